@@ -1,0 +1,124 @@
+//! Seeded trials of an engine against the reference, for `teralife check` and the tests.
+
+use fastrand::Rng;
+use strum::VariantArray;
+
+use super::{Backend, Engine, Lattice, Law, Layout, Sample, Samples};
+use crate::colour::{Colouring, Rgb, Scheme};
+use crate::error::Result;
+use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
+use crate::memory::Budget;
+use crate::pattern::{Block, Pattern, SIDE_SHIFT};
+use crate::soup::Soup;
+
+/// Sides on and around the edges of words and tiles. A grid is centred, so each half counts too.
+const SIDES: [u64; 24] =
+    [3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 254, 255, 256, 257, 258, 262, 289, 512, 515];
+/// Life, and rules that explode, settle at once, or need many parents.
+const RULES: [&str; 8] = ["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B36/S23", "B2/S", "B3678/S34678", "B1/S012345678"];
+
+/// Runs the trial that `seed` stands for, and describes the first difference from the reference.
+///
+/// A trial is a small soup anywhere on a grid, then uneven runs with edits and changes of law
+/// between them. Edits drop blinkers and gliders, so that tiles fall asleep and are woken.
+pub fn trial(backend: &Backend, seed: u64) -> Result<Option<String>> {
+    let mut random = Rng::with_seed(seed);
+    let size = GridSize::new(pick(&mut random, &SIDES), pick(&mut random, &SIDES))?;
+    let grid = Grid::new(Topology::VARIANTS[(seed % 3) as usize], size);
+    let layout = Layout { grid, coloured: seed / 3 % 2 == 1, budget: Budget(u64::MAX) };
+    let far = Point::new(-1, 1) * pick(&mut random, &[0, 0, 1 << 31, 1 << 40]);
+    let field = grid.rect().unwrap_or(size.rect().moved(far));
+    let mut engines = [backend.engine(layout), Backend::Reference.engine(layout)];
+
+    let mut law = random_law(&mut random, layout)?;
+    let area = Rect::centred(Point::new(random.i64(3..70), random.i64(3..70))).moved(near_edges(&mut random, field));
+    let density = pick(&mut random, &[0.5, 0.3, 0.08]);
+    let soup = Soup::new(area.overlap(field).unwrap_or(field), seed, density, law.colouring.born(0));
+    engines.iter_mut().try_for_each(|engine| engine.sow(&soup))?;
+
+    let mut generation = 0;
+    for _ in 0..8 {
+        let explosive = law.rule.lives(false, 1) || law.rule.lives(false, 2);
+        let count = pick(&mut random, &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101][..if explosive { 7 } else { 11 }]);
+        engines.iter_mut().try_for_each(|engine| engine.step(law, &mut { generation }, count))?;
+        generation += count;
+
+        let shift = random.u32(0..9);
+        let area = Rect::centred(Point::new(67, 41)).moved(near_edges(&mut random, field) >> shift);
+        if let Some(part) = difference(backend, &mut engines, Lattice { area, shift })? {
+            let Law { rule, colouring: Colouring { scheme, .. } } = law;
+            return Ok(Some(format!(
+                "{part} differ at generation {generation} of trial {seed} ({grid}, {rule}, {scheme})"
+            )));
+        }
+        match random.u32(0..5) {
+            0 => law = random_law(&mut random, layout)?,
+            1 | 2 => edit(&mut random, &mut engines, field, layout.coloured)?,
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
+fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+fn random_law(random: &mut Rng, layout: Layout) -> Result<Law> {
+    let schemes = [Scheme::Hybrid, Scheme::Hybrid, Scheme::Hybrid, Scheme::Rainbow, Scheme::Rgb, Scheme::Black];
+    let scheme = if layout.coloured { pick(random, &schemes) } else { Scheme::Black };
+    Ok(Law { rule: pick(random, &RULES).parse()?, colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) } })
+}
+
+/// A cell of the field, most often close to its edge or a tile's.
+fn near_edges(random: &mut Rng, field: Rect) -> Point {
+    let mut along = |min: i64, max: i64| {
+        let anywhere = random.i64(min..max);
+        let edge = pick(random, &[min, max, anywhere, anywhere >> SIDE_SHIFT << SIDE_SHIFT]);
+        (edge + random.i64(-9..9)).clamp(min, max - 1)
+    };
+    Point::new(along(field.min.x, field.max.x), along(field.min.y, field.max.y))
+}
+
+/// Empties a block, or not, and adds some small things to the field.
+fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, coloured: bool) -> Result<()> {
+    const SHAPES: [&[[i64; 2]]; 3] =
+        [&[[0, 0], [1, 0], [2, 0]], &[[0, 0], [1, 0], [0, 1], [1, 1]], &[[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]]];
+    let mut added = Pattern::default();
+    for _ in 0..6 {
+        let (corner, turn) = (near_edges(random, field), Point::new(pick(random, &[-1, 1]), pick(random, &[-1, 1])));
+        for cell in pick(random, &SHAPES).iter().map(|&cell| corner + Point::from(cell) * turn) {
+            added.set(cell.clamp(field.min, field.max - 1), Rgb(if coloured { random.u32(..1 << 24) } else { 0 }));
+        }
+    }
+    let emptied = near_edges(random, field) >> SIDE_SHIFT;
+    for engine in engines {
+        engine.write(&[(emptied, Block::default())])?;
+        let places: Vec<Point> = added.blocks().map(|(place, _)| place).collect();
+        let mut changed: Pattern = places.iter().copied().zip(engine.read(&places)?).collect();
+        changed.paste(&added);
+        engine.write(&changed.into_blocks())?;
+    }
+    Ok(())
+}
+
+fn difference(backend: &Backend, engines: &mut [Box<dyn Engine>; 2], lattice: Lattice) -> Result<Option<&'static str>> {
+    let [found, expected] = engines.each_mut().map(|engine| -> Result<_> {
+        let places = engine.occupied();
+        let cells: Pattern = places.iter().copied().zip(engine.read(&places)?).collect();
+        let samples: Vec<Sample> = match (engine.sample(lattice, Rgb::new([9, 200, 77]))?, backend.gpu()) {
+            (Samples::Device(texture), Some(gpu)) => gpu.read_texture(&texture)?,
+            (Samples::Device(_), None) => Vec::new(),
+            (Samples::Host(samples), _) => samples,
+        };
+        Ok((cells, engine.population(), engine.census()?, samples))
+    });
+    let (found, expected) = (found?, expected?);
+    let parts = [
+        ("the cells", found.0 == expected.0),
+        ("the populations", found.1 == expected.1),
+        ("the bounds or digests", found.2 == expected.2),
+        ("the samples", found.3 == expected.3),
+    ];
+    Ok(parts.into_iter().find(|&(_, equal)| !equal).map(|(part, _)| part))
+}

@@ -1,0 +1,105 @@
+//! Choosing what a world runs on.
+
+use std::sync::Arc;
+
+use super::cpu::{Cpu, CpuStore};
+use super::gpu::{self, Gpu, GpuStore, Tuning};
+use super::reference::Reference;
+use super::tiled::Tiled;
+use super::{Engine, Layout};
+use crate::error::Result;
+
+/// What computes a world. Every engine gives the same cells and colours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// A hardware GPU if there is one, else the CPU.
+    #[default]
+    Auto,
+    /// A GPU, even one that is done in software.
+    Gpu,
+    /// The vector units of every core.
+    Cpu,
+    /// A slow and simple engine, against which the others are checked.
+    Reference,
+}
+
+/// What the user asked to run on.
+#[derive(Clone, Debug, Default)]
+pub struct Hardware {
+    pub engine: EngineKind,
+    /// A part of an adapter's name.
+    pub adapter: Option<String>,
+    pub threads: Option<usize>,
+}
+
+/// An opened device, on which any number of engines can be made.
+#[derive(Clone)]
+pub enum Backend {
+    Gpu(Arc<Gpu>, Tuning),
+    Cpu(Arc<Cpu>),
+    Reference,
+}
+
+impl Hardware {
+    pub fn open(&self) -> Result<Backend> {
+        self.open_with(|| Gpu::open(self.adapter.as_deref()), gpu::hardware_is_present)
+    }
+
+    /// Chooses between the CPU and a GPU that is open already.
+    pub fn open_beside(&self, gpu: &Arc<Gpu>) -> Result<Backend> {
+        self.open_with(|| Ok(gpu.clone()), || !gpu.is_software())
+    }
+
+    fn open_with(&self, gpu: impl Fn() -> Result<Arc<Gpu>>, is_hardware: impl Fn() -> bool) -> Result<Backend> {
+        Ok(match self.engine {
+            EngineKind::Reference => Backend::Reference,
+            EngineKind::Gpu => gpu()?.into(),
+            EngineKind::Auto if self.adapter.is_some() || is_hardware() => gpu()?.into(),
+            EngineKind::Auto | EngineKind::Cpu => Backend::Cpu(Cpu::open(self.threads)?),
+        })
+    }
+}
+
+impl From<Arc<Gpu>> for Backend {
+    fn from(gpu: Arc<Gpu>) -> Self {
+        let tuning = Tuning::for_adapter(&gpu);
+        Self::Gpu(gpu, tuning)
+    }
+}
+
+impl Backend {
+    pub fn engine(&self, layout: Layout) -> Box<dyn Engine> {
+        match self {
+            Self::Gpu(gpu, tuning) => Box::new(Tiled::new(GpuStore::new(gpu.clone(), layout, *tuning), layout)),
+            Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), layout), layout)),
+            Self::Reference => Box::new(Reference::new(layout)),
+        }
+    }
+
+    pub fn kind(&self) -> EngineKind {
+        match self {
+            Self::Gpu(..) => EngineKind::Gpu,
+            Self::Cpu(_) => EngineKind::Cpu,
+            Self::Reference => EngineKind::Reference,
+        }
+    }
+
+    pub fn gpu(&self) -> Option<&Arc<Gpu>> {
+        match self {
+            Self::Gpu(gpu, _) => Some(gpu),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Backend {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Gpu(gpu, _) => write!(f, "gpu: {}", gpu.name()),
+            Self::Cpu(cpu) => write!(f, "cpu: {cpu}"),
+            Self::Reference => write!(f, "reference"),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The threads and the instruction set that the CPU store runs on.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fearless_simd::{Level, prelude::*};
+
+use crate::error::{Error, Result};
+
+pub struct Cpu {
+    pub(super) level: Level,
+    pub(super) threads: rayon::ThreadPool,
+}
+
+impl Cpu {
+    /// With the best instruction set, and by default a thread for each core.
+    pub fn open(threads: Option<usize>) -> Result<Arc<Self>> {
+        Self::with_level(Level::new(), threads)
+    }
+
+    fn with_level(level: Level, threads: Option<usize>) -> Result<Arc<Self>> {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+        Ok(Arc::new(Self { level, threads: threads.map_err(|error| Error::Io(std::io::Error::other(error)))? }))
+    }
+
+    /// One for each instruction set that this machine has.
+    pub fn every_level(threads: Option<usize>) -> Result<Vec<Arc<Self>>> {
+        levels(Level::new()).into_iter().map(|(_, level)| Self::with_level(level, threads)).collect()
+    }
+}
+
+/// The instruction sets that `best` includes, the best first.
+fn levels(best: Level) -> Vec<(&'static str, Level)> {
+    let named = cfg_select! {
+        any(target_arch = "x86", target_arch = "x86_64") => [
+            ("AVX-512", best.as_avx512().map(Simd::level)),
+            ("AVX2", best.as_avx2().map(Simd::level)),
+            ("SSE4.2", best.as_sse4_2().map(Simd::level)),
+            ("SSE2", best.as_sse2().map(Simd::level)),
+        ],
+        target_arch = "aarch64" => [("NEON", best.as_neon().map(Simd::level))],
+        _ => [("scalar", Some(best))],
+    };
+    named.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+}
+
+impl fmt::Display for Cpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = levels(self.level).first().map_or("scalar", |&(name, _)| name);
+        match self.threads.current_num_threads() {
+            1 => write!(f, "{name}, 1 thread"),
+            threads => write!(f, "{name}, {threads} threads"),
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Which tiles a pass must compute.
+
+use crate::engine::tiled::Slot;
+
+#[derive(Default)]
+pub struct Wakefulness {
+    /// By slot, the passes that the tile must still run.
+    passes: Vec<u8>,
+    /// The slots for which that is not zero.
+    awake: Vec<Slot>,
+}
+
+impl Wakefulness {
+    /// Keeps a tile awake for two passes, which brings both of its generations up to date.
+    pub fn stir(&mut self, slot: Slot) {
+        self.passes.resize(self.passes.len().max(slot as usize + 1), 0);
+        if std::mem::replace(&mut self.passes[slot as usize], 2) == 0 {
+            self.awake.push(slot);
+        }
+    }
+
+    /// The tiles of the next pass, in order, so that neighbours meet in the cache.
+    pub fn next_pass(&mut self) -> Vec<Slot> {
+        self.awake.sort_unstable();
+        let pass = self.awake.clone();
+        self.awake.retain(|&slot| {
+            self.passes[slot as usize] -= 1;
+            self.passes[slot as usize] > 0
+        });
+        pass
+    }
+}

@@ -1,0 +1,123 @@
+//! The oracle: a map of live cells, stepped by the definition of the game.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::sample::sample_pattern;
+use super::{Engine, Lattice, Law, Layout, Samples};
+use crate::colour::Rgb;
+use crate::digest::Census;
+use crate::error::{Error, Result};
+use crate::geometry::{Grid, Point, Rect};
+use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect};
+use crate::soup::Soup;
+
+/// A live cell's share of the two maps of cells and the map of counts, with their slack.
+const CELL_BYTES: u64 = 256;
+
+pub struct Reference {
+    layout: Layout,
+    cells: FxHashMap<Point, Rgb>,
+    updates: u64,
+}
+
+impl Reference {
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, cells: FxHashMap::default(), updates: 0 }
+    }
+
+    fn neighbours(&self, cell: Point) -> impl Iterator<Item = Point> {
+        let around = Rect::spanning(cell - 1, cell + 1).points().filter(move |&point| point != cell);
+        around.filter_map(|point| match self.layout.grid {
+            Grid::Open => Some(point),
+            Grid::Closed(size) => size.rect().contains(point).then_some(point),
+            Grid::Wrap(size) => Some(size.rect().min + (point - size.rect().min).rem_euclid(size.rect().size())),
+        })
+    }
+
+    fn step_into(&mut self, generation: u64, law: Law) {
+        let mut counts: FxHashMap<Point, u32> = self.cells.keys().map(|&cell| (cell, 0)).collect();
+        for neighbour in self.cells.keys().flat_map(|&cell| self.neighbours(cell)) {
+            *counts.entry(neighbour).or_default() += 1;
+        }
+        self.updates += counts.len() as u64;
+        let next = counts.into_iter().filter_map(|(cell, count)| {
+            let was = self.cells.get(&cell).copied();
+            let parents = self.neighbours(cell).filter_map(|parent| self.cells.get(&parent).copied());
+            let born = || law.colouring.born(generation).unwrap_or_else(|| Rgb::mean(parents));
+            law.rule.lives(was.is_some(), count).then(|| (cell, was.unwrap_or_else(born)))
+        });
+        self.cells = next.collect();
+    }
+
+    fn pattern(&self) -> Pattern {
+        self.cells.iter().map(|(&cell, &colour)| (cell, colour)).collect()
+    }
+
+    fn make_room(&self, cells: u64) -> Result<()> {
+        self.layout.budget.allow(self.population().saturating_add(cells), CELL_BYTES, "the reference engine")
+    }
+
+    fn add(&mut self, place: Point, block: &Block) {
+        let corner = block_rect(place).min;
+        self.cells.extend(block.cells().map(|(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour)));
+    }
+}
+
+impl Engine for Reference {
+    fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()> {
+        for _ in 0..count {
+            self.make_room(0).map_err(|error| Error::OutOfMemory(error.to_string()))?;
+            *generation += 1;
+            self.step_into(*generation, law);
+        }
+        Ok(())
+    }
+
+    fn pass_depth(&self) -> u64 {
+        1
+    }
+
+    fn sow(&mut self, soup: &Soup) -> Result<()> {
+        self.make_room(soup.area.area())?;
+        soup.area.coarse(SIDE_SHIFT).points().for_each(|place| self.add(place, &soup.block(place)));
+        Ok(())
+    }
+
+    fn write(&mut self, blocks: &[(Point, Block)]) -> Result<()> {
+        self.make_room(blocks.iter().map(|(_, block)| block.population()).sum())?;
+        let places: FxHashSet<Point> = blocks.iter().map(|&(place, _)| place).collect();
+        self.cells.retain(|&cell, _| !places.contains(&(cell >> SIDE_SHIFT)));
+        blocks.iter().for_each(|(place, block)| self.add(*place, block));
+        Ok(())
+    }
+
+    fn occupied(&self) -> Vec<Point> {
+        let places: FxHashSet<Point> = self.cells.keys().map(|&cell| cell >> SIDE_SHIFT).collect();
+        places.into_iter().collect()
+    }
+
+    fn read(&mut self, places: &[Point]) -> Result<Vec<Block>> {
+        let pattern = self.pattern();
+        Ok(places.iter().map(|&place| pattern.block(place).cloned().unwrap_or_default()).collect())
+    }
+
+    fn population(&self) -> u64 {
+        self.cells.len() as u64
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        Ok(self.pattern().blocks().map(|(place, block)| Census::of(place, block)).sum())
+    }
+
+    fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
+        Ok(Samples::Host(sample_pattern(&self.pattern(), lattice, ink)))
+    }
+
+    fn memory(&self) -> u64 {
+        self.population() * CELL_BYTES
+    }
+
+    fn updates(&self) -> u64 {
+        self.updates
+    }
+}

@@ -1,0 +1,116 @@
+//! Where a tile finds the cells around it.
+//!
+//! Most tiles read their eight neighbours directly. Whatever else a tile needs (cells from another
+//! page, or from across the edge of a torus that does not end on a tile's edge) comes through the
+//! seam, as rectangular pieces of other tiles.
+
+use super::store::Slot;
+use crate::geometry::{Grid, Point, Rect};
+use crate::pattern::{SIDE, SIDE_SHIFT, block_rect};
+
+/// The index of a tile itself among the 3×3 around it, row by row.
+pub const CENTRE: usize = 4;
+
+/// Rectangles are measured from the tile's corner.
+#[derive(Clone, Debug)]
+pub struct Links {
+    /// The 3×3 tiles, row by row. If one tile is around another, that one is around it too.
+    pub around: [Option<Slot>; 9],
+    /// The part of the tile that is on the grid. The rest stays dead.
+    pub cells: Rect,
+    /// The part of the tile and its margin in which cells can live, if a closed edge cuts it.
+    pub walls: Option<Rect>,
+    pub seam: Vec<Piece>,
+}
+
+/// Cells of another tile that show in this tile's margin.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub source: Slot,
+    /// The corner of the piece within the source.
+    pub from: Point,
+    pub to: Rect,
+    /// Which of the 3×3 parts around `Links::cells` holds it. The seam brings a part whole or not at all.
+    pub direction: usize,
+}
+
+impl Links {
+    /// Whether the tile needs more than its neighbours' cells as they are.
+    pub fn is_edge(&self) -> bool {
+        self.cells.area() < (SIDE * SIDE) as u64 || self.walls.is_some() || !self.seam.is_empty()
+    }
+
+    /// `find` gives the slot of the tile at a place, and `direct` whether that can be read without the seam.
+    pub fn new(
+        grid: Grid,
+        place: Point,
+        margin: i64,
+        find: impl Fn(Point) -> Option<Slot>,
+        direct: impl Fn(Slot) -> bool,
+    ) -> Self {
+        let (tile, corner) = (block_rect(place), block_rect(place).min);
+        let cells = grid.clip(tile).unwrap_or(tile);
+        let found: [_; 9] = std::array::from_fn(|direction| find(neighbour(grid, place, direction)));
+        let around = found.map(|slot| slot.filter(|&slot| direct(slot)));
+        let seen = grid.clip(tile.grown(margin)).filter(|&seen| seen != tile.grown(margin));
+
+        let mut seam = Vec::new();
+        if seen.is_some() || around != found {
+            for direction in (0..9).filter(|&direction| direction != CENTRE) {
+                let pieces = pieces(grid, beside(cells, direction, margin), corner, direction, &find);
+                let in_place = |piece: &Piece| {
+                    Some(piece.source) == around[direction]
+                        && piece.to.min - piece.from == step(direction) * SIDE as i64
+                };
+                if !pieces.iter().all(in_place) {
+                    seam.extend(pieces);
+                }
+            }
+        }
+        let walls = seen.filter(|_| matches!(grid, Grid::Closed(_))).map(|walls| walls.moved(-corner));
+        Self { around, cells: cells.moved(-corner), walls, seam }
+    }
+}
+
+fn step(direction: usize) -> Point {
+    Point::new(direction as i64 % 3 - 1, direction as i64 / 3 - 1)
+}
+
+/// The next place in a direction. Along an axis on which a torus is made of whole tiles, it wraps.
+fn neighbour(grid: Grid, place: Point, direction: usize) -> Point {
+    let next = place + step(direction);
+    let Grid::Wrap(size) = grid else { return next };
+    let (cells, tiles) = (size.rect(), size.rect().coarse(SIDE_SHIFT));
+    let whole = cells.size().cmpeq(tiles.size() << SIDE_SHIFT);
+    Point::select(whole, tiles.min + (next - tiles.min).rem_euclid(tiles.size()), next)
+}
+
+/// The side or corner of the ring around `cells`.
+fn beside(cells: Rect, direction: usize, margin: i64) -> Rect {
+    let cuts = [cells.min - margin, cells.min, cells.max, cells.max + margin];
+    let (column, row) = (direction % 3, direction / 3);
+    Rect::new(Point::new(cuts[column].x, cuts[row].y), Point::new(cuts[column + 1].x, cuts[row + 1].y))
+}
+
+fn pieces(grid: Grid, area: Rect, corner: Point, direction: usize, find: impl Fn(Point) -> Option<Slot>) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for (part, offset) in grid.parts_in(area) {
+        pieces.extend(part.coarse(SIDE_SHIFT).points().filter_map(|place| {
+            let (source, tile) = (find(place)?, block_rect(place));
+            let piece = part.overlap(tile)?;
+            Some(Piece { source, from: piece.min - tile.min, to: piece.moved(offset - corner), direction })
+        }));
+    }
+    pieces
+}
+
+/// The places of the tiles within `distance` of the part of `area` that is on the grid, some more than once.
+pub fn places_near(grid: Grid, area: Rect, distance: i64) -> impl Iterator<Item = Point> {
+    let near = grid.clip(area).map(|area| match grid {
+        // Once round a torus is enough.
+        Grid::Wrap(size) => Rect::at(area.min - distance, area.grown(distance).size().min(size.rect().size())),
+        _ => area.grown(distance),
+    });
+    let parts = near.into_iter().flat_map(move |near| grid.parts_in(near));
+    parts.flat_map(|(part, _)| part.coarse(SIDE_SHIFT).points())
+}

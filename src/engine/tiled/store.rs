@@ -1,0 +1,137 @@
+//! What the tile bookkeeping asks of the device that holds the tiles.
+
+use super::links::Links;
+use crate::colour::Rgb;
+use crate::digest::Census;
+use crate::engine::sample::Thumbnail;
+use crate::engine::{Lattice, Law, Samples};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::pattern::{Block, SIDE};
+use crate::soup::Soup;
+
+/// Where a store keeps a tile. Stores hand out small numbers.
+pub type Slot = u32;
+
+/// A slot, and the place of its tile in the world.
+pub type Placed = (Slot, Point);
+
+/// The side of the squares by which an `Outline` measures.
+pub const PATCH: usize = SIDE / 4;
+
+/// Roughly where a tile's cells are: bits 0 to 3 mark its quarters from the left, 4 to 7 from the top.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outline(pub u8);
+
+impl Outline {
+    /// The outline of a box, which is measured from the tile's corner.
+    pub fn around(bounds: Option<Rect>) -> Self {
+        let ends = |first: i64, end: i64| 1 << (first as usize / PATCH) | 1 << ((end as usize - 1) / PATCH);
+        Self(bounds.map_or(0, |Rect { min, max }| ends(min.x, max.x) | ends(min.y, max.y) << 4))
+    }
+
+    pub fn bounds(self) -> Option<Rect> {
+        let (columns, rows) = (self.0 & 15, self.0 >> 4);
+        let last = Point::new(columns.checked_ilog2()?.into(), rows.checked_ilog2()?.into());
+        let first = Point::new(columns.trailing_zeros().into(), rows.trailing_zeros().into());
+        Some(Rect::new(first * PATCH as i64, (last + 1) * PATCH as i64))
+    }
+}
+
+/// What a store tells about a tile after computing or writing it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Report {
+    pub outline: Outline,
+    pub population: u32,
+    /// Rises whenever the tile is computed or written.
+    pub version: u32,
+}
+
+/// How far a store looks and runs ahead.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    /// The cells around a tile that one pass reads.
+    pub margin: i64,
+    /// The most generations in one call of `advance`.
+    pub batch: u64,
+    /// The most generations by which the cells can be ahead of their reports. Life spreads by at
+    /// most a cell a generation, so tiles must exist this far around every reported cell.
+    pub reach: i64,
+}
+
+/// Holds two generations of each tile, computes one from the other, and lets quiet tiles sleep.
+pub trait Store: Send {
+    fn pace(&self) -> Pace;
+
+    fn pass_depth(&self) -> u64;
+
+    fn tile_bytes(&self) -> u64;
+
+    /// A slot for an empty tile, if possible one that can be linked to `near`. It must be linked before use.
+    fn allocate(&mut self, near: Option<Slot>) -> Slot;
+
+    /// Takes back the slot of an empty tile.
+    fn release(&mut self, slot: Slot);
+
+    /// Whether two tiles can read each other without the seam.
+    fn can_link(&self, a: Slot, b: Slot) -> bool;
+
+    /// Takes the memory for the slots allocated so far. If that fails, the older tiles stay whole.
+    fn reserve(&mut self) -> Result<()>;
+
+    /// Tells tiles what is around them, and wakes them.
+    fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()>;
+
+    /// Starts to compute the `count` generations after `generation`.
+    fn advance(&mut self, law: Law, generation: u64, count: u64) -> Result<()>;
+
+    /// Passes on reports, oldest first: all that are due if `wait`, else enough to keep within the reach.
+    fn collect(&mut self, wait: bool, visit: impl FnMut(Slot, Report)) -> Result<()>;
+
+    /// Which of its two generations each tile shows. A sleeping blinker has a phase in each.
+    fn side(&self) -> usize;
+
+    fn sow(&mut self, soup: &Soup, tiles: &[Placed]) -> Result<()>;
+
+    fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()>;
+
+    fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>>;
+
+    fn census(&mut self, tiles: &[Placed]) -> Result<Census>;
+
+    /// For squares under thumbnail size.
+    fn sample(&mut self, tiles: &[Placed], lattice: Lattice, ink: Rgb) -> Result<Samples>;
+
+    fn thumbnails(&mut self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>>;
+
+    fn updates(&self) -> u64;
+}
+
+/// Hands out small numbers from 1, and uses them again. Number 0 is left for a shared empty item.
+#[derive(Default)]
+pub struct Slots {
+    highest: u32,
+    free: Vec<u32>,
+}
+
+impl Slots {
+    pub fn allocate(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.highest += 1;
+            self.highest
+        })
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        self.free.push(slot);
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.highest as usize - self.free.len()
+    }
+
+    /// The length of an array that has a place for each number.
+    pub fn capacity(&self) -> usize {
+        self.highest as usize + 1
+    }
+}

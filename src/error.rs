@@ -1,0 +1,83 @@
+//! Everything that can go wrong, as one type.
+
+use bytesize::ByteSize;
+
+use crate::geometry::Rect;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a world could not be made, run, read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A side of the grid is under 3.
+    #[error("a {width}×{height} grid is too small: each side needs at least 3 cells")]
+    GridTooSmall {
+        /// The width asked for.
+        width: u64,
+        /// The height asked for.
+        height: u64,
+    },
+    /// Some starting cells do not lie on the grid.
+    #[error("the cells, {cells}, do not all lie on the grid, {grid}")]
+    CellsOutsideGrid {
+        /// The box around the cells.
+        cells: Rect,
+        /// The grid.
+        grid: Rect,
+    },
+    /// There is nothing to evolve.
+    #[error("the world starts with 0 live cells, and needs at least 1")]
+    NoLiveCells,
+    /// A value or a file is wrong, or of a kind that is not supported.
+    #[error("{0}")]
+    Invalid(String),
+    /// A line of a pattern file is wrong.
+    #[error("line {line}: {cause}")]
+    Syntax {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// A request was refused before its memory was taken.
+    #[error("{what} needs {}, and {} is allowed (see --max-memory)", ByteSize(*needed), ByteSize(*allowed))]
+    TooLarge {
+        /// What was asked for.
+        what: String,
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        allowed: u64,
+    },
+    /// A running world outgrew its memory. It stands whole at its last generation.
+    #[error("the world has outgrown its memory: {0}")]
+    OutOfMemory(String),
+    /// No GPU, or none of the name asked for.
+    #[error("{0}")]
+    NoAdapter(String),
+    /// The GPU was lost, or refused a command.
+    #[error("the GPU failed: {0}")]
+    Gpu(String),
+    /// Reading or writing failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn syntax(line: usize, cause: impl ToString) -> Self {
+        let cause = cause.to_string();
+        Self::Syntax { line, cause }
+    }
+
+    /// Whether the cause lies in what was asked for, rather than in the machine.
+    pub(crate) fn is_bad_input(&self) -> bool {
+        !matches!(self, Self::OutOfMemory(_) | Self::NoAdapter(_) | Self::Gpu(_) | Self::Io(_))
+    }
+}
+
+/// Returns an [`Error::Invalid`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::error::Error::Invalid(format!($($message)*))) };
+}
+pub(crate) use refuse;

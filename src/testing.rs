@@ -1,0 +1,67 @@
+//! What the tests of several modules share.
+
+use std::sync::{Arc, LazyLock};
+
+use fastrand::Rng;
+
+use crate::colour::Rgb;
+use crate::engine::gpu::{self, Gpu};
+use crate::engine::{Backend, Cpu};
+use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
+    (0..count).map(Rng::with_seed)
+}
+
+/// Rows with `O` for a live cell, parted by `/`.
+pub fn picture(rows: &str) -> Pattern {
+    let cells = (0..).zip(rows.split('/')).flat_map(|(y, row)| row.match_indices('O').map(move |(x, _)| (x, y)));
+    cells.map(|(x, y)| (Point::new(x as i64, y), Rgb::BLACK)).collect()
+}
+
+/// A few clumps of cells, with long gaps and long runs among them.
+pub fn random_pattern(random: &mut Rng, area: Rect, coloured: bool) -> Pattern {
+    let mut pattern = Pattern::default();
+    for _ in 0..random.usize(1..5) {
+        let corner = Point::new(random.i64(area.min.x..area.max.x), random.i64(area.min.y..area.max.y));
+        let clump = Rect::at(corner, Point::new(random.i64(1..150), random.i64(1..12))).overlap(area).unwrap();
+        let density = [0.2, 0.5, 1.0][random.usize(..3)];
+        for cell in clump.points() {
+            if cell == corner || random.f64() < density {
+                pattern.set(cell, Rgb(if coloured { random.u32(..1 << 24) } else { 0 }));
+            }
+        }
+    }
+    pattern
+}
+
+pub fn random_rule(random: &mut Rng) -> Rule {
+    let mut digits = |from: u8| (from..=8).filter(|_| random.bool()).map(|n| n.to_string()).collect::<String>();
+    format!("B{}/S{}", digits(1), digits(0)).parse().unwrap()
+}
+
+/// The machine's adapter, held to WebGPU's default limits. Without one, the test fails.
+pub fn open_gpu() -> Arc<Gpu> {
+    let adapter = gpu::choose(gpu::adapters(), None).unwrap();
+    assert_ne!(adapter.get_info().backend, wgpu::Backend::Gl);
+    Gpu::with_limits(wgpu::Limits::default(), adapter).unwrap()
+}
+
+pub fn gpu() -> Arc<Gpu> {
+    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(open_gpu);
+    GPU.clone()
+}
+
+pub fn cpu() -> Backend {
+    Backend::Cpu(Cpu::open(None).unwrap())
+}
+
+pub fn tiled_backends() -> [Backend; 2] {
+    [gpu().into(), cpu()]
+}
+
+pub fn backends() -> [Backend; 3] {
+    [gpu().into(), cpu(), Backend::Reference]
+}
