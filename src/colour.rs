@@ -14,7 +14,6 @@ pub struct Rgb(pub u32);
 
 impl Rgb {
     pub const BLACK: Self = Self::new([0, 0, 0]);
-    pub const WHITE: Self = Self::new([255, 255, 255]);
     pub const RED: Self = Self::new([255, 0, 0]);
     /// The steps round the colour wheel: 255 between each pair of its six corners.
     pub const HUES: u32 = 6 * 255;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `teralife` program.
+
+fn main() -> std::process::ExitCode {
+    teralife::main()
+}

@@ -7,9 +7,14 @@ use fastrand::Rng;
 use crate::colour::Rgb;
 use crate::engine::gpu::{self, Gpu};
 use crate::engine::{Backend, Cpu};
-use crate::geometry::{Point, Rect};
+use crate::format::{Cells, Document, Header};
+use crate::geometry::{Grid, Point, Rect};
+use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::world::{Choices, Start, World};
+
+pub const PLENTY: Budget = Budget(1 << 32);
 
 pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
     (0..count).map(Rng::with_seed)
@@ -64,4 +69,10 @@ pub fn tiled_backends() -> [Backend; 2] {
 
 pub fn backends() -> [Backend; 3] {
     [gpu().into(), cpu(), Backend::Reference]
+}
+
+pub fn world_of(backend: &Backend, grid: Grid, cells: Pattern) -> World {
+    let header = Header { grid: Some(grid), coloured: cells.has_colours(), ..Header::default() };
+    let document = Document { header, cells: Cells::Placed(cells), notices: Vec::new() };
+    Start::new(backend.clone(), PLENTY, Choices::default()).load(document).unwrap()
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use strum::VariantArray;
 
-use super::{Backend, Engine, Lattice, Law, Layout, Sample, Samples};
+use super::{Backend, Engine, Lattice, Law, Layout};
 use crate::colour::{Colouring, Rgb, Scheme};
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
@@ -106,11 +106,7 @@ fn difference(backend: &Backend, engines: &mut [Box<dyn Engine>; 2], lattice: La
     let [found, expected] = engines.each_mut().map(|engine| -> Result<_> {
         let places = engine.occupied();
         let cells: Pattern = places.iter().copied().zip(engine.read(&places)?).collect();
-        let samples: Vec<Sample> = match (engine.sample(lattice, Rgb::new([9, 200, 77]))?, backend.gpu()) {
-            (Samples::Device(texture), Some(gpu)) => gpu.read_texture(&texture)?,
-            (Samples::Device(_), None) => Vec::new(),
-            (Samples::Host(samples), _) => samples,
-        };
+        let samples = engine.sample(lattice, Rgb::new([9, 200, 77]))?.into_host(backend.gpu().map(|gpu| &**gpu))?;
         Ok((cells, engine.population(), engine.census()?, samples))
     });
     let (found, expected) = (found?, expected?);

@@ -13,7 +13,7 @@ mod tiled;
 
 pub use choice::{Backend, EngineKind, Hardware};
 pub use cpu::Cpu;
-pub use sample::{Lattice, Sample, Samples};
+pub use sample::{Lattice, Sample, Samples, sample_pattern};
 
 use crate::colour::{Colouring, Rgb};
 use crate::digest::Census;
@@ -44,6 +44,9 @@ pub trait Engine: Send {
     /// Advances `generation` by `count`, and returns when that is done. On an error, `generation`
     /// says how far the cells came.
     fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()>;
+
+    /// Prepares what a step of `count` generations will need, such as its shaders.
+    fn warm_up(&self, _law: Law, _count: u64) {}
 
     /// Counts that are multiples of this run fastest.
     fn pass_depth(&self) -> u64;

@@ -1,9 +1,12 @@
 //! Reducing squares of cells to one value each, for drawing. `shaders/sample.wgsl` computes the same.
 
 use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
 use rustc_hash::FxHashMap;
 
+use super::gpu::Gpu;
 use crate::colour::Rgb;
+use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, ones};
 
@@ -34,8 +37,12 @@ impl Lattice {
 
     /// The places of the blocks that it touches.
     pub fn places(self) -> Rect {
-        let cell = |square: Point| square.saturating_mul(Point::splat(1 << self.shift));
+        let cell = |square: Point| square.saturating_mul(Point::splat(1 << self.shift)).max(Point::MIN + 1);
         Rect::new(cell(self.area.min), cell(self.area.max)).coarse(SIDE_SHIFT)
+    }
+
+    pub fn size(self) -> UVec2 {
+        self.area.size().as_uvec2()
     }
 
     pub fn blank(self) -> Vec<Sample> {
@@ -79,6 +86,23 @@ pub enum Samples {
     Host(Vec<Sample>),
     /// An `R32Uint` texture.
     Device(wgpu::Texture),
+}
+
+impl Samples {
+    /// `gpu` is the one that the engine runs on, if it does.
+    pub fn into_host(self, gpu: Option<&Gpu>) -> Result<Vec<Sample>> {
+        match self {
+            Self::Host(samples) => Ok(samples),
+            Self::Device(texture) => gpu.expect("only a GPU makes textures").read_texture(&texture),
+        }
+    }
+
+    pub fn into_texture(self, gpu: &Gpu, lattice: Lattice) -> wgpu::Texture {
+        match self {
+            Self::Host(samples) => gpu.words_from(lattice.size(), &samples),
+            Self::Device(texture) => texture,
+        }
+    }
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::check::trial;
-use super::gpu::Tuning;
+use super::gpu::{Tuning, Variant};
 use super::*;
 use crate::testing::{cpu, gpu};
 
@@ -24,6 +24,14 @@ fn the_gpu_equals_the_reference_on_tiny_pages() {
 }
 
 #[test]
+fn every_kernel_variant_equals_the_reference() {
+    // Seeds 0 to 2 of every 6 have no colour, and so run the deep passes.
+    for (variant, first) in Variant::all().zip((3000..).step_by(6)) {
+        assert_trials(&Backend::Gpu(gpu(), Tuning::for_adapter(&gpu()).only(variant)), first..first + 3);
+    }
+}
+
+#[test]
 fn the_cpu_equals_the_reference() {
     assert_trials(&cpu(), 0..300);
 }
@@ -32,36 +40,5 @@ fn the_cpu_equals_the_reference() {
 fn every_instruction_set_equals_the_reference() {
     for cpu in Cpu::every_level(Some(1)).unwrap() {
         assert_trials(&Backend::Cpu(cpu), 300..336);
-    }
-}
-
-#[test]
-#[ignore]
-fn speed() {
-    use crate::geometry::*;
-    let backend: Backend = if std::env::var("CPU").is_ok() { cpu() } else { gpu().into() };
-    for coloured in [false, true] {
-        if std::env::var("ONLY").is_ok_and(|only| (only == "colour") != coloured) {
-            continue;
-        }
-        let size = GridSize::square(4096);
-        let mut engine = backend.engine(Layout { grid: Grid::Wrap(size), coloured, budget: Budget(u64::MAX) });
-        let mut law = Law::default();
-        if coloured {
-            law.colouring.scheme = crate::colour::Scheme::Hybrid
-        }
-        let t = std::time::Instant::now();
-        engine.sow(&Soup::new(size.rect(), 1, 0.5, law.colouring.born(0))).unwrap();
-        println!("sow {:?}", t.elapsed());
-        let mut g = 0;
-        for n in if coloured { [2, 62, 192, 100] } else { [16, 256, 256, 256] } {
-            let t = std::time::Instant::now();
-            engine.step(law, &mut g, n).unwrap();
-            println!(
-                "{coloured} {g}: {:?} {:.2} G/s",
-                t.elapsed(),
-                n as f64 * 16.777e6 / t.elapsed().as_secs_f64() / 1e9
-            );
-        }
     }
 }

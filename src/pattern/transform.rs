@@ -95,8 +95,8 @@ mod tests {
     fn a_paste_adds_its_cells_in_their_colours() {
         let cells = |cells: [(i64, Rgb); 2]| Pattern::from_iter(cells.map(|(x, colour)| (Point::X * x, colour)));
         let mut pattern = cells([(0, Rgb::RED), (1, Rgb::RED)]);
-        pattern.paste(&cells([(1, Rgb::BLACK), (2, Rgb::WHITE)]));
+        pattern.paste(&cells([(1, Rgb::BLACK), (2, Rgb::new([255; 3]))]));
         let colours: Vec<_> = pattern.cells().map(|(_, colour)| colour).collect();
-        assert_eq!(colours, [Rgb::RED, Rgb::BLACK, Rgb::WHITE]);
+        assert_eq!(colours, [Rgb::RED, Rgb::BLACK, Rgb::new([255; 3])]);
     }
 }

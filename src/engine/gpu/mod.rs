@@ -48,7 +48,7 @@ impl GpuStore {
 
     /// Colours are updated in place, so they allow only one generation a pass.
     fn variant(&self) -> Variant {
-        let variant = self.tuning.variant(self.pool.tiles() as u64);
+        let variant = self.tuning.variant(self.pool.tiles());
         if self.pool.coloured { variant.single() } else { variant }
     }
 
@@ -93,6 +93,10 @@ impl Store for GpuStore {
 
     fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
         self.pool.link(tiles)
+    }
+
+    fn warm_up(&self, law: Law, count: u64) {
+        stepper::warm_up(&self.pool, law, self.variant(), count);
     }
 
     fn advance(&mut self, law: Law, generation: u64, count: u64) -> Result<()> {

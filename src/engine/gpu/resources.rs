@@ -77,9 +77,16 @@ impl Gpu {
 
     pub fn words_from<T: Pod>(&self, size: UVec2, texels: &[T]) -> wgpu::Texture {
         let texture = self.words(size);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(size.x * 4), ..Default::default() };
-        self.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(texels), layout, texture.size());
+        self.write_texture(&texture, texels);
         texture
+    }
+
+    pub fn write_texture<T: Pod>(&self, texture: &wgpu::Texture, texels: &[T]) {
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(texture.width() * size_of::<T>() as u32),
+            ..Default::default()
+        };
+        self.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(texels), layout, texture.size());
     }
 
     /// Submits `encoder`, and then reads `buffer`.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytemuck::Zeroable;
 
-use super::page::{Kind, PASS_STRIDE, PageMemory, Pass, Status};
+use super::page::{Capacity, Kind, PASS_STRIDE, PageMemory, Pass, Status};
 use super::pool::Pool;
 use super::program::{Job, Program};
 use super::resources::Readback;
@@ -98,18 +98,10 @@ impl Stepper {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &memory.sides[self.side], &offset);
         pool.gpu.kernel(Program::Wake).dispatch(&mut pass, &memory.waking, memory.capacity.slots);
-        for kind in [Kind::Inner, Kind::Edge].into_iter().filter(|&kind| pool.pages[page].has(kind)) {
-            let mut run = |program: Program, paint: bool| {
-                pass.set_pipeline(&pool.gpu.kernel(program).pipeline);
-                pass.dispatch_workgroups_indirect(
-                    &memory.dispatches,
-                    PageMemory::dispatch_offset(self.side, kind, paint),
-                );
-            };
-            run(Program::Step(kind, law.rule, variant), false);
-            if pool.coloured {
-                run(Program::Paint(kind, law.rule, law.colouring.scheme), true);
-            }
+        for (kind, program) in programs(pool, page, law, variant) {
+            let offset = PageMemory::dispatch_offset(self.side, kind, matches!(program, Program::Paint(..)));
+            pass.set_pipeline(&pool.gpu.kernel(program).pipeline);
+            pass.dispatch_workgroups_indirect(&memory.dispatches, offset);
         }
     }
 
@@ -149,4 +141,37 @@ impl Stepper {
         }
         Ok(())
     }
+}
+
+/// What a pass runs on a page's awake tiles.
+fn programs(pool: &Pool, page: usize, law: Law, variant: Variant) -> impl Iterator<Item = (Kind, Program)> {
+    let kinds = [Kind::Inner, Kind::Edge].into_iter().filter(move |&kind| pool.pages[page].has(kind));
+    kinds.flat_map(move |kind| {
+        let paint = pool.coloured.then_some(Program::Paint(kind, law.rule, law.colouring.scheme));
+        [Program::Step(kind, law.rule, variant)].into_iter().chain(paint).map(move |program| (kind, program))
+    })
+}
+
+/// Compiles the kernels for a step of `count` generations. Some drivers finish that only at a kernel's
+/// first dispatch, so each gets one on a queue that is empty.
+pub fn warm_up(pool: &Pool, law: Law, variant: Variant, count: u64) {
+    let depth = u64::from(variant.depth);
+    let variants = [(variant, count >= depth), (variant.single(), !count.is_multiple_of(depth))];
+    let Ok(idle) = PageMemory::new(&pool.gpu, Capacity { slots: 1, ghosts: 1 }, pool.coloured, &pool.passes, None)
+    else {
+        return;
+    };
+    let mut encoder = pool.gpu.encoder();
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_bind_group(0, &idle.sides[0], &[0]);
+    pool.gpu.kernel(Program::Wake).dispatch(&mut pass, &idle.waking, 1);
+    for (variant, _) in variants.into_iter().filter(|&(_, is_needed)| is_needed) {
+        for (_, program) in pool.live_pages().flat_map(|(page, ..)| programs(pool, page, law, variant)) {
+            pass.set_pipeline(&pool.gpu.kernel(program).pipeline);
+            pass.dispatch_workgroups(1, 1, 1);
+        }
+    }
+    drop(pass);
+    // A failure here will show again in the step.
+    _ = pool.gpu.wait(pool.gpu.submit(encoder));
 }

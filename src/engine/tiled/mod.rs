@@ -5,7 +5,7 @@ mod links;
 mod store;
 mod thumbnails;
 
-pub use links::{CENTRE, Links, Piece};
+pub use links::{Links, Piece};
 pub use store::{Outline, PATCH, Pace, Placed, Report, Slot, Slots, Store};
 
 use self::atlas::Atlas;
@@ -65,6 +65,10 @@ impl<S: Store> Engine for Tiled<S> {
     fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()> {
         let outcome = self.run_batches(law, generation, *generation + count);
         self.collect(true).and(outcome)
+    }
+
+    fn warm_up(&self, law: Law, count: u64) {
+        self.store.warm_up(law, count);
     }
 
     fn pass_depth(&self) -> u64 {

@@ -82,6 +82,8 @@ pub trait Store: Send {
     /// Tells tiles what is around them, and wakes them.
     fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()>;
 
+    fn warm_up(&self, _law: Law, _count: u64) {}
+
     /// Starts to compute the `count` generations after `generation`.
     fn advance(&mut self, law: Law, generation: u64, count: u64) -> Result<()>;
 

@@ -1,0 +1,92 @@
+//! The textbook shader, which is the baseline for a GPU.
+
+use std::time::Instant;
+
+use glam::UVec2;
+use wgpu::BindingResource::TextureView;
+
+use super::median;
+use crate::engine::gpu::{Gpu, shaders, view};
+use crate::error::Result;
+
+const SIDE: u32 = 4096;
+
+struct Textbook<'a> {
+    gpu: &'a Gpu,
+    pipeline: wgpu::ComputePipeline,
+    textures: [wgpu::Texture; 2],
+    side: u32,
+}
+
+impl<'a> Textbook<'a> {
+    fn new(gpu: &'a Gpu, side: u32, cells: &[[u8; 4]]) -> Self {
+        let pipeline =
+            gpu.compute_pipeline("textbook", format!("const SIDE = {side}u;\n{}", shaders!("textbook")), None);
+        let textures = [(); 2].map(|()| {
+            gpu.texture(UVec2::splat(side), wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::STORAGE_BINDING)
+        });
+        gpu.write_texture(&textures[0], cells);
+        Self { gpu, pipeline, textures, side }
+    }
+
+    /// Two generations a round, so that the result is in the first texture.
+    fn run(&self, rounds: u32) -> Result<()> {
+        let (views, layout) = (self.textures.each_ref().map(view), self.pipeline.get_bind_group_layout(0));
+        let bindings =
+            [0, 1].map(|from| self.gpu.bind(&layout, &[TextureView(&views[from]), TextureView(&views[1 - from])]));
+        let mut encoder = self.gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        for bindings in (0..rounds).flat_map(|_| &bindings) {
+            pass.set_bind_group(0, bindings, &[]);
+            pass.dispatch_workgroups(self.side / 8, self.side / 8, 1);
+        }
+        drop(pass);
+        self.gpu.wait(self.gpu.submit(encoder))
+    }
+}
+
+fn random_cells(side: u32) -> Vec<[u8; 4]> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..side * side).map(|_| if random.bool() { [random.u8(..), 0, 0, 255] } else { [0; 4] }).collect()
+}
+
+/// Cell updates a second on a 4096² soup.
+pub fn textbook_rate(gpu: &Gpu, quick: bool) -> Result<f64> {
+    let (textbook, rounds) = (Textbook::new(gpu, SIDE, &random_cells(SIDE)), if gpu.is_software() { 1 } else { 25 });
+    textbook.run(1)?;
+    let (seconds, ()) = median(quick, || {
+        let started = Instant::now();
+        textbook.run(rounds).map(|()| (started.elapsed().as_secs_f64(), ()))
+    })?;
+    Ok(f64::from(SIDE * SIDE) * f64::from(2 * rounds) / seconds)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::colour::{Colouring, Rgb, Scheme};
+    use crate::engine::Backend;
+    use crate::geometry::{Grid, GridSize};
+    use crate::pattern::Pattern;
+    use crate::testing::{gpu, world_of};
+
+    #[test]
+    fn the_baseline_computes_the_same_life() {
+        let (gpu, size, start) = (gpu(), GridSize::square(64), random_cells(64));
+        let pattern = |texels: &[[u8; 4]]| -> Pattern {
+            size.rect()
+                .points()
+                .zip(texels)
+                .filter(|(_, texel)| texel[3] > 0)
+                .map(|(cell, texel)| (cell, Rgb(texel[0].into())))
+                .collect()
+        };
+        let mut world = world_of(&Backend::Reference, Grid::Wrap(size), pattern(&start));
+        world.set_colouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }).unwrap();
+        world.step(10).unwrap();
+        let textbook = Textbook::new(&gpu, 64, &start);
+        textbook.run(5).unwrap();
+        assert_eq!(pattern(&gpu.read_texture(&textbook.textures[0]).unwrap()), world.cells(None).unwrap());
+    }
+}

@@ -1,0 +1,154 @@
+//! What is benchmarked, and the digest that each run must end on.
+
+use std::path::Path;
+
+use crate::colour::Scheme::{self, Black, Hybrid};
+use crate::engine::Backend;
+use crate::error::Result;
+use crate::geometry::Topology::{self, Open, Wrap};
+use crate::geometry::{GridSize, Point, Rect};
+use crate::library::{self, Saved};
+use crate::memory::Budget;
+use crate::pattern::{Block, Pattern, SIDE};
+use crate::world::{Choices, Start, World};
+
+const TURING_MACHINE: &str = "/usr/share/golly/Patterns/Life/Signal-Circuitry/Turing-Machine-3-state.rle";
+
+#[derive(Clone, Copy)]
+enum Cells {
+    Soup(u32, Topology, Scheme),
+    Pattern(&'static str),
+    /// A torus of this side with blocks and blinkers all over, and one glider.
+    Ash(u32),
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Tier {
+    Quick,
+    Full,
+    /// Only a real GPU is through with it in seconds.
+    Hardware,
+}
+
+#[derive(Clone, Copy)]
+pub struct Workload {
+    pub name: &'static str,
+    cells: Cells,
+    /// The generation at which the clock starts.
+    pub(super) from: u64,
+    pub(super) generations: u64,
+    pub(super) digest: &'static str,
+    pub(super) beside_golly: bool,
+    tier: Tier,
+}
+
+const fn workload(
+    tier: Tier,
+    name: &'static str,
+    cells: Cells,
+    [from, generations]: [u64; 2],
+    digest: &'static str,
+) -> Workload {
+    // QuickLife is three times slower on a torus, which would flatter.
+    let beside_golly = matches!(cells, Cells::Soup(_, Open, _) | Cells::Pattern(_));
+    Workload { name, cells, from, generations, digest, beside_golly, tier }
+}
+
+#[rustfmt::skip]
+const WORKLOADS: [Workload; 18] = {
+    use Cells::{Ash, Pattern, Soup};
+    use Tier::{Full, Hardware, Quick};
+    [
+        workload(Full,     "256² torus",                   Soup(256, Wrap, Black),     [0, 1024],    ""),
+        workload(Quick,    "1024² torus",                  Soup(1024, Wrap, Black),    [0, 1024],    ""),
+        workload(Quick,    "4096² torus",                  Soup(4096, Wrap, Black),    [0, 512],     ""),
+        workload(Hardware, "4096² torus, longer",          Soup(4096, Wrap, Black),    [0, 4096],    ""),
+        workload(Full,     "8192² torus",                  Soup(8192, Wrap, Black),    [0, 256],     ""),
+        workload(Full,     "16384² torus",                 Soup(16384, Wrap, Black),   [0, 64],      ""),
+        workload(Hardware, "65536² torus",                 Soup(65536, Wrap, Black),   [0, 512],     ""),
+        workload(Quick,    "4096² open",                   Soup(4096, Open, Black),    [0, 256],     ""),
+        workload(Quick,    "1024² hybrid torus",           Soup(1024, Wrap, Hybrid),   [0, 128],     ""),
+        workload(Full,     "4096² hybrid torus from 1000", Soup(4096, Wrap, Hybrid),   [1000, 64],   ""),
+        workload(Full,     "4096² hybrid open",            Soup(4096, Open, Hybrid),   [0, 256],     ""),
+        workload(Hardware, "16384² hybrid torus",          Soup(16384, Wrap, Hybrid),  [0, 256],     ""),
+        workload(Hardware, "16384² hybrid torus from 1000", Soup(16384, Wrap, Hybrid), [1000, 256],  ""),
+        workload(Full,     "8192² ash, one glider",        Ash(8192),                  [0, 4096],    ""),
+        workload(Full,     "breeder",                      Pattern("breeder"),         [0, 10_000],  ""),
+        workload(Full,     "Turing machine",               Pattern(TURING_MACHINE),    [0, 10_000],  ""),
+        workload(Full,     "1024² open, to ash",           Soup(1024, Open, Black),    [0, 20_000],  ""),
+        workload(Quick,    "acorn",                        Pattern("acorn"),           [0, 30_000],  ""),
+    ]
+};
+
+/// The Turing machine is Golly's file, so it runs only where that is installed.
+pub fn workloads(quick: bool, has_hardware: bool) -> impl Iterator<Item = Workload> {
+    let last = if quick {
+        Tier::Quick
+    } else if has_hardware {
+        Tier::Hardware
+    } else {
+        Tier::Full
+    };
+    let is_missing = |workload: &Workload| {
+        matches!(workload.cells, Cells::Pattern(TURING_MACHINE)) && !Path::new(TURING_MACHINE).exists()
+    };
+    WORKLOADS.into_iter().filter(move |workload| workload.tier <= last && !is_missing(workload))
+}
+
+pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> Result<World> {
+    let (size, topology, scheme) = (Some(GridSize::square(side)), Some(topology), Some(scheme));
+    Start::new(
+        backend,
+        Budget::of_this_machine(),
+        Choices { size, topology, scheme, seed: Some(1), ..Choices::default() },
+    )
+    .soup()
+}
+
+impl Workload {
+    /// Whether every tile stays awake, so that a rate of cell updates means something.
+    pub fn is_dense(&self) -> bool {
+        matches!(self.cells, Cells::Soup(..)) && self.generations <= 4096
+    }
+
+    pub fn needs_hardware(&self) -> bool {
+        self.tier == Tier::Hardware
+    }
+
+    pub(super) fn is_slow_to_make(&self) -> bool {
+        self.from > 0
+    }
+
+    pub(super) fn world(&self, backend: Backend) -> Result<World> {
+        let mut start = Start::new(backend.clone(), Budget::of_this_machine(), Choices::default());
+        match self.cells {
+            Cells::Soup(side, topology, scheme) => soup(backend, side, topology, scheme),
+            Cells::Pattern(name) => start.load(library::find(name.as_ref(), None, start.budget, &Saved::none())?),
+            Cells::Ash(side) => {
+                start.flags.size = Some(GridSize::square(side));
+                let mut world = start.empty();
+                world.paste(&ash(GridSize::square(side).rect()))?;
+                Ok(world)
+            }
+        }
+    }
+}
+
+/// The glider flies down the diagonal, which is kept clear.
+fn ash(grid: Rect) -> Pattern {
+    let block = |place: Point| {
+        let mut block = Block::default();
+        for (x, y) in (0..SIDE).step_by(16).flat_map(|y| (0..SIDE).step_by(16).map(move |x| (x, y))) {
+            let from_diagonal = ((place.x - place.y) * SIDE as i64 + x as i64 - y as i64).rem_euclid(grid.size().x);
+            let shape: &[u128] = match (from_diagonal, (x + y) % 32) {
+                (0, _) if (place, x) == (Point::ZERO, 0) => &[0b010, 0b100, 0b111],
+                (0, _) => &[],
+                (_, 0) => &[0b11, 0b11],
+                _ => &[0, 0b111],
+            };
+            (y..).zip(shape).for_each(|(y, row)| block.rows[y] |= row << x);
+        }
+        (place, block)
+    };
+    grid.coarse(crate::pattern::SIDE_SHIFT).points().map(block).collect()
+}

@@ -1,0 +1,35 @@
+//! `teralife adapters`: list the GPUs and their limits.
+
+use bytesize::ByteSize;
+
+use super::Exit;
+use super::console::{notice, say};
+use crate::engine::gpu::{self, DRIVER_ADVICE};
+use crate::error::Result;
+
+pub fn adapters() -> Result<Exit> {
+    let adapters = gpu::adapters();
+    if adapters.is_empty() {
+        notice(format!("no GPU adapter was found, so worlds run on the CPU; to use a GPU, {DRIVER_ADVICE}"));
+    }
+    for adapter in adapters {
+        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let kind = match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => "discrete GPU",
+            wgpu::DeviceType::IntegratedGpu => "integrated GPU",
+            wgpu::DeviceType::VirtualGpu => "virtual GPU",
+            wgpu::DeviceType::Cpu => "software, used only with --engine gpu",
+            wgpu::DeviceType::Other => "unknown",
+        };
+        say!("{}", info.name)?;
+        say!("  Kind             {kind}")?;
+        say!("  Driver           {} {} on {:?}", info.driver, info.driver_info, info.backend)?;
+        say!("  Largest texture  {0}×{0}", limits.max_texture_dimension_2d)?;
+        say!(
+            "  Largest buffer   {}, bound {} at a time",
+            ByteSize(limits.max_buffer_size),
+            ByteSize(limits.max_storage_buffer_binding_size)
+        )?;
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,298 @@
+//! The commands and their flags. Doc comments here are the text of `--help`.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use strum::VariantArray;
+
+use crate::colour::{Rgb, Scheme};
+use crate::engine::EngineKind;
+use crate::error::Error;
+use crate::export::Output;
+use crate::format::Format;
+use crate::geometry::{Grid, GridSize, Rect, Topology};
+use crate::memory::Budget;
+use crate::rule::Rule;
+use crate::view::{Paint, Zoom};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife                        A colourful soup in a window
+  teralife gosper-glider-gun      A pattern of the library
+  teralife -r terminal -g 32      A small soup in the terminal
+  teralife run acorn -n 5206      Evolve with no display, and report";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  teralife run -g 4096 --scheme hybrid --seed 1 -n 500 -o life.png
+  teralife run acorn -n 5206 --json
+  teralife run pulsar -n 2 --zoom 8 --delay 200 -o pulsar.gif
+  teralife run old.lif -n 0 -o new.rle
+  teralife run -g 16384 -n 100000 -o world.tlife --stats world.csv --every 1000
+  teralife run world.tlife --until 200000 -o world.tlife";
+
+/// Conway's Life, in colour, on very large grids, on the GPU
+///
+/// With no command, shows a world in a window, or in the terminal where there is no display.
+#[derive(Parser)]
+#[command(name = "teralife", version, args_conflicts_with_subcommands = true, args_override_self = true, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    show: ShowFlags,
+    #[command(flatten)]
+    view: ViewFlags,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Evolve a world with no display, report on it and export it
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Box<RunArguments>),
+    /// Measure the speed of this machine
+    Bench(BenchFlags),
+    /// Compare each engine on this machine with the reference
+    Check {
+        /// Only the adapter whose name holds this
+        #[arg(long, value_name = "NAME")]
+        adapter: Option<String>,
+    },
+    /// List the library of patterns, or save and delete your own
+    Patterns(PatternsArguments),
+    /// List the GPUs and their limits
+    Adapters,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    show: ShowFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+#[derive(Args, Clone)]
+pub struct Source {
+    /// A file, - for standard input, a name in the library, or an apgcode [default: a random soup]
+    pub pattern: Option<PathBuf>,
+    /// Read the settings from this file, not from config.toml in your config folder
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "World")]
+pub struct WorldFlags {
+    /// The size of the grid, or of an open world's soup [default: 2048; in the terminal 64]
+    #[arg(short, long, value_name = "N|WxH", allow_negative_numbers = true)]
+    pub grid_size: Option<GridSize>,
+    /// What lies beyond the edges [default: wrap for a soup or with -g, else open]
+    #[arg(long, value_parser = one_of::<Topology>(), ignore_case = true)]
+    pub topology: Option<Topology>,
+    /// Any two-state rule without B0 [default: B3/S23]
+    #[arg(long, value_parser = Rule::parse_with_grid)]
+    pub rule: Option<(Rule, Option<Grid>)>,
+    /// The density of the soup, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "DENSITY", value_parser = density, allow_negative_numbers = true)]
+    pub random: Option<f64>,
+    /// Gives the same soup and water on every machine [default: a fresh one]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+    /// How cells get their colours [default: black; for a soup in the window hybrid]
+    #[arg(long, value_parser = one_of::<Scheme>(), ignore_case = true)]
+    pub scheme: Option<Scheme>,
+    /// The colour of new cells; alone, it selects the rgb scheme [default: 255,0,0]
+    #[arg(long, value_name = "R,G,B")]
+    pub rgb: Option<Rgb>,
+    /// Run rippling water under the cells, or alone
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    pub water: Option<bool>,
+    /// Read the pattern as this format, whatever it looks like
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Format>(), ignore_case = true)]
+    pub format: Option<Format>,
+    /// What computes the world; auto takes a hardware GPU, else the CPU [default: auto]
+    #[arg(long, value_parser = one_of::<EngineKind>(), ignore_case = true)]
+    pub engine: Option<EngineKind>,
+    /// The GPU whose name holds this [default: the best]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Threads for the CPU engine [default: one a core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// The most memory for the cells, as 512M or 8G [default: half of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub max_memory: Option<Budget>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Time and colour")]
+pub struct ShowFlags {
+    /// Advance exactly this many generations [default: 100; in a window or terminal no end]
+    #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true)]
+    pub generations: Option<u64>,
+    /// Milliseconds between steps or frames [default: window 0, terminal 200, animation 50]
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u16).range(0..=60_000), allow_negative_numbers = true)]
+    pub delay: Option<u16>,
+    /// What black cells are drawn in: a name, #rrggbb or transparent
+    #[arg(long, alias = "alive-color", value_name = "COLOUR")]
+    pub alive_colour: Option<Paint>,
+    /// What dead cells are drawn in: a name, #rrggbb or transparent
+    #[arg(long, alias = "dead-color", value_name = "COLOUR")]
+    pub dead_colour: Option<Paint>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Surface {
+    #[value(alias = "korge")]
+    Window,
+    Terminal,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "View")]
+pub struct ViewFlags {
+    /// Where to show the world [default: a window if there is a display]
+    #[arg(short, long, ignore_case = true)]
+    pub renderer: Option<Surface>,
+    /// Start paused
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    pub paused: Option<bool>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Advance to this generation
+    #[arg(long, value_name = "G", conflicts_with = "generations")]
+    pub until: Option<u64>,
+    /// Write a .png, .gif, .apng, .tlife, .rle, .txt, .cells, .lif or .mc; - is RLE on standard
+    /// output, and %05d in a name makes a file a frame. Can be repeated
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| Output::new(&path)))]
+    pub output: Vec<Output>,
+    /// Generations between frames, and between rows of --stats [default: 1]
+    #[arg(long, value_name = "K", value_parser = value_parser!(u64).range(1..))]
+    pub every: Option<u64>,
+    /// How often a .tlife output is rewritten during the run [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub checkpoint: Option<std::time::Duration>,
+    /// Replace a .tlife output that exists and is not the pattern
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    pub force: Option<bool>,
+    /// Pixels a cell, as 4 or 1/16 [default: the most that fits 2048 pixels]
+    #[arg(long, value_name = "Z")]
+    pub zoom: Option<Zoom>,
+    /// The cells that pictures show [default: the grid, or the box around the cells]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    pub region: Option<Rect>,
+    /// Write generation,population rows; a resumed run continues the file
+    #[arg(long, value_name = "FILE.csv")]
+    pub stats: Option<PathBuf>,
+    /// Report as one JSON object
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    pub json: Option<bool>,
+}
+
+#[derive(Args)]
+pub struct BenchFlags {
+    /// Only this engine [default: the GPU, if there is one, and the CPU]
+    #[arg(long, value_parser = one_of::<EngineKind>(), ignore_case = true)]
+    pub engine: Option<EngineKind>,
+    /// The GPU whose name holds this [default: the best]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Fewer and shorter workloads
+    #[arg(long)]
+    pub quick: bool,
+    /// Only the workloads whose names hold this
+    #[arg(long, value_name = "TEXT", conflicts_with = "tune")]
+    pub only: Option<String>,
+    /// Check and time every variant of the GPU kernel, and keep the best for this adapter
+    #[arg(long)]
+    pub tune: bool,
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct PatternsArguments {
+    #[command(subcommand)]
+    pub action: Option<PatternsAction>,
+    /// An index file to list [default: the library, with your saved patterns]
+    pub index: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum PatternsAction {
+    /// Add a pattern to your Saved Patterns
+    Save {
+        /// The name to find it by
+        name: String,
+        /// A file, - for standard input, a name in the library, or an apgcode
+        pattern: PathBuf,
+        /// Shown with the pattern [default: the file's comments]
+        #[arg(short, long, value_name = "TEXT")]
+        description: Option<String>,
+        /// Replace a saved pattern of that name
+        #[arg(long)]
+        force: bool,
+    },
+    /// Remove one of your Saved Patterns
+    Delete {
+        /// Its name
+        name: String,
+    },
+}
+
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
+{
+    PossibleValuesParser::new(T::VARIANTS.iter().map(T::to_string)).try_map(|name| name.parse())
+}
+
+fn density(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|density| (0.0..=1.0).contains(density))
+        .ok_or("expected a number from 0 to 1, such as 0.35")
+}
+
+fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
+    let seconds = text.trim().parse().ok().and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, such as 60")
+}
+
+/// As for memory everywhere, a bare `M` or `G` counts in powers of 1024.
+fn size(text: &str) -> Result<Budget, &'static str> {
+    let unit = if text.ends_with(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']) { "iB" } else { "" };
+    let bytes = format!("{text}{unit}").parse::<bytesize::ByteSize>();
+    bytes.map(|bytes| Budget(bytes.as_u64())).map_err(|_| "expected a size such as 512M or 8G")
+}
+
+/// Clap's message on one line, without its usage.
+pub fn misused(error: &clap::Error) -> Error {
+    let text = error.render().to_string();
+    let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let message = lines.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    Error::Invalid(message.trim_start_matches("error: ").replace(" tip:", ";"))
+}

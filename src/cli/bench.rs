@@ -1,0 +1,169 @@
+//! `teralife bench`: measure this machine, as a table or as JSON.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::Exit;
+use super::args::BenchFlags;
+use super::console::{notice, progress_bar, say};
+use crate::bench::{self, Entrant, Measurement, TUNING_SIDES, Workload};
+use crate::engine::gpu::{self, DRIVER_ADVICE, Gpu, Tuning, Variant};
+use crate::engine::{Backend, Cpu, EngineKind, Hardware};
+use crate::error::{Error, Result, refuse};
+
+/// A soup's side, and one with ten times the cells.
+const LOADED_SIDES: [u32; 2] = [4096, 12953];
+
+pub fn bench(flags: &BenchFlags) -> Result<Exit> {
+    if flags.tune {
+        return tune(flags);
+    }
+    let backends = backends(flags)?;
+    let gpu = backends.iter().find_map(Backend::gpu);
+    let textbook = gpu.map(|gpu| bench::textbook_rate(gpu, flags.quick)).transpose()?;
+    let mut table = Table { is_shown: !flags.json, textbook, rows: Vec::new() };
+    table.head(&backends)?;
+
+    let workloads = bench::workloads(flags.quick, gpu.is_some_and(|gpu| !gpu.is_software()));
+    let workloads: Vec<Workload> =
+        workloads.filter(|workload| flags.only.as_ref().is_none_or(|only| workload.name.contains(only))).collect();
+    let progress = progress_bar(workloads.len() as u64, "workloads");
+    for workload in progress.wrap_iter(workloads.iter()) {
+        let mut able: Vec<Backend> =
+            backends.iter().filter(|backend| backend.gpu().is_some() || !workload.needs_hardware()).cloned().collect();
+        if workload.name == "4096² torus" && able.iter().any(|backend| backend.kind() == EngineKind::Cpu) {
+            able.push(Backend::Cpu(Cpu::open(Some(1))?));
+        }
+        match workload.measure(&able, flags.quick) {
+            Ok(rows) => progress.suspend(|| rows.into_iter().try_for_each(|row| table.add(workload, row)))?,
+            Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_))) => {
+                progress.suspend(|| notice(format!("{} is left out: {error}", workload.name)))
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    drop(progress);
+
+    let sides = LOADED_SIDES
+        .iter()
+        .take(if flags.quick { 1 } else { 2 })
+        .filter(|_| flags.only.as_ref().is_none_or(|only| only == "loading"));
+    let loading = sides
+        .map(|&side| bench::loading(&backends[backends.len() - 1], side, flags.quick))
+        .collect::<Result<Vec<_>>>()?;
+    if flags.json {
+        let adapter = gpu.map(|gpu| json!({"name": gpu.name(), "software": gpu.is_software(), "textbook_cell_updates_per_second": textbook}));
+        say!("{}", json!({"adapter": adapter, "results": table.rows, "loading": loading}))?;
+    }
+    for load in loading.iter().filter(|_| !flags.json) {
+        let golly = load.golly_seconds.map_or(String::new(), |seconds| format!("; Golly takes {seconds:.3} s"));
+        say!(
+            "A {}² soup loads from {} of RLE in {:.3} s{golly}",
+            load.side,
+            bytesize::ByteSize(load.bytes),
+            load.seconds
+        )?;
+    }
+    Ok(if table.rows.iter().all(|row| row.correct) { Exit::Done } else { Exit::Failed })
+}
+
+fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
+    let engines = match flags.engine {
+        Some(EngineKind::Reference) => {
+            refuse!("the reference engine would take hours over these workloads; choose gpu or cpu")
+        }
+        Some(engine) => vec![engine],
+        None if gpu::adapters().is_empty() => {
+            notice(format!("there is no GPU to measure: {DRIVER_ADVICE}"));
+            vec![EngineKind::Cpu]
+        }
+        None => vec![EngineKind::Gpu, EngineKind::Cpu],
+    };
+    engines
+        .into_iter()
+        .map(|engine| Hardware { engine, adapter: flags.adapter.clone(), threads: None }.open())
+        .collect()
+}
+
+struct Table {
+    is_shown: bool,
+    textbook: Option<f64>,
+    rows: Vec<Measurement>,
+}
+
+impl Table {
+    fn head(&self, backends: &[Backend]) -> Result<()> {
+        if self.is_shown {
+            for backend in backends {
+                say!(
+                    "{backend}{}",
+                    if backend.gpu().is_some_and(|gpu| gpu.is_software()) { ", a software driver" } else { "" }
+                )?;
+            }
+            self.textbook
+                .map_or(Ok(()), |rate| say!("The textbook shader does {:.3} G cell updates a second", rate / 1e9))?;
+            say!(
+                "\nWorkload                       Engine  Seconds  Generations/s  G updates/s  ×textbook  ×QuickLife  Digest"
+            )?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, workload: &Workload, row: Measurement) -> Result<()> {
+        let shown = |value: Option<f64>| {
+            value.map_or("-".into(), |value| format!("{value:.*}", if value < 100.0 { 2 } else { 0 }))
+        };
+        let engine = if row.engine.ends_with(" 1 thread") { "cpu×1" } else { &row.engine[..3] };
+        let rate = workload.is_dense().then_some(row.cell_updates_per_second);
+        let textbook = rate.zip(self.textbook.filter(|_| engine == "gpu")).map(|(rate, textbook)| rate / textbook);
+        let [rate, textbook, golly] =
+            [rate.map(|rate| rate / 1e9), textbook, row.quicklife_seconds.map(|seconds| seconds / row.seconds)]
+                .map(shown);
+        let (speed, verdict) = (row.generations as f64 / row.seconds, if row.correct { "ok" } else { "WRONG" });
+        if self.is_shown {
+            say!(
+                "{:<30} {engine:<6} {:>8.4} {speed:>14.0} {rate:>12} {textbook:>10} {golly:>11}  {verdict}",
+                row.workload,
+                row.seconds
+            )?;
+        }
+        self.rows.push(row);
+        Ok(())
+    }
+}
+
+fn tune(flags: &BenchFlags) -> Result<Exit> {
+    let gpu: Arc<Gpu> = Gpu::open(flags.adapter.as_deref())?;
+    let progress = progress_bar(Variant::all().count() as u64, "variants");
+    let entrants = progress.wrap_iter(Variant::all()).map(|variant| bench::race(&gpu, variant, flags.quick));
+    let entrants: Vec<Entrant> = entrants.collect::<Result<_>>()?;
+    drop(progress);
+
+    // One that differs from the reference has no rates, and cannot win.
+    let mut tuning = Tuning::for_adapter(&gpu);
+    for (size, variant) in tuning.variants.iter_mut().enumerate() {
+        let best =
+            entrants.iter().max_by(|a, b| a.cell_updates_per_second[size].total_cmp(&b.cell_updates_per_second[size]));
+        *variant = best.filter(|best| best.fault.is_none()).map_or(*variant, |best| best.variant);
+    }
+    let (path, winners) = (tuning.keep(&gpu)?, tuning.variants.map(|variant| variant.to_string()));
+    if flags.json {
+        say!("{}", json!({"adapter": gpu.name(), "sides": TUNING_SIDES, "variants": entrants, "winners": winners}))?;
+    } else {
+        say!(
+            "{}, in G cell updates a second\n\n{:<18}{}",
+            gpu.name(),
+            "Variant",
+            TUNING_SIDES.map(|side| format!("{side:>11}²")).concat()
+        )?;
+        for Entrant { name, fault, cell_updates_per_second: rates, .. } in &entrants {
+            say!(
+                "{name:<18}{}",
+                fault.clone().unwrap_or_else(|| rates.map(|rate| format!("{:>12.1}", rate / 1e9)).concat())
+            )?;
+        }
+        say!("\nKept in {}: {}", path.display(), winners.join(", "))?;
+    }
+    Ok(if entrants.iter().all(|entrant| entrant.fault.is_none()) { Exit::Done } else { Exit::Failed })
+}

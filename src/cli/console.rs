@@ -1,0 +1,45 @@
+//! Notices, errors, progress and signals. Results go to stdout; all of this goes to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::format::plain;
+
+/// Prints a line of the result. Unlike `println!`, it gives an error when the pipe is closed.
+macro_rules! say {
+    ($($line:tt)*) => {{
+        use std::io::Write;
+        writeln!(std::io::stdout(), $($line)*)
+    }};
+}
+pub(super) use say;
+
+pub fn notice(message: impl Display) {
+    _ = writeln!(io::stderr(), "note: {}", plain(&message.to_string()));
+}
+
+pub fn complain(error: impl Display) {
+    _ = writeln!(io::stderr(), "error: {}", plain(&error.to_string()));
+}
+
+/// Shows only on a terminal, and leaves nothing behind.
+pub fn progress_bar(length: u64, things: &str) -> ProgressBar {
+    let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {things}  {{msg}}  {{eta}} left");
+    let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// A flag that Ctrl-C and SIGTERM set. A second Ctrl-C ends the program at once.
+pub fn interruption() -> io::Result<Arc<AtomicBool>> {
+    let flag = Arc::default();
+    signal_hook::flag::register_conditional_shutdown(SIGINT, super::Exit::Interrupted as i32, Arc::clone(&flag))?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&flag))?;
+    }
+    Ok(flag)
+}

@@ -1,0 +1,69 @@
+//! The command line.
+
+mod adapters;
+mod args;
+mod bench;
+mod check;
+mod console;
+mod patterns;
+mod run;
+mod settings;
+mod setup;
+mod summary;
+mod view;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches};
+
+use self::args::{Arguments, Command};
+use self::console::complain;
+use self::settings::Options;
+use crate::error::{Error, Result};
+
+/// How a command ended, with its exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    Interrupted = 130,
+}
+
+/// Runs the `teralife` program with this process's arguments.
+pub fn main() -> ExitCode {
+    let exit = match Arguments::command().try_get_matches() {
+        Ok(matches) => dispatch(&matches),
+        Err(help) if !help.use_stderr() => help.print().map(|()| Exit::Done).map_err(Error::from),
+        Err(error) => Err(args::misused(&error)),
+    };
+    let exit = exit.unwrap_or_else(|error| match error {
+        // The reader has seen enough, as `head` does.
+        Error::Io(cause) if cause.kind() == ErrorKind::BrokenPipe => Exit::Done,
+        error => {
+            complain(&error);
+            if error.is_bad_input() { Exit::BadInput } else { Exit::Failed }
+        }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
+    let arguments = Arguments::from_arg_matches(matches).map_err(|error| args::misused(&error))?;
+    let flags = matches.subcommand().map_or(matches, |(_, flags)| flags);
+    match arguments.command {
+        None => view::view(&Options::new(flags, &arguments.source, false)?),
+        Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, true)?),
+        Some(Command::Bench(options)) => bench::bench(&options),
+        Some(Command::Check { adapter }) => check::check(adapter.as_deref()),
+        Some(Command::Patterns(options)) => patterns::patterns(options),
+        Some(Command::Adapters) => adapters::adapters(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(Exit::Done)
+        }
+    }
+}

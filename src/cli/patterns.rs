@@ -1,0 +1,57 @@
+//! `teralife patterns`: list the library or an index, and keep Saved Patterns.
+
+use super::Exit;
+use super::args::{PatternsAction, PatternsArguments};
+use super::console::{notice, say};
+use crate::error::{Error, Result, refuse};
+use crate::format::plain;
+use crate::geometry::Grid;
+use crate::library::{self, Entry, Index, Location, Opened, Saved};
+use crate::memory::Budget;
+
+pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
+    let (saved, budget) = (Saved::of_this_user(), Budget::of_this_machine());
+    match (arguments.action, arguments.index) {
+        (Some(PatternsAction::Delete { name }), _) => saved.delete(&name)?,
+        (Some(PatternsAction::Save { name, pattern, description, force }), _) => {
+            let document = library::find(&pattern, None, budget, &saved)?;
+            let (header, cells) = (document.header, document.cells.place(Grid::Open)?);
+            if !force && saved.locate(&name).is_some() {
+                refuse!("a pattern called {name:?} is saved already; replace it with --force");
+            }
+            let description = description.unwrap_or_else(|| header.notes.comments.join("\n"));
+            saved.save(&name, &description, header.rule.unwrap_or_default(), &cells, force)?;
+            document.notices.into_iter().for_each(notice);
+            if let Some(grid) = header.grid.filter(|&grid| grid != Grid::Open) {
+                notice(format!("a saved pattern does not keep its {grid} grid"));
+            }
+        }
+        (None, Some(path)) => match Location::Disk(path.clone()).open(None, budget)? {
+            Opened::Index(index) => list(&index, budget)?,
+            Opened::Pattern(_) => return Err(Error::Invalid(format!("{} is a pattern, not an index", path.display()))),
+        },
+        (None, None) => list(&library::main_index(&saved)?, budget)?,
+    }
+    Ok(Exit::Done)
+}
+
+/// Its title, its patterns by the names that open them, and then the indexes under it.
+fn list(index: &Index, budget: Budget) -> Result<()> {
+    say!("{}", plain(&index.title))?;
+    for (label, entry) in &index.entries {
+        if let Entry::Pattern(location) = entry {
+            let name = if let Location::BuiltIn(_) = location { location.stem() } else { plain(label) };
+            let about = location
+                .document(None, budget)
+                .map_or_else(|error| error.to_string(), |found| found.header.notes.description());
+            say!("{}", plain(&format!("  {name:<25} {about}")))?;
+        }
+    }
+    for (_, entry) in &index.entries {
+        if let Entry::Index(nested) = entry {
+            say!()?;
+            list(nested, budget)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,243 @@
+//! `teralife run`: evolve with no display, export, and report.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::HumanCount;
+
+use super::Exit;
+use super::console::{complain, interruption, notice, progress_bar};
+use super::settings::Options;
+use super::summary::Summary;
+use crate::error::{Error, Result, refuse};
+use crate::export::{Animation, Framing, Kind, Output, Stats};
+use crate::geometry::Rect;
+use crate::view::{Palette, Renderer, Viewport};
+use crate::world::{Pacer, World};
+
+pub const USUAL_GENERATIONS: u64 = 100;
+const USUAL_CHECKPOINT: Duration = Duration::from_secs(600);
+const USUAL_DELAY_MS: u16 = 50;
+/// How long the world runs between looks at the clock and the signals.
+const BATCH: Duration = Duration::from_millis(100);
+
+pub fn run(options: &Options) -> Result<Exit> {
+    check_outputs(options)?;
+    let mut world = options.living_world(&options.start(options.open_backend()?))?;
+    let end = match options.output.until {
+        Some(end) if end < world.generation() => {
+            refuse!("--until {end} has passed: the world is at generation {}", world.generation())
+        }
+        Some(end) => end,
+        None => world.generation_after(options.show.generations.unwrap_or(USUAL_GENERATIONS))?,
+    };
+    let interrupted = interruption()?;
+    let mut run = Run::new(options, &mut world, end, &interrupted)?;
+    options.give_notices();
+    options.output.output.iter().filter_map(|output| output.notice(run.world)).for_each(notice);
+
+    // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
+    let evolved = run.evolve();
+    if let Err(error @ Error::Gpu(_)) = evolved {
+        return Err(error);
+    }
+    let stepping = run.stepping;
+    let mut errors: Vec<Error> = evolved.err().into_iter().chain(run.finish()).collect();
+    errors.extend(report(options, &mut world, stepping).err());
+    let last = errors.pop();
+    errors.into_iter().for_each(complain);
+    match last {
+        Some(error) => Err(error),
+        None if interrupted.load(Ordering::Relaxed) => Ok(Exit::Interrupted),
+        None => Ok(Exit::Done),
+    }
+}
+
+/// Everything about the outputs that can be known before there is a world.
+fn check_outputs(options: &Options) -> Result<()> {
+    let canonical = |path: &std::path::PathBuf| path.canonicalize().ok();
+    for output in &options.output.output {
+        output.probe(0)?;
+        if let Some(path) = output.path.as_ref().filter(|path| output.kind == Kind::World && path.exists())
+            && options.output.force != Some(true)
+            && canonical(path) != options.pattern.as_ref().and_then(canonical)
+        {
+            refuse!("{0} exists: resume it with `teralife run {0} -o {0}`, or replace it with --force", path.display());
+        }
+    }
+    Ok(())
+}
+
+fn report(options: &Options, world: &mut World, stepping: Duration) -> Result<()> {
+    let summary = Summary::of(world, Some(stepping))?;
+    let text = match options.output.json {
+        Some(true) => serde_json::to_string(&summary).map_err(io::Error::from)? + "\n",
+        _ => summary.to_string(),
+    };
+    let is_stdout_taken = options.output.output.iter().any(|output| output.path.is_none());
+    Ok(if is_stdout_taken { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) }?)
+}
+
+/// The generations at which frames are taken.
+#[derive(Clone, Copy)]
+struct Schedule {
+    start: u64,
+    end: u64,
+    /// Absent if nothing takes frames.
+    every: Option<u64>,
+}
+
+impl Schedule {
+    fn is_frame(self, generation: u64) -> bool {
+        self.every.is_some_and(|every| (generation - self.start).is_multiple_of(every))
+    }
+
+    /// To the next frame, or else to the end.
+    fn steps_from(self, generation: u64) -> u64 {
+        (self.end - generation).min(self.every.map_or(u64::MAX, |every| every - (generation - self.start) % every))
+    }
+}
+
+struct Run<'a> {
+    options: &'a Options,
+    world: &'a mut World,
+    interrupted: &'a AtomicBool,
+    schedule: Schedule,
+    renderer: Renderer,
+    framing: Framing,
+    /// What every frame shows, if there are frames or water.
+    viewport: Option<Viewport>,
+    animations: Vec<Animation>,
+    stats: Option<Stats>,
+    stepping: Duration,
+}
+
+impl<'a> Run<'a> {
+    fn new(options: &'a Options, world: &'a mut World, end: u64, interrupted: &'a AtomicBool) -> Result<Self> {
+        let (flags, outputs) = (&options.output, &options.output.output);
+        let has_frames = |output: &Output| output.is_numbered() || output.is_animation();
+        let every = (flags.stats.is_some() || outputs.iter().any(has_frames)).then_some(flags.every.unwrap_or(1));
+        if let (None, true) = (every, options.has_every_flag) {
+            refuse!(
+                "--every needs frames to take: an output that is a .gif or .apng or has %05d in its name, or --stats"
+            );
+        }
+        let schedule = Schedule { start: world.generation(), end, every };
+        let (renderer, framing) =
+            (options.renderer(world, Palette::suiting(world)), Framing { zoom: flags.zoom, region: flags.region });
+
+        let mut pictures = outputs.iter().filter(|output| output.is_picture());
+        let is_fixed = framing.region.is_some() || world.grid().rect().is_some();
+        let viewport = match pictures.clone().next() {
+            Some(_) if is_fixed => Some(framing.viewport(world.grid().rect(), options.has_water())?),
+            Some(_) if options.has_water() || pictures.any(has_frames) => {
+                Some(framing.viewport(extent_of_run(world, schedule, interrupted)?, options.has_water())?)
+            }
+            _ => None,
+        };
+        let delay = options.show.delay.unwrap_or(USUAL_DELAY_MS);
+        let animations = outputs.iter().filter(|output| output.is_animation());
+        let animations = animations.filter_map(|output| {
+            Some(Animation::new(output.kind, output.path.as_ref()?, world, &renderer, viewport?, delay))
+        });
+        let animations = animations.collect::<Result<_>>()?;
+        let stats = flags.stats.as_ref().map(|path| Stats::open(path, schedule.start)).transpose()?;
+        Ok(Self {
+            options,
+            world,
+            interrupted,
+            schedule,
+            renderer,
+            framing,
+            viewport,
+            animations,
+            stats,
+            stepping: Duration::ZERO,
+        })
+    }
+
+    fn evolve(&mut self) -> Result<()> {
+        let (progress, mut pacer) =
+            (progress_bar(self.schedule.end - self.schedule.start, "generations"), Pacer::default());
+        let (mut saved, water_view) = (Instant::now(), self.viewport.filter(|_| self.options.has_water()));
+        self.world.warm_up(if water_view.is_some() { 1 } else { self.schedule.steps_from(self.schedule.start) });
+        loop {
+            let generation = self.world.generation();
+            if self.schedule.is_frame(generation) {
+                self.take_frame()?;
+            }
+            if generation == self.schedule.end || self.interrupted.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            if saved.elapsed() >= self.options.output.checkpoint.unwrap_or(USUAL_CHECKPOINT) {
+                self.checkpoint()?;
+                saved = Instant::now();
+            }
+            let most = if water_view.is_some() { 1 } else { self.schedule.steps_from(generation) };
+            let started = Instant::now();
+            let stepped = pacer.step(self.world, most, BATCH);
+            self.stepping += started.elapsed();
+            stepped?;
+            water_view.map_or(Ok(()), |viewport| self.renderer.ripple(self.world, viewport))?;
+            progress.set_position(self.world.generation() - self.schedule.start);
+            progress.set_message(format!("population {}", HumanCount(self.world.population())));
+        }
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &'a Output> + use<'a> {
+        self.options.output.output.iter()
+    }
+
+    fn write(&mut self, output: &Output) -> Result<()> {
+        let fixed = self.viewport.filter(|_| output.is_numbered() || self.options.has_water());
+        output.write(self.world, &mut self.renderer, |world| {
+            fixed.map_or_else(|| self.framing.viewport(world.extent()?, false), Ok)
+        })
+    }
+
+    fn take_frame(&mut self) -> Result<()> {
+        self.stats.iter_mut().try_for_each(|stats| stats.add(self.world.generation(), self.world.population()))?;
+        self.animations.iter_mut().try_for_each(|animation| animation.add_frame(self.world, &mut self.renderer))?;
+        self.outputs().filter(|output| output.is_numbered()).try_for_each(|output| self.write(output))
+    }
+
+    /// The statistics go first, so that they never end before a checkpoint does.
+    fn checkpoint(&mut self) -> Result<()> {
+        self.stats.iter_mut().try_for_each(Stats::flush)?;
+        self.outputs()
+            .filter(|output| output.kind == Kind::World && !output.is_numbered())
+            .try_for_each(|output| self.write(output))
+    }
+
+    /// Writes every output that can be written, world files first, and gives the errors of the others.
+    fn finish(mut self) -> Vec<Error> {
+        let mut stills: Vec<&Output> =
+            self.outputs().filter(|output| !output.is_numbered() && !output.is_animation()).collect();
+        stills.sort_by_key(|output| output.kind != Kind::World);
+        let mut outcomes: Vec<Result<()>> = self.stats.iter_mut().map(Stats::flush).collect();
+        outcomes.extend(stills.into_iter().map(|output| self.write(output)));
+        outcomes.extend(self.animations.into_iter().map(Animation::finish));
+        outcomes.into_iter().filter_map(Result::err).collect()
+    }
+}
+
+/// The box around an open world's cells in every frame and at the end, found by running a copy.
+fn extent_of_run(world: &mut World, schedule: Schedule, interrupted: &AtomicBool) -> Result<Option<Rect>> {
+    let (mut scout, mut pacer) = (world.duplicate()?, Pacer::default());
+    let progress = progress_bar(schedule.end - schedule.start, "generations to find the region");
+    let mut extent = scout.bounds()?;
+    while scout.generation() < schedule.end && !interrupted.load(Ordering::Relaxed) {
+        let steps = schedule.steps_from(scout.generation());
+        match pacer.step(&mut scout, steps, BATCH) {
+            // The run itself will stop there too, and keep what it has.
+            Err(Error::OutOfMemory(_)) => break,
+            outcome => outcome?,
+        }
+        if schedule.is_frame(scout.generation()) || scout.generation() == schedule.end {
+            extent = extent.into_iter().chain(scout.bounds()?).reduce(Rect::union);
+        }
+        progress.set_position(scout.generation() - schedule.start);
+    }
+    Ok(extent)
+}

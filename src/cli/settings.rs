@@ -1,0 +1,131 @@
+//! `config.toml`, whose keys are long flags, and the options that it makes together with the flags.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+
+use super::args::{OutputFlags, ShowFlags, Source, ViewFlags, WorldFlags, misused};
+use crate::error::{Error, Result, refuse};
+use crate::geometry::Grid;
+use crate::world::Choices;
+
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct Settings {
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    show: ShowFlags,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+/// The flags, and where they are silent, the settings.
+pub struct Options {
+    pub pattern: Option<PathBuf>,
+    pub world: WorldFlags,
+    pub show: ShowFlags,
+    pub view: ViewFlags,
+    pub output: OutputFlags,
+    /// Kept apart, because a pattern file comes between them.
+    pub flag_choices: Choices,
+    pub setting_choices: Choices,
+    pub has_every_flag: bool,
+    /// See `give_notices`.
+    pub later_notices: RefCell<Vec<String>>,
+}
+
+impl Options {
+    pub fn new(flags: &ArgMatches, source: &Source, is_run: bool) -> Result<Self> {
+        let usual = || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
+        let Settings { mut world, mut show, mut view, mut output } =
+            match source.config.clone().or_else(|| usual().filter(|path| path.exists())) {
+                Some(path) => read(&path).map_err(|error| error.in_file(path.display()))?,
+                None => parse(Vec::new())?,
+            };
+        let setting_choices = choices(&world);
+        let flag_choices = choices(&WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?);
+        if flags.contains_id("generations") {
+            output.until = None;
+        }
+        let own = if is_run { output.update_from_arg_matches(flags) } else { view.update_from_arg_matches(flags) };
+        own.and(world.update_from_arg_matches(flags))
+            .and(show.update_from_arg_matches(flags))
+            .map_err(|error| misused(&error))?;
+        let (pattern, has_every_flag) = (source.pattern.clone(), is_run && flags.contains_id("every"));
+        Ok(Self {
+            pattern,
+            world,
+            show,
+            view,
+            output,
+            flag_choices,
+            setting_choices,
+            has_every_flag,
+            later_notices: RefCell::default(),
+        })
+    }
+}
+
+fn choices(flags: &WorldFlags) -> Choices {
+    let grid = flags.rule.and_then(|(_, grid)| grid);
+    Choices {
+        size: flags.grid_size.or(grid.and_then(Grid::size)),
+        topology: flags.topology.or(grid.map(Grid::topology)),
+        rule: flags.rule.map(|(rule, _)| rule),
+        density: flags.random,
+        seed: flags.seed,
+        scheme: flags.scheme,
+        rgb: flags.rgb,
+    }
+}
+
+fn parse(arguments: Vec<OsString>) -> Result<Settings> {
+    Settings::try_parse_from(arguments).map_err(|error| misused(&error))
+}
+
+fn read(path: &Path) -> Result<Settings> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::Invalid(cause.to_string()))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        Error::syntax(line, error.message())
+    })?;
+
+    let command = Settings::command();
+    let keys = || {
+        command
+            .get_arguments()
+            .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten()))
+    };
+    let mut arguments = Vec::new();
+    for (key, value) in &table {
+        if !keys().any(|known| known == key) {
+            let likeness = |known: &&str| strsim::normalized_damerau_levenshtein(known, &key.to_lowercase());
+            let near = keys().filter(|known| likeness(known) > 0.6).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            refuse!(
+                "unknown key {key:?}; {}",
+                near.map_or("keys are the names of long flags".into(), |near| format!("did you mean {near:?}?"))
+            );
+        }
+        let values = match value {
+            toml::Value::Array(files) if key == "output" => files.iter().map(spelled).collect(),
+            _ => vec![spelled(value)],
+        };
+        arguments.extend(values.into_iter().map(|value| format!("--{key}={value}").into()));
+    }
+    parse(arguments)
+}
+
+/// A value as it would be typed after its flag.
+fn spelled(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Array(parts) => parts.iter().map(spelled).collect::<Vec<_>>().join(","),
+        _ => value.to_string(),
+    }
+}

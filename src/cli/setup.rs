@@ -1,0 +1,79 @@
+//! From options to a world, for the commands that run one.
+
+use super::console::notice;
+use super::settings::Options;
+use crate::engine::gpu::{self, DRIVER_ADVICE};
+use crate::engine::{Backend, EngineKind, Hardware};
+use crate::error::{Result, refuse};
+use crate::geometry::GridSize;
+use crate::library::{self, Saved};
+use crate::memory::Budget;
+use crate::view::{Palette, PaletteChoice, Renderer, Water};
+use crate::world::{Choices, Start, World};
+
+/// The grid on which water runs alone.
+const POND: GridSize = GridSize::square(128);
+
+impl Options {
+    pub fn hardware(&self) -> Hardware {
+        let (engine, adapter) = (self.world.engine.unwrap_or_default(), self.world.adapter.clone());
+        Hardware { engine, adapter, threads: self.world.threads.map(usize::from) }
+    }
+
+    /// Says so when `auto` settles for the CPU.
+    pub fn open_backend(&self) -> Result<Backend> {
+        let backend = self.hardware().open()?;
+        if self.hardware().engine == EngineKind::Auto && backend.gpu().is_none() {
+            let advice =
+                if gpu::adapters().is_empty() { format!("; to use a GPU, {DRIVER_ADVICE}") } else { String::new() };
+            self.later_notices.borrow_mut().push(format!("no hardware GPU was found, so this runs on the CPU{advice}"));
+        }
+        Ok(backend)
+    }
+
+    pub fn has_water(&self) -> bool {
+        self.world.water == Some(true)
+    }
+
+    pub fn start(&self, backend: Backend) -> Start {
+        let budget = self.world.max_memory.unwrap_or_else(Budget::of_this_machine);
+        Start { settings: self.setting_choices, ..Start::new(backend, budget, self.flag_choices) }
+    }
+
+    /// The pattern, a soup, or an empty grid for water. Only under water or in a window may it have no life.
+    pub fn world(&self, start: &Start) -> Result<World> {
+        let Some(pattern) = &self.pattern else {
+            if self.has_water() && self.flag_choices.density.is_none() {
+                let settings = Choices { size: None, topology: None, ..start.settings };
+                return Ok(Start { usual_size: POND, settings, ..start.clone() }.empty());
+            }
+            return start.soup();
+        };
+        if self.flag_choices.density.is_some() {
+            refuse!("--random makes a soup, so it cannot go with the pattern {}", pattern.display());
+        }
+        let mut document = library::find(pattern, self.world.format, start.budget, &Saved::of_this_user())?;
+        self.later_notices.borrow_mut().append(&mut document.notices);
+        start.load(document).map_err(|error| error.in_file(pattern.display()))
+    }
+
+    pub fn living_world(&self, start: &Start) -> Result<World> {
+        let world = self.world(start)?;
+        if self.has_water() { Ok(world) } else { world.with_life() }
+    }
+
+    /// Notices wait until the input has proved good, so that an error is the only line.
+    pub fn give_notices(&self) {
+        self.later_notices.take().into_iter().for_each(notice);
+    }
+
+    pub fn palette(&self) -> PaletteChoice {
+        PaletteChoice { alive: self.show.alive_colour, dead: self.show.dead_colour }
+    }
+
+    /// Water that is not part of a soup needs a seed too, and the world reports it.
+    pub fn renderer(&self, world: &mut World, usual: Palette) -> Renderer {
+        let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
+        Renderer::new(self.palette().or(usual), water)
+    }
+}

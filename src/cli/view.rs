@@ -1,0 +1,89 @@
+//! `teralife` with no command: watch a world in a window or the terminal.
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use super::Exit;
+use super::args::Surface;
+use super::console::{interruption, notice};
+use super::run::USUAL_GENERATIONS;
+use super::settings::Options;
+use super::summary::Summary;
+use crate::colour::Scheme;
+use crate::error::{Error, Result};
+use crate::geometry::GridSize;
+use crate::terminal::{self, Ending, Watch};
+use crate::view::Palette;
+use crate::window::{Display, Opening};
+use crate::world::{Choices, Start};
+
+const TERMINAL_SIZE: GridSize = GridSize::square(64);
+const TERMINAL_DELAY_MS: u16 = 200;
+
+pub fn view(options: &Options) -> Result<Exit> {
+    if options.view.renderer == Some(Surface::Terminal) {
+        return in_terminal(options);
+    }
+    let display = match Display::connect() {
+        Ok(display) => display,
+        Err(error) if options.view.renderer == Some(Surface::Window) => return Err(error),
+        Err(_) => return in_terminal(options),
+    };
+    match in_window(options, display) {
+        Err(Error::NoAdapter(cause)) => {
+            notice(format!("a window needs a GPU driver, so this is the terminal view; {cause}"));
+            in_terminal(options)
+        }
+        outcome => outcome,
+    }
+}
+
+fn in_window(options: &Options, display: Display) -> Result<Exit> {
+    display.run(options.world.adapter.as_deref(), |gpu| {
+        let start = options.start(options.hardware().open_beside(gpu)?);
+        let is_soup = options.pattern.is_none() && (!options.has_water() || options.flag_choices.density.is_some());
+        let colourful = start.settings.or(Choices { scheme: is_soup.then_some(Scheme::Hybrid), ..Choices::default() });
+        let mut world = options.world(&Start { settings: colourful, ..start.clone() })?;
+        Ok(Opening {
+            water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),
+            generations: options.show.generations,
+            delay_ms: options.show.delay.unwrap_or(0),
+            paused: options.view.paused == Some(true),
+            palette: options.palette(),
+            notices: options.later_notices.take(),
+            world,
+            start,
+        })
+    })?;
+    Ok(Exit::Done)
+}
+
+fn in_terminal(options: &Options) -> Result<Exit> {
+    let mut world =
+        options.living_world(&Start { usual_size: TERMINAL_SIZE, ..options.start(options.hardware().open()?) })?;
+    let mut renderer = options.renderer(&mut world, Palette::TERMINAL);
+    let end = options.show.generations.map(|generations| world.generation_after(generations)).transpose()?;
+    options.give_notices();
+
+    let (mut exit, mut stepping) = (Exit::Done, None);
+    if std::io::stdout().is_terminal() {
+        let delay = Duration::from_millis(options.show.delay.unwrap_or(TERMINAL_DELAY_MS).into());
+        let watch = Watch { delay, paused: options.view.paused == Some(true), end };
+        if terminal::watch(&mut world, renderer, watch, &*interruption()?)? == Ending::Interrupted {
+            exit = Exit::Interrupted;
+        }
+    } else {
+        let (generations, started) = (options.show.generations.unwrap_or(USUAL_GENERATIONS), Instant::now());
+        let frames = if options.has_water() { generations } else { 0 };
+        world.step(generations - frames)?;
+        for _ in 0..frames {
+            world.step(1)?;
+            terminal::printed_viewport(&mut world).and_then(|viewport| renderer.ripple(&mut world, viewport))?;
+        }
+        stepping = Some(started.elapsed());
+        terminal::printed_viewport(&mut world)
+            .and_then(|viewport| terminal::print_frame(&mut world, &mut renderer, viewport))?;
+    }
+    write!(std::io::stdout(), "{}", Summary::of(&mut world, stepping)?)?;
+    Ok(exit)
+}

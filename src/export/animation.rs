@@ -1,0 +1,132 @@
+//! Looping GIF and APNG files, written a frame at a time.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::{Delay, Frame, RgbaImage};
+
+use super::Kind;
+use super::still::{each_strip, legend};
+use crate::error::{Error, Result, refuse};
+use crate::file::Draft;
+use crate::format::png as format;
+use crate::view::{Renderer, Viewport};
+use crate::world::World;
+
+/// From 1 to 30: how coarsely a frame of more than 256 colours is searched for its palette.
+const GIF_SPEED: i32 = 20;
+
+enum Encoder {
+    Gif(Box<GifEncoder<BufWriter<File>>>),
+    Apng(Box<png::Writer<BufWriter<File>>>),
+}
+
+pub struct Animation {
+    encoder: Encoder,
+    draft: Draft,
+    path: PathBuf,
+    viewport: Viewport,
+    delay_ms: u16,
+    frames: u32,
+}
+
+fn gif_failed(error: image::ImageError) -> Error {
+    io::Error::other(error).into()
+}
+
+impl Animation {
+    pub fn new(
+        kind: Kind,
+        path: &Path,
+        world: &World,
+        renderer: &Renderer,
+        viewport: Viewport,
+        delay_ms: u16,
+    ) -> Result<Self> {
+        let size = viewport.size;
+        // A frame, its packed form, and the encoder's copy.
+        world.budget().allow(
+            size.as_u64vec2().element_product(),
+            12,
+            format!("a frame of {}×{} pixels", size.x, size.y),
+        )?;
+        let draft = Draft::new(path)?;
+        let file = BufWriter::new(draft.handle()?);
+        let encoder = if kind == Kind::Gif {
+            if size.max_element() > u16::MAX.into() {
+                refuse!(
+                    "a GIF of {}×{} pixels is beyond its limit of 65535 a side; use --zoom or --region",
+                    size.x,
+                    size.y
+                );
+            }
+            let mut encoder = GifEncoder::new_with_speed(file, GIF_SPEED);
+            encoder.set_repeat(Repeat::Infinite).map_err(gif_failed)?;
+            Encoder::Gif(Box::new(encoder))
+        } else {
+            let mut encoder = format::encoder(file, size, &world.header(), legend(world, renderer, viewport))?;
+            // The true count is put in at the end, because a run can be cut short.
+            encoder
+                .set_animated(i32::MAX as u32, 0)
+                .and_then(|()| encoder.set_frame_delay(delay_ms, 1000))
+                .map_err(format::failed)?;
+            Encoder::Apng(Box::new(encoder.write_header().map_err(format::failed)?))
+        };
+        Ok(Self { encoder, draft, path: path.into(), viewport, delay_ms, frames: 0 })
+    }
+
+    pub fn add_frame(&mut self, world: &mut World, renderer: &mut Renderer) -> Result<()> {
+        let (size, mut pixels) = (self.viewport.size, Vec::new());
+        each_strip(world, renderer, self.viewport, |strip| Ok(pixels.write_all(strip)?))?;
+        self.frames += 1;
+        let written = match &mut self.encoder {
+            Encoder::Apng(writer) => writer.write_image_data(&pixels).map_err(format::failed),
+            Encoder::Gif(encoder) => {
+                let image = RgbaImage::from_raw(size.x, size.y, pixels).expect("the strips make a whole frame");
+                let delay = Delay::from_numer_denom_ms(self.delay_ms.into(), 1);
+                encoder.encode_frame(Frame::from_parts(image, 0, 0, delay)).map_err(gif_failed)
+            }
+        };
+        written.map_err(|error| error.in_file(self.path.display()))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let finish = || {
+            let mut file = self.draft.handle()?;
+            match self.encoder {
+                Encoder::Apng(writer) => {
+                    writer.finish().map_err(format::failed)?;
+                    set_frame_count(&mut file, self.frames)?;
+                }
+                Encoder::Gif(encoder) => {
+                    drop(encoder);
+                    check_trailer(&mut file)?;
+                }
+            }
+            self.draft.finish()
+        };
+        finish().map_err(|error| error.in_file(self.path.display()))
+    }
+}
+
+/// The GIF encoder ends its file as it is dropped, and cannot report a full disk then.
+fn check_trailer(file: &mut File) -> io::Result<()> {
+    let mut end = [0; 2];
+    file.seek(io::SeekFrom::End(-2))?;
+    file.read_exact(&mut end)?;
+    if end == *b"\0;" { Ok(()) } else { Err(io::Error::other("its end could not be written")) }
+}
+
+/// Rewrites the `acTL` chunk, which comes right after the image's header.
+fn set_frame_count(file: &mut File, frames: u32) -> io::Result<()> {
+    let mut start = Vec::new();
+    file.rewind()?;
+    file.take(256).read_to_end(&mut start)?;
+    let at = start.windows(4).position(|name| name == b"acTL").ok_or(io::ErrorKind::InvalidData)?;
+    let (chunk, mut checksum) = ([*b"acTL", frames.to_be_bytes(), [0; 4]].concat(), flate2::Crc::new());
+    checksum.update(&chunk);
+    file.seek(io::SeekFrom::Start(at as u64))?;
+    file.write_all(&[chunk, checksum.sum().to_be_bytes().into()].concat())
+}

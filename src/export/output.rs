@@ -1,0 +1,124 @@
+//! What the name of an output asks for.
+
+use std::path::{Path, PathBuf};
+
+use super::{write_text, write_world};
+use crate::error::{Error, Result, refuse};
+use crate::file::Draft;
+use crate::format::TextFormat;
+use crate::view::{Renderer, Viewport};
+use crate::world::World;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text { format: TextFormat, gzip: bool },
+    World,
+    Png,
+    Gif,
+    Apng,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub kind: Kind,
+    /// Absent for standard output.
+    pub path: Option<PathBuf>,
+    /// For a file a frame: the name before the generation, its least digits, and the name after it.
+    numbering: Option<(String, usize, String)>,
+}
+
+impl Output {
+    pub fn new(path: &Path) -> Result<Self> {
+        if path == "-" {
+            return Ok(Self { kind: Kind::Text { format: TextFormat::Rle, gzip: false }, path: None, numbering: None });
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let lower = name.to_ascii_lowercase();
+        let (unpacked, gzip) = lower.strip_suffix(".gz").map_or((lower.as_str(), false), |name| (name, true));
+        let text = |format: TextFormat| Kind::Text { format, gzip };
+        let kind = match unpacked.rsplit_once('.').unwrap_or_default().1 {
+            "rle" => text(TextFormat::Rle),
+            "txt" => text(TextFormat::Picture),
+            "cells" => text(TextFormat::Plaintext),
+            "lif" | "life" => text(TextFormat::Life),
+            "mc" => text(TextFormat::Macrocell),
+            "tlife" if !gzip => Kind::World,
+            "png" if !gzip => Kind::Png,
+            "gif" if !gzip => Kind::Gif,
+            "apng" if !gzip => Kind::Apng,
+            _ => refuse!(
+                "the name must end in .png, .gif, .apng, .tlife, or .rle, .txt, .cells, .lif or .mc with or without .gz"
+            ),
+        };
+        let numbering = numbering(&name)?;
+        if numbering.is_some() && matches!(kind, Kind::Gif | Kind::Apng) {
+            refuse!("an animation is one file, so its name takes no frame number");
+        }
+        Ok(Self { kind, path: Some(path.into()), numbering })
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.numbering.is_some()
+    }
+
+    pub fn is_animation(&self) -> bool {
+        matches!(self.kind, Kind::Gif | Kind::Apng)
+    }
+
+    pub fn is_picture(&self) -> bool {
+        self.kind == Kind::Png || self.is_animation()
+    }
+
+    pub fn path_at(&self, generation: u64) -> Option<PathBuf> {
+        let path = self.path.as_ref()?;
+        Some(match &self.numbering {
+            Some((before, digits, after)) => path.with_file_name(format!("{before}{generation:0digits$}{after}")),
+            None => path.clone(),
+        })
+    }
+
+    /// Finds out before a run whether the file can be written.
+    pub fn probe(&self, generation: u64) -> Result<()> {
+        let Some(path) = self.path_at(generation) else { return Ok(()) };
+        Draft::new(&path).map(drop).map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
+    }
+
+    /// Says what of the world this output will not hold.
+    pub fn notice(&self, world: &World) -> Option<String> {
+        let Kind::Text { format, .. } = self.kind else { return None };
+        let (name, losses) = (self.path.as_deref().unwrap_or(Path::new("RLE")), format.losses(&world.header()));
+        (!losses.is_empty())
+            .then(|| format!("{} cannot hold {}; a .tlife file can", name.display(), losses.join(" or ")))
+    }
+
+    /// Writes the world as it is now. Only a PNG asks for the viewport, and an animation is not written here.
+    pub fn write(
+        &self,
+        world: &mut World,
+        renderer: &mut Renderer,
+        viewport: impl FnOnce(&mut World) -> Result<Viewport>,
+    ) -> Result<()> {
+        match (self.kind, self.path_at(world.generation()).as_deref()) {
+            (Kind::Text { format, gzip }, path) => write_text(world, format, gzip, path),
+            (Kind::World, Some(path)) => write_world(world, path),
+            (Kind::Png, Some(path)) => {
+                viewport(world).and_then(|viewport| super::write_png(world, renderer, viewport, path))
+            }
+            _ => refuse!("an animation is written by `teralife run`"),
+        }
+    }
+}
+
+/// A `%` that is followed by no letter, as in `50%.png`, is just a part of the name.
+fn numbering(name: &str) -> Result<Option<(String, usize, String)>> {
+    let mut fields = name.match_indices('%').filter_map(|(at, _)| {
+        let rest = name[at + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &name[at + 1..name.len() - rest.len()];
+        (!digits.is_empty() || rest.starts_with(char::is_alphabetic)).then_some((&name[..at], digits, rest))
+    });
+    let Some((before, digits, rest)) = fields.next() else { return Ok(None) };
+    match (format!("0{digits}").parse(), rest.strip_prefix('d'), fields.next()) {
+        (Ok(digits @ 0..=20), Some(after), None) => Ok(Some((before.into(), digits, after.into()))),
+        _ => refuse!("a name for frames has one number of the form %05d, as in frame-%05d.png"),
+    }
+}

@@ -1,0 +1,86 @@
+//! A PNG of any size, drawn in pieces and streamed.
+
+use std::io::Write;
+use std::path::Path;
+
+use glam::UVec2;
+
+use super::write_file;
+use crate::error::{Result, refuse};
+use crate::format::png::{self, Legend};
+use crate::geometry::{Point, Rect};
+use crate::view::{Renderer, Viewport, Water, Zoom};
+use crate::world::World;
+
+/// The side that an export fits within unless a zoom is given.
+const USUAL_SIDE: u32 = 2048;
+/// The cells to show of an open world that has none.
+const EMPTY_SIDE: i64 = 128;
+const LONGEST_SIDE: i64 = 1 << 20;
+const MOST_PIXELS: i64 = 1 << 34;
+/// Pieces are as wide as every adapter allows, and a row of them has about this many pixels.
+const PIECE_WIDTH: u32 = 8192;
+const STRIP_PIXELS: u32 = 1 << 22;
+
+/// What the user said about the part of the world to show.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Framing {
+    pub zoom: Option<Zoom>,
+    pub region: Option<Rect>,
+}
+
+impl Framing {
+    /// `extent` is what to show if no region was given.
+    pub fn viewport(self, extent: Option<Rect>, water: bool) -> Result<Viewport> {
+        let region = self.region.or(extent).unwrap_or(Rect::centred(Point::splat(EMPTY_SIDE)));
+        let zoom = self.zoom.unwrap_or_else(|| Zoom::fitting(region, UVec2::splat(USUAL_SIDE), Zoom::CLOSEST));
+        let Point { x: width, y: height } = zoom.pixels(region);
+        if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
+            refuse!(
+                "a picture of {width}×{height} pixels is beyond the limit of 2^20 a side and 2^34 in all; use --zoom or --region"
+            );
+        }
+        let viewport = Viewport::of_region(region, zoom);
+        if water && viewport.lattice.size().max_element() > Water::LONGEST_SIDE {
+            refuse!("water for {region} is beyond the limit of {} a side; use --zoom or --region", Water::LONGEST_SIDE);
+        }
+        Ok(viewport)
+    }
+}
+
+pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend {
+    let mut dead = renderer.backgrounds().to_vec();
+    dead.dedup();
+    let ink = (!world.is_coloured()).then(|| renderer.palette.alive.rgba());
+    Legend { zoom: viewport.zoom.0, corner: viewport.corner().into(), dead, ink }
+}
+
+/// The picture from the top, in strips of whole rows.
+pub fn each_strip(
+    world: &mut World,
+    renderer: &mut Renderer,
+    whole: Viewport,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let piece = UVec2::new(PIECE_WIDTH, (STRIP_PIXELS / whole.size.x).clamp(1, PIECE_WIDTH));
+    for top in (0..whole.size.y).step_by(piece.y as usize) {
+        let mut strip = image::RgbaImage::new(whole.size.x, piece.y.min(whole.size.y - top));
+        for left in (0..whole.size.x).step_by(piece.x as usize) {
+            let part = renderer.image_of_part(world, whole, whole.part(UVec2::new(left, top), piece))?;
+            let rows = strip.chunks_mut(whole.size.x as usize * 4).zip(part.chunks(part.width() as usize * 4));
+            rows.for_each(|(row, pixels)| row[left as usize * 4..][..pixels.len()].copy_from_slice(pixels));
+        }
+        take(&strip)?;
+    }
+    Ok(())
+}
+
+pub fn write_png(world: &mut World, renderer: &mut Renderer, viewport: Viewport, path: &Path) -> Result<()> {
+    write_file(path, |file| {
+        let encoder = png::encoder(file, viewport.size, &world.header(), legend(world, renderer, viewport))?;
+        let mut writer = encoder.write_header().map_err(png::failed)?;
+        let mut rows = writer.stream_writer_with_size(1 << 16).map_err(png::failed)?;
+        each_strip(world, renderer, viewport, |strip| Ok(rows.write_all(strip)?))?;
+        rows.finish().and_then(|()| writer.finish()).map_err(png::failed)
+    })
+}

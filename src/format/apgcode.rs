@@ -1,0 +1,49 @@
+//! The codes that Catagolue gives to still lifes (`xs`), oscillators (`xp`) and spaceships (`xq`).
+//!
+//! After the `_`, each character is a column of five cells, `w`, `x` and `y` skip columns, and `z`
+//! starts the next five rows.
+
+use super::{Canvas, Cells, Document, Header, lines};
+use crate::error::{Error, Result};
+use crate::geometry::Point;
+use crate::memory::Budget;
+
+fn body(text: &str) -> Option<&str> {
+    let (kind, body) = text.split_once('_')?;
+    let number = ["xs", "xp", "xq"].iter().find_map(|prefix| kind.strip_prefix(prefix))?;
+    (!number.is_empty() && number.bytes().all(|digit| digit.is_ascii_digit())).then_some(body)
+}
+
+pub fn is_apgcode(text: &str) -> bool {
+    body(&text.to_ascii_lowercase()).is_some()
+}
+
+pub fn read(text: &str, budget: Budget) -> Result<Document> {
+    let mut filled = lines(text).map(|(number, line)| (number, line.trim()));
+    let (number, code) = filled.find(|(_, line)| !line.is_empty() && !line.starts_with('#')).unwrap_or((1, ""));
+    let (code, fault) = (code.to_ascii_lowercase(), |cause: String| Error::syntax(number, cause));
+    let body = body(&code).ok_or_else(|| fault("an apgcode starts with xs, xp or xq, a number and _".into()))?;
+    let mut digits =
+        body.chars().map(|c| c.to_digit(36).ok_or_else(|| fault(format!("{c:?} has no meaning in an apgcode"))));
+
+    let (mut canvas, mut cursor) = (Canvas::new(budget), Point::ZERO);
+    while let Some(digit) = digits.next().transpose()? {
+        match char::from_digit(digit, 36) {
+            Some('w') => cursor.x += 2,
+            Some('x') => cursor.x += 3,
+            Some('y') => {
+                cursor.x += 4 + i64::from(digits.next().ok_or_else(|| fault("the apgcode ends after a y".into()))??)
+            }
+            Some('z') => cursor = Point::new(0, cursor.y + 5),
+            _ => {
+                (0..5)
+                    .filter(|y| digit >> y & 1 == 1)
+                    .try_for_each(|y| canvas.add(number, cursor + Point::Y * y, 1))?;
+                cursor.x += 1;
+            }
+        }
+    }
+    let mut header = Header::default();
+    header.notes.name = Some(code.clone());
+    Ok(Document::new(header, Cells::Loose(canvas.pattern, None)))
+}

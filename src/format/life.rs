@@ -1,0 +1,55 @@
+//! Life 1.05, which draws blocks of cells at given places, and Life 1.06, which lists cells.
+
+use std::io::{self, Write};
+
+use super::{Canvas, Cells, Document, Header, lines, parse_point, strip_prefix_ignoring_case};
+use crate::error::{Error, Result};
+use crate::geometry::Point;
+use crate::memory::Budget;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+pub fn opens_block(line: &str) -> bool {
+    strip_prefix_ignoring_case(line, "#P").is_some_and(|rest| rest.trim().is_empty() || parse_point(rest).is_some())
+}
+
+pub fn is_row(line: &str) -> bool {
+    line.chars().all(|glyph| ".*Oo".contains(glyph))
+}
+
+pub fn read(text: &str, budget: Budget) -> Result<Document> {
+    let (mut header, mut canvas, mut cursor) = (Header::default(), Canvas::new(budget), Point::ZERO);
+    let mut drawing = false;
+    for (number, line) in lines(text).map(|(number, line)| (number, line.trim())) {
+        let point = |text: &str| {
+            parse_point(text).ok_or_else(|| Error::syntax(number, format!("expected X Y within ±2^60, not {text:?}")))
+        };
+        match line.split_at_checked(2).unwrap_or((line, "")) {
+            ("#P" | "#p", "") => (cursor, drawing) = (Point::ZERO, true),
+            ("#P" | "#p", corner) => (cursor, drawing) = (point(corner.trim())?, true),
+            ("#N", "") => header.rule = Some(Rule::LIFE),
+            ("#R" | "#r", rule) => _ = header.adopt_rule(number, rule)?,
+            ("#D" | "#C", comment) => header.notes.add_labelled(comment),
+            _ if line.starts_with('#') => header.notes.add_tagged(line),
+            _ if line.is_empty() && !drawing => {}
+            _ if is_row(line) => {
+                for (x, _) in (0..).zip(line.chars()).filter(|&(_, glyph)| glyph != '.') {
+                    canvas.add(number, cursor + Point::X * x, 1)?;
+                }
+                (cursor.y, drawing) = (cursor.y + 1, true);
+            }
+            _ if drawing => return Err(Error::syntax(number, "a row of a Life 1.05 block has only . and *")),
+            _ => canvas.add(number, point(line)?, 1)?,
+        }
+    }
+    Ok(Document::new(header, Cells::Placed(canvas.pattern)))
+}
+
+pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io::Result<()> {
+    write!(output, "#Life 1.06\n{}", header.notes.lines(["#D Name: ", "#D Author: ", "#D "]))?;
+    let rule = header.rule_with_grid();
+    if rule != Rule::LIFE.to_string() {
+        writeln!(output, "#R {rule}")?;
+    }
+    pattern.each_run(|run| (0..run.length).try_for_each(|x| writeln!(output, "{} {}", run.start.x + x, run.start.y)))
+}

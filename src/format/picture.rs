@@ -1,0 +1,84 @@
+//! Patterns drawn with characters: pictures, and plaintext, which adds `!` comments.
+
+use std::io::{self, Read, Write};
+
+use rustc_hash::FxHashSet;
+
+use super::{Canvas, Cells, Document, Header, LARGEST_FILE, lines, strip_prefix_ignoring_case};
+use crate::error::{Result, refuse};
+use crate::geometry::Point;
+use crate::memory::Budget;
+use crate::pattern::Pattern;
+
+/// More different live characters than this suggest that a file is not meant as a picture.
+const USUAL_GLYPHS: usize = 4;
+
+pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
+    let (mut header, mut canvas, mut glyphs) = (Header::default(), Canvas::new(budget), FxHashSet::default());
+    let mut y = 0;
+    for (number, line) in lines(text) {
+        if let Some(comment) = line.trim_start().strip_prefix('!').filter(|_| plaintext) {
+            header.notes.add_labelled(comment);
+            continue;
+        }
+        let (row, comment) = line.split_once('#').unwrap_or((line, ""));
+        if row.trim().is_empty() {
+            let comment = comment.trim();
+            match strip_prefix_ignoring_case(comment, "description:") {
+                Some(description) => header.notes.comments.push(description.trim().into()),
+                None if ["name:", "author:"]
+                    .iter()
+                    .any(|label| strip_prefix_ignoring_case(comment, label).is_some()) =>
+                {
+                    header.notes.add_labelled(comment);
+                }
+                None => {}
+            }
+        }
+        // Web pages give a no-break space for a space.
+        for (x, glyph) in (0..).zip(row.trim_end().chars()).filter(|(_, glyph)| !matches!(glyph, ' ' | '\u{a0}' | '.'))
+        {
+            canvas.add(number, Point::new(x, y), 1)?;
+            glyphs.insert(glyph);
+        }
+        y += i64::from(!line.starts_with('#'));
+    }
+    if canvas.pattern.is_empty() && !plaintext {
+        refuse!("the picture has no live cell: spaces and dots are dead, and # starts a comment");
+    }
+    let mut document = Document::new(header, Cells::Loose(canvas.pattern, None));
+    if glyphs.len() > USUAL_GLYPHS {
+        document
+            .notices
+            .push(format!("read as a picture, in which {} different characters are live cells", glyphs.len()));
+    } else if glyphs.contains(&'\t') {
+        document.notices.push("read as a picture, in which a tab is a live cell".into());
+    }
+    Ok(document)
+}
+
+pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern, plaintext: bool) -> Result<()> {
+    let prefixes =
+        if plaintext { ["!Name: ", "!Author: ", "!"] } else { ["# name: ", "# author: ", "# description: "] };
+    let notes = header.notes.lines(prefixes);
+    // Other programs know plaintext by its first character.
+    write!(output, "{}", if plaintext && notes.is_empty() { "!\n" } else { &notes })?;
+    let Some(bounds) = pattern.bounds() else { return Ok(()) };
+    if bounds.area() > LARGEST_FILE {
+        refuse!("a picture of {bounds} is beyond the limit of 2^30 characters; write RLE instead");
+    }
+    let mut repeat = |text: u8, count: i64| io::copy(&mut io::repeat(text).take(count as u64), output).map(drop);
+    let mut cursor = bounds.min;
+    pattern.each_run(|run| {
+        for y in cursor.y..run.start.y {
+            // A dot keeps an empty row from being lost when the text is pasted.
+            repeat(b'.', (y > cursor.y).into())?;
+            repeat(b'\n', 1)?;
+            cursor.x = bounds.x();
+        }
+        repeat(b'.', run.start.x - cursor.x)?;
+        cursor = run.start + Point::X * run.length;
+        repeat(b'O', run.length)
+    })?;
+    Ok(writeln!(output)?)
+}

@@ -1,0 +1,269 @@
+use strum::VariantArray;
+
+use super::*;
+use crate::geometry::GridSize;
+use crate::testing::{PLENTY, picture, random_pattern, random_rule, seeds};
+
+fn open(bytes: impl Into<Vec<u8>>) -> Result<(Header, Pattern)> {
+    let document = read(Cursor::new(bytes.into()), None, PLENTY)?.into_document()?;
+    Ok((document.header, document.cells.place(Grid::Open)?))
+}
+
+fn cells(text: &str) -> Pattern {
+    open(text).unwrap_or_else(|error| panic!("{text:?}: {error}")).1
+}
+
+fn refusal(bytes: impl Into<Vec<u8>>) -> String {
+    let error = open(bytes).unwrap_err();
+    assert!(error.is_bad_input(), "{error}");
+    error.to_string()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+const GLIDERS: [&str; 16] = [
+    "#N Glider\n#C Née 1969\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
+    "Look at this, x = wonderful!\n\nX=3,Y=3,Rule=b3/s23\nbo$2\nbo$3\no! and more\n",
+    "x = 3 y = 3\n bo $ 2bo $\n#C in the middle\n3o",
+    "#r 23/3\n#P 9 9\n#R 9 9\nx = 0, y = 0\n.A$2.A$3A!\n",
+    "x = 3, y = 3, rule = LifeHistory\nBA$DFC$3E!\n",
+    "bo$2bo$\n3o!\n",
+    "# description: Glider\n.O\n  *   # a cell\n# no row\n█O█\n",
+    "\u{a0}O\n\u{a0}\u{a0}O\nOOO\t\n",
+    "!Name: Glider\n.O.\n..O\n!among the rows\nOOO\n",
+    "#Life 1.05\n#D Two blocks\n#N\n#P 1 0\n*\n.*\n#P 0 2\n***\n",
+    "#P 0 0\n.*\n..*\n***\n",
+    "#life 1.06\n1 0\n2\t1\n\n0 2\n1 2\n2  2\n",
+    "[M2] (x)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
+    "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n",
+    "xq4_456\n",
+    "# from a census\n  XQ4_456  \n",
+];
+
+#[test]
+fn every_format_reads_the_same_however_it_is_saved() {
+    let utf16 =
+        |text: &str, unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
+    for text in GLIDERS {
+        let forms: [Vec<u8>; 10] = [
+            text.into(),
+            text.replace('\n', "\r\n").into(),
+            text.replace('\n', "\r").into(),
+            text.replace('\n', "  \n").into(),
+            format!("\u{feff}{text}").into(),
+            format!("\n{text}\n\n\x1a").into(),
+            utf16(text, u16::to_le_bytes),
+            utf16(text, u16::to_be_bytes),
+            gzip(text.as_bytes()),
+            gzip(&utf16(text, u16::to_le_bytes)),
+        ];
+        for (form, bytes) in forms.into_iter().enumerate() {
+            let found = open(bytes).unwrap_or_else(|error| panic!("form {form} of {text:?}: {error}")).1;
+            assert_eq!(found.placed_at(Point::ZERO), picture(".O./..O/OOO"), "form {form} of {text:?}");
+        }
+    }
+}
+
+#[test]
+fn cells_go_where_the_file_says() {
+    let corner = |text: &str| cells(text).bounds().unwrap().min.to_array();
+    assert_eq!(corner("#CXRLE Pos=-7,1000000000000 Gen=5\nx = 1, y = 1\no!"), [-7, 1_000_000_000_000]);
+    assert_eq!(corner("x = 9, y = 9\n2$3bo!"), [3, 2]);
+    assert_eq!(corner("#Life 1.06\n-3 4"), [-3, 4]);
+    assert_eq!(corner("[M2]\n*$\n4 0 0 0 1"), [0, 1]);
+
+    let on_grid = |text: &str| {
+        let cells = read_text(text, None, PLENTY).unwrap().into_document().unwrap().cells;
+        cells.place(Grid::Wrap(GridSize::square(64))).unwrap().bounds().unwrap().min.to_array()
+    };
+    assert_eq!(on_grid("x = 9, y = 8\no!"), [-4, -4]);
+    assert_eq!(on_grid("x = 1, y = 1\n$b7o!"), [-3, 0]);
+}
+
+#[test]
+fn a_fault_gives_its_line_and_cause() {
+    for (text, expected) in [
+        ("x = 3, y = 3\nbo$\n2b?o!", "line 3: '?' has no meaning"),
+        ("#C\r\nx = 3, y = 3\r\n2 o!", "line 3: a blank follows a count"),
+        ("x = 3, y = 3\n.A$B!", "line 2: 'B' is a state"),
+        ("x = 3, y = 3\nbo$12", "line 2: the file ends after a count"),
+        ("\nx = three, y = 3\no!", "line 2: the size \"three\""),
+        ("x = 3, y = 3, B36/S23\no!", "line 1: expected `rule"),
+        ("x = 3, y = 3, rule = WireWorld\nA!", "line 1: rule \"WireWorld\""),
+        ("#CXRLE Pos=1\nx = 1, y = 1\no!", "line 1: Pos"),
+        ("x = 1, y = 1\n99999999999999999999999bo!", "line 2: coordinates are limited"),
+        ("#Life 1.06\n1 2\n3 x", "line 3: expected X Y"),
+        ("#Life 1.05\n#P 0 0\n*?*", "line 3: a row"),
+        ("[M2]\n*$\n4 1 2 0 0", "line 3: a node names one that has not come"),
+        ("[M2]\n*$\n5 1 0 0 0", "line 3: a node names one of the wrong level"),
+        ("[M2]\n*********$", "line 2: a leaf has more"),
+        ("[M2]\n1 0 2 0 0", "line 2: a cell has a state"),
+        ("xq4_15y", "line 1: the apgcode ends"),
+        ("#MCell 4.00\n#L A", "MCell"),
+        ("PK\x03\x04\0\0", "zip"),
+        ("\x7fELF\0\0", "binary"),
+        ("", "# starts a comment"),
+    ] {
+        assert!(refusal(text).contains(expected), "{text:?}: {}", refusal(text));
+    }
+    assert!(refusal(&gzip(b"bo$2bo$3o!")[..20]).contains("cut short"));
+}
+
+#[test]
+fn what_would_not_fit_is_refused_before_it_is_made() {
+    assert!(refusal("x = 1, y = 1\n1000000000000o!").contains("needs"));
+    let full: String = (4..=60).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    assert!(refusal(format!("[M2]\n{}\n{full}", "********$".repeat(8))).contains("needs"));
+
+    let mut header = Vec::new();
+    drop(::png::Encoder::new(&mut header, 1 << 30, 1 << 30).write_header());
+    assert!(refusal(header).contains("needs"));
+
+    struct Endless(Vec<u8>, usize);
+    impl Read for Endless {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let length = (&self.0[self.1..]).read(buffer)?;
+            self.1 = (self.1 + length) % self.0.len();
+            Ok(length)
+        }
+    }
+    let endless = read(Endless(gzip(&[b'.'; 1 << 16]), 0), None, Budget(1 << 24));
+    assert!(endless.err().unwrap().to_string().contains("unpacks to more"));
+}
+
+#[test]
+fn any_file_is_a_picture_if_the_user_says_so() {
+    let document = read(&b"bo$\0!"[..], Some(Format::Picture), PLENTY).unwrap().into_document().unwrap();
+    assert!(document.notices[0].contains("5 different characters"));
+    assert_eq!(document.cells.place(Grid::Open).unwrap(), picture("OOOOO"));
+}
+
+fn notes() -> Notes {
+    Notes {
+        name: Some("Éa # 1".into()),
+        author: Some("Someone".into()),
+        comments: vec!["x = 1, y = 1".into(), "o! $".into()],
+    }
+}
+
+#[test]
+fn every_text_format_reads_back_what_it_wrote() {
+    for (mut random, &format) in seeds(100).zip(TextFormat::VARIANTS.iter().cycle()) {
+        let far = Point::new(random.i64(-9..9), random.i64(-9..9)) << random.u32(0..55);
+        let pattern = random_pattern(&mut random, Rect::centred(Point::splat(400)).moved(far), false);
+        let grid = [None, Some(Grid::Closed(GridSize::square(999)))][random.usize(..2)];
+        let header = Header {
+            notes: notes(),
+            rule: Some(random_rule(&mut random)),
+            grid,
+            generation: random.u64(..),
+            ..Header::default()
+        };
+
+        let (found, cells) = open(format.text(&header, &pattern).unwrap()).unwrap();
+        assert_eq!(found.notes, header.notes, "{format:?}");
+        match format {
+            TextFormat::Rle | TextFormat::Macrocell => assert_eq!((found, cells), (header, pattern)),
+            TextFormat::Life => assert_eq!((found.rule, found.grid, cells), (header.rule, grid, pattern)),
+            TextFormat::Picture | TextFormat::Plaintext => {
+                assert_eq!(cells, pattern.placed_at(Point::ZERO));
+                assert_eq!(format.losses(&header).len(), 1 + usize::from(grid.is_some()));
+            }
+        }
+    }
+}
+
+#[test]
+fn notes_cannot_break_out_of_their_comments() {
+    let notes = Notes {
+        name: Some("a\nooo!".into()),
+        author: Some("b\rOOO".into()),
+        comments: vec!["c\u{1b}[2J\nOOO\0\x1a".into()],
+    };
+    for format in TextFormat::VARIANTS {
+        let text = format.text(&Header { notes: notes.clone(), ..Header::default() }, &picture("OO")).unwrap();
+        assert!(!text.replace('\n', "").contains(char::is_control));
+        assert_eq!(cells(&text).placed_at(Point::ZERO), picture("OO"));
+    }
+}
+
+fn png_of(kind: ::png::ColorType, width: u32, samples: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = ::png::Encoder::new(&mut bytes, width, 1);
+    encoder.set_color(kind);
+    encoder.write_header().unwrap().write_image_data(samples).unwrap();
+    bytes
+}
+
+#[test]
+fn a_png_is_dead_where_it_is_transparent_or_else_white() {
+    let colours =
+        |bytes: Vec<u8>| open(bytes).unwrap().1.cells().map(|(cell, colour)| (cell.x, colour)).collect::<Vec<_>>();
+    let opaque = png_of(::png::ColorType::Rgb, 3, &[255, 255, 255, 255, 0, 0, 0, 0, 0]);
+    assert_eq!(colours(opaque.clone()), [(1, Rgb::RED), (2, Rgb::BLACK)]);
+    assert_eq!(open(gzip(&opaque)).unwrap().0.scheme, Some(Scheme::Hybrid));
+    assert_eq!(
+        colours(png_of(::png::ColorType::Rgba, 2, &[255, 255, 255, 255, 9, 9, 9, 0])),
+        [(0, Rgb::new([255; 3]))]
+    );
+    assert_eq!(open(png_of(::png::ColorType::Grayscale, 2, &[0, 255])).unwrap().0.scheme, None);
+    assert!(refusal(&opaque[..opaque.len() - 20]).contains("damaged"));
+}
+
+fn world_file() -> (Header, Pattern, Vec<u8>) {
+    let pattern = random_pattern(&mut fastrand::Rng::with_seed(3), Rect::centred(Point::splat(40)), true);
+    let (rule, grid) = Rule::parse_with_grid("B36/S23:T300,200").unwrap();
+    let (scheme, rgb) = (Some(Scheme::Rainbow), Some(Rgb::new([1, 2, 3])));
+    let header = Header {
+        notes: notes(),
+        rule: Some(rule),
+        grid,
+        generation: u64::MAX,
+        scheme,
+        rgb,
+        seed: Some(u64::MAX),
+        coloured: true,
+    };
+    let (mut bytes, blocks) = (Vec::new(), pattern.clone().into_blocks());
+    tlife::write(&mut bytes, &header, blocks.len(), blocks.into_iter().map(Ok)).unwrap();
+    (header, pattern, bytes)
+}
+
+#[test]
+fn a_world_file_is_read_whole_or_refused() {
+    let (header, pattern, bytes) = world_file();
+    assert_eq!(open(bytes.clone()).unwrap(), (header.clone(), pattern.clone()));
+    for at in tlife::MAGIC.len()..bytes.len() {
+        assert!(refusal(&bytes[..at]).contains("cut short"), "{at}: {}", refusal(&bytes[..at]));
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1 << (at % 8);
+        // gzip has a few bytes, such as a time, that mean nothing here.
+        match open(damaged) {
+            Ok(found) => assert_eq!(found, (header.clone(), pattern.clone())),
+            Err(error) => assert!(error.is_bad_input()),
+        }
+    }
+    let mut newer = bytes;
+    newer[8] = 2;
+    assert!(refusal(newer).contains("version 2"));
+}
+
+/// Whatever a damaged file holds, reading it ends in a pattern or an error.
+#[test]
+fn mangled_files_never_panic() {
+    let pieces = ["9999999999999999999", "-", "\n", "é", "#", "$", "!", " ", "61 ", "=", ":T", ",", "0"];
+    let mut refused = 0;
+    for (mut random, text) in seeds(8000).zip(GLIDERS.iter().cycle()) {
+        let mut bytes = text.as_bytes().to_vec();
+        for _ in 0..random.usize(1..4) {
+            let at = random.usize(..=bytes.len());
+            bytes.splice(at..(at + random.usize(..3)).min(bytes.len()), pieces[random.usize(..pieces.len())].bytes());
+        }
+        refused += usize::from(open(bytes).is_err_and(|error| error.is_bad_input()));
+    }
+    assert!((1000..7000).contains(&refused));
+}

@@ -1,0 +1,147 @@
+//! The world file, which holds everything needed to resume. `docs/formats.md` gives its layout.
+//!
+//! Users keep these files, so every version that was ever written must stay readable.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+
+use flate2::Compression;
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
+
+use super::{Canvas, Cells, Document, Header, Notes, unreadable};
+use crate::colour::Rgb;
+use crate::error::{Error, Result, refuse};
+use crate::geometry::{Grid, Point, Rect};
+use crate::memory::Budget;
+use crate::pattern::{Block, SIDE, SIDE_SHIFT};
+use crate::rule::Rule;
+
+pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
+const VERSION: u32 = 1;
+const LARGEST_HEADER: u64 = 1 << 26;
+
+#[derive(Serialize, Deserialize)]
+struct Facts {
+    /// With its grid.
+    rule: String,
+    /// Absent for a saved pattern, which has cells but is no world.
+    world: Option<WorldFacts>,
+    coloured: bool,
+    blocks: u64,
+    #[serde(flatten)]
+    notes: Notes,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WorldFacts {
+    generation: u64,
+    scheme: String,
+    rgb: [u8; 3],
+    seed: Option<u64>,
+}
+
+/// `blocks` must give exactly `count` items.
+pub fn write(
+    output: &mut impl Write,
+    header: &Header,
+    count: usize,
+    blocks: impl Iterator<Item = Result<(Point, Block)>>,
+) -> Result<()> {
+    let world = header.scheme.map(|scheme| WorldFacts {
+        generation: header.generation,
+        scheme: scheme.to_string(),
+        rgb: header.rgb.unwrap_or(Rgb::RED).channels(),
+        seed: header.seed,
+    });
+    let (rule, notes) = (header.rule_with_grid(), header.notes.clone());
+    let facts = Facts { rule, world, coloured: header.coloured, blocks: count as u64, notes };
+    output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+    let mut member = GzEncoder::new(output, Compression::fast());
+    serde_json::to_writer(&mut member, &facts).map_err(io::Error::from)?;
+
+    let mut member = BufWriter::with_capacity(1 << 18, GzEncoder::new(member.finish()?, Compression::fast()));
+    for block in blocks {
+        let (place, block) = block?;
+        member.write_all(place.to_array().map(i64::to_le_bytes).as_flattened())?;
+        member.write_all(block.rows.map(u128::to_le_bytes).as_flattened())?;
+        if header.coloured {
+            block.cells().try_for_each(|(_, _, colour)| member.write_all(&colour.channels()))?;
+        }
+    }
+    member.into_inner().map_err(io::Error::from)?.finish()?;
+    Ok(())
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("the file is damaged: {cause}"))
+}
+
+fn take<const N: usize>(source: &mut impl Read) -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    source.read_exact(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
+    if take(&mut source)? != *MAGIC {
+        refuse!("this is not a .tlife file");
+    }
+    match u32::from_le_bytes(take(&mut source)?) {
+        VERSION => {}
+        newer @ VERSION.. => {
+            refuse!("the file has format version {newer}, and this Teralife reads up to {VERSION}: upgrade it")
+        }
+        version => return Err(damaged(format!("there is no format version {version}"))),
+    }
+    let mut json = Vec::new();
+    GzDecoder::new(&mut source).take(LARGEST_HEADER).read_to_end(&mut json).map_err(unreadable)?;
+    let facts: Facts = serde_json::from_slice(&json).map_err(damaged)?;
+    Canvas::allow(budget, facts.blocks, facts.coloured)?;
+
+    let (rule, grid) = Rule::parse_with_grid(&facts.rule).map_err(damaged)?;
+    let mut header = Header { notes: facts.notes, rule: Some(rule), coloured: facts.coloured, ..Header::default() };
+    let mut blocks =
+        Blocks { source: BufReader::new(GzDecoder::new(source)), coloured: facts.coloured, left: facts.blocks };
+    let blocks = std::iter::from_fn(move || blocks.next().transpose());
+    let Some(world) = facts.world else {
+        header.scheme = header.coloured.then_some(crate::colour::Scheme::Hybrid);
+        return Ok(Document::new(header, Cells::Loose(blocks.collect::<Result<_>>()?, None)));
+    };
+    header.grid = Some(grid.unwrap_or(Grid::Open));
+    (header.generation, header.seed, header.rgb) = (world.generation, world.seed, Some(Rgb::new(world.rgb)));
+    header.scheme = Some(world.scheme.parse().map_err(damaged)?);
+    Ok(Document::new(header, Cells::Streamed(Box::new(blocks))))
+}
+
+struct Blocks<R> {
+    source: R,
+    coloured: bool,
+    left: u64,
+}
+
+impl<R: Read> Blocks<R> {
+    fn next(&mut self) -> Result<Option<(Point, Block)>> {
+        let Some(left) = self.left.checked_sub(1) else {
+            // Reading past the end is what checks the checksum.
+            let is_over = self.source.read(&mut [0]).map_err(unreadable)? == 0;
+            return if is_over { Ok(None) } else { Err(damaged("it has more blocks than it says")) };
+        };
+        self.left = left;
+        let place =
+            Point::new(i64::from_le_bytes(take(&mut self.source)?), i64::from_le_bytes(take(&mut self.source)?));
+        // A world that started at the limit may have spread past it.
+        if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(place) {
+            return Err(damaged("a block is out of range"));
+        }
+        let (rows, mut block) = (take::<{ SIDE * 16 }>(&mut self.source)?, Block::default());
+        block.rows.iter_mut().zip(rows.as_chunks().0).for_each(|(row, bytes)| *row = u128::from_le_bytes(*bytes));
+        if self.coloured {
+            let mut colours = vec![[0; 3]; block.population() as usize];
+            self.source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
+            let mut colours = colours.into_iter().map(Rgb::new);
+            (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |_| colours.next().unwrap_or_default()));
+        }
+        Ok(Some((place, block)))
+    }
+}

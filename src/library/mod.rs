@@ -1,0 +1,119 @@
+//! Finding patterns: by file, by name in the built-in and saved collections, or through indexes.
+
+mod index;
+mod saved;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+pub use index::{Entry, Index};
+pub use saved::Saved;
+
+use crate::error::{Error, Result, refuse};
+use crate::format::{self, Content, Document, Format};
+use crate::memory::Budget;
+
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/patterns");
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Location {
+    BuiltIn(PathBuf),
+    Disk(PathBuf),
+}
+
+impl Location {
+    pub fn path(&self) -> &Path {
+        let (Self::BuiltIn(path) | Self::Disk(path)) = self;
+        path
+    }
+
+    fn content(&self, format: Option<Format>, budget: Budget) -> Result<Content> {
+        let content = match self {
+            Self::BuiltIn(path) => match BUILT_IN.get_file(path) {
+                Some(file) => format::read(file.contents(), format, budget),
+                None => Err(Error::Invalid("the library has no such file".into())),
+            },
+            Self::Disk(path) => match File::open(path) {
+                Ok(file) => format::read(file, format, budget),
+                Err(cause) => Err(Error::Invalid(cause.to_string())),
+            },
+        };
+        content.map_err(|error| error.in_file(self.path().display()))
+    }
+
+    /// A pattern, or an index with everything that it leads to.
+    pub fn open(&self, format: Option<Format>, budget: Budget) -> Result<Opened> {
+        Ok(match self.content(format, budget)? {
+            Content::Pattern(document) => Opened::Pattern(document),
+            Content::Index(listing) => Opened::Index(Index::resolve(self, listing)?),
+        })
+    }
+
+    pub fn document(&self, format: Option<Format>, budget: Budget) -> Result<Document> {
+        match self.open(format, budget)? {
+            Opened::Pattern(document) => Ok(*document),
+            Opened::Index(_) => {
+                refuse!("{0} is an index, not a pattern; `teralife patterns {0}` lists it", self.path().display())
+            }
+        }
+    }
+
+    /// The file's name up to its first dot.
+    pub fn stem(&self) -> String {
+        self.path().file_prefix().unwrap_or_default().to_string_lossy().into()
+    }
+}
+
+pub enum Opened {
+    Pattern(Box<Document>),
+    Index(Index),
+}
+
+/// The built-in patterns, with the saved ones as its last entry.
+pub fn main_index(saved: &Saved) -> Result<Index> {
+    let Opened::Index(mut index) = Location::BuiltIn("main.index".into()).open(None, Budget(u64::MAX))? else {
+        refuse!("the library has no index");
+    };
+    index.entries.push(("Saved Patterns...".into(), Entry::Index(saved.index())));
+    Ok(index)
+}
+
+/// Opens what a user typed: `-`, a file, an apgcode or the name of a pattern.
+pub fn find(name: &Path, format: Option<Format>, budget: Budget, saved: &Saved) -> Result<Document> {
+    let text = name.to_string_lossy();
+    if text == "-" {
+        let document = format::read(std::io::stdin(), format, budget).and_then(Content::into_document);
+        return document.map_err(|error| error.in_file("standard input"));
+    }
+    if name.exists() && !name.is_dir() {
+        return Location::Disk(name.into()).document(format, budget);
+    }
+    if format::is_apgcode(&text) {
+        return format::read_text(&text, Some(Format::Apgcode), budget)?.into_document();
+    }
+
+    // A saved pattern is found by its exact name first, so that a built-in one cannot hide it.
+    if let Some(location) = saved.locate(&text) {
+        return location.document(None, budget);
+    }
+    let (index, wanted) = (main_index(saved)?, simplified(&text));
+    let names = index.patterns().into_iter().flat_map(|(label, location)| match location {
+        Location::BuiltIn(_) => vec![(label.to_string(), location), (location.stem(), location)],
+        Location::Disk(_) => vec![(label.to_string(), location)],
+    });
+    let rated = names
+        .map(|(name, location)| (strsim::normalized_damerau_levenshtein(&wanted, &simplified(&name)), name, location));
+    match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((1.0, _, location)) if !wanted.is_empty() => location.document(None, budget),
+        _ if name.is_dir() => refuse!("{text} is a folder, not a pattern"),
+        Some((0.55.., near, _)) => refuse!("there is no file or pattern called {text:?}; did you mean {near:?}?"),
+        _ => refuse!("there is no file or pattern called {text:?}; `teralife patterns` lists the library"),
+    }
+}
+
+fn simplified(name: &str) -> String {
+    name.to_lowercase().replace([' ', '-', '_', '\''], "")
+}

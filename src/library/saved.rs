@@ -1,0 +1,100 @@
+//! Saved Patterns: the user's own collection, a `.tlife` file each.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use super::{Entry, Index, Location};
+use crate::error::{Error, Result, refuse};
+use crate::file::Draft;
+use crate::format::{Header, Notes, tlife};
+use crate::geometry::Point;
+use crate::memory::Budget;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+#[derive(Clone)]
+pub struct Saved {
+    /// Absent for a user with no home.
+    folder: Option<PathBuf>,
+}
+
+impl Saved {
+    pub fn of_this_user() -> Self {
+        Self { folder: directories::BaseDirs::new().map(|folders| folders.data_dir().join("teralife/patterns")) }
+    }
+
+    pub fn none() -> Self {
+        Self { folder: None }
+    }
+
+    #[cfg(test)]
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder: Some(folder) }
+    }
+
+    /// The name is kept inside the file. Its file name has only its letters and a checksum, so no
+    /// name can point elsewhere or be one that a system reserves.
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        let letters: String = name.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
+        let mut checksum = flate2::Crc::new();
+        checksum.update(name.trim().as_bytes());
+        Some(self.folder.as_ref()?.join(format!("{letters}-{:08x}.tlife", checksum.sum())))
+    }
+
+    pub fn locate(&self, name: &str) -> Option<Location> {
+        self.path(name).filter(|path| path.is_file()).map(Location::Disk)
+    }
+
+    pub fn save(&self, name: &str, description: &str, rule: Rule, pattern: &Pattern, replace: bool) -> Result<()> {
+        let name = name.trim();
+        if name.is_empty() {
+            refuse!("a saved pattern needs a name");
+        }
+        if pattern.is_empty() {
+            return Err(Error::NoLiveCells);
+        }
+        let (Some(folder), Some(path)) = (&self.folder, self.path(name)) else {
+            refuse!("this user has no data folder")
+        };
+        let notes =
+            Notes { name: Some(name.into()), author: None, comments: description.lines().map(String::from).collect() };
+        let header = Header { notes, rule: Some(rule), coloured: pattern.has_colours(), ..Header::default() };
+        let blocks = pattern.clone().placed_at(Point::ZERO).into_blocks();
+        let write = || {
+            fs::create_dir_all(folder)?;
+            let draft = Draft::new(&path)?
+                .fill(|file| tlife::write(file, &header, blocks.len(), blocks.into_iter().map(Ok)))?;
+            if replace { draft.finish() } else { draft.finish_new() }
+        };
+        match write() {
+            Err(Error::Io(cause)) if cause.kind() == ErrorKind::AlreadyExists && path.is_file() => {
+                refuse!("a pattern called {name:?} is saved already")
+            }
+            outcome => outcome.map_err(|error| error.in_file(folder.display())),
+        }
+    }
+
+    pub fn delete(&self, name: &str) -> Result<()> {
+        match self.index().patterns().into_iter().find(|&(label, _)| label == name.trim()) {
+            Some((_, location)) => Ok(fs::remove_file(location.path())?),
+            None => refuse!("no saved pattern is called {name:?}"),
+        }
+    }
+
+    /// Everything in the folder, also what the user put there by hand, by name.
+    pub fn index(&self) -> Index {
+        let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
+        let files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.') && file.path().is_file());
+        let budget = Budget::of_this_machine();
+        let mut entries: Vec<(String, Entry)> = files
+            .map(|file| {
+                let location = Location::Disk(file.path());
+                let name = location.document(None, budget).ok().and_then(|document| document.header.notes.name);
+                (name.unwrap_or_else(|| location.stem()), Entry::Pattern(location))
+            })
+            .collect();
+        entries.sort_by_key(|(name, _)| name.to_lowercase());
+        Index { title: "Saved Patterns".into(), entries }
+    }
+}

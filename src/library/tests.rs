@@ -1,0 +1,192 @@
+use std::fs;
+
+use super::*;
+use crate::colour::Rgb;
+use crate::geometry::{Grid, Point, Rect};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::testing::{PLENTY, cpu, picture, random_pattern, seeds};
+use crate::world::{Choices, Start, World};
+
+/// The word after `phrase` in a description.
+fn after<'a>(description: &'a str, phrase: &str) -> Option<&'a str> {
+    Some(description.split_once(phrase)?.1.split_whitespace().next()?.trim_end_matches('.'))
+}
+
+fn number(description: &str, phrase: &str) -> Option<u64> {
+    after(description, phrase)?.parse().ok()
+}
+
+/// How far a pattern has moved after some generations, along each axis, by its description.
+fn travel(description: &str, generations: u64) -> [i64; 2] {
+    let (cells, per) = after(description, "ly at ").unwrap().split_once("c/").unwrap();
+    let distance = (generations * cells.parse().unwrap_or(1) / per.parse::<u64>().unwrap()) as i64;
+    [if description.contains("diagonally") { distance } else { 0 }, distance]
+}
+
+fn sorted(offset: Point) -> [i64; 2] {
+    [offset.abs().min_element(), offset.abs().max_element()]
+}
+
+fn run(world: &mut World, generations: u64) -> Pattern {
+    world.step(generations).unwrap();
+    world.shape().unwrap()
+}
+
+/// The first generation at which the pattern has its shape again, and how far it has moved.
+fn recurrence(world: &mut World) -> (u64, [i64; 2]) {
+    let start = run(world, 0);
+    let corner = start.bounds().unwrap().min;
+    let period = (1..100).find(|_| run(world, 1).placed_at(corner) == start).unwrap();
+    (period, sorted(world.bounds().unwrap().unwrap().min - corner))
+}
+
+/// For each of the next generations, its population and how many of its cells are alive 12 later.
+/// Ash and gliders repeat both every 12 generations.
+fn pulse(world: &mut World) -> Vec<(u64, usize)> {
+    let cells = |steps| run(world, steps).cells().map(|(cell, _)| cell).collect::<rustc_hash::FxHashSet<_>>();
+    let generations: Vec<_> = [0].into_iter().chain([1; 200]).map(cells).collect();
+    generations.iter().zip(&generations[12..]).map(|(now, later)| (now.len() as u64, (now & later).len())).collect()
+}
+
+fn prove(description: &str, world: &mut World) -> bool {
+    if let Some(cells) = number(description, "still life of") {
+        (world.population(), recurrence(world)) == (cells, (1, [0, 0]))
+    } else if let Some(period) = number(description, "oscillator of period") {
+        recurrence(world) == (period, [0, 0])
+    } else if let Some(period) = number(description, "spaceship of period") {
+        recurrence(world) == (period, travel(description, period))
+    } else if let Some(period) = number(description, "a glider every") {
+        let gun = world.bounds().unwrap().unwrap();
+        let [early, late] = [10 * period, period].map(|generations| run(world, generations));
+        late.population() == early.population() + 5 && late.cropped(gun) == early.cropped(gun)
+    } else if description.contains("puffer that moves") {
+        // Far from the start, the front looks the same as it did, and leaves more behind it.
+        const WHILE: u64 = 10_080;
+        let [early, late] = [WHILE, WHILE].map(|generations| run(world, generations));
+        let [side, ahead] = travel(description, WHILE);
+        let turns = [[1, 1], [1, -1], [-1, 1], [-1, -1]].map(Point::from);
+        let mut offsets =
+            turns.into_iter().flat_map(|turn| [Point::new(side, ahead) * turn, Point::new(ahead, side) * turn]);
+        let front = |pattern: &Pattern, at: Point| {
+            pattern.clone().cropped(Rect::centred(Point::splat(100)).moved(at)).moved(-at)
+        };
+        late.population() > early.population()
+            && offsets
+                .any(|offset| !front(&early, offset).is_empty() && front(&early, offset) == front(&late, 2 * offset))
+    } else if description.contains("square of time") {
+        let [a, b, c] = [1024, 1024, 2048].map(|generations| run(world, generations).population() as f64);
+        (3.0..4.5).contains(&((c - b) / (b - a)))
+    } else if let Some(lifespan) = number(description, "Settles at generation") {
+        world.step(lifespan - 1).unwrap();
+        let counts = pulse(world);
+        let is_steady = |counts: &[(u64, usize)]| counts.iter().zip(&counts[12..]).all(|(a, b)| a == b);
+        Some(counts[1].0) == number(description, " with ") && is_steady(&counts[1..]) && !is_steady(&counts)
+    } else {
+        false
+    }
+}
+
+#[test]
+fn every_built_in_pattern_does_what_its_description_says() {
+    let (index, start) = (main_index(&Saved::none()).unwrap(), Start::new(cpu(), PLENTY, Choices::default()));
+    assert!(index.patterns().len() >= 50);
+    assert_eq!(index.patterns().len(), BUILT_IN.dirs().map(|folder| folder.files().count() - 1).sum::<usize>());
+    let mut false_claims = Vec::new();
+    for (label, location) in index.patterns() {
+        let document = location.document(None, PLENTY).unwrap();
+        assert_eq!(document.header.notes.name.as_deref(), Some(label));
+        let description = document.header.notes.description();
+        if !prove(&description, &mut start.load(document).unwrap()) {
+            false_claims.push(label);
+        }
+    }
+    assert_eq!(false_claims, [""; 0]);
+}
+
+#[test]
+fn a_pattern_is_found_by_name_and_a_near_miss_gets_a_suggestion() {
+    let find =
+        |name: &str| find(name.as_ref(), None, PLENTY, &Saved::none()).map(|found| found.header.notes.name.unwrap());
+    for name in ["gosper-glider-gun", "Gosper glider gun", "GOSPER_GLIDER_GUN"] {
+        assert_eq!(find(name).unwrap(), "Gosper glider gun");
+    }
+    assert_eq!(find("xq4_153").unwrap(), "xq4_153");
+    assert!(find("acron").unwrap_err().to_string().to_lowercase().contains("did you mean \"acorn\""));
+    assert!(find("zzzzzz").unwrap_err().to_string().contains("teralife patterns"));
+}
+
+fn open_index(files: &[(&str, &str)]) -> Result<Vec<String>> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("sub")).unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let Opened::Index(index) = Location::Disk(folder.path().join(files[0].0)).open(None, PLENTY)? else { panic!() };
+    let cells =
+        |location: &Location| location.document(None, PLENTY).unwrap().cells.place(Grid::Open).unwrap().population();
+    Ok(index
+        .patterns()
+        .iter()
+        .map(|(label, location)| format!("{}/{label}/{}", index.title, cells(location)))
+        .collect())
+}
+
+#[test]
+fn indexes_nest_and_name_files_relative_to_themselves() {
+    let top = ("top", "\u{feff}# index: Mine\r\n# a comment\r\n#file: a.txt\r\n# file: More... = sub\\more\r\n");
+    let files =
+        [top, ("a.txt", "OO"), ("sub/more", "# file: E = mc² = b é.txt\n# file: ../a.txt"), ("sub/b é.txt", "OOO")];
+    assert_eq!(open_index(&files).unwrap(), ["Mine/a.txt/2", "Mine/E = mc²/3", "Mine/../a.txt/2"]);
+}
+
+#[test]
+fn a_cycle_or_a_missing_entry_is_named() {
+    let cycle = open_index(&[("top", "# file: sub/inner"), ("sub/inner", "# file: ../top")]).unwrap_err().to_string();
+    assert!(cycle.contains("top leads back to itself"), "{cycle}");
+    let missing = open_index(&[("top", "# file: Lost = lost.rle")]).unwrap_err().to_string();
+    assert!(missing.contains("\"lost.rle\""), "{missing}");
+}
+
+#[test]
+fn indexes_that_multiply_are_refused() {
+    let texts = ["b", "c", "d", "e", "f", "end"].map(|next| format!("# file: {next}\n").repeat(30));
+    let mut files: Vec<_> = ["a", "b", "c", "d", "e", "f"].into_iter().zip(texts.iter().map(String::as_str)).collect();
+    files.push(("end", "O"));
+    assert!(open_index(&files).unwrap_err().to_string().contains("limit"));
+}
+
+#[test]
+fn any_name_stays_text_and_in_its_folder() {
+    let home = tempfile::tempdir().unwrap();
+    let saved = Saved::at(home.path().join("saved"));
+    let long = "é".repeat(500);
+    let mut names =
+        vec!["../../escape", "/etc/passwd", "..", "CON", "a\\b:c", "two\nlines", "Glider", "glider", "日本語", &long];
+    for (name, mut random) in names.iter().zip(seeds(99)) {
+        let pattern = random_pattern(&mut random, Rect::centred(Point::splat(300)), true);
+        saved.save(name, "one\n\u{1b}[2Jtwo", Rule::LIFE, &pattern, false).unwrap();
+        let found = saved.locate(name).unwrap().document(None, PLENTY).unwrap();
+        assert_eq!(found.header.notes.comments, ["one", "\u{1b}[2Jtwo"]);
+        assert_eq!(found.cells.place(Grid::Open).unwrap(), pattern.placed_at(Point::ZERO));
+    }
+    assert_eq!(fs::read_dir(home.path()).unwrap().count(), 1);
+    let mut listed: Vec<String> = saved.index().entries.into_iter().map(|(name, _)| name).collect();
+    listed.sort();
+    names.sort();
+    assert_eq!(listed, names);
+    names.iter().for_each(|name| saved.delete(name).unwrap());
+    assert_eq!(fs::read_dir(home.path().join("saved")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_saved_pattern_is_replaced_only_when_asked() {
+    let home = tempfile::tempdir().unwrap();
+    let saved = Saved::at(home.path().into());
+    let cells = || saved.locate("mine").unwrap().document(None, PLENTY).unwrap().cells.place(Grid::Open).unwrap();
+    let red = Pattern::from_iter([(Point::ZERO, Rgb::RED)]);
+    saved.save("mine", "", Rule::LIFE, &picture("OOO"), false).unwrap();
+    assert!(saved.save("mine", "", Rule::LIFE, &red, false).unwrap_err().to_string().contains("already"));
+    assert_eq!(cells(), picture("OOO"));
+    saved.save("mine", "", Rule::LIFE, &red, true).unwrap();
+    assert_eq!(cells(), red);
+    assert!(saved.delete("other").is_err());
+}

@@ -1,0 +1,146 @@
+use glam::IVec2;
+
+use super::*;
+use crate::engine::Backend;
+use crate::geometry::{Grid, Point, Rect};
+use crate::testing::{backends, picture, random_pattern, seeds, tiled_backends, world_of};
+
+#[test]
+fn every_engine_draws_the_same_pixels() {
+    let paints = [Paint::Transparent, Paint::Named(2), Paint::Exact(0x102030), Paint::Exact(0xffffff)];
+    for (case, mut random) in seeds(40).enumerate() {
+        let pattern = random_pattern(&mut random, Rect::centred(Point::splat(300)), case % 2 == 0);
+        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)] };
+        let mut camera = Camera::new(Zoom(0), UVec2::new(random.u32(1..200), random.u32(1..200)));
+        let cell = pattern.cells().next().unwrap().0;
+        camera.fit(Rect::spanning(cell, cell), Zoom(0));
+        camera.zoom_by(case as i32 / 2 - 14);
+        let [gpu, cpu, reference] = backends().map(|backend| {
+            Renderer::new(palette, None)
+                .image(&mut world_of(&backend, Grid::Open, pattern.clone()), camera.viewport())
+                .unwrap()
+        });
+        assert!(gpu == reference && cpu == reference, "case {case}");
+        assert!(reference == image_of_pattern(&pattern, camera.viewport(), palette));
+    }
+}
+
+#[test]
+fn a_cell_is_a_square_of_its_colour() {
+    let image =
+        image_of_pattern(&picture("O./.O"), Viewport::of_region("0,0,2,2".parse().unwrap(), Zoom(1)), Palette::LIGHT);
+    let rows: Vec<Vec<u8>> = image.rows().map(|row| row.map(|pixel| pixel[0]).collect()).collect();
+    assert_eq!(rows, [[0, 0, 255, 255], [0, 0, 255, 255], [255, 255, 0, 0], [255, 255, 0, 0]]);
+}
+
+#[test]
+fn denser_is_darker_and_a_lone_glider_shows_at_any_zoom() {
+    let shade = |rows: &str, zoom: i32| {
+        image_of_pattern(&picture(rows), Viewport::of_region("0,0,1,1".parse().unwrap(), Zoom(zoom)), Palette::LIGHT)
+            [(0, 0)][0]
+    };
+    assert!(["", "O", "OO", "OO/O", "OO/OO"].map(|rows| shade(rows, -1)).is_sorted_by(|a, b| a > b));
+    assert!((-60..0).all(|zoom| shade(".O./..O/OOO", zoom) <= 160));
+}
+
+#[test]
+fn a_far_view_follows_steps_and_edits() {
+    let viewport = Viewport::of_region(Rect::centred(Point::splat(2048)), Zoom(-5));
+    for backend in tiled_backends() {
+        let mut start = picture("OO../OO../..OO/..OO").moved(Point::splat(-500));
+        start.paste(&picture(".O./..O/OOO").moved(Point::splat(120)));
+        let (mut world, mut renderer) = (world_of(&backend, Grid::Open, start), Renderer::new(Palette::DARK, None));
+        for round in 0..24 {
+            world.step([1, 1, 1, 1, 1, 64][round % 6]).unwrap();
+            if round % 7 == 6 {
+                world.paste(&picture("OO/OO").moved(Point::new(-490, round as i64 * 3 - 490))).unwrap();
+            }
+            let expected = image_of_pattern(&world.cells(None).unwrap(), viewport, Palette::DARK);
+            assert!(renderer.image(&mut world, viewport).unwrap() == expected, "round {round} on {backend}");
+        }
+    }
+}
+
+#[test]
+fn zooming_keeps_the_cell_under_the_cursor_anywhere() {
+    for mut random in seeds(200) {
+        let (mut camera, cell) = (Camera::new(Zoom(0), UVec2::new(801, 600)), Point::new(-1, 1) << random.u32(0..60));
+        camera.fit(Rect::spanning(cell, cell), Zoom(random.i32(0..=6)));
+        let pixel = IVec2::new(random.i32(0..801), random.i32(0..600));
+        let under = camera.cell_at(pixel);
+        camera.zoom_at(random.i32(0..4) - camera.zoom.0, pixel);
+        assert_eq!(camera.cell_at(pixel), under);
+        assert_eq!(camera.cell_at(camera.pixel_of(under).as_ivec2()), under);
+        let viewport = camera.viewport();
+        assert_eq!(
+            viewport.corner() + ((pixel.as_uvec2() + viewport.offset) >> camera.zoom.magnify()).as_i64vec2(),
+            under
+        );
+    }
+}
+
+const POND: usize = 128;
+
+fn water_frames(backend: &Backend, cells: Pattern, frames: usize) -> Vec<Vec<bool>> {
+    let viewport = Viewport::of_region(Rect::at(Point::ZERO, Point::splat(POND as i64)), Zoom(0));
+    let (mut world, mut renderer) =
+        (world_of(backend, Grid::Open, cells), Renderer::new(Palette::LIGHT, Some(Water::new(5))));
+    let frame = |_| {
+        world.step(1).unwrap();
+        renderer.ripple(&mut world, viewport).unwrap();
+        renderer.image(&mut world, viewport).unwrap().pixels().map(|pixel| pixel.0 == water::COLOURS[1]).collect()
+    };
+    (0..frames).map(frame).collect()
+}
+
+/// The original, which takes its picks one after another.
+fn sequential_frames(frames: usize) -> Vec<Vec<bool>> {
+    let (mut random, mut white) = (fastrand::Rng::with_seed(5), vec![false; POND * POND]);
+    let frame = |_| {
+        for _ in 0..water::PICKS {
+            let (x, y) = (random.usize(..POND), random.usize(..POND));
+            let writes: &[(isize, isize, bool)] = match (white[y * POND + x], random.u32(..water::SPARKLE_ODDS)) {
+                (true, _) => &[(-1, 0, true), (1, 0, true)],
+                (false, 0) => &[(0, -1, false), (0, 1, false), (-1, 0, true), (0, 0, true), (1, 0, true)],
+                (false, _) => &[(0, -1, false), (0, 1, false), (-1, 0, false), (1, 0, false)],
+            };
+            for &(right, down, is_white) in writes {
+                let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));
+                if x < POND && y < POND {
+                    white[y * POND + x] = is_white;
+                }
+            }
+        }
+        white.clone()
+    };
+    (0..frames).map(frame).collect()
+}
+
+#[test]
+fn water_is_the_same_everywhere_and_settles_as_the_original_does() {
+    let [gpu, cpu] = tiled_backends().map(|backend| water_frames(&backend, Pattern::default(), 1500));
+    assert!(gpu == cpu);
+    for frames in [cpu, sequential_frames(1500)] {
+        let count = |counts: &dyn Fn(&[bool], usize) -> bool| {
+            frames[200..]
+                .iter()
+                .map(|white| (0..white.len()).filter(|&at| white[at] && counts(white, at)).count())
+                .sum::<usize>() as f64
+        };
+        let white = count(&|_, _| true);
+        let width = white / count(&|white, at| at % POND == 0 || !white[at - 1]);
+        let height = white / count(&|white, at| at < POND || !white[at - POND]);
+        let share = white / (1300 * POND * POND) as f64;
+        assert!((share / 0.0076 - 1.0).abs() < 0.1, "{share}");
+        assert!((width - 1.9).abs() < 0.1 && (height - 1.0).abs() < 0.03, "{width} by {height}");
+    }
+}
+
+#[test]
+fn a_live_cell_makes_ripples_beside_it() {
+    let [gpu, cpu] =
+        tiled_backends().map(|backend| water_frames(&backend, picture("OO/OO").moved(Point::splat(64)), 600));
+    assert!(gpu == cpu);
+    let whiteness = |x: usize| cpu.iter().filter(|white| white[64 * POND + x] || white[65 * POND + x]).count();
+    assert!(whiteness(63).min(whiteness(66)) > 120 && whiteness(20) < 40);
+}

@@ -1,0 +1,128 @@
+//! Shiny Ripples, a stochastic automaton by TRASEVOL_DOG. `shaders/water.wgsl` computes the same.
+//!
+//! The original picks pixels one after another. Here a frame's picks are taken at once, by a hash, and
+//! where two write to one pixel the higher priority wins. So a seed gives the same frames everywhere.
+
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2};
+
+use crate::digest::mix;
+use crate::engine::gpu::{Gpu, shaders, view};
+use crate::engine::{Lattice, Sample, Samples};
+use crate::error::Result;
+
+/// Blue and white.
+pub const COLOURS: [[u8; 4]; 2] = [[0x29, 0xad, 0xff, 0xff], [0xff, 0xf1, 0xe8, 0xff]];
+pub const PICKS: u32 = 700;
+pub const PICK_FROM: u32 = 128 * 128;
+pub const SPARKLE_ODDS: u32 = 200;
+
+/// One pixel for each sample in view: 0 for blue and 1 for white.
+pub struct Water {
+    key: u32,
+    frame: u32,
+    size: UVec2,
+    pixels: Vec<u32>,
+    /// If present, these hold the water instead of `pixels`: this frame, and room for the next.
+    textures: Option<[wgpu::Texture; 2]>,
+    pipeline: Option<wgpu::ComputePipeline>,
+}
+
+impl Water {
+    /// The largest texture that every adapter allows.
+    pub const LONGEST_SIDE: u32 = 8192;
+
+    pub fn new(seed: u64) -> Self {
+        let key = mix(seed as u32 ^ mix(!(seed >> 32) as u32));
+        Self { key, frame: 0, size: UVec2::ZERO, pixels: Vec::new(), textures: None, pipeline: None }
+    }
+
+    /// Starts again from blue for a view of another size. Panning shows a sample more or less, so
+    /// water that is larger by one will do.
+    pub(super) fn cover(&mut self, lattice: Lattice) {
+        let size = UVec2::select((lattice.size() + 1).cmpeq(self.size), self.size, lattice.size());
+        if size != self.size {
+            self.size = size;
+            (self.pixels, self.textures) = (vec![0; self.size.element_product() as usize], None);
+        }
+    }
+
+    pub(super) fn is_white(&self, pixel: UVec2) -> bool {
+        self.pixels[(pixel.y * self.size.x + pixel.x) as usize] != 0
+    }
+
+    pub(super) fn texture(&mut self, gpu: &Gpu) -> wgpu::Texture {
+        self.textures.as_ref().map_or_else(|| gpu.words_from(self.size, &self.pixels), |[now, _]| now.clone())
+    }
+
+    pub(super) fn ripple(&mut self, lattice: Lattice, samples: Samples, gpu: Option<&Arc<Gpu>>) -> Result<()> {
+        self.cover(lattice);
+        self.frame = self.frame.wrapping_add(1);
+        let key = mix(self.key.wrapping_add(self.frame));
+        match gpu {
+            Some(gpu) => self.ripple_on(gpu, key, &samples.into_texture(gpu, lattice)),
+            None => {
+                self.ripple_here(key, &samples.into_host(None)?, lattice.size());
+                Ok(())
+            }
+        }
+    }
+
+    fn ripple_here(&mut self, key: u32, samples: &[Sample], sampled: UVec2) {
+        let size = self.size;
+        // Each pixel's highest write: its priority above a bit for white.
+        let mut writes = vec![0; self.pixels.len()];
+        for pixel in (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y))) {
+            let hash = mix(mix(key ^ pixel.y << 16 ^ pixel.x).wrapping_add(key));
+            if hash % PICK_FROM >= PICKS {
+                continue;
+            }
+            let mut write = |offsets: &[IVec2], white: bool| {
+                for to in
+                    offsets.iter().map(|&offset| pixel.wrapping_add_signed(offset)).filter(|to| to.cmplt(size).all())
+                {
+                    let highest = &mut writes[(to.y * size.x + to.x) as usize];
+                    *highest = u32::max(*highest, (hash / PICK_FROM + 1) << 1 | u32::from(white));
+                }
+            };
+            let is_live =
+                pixel.cmplt(sampled).all() && samples[(pixel.y * sampled.x + pixel.x) as usize].coverage() > 0;
+            if is_live || self.is_white(pixel) {
+                write(&[IVec2::NEG_X, IVec2::X], true);
+            } else {
+                write(&[IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y], false);
+                if mix(hash).is_multiple_of(SPARKLE_ODDS) {
+                    write(&[IVec2::NEG_X, IVec2::ZERO, IVec2::X], true);
+                }
+            }
+        }
+        self.pixels
+            .iter_mut()
+            .zip(writes)
+            .filter(|&(_, write)| write != 0)
+            .for_each(|(pixel, write)| *pixel = write & 1);
+    }
+
+    fn ripple_on(&mut self, gpu: &Gpu, key: u32, samples: &wgpu::Texture) -> Result<()> {
+        let pipeline = self.pipeline.get_or_insert_with(|| {
+            let prelude = format!(
+                "const PICKS = {PICKS}u;\nconst PICK_FROM = {PICK_FROM}u;\nconst SPARKLE_ODDS = {SPARKLE_ODDS}u;\n"
+            );
+            gpu.compute_pipeline("water", prelude + shaders!("shared/hash", "water"), None)
+        });
+        let textures = self.textures.get_or_insert_with(|| [gpu.words(self.size), gpu.words(self.size)]);
+        let (key, views) = (gpu.filled(&[key; 4]), [samples, &textures[0], &textures[1]].map(view));
+        let [samples, before, after] = views.each_ref().map(wgpu::BindingResource::TextureView);
+        let bindings = gpu.bind(&pipeline.get_bind_group_layout(0), &[key.as_entire_binding(), samples, before, after]);
+
+        let mut encoder = gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.dispatch_workgroups(self.size.x.div_ceil(8), self.size.y.div_ceil(8), 1);
+        drop(pass);
+        textures.reverse();
+        gpu.wait(gpu.submit(encoder))
+    }
+}

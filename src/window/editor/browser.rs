@@ -1,0 +1,54 @@
+//! Where the user is among the indexes of patterns.
+
+use crate::error::Result;
+use crate::library::{self, Entry, Index, Location, Saved};
+
+pub struct Browser {
+    pub saved: Saved,
+    main: Index,
+    /// The indexes entered from the main one.
+    trail: Vec<Index>,
+}
+
+impl Browser {
+    pub fn new(saved: Saved) -> Result<Self> {
+        Ok(Self { main: library::main_index(&saved)?, saved, trail: Vec::new() })
+    }
+
+    pub fn index(&self) -> &Index {
+        self.trail.last().unwrap_or(&self.main)
+    }
+
+    pub fn can_go_up(&self) -> bool {
+        !self.trail.is_empty()
+    }
+
+    pub fn is_in_saved(&self) -> bool {
+        matches!(self.main.entries.last(), Some((_, Entry::Index(saved))) if self.trail.last() == Some(saved))
+    }
+
+    pub fn enter(&mut self, index: Index) {
+        self.trail.push(index);
+    }
+
+    pub fn go_up(&mut self) {
+        self.trail.pop();
+    }
+
+    /// The library's patterns whose labels hold `text`, the shortest first.
+    pub fn search(&self, text: &str) -> Vec<(&str, &Location)> {
+        let mut found = self.main.patterns();
+        found.retain(|(label, _)| label.to_lowercase().contains(&text.trim().to_lowercase()));
+        found.sort_by_key(|(label, _)| label.len());
+        found
+    }
+
+    /// Reads Saved Patterns again.
+    pub fn refresh(&mut self) -> Result<()> {
+        if self.is_in_saved() {
+            self.trail = vec![self.saved.index()];
+        }
+        self.main = library::main_index(&self.saved)?;
+        Ok(())
+    }
+}

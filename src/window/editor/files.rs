@@ -1,0 +1,70 @@
+//! Loading, opening and saving. What fails leaves the world as it was.
+
+use std::path::Path;
+
+use super::Editor;
+use crate::error::{Result, refuse};
+use crate::export::{Framing, Kind, Output};
+use crate::format::{Cells, Document};
+use crate::library::{Location, Opened};
+use crate::view::{Palette, Renderer};
+use crate::world::{Choices, Start};
+
+impl Editor {
+    /// A pattern goes into the buffer, and an index into the selector.
+    pub(super) fn load(&mut self, location: &Location) -> Result<()> {
+        match location.open(None, self.world.budget())? {
+            Opened::Index(index) => self.browser.enter(index),
+            Opened::Pattern(mut document) => {
+                document.header.notes.name.get_or_insert_with(|| location.stem());
+                self.fill_buffer(*document)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn open(&mut self, path: &Path) -> Result<()> {
+        self.open_document(Location::Disk(path.into()).document(None, self.world.budget())?)
+    }
+
+    pub(super) fn open_buffer(&mut self) -> Result<()> {
+        let buffer = self.buffer_mut()?;
+        let (header, cells) = (buffer.header.clone(), Cells::Loose(buffer.cells.clone(), None));
+        self.open_document(Document { header, cells, notices: Vec::new() })
+    }
+
+    /// The flags were for the first world. One that is opened later is as its file says.
+    fn open_document(&mut self, mut document: Document) -> Result<()> {
+        let notices = std::mem::take(&mut document.notices);
+        self.replace_world(Start { flags: Choices::default(), ..self.start.clone() }.load(document)?)?;
+        self.playback.stop();
+        self.renderer.palette = self.chosen_palette.or(Palette::suiting(&self.world));
+        notices.into_iter().for_each(|notice| self.tell(notice));
+        Ok(())
+    }
+
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        let output = Output::new(path)?;
+        if output.path.is_none() || output.is_numbered() || output.is_animation() {
+            refuse!("Frames and animations are written by `teralife run`.");
+        }
+        let framing = Framing { zoom: None, region: self.selection };
+        output.write(&mut self.world, &mut Renderer::new(self.renderer.palette, None), |world| {
+            framing.viewport(world.extent()?, false)
+        })?;
+        self.unsaved &= output.kind == Kind::Png;
+        let notice = output.notice(&self.world).map_or(String::new(), |notice| format!(" Note that {notice}."));
+        self.tell(format!("Saved {}.{notice}", path.display()));
+        Ok(())
+    }
+
+    pub(super) fn save_pattern(&mut self, name: &str, description: &str) -> Result<()> {
+        let (saved, usual_rule) = (self.browser.saved.clone(), self.world.rule());
+        let buffer = self.buffer_mut()?;
+        saved.save(name, description, buffer.header.rule.unwrap_or(usual_rule), &buffer.cells, true)?;
+        buffer.header.notes.name = Some(name.trim().into());
+        buffer.header.notes.comments = description.lines().map(String::from).collect();
+        self.tell(format!("{:?} is in Saved Patterns.", name.trim()));
+        self.browser.refresh()
+    }
+}

@@ -1,0 +1,107 @@
+//! What pressing, moving and releasing the pointer does.
+
+use glam::IVec2;
+
+use super::{Command, Editor};
+use crate::colour::Rgb;
+use crate::error::{Result, refuse};
+use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
+
+/// Far out, a small move of the hand crosses more cells than anyone means to draw.
+const LONGEST_LINE: i64 = 1 << 16;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Keys {
+    pub shift: bool,
+    /// Ctrl, or Cmd on macOS.
+    pub command: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Pointer {
+    Press,
+    /// With the middle or the right button.
+    Grab,
+    Move,
+    Release,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gesture {
+    Idle,
+    Drawing {
+        last: Point,
+    },
+    Selecting {
+        anchor: Point,
+    },
+    Panning {
+        last: IVec2,
+        was_pasting: bool,
+    },
+    /// The buffer floats under the cursor until a click puts it down.
+    Pasting,
+}
+
+impl Gesture {
+    pub fn is_drawing(self) -> bool {
+        matches!(self, Self::Drawing { .. })
+    }
+}
+
+impl Editor {
+    /// `pixel` counts from the corner of the world's view.
+    pub fn point(&mut self, event: Pointer, pixel: IVec2, keys: Keys) {
+        let outcome = self.follow(event, pixel, keys);
+        self.report(outcome);
+    }
+
+    fn follow(&mut self, event: Pointer, pixel: IVec2, keys: Keys) -> Result<()> {
+        let cell = self.camera.cell_at(pixel);
+        match (self.gesture, event) {
+            (Gesture::Pasting, Pointer::Press) => self.apply(Command::PasteAt(self.floating_corner(cell))),
+            (Gesture::Idle | Gesture::Pasting, Pointer::Grab) => {
+                self.gesture = Gesture::Panning { last: pixel, was_pasting: self.gesture == Gesture::Pasting };
+            }
+            (Gesture::Idle, Pointer::Press) if keys.command => {
+                self.gesture = Gesture::Selecting { anchor: cell };
+                self.select(cell, cell);
+            }
+            (Gesture::Idle, Pointer::Press) => {
+                self.history.mark(&mut self.world, true)?;
+                self.stroke(cell, cell, keys)?;
+            }
+            (Gesture::Drawing { last }, Pointer::Move) if last != cell => self.stroke(last, cell, keys)?,
+            (Gesture::Selecting { anchor }, Pointer::Move) => self.select(anchor, cell),
+            (Gesture::Panning { last, was_pasting }, Pointer::Move) => {
+                self.camera.pan(last - pixel);
+                self.gesture = Gesture::Panning { last: pixel, was_pasting };
+            }
+            (Gesture::Pasting | Gesture::Panning { was_pasting: true, .. }, Pointer::Release) => {
+                self.gesture = Gesture::Pasting
+            }
+            (_, Pointer::Release) => self.gesture = Gesture::Idle,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn select(&mut self, anchor: Point, cell: Point) {
+        self.selection = self.world.grid().clip(Rect::spanning(anchor, cell));
+    }
+
+    /// Draws on to `to`. The cell at `from` is done already, unless the stroke starts there.
+    fn stroke(&mut self, from: Point, to: Point, keys: Keys) -> Result<()> {
+        self.gesture = Gesture::Drawing { last: to };
+        let steps = (to - from).abs().max_element();
+        if steps > LONGEST_LINE {
+            refuse!("That line would cross {steps} cells. Zoom in to draw.");
+        }
+        let nearest = |step: i64| from + ((to - from) * 2 * step + steps).div_euclid(Point::splat(2 * steps.max(1)));
+        let on_grid = |&cell: &Point| self.world.grid().rect().is_none_or(|grid| grid.contains(cell));
+        let line: Pattern =
+            (steps.min(1)..=steps).map(nearest).filter(on_grid).map(|cell| (cell, Rgb::BLACK)).collect();
+        self.amend(|world| if keys.shift { world.erase(&line) } else { world.paste(&line) })
+    }
+}

@@ -1,0 +1,340 @@
+//! What the window does, with no window: a state machine that takes commands and pointer events.
+
+mod browser;
+mod buffer;
+mod command;
+mod files;
+mod gesture;
+mod playback;
+#[cfg(test)]
+pub mod tests;
+
+use std::time::Instant;
+
+pub use browser::Browser;
+pub use buffer::Buffer;
+pub use command::Command;
+pub use gesture::{Gesture, Keys, Pointer};
+use glam::UVec2;
+use indicatif::HumanCount;
+pub use playback::Playback;
+
+use crate::error::Result;
+use crate::format::plain;
+use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
+use crate::library::Saved;
+use crate::memory::Budget;
+use crate::view::{Camera, Palette, PaletteChoice, Renderer, Water, Zoom};
+use crate::world::{Choices, History, Start, World};
+
+/// A checkpoint is taken at each edit, so more than this would make editing slow.
+const MOST_HISTORY: u64 = 1 << 30;
+/// A small pattern is shown at this zoom, with room to grow.
+const ROOMY: Zoom = Zoom(3);
+
+/// What a window starts with.
+pub struct Opening {
+    pub world: World,
+    /// For the worlds that are made later.
+    pub start: Start,
+    pub palette: PaletteChoice,
+    pub water_seed: Option<u64>,
+    pub generations: Option<u64>,
+    pub delay_ms: u16,
+    pub paused: bool,
+    pub notices: Vec<String>,
+}
+
+pub struct Message {
+    pub text: String,
+    pub is_error: bool,
+    /// A button's label, and what it does.
+    pub offer: Option<(String, Command)>,
+}
+
+/// A command that waits for a yes, because it would lose something.
+pub struct Question {
+    pub text: String,
+    pub yes: &'static str,
+    command: Command,
+}
+
+pub struct Editor {
+    pub world: World,
+    pub camera: Camera,
+    pub renderer: Renderer,
+    pub playback: Playback,
+    pub history: History,
+    pub gesture: Gesture,
+    pub selection: Option<Rect>,
+    pub buffer: Option<Buffer>,
+    pub browser: Browser,
+    /// Of a random fill.
+    pub density: f64,
+    /// The size that the grid has, or would have if it were not open.
+    pub grid_size: GridSize,
+    pub message: Option<Message>,
+    pub question: Option<Question>,
+    /// Text on its way to the clipboard.
+    pub clipboard: Option<String>,
+    pub closed: bool,
+    start: Start,
+    chosen_palette: PaletteChoice,
+    unsaved: bool,
+    /// The view is fitted once its size is known.
+    needs_fit: bool,
+}
+
+impl Editor {
+    pub fn new(opening: Opening, saved: Saved) -> Result<Self> {
+        let Opening { world, start, palette, water_seed, generations, delay_ms, paused, notices } = opening;
+        let mut editor = Self {
+            camera: Camera::new(ROOMY, UVec2::ONE),
+            renderer: Renderer::new(palette.or(Palette::suiting(&world)), water_seed.map(Water::new)),
+            playback: Playback::new(generations, delay_ms),
+            history: History::new(Budget(MOST_HISTORY.min(start.budget.0 / 2))),
+            gesture: Gesture::Idle,
+            selection: None,
+            buffer: None,
+            browser: Browser::new(saved)?,
+            density: start.flags.or(start.settings).density.unwrap_or(0.5),
+            grid_size: world.grid().size().or(start.flags.size).unwrap_or(GridSize::DEFAULT),
+            message: None,
+            question: None,
+            clipboard: None,
+            closed: false,
+            chosen_palette: palette,
+            unsaved: false,
+            needs_fit: true,
+            start,
+            world,
+        };
+        if !paused {
+            editor.apply(Command::ToggleRun);
+        }
+        notices.into_iter().for_each(|notice| editor.tell(notice));
+        Ok(editor)
+    }
+
+    pub fn title(&self) -> String {
+        let name = self.world.header().notes.name.map_or(String::new(), |name| plain(&name) + " – ");
+        format!("{}{name}Teralife", if self.unsaved { "*" } else { "" })
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.message = Some(Message { text: plain(&text.into()), is_error: false, offer: None });
+    }
+
+    /// Shows an error, if there was one.
+    pub fn report(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.message = Some(Message { text: plain(&error.to_string()), is_error: true, offer: None });
+        }
+    }
+
+    pub fn resize_view(&mut self, size: UVec2) {
+        self.camera.size = size;
+        if std::mem::take(&mut self.needs_fit) {
+            let outcome = self.fit(if self.world.grid() == Grid::Open { ROOMY } else { Camera::CLOSEST });
+            self.report(outcome);
+            // A soup looks the same all over, so it may as well fill the view.
+            if self.world.seed().is_some() && self.camera.zoom < Zoom(0) {
+                self.camera.zoom_by(1);
+            }
+        }
+    }
+
+    /// Runs the world for a frame's worth of time, if a step is due.
+    pub fn tick(&mut self, now: Instant) {
+        let outcome = self.advance(now);
+        if outcome.is_err() {
+            self.playback.stop();
+        }
+        self.report(outcome);
+    }
+
+    fn advance(&mut self, now: Instant) -> Result<()> {
+        if self.playback.due().is_some_and(|due| due <= now) {
+            // A stroke is one edit, however many generations pass under it.
+            if !self.gesture.is_drawing() {
+                self.history.running(&mut self.world, self.playback.wants_checkpoint())?;
+            }
+            self.playback.advance(&mut self.world, now)?;
+            self.renderer.ripple(&mut self.world, self.camera.viewport())?;
+        }
+        Ok(())
+    }
+
+    pub fn apply(&mut self, command: Command) {
+        match self.worry(&command) {
+            Some((text, yes)) => self.question = Some(Question { text: plain(&text), yes, command }),
+            None => self.perform(command),
+        }
+    }
+
+    pub fn answer(&mut self, yes: bool) {
+        self.question.take().filter(|_| yes).into_iter().for_each(|question| self.perform(question.command));
+    }
+
+    /// What a command would lose for good, and the word that agrees to that.
+    fn worry(&self, command: &Command) -> Option<(String, &'static str)> {
+        use Command::{Clear, Close, DeleteSaved, New, Open, OpenBuffer, RandomFill, Save, SavePattern, SetGrid};
+        Some(match command {
+            Close if self.unsaved => ("The world has edits that are not saved.".into(), "Close anyway"),
+            Save(path) if path.exists() => (format!("{} exists.", path.display()), "Replace"),
+            SavePattern { name, .. } if self.browser.saved.locate(name).is_some() => {
+                (format!("A pattern called {name:?} is saved already."), "Replace")
+            }
+            DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),
+            New | Open(_) | OpenBuffer | RandomFill | Clear | SetGrid(_) if !self.history.can_hold(&self.world) => {
+                ("This world is too large for that to be undone.".into(), "Go ahead")
+            }
+            _ => return None,
+        })
+    }
+
+    fn perform(&mut self, command: Command) {
+        // Looking around does not make a message out of date.
+        if !matches!(command, Command::Pan(_) | Command::Zoom(_) | Command::Fit) {
+            self.message = None;
+        }
+        let outcome = self.execute(command);
+        self.report(outcome);
+        self.grid_size = self.world.grid().size().unwrap_or(self.grid_size);
+    }
+
+    fn execute(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::ToggleRun if self.playback.is_running() => self.playback.stop(),
+            Command::ToggleRun => {
+                self.history.mark(&mut self.world, false).map(|()| self.playback.start(&self.world))?
+            }
+            Command::Step => self.step()?,
+            Command::StepBack => {
+                self.travel(|history, world| history.rewind(world, world.generation().saturating_sub(1)))?
+            }
+            Command::Reset => self.travel(|history, world| history.rewind(world, 0))?,
+            Command::Faster => self.playback.faster(),
+            Command::Slower => self.playback.slower(),
+            Command::Undo => self.travel(History::undo)?,
+            Command::Redo => self.travel(History::redo)?,
+
+            Command::Pan(eighths) => self.camera.pan(eighths * (self.camera.size / 8).as_ivec2()),
+            Command::Zoom(steps) => self.camera.zoom_by(steps),
+            Command::Fit => self.fit(Camera::CLOSEST)?,
+            Command::ToggleWater => {
+                self.renderer.water = self.renderer.water.is_none().then(|| Water::new(fastrand::u64(..)))
+            }
+            Command::ToggleDark => {
+                self.renderer.palette = if self.renderer.palette.is_dark() { Palette::LIGHT } else { Palette::DARK }
+            }
+
+            Command::SelectAll => self.selection = self.world.bounds()?,
+            Command::Escape if self.gesture == Gesture::Pasting => self.gesture = Gesture::Idle,
+            Command::Escape => self.selection = None,
+            Command::Clear => self.clear()?,
+            Command::Cut => self.copy().and_then(|()| self.clear())?,
+            Command::Copy => self.copy()?,
+            Command::Paste => self.paste()?,
+            Command::PasteAt(corner) => self.paste_at(corner)?,
+            Command::PasteText(text) => self.paste_text(&text)?,
+            Command::Rotate => self.buffer_mut()?.transform(|cells| cells.rotated()),
+            Command::Flip => self.buffer_mut()?.transform(|cells| cells.flipped()),
+            Command::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
+            Command::OpenBuffer => self.open_buffer()?,
+
+            Command::Load(location) => self.load(&location)?,
+            Command::SavePattern { name, description } => self.save_pattern(&name, &description)?,
+            Command::DeleteSaved(name) => self.browser.saved.delete(&name).and_then(|()| self.browser.refresh())?,
+
+            Command::SetGrid(grid) => self.set_grid(grid)?,
+            Command::SetRule(rule) => self.edit(|world| {
+                world.set_rule(rule);
+                Ok(())
+            })?,
+            Command::SetColouring(colouring) => self.edit(|world| world.set_colouring(colouring))?,
+            Command::New => self.new_world()?,
+            Command::RandomFill => self.random_fill()?,
+            Command::Open(path) => self.open(&path)?,
+            Command::Save(path) => self.save(&path)?,
+            Command::Close => self.closed = true,
+        }
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<()> {
+        self.playback.stop();
+        self.history.mark(&mut self.world, false)?;
+        self.world.step(1)?;
+        self.playback.record(&self.world);
+        self.renderer.ripple(&mut self.world, self.camera.viewport())
+    }
+
+    fn travel(&mut self, go: impl FnOnce(&mut History, &mut World) -> Result<()>) -> Result<()> {
+        self.playback.stop();
+        go(&mut self.history, &mut self.world)?;
+        self.playback.record(&self.world);
+        Ok(())
+    }
+
+    /// Makes a change that can be undone.
+    fn edit<T>(&mut self, change: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+        self.history.mark(&mut self.world, true)?;
+        self.amend(change).inspect_err(|_| self.history.unmark())
+    }
+
+    /// Adds to the last change.
+    fn amend<T>(&mut self, change: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+        let result = change(&mut self.world)?;
+        self.history.edited();
+        self.unsaved = true;
+        Ok(result)
+    }
+
+    fn fit(&mut self, closest: Zoom) -> Result<()> {
+        match self.world.extent()? {
+            Some(extent) => self.camera.fit(extent, closest),
+            None => self.camera.fit(Rect::centred(Point::splat(2)), ROOMY),
+        }
+        Ok(())
+    }
+
+    fn set_grid(&mut self, grid: Grid) -> Result<()> {
+        let dropped = self.edit(|world| world.set_grid(grid))?;
+        if dropped > 0 {
+            let remedy = if self.history.can_undo() { " Undo brings them back." } else { "" };
+            self.tell(format!("{} cells fell outside the grid.{remedy}", HumanCount(dropped)));
+        }
+        Ok(())
+    }
+
+    /// For a new world under the present one's rule and colouring.
+    fn start_like_this(&self, topology: Topology) -> Start {
+        let (rule, colouring) = (Some(self.world.rule()), self.world.colouring());
+        let (scheme, rgb, size) = (Some(colouring.scheme), Some(colouring.rgb), Some(self.grid_size));
+        let flags =
+            Choices { size, topology: Some(topology), rule, density: Some(self.density), seed: None, scheme, rgb };
+        Start::new(self.start.backend.clone(), self.start.budget, flags)
+    }
+
+    fn replace_world(&mut self, new: World) -> Result<()> {
+        self.edit(|world| Ok(std::mem::replace(world, new)))?;
+        (self.unsaved, self.needs_fit, self.selection) = (false, true, None);
+        self.playback.restart(&self.world);
+        Ok(())
+    }
+
+    fn new_world(&mut self) -> Result<()> {
+        self.replace_world(self.start_like_this(Topology::Open).empty())?;
+        self.playback.stop();
+        Ok(())
+    }
+
+    fn random_fill(&mut self) -> Result<()> {
+        let density = self.density;
+        match self.selection {
+            Some(area) => self.edit(|world| world.sow(area, density, fastrand::u64(..))),
+            None => self.replace_world(self.start_like_this(self.world.grid().topology()).soup()?),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Running by the clock, so that speed does not depend on the frame rate.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::error::Result;
+use crate::world::{Pacer, World};
+
+/// With no delay, steps come at about the rate that the eye can follow. More speed comes from longer steps.
+const SHORTEST_INTERVAL: Duration = Duration::from_micros(16_667);
+/// A slow frame is made up for by at most this many steps at once.
+const MOST_STEPS_OWED: u32 = 8;
+const SHORTEST_BATCH: Duration = Duration::from_millis(12);
+const LONGEST_BATCH: Duration = Duration::from_millis(40);
+/// The stepping time between checkpoints, which bounds the wait for a step back.
+const REPLAY: Duration = Duration::from_secs(2);
+const RATE_PERIOD: Duration = Duration::from_millis(500);
+const PLOTTED: usize = 300;
+
+pub struct Playback {
+    /// How many generations a run lasts.
+    pub limit: Option<u64>,
+    pub delay_ms: u16,
+    /// Generations a step. `UNLIMITED` is as many as the machine can.
+    pub stride: u64,
+    /// How long the last frame took to draw.
+    pub frame_time: Duration,
+    /// Generations and cell updates a second.
+    pub rates: [f64; 2],
+    /// Recent generations, with their populations.
+    pub populations: VecDeque<(u64, u64)>,
+    run: Option<Run>,
+    pacer: Pacer,
+    since_checkpoint: Duration,
+}
+
+struct Run {
+    left: Option<u64>,
+    /// The generations that are due already.
+    owed: u64,
+    last_step: Option<Instant>,
+    /// Where the rates are measured from: a time, and the generations and updates since.
+    measured: (Instant, [u64; 2]),
+}
+
+impl Playback {
+    pub const UNLIMITED: u64 = 1 << 20;
+
+    pub fn new(limit: Option<u64>, delay_ms: u16) -> Self {
+        let (frame_time, rates, populations, pacer, since_checkpoint) = Default::default();
+        Self { limit, delay_ms, stride: 1, frame_time, rates, populations, run: None, pacer, since_checkpoint }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.run.is_some()
+    }
+
+    pub fn start(&mut self, world: &World) {
+        self.run = Some(Run { left: self.limit, owed: 0, last_step: None, measured: (Instant::now(), [0; 2]) });
+        self.record(world);
+    }
+
+    pub fn stop(&mut self) {
+        (self.run, self.rates) = (None, [0.0; 2]);
+    }
+
+    /// Forgets what it knew about another world.
+    pub fn restart(&mut self, world: &World) {
+        (self.pacer, self.populations) = Default::default();
+        self.record(world);
+    }
+
+    /// First shortens the delay, then lengthens the step.
+    pub fn faster(&mut self) {
+        match self.delay_ms {
+            0 => self.stride = (self.stride * 2).min(Self::UNLIMITED),
+            delay => self.delay_ms = if delay < 64 { 0 } else { delay / 2 },
+        }
+    }
+
+    pub fn slower(&mut self) {
+        match self.stride {
+            1 => self.delay_ms = self.delay_ms.saturating_mul(2).clamp(32, 60_000),
+            stride => self.stride = stride / 2,
+        }
+    }
+
+    fn interval(&self) -> Duration {
+        Duration::from_millis(self.delay_ms.into()).max(SHORTEST_INTERVAL)
+    }
+
+    /// When there is more to compute, if the world is running.
+    pub fn due(&self) -> Option<Instant> {
+        let run = self.run.as_ref()?;
+        Some(run.last_step.map_or(run.measured.0, |last| if run.owed > 0 { last } else { last + self.interval() }))
+    }
+
+    pub fn wants_checkpoint(&mut self) -> bool {
+        self.since_checkpoint >= REPLAY && !std::mem::take(&mut self.since_checkpoint).is_zero()
+    }
+
+    /// Computes one batch. It is shorter than a frame, so that input never waits long.
+    pub fn advance(&mut self, world: &mut World, now: Instant) -> Result<()> {
+        let interval = self.interval();
+        let Some(run) = &mut self.run else { return Ok(()) };
+        if run.owed == 0 {
+            let last = run.last_step.unwrap_or(now);
+            let steps = (now - last).div_duration_f64(interval).max(1.0) as u32;
+            run.last_step =
+                Some(if steps > MOST_STEPS_OWED || run.last_step.is_none() { now } else { last + interval * steps });
+            run.owed = self.stride * u64::from(steps.min(MOST_STEPS_OWED));
+        }
+        // A change of speed takes effect at once.
+        run.owed = run.owed.min(self.stride * u64::from(MOST_STEPS_OWED));
+
+        let (before, started) = ([world.generation(), world.updates()], Instant::now());
+        let time = (self.frame_time / 2).clamp(SHORTEST_BATCH, LONGEST_BATCH);
+        self.pacer.step(world, run.owed.min(run.left.unwrap_or(u64::MAX)), time)?;
+        self.since_checkpoint += started.elapsed();
+        let done = [world.generation() - before[0], world.updates() - before[1]];
+        (run.owed, run.left) = (run.owed - done[0], run.left.map(|left| left - done[0]));
+
+        let (since, counts) = &mut run.measured;
+        *counts = [0, 1].map(|i| counts[i] + done[i]);
+        if since.elapsed() >= RATE_PERIOD {
+            self.rates = std::mem::take(counts).map(|count| count as f64 / since.elapsed().as_secs_f64());
+            *since = Instant::now();
+        }
+        if run.left == Some(0) {
+            self.stop();
+        }
+        self.record(world);
+        Ok(())
+    }
+
+    /// Adds the world to the plot, in place of anything from its generation on.
+    pub fn record(&mut self, world: &World) {
+        self.populations.retain(|&(generation, _)| generation < world.generation());
+        self.populations.push_back((world.generation(), world.population()));
+        self.populations.drain(..self.populations.len().saturating_sub(PLOTTED));
+    }
+}

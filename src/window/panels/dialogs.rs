@@ -1,0 +1,166 @@
+//! The windows over the world: paths and names to type, questions, and the help.
+
+use std::path::PathBuf;
+
+use egui::{Context, Id, Key, Modal, Ui};
+
+use super::actions;
+use crate::library::Location;
+use crate::window::editor::{Command, Editor};
+
+const WIDTH: f32 = 420.0;
+
+const MOUSE: [(&str, &str); 7] = [
+    ("Click, drag", "Draw"),
+    ("Shift + drag", "Erase"),
+    ("Ctrl + drag", "Select"),
+    ("Right or middle drag", "Pan"),
+    ("Wheel", "Zoom at the cursor"),
+    ("Drop a file", "Load it into the buffer"),
+    ("Ctrl+V", "Paste the clipboard, in any text format"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    Load,
+    Save,
+    Export,
+    /// In Saved Patterns.
+    Keep,
+}
+
+pub struct Dialog {
+    purpose: Purpose,
+    /// A path, or a pattern's name.
+    text: String,
+    description: String,
+    is_new: bool,
+}
+
+impl Dialog {
+    pub fn new(purpose: Purpose, editor: &Editor) -> Self {
+        let notes = editor.buffer.as_ref().map(|buffer| buffer.header.notes.clone()).unwrap_or_default();
+        let text = match purpose {
+            Purpose::Open | Purpose::Load => String::new(),
+            Purpose::Save => "world.tlife".into(),
+            Purpose::Export => "world.png".into(),
+            Purpose::Keep => notes.name.unwrap_or_default(),
+        };
+        Self { purpose, text, description: notes.comments.join("\n"), is_new: true }
+    }
+
+    /// Gives itself back for as long as it stays open.
+    pub fn show(mut self, context: &Context, editor: &mut Editor) -> Option<Self> {
+        let (title, verb) = match self.purpose {
+            Purpose::Open => ("Open a world or a pattern", "Open"),
+            Purpose::Load => ("Load a pattern or an index", "Load"),
+            Purpose::Save => ("Save the world as .tlife, .rle, .mc, .cells, .lif or .txt", "Save"),
+            Purpose::Export => ("Export a picture", "Export"),
+            Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
+        };
+        let modal = Modal::new(Id::unique("dialog")).show(context, |ui| {
+            ui.set_width(WIDTH);
+            ui.strong(title);
+            let is_entered = self.show_fields(ui);
+            buttons(ui, verb, !self.text.trim().is_empty()).or(is_entered.then_some(true))
+        });
+        match modal.inner.or(modal.should_close().then_some(false)) {
+            Some(true) => editor.apply(self.command()),
+            Some(false) => {}
+            None => return Some(self),
+        }
+        context.request_repaint();
+        None
+    }
+
+    /// Returns whether the user has finished.
+    fn show_fields(&mut self, ui: &mut Ui) -> bool {
+        let is_file = self.purpose != Purpose::Keep;
+        let first = ui.horizontal(|ui| {
+            let label = ui.label(if is_file { "File" } else { "Name" });
+            let mut field = egui::TextEdit::singleline(&mut self.text).desired_width(WIDTH - 120.0).show(ui);
+            // What is offered is selected, so that typing replaces it.
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+                field.response.request_focus();
+                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+                field.state.store(ui.ctx(), field.response.id);
+            }
+            let is_entered = field.response.response.labelled_by(label.id).lost_focus()
+                && ui.input(|input| input.key_pressed(Key::Enter));
+            is_entered | (is_file && ui.button("Browse…").clicked() && self.browse())
+        });
+        if !is_file {
+            let label = ui.label("Description, if you like");
+            ui.add(egui::TextEdit::multiline(&mut self.description).desired_width(WIDTH).desired_rows(3))
+                .labelled_by(label.id);
+        }
+        first.inner && !self.text.trim().is_empty()
+    }
+
+    /// The system's dialog gives nothing where there is none, which is why a path can be typed too.
+    fn browse(&mut self) -> bool {
+        let chosen = match self.purpose {
+            Purpose::Save | Purpose::Export => rfd::FileDialog::new().set_file_name(&self.text).save_file(),
+            _ => rfd::FileDialog::new().pick_file(),
+        };
+        chosen.map(|path| self.text = path.to_string_lossy().into()).is_some()
+    }
+
+    fn command(self) -> Command {
+        // File managers copy a path in quotes, and people type `~`.
+        let typed = PathBuf::from(self.text.trim().trim_matches('"'));
+        let path = typed
+            .strip_prefix("~")
+            .ok()
+            .zip(std::env::home_dir())
+            .map_or(typed.clone(), |(rest, home)| home.join(rest));
+        let or_with =
+            |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
+        match self.purpose {
+            Purpose::Open => Command::Open(path),
+            Purpose::Load => Command::Load(Location::Disk(path)),
+            Purpose::Save => Command::Save(or_with("tlife")),
+            Purpose::Export => Command::Save(or_with("png")),
+            Purpose::Keep => Command::SavePattern { name: self.text, description: self.description },
+        }
+    }
+}
+
+fn buttons(ui: &mut Ui, yes: &str, enabled: bool) -> Option<bool> {
+    ui.add_space(8.0);
+    let clicked =
+        ui.horizontal(|ui| [ui.add_enabled(enabled, egui::Button::new(yes)).clicked(), ui.button("Cancel").clicked()]);
+    clicked.inner.contains(&true).then_some(clicked.inner[0])
+}
+
+pub fn show_question(context: &Context, editor: &mut Editor) {
+    let Some(question) = &editor.question else { return };
+    let modal = Modal::new(Id::unique("question")).show(context, |ui| {
+        ui.set_max_width(WIDTH);
+        ui.label(&question.text);
+        buttons(ui, question.yes, true)
+    });
+    if let Some(yes) = modal.inner.or(modal.should_close().then_some(false)) {
+        editor.answer(yes);
+        context.request_repaint();
+    }
+}
+
+pub fn show_help(context: &Context, is_open: &mut bool) {
+    let keys = actions::ALL.iter().map(|action| (context.format_shortcut(&action.keys), action.tip));
+    let lines: Vec<(String, &str)> = MOUSE.into_iter().map(|(how, what)| (how.into(), what)).chain(keys).collect();
+    let window = egui::Window::new("Keys and mouse").open(is_open).collapsible(false).resizable(false);
+    window.default_pos([40.0, 70.0]).show(context, |ui| {
+        let (left, right) = lines.split_at(lines.len().div_ceil(2));
+        egui::Grid::new("keys").striped(true).spacing([14.0, 3.0]).show(ui, |ui| {
+            for (row, line) in left.iter().enumerate() {
+                for (how, what) in [line].into_iter().chain(right.get(row)) {
+                    ui.strong(how);
+                    ui.label(*what);
+                }
+                ui.end_row();
+            }
+        });
+    });
+}

@@ -1,0 +1,133 @@
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::*;
+use crate::colour::Scheme;
+use crate::geometry::{Grid, GridSize, Point};
+use crate::testing::picture;
+use crate::window::editor::tests::{cells, editor_of, message};
+
+type Window = Harness<'static, (Panels, Editor, tempfile::TempDir)>;
+
+fn window_at(scale: f32, grid: Grid, rows: &str) -> Window {
+    let (editor, folder) = editor_of(grid, picture(rows));
+    let builder = Harness::builder().with_size([1280.0, 800.0]).with_pixels_per_point(scale).with_max_steps(30);
+    builder.build_ui_state(|ui, (panels, editor, _)| panels.show(ui, editor), (Panels::default(), editor, folder))
+}
+
+fn window(rows: &str) -> Window {
+    window_at(1.0, Grid::Wrap(GridSize::square(64)), rows)
+}
+
+fn editor(window: &mut Window) -> &mut Editor {
+    &mut window.state_mut().1
+}
+
+fn click(window: &mut Window, label: &str) {
+    window.get_by_label(label).click();
+    window.run();
+}
+
+fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.key_press_modifiers(modifiers, key);
+    window.run();
+}
+
+fn enter(window: &mut Window, label: &str, text: &str) {
+    window.get_by_label(label).focus();
+    window.run();
+    press(window, Modifiers::COMMAND, Key::A);
+    window.get_by_label(label).type_text(text);
+    press(window, Modifiers::NONE, Key::Enter);
+}
+
+#[test]
+fn buttons_and_keys_step_and_the_read_outs_follow() {
+    let mut window = window("OOO");
+    click(&mut window, "Step");
+    press(&mut window, Modifiers::NONE, Key::N);
+    window.get_by_label("Generation 2");
+    window.get_by_label("Population 3");
+    click(&mut window, "Back");
+    window.get_by_label("Generation 1");
+}
+
+#[test]
+fn space_toggles_the_run_even_when_a_button_has_the_focus() {
+    let mut window = window("OOO");
+    enter(&mut window, "Generations to evolve", "25");
+    window.get_by_label("Step").focus();
+    press(&mut window, Modifiers::NONE, Key::Space);
+    assert_eq!((editor(&mut window).playback.limit, editor(&mut window).world.generation()), (Some(25), 0));
+    click(&mut window, "⏸ Stop");
+    assert!(!editor(&mut window).playback.is_running());
+}
+
+#[test]
+fn a_side_that_is_no_size_returns_to_the_default_and_says_so() {
+    let mut window = window("OOO");
+    enter(&mut window, "Height", "30");
+    for text in ["wide", "2"] {
+        enter(&mut window, "Width", text);
+        assert_eq!(editor(&mut window).world.grid(), Grid::Wrap(GridSize::new(2048, 30).unwrap()));
+        window.get_by_label_contains("so it is 2048 again");
+    }
+}
+
+#[test]
+fn topology_rule_and_scheme_change_from_the_panel() {
+    let mut window = window("OOO");
+    click(&mut window, "open");
+    click(&mut window, "hybrid");
+    enter(&mut window, "Rule, such as B36/S23", "highlife");
+    enter(&mut window, "Rule, such as B36/S23", "B0/S");
+    let editor = editor(&mut window);
+    assert_eq!((editor.world.grid(), editor.world.colouring().scheme), (Grid::Open, Scheme::Hybrid));
+    assert_eq!(editor.world.rule().to_string(), "B36/S23");
+    assert!(message(editor).contains("B0"));
+}
+
+#[test]
+fn a_pattern_is_loaded_through_the_indexes_saved_and_deleted() {
+    let mut window = window("");
+    ["Oscillators...", "Toad"].into_iter().for_each(|label| click(&mut window, label));
+    window.get_by_label_contains("An oscillator of period 2");
+    window.get_by_label("Buffer preview").click();
+    window.run();
+    assert!(message(editor(&mut window)).contains("as a picture"));
+
+    click(&mut window, "Save pattern…");
+    enter(&mut window, "Name", "My toad");
+    click(&mut window, "⏴ Up");
+    window.get_by_label("Saved Patterns...").scroll_to_me();
+    window.run();
+    ["Saved Patterns...", "Delete this pattern", "Delete"].into_iter().for_each(|label| click(&mut window, label));
+    window.get_by_label("Nothing is here yet.");
+}
+
+#[test]
+fn a_click_lands_on_the_cell_under_it_at_any_pixel_density() {
+    for scale in [1.0, 1.5, 2.0] {
+        let mut window = window_at(scale, Grid::Open, "");
+        window.run();
+        let pixel = editor(&mut window).camera.pixel_of(Point::new(3, 2)).as_vec2()
+            + window.state().0.canvas_corner().as_vec2()
+            + 0.5;
+        let position = egui::pos2(pixel.x, pixel.y) / scale;
+        window.drag_at(position);
+        window.drop_at(position);
+        window.run();
+        assert_eq!(cells(editor(&mut window)), picture("//...O"), "at {scale}");
+    }
+}
+
+#[test]
+fn the_help_lists_every_key_and_no_two_actions_share_one() {
+    let mut window = window("");
+    press(&mut window, Modifiers::NONE, Key::F1);
+    for action in actions::ALL {
+        window.get_by_label(action.tip);
+        assert!(std::ptr::eq(actions::for_key(action.keys.modifiers, action.keys.logical_key).unwrap(), *action));
+    }
+}

@@ -1,0 +1,204 @@
+//! From what the user, a file and the settings ask for, to a world.
+
+use std::path::Path;
+
+use super::World;
+use crate::colour::{Colouring, Rgb, Scheme};
+use crate::engine::{Backend, EngineKind, Hardware, Law, Layout};
+use crate::error::{Error, Result, refuse};
+use crate::format::{self, Cells, Document, Header};
+use crate::geometry::{Grid, GridSize, Point, Topology};
+use crate::library::{self, Saved};
+use crate::memory::Budget;
+use crate::pattern::Block;
+use crate::rule::Rule;
+use crate::soup::Soup;
+
+/// What one source says about a world.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choices {
+    pub size: Option<GridSize>,
+    pub topology: Option<Topology>,
+    pub rule: Option<Rule>,
+    pub density: Option<f64>,
+    pub seed: Option<u64>,
+    pub scheme: Option<Scheme>,
+    pub rgb: Option<Rgb>,
+}
+
+impl Choices {
+    fn of_file(header: &Header) -> Self {
+        let (size, topology) = (header.grid.and_then(Grid::size), header.grid.map(Grid::topology));
+        Self {
+            size,
+            topology,
+            rule: header.rule,
+            density: None,
+            seed: header.seed,
+            scheme: header.scheme,
+            rgb: header.rgb,
+        }
+    }
+
+    /// These, and where they are silent, `weaker`.
+    pub fn or(self, weaker: Self) -> Self {
+        Self {
+            size: self.size.or(weaker.size),
+            topology: self.topology.or(weaker.topology),
+            rule: self.rule.or(weaker.rule),
+            density: self.density.or(weaker.density),
+            seed: self.seed.or(weaker.seed),
+            scheme: self.scheme.or(self.rgb.map(|_| Scheme::Rgb)).or(weaker.scheme),
+            rgb: self.rgb.or(weaker.rgb),
+        }
+    }
+
+    fn law(self) -> Law {
+        let colouring = Colouring { scheme: self.scheme.unwrap_or_default(), rgb: self.rgb.unwrap_or(Rgb::RED) };
+        Law { rule: self.rule.unwrap_or_default(), colouring }
+    }
+}
+
+/// Everything but the cells that a world starts from.
+#[derive(Clone)]
+pub struct Start {
+    pub backend: Backend,
+    pub budget: Budget,
+    /// These beat a file, which beats `settings`.
+    pub flags: Choices,
+    pub settings: Choices,
+    /// The size of a grid or soup that nobody sized.
+    pub usual_size: GridSize,
+}
+
+impl Start {
+    pub fn new(backend: Backend, budget: Budget, flags: Choices) -> Self {
+        Self { backend, budget, flags, settings: Choices::default(), usual_size: GridSize::DEFAULT }
+    }
+
+    fn world(&self, grid: Grid, coloured: bool, choices: Choices) -> World {
+        World::empty(self.backend.clone(), Layout { grid, coloured, budget: self.budget }, choices.law())
+    }
+
+    fn soup_choices(&self) -> Choices {
+        self.flags.or(self.settings.or(Choices::default()))
+    }
+
+    pub fn empty(&self) -> World {
+        let choices = self.soup_choices();
+        let grid = Grid::new(choices.topology.unwrap_or(Topology::Wrap), choices.size.unwrap_or(self.usual_size));
+        self.world(grid, false, choices)
+    }
+
+    pub fn soup(&self) -> Result<World> {
+        let (choices, mut world) = (self.soup_choices(), self.empty());
+        let seed = world.seed_or(choices.seed);
+        let area = choices.size.unwrap_or(self.usual_size).rect();
+        world.engine.sow(&Soup::new(area, seed, choices.density.unwrap_or(0.5), world.colouring().born(0)))?;
+        Ok(world)
+    }
+
+    pub fn load(&self, Document { header, cells, .. }: Document) -> Result<World> {
+        let settings = Choices { size: None, topology: None, seed: None, ..self.settings }.or(Choices::default());
+        let choices = self.flags.or(Choices::of_file(&header).or(settings));
+        let unstated = if choices.size.is_some() { Topology::Wrap } else { Topology::Open };
+        let grid = Grid::new(choices.topology.unwrap_or(unstated), choices.size.unwrap_or(self.usual_size));
+
+        let mut world = self.world(grid, header.coloured, choices);
+        (world.generation, world.seed, world.notes) = (header.generation, header.seed, header.notes);
+        let blocks = match cells {
+            Cells::Streamed(blocks) => blocks,
+            cells => {
+                let pattern = cells.place(grid)?;
+                pattern.bounds().map_or(Ok(()), |bounds| grid.admit(bounds))?;
+                self.budget.allow(pattern.block_count(), Block::bytes(world.is_coloured()), "the pattern")?;
+                Box::new(pattern.into_blocks().into_iter().map(Ok))
+            }
+        };
+        let colour = (!header.coloured).then(|| world.colouring().inserted(world.generation));
+        let painted = |(place, mut block): (Point, Block)| {
+            colour.into_iter().for_each(|colour| block.paint(colour));
+            (place, block)
+        };
+        match world.fill(blocks.map(|block| block.map(painted)))? {
+            Some(bounds) if grid != Grid::Open => grid.admit(bounds).map(|()| world),
+            _ => Ok(world),
+        }
+    }
+}
+
+impl World {
+    /// Refuses a world in which nothing can happen.
+    pub(crate) fn with_life(self) -> Result<Self> {
+        if self.population() == 0 { Err(Error::NoLiveCells) } else { Ok(self) }
+    }
+}
+
+/// Describes a world, and then makes it from a soup or a pattern. What is not set here comes from
+/// the pattern, or has the default of `teralife run`.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct WorldBuilder {
+    choices: Choices,
+    size: Option<(u64, u64)>,
+    hardware: Hardware,
+}
+
+impl WorldBuilder {
+    /// Sizes the grid, or the soup of an open world.
+    pub fn grid_size(self, width: u64, height: u64) -> Self {
+        Self { size: Some((width, height)), ..self }
+    }
+
+    /// Sets what lies beyond the edges.
+    pub fn topology(mut self, topology: Topology) -> Self {
+        self.choices.topology = Some(topology);
+        self
+    }
+
+    /// Sets the rule.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.choices.rule = Some(rule);
+        self
+    }
+
+    /// Sets how cells get their colours.
+    pub fn scheme(mut self, scheme: Scheme) -> Self {
+        self.choices.scheme = Some(scheme);
+        self
+    }
+
+    /// Sets what computes the world.
+    pub fn engine(mut self, engine: EngineKind) -> Self {
+        self.hardware.engine = engine;
+        self
+    }
+
+    /// Makes a random soup with a density from 0 to 1. A seed gives the same soup everywhere.
+    pub fn soup(mut self, density: f64, seed: u64) -> Result<World> {
+        if !(0.0..=1.0).contains(&density) {
+            refuse!("a density must be from 0 to 1, not {density}");
+        }
+        (self.choices.density, self.choices.seed) = (Some(density), Some(seed));
+        self.start()?.soup()?.with_life()
+    }
+
+    /// Makes a world of a file in any format, a pattern of the library, or an apgcode.
+    pub fn open(self, pattern: impl AsRef<Path>) -> Result<World> {
+        let start = self.start()?;
+        start.load(library::find(pattern.as_ref(), None, start.budget, &Saved::of_this_user())?)?.with_life()
+    }
+
+    /// Makes a world of the content of a pattern file, in any format.
+    pub fn parse(self, content: impl Into<Vec<u8>>) -> Result<World> {
+        let start = self.start()?;
+        start
+            .load(format::read(std::io::Cursor::new(content.into()), None, start.budget)?.into_document()?)?
+            .with_life()
+    }
+
+    fn start(self) -> Result<Start> {
+        let size = self.size.map(|(width, height)| GridSize::new(width, height)).transpose()?;
+        Ok(Start::new(self.hardware.open()?, Budget::of_this_machine(), Choices { size, ..self.choices }))
+    }
+}

@@ -1,0 +1,240 @@
+//! A world: an engine with its rule, grid, colouring and generation.
+
+mod builder;
+mod edit;
+mod history;
+mod pacer;
+#[cfg(test)]
+mod tests;
+
+pub use builder::{Choices, Start, WorldBuilder};
+pub use history::History;
+pub use pacer::Pacer;
+
+use crate::colour::{Colouring, Rgb, Scheme};
+use crate::digest::Census;
+use crate::engine::{Backend, Engine, Lattice, Law, Layout, Samples};
+use crate::error::{Result, refuse};
+use crate::format::{Header, Notes, TextFormat};
+use crate::geometry::{Grid, Point, Rect};
+use crate::memory::Budget;
+use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, reading_order};
+use crate::rule::Rule;
+
+/// Blocks move to and from an engine this many bytes at a time, so that no world is held twice.
+const CHUNK_BYTES: u64 = 16 << 20;
+
+/// A world of Life. [`World::builder`] makes one.
+pub struct World {
+    engine: Box<dyn Engine>,
+    backend: Backend,
+    layout: Layout,
+    law: Law,
+    generation: u64,
+    seed: Option<u64>,
+    notes: Notes,
+}
+
+impl World {
+    /// Starts to describe a world.
+    pub fn builder() -> WorldBuilder {
+        WorldBuilder::default()
+    }
+
+    /// Advances by exactly `generations`, and returns when they are computed.
+    ///
+    /// A world that outgrows its memory stops whole at an earlier generation, with an error.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        self.generation_after(generations)?;
+        self.engine.step(self.law, &mut self.generation, generations)
+    }
+
+    /// How many generations have passed.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// How many cells are alive.
+    pub fn population(&self) -> u64 {
+        self.engine.population()
+    }
+
+    /// The box around the live cells, if there are any.
+    pub fn bounds(&mut self) -> Result<Option<Rect>> {
+        Ok(self.census()?.bounds)
+    }
+
+    /// A hash of the live cells' positions and colours, in 16 hexadecimal digits. Equal worlds have
+    /// equal digests on every engine.
+    pub fn digest(&mut self) -> Result<String> {
+        Ok(self.census()?.digest.to_string())
+    }
+
+    /// The world in the RLE format, which has no colours.
+    pub fn to_rle(&mut self) -> Result<String> {
+        TextFormat::Rle.text(&self.header(), &self.shape()?)
+    }
+
+    pub(crate) fn empty(backend: Backend, layout: Layout, law: Law) -> Self {
+        let layout = Layout { coloured: layout.coloured || law.colouring.scheme != Scheme::Black, ..layout };
+        Self {
+            engine: backend.engine(layout),
+            backend,
+            layout,
+            law,
+            generation: 0,
+            seed: None,
+            notes: Notes::default(),
+        }
+    }
+
+    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
+        match self.generation.checked_add(generations) {
+            Some(generation) => Ok(generation),
+            None => refuse!("{generations} generations after {} is beyond the limit of 2^64 − 1", self.generation),
+        }
+    }
+
+    pub(crate) fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    pub(crate) fn grid(&self) -> Grid {
+        self.layout.grid
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
+        self.layout.budget
+    }
+
+    pub(crate) fn is_coloured(&self) -> bool {
+        self.layout.coloured
+    }
+
+    pub(crate) fn rule(&self) -> Rule {
+        self.law.rule
+    }
+
+    pub(crate) fn colouring(&self) -> Colouring {
+        self.law.colouring
+    }
+
+    pub(crate) fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.
+    pub(crate) fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
+        // JSON readers keep only 53 bits, and people retype seeds.
+        *self.seed.insert(chosen.or(self.seed).unwrap_or_else(|| fastrand::u32(..).into()))
+    }
+
+    /// Does the set-up that the first step would, so that it is not counted as stepping.
+    pub(crate) fn warm_up(&mut self, generations: u64) {
+        self.engine.warm_up(self.law, generations);
+    }
+
+    pub(crate) fn memory(&self) -> u64 {
+        self.engine.memory()
+    }
+
+    pub(crate) fn updates(&self) -> u64 {
+        self.engine.updates()
+    }
+
+    pub(crate) fn census(&mut self) -> Result<Census> {
+        self.engine.census()
+    }
+
+    pub(crate) fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
+        self.engine.sample(lattice, ink)
+    }
+
+    /// The grid, or in an open world the box around the cells.
+    pub(crate) fn extent(&mut self) -> Result<Option<Rect>> {
+        self.grid().rect().map_or_else(|| self.bounds(), |grid| Ok(Some(grid)))
+    }
+
+    /// What a file needs to hold besides the cells.
+    pub(crate) fn header(&self) -> Header {
+        Header {
+            notes: self.notes.clone(),
+            rule: Some(self.law.rule),
+            grid: Some(self.layout.grid),
+            generation: self.generation,
+            scheme: Some(self.law.colouring.scheme),
+            rgb: Some(self.law.colouring.rgb),
+            seed: self.seed,
+            coloured: self.layout.coloured,
+        }
+    }
+
+    fn chunk(&self) -> usize {
+        (CHUNK_BYTES / Block::bytes(self.layout.coloured)) as usize
+    }
+
+    /// The places of the blocks with live cells that `area` touches, in reading order.
+    pub(crate) fn occupied(&self, area: Option<Rect>) -> Vec<Point> {
+        let mut places = self.engine.occupied();
+        places.retain(|&place| area.is_none_or(|area| area.coarse(SIDE_SHIFT).contains(place)));
+        places.sort_unstable_by_key(reading_order);
+        places
+    }
+
+    /// Reads blocks as they are needed.
+    pub(crate) fn blocks(&mut self, places: &[Point]) -> impl Iterator<Item = Result<(Point, Block)>> {
+        places.chunks(self.chunk()).flat_map(|places| match self.engine.read(places) {
+            Ok(blocks) => places.iter().copied().zip(blocks).map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    }
+
+    /// The cells in `area`, or all of them.
+    pub(crate) fn cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+        let pattern: Pattern = self.blocks(&self.occupied(area)).collect::<Result<_>>()?;
+        Ok(area.into_iter().fold(pattern, Pattern::cropped))
+    }
+
+    /// All the cells without their colours, which take 32 times the memory.
+    pub(crate) fn shape(&mut self) -> Result<Pattern> {
+        let uncoloured = |(place, block): (Point, Block)| (place, Block { colours: None, ..block });
+        self.blocks(&self.occupied(None)).map(|block| block.map(uncoloured)).collect()
+    }
+
+    /// Writes blocks into an empty world, without their cells that are off the grid. Gives the box around all the cells.
+    fn fill(&mut self, blocks: impl Iterator<Item = Result<(Point, Block)>>) -> Result<Option<Rect>> {
+        let (mut bounds, mut chunk) = (None::<Rect>, Vec::new());
+        for block in blocks {
+            let (place, mut block) = block?;
+            let corner = block_rect(place).min;
+            bounds = bounds.into_iter().chain(block.bounds().map(|own| own.moved(corner))).reduce(Rect::union);
+            self.grid().rect().into_iter().for_each(|grid| block.erase(grid.moved(-corner), false));
+            chunk.push((place, block));
+            if chunk.len() == self.chunk() {
+                self.engine.write(&std::mem::take(&mut chunk))?;
+            }
+        }
+        self.engine.write(&chunk)?;
+        Ok(bounds)
+    }
+
+    /// A copy with another layout. Cells that fall off its grid are dropped.
+    fn copy_with(&mut self, layout: Layout) -> Result<Self> {
+        self.copy_onto(self.backend.clone(), layout)
+    }
+
+    fn copy_onto(&mut self, backend: Backend, layout: Layout) -> Result<Self> {
+        let mut copy = Self::empty(backend, layout, self.law);
+        (copy.generation, copy.seed, copy.notes) = (self.generation, self.seed, self.notes.clone());
+        copy.fill(self.blocks(&self.occupied(layout.grid.rect())))?;
+        Ok(copy)
+    }
+
+    pub(crate) fn duplicate(&mut self) -> Result<Self> {
+        self.copy_with(self.layout)
+    }
+
+    pub(crate) fn duplicate_on(&mut self, backend: Backend) -> Result<Self> {
+        self.copy_onto(backend, self.layout)
+    }
+}

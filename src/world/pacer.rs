@@ -1,0 +1,30 @@
+//! Cutting a long run into batches of about the same time, so that it can be shown and stopped.
+
+use std::time::{Duration, Instant};
+
+use super::World;
+use crate::error::Result;
+
+#[derive(Default)]
+pub struct Pacer {
+    /// Generations a second in the last batch.
+    rate: f64,
+    /// The generations that the last batch was allowed.
+    batch: u64,
+}
+
+impl Pacer {
+    /// Steps for about `time`, by at most `most` generations.
+    pub fn step(&mut self, world: &mut World, most: u64, time: Duration) -> Result<()> {
+        // A batch at most doubles, because a world can wake up. It is made of whole passes, because
+        // changing their depth wakes every tile.
+        let depth = world.engine.pass_depth();
+        let batch = ((self.rate * time.as_secs_f64()) as u64).min(self.batch.saturating_mul(2));
+        self.batch = (batch / depth).max(1) * depth;
+        let (count, started) = (self.batch.min(most), Instant::now());
+        world.step(count)?;
+        self.rate = count as f64 / started.elapsed().as_secs_f64().max(1e-6);
+        self.batch = self.batch.min(count.max(depth));
+        Ok(())
+    }
+}

@@ -1,0 +1,239 @@
+use super::*;
+use crate::error::Error;
+use crate::format::{Cells, Document};
+use crate::geometry::{GridSize, Topology};
+use crate::testing::{PLENTY, backends, cpu, open_gpu, picture, tiled_backends, world_of};
+
+fn after(world: &mut World, generations: u64) -> Pattern {
+    world.step(generations).unwrap();
+    world.cells(None).unwrap()
+}
+
+fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> World {
+    let (size, topology, scheme) = (Some(GridSize::square(side)), Some(topology), Some(scheme));
+    Start::new(backend, PLENTY, Choices { size, topology, scheme, seed: Some(1), ..Choices::default() }).soup().unwrap()
+}
+
+#[test]
+fn the_four_rules_of_life_hold() {
+    let around: Vec<Point> = Rect::centred(Point::splat(3)).points().filter(|&cell| cell != Point::ZERO).collect();
+    for backend in backends() {
+        for (alive, neighbours) in [false, true].into_iter().flat_map(|alive| (0..=8).map(move |count| (alive, count)))
+        {
+            let cells = around[..neighbours].iter().copied().chain(alive.then_some(Point::ZERO));
+            let mut world = world_of(&backend, Grid::Open, cells.map(|cell| (cell, Rgb::BLACK)).collect());
+            let expected = match (alive, neighbours) {
+                (true, ..2) => false,
+                (true, 2 | 3) => true,
+                (true, 4..) => false,
+                (false, _) => neighbours == 3,
+            };
+            assert_eq!(after(&mut world, 1).cells().any(|(cell, _)| cell == Point::ZERO), expected);
+        }
+    }
+}
+
+#[test]
+fn still_lifes_stay_and_oscillators_alternate() {
+    let phases = [
+        ("OO/OO", "OO/OO"),
+        (".OO./O..O/.OO.", ".OO./O..O/.OO."),
+        (".O./O.O/.O.", ".O./O.O/.O."),
+        (".../OOO", ".O/.O/.O"),
+        ("..../.OOO/OOO.", "..O./O..O/O..O/.O.."),
+        ("OO../OO../..OO/..OO", "OO../O.../...O/..OO"),
+    ];
+    for backend in backends() {
+        for (even, odd) in phases {
+            let mut world = world_of(&backend, Grid::Open, picture(even));
+            for (generations, phase) in
+                [(1, odd), (1, even), (99, odd), (1, even), (1, odd), (1, even), (1, odd), (1, even)]
+            {
+                assert_eq!(after(&mut world, generations), picture(phase), "{even} on {backend}");
+                assert_eq!(world.population(), picture(phase).population());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_glider_goes_round_a_torus_and_across_its_corner() {
+    for backend in backends() {
+        for side in [8, 65, 256] {
+            let grid = GridSize::square(side);
+            let glider = picture(".O./..O/OOO").moved(grid.rect().max - 3);
+            let mut world = world_of(&backend, Grid::Wrap(grid), glider.clone());
+            assert_eq!(after(&mut world, 4).bounds(), Some(grid.rect()), "it is split over the corner");
+            assert_eq!(after(&mut world, 8), glider.clone().placed_at(grid.rect().min));
+            assert_eq!(after(&mut world, 4 * u64::from(side) - 12), glider);
+        }
+    }
+}
+
+#[test]
+fn the_three_typed_errors_name_their_numbers() {
+    let builder = || World::builder().engine(crate::EngineKind::Reference);
+    let small = builder().grid_size(2, 40).soup(0.5, 1).err().unwrap();
+    assert!(matches!(small, Error::GridTooSmall { width: 2, height: 40 }) && small.to_string().contains("2×40"));
+    let outside = builder().grid_size(8, 9).parse("12o!").err().unwrap();
+    assert!(matches!(outside, Error::CellsOutsideGrid { .. }));
+    assert!(outside.to_string().contains("12×1") && outside.to_string().contains("8×9"));
+    assert!(matches!(builder().parse("x = 3, y = 3\n3b!"), Err(Error::NoLiveCells)));
+    assert!(matches!(builder().grid_size(9, 9).soup(0.0, 1), Err(Error::NoLiveCells)));
+}
+
+#[test]
+fn famous_methuselahs_have_their_populations() {
+    let lidka = ".O/O.O/.O////////........O/......O.O/.....OO.O//....OOO";
+    for backend in tiled_backends() {
+        for (cells, generation, population) in
+            [(".OO/OO/.O", 1103, 116), (".O/...O/OO..OOO", 5206, 633), (lidka, 30_000, 1623)]
+        {
+            assert_eq!(after(&mut world_of(&backend, Grid::Open, picture(cells)), generation).population(), population);
+        }
+    }
+    assert_eq!(after(&mut world_of(&Backend::Reference, Grid::Open, picture(".OO/OO/.O")), 1103).population(), 116);
+}
+
+#[test]
+fn each_scheme_colours_births_and_keeps_survivors() {
+    let parents = [[255, 0, 1], [0, 10, 1], [0, 0, 0]].map(Rgb::new);
+    let chosen = Rgb::new([7, 8, 9]);
+    let births = [
+        (Scheme::Black, Rgb::BLACK),
+        (Scheme::Rainbow, Rgb::hue(6)),
+        (Scheme::Rgb, chosen),
+        (Scheme::Hybrid, Rgb::new([85, 3, 1])),
+    ];
+    for backend in backends() {
+        for (scheme, born) in births {
+            let mut world = world_of(&backend, Grid::Open, (-1..).map(|x| Point::X * x).zip(parents).collect());
+            world.set_colouring(Colouring { scheme, rgb: chosen }).unwrap();
+            let expected = [(Point::NEG_Y, born), (Point::ZERO, parents[1]), (Point::Y, born)];
+            assert_eq!(after(&mut world, 1), expected.into_iter().collect(), "{scheme} on {backend}");
+        }
+    }
+}
+
+/// Users rely on these never changing.
+#[test]
+fn soups_and_digests_are_frozen() {
+    for backend in backends() {
+        let digests = [Scheme::Black, Scheme::Hybrid]
+            .map(|scheme| soup(backend.clone(), 300, Topology::Wrap, scheme).digest().unwrap());
+        assert_eq!(digests, ["4d8e56a057ed3bcf", "c875d4895ab70f94"]);
+    }
+}
+
+#[test]
+fn a_cell_costs_two_bits_and_its_colour_four_bytes() {
+    for backend in tiled_backends() {
+        let bits = |scheme| soup(backend.clone(), 1024, Topology::Wrap, scheme).memory() as f64 * 8.0 / 1024.0 / 1024.0;
+        assert!((2.0..2.15).contains(&bits(Scheme::Black)), "{}", bits(Scheme::Black));
+        assert_eq!(bits(Scheme::Hybrid) - bits(Scheme::Black), 32.0);
+    }
+}
+
+#[test]
+fn tiles_exist_only_near_live_cells() {
+    for backend in tiled_backends() {
+        let mut gliders = picture(".O./..O/OOO");
+        gliders.paste(&gliders.clone().moved(Point::new(400_000, -300_000)));
+        for grid in [Grid::Open, Grid::Wrap(GridSize::square(1_000_000))] {
+            let mut world = world_of(&backend, grid, gliders.clone());
+            assert_eq!(after(&mut world, 4000), gliders.clone().moved(Point::splat(1000)));
+            assert!(world.memory() < 30 * 2 * Block::bytes(false));
+        }
+        let mut diehard = world_of(&backend, Grid::Open, picture("......O/OO/.O...OOO"));
+        assert!(after(&mut diehard, 300).is_empty());
+        assert_eq!(diehard.memory(), 0);
+    }
+}
+
+#[test]
+fn blocks_and_blinkers_sleep_but_in_rainbow() {
+    let mut field = Pattern::default();
+    for corner in Rect::centred(Point::splat(8)).points() {
+        field.paste(&picture("OO/OO////OOO").moved(corner * 127));
+    }
+    for backend in tiled_backends() {
+        for scheme in [Scheme::Black, Scheme::Rgb, Scheme::Hybrid, Scheme::Rainbow] {
+            let mut world = world_of(&backend, Grid::Wrap(GridSize::square(1100)), field.clone());
+            world.set_colouring(Colouring { scheme, rgb: Rgb::RED }).unwrap();
+            world.step(64).unwrap();
+            let before = world.updates();
+            world.step(64).unwrap();
+            assert_eq!(world.updates() == before, scheme != Scheme::Rainbow, "{scheme} on {backend}");
+            assert_eq!(world.shape().unwrap(), field);
+        }
+    }
+}
+
+/// Old soups are mostly asleep, with gliders that wake them: more than the reference could run in a test.
+#[test]
+fn the_two_stores_agree_on_old_soups() {
+    for (side, topology, scheme) in [
+        (700, Topology::Wrap, Scheme::Black),
+        (300, Topology::Open, Scheme::Black),
+        (270, Topology::Closed, Scheme::Hybrid),
+    ] {
+        let mut worlds = tiled_backends().map(|backend| soup(backend, side, topology, scheme));
+        for generations in [1001, 2000, 1, 1, 1, 333] {
+            let [gpu, cpu] = worlds.each_mut().map(|world| after(world, generations));
+            assert!(gpu == cpu, "{topology} {scheme}");
+        }
+    }
+}
+
+#[test]
+fn a_world_that_outgrows_its_memory_stops_whole() {
+    for backend in tiled_backends() {
+        let rule = Some("B1/S012345678".parse().unwrap());
+        let seed = || Document {
+            header: Header { rule, ..Header::default() },
+            cells: Cells::Placed(picture("O")),
+            notices: Vec::new(),
+        };
+        let mut world = Start::new(backend, Budget(200_000), Choices::default()).load(seed()).unwrap();
+        assert!(matches!(world.step(5000), Err(Error::OutOfMemory(_))));
+        let generation = world.generation();
+        assert!((100..1000).contains(&generation));
+        let mut unlimited = Start::new(cpu(), PLENTY, Choices::default()).load(seed()).unwrap();
+        assert_eq!(world.cells(None).unwrap(), after(&mut unlimited, generation));
+        assert!(world.step(1).is_err() && world.generation() == generation);
+    }
+}
+
+#[test]
+fn a_change_beyond_memory_leaves_the_world_as_it_was() {
+    for backend in tiled_backends() {
+        let choices = Choices {
+            size: Some(GridSize::square(256)),
+            topology: Some(Topology::Open),
+            seed: Some(1),
+            ..Choices::default()
+        };
+        let mut world = Start::new(backend, Budget(200_000), choices).soup().unwrap();
+        let mut twin = world.duplicate().unwrap();
+        let scattered: Pattern = (0..99).map(|i| (Point::splat(i * 1000), Rgb::BLACK)).collect();
+        assert!(matches!(world.paste(&scattered), Err(Error::TooLarge { .. })));
+        assert!(matches!(
+            world.set_colouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }),
+            Err(Error::TooLarge { .. })
+        ));
+        assert_eq!(after(&mut world, 50), after(&mut twin, 50));
+    }
+}
+
+#[test]
+fn a_lost_device_and_a_failed_allocation_are_typed_errors() {
+    let gpu = open_gpu();
+    let mut world = soup(gpu.clone().into(), 200, Topology::Open, Scheme::Black);
+    world.step(10).unwrap();
+    assert!(gpu.allocating(|| gpu.words(glam::UVec2::splat(1 << 20))).is_err());
+    world.step(10).unwrap();
+    gpu.device.destroy();
+    assert!(matches!(world.step(100), Err(Error::Gpu(_))));
+    assert!(matches!(world.digest(), Err(Error::Gpu(_))));
+    assert!(matches!(world.to_rle(), Err(Error::Gpu(_))));
+}

@@ -1,0 +1,118 @@
+use std::process::Stdio;
+
+use crate::sandbox::{Running, Sandbox, eventually};
+
+const WORLD: &str = "-g 300x200 --scheme hybrid --seed 4";
+
+#[test]
+fn a_resumed_world_equals_an_unbroken_run_across_engines() {
+    let sandbox = Sandbox::new();
+    for world in [WORLD, "-g 90 --topology open --scheme rainbow --rule B36/S23 --seed 5", "acorn --rgb 1,2,3"] {
+        let mut expected = sandbox.run(&format!("{world} -n 90"));
+        sandbox.run(&format!("{world} -n 33 --engine gpu -o a.tlife --force"));
+        sandbox.run("a.tlife -n 7 --engine reference -o a.tlife");
+        sandbox.run("./a.tlife -n 20 --engine cpu -o a.tlife");
+        let mut found = sandbox.run("a.tlife --until 90 --engine gpu");
+        for key in ["engine", "adapter", "seconds"] {
+            _ = (expected[key].take(), found[key].take());
+        }
+        assert_eq!(found, expected);
+    }
+    assert!(sandbox.refusal("run glider -o a.tlife").contains("--force"));
+    assert!(sandbox.refusal("run a.tlife --until 3").contains("60"));
+}
+
+/// Users keep their files. One of each format version stays here, and must open for ever.
+#[test]
+fn files_of_every_format_version_open() {
+    let sandbox = Sandbox::new();
+    sandbox.write("world", include_bytes!("../worlds/version-1.tlife"));
+    let (found, expected) =
+        (sandbox.run("world -n 0"), sandbox.run("-g 40x30 --rule B36/S23 --scheme hybrid --seed 1 -n 25"));
+    for key in ["generation", "rule", "topology", "grid_size", "scheme", "seed", "digest"] {
+        assert_eq!(found[key], expected[key]);
+    }
+    sandbox.write("data/teralife/patterns/Mine.tlife", include_bytes!("../worlds/version-1-pattern.tlife"));
+    assert_eq!(sandbox.run("Mine")["digest"], sandbox.run("primary-blinker")["digest"]);
+}
+
+fn start_long_run(sandbox: &Sandbox, flags: &str) -> Running {
+    _ = std::fs::remove_file(sandbox.path("a.tlife"));
+    let mut command = sandbox.command(&format!("run {WORLD} -n 999999999 --checkpoint 0 -o a.tlife {flags}"));
+    let running = Running(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    eventually(|| sandbox.path("a.tlife").exists());
+    running
+}
+
+/// Gives its generation.
+fn assert_checkpoint_is_true(sandbox: &Sandbox) -> u64 {
+    let found = sandbox.run("a.tlife -n 0");
+    assert_eq!(found["digest"], sandbox.run(&format!("{WORLD} -n {}", found["generation"]))["digest"]);
+    found["generation"].as_u64().unwrap()
+}
+
+#[test]
+fn the_last_checkpoint_opens_after_a_kill_at_any_moment() {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    for _ in 0..15 {
+        let running = start_long_run(&sandbox, "--every 1 --stats a.csv");
+        std::thread::sleep(std::time::Duration::from_micros(random.u64(..60_000)));
+        drop(running);
+        assert_checkpoint_is_true(&sandbox);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_the_run_at_a_whole_generation_with_its_outputs() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let sandbox = Sandbox::new();
+    for signal in [Signal::INT, Signal::TERM] {
+        let mut running = start_long_run(&sandbox, "-o a.rle -o a.apng --zoom 1/8 --every 5");
+        kill_process(Pid::from_child(&running.0), signal).unwrap();
+        assert_eq!(running.0.wait().unwrap().code(), Some(130));
+        let generation = assert_checkpoint_is_true(&sandbox);
+        assert_eq!(sandbox.run("a.rle -n 0")["generation"], generation);
+        assert_eq!(crate::exports::frames(&sandbox, "a.apng").len() as u64, generation / 5 + 1);
+    }
+}
+
+#[test]
+fn a_world_that_outgrows_its_memory_still_writes_its_outputs() {
+    let sandbox = Sandbox::new();
+    for engine in ["gpu", "cpu"] {
+        let output = sandbox
+            .command(&format!("run spacefiller -n 99999 --max-memory 300K --engine {engine} -o {engine}.tlife"))
+            .output()
+            .unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("outgrown its memory"));
+        let found = sandbox.run(&format!("{engine}.tlife -n 0"));
+        assert!(found["generation"].as_u64().unwrap() > 300);
+        assert_eq!(found["digest"], sandbox.run(&format!("spacefiller -n {}", found["generation"]))["digest"]);
+    }
+}
+
+/// A limit on the size of files fails a write as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_failed_write_leaves_the_old_file_whole() {
+    let sandbox = Sandbox::new();
+    for name in ["a.tlife", "a.rle", "a.rle.gz", "a.png", "a.gif", "a.apng"] {
+        sandbox.write(name, "old");
+        let script = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" run {WORLD} -n 1 --engine cpu --force -o {name}");
+        let mut shell = std::process::Command::new("sh");
+        let output = shell
+            .args(["-c", &script, crate::sandbox::PROGRAM])
+            .current_dir(sandbox.path(""))
+            .envs(sandbox.environment())
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), sandbox.read(name), sandbox.files()),
+            (Some(1), "old".into(), vec![name.into()])
+        );
+        assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("error: {name}")));
+        std::fs::remove_file(sandbox.path(name)).unwrap();
+    }
+}

@@ -1,0 +1,89 @@
+use std::fs;
+
+use serde_json::json;
+
+use crate::sandbox::{CASES, Sandbox, succeeded};
+
+#[test]
+fn every_case_gives_its_expected_result() {
+    let (sandbox, table) = (Sandbox::new(), fs::read_to_string(format!("{CASES}/expected.tsv")).unwrap());
+    assert_eq!(table.lines().count(), fs::read_dir(CASES).unwrap().count());
+    for row in table.lines().skip(1) {
+        let [file, generations, population, width, height, cause, _] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        // Without its name, which must make no difference.
+        sandbox.write("pattern", fs::read(format!("{CASES}/{file}")).unwrap());
+        if population == "refuse" {
+            assert!(sandbox.refusal("run pattern").contains(cause), "{file}");
+            continue;
+        }
+        for engine in ["cpu", "gpu"] {
+            let report = sandbox.run(&format!("pattern -n {generations} --engine {engine}"));
+            let found = [&report["population"], &report["bounds"]["width"], &report["bounds"]["height"]];
+            assert_eq!(found.map(ToString::to_string), [population, width, height], "{file} on {engine}");
+        }
+    }
+}
+
+#[test]
+fn standard_input_and_output_carry_a_pattern() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "#N Glider\n#O Someone\n#C Moves.\nx = 3, y = 3\nbo$2bo$3o!");
+    let output =
+        sandbox.command("run - -n 4 -o -").stdin(fs::File::open(sandbox.path("in")).unwrap()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Population"));
+    assert_eq!(
+        succeeded(output),
+        "#CXRLE Pos=1,1 Gen=4\n#N Glider\n#O Someone\n#C Moves.\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+    );
+}
+
+#[test]
+fn every_written_format_opens_as_the_same_world() {
+    let sandbox = Sandbox::new();
+    let world = "-g 150x70 --topology closed --rule B36/S23 --seed 3 -n 9";
+    let names = ["a.rle", "a.RLE.gz", "a.lif", "a.mc", "a.mc.gz", "a.tlife", "a.png"];
+    sandbox.run(&format!("{world} -o {}", names.join(" -o ")));
+    let expected = sandbox.run(&format!("{world} -n 20"));
+    for name in names {
+        assert_eq!(sandbox.run(&format!("{name} -n 11"))["digest"], expected["digest"], "{name}");
+    }
+    sandbox.run(&format!("{world} --scheme hybrid -o dark.png -o b.tlife"));
+    sandbox.run("b.tlife -n 0 --zoom 1 --dead-colour transparent -o clear.png");
+    let expected = sandbox.run(&format!("{world} --scheme hybrid -n 20"));
+    for name in ["dark.png", "clear.png", "b.tlife"] {
+        assert_eq!(sandbox.run(&format!("{name} --until 20"))["digest"], expected["digest"], "{name}");
+    }
+    sandbox.run("b.tlife -n 0 --zoom 1/2 -o far.png");
+    assert!(sandbox.refusal("run far.png").contains("zoomed out"));
+}
+
+#[test]
+fn a_notice_names_what_a_format_cannot_hold() {
+    let output = Sandbox::new().command("run -g 9 --rule B36/S23 --scheme rgb -n 0 -o a.cells").output().unwrap();
+    let notices = String::from_utf8(output.stderr).unwrap();
+    assert!(notices.contains("a.cells cannot hold the rule B36/S23 or the 9×9 torus grid or the colours"), "{notices}");
+}
+
+#[test]
+fn saved_patterns_are_listed_run_and_deleted() {
+    let sandbox = Sandbox::new();
+    succeeded(sandbox.command("patterns save ../Mine toad -d").arg("Two\nlines\x1b[31m").output().unwrap());
+    assert!(sandbox.refusal("patterns save ../Mine block").contains("--force"));
+    assert!(sandbox.stdout("patterns").ends_with("Saved Patterns\n  ../Mine                   Two lines [31m\n"));
+    assert_eq!(sandbox.run("../Mine")["population"], json!(6));
+    sandbox.stdout("patterns save ../Mine block --force");
+    assert_eq!(sandbox.run("../Mine")["population"], json!(4));
+    sandbox.stdout("patterns delete ../Mine");
+    assert!(sandbox.stdout("patterns").ends_with("Saved Patterns\n"));
+}
+
+#[test]
+fn an_index_is_listed_and_not_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("index", "# index: Mine\n# file: Pair = pair.txt");
+    sandbox.write("pair.txt", "# description: Two cells\nOO");
+    assert_eq!(sandbox.stdout("patterns index"), "Mine\n  Pair                      Two cells\n");
+    assert!(sandbox.refusal("run index").contains("is an index"));
+}

@@ -1,0 +1,13 @@
+//! Tests of the `teralife` program, as a user runs it.
+
+mod checkpoints;
+mod exports;
+mod files;
+mod golly;
+mod run;
+mod sandbox;
+mod settings;
+#[cfg(unix)]
+mod terminal;
+#[cfg(target_os = "linux")]
+mod window;

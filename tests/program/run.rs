@@ -1,0 +1,132 @@
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, succeeded, without_gpu};
+
+#[test]
+fn json_has_exactly_the_promised_keys() {
+    let mut report = Sandbox::new().run("r-pentomino -n 1103 --engine gpu");
+    assert!(report["seconds"].take().as_f64().unwrap() > 0.0);
+    assert!(report["adapter"].take().is_string());
+    let expected = json!({
+        "generation": 1103, "population": 116, "bounds": {"x": -240, "y": -258, "width": 501, "height": 525},
+        "rule": "B3/S23", "topology": "open", "grid_size": null, "scheme": "black", "seed": null,
+        "engine": "gpu", "adapter": null, "seconds": null, "digest": Sandbox::new().run("r-pentomino -n 1103 --engine reference")["digest"],
+    });
+    assert_eq!(report, expected);
+    assert_eq!(Sandbox::new().run("diehard --until 130")["bounds"], json!(null));
+}
+
+#[test]
+fn a_reported_seed_gives_the_same_world_on_every_engine() {
+    let (sandbox, world) = (Sandbox::new(), "-g 150x97 --scheme hybrid --random 0.37 -n 21");
+    let first = sandbox.run(world);
+    assert_eq!((&first["grid_size"], &first["topology"]), (&json!({"width": 150, "height": 97}), &json!("wrap")));
+    for engine in ["gpu", "cpu --threads 3", "reference"] {
+        assert_eq!(
+            sandbox.run(&format!("{world} --seed {} --engine {engine}", first["seed"]))["digest"],
+            first["digest"]
+        );
+    }
+}
+
+#[test]
+fn a_flag_beats_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.rle", "x = 3, y = 1, rule = B36/S23:P20,10\n3o!");
+    let facts = |flags: &str| {
+        let report = sandbox.run(&format!("in.rle {flags}"));
+        format!("{} {} {} {}", report["rule"], report["topology"], report["grid_size"]["width"], report["scheme"])
+            .replace('"', "")
+    };
+    assert_eq!(facts(""), "B36/S23 closed 20 black");
+    assert_eq!(facts("-g 9 --rule 23/3 --rgb 1,2,3"), "B3/S23 closed 9 rgb");
+    assert_eq!(facts("--topology OPEN --scheme hybrid --rgb 1,2,3"), "B36/S23 open null hybrid");
+    assert_eq!(facts("--rule B3/S23:T7,7"), "B3/S23 wrap 7 black");
+    assert_eq!(sandbox.run("glider -g 9")["topology"], "wrap");
+}
+
+#[test]
+fn bad_usage_gets_one_line_that_names_the_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.rle", "x = 3, y = 3\nbo$\n2b?o!");
+    for (arguments, cause) in [
+        ("--frobnicate", "--frobnicate"),
+        ("-g 2", "2×2"),
+        ("-g big", "WxH"),
+        ("-n -5", "-5"),
+        ("-n 5 --until 9", "--until"),
+        ("--rule B3/S239", "B3/S239"),
+        ("--rule B03/S23", "B0"),
+        ("--random 1.5", "0 to 1"),
+        ("--random NaN", "0 to 1"),
+        ("--random 0", "0 live cells"),
+        ("--scheme plaid", "hybrid"),
+        ("--rgb 1,2,300", "0 to 255"),
+        ("--zoom 3", "power of two"),
+        ("--region 1,2,3", "X,Y,W,H"),
+        ("--alive-colour puce", "bright-green"),
+        ("--max-memory lots", "512M"),
+        ("--threads 0", "--threads"),
+        ("--adapter voodoo", "voodoo"),
+        ("--every 5", "--every needs frames"),
+        ("-o out.bmp", ".png"),
+        ("-o frame-%s.png", "%05d"),
+        ("-o missing/out.rle", "missing/out.rle"),
+        ("--stats missing/out.csv", "missing/out.csv"),
+        ("bad.rle", "bad.rle: line 3"),
+        ("acron", "corn"),
+        ("acorn --random 0.5", "--random"),
+        ("acorn -g 5", "5×5"),
+        ("-g 100000000", "needs"),
+        ("-g 4096 --max-memory 1M", "1.0 MiB is allowed"),
+        ("-g 4096 --zoom 2048 -o big.png", "limit"),
+        ("-g 4096 --zoom 32 -o big.gif", "needs"),
+    ] {
+        let message = sandbox.refusal(&format!("run -o out.rle {arguments}"));
+        assert!(message.contains(cause), "{arguments}: {message}");
+    }
+}
+
+#[test]
+fn with_no_driver_auto_takes_the_cpu_and_names_the_driver() {
+    let sandbox = Sandbox::new();
+    let output = without_gpu(sandbox.command("run -g 64 -o out.png --json")).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
+    assert!(succeeded(output).contains(r#""engine":"cpu""#));
+    let output = without_gpu(sandbox.command("run -g 64 --engine gpu")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let sandbox = Sandbox::new();
+    for arguments in ["run -g 512 -o - --engine cpu", "patterns", "completions bash"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = sandbox.command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("error"), "{arguments}");
+    }
+}
+
+#[test]
+fn check_passes_and_the_lists_are_filled() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.stdout("check");
+    assert!(report.contains("ok      gpu") && report.contains("ok      cpu") && !report.contains("FAILED"));
+    assert!(sandbox.stdout("adapters").contains("Largest texture"));
+    assert!(sandbox.stdout("patterns").contains("gosper-glider-gun"));
+    assert!(sandbox.stdout("completions zsh").contains("--grid-size"));
+    for command in ["", "run", "bench", "check", "patterns", "adapters", "completions"] {
+        assert!(sandbox.stdout(&format!("{command} -h")).contains("Usage:"));
+    }
+}
+
+#[test]
+fn with_no_display_and_no_terminal_it_prints_a_frame_and_a_summary() {
+    let text = Sandbox::new().stdout("blinker");
+    assert!(text.starts_with("▀▀▀\n") && text.contains("Generation  100\n"), "{text}");
+    assert!(Sandbox::new().stdout("").contains("64×64 torus"));
+}

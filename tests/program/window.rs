@@ -1,0 +1,132 @@
+//! The program in a real window, on an X server of the test's own, worked with xdotool.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use crate::sandbox::{Running, Sandbox, eventually, succeeded, without_gpu};
+
+struct Desktop {
+    sandbox: Sandbox,
+    display: String,
+    _server: Running,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"]);
+        let mut server =
+            Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { sandbox: Sandbox::new(), display: format!(":{number}"), _server: server }
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        succeeded(
+            Command::new("xdotool").args(arguments.split_whitespace()).env("DISPLAY", &self.display).output().unwrap(),
+        )
+    }
+
+    fn launch(&self, arguments: &str) -> Running {
+        self.sandbox.write("frames", "");
+        let mut command = self.sandbox.command(arguments);
+        let program = Running(command.env("DISPLAY", &self.display).env("TERALIFE_FRAMES", "frames").spawn().unwrap());
+        eventually(|| !self.sandbox.read("frames").is_empty());
+        self.xdotool("search --sync --onlyvisible --name Teralife windowfocus --sync");
+        program
+    }
+
+    /// Does each thing after the window has drawn what came of the one before.
+    fn work(&self, things: &[&str]) {
+        for thing in things {
+            let frames = || self.sandbox.read("frames").lines().count();
+            let before = frames();
+            self.xdotool(thing);
+            eventually(|| frames() > before);
+            // The input may have come during that frame. Two more see it, and any change of focus.
+            for nudge in ["key F24", "key F24"] {
+                let before = frames();
+                self.xdotool(nudge);
+                eventually(|| frames() > before);
+            }
+        }
+    }
+
+    /// Its generation, population and state.
+    #[track_caller]
+    fn wait_for(&self, frame: &str) {
+        eventually(|| self.sandbox.read("frames").ends_with(&format!(" {frame}\n")));
+    }
+
+    #[track_caller]
+    fn wait_for_clipboard(&self, ending: &str) -> String {
+        let mut text = String::new();
+        eventually(|| {
+            let output = Command::new("xclip")
+                .args(["-o", "-selection", "clipboard"])
+                .env("DISPLAY", &self.display)
+                .output()
+                .unwrap();
+            text = String::from_utf8(output.stdout).unwrap();
+            text.ends_with(ending)
+        });
+        text
+    }
+}
+
+/// A move to a cell of a new world, which has 8 pixels a cell.
+fn at(x: i32, y: i32) -> String {
+    format!("mousemove {} {}", 496 + 8 * x, 407 + 8 * y)
+}
+
+#[test]
+fn a_glider_is_drawn_evolved_copied_pasted_and_saved() {
+    let desktop = Desktop::new();
+    let mut program = desktop.launch("-g 64");
+    eventually(|| desktop.sandbox.read("frames").ends_with(" running\n"));
+    desktop.work(&["key ctrl+n", &format!("{} click 1", at(1, 0)), &format!("{} click 1", at(2, 1))]);
+    desktop.work(&[&format!("{} mousedown 1 {} mouseup 1", at(0, 2), at(2, 2))]);
+    desktop.wait_for("0 5 paused");
+
+    desktop.work(&["mousemove 180 14 click 1", "type 4", "key Return", "mousemove 100 14 click 1"]);
+    desktop.wait_for("4 5 paused");
+    desktop
+        .work(&[&format!("keydown ctrl {} mousedown 1 {} mouseup 1 keyup ctrl", at(-2, -2), at(6, 6)), "key ctrl+c"]);
+    assert_eq!(desktop.wait_for_clipboard("!\n"), "#CXRLE Pos=1,1 Gen=4\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+
+    desktop.work(&["key r", "key ctrl+v", &format!("{} click 1", at(11, 2)), "key ctrl+a", "key ctrl+c"]);
+    desktop.wait_for_clipboard("\nbo7bo$2bo6bobo$3o6b2o!\n");
+    desktop.work(&["key ctrl+z"]);
+    desktop.wait_for("4 5 paused");
+
+    desktop.work(&["key ctrl+l", "type toad", "key Return", "key r", "key ctrl+shift+s", "type Upright", "key Return"]);
+    desktop.work(&["key ctrl+q"]);
+    assert!(program.0.try_wait().unwrap().is_none(), "it asks about the unsaved edits");
+    drop(program);
+
+    let mut program = desktop.launch("block --paused");
+    desktop.work(&["key ctrl+l", "type upright", "key Return", "mousemove 1220 90 click 1"]);
+    assert!(desktop.wait_for_clipboard("\nO\nOO\nOO\n.O\n").starts_with("# name: Upright\n"));
+    desktop.xdotool("key ctrl+q");
+    assert!(program.0.wait().unwrap().success());
+}
+
+#[test]
+fn a_paused_window_draws_no_frames() {
+    let desktop = Desktop::new();
+    let _program = desktop.launch("acorn --engine gpu -n 20");
+    desktop.wait_for("20 32 paused");
+    eventually(|| {
+        let before = desktop.sandbox.read("frames");
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        desktop.sandbox.read("frames") == before
+    });
+}
+
+#[test]
+fn with_a_display_but_no_driver_it_names_the_driver_and_uses_the_terminal_view() {
+    let desktop = Desktop::new();
+    let output = without_gpu(desktop.sandbox.command("blinker")).env("DISPLAY", &desktop.display).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
+    assert!(succeeded(output).starts_with("▀▀▀"));
+}
