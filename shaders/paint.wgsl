@@ -1,6 +1,14 @@
 // Colours the cells that are born in the awake tiles in one generation, a row an invocation.
 // A birth writes a dead cell and reads live ones, so one plane of colours is updated in place.
 
+fn sum_at(row: Row, word: u32) -> Sum {
+    return sum(vec4(row.margin, row.cells.xyz)[word], row.cells[word], vec4(row.cells.yzw, row.margin)[word]);
+}
+
+fn next_word(above: Row, row: Row, below: Row, word: u32) -> u32 {
+    return next_pair(sum_at(above, word), sum_at(row, word), sum_at(below, word), Sum(), row.cells[word], 0u).x;
+}
+
 // The cells in columns x - 1 to x + 1 of a row.
 fn three_at(row: Row, x: u32) -> u32 {
     let word = (x + 31u) / 32u;
@@ -54,9 +62,14 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let above = load_row(y - 1);
     let row = load_row(y);
     let below = load_row(y + 1);
-    let next = next_pair(sums(above), sums(row), sums(below), Sums(), row, NONE).upper;
+    let next = vec4(
+        next_word(above, row, below, 0u),
+        next_word(above, row, below, 1u),
+        next_word(above, row, below, 2u),
+        next_word(above, row, below, 3u),
+    );
 
-    var births = on_grid(next.cells & ~row.cells, y);
+    var births = on_grid(next & ~row.cells, y);
     var sides = 0u;
     while !is_empty(births) {
         let x = first_cell(births);

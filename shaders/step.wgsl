@@ -1,17 +1,26 @@
 // Advances the awake tiles by DEPTH generations. An invocation streams down a strip of one tile,
-// two rows at a time, and hands them through one stage a generation, all held in registers.
+// ROWS rows a turn, and hands them through one stage a generation, all held in registers.
+// A stage works through them one column of words at a time, so that few values are live at once.
 //
 // A tile is quiet if the last stage equals the input. At depth 1 that would keep blinkers awake,
 // so a second stage looks one generation past the one that is stored.
 
-struct Stage { above: Sums, level: Sums, row: Row }
-
 const STAGES = max(DEPTH, 2);
 const STRIPS = SIDE / STRIP_ROWS;
 
-var<private> stages: array<Stage, STAGES>;
+// Four words of cells and the margin.
+alias Words = array<u32, 5>;
+
+// What enters each stage, and leaves the last: two rows from the turn before, and then this turn's.
+// Each stage's rows lie one higher than those of the stage before.
+var<private> generations: array<array<Words, ROWS + 2>, STAGES + 1>;
+// The tile's own rows, kept until the last stage has caught up with them.
+var<private> inputs: array<vec4<u32>, STAGES + ROWS>;
+var<private> above: Sum;
+var<private> middle: Sum;
+
 var<private> walls: vec4<i32>;
-var<private> within_walls: Row;
+var<private> within_walls: Words;
 
 var<private> top: i32;
 var<private> population: u32;
@@ -19,56 +28,84 @@ var<private> columns: vec4<u32>;
 var<private> outline: u32;
 var<private> watching: u32;
 
-fn walled(row: Row, y: i32) -> Row {
-    let mask = select(0u, ~0u, y >= walls.y && y < walls.w);
-    return and(row, and(within_walls, Row(vec4(mask), mask)));
+fn words_of(row: Row) -> Words {
+    return Words(row.cells.x, row.cells.y, row.cells.z, row.cells.w, row.margin);
 }
 
-// Takes in two rows, and gives the next generation of the two rows that end one row higher.
-// `y` is the upper row that entered the first stage.
-fn advance(stage: i32, pair: Pair, y: i32) -> Pair {
-    let was = stages[stage];
-    let upper = sums(pair.upper);
-    let lower = sums(pair.lower);
-    stages[stage] = Stage(upper, lower, pair.lower);
-    let next = next_pair(was.above, was.level, upper, lower, was.row, pair.upper);
+fn cells_at(stage: i32, row: i32) -> vec4<u32> {
+    let words = generations[stage][row + 2];
+    return vec4(words[0], words[1], words[2], words[3]);
+}
+
+fn load(row: i32, y: i32) {
+    let loaded = load_row(y + row);
+    generations[0][row + 2] = words_of(loaded);
+    inputs[STAGES + row] = loaded.cells;
+}
+
+fn sum_at(stage: i32, word: i32, row: i32) -> Sum {
+    return sum(generations[stage][row][(word + 4) % 5], generations[stage][row][word], generations[stage][row][(word + 1) % 5]);
+}
+
+fn walled(cells: u32, word: i32, y: i32) -> u32 {
     if !EDGE {
-        return next;
+        return cells;
     }
-    return Pair(walled(next.upper, y - stage - 1), walled(next.lower, y - stage));
+    return select(0u, cells & within_walls[word], y >= walls.y && y < walls.w);
+}
+
+fn step_pair(stage: i32, word: i32, row: i32, y: i32) {
+    let upper = sum_at(stage, word, row + 2);
+    let lower = sum_at(stage, word, row + 3);
+    let next = next_pair(above, middle, upper, lower, generations[stage][row + 1][word], generations[stage][row + 2][word]);
+    generations[stage + 1][row + 2][word] = walled(next.x, word, y + row - stage - 1);
+    generations[stage + 1][row + 3][word] = walled(next.y, word, y + row - stage);
+    above = upper;
+    middle = lower;
+}
+
+// Summing the two old rows again is cheaper than keeping their sums, which would not fit the registers.
+fn step_column(stage: i32, word: i32, y: i32) {
+    above = sum_at(stage, word, 0);
+    middle = sum_at(stage, word, 1);
+    step_pairs(stage, word, y);
+}
+
+fn step_stage(stage: i32, y: i32) {
+    step_column(stage, 0, y);
+    step_column(stage, 1, y);
+    step_column(stage, 2, y);
+    step_column(stage, 3, y);
+    step_column(stage, 4, y);
+    generations[stage][0] = generations[stage][ROWS];
+    generations[stage][1] = generations[stage][ROWS + 1];
 }
 
 fn in_strip(y: i32) -> bool {
     return u32(y - top) < STRIP_ROWS;
 }
 
-fn store(row: Row, y: i32) {
+fn store(row: vec4<u32>, y: i32) {
+    let cells = select(vec4(0u), on_grid(row, y), in_strip(y));
+    population += count(cells);
+    columns |= cells;
+    outline |= row_outline(cells, u32(y));
     if in_strip(y) {
-        let cells = on_grid(row.cells, y);
         textureStore(dst, row_texel(level.y, u32(y)), cells);
-        population += count(cells);
-        columns |= cells;
-        outline |= row_outline(cells, u32(y));
     }
 }
 
-fn compare(row: Row, y: i32) {
-    let changed = on_grid(row.cells, y) ^ cells_of(level.y, u32(y) % SIDE);
+fn compare(row: vec4<u32>, input: vec4<u32>, y: i32) {
+    let changed = on_grid(row ^ input, y);
     let west = (changed.x << u32(32 - STAGES)) != 0u;
     let east = (changed.w >> u32(32 - STAGES)) != 0u;
     let sides = u32(west) | select(2u, 0u, is_empty(changed)) | (u32(east) << 2u);
     watching |= select(0u, watchers(sides, y, STAGES), in_strip(y));
 }
 
-fn step_pair(y: i32) {
-    var pair = each_stage(Pair(load_row(y), load_row(y + 1)), y);
-    store(pair.upper, y - DEPTH);
-    store(pair.lower, y - DEPTH + 1);
-    if STAGES > DEPTH {
-        pair = advance(STAGES - 1, pair, y);
-    }
-    compare(pair.upper, y - STAGES);
-    compare(pair.lower, y - STAGES + 1);
+fn finish(row: i32, y: i32) {
+    store(cells_at(DEPTH, row), y + row - DEPTH);
+    compare(cells_at(STAGES, row), inputs[row], y + row - STAGES);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -82,14 +119,17 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         walls = links[slot].walls;
         let beyond = vec4(i32(SIDE), -32, 0, 0);
         let sides = word_spans(walls.x - beyond, walls.z - beyond);
-        within_walls = Row(span(walls.x, walls.z), (sides.x & 0xffffu) | (sides.y & 0xffff0000u));
+        within_walls = words_of(Row(span(walls.x, walls.z), (sides.x & 0xffffu) | (sides.y & 0xffff0000u)));
     }
 
     var y = -STAGES;
     loop {
-        each_pair(top + y);
+        load_rows(top + y);
+        step_stages(top + y);
+        finish_rows(top + y);
+        delay_inputs();
         continuing {
-            y += 2 * PAIRS;
+            y += ROWS;
             break if y >= i32(STRIP_ROWS) + STAGES;
         }
     }

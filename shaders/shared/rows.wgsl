@@ -3,12 +3,10 @@
 // 128 cells and a fifth word of 16 cells from each side, which closes them into a ring.
 // The false join in the middle of that word spoils one cell each way a generation.
 struct Row { cells: vec4<u32>, margin: u32 }
-struct Pair { upper: Row, lower: Row }
-// Each cell counted with its left and right neighbours.
-struct Sums { ones: Row, twos: Row }
+// Each cell of a word counted with its left and right neighbours.
+struct Sum { ones: u32, twos: u32 }
 
 const EDGE = KIND == EDGE_TILE;
-const NONE = Row();
 
 // The slots of the 3x3 tiles around this one.
 var<private> north: vec3<u32>;
@@ -19,17 +17,10 @@ var<private> ghost: u32;
 var<private> own_cells: vec4<i32>;
 var<private> own_columns: vec4<u32>;
 
-fn xor(a: Row, b: Row) -> Row { return Row(a.cells ^ b.cells, a.margin ^ b.margin); }
-fn and(a: Row, b: Row) -> Row { return Row(a.cells & b.cells, a.margin & b.margin); }
-fn or(a: Row, b: Row) -> Row { return Row(a.cells | b.cells, a.margin | b.margin); }
-fn not(a: Row) -> Row { return Row(~a.cells, ~a.margin); }
-
-fn sums(row: Row) -> Sums {
-    let c = row.cells;
-    let left = Row((c << vec4(1u)) | (vec4(row.margin, c.xyz) >> vec4(31u)), (row.margin << 1u) | (c.w >> 31u));
-    let right = Row((c >> vec4(1u)) | (vec4(c.yzw, row.margin) << vec4(31u)), (row.margin >> 1u) | (c.x << 31u));
-    let differ = xor(left, right);
-    return Sums(xor(differ, row), or(and(differ, row), and(not(differ), left)));
+fn sum(west: u32, cells: u32, east: u32) -> Sum {
+    let left = (cells << 1u) | (west >> 31u);
+    let right = (cells >> 1u) | (east << 31u);
+    return Sum(left ^ right ^ cells, (left & right) | ((left ^ right) & cells));
 }
 
 fn awake_tiles() -> u32 {
@@ -64,7 +55,7 @@ fn load_row(y: i32) -> Row {
         return row;
     }
     let at = ghost + (now.side * GHOST_ROWS + u32(y + i32(MARGIN))) * 5u;
-    return or(row, Row(vec4(ghosts[at], ghosts[at + 1u], ghosts[at + 2u], ghosts[at + 3u]), ghosts[at + 4u]));
+    return Row(row.cells | vec4(ghosts[at], ghosts[at + 1u], ghosts[at + 2u], ghosts[at + 3u]), margin | ghosts[at + 4u]);
 }
 
 // The cells of row y that are on the grid.

@@ -59,24 +59,24 @@ const WORKLOADS: [Workload; 18] = {
     use Cells::{Ash, Pattern, Soup};
     use Tier::{Full, Hardware, Quick};
     [
-        workload(Full,     "256² torus",                   Soup(256, Wrap, Black),     [0, 1024],    ""),
-        workload(Quick,    "1024² torus",                  Soup(1024, Wrap, Black),    [0, 1024],    ""),
-        workload(Quick,    "4096² torus",                  Soup(4096, Wrap, Black),    [0, 512],     ""),
+        workload(Full,     "256² torus",                   Soup(256, Wrap, Black),     [0, 1024],    "64b798de34affce2"),
+        workload(Quick,    "1024² torus",                  Soup(1024, Wrap, Black),    [0, 1024],    "0b62daf9ea6a3ada"),
+        workload(Quick,    "4096² torus",                  Soup(4096, Wrap, Black),    [0, 512],     "668a9de432482a6d"),
         workload(Hardware, "4096² torus, longer",          Soup(4096, Wrap, Black),    [0, 4096],    ""),
-        workload(Full,     "8192² torus",                  Soup(8192, Wrap, Black),    [0, 256],     ""),
-        workload(Full,     "16384² torus",                 Soup(16384, Wrap, Black),   [0, 64],      ""),
+        workload(Full,     "8192² torus",                  Soup(8192, Wrap, Black),    [0, 256],     "84e463ab6085347e"),
+        workload(Full,     "16384² torus",                 Soup(16384, Wrap, Black),   [0, 64],      "8fba52f3c21d8b97"),
         workload(Hardware, "65536² torus",                 Soup(65536, Wrap, Black),   [0, 512],     ""),
-        workload(Quick,    "4096² open",                   Soup(4096, Open, Black),    [0, 256],     ""),
-        workload(Quick,    "1024² hybrid torus",           Soup(1024, Wrap, Hybrid),   [0, 128],     ""),
-        workload(Full,     "4096² hybrid torus from 1000", Soup(4096, Wrap, Hybrid),   [1000, 64],   ""),
-        workload(Full,     "4096² hybrid open",            Soup(4096, Open, Hybrid),   [0, 256],     ""),
+        workload(Quick,    "4096² open",                   Soup(4096, Open, Black),    [0, 256],     "5bb40fbb493d3594"),
+        workload(Quick,    "1024² hybrid torus",           Soup(1024, Wrap, Hybrid),   [0, 128],     "ce4a7df18b49fa61"),
+        workload(Full,     "4096² hybrid torus from 1000", Soup(4096, Wrap, Hybrid),   [1000, 64],   "8812bee939a3c232"),
+        workload(Full,     "4096² hybrid open",            Soup(4096, Open, Hybrid),   [0, 256],     "8730289b2110d4ec"),
         workload(Hardware, "16384² hybrid torus",          Soup(16384, Wrap, Hybrid),  [0, 256],     ""),
         workload(Hardware, "16384² hybrid torus from 1000", Soup(16384, Wrap, Hybrid), [1000, 256],  ""),
-        workload(Full,     "8192² ash, one glider",        Ash(8192),                  [0, 4096],    ""),
-        workload(Full,     "breeder",                      Pattern("breeder"),         [0, 10_000],  ""),
-        workload(Full,     "Turing machine",               Pattern(TURING_MACHINE),    [0, 10_000],  ""),
-        workload(Full,     "1024² open, to ash",           Soup(1024, Open, Black),    [0, 20_000],  ""),
-        workload(Quick,    "acorn",                        Pattern("acorn"),           [0, 30_000],  ""),
+        workload(Full,     "8192² ash, one glider",        Ash(8192),                  [0, 4096],    "77a5c970b2dac966"),
+        workload(Full,     "breeder",                      Pattern("breeder"),         [0, 10_000],  "c672e5543392ad63"),
+        workload(Full,     "Turing machine",               Pattern(TURING_MACHINE),    [0, 10_000],  "785f711a1c302f41"),
+        workload(Full,     "1024² open, to ash",           Soup(1024, Open, Black),    [0, 20_000],  "740981f63f643b72"),
+        workload(Quick,    "acorn",                        Pattern("acorn"),           [0, 30_000],  "172e6e239c577d2a"),
     ]
 };
 

@@ -48,7 +48,8 @@ fn life<T: Bits>(a: Sum<T>, b: Sum<T>, outer: Sum<T>, cell: T) -> T {
     let odd_twos = twos ^ outer.twos;
     let may = (a.twos & b.twos) ^ ((a.ones ^ twos) | odd_twos);
     let may_not = ((a.ones ^ outer.ones) | ones) ^ odd_twos;
-    (cell | (ones ^ outer.ones)) & may & !may_not
+    // This clears the bits of `may_not`, in a form that GPUs fuse into one instruction less.
+    (((cell | (ones ^ outer.ones)) & may) | may_not) ^ may_not
 }
 
 /// Any rule, as a multiplexer: the fate of a dead and a live cell for each count of its 3×3 square.

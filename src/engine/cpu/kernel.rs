@@ -87,7 +87,9 @@ impl Bands {
     /// Writes out the tile's own rows.
     #[inline(always)]
     pub fn unload(&self, rows: &mut Rows) {
-        rows.fill(0);
+        let (top, bottom) = (self.first, self.first + self.height * self.lanes);
+        rows[..top.clamp(MARGIN, MARGIN + SIDE) - MARGIN].fill(0);
+        rows[bottom.clamp(MARGIN, MARGIN + SIDE) - MARGIN..].fill(0);
         let columns = &self.generations[self.present];
         for lane in 0..self.lanes {
             let top = self.first + lane * self.height;

@@ -35,7 +35,7 @@ static NO_ROWS: Rows = [0; SIDE];
 static NO_COLOURS: Plane = [const { AtomicU32::new(0) }; AREA];
 
 thread_local! {
-    static DESK: RefCell<Desk> = const { RefCell::new(Desk::EMPTY) };
+    static DESK: RefCell<Box<Desk>> = RefCell::new(Box::new(Desk::EMPTY));
 }
 
 type Plane = [AtomicU32; AREA];
@@ -162,6 +162,10 @@ impl CpuStore {
             self.in_use().into_iter().for_each(|slot| self.wakefulness.stir(slot));
         }
         let mut jobs = self.take_jobs();
+        // Going to and fro starts each pass on the tiles that are still in the cache.
+        if self.side == 1 {
+            jobs.reverse();
+        }
         let tiles = self.present();
         let work = |jobs: &mut [Job]| {
             DESK.with_borrow_mut(|desk| jobs.iter_mut().for_each(|job| pass.run(self.cpu.level, &tiles, desk, job)));
@@ -253,10 +257,19 @@ impl Store for CpuStore {
 
     fn advance(&mut self, law: Law, mut generation: u64, count: u64) -> Result<()> {
         let (end, side) = (generation + count, self.side);
-        while generation < end {
-            let depth = (self.pass_depth().min(end - generation) & !1).max(1);
-            generation += depth;
-            self.run(Pass { law, depth: depth as usize, generation });
+        let (cpu, is_shared) = (self.cpu.clone(), self.wakefulness.count() >= FEWEST_SHARED);
+        let mut run_passes = || {
+            while generation < end {
+                let depth = (self.pass_depth().min(end - generation) & !1).max(1);
+                generation += depth;
+                self.run(Pass { law, depth: depth as usize, generation });
+            }
+        };
+        // Entering the pool once saves waking its threads for every pass.
+        if is_shared {
+            cpu.threads.install(run_passes)
+        } else {
+            run_passes()
         }
         // A sleeping blinker has another report on its other side.
         if self.side != side && self.last == Some((law, 1)) {

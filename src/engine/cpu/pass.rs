@@ -5,12 +5,12 @@ use fearless_simd::{Level, dispatch};
 
 use super::Tiles;
 use super::kernel::Bands;
-use super::paint::paint;
+use super::paint::{Births, Painter};
 use super::surroundings::{MARGIN, Surroundings};
 use crate::colour::Scheme;
 use crate::engine::Law;
 use crate::engine::circuit::{Circuit, Life, Table};
-use crate::engine::tiled::{Links, Outline, PATCH, Report, Slot};
+use crate::engine::tiled::{CENTRE, Links, Outline, PATCH, Report, Slot};
 use crate::pattern::{Rows, SIDE, span};
 use crate::rule::Rule;
 
@@ -38,10 +38,12 @@ pub struct Desk {
     surroundings: Surroundings,
     bands: Bands,
     probe: Rows,
+    painter: Painter,
 }
 
 impl Desk {
-    pub const EMPTY: Self = Self { surroundings: Surroundings::EMPTY, bands: Bands::EMPTY, probe: [0; SIDE] };
+    pub const EMPTY: Self =
+        Self { surroundings: Surroundings::EMPTY, bands: Bands::EMPTY, probe: [0; SIDE], painter: Painter::EMPTY };
 }
 
 impl Pass {
@@ -63,7 +65,7 @@ impl Pass {
         desk: &mut Desk,
         job: &mut Job,
     ) {
-        let (Desk { surroundings, bands, probe }, links) = (desk, tiles.links(job.slot));
+        let (Desk { surroundings, bands, probe, painter }, links) = (desk, tiles.links(job.slot));
         let compared_depth = self.depth.max(2);
         surroundings.gather(tiles, links);
         let Some(rows) = surroundings.busy_rows(compared_depth) else { return job.output.fill(0) };
@@ -81,11 +83,17 @@ impl Pass {
         job.watchers = watchers(|y| input[y] ^ last[y], compared_depth);
         job.report = report(&job.output);
         if tiles.coloured() {
-            let born = self.law.colouring.born(self.generation);
-            let shifts = self.law.colouring.scheme == Scheme::Rainbow;
-            paint(tiles, job.slot, surroundings, &job.output, born, probe);
-            // Where the colour of births moves on, any birth is a change.
-            job.watchers |= watchers(|y| if shifts { job.output[y] & !input[y] } else { probe[y] }, 1);
+            let (colour, shifts) =
+                (self.law.colouring.born(self.generation), self.law.colouring.scheme == Scheme::Rainbow);
+            let (inside, rim) = painter.paint(Births {
+                tiles,
+                slot: job.slot,
+                before: surroundings,
+                after: &job.output,
+                colour,
+                shifts,
+            });
+            job.watchers |= u16::from(inside) << CENTRE | watchers(|y| rim[y], 1);
         }
     }
 }

@@ -34,7 +34,8 @@ impl Surroundings {
     pub fn gather(&mut self, tiles: &Tiles<'_>, links: &Links) {
         let bands = [(0, SIDE - MARGIN..SIDE), (MARGIN, 0..SIDE), (MARGIN + SIDE, 0..MARGIN)];
         for ((start, rows), slots) in bands.into_iter().zip(links.around.chunks(3)) {
-            let [west, middle, east] = [0, 1, 2].map(|column| &tiles.rows(slots[column].unwrap_or(0))[rows.clone()]);
+            let column = |column: usize| &tiles.rows(slots[column].unwrap_or(0))[rows.clone()];
+            let (west, middle, east) = (column(0), column(1), column(2));
             self.cells[start..][..rows.len()].copy_from_slice(middle);
             for ((margin, west), east) in self.margins[start..].iter_mut().zip(west).zip(east) {
                 *margin = *east as u32 & 0xffff | (west >> 96) as u32 & 0xffff_0000;
@@ -68,6 +69,15 @@ impl Surroundings {
             127 => (self.cells[row] >> 126) as u32 | (self.margins[row] & 1) << 2,
             _ => (self.cells[row] >> (x - 1)) as u32 & 7,
         }
+    }
+
+    /// The 3×3 cells from a place in the tile's plane of colours, which must all be in the tile.
+    #[inline(always)]
+    pub fn square_from(&self, corner: usize) -> u32 {
+        let bytes = &bytemuck::bytes_of(&self.cells)[(MARGIN * SIDE + corner) / 8..][..2 * SIDE / 8 + 2];
+        let two = |row: usize| u64::from(u16::from_ne_bytes([bytes[row * SIDE / 8], bytes[row * SIDE / 8 + 1]]));
+        let threes = (two(0) | two(1) << 16 | two(2) << 32) >> (corner % 8) & 0x7_0007_0007;
+        (threes | threes >> 13 | threes >> 26) as u32 & 0o777
     }
 
     /// Alive exactly within a rectangle that is measured from the tile's corner.

@@ -115,19 +115,25 @@ impl Prelude {
         self.0 += &next_pair(rule);
     }
 
-    /// Stages and pairs are written out as calls: drivers do not unroll loops of this size, and then
-    /// the stages leave the registers.
-    fn step(&mut self, kind: Kind, rule: Rule, Variant { depth, pairs, strip_rows, workgroup }: Variant) {
+    /// The loops within a turn are written out as calls: drivers do not unroll loops of this size, and
+    /// an array that is indexed by a variable leaves the registers.
+    fn step(&mut self, kind: Kind, rule: Rule, Variant { depth, rows, strip_rows, workgroup }: Variant) {
         self.rows(kind, rule);
         self.constant("DEPTH", depth);
-        self.constant("PAIRS", pairs);
+        self.constant("ROWS", rows);
         self.unsigned(&[("STRIP_ROWS", strip_rows as usize), ("WORKGROUP", workgroup as usize)]);
-        let stages: String = (0..depth).map(|stage| format!("    pair = advance({stage}, pair, y);\n")).collect();
-        self.0 += &format!(
-            "fn each_stage(rows: Pair, y: i32) -> Pair {{\n    var pair = rows;\n{stages}    return pair;\n}}\n"
-        );
-        let pairs: String = (0..pairs).map(|pair| format!("    step_pair(y + {});\n", 2 * pair)).collect();
-        self.0 += &format!("fn each_pair(y: i32) {{\n{pairs}}}\n");
+        let stages = depth.max(2);
+        self.each("load_rows(y: i32)", 0..rows, |row| format!("load({row}, y);"));
+        self.each("step_pairs(stage: i32, word: i32, y: i32)", (0..rows).step_by(2), |row| {
+            format!("step_pair(stage, word, {row}, y);")
+        });
+        self.each("step_stages(y: i32)", 0..stages, |stage| format!("step_stage({stage}, y);"));
+        self.each("finish_rows(y: i32)", 0..rows, |row| format!("finish({row}, y);"));
+        self.each("delay_inputs()", 0..stages, |row| format!("inputs[{row}] = inputs[{}];", row + rows));
+    }
+
+    fn each(&mut self, signature: &str, indexes: impl Iterator<Item = u32>, statement: impl Fn(u32) -> String) {
+        _ = writeln!(self.0, "fn {signature} {{ {} }}", indexes.map(statement).collect::<Vec<_>>().join(" "));
     }
 
     fn paint(&mut self, kind: Kind, rule: Rule, scheme: Scheme) {

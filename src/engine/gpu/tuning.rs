@@ -13,29 +13,28 @@ use crate::file::Draft;
 pub struct Variant {
     /// Generations a pass: 1, or an even number up to 16.
     pub depth: u32,
-    /// Pairs of rows for each turn of the loop. More make longer code that moves less between registers.
-    pub pairs: u32,
+    /// Rows for each turn of the loop: an even number. More make longer code that repeats less work.
+    pub rows: u32,
     /// Rows of a tile for each invocation. Fewer fill a GPU with a smaller world, and repeat more work.
     pub strip_rows: u32,
     pub workgroup: u32,
 }
 
-const fn variant(depth: u32, pairs: u32, strip_rows: u32, workgroup: u32) -> Variant {
-    Variant { depth, pairs, strip_rows, workgroup }
+const fn variant(depth: u32, rows: u32, strip_rows: u32, workgroup: u32) -> Variant {
+    Variant { depth, rows, strip_rows, workgroup }
 }
 
 /// For small, medium and large worlds. On a software driver, compiling takes longer than a small world's run.
-const SOFTWARE: [Variant; 3] = [variant(4, 1, 128, 8), variant(8, 2, 128, 16), variant(8, 2, 128, 16)];
-const HARDWARE: [Variant; 3] = [variant(8, 2, 8, 64), variant(8, 2, 16, 64), variant(8, 2, 128, 64)];
-const OTHERS: [Variant; 8] = [
-    variant(4, 2, 8, 64),
-    variant(4, 2, 32, 64),
-    variant(4, 2, 128, 128),
-    variant(8, 1, 64, 64),
-    variant(8, 2, 32, 32),
-    variant(8, 2, 64, 128),
-    variant(16, 1, 128, 32),
-    variant(16, 2, 128, 16),
+const SOFTWARE: [Variant; 3] = [variant(4, 4, 128, 8), variant(16, 8, 128, 16), variant(16, 8, 128, 16)];
+const HARDWARE: [Variant; 3] = [variant(8, 8, 8, 64), variant(8, 8, 16, 64), variant(8, 8, 128, 64)];
+const OTHERS: [Variant; 7] = [
+    variant(4, 4, 8, 64),
+    variant(4, 8, 32, 64),
+    variant(4, 8, 128, 128),
+    variant(8, 4, 32, 32),
+    variant(8, 4, 128, 64),
+    variant(8, 8, 64, 128),
+    variant(16, 4, 128, 32),
 ];
 
 /// The tiles from which a world is medium, and large.
@@ -48,13 +47,13 @@ impl Variant {
 
     /// The variant for one generation at a time.
     pub fn single(self) -> Self {
-        Self { depth: 1, pairs: 1, ..self }
+        Self { depth: 1, rows: 4, ..self }
     }
 }
 
 impl fmt::Display for Variant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "d{}-p{}-s{}-w{}", self.depth, self.pairs, self.strip_rows, self.workgroup)
+        write!(f, "d{}-r{}-s{}-w{}", self.depth, self.rows, self.strip_rows, self.workgroup)
     }
 }
 
@@ -88,10 +87,6 @@ impl Tuning {
             (if gpu.is_software() { SOFTWARE } else { HARDWARE }, winners().remove(&key(gpu)).unwrap_or_default());
         let variants = [0, 1, 2]
             .map(|size| Variant::all().find(|variant| variant.to_string() == kept[size]).unwrap_or(usual[size]));
-        if let Ok(v) = std::env::var("V") {
-            let n: Vec<u32> = v.split(',').map(|n| n.parse().unwrap()).collect();
-            return Self { variants: [variant(n[0], n[1], n[2], n[3]); 3], page_tiles: 32767 };
-        }
         // A painting dispatches a group for each tile, and a dispatch has at most 65,535.
         Self { variants, page_tiles: (1 << 16) - 1 }
     }

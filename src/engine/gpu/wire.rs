@@ -23,26 +23,26 @@ impl<'a> Wire<'a> {
 }
 
 macro_rules! gate {
-    ($operator:ident, $method:ident, $name:literal) => {
+    ($operator:ident, $method:ident, $symbol:literal) => {
         impl $operator for Wire<'_> {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {
-                Self::define(self.1, format!("{}(w{}, w{})", $name, self.0, other.0))
+                Self::define(self.1, format!("w{} {} w{}", self.0, $symbol, other.0))
             }
         }
     };
 }
 
-gate!(BitAnd, bitand, "and");
-gate!(BitOr, bitor, "or");
-gate!(BitXor, bitxor, "xor");
+gate!(BitAnd, bitand, "&");
+gate!(BitOr, bitor, "|");
+gate!(BitXor, bitxor, "^");
 
 impl Not for Wire<'_> {
     type Output = Self;
 
     fn not(self) -> Self {
-        Self::define(self.1, format!("not(w{})", self.0))
+        Self::define(self.1, format!("~w{}", self.0))
     }
 }
 
@@ -56,10 +56,10 @@ pub fn next_pair(rule: Rule) -> String {
     let [upper, lower] = match rule {
         Rule::LIFE => Life.next(sums, cells),
         // The shader compiler folds the table's constants away.
-        _ => Table::new(rule, input("NONE".into())).next(sums, cells),
+        _ => Table::new(rule, input("0u".into())).next(sums, cells),
     };
     let gates: String =
         (0..).zip(lines.take()).map(|(wire, gate): (u32, _)| format!("    let w{wire} = {gate};\n")).collect();
-    let inputs = "a: Sums, b: Sums, c: Sums, d: Sums, upper: Row, lower: Row";
-    format!("fn next_pair({inputs}) -> Pair {{\n{gates}    return Pair(w{}, w{});\n}}\n", upper.0, lower.0)
+    let inputs = "a: Sum, b: Sum, c: Sum, d: Sum, upper: u32, lower: u32";
+    format!("fn next_pair({inputs}) -> vec2<u32> {{\n{gates}    return vec2(w{}, w{});\n}}\n", upper.0, lower.0)
 }

@@ -9,7 +9,7 @@ use crate::geometry::{Grid, Point, Rect};
 use crate::pattern::{SIDE, SIDE_SHIFT, block_rect};
 
 /// The index of a tile itself among the 3×3 around it, row by row.
-const CENTRE: usize = 4;
+pub const CENTRE: usize = 4;
 
 /// Rectangles are measured from the tile's corner.
 #[derive(Clone, Debug)]

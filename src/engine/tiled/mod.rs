@@ -5,7 +5,7 @@ mod links;
 mod store;
 mod thumbnails;
 
-pub use links::{Links, Piece};
+pub use links::{CENTRE, Links, Piece};
 pub use store::{Outline, PATCH, Pace, Placed, Report, Slot, Slots, Store};
 
 use self::atlas::Atlas;
