@@ -8,42 +8,56 @@ struct Job { corner: vec2<i32>, slot: u32 }
 @group(1) @binding(1) var<uniform> lattice: Lattice;
 @group(1) @binding(2) var samples: texture_storage_2d<r32uint, write>;
 
+fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
+    if live > 0u && all(vec2<u32>(to) < textureDimensions(samples)) {
+        let mean = (sums + live / 2u) / live;
+        let colour = select(lattice.ink, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
+        let coverage = ((live * 255u - 1u) >> (2u * lattice.shift)) + 1u;
+        textureStore(samples, to, vec4(colour | (coverage << 24u)));
+    }
+}
+
+// An invocation takes the square at the same place in each of a row's four words, so that they share its loads.
 @compute @workgroup_size(JOB_GROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let shift = lattice.shift;
-    let across_shift = SIDE_SHIFT - shift;
-    let index = job_index(id) >> (2u * across_shift);
+    let across_shift = 5u - shift;
+    let index = job_index(id) >> (across_shift + SIDE_SHIFT - shift);
     if index >= arrayLength(&jobs) {
         return;
     }
     let job = jobs[index];
-    let square = vec2(job_index(id), job_index(id) >> across_shift) & vec2((1u << across_shift) - 1u);
-    let to = vec2<u32>(job.corner + vec2<i32>(square));
-    if any(to >= textureDimensions(samples)) {
-        return;
-    }
-
+    let square = vec2(job_index(id), job_index(id) >> across_shift) & ((vec2(32u, SIDE) >> vec2(shift)) - 1u);
     let first = square << vec2(shift);
     let side = 1u << shift;
-    var live = 0u;
-    var sums = vec3(0u);
+    let columns = vec4((~0u >> (32u - side)) << first.x);
+
+    var live = vec4(0u);
+    var red = vec4(0u);
+    var green = vec4(0u);
+    var blue = vec4(0u);
     var y = first.y;
     loop {
-        var bits = (word_of(cells_of(job.slot, y), first.x / 32u) >> (first.x % 32u)) & (~0u >> (32u - side));
-        live += countOneBits(bits);
-        for (; COLOURED && bits != 0u; bits &= bits - 1u) {
-            let colour = colour_of(job.slot, first.x + firstTrailingBit(bits), y);
-            sums += (vec3(select(colour, lattice.ink, colour == 0u)) >> vec3(0u, 8u, 16u)) & vec3(255u);
+        var cells = cells_of(job.slot, y) & columns;
+        live += countOneBits(cells);
+        while COLOURED && !is_empty(cells) {
+            let x = first_cell(cells);
+            cells = without(cells, x);
+            let own = colour_of(job.slot, x, y);
+            let colour = select(vec4(0u), vec4(select(own, lattice.ink, own == 0u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
+            red += colour & vec4(255u);
+            green += (colour >> vec4(8u)) & vec4(255u);
+            blue += colour >> vec4(16u);
         }
         continuing {
             y++;
             break if y == first.y + side;
         }
     }
-    if live > 0u {
-        let mean = (sums + live / 2u) / live;
-        let colour = select(lattice.ink, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
-        let coverage = ((live * 255u - 1u) >> (2u * shift)) + 1u;
-        textureStore(samples, to, vec4(colour | (coverage << 24u)));
-    }
+    let to = job.corner + vec2<i32>(square);
+    let word = vec2(1 << across_shift, 0);
+    store(to, live.x, vec3(red.x, green.x, blue.x));
+    store(to + word, live.y, vec3(red.y, green.y, blue.y));
+    store(to + 2 * word, live.z, vec3(red.z, green.z, blue.z));
+    store(to + 3 * word, live.w, vec3(red.w, green.w, blue.w));
 }

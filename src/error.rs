@@ -70,6 +70,11 @@ impl Error {
         Self::Syntax { line, cause }
     }
 
+    /// Whether the reader of the output has seen enough, as `head` does. That is no failure.
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Io(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe)
+    }
+
     /// Whether the cause lies in what was asked for, rather than in the machine.
     pub(crate) fn is_bad_input(&self) -> bool {
         !matches!(self, Self::OutOfMemory(_) | Self::NoAdapter(_) | Self::Gpu(_) | Self::Io(_))

@@ -13,6 +13,8 @@ pub struct Soup {
     pub keys: [u32; 2],
     /// The chance that a cell is alive, in 2^31ths.
     pub chance: u32,
+    /// Patches are triangles, cut from squares of side 2^this.
+    pub patch_shift: u32,
     /// The colour of every cell, or else they come in patches.
     pub colour: Option<Rgb>,
 }
@@ -22,12 +24,8 @@ impl Soup {
         let first = mix(seed as u32 ^ mix((seed >> 32) as u32 ^ 0x7e4a_11fe));
         let keys = [first, mix(!first ^ (seed >> 32) as u32)];
         let chance = (density * f64::from(1u32 << 31)).round() as u32;
-        Self { area, keys, chance, colour }
-    }
-
-    /// Patches are triangles, four to a square of side 2^this.
-    pub fn patch_shift(&self) -> u32 {
-        (self.area.size().max_element().ilog2().max(8) - 4).min(10)
+        let patch_shift = (area.size().max_element().ilog2().max(8) - 4).min(10);
+        Self { area, keys, chance, patch_shift, colour }
     }
 
     fn hash(&self, x: u32, y: u32) -> u32 {
@@ -46,7 +44,7 @@ impl Soup {
     }
 
     fn patch(&self, x: u32, y: u32) -> Rgb {
-        let shift = self.patch_shift();
+        let shift = self.patch_shift;
         let square = self.hash(x >> shift, !(y >> shift));
         let diamond = self.hash(x.wrapping_add(y) >> shift, x.wrapping_sub(y) >> shift);
         Rgb::hue(mix(square ^ diamond) % Rgb::HUES)

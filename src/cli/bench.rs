@@ -82,7 +82,7 @@ fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
     };
     engines
         .into_iter()
-        .map(|engine| Hardware { engine, adapter: flags.adapter.clone(), threads: None }.open())
+        .map(|engine| Hardware { engine, adapter: flags.adapter.clone(), ..Hardware::default() }.open())
         .collect()
 }
 
@@ -134,7 +134,7 @@ impl Table {
 }
 
 fn tune(flags: &BenchFlags) -> Result<Exit> {
-    let gpu: Arc<Gpu> = Gpu::open(flags.adapter.as_deref())?;
+    let gpu: Arc<Gpu> = Gpu::open(flags.adapter.as_deref(), 0)?;
     let progress = progress_bar(Variant::all().count() as u64, "variants");
     let entrants = progress.wrap_iter(Variant::all()).map(|variant| bench::race(&gpu, variant, flags.quick));
     let entrants: Vec<Entrant> = entrants.collect::<Result<_>>()?;

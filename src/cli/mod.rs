@@ -6,13 +6,14 @@ mod bench;
 mod check;
 mod console;
 mod patterns;
+mod ranks;
 mod run;
 mod settings;
 mod setup;
 mod summary;
 mod view;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
@@ -20,7 +21,7 @@ use clap::{CommandFactory, FromArgMatches};
 use self::args::{Arguments, Command};
 use self::console::complain;
 use self::settings::Options;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 
 /// How a command ended, with its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,14 +34,9 @@ enum Exit {
 
 /// Runs the `teralife` program with this process's arguments.
 pub fn main() -> ExitCode {
-    let exit = match Arguments::command().try_get_matches() {
-        Ok(matches) => dispatch(&matches),
-        Err(help) if !help.use_stderr() => help.print().map(|()| Exit::Done).map_err(Error::from),
-        Err(error) => Err(args::misused(&error)),
-    };
+    let exit = if ranks::are_several() { ranks::lead(program) } else { program() };
     let exit = exit.unwrap_or_else(|error| match error {
-        // The reader has seen enough, as `head` does.
-        Error::Io(cause) if cause.kind() == ErrorKind::BrokenPipe => Exit::Done,
+        error if error.is_closed_pipe() => Exit::Done,
         error => {
             complain(&error);
             if error.is_bad_input() { Exit::BadInput } else { Exit::Failed }
@@ -49,10 +45,19 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+fn program() -> Result<Exit> {
+    match Arguments::command().try_get_matches() {
+        Ok(matches) => dispatch(&matches),
+        Err(help) if !help.use_stderr() => help.print().map(|()| Exit::Done).map_err(Error::from),
+        Err(error) => Err(args::misused(&error)),
+    }
+}
+
 fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
     let arguments = Arguments::from_arg_matches(matches).map_err(|error| args::misused(&error))?;
     let flags = matches.subcommand().map_or(matches, |(_, flags)| flags);
     match arguments.command {
+        None if ranks::are_several() => refuse!("only `teralife run` shares a world among ranks"),
         None => view::view(&Options::new(flags, &arguments.source, false)?),
         Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, true)?),
         Some(Command::Bench(options)) => bench::bench(&options),

@@ -12,6 +12,7 @@ use super::settings::Options;
 use super::summary::Summary;
 use crate::error::{Error, Result, refuse};
 use crate::export::{Animation, Framing, Kind, Output, Stats};
+use crate::format::TextFormat;
 use crate::geometry::Rect;
 use crate::view::{Palette, Renderer, Viewport};
 use crate::world::{Pacer, World};
@@ -23,7 +24,7 @@ const USUAL_DELAY_MS: u16 = 50;
 const BATCH: Duration = Duration::from_millis(100);
 
 pub fn run(options: &Options) -> Result<Exit> {
-    check_outputs(options)?;
+    options.output.output.iter().try_for_each(|output| output.probe(0))?;
     let mut world = options.living_world(&options.start(options.open_backend()?))?;
     let end = match options.output.until {
         Some(end) if end < world.generation() => {
@@ -32,10 +33,11 @@ pub fn run(options: &Options) -> Result<Exit> {
         Some(end) => end,
         None => world.generation_after(options.show.generations.unwrap_or(USUAL_GENERATIONS))?,
     };
+    check_outputs(options, &mut world, end)?;
     let interrupted = interruption()?;
     let mut run = Run::new(options, &mut world, end, &interrupted)?;
     options.give_notices();
-    options.output.output.iter().filter_map(|output| output.notice(run.world)).for_each(notice);
+    options.output.output.iter().filter_map(|output| output.notice(run.world, run.renderer.palette)).for_each(notice);
 
     // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
     let evolved = run.evolve();
@@ -45,25 +47,39 @@ pub fn run(options: &Options) -> Result<Exit> {
     let stepping = run.stepping;
     let mut errors: Vec<Error> = evolved.err().into_iter().chain(run.finish()).collect();
     errors.extend(report(options, &mut world, stepping).err());
-    let last = errors.pop();
-    errors.into_iter().for_each(complain);
-    match last {
-        Some(error) => Err(error),
-        None if interrupted.load(Ordering::Relaxed) => Ok(Exit::Interrupted),
-        None => Ok(Exit::Done),
-    }
+    errors.retain(|error| !error.is_closed_pipe());
+    errors.iter().for_each(complain);
+    Ok(match errors.is_empty() {
+        false => Exit::Failed,
+        true if interrupted.load(Ordering::Relaxed) => Exit::Interrupted,
+        true => Exit::Done,
+    })
 }
 
-/// Everything about the outputs that can be known before there is a world.
-fn check_outputs(options: &Options) -> Result<()> {
-    let canonical = |path: &std::path::PathBuf| path.canonicalize().ok();
-    for output in &options.output.output {
-        output.probe(0)?;
-        if let Some(path) = output.path.as_ref().filter(|path| output.kind == Kind::World && path.exists())
-            && options.output.force != Some(true)
-            && canonical(path) != options.pattern.as_ref().and_then(canonical)
-        {
-            refuse!("{0} exists: resume it with `teralife run {0} -o {0}`, or replace it with --force", path.display());
+/// Refuses outputs that would destroy something, or that cannot hold even the world as it starts.
+fn check_outputs(options: &Options, world: &mut World, end: u64) -> Result<()> {
+    let (flags, pattern) = (&options.output, options.pattern.as_ref().and_then(|path| path.canonicalize().ok()));
+    if flags
+        .stats
+        .as_ref()
+        .is_some_and(|stats| stats == "-" || flags.output.iter().any(|output| output.path.as_ref() == Some(stats)))
+    {
+        refuse!("--stats needs a file of its own");
+    }
+    for output in &flags.output {
+        match output.kind {
+            Kind::World if flags.force != Some(true) => {
+                let existing = output.existing(world.generation()..=end);
+                if let Some(path) = existing.iter().find(|path| path.canonicalize().ok() != pattern) {
+                    refuse!(
+                        "{} exists: give it as the pattern to resume it, or replace it with --force",
+                        path.display()
+                    );
+                }
+            }
+            Kind::Text { format, .. } if format.is_drawn() => world.bounds()?.map_or(Ok(()), TextFormat::can_draw)?,
+            Kind::Png => _ = Framing { zoom: flags.zoom, region: flags.region }.viewport(world.extent()?, false)?,
+            _ => {}
         }
     }
     Ok(())
@@ -191,9 +207,14 @@ impl<'a> Run<'a> {
 
     fn write(&mut self, output: &Output) -> Result<()> {
         let fixed = self.viewport.filter(|_| output.is_numbered() || self.options.has_water());
-        output.write(self.world, &mut self.renderer, |world| {
-            fixed.map_or_else(|| self.framing.viewport(world.extent()?, false), Ok)
-        })
+        // A world can outgrow the zoom that was asked for, and a smaller picture is better than none.
+        let fitted = |extent: Option<Rect>| {
+            self.framing.viewport(extent, false).or_else(|error| {
+                notice(format!("{error}. It is zoomed to fit instead"));
+                Framing { zoom: None, ..self.framing }.viewport(extent, false)
+            })
+        };
+        output.write(self.world, &mut self.renderer, |world| fixed.map_or_else(|| fitted(world.extent()?), Ok))
     }
 
     fn take_frame(&mut self) -> Result<()> {

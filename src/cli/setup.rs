@@ -2,6 +2,8 @@
 
 use super::console::notice;
 use super::settings::Options;
+#[cfg(feature = "mpi")]
+use crate::engine::cluster;
 use crate::engine::gpu::{self, DRIVER_ADVICE};
 use crate::engine::{Backend, EngineKind, Hardware};
 use crate::error::{Result, refuse};
@@ -17,13 +19,17 @@ const POND: GridSize = GridSize::square(128);
 impl Options {
     pub fn hardware(&self) -> Hardware {
         let (engine, adapter) = (self.world.engine.unwrap_or_default(), self.world.adapter.clone());
-        Hardware { engine, adapter, threads: self.world.threads.map(usize::from) }
+        Hardware { engine, adapter, threads: self.world.threads.map(usize::from), turn: 0 }
     }
 
     /// Says so when `auto` settles for the CPU.
     pub fn open_backend(&self) -> Result<Backend> {
-        let backend = self.hardware().open()?;
-        if self.hardware().engine == EngineKind::Auto && backend.gpu().is_none() {
+        let backend = match () {
+            #[cfg(feature = "mpi")]
+            () if cluster::Job::ranks().is_some() => cluster::open(&self.hardware())?,
+            () => self.hardware().open()?,
+        };
+        if self.hardware().engine == EngineKind::Auto && backend.kind() == EngineKind::Cpu {
             let advice =
                 if gpu::adapters().is_empty() { format!("; to use a GPU, {DRIVER_ADVICE}") } else { String::new() };
             self.later_notices.borrow_mut().push(format!("no hardware GPU was found, so this runs on the CPU{advice}"));
@@ -35,15 +41,26 @@ impl Options {
         self.world.water == Some(true)
     }
 
+    /// Water runs alone unless a soup is asked for.
+    pub fn is_soup(&self) -> bool {
+        self.pattern.is_none() && (!self.has_water() || self.world.random.is_some())
+    }
+
     pub fn start(&self, backend: Backend) -> Start {
-        let budget = self.world.max_memory.unwrap_or_else(Budget::of_this_machine);
+        // The flag is for each rank, and a world's budget is that of them all.
+        let [ranks, on_host] = cfg_select! {
+            feature = "mpi" => cluster::Job::ranks().unwrap_or([1, 1]).map(|count| count as u64),
+            _ => [1, 1],
+        };
+        let each = self.world.max_memory.map_or_else(|| Budget::of_this_machine().0 / on_host, |budget| budget.0);
+        let budget = Budget(each.saturating_mul(ranks));
         Start { settings: self.setting_choices, ..Start::new(backend, budget, self.flag_choices) }
     }
 
     /// The pattern, a soup, or an empty grid for water. Only under water or in a window may it have no life.
     pub fn world(&self, start: &Start) -> Result<World> {
         let Some(pattern) = &self.pattern else {
-            if self.has_water() && self.flag_choices.density.is_none() {
+            if !self.is_soup() {
                 let settings = Choices { size: None, topology: None, ..start.settings };
                 return Ok(Start { usual_size: POND, settings, ..start.clone() }.empty());
             }

@@ -81,7 +81,7 @@ impl Summary {
             scheme: scheme.to_string(),
             seed: world.seed(),
             engine: world.backend().kind().to_string(),
-            adapter: world.backend().gpu().map(|gpu| gpu.name()),
+            adapter: world.backend().adapter(),
             seconds: stepping.unwrap_or_default().as_secs_f64(),
             digest: census.digest.to_string(),
             lines: lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),

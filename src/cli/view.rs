@@ -41,8 +41,8 @@ pub fn view(options: &Options) -> Result<Exit> {
 fn in_window(options: &Options, display: Display) -> Result<Exit> {
     display.run(options.world.adapter.as_deref(), |gpu| {
         let start = options.start(options.hardware().open_beside(gpu)?);
-        let is_soup = options.pattern.is_none() && (!options.has_water() || options.flag_choices.density.is_some());
-        let colourful = start.settings.or(Choices { scheme: is_soup.then_some(Scheme::Hybrid), ..Choices::default() });
+        let colourful =
+            start.settings.or(Choices { scheme: options.is_soup().then_some(Scheme::Hybrid), ..Choices::default() });
         let mut world = options.world(&Start { settings: colourful, ..start.clone() })?;
         Ok(Opening {
             water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),

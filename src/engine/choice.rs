@@ -32,6 +32,8 @@ pub struct Hardware {
     /// A part of an adapter's name.
     pub adapter: Option<String>,
     pub threads: Option<usize>,
+    /// Processes that share a host take its GPUs in turn.
+    pub turn: usize,
 }
 
 /// An opened device, on which any number of engines can be made.
@@ -40,11 +42,14 @@ pub enum Backend {
     Gpu(Arc<Gpu>, Tuning),
     Cpu(Arc<Cpu>),
     Reference,
+    /// This many ranks of an MPI job, of which this one runs on the backend given.
+    #[cfg(feature = "mpi")]
+    Cluster(Box<Backend>, usize),
 }
 
 impl Hardware {
     pub fn open(&self) -> Result<Backend> {
-        self.open_with(|| Gpu::open(self.adapter.as_deref()), gpu::hardware_is_present)
+        self.open_with(|| Gpu::open(self.adapter.as_deref(), self.turn), gpu::hardware_is_present)
     }
 
     /// Chooses between the CPU and a GPU that is open already.
@@ -75,6 +80,8 @@ impl Backend {
             Self::Gpu(gpu, tuning) => Box::new(Tiled::new(GpuStore::new(gpu.clone(), layout, *tuning), layout)),
             Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), layout), layout)),
             Self::Reference => Box::new(Reference::new(layout)),
+            #[cfg(feature = "mpi")]
+            Self::Cluster(..) => Box::new(super::cluster::Cluster::new(layout)),
         }
     }
 
@@ -83,9 +90,20 @@ impl Backend {
             Self::Gpu(..) => EngineKind::Gpu,
             Self::Cpu(_) => EngineKind::Cpu,
             Self::Reference => EngineKind::Reference,
+            #[cfg(feature = "mpi")]
+            Self::Cluster(own, _) => own.kind(),
         }
     }
 
+    pub fn adapter(&self) -> Option<String> {
+        match self {
+            #[cfg(feature = "mpi")]
+            Self::Cluster(own, _) => own.adapter(),
+            _ => self.gpu().map(|gpu| gpu.name()),
+        }
+    }
+
+    /// The GPU that holds the whole world, if one does.
     pub fn gpu(&self) -> Option<&Arc<Gpu>> {
         match self {
             Self::Gpu(gpu, _) => Some(gpu),
@@ -100,6 +118,8 @@ impl std::fmt::Display for Backend {
             Self::Gpu(gpu, _) => write!(f, "gpu: {}", gpu.name()),
             Self::Cpu(cpu) => write!(f, "cpu: {cpu}"),
             Self::Reference => write!(f, "reference"),
+            #[cfg(feature = "mpi")]
+            Self::Cluster(own, ranks) => write!(f, "{own}, on each of {ranks} ranks"),
         }
     }
 }

@@ -3,6 +3,8 @@
 pub mod check;
 mod choice;
 mod circuit;
+#[cfg(feature = "mpi")]
+pub mod cluster;
 mod cpu;
 pub mod gpu;
 mod reference;

@@ -79,6 +79,14 @@ impl Sample {
     pub fn coverage(self) -> u32 {
         self.0 >> 24
     }
+
+    /// The sample of a square whose cells are in two hands. It may be off by their rounding.
+    #[cfg(feature = "mpi")]
+    pub fn joined(self, other: Self) -> Self {
+        let mut tally = Tally::default();
+        [self, other].into_iter().for_each(|part| tally.add(part.colour(), part.coverage()));
+        Self(tally.sample(0).colour().0 | (tally.coverage.min(255) as u32) << 24)
+    }
 }
 
 /// A lattice's samples, row by row, wherever they were made.

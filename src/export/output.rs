@@ -1,12 +1,13 @@
 //! What the name of an output asks for.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::{write_text, write_world};
 use crate::error::{Error, Result, refuse};
 use crate::file::Draft;
 use crate::format::TextFormat;
-use crate::view::{Renderer, Viewport};
+use crate::view::{Palette, Renderer, Viewport};
 use crate::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +78,20 @@ impl Output {
         })
     }
 
+    /// The files that exist already, and that a run over these generations could replace.
+    pub fn existing(&self, generations: RangeInclusive<u64>) -> Vec<PathBuf> {
+        let (Some(path), Some((before, _, after))) = (&self.path, &self.numbering) else {
+            return self.path.iter().filter(|path| path.exists()).cloned().collect();
+        };
+        let names = path.with_file_name(".").read_dir().into_iter().flatten().flatten().map(|file| file.file_name());
+        let numbers = names.filter_map(|name| name.to_str()?.strip_prefix(before)?.strip_suffix(after)?.parse().ok());
+        numbers
+            .filter(|number| generations.contains(number))
+            .filter_map(|number| self.path_at(number))
+            .filter(|path| path.exists())
+            .collect()
+    }
+
     /// Finds out before a run whether the file can be written.
     pub fn probe(&self, generation: u64) -> Result<()> {
         let Some(path) = self.path_at(generation) else { return Ok(()) };
@@ -84,11 +99,19 @@ impl Output {
     }
 
     /// Says what of the world this output will not hold.
-    pub fn notice(&self, world: &World) -> Option<String> {
-        let Kind::Text { format, .. } = self.kind else { return None };
-        let (name, losses) = (self.path.as_deref().unwrap_or(Path::new("RLE")), format.losses(&world.header()));
-        (!losses.is_empty())
-            .then(|| format!("{} cannot hold {}; a .tlife file can", name.display(), losses.join(" or ")))
+    pub fn notice(&self, world: &World, palette: Palette) -> Option<String> {
+        let name = self.path.as_deref().unwrap_or(Path::new("RLE")).display();
+        if let Kind::Text { format, .. } = self.kind {
+            let losses = format.losses(&world.header());
+            return (!losses.is_empty())
+                .then(|| format!("{name} cannot hold {}; a .tlife file can", losses.join(" or ")));
+        }
+        let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
+        let drawn = if [red, green, blue] == [0; 3] { palette.alive.rgba() } else { [red, green, blue, 255] };
+        let is_hidden = self.is_picture() && drawn == palette.dead.rgba();
+        is_hidden.then(|| {
+            format!("in {name}, live cells will have the dead colour; choose another, or --dead-colour transparent")
+        })
     }
 
     /// Writes the world as it is now. Only a PNG asks for the viewport, and an animation is not written here.

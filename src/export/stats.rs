@@ -14,19 +14,21 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// A run from a later generation than 0 continues the file. Rows from its start on are dropped,
-    /// because a run that was killed may have written past its last checkpoint.
+    /// Continues the file. Rows from `start` on are dropped, because a run that was killed may have
+    /// written past its last checkpoint. A file that holds something else is refused.
     pub fn open(path: &Path, start: u64) -> Result<Self> {
         let open = || -> io::Result<BufWriter<File>> {
             let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            let mut kept = 0;
+            let (mut kept, mut is_ended) = (0, true);
             if file.metadata()?.is_file() {
-                kept = if start > 0 { length_before(&file, start)? } else { 0 };
+                (kept, is_ended) = part_before(&file, start)?;
                 file.set_len(kept)?;
                 file.seek(io::SeekFrom::Start(kept))?;
             }
             if kept == 0 {
                 writeln!(file, "{HEADING}")?;
+            } else if !is_ended {
+                writeln!(file)?;
             }
             Ok(BufWriter::new(file))
         };
@@ -44,20 +46,21 @@ impl Stats {
     }
 }
 
-/// The bytes of the heading and of the whole rows before a generation.
-fn length_before(file: &File, generation: u64) -> io::Result<u64> {
-    let (mut reader, mut line, mut length) = (BufReader::new(file), String::new(), 0);
-    while reader.read_line(&mut line)? > 0 {
-        if length == 0 && line.trim_start_matches('\u{feff}').trim() != HEADING {
-            return Err(io::Error::other(format!(
-                "a resumed run continues it, but it does not start with `{HEADING}`"
-            )));
+/// The bytes of the heading and of the rows before a generation, and whether they end in a line break.
+fn part_before(file: &File, generation: u64) -> io::Result<(u64, bool)> {
+    let (mut reader, mut line, mut length, mut is_ended) = (BufReader::new(file), Vec::new(), 0, true);
+    while reader.read_until(b'\n', &mut line)? > 0 {
+        let text = encoding_rs::UTF_8.decode(&line).0;
+        if length == 0 && text.trim() != HEADING {
+            return Err(io::Error::other(format!("it exists, and does not start with `{HEADING}`")));
         }
-        let row_generation = line.split(',').next().and_then(|first| first.trim().parse::<u64>().ok());
-        if !line.ends_with('\n') || row_generation.is_some_and(|row| row >= generation) {
+        // A kill can leave the last row without its comma.
+        let row = text.split_once(',').and_then(|(first, _)| first.trim().parse::<u64>().ok());
+        if length > 0 && row.map_or(!text.ends_with('\n'), |row| row >= generation) {
             break;
         }
-        length += std::mem::take(&mut line).len() as u64;
+        (length, is_ended) = (length + line.len() as u64, text.ends_with('\n'));
+        line.clear();
     }
-    Ok(length)
+    Ok((length, is_ended))
 }

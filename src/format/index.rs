@@ -19,7 +19,7 @@ pub fn is_directive(line: &str) -> bool {
 
 pub fn read(text: &str) -> Listing {
     let files = lines(text).filter_map(|(_, line)| directive(line, "file:")).map(|entry| {
-        let (label, name) = entry.rsplit_once('=').unwrap_or((entry, entry));
+        let (label, name) = entry.rsplit_once(" = ").or(entry.split_once('=')).unwrap_or((entry, entry));
         (label.trim().into(), name.trim().replace('\\', "/"))
     });
     Listing {

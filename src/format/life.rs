@@ -19,8 +19,11 @@ pub fn is_row(line: &str) -> bool {
 
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let (mut header, mut canvas, mut cursor) = (Header::default(), Canvas::new(budget), Point::ZERO);
-    let mut drawing = false;
-    for (number, line) in lines(text).map(|(number, line)| (number, line.trim())) {
+    // Whether the lines are rows, whether any gives a position, and how far the rows are indented.
+    let (mut drawing, mut placed, mut indent) = (false, false, None);
+    for (number, whole) in lines(text) {
+        let line = whole.trim();
+        placed |= opens_block(line) || parse_point(line).is_some();
         let point = |text: &str| {
             parse_point(text).ok_or_else(|| Error::syntax(number, format!("expected X Y within ±2^60, not {text:?}")))
         };
@@ -33,6 +36,10 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
             _ if line.starts_with('#') => header.notes.add_tagged(line),
             _ if line.is_empty() && !drawing => {}
             _ if is_row(line) => {
+                let own = whole.find(line).filter(|_| !line.is_empty());
+                if own.is_some_and(|own| *indent.get_or_insert(own) != own) {
+                    return Err(Error::syntax(number, "this row is indented unlike the others; a dead cell is a dot"));
+                }
                 for (x, _) in (0..).zip(line.chars()).filter(|&(_, glyph)| glyph != '.') {
                     canvas.add(number, cursor + Point::X * x, 1)?;
                 }
@@ -42,7 +49,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
             _ => canvas.add(number, point(line)?, 1)?,
         }
     }
-    Ok(Document::new(header, Cells::Placed(canvas.pattern)))
+    Ok(Document::new(header, if placed { Cells::Placed(canvas.pattern) } else { Cells::Loose(canvas.pattern, None) }))
 }
 
 pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io::Result<()> {

@@ -44,6 +44,13 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
             _ => nodes.push(branch(line, &nodes, history).map_err(fault)?),
         }
     }
+    // Only a timeline has other roots than the last node.
+    let mut is_used = vec![text.contains("#FRAME"); nodes.len()];
+    nodes.iter().filter(|node| node.level > 1).flat_map(|node| node.children).for_each(|child| is_used[child] = true);
+    if let Some(unused) = (1..nodes.len() - 1).find(|&node| !is_used[node]) {
+        let cause = format!("the file seems to be cut short: node {unused} is no part of the last one");
+        return Err(Error::syntax(lines(text).count(), cause));
+    }
     let root = nodes[nodes.len() - 1];
     Canvas::allow(budget, root.blocks, false)?;
 

@@ -167,8 +167,8 @@ fn unreadable(cause: io::Error) -> Error {
 
 /// The lines with their numbers, whatever ends them.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    // DOS ended a file with Ctrl-Z.
-    (1..).zip(text.trim_end_matches('\x1a').lines().flat_map(|line| line.split('\r')))
+    // DOS ended a file with Ctrl-Z, and converting line ends twice gives \r\r\n.
+    (1..).zip(text.trim_end_matches('\x1a').lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
 }
 
 fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
@@ -259,9 +259,21 @@ impl TextFormat {
         Ok(String::from_utf8_lossy(&bytes).into())
     }
 
+    /// Whether it has a character for every cell, and nothing but the cells.
+    pub fn is_drawn(self) -> bool {
+        matches!(self, Self::Picture | Self::Plaintext)
+    }
+
+    pub fn can_draw(bounds: Rect) -> Result<()> {
+        if bounds.area() > LARGEST_FILE {
+            refuse!("a text picture of {bounds} is beyond the limit of 2^30 characters; write RLE instead");
+        }
+        Ok(())
+    }
+
     /// What of a world this format cannot hold.
     pub fn losses(self, header: &Header) -> Vec<String> {
-        let only_cells = matches!(self, Self::Picture | Self::Plaintext);
+        let only_cells = self.is_drawn();
         let rule = header.rule.filter(|&rule| only_cells && rule != Rule::LIFE).map(|rule| format!("the rule {rule}"));
         let grid = header.grid.filter(|&grid| only_cells && grid != Grid::Open).map(|grid| format!("the {grid} grid"));
         [rule, grid, header.coloured.then(|| "the colours".into())].into_iter().flatten().collect()

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use rustc_hash::FxHashSet;
 
-use super::{Canvas, Cells, Document, Header, LARGEST_FILE, lines, strip_prefix_ignoring_case};
+use super::{Canvas, Cells, Document, Header, TextFormat, lines, strip_prefix_ignoring_case};
 use crate::error::{Result, refuse};
 use crate::geometry::Point;
 use crate::memory::Budget;
@@ -35,9 +35,9 @@ pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
                 None => {}
             }
         }
-        // Web pages give a no-break space for a space.
-        for (x, glyph) in (0..).zip(row.trim_end().chars()).filter(|(_, glyph)| !matches!(glyph, ' ' | '\u{a0}' | '.'))
-        {
+        // Web pages give a no-break space for a space, and add characters that have no width.
+        let visible = row.trim_end().chars().filter(|glyph| !matches!(glyph, '\u{200b}'..='\u{200f}' | '\u{feff}'));
+        for (x, glyph) in (0..).zip(visible).filter(|(_, glyph)| !matches!(glyph, ' ' | '\u{a0}' | '.')) {
             canvas.add(number, Point::new(x, y), 1)?;
             glyphs.insert(glyph);
         }
@@ -51,8 +51,10 @@ pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
         document
             .notices
             .push(format!("read as a picture, in which {} different characters are live cells", glyphs.len()));
-    } else if glyphs.contains(&'\t') {
-        document.notices.push("read as a picture, in which a tab is a live cell".into());
+    } else if let Some(glyph) = ['\t', '0'].into_iter().find(|glyph| glyphs.contains(glyph)) {
+        document
+            .notices
+            .push(format!("read as a picture, in which {glyph:?} is a live cell: only spaces and dots are dead"));
     }
     Ok(document)
 }
@@ -64,9 +66,7 @@ pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern, plaint
     // Other programs know plaintext by its first character.
     write!(output, "{}", if plaintext && notes.is_empty() { "!\n" } else { &notes })?;
     let Some(bounds) = pattern.bounds() else { return Ok(()) };
-    if bounds.area() > LARGEST_FILE {
-        refuse!("a picture of {bounds} is beyond the limit of 2^30 characters; write RLE instead");
-    }
+    TextFormat::can_draw(bounds)?;
     let mut repeat = |text: u8, count: i64| io::copy(&mut io::repeat(text).take(count as u64), output).map(drop);
     let mut cursor = bounds.min;
     pattern.each_run(|run| {

@@ -34,9 +34,10 @@ pub fn is_header(line: &str) -> bool {
 /// Whether lines are the body of an RLE file, and could hardly be anything else.
 pub fn is_bare<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
     let (mut has_cell, mut has_row) = (false, false);
-    for symbol in lines.flat_map(str::chars) {
+    for (column, symbol) in lines.flat_map(str::char_indices) {
         match symbol {
-            '!' => return has_cell,
+            // At the start of a line, it may be a comment under a picture.
+            '!' => return has_cell && (has_row || column > 0),
             'o' => has_cell = true,
             '$' => has_row = true,
             'b' | '0'..='9' | ' ' => {}
@@ -78,15 +79,19 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     if !ended && reader.count.is_some() {
         return Err(Error::syntax(last, "the file ends after a count, so it seems to be cut short"));
     }
+    let mut notices = Vec::from_iter(reader.history.then(|| HISTORY_NOTICE.into()));
+    if let Some(size) = reader.size.filter(|size| !ended && reader.cursor.y + 1 < size.y) {
+        notices.push(format!(
+            "the file may be cut short: it has no `!`, and {} of its {} rows",
+            reader.cursor.y + 1,
+            size.y
+        ));
+    }
     let cells = match reader.corner {
         Some(_) => Cells::Placed(reader.canvas.pattern),
         None => Cells::Loose(reader.canvas.pattern, reader.size),
     };
-    Ok(Document {
-        header: reader.header,
-        cells,
-        notices: Vec::from_iter(reader.history.then(|| HISTORY_NOTICE.into())),
-    })
+    Ok(Document { header: reader.header, cells, notices })
 }
 
 impl Reader {
@@ -103,7 +108,7 @@ impl Reader {
                 self.header.generation =
                     generation.map_err(|_| Error::syntax(number, "Gen needs a whole number under 2^64"))?;
             }
-        } else if let Some(rule) = line.strip_prefix("#r ") {
+        } else if let Some(rule) = line.strip_prefix("#r").filter(|rest| rest.starts_with(char::is_whitespace)) {
             self.history = self.header.adopt_rule(number, rule)?;
         } else {
             self.header.notes.add_tagged(line);
@@ -120,7 +125,8 @@ impl Reader {
         let keys = rest.char_indices().map(|(at, _)| &rest[at..]);
         match keys.filter(|key| key.starts_with(['r', 'R'])).find_map(|key| value_of(key, "rule")) {
             Some(rule) => self.history = self.header.adopt_rule(number, rule.trim_end_matches(','))?,
-            None if rest.contains('=') || rest.trim_matches([',', ' ', '\t']).is_empty() => {}
+            None if rest.contains('=') && !rest.to_ascii_lowercase().contains("rule") => {}
+            None if rest.trim_matches([',', ' ', '\t']).is_empty() => {}
             None => {
                 return Err(Error::syntax(
                     number,

@@ -25,7 +25,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-const GLIDERS: [&str; 16] = [
+const GLIDERS: [&str; 20] = [
     "#N Glider\n#C Née 1969\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
     "Look at this, x = wonderful!\n\nX=3,Y=3,Rule=b3/s23\nbo$2\nbo$3\no! and more\n",
     "x = 3 y = 3\n bo $ 2bo $\n#C in the middle\n3o",
@@ -41,6 +41,10 @@ const GLIDERS: [&str; 16] = [
     "[M2] (x)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
     "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n",
     "xq4_456\n",
+    " o\n  o\nooo\n!a comment, not the end of RLE\n",
+    "\u{200b}.O\n..O\u{feff}\nOOO\n",
+    "#Life 1.05\n  .*\n  ..*\n  ***\n",
+    "#r\t23/3\nx = 3, y = 3, h = 1\nbo$2bo$3o!",
     "# from a census\n  XQ4_456  \n",
 ];
 
@@ -49,10 +53,11 @@ fn every_format_reads_the_same_however_it_is_saved() {
     let utf16 =
         |text: &str, unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
     for text in GLIDERS {
-        let forms: [Vec<u8>; 10] = [
+        let forms: [Vec<u8>; 11] = [
             text.into(),
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
+            text.replace('\n', "\r\r\n").into(),
             text.replace('\n', "  \n").into(),
             format!("\u{feff}{text}").into(),
             format!("\n{text}\n\n\x1a").into(),
@@ -102,6 +107,9 @@ fn a_fault_gives_its_line_and_cause() {
         ("[M2]\n*$\n5 1 0 0 0", "line 3: a node names one of the wrong level"),
         ("[M2]\n*********$", "line 2: a leaf has more"),
         ("[M2]\n1 0 2 0 0", "line 2: a cell has a state"),
+        ("[M2]\n*$\n**$\n4 2 0 0 0", "line 4: the file seems to be cut short"),
+        ("x = 3, y = 3, rules = B36/S23\no!", "line 1: expected `rule"),
+        ("#Life 1.05\n#P 0 0\n.*\n  *", "line 4: this row is indented"),
         ("xq4_15y", "line 1: the apgcode ends"),
         ("#MCell 4.00\n#L A", "MCell"),
         ("PK\x03\x04\0\0", "zip"),
@@ -140,6 +148,16 @@ fn any_file_is_a_picture_if_the_user_says_so() {
     let document = read(&b"bo$\0!"[..], Some(Format::Picture), PLENTY).unwrap().into_document().unwrap();
     assert!(document.notices[0].contains("5 different characters"));
     assert_eq!(document.cells.place(Grid::Open).unwrap(), picture("OOOOO"));
+}
+
+#[test]
+fn a_doubtful_reading_comes_with_a_notice() {
+    for (text, doubt) in
+        [("x = 3, y = 9\nbo$2bo", "2 of its 9 rows"), ("010\n001", "'0' is a live cell"), ("\tO", "'\\t' is a live")]
+    {
+        let notices = read_text(text, None, PLENTY).unwrap().into_document().unwrap().notices;
+        assert!(notices.concat().contains(doubt), "{notices:?}");
+    }
 }
 
 fn notes() -> Notes {

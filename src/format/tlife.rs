@@ -63,13 +63,18 @@ pub fn write(
     let mut member = BufWriter::with_capacity(1 << 18, GzEncoder::new(member.finish()?, Compression::fast()));
     for block in blocks {
         let (place, block) = block?;
-        member.write_all(place.to_array().map(i64::to_le_bytes).as_flattened())?;
-        member.write_all(block.rows.map(u128::to_le_bytes).as_flattened())?;
-        if header.coloured {
-            block.cells().try_for_each(|(_, _, colour)| member.write_all(&colour.channels()))?;
-        }
+        write_block(&mut member, place, &block, header.coloured)?;
     }
     member.into_inner().map_err(io::Error::from)?.finish()?;
+    Ok(())
+}
+
+pub fn write_block(output: &mut impl Write, place: Point, block: &Block, coloured: bool) -> io::Result<()> {
+    output.write_all(place.to_array().map(i64::to_le_bytes).as_flattened())?;
+    output.write_all(block.rows.map(u128::to_le_bytes).as_flattened())?;
+    if coloured {
+        block.cells().try_for_each(|(_, _, colour)| output.write_all(&colour.channels()))?;
+    }
     Ok(())
 }
 
@@ -128,20 +133,23 @@ impl<R: Read> Blocks<R> {
             return if is_over { Ok(None) } else { Err(damaged("it has more blocks than it says")) };
         };
         self.left = left;
-        let place =
-            Point::new(i64::from_le_bytes(take(&mut self.source)?), i64::from_le_bytes(take(&mut self.source)?));
-        // A world that started at the limit may have spread past it.
-        if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(place) {
-            return Err(damaged("a block is out of range"));
-        }
-        let (rows, mut block) = (take::<{ SIDE * 16 }>(&mut self.source)?, Block::default());
-        block.rows.iter_mut().zip(rows.as_chunks().0).for_each(|(row, bytes)| *row = u128::from_le_bytes(*bytes));
-        if self.coloured {
-            let mut colours = vec![[0; 3]; block.population() as usize];
-            self.source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
-            let mut colours = colours.into_iter().map(Rgb::new);
-            (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |_| colours.next().unwrap_or_default()));
-        }
-        Ok(Some((place, block)))
+        read_block(&mut self.source, self.coloured).map(Some)
     }
+}
+
+pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(Point, Block)> {
+    let place = Point::new(i64::from_le_bytes(take(source)?), i64::from_le_bytes(take(source)?));
+    // A world that started at the limit may have spread past it.
+    if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(place) {
+        return Err(damaged("a block is out of range"));
+    }
+    let (rows, mut block) = (take::<{ SIDE * 16 }>(source)?, Block::default());
+    block.rows.iter_mut().zip(rows.as_chunks().0).for_each(|(row, bytes)| *row = u128::from_le_bytes(*bytes));
+    if coloured {
+        let mut colours = vec![[0; 3]; block.population() as usize];
+        source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
+        let mut colours = colours.into_iter().map(Rgb::new);
+        (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |_| colours.next().unwrap_or_default()));
+    }
+    Ok((place, block))
 }

@@ -134,7 +134,7 @@ fn open_index(files: &[(&str, &str)]) -> Result<Vec<String>> {
 fn indexes_nest_and_name_files_relative_to_themselves() {
     let top = ("top", "\u{feff}# index: Mine\r\n# a comment\r\n#file: a.txt\r\n# file: More... = sub\\more\r\n");
     let files =
-        [top, ("a.txt", "OO"), ("sub/more", "# file: E = mc² = b é.txt\n# file: ../a.txt"), ("sub/b é.txt", "OOO")];
+        [top, ("a.txt", "OO"), ("sub/more", "# file: E = mc² = b=é.txt\n# file: ../a.txt"), ("sub/b=é.txt", "OOO")];
     assert_eq!(open_index(&files).unwrap(), ["Mine/a.txt/2", "Mine/E = mc²/3", "Mine/../a.txt/2"]);
 }
 

@@ -130,7 +130,13 @@ impl App {
     }
 
     fn frame(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        self.editor.tick(Instant::now());
+        // A key or a click may be Stop, which should not wait for one more batch.
+        let is_urgent = |event: &egui::Event| {
+            matches!(event, egui::Event::Key { key: egui::Key::Space, .. } | egui::Event::PointerButton { .. })
+        };
+        if !self.input.egui_input().events.iter().any(is_urgent) {
+            self.editor.tick(Instant::now());
+        }
         let (context, started) = (self.input.egui_ctx().clone(), Instant::now());
         let mut output =
             context.run_ui(self.input.take_egui_input(&self.window), |ui| self.panels.show(ui, &mut self.editor));

@@ -19,6 +19,9 @@ fn a_resumed_world_equals_an_unbroken_run_across_engines() {
         assert_eq!(found, expected);
     }
     assert!(sandbox.refusal("run glider -o a.tlife").contains("--force"));
+    sandbox.run("glider -n 2 -o b%02d.tlife");
+    sandbox.run("b02.tlife -n 2 -o b%02d.tlife");
+    assert!(sandbox.refusal("run block -n 0 -o b%02d.tlife").contains("b00.tlife exists"));
     assert!(sandbox.refusal("run a.tlife --until 3").contains("60"));
 }
 

@@ -113,7 +113,22 @@ fn a_resumed_run_continues_its_statistics() {
     sandbox.run("acorn -n 30 --every 10 --stats whole.csv");
     assert_eq!(sandbox.read("whole.csv"), "generation,population\n0,7\n10,30\n20,32\n30,57\n");
     sandbox.run("acorn -n 10 -o a.tlife");
-    sandbox.write("cut.csv", "generation,population\n0,7\n10,30\n20,32\n3");
-    sandbox.run("a.tlife --until 30 --every 10 --stats cut.csv");
-    assert_eq!(sandbox.read("cut.csv"), sandbox.read("whole.csv"));
+    for rows in ["0,7\n10,30\n20,32\n3", "0,7\n1", "0,7"] {
+        sandbox.write("cut.csv", format!("generation,population\n{rows}"));
+        sandbox.run("a.tlife --until 30 --every 10 --stats cut.csv");
+        assert_eq!(sandbox.read("cut.csv"), sandbox.read("whole.csv"));
+    }
+    assert!(sandbox.refusal("run acorn --stats a.tlife").contains("does not start with"));
+    assert_eq!(sandbox.run("a.tlife -n 0")["generation"], 10);
+}
+
+#[test]
+fn a_world_that_outgrows_its_zoom_is_fitted_and_one_that_starts_too_large_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run("r-pentomino -n 2000 --zoom 2048 -o a.png");
+    assert!(picture(&sandbox, "a.png").width() <= 2048);
+    sandbox.write("far.rle", "2o$2o1000000000000$2o$2o!");
+    for output in ["-o b.txt", "--zoom 1 -o b.png"] {
+        assert!(sandbox.refusal(&format!("run far.rle {output}")).contains("limit"));
+    }
 }

@@ -64,6 +64,8 @@ fn a_notice_names_what_a_format_cannot_hold() {
     let output = Sandbox::new().command("run -g 9 --rule B36/S23 --scheme rgb -n 0 -o a.cells").output().unwrap();
     let notices = String::from_utf8(output.stderr).unwrap();
     assert!(notices.contains("a.cells cannot hold the rule B36/S23 or the 9×9 torus grid or the colours"), "{notices}");
+    let output = Sandbox::new().command("run block --alive-colour white -o a.png").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("live cells will have the dead colour"));
 }
 
 #[test]

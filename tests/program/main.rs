@@ -4,6 +4,8 @@ mod checkpoints;
 mod exports;
 mod files;
 mod golly;
+#[cfg(unix)]
+mod ranks;
 mod run;
 mod sandbox;
 mod settings;

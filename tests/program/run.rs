@@ -112,6 +112,24 @@ fn a_closed_pipe_ends_the_program_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_hide_a_failure() {
+    let (sandbox, (reader, writer)) = (Sandbox::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let output = sandbox.command("run spacefiller -n 9999 --max-memory 100K").stdout(writer).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn bench_checks_each_result_on_each_engine() {
+    let report: serde_json::Value =
+        serde_json::from_str(&Sandbox::new().stdout("bench --quick --json --only acorn")).unwrap();
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(results.len(), 2);
+    assert!(results.iter().all(|result| result["correct"] == true && result["quicklife_seconds"].is_number()));
+    assert!(report["adapter"]["textbook_cell_updates_per_second"].is_number());
+}
+
+#[test]
 fn check_passes_and_the_lists_are_filled() {
     let sandbox = Sandbox::new();
     let report = sandbox.stdout("check");

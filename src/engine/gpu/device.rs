@@ -60,8 +60,12 @@ pub fn choose(adapters: Vec<wgpu::Adapter>, name: Option<&str>) -> Result<wgpu::
 }
 
 impl Gpu {
-    pub fn open(name: Option<&str>) -> Result<Arc<Self>> {
-        let adapter = choose(adapters(), name)?;
+    /// Where several adapters are like the best, `turn` counts round them.
+    pub fn open(name: Option<&str>, turn: usize) -> Result<Arc<Self>> {
+        let model = |adapter: &wgpu::Adapter| (adapter.get_info().name, adapter.get_info().backend);
+        let (mut alike, best) = (adapters(), choose(adapters(), name)?);
+        alike.retain(|adapter| model(adapter) == model(&best));
+        let adapter = alike.into_iter().cycle().nth(turn).unwrap_or(best);
         Self::with_limits(adapter.limits(), adapter)
     }
 

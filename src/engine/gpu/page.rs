@@ -131,7 +131,8 @@ impl PageMemory {
 }
 
 fn textures(gpu: &Gpu, slots: usize, coloured: bool) -> [wgpu::Texture; 3] {
-    let size = |texels: usize| UVec2::new(PAGE_WIDTH as u32, texels.div_ceil(PAGE_WIDTH) as u32);
+    // lavapipe compiles each shader again for a height that is a power of two, so none is.
+    let size = |texels: usize| UVec2::new(PAGE_WIDTH as u32, (texels.div_ceil(PAGE_WIDTH) as u32 | 1).max(3));
     let side = || gpu.texture(size(slots * SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
     [side(), side(), gpu.words(if coloured { size(slots * AREA) } else { UVec2::ONE })]
 }
@@ -140,6 +141,6 @@ fn textures(gpu: &Gpu, slots: usize, coloured: bool) -> [wgpu::Texture; 3] {
 pub fn most_slots(limits: &wgpu::Limits, coloured: bool) -> usize {
     let by_ghosts = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize / (GHOST_WORDS * 4);
     // A page is copied when it grows, so it stays small beside the whole pool: 512 MiB of colour.
-    let rows = limits.max_texture_dimension_2d.min(1 << 14) as usize;
+    let rows = limits.max_texture_dimension_2d.min(1 << 14) as usize - 1;
     by_ghosts.min(rows * PAGE_WIDTH / if coloured { AREA } else { SIDE })
 }

@@ -71,7 +71,7 @@ impl Present<'_> {
         let (gpu, [first_key, second_key]) = (&self.0.gpu, soup.keys);
         let colour = soup.colour.unwrap_or_default().0;
         let recipe =
-            gpu.filled(&[first_key, second_key, soup.chance, soup.patch_shift(), soup.colour.is_none().into(), colour]);
+            gpu.filled(&[first_key, second_key, soup.chance, soup.patch_shift, soup.colour.is_none().into(), colour]);
         for (page, chunk) in self.chunks(tiles.iter().map(|tile| tile.0)) {
             let job = |&(position, index): &(usize, u32)| {
                 let tile = block_rect(tiles[position].1);
@@ -153,7 +153,7 @@ impl Present<'_> {
             let jobs: Vec<_> =
                 chunk.iter().map(|&(position, index)| [corner(position), IVec2::new(index as i32, 0)]).collect();
             let outputs = [lattice.as_entire_binding(), TextureView(&samples)];
-            gpu.submit(self.record(Job::Sample, page, &jobs, (SIDE >> shift).pow(2), &outputs));
+            gpu.submit(self.record(Job::Sample, page, &jobs, (SIDE >> shift).pow(2) / 4, &outputs));
         }
         texture
     }

@@ -53,7 +53,9 @@ impl Editor {
             framing.viewport(world.extent()?, false)
         })?;
         self.unsaved &= output.kind == Kind::Png;
-        let notice = output.notice(&self.world).map_or(String::new(), |notice| format!(" Note that {notice}."));
+        let notice = output
+            .notice(&self.world, self.renderer.palette)
+            .map_or(String::new(), |notice| format!(" Note that {notice}."));
         self.tell(format!("Saved {}.{notice}", path.display()));
         Ok(())
     }

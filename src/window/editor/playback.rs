@@ -114,7 +114,7 @@ impl Playback {
         run.owed = run.owed.min(self.stride * u64::from(MOST_STEPS_OWED));
 
         let (before, started) = ([world.generation(), world.updates()], Instant::now());
-        let time = (self.frame_time / 2).clamp(SHORTEST_BATCH, LONGEST_BATCH);
+        let time = (self.frame_time / 3).clamp(SHORTEST_BATCH, LONGEST_BATCH);
         self.pacer.step(world, run.owed.min(run.left.unwrap_or(u64::MAX)), time)?;
         self.since_checkpoint += started.elapsed();
         let done = [world.generation() - before[0], world.updates() - before[1]];

@@ -1,0 +1,171 @@
+//! One rank's part of a world.
+//!
+//! Its engine has the whole grid, but only the cells of its band, so only tiles there. Before each
+//! stretch of generations it takes a halo from its neighbours and steps that too. The halo goes
+//! wrong from the outside in, a row a generation, and is dropped before that reaches the band.
+
+use std::ops::Range;
+
+use super::job;
+use super::message::{Reply, Request, Wish, encode_census, pack, unpack};
+use crate::engine::{Backend, Engine, Law, Layout};
+use crate::error::{Result, refuse};
+use crate::geometry::{Grid, Point, Rect};
+use crate::pattern::{Block, SIDE, SIDE_SHIFT};
+use crate::soup::Soup;
+
+/// The rows of a halo, and so the generations that one exchange serves.
+pub const HALO: u64 = 64;
+
+/// A grid cut into one band of whole rows of blocks for each rank.
+#[derive(Clone, Copy)]
+pub struct Bands {
+    grid: Grid,
+    cells: Rect,
+    ranks: usize,
+}
+
+impl Bands {
+    pub fn new(grid: Grid, ranks: usize) -> Result<Self> {
+        let Some(cells) = grid.rect() else {
+            refuse!(
+                "an open world cannot be cut into bands for {ranks} ranks; give it a grid with -g and --topology wrap or closed"
+            );
+        };
+        let most = cells.coarse(SIDE_SHIFT).height();
+        if ranks as u64 > most {
+            refuse!(
+                "a grid {} high has bands for at most {most} ranks, not {ranks}: they are cut at multiples of {SIDE} rows",
+                cells.height()
+            );
+        }
+        Ok(Self { grid, cells, ranks })
+    }
+
+    /// The rows of blocks.
+    fn rows(self, rank: usize) -> Range<i64> {
+        let places = self.cells.coarse(SIDE_SHIFT);
+        let first =
+            |rank: usize| places.min.y + (u128::from(places.height()) * rank as u128 / self.ranks as u128) as i64;
+        first(rank)..first(rank + 1)
+    }
+
+    pub fn owns(self, rank: usize, place: Point) -> bool {
+        self.rows(rank).contains(&place.y)
+    }
+
+    fn band(self, rank: usize) -> Rect {
+        let (Rect { min, max }, rows) = (self.cells, self.rows(rank));
+        Rect::new(min.with_y(min.y.max(rows.start << SIDE_SHIFT)), max.with_y(max.y.min(rows.end << SIDE_SHIFT)))
+    }
+
+    /// The places of the blocks that a rank's band and halo touch.
+    fn reach(self, rank: usize) -> Vec<Rect> {
+        let (band, halo) = (self.band(rank), Point::Y * HALO as i64);
+        self.grid
+            .parts_in(Rect::new(band.min - halo, band.max + halo))
+            .map(|(part, _)| part.coarse(SIDE_SHIFT))
+            .collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Member {
+    backend: Option<Backend>,
+    band: Option<Band>,
+}
+
+struct Band {
+    engine: Box<dyn Engine>,
+    bands: Bands,
+    coloured: bool,
+}
+
+impl Member {
+    pub fn backend(&self) -> Backend {
+        self.backend.clone().unwrap_or(Backend::Reference)
+    }
+
+    pub fn serve(&mut self, request: Request) -> Result<Reply> {
+        let (wish, backend) = (request.into_wish()?, self.backend());
+        let body = match (wish, &mut self.band) {
+            (Wish::Open(mut hardware), _) => {
+                hardware.turn = job::rank_on_host();
+                self.backend = Some(hardware.open()?);
+                Vec::new()
+            }
+            (Wish::Make(layout), _) => {
+                self.band = Some(Band::new(&backend, layout)?);
+                Vec::new()
+            }
+            (wish, Some(band)) => band.serve(wish, &backend)?,
+            (_, None) => refuse!("rank {} has no world yet", job::rank()),
+        };
+        let totals = |Band { engine, .. }: &Band| [engine.population(), engine.memory(), engine.updates()];
+        Ok(Reply { totals: self.band.as_ref().map_or([0; 3], totals), body })
+    }
+}
+
+impl Band {
+    fn new(backend: &Backend, layout: Layout) -> Result<Self> {
+        Ok(Self {
+            engine: backend.engine(layout),
+            bands: Bands::new(layout.grid, job::size())?,
+            coloured: layout.coloured,
+        })
+    }
+
+    fn serve(&mut self, wish: Wish, backend: &Backend) -> Result<Vec<u8>> {
+        match wish {
+            // The others wait for this rank in every exchange, so it cannot merely report a failure.
+            Wish::Step(law, generation, count) => self.step(law, generation, count).unwrap_or_else(job::abort),
+            Wish::Sow(soup) => {
+                let own = soup.area.overlap(self.bands.band(job::rank()));
+                own.map_or(Ok(()), |area| self.engine.sow(&Soup { area, ..soup }))?;
+            }
+            Wish::Write(bytes) => self.engine.write(&unpack(&bytes, self.coloured)?)?,
+            Wish::Occupied => return Ok(bytemuck::cast_slice(&self.engine.occupied()).into()),
+            Wish::Read(places) => return self.read(&places),
+            Wish::Census => return Ok(encode_census(self.engine.census()?)),
+            Wish::Sample(lattice, ink) => {
+                let samples = self.engine.sample(lattice, ink)?.into_host(backend.gpu().map(|gpu| &**gpu))?;
+                return Ok(bytemuck::cast_slice(&samples).into());
+            }
+            Wish::Open(_) | Wish::Make(_) => {}
+        }
+        Ok(Vec::new())
+    }
+
+    fn read(&mut self, places: &[Point]) -> Result<Vec<u8>> {
+        let blocks: Vec<(Point, Block)> = places.iter().copied().zip(self.engine.read(places)?).collect();
+        Ok(pack(blocks.iter(), self.coloured))
+    }
+
+    fn step(&mut self, law: Law, mut generation: u64, count: u64) -> Result<()> {
+        let end = generation + count;
+        while generation < end {
+            self.take_halo()?;
+            let stretch = HALO.min(end - generation);
+            self.engine.step(law, &mut generation, stretch)?;
+            let foreign = self.engine.occupied().into_iter().filter(|&place| !self.bands.owns(job::rank(), place));
+            self.engine.write(&foreign.map(|place| (place, Block::default())).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+
+    fn take_halo(&mut self) -> Result<()> {
+        let (occupied, bands) = (self.engine.occupied(), self.bands);
+        let share = |rank: usize| {
+            let reach = if rank == job::rank() { Vec::new() } else { bands.reach(rank) };
+            self.read(
+                &occupied
+                    .iter()
+                    .copied()
+                    .filter(|&place| reach.iter().any(|part| part.contains(place)))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let received = job::exchange(&(0..job::size()).map(share).collect::<Result<Vec<_>>>()?)?;
+        self.engine.write(&unpack(&received, self.coloured)?)
+    }
+}

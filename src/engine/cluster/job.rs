@@ -1,0 +1,141 @@
+//! The MPI job: every call into MPI is here.
+
+use std::io::Write;
+use std::sync::OnceLock;
+
+use mpi::datatype::{Partition, PartitionMut};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::*;
+
+use super::MEMBER;
+use super::message::{Reply, Request, encode, garbled};
+use crate::error::{Error, Result, refuse};
+
+/// A reply, or whether the request was bad input and why it failed.
+type Answer = Result<Reply, (bool, String)>;
+
+#[derive(Clone, Copy)]
+struct Place {
+    rank: usize,
+    size: usize,
+    rank_on_host: usize,
+    ranks_on_host: usize,
+}
+
+static PLACE: OnceLock<Place> = OnceLock::new();
+
+fn place() -> Place {
+    PLACE.get().copied().unwrap_or(Place { rank: 0, size: 1, rank_on_host: 0, ranks_on_host: 1 })
+}
+
+pub fn rank() -> usize {
+    place().rank
+}
+
+pub fn size() -> usize {
+    place().size
+}
+
+pub fn rank_on_host() -> usize {
+    place().rank_on_host
+}
+
+/// This process's part in the job. When rank 0 drops it, all ranks end.
+pub struct Job(#[expect(dead_code, reason = "dropping it ends MPI")] mpi::environment::Universe);
+
+impl Job {
+    pub fn join() -> Result<Self> {
+        let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Funneled) else {
+            refuse!("MPI is in use already")
+        };
+        let (world, host) = (universe.world(), universe.world().split_shared(0));
+        let [rank, size, rank_on_host, ranks_on_host] =
+            [world.rank(), world.size(), host.rank(), host.size()].map(|n| n as usize);
+        PLACE.get_or_init(|| Place { rank, size, rank_on_host, ranks_on_host });
+        // Unwinding would wait for the other ranks, while they wait for this one.
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            report(panic);
+            std::process::exit(1);
+        }));
+        Ok(Self(universe))
+    }
+
+    /// The ranks in all, and those that share this host's memory, once a job has been joined.
+    pub fn ranks() -> Option<[usize; 2]> {
+        PLACE.get().map(|place| [place.size, place.ranks_on_host])
+    }
+
+    /// On rank 0, returns false at once. On the others, does what rank 0 asks until it ends.
+    pub fn follow(&self) -> bool {
+        let leader = || SimpleCommunicator::world().process_at_rank(0).receive_vec::<u8>().0;
+        for bytes in std::iter::repeat_with(leader)
+            .take(if rank() == 0 { 0 } else { usize::MAX })
+            .take_while(|bytes| !bytes.is_empty())
+        {
+            let request = postcard::from_bytes(&bytes).map_err(garbled).unwrap_or_else(abort);
+            let answer: Answer = serve(request).map_err(|error| (error.is_bad_input(), error.to_string()));
+            SimpleCommunicator::world().process_at_rank(0).send(&encode(&answer)[..]);
+        }
+        rank() != 0
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if rank() == 0 {
+            (1..size()).for_each(|other| SimpleCommunicator::world().process_at_rank(other as i32).send::<[u8]>(&[]));
+        }
+        MEMBER.take();
+    }
+}
+
+fn serve(request: Request) -> Result<Reply> {
+    MEMBER.with_borrow_mut(|member| member.serve(request))
+}
+
+/// From rank 0: has each rank serve its request, and gives the replies in the order of the ranks.
+pub fn call(request: impl Fn(usize) -> Request) -> Result<Vec<Reply>> {
+    let world = SimpleCommunicator::world();
+    (1..size()).for_each(|other| world.process_at_rank(other as i32).send(&encode(&request(other))[..]));
+    let reply_of = |other: usize| {
+        let answer: Answer =
+            postcard::from_bytes(&world.process_at_rank(other as i32).receive_vec::<u8>().0).map_err(garbled)?;
+        answer.map_err(|(is_bad_input, cause)| match format!("rank {other}: {cause}") {
+            cause if is_bad_input => Error::Invalid(cause),
+            cause => std::io::Error::other(cause).into(),
+        })
+    };
+    // Every reply is taken, even after an error, so that no rank is left sending.
+    let replies: Vec<Result<Reply>> = [serve(request(0))].into_iter().chain((1..size()).map(reply_of)).collect();
+    replies.into_iter().collect()
+}
+
+/// On every rank at once: sends each rank its part, and gives all that came, one after another.
+pub fn exchange(parts: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let layout = |lengths: &[u64]| -> Result<[Vec<i32>; 2]> {
+        if i32::try_from(lengths.iter().sum::<u64>()).is_err() {
+            refuse!("the grid is too wide: a rank's halo is limited to 2 GiB");
+        }
+        let counts: Vec<i32> = lengths.iter().map(|&length| length as i32).collect();
+        let starts = counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count))).collect();
+        Ok([counts, starts])
+    };
+    // Each buffer has a byte to spare: an empty vector's address is 1, which Open MPI takes for MPI_IN_PLACE.
+    let (world, sent) = (SimpleCommunicator::world(), [parts.concat(), vec![0]].concat());
+    let (outgoing, mut incoming): (Vec<u64>, _) =
+        (parts.iter().map(|part| part.len() as u64).collect(), vec![0; size()]);
+    world.all_to_all_into(&outgoing[..], &mut incoming[..]);
+    let ([out_counts, out_starts], [in_counts, in_starts]) = (layout(&outgoing)?, layout(&incoming)?);
+    let mut received = vec![0u8; incoming.iter().sum::<u64>() as usize + 1];
+    let mut places = PartitionMut::new(&mut received[..], in_counts, in_starts);
+    world.all_to_all_varcount_into(&Partition::new(&sent[..], out_counts, out_starts), &mut places);
+    received.pop();
+    Ok(received)
+}
+
+/// Ends the whole job, with this rank's error.
+pub fn abort<T>(error: Error) -> T {
+    _ = writeln!(std::io::stderr(), "error: rank {}: {error}", rank());
+    SimpleCommunicator::world().abort(1)
+}

@@ -1,0 +1,166 @@
+//! What ranks say to each other, in plain numbers and text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::colour::{Colouring, Rgb};
+use crate::digest::{Census, Digest};
+use crate::engine::{Hardware, Lattice, Law, Layout};
+use crate::error::{Error, Result};
+use crate::format::tlife::{read_block, write_block};
+use crate::geometry::{Point, Rect};
+use crate::memory::Budget;
+use crate::pattern::Block;
+use crate::rule::Rule;
+use crate::soup::Soup;
+
+type Corners = [[i64; 2]; 2];
+
+/// A `Wish` on its way.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Open {
+        engine: String,
+        adapter: Option<String>,
+        threads: Option<usize>,
+    },
+    /// The grid is spelled as the suffix of a rule.
+    Make {
+        grid: String,
+        coloured: bool,
+        budget: u64,
+    },
+    Step {
+        rule: String,
+        scheme: String,
+        rgb: u32,
+        generation: u64,
+        count: u64,
+    },
+    Sow {
+        area: Corners,
+        keys: [u32; 2],
+        chance: u32,
+        patch_shift: u32,
+        colour: Option<u32>,
+    },
+    Write(Vec<u8>),
+    Occupied,
+    Read(Vec<[i64; 2]>),
+    Census,
+    Sample {
+        area: Corners,
+        shift: u32,
+        ink: u32,
+    },
+}
+
+pub enum Wish {
+    Open(Hardware),
+    Make(Layout),
+    Step(Law, u64, u64),
+    Sow(Soup),
+    Write(Vec<u8>),
+    Occupied,
+    Read(Vec<Point>),
+    Census,
+    Sample(Lattice, Rgb),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    /// The rank's population, memory and updates.
+    pub totals: [u64; 3],
+    pub body: Vec<u8>,
+}
+
+fn corners(rect: Rect) -> Corners {
+    [rect.min.into(), rect.max.into()]
+}
+
+fn rect([min, max]: Corners) -> Rect {
+    Rect::new(min.into(), max.into())
+}
+
+pub fn garbled(cause: impl std::fmt::Display) -> Error {
+    std::io::Error::other(format!("the ranks do not understand each other, so they may be different builds: {cause}"))
+        .into()
+}
+
+impl Request {
+    pub fn open(hardware: &Hardware) -> Self {
+        Self::Open { engine: hardware.engine.to_string(), adapter: hardware.adapter.clone(), threads: hardware.threads }
+    }
+
+    pub fn make(Layout { grid, coloured, budget }: Layout) -> Self {
+        Self::Make { grid: Rule::LIFE.spelled_with(grid), coloured, budget: budget.0 }
+    }
+
+    pub fn step(Law { rule, colouring }: Law, generation: u64, count: u64) -> Self {
+        Self::Step {
+            rule: rule.to_string(),
+            scheme: colouring.scheme.to_string(),
+            rgb: colouring.rgb.0,
+            generation,
+            count,
+        }
+    }
+
+    pub fn sow(&Soup { area, keys, chance, patch_shift, colour }: &Soup) -> Self {
+        Self::Sow { area: corners(area), keys, chance, patch_shift, colour: colour.map(|colour| colour.0) }
+    }
+
+    pub fn sample(Lattice { area, shift }: Lattice, ink: Rgb) -> Self {
+        Self::Sample { area: corners(area), shift, ink: ink.0 }
+    }
+
+    pub fn into_wish(self) -> Result<Wish> {
+        Ok(match self {
+            Self::Open { engine, adapter, threads } => {
+                Wish::Open(Hardware { engine: engine.parse().map_err(garbled)?, adapter, threads, turn: 0 })
+            }
+            Self::Make { grid, coloured, budget } => Wish::Make(Layout {
+                grid: Rule::parse_with_grid(&grid)?.1.unwrap_or_default(),
+                coloured,
+                budget: Budget(budget),
+            }),
+            Self::Step { rule, scheme, rgb, generation, count } => {
+                let colouring = Colouring { scheme: scheme.parse().map_err(garbled)?, rgb: Rgb(rgb) };
+                Wish::Step(Law { rule: rule.parse()?, colouring }, generation, count)
+            }
+            Self::Sow { area, keys, chance, patch_shift, colour } => {
+                Wish::Sow(Soup { area: rect(area), keys, chance, patch_shift, colour: colour.map(Rgb) })
+            }
+            Self::Write(bytes) => Wish::Write(bytes),
+            Self::Occupied => Wish::Occupied,
+            Self::Read(places) => Wish::Read(places.into_iter().map(Point::from).collect()),
+            Self::Census => Wish::Census,
+            Self::Sample { area, shift, ink } => Wish::Sample(Lattice { area: rect(area), shift }, Rgb(ink)),
+        })
+    }
+}
+
+/// As in a world file, which has colours only for live cells.
+pub fn pack<'a>(blocks: impl Iterator<Item = &'a (Point, Block)>, coloured: bool) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    blocks
+        .for_each(|(place, block)| write_block(&mut bytes, *place, block, coloured).expect("a vector takes any bytes"));
+    bytes
+}
+
+pub fn unpack(mut bytes: &[u8], coloured: bool) -> Result<Vec<(Point, Block)>> {
+    std::iter::from_fn(|| (!bytes.is_empty()).then(|| read_block(&mut bytes, coloured))).collect()
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("messages are plain data")
+}
+
+pub fn encode_census(census: Census) -> Vec<u8> {
+    encode(&(census.population, census.bounds.map(corners), census.digest.0))
+}
+
+pub fn decode_census(bytes: &[u8]) -> Result<Census> {
+    let (population, bounds, digest): (u64, Option<Corners>, [u32; 2]) =
+        postcard::from_bytes(bytes).map_err(garbled)?;
+    Ok(Census { population, bounds: bounds.map(rect), digest: Digest(digest) })
+}

@@ -1,0 +1,128 @@
+//! One world across the ranks of an MPI job, each of which holds a band of rows.
+//!
+//! Rank 0 runs the program as usual, on an engine that passes each call on to every rank, itself too.
+
+mod band;
+mod job;
+mod message;
+
+use std::cell::RefCell;
+
+pub use job::Job;
+use rustc_hash::FxHashMap;
+
+use self::band::{Bands, HALO, Member};
+use self::message::{Reply, Request, pack, unpack};
+use super::{Backend, Engine, Hardware, Lattice, Law, Layout, Sample, Samples};
+use crate::colour::Rgb;
+use crate::digest::Census;
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::memory::Budget;
+use crate::pattern::Block;
+use crate::soup::Soup;
+
+thread_local! {
+    /// This rank's part. Only the main thread may call MPI.
+    static MEMBER: RefCell<Member> = RefCell::default();
+}
+
+/// Has every rank open its own hardware. Gives a backend for worlds across them all.
+pub fn open(hardware: &Hardware) -> Result<Backend> {
+    job::call(|_| Request::open(hardware))?;
+    Ok(Backend::Cluster(Box::new(MEMBER.with_borrow(Member::backend)), job::size()))
+}
+
+/// The ranks hold one world at a time: that of the newest of these.
+pub struct Cluster {
+    /// Its budget is that of all ranks together.
+    layout: Layout,
+    is_made: bool,
+    /// The population, memory and updates of all ranks, as of their last replies.
+    totals: [u64; 3],
+}
+
+impl Cluster {
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, is_made: false, totals: [0; 3] }
+    }
+
+    fn bands(&self) -> Result<Bands> {
+        Bands::new(self.layout.grid, job::size())
+    }
+
+    fn call(&mut self, request: impl Fn(usize) -> Request) -> Result<Vec<Vec<u8>>> {
+        if !self.is_made {
+            self.bands()?;
+            job::call(|_| {
+                Request::make(Layout { budget: Budget(self.layout.budget.0 / job::size() as u64), ..self.layout })
+            })?;
+            self.is_made = true;
+        }
+        let replies = job::call(request)?;
+        self.totals = [0, 1, 2].map(|total| replies.iter().map(|reply| reply.totals[total]).sum());
+        Ok(replies.into_iter().map(|Reply { body, .. }| body).collect())
+    }
+}
+
+impl Engine for Cluster {
+    fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()> {
+        self.call(|_| Request::step(law, *generation, count))?;
+        *generation += count;
+        Ok(())
+    }
+
+    fn pass_depth(&self) -> u64 {
+        HALO
+    }
+
+    fn sow(&mut self, soup: &Soup) -> Result<()> {
+        self.call(|_| Request::sow(soup)).map(drop)
+    }
+
+    fn write(&mut self, blocks: &[(Point, Block)]) -> Result<()> {
+        let (bands, coloured) = (self.bands()?, self.layout.coloured);
+        self.call(|rank| Request::Write(pack(blocks.iter().filter(|(place, _)| bands.owns(rank, *place)), coloured)))
+            .map(drop)
+    }
+
+    fn occupied(&self) -> Vec<Point> {
+        let replies =
+            if self.is_made { job::call(|_| Request::Occupied).unwrap_or_else(job::abort) } else { Vec::new() };
+        replies.iter().flat_map(|reply| bytemuck::pod_collect_to_vec::<u8, Point>(&reply.body)).collect()
+    }
+
+    fn read(&mut self, places: &[Point]) -> Result<Vec<Block>> {
+        let (bands, mut found) = (self.bands()?, FxHashMap::default());
+        let own = |rank: usize| places.iter().filter(|&&place| bands.owns(rank, place)).map(Point::to_array).collect();
+        for body in self.call(|rank| Request::Read(own(rank)))? {
+            found.extend(unpack(&body, self.layout.coloured)?);
+        }
+        Ok(places.iter().map(|place| found.remove(place).unwrap_or_default()).collect())
+    }
+
+    fn population(&self) -> u64 {
+        self.totals[0]
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        self.call(|_| Request::Census)?.iter().map(|body| message::decode_census(body)).sum()
+    }
+
+    fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
+        let mut samples = lattice.blank();
+        for body in self.call(|_| Request::sample(lattice, ink))? {
+            let band: Vec<Sample> = bytemuck::pod_collect_to_vec(&body);
+            samples.iter_mut().zip(band).for_each(|(sample, part)| *sample = sample.joined(part));
+        }
+        Ok(Samples::Host(samples))
+    }
+
+    fn memory(&self) -> u64 {
+        self.totals[1]
+    }
+
+    fn updates(&self) -> u64 {
+        self.totals[2]
+    }
+}
