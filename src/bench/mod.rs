@@ -9,29 +9,35 @@ use std::time::Instant;
 
 pub use golly::loading;
 use serde::Serialize;
-pub use textbook::textbook_rate;
+pub use textbook::Textbook;
 pub use tune::{Entrant, TUNING_SIDES, race};
 pub use workload::{Workload, workloads};
 
+use self::golly::Golly;
 use crate::engine::{Backend, Cpu};
 use crate::error::Result;
 use crate::world::World;
 
-/// A measurement is repeated until it has taken this long, within these counts.
-const ENOUGH_SECONDS: f64 = 1.5;
-const REPEATS: std::ops::RangeInclusive<usize> = 3..=15;
+/// Rounds go on until they have taken this long, within these counts.
+const ENOUGH_SECONDS: f64 = 6.0;
+const ROUNDS: std::ops::RangeInclusive<usize> = 3..=11;
 
-/// The median of some runs, each of which gives its seconds and something else. `quick` makes one do.
-fn median<T>(quick: bool, mut run: impl FnMut() -> Result<(f64, T)>) -> Result<(f64, T)> {
-    let (mut runs, started) = (vec![run()?], Instant::now());
-    while !quick
-        && (runs.len() < *REPEATS.start()
-            || runs.len() < *REPEATS.end() && started.elapsed().as_secs_f64() < ENOUGH_SECONDS)
-    {
-        runs.push(run()?);
+/// Runs rounds, each of which times every contestant once, and gives each contestant's median.
+/// Taking turns keeps their ratios fair on a machine whose speed drifts. `quick` runs one round.
+fn medians(quick: bool, mut round: impl FnMut() -> Result<Vec<f64>>) -> Result<Vec<f64>> {
+    let (started, mut rounds) = (Instant::now(), vec![round()?]);
+    let wants_more = |done: usize| {
+        done < *ROUNDS.start() || done < *ROUNDS.end() && started.elapsed().as_secs_f64() < ENOUGH_SECONDS
+    };
+    while !quick && wants_more(rounds.len()) {
+        rounds.push(round()?);
     }
-    runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(runs.swap_remove(runs.len() / 2))
+    let median = |contestant: usize| {
+        let mut times: Vec<f64> = rounds.iter().map(|round| round[contestant]).collect();
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    };
+    Ok((0..rounds[0].len()).map(median).collect())
 }
 
 /// The seconds of a step until the engine has finished, without compiling its shaders.
@@ -50,6 +56,8 @@ pub struct Measurement {
     pub seconds: f64,
     /// Only cells that were really stepped count.
     pub cell_updates_per_second: f64,
+    /// On the same GPU, for a dense workload.
+    pub textbook_cell_updates_per_second: Option<f64>,
     pub quicklife_seconds: Option<f64>,
     pub digest: String,
     /// Whether the digest is the known one, and the population is Golly's.
@@ -57,33 +65,52 @@ pub struct Measurement {
 }
 
 impl Workload {
-    pub fn measure(&self, backends: &[Backend], quick: bool) -> Result<Vec<Measurement>> {
+    pub fn measure(
+        &self,
+        backends: &[Backend],
+        textbook: Option<&Textbook<'_>>,
+        quick: bool,
+    ) -> Result<Vec<Measurement>> {
         // A software driver would take minutes to reach the start.
         let hardware = backends.iter().find(|backend| backend.gpu().is_some_and(|gpu| !gpu.is_software()));
         let mut origin = self.world(hardware.cloned().map_or_else(|| Cpu::open(None).map(Backend::Cpu), Ok)?)?;
         origin.step(self.from)?;
-        let golly = if self.beside_golly { golly::step(&mut origin, self.generations, quick)? } else { None };
-        let mut origin = self.is_slow_to_make().then_some(origin);
+        let golly = if self.beside_golly { Golly::on(&mut origin)? } else { None };
+        let (mut origin, textbook) = (self.is_slow_to_make().then_some(origin), textbook.filter(|_| self.is_dense()));
 
-        let measure = |backend: &Backend| {
-            let (seconds, (updates, census)) = median(quick, || {
+        // A round gives the seconds of each engine, then those of QuickLife, then the textbook's rate.
+        let (mut ends, mut correct) = (vec![Default::default(); backends.len()], vec![true; backends.len()]);
+        let medians = medians(quick, || {
+            let quicklife = golly.as_ref().map(|golly| golly.run(self.generations)).transpose()?;
+            let mut times = Vec::new();
+            for (index, backend) in backends.iter().enumerate() {
                 let mut world = origin
                     .as_mut()
                     .map_or_else(|| self.world(backend.clone()), |origin| origin.duplicate_on(backend.clone()))?;
-                Ok((time_step(&mut world, self.generations)?, (world.updates(), world.census()?)))
-            })?;
-            let digest = census.digest.to_string();
-            Ok(Measurement {
-                workload: self.name,
-                engine: backend.to_string(),
-                generations: self.generations,
-                seconds,
-                cell_updates_per_second: updates as f64 / seconds,
-                quicklife_seconds: golly.map(|(seconds, _)| seconds),
-                correct: digest == self.digest && golly.is_none_or(|(_, population)| population == census.population),
-                digest,
-            })
-        };
-        backends.iter().map(measure).collect()
+                times.push(time_step(&mut world, self.generations)?);
+                let digest = world.digest()?;
+                correct[index] &=
+                    digest == self.digest && quicklife.is_none_or(|run| run.population == world.population());
+                ends[index] = (world.updates(), digest);
+            }
+            times.extend([quicklife.map_or(0.0, |run| run.stepping), textbook.map_or(Ok(0.0), Textbook::rate)?]);
+            Ok(times)
+        })?;
+
+        let [quicklife, textbook_rate] =
+            [0, 1].map(|baseline| Some(medians[backends.len() + baseline]).filter(|&value| value > 0.0));
+        let rows = backends.iter().zip(ends).zip(correct).zip(&medians);
+        let rows = rows.map(|(((backend, (updates, digest)), correct), &seconds)| Measurement {
+            workload: self.name,
+            engine: backend.to_string(),
+            generations: self.generations,
+            seconds,
+            cell_updates_per_second: updates as f64 / seconds,
+            textbook_cell_updates_per_second: textbook_rate.filter(|_| backend.gpu().is_some()),
+            quicklife_seconds: quicklife,
+            digest,
+            correct,
+        });
+        Ok(rows.collect())
     }
 }

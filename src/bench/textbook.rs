@@ -5,13 +5,12 @@ use std::time::Instant;
 use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 
-use super::median;
 use crate::engine::gpu::{Gpu, shaders, view};
 use crate::error::Result;
 
 const SIDE: u32 = 4096;
 
-struct Textbook<'a> {
+pub struct Textbook<'a> {
     gpu: &'a Gpu,
     pipeline: wgpu::ComputePipeline,
     textures: [wgpu::Texture; 2],
@@ -19,6 +18,19 @@ struct Textbook<'a> {
 }
 
 impl<'a> Textbook<'a> {
+    /// On a 4096² soup, with its shader compiled.
+    pub fn on(gpu: &'a Gpu) -> Result<Self> {
+        let textbook = Self::new(gpu, SIDE, &random_cells(SIDE));
+        textbook.run(1).map(|()| textbook)
+    }
+
+    /// Cell updates a second, over a short run.
+    pub fn rate(&self) -> Result<f64> {
+        let (rounds, started) = (if self.gpu.is_software() { 1 } else { 25 }, Instant::now());
+        self.run(rounds)?;
+        Ok(f64::from(self.side * self.side) * f64::from(2 * rounds) / started.elapsed().as_secs_f64())
+    }
+
     fn new(gpu: &'a Gpu, side: u32, cells: &[[u8; 4]]) -> Self {
         let pipeline =
             gpu.compute_pipeline("textbook", format!("const SIDE = {side}u;\n{}", shaders!("textbook")), None);
@@ -49,17 +61,6 @@ impl<'a> Textbook<'a> {
 fn random_cells(side: u32) -> Vec<[u8; 4]> {
     let mut random = fastrand::Rng::with_seed(1);
     (0..side * side).map(|_| if random.bool() { [random.u8(..), 0, 0, 255] } else { [0; 4] }).collect()
-}
-
-/// Cell updates a second on a 4096² soup.
-pub fn textbook_rate(gpu: &Gpu, quick: bool) -> Result<f64> {
-    let (textbook, rounds) = (Textbook::new(gpu, SIDE, &random_cells(SIDE)), if gpu.is_software() { 1 } else { 25 });
-    textbook.run(1)?;
-    let (seconds, ()) = median(quick, || {
-        let started = Instant::now();
-        textbook.run(rounds).map(|()| (started.elapsed().as_secs_f64(), ()))
-    })?;
-    Ok(f64::from(SIDE * SIDE) * f64::from(2 * rounds) / seconds)
 }
 
 #[cfg(test)]

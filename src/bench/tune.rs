@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::workload::soup;
-use super::{median, time_step};
+use super::{medians, time_step};
 use crate::colour::Scheme;
 use crate::engine::Backend;
 use crate::engine::check::trial;
@@ -26,20 +26,17 @@ pub struct Entrant {
     /// How it differs from the reference. Then it is not timed.
     pub fault: Option<String>,
     /// For each of `TUNING_SIDES`.
-    pub cell_updates_per_second: [f64; 3],
+    pub cell_updates_per_second: Vec<f64>,
 }
 
 pub fn race(gpu: &Arc<Gpu>, variant: Variant, quick: bool) -> Result<Entrant> {
     let backend = Backend::Gpu(gpu.clone(), Tuning::for_adapter(gpu).only(variant));
     let fault = (0..TRIALS).find_map(|seed| trial(&backend, seed).transpose()).transpose()?;
-    let mut rates = [0.0; 3];
     let generations = if gpu.is_software() { [256, 64, 16] } else { [1024, 1024, 256] };
-    for ((rate, side), generations) in rates.iter_mut().zip(TUNING_SIDES).zip(generations).filter(|_| fault.is_none()) {
-        let (seconds, updates) = median(quick, || {
-            let mut world = soup(backend.clone(), side, Topology::Wrap, Scheme::Black)?;
-            Ok((time_step(&mut world, generations)?, world.updates()))
-        })?;
-        *rate = updates as f64 / seconds;
-    }
+    let rate = |size: usize| {
+        let mut world = soup(backend.clone(), TUNING_SIDES[size], Topology::Wrap, Scheme::Black)?;
+        time_step(&mut world, generations[size]).map(|seconds| world.updates() as f64 / seconds)
+    };
+    let rates = if fault.is_none() { medians(quick, || (0..3).map(rate).collect())? } else { vec![0.0; 3] };
     Ok(Entrant { variant, name: variant.to_string(), fault, cell_updates_per_second: rates })
 }

@@ -21,8 +21,8 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
     }
     let backends = backends(flags)?;
     let gpu = backends.iter().find_map(Backend::gpu);
-    let textbook = gpu.map(|gpu| bench::textbook_rate(gpu, flags.quick)).transpose()?;
-    let mut table = Table { is_shown: !flags.json, textbook, rows: Vec::new() };
+    let textbook = gpu.map(|gpu| bench::Textbook::on(gpu)).transpose()?;
+    let mut table = Table { is_shown: !flags.json, rows: Vec::new() };
     table.head(&backends)?;
 
     let workloads = bench::workloads(flags.quick, gpu.is_some_and(|gpu| !gpu.is_software()));
@@ -35,7 +35,7 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
         if workload.name == "4096² torus" && able.iter().any(|backend| backend.kind() == EngineKind::Cpu) {
             able.push(Backend::Cpu(Cpu::open(Some(1))?));
         }
-        match workload.measure(&able, flags.quick) {
+        match workload.measure(&able, textbook.as_ref(), flags.quick) {
             Ok(rows) => progress.suspend(|| rows.into_iter().try_for_each(|row| table.add(workload, row)))?,
             Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_))) => {
                 progress.suspend(|| notice(format!("{} is left out: {error}", workload.name)))
@@ -53,7 +53,7 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
         .map(|&side| bench::loading(&backends[backends.len() - 1], side, flags.quick))
         .collect::<Result<Vec<_>>>()?;
     if flags.json {
-        let adapter = gpu.map(|gpu| json!({"name": gpu.name(), "software": gpu.is_software(), "textbook_cell_updates_per_second": textbook}));
+        let adapter = gpu.map(|gpu| json!({"name": gpu.name(), "software": gpu.is_software()}));
         say!("{}", json!({"adapter": adapter, "results": table.rows, "loading": loading}))?;
     }
     for load in loading.iter().filter(|_| !flags.json) {
@@ -88,7 +88,6 @@ fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
 
 struct Table {
     is_shown: bool,
-    textbook: Option<f64>,
     rows: Vec<Measurement>,
 }
 
@@ -101,8 +100,6 @@ impl Table {
                     if backend.gpu().is_some_and(|gpu| gpu.is_software()) { ", a software driver" } else { "" }
                 )?;
             }
-            self.textbook
-                .map_or(Ok(()), |rate| say!("The textbook shader does {:.3} G cell updates a second", rate / 1e9))?;
             say!(
                 "\nWorkload                       Engine  Seconds  Generations/s  G updates/s  ×textbook  ×QuickLife  Digest"
             )?;
@@ -116,7 +113,7 @@ impl Table {
         };
         let engine = if row.engine.ends_with(" 1 thread") { "cpu×1" } else { &row.engine[..3] };
         let rate = workload.is_dense().then_some(row.cell_updates_per_second);
-        let textbook = rate.zip(self.textbook.filter(|_| engine == "gpu")).map(|(rate, textbook)| rate / textbook);
+        let textbook = rate.zip(row.textbook_cell_updates_per_second).map(|(rate, textbook)| rate / textbook);
         let [rate, textbook, golly] =
             [rate.map(|rate| rate / 1e9), textbook, row.quicklife_seconds.map(|seconds| seconds / row.seconds)]
                 .map(shown);
@@ -160,7 +157,7 @@ fn tune(flags: &BenchFlags) -> Result<Exit> {
         for Entrant { name, fault, cell_updates_per_second: rates, .. } in &entrants {
             say!(
                 "{name:<18}{}",
-                fault.clone().unwrap_or_else(|| rates.map(|rate| format!("{:>12.1}", rate / 1e9)).concat())
+                fault.clone().unwrap_or_else(|| rates.iter().map(|rate| format!("{:>12.1}", rate / 1e9)).collect())
             )?;
         }
         say!("\nKept in {}: {}", path.display(), winners.join(", "))?;

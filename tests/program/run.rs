@@ -126,7 +126,6 @@ fn bench_checks_each_result_on_each_engine() {
     let results = report["results"].as_array().unwrap();
     assert_eq!(results.len(), 2);
     assert!(results.iter().all(|result| result["correct"] == true && result["quicklife_seconds"].is_number()));
-    assert!(report["adapter"]["textbook_cell_updates_per_second"].is_number());
 }
 
 #[test]

@@ -86,7 +86,15 @@ pub fn for_key(modifiers: Modifiers, key: Key) -> Option<&'static Action> {
 }
 
 impl Action {
+    /// Its keys as they are printed on a keyboard.
+    pub fn key_names(&self, context: &egui::Context) -> String {
+        match self.keys.logical_key {
+            key @ (Key::OpenBracket | Key::CloseBracket | Key::Plus | Key::Minus) => key.symbol_or_name().into(),
+            _ => context.format_shortcut(&self.keys),
+        }
+    }
+
     pub fn tooltip(&self, ui: &Ui) -> String {
-        format!("{} ({})", self.tip, ui.ctx().format_shortcut(&self.keys))
+        format!("{} ({})", self.tip, self.key_names(ui.ctx()))
     }
 }

@@ -148,7 +148,7 @@ pub fn show_question(context: &Context, editor: &mut Editor) {
 }
 
 pub fn show_help(context: &Context, is_open: &mut bool) {
-    let keys = actions::ALL.iter().map(|action| (context.format_shortcut(&action.keys), action.tip));
+    let keys = actions::ALL.iter().map(|action| (action.key_names(context), action.tip));
     let lines: Vec<(String, &str)> = MOUSE.into_iter().map(|(how, what)| (how.into(), what)).chain(keys).collect();
     let window = egui::Window::new("Keys and mouse").open(is_open).collapsible(false).resizable(false);
     window.default_pos([40.0, 70.0]).show(context, |ui| {

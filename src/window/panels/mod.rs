@@ -142,7 +142,6 @@ fn take_shortcuts(ui: &Ui) -> Vec<Effect> {
 }
 
 fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(4.0);
     ui.separator();
     ui.strong(text);
 }

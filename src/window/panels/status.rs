@@ -6,7 +6,7 @@ use indicatif::HumanCount;
 use crate::geometry::Point;
 use crate::window::editor::{Editor, Gesture, Playback};
 
-const PLOT_HEIGHT: f32 = 52.0;
+const PLOT_HEIGHT: f32 = 48.0;
 
 pub fn show(ui: &mut Ui, editor: &Editor, cursor: Option<Point>) {
     let ([generations, updates], world) = (editor.playback.rates, &editor.world);

@@ -12,7 +12,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field) {
         ui.spacing_mut().item_spacing.x = 5.0;
         ui.menu_button("File", |ui| {
             for action in [&NEW, &OPEN, &SAVE, &EXPORT, &CLOSE] {
-                let keys = ui.ctx().format_shortcut(&action.keys);
+                let keys = action.key_names(ui.ctx());
                 controls.widget(ui, action, true, egui::Button::new(action.label).shortcut_text(keys));
             }
         });
