@@ -8,7 +8,7 @@ use crate::geometry::{Point, Rect};
 use crate::view::Camera;
 use crate::window::editor::{Editor, Gesture};
 
-/// Grid lines show once a cell is this many points wide.
+/// Grid lines show once a cell is this many pixels wide, and half as many points.
 const LINED_CELL: f32 = 8.0;
 const SELECTION: Color32 = Color32::from_rgb(255, 110, 110);
 const FLOATING: Color32 = Color32::from_rgb(70, 150, 255);
@@ -74,7 +74,7 @@ impl Overlay {
 
     /// Every tenth line is stronger, as in Golly.
     fn show_lines(&self, within: egui::Rect) {
-        if ((1 << self.camera.zoom.magnify()) as f32) < LINED_CELL * self.scale {
+        if ((1 << self.camera.zoom.magnify()) as f32) < LINED_CELL * (self.scale / 2.0).max(1.0) {
             return;
         }
         let (first, last) = (self.camera.cell_at(IVec2::ZERO), self.camera.cell_at(self.camera.size.as_ivec2()));
