@@ -38,11 +38,10 @@ impl Sandbox {
 
     /// Keeps the program from the user's own settings and patterns, and their desktop. The cache
     /// is shared, so that the driver compiles each shader once.
-    pub fn environment(&self) -> [(&str, PathBuf); 4] {
+    pub fn environment(&self) -> [(&str, PathBuf); 3] {
         [
             ("XDG_CONFIG_HOME", self.path("config")),
             ("XDG_DATA_HOME", self.path("data")),
-            ("XDG_RUNTIME_DIR", self.path("")),
             ("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache").into()),
         ]
     }
@@ -51,7 +50,7 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(self.path("")).envs(self.environment());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("XDG_RUNTIME_DIR");
         command
     }
 
