@@ -169,6 +169,43 @@ fn blocks_and_blinkers_sleep_but_in_rainbow() {
     }
 }
 
+fn assert_as_the_reference(start: &Pattern, scheme: Scheme, generations: u64) {
+    let [gpu, cpu, reference] = backends().map(|backend| {
+        let mut world = world_of(&backend, Grid::Open, start.clone());
+        world.set_colouring(Colouring { scheme, rgb: Rgb::RED }).unwrap();
+        after(&mut world, generations)
+    });
+    assert!(gpu == reference && cpu == reference);
+}
+
+#[test]
+fn a_glider_wakes_a_tile_through_its_corner() {
+    let mut gliders = Pattern::default();
+    for (index, start) in Rect::at(Point::ZERO, Point::new(4, 3)).points().enumerate() {
+        for (row, turn) in [[1, 1], [1, -1], [-1, 1], [-1, -1]].map(Point::from).into_iter().enumerate() {
+            // Each flies at a corner of its own, and is near enough from the start for all four tiles to exist.
+            let corner = Point::new(index as i64, row as i64) * 512;
+            let glider = picture(".O./..O/OOO").moved(Point::new(start.x + start.y, start.x + 1) - 28);
+            let mirrored = |cell: Point| corner + cell * turn + turn.min(Point::ZERO);
+            gliders.paste(&glider.cells().map(|(cell, colour)| (mirrored(cell), colour)).collect());
+        }
+    }
+    assert_as_the_reference(&gliders, Scheme::Black, 160);
+}
+
+#[test]
+fn colour_alone_wakes_a_tile_as_it_seeps_along_an_oscillator() {
+    let mut poles = Pattern::default();
+    for shift in 3..9 {
+        let pole = picture("OO/O.O//..O.O//....O.O//......O.O/.......OO");
+        let corner = Point::new(512 * shift - shift, 40);
+        poles.paste(
+            &pole.cells().map(|(cell, _)| (corner + cell, if cell.x < 2 { Rgb::RED } else { Rgb::BLACK })).collect(),
+        );
+    }
+    assert_as_the_reference(&poles, Scheme::Hybrid, 60);
+}
+
 /// Old soups are mostly asleep, with gliders that wake them: more than the reference could run in a test.
 #[test]
 fn the_two_stores_agree_on_old_soups() {
