@@ -78,7 +78,7 @@ fn check_outputs(options: &Options, world: &mut World, end: u64) -> Result<()> {
                 }
             }
             Kind::Text { format, .. } if format.is_drawn() => world.bounds()?.map_or(Ok(()), TextFormat::can_draw)?,
-            Kind::Png => _ = Framing { zoom: flags.zoom, region: flags.region }.viewport(world.extent()?, false)?,
+            Kind::Png => _ = options.framing().viewport(world.extent()?, false)?,
             _ => {}
         }
     }
@@ -140,8 +140,7 @@ impl<'a> Run<'a> {
             );
         }
         let schedule = Schedule { start: world.generation(), end, every };
-        let (renderer, framing) =
-            (options.renderer(world, Palette::suiting(world)), Framing { zoom: flags.zoom, region: flags.region });
+        let (renderer, framing) = (options.renderer(world, Palette::suiting(world)), options.framing());
 
         let mut pictures = outputs.iter().filter(|output| output.is_picture());
         let is_fixed = framing.region.is_some() || world.grid().rect().is_some();
@@ -177,7 +176,10 @@ impl<'a> Run<'a> {
         let (progress, mut pacer) =
             (progress_bar(self.schedule.end - self.schedule.start, "generations"), Pacer::default());
         let (mut saved, water_view) = (Instant::now(), self.viewport.filter(|_| self.options.has_water()));
-        self.world.warm_up(if water_view.is_some() { 1 } else { self.schedule.steps_from(self.schedule.start) });
+        // Water moves on once a generation.
+        let schedule = self.schedule;
+        let most_from = |generation: u64| if water_view.is_some() { 1 } else { schedule.steps_from(generation) };
+        self.world.warm_up(most_from(schedule.start));
         loop {
             let generation = self.world.generation();
             if self.schedule.is_frame(generation) {
@@ -190,9 +192,8 @@ impl<'a> Run<'a> {
                 self.checkpoint()?;
                 saved = Instant::now();
             }
-            let most = if water_view.is_some() { 1 } else { self.schedule.steps_from(generation) };
             let started = Instant::now();
-            let stepped = pacer.step(self.world, most, BATCH);
+            let stepped = pacer.step(self.world, most_from(generation), BATCH);
             self.stepping += started.elapsed();
             stepped?;
             water_view.map_or(Ok(()), |viewport| self.renderer.ripple(self.world, viewport))?;

@@ -7,6 +7,7 @@ use crate::engine::cluster;
 use crate::engine::gpu::{self, DRIVER_ADVICE};
 use crate::engine::{Backend, EngineKind, Hardware};
 use crate::error::{Result, refuse};
+use crate::export::Framing;
 use crate::geometry::GridSize;
 use crate::library::{self, Saved};
 use crate::memory::Budget;
@@ -82,6 +83,10 @@ impl Options {
     /// Notices wait until the input has proved good, so that an error is the only line.
     pub fn give_notices(&self) {
         self.later_notices.take().into_iter().for_each(notice);
+    }
+
+    pub fn framing(&self) -> Framing {
+        Framing { zoom: self.output.zoom, region: self.output.region }
     }
 
     pub fn palette(&self) -> PaletteChoice {

@@ -44,7 +44,7 @@ pub struct Summary {
 impl Summary {
     /// `stepping` is the time that the world has spent on it, if that was measured.
     pub fn of(world: &mut World, stepping: Option<Duration>) -> Result<Self> {
-        let (census, notes, scheme) = (world.census()?, world.header().notes, world.colouring().scheme);
+        let (census, notes, scheme) = (world.census()?, world.notes().clone(), world.colouring().scheme);
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {
             let rate = world.updates() as f64 / time.as_secs_f64() / 1e9;
             format!("{:.3} s, {rate:.2} billion cell updates a second", time.as_secs_f64())

@@ -155,12 +155,14 @@ fn read_all(source: impl Read, budget: Budget) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("the file is damaged: {cause}"))
+}
+
 fn unreadable(cause: io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::UnexpectedEof => Error::Invalid("the file is cut short".into()),
-        io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => {
-            Error::Invalid(format!("the file is damaged: {cause}"))
-        }
+        io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => damaged(cause),
         _ => Error::Invalid(cause.to_string()),
     }
 }

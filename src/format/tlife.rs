@@ -9,9 +9,9 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::{Canvas, Cells, Document, Header, Notes, unreadable};
+use super::{Canvas, Cells, Document, Header, Notes, damaged, unreadable};
 use crate::colour::Rgb;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect};
 use crate::memory::Budget;
 use crate::pattern::{Block, SIDE, SIDE_SHIFT};
@@ -76,10 +76,6 @@ pub fn write_block(output: &mut impl Write, place: Point, block: &Block, coloure
         block.cells().try_for_each(|(_, _, colour)| output.write_all(&colour.channels()))?;
     }
     Ok(())
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("the file is damaged: {cause}"))
 }
 
 fn take<const N: usize>(source: &mut impl Read) -> Result<[u8; N]> {

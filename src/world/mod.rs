@@ -119,6 +119,10 @@ impl World {
         self.law.colouring
     }
 
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
     pub(crate) fn seed(&self) -> Option<u64> {
         self.seed
     }

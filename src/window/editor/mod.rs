@@ -117,7 +117,7 @@ impl Editor {
     }
 
     pub fn title(&self) -> String {
-        let name = self.world.header().notes.name.map_or(String::new(), |name| plain(&name) + " – ");
+        let name = self.world.notes().name.as_deref().map_or(String::new(), |name| plain(name) + " – ");
         format!("{}{name}Teralife", if self.unsaved { "*" } else { "" })
     }
 
