@@ -40,6 +40,11 @@ impl Rule {
         self.birth.checked_ilog2().unwrap_or(0)
     }
 
+    /// Whether no cell is born with another number of live neighbours.
+    pub(crate) fn always_has_parents(self, parents: u32) -> bool {
+        self.birth & !(1 << parents) == 0
+    }
+
     /// Reads a rule that may end in one of Golly's grids, as `B3/S23:T64,48` does.
     pub(crate) fn parse_with_grid(text: &str) -> Result<(Self, Option<Grid>)> {
         match text.split_once(':') {

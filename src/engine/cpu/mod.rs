@@ -1,105 +1,42 @@
 //! The store that keeps tiles in main memory and steps them with vector instructions on every core.
 
+mod canvas;
+mod cells;
 mod kernel;
 mod machine;
-mod paint;
+mod mixer;
 mod pass;
+mod plane;
 mod sleep;
 mod surroundings;
+mod tile;
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 pub use machine::Cpu;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::pass::{Desk, Job, Pass, report};
+use self::pass::{Desk, Job, Pass};
+use self::plane::{Plane, Spares};
 use self::sleep::Wakefulness;
 use self::surroundings::MARGIN;
+use self::tile::{Tile, Tiles};
 use super::sample::{Thumbnail, sample_block, thumbnail};
-use super::tiled::{Links, Pace, Placed, Report, Slot, Slots, Store};
+use super::tiled::{Links, PATCH, Pace, Placed, Report, Slot, Slots, Store};
 use super::{Lattice, Law, Layout, Samples};
 use crate::colour::Rgb;
 use crate::digest::Census;
 use crate::error::Result;
-use crate::pattern::{AREA, Block, Rows, SIDE};
+use crate::pattern::{AREA, Block};
 use crate::soup::Soup;
 
 /// With fewer tiles than this, handing them to other threads costs more than it saves.
 const FEWEST_SHARED: usize = 24;
 
-static NO_ROWS: Rows = [0; SIDE];
-static NO_COLOURS: Plane = [const { AtomicU32::new(0) }; AREA];
-
 thread_local! {
-    static DESK: RefCell<Box<Desk>> = RefCell::new(Box::new(Desk::EMPTY));
-}
-
-type Plane = [AtomicU32; AREA];
-
-/// A slot that is not in use has no links.
-#[derive(Default)]
-struct Tile {
-    /// Absent until the side is first written, and while a pass is writing it.
-    sides: [Option<Box<Rows>>; 2],
-    colours: Option<Box<Plane>>,
-    links: Option<Links>,
-    reports: [Report; 2],
-    version: u32,
-    /// The last pass in which its cells changed.
-    changed_in: u64,
-}
-
-/// The present generation, as threads share it.
-struct Tiles<'a> {
-    tiles: &'a [Tile],
-    side: usize,
-    coloured: bool,
-}
-
-impl Tiles<'_> {
-    fn rows(&self, slot: Slot) -> &Rows {
-        self.tiles[slot as usize].sides[self.side].as_deref().unwrap_or(&NO_ROWS)
-    }
-
-    fn colours(&self, slot: Slot) -> &Plane {
-        self.tiles[slot as usize].colours.as_deref().unwrap_or(&NO_COLOURS)
-    }
-
-    fn links(&self, slot: Slot) -> &Links {
-        self.tiles[slot as usize].links.as_ref().expect("only linked tiles are stepped")
-    }
-
-    fn coloured(&self) -> bool {
-        self.coloured
-    }
-
-    fn block(&self, slot: Slot) -> Block {
-        let mut block = Block { rows: Box::new(*self.rows(slot)), colours: None };
-        if self.coloured {
-            let plane = self.colours(slot);
-            (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |x| Rgb(plane[y * SIDE + x].load(Relaxed))));
-        }
-        block
-    }
-}
-
-impl Tile {
-    fn fill(&mut self, side: usize, block: &Block) {
-        if let Some(plane) = &self.colours {
-            block.cells().for_each(|(x, y, colour)| plane[y * SIDE + x].store(colour.0, Relaxed));
-        }
-        self.sides[side] = Some(block.rows.clone());
-        self.record(side, report(&block.rows));
-    }
-
-    fn record(&mut self, side: usize, report: Report) {
-        self.reports[side] = report;
-        self.version = self.version.wrapping_add(1);
-    }
+    static DESK: RefCell<Box<Desk>> = RefCell::new(bytemuck::zeroed_box());
 }
 
 pub struct CpuStore {
@@ -108,6 +45,7 @@ pub struct CpuStore {
     slots: Slots,
     /// By slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
+    spares: Spares,
     side: usize,
     passes: u64,
     wakefulness: Wakefulness,
@@ -121,13 +59,14 @@ pub struct CpuStore {
 
 impl CpuStore {
     pub fn new(cpu: Arc<Cpu>, layout: Layout) -> Self {
-        let (slots, wakefulness, seamed, unreported) = Default::default();
+        let (slots, spares, wakefulness, seamed, unreported) = Default::default();
         let (coloured, tiles) = (layout.coloured, vec![Tile::default()]);
         Self {
             cpu,
             coloured,
             slots,
             tiles,
+            spares,
             side: 0,
             passes: 0,
             wakefulness,
@@ -157,8 +96,8 @@ impl CpuStore {
         self.cpu.threads.install(|| items.par_iter().map(|item| make(item, tiles.block(slot(item)))).collect())
     }
 
-    fn run(&mut self, pass: Pass) {
-        if self.last.replace((pass.law, pass.depth)) != Some((pass.law, pass.depth)) {
+    fn run(&mut self, law: Law, generation: u64, depth: usize) {
+        if self.last.replace((law, depth)) != Some((law, depth)) {
             self.in_use().into_iter().for_each(|slot| self.wakefulness.stir(slot));
         }
         let mut jobs = self.take_jobs();
@@ -166,33 +105,36 @@ impl CpuStore {
         if self.side == 1 {
             jobs.reverse();
         }
-        let tiles = self.present();
-        let work = |jobs: &mut [Job]| {
-            DESK.with_borrow_mut(|desk| jobs.iter_mut().for_each(|job| pass.run(self.cpu.level, &tiles, desk, job)));
-        };
+        let pass = Pass { level: self.cpu.level, tiles: &self.present(), spares: &self.spares, law, depth, generation };
+        let work = |jobs: &mut [Job]| DESK.with_borrow_mut(|desk| jobs.iter_mut().for_each(|job| pass.run(desk, job)));
         if jobs.len() < FEWEST_SHARED {
             work(&mut jobs);
         } else {
             self.cpu.threads.install(|| jobs.par_chunks_mut(4).for_each(work));
         }
-        self.updates += (jobs.len() * pass.depth * AREA) as u64;
+        self.updates += (jobs.len() * depth * AREA) as u64;
         self.finish(jobs);
     }
 
     fn take_jobs(&mut self) -> Vec<Job> {
         let jobs = self.wakefulness.next_pass().into_iter().filter_map(|slot| {
-            let tile = Some(&mut self.tiles[slot as usize]).filter(|tile| tile.links.is_some())?;
-            let output = tile.sides[1 - self.side].take().unwrap_or_else(bytemuck::zeroed_box);
-            Some(Job { slot, output, report: Report::default(), watchers: 0 })
+            let links = self.tiles[slot as usize].links.as_ref()?;
+            let sources = links.around.into_iter().chain(links.seam.iter().map(|piece| Some(piece.source)));
+            let planes = sources.map(|slot| self.tiles[slot? as usize].colours.clone());
+            let sources = if self.coloured { planes.collect() } else { Vec::new() };
+            let output = self.tiles[slot as usize].sides[1 - self.side].take();
+            Some(Job { slot, output, sources, colours: None, report: Report::default(), watchers: 0 })
         });
-        jobs.collect()
+        let jobs: Vec<Job> = jobs.collect();
+        jobs.iter().for_each(|job| self.tiles[job.slot as usize].colours = None);
+        jobs
     }
 
     fn finish(&mut self, jobs: Vec<Job>) {
         (self.side, self.passes) = (1 - self.side, self.passes + 1);
-        for Job { slot, output, report, watchers } in jobs {
+        for Job { slot, output, colours, report, watchers, .. } in jobs {
             let tile = &mut self.tiles[slot as usize];
-            tile.sides[self.side] = Some(output);
+            (tile.sides[self.side], tile.colours) = (output, colours);
             tile.record(self.side, report);
             self.unreported.push(slot);
             if watchers != 0 {
@@ -213,22 +155,23 @@ impl CpuStore {
 
 impl Store for CpuStore {
     fn pace(&self) -> Pace {
-        Pace { margin: self.pass_depth().max(2) as i64, batch: MARGIN as u64, reach: MARGIN as i64 }
+        // Outlines are so coarse that a shorter reach would save no tiles.
+        Pace { margin: MARGIN as i64, batch: PATCH as u64, reach: PATCH as i64 }
     }
 
-    /// Colours are updated in place, so they allow only one generation a pass.
     fn pass_depth(&self) -> u64 {
-        if self.coloured { 1 } else { MARGIN as u64 }
+        MARGIN as u64
     }
 
     fn tile_bytes(&self) -> u64 {
-        Block::bytes(self.coloured) + Block::bytes(false) + size_of::<Tile>() as u64
+        // With a third more colours, for the tiles that a pass has two planes of.
+        let colours = if self.coloured { size_of::<Plane>() * 4 / 3 } else { 0 };
+        2 * Block::bytes(false) + (colours + size_of::<Tile>()) as u64
     }
 
     fn allocate(&mut self, _near: Option<Slot>) -> Slot {
         let slot = self.slots.allocate();
         self.tiles.resize_with(self.slots.capacity(), Tile::default);
-        self.tiles[slot as usize].colours = self.coloured.then(bytemuck::zeroed_box);
         slot
     }
 
@@ -261,8 +204,8 @@ impl Store for CpuStore {
         let mut run_passes = || {
             while generation < end {
                 let depth = (self.pass_depth().min(end - generation) & !1).max(1);
+                self.run(law, generation, depth as usize);
                 generation += depth;
-                self.run(Pass { law, depth: depth as usize, generation });
             }
         };
         // Entering the pool once saves waking its threads for every pass.

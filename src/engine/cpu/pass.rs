@@ -1,99 +1,142 @@
 //! One pass over one tile.
 
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::Tiles;
-use super::kernel::Bands;
-use super::paint::{Births, Painter};
-use super::surroundings::{MARGIN, Surroundings};
+use super::canvas::{Area, Canvas};
+use super::cells::Cells;
+use super::kernel::Rings;
+use super::mixer::{Fates, Fixed, Mean, MeanOfThree};
+use super::plane::{BLACK, Plane, Spares};
+use super::surroundings::{Cone, EXTENT, Surroundings};
+use super::tile::Tiles;
 use crate::colour::Scheme;
 use crate::engine::Law;
 use crate::engine::circuit::{Circuit, Life, Table};
-use crate::engine::tiled::{CENTRE, Links, Outline, PATCH, Report, Slot};
-use crate::pattern::{Rows, SIDE, span};
+use crate::engine::tiled::{CENTRE, Links, Report, Slot};
 use crate::rule::Rule;
 
 /// What all the tiles of a pass share.
 #[derive(Clone, Copy)]
-pub struct Pass {
+pub struct Pass<'a> {
+    pub level: Level,
+    pub tiles: &'a Tiles<'a>,
+    pub spares: &'a Spares,
     pub law: Law,
     /// 1, or an even number up to `MARGIN`.
     pub depth: usize,
-    /// The generation that it ends on.
+    /// The generation that it starts from.
     pub generation: u64,
 }
 
 /// A tile on its way through a pass.
 pub struct Job {
     pub slot: Slot,
-    pub output: Box<Rows>,
+    /// Absent where there are no cells.
+    pub output: Option<Box<Cells>>,
+    /// In a world with colours, those of the 3×3 tiles around, and then of the source of each piece of the seam.
+    pub sources: Vec<Option<Arc<Plane>>>,
+    pub colours: Option<Arc<Plane>>,
     pub report: Report,
     /// A bit for each of the 3×3 tiles around that can see a change.
     pub watchers: u16,
 }
 
 /// A thread's working memory.
+#[derive(Zeroable)]
 pub struct Desk {
     surroundings: Surroundings,
-    bands: Bands,
-    probe: Rows,
-    painter: Painter,
+    rings: Rings,
+    walls: Rings,
+    probe: Cells,
+    recoloured: Cells,
+    canvas: Canvas,
 }
 
-impl Desk {
-    pub const EMPTY: Self =
-        Self { surroundings: Surroundings::EMPTY, bands: Bands::EMPTY, probe: [0; SIDE], painter: Painter::EMPTY };
-}
-
-impl Pass {
-    pub fn run(self, level: Level, tiles: &Tiles<'_>, desk: &mut Desk, job: &mut Job) {
-        dispatch!(level, simd => match self.law.rule {
-            Rule::LIFE => self.run_with(simd, Life, tiles, desk, job),
-            rule => self.run_with(simd, &table(simd, rule), tiles, desk, job),
-        });
-    }
-
+impl Pass<'_> {
     /// A tile is quiet if its output equals its input. At depth 1 that would keep blinkers awake,
     /// so the comparison is with one generation past the output.
+    fn compared_depth(self) -> usize {
+        self.depth.max(2)
+    }
+
+    pub fn run(self, desk: &mut Desk, job: &mut Job) {
+        let rows = dispatch!(self.level, simd => match self.law.rule {
+            Rule::LIFE => self.step(simd, Life, desk, job),
+            rule => self.step(simd, &table(simd, rule), desk, job),
+        });
+        if let (Some(rows), true) = (rows, self.tiles.coloured) {
+            dispatch!(self.level, simd => self.paint(simd, rows, desk, job));
+        }
+        job.sources.drain(..).flatten().for_each(|plane| self.spares.let_go(plane));
+    }
+
+    /// Steps the cells, and gives the rows that had live ones.
     #[inline(always)]
-    fn run_with<S: Simd>(
-        self,
-        simd: S,
-        circuit: impl Circuit<S::u32s>,
-        tiles: &Tiles<'_>,
-        desk: &mut Desk,
-        job: &mut Job,
-    ) {
-        let (Desk { surroundings, bands, probe, painter }, links) = (desk, tiles.links(job.slot));
-        let compared_depth = self.depth.max(2);
-        surroundings.gather(tiles, links);
-        let Some(rows) = surroundings.busy_rows(compared_depth) else { return job.output.fill(0) };
-        bands.load::<S>(surroundings, rows, links.walls.map(Surroundings::filled).as_ref());
-        for stage in 1..=compared_depth {
-            bands.step(simd, circuit);
+    fn step<S: Simd>(self, simd: S, circuit: impl Circuit<S::u32s>, desk: &mut Desk, job: &mut Job) -> Option<Cone> {
+        let (Desk { surroundings, rings, walls, probe, .. }, links) = (desk, self.tiles.links(job.slot));
+        surroundings.gather(self.tiles, links);
+        let Some(live) = surroundings.live_rows(simd) else {
+            job.output = None;
+            return None;
+        };
+        let (input, output) = (self.tiles.cells(job.slot), job.output.get_or_insert_with(bytemuck::zeroed_box));
+        let rows = Cone { live, depth: self.compared_depth() };
+        rings.load(simd, surroundings, &rows);
+        if let Some(within) = links.walls {
+            walls.load(simd, &Surroundings::filled(within), &Cone { live: 0..EXTENT, ..rows });
+        }
+        for stage in 1..=rows.depth {
+            rings.step(simd, circuit, &rows, stage);
+            if links.walls.is_some() {
+                rings.keep_within(walls, stage);
+            }
             if stage >= self.depth {
-                let rows = if stage == self.depth { &mut *job.output } else { &mut *probe };
-                bands.unload(rows);
-                keep_on_grid(rows, links);
+                let cells = if stage == self.depth { &mut **output } else { &mut *probe };
+                rings.unload(simd, &rows, stage, cells);
+                keep_on_grid(cells, links);
             }
         }
+        job.watchers = input.watchers(if self.depth == 1 { probe } else { output }, rows.depth);
+        job.report = output.report();
+        Some(rows)
+    }
 
-        let (input, last) = (tiles.rows(job.slot), if self.depth == 1 { &*probe } else { &*job.output });
-        job.watchers = watchers(|y| input[y] ^ last[y], compared_depth);
-        job.report = report(&job.output);
-        if tiles.coloured() {
-            let (colour, shifts) =
-                (self.law.colouring.born(self.generation), self.law.colouring.scheme == Scheme::Rainbow);
-            let (inside, rim) = painter.paint(Births {
-                tiles,
-                slot: job.slot,
-                before: surroundings,
-                after: &job.output,
-                colour,
-                shifts,
-            });
-            job.watchers |= u16::from(inside) << CENTRE | watchers(|y| rim[y], 1);
+    #[inline(always)]
+    fn paint<S: Simd>(self, simd: S, rows: Cone, desk: &mut Desk, job: &mut Job) {
+        let (Desk { surroundings, canvas, recoloured, .. }, links) = (desk, self.tiles.links(job.slot));
+        let (Law { rule, colouring }, depth) = (self.law, self.depth);
+        let area = Area { rows: Cone { depth, ..rows }, columns: Cone { live: surroundings.live_columns(), depth } };
+        let source = |index: usize| job.sources[index].as_deref().unwrap_or(&BLACK);
+        canvas.load(simd, &area, surroundings, std::array::from_fn(source));
+        for (index, piece) in (9..).zip(&links.seam) {
+            canvas.load_piece(piece, self.tiles.cells(piece.source), source(index));
+        }
+
+        let fates = Fates::new(simd, rule);
+        if colouring.scheme != Scheme::Hybrid {
+            let mixer = |stage: usize| Fixed(colouring.inserted(self.generation + stage as u64));
+            canvas.step(simd, &area, fates, mixer, links.walls);
+        } else if rule.always_has_parents(3) {
+            canvas.step(simd, &area, fates, |_| MeanOfThree, links.walls);
+        } else {
+            let mean = Mean::new(simd);
+            canvas.step(simd, &area, fates, |_| mean, links.walls);
+        }
+
+        job.colours = job.sources[CENTRE].take();
+        let Some(output) = &job.output else { return };
+        if job.report.population > 0 {
+            let plane = self.spares.unshare(job.colours.take());
+            canvas.unload(simd, &area, output, Arc::make_mut(job.colours.insert(plane)), recoloured);
+            job.watchers |= recoloured.watchers(&Cells::EMPTY, depth);
+        }
+        // The hue moves on, so a cell that is born in the colour that it last had will not be next time.
+        if colouring.scheme == Scheme::Rainbow {
+            job.watchers |= self.tiles.cells(job.slot).watchers(output, depth);
         }
     }
 }
@@ -104,37 +147,8 @@ fn table<S: Simd>(simd: S, rule: Rule) -> Table<S::u32s> {
 }
 
 #[inline(always)]
-fn keep_on_grid(rows: &mut Rows, links: &Links) {
+fn keep_on_grid(cells: &mut Cells, links: &Links) {
     if links.is_edge() {
-        let (min, max) = (links.cells.min, links.cells.max);
-        for (y, row) in (0..).zip(rows) {
-            *row &= if (min.y..max.y).contains(&y) { span(min.x, max.x) } else { 0 };
-        }
+        cells.keep_within(links.cells);
     }
-}
-
-/// The tiles that lie within `depth` of a changed cell.
-#[inline(always)]
-fn watchers(changed: impl Fn(usize) -> u128, depth: usize) -> u16 {
-    debug_assert!(depth <= MARGIN);
-    let sides = |rows: std::ops::Range<usize>| {
-        let any = rows.fold(0, |any, y| any | changed(y));
-        u16::from(any << (SIDE - depth) != 0) | u16::from(any != 0) << 1 | u16::from(any >> (SIDE - depth) != 0) << 2
-    };
-    sides(0..depth) | sides(0..SIDE) << 3 | sides(SIDE - depth..SIDE) << 6
-}
-
-#[inline(always)]
-pub fn report(rows: &Rows) -> Report {
-    let (mut outline, mut columns, mut population) = (0, 0, 0);
-    for (band, rows) in rows.chunks_exact(PATCH).enumerate() {
-        let any = rows.iter().fold(0, |any, row| any | row);
-        if any != 0 {
-            population += rows.iter().map(|row| row.count_ones()).sum::<u32>();
-            (outline, columns) = (outline | 16 << band, columns | any);
-        }
-    }
-    let outline =
-        (0..4).fold(outline, |outline, word| outline | u8::from((columns >> (word * PATCH)) as u32 != 0) << word);
-    Report { outline: Outline(outline), population, version: 0 }
 }

@@ -2,92 +2,145 @@
 
 use std::ops::Range;
 
-use super::Tiles;
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+
+use super::cells::words;
+use super::tile::Tiles;
 use crate::engine::tiled::{Links, Piece};
+use crate::geometry::Rect;
 use crate::pattern::{SIDE, span};
 
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;
-pub const HEIGHT: usize = SIDE + 2 * MARGIN;
+/// The side of a tile with its margins.
+pub const EXTENT: usize = SIDE + 2 * MARGIN;
+pub const WORDS: usize = 5;
 
-/// Row y of the tile is at index y + `MARGIN`.
-pub struct Surroundings {
-    pub cells: [u128; HEIGHT],
-    /// 16 cells from the east below 16 from the west, which closes each row into a ring.
-    pub margins: [u32; HEIGHT],
-}
+/// Columns of words, with row y of the tile at index y + `MARGIN`. The fifth has 16 cells from the east
+/// below 16 from the west, which closes each row into a ring.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub struct Surroundings(pub [[u32; EXTENT]; WORDS]);
 
 fn shifted(bits: u128, left: i64) -> u128 {
     if left < 0 { bits.unbounded_shr(-left as u32) } else { bits.unbounded_shl(left as u32) }
 }
 
-/// The cells and the fifth word of a row that holds `bits` from column `x` on.
-fn spread(bits: u128, x: i64) -> (u128, u32) {
+/// The words of a row that holds `bits` from column `x` on.
+fn spread(bits: u128, x: i64) -> [u32; WORDS] {
     let (east, west) = (shifted(bits, x - SIDE as i64) as u16, shifted(bits, x + MARGIN as i64) as u16);
-    (shifted(bits, x), u32::from(east) | u32::from(west) << 16)
+    let [a, b, c, d] = words(shifted(bits, x));
+    [a, b, c, d, u32::from(east) | u32::from(west) << 16]
 }
 
 impl Surroundings {
-    pub const EMPTY: Self = Self { cells: [0; HEIGHT], margins: [0; HEIGHT] };
-
     #[inline(always)]
     pub fn gather(&mut self, tiles: &Tiles<'_>, links: &Links) {
-        let bands = [(0, SIDE - MARGIN..SIDE), (MARGIN, 0..SIDE), (MARGIN + SIDE, 0..MARGIN)];
-        for ((start, rows), slots) in bands.into_iter().zip(links.around.chunks(3)) {
-            let column = |column: usize| &tiles.rows(slots[column].unwrap_or(0))[rows.clone()];
-            let (west, middle, east) = (column(0), column(1), column(2));
-            self.cells[start..][..rows.len()].copy_from_slice(middle);
-            for ((margin, west), east) in self.margins[start..].iter_mut().zip(west).zip(east) {
-                *margin = *east as u32 & 0xffff | (west >> 96) as u32 & 0xffff_0000;
-            }
-        }
-        links.seam.iter().for_each(|piece| self.add(tiles, piece));
+        self.gather_rows::<MARGIN>(tiles, &links.around[..3], SIDE - MARGIN, 0);
+        self.gather_rows::<SIDE>(tiles, &links.around[3..6], 0, MARGIN);
+        self.gather_rows::<MARGIN>(tiles, &links.around[6..], 0, MARGIN + SIDE);
+        links.seam.iter().for_each(|piece| self.add_piece(tiles, piece));
     }
 
-    fn add(&mut self, tiles: &Tiles<'_>, &Piece { source, from, to, .. }: &Piece) {
-        for (y, row) in (to.min.y..to.max.y).zip(&tiles.rows(source)[from.y as usize..]) {
-            let (cells, margin) = spread(row >> from.x & span(0, to.size().x), to.min.x);
-            self.cells[(y + MARGIN as i64) as usize] |= cells;
-            self.margins[(y + MARGIN as i64) as usize] |= margin;
+    #[inline(always)]
+    fn gather_rows<const ROWS: usize>(&mut self, tiles: &Tiles<'_>, slots: &[Option<u32>], from: usize, to: usize) {
+        let [west, middle, east] = [0, 1, 2].map(|side| &tiles.cells(slots[side].unwrap_or(0)).0);
+        for (column, source) in self.0.iter_mut().zip(middle) {
+            column[to..][..ROWS].copy_from_slice(&source[from..][..ROWS]);
+        }
+        let sides = west[3][from..][..ROWS].iter().zip(&east[0][from..][..ROWS]);
+        for (margin, (west, east)) in self.0[4][to..][..ROWS].iter_mut().zip(sides) {
+            *margin = east & 0xffff | west & 0xffff_0000;
         }
     }
 
-    /// The rows that matter over `depth` generations: those that the tile sees, and life can reach.
-    #[inline(always)]
-    pub fn busy_rows(&self, depth: usize) -> Option<Range<usize>> {
-        let seen = MARGIN - depth..HEIGHT - MARGIN + depth;
-        let is_live = |&row: &usize| self.cells[row] != 0 || self.margins[row] != 0;
-        let (first, last) = (seen.clone().find(is_live)?, seen.clone().rfind(is_live)?);
-        Some(first.saturating_sub(depth).max(seen.start)..(last + 1 + depth).min(seen.end))
-    }
-
-    /// The cells in columns x − 1 to x + 1 of the row at an index.
-    #[inline(always)]
-    pub fn three_at(&self, x: usize, row: usize) -> u32 {
-        match x {
-            0 => self.margins[row] >> 31 | (self.cells[row] as u32 & 3) << 1,
-            127 => (self.cells[row] >> 126) as u32 | (self.margins[row] & 1) << 2,
-            _ => (self.cells[row] >> (x - 1)) as u32 & 7,
+    fn add_piece(&mut self, tiles: &Tiles<'_>, &Piece { source, from, to, .. }: &Piece) {
+        for down in 0..to.size().y {
+            let row = tiles.cells(source).row((from.y + down) as usize);
+            self.add(to.min.y + down, spread(row >> from.x & span(0, to.size().x), to.min.x));
         }
     }
 
-    /// The 3×3 cells from a place in the tile's plane of colours, which must all be in the tile.
-    #[inline(always)]
-    pub fn square_from(&self, corner: usize) -> u32 {
-        let bytes = &bytemuck::bytes_of(&self.cells)[(MARGIN * SIDE + corner) / 8..][..2 * SIDE / 8 + 2];
-        let two = |row: usize| u64::from(u16::from_ne_bytes([bytes[row * SIDE / 8], bytes[row * SIDE / 8 + 1]]));
-        let threes = (two(0) | two(1) << 16 | two(2) << 32) >> (corner % 8) & 0x7_0007_0007;
-        (threes | threes >> 13 | threes >> 26) as u32 & 0o777
+    fn add(&mut self, y: i64, words: [u32; WORDS]) {
+        self.0.iter_mut().zip(words).for_each(|(column, word)| column[(y + MARGIN as i64) as usize] |= word);
     }
 
     /// Alive exactly within a rectangle that is measured from the tile's corner.
-    pub fn filled(area: crate::geometry::Rect) -> Self {
-        let (left, right) = (area.min.x, area.max.x);
-        let margin = spread(span(left + 16, right + 16), -16).1 | spread(span(left - 16, right - 16), 16).1;
-        let mut filled = Self::EMPTY;
-        for row in (area.min.y..area.max.y).map(|y| (y + MARGIN as i64) as usize) {
-            (filled.cells[row], filled.margins[row]) = (span(left, right), margin);
-        }
+    pub fn filled(Rect { min, max }: Rect) -> Self {
+        let [west, east] = [-16, 16].map(|x| spread(span(min.x - x, max.x - x), x));
+        let (row, mut filled) = (std::array::from_fn(|word| west[word] | east[word]), Self::zeroed());
+        (min.y..max.y).for_each(|y| filled.add(y, row));
         filled
     }
+
+    /// From the first row with a live cell to the last.
+    #[inline(always)]
+    pub fn live_rows<S: Simd>(&self, simd: S) -> Option<Range<usize>> {
+        let (mut top, mut bottom) = (0, EXTENT);
+        while self.live_from(simd, top) == 0 {
+            top = Some(top + S::u32s::LEN).filter(|&top| top < EXTENT)?;
+        }
+        while self.live_from(simd, bottom - S::u32s::LEN) == 0 {
+            bottom -= S::u32s::LEN;
+        }
+        let last = bottom - S::u32s::LEN + self.live_from(simd, bottom - S::u32s::LEN).ilog2() as usize;
+        Some(top + self.live_from(simd, top).trailing_zeros() as usize..last + 1)
+    }
+
+    /// A bit for each of a vector's rows that has a live cell.
+    #[inline(always)]
+    fn live_from<S: Simd>(&self, simd: S, row: usize) -> u64 {
+        let mut any = S::u32s::splat(simd, 0);
+        for column in &self.0 {
+            any |= S::u32s::from_slice(simd, &column[row..][..S::u32s::LEN]);
+        }
+        any.simd_ne(0).to_bitmask()
+    }
+
+    /// From the first column with a live cell to the last, where the west margin starts at 0.
+    #[inline(always)]
+    pub fn live_columns(&self) -> Range<usize> {
+        let mut live = EXTENT..0;
+        for word in 0..WORDS {
+            if let cells @ 1.. = (0..EXTENT).fold(0, |any, row| any | self.word(word, row)) {
+                let (first, last) = (cells.trailing_zeros() as usize, cells.ilog2() as usize);
+                live = live.start.min(32 * word + first)..32 * word + last + 1;
+            }
+        }
+        live
+    }
+
+    /// A word of a row, if that is cut into words from the start of the west margin.
+    #[inline(always)]
+    pub fn word(&self, word: usize, row: usize) -> u32 {
+        self.0[(word + WORDS - 1) % WORDS][row] >> MARGIN | self.0[word][row] << MARGIN
+    }
+}
+
+/// The rows, or the columns, that matter in a pass.
+///
+/// Both kernels step in place, by writing each cell over the first of the cells that it is made from.
+/// So every generation lies one place before the last, and those are the places meant here.
+#[derive(Clone)]
+pub struct Cone {
+    /// Where the live cells are at the start.
+    pub live: Range<usize>,
+    /// The generations that will be stepped.
+    pub depth: usize,
+}
+
+impl Cone {
+    /// The places that life can have reached after `stage` generations, and the tile can still see.
+    #[inline(always)]
+    pub fn after(&self, stage: usize) -> Range<usize> {
+        let seen = MARGIN - self.depth..MARGIN + SIDE + self.depth - 2 * stage;
+        self.live.start.saturating_sub(2 * stage).max(seen.start)..self.live.end.min(seen.end)
+    }
+}
+
+/// The first place of each vector that covers a part of `places`.
+#[inline(always)]
+pub fn vectors(places: Range<usize>, lanes: usize) -> impl Iterator<Item = usize> {
+    (places.start / lanes..places.end.div_ceil(lanes)).map(move |vector| vector * lanes)
 }

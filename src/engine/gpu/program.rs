@@ -140,7 +140,7 @@ impl Prelude {
         self.rows(kind, rule);
         self.constant("MIXES", scheme == Scheme::Hybrid);
         self.constant("SHIFTS", scheme == Scheme::Rainbow);
-        self.constant("ALWAYS_MOST_PARENTS", !(0..rule.most_parents()).any(|fewer| rule.lives(false, fewer)));
+        self.constant("ALWAYS_MOST_PARENTS", rule.always_has_parents(rule.most_parents()));
         self.unsigned(&[("MOST_PARENTS", rule.most_parents() as usize)]);
     }
 

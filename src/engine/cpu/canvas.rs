@@ -1,0 +1,202 @@
+//! The vector kernel that steps colours: every cell of a tile and its margin, through a whole pass.
+//!
+//! Visiting only the births is less arithmetic, but waits on memory for every parent, every generation.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x32, u8x16, u8x32, u16x16};
+
+use super::cells::Cells;
+use super::mixer::{ALIVE, Fate, Fates, Mixer};
+use super::plane::Plane;
+use super::surroundings::{Cone, EXTENT, MARGIN, Surroundings, vectors};
+use crate::engine::tiled::Piece;
+use crate::geometry::{Point, Rect};
+use crate::pattern::{SIDE, ones, span};
+
+/// This many rows go through all the generations before the next do, within the first-level cache.
+const BAND: usize = 20;
+/// A line holds its even cells and then its odd ones, which puts most neighbours at aligned addresses.
+/// Each half is a whole number of the widest vectors.
+const HALF: usize = (EXTENT / 2).next_multiple_of(32);
+/// A row has a line for each channel.
+const ROW: usize = 3 * 2 * HALF;
+/// The cells of a word, which are loaded and unloaded together.
+const WORD: usize = 32;
+
+/// Lanes as `mixer` has them, row by row.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub struct Canvas([u16; (EXTENT + 1) * ROW]);
+
+/// The part of the canvas that a pass works on.
+pub struct Area {
+    pub rows: Cone,
+    pub columns: Cone,
+}
+
+#[inline(always)]
+fn lane(row: usize, channel: usize, column: usize) -> usize {
+    row * ROW + (2 * channel + column % 2) * HALF + column / 2
+}
+
+/// The places that any generation of a pass reads, if it steps this many at once.
+fn places_read(cone: &Cone, at_once: usize) -> Range<usize> {
+    cone.after(cone.depth).start..(cone.after(0).end.next_multiple_of(at_once) + 2).min(EXTENT)
+}
+
+impl Canvas {
+    /// `planes` has the colours of the 3×3 tiles around, row by row.
+    #[inline(always)]
+    pub fn load<S: Simd>(&mut self, simd: S, area: &Area, cells: &Surroundings, planes: [&Plane; 9]) {
+        let locate = |place: usize| ((place + SIDE - MARGIN) / SIDE, (place + SIDE - MARGIN) % SIDE);
+        for row in places_read(&area.rows, 2) {
+            let (down, y) = locate(row);
+            for left in vectors(places_read(&area.columns, 2 * S::u16s::LEN), WORD) {
+                let swatch = |(across, x): (usize, usize)| &planes[3 * down + across].0[x / MARGIN][y];
+                let (first, second) = (swatch(locate(left)), swatch(locate(left + MARGIN)));
+                let live = mask8x32::from_bitmask(simd, cells.word(left / WORD, row).into());
+                let live: u16x16<S> = live.to_vector().bitcast();
+                for channel in 0..3 {
+                    let values = u8x16::from_slice(simd, &first[channel]).combine(second[channel]);
+                    let values = values.bitcast::<u16x16<S>>() & live;
+                    let (even, odd) = (values & 0xff | live << 8 & ALIVE, values >> 8 | live & ALIVE);
+                    even.store_slice(&mut self.0[lane(row, channel, left)..][..WORD / 2]);
+                    odd.store_slice(&mut self.0[lane(row, channel, left + 1)..][..WORD / 2]);
+                }
+            }
+        }
+    }
+
+    pub fn load_piece(&mut self, &Piece { from, to, .. }: &Piece, cells: &Cells, plane: &Plane) {
+        for y in from.y..from.y + to.size().y {
+            for x in ones(cells.row(y as usize) & span(from.x, from.x + to.size().x)) {
+                let place = Point::new(x as i64, y) - from + to.min + MARGIN as i64;
+                for (channel, value) in plane.get(x, y as usize).channels().into_iter().enumerate() {
+                    self.0[lane(place.y as usize, channel, place.x as usize)] = u16::from(value) | ALIVE;
+                }
+            }
+        }
+    }
+
+    /// Steps through the pass. `mixer` gives that of each stage, from 1.
+    #[inline(always)]
+    pub fn step<S: Simd, M: Mixer<S>>(
+        &mut self,
+        simd: S,
+        area: &Area,
+        fates: Fates<S>,
+        mixer: impl Fn(usize) -> M,
+        walls: Option<Rect>,
+    ) {
+        let mut brush = Brush { simd, fates, mixer: mixer(1), known: [[Fate::death(simd); 4]; BAND / 2] };
+        for band in vectors(area.rows.after(0).start..area.rows.after(0).end + 2 * area.rows.depth, BAND) {
+            for stage in 1..=area.rows.depth {
+                let rows = area.rows.after(stage);
+                let [top, bottom] = [band, band + BAND].map(|row| row.saturating_sub(2 * stage));
+                let rows = top.max(rows.start / 2 * 2)..bottom.min(rows.end.next_multiple_of(2));
+                if rows.is_empty() {
+                    continue;
+                }
+                brush.mixer = mixer(stage);
+                for left in vectors(area.columns.after(stage), 2 * S::u16s::LEN) {
+                    let lanes = &mut self.0[lane(rows.start, 0, left)..][..(rows.len() + 2) * ROW];
+                    let pairs = lanes.as_chunks_mut().0.as_chunks_mut().0;
+                    brush.stroke::<0>(pairs);
+                    brush.stroke::<1>(pairs);
+                    brush.stroke::<2>(pairs);
+                }
+                walls.into_iter().for_each(|walls| self.keep_within(walls, rows.clone(), stage));
+            }
+        }
+    }
+
+    /// Kills the cells of this `stage` that are outside a rectangle, which is measured from the tile's corner.
+    fn keep_within(&mut self, walls: Rect, rows: Range<usize>, stage: usize) {
+        let [min, max] = [walls.min, walls.max].map(|corner| (corner + (MARGIN - stage) as i64).max(Point::ZERO));
+        for row in rows {
+            let within = if (min.y..max.y).contains(&(row as i64)) { min.x as usize..max.x as usize } else { 0..0 };
+            for (index, half) in self.0[row * ROW..][..ROW].chunks_exact_mut(HALF).enumerate() {
+                let lanes_before = |column: usize| (column + 1 - index % 2) / 2;
+                half[..lanes_before(within.start)].fill(0);
+                half[lanes_before(within.end)..].fill(0);
+            }
+        }
+    }
+
+    /// Writes out the colours of the tile's `live` cells, and marks those that differ from what `plane` had.
+    #[inline(always)]
+    pub fn unload<S: Simd>(&self, simd: S, area: &Area, live: &Cells, plane: &mut Plane, changes: &mut Cells) {
+        let corner = MARGIN - area.rows.depth;
+        let own =
+            |cone: &Cone| cone.after(cone.depth).start - corner..cone.after(cone.depth).end.saturating_sub(corner);
+        *changes = Cells::EMPTY;
+        for x in vectors(own(&area.columns), WORD) {
+            let [first, second] = &mut plane.0.as_chunks_mut().0[x / WORD];
+            for y in own(&area.rows) {
+                let live = mask8x32::from_bitmask(simd, live.0[x / WORD][y].into());
+                for (channel, (first, second)) in first[y].iter_mut().zip(&mut second[y]).enumerate() {
+                    let lanes = |column: usize| &self.0[lane(corner + y, channel, corner + column)..][..WORD / 2];
+                    let values =
+                        u16x16::from_slice(simd, lanes(x)) & 0xff | u16x16::from_slice(simd, lanes(x + 1)) << 8;
+                    let old = u8x16::from_slice(simd, first).combine(*second);
+                    let new: u8x32<S> = live.select(values.to_bytes(), old);
+                    (*first, *second) = (new.split().0.into(), new.split().1.into());
+                    changes.0[x / WORD][y] |= new.simd_ne(old).to_bitmask() as u32;
+                }
+            }
+        }
+    }
+}
+
+/// Steps one column of vectors in a band.
+struct Brush<S: Simd, M> {
+    simd: S,
+    fates: Fates<S>,
+    mixer: M,
+    /// From the first channel, for each two rows. A channel at a time leaves enough registers.
+    known: [[Fate<S>; 4]; BAND / 2],
+}
+
+/// Vectors of the even and of the odd places of a row.
+#[derive(Clone, Copy)]
+struct Line<S: Simd> {
+    cells: [S::u16s; 2],
+    /// Each cell with its neighbours left and right.
+    sums: [S::u16s; 2],
+}
+
+impl<S: Simd, M: Mixer<S>> Brush<S, M> {
+    /// Goes two rows at a time, which share the sum of the two rows that both see.
+    #[inline(always)]
+    fn stroke<const CHANNEL: usize>(&mut self, pairs: &mut [[[u16; ROW]; 2]]) {
+        let Self { simd, fates, mixer, .. } = *self;
+        let [first, rest @ ..] = pairs else { return };
+        let (mut above, mut upper) = (read(simd, &first[0], CHANNEL), read(simd, &first[1], CHANNEL));
+        let mut targets = first;
+        for (next, known) in rest.iter_mut().zip(&mut self.known) {
+            let (lower, below) = (read(simd, &next[0], CHANNEL), read(simd, &next[1], CHANNEL));
+            for (index, fate) in known.iter_mut().enumerate() {
+                let (row, parity) = (index / 2, index % 2);
+                let (outer, cells) = if row == 0 { (above, upper.cells) } else { (below, lower.cells) };
+                let sum = upper.sums[parity] + lower.sums[parity] + outer.sums[parity];
+                if CHANNEL == 0 {
+                    *fate = fates.of(mixer, sum, cells[parity]);
+                }
+                let target = &mut targets[row][lane(0, CHANNEL, parity)..][..S::u16s::LEN];
+                fate.next(mixer, CHANNEL, sum, cells[parity]).store_slice(target);
+            }
+            (above, upper, targets) = (lower, below, next);
+        }
+    }
+}
+
+#[inline(always)]
+fn read<S: Simd>(simd: S, row: &[u16; ROW], channel: usize) -> Line<S> {
+    let from = |column: usize| &row[lane(0, channel, column)..][..S::u16s::LEN];
+    let cells = [S::u16s::from_slice(simd, from(1)), S::u16s::from_slice(simd, from(2))];
+    let shared = cells[0] + cells[1];
+    Line { cells, sums: [shared + S::u16s::from_slice(simd, from(0)), shared + S::u16s::from_slice(simd, from(3))] }
+}

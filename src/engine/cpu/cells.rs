@@ -1,0 +1,67 @@
+//! One generation of a tile, laid out for vectors.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use crate::engine::tiled::{Outline, PATCH, Report};
+use crate::geometry::Rect;
+use crate::pattern::{Rows, SIDE, span};
+
+/// Columns of 32-cell words, so that a vector holds one word of consecutive rows.
+#[derive(Clone, Zeroable)]
+pub struct Cells(pub [[u32; SIDE]; 4]);
+
+pub fn words(row: u128) -> [u32; 4] {
+    from_fn(|word| (row >> (32 * word)) as u32)
+}
+
+impl Cells {
+    pub const EMPTY: Self = Self([[0; _]; _]);
+
+    pub fn from_rows(rows: &Rows) -> Self {
+        Self(from_fn(|word| from_fn(|y| words(rows[y])[word])))
+    }
+
+    #[inline(always)]
+    pub fn row(&self, y: usize) -> u128 {
+        (0..4).fold(0, |row, word| row | u128::from(self.0[word][y]) << (32 * word))
+    }
+
+    #[inline(always)]
+    pub fn keep_within(&mut self, Rect { min, max }: Rect) {
+        for (column, within) in self.0.iter_mut().zip(words(span(min.x, max.x))) {
+            column[..min.y as usize].fill(0);
+            column[min.y as usize..max.y as usize].iter_mut().for_each(|word| *word &= within);
+            column[max.y as usize..].fill(0);
+        }
+    }
+
+    /// A bit for each of the 3×3 tiles around that has a difference from `other` within `depth`.
+    #[inline(always)]
+    pub fn watchers(&self, other: &Self, depth: usize) -> u16 {
+        let (top, bottom) = (self.sides(other, 0..depth, depth), self.sides(other, SIDE - depth..SIDE, depth));
+        top | self.sides(other, 0..SIDE, depth) << 3 | bottom << 6
+    }
+
+    #[inline(always)]
+    fn sides(&self, other: &Self, rows: Range<usize>, depth: usize) -> u16 {
+        let changed = |word: usize| rows.clone().fold(0, |any, y| any | self.0[word][y] ^ other.0[word][y]);
+        let (west, east) = (changed(0), changed(3));
+        let any = west | east != 0 || changed(1) | changed(2) != 0;
+        u16::from(west << (32 - depth) != 0) | u16::from(any) << 1 | u16::from(east >> (32 - depth) != 0) << 2
+    }
+
+    #[inline(always)]
+    pub fn report(&self) -> Report {
+        let (mut outline, mut population) = (0, 0);
+        for (index, patch) in self.0.as_flattened().as_chunks::<PATCH>().0.iter().enumerate() {
+            let count: u32 =
+                patch.chunks_exact(2).map(|pair| (u64::from(pair[0]) | u64::from(pair[1]) << 32).count_ones()).sum();
+            outline |= if count > 0 { 1 << (index / 4) | 16 << (index % 4) } else { 0 };
+            population += count;
+        }
+        Report { outline: Outline(outline), population, version: 0 }
+    }
+}

@@ -1,0 +1,56 @@
+//! The colours of a tile, and how a pass replaces them without a second copy of them all.
+
+use std::sync::{Arc, Mutex};
+
+use super::surroundings::MARGIN;
+use crate::colour::Rgb;
+use crate::pattern::SIDE;
+
+/// A row of a strip, channel by channel.
+pub type Swatch = [[u8; MARGIN]; 3];
+
+/// Strip by strip, so that a margin is one run of memory. What it holds for a dead cell is the colour that
+/// the cell was last seen with.
+#[derive(Clone, Copy)]
+pub struct Plane(pub [[Swatch; SIDE]; SIDE / MARGIN]);
+
+pub static BLACK: Plane = Plane([[[[0; _]; _]; _]; _]);
+
+impl Plane {
+    pub fn get(&self, x: usize, y: usize) -> Rgb {
+        Rgb::new([0, 1, 2].map(|channel| self.0[x / MARGIN][y][channel][x % MARGIN]))
+    }
+
+    pub fn set(&mut self, x: usize, y: usize, colour: Rgb) {
+        self.0[x / MARGIN][y].iter_mut().zip(colour.channels()).for_each(|(row, value)| row[x % MARGIN] = value);
+    }
+}
+
+/// Planes that nothing needs any more.
+///
+/// Each job of a pass holds the old planes that it reads, and paints a new one. The last to let go of an old
+/// plane leaves it here for the next job, so only the tiles along the front of a pass have two.
+#[derive(Default)]
+pub struct Spares(Mutex<Vec<Arc<Plane>>>);
+
+impl Spares {
+    pub fn let_go(&self, mut plane: Arc<Plane>) {
+        if let (Some(_), Ok(mut spares)) = (Arc::get_mut(&mut plane), self.0.lock()) {
+            spares.push(plane);
+        }
+    }
+
+    /// The same colours, in a plane that no other job reads.
+    pub fn unshare(&self, plane: Option<Arc<Plane>>) -> Arc<Plane> {
+        match plane {
+            Some(plane) if Arc::strong_count(&plane) == 1 => plane,
+            _ => {
+                let spare = self.0.lock().ok().and_then(|mut spares| spares.pop());
+                let mut copy = spare.unwrap_or_else(|| Arc::new(BLACK));
+                Arc::make_mut(&mut copy).0.copy_from_slice(&plane.as_deref().unwrap_or(&BLACK).0);
+                plane.into_iter().for_each(|plane| self.let_go(plane));
+                copy
+            }
+        }
+    }
+}

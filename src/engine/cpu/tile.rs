@@ -1,0 +1,64 @@
+//! What the CPU store keeps of a tile.
+
+use std::sync::Arc;
+
+use super::cells::Cells;
+use super::plane::{BLACK, Plane};
+use crate::engine::tiled::{Links, Report, Slot};
+use crate::pattern::{Block, SIDE};
+
+/// A slot that is not in use has no links.
+#[derive(Default)]
+pub struct Tile {
+    /// Absent until the side is first written, and while a pass is writing it.
+    pub sides: [Option<Box<Cells>>; 2],
+    /// Absent if no cell has a colour, and while a pass is painting them.
+    pub colours: Option<Arc<Plane>>,
+    pub links: Option<Links>,
+    pub reports: [Report; 2],
+    pub version: u32,
+    /// The last pass in which its cells changed.
+    pub changed_in: u64,
+}
+
+impl Tile {
+    pub fn fill(&mut self, side: usize, block: &Block) {
+        self.colours = block.has_colours().then(|| Arc::new(BLACK));
+        if let Some(plane) = self.colours.as_mut().map(Arc::make_mut) {
+            block.cells().for_each(|(x, y, colour)| plane.set(x, y, colour));
+        }
+        let report = self.sides[side].insert(Box::new(Cells::from_rows(&block.rows))).report();
+        self.record(side, report);
+    }
+
+    pub fn record(&mut self, side: usize, report: Report) {
+        self.reports[side] = report;
+        self.version = self.version.wrapping_add(1);
+    }
+}
+
+/// The present generation, as threads share it.
+pub struct Tiles<'a> {
+    pub tiles: &'a [Tile],
+    pub side: usize,
+    pub coloured: bool,
+}
+
+impl Tiles<'_> {
+    pub fn cells(&self, slot: Slot) -> &Cells {
+        self.tiles[slot as usize].sides[self.side].as_deref().unwrap_or(&Cells::EMPTY)
+    }
+
+    pub fn links(&self, slot: Slot) -> &Links {
+        self.tiles[slot as usize].links.as_ref().expect("only linked tiles are stepped")
+    }
+
+    pub fn block(&self, slot: Slot) -> Block {
+        let cells = self.cells(slot);
+        let mut block = Block { rows: Box::new(std::array::from_fn(|y| cells.row(y))), colours: None };
+        if let Some(plane) = &self.tiles[slot as usize].colours {
+            (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |x| plane.get(x, y)));
+        }
+        block
+    }
+}
