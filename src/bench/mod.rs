@@ -21,6 +21,8 @@ use crate::world::World;
 /// Rounds go on until they have taken this long, within these counts.
 const ENOUGH_SECONDS: f64 = 6.0;
 const ROUNDS: std::ops::RangeInclusive<usize> = 3..=11;
+/// Cores that have idled through another contestant's turn take this long to reach their full speed.
+const WARM_UP_SECONDS: f64 = 0.3;
 
 /// Runs rounds, each of which times every contestant once, and gives each contestant's median.
 /// Taking turns keeps their ratios fair on a machine whose speed drifts. `quick` runs one round.
@@ -48,6 +50,18 @@ fn time_step(world: &mut World, generations: u64) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
+/// Steps new worlds until one ends after the warm-up, and gives that with its seconds.
+fn take_turn(quick: bool, generations: u64, mut make: impl FnMut() -> Result<World>) -> Result<(World, f64)> {
+    let started = Instant::now();
+    loop {
+        let mut world = make()?;
+        let seconds = time_step(&mut world, generations)?;
+        if quick || started.elapsed().as_secs_f64() >= WARM_UP_SECONDS {
+            return Ok((world, seconds));
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Measurement {
     pub workload: &'static str,
@@ -65,18 +79,23 @@ pub struct Measurement {
 }
 
 impl Workload {
+    /// The world at the generation where the clock starts. A software driver would take minutes to reach it.
+    fn origin(&self, backends: &[Backend]) -> Result<World> {
+        let hardware = backends.iter().find(|backend| backend.gpu().is_some_and(|gpu| !gpu.is_software()));
+        let mut origin = self.world(hardware.cloned().map_or_else(|| Cpu::open(None).map(Backend::Cpu), Ok)?)?;
+        origin.step(self.from)?;
+        Ok(origin)
+    }
+
     pub fn measure(
         &self,
         backends: &[Backend],
         textbook: Option<&Textbook<'_>>,
         quick: bool,
     ) -> Result<Vec<Measurement>> {
-        // A software driver would take minutes to reach the start.
-        let hardware = backends.iter().find(|backend| backend.gpu().is_some_and(|gpu| !gpu.is_software()));
-        let mut origin = self.world(hardware.cloned().map_or_else(|| Cpu::open(None).map(Backend::Cpu), Ok)?)?;
-        origin.step(self.from)?;
-        let golly = if self.beside_golly { Golly::on(&mut origin)? } else { None };
-        let (mut origin, textbook) = (self.is_slow_to_make().then_some(origin), textbook.filter(|_| self.is_dense()));
+        let mut origin = (self.beside_golly || self.from > 0).then(|| self.origin(backends)).transpose()?;
+        let golly = origin.as_mut().filter(|_| self.beside_golly).map(Golly::on).transpose()?.flatten();
+        let (mut origin, textbook) = (origin.filter(|_| self.from > 0), textbook.filter(|_| self.is_dense()));
 
         // A round gives the seconds of each engine, then those of QuickLife, then the textbook's rate.
         let (mut ends, mut correct) = (vec![Default::default(); backends.len()], vec![true; backends.len()]);
@@ -84,10 +103,11 @@ impl Workload {
             let quicklife = golly.as_ref().map(|golly| golly.run(self.generations)).transpose()?;
             let mut times = Vec::new();
             for (index, backend) in backends.iter().enumerate() {
-                let mut world = origin
-                    .as_mut()
-                    .map_or_else(|| self.world(backend.clone()), |origin| origin.duplicate_on(backend.clone()))?;
-                times.push(time_step(&mut world, self.generations)?);
+                let (mut world, seconds) = take_turn(quick, self.generations, || match &mut origin {
+                    Some(origin) => origin.duplicate_on(backend.clone()),
+                    None => self.world(backend.clone()),
+                })?;
+                times.push(seconds);
                 let digest = world.digest()?;
                 correct[index] &=
                     digest == self.digest && quicklife.is_none_or(|run| run.population == world.population());

@@ -115,10 +115,6 @@ impl Workload {
         self.tier == Tier::Hardware
     }
 
-    pub(super) fn is_slow_to_make(&self) -> bool {
-        self.from > 0
-    }
-
     pub(super) fn world(&self, backend: Backend) -> Result<World> {
         let mut start = Start::new(backend.clone(), Budget::of_this_machine(), Choices::default());
         match self.cells {

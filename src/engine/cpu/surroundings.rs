@@ -101,14 +101,14 @@ impl Surroundings {
     /// From the first column with a live cell to the last, where the west margin starts at 0.
     #[inline(always)]
     pub fn live_columns(&self) -> Range<usize> {
-        let mut live = EXTENT..0;
+        let (mut start, mut end) = (EXTENT, 0);
         for word in 0..WORDS {
             if let cells @ 1.. = (0..EXTENT).fold(0, |any, row| any | self.word(word, row)) {
-                let (first, last) = (cells.trailing_zeros() as usize, cells.ilog2() as usize);
-                live = live.start.min(32 * word + first)..32 * word + last + 1;
+                start = start.min(32 * word + cells.trailing_zeros() as usize);
+                end = 32 * word + cells.ilog2() as usize + 1;
             }
         }
-        live
+        start..end
     }
 
     /// A word of a row, if that is cut into words from the start of the west margin.
