@@ -3,6 +3,8 @@ use std::ops::Range;
 use super::check::trial;
 use super::gpu::{Tuning, Variant};
 use super::*;
+use crate::colour::Scheme;
+use crate::geometry::{GridSize, Topology};
 use crate::testing::{cpu, gpu};
 
 fn assert_trials(backend: &Backend, seeds: Range<u64>) {
@@ -40,5 +42,30 @@ fn the_cpu_equals_the_reference() {
 fn every_instruction_set_equals_the_reference() {
     for cpu in Cpu::every_level(Some(1)).unwrap() {
         assert_trials(&Backend::Cpu(cpu), 300..336);
+    }
+}
+
+/// The trials' soups are smaller than a tile, and the CPU takes short cuts where tiles are full.
+#[test]
+fn a_soup_of_many_full_tiles_equals_the_reference() {
+    let (size, black) = (GridSize::new(272, 400).unwrap(), Some(Rgb::BLACK));
+    for (topology, scheme, rule, colour) in [
+        (Topology::Open, Scheme::Black, "B3/S23", black),
+        (Topology::Open, Scheme::Hybrid, "B3/S23", None),
+        (Topology::Wrap, Scheme::Hybrid, "B368/S245", None),
+        (Topology::Closed, Scheme::Rainbow, "B36/S23", None),
+    ] {
+        let layout = Layout { grid: Grid::new(topology, size), coloured: colour != black, budget: Budget(u64::MAX) };
+        let law = Law { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
+        let census = |backend: Backend| {
+            let mut engine = backend.engine(layout);
+            engine.sow(&Soup::new(size.rect(), 5, 0.4, colour)).unwrap();
+            engine.step(law, &mut 0, 35).unwrap();
+            engine.census().unwrap()
+        };
+        let expected = census(Backend::Reference);
+        for backend in Cpu::every_level(None).unwrap().into_iter().map(Backend::Cpu).chain([gpu().into()]) {
+            assert_eq!(census(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
+        }
     }
 }

@@ -9,9 +9,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask8x32, u8x16, u8x32, u16x16};
 
 use super::cells::Cells;
+use super::cone::{Cone, vectors};
 use super::mixer::{ALIVE, Fate, Fates, Mixer};
 use super::plane::Plane;
-use super::surroundings::{Cone, EXTENT, MARGIN, Surroundings, vectors};
+use super::surroundings::{EXTENT, MARGIN, Surroundings};
 use crate::engine::tiled::Piece;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{SIDE, ones, span};
@@ -26,15 +27,27 @@ const ROW: usize = 3 * 2 * HALF;
 /// The cells of a word, which are loaded and unloaded together.
 const WORD: usize = 32;
 
-/// Lanes as `mixer` has them, row by row.
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub struct Canvas([u16; (EXTENT + 1) * ROW]);
+pub struct Canvas {
+    /// As `mixer` has them, row by row.
+    lanes: [u16; (EXTENT + 1) * ROW],
+    /// The first rows of each generation, of the last tile and of this one, in turns.
+    relays: [[[u16; 2 * ROW]; MARGIN]; 2],
+    turn: usize,
+}
 
 /// The part of the canvas that a pass works on.
 pub struct Area {
     pub rows: Cone,
     pub columns: Cone,
+}
+
+impl Area {
+    /// Whether every generation has its first rows stepped from side to side.
+    pub fn can_relay(&self) -> bool {
+        self.rows.after(1).start == 0 && self.columns.live.start < MARGIN && self.columns.live.end > MARGIN + SIDE
+    }
 }
 
 #[inline(always)]
@@ -63,8 +76,8 @@ impl Canvas {
                     let values = u8x16::from_slice(simd, &first[channel]).combine(second[channel]);
                     let values = values.bitcast::<u16x16<S>>() & live;
                     let (even, odd) = (values & 0xff | live << 8 & ALIVE, values >> 8 | live & ALIVE);
-                    even.store_slice(&mut self.0[lane(row, channel, left)..][..WORD / 2]);
-                    odd.store_slice(&mut self.0[lane(row, channel, left + 1)..][..WORD / 2]);
+                    even.store_slice(&mut self.lanes[lane(row, channel, left)..][..WORD / 2]);
+                    odd.store_slice(&mut self.lanes[lane(row, channel, left + 1)..][..WORD / 2]);
                 }
             }
         }
@@ -75,7 +88,7 @@ impl Canvas {
             for x in ones(cells.row(y as usize) & span(from.x, from.x + to.size().x)) {
                 let place = Point::new(x as i64, y) - from + to.min + MARGIN as i64;
                 for (channel, value) in plane.get(x, y as usize).channels().into_iter().enumerate() {
-                    self.0[lane(place.y as usize, channel, place.x as usize)] = u16::from(value) | ALIVE;
+                    self.lanes[lane(place.y as usize, channel, place.x as usize)] = u16::from(value) | ALIVE;
                 }
             }
         }
@@ -101,16 +114,23 @@ impl Canvas {
                     continue;
                 }
                 brush.mixer = mixer(stage);
+                if area.rows.is_relayed && rows.end == SIDE && stage > 1 {
+                    self.lanes[SIDE * ROW..][..2 * ROW].copy_from_slice(&self.relays[1 - self.turn][stage - 2]);
+                }
                 for left in vectors(area.columns.after(stage), 2 * S::u16s::LEN) {
-                    let lanes = &mut self.0[lane(rows.start, 0, left)..][..(rows.len() + 2) * ROW];
+                    let lanes = &mut self.lanes[lane(rows.start, 0, left)..][..(rows.len() + 2) * ROW];
                     let pairs = lanes.as_chunks_mut().0.as_chunks_mut().0;
                     brush.stroke::<0>(pairs);
                     brush.stroke::<1>(pairs);
                     brush.stroke::<2>(pairs);
                 }
                 walls.into_iter().for_each(|walls| self.keep_within(walls, rows.clone(), stage));
+                if rows.start == 0 && area.rows.depth == MARGIN {
+                    self.relays[self.turn][stage - 1].copy_from_slice(&self.lanes[..2 * ROW]);
+                }
             }
         }
+        self.turn = 1 - self.turn;
     }
 
     /// Kills the cells of this `stage` that are outside a rectangle, which is measured from the tile's corner.
@@ -118,7 +138,7 @@ impl Canvas {
         let [min, max] = [walls.min, walls.max].map(|corner| (corner + (MARGIN - stage) as i64).max(Point::ZERO));
         for row in rows {
             let within = if (min.y..max.y).contains(&(row as i64)) { min.x as usize..max.x as usize } else { 0..0 };
-            for (index, half) in self.0[row * ROW..][..ROW].chunks_exact_mut(HALF).enumerate() {
+            for (index, half) in self.lanes[row * ROW..][..ROW].chunks_exact_mut(HALF).enumerate() {
                 let lanes_before = |column: usize| (column + 1 - index % 2) / 2;
                 half[..lanes_before(within.start)].fill(0);
                 half[lanes_before(within.end)..].fill(0);
@@ -138,7 +158,7 @@ impl Canvas {
             for y in own(&area.rows) {
                 let live = mask8x32::from_bitmask(simd, live.0[x / WORD][y].into());
                 for (channel, (first, second)) in first[y].iter_mut().zip(&mut second[y]).enumerate() {
-                    let lanes = |column: usize| &self.0[lane(corner + y, channel, corner + column)..][..WORD / 2];
+                    let lanes = |column: usize| &self.lanes[lane(corner + y, channel, corner + column)..][..WORD / 2];
                     let values =
                         u16x16::from_slice(simd, lanes(x)) & 0xff | u16x16::from_slice(simd, lanes(x + 1)) << 8;
                     let old = u8x16::from_slice(simd, first).combine(*second);

@@ -8,17 +8,21 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::cells::Cells;
-use super::surroundings::{Cone, EXTENT, MARGIN, Surroundings, WORDS, vectors};
+use super::cone::{Cone, vectors};
+use super::surroundings::{EXTENT, MARGIN, Surroundings, WORDS};
 use crate::engine::circuit::{Circuit, Sum, add};
 use crate::pattern::SIDE;
 
 /// Cell x of the ring is in word x mod 5, at bit (x − x mod 5) mod 32. No two cells share that place,
 /// because 5 and 32 have no common factor, and dealing takes only masks and a rotation.
-///
-/// A column has room for a vector past its end.
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub struct Rings([[u32; EXTENT + 32]; WORDS]);
+pub struct Rings {
+    /// Each has room for a vector past its end.
+    columns: [[u32; EXTENT + 32]; WORDS],
+    /// The first rows of each generation of the last tile.
+    relay: [[[u32; 2]; WORDS]; MARGIN],
+}
 
 /// The bits of a plain word whose cells go to a dealt one.
 const fn share(plain: usize, dealt: usize) -> u32 {
@@ -29,10 +33,12 @@ const fn share(plain: usize, dealt: usize) -> u32 {
 impl Rings {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, from: &Surroundings, rows: &Cone) {
-        self.0.as_flattened_mut().fill(0);
+        if !rows.is_full() {
+            self.columns.as_flattened_mut().fill(0);
+        }
         for row in vectors(rows.after(0), S::u32s::LEN) {
             let plain = load_row(simd, &from.0, row);
-            for (word, column) in self.0.iter_mut().enumerate() {
+            for (word, column) in self.columns.iter_mut().enumerate() {
                 let mut cells = S::u32s::splat(simd, 0);
                 for (source, plain) in plain.iter().copied().enumerate() {
                     cells |= plain & share(source, word);
@@ -45,8 +51,7 @@ impl Rings {
     /// Computes the generation of this `stage`, from 1.
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, circuit: impl Circuit<S::u32s>, rows: &Cone, stage: usize) {
-        let rows = rows.after(stage);
-        for row in vectors(rows.start..rows.end.min(EXTENT), S::u32s::LEN) {
+        for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
             let [(a, in_a), (b, in_b), (c, in_c), (d, in_d), (e, in_e)] = [
                 self.read(simd, 0, row),
                 self.read(simd, 1, row),
@@ -58,16 +63,22 @@ impl Rings {
             let [first, second] = circuit.next([before, a, b, c], [in_a, in_b]);
             let [third, fourth] = circuit.next([b, c, d, e], [in_c, in_d]);
             let [fifth, _] = circuit.next([d, e, after, after], [in_e, in_e]);
-            for (column, cells) in self.0.iter_mut().zip(&[first, second, third, fourth, fifth]) {
+            for (column, cells) in self.columns.iter_mut().zip(&[first, second, third, fourth, fifth]) {
                 cells.store_slice(&mut column[row..][..S::u32s::LEN]);
             }
+        }
+        for (column, relay) in self.columns.iter_mut().zip(&mut self.relay[stage - 1]) {
+            if rows.is_relayed {
+                column[SIDE..][..2].copy_from_slice(relay);
+            }
+            relay.copy_from_slice(&column[..2]);
         }
     }
 
     /// The cells of the row after `row`, and each of them counted with its neighbours above and below.
     #[inline(always)]
     fn read<S: Simd>(&self, simd: S, word: usize, row: usize) -> (Sum<S::u32s>, S::u32s) {
-        let rows = &self.0[word][row..][..S::u32s::LEN + 2];
+        let rows = &self.columns[word][row..][..S::u32s::LEN + 2];
         let above = S::u32s::from_slice(simd, &rows[..S::u32s::LEN]);
         let cells = S::u32s::from_slice(simd, &rows[1..][..S::u32s::LEN]);
         (add(above, S::u32s::from_slice(simd, &rows[2..]), cells), cells)
@@ -76,7 +87,7 @@ impl Rings {
     /// Kills the cells of this `stage` that `allowed` did not have at the start.
     #[inline(always)]
     pub fn keep_within(&mut self, allowed: &Self, stage: usize) {
-        for (column, allowed) in self.0.iter_mut().zip(&allowed.0) {
+        for (column, allowed) in self.columns.iter_mut().zip(&allowed.columns) {
             column[..EXTENT].iter_mut().zip(&allowed[stage..][..EXTENT]).for_each(|(cells, allowed)| *cells &= allowed);
         }
     }
@@ -84,10 +95,12 @@ impl Rings {
     /// Writes out the tile's own cells of this `stage`.
     #[inline(always)]
     pub fn unload<S: Simd>(&self, simd: S, rows: &Cone, stage: usize, to: &mut Cells) {
+        if !rows.is_full() {
+            *to = Cells::EMPTY;
+        }
         let (rows, top) = (rows.after(stage), MARGIN - stage);
-        to.0.as_flattened_mut().fill(0);
         for y in vectors(rows.start.saturating_sub(top)..rows.end.saturating_sub(top).min(SIDE), S::u32s::LEN) {
-            let mut dealt = load_row(simd, &self.0, top + y);
+            let mut dealt = load_row(simd, &self.columns, top + y);
             for (word, cells) in dealt.iter_mut().enumerate() {
                 *cells = rotate_left::<S>(*cells, word as u32);
             }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod cells;
+mod cone;
 mod kernel;
 mod machine;
 mod mixer;
@@ -101,16 +102,14 @@ impl CpuStore {
             self.in_use().into_iter().for_each(|slot| self.wakefulness.stir(slot));
         }
         let mut jobs = self.take_jobs();
-        // Going to and fro starts each pass on the tiles that are still in the cache.
-        if self.side == 1 {
-            jobs.reverse();
-        }
         let pass = Pass { level: self.cpu.level, tiles: &self.present(), spares: &self.spares, law, depth, generation };
-        let work = |jobs: &mut [Job]| DESK.with_borrow_mut(|desk| jobs.iter_mut().for_each(|job| pass.run(desk, job)));
+        let work = |jobs: &mut [Job]| DESK.with_borrow_mut(|desk| pass.run(desk, jobs));
         if jobs.len() < FEWEST_SHARED {
             work(&mut jobs);
         } else {
-            self.cpu.threads.install(|| jobs.par_chunks_mut(4).for_each(work));
+            // Longer runs relay more, and shorter ones are shared out more evenly.
+            let run = (jobs.len() / (8 * self.cpu.threads.current_num_threads())).clamp(4, 16);
+            self.cpu.threads.install(|| jobs.par_chunks_mut(run).for_each(work));
         }
         self.updates += (jobs.len() * depth * AREA) as u64;
         self.finish(jobs);

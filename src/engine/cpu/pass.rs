@@ -8,16 +8,19 @@ use fearless_simd::{Level, dispatch};
 
 use super::canvas::{Area, Canvas};
 use super::cells::Cells;
+use super::cone::Cone;
 use super::kernel::Rings;
 use super::mixer::{Fates, Fixed, Mean, MeanOfThree};
 use super::plane::{BLACK, Plane, Spares};
-use super::surroundings::{Cone, EXTENT, Surroundings};
+use super::surroundings::{EXTENT, MARGIN, Surroundings};
 use super::tile::Tiles;
 use crate::colour::Scheme;
 use crate::engine::Law;
 use crate::engine::circuit::{Circuit, Life, Table};
 use crate::engine::tiled::{CENTRE, Links, Report, Slot};
 use crate::rule::Rule;
+
+const SOUTH: usize = CENTRE + 3;
 
 /// What all the tiles of a pass share.
 #[derive(Clone, Copy)]
@@ -63,20 +66,40 @@ impl Pass<'_> {
         self.depth.max(2)
     }
 
-    pub fn run(self, desk: &mut Desk, job: &mut Job) {
-        let rows = dispatch!(self.level, simd => match self.law.rule {
-            Rule::LIFE => self.step(simd, Life, desk, job),
-            rule => self.step(simd, &table(simd, rule), desk, job),
-        });
-        if let (Some(rows), true) = (rows, self.tiles.coloured) {
-            dispatch!(self.level, simd => self.paint(simd, rows, desk, job));
+    /// Jobs go fastest from the bottom of a column of tiles to its top.
+    pub fn run(self, desk: &mut Desk, jobs: &mut [Job]) {
+        let mut relaying = None;
+        for job in jobs {
+            let links = self.tiles.links(job.slot);
+            let is_plain = self.depth == MARGIN && !links.is_edge();
+            let is_relayed = is_plain && relaying.is_some() && links.around[SOUTH] == relaying;
+            let rows = dispatch!(self.level, simd => match self.law.rule {
+                Rule::LIFE => self.step(simd, Life, is_relayed, desk, job),
+                rule => self.step(simd, &table(simd, rule), is_relayed, desk, job),
+            });
+            let can_relay = rows.is_some_and(|rows| {
+                !self.tiles.coloured || {
+                    let columns = Cone::new(desk.surroundings.live_columns(), self.depth);
+                    let area = Area { rows: Cone { depth: self.depth, ..rows }, columns };
+                    dispatch!(self.level, simd => self.paint(simd, &area, desk, job));
+                    area.can_relay()
+                }
+            });
+            relaying = (is_plain && can_relay).then_some(job.slot);
+            job.sources.drain(..).flatten().for_each(|plane| self.spares.let_go(plane));
         }
-        job.sources.drain(..).flatten().for_each(|plane| self.spares.let_go(plane));
     }
 
     /// Steps the cells, and gives the rows that had live ones.
     #[inline(always)]
-    fn step<S: Simd>(self, simd: S, circuit: impl Circuit<S::u32s>, desk: &mut Desk, job: &mut Job) -> Option<Cone> {
+    fn step<S: Simd>(
+        self,
+        simd: S,
+        circuit: impl Circuit<S::u32s>,
+        is_relayed: bool,
+        desk: &mut Desk,
+        job: &mut Job,
+    ) -> Option<Cone> {
         let (Desk { surroundings, rings, walls, probe, .. }, links) = (desk, self.tiles.links(job.slot));
         surroundings.gather(self.tiles, links);
         let Some(live) = surroundings.live_rows(simd) else {
@@ -84,10 +107,10 @@ impl Pass<'_> {
             return None;
         };
         let (input, output) = (self.tiles.cells(job.slot), job.output.get_or_insert_with(bytemuck::zeroed_box));
-        let rows = Cone { live, depth: self.compared_depth() };
+        let rows = Cone { live, depth: self.compared_depth(), is_relayed };
         rings.load(simd, surroundings, &rows);
         if let Some(within) = links.walls {
-            walls.load(simd, &Surroundings::filled(within), &Cone { live: 0..EXTENT, ..rows });
+            walls.load(simd, &Surroundings::filled(within), &Cone::new(0..EXTENT, rows.depth));
         }
         for stage in 1..=rows.depth {
             rings.step(simd, circuit, &rows, stage);
@@ -106,12 +129,11 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn paint<S: Simd>(self, simd: S, rows: Cone, desk: &mut Desk, job: &mut Job) {
+    fn paint<S: Simd>(self, simd: S, area: &Area, desk: &mut Desk, job: &mut Job) {
         let (Desk { surroundings, canvas, recoloured, .. }, links) = (desk, self.tiles.links(job.slot));
         let (Law { rule, colouring }, depth) = (self.law, self.depth);
-        let area = Area { rows: Cone { depth, ..rows }, columns: Cone { live: surroundings.live_columns(), depth } };
         let source = |index: usize| job.sources[index].as_deref().unwrap_or(&BLACK);
-        canvas.load(simd, &area, surroundings, std::array::from_fn(source));
+        canvas.load(simd, area, surroundings, std::array::from_fn(source));
         for (index, piece) in (9..).zip(&links.seam) {
             canvas.load_piece(piece, self.tiles.cells(piece.source), source(index));
         }
@@ -119,19 +141,19 @@ impl Pass<'_> {
         let fates = Fates::new(simd, rule);
         if colouring.scheme != Scheme::Hybrid {
             let mixer = |stage: usize| Fixed(colouring.inserted(self.generation + stage as u64));
-            canvas.step(simd, &area, fates, mixer, links.walls);
+            canvas.step(simd, area, fates, mixer, links.walls);
         } else if rule.always_has_parents(3) {
-            canvas.step(simd, &area, fates, |_| MeanOfThree, links.walls);
+            canvas.step(simd, area, fates, |_| MeanOfThree, links.walls);
         } else {
             let mean = Mean::new(simd);
-            canvas.step(simd, &area, fates, |_| mean, links.walls);
+            canvas.step(simd, area, fates, |_| mean, links.walls);
         }
 
         job.colours = job.sources[CENTRE].take();
         let Some(output) = &job.output else { return };
         if job.report.population > 0 {
             let plane = self.spares.unshare(job.colours.take());
-            canvas.unload(simd, &area, output, Arc::make_mut(job.colours.insert(plane)), recoloured);
+            canvas.unload(simd, area, output, Arc::make_mut(job.colours.insert(plane)), recoloured);
             job.watchers |= recoloured.watchers(&Cells::EMPTY, depth);
         }
         // The hue moves on, so a cell that is born in the colour that it last had will not be next time.

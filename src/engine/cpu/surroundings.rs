@@ -45,7 +45,8 @@ impl Surroundings {
 
     #[inline(always)]
     fn gather_rows<const ROWS: usize>(&mut self, tiles: &Tiles<'_>, slots: &[Option<u32>], from: usize, to: usize) {
-        let [west, middle, east] = [0, 1, 2].map(|side| &tiles.cells(slots[side].unwrap_or(0)).0);
+        let tile = |side: usize| &tiles.cells(slots[side].unwrap_or(0)).0;
+        let (west, middle, east) = (tile(0), tile(1), tile(2));
         for (column, source) in self.0.iter_mut().zip(middle) {
             column[to..][..ROWS].copy_from_slice(&source[from..][..ROWS]);
         }
@@ -116,31 +117,4 @@ impl Surroundings {
     pub fn word(&self, word: usize, row: usize) -> u32 {
         self.0[(word + WORDS - 1) % WORDS][row] >> MARGIN | self.0[word][row] << MARGIN
     }
-}
-
-/// The rows, or the columns, that matter in a pass.
-///
-/// Both kernels step in place, by writing each cell over the first of the cells that it is made from.
-/// So every generation lies one place before the last, and those are the places meant here.
-#[derive(Clone)]
-pub struct Cone {
-    /// Where the live cells are at the start.
-    pub live: Range<usize>,
-    /// The generations that will be stepped.
-    pub depth: usize,
-}
-
-impl Cone {
-    /// The places that life can have reached after `stage` generations, and the tile can still see.
-    #[inline(always)]
-    pub fn after(&self, stage: usize) -> Range<usize> {
-        let seen = MARGIN - self.depth..MARGIN + SIDE + self.depth - 2 * stage;
-        self.live.start.saturating_sub(2 * stage).max(seen.start)..self.live.end.min(seen.end)
-    }
-}
-
-/// The first place of each vector that covers a part of `places`.
-#[inline(always)]
-pub fn vectors(places: Range<usize>, lanes: usize) -> impl Iterator<Item = usize> {
-    (places.start / lanes..places.end.div_ceil(lanes)).map(move |vector| vector * lanes)
 }

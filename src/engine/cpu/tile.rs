@@ -45,6 +45,7 @@ pub struct Tiles<'a> {
 }
 
 impl Tiles<'_> {
+    #[inline(always)]
     pub fn cells(&self, slot: Slot) -> &Cells {
         self.tiles[slot as usize].sides[self.side].as_deref().unwrap_or(&Cells::EMPTY)
     }

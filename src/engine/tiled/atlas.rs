@@ -136,8 +136,9 @@ impl Atlas {
         }
         self.layout.budget.allow(self.held, store.tile_bytes(), "the world")?;
         let mut places = std::mem::take(&mut self.unsettled);
-        // Squares of 64×64 tiles, so that a page gets a compact region and a short seam.
-        places.sort_unstable_by_key(|place| (place.y >> 6, place.x >> 6, place.y, place.x));
+        // Squares of 64×64 tiles, so that a page gets a compact region and a short seam. Within them,
+        // columns from the bottom up, in which order the CPU steps tiles fastest.
+        places.sort_unstable_by_key(|place| (place.y >> 6, place.x >> 6, place.x, -place.y));
         places.dedup();
         let (wanted, unwanted): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| self.sites[place].holds > 0);
         unwanted.into_iter().for_each(|place| self.remove(place, store));
