@@ -2,7 +2,9 @@
 // A birth writes a dead cell and reads live ones, so one plane of colours is updated in place.
 
 fn sum_at(row: Row, word: u32) -> Sum {
-    return sum(vec4(row.margin, row.cells.xyz)[word], row.cells[word], vec4(row.cells.yzw, row.margin)[word]);
+    let west = vec4(row.margin, row.cells.xyz)[word];
+    let east = vec4(row.cells.yzw, row.margin)[word];
+    return add((row.cells[word] << 1u) | (west >> 31u), (row.cells[word] >> 1u) | (east << 31u), row.cells[word]);
 }
 
 fn next_word(above: Row, row: Row, below: Row, word: u32) -> u32 {

@@ -8,19 +8,16 @@
 const STAGES = max(DEPTH, 2);
 const STRIPS = SIDE / STRIP_ROWS;
 
-// Four words of cells and the margin.
-alias Words = array<u32, 5>;
-
 // What enters each stage, and leaves the last: two rows from the turn before, and then this turn's.
 // Each stage's rows lie one higher than those of the stage before.
-var<private> generations: array<array<Words, ROWS + 2>, STAGES + 1>;
+var<private> generations: array<array<Ring, ROWS + 2>, STAGES + 1>;
 // The tile's own rows, kept until the last stage has caught up with them.
 var<private> inputs: array<vec4<u32>, STAGES + ROWS>;
 var<private> above: Sum;
 var<private> middle: Sum;
 
 var<private> walls: vec4<i32>;
-var<private> within_walls: Words;
+var<private> within_walls: Ring;
 
 var<private> top: i32;
 var<private> population: u32;
@@ -28,23 +25,18 @@ var<private> columns: vec4<u32>;
 var<private> outline: u32;
 var<private> watching: u32;
 
-fn words_of(row: Row) -> Words {
-    return Words(row.cells.x, row.cells.y, row.cells.z, row.cells.w, row.margin);
-}
-
 fn cells_at(stage: i32, row: i32) -> vec4<u32> {
-    let words = generations[stage][row + 2];
-    return vec4(words[0], words[1], words[2], words[3]);
+    return collect(generations[stage][row + 2]);
 }
 
 fn load(row: i32, y: i32) {
     let loaded = load_row(y + row);
-    generations[0][row + 2] = words_of(loaded);
+    generations[0][row + 2] = deal(loaded);
     inputs[STAGES + row] = loaded.cells;
 }
 
 fn sum_at(stage: i32, word: i32, row: i32) -> Sum {
-    return sum(generations[stage][row][(word + 4) % 5], generations[stage][row][word], generations[stage][row][(word + 1) % 5]);
+    return sum_across(generations[stage][row], word);
 }
 
 fn walled(cells: u32, word: i32, y: i32) -> u32 {
@@ -119,7 +111,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         walls = links[slot].walls;
         let beyond = vec4(i32(SIDE), -32, 0, 0);
         let sides = word_spans(walls.x - beyond, walls.z - beyond);
-        within_walls = words_of(Row(span(walls.x, walls.z), (sides.x & 0xffffu) | (sides.y & 0xffff0000u)));
+        within_walls = deal(Row(span(walls.x, walls.z), (sides.x & 0xffffu) | (sides.y & 0xffff0000u)));
     }
 
     var y = -STAGES;

@@ -60,7 +60,7 @@ impl FromStr for Rgb {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let numbers: Result<Vec<u8>, _> = text.split(',').map(|n| n.trim().parse()).collect();
+        let numbers: Result<Vec<_>, _> = text.split(',').map(|n| n.trim().parse::<u8>()).collect();
         match numbers.as_deref() {
             Ok(&[red, green, blue]) => Ok(Self::new([red, green, blue])),
             _ => refuse!("expected R,G,B, each from 0 to 255, such as 255,128,0"),

@@ -17,10 +17,8 @@ var<private> ghost: u32;
 var<private> own_cells: vec4<i32>;
 var<private> own_columns: vec4<u32>;
 
-fn sum(west: u32, cells: u32, east: u32) -> Sum {
-    let left = (cells << 1u) | (west >> 31u);
-    let right = (cells >> 1u) | (east << 31u);
-    return Sum(left ^ right ^ cells, (left & right) | ((left ^ right) & cells));
+fn add(a: u32, b: u32, c: u32) -> Sum {
+    return Sum(a ^ b ^ c, (a & b) | ((a ^ b) & c));
 }
 
 fn awake_tiles() -> u32 {

@@ -58,7 +58,7 @@ impl Program {
             Self::Wake => (shaders!("wake"), &[OUTPUT]),
             Self::Link => (shaders!("link"), &[INPUT]),
             Self::Vacate => (shaders!("vacate"), &[INPUT]),
-            Self::Step(..) => (shaders!("shared/rows", "step"), &[]),
+            Self::Step(..) => (shaders!("shared/rows", "shared/ring", "step"), &[]),
             Self::Paint(..) => (shaders!("shared/rows", "paint"), &[]),
             Self::Job(Job::Seam, _) => (shaders!("seam"), &[INPUT, OUTPUT, OUTPUT]),
             Self::Job(Job::Upload, _) => (shaders!("upload"), &[INPUT, INPUT]),

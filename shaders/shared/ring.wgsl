@@ -1,0 +1,47 @@
+// A row's 160 cells, dealt out to five words in turn, so that the cells left and right of a word are other
+// words. Only the step from the last word round to the first moves bits.
+//
+// Cell x is in word x mod 5, at bit (x - x mod 5) mod 32. No two cells share that place, because 5 and 32
+// have no common factor, and dealing takes only masks and a rotation.
+
+alias Ring = array<u32, 5>;
+
+fn rotate_left(cells: u32, by: u32) -> u32 {
+    return (cells << (by % 32u)) | (cells >> ((32u - by) % 32u));
+}
+
+// The bits of a plain word whose cells go to a dealt one.
+fn share(plain: u32, dealt: u32) -> u32 {
+    return 0x42108421u << ((dealt + 3u * plain) % 5u);
+}
+
+fn dealt_word(row: Row, word: u32) -> u32 {
+    let cells = (row.cells.x & share(0u, word)) | (row.cells.y & share(1u, word)) | (row.cells.z & share(2u, word))
+        | (row.cells.w & share(3u, word)) | (row.margin & share(4u, word));
+    return rotate_left(cells, 32u - word);
+}
+
+fn deal(row: Row) -> Ring {
+    return Ring(dealt_word(row, 0u), dealt_word(row, 1u), dealt_word(row, 2u), dealt_word(row, 3u), dealt_word(row, 4u));
+}
+
+fn plain_part(cells: u32, word: u32) -> vec4<u32> {
+    return vec4(rotate_left(cells, word)) & vec4(share(0u, word), share(1u, word), share(2u, word), share(3u, word));
+}
+
+// The tile's own cells.
+fn collect(ring: Ring) -> vec4<u32> {
+    return plain_part(ring[0], 0u) | plain_part(ring[1], 1u) | plain_part(ring[2], 2u) | plain_part(ring[3], 3u)
+        | plain_part(ring[4], 4u);
+}
+
+// Words 0 and 1 begin with the same two terms, as do 2 and 3, and the compiler adds those once.
+fn sum_across(ring: Ring, word: i32) -> Sum {
+    switch word {
+        case 0: { return add(ring[0], ring[1], rotate_left(ring[4], 5u)); }
+        case 1: { return add(ring[0], ring[1], ring[2]); }
+        case 2: { return add(ring[2], ring[3], ring[1]); }
+        case 3: { return add(ring[2], ring[3], ring[4]); }
+        default: { return add(ring[3], ring[4], rotate_left(ring[0], 27u)); }
+    }
+}
