@@ -7,6 +7,8 @@
 
 const STAGES = max(DEPTH, 2);
 const STRIPS = SIDE / STRIP_ROWS;
+// So the rows that a turn finishes are all in the strip, or all above it.
+const_assert 2 * STAGES % ROWS == 0 && STRIP_ROWS % ROWS == 0;
 
 // What enters each stage, and leaves the last: two rows from the turn before, and then this turn's.
 // Each stage's rows lie one higher than those of the stage before.
@@ -19,15 +21,12 @@ var<private> middle: Sum;
 var<private> walls: vec4<i32>;
 var<private> within_walls: Ring;
 
-var<private> top: i32;
 var<private> population: u32;
-var<private> columns: vec4<u32>;
 var<private> outline: u32;
 var<private> watching: u32;
-
-fn cells_at(stage: i32, row: i32) -> vec4<u32> {
-    return collect(generations[stage][row + 2]);
-}
+// The unions of this turn's finished rows, and of their changes.
+var<private> occupied: vec4<u32>;
+var<private> changed: vec4<u32>;
 
 fn load(row: i32, y: i32) {
     let loaded = load_row(y + row);
@@ -69,35 +68,31 @@ fn step_stage(stage: i32, y: i32) {
     step_column(stage, 2, y);
     step_column(stage, 3, y);
     step_column(stage, 4, y);
+}
+
+fn carry(stage: i32) {
     generations[stage][0] = generations[stage][ROWS];
     generations[stage][1] = generations[stage][ROWS + 1];
-}
-
-fn in_strip(y: i32) -> bool {
-    return u32(y - top) < STRIP_ROWS;
-}
-
-fn store(row: vec4<u32>, y: i32) {
-    let cells = select(vec4(0u), on_grid(row, y), in_strip(y));
-    population += count(cells);
-    columns |= cells;
-    outline |= row_outline(cells, u32(y));
-    if in_strip(y) {
-        textureStore(dst, row_texel(level.y, u32(y)), cells);
-    }
-}
-
-fn compare(row: vec4<u32>, input: vec4<u32>, y: i32) {
-    let changed = on_grid(row ^ input, y);
-    let west = (changed.x << u32(32 - STAGES)) != 0u;
-    let east = (changed.w >> u32(32 - STAGES)) != 0u;
-    let sides = u32(west) | select(2u, 0u, is_empty(changed)) | (u32(east) << 2u);
-    watching |= select(0u, watchers(sides, y, STAGES), in_strip(y));
+    inputs[stage] = inputs[stage + ROWS];
 }
 
 fn finish(row: i32, y: i32) {
-    store(cells_at(DEPTH, row), y + row - DEPTH);
-    compare(cells_at(STAGES, row), inputs[row], y + row - STAGES);
+    let cells = on_grid(collect(generations[DEPTH][row + 2 + DEPTH - STAGES]), y + row);
+    textureStore(dst, row_texel(level.y, u32(y + row)), cells);
+    population += count(cells);
+    occupied |= cells;
+    changed |= on_grid(collect(generations[STAGES][row + 2]) ^ inputs[row], y + row);
+}
+
+fn finish_turn(y: i32) {
+    occupied = vec4(0u);
+    changed = vec4(0u);
+    finish_rows(y);
+    outline |= row_outline(occupied, u32(y)) | column_outline(occupied);
+    let west = (changed.x << u32(32 - STAGES)) != 0u;
+    let east = (changed.w >> u32(32 - STAGES)) != 0u;
+    let sides = u32(west) | select(2u, 0u, is_empty(changed)) | (u32(east) << 2u);
+    watching |= watchers(sides, y, max(STAGES, ROWS));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -106,7 +101,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let slot = enter(id.x / STRIPS);
-    top = i32(id.x % STRIPS * STRIP_ROWS);
+    let top = i32(id.x % STRIPS * STRIP_ROWS);
     if EDGE {
         walls = links[slot].walls;
         let beyond = vec4(i32(SIDE), -32, 0, 0);
@@ -118,13 +113,15 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     loop {
         load_rows(top + y);
         step_stages(top + y);
-        finish_rows(top + y);
-        delay_inputs();
+        if y >= STAGES {
+            finish_turn(top + y - STAGES);
+        }
+        carry_stages();
         continuing {
             y += ROWS;
             break if y >= i32(STRIP_ROWS) + STAGES;
         }
     }
-    report(slot, population, outline | column_outline(columns));
+    report(slot, population, outline);
     stir(watching);
 }

@@ -37,7 +37,7 @@ struct Queue {
 }
 
 @group(0) @binding(0) var<uniform> now: Pass;
-@group(0) @binding(1) var src: texture_2d<u32>;
+@group(0) @binding(1) var src: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(2) var dst: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var colours: texture_storage_2d<r32uint, read_write>;
 @group(0) @binding(4) var<storage, read_write> links: array<Links>;
@@ -56,7 +56,7 @@ fn colour_texel(slot: u32, x: u32, y: u32) -> vec2<u32> {
 }
 
 fn cells_of(slot: u32, y: u32) -> vec4<u32> {
-    return textureLoad(src, row_texel(slot, y), 0);
+    return textureLoad(src, row_texel(slot, y));
 }
 
 fn colour_of(slot: u32, x: u32, y: u32) -> u32 {

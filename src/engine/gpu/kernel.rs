@@ -32,11 +32,8 @@ fn layout(device: &wgpu::Device, bindings: &[BindingType]) -> wgpu::BindGroupLay
 
 /// As in `shaders/shared/page.wgsl`.
 pub fn page_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let source = BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Uint,
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
-    };
+    // As a sampled texture, lavapipe would look up a mip level for every load.
+    let source = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::ReadOnly);
     let destination = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::WriteOnly);
     let colours = storage_texture(TextureFormat::R32Uint, StorageTextureAccess::ReadWrite);
     let pass = buffer(BufferBindingType::Uniform, true);

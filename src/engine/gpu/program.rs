@@ -129,7 +129,7 @@ impl Prelude {
         });
         self.each("step_stages(y: i32)", 0..stages, |stage| format!("step_stage({stage}, y);"));
         self.each("finish_rows(y: i32)", 0..rows, |row| format!("finish({row}, y);"));
-        self.each("delay_inputs()", 0..stages, |row| format!("inputs[{row}] = inputs[{}];", row + rows));
+        self.each("carry_stages()", 0..stages, |stage| format!("carry({stage});"));
     }
 
     fn each(&mut self, signature: &str, indexes: impl Iterator<Item = u32>, statement: impl Fn(u32) -> String) {

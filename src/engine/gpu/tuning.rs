@@ -13,7 +13,7 @@ use crate::file::Draft;
 pub struct Variant {
     /// Generations a pass: 1, or an even number up to 16.
     pub depth: u32,
-    /// Rows for each turn of the loop: an even number. More make longer code that repeats less work.
+    /// Rows for each turn of the loop: an even number that divides twice the depth. More make longer code that repeats less work.
     pub rows: u32,
     /// Rows of a tile for each invocation. Fewer fill a GPU with a smaller world, and repeat more work.
     pub strip_rows: u32,
