@@ -1,5 +1,7 @@
-// Colours the cells that are born in the awake tiles in one generation, a row an invocation.
+// Colours the cells that are born in the awake tiles in one generation, two rows an invocation.
 // A birth writes a dead cell and reads live ones, so one plane of colours is updated in place.
+
+var<private> seamed: u32;
 
 fn sum_at(row: Row, word: u32) -> Sum {
     let west = vec4(row.margin, row.cells.xyz)[word];
@@ -7,8 +9,11 @@ fn sum_at(row: Row, word: u32) -> Sum {
     return add((row.cells[word] << 1u) | (west >> 31u), (row.cells[word] >> 1u) | (east << 31u), row.cells[word]);
 }
 
-fn next_word(above: Row, row: Row, below: Row, word: u32) -> u32 {
-    return next_pair(sum_at(above, word), sum_at(row, word), sum_at(below, word), Sum(), row.cells[word], 0u).x;
+fn next_words(rows: array<Row, 4>, word: u32) -> vec2<u32> {
+    return next_pair(
+        sum_at(rows[0], word), sum_at(rows[1], word), sum_at(rows[2], word), sum_at(rows[3], word),
+        rows[1].cells[word], rows[2].cells[word],
+    );
 }
 
 // The cells in columns x - 1 to x + 1 of a row.
@@ -21,7 +26,7 @@ fn three_at(row: Row, x: u32) -> u32 {
 }
 
 // The colour of a cell of the tile, or of the ring around it.
-fn colour_at(x: i32, y: i32, seamed: u32) -> u32 {
+fn colour_at(x: i32, y: i32) -> u32 {
     let tiles = tiles_at(y);
     let slot = select(select(tiles.y, tiles.z, x >= i32(SIDE)), tiles.x, x < 0);
     let direct = colour_of(slot, u32(x) % SIDE, u32(y) % SIDE);
@@ -36,14 +41,14 @@ fn colour_at(x: i32, y: i32, seamed: u32) -> u32 {
 }
 
 // The same as `Rgb::mean`, for the live cells of a 3x3 square.
-fn mean_of(square: u32, x: i32, y: i32, seamed: u32) -> u32 {
+fn mean_of(square: u32, x: i32, y: i32) -> u32 {
     var left = square;
     var red_blue = 0u;
     var green = 0u;
     for (var i = 0u; i < MOST_PARENTS; i++) {
         let parent = i32(firstTrailingBit(left | 256u));
         let down = i32(parent >= 3) + i32(parent >= 6);
-        let colour = select(0u, colour_at(x + parent - 3 * down - 1, y + down - 1, seamed), left != 0u);
+        let colour = select(0u, colour_at(x + parent - 3 * down - 1, y + down - 1), left != 0u);
         red_blue += colour & 0xff00ffu;
         green += colour & 0xff00u;
         left &= left - 1u;
@@ -56,21 +61,8 @@ fn mean_of(square: u32, x: i32, y: i32, seamed: u32) -> u32 {
     return mean.x | (mean.y << 8u) | (mean.z << 16u);
 }
 
-@compute @workgroup_size(SIDE)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) row_index: u32) {
-    let slot = enter(group.x);
-    let seamed = links[slot].seamed;
-    let y = i32(row_index);
-    let above = load_row(y - 1);
-    let row = load_row(y);
-    let below = load_row(y + 1);
-    let next = vec4(
-        next_word(above, row, below, 0u),
-        next_word(above, row, below, 1u),
-        next_word(above, row, below, 2u),
-        next_word(above, row, below, 3u),
-    );
-
+// Gives the tiles that can see a change.
+fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> u32 {
     var births = on_grid(next & ~row.cells, y);
     var sides = 0u;
     while !is_empty(births) {
@@ -79,13 +71,24 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         var colour = now.born;
         if MIXES {
             let square = three_at(above, x) | (three_at(row, x) << 3u) | (three_at(below, x) << 6u);
-            colour = mean_of(square, i32(x), y, seamed);
+            colour = mean_of(square, i32(x), y);
         }
         // A cell that is born again in the colour that it last had changes nothing.
-        if SHIFTS || colour != colour_of(slot, x, row_index) {
-            set_colour(slot, x, row_index, colour);
+        if SHIFTS || colour != colour_of(level.y, x, u32(y)) {
+            set_colour(level.y, x, u32(y), colour);
             sides |= u32(x == 0u) | 2u | (u32(x == SIDE - 1u) << 2u);
         }
     }
-    stir(watchers(sides, y, 1));
+    return watchers(sides, y, 1);
+}
+
+@compute @workgroup_size(SIDE / 2u)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) pair: u32) {
+    seamed = links[enter(group.x)].seamed;
+    let y = 2 * i32(pair);
+    let rows = array(load_row(y - 1), load_row(y), load_row(y + 1), load_row(y + 2));
+    let next = array(next_words(rows, 0u), next_words(rows, 1u), next_words(rows, 2u), next_words(rows, 3u));
+    let upper = paint_row(rows[0], rows[1], rows[2], vec4(next[0].x, next[1].x, next[2].x, next[3].x), y);
+    let lower = paint_row(rows[1], rows[2], rows[3], vec4(next[0].y, next[1].y, next[2].y, next[3].y), y + 1);
+    stir(upper | lower);
 }

@@ -50,8 +50,9 @@ fn row_texel(slot: u32, y: u32) -> vec2<u32> {
     return vec2((slot % SLOTS_ACROSS) * SIDE + y, slot / SLOTS_ACROSS);
 }
 
+// Four rows are interleaved, so that a cell and its parents mostly share a cache line.
 fn colour_texel(slot: u32, x: u32, y: u32) -> vec2<u32> {
-    let index = (slot * SIDE + y) * SIDE + x;
+    let index = (slot * SIDE + (y & ~3u)) * SIDE + x * 4u + y % 4u;
     return vec2(index % PAGE_WIDTH, index / PAGE_WIDTH);
 }
 
