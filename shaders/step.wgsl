@@ -22,8 +22,8 @@ var<private> walls: vec4<i32>;
 var<private> within_walls: Ring;
 
 var<private> population: u32;
-var<private> outline: u32;
-var<private> watching: u32;
+// The outline, and above its byte the tiles that can see a change.
+var<private> marks: u32;
 // The unions of this turn's finished rows, and of their changes.
 var<private> occupied: vec4<u32>;
 var<private> changed: vec4<u32>;
@@ -88,11 +88,11 @@ fn finish_turn(y: i32) {
     occupied = vec4(0u);
     changed = vec4(0u);
     finish_rows(y);
-    outline |= row_outline(occupied, u32(y)) | column_outline(occupied);
+    marks |= row_outline(occupied, u32(y)) | column_outline(occupied);
     let west = (changed.x << u32(32 - STAGES)) != 0u;
     let east = (changed.w >> u32(32 - STAGES)) != 0u;
     let sides = u32(west) | select(2u, 0u, is_empty(changed)) | (u32(east) << 2u);
-    watching |= watchers(sides, y, max(STAGES, ROWS));
+    marks |= watchers(sides, y, max(STAGES, ROWS)) << 8u;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -122,6 +122,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             break if y >= i32(STRIP_ROWS) + STAGES;
         }
     }
-    report(slot, population, outline);
-    stir(watching);
+    report(slot, population, marks & 0xffu);
+    stir(marks >> 8u);
 }
