@@ -9,13 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Canvas, Cells, Document, HISTORY_NOTICE, Header, lines};
 use crate::error::{Error, Result};
-use crate::geometry::{FARTHEST, Point};
+use crate::geometry::{FARTHEST, Grid, Point};
 use crate::memory::Budget;
 use crate::pattern::{Block, Pattern, SIDE, SIDE_SHIFT};
 
 /// A node of this level is 8×8, and up to it a node is a bitmap with a byte a row.
 const LEAF_LEVEL: u32 = 3;
-const HIGHEST_LEVEL: u32 = FARTHEST.ilog2() + 1;
+/// The root is off centre by a row, so the topmost cells need one level more than the others.
+const HIGHEST_LEVEL: u32 = FARTHEST.ilog2() + 2;
 /// Golly puts the corner of the root's south-east quarter here.
 const CENTRE: Point = Point::Y;
 const QUARTERS: [Point; 4] = [Point::ZERO, Point::X, Point::Y, Point::ONE];
@@ -58,6 +59,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let mut blocks = Vec::new();
     expand(&nodes, root, Point::ZERO, &mut blocks);
     let pattern = Pattern::from_iter(blocks).moved(CENTRE - (1 << root.level) / 2);
+    pattern.bounds().map_or(Ok(()), |bounds| Grid::Open.admit(bounds))?;
     Ok(Document {
         header,
         cells: Cells::Placed(pattern),
@@ -83,7 +85,7 @@ fn branch(line: &str, nodes: &[Node], history: bool) -> Result<Node, &'static st
     let numbers: Result<Vec<usize>, _> = line.split_whitespace().map(str::parse).collect();
     let Ok(&[level, a, b, c, d]) = numbers.as_deref() else { return Err("a node needs a level and four numbers") };
     if !(1..=HIGHEST_LEVEL as usize).contains(&level) {
-        return Err("a node's level must be from 1 to 61");
+        return Err("a node's level must be from 1 to 62");
     }
     let mut node = Node { level: level as u32, children: [a, b, c, d], ..Node::default() };
     for (child, quarter) in node.children.into_iter().zip(QUARTERS) {

@@ -196,6 +196,15 @@ fn every_text_format_reads_back_what_it_wrote() {
 }
 
 #[test]
+fn the_farthest_cells_are_read_back() {
+    let Rect { min, max } = Rect::EVERYWHERE;
+    let corners = Pattern::from_iter([min, max - 1].map(|cell| (cell, Rgb::BLACK)));
+    for format in [TextFormat::Rle, TextFormat::Life, TextFormat::Macrocell] {
+        assert_eq!(open(format.text(&Header::default(), &corners).unwrap()).unwrap().1, corners, "{format:?}");
+    }
+}
+
+#[test]
 fn notes_cannot_break_out_of_their_comments() {
     let notes = Notes {
         name: Some("a\nooo!".into()),

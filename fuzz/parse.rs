@@ -1,0 +1,83 @@
+//! Feeds one parser, which the variable `PARSER` names: a format, `values`, or `detect`.
+//!
+//! Nothing may panic, and whatever is read must come back whole from every format that can hold it.
+//! The parsers are private, so their layers are compiled in, which also leaves out the GPU's crates.
+#![no_main]
+#![allow(dead_code, unused_imports, reason = "the layers above these are left out")]
+
+#[path = "../src/colour.rs"]
+mod colour;
+#[path = "../src/error.rs"]
+mod error;
+#[path = "../src/format/mod.rs"]
+mod format;
+#[path = "../src/geometry.rs"]
+mod geometry;
+#[path = "../src/memory.rs"]
+mod memory;
+#[path = "../src/pattern/mod.rs"]
+mod pattern;
+#[path = "../src/rule.rs"]
+mod rule;
+
+use std::io::{Cursor, Read};
+use std::sync::LazyLock;
+
+use flate2::Compression;
+use flate2::read::GzEncoder;
+use strum::VariantArray;
+
+use crate::error::Result;
+use crate::format::{Format, Header, TextFormat, tlife};
+use crate::geometry::{GridSize, Rect};
+use crate::memory::Budget;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwrap_or("detect".into()));
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match PARSER.as_str() {
+    "values" => values(&String::from_utf8_lossy(bytes)),
+    "detect" => file(bytes.into(), None),
+    "tlife" => file(packed(bytes), None),
+    format => file(bytes.into(), Some(format.parse().unwrap())),
+});
+
+fn values(text: &str) {
+    _ = (text.parse::<GridSize>(), text.parse::<Rect>(), text.parse::<colour::Rgb>());
+    if let Ok((rule, grid)) = Rule::parse_with_grid(text) {
+        let grid = grid.unwrap_or_default();
+        let (again, grid_again) = Rule::parse_with_grid(&rule.spelled_with(grid)).unwrap();
+        assert_eq!((again, grid_again.unwrap_or_default()), (rule, grid));
+    }
+}
+
+/// A world file of a line of JSON and the blocks after it. Mutating packed bytes would only break checksums.
+fn packed(bytes: &[u8]) -> Vec<u8> {
+    let mut file = [&tlife::MAGIC[..], &1u32.to_le_bytes()].concat();
+    for member in bytes.splitn(2, |&byte| byte == b'\n') {
+        GzEncoder::new(member, Compression::none()).read_to_end(&mut file).unwrap();
+    }
+    file
+}
+
+fn read(bytes: Vec<u8>, format: Option<Format>, budget: Budget) -> Result<(Header, Pattern)> {
+    let document = format::read(Cursor::new(bytes), format, budget)?.into_document()?;
+    let grid = document.header.grid.unwrap_or_default();
+    let pattern = document.cells.place(grid)?;
+    pattern.bounds().map_or(Ok(()), |bounds| grid.admit(bounds))?;
+    Ok((document.header, pattern))
+}
+
+fn file(bytes: Vec<u8>, format: Option<Format>) {
+    let Ok((header, pattern)) = read(bytes, format, Budget(1 << 18)) else { return };
+    let Some(bounds) = pattern.bounds().filter(|_| pattern.population() < 1000) else { return };
+    let black = |pattern: Pattern| Pattern::from_iter(pattern.cells().map(|(cell, _)| (cell, colour::Rgb::BLACK)));
+    for format in TextFormat::VARIANTS.iter().filter(|format| !format.is_drawn() || bounds.area() < 10_000) {
+        let text = format.text(&header, &pattern).unwrap();
+        let (again, cells) = read(text.clone().into(), None, Budget(1 << 30)).expect(&text);
+        let cells = if format.is_drawn() { cells.moved(bounds.min) } else { cells };
+        assert!(cells == black(pattern.clone()), "{text}");
+        assert!(format.is_drawn() || again.rule.unwrap_or_default() == header.rule.unwrap_or_default(), "{text}");
+    }
+}
