@@ -84,7 +84,12 @@ fn take<const N: usize>(source: &mut impl Read) -> Result<[u8; N]> {
     Ok(bytes)
 }
 
-pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
+/// Without reading the cells.
+pub fn read_notes(source: impl Read) -> Result<Notes> {
+    Ok(read_facts(BufReader::new(source))?.notes)
+}
+
+fn read_facts(mut source: impl BufRead) -> Result<Facts> {
     if take(&mut source)? != *MAGIC {
         refuse!("this is not a .tlife file");
     }
@@ -97,7 +102,11 @@ pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
     }
     let mut json = Vec::new();
     GzDecoder::new(&mut source).take(LARGEST_HEADER).read_to_end(&mut json).map_err(unreadable)?;
-    let facts: Facts = serde_json::from_slice(&json).map_err(damaged)?;
+    serde_json::from_slice(&json).map_err(damaged)
+}
+
+pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
+    let facts = read_facts(&mut source)?;
     Canvas::allow(budget, facts.blocks, facts.coloured)?;
 
     let (rule, grid) = Rule::parse_with_grid(&facts.rule).map_err(damaged)?;

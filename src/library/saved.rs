@@ -86,15 +86,20 @@ impl Saved {
     pub fn index(&self) -> Index {
         let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
         let files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.') && file.path().is_file());
-        let budget = Budget::of_this_machine();
         let mut entries: Vec<(String, Entry)> = files
             .map(|file| {
                 let location = Location::Disk(file.path());
-                let name = location.document(None, budget).ok().and_then(|document| document.header.notes.name);
+                let name = notes(&location).ok().and_then(|notes| notes.name);
                 (name.unwrap_or_else(|| location.stem()), Entry::Pattern(location))
             })
             .collect();
         entries.sort_by_key(|(name, _)| name.to_lowercase());
         Index { title: "Saved Patterns".into(), entries }
     }
+}
+
+/// A saved pattern can be large, and tells its name before its cells.
+fn notes(location: &Location) -> Result<Notes> {
+    tlife::read_notes(fs::File::open(location.path())?)
+        .or_else(|_| Ok(location.document(None, Budget::of_this_machine())?.header.notes))
 }
