@@ -11,7 +11,7 @@ use std::time::{Instant, SystemTime};
 
 pub use editor::Opening;
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
@@ -74,7 +74,7 @@ impl<F: FnOnce(&Arc<Gpu>) -> Result<Opening>> ApplicationHandler for Launcher<'_
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(app) = self.app.as_mut().filter(|_| !events.exiting()) else { return };
-        self.outcome = app.handle(events, &event);
+        self.outcome = app.handle(events, &event).map_err(|error| app.editor.rescue(error, &std::env::temp_dir()));
         if self.outcome.is_err() || app.editor.closed {
             events.exit();
         }
@@ -109,7 +109,9 @@ impl App {
         let surface = Surface::new(window.clone(), adapter)?;
         let editor = Editor::new(open(&surface.gpu)?, Saved::of_this_user())?;
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
-        let largest = surface.gpu.device.limits().max_texture_dimension_2d as usize;
+        let largest = surface.gpu.device.limits().max_texture_dimension_2d;
+        window.set_max_inner_size(Some(PhysicalSize::new(largest, largest)));
+        let largest = largest as usize;
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(largest));
         let trace = std::env::var_os("TERALIFE_FRAMES").map(File::create).transpose()?;
         window.set_visible(true);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::World;
-use crate::engine::{Law, Layout};
+use crate::engine::{Backend, Law, Layout};
 use crate::error::Result;
 use crate::format::Notes;
 use crate::memory::Budget;
@@ -59,14 +59,13 @@ impl Checkpoint {
 }
 
 impl Moment {
-    fn restore(&self, world: &mut World) -> Result<()> {
+    fn restore(&self, backend: Backend) -> Result<World> {
         let Checkpoint { cells, layout, law, generation, seed, notes } = &*self.checkpoint;
-        let mut restored = World::empty(world.backend.clone(), *layout, *law);
+        let mut restored = World::empty(backend, *layout, *law);
         (restored.generation, restored.seed, restored.notes) = (*generation, *seed, notes.clone());
         restored.fill(cells.blocks().map(|(place, block)| Ok((place, block.clone()))))?;
         restored.step(self.generation - generation)?;
-        *world = restored;
-        Ok(())
+        Ok(restored)
     }
 }
 
@@ -166,10 +165,15 @@ impl History {
         Ok(())
     }
 
+    /// The newest state that is known without the world's engine, for when that is lost.
+    pub fn newest(&self, backend: Backend) -> Option<Result<World>> {
+        self.base.as_ref().or(self.past.back()).map(|moment| moment.restore(backend))
+    }
+
     /// Gives the moment that it left.
     fn go_to(&mut self, moment: Moment, world: &mut World) -> Result<Option<Moment>> {
         let left = self.now(world, false)?;
-        moment.restore(world)?;
+        *world = moment.restore(world.backend.clone())?;
         self.base = Some(moment);
         Ok(left)
     }

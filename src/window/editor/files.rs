@@ -1,10 +1,12 @@
 //! Loading, opening and saving. What fails leaves the world as it was.
 
+use std::io;
 use std::path::Path;
 
 use super::Editor;
-use crate::error::{Result, refuse};
-use crate::export::{Framing, Kind, Output};
+use crate::engine::{Backend, Cpu};
+use crate::error::{Error, Result, refuse};
+use crate::export::{Framing, Kind, Output, write_world};
 use crate::format::{Cells, Document};
 use crate::library::{Location, Opened};
 use crate::view::{Palette, Renderer};
@@ -58,6 +60,23 @@ impl Editor {
             .map_or(String::new(), |notice| format!(" Note that {notice}."));
         self.tell(format!("Saved {}.{notice}", path.display()));
         Ok(())
+    }
+
+    /// For a window that cannot go on: keeps unsaved edits in `folder`, and adds that to the error.
+    pub fn rescue(&mut self, error: Error, folder: &Path) -> Error {
+        match self.unsaved.then(|| self.write_what_is_left(folder)) {
+            Some(Ok(outcome)) => io::Error::other(format!("{error}; {outcome}")).into(),
+            _ => error,
+        }
+    }
+
+    fn write_what_is_left(&mut self, folder: &Path) -> Result<String> {
+        let path = folder.join(format!("teralife-rescued-{:08x}.tlife", fastrand::u32(..)));
+        let Err(error) = write_world(&mut self.world, &path) else {
+            return Ok(format!("the world is saved as {}", path.display()));
+        };
+        write_world(&mut self.history.newest(Backend::Cpu(Cpu::open(None)?)).ok_or(error)??, &path)?;
+        Ok(format!("the world at its last checkpoint is saved as {}", path.display()))
     }
 
     pub(super) fn save_pattern(&mut self, name: &str, description: &str) -> Result<()> {

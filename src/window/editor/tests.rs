@@ -4,9 +4,10 @@ use glam::IVec2;
 
 use super::*;
 use crate::colour::{Colouring, Rgb, Scheme};
+use crate::error::Error;
 use crate::library::Location;
 use crate::pattern::Pattern;
-use crate::testing::{PLENTY, cpu, picture, world_of};
+use crate::testing::{PLENTY, cpu, open_gpu, picture, world_of};
 
 const NONE: Keys = Keys { shift: false, command: false };
 const SHIFT: Keys = Keys { shift: true, command: false };
@@ -265,4 +266,26 @@ fn a_random_fill_keeps_to_the_selection() {
     drag(&mut editor, &[([4, 0], CTRL), ([6, 1], CTRL)]);
     editor.apply(Command::RandomFill);
     assert_eq!(cells(&mut editor), picture("OO..OOO/OO..OOO"));
+}
+
+#[test]
+fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
+    for loses_world in [false, true] {
+        let (gpu, (mut editor, folder)) = (open_gpu(), editor_of(Grid::Open, picture(GLIDER)));
+        let lost = || Error::Gpu("lost".into());
+        editor.world = editor.world.duplicate_on(gpu.clone().into()).unwrap();
+        assert_eq!(editor.rescue(lost(), folder.path()).to_string(), lost().to_string());
+
+        editor.apply(Command::PasteText("3o!".into()));
+        editor.apply(Command::PasteAt(Point::splat(9)));
+        let edited = editor.world.digest().unwrap();
+        editor.apply(Command::Step);
+        let expected = if loses_world { edited } else { editor.world.digest().unwrap() };
+        if loses_world {
+            gpu.device.destroy();
+        }
+        let message = editor.rescue(lost(), folder.path()).to_string();
+        let mut rescued = World::builder().open(message.split_once("saved as ").unwrap().1).unwrap();
+        assert_eq!((rescued.digest().unwrap(), message.contains("checkpoint")), (expected, loses_world));
+    }
 }
