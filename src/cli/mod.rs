@@ -8,6 +8,7 @@ mod console;
 mod patterns;
 mod ranks;
 mod run;
+mod schedule;
 mod settings;
 mod setup;
 mod summary;

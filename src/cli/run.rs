@@ -8,6 +8,7 @@ use indicatif::HumanCount;
 
 use super::Exit;
 use super::console::{complain, interruption, notice, progress_bar};
+use super::schedule::{BATCH, Schedule, extent_of_run};
 use super::settings::Options;
 use super::summary::Summary;
 use crate::error::{Error, Result, refuse};
@@ -20,8 +21,6 @@ use crate::world::{Pacer, World};
 pub const USUAL_GENERATIONS: u64 = 100;
 const USUAL_CHECKPOINT: Duration = Duration::from_secs(600);
 const USUAL_DELAY_MS: u16 = 50;
-/// How long the world runs between looks at the clock and the signals.
-const BATCH: Duration = Duration::from_millis(100);
 
 pub fn run(options: &Options) -> Result<Exit> {
     options.output.output.iter().try_for_each(|output| output.probe(0))?;
@@ -93,26 +92,6 @@ fn report(options: &Options, world: &mut World, stepping: Duration) -> Result<()
     };
     let is_stdout_taken = options.output.output.iter().any(|output| output.path.is_none());
     Ok(if is_stdout_taken { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) }?)
-}
-
-/// The generations at which frames are taken.
-#[derive(Clone, Copy)]
-struct Schedule {
-    start: u64,
-    end: u64,
-    /// Absent if nothing takes frames.
-    every: Option<u64>,
-}
-
-impl Schedule {
-    fn is_frame(self, generation: u64) -> bool {
-        self.every.is_some_and(|every| (generation - self.start).is_multiple_of(every))
-    }
-
-    /// To the next frame, or else to the end.
-    fn steps_from(self, generation: u64) -> u64 {
-        (self.end - generation).min(self.every.map_or(u64::MAX, |every| every - (generation - self.start) % every))
-    }
 }
 
 struct Run<'a> {
@@ -242,24 +221,4 @@ impl<'a> Run<'a> {
         outcomes.extend(self.animations.into_iter().map(Animation::finish));
         outcomes.into_iter().filter_map(Result::err).collect()
     }
-}
-
-/// The box around an open world's cells in every frame and at the end, found by running a copy.
-fn extent_of_run(world: &mut World, schedule: Schedule, interrupted: &AtomicBool) -> Result<Option<Rect>> {
-    let (mut scout, mut pacer) = (world.duplicate()?, Pacer::default());
-    let progress = progress_bar(schedule.end - schedule.start, "generations to find the region");
-    let mut extent = scout.bounds()?;
-    while scout.generation() < schedule.end && !interrupted.load(Ordering::Relaxed) {
-        let steps = schedule.steps_from(scout.generation());
-        match pacer.step(&mut scout, steps, BATCH) {
-            // The run itself will stop there too, and keep what it has.
-            Err(Error::OutOfMemory(_)) => break,
-            outcome => outcome?,
-        }
-        if schedule.is_frame(scout.generation()) || scout.generation() == schedule.end {
-            extent = extent.into_iter().chain(scout.bounds()?).reduce(Rect::union);
-        }
-        progress.set_position(scout.generation() - schedule.start);
-    }
-    Ok(extent)
 }

@@ -119,3 +119,25 @@ fn a_failed_write_leaves_the_old_file_whole() {
         std::fs::remove_file(sandbox.path(name)).unwrap();
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_only_folder_is_reported_before_the_run() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    std::fs::set_permissions(sandbox.path(""), std::fs::Permissions::from_mode(0o555)).unwrap();
+    // Root may write anywhere, until it gives that up.
+    let humbly = if rustix::process::geteuid().is_root() { "--bounding-set=-dac_override" } else { "--no-new-privs" };
+    for (arguments, status) in [
+        ("run -n 1000 --engine cpu -o a.tlife", 2),
+        ("run -n 1000 --engine cpu --stats a.csv", 2),
+        ("patterns save mine glider", 1),
+    ] {
+        let mut command = std::process::Command::new("setpriv");
+        command.args([humbly, crate::sandbox::PROGRAM]).args(arguments.split(' '));
+        let output = command.current_dir(sandbox.path("")).envs(sandbox.environment()).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && message.contains("Permission denied"), "{output:?}");
+    }
+}
