@@ -1,3 +1,5 @@
+use std::io::Write;
+
 use strum::VariantArray;
 
 use super::*;
