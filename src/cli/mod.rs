@@ -50,8 +50,16 @@ fn program() -> Result<Exit> {
     match Arguments::command().try_get_matches() {
         Ok(matches) => dispatch(&matches),
         Err(help) if !help.use_stderr() => help.print().map(|()| Exit::Done).map_err(Error::from),
+        Err(_) if suits_run() => refuse!("these flags go after `teralife run`"),
         Err(error) => Err(args::misused(&error)),
     }
+}
+
+/// Whether the arguments would be right with `run` before them.
+fn suits_run() -> bool {
+    let rest = std::env::args_os().skip(1).filter(|argument| argument != "run");
+    Arguments::command().try_get_matches_from(["teralife".into(), "run".into()].into_iter().chain(rest)).is_ok()
+        && std::env::args_os().nth(1).is_some_and(|first| Arguments::command().find_subcommand(first).is_none())
 }
 
 fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {

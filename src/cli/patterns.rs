@@ -22,6 +22,9 @@ pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
             let description = description.unwrap_or_else(|| header.notes.comments.join("\n"));
             saved.save(&name, &description, header.rule.unwrap_or_default(), &cells, force)?;
             document.notices.into_iter().for_each(notice);
+            if library::is_built_in(&name) {
+                notice(format!("the name {name:?} now opens your pattern, and not the library's"));
+            }
             if let Some(grid) = header.grid.filter(|&grid| grid != Grid::Open) {
                 notice(format!("a saved pattern does not keep its {grid} grid"));
             }

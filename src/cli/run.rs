@@ -137,6 +137,9 @@ impl<'a> Run<'a> {
         });
         let animations = animations.collect::<Result<_>>()?;
         let stats = flags.stats.as_ref().map(|path| Stats::open(path, schedule.start)).transpose()?;
+        if schedule.start == 0 && stats.as_ref().is_some_and(|stats| stats.was_cut) {
+            notice("this run starts at generation 0, so it replaces the rows that its --stats file had");
+        }
         Ok(Self {
             options,
             world,

@@ -11,15 +11,17 @@ const HEADING: &str = "generation,population";
 pub struct Stats {
     file: BufWriter<File>,
     path: PathBuf,
+    /// Whether opening it dropped any rows.
+    pub was_cut: bool,
 }
 
 impl Stats {
     /// Continues the file. Rows from `start` on are dropped, because a run that was killed may have
     /// written past its last checkpoint. A file that holds something else is refused.
     pub fn open(path: &Path, start: u64) -> Result<Self> {
-        let open = || -> io::Result<BufWriter<File>> {
+        let open = || -> io::Result<Self> {
             let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            let (mut kept, mut is_ended) = (0, true);
+            let (mut kept, mut is_ended, length) = (0, true, file.metadata()?.len());
             if file.metadata()?.is_file() {
                 (kept, is_ended) = part_before(&file, start)?;
                 file.set_len(kept)?;
@@ -30,10 +32,9 @@ impl Stats {
             } else if !is_ended {
                 writeln!(file)?;
             }
-            Ok(BufWriter::new(file))
+            Ok(Self { file: BufWriter::new(file), path: path.into(), was_cut: kept < length })
         };
-        let file = open().map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))?;
-        Ok(Self { file, path: path.into() })
+        open().map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
     }
 
     pub fn add(&mut self, generation: u64, population: u64) -> Result<()> {

@@ -125,9 +125,18 @@ pub fn read(source: impl Read + 'static, format: Option<Format>, budget: Budget)
     let document = match format.or(detect::by_magic(&magic)) {
         Some(Format::Tlife) => tlife::read(source, budget)?,
         Some(Format::Png) => png::read(&read_all(source, budget)?, budget)?,
-        _ => return read_text(&encoding_rs::UTF_8.decode(&read_all(source, budget)?).0, format, budget),
+        _ => return read_encoded(&read_all(source, budget)?, format, budget),
     };
     Ok(Content::Pattern(Box::new(document)))
+}
+
+fn read_encoded(bytes: &[u8], format: Option<Format>, budget: Budget) -> Result<Content> {
+    let (text, _, has_faults) = encoding_rs::UTF_8.decode(bytes);
+    let mut content = read_text(&text, format, budget)?;
+    if let (Content::Pattern(document), true) = (&mut content, has_faults) {
+        document.notices.push("the file is not UTF-8, so some of its letters are read as \u{fffd}".into());
+    }
+    Ok(content)
 }
 
 pub fn read_text(text: &str, format: Option<Format>, budget: Budget) -> Result<Content> {

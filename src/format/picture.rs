@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 
 use rustc_hash::FxHashSet;
+use unicode_width::UnicodeWidthChar;
 
 use super::{Canvas, Cells, Document, Header, TextFormat, lines, strip_prefix_ignoring_case};
 use crate::error::{Result, refuse};
@@ -35,8 +36,8 @@ pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
                 None => {}
             }
         }
-        // Web pages give a no-break space for a space, and add characters that have no width.
-        let visible = row.trim_end().chars().filter(|glyph| !matches!(glyph, '\u{200b}'..='\u{200f}' | '\u{feff}'));
+        // Web pages give a no-break space for a space.
+        let visible = row.trim_end().chars().filter(|glyph| glyph.width() != Some(0));
         for (x, glyph) in (0..).zip(visible).filter(|(_, glyph)| !matches!(glyph, ' ' | '\u{a0}' | '.')) {
             canvas.add(number, Point::new(x, y), 1)?;
             glyphs.insert(glyph);

@@ -104,7 +104,8 @@ impl Reader {
                 self.corner = Some(corner.ok_or_else(|| Error::syntax(number, "Pos needs X,Y within ±2^60"))?);
             }
             if let Some(generation) = field("gen") {
-                let generation = split_word(generation).0.parse();
+                // Golly shows generations with commas, and reads them so.
+                let generation = generation.split([' ', '\t', 'p']).next().unwrap_or_default().replace(',', "").parse();
                 self.header.generation =
                     generation.map_err(|_| Error::syntax(number, "Gen needs a whole number under 2^64"))?;
             }

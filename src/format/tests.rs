@@ -162,6 +162,24 @@ fn a_doubtful_reading_comes_with_a_notice() {
     }
 }
 
+#[test]
+fn text_that_is_not_utf8_comes_with_a_notice() {
+    let document = read(&b"#N caf\xe9\n3o!"[..], None, PLENTY).unwrap().into_document().unwrap();
+    assert!(document.notices.concat().contains("not UTF-8"));
+}
+
+#[test]
+fn a_mark_with_no_width_is_no_cell() {
+    assert_eq!(open("e\u{301}.⬛\u{fe0f}\u{200b}O").unwrap().1, picture("O.OO"));
+}
+
+#[test]
+fn a_generation_may_have_commas() {
+    for fields in ["Gen=1,234", "Gen=1,234 Pos=0,0", "Gen=1234,Pos=0,0", "Gen=1234, Pos=0,0"] {
+        assert_eq!(open(format!("#CXRLE {fields}\nx = 1, y = 1\no!")).unwrap().0.generation, 1234, "{fields}");
+    }
+}
+
 fn notes() -> Notes {
     Notes {
         name: Some("Éa # 1".into()),

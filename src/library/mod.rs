@@ -100,11 +100,7 @@ pub fn find(name: &Path, format: Option<Format>, budget: Budget, saved: &Saved) 
         return location.document(None, budget);
     }
     let (index, wanted) = (main_index(saved)?, simplified(&text));
-    let names = index.patterns().into_iter().flat_map(|(label, location)| match location {
-        Location::BuiltIn(_) => vec![(label.to_string(), location), (location.stem(), location)],
-        Location::Disk(_) => vec![(label.to_string(), location)],
-    });
-    let rated = names
+    let rated = names(&index)
         .map(|(name, location)| (strsim::normalized_damerau_levenshtein(&wanted, &simplified(&name)), name, location));
     match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((1.0, _, location)) if !wanted.is_empty() => location.document(None, budget),
@@ -112,6 +108,19 @@ pub fn find(name: &Path, format: Option<Format>, budget: Budget, saved: &Saved) 
         Some((0.55.., near, _)) => refuse!("there is no file or pattern called {text:?}; did you mean {near:?}?"),
         _ => refuse!("there is no file or pattern called {text:?}; `teralife patterns` lists the library"),
     }
+}
+
+/// Whether the library has a pattern that this name finds.
+pub fn is_built_in(name: &str) -> bool {
+    let index = main_index(&Saved::none());
+    index.is_ok_and(|index| names(&index).any(|(known, _)| simplified(&known) == simplified(name)))
+}
+
+fn names(index: &Index) -> impl Iterator<Item = (String, &Location)> {
+    index.patterns().into_iter().flat_map(|(label, location)| match location {
+        Location::BuiltIn(_) => vec![(label.to_string(), location), (location.stem(), location)],
+        Location::Disk(_) => vec![(label.to_string(), location)],
+    })
 }
 
 fn simplified(name: &str) -> String {

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::view::{Camera, Renderer, Viewport, Zoom};
 use crate::world::World;
 
-const KEYS: &str = "space pause, n step, arrows pan, +/- zoom, f fit, q quit";
+const KEYS: &str = "q quit, space pause, n step, arrows pan, +/- zoom, f fit";
 /// The longest that a signal waits to be noticed.
 const PATIENCE: Duration = Duration::from_millis(200);
 /// The pixels of a frame that is printed as text: 80 columns by 32 lines.

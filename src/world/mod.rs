@@ -33,6 +33,7 @@ pub struct World {
     generation: u64,
     seed: Option<u64>,
     notes: Notes,
+    updates: u64,
 }
 
 impl World {
@@ -46,7 +47,12 @@ impl World {
     /// A world that outgrows its memory stops whole at an earlier generation, with an error.
     pub fn step(&mut self, generations: u64) -> Result<()> {
         self.generation_after(generations)?;
-        self.engine.step(self.law, &mut self.generation, generations)
+        let before = self.engine.updates();
+        let outcome = self.engine.step(self.law, &mut self.generation, generations);
+        // Engines count whole tiles, which can be larger than the grid.
+        let most = self.grid().rect().map_or(u64::MAX, Rect::area).saturating_mul(generations);
+        self.updates += (self.engine.updates() - before).min(most);
+        outcome
     }
 
     /// How many generations have passed.
@@ -85,6 +91,7 @@ impl World {
             generation: 0,
             seed: None,
             notes: Notes::default(),
+            updates: 0,
         }
     }
 
@@ -143,7 +150,7 @@ impl World {
     }
 
     pub(crate) fn updates(&self) -> u64 {
-        self.engine.updates()
+        self.updates
     }
 
     pub(crate) fn census(&mut self) -> Result<Census> {

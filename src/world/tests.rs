@@ -151,18 +151,28 @@ fn tiles_exist_only_near_live_cells() {
 }
 
 #[test]
+fn a_small_grid_counts_only_its_own_cells_as_updates() {
+    for backend in tiled_backends() {
+        let mut world = world_of(&backend, Grid::Wrap(GridSize::square(16)), picture(".O./..O/OOO"));
+        world.step(10).unwrap();
+        assert_eq!(world.updates(), 16 * 16 * 10, "{backend}");
+    }
+}
+
+#[test]
 fn blocks_and_blinkers_sleep_but_in_rainbow() {
     let mut field = Pattern::default();
     for corner in Rect::centred(Point::splat(8)).points() {
         field.paste(&picture("OO/OO////OOO").moved(corner * 127));
     }
     for backend in tiled_backends() {
-        for scheme in [Scheme::Black, Scheme::Rgb, Scheme::Hybrid, Scheme::Rainbow] {
+        let schemes = [Scheme::Black, Scheme::Rgb, Scheme::Hybrid, Scheme::Rainbow];
+        for (scheme, stride) in schemes.into_iter().flat_map(|scheme| [(scheme, 1), (scheme, 16)]) {
             let mut world = world_of(&backend, Grid::Wrap(GridSize::square(1100)), field.clone());
             world.set_colouring(Colouring { scheme, rgb: Rgb::RED }).unwrap();
-            world.step(64).unwrap();
+            (0..8).for_each(|_| world.step(stride).unwrap());
             let before = world.updates();
-            world.step(64).unwrap();
+            (0..4).for_each(|_| world.step(stride).unwrap());
             assert_eq!(world.updates() == before, scheme != Scheme::Rainbow, "{scheme} on {backend}");
             assert_eq!(world.shape().unwrap(), field);
         }

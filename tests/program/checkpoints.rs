@@ -141,3 +141,10 @@ fn a_read_only_folder_is_reported_before_the_run() {
         assert!(output.status.code() == Some(status) && message.contains("Permission denied"), "{output:?}");
     }
 }
+
+#[test]
+fn a_world_that_has_died_can_be_resumed() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run("diehard -n 140 -o a.tlife")["population"], 0);
+    assert_eq!(sandbox.run("a.tlife --until 200 -o a.tlife -o a.png -o a.gif")["generation"], 200);
+}

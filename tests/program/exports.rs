@@ -118,6 +118,8 @@ fn a_resumed_run_continues_its_statistics() {
         sandbox.run("a.tlife --until 30 --every 10 --stats cut.csv");
         assert_eq!(sandbox.read("cut.csv"), sandbox.read("whole.csv"));
     }
+    assert!(sandbox.notices("run acorn --stats cut.csv").contains("replaces the rows"));
+    assert!(!sandbox.notices("run acorn --stats new.csv").contains("replaces the rows"));
     assert!(sandbox.refusal("run acorn --stats a.tlife").contains("does not start with"));
     assert_eq!(sandbox.run("a.tlife -n 0")["generation"], 10);
 }

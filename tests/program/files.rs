@@ -79,6 +79,8 @@ fn saved_patterns_are_listed_run_and_deleted() {
     assert_eq!(sandbox.run("../Mine")["population"], json!(4));
     sandbox.stdout("patterns delete ../Mine");
     assert!(sandbox.stdout("patterns").ends_with("Saved Patterns\n"));
+    assert!(sandbox.notices("patterns save glider acorn").contains("not the library's"));
+    assert_eq!(sandbox.notices("patterns save seed acorn"), "");
 }
 
 #[test]

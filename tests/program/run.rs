@@ -87,6 +87,10 @@ fn bad_usage_gets_one_line_that_names_the_cause() {
         let message = sandbox.refusal(&format!("run -o out.rle {arguments}"));
         assert!(message.contains(cause), "{arguments}: {message}");
     }
+    for arguments in ["glider -o out.rle", "--config none.toml run glider"] {
+        assert!(sandbox.refusal(arguments).contains("after `teralife run`"), "{arguments}");
+    }
+    assert!(sandbox.refusal("check --json").contains("--json"));
 }
 
 #[test]

@@ -58,6 +58,13 @@ impl Sandbox {
         succeeded(self.command(arguments).output().unwrap())
     }
 
+    pub fn notices(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().unwrap();
+        let notices = String::from_utf8(output.stderr.clone()).unwrap();
+        succeeded(output);
+        notices
+    }
+
     /// The report of `teralife run`.
     pub fn run(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.stdout(&format!("run --json {arguments}"))).unwrap()

@@ -30,7 +30,7 @@ use super::{Lattice, Law, Layout, Samples};
 use crate::colour::Rgb;
 use crate::digest::Census;
 use crate::error::Result;
-use crate::pattern::{AREA, Block};
+use crate::pattern::{Block, SIDE};
 use crate::soup::Soup;
 
 /// With fewer tiles than this, handing them to other threads costs more than it saves.
@@ -111,7 +111,7 @@ impl CpuStore {
             let run = (jobs.len() / (8 * self.cpu.threads.current_num_threads())).clamp(4, 16);
             self.cpu.threads.install(|| jobs.par_chunks_mut(run).for_each(work));
         }
-        self.updates += (jobs.len() * depth * AREA) as u64;
+        self.updates += jobs.iter().map(|job| (job.rows * SIDE * depth) as u64).sum::<u64>();
         self.finish(jobs);
     }
 
@@ -122,7 +122,7 @@ impl CpuStore {
             let planes = sources.map(|slot| self.tiles[slot? as usize].colours.clone());
             let sources = if self.coloured { planes.collect() } else { Vec::new() };
             let output = self.tiles[slot as usize].sides[1 - self.side].take();
-            Some(Job { slot, output, sources, colours: None, report: Report::default(), watchers: 0 })
+            Some(Job { slot, output, sources, colours: None, report: Report::default(), watchers: 0, rows: 0 })
         });
         let jobs: Vec<Job> = jobs.collect();
         jobs.iter().for_each(|job| self.tiles[job.slot as usize].colours = None);

@@ -46,6 +46,8 @@ pub struct Job {
     pub report: Report,
     /// A bit for each of the 3×3 tiles around that can see a change.
     pub watchers: u16,
+    /// Of its own rows, those that were stepped.
+    pub rows: usize,
 }
 
 /// A thread's working memory.
@@ -124,7 +126,7 @@ impl Pass<'_> {
             }
         }
         job.watchers = input.watchers(if self.depth == 1 { probe } else { output }, rows.depth);
-        job.report = output.report();
+        (job.report, job.rows) = (output.report(), rows.after(rows.depth).len());
         Some(rows)
     }
 

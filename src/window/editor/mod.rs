@@ -185,6 +185,7 @@ impl Editor {
     fn amend<T>(&mut self, change: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
         let result = change(&mut self.world)?;
         self.history.edited();
+        self.playback.record(&self.world);
         self.unsaved = true;
         Ok(result)
     }

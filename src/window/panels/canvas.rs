@@ -33,7 +33,7 @@ impl Canvas {
         let within = |position: Pos2| pixel(position).floor().as_ivec2() - corner;
         let is_ours = |position: Pos2| {
             let is_covered = ui.ctx().layer_id_at(position).is_some_and(|layer| layer != ui.layer_id());
-            takes_input && area.contains(position) && !is_covered && !egui::Popup::is_any_open(ui.ctx())
+            takes_input && area.contains(position) && !is_covered
         };
 
         // Each event counts, in order: a frame can hold a whole click, or many moves of a stroke.

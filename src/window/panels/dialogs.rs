@@ -36,6 +36,7 @@ pub struct Dialog {
     text: String,
     description: String,
     is_new: bool,
+    has_browsed: bool,
 }
 
 impl Dialog {
@@ -47,7 +48,7 @@ impl Dialog {
             Purpose::Export => "world.png".into(),
             Purpose::Keep => notes.name.unwrap_or_default(),
         };
-        Self { purpose, text, description: notes.comments.join("\n"), is_new: true }
+        Self { purpose, text, description: notes.comments.join("\n"), is_new: true, has_browsed: false }
     }
 
     /// Gives itself back for as long as it stays open.
@@ -90,6 +91,9 @@ impl Dialog {
                 && ui.input(|input| input.key_pressed(Key::Enter));
             is_entered | (is_file && ui.button("Browse…").clicked() && self.browse())
         });
+        if self.has_browsed {
+            ui.weak("If no file chooser appeared, this desktop has none: type the path.");
+        }
         if !is_file {
             let label = ui.label("Description, if you like");
             ui.add(egui::TextEdit::multiline(&mut self.description).desired_width(WIDTH).desired_rows(3))
@@ -104,6 +108,7 @@ impl Dialog {
             Purpose::Save | Purpose::Export => rfd::FileDialog::new().set_file_name(&self.text).save_file(),
             _ => rfd::FileDialog::new().pick_file(),
         };
+        self.has_browsed = true;
         chosen.map(|path| self.text = path.to_string_lossy().into()).is_some()
     }
 

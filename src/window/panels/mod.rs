@@ -83,6 +83,8 @@ impl Panels {
         // egui's own grays are faint beside a bright world.
         ui.visuals_mut().widgets.noninteractive.fg_stroke.color = ui.visuals().widgets.inactive.fg_stroke.color;
         let is_modal = self.dialog.is_some() || editor.question.is_some();
+        // A click that closes a popup does nothing else, even though the popup is gone before the canvas sees it.
+        let takes_pointer = !is_modal && !egui::Popup::is_any_open(ui.ctx());
         let mut controls = Controls { editor, effects: if is_modal { Vec::new() } else { take_shortcuts(ui) } };
         self.carry_out(&mut controls);
 
@@ -94,7 +96,7 @@ impl Panels {
                 self.settings.show(ui, &mut controls);
             });
         });
-        egui::CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, controls.editor, !is_modal));
+        egui::CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, controls.editor, takes_pointer));
         dialogs::show_help(ui.ctx(), &mut self.shows_help);
         dialogs::show_question(ui.ctx(), controls.editor);
         self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), controls.editor));

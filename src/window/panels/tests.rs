@@ -131,3 +131,17 @@ fn the_help_lists_every_key_and_no_two_actions_share_one() {
         assert!(std::ptr::eq(actions::for_key(action.keys.modifiers, action.keys.logical_key).unwrap(), *action));
     }
 }
+
+#[test]
+fn the_click_that_closes_the_colour_picker_draws_nothing() {
+    let mut window = window("OOO");
+    window.get_by_role(egui::accesskit::Role::ColorWell).click();
+    window.run();
+    for population in [3, 4] {
+        let (pos, button, modifiers) = (egui::pos2(300.0, 300.0), egui::PointerButton::Primary, Modifiers::NONE);
+        let click = [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers });
+        window.input_mut().events.extend(click);
+        window.run();
+        assert_eq!(editor(&mut window).world.population(), population);
+    }
+}
