@@ -5,7 +5,7 @@ mod textbook;
 mod tune;
 mod workload;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use golly::loading;
 use serde::Serialize;
@@ -20,9 +20,9 @@ use crate::world::World;
 
 /// Rounds go on until they have taken this long, within these counts.
 const ENOUGH_SECONDS: f64 = 6.0;
-const ROUNDS: std::ops::RangeInclusive<usize> = 3..=11;
-/// Cores that have idled through another contestant's turn take this long to reach their full speed.
-const WARM_UP_SECONDS: f64 = 0.3;
+const ROUNDS: std::ops::RangeInclusive<usize> = 5..=11;
+/// Golly leaves all cores but one idle, and a virtual machine can take this long to get them back.
+const WARM_UP: Duration = Duration::from_millis(1500);
 
 /// Runs rounds, each of which times every contestant once, and gives each contestant's median.
 /// Taking turns keeps their ratios fair on a machine whose speed drifts. `quick` runs one round.
@@ -50,13 +50,12 @@ fn time_step(world: &mut World, generations: u64) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
-/// Steps new worlds until one ends after the warm-up, and gives that with its seconds.
-fn take_turn(quick: bool, generations: u64, mut make: impl FnMut() -> Result<World>) -> Result<(World, f64)> {
-    let started = Instant::now();
+/// Steps new worlds until one ends after `warm`, and gives that with its seconds.
+fn take_turn(warm: Instant, generations: u64, mut make: impl FnMut() -> Result<World>) -> Result<(World, f64)> {
     loop {
         let mut world = make()?;
         let seconds = time_step(&mut world, generations)?;
-        if quick || started.elapsed().as_secs_f64() >= WARM_UP_SECONDS {
+        if Instant::now() >= warm {
             return Ok((world, seconds));
         }
     }
@@ -101,9 +100,10 @@ impl Workload {
         let (mut ends, mut correct) = (vec![Default::default(); backends.len()], vec![true; backends.len()]);
         let medians = medians(quick, || {
             let quicklife = golly.as_ref().map(|golly| golly.run(self.generations)).transpose()?;
+            let warm = Instant::now() + if quicklife.is_some() && !quick { WARM_UP } else { Duration::ZERO };
             let mut times = Vec::new();
             for (index, backend) in backends.iter().enumerate() {
-                let (mut world, seconds) = take_turn(quick, self.generations, || match &mut origin {
+                let (mut world, seconds) = take_turn(warm, self.generations, || match &mut origin {
                     Some(origin) => origin.duplicate_on(backend.clone()),
                     None => self.world(backend.clone()),
                 })?;
