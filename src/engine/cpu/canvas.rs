@@ -18,7 +18,7 @@ use crate::geometry::{Point, Rect};
 use crate::pattern::{SIDE, ones, span};
 
 /// This many rows go through all the generations before the next do, within the first-level cache.
-const BAND: usize = 20;
+const BAND: usize = 16;
 /// A line holds its even cells and then its odd ones, which puts most neighbours at aligned addresses.
 /// Each half is a whole number of the widest vectors.
 const HALF: usize = (EXTENT / 2).next_multiple_of(32);
@@ -146,28 +146,26 @@ impl Canvas {
         }
     }
 
-    /// Writes out the colours of the tile's `live` cells, and marks those that differ from what `plane` had.
+    /// Writes `new` as `old` with the colours that the `live` cells have after `depth` generations, and gives
+    /// the cells where they differ.
     #[inline(always)]
-    pub fn unload<S: Simd>(&self, simd: S, area: &Area, live: &Cells, plane: &mut Plane, changes: &mut Cells) {
-        let corner = MARGIN - area.rows.depth;
-        let own =
-            |cone: &Cone| cone.after(cone.depth).start - corner..cone.after(cone.depth).end.saturating_sub(corner);
-        *changes = Cells::EMPTY;
-        for x in vectors(own(&area.columns), WORD) {
-            let [first, second] = &mut plane.0.as_chunks_mut().0[x / WORD];
-            for y in own(&area.rows) {
-                let live = mask8x32::from_bitmask(simd, live.0[x / WORD][y].into());
-                for (channel, (first, second)) in first[y].iter_mut().zip(&mut second[y]).enumerate() {
-                    let lanes = |column: usize| &self.lanes[lane(corner + y, channel, corner + column)..][..WORD / 2];
-                    let values =
-                        u16x16::from_slice(simd, lanes(x)) & 0xff | u16x16::from_slice(simd, lanes(x + 1)) << 8;
-                    let old = u8x16::from_slice(simd, first).combine(*second);
+    pub fn unload<S: Simd>(&self, simd: S, depth: usize, live: &Cells, old: &Plane, new: &mut Plane) -> Cells {
+        let (corner, mut changes) = (MARGIN - depth, Cells::EMPTY);
+        for (word, (old, [first, second])) in old.0.as_chunks::<2>().0.iter().zip(new.0.as_chunks_mut().0).enumerate() {
+            for y in 0..SIDE {
+                let live = mask8x32::from_bitmask(simd, live.0[word][y].into());
+                for channel in 0..3 {
+                    let lanes =
+                        |x: usize| &self.lanes[lane(corner + y, channel, corner + word * WORD + x)..][..WORD / 2];
+                    let values = u16x16::from_slice(simd, lanes(0)) & 0xff | u16x16::from_slice(simd, lanes(1)) << 8;
+                    let old = u8x16::from_slice(simd, &old[0][y][channel]).combine(old[1][y][channel]);
                     let new: u8x32<S> = live.select(values.to_bytes(), old);
-                    (*first, *second) = (new.split().0.into(), new.split().1.into());
-                    changes.0[x / WORD][y] |= new.simd_ne(old).to_bitmask() as u32;
+                    (first[y][channel], second[y][channel]) = (new.split().0.into(), new.split().1.into());
+                    changes.0[word][y] |= new.simd_ne(old).to_bitmask() as u32;
                 }
             }
         }
+        changes
     }
 }
 

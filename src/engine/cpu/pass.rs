@@ -57,7 +57,6 @@ pub struct Desk {
     rings: Rings,
     walls: Rings,
     probe: Cells,
-    recoloured: Cells,
     canvas: Canvas,
 }
 
@@ -132,7 +131,7 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn paint<S: Simd>(self, simd: S, area: &Area, desk: &mut Desk, job: &mut Job) {
-        let (Desk { surroundings, canvas, recoloured, .. }, links) = (desk, self.tiles.links(job.slot));
+        let (Desk { surroundings, canvas, .. }, links) = (desk, self.tiles.links(job.slot));
         let (Law { rule, colouring }, depth) = (self.law, self.depth);
         let source = |index: usize| job.sources[index].as_deref().unwrap_or(&BLACK);
         canvas.load(simd, area, surroundings, std::array::from_fn(source));
@@ -151,12 +150,13 @@ impl Pass<'_> {
             canvas.step(simd, area, fates, |_| mean, links.walls);
         }
 
-        job.colours = job.sources[CENTRE].take();
         let Some(output) = &job.output else { return };
-        if job.report.population > 0 {
-            let plane = self.spares.unshare(job.colours.take());
-            canvas.unload(simd, area, output, Arc::make_mut(job.colours.insert(plane)), recoloured);
-            job.watchers |= recoloured.watchers(&Cells::EMPTY, depth);
+        if job.report.population == 0 {
+            // A blinker may reach into the tile again, in the colour that it had.
+            job.colours.clone_from(&job.sources[CENTRE]);
+        } else {
+            let new = Arc::make_mut(job.colours.insert(self.spares.take()));
+            job.watchers |= canvas.unload(simd, depth, output, source(CENTRE), new).watchers(&Cells::EMPTY, depth);
         }
         // The hue moves on, so a cell that is born in the colour that it last had will not be next time.
         if colouring.scheme == Scheme::Rainbow {

@@ -40,17 +40,8 @@ impl Spares {
         }
     }
 
-    /// The same colours, in a plane that no other job reads.
-    pub fn unshare(&self, plane: Option<Arc<Plane>>) -> Arc<Plane> {
-        match plane {
-            Some(plane) if Arc::strong_count(&plane) == 1 => plane,
-            _ => {
-                let spare = self.0.lock().ok().and_then(|mut spares| spares.pop());
-                let mut copy = spare.unwrap_or_else(|| Arc::new(BLACK));
-                Arc::make_mut(&mut copy).0.copy_from_slice(&plane.as_deref().unwrap_or(&BLACK).0);
-                plane.into_iter().for_each(|plane| self.let_go(plane));
-                copy
-            }
-        }
+    /// A plane that nothing else holds, with any colours.
+    pub fn take(&self) -> Arc<Plane> {
+        self.0.lock().ok().and_then(|mut spares| spares.pop()).unwrap_or_else(|| Arc::new(BLACK))
     }
 }
