@@ -34,8 +34,13 @@ fn load(row: i32, y: i32) {
     inputs[STAGES + row] = loaded.cells;
 }
 
+// Words 0 and 1 begin with the same pair of words, as do 2 and 3, and the compiler adds each pair once.
 fn sum_at(stage: i32, word: i32, row: i32) -> Sum {
-    return sum_across(generations[stage][row], word);
+    let pair = min(word & 6, 3);
+    let third = select(word - 1, word + 1, word == pair + 1);
+    // Word -1 is word 4, and word 5 is word 0, a turn of the ring away.
+    let turned = rotate_left(generations[stage][row][(third + 5) % 5], u32(32 + (third + 5) % 5 - third));
+    return add(generations[stage][row][pair], generations[stage][row][pair + 1], turned);
 }
 
 fn walled(cells: u32, word: i32, y: i32) -> u32 {

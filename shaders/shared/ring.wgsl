@@ -7,7 +7,7 @@
 alias Ring = array<u32, 5>;
 
 fn rotate_left(cells: u32, by: u32) -> u32 {
-    return (cells << (by % 32u)) | (cells >> ((32u - by) % 32u));
+    return (cells << (by % 32u)) | (cells >> ((64u - by) % 32u));
 }
 
 // The bits of a plain word whose cells go to a dealt one.
@@ -33,15 +33,4 @@ fn plain_part(cells: u32, word: u32) -> vec4<u32> {
 fn collect(ring: Ring) -> vec4<u32> {
     return plain_part(ring[0], 0u) | plain_part(ring[1], 1u) | plain_part(ring[2], 2u) | plain_part(ring[3], 3u)
         | plain_part(ring[4], 4u);
-}
-
-// Words 0 and 1 begin with the same two terms, as do 2 and 3, and the compiler adds those once.
-fn sum_across(ring: Ring, word: i32) -> Sum {
-    switch word {
-        case 0: { return add(ring[0], ring[1], rotate_left(ring[4], 5u)); }
-        case 1: { return add(ring[0], ring[1], ring[2]); }
-        case 2: { return add(ring[2], ring[3], ring[1]); }
-        case 3: { return add(ring[2], ring[3], ring[4]); }
-        default: { return add(ring[3], ring[4], rotate_left(ring[0], 27u)); }
-    }
 }
