@@ -112,6 +112,7 @@ impl CpuStore {
             self.cpu.threads.install(|| jobs.par_chunks_mut(run).for_each(work));
         }
         self.updates += jobs.iter().map(|job| (job.rows * SIDE * depth) as u64).sum::<u64>();
+        self.spares.keep(jobs.len());
         self.finish(jobs);
     }
 

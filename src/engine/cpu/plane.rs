@@ -40,6 +40,11 @@ impl Spares {
         }
     }
 
+    /// Frees all but `count`, so that the planes of tiles that have died do not pile up.
+    pub fn keep(&mut self, count: usize) {
+        self.0.get_mut().into_iter().for_each(|spares| spares.truncate(count));
+    }
+
     /// A plane that nothing else holds, with any colours.
     pub fn take(&self) -> Arc<Plane> {
         self.0.lock().ok().and_then(|mut spares| spares.pop()).unwrap_or_else(|| Arc::new(BLACK))
