@@ -65,7 +65,7 @@ fn read(bytes: Vec<u8>, format: Option<Format>, budget: Budget) -> Result<(Heade
     let document = format::read(Cursor::new(bytes), format, budget)?.into_document()?;
     let grid = document.header.grid.unwrap_or_default();
     let pattern = document.cells.place(grid)?;
-    pattern.bounds().map_or(Ok(()), |bounds| grid.admit(bounds))?;
+    pattern.check_on(grid)?;
     Ok((document.header, pattern))
 }
 

@@ -21,8 +21,8 @@ impl Stats {
     pub fn open(path: &Path, start: u64) -> Result<Self> {
         let open = || -> io::Result<Self> {
             let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            let (mut kept, mut is_ended, length) = (0, true, file.metadata()?.len());
-            if file.metadata()?.is_file() {
+            let (mut kept, mut is_ended, old) = (0, true, file.metadata()?);
+            if old.is_file() {
                 (kept, is_ended) = part_before(&file, start)?;
                 file.set_len(kept)?;
                 file.seek(io::SeekFrom::Start(kept))?;
@@ -32,7 +32,7 @@ impl Stats {
             } else if !is_ended {
                 writeln!(file)?;
             }
-            Ok(Self { file: BufWriter::new(file), path: path.into(), was_cut: kept < length })
+            Ok(Self { file: BufWriter::new(file), path: path.into(), was_cut: kept < old.len() })
         };
         open().map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
     }

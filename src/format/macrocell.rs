@@ -59,7 +59,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let mut blocks = Vec::new();
     expand(&nodes, root, Point::ZERO, &mut blocks);
     let pattern = Pattern::from_iter(blocks).moved(CENTRE - (1 << root.level) / 2);
-    pattern.bounds().map_or(Ok(()), |bounds| Grid::Open.admit(bounds))?;
+    pattern.check_on(Grid::Open)?;
     Ok(Document {
         header,
         cells: Cells::Placed(pattern),

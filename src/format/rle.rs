@@ -104,7 +104,7 @@ impl Reader {
                 self.corner = Some(corner.ok_or_else(|| Error::syntax(number, "Pos needs X,Y within ±2^60"))?);
             }
             if let Some(generation) = field("gen") {
-                // Golly shows generations with commas, and reads them so.
+                // A comma may part its thousands, or come before `pos`.
                 let generation = generation.split([' ', '\t', 'p']).next().unwrap_or_default().replace(',', "").parse();
                 self.header.generation =
                     generation.map_err(|_| Error::syntax(number, "Gen needs a whole number under 2^64"))?;

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 pub use block::{AREA, Block, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
 
 use crate::colour::Rgb;
-use crate::geometry::{Point, Rect};
+use crate::error::Error;
+use crate::geometry::{Grid, Point, Rect};
 
 /// Live cells and their colours, in blocks that exist only where there are cells.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,6 +51,11 @@ impl Pattern {
     pub fn bounds(&self) -> Option<Rect> {
         let boxes = self.blocks().filter_map(|(place, block)| Some(block.bounds()?.moved(block_rect(place).min)));
         boxes.reduce(Rect::union)
+    }
+
+    /// Refuses cells that do not all lie on the grid.
+    pub fn check_on(&self, grid: Grid) -> Result<(), Error> {
+        self.bounds().map_or(Ok(()), |bounds| grid.admit(bounds))
     }
 
     pub fn block_count(&self) -> u64 {

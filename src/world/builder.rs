@@ -110,7 +110,7 @@ impl Start {
             Cells::Streamed(blocks) => blocks,
             cells => {
                 let pattern = cells.place(grid)?;
-                pattern.bounds().map_or(Ok(()), |bounds| grid.admit(bounds))?;
+                pattern.check_on(grid)?;
                 self.budget.allow(pattern.block_count(), Block::bytes(world.is_coloured()), "the pattern")?;
                 Box::new(pattern.into_blocks().into_iter().map(Ok))
             }

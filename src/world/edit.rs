@@ -36,7 +36,7 @@ impl World {
 
     /// Adds cells and erases none. If they have no colours, they get the scheme's.
     pub(crate) fn paste(&mut self, pattern: &Pattern) -> Result<()> {
-        pattern.bounds().map_or(Ok(()), |bounds| self.grid().admit(bounds))?;
+        pattern.check_on(self.grid())?;
         self.keep_colours(pattern.has_colours())?;
         let colour = (!pattern.has_colours()).then(|| self.colouring().inserted(self.generation));
         self.change_under(pattern, |block, added| match colour {

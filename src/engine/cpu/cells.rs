@@ -10,7 +10,7 @@ use crate::geometry::Rect;
 use crate::pattern::{Rows, SIDE, span};
 
 /// Columns of 32-cell words, so that a vector holds one word of consecutive rows.
-#[derive(Clone, Zeroable)]
+#[derive(Zeroable)]
 pub struct Cells(pub [[u32; SIDE]; 4]);
 
 pub fn words(row: u128) -> [u32; 4] {

@@ -35,7 +35,9 @@ pub struct Spares(Mutex<Vec<Arc<Plane>>>);
 
 impl Spares {
     pub fn let_go(&self, mut plane: Arc<Plane>) {
-        if let (Some(_), Ok(mut spares)) = (Arc::get_mut(&mut plane), self.0.lock()) {
+        if Arc::get_mut(&mut plane).is_some()
+            && let Ok(mut spares) = self.0.lock()
+        {
             spares.push(plane);
         }
     }

@@ -10,7 +10,7 @@ use crate::pattern::{Block, SIDE};
 /// A slot that is not in use has no links.
 #[derive(Default)]
 pub struct Tile {
-    /// Absent until the side is first written, and while a pass is writing it.
+    /// Absent if there are no cells near, and while a pass is writing it.
     pub sides: [Option<Box<Cells>>; 2],
     /// Absent if no cell has a colour, and while a pass is painting them.
     pub colours: Option<Arc<Plane>>,
