@@ -1,25 +1,24 @@
 // Counts, bounds and hashes the cells of a tile an invocation. `digest.rs` defines the result.
 
-// The low and high words of the tile's corner.
-struct Job { x: vec2<u32>, y: vec2<u32>, slot: u32 }
-struct Census { columns: vec4<u32>, digest: vec2<u32>, top: u32, bottom: u32, population: u32 }
+struct CensusJob { x: vec2<u32>, y: vec2<u32>, slot: u32 }
+struct TileCensus { columns: vec4<u32>, digest: vec2<u32>, top: u32, bottom: u32, population: u32 }
 
-@group(1) @binding(0) var<storage, read> jobs: array<Job>;
-@group(1) @binding(1) var<storage, read_write> results: array<Census>;
+@group(2) @binding(0) var<storage, read> jobs: array<CensusJob>;
+@group(2) @binding(1) var<storage, read_write> results: array<TileCensus>;
 
 fn fold(hashes: vec2<u32>, part: u32) -> vec2<u32> {
     return vec2(mix_bits(hashes.x ^ part), mix_bits(hashes.y ^ part));
 }
 
-@compute @workgroup_size(JOB_GROUP)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if job_index(id) >= arrayLength(&jobs) {
+    if invocation_index(id) >= arrayLength(&jobs) {
         return;
     }
-    let job = jobs[job_index(id)];
+    let job = jobs[invocation_index(id)];
     let words_of_tile = fold(fold(WORD_SALTS, job.x.y), job.y.y);
     let colours_of_tile = fold(fold(COLOUR_SALTS, job.x.y), job.y.y);
-    var census = Census(vec4(0u), vec2(0u), SIDE, 0u, 0u);
+    var census = TileCensus(vec4(0u), vec2(0u), SIDE, 0u, 0u);
     for (var y = 0u; y < SIDE; y++) {
         var cells = cells_of(job.slot, y);
         if is_empty(cells) {
@@ -43,5 +42,5 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             census.digest += select(vec2(0u), fold(fold(colours_of_row, job.x.x + x), colour), colour != 0u);
         }
     }
-    results[job_index(id)] = census;
+    results[invocation_index(id)] = census;
 }

@@ -1,17 +1,17 @@
 // Gives tiles their links and an empty ghost, and wakes them.
 
-@group(1) @binding(0) var<storage, read> jobs: array<Links>;
+@group(2) @binding(0) var<storage, read> jobs: array<LinkRecord>;
 
-@compute @workgroup_size(JOB_GROUP)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if job_index(id) >= arrayLength(&jobs) {
+    if invocation_index(id) >= arrayLength(&jobs) {
         return;
     }
-    let job = jobs[job_index(id)];
-    let slot = job.around[4];
+    let job = jobs[invocation_index(id)];
+    let slot = job.around[CENTRE];
     links[slot] = job;
-    atomicStore(&status[slot].awake, 2u);
+    atomicStore(&status[slot].awake, AWAKE_PASSES);
     for (var word = 0u; word < select(0u, RING_START, job.ghost != 0u); word++) {
-        ghosts[job.ghost * GHOST_WORDS + word] = 0u;
+        ghosts[job.ghost + word] = 0u;
     }
 }

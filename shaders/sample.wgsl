@@ -1,33 +1,32 @@
 // Reduces squares of up to 32 cells a side to one sample each. `sample.rs` defines the result.
 
-struct Lattice { shift: u32, ink: u32 }
-// `corner` is where the tile's first sample goes, which may be outside the texture.
-struct Job { corner: vec2<i32>, slot: u32 }
+struct SampleParams { shift: u32, ink: u32 }
+struct SampleJob { corner: vec2<i32>, slot: u32 }
 
-@group(1) @binding(0) var<storage, read> jobs: array<Job>;
-@group(1) @binding(1) var<uniform> lattice: Lattice;
-@group(1) @binding(2) var samples: texture_storage_2d<r32uint, write>;
+@group(2) @binding(0) var<storage, read> jobs: array<SampleJob>;
+@group(2) @binding(1) var<uniform> params: SampleParams;
+@group(2) @binding(2) var samples: texture_storage_2d<r32uint, write>;
 
 fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
     if live > 0u && all(vec2<u32>(to) < textureDimensions(samples)) {
         let mean = (sums + live / 2u) / live;
-        let colour = select(lattice.ink, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
-        let coverage = ((live * 255u - 1u) >> (2u * lattice.shift)) + 1u;
+        let colour = select(params.ink, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
+        let coverage = ((live * 255u - 1u) >> (2u * params.shift)) + 1u;
         textureStore(samples, to, vec4(colour | (coverage << 24u)));
     }
 }
 
 // An invocation takes the square at the same place in each of a row's four words, so that they share its loads.
-@compute @workgroup_size(JOB_GROUP)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let shift = lattice.shift;
+    let shift = params.shift;
     let across_shift = 5u - shift;
-    let index = job_index(id) >> (across_shift + SIDE_SHIFT - shift);
+    let index = invocation_index(id) >> (across_shift + SIDE_SHIFT - shift);
     if index >= arrayLength(&jobs) {
         return;
     }
     let job = jobs[index];
-    let square = vec2(job_index(id), job_index(id) >> across_shift) & ((vec2(32u, SIDE) >> vec2(shift)) - 1u);
+    let square = vec2(invocation_index(id), invocation_index(id) >> across_shift) & ((vec2(32u, SIDE) >> vec2(shift)) - 1u);
     let first = square << vec2(shift);
     let side = 1u << shift;
     let columns = vec4((~0u >> (32u - side)) << first.x);
@@ -36,22 +35,17 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var red = vec4(0u);
     var green = vec4(0u);
     var blue = vec4(0u);
-    var y = first.y;
-    loop {
+    for (var y = first.y; y < first.y + side; y++) {
         var cells = cells_of(job.slot, y) & columns;
         live += countOneBits(cells);
         while COLOURED && !is_empty(cells) {
             let x = first_cell(cells);
             cells = without(cells, x);
             let own = colour_of(job.slot, x, y);
-            let colour = select(vec4(0u), vec4(select(own, lattice.ink, own == 0u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
+            let colour = select(vec4(0u), vec4(select(own, params.ink, own == 0u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
             red += colour & vec4(255u);
             green += (colour >> vec4(8u)) & vec4(255u);
             blue += colour >> vec4(16u);
-        }
-        continuing {
-            y++;
-            break if y == first.y + side;
         }
     }
     let to = job.corner + vec2<i32>(square);

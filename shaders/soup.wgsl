@@ -1,11 +1,10 @@
 // Fills empty tiles with a random soup, a row an invocation. `soup.rs` defines the result.
 
-struct Soup { keys: vec2<u32>, chance: u32, patch_shift: u32, in_patches: u32, colour: u32 }
-// `part` is the soup's (left, top, right, bottom) from the tile's corner.
-struct Job { part: vec4<i32>, corner: vec2<u32>, slot: u32 }
+struct SoupRecipe { keys: vec2<u32>, chance: u32, patch_shift: u32, in_patches: u32, colour: u32 }
+struct SoupJob { part: vec4<i32>, corner: vec2<u32>, slot: u32 }
 
-@group(1) @binding(0) var<storage, read> jobs: array<Job>;
-@group(1) @binding(1) var<storage, read> soup: Soup;
+@group(2) @binding(0) var<storage, read> jobs: array<SoupJob>;
+@group(2) @binding(1) var<storage, read> soup: SoupRecipe;
 
 var<private> keys: vec2<u32>;
 
@@ -31,12 +30,12 @@ fn patch_colour(x: u32, y: u32, shift: u32) -> u32 {
     return channels.x | (channels.y << 8u) | (channels.z << 16u);
 }
 
-@compute @workgroup_size(JOB_GROUP)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if job_index(id) / SIDE >= arrayLength(&jobs) {
+    if invocation_index(id) / SIDE >= arrayLength(&jobs) {
         return;
     }
-    let job = jobs[job_index(id) / SIDE];
+    let job = jobs[invocation_index(id) / SIDE];
     let y = id.x % SIDE;
     if i32(y) < job.part.y || i32(y) >= job.part.w {
         return;
@@ -51,7 +50,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         random_word(start.x + 96u, start.y, recipe.chance),
     );
     textureStore(dst, row_texel(job.slot, y), cells);
-    report(job.slot, count(cells), column_outline(cells) | row_outline(cells, y));
+    if i32(y) == job.part.y {
+        status[job.slot].version++;
+    }
     while COLOURED && !is_empty(cells) {
         let x = first_cell(cells);
         cells = without(cells, x);

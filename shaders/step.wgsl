@@ -1,37 +1,21 @@
-// Advances the awake tiles by DEPTH generations. An invocation streams down a strip of one tile,
+// Advances the listed tiles by DEPTH generations. An invocation streams down a strip of one tile,
 // ROWS rows a turn, and hands them through one stage a generation, all held in registers.
 // A stage works through them one column of words at a time, so that few values are live at once.
-//
-// A tile is quiet if the last stage equals the input. At depth 1 that would keep blinkers awake,
-// so a second stage looks one generation past the one that is stored.
 
-const STAGES = max(DEPTH, 2);
-const STRIPS = SIDE / STRIP_ROWS;
 // So the rows that a turn finishes are all in the strip, or all above it.
-const_assert 2 * STAGES % ROWS == 0 && STRIP_ROWS % ROWS == 0;
+const_assert 2 * DEPTH % ROWS == 0;
 
 // What enters each stage, and leaves the last: two rows from the turn before, and then this turn's.
 // Each stage's rows lie one higher than those of the stage before.
-var<private> generations: array<array<Ring, ROWS + 2>, STAGES + 1>;
-// The tile's own rows, kept until the last stage has caught up with them.
-var<private> inputs: array<vec4<u32>, STAGES + ROWS>;
+var<private> generations: array<array<Ring, ROWS + 2>, DEPTH + 1>;
 var<private> above: Sum;
 var<private> middle: Sum;
-
-var<private> walls: vec4<i32>;
 var<private> within_walls: Ring;
-
-var<private> population: u32;
-// The outline, and above its byte the tiles that can see a change.
-var<private> marks: u32;
-// The unions of this turn's finished rows, and of their changes.
-var<private> occupied: vec4<u32>;
+// The union of the changes in this turn's finished rows.
 var<private> changed: vec4<u32>;
 
 fn load(row: i32, y: i32) {
-    let loaded = load_row(y + row);
-    generations[0][row + 2] = deal(loaded);
-    inputs[STAGES + row] = loaded.cells;
+    generations[0][row + 2] = deal(load_row(y + row));
 }
 
 // Words 0 and 1 begin with the same pair of words, as do 2 and 3, and the compiler adds each pair once.
@@ -47,7 +31,7 @@ fn walled(cells: u32, word: i32, y: i32) -> u32 {
     if !EDGE {
         return cells;
     }
-    return select(0u, cells & within_walls[word], y >= walls.y && y < walls.w);
+    return select(0u, cells & within_walls[word], is_within_walls(y));
 }
 
 fn step_pair(stage: i32, word: i32, row: i32, y: i32) {
@@ -78,55 +62,37 @@ fn step_stage(stage: i32, y: i32) {
 fn carry(stage: i32) {
     generations[stage][0] = generations[stage][ROWS];
     generations[stage][1] = generations[stage][ROWS + 1];
-    inputs[stage] = inputs[stage + ROWS];
 }
 
 fn finish(row: i32, y: i32) {
-    let cells = on_grid(collect(generations[DEPTH][row + 2 + DEPTH - STAGES]), y + row);
+    let cells = on_grid(collect(generations[DEPTH][row + 2]), y + row);
     textureStore(dst, row_texel(level.y, u32(y + row)), cells);
-    population += count(cells);
-    occupied |= cells;
-    changed |= on_grid(collect(generations[STAGES][row + 2]) ^ inputs[row], y + row);
-}
-
-fn finish_turn(y: i32) {
-    occupied = vec4(0u);
-    changed = vec4(0u);
-    finish_rows(y);
-    marks |= row_outline(occupied, u32(y)) | column_outline(occupied);
-    let west = (changed.x << u32(32 - STAGES)) != 0u;
-    let east = (changed.w >> u32(32 - STAGES)) != 0u;
-    let sides = u32(west) | select(2u, 0u, is_empty(changed)) | (u32(east) << 2u);
-    marks |= watchers(sides, y, max(STAGES, ROWS)) << 8u;
+    // Loading the old row again saves the 4 * (DEPTH + ROWS) registers that keeping it would take.
+    changed |= cells ^ cells_of(level.y, u32(y + row));
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x / STRIPS >= awake_tiles() {
+    if !has_strip(invocation_index(id)) {
         return;
     }
-    let slot = enter(id.x / STRIPS);
-    let top = i32(id.x % STRIPS * STRIP_ROWS);
+    let strip = enter_strip(invocation_index(id));
     if EDGE {
-        walls = links[slot].walls;
-        let beyond = vec4(i32(SIDE), -32, 0, 0);
-        let sides = word_spans(walls.x - beyond, walls.z - beyond);
-        within_walls = deal(Row(span(walls.x, walls.z), (sides.x & 0xffffu) | (sides.y & 0xffff0000u)));
+        within_walls = deal(columns_within_walls());
     }
 
-    var y = -STAGES;
-    loop {
-        load_rows(top + y);
-        step_stages(top + y);
-        if y >= STAGES {
-            finish_turn(top + y - STAGES);
+    var watching = 0u;
+    // A `loop` with `break if` would be the same, but makes drivers spill hundreds of registers.
+    for (var y = strip.top - DEPTH; y < strip.bottom + DEPTH; y += ROWS) {
+        load_rows(y);
+        step_stages(y);
+        let finished = y - DEPTH;
+        if finished >= strip.top {
+            changed = vec4(0u);
+            finish_rows(finished);
+            watching |= watchers(changed, finished, finished + ROWS, DEPTH);
         }
         carry_stages();
-        continuing {
-            y += ROWS;
-            break if y >= i32(STRIP_ROWS) + STAGES;
-        }
     }
-    report(slot, population, marks & 0xffu);
-    stir(marks >> 8u);
+    wake(watching);
 }

@@ -1,34 +1,35 @@
-// Lists the tiles that this pass must compute, and sizes the dispatches that will.
+// Lists the tiles that the next passes will compute, and sizes the dispatches that will.
 
-struct Dispatch { x: atomic<u32>, y: u32, z: u32 }
-struct Dispatches { step: Dispatch, paint: Dispatch }
+struct Dispatch { x: atomic<u32>, y: atomic<u32>, z: u32 }
 
-// By side, then by kind.
-@group(1) @binding(0) var<storage, read_write> dispatches: array<array<Dispatches, 2>, 2>;
+// By list, then by kind.
+@group(2) @binding(0) var<storage, read_write> dispatches: array<array<Dispatch, 2>, 2>;
 
-@compute @workgroup_size(JOB_GROUP)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let slot = job_index(id);
-    // The next pass counts on the other side.
+    let slot = invocation_index(id);
+    // There are two lists, so that this dispatch can empty the one that the next will fill.
     if slot < 2u {
-        atomicStore(&queue.counts[1u - now.side][slot], 0u);
-        atomicStore(&dispatches[1u - now.side][slot].step.x, 0u);
-        atomicStore(&dispatches[1u - now.side][slot].paint.x, 0u);
+        let kind = slot;
+        atomicStore(&queue.lengths[1u - now.list][kind], 0u);
+        atomicStore(&dispatches[1u - now.list][kind].x, 0u);
+        atomicStore(&dispatches[1u - now.list][kind].y, 0u);
     }
     if slot >= arrayLength(&status) {
         return;
     }
-    let awake = max(atomicLoad(&status[slot].awake), 2u * now.rouse);
-    if awake == 0u || links[slot].around[4] == 0u {
+    let awake = max(atomicLoad(&status[slot].awake), AWAKE_PASSES * now.wakes_all);
+    if (awake == 0u && now.lists_all == 0u) || !is_in_use(slot) {
         return;
     }
-    atomicStore(&status[slot].awake, awake - 1u);
-    atomicStore(&status[slot].reports[1u - now.side], 0u);
-    atomicAdd(&status[slot].version, 1u);
+    atomicStore(&status[slot].awake, awake - min(awake, now.listed_passes));
+    status[slot].version++;
+    atomicAdd(&queue.tile_generations, now.listed_generations);
 
     let kind = links[slot].kind;
-    let index = atomicAdd(&queue.counts[now.side][kind], 1u);
-    queue.slots[queue_place(kind, index)] = slot;
-    atomicMax(&dispatches[now.side][kind].step.x, index / now.tiles_per_group + 1u);
-    atomicMax(&dispatches[now.side][kind].paint.x, index + 1u);
+    let index = atomicAdd(&queue.lengths[now.list][kind], 1u);
+    queue.slots[queue_position(kind, index)] = slot;
+    let last_group = (((index + 1u) << now.strip_shifts[kind]) - 1u) / now.workgroup;
+    atomicMax(&dispatches[now.list][kind].x, min(last_group + 1u, GROUPS_ACROSS));
+    atomicMax(&dispatches[now.list][kind].y, last_group / GROUPS_ACROSS + 1u);
 }

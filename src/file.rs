@@ -57,6 +57,15 @@ impl Draft {
     }
 }
 
+/// Replaces a file in the cache folder. Failing costs only time in a later run, so it is no error.
+pub fn write_cache(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) {
+    let attempt = || -> Result<()> {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        Draft::new(path)?.fill(|file| Ok(write(file)?))?.finish()
+    };
+    _ = attempt();
+}
+
 impl Error {
     /// Names the file that an error is about.
     pub(crate) fn in_file(self, name: impl std::fmt::Display) -> Self {

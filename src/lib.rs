@@ -25,6 +25,7 @@ mod export;
 mod file;
 mod format;
 mod geometry;
+mod gpu;
 mod library;
 mod memory;
 mod pattern;

@@ -1,14 +1,15 @@
 //! What the tests of several modules share.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 
 use crate::colour::Rgb;
-use crate::engine::gpu::{self, Gpu};
+use crate::engine::gpu::GpuBackend;
 use crate::engine::{Backend, Cpu};
 use crate::format::{Cells, Document, Header};
 use crate::geometry::{Grid, Point, Rect};
+use crate::gpu::{self, AdapterChoice, Gpu};
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -47,16 +48,20 @@ pub fn random_rule(random: &mut Rng) -> Rule {
     format!("B{}/S{}", digits(1), digits(0)).parse().unwrap()
 }
 
-/// The machine's adapter, held to WebGPU's default limits. Without one, the test fails.
-pub fn open_gpu() -> Arc<Gpu> {
-    let adapter = gpu::choose(gpu::adapters(), None).unwrap();
+/// The machine's adapter, held to WebGPU's default limits, with no cache. Without one, the test fails.
+pub fn open_gpu() -> GpuBackend {
+    let adapter = AdapterChoice::default().pick(&gpu::adapters()).unwrap();
     assert_ne!(adapter.get_info().backend, wgpu::Backend::Gl);
-    Gpu::with_limits(wgpu::Limits::default(), adapter).unwrap()
+    GpuBackend::new(Gpu::open_with(wgpu::Limits::default(), adapter, None).unwrap()).unwrap()
 }
 
-pub fn gpu() -> Arc<Gpu> {
-    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(open_gpu);
+pub fn shared_gpu() -> GpuBackend {
+    static GPU: LazyLock<GpuBackend> = LazyLock::new(open_gpu);
     GPU.clone()
+}
+
+pub fn gpu() -> Backend {
+    Backend::Gpu(shared_gpu())
 }
 
 pub fn cpu() -> Backend {
@@ -64,11 +69,11 @@ pub fn cpu() -> Backend {
 }
 
 pub fn tiled_backends() -> [Backend; 2] {
-    [gpu().into(), cpu()]
+    [gpu(), cpu()]
 }
 
 pub fn backends() -> [Backend; 3] {
-    [gpu().into(), cpu(), Backend::Reference]
+    [gpu(), cpu(), Backend::Reference]
 }
 
 pub fn world_of(backend: &Backend, grid: Grid, cells: Pattern) -> World {

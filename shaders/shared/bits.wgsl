@@ -39,14 +39,3 @@ fn bits_from(start: vec4<i32>) -> vec4<u32> {
 fn span(start: i32, end: i32) -> vec4<u32> {
     return word_spans(start - WORD_STARTS, end - WORD_STARTS);
 }
-
-// The left-to-right half of an outline.
-fn column_outline(cells: vec4<u32>) -> u32 {
-    let marks = select(vec4(0u), vec4(1u, 2u, 4u, 8u), cells != vec4(0u));
-    return marks.x | marks.y | marks.z | marks.w;
-}
-
-// The top-to-bottom half of an outline.
-fn row_outline(cells: vec4<u32>, y: u32) -> u32 {
-    return select(16u << (y / 32u), 0u, is_empty(cells));
-}

@@ -1,20 +1,23 @@
 // One page of the tile pool. Slot 0 is always empty, and stands in for every missing neighbour.
+// Each struct here has a twin of the same name in `records.rs`, which explains its fields.
 
 struct Pass {
-    // Which of the two generations is read. The other is written.
     side: u32,
-    // The colour of cells born in this pass, unless their parents decide.
+    list: u32,
+    strip_shifts: vec2<u32>,
+    workgroup: u32,
     born: u32,
-    // Whether to compute every tile, asleep or not.
-    rouse: u32,
-    tiles_per_group: u32,
+    hue_moves: u32,
+    wakes_all: u32,
+    lists_all: u32,
+    listed_passes: u32,
+    listed_generations: u32,
+    outlines_only: u32,
 }
 
-// Rectangles are (left, top, right, bottom) from the tile's corner, without their right and bottom.
-struct Links {
+struct LinkRecord {
     around: array<u32, 9>,
     kind: u32,
-    // Where the seam leaves this tile's margin, and which of the 3x3 parts it brings.
     ghost: u32,
     seamed: u32,
     cells: vec4<i32>,
@@ -22,17 +25,19 @@ struct Links {
 }
 
 struct Status {
-    // The passes that the tile must still run.
     awake: atomic<u32>,
-    version: atomic<u32>,
-    // For each side, the population above a byte of outline.
-    reports: array<atomic<u32>, 2>,
+    version: u32,
+    counted_versions: array<u32, 2>,
+    counts: array<u32, 2>,
+    reported_version: u32,
+    reported_count: u32,
 }
 
-// The awake tiles: inner ones from the front of `slots`, edge ones from its back.
 struct Queue {
-    // By side, then by kind.
-    counts: array<array<atomic<u32>, 2>, 2>,
+    first_slot: u32,
+    tile_generations: atomic<u32>,
+    lengths: array<array<atomic<u32>, 2>, 2>,
+    // The listed tiles: inner ones from the front, edge ones from the back.
     slots: array<u32>,
 }
 
@@ -40,19 +45,32 @@ struct Queue {
 @group(0) @binding(1) var src: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(2) var dst: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var colours: texture_storage_2d<r32uint, read_write>;
-@group(0) @binding(4) var<storage, read_write> links: array<Links>;
-@group(0) @binding(5) var<storage, read_write> status: array<Status>;
-@group(0) @binding(6) var<storage, read_write> queue: Queue;
-@group(0) @binding(7) var<storage, read_write> ghosts: array<u32>;
 
-// A row of 128 cells is one texel, and a tile's rows lie side by side.
-fn row_texel(slot: u32, y: u32) -> vec2<u32> {
-    return vec2((slot % SLOTS_ACROSS) * SIDE + y, slot / SLOTS_ACROSS);
+@group(1) @binding(0) var<storage, read_write> links: array<LinkRecord>;
+@group(1) @binding(1) var<storage, read_write> status: array<Status>;
+@group(1) @binding(2) var<storage, read_write> queue: Queue;
+// Only the seam needs these words to be atomic, and atomic loads would pass by the cache.
+@group(1) @binding(3) var<storage, read_write> ghosts: array<GhostWord>;
+
+// A change keeps the tiles that see it awake for this many passes, which brings both of their sides up to date.
+const AWAKE_PASSES = 2u;
+// Where a tile is among the 3x3 around it.
+const CENTRE = 4u;
+
+fn is_in_use(slot: u32) -> bool {
+    return links[slot].around[CENTRE] != 0u;
 }
 
-// Four rows are interleaved, so that a cell and its parents mostly share a cache line.
+// A row of 128 cells is one texel. A tile's even rows lie side by side, and then its odd rows, so
+// that invocations which take two rows each load neighbouring texels together.
+fn row_texel(slot: u32, y: u32) -> vec2<u32> {
+    return vec2((slot % SLOTS_ACROSS) * SIDE + (y % 2u) * (SIDE / 2u) + y / 2u, slot / SLOTS_ACROSS);
+}
+
+// Four rows are interleaved, so that a cell and its parents mostly share a cache line. Slot 0 has
+// no live cell, and so no colours of its own.
 fn colour_texel(slot: u32, x: u32, y: u32) -> vec2<u32> {
-    let index = (slot * SIDE + (y & ~3u)) * SIDE + x * 4u + y % 4u;
+    let index = ((max(slot, 1u) - 1u) * SIDE + (y & ~3u)) * SIDE + x * 4u + y % 4u;
     return vec2(index % PAGE_WIDTH, index / PAGE_WIDTH);
 }
 
@@ -68,18 +86,12 @@ fn set_colour(slot: u32, x: u32, y: u32, colour: u32) {
     textureStore(colours, colour_texel(slot, x, y), vec4(colour));
 }
 
-// Adds to the report on the generation that is being written.
-fn report(slot: u32, population: u32, outline: u32) {
-    atomicAdd(&status[slot].reports[1u - now.side], population << 8u);
-    atomicOr(&status[slot].reports[1u - now.side], outline);
-}
-
-// Where an awake tile of a kind is listed.
-fn queue_place(kind: u32, index: u32) -> u32 {
+// Where in `queue.slots` a listed tile of a kind is.
+fn queue_position(kind: u32, index: u32) -> u32 {
     return select(index, arrayLength(&queue.slots) - 1u - index, kind == EDGE_TILE);
 }
 
 // The number of an invocation in a dispatch that may be too long for one dimension.
-fn job_index(id: vec3<u32>) -> u32 {
-    return id.y * (GROUPS_ACROSS * JOB_GROUP) + id.x;
+fn invocation_index(id: vec3<u32>) -> u32 {
+    return id.y * (GROUPS_ACROSS * WORKGROUP) + id.x;
 }

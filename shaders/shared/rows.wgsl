@@ -1,14 +1,17 @@
-// An awake tile's rows with their margins, and the logic on them. The prelude gives `KIND` and `next_pair`.
+// What both step kernels share: finding an invocation's strip, loading its rows with their margins,
+// and waking the tiles that can see a change. The prelude gives `KIND` and `next_pair`.
 
 // 128 cells and a fifth word of 16 cells from each side, which closes them into a ring.
 // The false join in the middle of that word spoils one cell each way a generation.
 struct Row { cells: vec4<u32>, margin: u32 }
 // Each cell of a word counted with its left and right neighbours.
 struct Sum { ones: u32, twos: u32 }
+// The rows of a tile that one invocation computes. `bottom` is the first row below them.
+struct Strip { top: i32, bottom: i32 }
 
 const EDGE = KIND == EDGE_TILE;
 
-// The slots of the 3x3 tiles around this one.
+// The slots of the 3x3 tiles around this one, which is `level.y`.
 var<private> north: vec3<u32>;
 var<private> level: vec3<u32>;
 var<private> south: vec3<u32>;
@@ -16,44 +19,65 @@ var<private> south: vec3<u32>;
 var<private> ghost: u32;
 var<private> own_cells: vec4<i32>;
 var<private> own_columns: vec4<u32>;
+var<private> walls: vec4<i32>;
 
 fn add(a: u32, b: u32, c: u32) -> Sum {
     return Sum(a ^ b ^ c, (a & b) | ((a ^ b) & c));
 }
 
-fn awake_tiles() -> u32 {
-    return atomicLoad(&queue.counts[now.side][KIND]);
+fn has_strip(invocation: u32) -> bool {
+    return (invocation >> now.strip_shifts[KIND]) < atomicLoad(&queue.lengths[now.list][KIND]);
 }
 
-// Makes the awake tile with this index the one that the other functions work on.
-fn enter(index: u32) -> u32 {
-    let slot = queue.slots[queue_place(KIND, index)];
+// Makes an invocation's tile the one that the other functions work on.
+fn enter_strip(invocation: u32) -> Strip {
+    let shift = now.strip_shifts[KIND];
+    let slot = queue.slots[queue_position(KIND, invocation >> shift)];
     let around = links[slot].around;
     north = vec3(around[0], around[1], around[2]);
     level = vec3(around[3], slot, around[5]);
     south = vec3(around[6], around[7], around[8]);
     if EDGE {
-        ghost = links[slot].ghost * GHOST_WORDS;
+        ghost = links[slot].ghost;
         own_cells = links[slot].cells;
         own_columns = span(own_cells.x, own_cells.z);
+        walls = links[slot].walls;
     }
-    return slot;
+    let rows = SIDE >> shift;
+    let top = (invocation * rows) % SIDE;
+    return Strip(i32(top), i32(top + rows));
 }
 
 fn tiles_at(y: i32) -> vec3<u32> {
     return select(select(level, south, y >= i32(SIDE)), north, y < 0);
 }
 
+// The fifth word of a row, from the first word of the tile to the east and the last of the tile to the west.
+fn margin_word(east: u32, west: u32) -> u32 {
+    return (east & 0xffffu) | (west & 0xffff0000u);
+}
+
 fn load_row(y: i32) -> Row {
     let tiles = tiles_at(y);
     let within = u32(y) % SIDE;
-    let margin = (cells_of(tiles.z, within).x & 0xffffu) | (cells_of(tiles.x, within).w & 0xffff0000u);
-    let row = Row(cells_of(tiles.y, within), margin);
+    let row = Row(cells_of(tiles.y, within), margin_word(cells_of(tiles.z, within).x, cells_of(tiles.x, within).w));
     if !EDGE {
         return row;
     }
     let at = ghost + (now.side * GHOST_ROWS + u32(y + i32(MARGIN))) * 5u;
-    return Row(row.cells | vec4(ghosts[at], ghosts[at + 1u], ghosts[at + 2u], ghosts[at + 3u]), margin | ghosts[at + 4u]);
+    let cells = vec4(ghosts[at], ghosts[at + 1u], ghosts[at + 2u], ghosts[at + 3u]);
+    return Row(row.cells | cells, row.margin | ghosts[at + 4u]);
+}
+
+// The columns of a row in which the walls of a closed grid let cells live.
+fn columns_within_walls() -> Row {
+    let east_and_west = vec4(i32(SIDE), -32, 0, 0);
+    let beside = word_spans(walls.x - east_and_west, walls.z - east_and_west);
+    return Row(span(walls.x, walls.z), margin_word(beside.x, beside.y));
+}
+
+fn is_within_walls(y: i32) -> bool {
+    return y >= walls.y && y < walls.w;
 }
 
 // The cells of row y that are on the grid.
@@ -64,20 +88,25 @@ fn on_grid(cells: vec4<u32>, y: i32) -> vec4<u32> {
     return select(vec4(0u), cells & own_columns, y >= own_cells.y && y < own_cells.w);
 }
 
-// Which of the 3x3 tiles around can see a change: `sides` has a bit for the west, the tile itself and the east.
-fn watchers(sides: u32, y: i32, depth: i32) -> u32 {
-    return sides * (8u | select(0u, 1u, y < depth) | select(0u, 64u, y >= i32(SIDE) - depth));
+// A bit for each of the 3x3 tiles that is within `reach` of a change. `changed` is the union of the
+// changes in the rows from `top` to just above `bottom`.
+fn watchers(changed: vec4<u32>, top: i32, bottom: i32, reach: i32) -> u32 {
+    let west = (changed.x << u32(32 - reach)) != 0u;
+    let east = (changed.w >> u32(32 - reach)) != 0u;
+    let columns = u32(west) | select(2u, 0u, is_empty(changed)) | (u32(east) << 2u);
+    let to_north = select(0u, columns, top < reach);
+    let to_south = select(0u, columns, bottom > i32(SIDE) - reach);
+    return to_north | (columns << 3u) | (to_south << 6u);
 }
 
-// Keeps the watchers awake for two passes, which brings both of their generations up to date.
-fn stir(watching: u32) {
-    stir_three(north, watching);
-    stir_three(level, watching >> 3u);
-    stir_three(south, watching >> 6u);
+fn wake(watching: u32) {
+    wake_three(north, watching);
+    wake_three(level, watching >> 3u);
+    wake_three(south, watching >> 6u);
 }
 
-fn stir_three(tiles: vec3<u32>, watching: u32) {
-    if (watching & 1u) != 0u { atomicStore(&status[tiles.x].awake, 2u); }
-    if (watching & 2u) != 0u { atomicStore(&status[tiles.y].awake, 2u); }
-    if (watching & 4u) != 0u { atomicStore(&status[tiles.z].awake, 2u); }
+fn wake_three(tiles: vec3<u32>, watching: u32) {
+    if (watching & 1u) != 0u { atomicStore(&status[tiles.x].awake, AWAKE_PASSES); }
+    if (watching & 2u) != 0u { atomicStore(&status[tiles.y].awake, AWAKE_PASSES); }
+    if (watching & 4u) != 0u { atomicStore(&status[tiles.z].awake, AWAKE_PASSES); }
 }

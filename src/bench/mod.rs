@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 pub use golly::loading;
 use serde::Serialize;
 pub use textbook::Textbook;
-pub use tune::{Entrant, TUNING_SIDES, race};
+pub use tune::{Entrant, TUNING_SIDES, entrants, race};
 pub use workload::{Workload, workloads};
 
 use self::golly::Golly;
@@ -44,7 +44,7 @@ fn medians(quick: bool, mut round: impl FnMut() -> Result<Vec<f64>>) -> Result<V
 
 /// The seconds of a step until the engine has finished, without compiling its shaders.
 fn time_step(world: &mut World, generations: u64) -> Result<f64> {
-    world.warm_up(generations);
+    world.warm_up(generations)?;
     let started = Instant::now();
     world.step(generations)?;
     Ok(started.elapsed().as_secs_f64())

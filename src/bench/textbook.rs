@@ -5,8 +5,8 @@ use std::time::Instant;
 use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 
-use crate::engine::gpu::{Gpu, shaders, view};
 use crate::error::Result;
+use crate::gpu::{Gpu, Submission, shaders, view};
 
 const SIDE: u32 = 4096;
 
@@ -35,7 +35,12 @@ impl<'a> Textbook<'a> {
         let pipeline =
             gpu.compute_pipeline("textbook", format!("const SIDE = {side}u;\n{}", shaders!("textbook")), None);
         let textures = [(); 2].map(|()| {
-            gpu.texture(UVec2::splat(side), wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::STORAGE_BINDING)
+            gpu.texture(
+                "textbook",
+                UVec2::splat(side),
+                wgpu::TextureFormat::Rgba8Unorm,
+                wgpu::TextureUsages::STORAGE_BINDING,
+            )
         });
         gpu.write_texture(&textures[0], cells);
         Self { gpu, pipeline, textures, side }
@@ -43,18 +48,19 @@ impl<'a> Textbook<'a> {
 
     /// Two generations a round, so that the result is in the first texture.
     fn run(&self, rounds: u32) -> Result<()> {
-        let (views, layout) = (self.textures.each_ref().map(view), self.pipeline.get_bind_group_layout(0));
-        let bindings =
-            [0, 1].map(|from| self.gpu.bind(&layout, &[TextureView(&views[from]), TextureView(&views[1 - from])]));
-        let mut encoder = self.gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let (views, layout) =
+            (self.textures.each_ref().map(|texture| view("textbook", texture)), self.pipeline.get_bind_group_layout(0));
+        let bindings = [0, 1].map(|from| {
+            self.gpu.bind("textbook", &layout, &[TextureView(&views[from]), TextureView(&views[1 - from])])
+        });
+        let mut submission = Submission::new(self.gpu, "textbook");
+        let pass = &mut submission.pass;
         pass.set_pipeline(&self.pipeline);
         for bindings in (0..rounds).flat_map(|_| &bindings) {
             pass.set_bind_group(0, bindings, &[]);
             pass.dispatch_workgroups(self.side / 8, self.side / 8, 1);
         }
-        drop(pass);
-        self.gpu.wait(self.gpu.submit(encoder))
+        self.gpu.wait(submission.submit())
     }
 }
 
@@ -70,11 +76,11 @@ mod tests {
     use crate::engine::Backend;
     use crate::geometry::{Grid, GridSize};
     use crate::pattern::Pattern;
-    use crate::testing::{gpu, world_of};
+    use crate::testing::{shared_gpu, world_of};
 
     #[test]
     fn the_baseline_computes_the_same_life() {
-        let (gpu, size, start) = (gpu(), GridSize::square(64), random_cells(64));
+        let (gpu, size, start) = (shared_gpu().gpu().clone(), GridSize::square(64), random_cells(64));
         let pattern = |texels: &[[u8; 4]]| -> Pattern {
             size.rect()
                 .points()

@@ -4,15 +4,17 @@ use bytesize::ByteSize;
 
 use super::Exit;
 use super::console::{notice, say};
-use crate::engine::gpu::{self, DRIVER_ADVICE};
 use crate::error::Result;
+use crate::gpu::{self, driver_advice, has_card_without_driver};
 
 pub fn adapters() -> Result<Exit> {
     let adapters = gpu::adapters();
     if adapters.is_empty() {
-        notice(format!("no GPU adapter was found, so worlds run on the CPU; to use a GPU, {DRIVER_ADVICE}"));
+        notice(format!("no GPU adapter was found, so worlds run on the CPU; to use a GPU, {}", driver_advice()));
+    } else if adapters.iter().all(gpu::is_software) && has_card_without_driver() {
+        notice(format!("this machine has a graphics card that is not listed; to use it, {}", driver_advice()));
     }
-    for adapter in adapters {
+    for (index, adapter) in adapters.iter().enumerate() {
         let (info, limits) = (adapter.get_info(), adapter.limits());
         let kind = match info.device_type {
             wgpu::DeviceType::DiscreteGpu => "discrete GPU",
@@ -22,6 +24,7 @@ pub fn adapters() -> Result<Exit> {
             wgpu::DeviceType::Other => "unknown",
         };
         say!("{}", info.name)?;
+        say!("  Index            {index}")?;
         say!("  Kind             {kind}")?;
         say!("  Driver           {} {} on {:?}", info.driver, info.driver_info, info.backend)?;
         say!("  Largest texture  {0}×{0}", limits.max_texture_dimension_2d)?;

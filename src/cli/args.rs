@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::export::Output;
 use crate::format::Format;
 use crate::geometry::{Grid, GridSize, Rect, Topology};
+use crate::gpu::AdapterChoice;
 use crate::memory::Budget;
 use crate::rule::Rule;
 use crate::view::{Paint, Zoom};
@@ -60,11 +61,7 @@ pub enum Command {
     /// Measure the speed of this machine
     Bench(BenchFlags),
     /// Compare each engine on this machine with the reference
-    Check {
-        /// Only the adapter whose name holds this
-        #[arg(long, value_name = "NAME")]
-        adapter: Option<String>,
-    },
+    Check(AdapterFlags),
     /// List the library of patterns, or save and delete your own
     Patterns(PatternsArguments),
     /// List the GPUs and their limits
@@ -130,15 +127,30 @@ pub struct WorldFlags {
     /// What computes the world; auto takes a hardware GPU, else the CPU [default: auto]
     #[arg(long, value_parser = one_of::<EngineKind>(), ignore_case = true)]
     pub engine: Option<EngineKind>,
-    /// The GPU whose name holds this [default: the best]
-    #[arg(long, value_name = "NAME")]
-    pub adapter: Option<String>,
+    #[command(flatten)]
+    pub gpu: AdapterFlags,
     /// Threads for the CPU engine [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// The most memory for the cells, as 512M or 8G [default: half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<Budget>,
+}
+
+#[derive(Args, Clone)]
+pub struct AdapterFlags {
+    /// The GPU whose name holds this [default: the best]
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// The GPU with this number in `teralife adapters`; with --adapter, among those of that name, from 0
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    adapter_index: Option<usize>,
+}
+
+impl AdapterFlags {
+    pub fn choice(&self) -> AdapterChoice {
+        AdapterChoice { name: self.adapter.clone(), index: self.adapter_index, turn: 0 }
+    }
 }
 
 #[derive(Args, Clone)]
@@ -214,9 +226,8 @@ pub struct BenchFlags {
     /// Only this engine [default: the GPU, if there is one, and the CPU]
     #[arg(long, value_parser = one_of::<EngineKind>(), ignore_case = true)]
     pub engine: Option<EngineKind>,
-    /// The GPU whose name holds this [default: the best]
-    #[arg(long, value_name = "NAME")]
-    pub adapter: Option<String>,
+    #[command(flatten)]
+    pub gpu: AdapterFlags,
     /// Fewer and shorter workloads
     #[arg(long)]
     pub quick: bool,

@@ -1,24 +1,19 @@
 //! `teralife bench`: measure this machine, as a table or as JSON.
 
-use std::sync::Arc;
-
 use serde_json::json;
 
 use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
-use crate::bench::{self, Entrant, Measurement, TUNING_SIDES, Workload};
-use crate::engine::gpu::{self, DRIVER_ADVICE, Gpu, Tuning, Variant};
+use crate::bench::{self, Measurement, Workload};
 use crate::engine::{Backend, Cpu, EngineKind, Hardware};
 use crate::error::{Error, Result, refuse};
+use crate::gpu::{self, driver_advice};
 
 /// A soup's side, and one with ten times the cells.
 const LOADED_SIDES: [u32; 2] = [4096, 12953];
 
 pub fn bench(flags: &BenchFlags) -> Result<Exit> {
-    if flags.tune {
-        return tune(flags);
-    }
     let backends = backends(flags)?;
     let gpu = backends.iter().find_map(Backend::gpu);
     let textbook = gpu.map(|gpu| bench::Textbook::on(gpu)).transpose()?;
@@ -75,14 +70,14 @@ fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
         }
         Some(engine) => vec![engine],
         None if gpu::adapters().is_empty() => {
-            notice(format!("there is no GPU to measure: {DRIVER_ADVICE}"));
+            notice(format!("there is no GPU to measure: {}", driver_advice()));
             vec![EngineKind::Cpu]
         }
         None => vec![EngineKind::Gpu, EngineKind::Cpu],
     };
     engines
         .into_iter()
-        .map(|engine| Hardware { engine, adapter: flags.adapter.clone(), ..Hardware::default() }.open())
+        .map(|engine| Hardware { engine, adapter: flags.gpu.choice(), ..Hardware::default() }.open())
         .collect()
 }
 
@@ -128,39 +123,4 @@ impl Table {
         self.rows.push(row);
         Ok(())
     }
-}
-
-fn tune(flags: &BenchFlags) -> Result<Exit> {
-    let gpu: Arc<Gpu> = Gpu::open(flags.adapter.as_deref(), 0)?;
-    let progress = progress_bar(Variant::all().count() as u64, "variants");
-    let entrants = progress.wrap_iter(Variant::all()).map(|variant| bench::race(&gpu, variant, flags.quick));
-    let entrants: Vec<Entrant> = entrants.collect::<Result<_>>()?;
-    drop(progress);
-
-    // One that differs from the reference has no rates, and cannot win.
-    let mut tuning = Tuning::for_adapter(&gpu);
-    for (size, variant) in tuning.variants.iter_mut().enumerate() {
-        let best =
-            entrants.iter().max_by(|a, b| a.cell_updates_per_second[size].total_cmp(&b.cell_updates_per_second[size]));
-        *variant = best.filter(|best| best.fault.is_none()).map_or(*variant, |best| best.variant);
-    }
-    let (path, winners) = (tuning.keep(&gpu)?, tuning.variants.map(|variant| variant.to_string()));
-    if flags.json {
-        say!("{}", json!({"adapter": gpu.name(), "sides": TUNING_SIDES, "variants": entrants, "winners": winners}))?;
-    } else {
-        say!(
-            "{}, in G cell updates a second\n\n{:<18}{}",
-            gpu.name(),
-            "Variant",
-            TUNING_SIDES.map(|side| format!("{side:>11}²")).concat()
-        )?;
-        for Entrant { name, fault, cell_updates_per_second: rates, .. } in &entrants {
-            say!(
-                "{name:<18}{}",
-                fault.clone().unwrap_or_else(|| rates.iter().map(|rate| format!("{:>12.1}", rate / 1e9)).collect())
-            )?;
-        }
-        say!("\nKept in {}: {}", path.display(), winners.join(", "))?;
-    }
-    Ok(if entrants.iter().all(|entrant| entrant.fault.is_none()) { Exit::Done } else { Exit::Failed })
 }

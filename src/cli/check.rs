@@ -3,27 +3,23 @@
 use super::Exit;
 use super::console::{notice, progress_bar, say};
 use crate::engine::check::trial;
-use crate::engine::gpu::{self, DRIVER_ADVICE, Gpu, Tuning};
+use crate::engine::gpu::GpuBackend;
 use crate::engine::{Backend, Cpu};
 use crate::error::Result;
+use crate::gpu::{self, AdapterChoice, Gpu, driver_advice};
 
 /// Each of the three topologies, with and without colour, four times.
 const TRIALS: u64 = 24;
 
-pub fn check(adapter: Option<&str>) -> Result<Exit> {
+pub fn check(choice: &AdapterChoice) -> Result<Exit> {
     let mut backends = Vec::new();
-    for adapter in if adapter.is_some() { vec![gpu::choose(gpu::adapters(), adapter)?] } else { gpu::adapters() } {
-        let gpu = Gpu::with_limits(adapter.limits(), adapter)?;
-        let tuning = Tuning::for_adapter(&gpu);
-        backends.push((String::new(), Backend::Gpu(gpu.clone(), tuning)));
-        backends.push((", tiny pages".into(), Backend::Gpu(gpu.clone(), Tuning { page_tiles: 2, ..tuning })));
-        // Trials are small worlds, which would not get the variants for large ones.
-        for variant in tuning.variants_of_larger_worlds() {
-            backends.push((format!(", kernel {variant}"), Backend::Gpu(gpu.clone(), tuning.only(variant))));
-        }
+    for adapter in if choice.is_explicit() { vec![choice.pick(&gpu::adapters())?] } else { gpu::distinct_adapters() } {
+        let gpu = GpuBackend::new(Gpu::open(adapter)?)?;
+        backends.push((String::new(), Backend::Gpu(gpu.clone())));
+        backends.push((", tiny pages".into(), Backend::Gpu(gpu.with_page_tiles(2))));
     }
     if backends.is_empty() {
-        notice(format!("there is no GPU to check: {DRIVER_ADVICE}"));
+        notice(format!("there is no GPU to check: {}", driver_advice()));
     }
     backends.extend(Cpu::every_level(None)?.into_iter().map(|cpu| (String::new(), Backend::Cpu(cpu))));
 

@@ -12,6 +12,7 @@ mod schedule;
 mod settings;
 mod setup;
 mod summary;
+mod tune;
 mod view;
 
 use std::io::Write;
@@ -69,8 +70,9 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
         None if ranks::are_several() => refuse!("only `teralife run` shares a world among ranks"),
         None => view::view(&Options::new(flags, &arguments.source, false)?),
         Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, true)?),
+        Some(Command::Bench(options)) if options.tune => tune::tune(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
-        Some(Command::Check { adapter }) => check::check(adapter.as_deref()),
+        Some(Command::Check(gpu)) => check::check(&gpu.choice()),
         Some(Command::Patterns(options)) => patterns::patterns(options),
         Some(Command::Adapters) => adapters::adapters(),
         Some(Command::Completions { shell }) => {

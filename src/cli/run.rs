@@ -161,7 +161,7 @@ impl<'a> Run<'a> {
         // Water moves on once a generation.
         let schedule = self.schedule;
         let most_from = |generation: u64| if water_view.is_some() { 1 } else { schedule.steps_from(generation) };
-        self.world.warm_up(most_from(schedule.start));
+        self.world.warm_up(most_from(schedule.start))?;
         loop {
             let generation = self.world.generation();
             if self.schedule.is_frame(generation) {

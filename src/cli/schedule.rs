@@ -9,7 +9,7 @@ use crate::geometry::Rect;
 use crate::world::{Pacer, World};
 
 /// How long the world runs between looks at the clock and the signals.
-pub const BATCH: Duration = Duration::from_millis(100);
+pub const BATCH: Duration = Duration::from_millis(250);
 
 /// The generations at which frames are taken.
 #[derive(Clone, Copy)]

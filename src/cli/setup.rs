@@ -4,11 +4,11 @@ use super::console::notice;
 use super::settings::Options;
 #[cfg(feature = "mpi")]
 use crate::engine::cluster;
-use crate::engine::gpu::{self, DRIVER_ADVICE};
 use crate::engine::{Backend, EngineKind, Hardware};
 use crate::error::{Result, refuse};
 use crate::export::Framing;
 use crate::geometry::GridSize;
+use crate::gpu::{self, driver_advice};
 use crate::library::{self, Saved};
 use crate::memory::Budget;
 use crate::view::{Palette, PaletteChoice, Renderer, Water};
@@ -19,8 +19,8 @@ const POND: GridSize = GridSize::square(128);
 
 impl Options {
     pub fn hardware(&self) -> Hardware {
-        let (engine, adapter) = (self.world.engine.unwrap_or_default(), self.world.adapter.clone());
-        Hardware { engine, adapter, threads: self.world.threads.map(usize::from), turn: 0 }
+        let (engine, adapter) = (self.world.engine.unwrap_or_default(), self.world.gpu.choice());
+        Hardware { engine, adapter, threads: self.world.threads.map(usize::from) }
     }
 
     /// Says so when `auto` settles for the CPU.
@@ -32,7 +32,7 @@ impl Options {
         };
         if self.hardware().engine == EngineKind::Auto && backend.kind() == EngineKind::Cpu {
             let advice =
-                if gpu::adapters().is_empty() { format!("; to use a GPU, {DRIVER_ADVICE}") } else { String::new() };
+                if gpu::adapters().is_empty() { format!("; to use a GPU, {}", driver_advice()) } else { String::new() };
             self.later_notices.borrow_mut().push(format!("no hardware GPU was found, so this runs on the CPU{advice}"));
         }
         Ok(backend)

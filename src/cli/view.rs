@@ -39,7 +39,7 @@ pub fn view(options: &Options) -> Result<Exit> {
 }
 
 fn in_window(options: &Options, display: Display) -> Result<Exit> {
-    display.run(options.world.adapter.as_deref(), |gpu| {
+    display.run(&options.world.gpu.choice(), |gpu| {
         let start = options.start(options.hardware().open_beside(gpu)?);
         let colourful =
             start.settings.or(Choices { scheme: options.is_soup().then_some(Scheme::Hybrid), ..Choices::default() });

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::cpu::{Cpu, CpuStore};
-use super::gpu::{self, Gpu, GpuStore, Tuning};
+use super::gpu::GpuBackend;
 use super::reference::Reference;
 use super::tiled::Tiled;
 use super::{Engine, Layout};
 use crate::error::Result;
+use crate::gpu::{self, AdapterChoice, Gpu};
 
 /// What computes a world. Every engine gives the same cells and colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
@@ -29,17 +30,14 @@ pub enum EngineKind {
 #[derive(Clone, Debug, Default)]
 pub struct Hardware {
     pub engine: EngineKind,
-    /// A part of an adapter's name.
-    pub adapter: Option<String>,
+    pub adapter: AdapterChoice,
     pub threads: Option<usize>,
-    /// Processes that share a host take its GPUs in turn.
-    pub turn: usize,
 }
 
 /// An opened device, on which any number of engines can be made.
 #[derive(Clone)]
 pub enum Backend {
-    Gpu(Arc<Gpu>, Tuning),
+    Gpu(GpuBackend),
     Cpu(Arc<Cpu>),
     Reference,
     /// This many ranks of an MPI job, of which this one runs on the backend given.
@@ -49,7 +47,10 @@ pub enum Backend {
 
 impl Hardware {
     pub fn open(&self) -> Result<Backend> {
-        self.open_with(|| Gpu::open(self.adapter.as_deref(), self.turn), gpu::hardware_is_present)
+        self.open_with(
+            || Gpu::open(self.adapter.pick(&gpu::adapters())?),
+            || gpu::adapters().first().is_some_and(|best| !gpu::is_software(best)),
+        )
     }
 
     /// Chooses between the CPU and a GPU that is open already.
@@ -60,24 +61,17 @@ impl Hardware {
     fn open_with(&self, gpu: impl Fn() -> Result<Arc<Gpu>>, is_hardware: impl Fn() -> bool) -> Result<Backend> {
         Ok(match self.engine {
             EngineKind::Reference => Backend::Reference,
-            EngineKind::Gpu => gpu()?.into(),
-            EngineKind::Auto if self.adapter.is_some() || is_hardware() => gpu()?.into(),
+            EngineKind::Gpu => Backend::Gpu(GpuBackend::new(gpu()?)?),
+            EngineKind::Auto if self.adapter.is_explicit() || is_hardware() => Backend::Gpu(GpuBackend::new(gpu()?)?),
             EngineKind::Auto | EngineKind::Cpu => Backend::Cpu(Cpu::open(self.threads)?),
         })
-    }
-}
-
-impl From<Arc<Gpu>> for Backend {
-    fn from(gpu: Arc<Gpu>) -> Self {
-        let tuning = Tuning::for_adapter(&gpu);
-        Self::Gpu(gpu, tuning)
     }
 }
 
 impl Backend {
     pub fn engine(&self, layout: Layout) -> Box<dyn Engine> {
         match self {
-            Self::Gpu(gpu, tuning) => Box::new(Tiled::new(GpuStore::new(gpu.clone(), layout, *tuning), layout)),
+            Self::Gpu(gpu) => gpu.engine(layout),
             Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), layout), layout)),
             Self::Reference => Box::new(Reference::new(layout)),
             #[cfg(feature = "mpi")]
@@ -106,7 +100,7 @@ impl Backend {
     /// The GPU that holds the whole world, if one does.
     pub fn gpu(&self) -> Option<&Arc<Gpu>> {
         match self {
-            Self::Gpu(gpu, _) => Some(gpu),
+            Self::Gpu(backend) => Some(backend.gpu()),
             _ => None,
         }
     }
@@ -115,7 +109,7 @@ impl Backend {
 impl std::fmt::Display for Backend {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Gpu(gpu, _) => write!(f, "gpu: {}", gpu.name()),
+            Self::Gpu(backend) => write!(f, "gpu: {}", backend.gpu().name()),
             Self::Cpu(cpu) => write!(f, "cpu: {cpu}"),
             Self::Reference => write!(f, "reference"),
             #[cfg(feature = "mpi")]

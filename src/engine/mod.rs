@@ -48,7 +48,9 @@ pub trait Engine: Send {
     fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()>;
 
     /// Prepares what a step of `count` generations will need, such as its shaders.
-    fn warm_up(&self, _law: Law, _count: u64) {}
+    fn warm_up(&mut self, _law: Law, _count: u64) -> Result<()> {
+        Ok(())
+    }
 
     /// Counts that are multiples of this run fastest.
     fn pass_depth(&self) -> u64;

@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
-use super::gpu::Gpu;
 use crate::colour::Rgb;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::gpu::Gpu;
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, ones};
 
 /// From squares of side 2^this upwards, samples are made from thumbnails, which can be kept.
@@ -107,7 +107,7 @@ impl Samples {
 
     pub fn into_texture(self, gpu: &Gpu, lattice: Lattice) -> wgpu::Texture {
         match self {
-            Self::Host(samples) => gpu.words_from(lattice.size(), &samples),
+            Self::Host(samples) => gpu.word_texture_from("samples", lattice.size(), &samples),
             Self::Device(texture) => texture,
         }
     }

@@ -1,11 +1,11 @@
 use std::ops::Range;
 
 use super::check::trial;
-use super::gpu::{Tuning, Variant};
+use super::gpu::Variant;
 use super::*;
 use crate::colour::Scheme;
 use crate::geometry::{GridSize, Topology};
-use crate::testing::{cpu, gpu};
+use crate::testing::{cpu, gpu, shared_gpu};
 
 fn assert_trials(backend: &Backend, seeds: Range<u64>) {
     for seed in seeds {
@@ -15,21 +15,22 @@ fn assert_trials(backend: &Backend, seeds: Range<u64>) {
 
 #[test]
 fn the_gpu_equals_the_reference() {
-    assert_trials(&gpu().into(), 0..150);
+    assert_trials(&gpu(), 0..150);
 }
 
 #[test]
 fn the_gpu_equals_the_reference_on_tiny_pages() {
     for (page_tiles, seeds) in [(1, 1000..1024), (3, 2000..2048)] {
-        assert_trials(&Backend::Gpu(gpu(), Tuning { page_tiles, ..Tuning::for_adapter(&gpu()) }), seeds);
+        assert_trials(&Backend::Gpu(shared_gpu().with_page_tiles(page_tiles)), seeds);
     }
 }
 
 #[test]
 fn every_kernel_variant_equals_the_reference() {
-    // Seeds 0 to 2 of every 6 have no colour, and so run the deep passes.
-    for (variant, first) in Variant::all().zip((3000..).step_by(6)) {
-        assert_trials(&Backend::Gpu(gpu(), Tuning::for_adapter(&gpu()).only(variant)), first..first + 3);
+    for (variant, first) in Variant::all().into_iter().zip((3000..).step_by(6)) {
+        // Of every six seeds, the first three have no colour and the others have.
+        let seeds = if variant.shape.depth == 1 { first..first + 6 } else { first..first + 3 };
+        assert_trials(&Backend::Gpu(shared_gpu().pinned_to(variant)), seeds);
     }
 }
 
@@ -64,7 +65,7 @@ fn a_soup_of_many_full_tiles_equals_the_reference() {
             engine.census().unwrap()
         };
         let expected = census(Backend::Reference);
-        for backend in Cpu::every_level(None).unwrap().into_iter().map(Backend::Cpu).chain([gpu().into()]) {
+        for backend in Cpu::every_level(None).unwrap().into_iter().map(Backend::Cpu).chain([gpu()]) {
             assert_eq!(census(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
         }
     }

@@ -18,9 +18,9 @@ pub use water::Water;
 
 use self::pass::{ShadePass, Target};
 use self::shade::Shading;
-use crate::engine::gpu::Gpu;
 use crate::engine::sample_pattern;
 use crate::error::Result;
+use crate::gpu::Gpu;
 use crate::pattern::Pattern;
 use crate::world::World;
 
@@ -65,8 +65,13 @@ impl Renderer {
         let (shading, size) = (self.shading(whole, part), part.size);
         let pixels = match world.backend().gpu().cloned() {
             Some(gpu) => {
-                let target = gpu.texture(size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::RENDER_ATTACHMENT);
-                let mut encoder = gpu.encoder();
+                let target = gpu.texture(
+                    "picture",
+                    size,
+                    wgpu::TextureFormat::Rgba8Unorm,
+                    wgpu::TextureUsages::RENDER_ATTACHMENT,
+                );
+                let mut encoder = gpu.encoder("picture");
                 self.record(&gpu, &mut encoder, (&target, UVec2::ZERO), world, part, shading)?;
                 gpu.submit(encoder);
                 gpu.read_texture(&target)?

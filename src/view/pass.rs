@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::shade::{FADE, Shading};
-use crate::engine::gpu::{Gpu, shaders, view};
+use crate::gpu::{Gpu, shaders, view};
 
 /// A texture, and the pixel at which a viewport starts on it.
 pub type Target<'a> = (&'a wgpu::Texture, UVec2);
@@ -36,7 +36,7 @@ impl ShadePass {
             depth_stencil: None,
             multisample: Default::default(),
             multiview_mask: None,
-            cache: None,
+            cache: gpu.pipeline_cache(),
         });
         Self { format, pipeline }
     }
@@ -51,17 +51,21 @@ impl ShadePass {
         shading: Shading,
         textures: [&wgpu::Texture; 2],
     ) {
-        let (uniform, views) = (gpu.filled(&[shading.drawn_at(corner)]), textures.map(view));
+        let (uniform, views) = (
+            gpu.buffer_from("shading", &[shading.drawn_at(corner)]),
+            textures.map(|texture| view("shade input", texture)),
+        );
         let [samples, water] = views.each_ref().map(wgpu::BindingResource::TextureView);
         let bindings =
-            gpu.bind(&self.pipeline.get_bind_group_layout(0), &[uniform.as_entire_binding(), samples, water]);
+            gpu.bind("shade", &self.pipeline.get_bind_group_layout(0), &[uniform.as_entire_binding(), samples, water]);
         let attachment = wgpu::RenderPassColorAttachment {
-            view: &view(target),
+            view: &view("shade target", target),
             depth_slice: None,
             resolve_target: None,
             ops: Default::default(),
         };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("shade"),
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use crate::digest::mix;
-use crate::engine::gpu::{Gpu, shaders, view};
 use crate::engine::{Lattice, Sample, Samples};
 use crate::error::Result;
+use crate::gpu::{Gpu, Submission, shaders, view};
 
 /// Blue and white.
 pub const COLOURS: [[u8; 4]; 2] = [[0x29, 0xad, 0xff, 0xff], [0xff, 0xf1, 0xe8, 0xff]];
@@ -53,7 +53,9 @@ impl Water {
     }
 
     pub(super) fn texture(&mut self, gpu: &Gpu) -> wgpu::Texture {
-        self.textures.as_ref().map_or_else(|| gpu.words_from(self.size, &self.pixels), |[now, _]| now.clone())
+        self.textures
+            .as_ref()
+            .map_or_else(|| gpu.word_texture_from("water", self.size, &self.pixels), |[now, _]| now.clone())
     }
 
     pub(super) fn ripple(&mut self, lattice: Lattice, samples: Samples, gpu: Option<&Arc<Gpu>>) -> Result<()> {
@@ -111,18 +113,23 @@ impl Water {
             );
             gpu.compute_pipeline("water", prelude + shaders!("shared/hash", "water"), None)
         });
-        let textures = self.textures.get_or_insert_with(|| [gpu.words(self.size), gpu.words(self.size)]);
-        let (key, views) = (gpu.filled(&[key; 4]), [samples, &textures[0], &textures[1]].map(view));
+        let textures = self
+            .textures
+            .get_or_insert_with(|| [(); 2].map(|()| gpu.word_texture_from("water", self.size, &self.pixels)));
+        let (key, views) = (
+            gpu.buffer_from("water key", &[key; 4]),
+            [samples, &textures[0], &textures[1]].map(|texture| view("water", texture)),
+        );
         let [samples, before, after] = views.each_ref().map(wgpu::BindingResource::TextureView);
-        let bindings = gpu.bind(&pipeline.get_bind_group_layout(0), &[key.as_entire_binding(), samples, before, after]);
+        let bindings =
+            gpu.bind("water", &pipeline.get_bind_group_layout(0), &[key.as_entire_binding(), samples, before, after]);
 
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut submission = Submission::new(gpu, "water");
+        let pass = &mut submission.pass;
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &bindings, &[]);
         pass.dispatch_workgroups(self.size.x.div_ceil(8), self.size.y.div_ceil(8), 1);
-        drop(pass);
         textures.reverse();
-        gpu.wait(gpu.submit(encoder))
+        gpu.wait(submission.submit())
     }
 }

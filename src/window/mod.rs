@@ -19,8 +19,8 @@ use winit::window::{Window, WindowId};
 use self::editor::{Command, Editor};
 use self::panels::Panels;
 use self::surface::Surface;
-use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result};
+use crate::gpu::{AdapterChoice, Gpu};
 use crate::library::Saved;
 
 const USUAL_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 800);
@@ -39,7 +39,7 @@ impl Display {
     }
 
     /// Shows what `open` makes, once there is a GPU that can draw on the window, until it is closed.
-    pub fn run(self, adapter: Option<&str>, open: impl FnOnce(&Arc<Gpu>) -> Result<Opening>) -> Result<()> {
+    pub fn run(self, adapter: &AdapterChoice, open: impl FnOnce(&Arc<Gpu>) -> Result<Opening>) -> Result<()> {
         let mut launcher = Launcher { adapter, open: Some(open), app: None, outcome: Ok(()) };
         self.0.run_app(&mut launcher).map_err(failed)?;
         launcher.outcome
@@ -47,7 +47,7 @@ impl Display {
 }
 
 struct Launcher<'a, F> {
-    adapter: Option<&'a str>,
+    adapter: &'a AdapterChoice,
     open: Option<F>,
     app: Option<App>,
     outcome: Result<()>,
@@ -100,7 +100,7 @@ struct App {
 impl App {
     fn new(
         events: &ActiveEventLoop,
-        adapter: Option<&str>,
+        adapter: &AdapterChoice,
         open: impl FnOnce(&Arc<Gpu>) -> Result<Opening>,
     ) -> Result<Self> {
         let attributes = Window::default_attributes().with_title("Teralife").with_visible(false);

@@ -8,8 +8,8 @@ use winit::window::Window;
 
 use super::editor::Editor;
 use super::failed;
-use crate::engine::gpu::{self, Gpu, view};
 use crate::error::Result;
+use crate::gpu::{self, AdapterChoice, Gpu, view};
 
 pub struct Surface {
     pub gpu: Arc<Gpu>,
@@ -22,19 +22,25 @@ pub struct Surface {
 }
 
 impl Surface {
-    pub fn new(window: Arc<Window>, adapter: Option<&str>) -> Result<Self> {
+    pub fn new(window: Arc<Window>, choice: &AdapterChoice) -> Result<Self> {
         // With no driver there is no surface either, and the missing driver is the thing to report.
-        gpu::choose(gpu::adapters(), adapter)?;
+        let mut adapters = gpu::adapters();
+        let mut adapter = choice.pick(&adapters)?;
         let surface = gpu::instance().create_surface(window.clone()).map_err(failed)?;
-        let able = gpu::adapters().into_iter().filter(|adapter| adapter.is_surface_supported(&surface));
-        let adapter = gpu::choose(able.collect(), adapter)?;
+        if !adapter.is_surface_supported(&surface) {
+            if choice.index.is_some() {
+                return Err(failed(format!("{} cannot draw on this display", adapter.get_info().name)));
+            }
+            adapters.retain(|adapter| adapter.is_surface_supported(&surface));
+            adapter = choice.pick(&adapters)?;
+        }
         let offered = surface.get_capabilities(&adapter).formats;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let format = plain
             .into_iter()
             .find(|format| offered.contains(format))
             .ok_or_else(|| failed("it has no 8-bit format"))?;
-        let gpu = Gpu::with_limits(adapter.limits(), adapter)?;
+        let gpu = Gpu::open(adapter)?;
         let panels = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
         Ok(Self { gpu, surface, window, format, size: None, panels })
     }
@@ -82,7 +88,7 @@ impl Surface {
         }
         let freed = std::mem::take(&mut output.textures_delta.free);
         if let Some(frame) = self.acquire()? {
-            let mut encoder = self.gpu.encoder();
+            let mut encoder = self.gpu.encoder("frame");
             editor.renderer.draw(
                 &self.gpu,
                 &mut encoder,
@@ -117,9 +123,14 @@ impl Surface {
             egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
         self.panels.update_buffers(&self.gpu.device, &self.gpu.queue, encoder, shapes, &screen);
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let attachment =
-            wgpu::RenderPassColorAttachment { view: &view(target), depth_slice: None, resolve_target: None, ops };
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &view("window", target),
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("panels"),
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });

@@ -141,8 +141,13 @@ impl World {
     }
 
     /// Does the set-up that the first step would, so that it is not counted as stepping.
-    pub(crate) fn warm_up(&mut self, generations: u64) {
-        self.engine.warm_up(self.law, generations);
+    pub(crate) fn warm_up(&mut self, generations: u64) -> Result<()> {
+        self.engine.warm_up(self.law, generations)
+    }
+
+    /// Steps of a multiple of this many generations run fastest.
+    pub(crate) fn pass_depth(&self) -> u64 {
+        self.engine.pass_depth()
     }
 
     pub(crate) fn memory(&self) -> u64 {

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use super::World;
 use crate::error::Result;
 
+const MOST_GROWTH: u64 = 4;
+
 #[derive(Default)]
 pub struct Pacer {
     /// Generations a second in the last batch.
@@ -16,10 +18,10 @@ pub struct Pacer {
 impl Pacer {
     /// Steps for about `time`, by at most `most` generations.
     pub fn step(&mut self, world: &mut World, most: u64, time: Duration) -> Result<()> {
-        // A batch at most doubles, because a world can wake up. It is made of whole passes, because
+        // A batch grows only so much, because a world can wake up. It is made of whole passes, because
         // changing their depth wakes every tile.
-        let depth = world.engine.pass_depth();
-        let batch = ((self.rate * time.as_secs_f64()) as u64).min(self.batch.saturating_mul(2));
+        let depth = world.pass_depth();
+        let batch = ((self.rate * time.as_secs_f64()) as u64).min(self.batch.saturating_mul(MOST_GROWTH));
         self.batch = (batch / depth).max(1) * depth;
         let (count, started) = (self.batch.min(most), Instant::now());
         world.step(count)?;

@@ -274,10 +274,11 @@ fn a_change_beyond_memory_leaves_the_world_as_it_was() {
 
 #[test]
 fn a_lost_device_and_a_failed_allocation_are_typed_errors() {
-    let gpu = open_gpu();
-    let mut world = soup(gpu.clone().into(), 200, Topology::Open, Scheme::Black);
+    let backend = open_gpu();
+    let gpu = backend.gpu().clone();
+    let mut world = soup(Backend::Gpu(backend), 200, Topology::Open, Scheme::Black);
     world.step(10).unwrap();
-    assert!(gpu.allocating(|| gpu.words(glam::UVec2::splat(1 << 20))).is_err());
+    assert!(gpu.allocating(|| gpu.word_texture("too large", glam::UVec2::splat(1 << 20))).is_err());
     world.step(10).unwrap();
     gpu.device.destroy();
     assert!(matches!(world.step(100), Err(Error::Gpu(_))));

@@ -90,7 +90,7 @@ impl Member {
         let (wish, backend) = (request.into_wish()?, self.backend());
         let body = match (wish, &mut self.band) {
             (Wish::Open(mut hardware), _) => {
-                hardware.turn = job::rank_on_host();
+                hardware.adapter.turn = job::rank_on_host();
                 self.backend = Some(hardware.open()?);
                 Vec::new()
             }

@@ -8,6 +8,7 @@ use crate::engine::{Hardware, Lattice, Law, Layout};
 use crate::error::{Error, Result};
 use crate::format::tlife::{read_block, write_block};
 use crate::geometry::{Point, Rect};
+use crate::gpu::AdapterChoice;
 use crate::memory::Budget;
 use crate::pattern::Block;
 use crate::rule::Rule;
@@ -20,7 +21,7 @@ type Corners = [[i64; 2]; 2];
 pub enum Request {
     Open {
         engine: String,
-        adapter: Option<String>,
+        adapter: AdapterChoice,
         threads: Option<usize>,
     },
     /// The grid is spelled as the suffix of a rule.
@@ -116,7 +117,7 @@ impl Request {
     pub fn into_wish(self) -> Result<Wish> {
         Ok(match self {
             Self::Open { engine, adapter, threads } => {
-                Wish::Open(Hardware { engine: engine.parse().map_err(garbled)?, adapter, threads, turn: 0 })
+                Wish::Open(Hardware { engine: engine.parse().map_err(garbled)?, adapter, threads })
             }
             Self::Make { grid, coloured, budget } => Wish::Make(Layout {
                 grid: Rule::parse_with_grid(&grid)?.1.unwrap_or_default(),

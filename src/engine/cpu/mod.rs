@@ -25,7 +25,7 @@ use self::sleep::Wakefulness;
 use self::surroundings::MARGIN;
 use self::tile::{Tile, Tiles};
 use super::sample::{Thumbnail, sample_block, thumbnail};
-use super::tiled::{Links, PATCH, Pace, Placed, Report, Slot, Slots, Store};
+use super::tiled::{Links, PATCH, Pace, Placed, Report, Slot, Slots, Store, Stretch};
 use super::{Lattice, Law, Layout, Samples};
 use crate::colour::Rgb;
 use crate::digest::Census;
@@ -198,7 +198,9 @@ impl Store for CpuStore {
         Ok(())
     }
 
-    fn advance(&mut self, law: Law, mut generation: u64, count: u64) -> Result<()> {
+    fn advance(&mut self, law: Law, stretch: Stretch) -> Result<u64> {
+        let count = stretch.most.min(self.pace().batch);
+        let mut generation = stretch.generation;
         let (end, side) = (generation + count, self.side);
         let (cpu, is_shared) = (self.cpu.clone(), self.wakefulness.count() >= FEWEST_SHARED);
         let mut run_passes = || {
@@ -218,7 +220,7 @@ impl Store for CpuStore {
         if self.side != side && self.last == Some((law, 1)) {
             self.unreported = self.in_use();
         }
-        Ok(())
+        Ok(count)
     }
 
     fn collect(&mut self, _wait: bool, mut visit: impl FnMut(Slot, Report)) -> Result<()> {

@@ -1,67 +1,103 @@
-//! A compiled program. Each takes a page as bind group 0, and its own inputs and outputs as group 1.
+//! Compiled programs. Each takes a page's cells as bind group 0, a page's tables as group 1, and its
+//! own inputs and outputs as group 2.
 
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureFormat};
 
-use super::device::Gpu;
 use super::program::Program;
+use crate::gpu::Gpu;
 
 /// The workgroup size of every program that works through a list of jobs.
 pub const JOB_GROUP: usize = 64;
 /// A dispatch is limited to 65,535 groups a dimension, so a longer one is folded at this width.
 pub const GROUPS_ACROSS: usize = 1 << 15;
 
-pub const INPUT: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
-pub const OUTPUT: BindingType = buffer(BufferBindingType::Storage { read_only: false }, false);
-pub const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
+pub const INPUT: BindingType = buffer(BufferBindingType::Storage { read_only: true });
+pub const OUTPUT: BindingType = buffer(BufferBindingType::Storage { read_only: false });
+pub const UNIFORM: BindingType = buffer(BufferBindingType::Uniform);
 pub const OUTPUT_WORDS: BindingType = storage_texture(TextureFormat::R32Uint, StorageTextureAccess::WriteOnly);
 
-const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
-    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+const fn buffer(ty: BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
 const fn storage_texture(format: TextureFormat, access: StorageTextureAccess) -> BindingType {
     BindingType::StorageTexture { access, format, view_dimension: wgpu::TextureViewDimension::D2 }
 }
 
-fn layout(device: &wgpu::Device, bindings: &[BindingType]) -> wgpu::BindGroupLayout {
-    let visibility = wgpu::ShaderStages::COMPUTE;
-    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+fn layout(gpu: &Gpu, label: &str, bindings: &[BindingType]) -> wgpu::BindGroupLayout {
+    let mut entries = Vec::new();
+    for (binding, &ty) in (0..).zip(bindings) {
+        entries.push(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None });
+    }
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 
-/// As in `shaders/shared/page.wgsl`.
-pub fn page_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    // As a sampled texture, lavapipe would look up a mip level for every load.
-    let source = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::ReadOnly);
-    let destination = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::WriteOnly);
-    let colours = storage_texture(TextureFormat::R32Uint, StorageTextureAccess::ReadWrite);
-    let pass = buffer(BufferBindingType::Uniform, true);
-    layout(device, &[pass, source, destination, colours, OUTPUT, OUTPUT, OUTPUT, OUTPUT])
+/// The kernels of one GPU, each compiled when it is first needed.
+pub struct Kernels {
+    pub gpu: Arc<Gpu>,
+    /// Groups 0 and 1, as in `shaders/shared/page.wgsl`.
+    pub cells_layout: wgpu::BindGroupLayout,
+    pub tables_layout: wgpu::BindGroupLayout,
+    compiled: Mutex<FxHashMap<Program, Arc<OnceLock<Kernel>>>>,
+}
+
+impl Kernels {
+    pub fn new(gpu: Arc<Gpu>) -> Self {
+        let pass =
+            BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
+        // As a sampled texture, lavapipe would look up a mip level for every load.
+        let source = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::ReadOnly);
+        let destination = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::WriteOnly);
+        let colours = storage_texture(TextureFormat::R32Uint, StorageTextureAccess::ReadWrite);
+        Self {
+            cells_layout: layout(&gpu, "page cells", &[pass, source, destination, colours]),
+            tables_layout: layout(&gpu, "page tables", &[OUTPUT; 4]),
+            compiled: Mutex::default(),
+            gpu,
+        }
+    }
+
+    /// Compiling one kernel does not hold up a thread that wants another.
+    pub fn get(&self, program: Program) -> Kernel {
+        let kernel = self.compiled.lock().entry(program).or_default().clone();
+        kernel.get_or_init(|| self.compile(program)).clone()
+    }
+
+    fn compile(&self, program: Program) -> Kernel {
+        let name = program.name();
+        let own_layout = layout(&self.gpu, &name, program.bindings());
+        let mut groups = vec![Some(&self.cells_layout), Some(&self.tables_layout)];
+        if !program.bindings().is_empty() {
+            groups.push(Some(&own_layout));
+        }
+        let whole = self.gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some(&name),
+            bind_group_layouts: &groups,
+            ..Default::default()
+        });
+        Kernel { pipeline: self.gpu.compute_pipeline(&name, program.source(), Some(&whole)), own_layout }
+    }
 }
 
 #[derive(Clone)]
 pub struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
-    pub layout: wgpu::BindGroupLayout,
+    pub own_layout: wgpu::BindGroupLayout,
 }
 
 impl Kernel {
-    pub fn new(gpu: &Gpu, program: Program) -> Self {
-        let layout = layout(&gpu.device, program.bindings());
-        let groups = [Some(&gpu.page_layout), Some(&layout)];
-        let whole = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: if program.bindings().is_empty() { &groups[..1] } else { &groups },
-            ..Default::default()
-        });
-        Self { pipeline: gpu.compute_pipeline(&program.name(), program.source(), Some(&whole)), layout }
-    }
-
-    /// Runs at least `invocations`, on the page that is bound.
+    /// Runs at least `invocations` of a program that works through jobs, on the page that is bound.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, own: &wgpu::BindGroup, invocations: usize) {
-        let groups = invocations.div_ceil(JOB_GROUP);
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(1, own, &[]);
-        pass.dispatch_workgroups(groups.min(GROUPS_ACROSS) as u32, groups.div_ceil(GROUPS_ACROSS) as u32, 1);
+        pass.set_bind_group(2, own, &[]);
+        dispatch_folded(pass, invocations.div_ceil(JOB_GROUP));
     }
+}
+
+pub fn dispatch_folded(pass: &mut wgpu::ComputePass<'_>, groups: usize) {
+    pass.dispatch_workgroups(groups.min(GROUPS_ACROSS) as u32, groups.div_ceil(GROUPS_ACROSS) as u32, 1);
 }

@@ -1,78 +1,137 @@
 //! The store that keeps tiles in textures and steps them with compute shaders.
 
-mod device;
+mod backend;
 mod kernel;
 mod page;
 mod pool;
 mod program;
-mod resources;
+mod records;
+mod reports;
 mod seam;
 mod stepper;
+mod throttle;
 mod transfer;
 mod tuning;
 mod wire;
 
-use std::sync::Arc;
+use std::time::Instant;
 
-pub use device::{DRIVER_ADVICE, Gpu, adapters, choose, hardware_is_present, instance};
-pub(crate) use program::shaders;
-pub use resources::view;
-pub use tuning::{Tuning, Variant};
+pub use backend::GpuBackend;
+pub use tuning::{Class, Variant};
 
-use self::pool::{BATCH, Pool};
-use self::stepper::Stepper;
+use self::page::Kind;
+use self::pool::Pool;
+use self::program::Painting;
+use self::records::{Change, LinkRecord, Status};
+use self::reports::{Detail, Reports};
+use self::seam::MARGIN;
+use self::stepper::{Batch, Passes, Stepper};
+use self::throttle::{SHORT_BATCH, Throttle};
 use self::transfer::Present;
+use self::tuning::{Choice, Heat, Need, Size};
 use super::sample::Thumbnail;
-use super::tiled::{Links, Pace, Placed, Report, Slot, Store};
+use super::tiled::{Links, Pace, Placed, Report, Slot, Store, Stretch};
 use super::{Lattice, Law, Layout, Samples};
 use crate::colour::Rgb;
 use crate::digest::Census;
 use crate::error::Result;
-use crate::pattern::Block;
+use crate::pattern::{AREA, Block};
 use crate::soup::Soup;
 
 pub struct GpuStore {
+    backend: GpuBackend,
     pool: Pool,
     stepper: Stepper,
-    tuning: Tuning,
+    reports: Reports,
+    throttle: Throttle,
+    /// When the last report on a batch came.
+    last_report: Instant,
+    updates: u64,
 }
 
 impl GpuStore {
-    pub fn new(gpu: Arc<Gpu>, layout: Layout, tuning: Tuning) -> Self {
-        Self { pool: Pool::new(gpu, layout.coloured, tuning.page_tiles), stepper: Stepper::default(), tuning }
+    fn new(backend: GpuBackend, layout: Layout) -> Self {
+        Self {
+            pool: Pool::new(backend.kernels.clone(), layout.coloured, backend.page_tiles),
+            stepper: Stepper::default(),
+            reports: Reports::default(),
+            throttle: Throttle::new(layout.coloured),
+            last_report: Instant::now(),
+            updates: 0,
+            backend,
+        }
     }
 
     fn present(&self) -> Present<'_> {
-        Present(&self.pool, self.stepper.side)
+        Present { pool: &self.pool, side: self.stepper.side }
     }
 
-    /// Colours are updated in place, so they allow only one generation a pass.
-    fn variant(&self) -> Variant {
-        let variant = self.tuning.variant(self.pool.tiles());
-        if self.pool.coloured { variant.single() } else { variant }
+    fn class(&self) -> Class {
+        Class { size: Size::of(self.pool.tiles()), coloured: self.pool.coloured }
     }
 
-    fn report_on(&mut self, change: Result<()>) -> Result<()> {
-        self.stepper.request_reports(&self.pool, self.pool.gpu.encoder(), 0.0);
-        change
+    fn need(&self, law: Law) -> Need {
+        let painting = Painting::of(self.pool.coloured, law.colouring.scheme);
+        Need { class: self.class(), kinds: self.pool.kinds(), rule: law.rule, painting }
+    }
+
+    fn make_ready(&self, need: &Need, passes: &[Passes]) -> Result<()> {
+        let Some(tuner) = self.backend.tuner() else { return Ok(()) };
+        passes.iter().try_for_each(|passes| tuner.make_ready(need, passes.shape))
+    }
+
+    /// Passes of `variant` for as many of `count` generations as fill them, and of one generation for the rest.
+    fn passes(&self, variant: Variant, count: u64, awake: usize) -> Vec<Passes> {
+        let (family, depth) = (self.backend.family, u64::from(variant.shape.depth));
+        let mut deep = Passes::of(variant, (count / depth) as usize);
+        // Edge tiles, or the few that are awake, would leave the GPU idle in strips that suit the whole world.
+        for kind in Kind::BOTH {
+            let size = Size::of(self.pool.tiles_of(kind).min(awake));
+            if size < self.class().size {
+                deep.strip_rows[kind as usize] = variant.strip_rows.min(family.usual_strip(size));
+            }
+        }
+        let rest = Passes::of(family.single(self.pool.coloured), (count % depth) as usize);
+        [deep, rest].into_iter().filter(|passes| passes.count > 0).collect()
+    }
+
+    fn request_full_report(&mut self) {
+        let submission = self.reports.begin(&self.pool, "report");
+        self.reports.request(&self.pool, submission, self.stepper.side, Detail::Full, None);
+    }
+
+    fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
+        if let Some(summary) = self.reports.collect(&self.pool, visit)?
+            && let Some(started) = summary.batch_started
+        {
+            self.updates += summary.tile_generations * AREA as u64;
+            self.throttle.observe(summary, started.elapsed());
+            if let Some(tuner) = self.backend.tuner() {
+                // Batches overlap, and their common time must count once.
+                tuner.record_stepping(started.max(self.last_report).elapsed());
+            }
+            self.last_report = Instant::now();
+        }
+        Ok(())
     }
 }
 
 impl Store for GpuStore {
-    /// One batch runs while the host reads the reports on the one before.
+    /// One batch runs while the host reads the report on the one before.
     fn pace(&self) -> Pace {
-        let margin = if self.pool.coloured { 2 } else { seam::MARGIN as i64 };
-        Pace { margin, batch: BATCH as u64, reach: 2 * BATCH as i64 }
+        // A pass of one generation looks a second one ahead.
+        let margin = if self.pool.coloured { 2 } else { MARGIN as i64 };
+        Pace { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
     }
 
+    /// A multiple of every variant's depth.
     fn pass_depth(&self) -> u64 {
-        self.variant().depth.into()
+        if self.pool.coloured { 1 } else { MARGIN as u64 }
     }
 
     fn tile_bytes(&self) -> u64 {
-        Block::bytes(self.pool.coloured)
-            + Block::bytes(false)
-            + (size_of::<page::LinkRecord>() + size_of::<page::Status>()) as u64
+        let bookkeeping = size_of::<LinkRecord>() + size_of::<Status>() + size_of::<Slot>() + 2 * size_of::<Change>();
+        (page::cell_bytes(self.pool.coloured) + bookkeeping) as u64
     }
 
     fn allocate(&mut self, near: Option<Slot>) -> Slot {
@@ -88,25 +147,69 @@ impl Store for GpuStore {
     }
 
     fn reserve(&mut self) -> Result<()> {
+        self.reports.reserve(&self.pool)?;
         self.pool.reserve()
     }
 
     fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
-        self.pool.link(tiles)
+        self.pool.link(&tiles)
     }
 
-    fn warm_up(&self, law: Law, count: u64) {
-        stepper::warm_up(&self.pool, law, self.variant(), count);
+    fn warm_up(&mut self, law: Law, count: u64) -> Result<()> {
+        let need = self.need(law);
+        let passes = self.passes(self.backend.choose(&need, false)?.variant, count, self.pool.tiles());
+        self.make_ready(&need, &passes)?;
+        stepper::warm_up(&self.pool, law, &passes)
     }
 
-    fn advance(&mut self, law: Law, generation: u64, count: u64) -> Result<()> {
-        let variant = self.variant();
-        self.stepper.advance(&mut self.pool, law, variant, generation, count);
-        self.pool.gpu.check()
+    fn advance(&mut self, law: Law, stretch: Stretch) -> Result<u64> {
+        let tiles = self.pool.tiles();
+        if tiles == 0 {
+            return Ok(stretch.most);
+        }
+        self.pool.plan_gathers()?;
+        let need = self.need(law);
+        let Choice { variant, is_heat } = self.backend.choose(&need, stretch.most >= self.pass_depth())?;
+        let (count, awake, is_dense) = if is_heat {
+            (self.throttle.heat(stretch.most, tiles, self.pass_depth()), tiles, true)
+        } else {
+            let count = self.throttle.next_batch(stretch.most, tiles, variant.shape.depth);
+            (count, self.throttle.awake(tiles), self.throttle.is_dense(tiles))
+        };
+        let passes = self.passes(variant, count, awake);
+        self.make_ready(&need, &passes)?;
+        let submission_work = self.throttle.submission_work;
+        let batch = Batch { law, generation: stretch.generation, passes, is_dense, submission_work };
+        let detail = if count == stretch.left { Detail::Full } else { Detail::Outlines };
+
+        // A heat has the GPU to itself, so that its time is its own.
+        if is_heat {
+            self.reports.wait(&self.pool)?;
+        }
+        let started = Instant::now();
+        let submission = self.stepper.record(&self.pool, &batch, self.reports.begin(&self.pool, "step"));
+        self.reports.request(&self.pool, submission, self.stepper.side, detail, Some(started));
+        if is_heat && let Some(tuner) = self.backend.tuner() {
+            self.reports.wait(&self.pool)?;
+            tuner.record_heat(Heat { variant, generations: count, tiles, time: started.elapsed() });
+        }
+        self.pool.gpu().check()?;
+        Ok(count)
     }
 
-    fn collect(&mut self, wait: bool, visit: impl FnMut(Slot, Report)) -> Result<()> {
-        self.stepper.collect(&self.pool, wait, visit)
+    fn collect(&mut self, wait: bool, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
+        while self.reports.pending() > 1 {
+            self.collect_oldest(&mut visit)?;
+        }
+        if wait {
+            if self.reports.is_partial() {
+                self.request_full_report();
+            }
+            while self.reports.pending() > 0 {
+                self.collect_oldest(&mut visit)?;
+            }
+        }
+        self.pool.gpu().check()
     }
 
     fn side(&self) -> usize {
@@ -114,11 +217,15 @@ impl Store for GpuStore {
     }
 
     fn sow(&mut self, soup: &Soup, tiles: &[Placed]) -> Result<()> {
-        self.report_on(self.present().sow(soup, tiles))
+        self.present().sow(soup, tiles)?;
+        self.request_full_report();
+        Ok(())
     }
 
     fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()> {
-        self.report_on(self.present().write(tiles))
+        self.present().write(tiles)?;
+        self.request_full_report();
+        Ok(())
     }
 
     fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>> {
@@ -131,7 +238,8 @@ impl Store for GpuStore {
 
     fn sample(&mut self, tiles: &[Placed], lattice: Lattice, ink: Rgb) -> Result<Samples> {
         let texture = self.present().sample(tiles, lattice, ink);
-        self.pool.gpu.check().map(|()| Samples::Device(texture))
+        self.pool.gpu().check()?;
+        Ok(Samples::Device(texture))
     }
 
     fn thumbnails(&mut self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>> {
@@ -139,6 +247,6 @@ impl Store for GpuStore {
     }
 
     fn updates(&self) -> u64 {
-        self.stepper.updates
+        self.updates
     }
 }

@@ -1,22 +1,29 @@
 //! The memory of one page of tiles, as `shaders/shared/page.wgsl` sees it.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use super::device::Gpu;
+use super::kernel::Kernels;
 use super::program::Program;
-use super::resources::view;
-use super::seam::GHOST_WORDS;
+use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, Status};
+use super::seam::ghost_words;
+use crate::engine::tiled::Slot;
 use crate::error::Result;
-use crate::pattern::{AREA, SIDE};
+use crate::gpu::{Gpu, view};
+use crate::pattern::{AREA, Block, SIDE};
 
 /// The width of a page's textures, which every adapter allows.
 pub const PAGE_WIDTH: usize = 8192;
 pub const SLOTS_ACROSS: usize = PAGE_WIDTH / SIDE;
-/// The distance between `Pass` records, which every adapter allows.
-pub const PASS_STRIDE: usize = 256;
+/// A page is copied when it grows, so it stays small beside a card's memory.
+const LARGEST_PAGE: usize = 512 << 20;
+/// A page may grow only if this much memory is left afterwards, which is enough to save the world
+/// and draw it. wgpu survives a resource that does not fit, but not an upload.
+const HEADROOM: usize = 32 << 20;
+/// A page smaller than this is not worth testing the headroom for.
+const SMALL_PAGE: usize = 1 << 20;
 
 /// Edge tiles run kernels that also read ghosts and keep cells on the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,40 +32,25 @@ pub enum Kind {
     Edge,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Pass {
-    pub side: u32,
-    pub born: u32,
-    pub rouse: u32,
-    pub tiles_per_group: u32,
-    pub padding: [u8; PASS_STRIDE - 16],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct LinkRecord {
-    pub around: [u32; 9],
-    pub kind: u32,
-    pub ghost: u32,
-    pub seamed: u32,
-    pub cells: [i32; 4],
-    pub walls: [i32; 4],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Status {
-    pub awake: u32,
-    pub version: u32,
-    pub reports: [u32; 2],
+impl Kind {
+    pub const BOTH: [Self; 2] = [Self::Inner, Self::Edge];
 }
 
 /// What a page has room for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Capacity {
     pub slots: usize,
     pub ghosts: usize,
+}
+
+/// What stays the same when a page grows.
+#[derive(Clone, Copy)]
+pub struct PageSetup<'a> {
+    pub kernels: &'a Kernels,
+    pub coloured: bool,
+    /// An array of `Pass`.
+    pub passes: &'a wgpu::Buffer,
+    pub first_slot: Slot,
 }
 
 pub struct PageMemory {
@@ -66,81 +58,124 @@ pub struct PageMemory {
     /// The two sides, and the colours.
     textures: [wgpu::Texture; 3],
     links: wgpu::Buffer,
-    pub status: wgpu::Buffer,
-    pub ghosts: wgpu::Buffer,
+    status: wgpu::Buffer,
+    queue: wgpu::Buffer,
+    ghosts: wgpu::Buffer,
     pub dispatches: wgpu::Buffer,
-    /// By the side that is read.
-    pub sides: [wgpu::BindGroup; 2],
+    /// Bind group 0, by the side that is read.
+    cells: [wgpu::BindGroup; 2],
+    /// Bind group 1.
+    pub tables: wgpu::BindGroup,
+    /// Bind group 2 of `wake.wgsl`.
     pub waking: wgpu::BindGroup,
 }
 
 impl PageMemory {
-    /// Makes the memory, with the contents of `old`. `passes` is an array of `Pass`.
-    pub fn new(
-        gpu: &Gpu,
-        capacity: Capacity,
-        coloured: bool,
-        passes: &wgpu::Buffer,
-        old: Option<&Self>,
-    ) -> Result<Self> {
-        let kept = old.filter(|old| old.capacity.slots == capacity.slots);
+    /// Makes the memory, with the contents of `old`. If it does not fit, `old` is as it was.
+    pub fn new(setup: PageSetup<'_>, capacity: Capacity, old: Option<&Self>) -> Result<Self> {
+        let gpu = &setup.kernels.gpu;
         let memory = gpu.allocating(|| {
-            let textures = kept.map_or_else(|| textures(gpu, capacity.slots, coloured), |old| old.textures.clone());
-            Self::around(gpu, textures, capacity, passes)
+            let textures = match old {
+                Some(old) if old.capacity.slots == capacity.slots => old.textures.clone(),
+                _ => textures(gpu, capacity.slots, setup.coloured),
+            };
+            let memory = Self::with_textures(setup, textures, capacity);
+            if capacity.slots * cell_bytes(setup.coloured) >= SMALL_PAGE {
+                drop(gpu.storage("headroom", HEADROOM));
+            }
+            memory
         })?;
-        gpu.queue.write_buffer(&memory.dispatches, 0, bytemuck::cast_slice(&[[0u32, 1, 1]; 8]));
+
+        let no_groups = [Dispatch { x: 0, y: 0, z: 1 }; 4];
+        gpu.queue.write_buffer(&memory.dispatches, 0, bytemuck::cast_slice(&no_groups));
+        let queue = Queue { first_slot: setup.first_slot, ..Zeroable::zeroed() };
+        gpu.queue.write_buffer(&memory.queue, 0, bytemuck::bytes_of(&queue));
         if let Some(old) = old {
-            let mut encoder = gpu.encoder();
-            for (from, to) in old.textures.iter().zip(&memory.textures).filter(|(from, to)| from != to) {
-                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
-            }
-            for (from, to) in
-                [(&old.links, &memory.links), (&old.status, &memory.status), (&old.ghosts, &memory.ghosts)]
-            {
-                encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
-            }
-            // Waiting frees the old memory before another page can grow.
-            gpu.wait(gpu.submit(encoder))?;
+            memory.copy_from(gpu, old)?;
         }
         Ok(memory)
     }
 
-    fn around(gpu: &Gpu, textures: [wgpu::Texture; 3], capacity: Capacity, passes: &wgpu::Buffer) -> Self {
-        let links = gpu.storage(capacity.slots * size_of::<LinkRecord>());
-        let status = gpu.storage(capacity.slots * size_of::<Status>());
-        let queue = gpu.storage((4 + capacity.slots) * 4);
-        let ghosts = gpu.storage(capacity.ghosts * GHOST_WORDS * 4);
-        let dispatches = gpu.buffer(8 * 12, BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST);
+    fn with_textures(setup: PageSetup<'_>, textures: [wgpu::Texture; 3], capacity: Capacity) -> Self {
+        let PageSetup { kernels, coloured, passes, .. } = setup;
+        let gpu = &kernels.gpu;
+        let links = gpu.storage("links", capacity.slots * size_of::<LinkRecord>());
+        let status = gpu.storage("status", capacity.slots * size_of::<Status>());
+        let queue = gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>());
+        let ghosts = gpu.storage("ghosts", capacity.ghosts * ghost_words(coloured) * size_of::<u32>());
+        let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST;
+        let dispatches = gpu.buffer("dispatches", 4 * size_of::<Dispatch>(), usage);
 
-        let views = textures.each_ref().map(view);
+        let sides = [view("side 0", &textures[0]), view("side 1", &textures[1])];
+        let colours = view("colours", &textures[2]);
         let pass = wgpu::BufferBinding { buffer: passes, offset: 0, size: wgpu::BufferSize::new(PASS_STRIDE as u64) };
-        let sides = [0, 1].map(|side| {
-            let mut resources = vec![wgpu::BindingResource::Buffer(pass.clone())];
-            resources.extend([side, 1 - side, 2].map(|texture| TextureView(&views[texture])));
-            resources.extend([&links, &status, &queue, &ghosts].map(wgpu::Buffer::as_entire_binding));
-            gpu.bind(&gpu.page_layout, &resources)
+        let cells = [0, 1].map(|side| {
+            let pass = wgpu::BindingResource::Buffer(pass.clone());
+            let resources = [pass, TextureView(&sides[side]), TextureView(&sides[1 - side]), TextureView(&colours)];
+            gpu.bind("page cells", &kernels.cells_layout, &resources)
         });
-        let waking = gpu.bind(&gpu.kernel(Program::Wake).layout, &[dispatches.as_entire_binding()]);
-        Self { capacity, textures, links, status, ghosts, dispatches, sides, waking }
+        let buffers = [&links, &status, &queue, &ghosts].map(wgpu::Buffer::as_entire_binding);
+        let tables = gpu.bind("page tables", &kernels.tables_layout, &buffers);
+        let waking = gpu.bind("wake", &kernels.get(Program::Wake).own_layout, &[dispatches.as_entire_binding()]);
+        Self { capacity, textures, links, status, queue, ghosts, dispatches, cells, tables, waking }
     }
 
-    /// Where `dispatches` holds the size of a step or a painting.
-    pub fn dispatch_offset(side: usize, kind: Kind, paint: bool) -> u64 {
-        ((side * 2 + kind as usize) * 2 + usize::from(paint)) as u64 * 12
+    fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
+        let mut encoder = gpu.encoder("grow page");
+        for (from, to) in old.textures.iter().zip(&self.textures) {
+            if from != to {
+                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+            }
+        }
+        for (from, to) in [(&old.links, &self.links), (&old.status, &self.status), (&old.ghosts, &self.ghosts)] {
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
+        }
+        // Waiting frees the old memory before another page can grow.
+        gpu.wait(gpu.submit(encoder))
+    }
+
+    /// Binds group 0, with `side` to be read and the `Pass` at index `record`.
+    pub fn bind_cells(&self, pass: &mut wgpu::ComputePass<'_>, side: usize, record: usize) {
+        pass.set_bind_group(0, &self.cells[side], &[(record * PASS_STRIDE) as u32]);
+    }
+
+    /// Binds groups 0 and 1.
+    pub fn bind(&self, pass: &mut wgpu::ComputePass<'_>, side: usize, record: usize) {
+        self.bind_cells(pass, side, record);
+        pass.set_bind_group(1, &self.tables, &[]);
+    }
+
+    /// Where `dispatches` holds the size of the step for a list's tiles of a kind.
+    pub fn dispatch_offset(list: u32, kind: Kind) -> u64 {
+        (u64::from(list) * 2 + kind as u64) * size_of::<Dispatch>() as u64
     }
 }
 
 fn textures(gpu: &Gpu, slots: usize, coloured: bool) -> [wgpu::Texture; 3] {
-    // lavapipe compiles each shader again for a height that is a power of two, so none is.
-    let size = |texels: usize| UVec2::new(PAGE_WIDTH as u32, (texels.div_ceil(PAGE_WIDTH) as u32 | 1).max(3));
-    let side = || gpu.texture(size(slots * SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
-    [side(), side(), gpu.words(if coloured { size(slots * AREA) } else { UVec2::ONE })]
+    let tallest = gpu.device.limits().max_texture_dimension_2d;
+    let size = |texels: usize| {
+        // lavapipe compiles each shader again for a height that is a power of two, so it is odd if it can be.
+        let height = (texels.div_ceil(PAGE_WIDTH) as u32 | 1).clamp(3, tallest);
+        UVec2::new(PAGE_WIDTH as u32, height)
+    };
+    let side =
+        |label| gpu.texture(label, size(slots * SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
+    let colours = if coloured { size((slots - 1) * AREA) } else { UVec2::ONE };
+    [side("side 0"), side("side 1"), gpu.word_texture("colours", colours)]
 }
 
-/// The most slots that the adapter's limits allow a page, were every tile to have a ghost.
-pub fn most_slots(limits: &wgpu::Limits, coloured: bool) -> usize {
-    let by_ghosts = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize / (GHOST_WORDS * 4);
-    // A page is copied when it grows, so it stays small beside the whole pool: 512 MiB of colour.
-    let rows = limits.max_texture_dimension_2d.min(1 << 14) as usize - 1;
-    by_ghosts.min(rows * PAGE_WIDTH / if coloured { AREA } else { SIDE })
+/// What a tile takes in a page's textures: two sides, and one plane of any colours.
+pub fn cell_bytes(coloured: bool) -> usize {
+    (Block::bytes(coloured) + Block::bytes(false)) as usize
+}
+
+/// The most tiles that the adapter's limits allow a page, even if each has a ghost. It is a power of
+/// two, so that a grid whose sides are powers of two fills whole pages.
+pub fn most_tiles(limits: &wgpu::Limits, coloured: bool) -> usize {
+    let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize;
+    let by_ghosts = largest_buffer / (ghost_words(coloured) * size_of::<u32>()) - 1;
+    let texels = limits.max_texture_dimension_2d as usize * PAGE_WIDTH;
+    let by_textures = if coloured { texels / AREA } else { texels / SIDE - 1 };
+    let by_size = LARGEST_PAGE / if coloured { AREA * size_of::<u32>() } else { cell_bytes(false) };
+    1 << by_ghosts.min(by_textures).min(by_size).ilog2()
 }

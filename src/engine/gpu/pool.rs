@@ -2,26 +2,36 @@
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashSet;
 
-use super::device::Gpu;
-use super::page::{Capacity, Kind, LinkRecord, PASS_STRIDE, PageMemory, Pass, SLOTS_ACROSS, most_slots};
+use super::kernel::Kernels;
+use super::page::{Capacity, Kind, PageMemory, PageSetup, SLOTS_ACROSS, most_tiles};
 use super::program::{Job, Program};
+use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
 use crate::engine::tiled::{Links, Slot, Slots};
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
+use crate::gpu::{Gpu, Submission};
 use crate::pattern::{SIDE, block_rect};
 
-/// The most passes in a batch. Their records follow two that only name a side.
-pub const BATCH: usize = 32;
+/// The most passes in a batch.
+pub const MOST_PASSES: usize = 256;
+/// The array of `Pass` records starts with these, which never change: one for work on each side
+/// between steps, and one for a report of outlines on each side. A batch's records follow.
+pub const FIXED_RECORDS: usize = 4;
+/// Ghosts are given memory this many at a time.
+const GHOSTS_AT_A_TIME: usize = 8;
+/// After linking this many tiles the host waits, so that their records do not pile up on the GPU.
+const MANY_LINKS: usize = 1 << 12;
 
 #[derive(Default)]
 pub struct Page {
     slots: Slots,
     /// Released, but not yet emptied.
     vacated: Vec<u32>,
-    pub edge_tiles: FxHashSet<u32>,
+    edge_tiles: FxHashSet<u32>,
     seam: Seam,
     pub gathers: Vec<Gather>,
     /// Absent while the page has no tiles.
@@ -36,12 +46,12 @@ pub struct Gather {
 }
 
 pub struct Pool {
-    pub gpu: Arc<Gpu>,
+    pub kernels: Arc<Kernels>,
     pub coloured: bool,
     pub pages: Vec<Page>,
-    /// Slot s is at index s % this of page s / this.
-    pub page_slots: usize,
-    pub passes: wgpu::Buffer,
+    /// Slot s is at index s % this of page s / this. Index 0 holds no tile.
+    page_slots: usize,
+    passes: wgpu::Buffer,
 }
 
 impl Page {
@@ -49,22 +59,39 @@ impl Page {
         self.slots.in_use()
     }
 
-    pub fn has(&self, kind: Kind) -> bool {
+    pub fn tiles_of(&self, kind: Kind) -> usize {
         match kind {
-            Kind::Inner => self.tiles() > self.edge_tiles.len(),
-            Kind::Edge => !self.edge_tiles.is_empty(),
+            Kind::Inner => self.tiles() - self.edge_tiles.len(),
+            Kind::Edge => self.edge_tiles.len(),
         }
     }
 }
 
 impl Pool {
-    pub fn new(gpu: Arc<Gpu>, coloured: bool, page_tiles: usize) -> Self {
-        let page_slots = most_slots(&gpu.device.limits(), coloured).min(page_tiles + 1);
-        let mut passes: [Pass; 2 + BATCH] = bytemuck::Zeroable::zeroed();
-        passes[1].side = 1;
-        Self { passes: gpu.filled(&passes), gpu, coloured, pages: Vec::new(), page_slots }
+    /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
+    pub fn new(kernels: Arc<Kernels>, coloured: bool, page_tiles: usize) -> Self {
+        let page_slots = most_tiles(&kernels.gpu.device.limits(), coloured).min(page_tiles) + 1;
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let passes = kernels.gpu.buffer("passes", (FIXED_RECORDS + MOST_PASSES) * PASS_STRIDE, usage);
+        let pool = Self { kernels, coloured, pages: Vec::new(), page_slots, passes };
+        let fixed = |side, outlines_only| Pass { side, outlines_only, ..Zeroable::zeroed() };
+        pool.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
+        pool
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        &self.kernels.gpu
+    }
+
+    pub fn write_passes(&self, first: usize, records: &[Pass]) {
+        let mut bytes = vec![0; records.len() * PASS_STRIDE];
+        for (place, record) in bytes.chunks_mut(PASS_STRIDE).zip(records) {
+            place[..size_of::<Pass>()].copy_from_slice(bytemuck::bytes_of(record));
+        }
+        self.gpu().queue.write_buffer(&self.passes, (first * PASS_STRIDE) as u64, &bytes);
+    }
+
+    /// A slot's page, and its index there.
     pub fn locate(&self, slot: Slot) -> (usize, u32) {
         (slot as usize / self.page_slots, slot % self.page_slots as u32)
     }
@@ -73,13 +100,27 @@ impl Pool {
         self.pages.iter().map(Page::tiles).sum()
     }
 
-    /// The pages that have memory, with their numbers.
-    pub fn live_pages(&self) -> impl Iterator<Item = (usize, &Page, &PageMemory)> {
-        self.pages.iter().enumerate().filter_map(|(number, page)| Some((number, page, page.memory.as_ref()?)))
+    pub fn tiles_of(&self, kind: Kind) -> usize {
+        self.pages.iter().map(|page| page.tiles_of(kind)).sum()
+    }
+
+    /// The kinds of tile that it has.
+    pub fn kinds(&self) -> Vec<Kind> {
+        Kind::BOTH.into_iter().filter(|&kind| self.tiles_of(kind) > 0).collect()
+    }
+
+    /// The pages that have memory.
+    pub fn live_pages(&self) -> impl Iterator<Item = (&Page, &PageMemory)> {
+        self.pages.iter().filter_map(|page| Some((page, page.memory.as_ref()?)))
     }
 
     pub fn memory(&self, page: usize) -> &PageMemory {
         self.pages[page].memory.as_ref().expect("a page with linked tiles has memory")
+    }
+
+    pub fn page_setup(&self, page: usize) -> PageSetup<'_> {
+        let first_slot = (page * self.page_slots) as Slot;
+        PageSetup { kernels: &self.kernels, coloured: self.coloured, passes: &self.passes, first_slot }
     }
 
     pub fn allocate(&mut self, near: Option<Slot>) -> Slot {
@@ -100,26 +141,25 @@ impl Pool {
         page.seam.remove(index);
     }
 
+    /// Empties the slots that were released, and takes the memory for those that were allocated.
     pub fn reserve(&mut self) -> Result<()> {
+        for page in &mut self.pages {
+            if page.tiles() == 0 {
+                *page = Page::default();
+            }
+        }
         for number in 0..self.pages.len() {
             if self.pages[number].tiles() == 0 {
-                self.pages[number] = Page::default();
                 continue;
             }
             self.grow(number)?;
             let vacated = std::mem::take(&mut self.pages[number].vacated);
             if !vacated.is_empty() {
-                let (slots, mut encoder) = (self.gpu.filled(&vacated), self.gpu.encoder());
+                let mut submission = self.submission("vacate");
                 for side in 0..2 {
-                    self.run(
-                        &mut encoder,
-                        Program::Vacate,
-                        (number, side),
-                        &[slots.as_entire_binding()],
-                        vacated.len() * SIDE,
-                    );
+                    self.record_jobs(&mut submission, Program::Vacate, (number, side), &vacated, SIDE, &[]);
                 }
-                self.gpu.submit(encoder);
+                submission.submit();
             }
         }
         Ok(())
@@ -127,38 +167,42 @@ impl Pool {
 
     /// Gives a page the memory that its tiles and ghosts need, with a quarter to spare if it had some.
     fn grow(&mut self, number: usize) -> Result<()> {
-        let page = &mut self.pages[number];
-        let has = page.memory.as_ref().map_or(Capacity { slots: 0, ghosts: 0 }, |memory| memory.capacity);
+        let page = &self.pages[number];
+        let has = page.memory.as_ref().map(|memory| memory.capacity).unwrap_or_default();
         let enough = |has: usize, needs: usize, unit: usize| {
             if needs <= has { has } else { needs.max(has + has / 4).next_multiple_of(unit).min(self.page_slots) }
         };
-        let slots = enough(has.slots, page.slots.capacity(), SLOTS_ACROSS);
-        let capacity = Capacity { slots, ghosts: enough(has.ghosts, page.seam.capacity(), 8) };
+        let capacity = Capacity {
+            slots: enough(has.slots, page.slots.capacity(), SLOTS_ACROSS),
+            ghosts: enough(has.ghosts, page.seam.capacity(), GHOSTS_AT_A_TIME),
+        };
         if capacity != has {
-            page.memory =
-                Some(PageMemory::new(&self.gpu, capacity, self.coloured, &self.passes, page.memory.as_ref())?);
-            page.seam.changed = true;
+            let memory = PageMemory::new(self.page_setup(number), capacity, page.memory.as_ref())?;
+            self.pages[number].memory = Some(memory);
         }
         Ok(())
     }
 
-    pub fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
+    pub fn link(&mut self, tiles: &[(Slot, Links)]) -> Result<()> {
         let mut records = vec![Vec::new(); self.pages.len()];
         for (slot, links) in tiles {
-            records[self.locate(slot).0].push(self.record(slot, &links));
+            records[self.locate(*slot).0].push(self.link_record(*slot, links));
         }
-        let mut encoder = self.gpu.encoder();
-        for (number, records) in records.iter().enumerate().filter(|(_, records)| !records.is_empty()) {
-            self.grow(number)?;
-            let jobs = self.gpu.filled(records);
-            self.run(&mut encoder, Program::Link, (number, 0), &[jobs.as_entire_binding()], records.len());
+        let pages: Vec<usize> = (0..records.len()).filter(|&page| !records[page].is_empty()).collect();
+        for &page in &pages {
+            self.grow(page)?;
         }
-        self.gpu.submit(encoder);
-        Ok(())
+        let mut submission = self.submission("link");
+        for page in pages {
+            self.record_jobs(&mut submission, Program::Link, (page, 0), &records[page], 1, &[]);
+        }
+        let submitted = submission.submit();
+        if tiles.len() >= MANY_LINKS { self.gpu().wait(submitted) } else { Ok(()) }
     }
 
-    fn record(&mut self, slot: Slot, links: &Links) -> LinkRecord {
-        let ((number, index), page_slots) = (self.locate(slot), self.page_slots as u32);
+    fn link_record(&mut self, slot: Slot, links: &Links) -> LinkRecord {
+        let (number, index) = self.locate(slot);
+        let page_slots = self.page_slots as u32;
         let page = &mut self.pages[number];
         let kind = if links.is_edge() { Kind::Edge } else { Kind::Inner };
         match kind {
@@ -175,39 +219,41 @@ impl Pool {
         }
     }
 
-    /// Brings each page's `gathers` up to date with its links.
-    pub fn plan_gathers(&mut self) {
+    /// Brings each page's `gathers` up to date with its links. If they do not fit, no cell is lost.
+    pub fn plan_gathers(&mut self) -> Result<()> {
+        let gpu = &self.kernels.gpu;
         for page in self.pages.iter_mut().filter(|page| page.seam.changed) {
-            let Some(memory) = &page.memory else { continue };
-            let gather = |(source, copies): (usize, Vec<_>)| {
-                let (layout, list) =
-                    (self.gpu.kernel(Program::Job(Job::Seam, self.coloured)).layout, self.gpu.filled(&copies));
-                let bindings = self
-                    .gpu
-                    .bind(&layout, &[&list, &memory.ghosts, &memory.status].map(wgpu::Buffer::as_entire_binding));
-                Gather { source, copies: copies.len(), bindings }
-            };
-            page.gathers = page.seam.copies_by_source_page().into_iter().map(gather).collect();
+            page.gathers.clear();
+            for (source, copies) in page.seam.copies_by_source_page() {
+                let layout = self.kernels.get(Program::Job(Job::Seam, self.coloured)).own_layout;
+                let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies))?;
+                let bindings = gpu.bind("seam", &layout, &[list.as_entire_binding()]);
+                page.gathers.push(Gather { source, copies: copies.len(), bindings });
+            }
             page.seam.changed = false;
         }
+        Ok(())
     }
 
-    /// Runs a program outside stepping, on a page with one of its sides to be read.
-    pub fn run(
+    pub fn submission(&self, label: &str) -> Submission<'_> {
+        Submission::new(self.gpu(), label)
+    }
+
+    /// Records a program that takes `each` invocations for each of `jobs`, on a page with one of its
+    /// sides to be read. `others` are its bindings after the list of jobs.
+    pub fn record_jobs<T: Pod>(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        submission: &mut Submission<'_>,
         program: Program,
         (page, side): (usize, usize),
-        resources: &[wgpu::BindingResource<'_>],
-        invocations: usize,
+        jobs: &[T],
+        each: usize,
+        others: &[wgpu::BindingResource<'_>],
     ) {
-        let kernel = self.gpu.kernel(program);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, &self.memory(page).sides[side], &[(side * PASS_STRIDE) as u32]);
-        kernel.dispatch(&mut pass, &self.gpu.bind(&kernel.layout, resources), invocations);
+        let kernel = self.kernels.get(program);
+        let list = self.gpu().buffer_from("jobs", jobs);
+        let own = self.gpu().bind("jobs", &kernel.own_layout, &[&[list.as_entire_binding()], others].concat());
+        self.memory(page).bind(&mut submission.pass, side, side);
+        kernel.dispatch(&mut submission.pass, &own, jobs.len() * each);
     }
-}
-
-pub fn corners(rect: Rect) -> [i32; 4] {
-    [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(|coordinate| coordinate as i32)
 }

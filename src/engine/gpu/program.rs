@@ -1,34 +1,56 @@
 //! The text of each compute shader: a generated prelude, the shared pieces, and its own file.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use super::kernel::{GROUPS_ACROSS, INPUT, JOB_GROUP, OUTPUT, OUTPUT_WORDS, UNIFORM};
 use super::page::{Kind, PAGE_WIDTH, SLOTS_ACROSS};
-use super::seam::{GHOST_ROWS, GHOST_WORDS, MARGIN, RING_LINE, RING_START};
-use super::tuning::Variant;
+use super::seam::{GHOST_ROWS, MARGIN, RING_LINE, RING_START};
+use super::tuning::Shape;
 use super::wire::next_pair;
 use crate::colour::{Rgb, Scheme};
 use crate::digest::{COLOUR_SALTS, WORD_SALTS};
+use crate::gpu::shaders;
 use crate::pattern::{Block, SIDE, SIDE_SHIFT};
 use crate::rule::Rule;
-
-/// The text of files in `shaders/`, one after another.
-macro_rules! shaders {
-    ($($name:literal),+) => {
-        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl")), "\n"),+)
-    };
-}
-pub(crate) use shaders;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Wake,
     Link,
     Vacate,
-    Step(Kind, Rule, Variant),
-    Paint(Kind, Rule, Scheme),
+    Report,
+    Step(Step),
     /// With whether the page has colours.
     Job(Job, bool),
+}
+
+/// A step kernel. Only one of depth 1 can paint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub shape: Shape,
+    pub kind: Kind,
+    pub rule: Rule,
+    pub painting: Painting,
+}
+
+/// What a step kernel does about the colours of births.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
+pub enum Painting {
+    Nothing,
+    /// Every birth of a pass gets the same colour.
+    Flat,
+    /// A birth gets the mean of its parents.
+    Mean,
+}
+
+impl Painting {
+    pub fn of(coloured: bool, scheme: Scheme) -> Self {
+        match scheme {
+            _ if !coloured => Self::Nothing,
+            Scheme::Hybrid => Self::Mean,
+            _ => Self::Flat,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
@@ -43,24 +65,26 @@ pub enum Job {
 
 impl Program {
     pub fn name(self) -> String {
-        let words = match self {
-            Self::Step(kind, _, variant) => format!("step {kind:?} {variant}"),
-            Self::Paint(kind, _, scheme) => format!("paint {kind:?} {scheme}"),
-            Self::Job(job, coloured) => format!("{job:?}{}", if coloured { " coloured" } else { "" }),
+        let name = match self {
+            Self::Step(Step { shape, kind, painting: Painting::Nothing, .. }) => format!("step-{kind:?}-{shape}"),
+            Self::Step(Step { shape, kind, painting, .. }) => format!("step-{kind:?}-{shape}-{painting:?}"),
+            Self::Job(job, true) => format!("{job:?}-coloured"),
+            Self::Job(job, false) => format!("{job:?}"),
             _ => format!("{self:?}"),
         };
-        words.to_lowercase().replace(' ', "-")
+        name.to_lowercase()
     }
 
-    /// Its own file, and its bind group 1.
+    /// Its own file, and its bind group 2.
     fn parts(self) -> (&'static str, &'static [wgpu::BindingType]) {
         match self {
             Self::Wake => (shaders!("wake"), &[OUTPUT]),
             Self::Link => (shaders!("link"), &[INPUT]),
             Self::Vacate => (shaders!("vacate"), &[INPUT]),
-            Self::Step(..) => (shaders!("shared/rows", "shared/ring", "step"), &[]),
-            Self::Paint(..) => (shaders!("shared/rows", "paint"), &[]),
-            Self::Job(Job::Seam, _) => (shaders!("seam"), &[INPUT, OUTPUT, OUTPUT]),
+            Self::Report => (shaders!("report"), &[OUTPUT]),
+            Self::Step(step) if step.shape.depth == 1 => (shaders!("shared/rows", "shared/paint", "step_one"), &[]),
+            Self::Step(_) => (shaders!("shared/rows", "shared/ring", "step"), &[]),
+            Self::Job(Job::Seam, _) => (shaders!("seam"), &[INPUT]),
             Self::Job(Job::Upload, _) => (shaders!("upload"), &[INPUT, INPUT]),
             Self::Job(Job::Download, _) => (shaders!("download"), &[INPUT, OUTPUT]),
             Self::Job(Job::Soup, _) => (shaders!("shared/hash", "soup"), &[INPUT, INPUT]),
@@ -76,77 +100,86 @@ impl Program {
     pub fn source(self) -> String {
         let mut prelude = Prelude::default();
         prelude.geometry();
+        let ghost_word = if matches!(self, Self::Job(Job::Seam, _)) { "atomic<u32>" } else { "u32" };
+        prelude.line(format_args!("alias GhostWord = {ghost_word};"));
         match self {
-            Self::Step(kind, rule, variant) => prelude.step(kind, rule, variant),
-            Self::Paint(kind, rule, scheme) => prelude.paint(kind, rule, scheme),
+            Self::Step(step) => prelude.step(step),
             Self::Job(_, coloured) => prelude.job(coloured),
-            Self::Wake | Self::Link | Self::Vacate => {}
+            Self::Wake | Self::Link | Self::Vacate | Self::Report => prelude.unsigned("WORKGROUP", JOB_GROUP),
         }
-        prelude.0 + shaders!("shared/page", "shared/bits") + self.parts().0
+        prelude.text + shaders!("shared/page", "shared/bits") + self.parts().0
     }
 }
 
 #[derive(Default)]
-struct Prelude(String);
+struct Prelude {
+    text: String,
+}
 
 impl Prelude {
-    fn constant(&mut self, name: &str, value: impl std::fmt::Display) {
-        _ = writeln!(self.0, "const {name} = {value};");
+    fn line(&mut self, line: impl Display) {
+        _ = writeln!(self.text, "{line}");
     }
 
-    fn unsigned(&mut self, constants: &[(&str, usize)]) {
-        constants.iter().for_each(|(name, value)| self.constant(name, format_args!("{value}u")));
+    fn constant(&mut self, name: &str, value: impl Display) {
+        self.line(format_args!("const {name} = {value};"));
+    }
+
+    fn unsigned(&mut self, name: &str, value: impl Display) {
+        self.constant(name, format_args!("{value}u"));
     }
 
     fn geometry(&mut self) {
-        self.unsigned(&[("SIDE", SIDE), ("SIDE_SHIFT", SIDE_SHIFT as usize), ("MARGIN", MARGIN)]);
-        self.unsigned(&[
-            ("PAGE_WIDTH", PAGE_WIDTH),
-            ("SLOTS_ACROSS", SLOTS_ACROSS),
-            ("EDGE_TILE", Kind::Edge as usize),
-        ]);
-        self.unsigned(&[("JOB_GROUP", JOB_GROUP), ("GROUPS_ACROSS", GROUPS_ACROSS)]);
-        self.unsigned(&[("GHOST_ROWS", GHOST_ROWS), ("GHOST_WORDS", GHOST_WORDS)]);
-        self.unsigned(&[("RING_START", RING_START), ("RING_LINE", RING_LINE)]);
+        self.unsigned("SIDE", SIDE);
+        self.unsigned("SIDE_SHIFT", SIDE_SHIFT);
+        self.unsigned("MARGIN", MARGIN);
+        self.unsigned("PAGE_WIDTH", PAGE_WIDTH);
+        self.unsigned("SLOTS_ACROSS", SLOTS_ACROSS);
+        self.unsigned("EDGE_TILE", Kind::Edge as u32);
+        self.unsigned("GROUPS_ACROSS", GROUPS_ACROSS);
+        self.unsigned("GHOST_ROWS", GHOST_ROWS);
+        self.unsigned("RING_START", RING_START);
+        self.unsigned("RING_LINE", RING_LINE);
     }
 
-    fn rows(&mut self, kind: Kind, rule: Rule) {
-        self.unsigned(&[("KIND", kind as usize)]);
-        self.0 += &next_pair(rule);
+    fn step(&mut self, Step { shape, kind, rule, painting }: Step) {
+        self.unsigned("WORKGROUP", shape.workgroup);
+        self.unsigned("KIND", kind as u32);
+        self.line(next_pair(rule));
+        if shape.depth == 1 {
+            self.constant("COLOURED", painting != Painting::Nothing);
+            self.constant("MIXES", painting == Painting::Mean);
+            self.unsigned("MOST_PARENTS", rule.most_parents());
+            self.constant("ALWAYS_MOST_PARENTS", rule.always_has_parents(rule.most_parents()));
+        } else {
+            self.unrolled_loops(shape);
+        }
     }
 
     /// The loops within a turn are written out as calls: drivers do not unroll loops of this size, and
     /// an array that is indexed by a variable leaves the registers.
-    fn step(&mut self, kind: Kind, rule: Rule, Variant { depth, rows, strip_rows, workgroup }: Variant) {
-        self.rows(kind, rule);
+    fn unrolled_loops(&mut self, Shape { depth, rows, .. }: Shape) {
         self.constant("DEPTH", depth);
         self.constant("ROWS", rows);
-        self.unsigned(&[("STRIP_ROWS", strip_rows as usize), ("WORKGROUP", workgroup as usize)]);
-        let stages = depth.max(2);
-        self.each("load_rows(y: i32)", 0..rows, |row| format!("load({row}, y);"));
-        self.each("step_pairs(stage: i32, word: i32, y: i32)", (0..rows).step_by(2), |row| {
+        self.unrolled("load_rows(y: i32)", 0..rows, |row| format!("load({row}, y);"));
+        self.unrolled("step_pairs(stage: i32, word: i32, y: i32)", (0..rows).step_by(2), |row| {
             format!("step_pair(stage, word, {row}, y);")
         });
-        self.each("step_stages(y: i32)", 0..stages, |stage| format!("step_stage({stage}, y);"));
-        self.each("finish_rows(y: i32)", 0..rows, |row| format!("finish({row}, y);"));
-        self.each("carry_stages()", 0..stages, |stage| format!("carry({stage});"));
+        self.unrolled("step_stages(y: i32)", 0..depth, |stage| format!("step_stage({stage}, y);"));
+        self.unrolled("finish_rows(y: i32)", 0..rows, |row| format!("finish({row}, y);"));
+        self.unrolled("carry_stages()", 0..depth, |stage| format!("carry({stage});"));
     }
 
-    fn each(&mut self, signature: &str, indexes: impl Iterator<Item = u32>, statement: impl Fn(u32) -> String) {
-        _ = writeln!(self.0, "fn {signature} {{ {} }}", indexes.map(statement).collect::<Vec<_>>().join(" "));
-    }
-
-    fn paint(&mut self, kind: Kind, rule: Rule, scheme: Scheme) {
-        self.rows(kind, rule);
-        self.constant("MIXES", scheme == Scheme::Hybrid);
-        self.constant("SHIFTS", scheme == Scheme::Rainbow);
-        self.constant("ALWAYS_MOST_PARENTS", rule.always_has_parents(rule.most_parents()));
-        self.unsigned(&[("MOST_PARENTS", rule.most_parents() as usize)]);
+    fn unrolled(&mut self, signature: &str, indexes: impl Iterator<Item = u32>, statement: impl Fn(u32) -> String) {
+        let statements: Vec<String> = indexes.map(statement).collect();
+        self.line(format_args!("fn {signature} {{ {} }}", statements.join(" ")));
     }
 
     fn job(&mut self, coloured: bool) {
+        self.unsigned("WORKGROUP", JOB_GROUP);
         self.constant("COLOURED", coloured);
-        self.unsigned(&[("BLOCK_WORDS", Block::bytes(coloured) as usize / 4), ("HUES", Rgb::HUES as usize)]);
+        self.unsigned("BLOCK_WORDS", Block::bytes(coloured) / 4);
+        self.unsigned("HUES", Rgb::HUES);
         for (name, [first, second]) in [("WORD_SALTS", WORD_SALTS), ("COLOUR_SALTS", COLOUR_SALTS)] {
             self.constant(name, format_args!("vec2({first}u, {second}u)"));
         }
@@ -159,26 +192,54 @@ mod tests {
     use wgpu::naga;
 
     use super::*;
+    use crate::engine::gpu::records::LAYOUTS;
+    use crate::engine::gpu::tuning::Variant;
+
+    fn housekeeping_programs() -> Vec<Program> {
+        let mut programs = vec![Program::Wake, Program::Link, Program::Vacate, Program::Report];
+        programs.extend(Job::VARIANTS.iter().flat_map(|&job| [Program::Job(job, false), Program::Job(job, true)]));
+        programs
+    }
+
+    fn parse(source: &str) -> naga::Module {
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
+    }
 
     #[test]
     fn every_program_is_valid_wgsl() {
-        let mut programs = vec![Program::Wake, Program::Link, Program::Vacate];
-        programs.extend(Job::VARIANTS.iter().flat_map(|&job| [Program::Job(job, false), Program::Job(job, true)]));
+        let mut programs = housekeeping_programs();
         for (kind, rule) in
             [(Kind::Inner, "B3/S23"), (Kind::Edge, "B3/S23"), (Kind::Inner, "B/S"), (Kind::Edge, "B148/S0")]
         {
-            let rule = rule.parse().unwrap();
-            programs.extend(
-                Variant::all().flat_map(|deep| [deep, deep.single()]).map(|variant| Program::Step(kind, rule, variant)),
-            );
-            programs.extend(Scheme::VARIANTS.iter().map(|&scheme| Program::Paint(kind, rule, scheme)));
+            for Variant { shape, .. } in Variant::all() {
+                let paintings = if shape.depth == 1 { Painting::VARIANTS } else { &[Painting::Nothing] };
+                for &painting in paintings {
+                    programs.push(Program::Step(Step { shape, kind, rule: rule.parse().unwrap(), painting }));
+                }
+            }
         }
-        for program in programs {
-            let source = program.source();
-            let module =
-                naga::front::wgsl::parse_str(&source).unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
+        for source in programs.into_iter().map(Program::source) {
             let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::empty());
-            validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            validator.validate(&parse(&source)).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+        }
+    }
+
+    #[test]
+    fn every_record_is_laid_out_as_its_twin() {
+        let modules: Vec<_> = housekeeping_programs().iter().map(|program| parse(&program.source())).collect();
+        for &(name, size, fields) in LAYOUTS {
+            let mut types = modules.iter().flat_map(|module| module.types.iter());
+            let (_, twin) = types.find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("{name} is no struct") };
+            let mut twin_fields: Vec<_> =
+                members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+            // In WGSL, a head is followed by its list.
+            let twin_size = match name {
+                "Queue" | "Changes" => twin_fields.pop().unwrap().1,
+                _ => *span as usize,
+            };
+            let fields: Vec<_> = fields.iter().copied().filter(|&(field, _)| field != "padding").collect();
+            assert_eq!((size, fields), (twin_size, twin_fields), "{name}");
         }
     }
 }

@@ -3,9 +3,10 @@
 //! Such a tile has a ghost: a buffer for the parts of its margin that its neighbours do not give.
 //! Before each pass `shaders/seam.wgsl` fills the ghosts, and the tile reads them along with its rows.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
+use super::records::SeamCopy;
 use crate::engine::tiled::{Links, Piece, Slots};
 use crate::geometry::Point;
 use crate::pattern::SIDE;
@@ -13,31 +14,22 @@ use crate::pattern::SIDE;
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;
 
-// A ghost is five words for each row of each side, and then a ring of colours in four lines.
+// A ghost is five words for each row of each side, and then any ring of colours, in four lines.
 pub const GHOST_ROWS: usize = SIDE + 2 * MARGIN;
 pub const RING_START: usize = 2 * GHOST_ROWS * 5;
 pub const RING_LINE: usize = SIDE + 2;
-pub const GHOST_WORDS: usize = RING_START + 4 * RING_LINE;
+
+pub fn ghost_words(coloured: bool) -> usize {
+    if coloured { RING_START + 4 * RING_LINE } else { RING_START }
+}
 
 /// The most rows or colours for one invocation, so that a GPU has many short jobs.
 const LONGEST_COPY: usize = 16;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Copy {
-    source: u32,
-    from: [u32; 2],
-    width: u32,
-    height: u32,
-    reader: u32,
-    word: u32,
-    bit: u32,
-}
-
 struct Ghost {
     index: u32,
     /// Each with its source's page.
-    copies: Vec<(usize, Copy)>,
+    copies: Vec<(usize, SeamCopy)>,
 }
 
 /// The ghosts of one page's tiles.
@@ -61,27 +53,28 @@ impl Seam {
         }
     }
 
-    /// Plans the copies for a tile, and gives the index of its ghost. `locate` gives a slot's page and index there.
+    /// Plans the copies for a tile, and gives the first word of its ghost. `locate` gives a slot's page and index there.
     pub fn set(&mut self, reader: u32, links: &Links, coloured: bool, locate: impl Fn(u32) -> (usize, u32)) -> u32 {
         self.remove(reader);
         if links.seam.is_empty() {
             return 0;
         }
         let index = self.indexes.allocate();
+        let first_word = index * ghost_words(coloured) as u32;
         let mut copies = Vec::new();
         for piece in &links.seam {
             let (page, source) = locate(piece.source);
-            let blank = Copy { source, reader, word: index * GHOST_WORDS as u32, ..Zeroable::zeroed() };
+            let blank = SeamCopy { source, reader, word: first_word, ..Zeroable::zeroed() };
             let colours = colour_copies(piece, links, blank).filter(|_| coloured);
             copies.extend(cell_copies(piece, blank).chain(colours).map(|copy| (page, copy)));
         }
         self.ghosts.insert(reader, Ghost { index, copies });
         self.changed = true;
-        index
+        first_word
     }
 
-    pub fn copies_by_source_page(&self) -> FxHashMap<usize, Vec<Copy>> {
-        let mut pages: FxHashMap<usize, Vec<Copy>> = FxHashMap::default();
+    pub fn copies_by_source_page(&self) -> FxHashMap<usize, Vec<SeamCopy>> {
+        let mut pages: FxHashMap<usize, Vec<SeamCopy>> = FxHashMap::default();
         for &(page, copy) in self.ghosts.values().flat_map(|ghost| &ghost.copies) {
             pages.entry(page).or_default().push(copy);
         }
@@ -89,37 +82,37 @@ impl Seam {
     }
 }
 
-fn source_of(piece: &Piece, cell: Point) -> [u32; 2] {
-    (piece.from + cell - piece.to.min).as_uvec2().into()
+/// `blank`, reading from where the piece has `cell`.
+fn starting_at(cell: Point, piece: &Piece, blank: SeamCopy) -> SeamCopy {
+    let from = (piece.from + cell - piece.to.min).as_uvec2();
+    SeamCopy { x: from.x, y: from.y, ..blank }
 }
 
 /// Cuts a piece so that each copy lands in one column of words.
-fn cell_copies(piece: &Piece, blank: Copy) -> impl Iterator<Item = Copy> {
+fn cell_copies(piece: &Piece, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
     let to = piece.to;
     (to.min.x >> 5..=(to.max.x - 1) >> 5).flat_map(move |word| {
         let (left, right) = (to.min.x.max(word * 32), to.max.x.min(word * 32 + 32));
-        (to.min.y..to.max.y).step_by(LONGEST_COPY).map(move |top| Copy {
-            from: source_of(piece, Point::new(left, top)),
+        (to.min.y..to.max.y).step_by(LONGEST_COPY).map(move |top| SeamCopy {
             width: (right - left) as u32,
             height: (to.max.y - top).min(LONGEST_COPY as i64) as u32,
             word: blank.word + ((top + MARGIN as i64) * 5 + word.rem_euclid(5)) as u32,
             bit: (left & 31) as u32,
-            ..blank
+            ..starting_at(Point::new(left, top), piece, blank)
         })
     })
 }
 
 /// The part of a piece that touches the tile's cells is a line of the ring.
-fn colour_copies(piece: &Piece, links: &Links, blank: Copy) -> impl Iterator<Item = Copy> {
+fn colour_copies(piece: &Piece, links: &Links, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
     let (column, row) = (piece.direction % 3, piece.direction / 3);
     let (axis, line) = if row == 1 { (1, column + 1) } else { (0, row) };
     piece.to.overlap(links.cells.grown(1)).into_iter().flat_map(move |to| {
-        (to.min[axis]..to.max[axis]).step_by(LONGEST_COPY).map(move |start| Copy {
-            from: source_of(piece, to.min + Point::AXES[axis] * (start - to.min[axis])),
+        (to.min[axis]..to.max[axis]).step_by(LONGEST_COPY).map(move |start| SeamCopy {
             height: (to.max[axis] - start).min(LONGEST_COPY as i64) as u32,
             word: blank.word + (RING_START + line * RING_LINE) as u32 + (start + 1) as u32,
             bit: axis as u32,
-            ..blank
+            ..starting_at(to.min + Point::AXES[axis] * (start - to.min[axis]), piece, blank)
         })
     })
 }

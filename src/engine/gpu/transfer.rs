@@ -1,140 +1,164 @@
 //! The work on tiles between steps: filling, writing, reading, counting and sampling them.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 use wgpu::BindingResource::TextureView;
 
-use super::pool::{Pool, corners};
+use super::pool::Pool;
 use super::program::{Job, Program};
-use super::resources::view;
+use super::records::{CensusJob, SampleJob, SampleParams, SoupJob, SoupRecipe, TileCensus, corners};
 use crate::colour::Rgb;
 use crate::digest::{Census, Digest};
 use crate::engine::sample::{THUMBNAIL_SHIFT, THUMBNAIL_SIDE, Thumbnail};
-use crate::engine::tiled::{Outline, Placed, Slot};
+use crate::engine::tiled::{Placed, Slot};
 use crate::engine::{Lattice, Sample};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::gpu::view;
 use crate::pattern::{Block, Rows, SIDE, block_rect};
 use crate::soup::Soup;
 
-/// The tiles' worth of bytes for one submission, which bounds its time and its staging memory.
-const CHUNK_BYTES: u64 = 16 << 20;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct TileCensus {
-    columns: [u32; 4],
-    digest: [u32; 2],
-    top: u32,
-    bottom: u32,
-    population: u32,
-    padding: [u32; 3],
-}
+/// Blocks go to and from the GPU this many bytes at a time, which bounds the memory for staging them.
+const CHUNK_BYTES: usize = 4 << 20;
+/// Thumbnails are drawn on square sheets of this many a side.
+const SHEET_SIDE: usize = 256;
 
 /// A pool with the side that holds its present generation.
 #[derive(Clone, Copy)]
-pub struct Present<'a>(pub &'a Pool, pub usize);
+pub struct Present<'a> {
+    pub pool: &'a Pool,
+    pub side: usize,
+}
 
-/// Tiles of one page: each one's position in the caller's list, and its index on the page.
-type Chunk = (usize, Vec<(usize, u32)>);
+/// One of the tiles that a caller has listed.
+#[derive(Clone, Copy)]
+struct Listed {
+    /// In the caller's list.
+    position: usize,
+    /// On its page.
+    slot: u32,
+}
 
 impl Present<'_> {
-    fn chunks(self, slots: impl Iterator<Item = Slot>) -> Vec<Chunk> {
-        let mut pages = vec![Vec::new(); self.0.pages.len()];
-        for (position, (page, index)) in slots.map(|slot| self.0.locate(slot)).enumerate() {
-            pages[page].push((position, index));
+    /// The tiles on each page that has any, with that page's number.
+    fn by_page(self, slots: impl Iterator<Item = Slot>) -> Vec<(usize, Vec<Listed>)> {
+        let mut pages = vec![Vec::new(); self.pool.pages.len()];
+        for (position, slot) in slots.enumerate() {
+            let (page, slot) = self.pool.locate(slot);
+            pages[page].push(Listed { position, slot });
         }
-        let most = (CHUNK_BYTES / Block::bytes(self.0.coloured)) as usize;
-        let pages = pages.iter().enumerate();
-        pages.flat_map(|(page, tiles)| tiles.chunks(most).map(move |chunk| (page, chunk.to_vec()))).collect()
+        pages.into_iter().enumerate().filter(|(_, tiles)| !tiles.is_empty()).collect()
     }
 
-    /// Records a job on a list of records, each of which takes `each` invocations.
-    fn record<T: Pod>(
-        self,
-        job: Job,
-        page: usize,
-        list: &[T],
-        each: usize,
-        rest: &[wgpu::BindingResource<'_>],
-    ) -> wgpu::CommandEncoder {
-        let Self(pool, present) = self;
-        // A shader writes to the side that it does not read.
-        let side = if matches!(job, Job::Upload | Job::Soup) { 1 - present } else { present };
-        let (jobs, mut encoder) = (pool.gpu.filled(list), pool.gpu.encoder());
-        let resources = [&[jobs.as_entire_binding()], rest].concat();
-        pool.run(&mut encoder, Program::Job(job, pool.coloured), (page, side), &resources, list.len() * each);
-        encoder
+    fn program(self, job: Job) -> Program {
+        Program::Job(job, self.pool.coloured)
+    }
+
+    /// A shader writes to the side that it does not read, so this is the one to bind for writing.
+    fn other_side(self) -> usize {
+        1 - self.side
+    }
+
+    fn block_bytes(self) -> usize {
+        Block::bytes(self.pool.coloured) as usize
     }
 
     pub fn sow(self, soup: &Soup, tiles: &[Placed]) -> Result<()> {
-        let (gpu, [first_key, second_key]) = (&self.0.gpu, soup.keys);
-        let colour = soup.colour.unwrap_or_default().0;
-        let recipe =
-            gpu.filled(&[first_key, second_key, soup.chance, soup.patch_shift, soup.colour.is_none().into(), colour]);
-        for (page, chunk) in self.chunks(tiles.iter().map(|tile| tile.0)) {
-            let job = |&(position, index): &(usize, u32)| {
+        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let recipe = SoupRecipe {
+            keys: soup.keys,
+            chance: soup.chance,
+            patch_shift: soup.patch_shift,
+            in_patches: soup.colour.is_none().into(),
+            colour: soup.colour.unwrap_or_default().0,
+        };
+        let recipe = gpu.buffer_from("soup recipe", &[recipe]);
+        let mut in_flight = None;
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            let mut jobs = Vec::new();
+            for Listed { position, slot } in listed {
                 let tile = block_rect(tiles[position].1);
                 let part = soup.area.overlap(tile).map_or([0; 4], |part| corners(part.moved(-tile.min)));
-                [part, [tile.min.x as i32, tile.min.y as i32, index as i32, 0]]
-            };
-            let jobs: Vec<_> = chunk.iter().map(job).collect();
-            gpu.wait(gpu.submit(self.record(Job::Soup, page, &jobs, SIDE, &[recipe.as_entire_binding()])))?;
+                jobs.push(SoupJob { part, corner: [tile.min.x as u32, tile.min.y as u32], slot, padding: 0 });
+            }
+            if let Some(earlier) = in_flight.take() {
+                gpu.wait(earlier)?;
+            }
+            let mut submission = pool.submission("soup");
+            let target = (page, self.other_side());
+            pool.record_jobs(
+                &mut submission,
+                self.program(Job::Soup),
+                target,
+                &jobs,
+                SIDE,
+                &[recipe.as_entire_binding()],
+            );
+            in_flight = Some(submission.submit());
         }
         Ok(())
     }
 
     pub fn write(self, tiles: &[(Slot, &Block)]) -> Result<()> {
-        let (gpu, block_bytes) = (&self.0.gpu, Block::bytes(self.0.coloured) as usize);
-        for (page, chunk) in self.chunks(tiles.iter().map(|tile| tile.0)) {
-            let (mut jobs, mut bytes) = (Vec::new(), Vec::with_capacity(chunk.len() * block_bytes));
-            for (position, index) in chunk {
-                let block = tiles[position].1;
-                jobs.push([index, (block.population() as u32) << 8 | u32::from(Outline::around(block.bounds()).0)]);
-                bytes.extend_from_slice(bytemuck::bytes_of(&*block.rows));
-                bytes.extend_from_slice(block.colours.as_deref().map_or(&[], bytemuck::bytes_of));
-                bytes.resize(jobs.len() * block_bytes, 0);
+        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let mut in_flight = None;
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
+                let mut bytes = vec![0; chunk.len() * self.block_bytes()];
+                for (tile, bytes) in chunk.iter().zip(bytes.chunks_mut(self.block_bytes())) {
+                    pack(tiles[tile.position].1, bytes);
+                }
+                if let Some(earlier) = in_flight.take() {
+                    gpu.wait(earlier)?;
+                }
+                let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
+                let blocks = gpu.buffer_from("blocks", &bytes);
+                let mut submission = pool.submission("upload");
+                let (program, target) = (self.program(Job::Upload), (page, self.other_side()));
+                pool.record_jobs(&mut submission, program, target, &slots, SIDE, &[blocks.as_entire_binding()]);
+                in_flight = Some(submission.submit());
             }
-            let blocks = gpu.filled(&bytes);
-            gpu.wait(gpu.submit(self.record(Job::Upload, page, &jobs, SIDE, &[blocks.as_entire_binding()])))?;
         }
         Ok(())
     }
 
     pub fn read(self, slots: &[Slot]) -> Result<Vec<Block>> {
-        let (gpu, block_bytes) = (&self.0.gpu, Block::bytes(self.0.coloured) as usize);
+        let (pool, gpu) = (self.pool, self.pool.gpu());
         let mut blocks = vec![Block::default(); slots.len()];
-        for (page, chunk) in self.chunks(slots.iter().copied()) {
-            let (jobs, output): (Vec<u32>, _) =
-                (chunk.iter().map(|tile| tile.1).collect(), gpu.storage(chunk.len() * block_bytes));
-            let encoder = self.record(Job::Download, page, &jobs, SIDE, &[output.as_entire_binding()]);
-            gpu.read_buffer(encoder, &output, |bytes: &[u8]| {
-                for (&(position, _), bytes) in chunk.iter().zip(bytes.chunks(block_bytes)) {
-                    let (block, (rows, colours)) = (&mut blocks[position], bytes.split_at(size_of::<Rows>()));
-                    bytemuck::bytes_of_mut(&mut *block.rows).copy_from_slice(rows);
-                    if colours.iter().any(|&byte| byte != 0) {
-                        bytemuck::bytes_of_mut(&mut **block.colours.insert(bytemuck::zeroed_box()))
-                            .copy_from_slice(colours);
+        for (page, listed) in self.by_page(slots.iter().copied()) {
+            for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
+                let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
+                let output = gpu.storage("blocks", chunk.len() * self.block_bytes());
+                let mut submission = pool.submission("download");
+                let (program, source) = (self.program(Job::Download), (page, self.side));
+                pool.record_jobs(&mut submission, program, source, &slots, SIDE, &[output.as_entire_binding()]);
+                gpu.read_buffer(submission.into_encoder(), &output, |bytes: &[u8]| {
+                    for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
+                        unpack(bytes, &mut blocks[tile.position]);
                     }
-                }
-            })?;
+                })?;
+            }
         }
         Ok(blocks)
     }
 
     pub fn census(self, tiles: &[Placed]) -> Result<Census> {
-        let gpu = &self.0.gpu;
-        let count = |(page, chunk): Chunk| {
-            let corner = |position: usize| block_rect(tiles[position].1).min;
-            let job = |&(position, index): &(usize, u32)| [corner(position).x, corner(position).y, index.into()];
-            let (jobs, output): (Vec<_>, _) =
-                (chunk.iter().map(job).collect(), gpu.storage(chunk.len() * size_of::<TileCensus>()));
-            let encoder = self.record(Job::Census, page, &jobs, 1, &[output.as_entire_binding()]);
-            gpu.read_buffer(encoder, &output, |results: &[TileCensus]| {
-                chunk.iter().zip(results).map(|(&(position, _), tile)| tile.placed_at(corner(position))).sum::<Census>()
-            })
-        };
-        self.chunks(tiles.iter().map(|tile| tile.0)).into_iter().map(count).sum()
+        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let mut parts = Vec::new();
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            let mut jobs = Vec::new();
+            for Listed { position, slot } in listed {
+                let Point { x, y } = block_rect(tiles[position].1).min;
+                jobs.push(CensusJob { x, y, slot, padding: 0 });
+            }
+            let output = gpu.storage("census", jobs.len() * size_of::<TileCensus>());
+            let mut submission = pool.submission("census");
+            let (program, source) = (self.program(Job::Census), (page, self.side));
+            pool.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
+            parts.push(gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileCensus]| {
+                jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Census>()
+            })?);
+        }
+        Ok(parts.into_iter().sum())
     }
 
     /// Draws tiles' samples into a new texture, each tile from the corner given for its position in the list.
@@ -143,40 +167,67 @@ impl Present<'_> {
         slots: impl Iterator<Item = Slot>,
         corner: impl Fn(usize) -> IVec2,
         size: UVec2,
-        shift: u32,
-        ink: Rgb,
+        params: SampleParams,
     ) -> wgpu::Texture {
-        let gpu = &self.0.gpu;
-        let (texture, lattice) = (gpu.words(size), gpu.filled(&[shift, ink.0, 0, 0]));
-        let samples = view(&texture);
-        for (page, chunk) in self.chunks(slots) {
-            let jobs: Vec<_> =
-                chunk.iter().map(|&(position, index)| [corner(position), IVec2::new(index as i32, 0)]).collect();
-            let outputs = [lattice.as_entire_binding(), TextureView(&samples)];
-            gpu.submit(self.record(Job::Sample, page, &jobs, (SIDE >> shift).pow(2) / 4, &outputs));
+        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let texture = gpu.word_texture("samples", size);
+        let samples = view("samples", &texture);
+        // An invocation makes a sample in each of a row's four words.
+        let each = (SIDE >> params.shift).pow(2) / 4;
+        let params = gpu.buffer_from("sample params", &[params]);
+        let mut submission = pool.submission("sample");
+        for (page, listed) in self.by_page(slots) {
+            let job = |tile: &Listed| SampleJob { corner: corner(tile.position).into(), slot: tile.slot, padding: 0 };
+            let jobs: Vec<SampleJob> = listed.iter().map(job).collect();
+            let others = [params.as_entire_binding(), TextureView(&samples)];
+            pool.record_jobs(&mut submission, self.program(Job::Sample), (page, self.side), &jobs, each, &others);
         }
+        submission.submit();
         texture
     }
 
     pub fn sample(self, tiles: &[Placed], Lattice { area, shift }: Lattice, ink: Rgb) -> wgpu::Texture {
         let corner = |position: usize| ((block_rect(tiles[position].1).min >> shift) - area.min).as_ivec2();
-        self.draw(tiles.iter().map(|tile| tile.0), corner, area.size().as_uvec2(), shift, ink)
+        self.draw(tiles.iter().map(|tile| tile.0), corner, area.size().as_uvec2(), SampleParams { shift, ink: ink.0 })
     }
 
     pub fn thumbnails(self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>> {
-        const ACROSS: usize = 256;
-        let corner = |position: usize| (position % ACROSS * THUMBNAIL_SIDE, position / ACROSS * THUMBNAIL_SIDE);
+        let corner = |position: usize| {
+            IVec2::new((position % SHEET_SIDE) as i32, (position / SHEET_SIDE) as i32) * THUMBNAIL_SIDE as i32
+        };
+        let params = SampleParams { shift: THUMBNAIL_SHIFT, ink: ink.0 };
         let mut thumbnails = Vec::with_capacity(slots.len());
-        for sheet in slots.chunks(ACROSS * ACROSS) {
-            let size = UVec2::new(ACROSS as u32, sheet.len().div_ceil(ACROSS) as u32) * THUMBNAIL_SIDE as u32;
-            let on_sheet = |position: usize| IVec2::new(corner(position).0 as i32, corner(position).1 as i32);
-            let texture = self.draw(sheet.iter().copied(), on_sheet, size, THUMBNAIL_SHIFT, ink);
-            let samples: Vec<Sample> = self.0.gpu.read_texture(&texture)?;
-            thumbnails.extend((0..sheet.len()).map(corner).map(|(x, y)| -> Thumbnail {
-                std::array::from_fn(|i| samples[(y + i / THUMBNAIL_SIDE) * size.x as usize + x + i % THUMBNAIL_SIDE])
-            }));
+        for sheet in slots.chunks(SHEET_SIDE * SHEET_SIDE) {
+            let size = UVec2::new(SHEET_SIDE as u32, sheet.len().div_ceil(SHEET_SIDE) as u32) * THUMBNAIL_SIDE as u32;
+            let texture = self.draw(sheet.iter().copied(), corner, size, params);
+            let samples: Vec<Sample> = self.pool.gpu().read_texture(&texture)?;
+            for corner in (0..sheet.len()).map(corner) {
+                let mut thumbnail = Thumbnail::default();
+                for (y, row) in (corner.y as usize..).zip(thumbnail.chunks_mut(THUMBNAIL_SIDE)) {
+                    row.copy_from_slice(&samples[y * size.x as usize + corner.x as usize..][..THUMBNAIL_SIDE]);
+                }
+                thumbnails.push(thumbnail);
+            }
         }
         Ok(thumbnails)
+    }
+}
+
+/// A block travels as its rows, and then in a coloured world its colours. `bytes` start as zeros.
+fn pack(block: &Block, bytes: &mut [u8]) {
+    let (rows, colours) = bytes.split_at_mut(size_of::<Rows>());
+    rows.copy_from_slice(bytemuck::bytes_of(&*block.rows));
+    if let Some(own) = block.colours.as_deref().filter(|_| !colours.is_empty()) {
+        colours.copy_from_slice(bytemuck::bytes_of(own));
+    }
+}
+
+fn unpack(bytes: &[u8], block: &mut Block) {
+    let (rows, colours) = bytes.split_at(size_of::<Rows>());
+    bytemuck::bytes_of_mut(&mut *block.rows).copy_from_slice(rows);
+    if colours.iter().any(|&byte| byte != 0) {
+        let own = block.colours.insert(bytemuck::zeroed_box());
+        bytemuck::bytes_of_mut(&mut **own).copy_from_slice(colours);
     }
 }
 

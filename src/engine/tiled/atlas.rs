@@ -128,10 +128,19 @@ impl Atlas {
         self.unlinked.push(place);
     }
 
+    pub fn is_settled(&self) -> bool {
+        self.unsettled.is_empty() && self.unlinked.is_empty()
+    }
+
+    /// Whether every tile of a bounded grid exists, so that no other can be needed.
+    pub fn covers_grid(&self) -> bool {
+        self.layout.grid.rect().is_some_and(|grid| grid.coarse(SIDE_SHIFT).area() == self.held)
+    }
+
     /// Makes the store hold exactly the tiles that are asked for. After an error, no cell is lost,
     /// but nothing may be stepped until this has succeeded.
     pub fn settle(&mut self, store: &mut impl Store) -> Result<()> {
-        if self.unsettled.is_empty() && self.unlinked.is_empty() {
+        if self.is_settled() {
             return Ok(());
         }
         self.layout.budget.allow(self.held, store.tile_bytes(), "the world")?;

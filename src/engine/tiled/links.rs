@@ -72,6 +72,15 @@ impl Links {
     }
 }
 
+/// Whether a grid's shape alone makes some tiles edge tiles.
+pub fn has_edge_tiles(grid: Grid) -> bool {
+    match grid {
+        Grid::Open => false,
+        Grid::Closed(_) => true,
+        Grid::Wrap(size) => size.rect().size() != size.rect().coarse(SIDE_SHIFT).size() << SIDE_SHIFT,
+    }
+}
+
 fn step(direction: usize) -> Point {
     Point::new(direction as i64 % 3 - 1, direction as i64 / 3 - 1)
 }

@@ -5,8 +5,8 @@ mod links;
 mod store;
 mod thumbnails;
 
-pub use links::{CENTRE, Links, Piece};
-pub use store::{Outline, PATCH, Pace, Placed, Report, Slot, Slots, Store};
+pub use links::{CENTRE, Links, Piece, has_edge_tiles};
+pub use store::{Outline, PATCH, Pace, Placed, Report, Slot, Slots, Store, Stretch};
 
 use self::atlas::Atlas;
 use self::thumbnails::Thumbnails;
@@ -39,13 +39,20 @@ impl<S: Store> Tiled<S> {
     }
 
     fn run_batches(&mut self, law: Law, generation: &mut u64, end: u64) -> Result<()> {
+        let short_batch = self.store.pace().batch;
+        let mut count = 0;
         while *generation < end {
+            // A long batch takes the cells beyond the reach of the reports before it.
+            if count > short_batch && !self.atlas.is_settled() {
+                self.collect(true)?;
+            }
             self.atlas.settle(&mut self.store).map_err(|error| match error {
                 Error::TooLarge { .. } => Error::OutOfMemory(error.to_string()),
                 error => error,
             })?;
-            let count = self.store.pace().batch.min(end - *generation);
-            self.store.advance(law, *generation, count)?;
+            let left = end - *generation;
+            let most = if self.atlas.covers_grid() { left } else { left.min(short_batch) };
+            count = self.store.advance(law, Stretch { generation: *generation, most, left })?;
             *generation += count;
             self.collect(false)?;
         }
@@ -67,8 +74,8 @@ impl<S: Store> Engine for Tiled<S> {
         self.collect(true).and(outcome)
     }
 
-    fn warm_up(&self, law: Law, count: u64) {
-        self.store.warm_up(law, count);
+    fn warm_up(&mut self, law: Law, count: u64) -> Result<()> {
+        self.store.warm_up(law, count)
     }
 
     fn pass_depth(&self) -> u64 {

@@ -52,11 +52,22 @@ pub struct Report {
 pub struct Pace {
     /// The cells around a tile that one pass reads.
     pub margin: i64,
-    /// The most generations in one call of `advance`.
+    /// The most generations in one call of `advance` while tiles can appear.
     pub batch: u64,
     /// The most generations by which the cells can be ahead of their reports. Life spreads by at
     /// most a cell a generation, so tiles must exist this far around every reported cell.
     pub reach: i64,
+}
+
+/// The generations that a store may compute next.
+#[derive(Clone, Copy, Debug)]
+pub struct Stretch {
+    /// The generation that the cells are at.
+    pub generation: u64,
+    /// How many it may compute before it hears of new tiles.
+    pub most: u64,
+    /// How many are left in the whole step.
+    pub left: u64,
 }
 
 /// Holds two generations of each tile, computes one from the other, and lets quiet tiles sleep.
@@ -82,12 +93,15 @@ pub trait Store: Send {
     /// Tells tiles what is around them, and wakes them.
     fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()>;
 
-    fn warm_up(&self, _law: Law, _count: u64) {}
+    fn warm_up(&mut self, _law: Law, _count: u64) -> Result<()> {
+        Ok(())
+    }
 
-    /// Starts to compute the `count` generations after `generation`.
-    fn advance(&mut self, law: Law, generation: u64, count: u64) -> Result<()>;
+    /// Starts to compute a batch of at least one generation, and says how many.
+    fn advance(&mut self, law: Law, stretch: Stretch) -> Result<u64>;
 
-    /// Passes on reports, oldest first: all that are due if `wait`, else enough to keep within the reach.
+    /// Passes on the reports that have changed, oldest first. If `wait`, they describe the cells as they
+    /// are. If not, they may lack the newest batch, and only their outlines can be relied on.
     fn collect(&mut self, wait: bool, visit: impl FnMut(Slot, Report)) -> Result<()>;
 
     /// Which of its two generations each tile shows. A sleeping blinker has a phase in each.

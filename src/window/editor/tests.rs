@@ -273,7 +273,7 @@ fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
     for loses_world in [false, true] {
         let (gpu, (mut editor, folder)) = (open_gpu(), editor_of(Grid::Open, picture(GLIDER)));
         let lost = || Error::Gpu("lost".into());
-        editor.world = editor.world.duplicate_on(gpu.clone().into()).unwrap();
+        editor.world = editor.world.duplicate_on(crate::engine::Backend::Gpu(gpu.clone())).unwrap();
         assert_eq!(editor.rescue(lost(), folder.path()).to_string(), lost().to_string());
 
         editor.apply(Command::PasteText("3o!".into()));
@@ -282,7 +282,7 @@ fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
         editor.apply(Command::Step);
         let expected = if loses_world { edited } else { editor.world.digest().unwrap() };
         if loses_world {
-            gpu.device.destroy();
+            gpu.gpu().device.destroy();
         }
         let message = editor.rescue(lost(), folder.path()).to_string();
         let mut rescued = World::builder().open(message.split_once("saved as ").unwrap().1).unwrap();

@@ -1,20 +1,8 @@
-// Colours the cells that are born in the awake tiles in one generation, two rows an invocation.
+// Colours the cells that are born in one generation. The prelude says whether the scheme MIXES.
 // A birth writes a dead cell and reads live ones, so one plane of colours is updated in place.
 
+// Which of the 3x3 parts around an edge tile have their colours in its ghost.
 var<private> seamed: u32;
-
-fn sum_at(row: Row, word: u32) -> Sum {
-    let west = vec4(row.margin, row.cells.xyz)[word];
-    let east = vec4(row.cells.yzw, row.margin)[word];
-    return add((row.cells[word] << 1u) | (west >> 31u), (row.cells[word] >> 1u) | (east << 31u), row.cells[word]);
-}
-
-fn next_words(rows: array<Row, 4>, word: u32) -> vec2<u32> {
-    return next_pair(
-        sum_at(rows[0], word), sum_at(rows[1], word), sum_at(rows[2], word), sum_at(rows[3], word),
-        rows[1].cells[word], rows[2].cells[word],
-    );
-}
 
 // The cells in columns x - 1 to x + 1 of a row.
 fn three_at(row: Row, x: u32) -> u32 {
@@ -22,7 +10,7 @@ fn three_at(row: Row, x: u32) -> u32 {
     let bit = (x + 31u) % 32u;
     let low = select(word_of(row.cells, word - 1u), row.margin, word == 0u);
     let high = select(word_of(row.cells, word), row.margin, word == 4u);
-    return ((low >> bit) | (high << 1u << (31u - bit))) & 7u;
+    return ((low >> bit) | ((high << 1u) << (31u - bit))) & 7u;
 }
 
 // The colour of a cell of the tile, or of the ring around it.
@@ -61,10 +49,10 @@ fn mean_of(square: u32, x: i32, y: i32) -> u32 {
     return mean.x | (mean.y << 8u) | (mean.z << 16u);
 }
 
-// Gives the tiles that can see a change.
-fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> u32 {
+// Paints the births in row y, whose cells will be `next`. Gives the cells whose colour has changed.
+fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> vec4<u32> {
     var births = on_grid(next & ~row.cells, y);
-    var sides = 0u;
+    var changed = births;
     while !is_empty(births) {
         let x = first_cell(births);
         births = without(births, x);
@@ -74,21 +62,11 @@ fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> u32 {
             colour = mean_of(square, i32(x), y);
         }
         // A cell that is born again in the colour that it last had changes nothing.
-        if SHIFTS || colour != colour_of(level.y, x, u32(y)) {
+        if now.hue_moves == 0u && colour == colour_of(level.y, x, u32(y)) {
+            changed = without(changed, x);
+        } else {
             set_colour(level.y, x, u32(y), colour);
-            sides |= u32(x == 0u) | 2u | (u32(x == SIDE - 1u) << 2u);
         }
     }
-    return watchers(sides, y, 1);
-}
-
-@compute @workgroup_size(SIDE / 2u)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) pair: u32) {
-    seamed = links[enter(group.x)].seamed;
-    let y = 2 * i32(pair);
-    let rows = array(load_row(y - 1), load_row(y), load_row(y + 1), load_row(y + 2));
-    let next = array(next_words(rows, 0u), next_words(rows, 1u), next_words(rows, 2u), next_words(rows, 3u));
-    let upper = paint_row(rows[0], rows[1], rows[2], vec4(next[0].x, next[1].x, next[2].x, next[3].x), y);
-    let lower = paint_row(rows[1], rows[2], rows[3], vec4(next[0].y, next[1].y, next[2].y, next[3].y), y + 1);
-    stir(upper | lower);
+    return changed;
 }

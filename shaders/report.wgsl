@@ -1,0 +1,61 @@
+// Counts the cells of the tiles that have been computed or written, and lists those of which the
+// host's knowledge is out of date.
+
+struct Change { slot: u32, count: u32, version: u32 }
+struct Changes {
+    length: atomic<u32>,
+    sleeping: atomic<u32>,
+    tile_generations: atomic<u32>,
+    list: array<Change>,
+}
+
+@group(2) @binding(0) var<storage, read_write> changes: Changes;
+
+const OUTLINE_BITS = 0xffu;
+
+// The population, above a byte of outline: four bits for the quarters from the left, four from the top.
+fn count_tile(slot: u32) -> u32 {
+    var population = 0u;
+    var columns = vec4(0u);
+    var outline = 0u;
+    for (var y = 0u; y < SIDE; y++) {
+        let cells = cells_of(slot, y);
+        population += count(cells);
+        columns |= cells;
+        outline |= select(16u << (y / 32u), 0u, is_empty(cells));
+    }
+    let quarters = select(vec4(0u), vec4(1u, 2u, 4u, 8u), columns != vec4(0u));
+    return (population << 8u) | outline | quarters.x | quarters.y | quarters.z | quarters.w;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let slot = invocation_index(id);
+    if slot == 0u {
+        atomicAdd(&changes.tile_generations, atomicExchange(&queue.tile_generations, 0u));
+    }
+    if slot >= arrayLength(&status) || !is_in_use(slot) {
+        return;
+    }
+    if atomicLoad(&status[slot].awake) == 0u {
+        atomicAdd(&changes.sleeping, 1u);
+    }
+    // A sleeping blinker has a phase on each side, so each side's count is kept.
+    let version = status[slot].version;
+    if status[slot].counted_versions[now.side] != version {
+        status[slot].counts[now.side] = count_tile(slot);
+        status[slot].counted_versions[now.side] = version;
+    }
+
+    let counted = status[slot].counts[now.side];
+    let difference = counted ^ status[slot].reported_count;
+    var is_news = difference != 0u || version != status[slot].reported_version;
+    if now.outlines_only == 1u {
+        is_news = (difference & OUTLINE_BITS) != 0u;
+    }
+    if is_news {
+        changes.list[atomicAdd(&changes.length, 1u)] = Change(queue.first_slot + slot, counted, version);
+        status[slot].reported_count = counted;
+        status[slot].reported_version = version;
+    }
+}

@@ -1,0 +1,170 @@
+//! Learning what has become of the tiles, without making the GPU wait for the host.
+//!
+//! `shaders/report.wgsl` lists the tiles that have news. A report is asked for with a batch and collected
+//! later, while the next batch runs, so there are two lists that take turns.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use super::pool::Pool;
+use super::program::Program;
+use super::records::{Change, Changes};
+use crate::engine::tiled::{Outline, Report, Slot};
+use crate::error::{Error, Result};
+use crate::gpu::{Readback, Submission};
+
+/// The length of a list is not known when its copy is recorded, so the copy takes twice as many changes
+/// as last time, within these bounds. A longer list costs further copies.
+const CHANGES_COPIED: std::ops::RangeInclusive<usize> = 1 << 12..=1 << 18;
+
+/// How much a report must tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Everything that has changed, as is needed after a step or an edit.
+    Full,
+    /// Only changed outlines, which are enough to make and free tiles in the middle of a step.
+    Outlines,
+}
+
+#[derive(Clone)]
+struct ChangeList {
+    buffer: wgpu::Buffer,
+    bindings: wgpu::BindGroup,
+    capacity: usize,
+}
+
+struct Pending {
+    readback: Readback,
+    list: ChangeList,
+    detail: Detail,
+    batch_started: Option<Instant>,
+}
+
+/// What a report tells of the whole pool.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub sleeping: usize,
+    /// The work of the batch that it followed.
+    pub tile_generations: u64,
+    /// When the host began on that batch, if the report followed one.
+    pub batch_started: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Reports {
+    /// The next to be filled is at the front.
+    lists: VecDeque<ChangeList>,
+    pending: VecDeque<Pending>,
+    /// By detail, the length of the last report.
+    last_lengths: [usize; 2],
+    /// Whether the newest report left news out.
+    is_partial: bool,
+}
+
+fn list_bytes(changes: usize) -> usize {
+    size_of::<Changes>() + changes * size_of::<Change>()
+}
+
+impl Reports {
+    /// Makes room for news of every tile in the pool.
+    pub fn reserve(&mut self, pool: &Pool) -> Result<()> {
+        if self.lists.front().is_some_and(|list| list.capacity >= pool.tiles()) {
+            return Ok(());
+        }
+        let gpu = pool.gpu();
+        let largest = gpu.device.limits().max_storage_buffer_binding_size as usize;
+        let most = (largest - size_of::<Changes>()) / size_of::<Change>();
+        if pool.tiles() > most {
+            return Err(Error::OutOfMemory(format!("{} can keep track of at most {most} tiles", gpu.name())));
+        }
+        let capacity = (pool.tiles() * 5 / 4).clamp(*CHANGES_COPIED.start(), most);
+        let layout = pool.kernels.get(Program::Report).own_layout;
+        let list = || {
+            let buffer = gpu.storage("changes", list_bytes(capacity));
+            ChangeList { bindings: gpu.bind("report", &layout, &[buffer.as_entire_binding()]), buffer, capacity }
+        };
+        self.lists = gpu.allocating(|| [list(), list()])?.into();
+        Ok(())
+    }
+
+    /// Begins a submission that `request` can end.
+    pub fn begin<'a>(&self, pool: &'a Pool, label: &str) -> Submission<'a> {
+        let mut encoder = pool.gpu().encoder(label);
+        if let Some(list) = self.lists.front() {
+            encoder.clear_buffer(&list.buffer, 0, Some(size_of::<Changes>() as u64));
+        }
+        Submission::continuing(pool.gpu(), label, encoder)
+    }
+
+    /// Adds a report on `side` to `submission`, and submits it.
+    pub fn request(
+        &mut self,
+        pool: &Pool,
+        mut submission: Submission<'_>,
+        side: usize,
+        detail: Detail,
+        batch_started: Option<Instant>,
+    ) {
+        debug_assert!(self.pending.len() < 2, "a list must be collected before it is filled again");
+        let Some(list) = self.lists.front().cloned() else { return };
+        self.lists.rotate_left(1);
+        let kernel = pool.kernels.get(Program::Report);
+        for (_, memory) in pool.live_pages() {
+            memory.bind(&mut submission.pass, side, 2 * detail as usize + side);
+            kernel.dispatch(&mut submission.pass, &list.bindings, memory.capacity.slots);
+        }
+        let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());
+        let bytes = list_bytes(expected.min(list.capacity)) as u64;
+        let readback = Readback::of_buffer(pool.gpu(), submission.into_encoder(), &list.buffer, 0..bytes);
+        self.pending.push_back(Pending { readback, list, detail, batch_started });
+        self.is_partial = detail == Detail::Outlines;
+    }
+
+    pub fn pending(&self) -> usize {
+        self.pending.len()
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
+    /// Waits until the GPU has done all that it was given.
+    pub fn wait(&self, pool: &Pool) -> Result<()> {
+        match self.pending.back() {
+            Some(newest) => pool.gpu().wait(newest.readback.submission.clone()),
+            None => Ok(()),
+        }
+    }
+
+    /// Waits for the oldest report, if there is one, and passes on its news.
+    pub fn collect(&mut self, pool: &Pool, visit: &mut impl FnMut(Slot, Report)) -> Result<Option<Summary>> {
+        let Some(Pending { readback, list, detail, batch_started }) = self.pending.pop_front() else { return Ok(None) };
+        let gpu = pool.gpu();
+        let mut pass_on = |changes: &[Change]| {
+            for &Change { slot, count, version } in changes {
+                visit(slot, Report { outline: Outline(count as u8), population: count >> 8, version });
+            }
+            changes.len()
+        };
+        let (head, mut done) = readback.finish(gpu, |bytes: &[u8]| {
+            let (head, changes) = bytes.split_at(size_of::<Changes>());
+            let head: Changes = *bytemuck::from_bytes(head);
+            let changes: &[Change] = bytemuck::cast_slice(changes);
+            (head, pass_on(&changes[..changes.len().min(head.length as usize)]))
+        })?;
+
+        let length = (head.length as usize).min(list.capacity);
+        while done < length {
+            let end = length.min(done + CHANGES_COPIED.end());
+            let range = list_bytes(done) as u64..list_bytes(end) as u64;
+            done +=
+                Readback::of_buffer(gpu, gpu.encoder("more changes"), &list.buffer, range).finish(gpu, &mut pass_on)?;
+        }
+        self.last_lengths[detail as usize] = length;
+        Ok(Some(Summary {
+            sleeping: head.sleeping as usize,
+            tile_generations: head.tile_generations.into(),
+            batch_started,
+        }))
+    }
+}

@@ -1,0 +1,51 @@
+//! What is known of one adapter and driver, as it is kept in the user's cache folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::file::write_cache;
+use crate::gpu::shaders;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Profile {
+    /// A checksum of the release's kernels. What is known of other kernels is of no use.
+    kernels: u32,
+    /// The step kernels that have passed the self-check, by name.
+    pub checked: BTreeSet<String>,
+    /// The shapes that the driver compiles wrongly.
+    pub faulty: BTreeSet<String>,
+    /// By class of world.
+    pub races: BTreeMap<String, Standing>,
+}
+
+/// A race goes on from run to run, until the champion has met every candidate.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Standing {
+    pub champion: String,
+    pub beaten: BTreeSet<String>,
+}
+
+impl Profile {
+    /// A file that is missing, damaged or of another release costs only time.
+    pub fn load(path: Option<&Path>) -> Self {
+        let kernels = kernels_checksum();
+        let stored: Option<Self> = path.and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
+        stored.filter(|profile| profile.kernels == kernels).unwrap_or(Self { kernels, ..Self::default() })
+    }
+
+    pub fn save(&self, path: Option<&Path>) {
+        if let Some(path) = path {
+            write_cache(path, |file| Ok(serde_json::to_writer_pretty(file, self)?));
+        }
+    }
+}
+
+fn kernels_checksum() -> u32 {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(env!("CARGO_PKG_VERSION").as_bytes());
+    checksum
+        .update(shaders!("shared/page", "shared/rows", "shared/ring", "shared/paint", "step", "step_one").as_bytes());
+    checksum.sum()
+}

@@ -1,0 +1,113 @@
+//! A quick test of one step kernel, on small soups whose digests are known.
+//!
+//! A soup is made on the GPU, read back, written to another engine, stepped and counted, so the test
+//! covers the other shaders too.
+
+use crate::colour::{Colouring, Rgb, Scheme};
+use crate::digest::Digest;
+use crate::engine::gpu::GpuBackend;
+use crate::engine::gpu::page::Kind;
+use crate::engine::gpu::program::{Painting, Step};
+use crate::engine::{Engine, Law, Layout};
+use crate::error::Result;
+use crate::geometry::{Grid, GridSize, Topology};
+use crate::memory::Budget;
+use crate::rule::Rule;
+use crate::soup::Soup;
+
+/// The first step lists the awake tiles for each pass, and the second, which finds them all awake, only once.
+const STEPS: [u64; 2] = [16, 32];
+
+struct Case {
+    /// Every tile of this world is of this kind.
+    kind: Kind,
+    topology: Topology,
+    size: [u64; 2],
+    /// By painting.
+    digests: [&'static str; 3],
+}
+
+const CASES: [Case; 3] = [
+    Case {
+        kind: Kind::Inner,
+        topology: Topology::Wrap,
+        size: [512, 256],
+        digests: ["6abda6316a9f7ee0", "198202698f055ee8", "4f49bb73467f8bb2"],
+    },
+    Case {
+        kind: Kind::Edge,
+        topology: Topology::Wrap,
+        size: [300, 200],
+        digests: ["e18e75cf9d96c9c8", "bdb83558e983b41c", "4687ba6ce95d2399"],
+    },
+    Case {
+        kind: Kind::Edge,
+        topology: Topology::Closed,
+        size: [300, 200],
+        digests: ["078d288d4d414743", "1c90ca31e13608d5", "d2391873e4f29d62"],
+    },
+];
+
+/// A world that came out wrong. A fault of the compiler gives the same one each time.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fault {
+    strip_rows: u32,
+    digest: Digest,
+}
+
+/// Tests a kernel, under Life's rule, with each length of strip that the adapter may give it.
+pub fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Fault>> {
+    let mut variants = backend.family.variants();
+    variants.retain(|variant| variant.shape == step.shape);
+    for variant in variants {
+        let pinned = backend.pinned_to(variant);
+        for case in CASES.iter().filter(|case| case.kind == step.kind) {
+            let digest = case.run(step.painting, |layout| pinned.engine(layout))?;
+            if digest.to_string() != case.digests[step.painting as usize] {
+                return Ok(Some(Fault { strip_rows: variant.strip_rows, digest }));
+            }
+        }
+    }
+    Ok(None)
+}
+
+impl Case {
+    fn run(&self, painting: Painting, new_engine: impl Fn(Layout) -> Box<dyn Engine>) -> Result<Digest> {
+        let size = GridSize::new(self.size[0], self.size[1])?;
+        let coloured = painting != Painting::Nothing;
+        let layout = Layout { grid: Grid::new(self.topology, size), coloured, budget: Budget(u64::MAX) };
+        let scheme = match painting {
+            Painting::Nothing => Scheme::Black,
+            Painting::Flat => Scheme::Rainbow,
+            Painting::Mean => Scheme::Hybrid,
+        };
+        let law = Law { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
+
+        let mut sown = new_engine(layout);
+        sown.sow(&Soup::new(size.rect(), 1, 0.4, law.colouring.born(0)))?;
+        let places = sown.occupied();
+        let blocks: Vec<_> = places.iter().copied().zip(sown.read(&places)?).collect();
+        let mut engine = new_engine(layout);
+        engine.write(&blocks)?;
+        let mut generation = 0;
+        for count in STEPS {
+            engine.step(law, &mut generation, count)?;
+        }
+        Ok(engine.census()?.digest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Backend;
+
+    #[test]
+    fn the_known_digests_are_the_reference_engines() {
+        let found = CASES.each_ref().map(|case| {
+            [Painting::Nothing, Painting::Flat, Painting::Mean]
+                .map(|painting| case.run(painting, |layout| Backend::Reference.engine(layout)).unwrap().to_string())
+        });
+        assert_eq!(found, CASES.each_ref().map(|case| case.digests));
+    }
+}

@@ -1,0 +1,294 @@
+//! Choosing the variant for each batch, and getting better ones ready.
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::duel::{Duel, Heat};
+use super::profile::{Profile, Standing};
+use super::self_check::first_fault;
+use super::variant::{Class, Family, Lineup, Shape, Variant};
+use crate::engine::gpu::GpuBackend;
+use crate::engine::gpu::page::Kind;
+use crate::engine::gpu::program::{Painting, Program, Step};
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+
+/// After this much stepping, a better kernel is worth compiling. On a software driver that takes
+/// seconds, on the cores that are stepping.
+const PATIENCE: Duration = Duration::from_millis(50);
+const SOFTWARE_PATIENCE: Duration = Duration::from_secs(3);
+/// After this much stepping, the race starts. It then takes at most half of the time.
+const LONG_RUN: Duration = Duration::from_secs(1);
+
+/// What a world asks of a step kernel.
+pub struct Need {
+    pub class: Class,
+    pub kinds: Vec<Kind>,
+    pub rule: Rule,
+    pub painting: Painting,
+}
+
+impl Need {
+    fn steps(&self, shape: Shape) -> impl Iterator<Item = Step> {
+        self.kinds.iter().map(move |&kind| Step { shape, kind, rule: self.rule, painting: self.painting })
+    }
+}
+
+pub struct Choice {
+    pub variant: Variant,
+    /// Whether the batch should compute every tile, and be timed for `record_heat`.
+    pub is_heat: bool,
+}
+
+pub struct Tuner {
+    /// The adapter without this tuner, for the self-checks to run on.
+    backend: GpuBackend,
+    path: Option<PathBuf>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    profile: Profile,
+    /// By class, the champion and then the variants that have yet to meet it.
+    contenders: Lineup<Vec<Variant>>,
+    /// The kernels that are compiled and checked.
+    ready: FxHashSet<Step>,
+    /// The shapes that could not be made ready in this run, perhaps for lack of memory.
+    unusable: Vec<Shape>,
+    preparation: Option<Preparation>,
+    duel: Option<Duel>,
+    stepping: Duration,
+    racing: Duration,
+}
+
+/// Kernels of one shape that another thread is compiling and checking.
+struct Preparation {
+    steps: Vec<Step>,
+    thread: JoinHandle<Result<Verdict>>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Verdict {
+    Right,
+    /// Twice the same wrong world: the driver compiles this kernel wrongly.
+    Miscompiled,
+    /// The results differ from time to time, so no kernel can be trusted.
+    Erratic,
+}
+
+impl Tuner {
+    pub fn new(backend: GpuBackend) -> Self {
+        let path = backend.gpu().cache_path.as_ref().map(|path| path.with_extension("json"));
+        let mut state = State { profile: Profile::load(path.as_deref()), ..State::default() };
+        state.line_up(backend.family);
+        Self { backend, path, state: Mutex::new(state) }
+    }
+
+    /// Where the profile is kept.
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.path.as_ref()
+    }
+
+    pub fn champions(&self) -> Lineup<Variant> {
+        let state = self.state.lock();
+        Lineup::from_fn(|class| state.contenders[class][0])
+    }
+
+    /// The variant for the next batch. It may still have to be made ready. `can_race` says whether
+    /// the batch is long enough for a pass of any variant.
+    pub fn choose(&self, need: &Need, can_race: bool) -> Result<Choice> {
+        let mut state = self.state.lock();
+        if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
+            self.finish_preparation(&mut state)?;
+        }
+        let (family, champion) = (self.backend.family, state.contenders[need.class][0]);
+        let patience = if family == Family::Software { SOFTWARE_PATIENCE } else { PATIENCE };
+        let starter = family.starter(need.class);
+        if champion.shape != starter.shape && !state.is_ready(need, champion) && !self.is_cached(&state, need, champion)
+        {
+            if can_race && state.stepping >= patience {
+                self.start_preparation(&mut state, need, champion)?;
+            }
+            return Ok(Choice { variant: starter, is_heat: false });
+        }
+
+        let is_time_to_race = state.stepping >= LONG_RUN.max(patience) && 2 * state.racing <= state.stepping;
+        if let Some(&challenger) = state.contenders[need.class].get(1)
+            && can_race
+            && is_time_to_race
+        {
+            if state.is_ready(need, challenger) {
+                return Ok(Choice {
+                    variant: state.duel(need.class, champion, challenger).whose_turn(),
+                    is_heat: true,
+                });
+            }
+            self.start_preparation(&mut state, need, challenger)?;
+        }
+        Ok(Choice { variant: champion, is_heat: false })
+    }
+
+    /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
+    fn is_cached(&self, state: &State, need: &Need, variant: Variant) -> bool {
+        let has_cache = !matches!(self.backend.family, Family::Software | Family::SlowCompiler);
+        has_cache && need.rule == Rule::LIFE && need.steps(variant.shape).all(|step| state.is_checked(step))
+    }
+
+    /// Compiles the kernels of a shape on this thread, and checks them if that was never done.
+    pub fn make_ready(&self, need: &Need, shape: Shape) -> Result<()> {
+        self.check(need, shape)?;
+        let mut state = self.state.lock();
+        for step in need.steps(shape) {
+            if state.ready.insert(step) {
+                self.backend.kernels.get(Program::Step(step));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if the kernels of a shape compute wrongly. Only their first use on this driver costs anything.
+    pub fn check(&self, need: &Need, shape: Shape) -> Result<()> {
+        let mut state = self.state.lock();
+        for step in need.steps(shape) {
+            if state.ready.contains(&step) || state.is_checked(step) {
+                continue;
+            }
+            if first_fault(&self.backend, step)?.is_some() {
+                return Err(self.computes_wrongly());
+            }
+            state.profile.checked.insert(Program::Step(step).name());
+            state.profile.save(self.path.as_deref());
+        }
+        Ok(())
+    }
+
+    fn computes_wrongly(&self) -> Error {
+        let name = self.backend.gpu().name();
+        Error::Gpu(format!("{name} computes wrongly: a test world did not give its known digest"))
+    }
+
+    /// Does nothing while other kernels are being prepared.
+    fn start_preparation(&self, state: &mut State, need: &Need, variant: Variant) -> Result<()> {
+        if state.preparation.is_none() {
+            let steps: Vec<Step> = need.steps(variant.shape).collect();
+            let unchecked: Vec<Step> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
+            let (backend, to_compile) = (self.backend.clone(), steps.clone());
+            let thread = std::thread::Builder::new().name("shader compiler".into());
+            let thread = thread.spawn(move || prepare(&backend, &to_compile, &unchecked))?;
+            state.preparation = Some(Preparation { steps, thread });
+        }
+        Ok(())
+    }
+
+    /// Waits for the other thread, and takes in what it found.
+    fn finish_preparation(&self, state: &mut State) -> Result<()> {
+        let Some(Preparation { steps, thread }) = state.preparation.take() else { return Ok(()) };
+        match thread.join() {
+            Ok(Ok(Verdict::Right)) => {
+                state.profile.checked.extend(steps.iter().map(|&step| Program::Step(step).name()));
+                state.ready.extend(steps);
+            }
+            Ok(Ok(Verdict::Miscompiled)) => _ = state.profile.faulty.insert(steps[0].shape.to_string()),
+            Ok(Ok(Verdict::Erratic)) => {
+                // The next run must check this adapter afresh.
+                state.profile.checked.clear();
+                state.profile.save(self.path.as_deref());
+                return Err(self.computes_wrongly());
+            }
+            // The world can go on with the kernel that it has. If the device is lost, it will learn that itself.
+            Ok(Err(_)) | Err(_) => state.unusable.push(steps[0].shape),
+        }
+        state.profile.save(self.path.as_deref());
+        state.line_up(self.backend.family);
+        Ok(())
+    }
+
+    pub fn record_stepping(&self, time: Duration) {
+        self.state.lock().stepping += time;
+    }
+
+    pub fn record_heat(&self, heat: Heat) {
+        let mut state = self.state.lock();
+        state.racing += heat.time;
+        let Some(duel) = &mut state.duel else { return };
+        if let Some(winner) = duel.record(heat) {
+            let class = duel.class;
+            let loser = if winner == duel.champion { duel.challenger } else { duel.champion };
+            state.duel = None;
+            self.crown(&mut state, class, winner, &[loser]);
+        }
+    }
+
+    /// Ends a class's race, with a winner that was found elsewhere.
+    pub fn keep_winner(&self, class: Class, winner: Variant) {
+        self.crown(&mut self.state.lock(), class, winner, &self.backend.family.candidates(class));
+    }
+
+    fn crown(&self, state: &mut State, class: Class, winner: Variant, losers: &[Variant]) {
+        let standing = state.profile.races.entry(class.to_string()).or_default();
+        standing.champion = winner.to_string();
+        standing.beaten.extend(losers.iter().map(Variant::to_string));
+        standing.beaten.remove(&standing.champion);
+        state.profile.save(self.path.as_deref());
+        state.line_up(self.backend.family);
+    }
+}
+
+/// Drivers crash if a process ends while they compile. Waiting also keeps the result for the next run.
+impl Drop for Tuner {
+    fn drop(&mut self) {
+        _ = self.finish_preparation(&mut self.state.lock());
+    }
+}
+
+impl State {
+    fn is_checked(&self, step: Step) -> bool {
+        self.profile.checked.contains(&Program::Step(step).name())
+    }
+
+    fn is_ready(&self, need: &Need, variant: Variant) -> bool {
+        need.steps(variant.shape).all(|step| self.ready.contains(&step))
+    }
+
+    /// Works out `contenders` from the profile.
+    fn line_up(&mut self, family: Family) {
+        self.contenders = Lineup::from_fn(|class| {
+            let Standing { champion, beaten } = self.profile.races.get(&class.to_string()).cloned().unwrap_or_default();
+            let mut contenders = family.candidates(class);
+            contenders.retain(|variant| {
+                let is_faulty = self.profile.faulty.contains(&variant.shape.to_string());
+                !is_faulty && !self.unusable.contains(&variant.shape) && !beaten.contains(&variant.to_string())
+            });
+            contenders.sort_by_key(|variant| variant.to_string() != champion);
+            if contenders.is_empty() {
+                contenders.push(family.starter(class));
+            }
+            contenders
+        });
+    }
+
+    /// The duel between these two, which starts afresh if another was going on.
+    fn duel(&mut self, class: Class, champion: Variant, challenger: Variant) -> &Duel {
+        self.duel.take_if(|duel| (duel.class, duel.champion, duel.challenger) != (class, champion, challenger));
+        self.duel.get_or_insert_with(|| Duel::new(class, champion, challenger))
+    }
+}
+
+fn prepare(backend: &GpuBackend, to_compile: &[Step], to_check: &[Step]) -> Result<Verdict> {
+    for &step in to_compile {
+        // A driver that cannot compile this kernel must not spoil the device for the others.
+        backend.gpu().allocating(|| backend.kernels.get(Program::Step(step)))?;
+    }
+    for &step in to_check {
+        if let Some(fault) = first_fault(backend, step)? {
+            let is_repeated = first_fault(backend, step)? == Some(fault);
+            return Ok(if is_repeated { Verdict::Miscompiled } else { Verdict::Erratic });
+        }
+    }
+    Ok(Verdict::Right)
+}

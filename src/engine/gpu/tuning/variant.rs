@@ -1,0 +1,221 @@
+//! The variants of the step kernels, and which of them are worth trying on an adapter.
+//! Every variant gives the same cells.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use strum::VariantArray;
+
+use crate::gpu::{AMD, Gpu, INTEL};
+
+/// What is compiled into a step kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape {
+    /// Generations a pass: 1 for `shaders/step_one.wgsl`, or up to 16 for `shaders/step.wgsl`.
+    pub depth: u32,
+    /// Rows for each turn of the loop. More make longer code, which repeats less work and needs more registers.
+    pub rows: u32,
+    pub workgroup: u32,
+}
+
+/// A kernel, and how it is dispatched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variant {
+    pub shape: Shape,
+    /// Rows of a tile for each invocation. Fewer fill a GPU with a smaller world, and repeat more work.
+    pub strip_rows: u32,
+}
+
+const fn variant(depth: u32, rows: u32, strip_rows: u32, workgroup: u32) -> Variant {
+    Variant { shape: Shape { depth, rows, workgroup }, strip_rows }
+}
+
+impl Variant {
+    /// Every variant that any adapter may get.
+    #[cfg(test)]
+    pub fn all() -> Vec<Self> {
+        let mut all: Vec<Self> = Family::VARIANTS.iter().flat_map(|family| family.variants()).collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "d{}-r{}-w{}", self.depth, self.rows, self.workgroup)
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Shape { depth, rows, workgroup } = self.shape;
+        write!(f, "d{depth}-r{rows}-s{}-w{workgroup}", self.strip_rows)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Size {
+    Small,
+    Medium,
+    Large,
+}
+
+impl Size {
+    pub fn of(tiles: usize) -> Self {
+        match tiles {
+            ..256 => Self::Small,
+            256..8192 => Self::Medium,
+            8192.. => Self::Large,
+        }
+    }
+}
+
+/// The worlds that share a best variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Class {
+    pub size: Size,
+    /// Colours are updated in place, so they allow only one generation a pass.
+    pub coloured: bool,
+}
+
+impl Class {
+    pub fn all() -> impl Iterator<Item = Self> {
+        [false, true].into_iter().flat_map(|coloured| Size::VARIANTS.iter().map(move |&size| Self { size, coloured }))
+    }
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.size, if self.coloured { " coloured" } else { "" })
+    }
+}
+
+/// A value for each class.
+#[derive(Clone, Default)]
+pub struct Lineup<T>([[T; 3]; 2]);
+
+impl<T> Lineup<T> {
+    pub fn from_fn(value: impl Fn(Class) -> T) -> Self {
+        let sizes = [Size::Small, Size::Medium, Size::Large];
+        Self([false, true].map(|coloured| sizes.map(|size| value(Class { size, coloured }))))
+    }
+}
+
+impl<T> Index<Class> for Lineup<T> {
+    type Output = T;
+
+    fn index(&self, class: Class) -> &T {
+        &self.0[usize::from(class.coloured)][class.size as usize]
+    }
+}
+
+impl<T> IndexMut<Class> for Lineup<T> {
+    fn index_mut(&mut self, class: Class) -> &mut T {
+        &mut self.0[usize::from(class.coloured)][class.size as usize]
+    }
+}
+
+/// The adapters that try the same variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Family {
+    /// An invocation may have about 256 registers, as with NVIDIA and AMD.
+    ManyRegisters,
+    /// It may have about 128, as with Apple and Intel.
+    FewRegisters,
+    /// DX12, whose compiler FXC takes minutes over a long kernel.
+    SlowCompiler,
+    /// A driver on the CPU. It has few lanes to fill and loads them one by one, so long strips and deep passes win.
+    Software,
+}
+
+impl Family {
+    pub fn of(gpu: &Gpu) -> Self {
+        let info = gpu.adapter.get_info();
+        let is_integrated = info.device_type == wgpu::DeviceType::IntegratedGpu;
+        if info.backend == wgpu::Backend::Dx12 {
+            Self::SlowCompiler
+        } else if gpu.is_software() {
+            Self::Software
+        } else if info.vendor == INTEL || (is_integrated && info.vendor != AMD) {
+            Self::FewRegisters
+        } else {
+            Self::ManyRegisters
+        }
+    }
+
+    /// The strip that keeps a typical adapter busy with this many tiles, in a pass of several generations.
+    pub fn usual_strip(self, size: Size) -> u32 {
+        match size {
+            _ if self == Self::Software => 128,
+            Size::Small => 8,
+            Size::Medium => 16,
+            Size::Large => 128,
+        }
+    }
+
+    /// For one generation a pass. With two rows each, neighbouring invocations load neighbouring texels.
+    pub fn single(self, coloured: bool) -> Variant {
+        match self {
+            Self::Software if coloured => variant(1, 2, 8, 32),
+            Self::Software => variant(1, 2, 128, 8),
+            _ => variant(1, 2, 2, 64),
+        }
+    }
+
+    /// What a world starts on, because it compiles quickly.
+    pub fn starter(self, class: Class) -> Variant {
+        let strip = self.usual_strip(class.size);
+        match self {
+            _ if class.coloured => self.single(true),
+            Self::Software => variant(4, 4, strip, 8),
+            Self::SlowCompiler => variant(2, 2, strip, 64),
+            _ => variant(4, 4, strip, 64),
+        }
+    }
+
+    /// What a class races. The first is the best guess, and is used until another beats it.
+    pub fn candidates(self, class: Class) -> Vec<Variant> {
+        if class.coloured {
+            // lavapipe ends an invocation's loops after 65,535 turns, which the births in a longer strip could take.
+            let others = match self {
+                Self::Software => &[variant(1, 2, 32, 32)][..],
+                _ => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)],
+            };
+            return [&[self.single(true)], others].concat();
+        }
+        // Depth, rows and workgroup.
+        let shapes: &[[u32; 3]] = match self {
+            Self::ManyRegisters if class.size == Size::Small => &[[8, 8, 64], [8, 4, 64], [4, 8, 64], [4, 4, 64]],
+            Self::ManyRegisters => &[[8, 8, 64], [8, 4, 64], [8, 8, 32]],
+            Self::FewRegisters => &[[4, 4, 64], [4, 2, 64], [2, 4, 64], [4, 8, 64], [8, 4, 64]],
+            Self::SlowCompiler => &[[4, 4, 64], [2, 2, 64]],
+            Self::Software if class.size == Size::Small => &[[4, 4, 8], [16, 8, 16]],
+            Self::Software => &[[16, 8, 16], [4, 4, 8]],
+        };
+        let strips: &[u32] = match class.size {
+            _ if self == Self::Software => &[128],
+            Size::Small => &[8, 16],
+            Size::Medium => &[16, 8, 32, 128],
+            Size::Large => &[128, 32],
+        };
+        let mut candidates = Vec::new();
+        for &[depth, rows, workgroup] in shapes {
+            candidates.extend(strips.iter().map(|&strip| variant(depth, rows, strip, workgroup)));
+        }
+        candidates
+    }
+
+    /// Every variant that such an adapter may get.
+    pub fn variants(self) -> Vec<Variant> {
+        let mut variants = vec![self.single(false)];
+        for class in Class::all() {
+            variants.push(self.starter(class));
+            variants.extend(self.candidates(class));
+        }
+        variants.sort();
+        variants.dedup();
+        variants
+    }
+}

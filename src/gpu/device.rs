@@ -1,0 +1,172 @@
+//! An open GPU: submitting work, waiting for it, and learning of failures.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::{Arc, Once, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::adapter::is_software;
+use super::pipeline::PipelineCache;
+use super::timer::Timer;
+use crate::error::{Error, Result};
+
+/// wgpu takes memory from the driver in blocks of this size, and gives larger resources their own.
+/// Small blocks waste little of a card that is nearly full.
+const MEMORY_BLOCK: u64 = 8 << 20;
+
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Where to keep what is learnt about this adapter and driver, without an extension.
+    pub cache_path: Option<PathBuf>,
+    pub(super) pipeline_cache: Option<PipelineCache>,
+    /// Staging buffers that have been read, and can be used again.
+    pub(super) idle_staging: Mutex<Vec<wgpu::Buffer>>,
+    pub(super) timer: Mutex<Option<Timer>>,
+    /// The first thing that went wrong. Nothing computed after it can be trusted.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// With all of the adapter's limits, and the user's cache folder.
+    pub fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
+        let cache_folder = directories::BaseDirs::new().map(|folders| folders.cache_dir().join("teralife"));
+        Self::open_with(adapter.limits(), adapter, cache_folder)
+    }
+
+    pub fn open_with(limits: wgpu::Limits, adapter: wgpu::Adapter, cache_folder: Option<PathBuf>) -> Result<Arc<Self>> {
+        let info = adapter.get_info();
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("teralife"),
+            required_features: adapter.features() & (wgpu::Features::PIPELINE_CACHE | wgpu::Features::TIMESTAMP_QUERY),
+            required_limits: limits,
+            memory_hints: wgpu::MemoryHints::Manual {
+                suballocated_device_memory_block_size: MEMORY_BLOCK..MEMORY_BLOCK,
+            },
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|cause| Error::NoAdapter(format!("{} cannot be opened: {cause}", info.name)))?;
+
+        let failure: Arc<OnceLock<String>> = Arc::default();
+        let on_error = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => "it ran out of memory".into(),
+                error => one_line(&error.to_string()),
+            });
+        }));
+        let on_loss = failure.clone();
+        device.set_device_lost_callback(move |_, cause| {
+            on_loss.get_or_init(|| match cause.as_str() {
+                "Out of memory" => "it ran out of memory, and the device was lost".into(),
+                _ => "the device was lost".into(),
+            });
+        });
+
+        let cache_path = cache_folder.map(|folder| folder.join(cache_name(&info)));
+        let pipeline_cache = cache_path.as_ref().and_then(|path| PipelineCache::open(&device, path));
+        Ok(Arc::new(Self {
+            adapter,
+            device,
+            queue,
+            cache_path,
+            pipeline_cache,
+            idle_staging: Mutex::default(),
+            timer: Mutex::default(),
+            failure,
+        }))
+    }
+
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    pub fn is_software(&self) -> bool {
+        is_software(&self.adapter)
+    }
+
+    /// Fails if the device has been lost, or has refused a command.
+    pub fn check(&self) -> Result<()> {
+        match self.failure.get() {
+            Some(cause) => Err(failed(cause)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
+        self.queue.submit([encoder.finish()])
+    }
+
+    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let until_done = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        self.guard(|| self.device.poll(until_done))?.map(drop).map_err(failed)
+    }
+
+    /// Runs a call that panics if the device is lost, as some of wgpu's and egui's do. That panic
+    /// becomes an error, and is not printed.
+    pub fn guard<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
+        thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let print = panic::take_hook();
+            panic::set_hook(Box::new(move |panic| {
+                if !IS_GUARDED.get() {
+                    print(panic);
+                }
+            }));
+        });
+
+        self.check()?;
+        let was_guarded = IS_GUARDED.replace(true);
+        let outcome = panic::catch_unwind(AssertUnwindSafe(call));
+        IS_GUARDED.set(was_guarded);
+        self.check()?;
+        outcome.map_err(|panic| {
+            let message = panic.downcast_ref::<String>().map_or("the driver gave up", String::as_str);
+            failed(self.failure.get_or_init(|| one_line(message)))
+        })
+    }
+
+    /// Runs `create`, and turns its failure, such as a lack of memory, into an error that leaves the device usable.
+    pub fn allocating<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let created = create();
+        let is_full = pollster::block_on(memory.pop()).is_some();
+        let invalid = pollster::block_on(validation.pop()).or(pollster::block_on(internal.pop()));
+        self.check()?;
+        // What is made from a resource that did not fit is invalid too, so memory is the first suspect.
+        if is_full {
+            return Err(Error::OutOfMemory(format!("{} has no more", self.name())));
+        }
+        match invalid {
+            Some(error) => Err(failed(one_line(&error.to_string()))),
+            None => Ok(created),
+        }
+    }
+}
+
+/// Differs for each model of adapter, API and version of its driver.
+fn cache_name(info: &wgpu::AdapterInfo) -> String {
+    let identity = format!("{} {} {} {} {}", info.name, info.vendor, info.device, info.driver, info.driver_info);
+    let mut checksum = flate2::Crc::new();
+    checksum.update(identity.as_bytes());
+    format!("gpu-{}-{:08x}", info.backend, checksum.sum())
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn failed(cause: impl ToString) -> Error {
+    Error::Gpu(cause.to_string())
+}

@@ -1,0 +1,19 @@
+//! The GPU as a device, with nothing about Life: finding and opening it, its resources, and its failures.
+//! The engine, the view and the window all build on this.
+
+mod adapter;
+mod advice;
+mod device;
+mod pipeline;
+mod readback;
+mod resources;
+mod submission;
+mod timer;
+
+pub use adapter::{AdapterChoice, adapters, distinct_adapters, instance, is_software};
+pub use advice::{AMD, INTEL, driver_advice, has_card_without_driver};
+pub use device::Gpu;
+pub(crate) use pipeline::shaders;
+pub use readback::Readback;
+pub use resources::view;
+pub use submission::Submission;

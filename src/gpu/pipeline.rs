@@ -1,0 +1,96 @@
+//! Compiling shaders, and keeping the driver's compiled code from one run to the next.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+
+use super::device::Gpu;
+use crate::file::write_cache;
+
+/// Every rule adds to the cache, so beyond this size it starts again.
+const LARGEST_CACHE: u64 = 64 << 20;
+
+/// The text of files in `shaders/`, one after another.
+macro_rules! shaders {
+    ($($name:literal),+) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl")), "\n"),+)
+    };
+}
+pub(crate) use shaders;
+
+/// Only Vulkan has one. It is written back when it is dropped, if it has grown.
+pub struct PipelineCache {
+    cache: wgpu::PipelineCache,
+    path: PathBuf,
+    stored_bytes: usize,
+}
+
+impl PipelineCache {
+    pub fn open(device: &wgpu::Device, cache_path: &Path) -> Option<Self> {
+        if !device.features().contains(wgpu::Features::PIPELINE_CACHE) {
+            return None;
+        }
+        let path = cache_path.with_extension("pipelines");
+        let stored = read(&path);
+        let descriptor =
+            wgpu::PipelineCacheDescriptor { label: Some("pipelines"), data: stored.as_deref(), fallback: true };
+        // SAFETY: the data came from `get_data`, and gzip's checksum shows that it is as it was written.
+        let cache = unsafe { device.create_pipeline_cache(&descriptor) };
+        Some(Self { cache, path, stored_bytes: stored.map_or(0, |data| data.len()) })
+    }
+}
+
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let mut data = Vec::new();
+    GzDecoder::new(std::fs::File::open(path).ok()?).take(LARGEST_CACHE).read_to_end(&mut data).ok()?;
+    Some(data).filter(|data| (data.len() as u64) < LARGEST_CACHE)
+}
+
+impl Drop for PipelineCache {
+    fn drop(&mut self) {
+        let Some(data) = self.cache.get_data().filter(|data| data.len() > self.stored_bytes) else { return };
+        write_cache(&self.path, |file| {
+            let mut packed = GzEncoder::new(file, Compression::fast());
+            packed.write_all(&data)?;
+            packed.try_finish()
+        });
+    }
+}
+
+impl Gpu {
+    /// Translates one of our own shaders. `TERALIFE_SHADERS` names a folder to leave the whole text in.
+    pub fn shader(&self, label: &str, source: String) -> wgpu::ShaderModule {
+        if let Some(folder) = std::env::var_os("TERALIFE_SHADERS") {
+            _ = std::fs::write(Path::new(&folder).join(format!("{label}.wgsl")), &source);
+        }
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: every loop in these shaders ends, by a bounded count or by running out of set bits.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+
+    /// With no layout, the shader's own bindings make one.
+    pub fn compute_pipeline(
+        &self,
+        label: &str,
+        source: String,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(label),
+            layout,
+            module: &self.shader(label, source),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: self.pipeline_cache(),
+        })
+    }
+
+    pub fn pipeline_cache(&self) -> Option<&wgpu::PipelineCache> {
+        self.pipeline_cache.as_ref().map(|kept| &kept.cache)
+    }
+}
