@@ -16,6 +16,7 @@ pub use workload::{Workload, workloads};
 use self::golly::Golly;
 use crate::engine::{Backend, Cpu};
 use crate::error::Result;
+use crate::gpu::Gpu;
 use crate::world::World;
 
 /// Rounds go on until they have taken this long, within these counts.
@@ -50,6 +51,20 @@ fn time_step(world: &mut World, generations: u64) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
+/// The share of a step's time for which the GPU is computing, by its own clock if it has one.
+/// Reading that clock takes time too, so this is a run of its own.
+fn gpu_share(gpu: &Gpu, world: &mut World, generations: u64) -> Result<Option<f64>> {
+    world.warm_up(generations)?;
+    let mut whole = 0.0;
+    let busy = gpu.busy_seconds(|| {
+        let started = Instant::now();
+        world.step(generations)?;
+        whole = started.elapsed().as_secs_f64();
+        Ok(())
+    })?;
+    Ok(busy.map(|busy| (busy / whole).min(1.0)))
+}
+
 /// Steps new worlds until one ends after `warm`, and gives that with its seconds.
 fn take_turn(warm: Instant, generations: u64, mut make: impl FnMut() -> Result<World>) -> Result<(World, f64)> {
     loop {
@@ -67,6 +82,9 @@ pub struct Measurement {
     pub engine: String,
     pub generations: u64,
     pub seconds: f64,
+    /// The parts of `seconds` in which the GPU was computing, and in which it was not, where it has a clock.
+    pub gpu_seconds: Option<f64>,
+    pub host_seconds: Option<f64>,
     /// Only cells that were really stepped count.
     pub cell_updates_per_second: f64,
     /// On the same GPU, for a dense workload.
@@ -96,6 +114,11 @@ impl Workload {
         let golly = origin.as_mut().filter(|_| self.beside_golly).map(Golly::on).transpose()?.flatten();
         let (mut origin, textbook) = (origin.filter(|_| self.from > 0), textbook.filter(|_| self.is_dense()));
 
+        let mut new_world = |backend: &Backend| match &mut origin {
+            Some(origin) => origin.duplicate_on(backend.clone()),
+            None => self.world(backend.clone()),
+        };
+
         // A round gives the seconds of each engine, then those of QuickLife, then the textbook's rate.
         let (mut ends, mut correct) = (vec![Default::default(); backends.len()], vec![true; backends.len()]);
         let medians = medians(quick, || {
@@ -103,10 +126,7 @@ impl Workload {
             let warm = Instant::now() + if quicklife.is_some() && !quick { WARM_UP } else { Duration::ZERO };
             let mut times = Vec::new();
             for (index, backend) in backends.iter().enumerate() {
-                let (mut world, seconds) = take_turn(warm, self.generations, || match &mut origin {
-                    Some(origin) => origin.duplicate_on(backend.clone()),
-                    None => self.world(backend.clone()),
-                })?;
+                let (mut world, seconds) = take_turn(warm, self.generations, || new_world(backend))?;
                 times.push(seconds);
                 let digest = world.digest()?;
                 correct[index] &=
@@ -119,18 +139,27 @@ impl Workload {
 
         let [quicklife, textbook_rate] =
             [0, 1].map(|baseline| Some(medians[backends.len() + baseline]).filter(|&value| value > 0.0));
-        let rows = backends.iter().zip(ends).zip(correct).zip(&medians);
-        let rows = rows.map(|(((backend, (updates, digest)), correct), &seconds)| Measurement {
-            workload: self.name,
-            engine: backend.to_string(),
-            generations: self.generations,
-            seconds,
-            cell_updates_per_second: updates as f64 / seconds,
-            textbook_cell_updates_per_second: textbook_rate.filter(|_| backend.gpu().is_some()),
-            quicklife_seconds: quicklife,
-            digest,
-            correct,
-        });
-        Ok(rows.collect())
+        let mut rows = Vec::new();
+        for (index, (backend, (updates, digest))) in backends.iter().zip(ends).enumerate() {
+            let seconds = medians[index];
+            let share = match backend.gpu() {
+                Some(gpu) => gpu_share(gpu, &mut new_world(backend)?, self.generations)?,
+                None => None,
+            };
+            rows.push(Measurement {
+                workload: self.name,
+                engine: backend.to_string(),
+                generations: self.generations,
+                seconds,
+                gpu_seconds: share.map(|share| seconds * share),
+                host_seconds: share.map(|share| seconds * (1.0 - share)),
+                cell_updates_per_second: updates as f64 / seconds,
+                textbook_cell_updates_per_second: textbook_rate.filter(|_| backend.gpu().is_some()),
+                quicklife_seconds: quicklife,
+                digest,
+                correct: correct[index],
+            });
+        }
+        Ok(rows)
     }
 }

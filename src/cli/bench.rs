@@ -75,10 +75,15 @@ fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
         }
         None => vec![EngineKind::Gpu, EngineKind::Cpu],
     };
-    engines
-        .into_iter()
-        .map(|engine| Hardware { engine, adapter: flags.gpu.choice(), ..Hardware::default() }.open())
-        .collect()
+    let mut backends = Vec::new();
+    for engine in engines {
+        backends.push(match (Hardware { engine, adapter: flags.gpu.choice(), threads: None }).open()? {
+            // These are the kernels that a long run ends up on.
+            Backend::Gpu(gpu) => Backend::Gpu(gpu.pinned_to_champions()),
+            backend => backend,
+        });
+    }
+    Ok(backends)
 }
 
 struct Table {
@@ -96,7 +101,7 @@ impl Table {
                 )?;
             }
             say!(
-                "\nWorkload                       Engine  Seconds  Generations/s  G updates/s  ×textbook  ×QuickLife  Digest"
+                "\nWorkload                       Engine  Seconds    on GPU   on host  Generations/s  G updates/s  ×textbook  ×QuickLife  Digest"
             )?;
         }
         Ok(())
@@ -112,10 +117,12 @@ impl Table {
         let [rate, textbook, golly] =
             [rate.map(|rate| rate / 1e9), textbook, row.quicklife_seconds.map(|seconds| seconds / row.seconds)]
                 .map(shown);
+        let [on_gpu, on_host] =
+            [row.gpu_seconds, row.host_seconds].map(|part| part.map_or("-".into(), |seconds| format!("{seconds:.4}")));
         let (speed, verdict) = (row.generations as f64 / row.seconds, if row.correct { "ok" } else { "WRONG" });
         if self.is_shown {
             say!(
-                "{:<30} {engine:<6} {:>8.4} {speed:>14.0} {rate:>12} {textbook:>10} {golly:>11}  {verdict}",
+                "{:<30} {engine:<6} {:>8.4} {on_gpu:>9} {on_host:>9} {speed:>14.0} {rate:>12} {textbook:>10} {golly:>11}  {verdict}",
                 row.workload,
                 row.seconds
             )?;

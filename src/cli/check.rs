@@ -2,39 +2,80 @@
 
 use super::Exit;
 use super::console::{notice, progress_bar, say};
-use crate::engine::check::trial;
-use crate::engine::gpu::GpuBackend;
+use crate::engine::check::{LARGE_WORLDS, RULES, trial};
+use crate::engine::gpu::{Class, GpuBackend};
 use crate::engine::{Backend, Cpu};
 use crate::error::Result;
 use crate::gpu::{self, AdapterChoice, Gpu, driver_advice};
 
 /// Each of the three topologies, with and without colour, four times.
 const TRIALS: u64 = 24;
+/// Each rule is another shader, and a deep one takes seconds to compile.
+const ONLY_LIFE: [&str; 1] = ["B3/S23"];
 
 pub fn check(choice: &AdapterChoice) -> Result<Exit> {
-    let mut backends = Vec::new();
-    for adapter in if choice.is_explicit() { vec![choice.pick(&gpu::adapters())?] } else { gpu::distinct_adapters() } {
-        let gpu = GpuBackend::new(Gpu::open(adapter)?)?;
-        backends.push((String::new(), Backend::Gpu(gpu.clone())));
-        backends.push((", tiny pages".into(), Backend::Gpu(gpu.with_page_tiles(2))));
-    }
-    if backends.is_empty() {
+    let adapters = if choice.is_explicit() { vec![choice.pick(&gpu::adapters())?] } else { gpu::distinct_adapters() };
+    if adapters.is_empty() {
         notice(format!("there is no GPU to check: {}", driver_advice()));
     }
-    backends.extend(Cpu::every_level(None)?.into_iter().map(|cpu| (String::new(), Backend::Cpu(cpu))));
-
-    let mut exit = Exit::Done;
-    for (detail, backend) in backends {
-        let mut seeds = progress_bar(TRIALS, "trials").wrap_iter(0..TRIALS);
-        let difference = seeds.find_map(|seed| trial(&backend, seed).unwrap_or_else(|error| Some(error.to_string())));
-        drop(seeds);
-        match difference {
-            None => say!("ok      {backend}{detail}: {TRIALS} trials equal the reference")?,
-            Some(difference) => {
-                say!("FAILED  {backend}{detail}: {difference}")?;
-                exit = Exit::Failed;
-            }
+    let mut checks = Checks { exit: Exit::Done };
+    for adapter in adapters {
+        let name = format!("gpu: {}", adapter.get_info().name);
+        match Gpu::open(adapter).and_then(GpuBackend::new) {
+            Ok(gpu) => checks.gpu(&gpu)?,
+            Err(error) => checks.report(&name, "", Err(error))?,
         }
     }
-    Ok(exit)
+    for cpu in Cpu::every_level(None)? {
+        checks.trials(&Backend::Cpu(cpu), "", &RULES)?;
+    }
+    checks.large_worlds(&Backend::Cpu(Cpu::open(None)?))?;
+    Ok(checks.exit)
+}
+
+struct Checks {
+    exit: Exit,
+}
+
+impl Checks {
+    fn gpu(&mut self, gpu: &GpuBackend) -> Result<()> {
+        let starting = gpu.pinned_to_starters();
+        self.trials(&Backend::Gpu(starting.clone()), "", &RULES)?;
+        self.trials(&Backend::Gpu(starting.with_page_tiles(2)), ", tiny pages", &RULES)?;
+
+        // Trials are short and small, so they would never get the kernels that long runs end up on.
+        let (starters, champions) = (starting.champions(), gpu.champions());
+        let mut variants: Vec<_> =
+            Class::all().filter(|&class| champions[class] != starters[class]).map(|class| champions[class]).collect();
+        variants.sort();
+        variants.dedup();
+        for variant in variants {
+            self.trials(&Backend::Gpu(gpu.pinned_to(variant)), &format!(", kernel {variant}"), &ONLY_LIFE)?;
+        }
+        self.large_worlds(&Backend::Gpu(gpu.pinned_to_champions()))
+    }
+
+    fn trials(&mut self, backend: &Backend, detail: &str, rules: &[&str]) -> Result<()> {
+        let mut seeds = progress_bar(TRIALS, "trials").wrap_iter(0..TRIALS);
+        let difference = seeds.find_map(|seed| trial(backend, rules, seed).transpose()).transpose();
+        drop(seeds);
+        self.report(&format!("{backend}{detail}"), &format!("{TRIALS} trials equal the reference"), difference)
+    }
+
+    fn large_worlds(&mut self, backend: &Backend) -> Result<()> {
+        let difference = LARGE_WORLDS.iter().find_map(|world| world.difference(backend).transpose()).transpose();
+        self.report(&backend.to_string(), "large worlds have their known digests", difference)
+    }
+
+    /// An engine that fails has failed its check, and the others still get theirs.
+    fn report(&mut self, subject: &str, success: &str, difference: Result<Option<String>>) -> Result<()> {
+        match difference.unwrap_or_else(|error| Some(error.to_string())) {
+            None => say!("ok      {subject}: {success}")?,
+            Some(difference) => {
+                say!("FAILED  {subject}: {difference}")?;
+                self.exit = Exit::Failed;
+            }
+        }
+        Ok(())
+    }
 }

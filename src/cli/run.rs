@@ -10,6 +10,7 @@ use super::Exit;
 use super::console::{complain, interruption, notice, progress_bar};
 use super::schedule::{BATCH, Schedule, extent_of_run};
 use super::settings::Options;
+use super::setup::{NewWorld, Purpose};
 use super::summary::Summary;
 use crate::error::{Error, Result, refuse};
 use crate::export::{Animation, Framing, Kind, Output, Stats};
@@ -21,16 +22,20 @@ use crate::world::{Pacer, World};
 pub const USUAL_GENERATIONS: u64 = 100;
 const USUAL_CHECKPOINT: Duration = Duration::from_secs(600);
 const USUAL_DELAY_MS: u16 = 50;
+/// About as long as it takes to open a GPU.
+const CPU_HEAD_START: Duration = Duration::from_millis(250);
 
 pub fn run(options: &Options) -> Result<Exit> {
     options.output.output.iter().try_for_each(|output| output.probe(0))?;
-    let mut world = options.living_world(&options.start(options.open_backend()?))?;
+    let generations = options.show.generations.unwrap_or(USUAL_GENERATIONS);
+    let purpose = options.output.until.map_or(Purpose::Generations(generations), Purpose::Until);
+    let NewWorld { mut world, seemed_brief } = options.living_world(&mut options.start(), purpose)?;
     let end = match options.output.until {
         Some(end) if end < world.generation() => {
             refuse!("--until {end} has passed: the world is at generation {}", world.generation())
         }
         Some(end) => end,
-        None => world.generation_after(options.show.generations.unwrap_or(USUAL_GENERATIONS))?,
+        None => world.generation_after(generations)?,
     };
     check_outputs(options, &mut world, end)?;
     let interrupted = interruption()?;
@@ -39,7 +44,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     options.output.output.iter().filter_map(|output| output.notice(run.world, run.renderer.palette)).for_each(notice);
 
     // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
-    let evolved = run.evolve();
+    let evolved = run.evolve(seemed_brief);
     if let Err(error @ Error::Gpu(_)) = evolved {
         return Err(error);
     }
@@ -154,7 +159,8 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn evolve(&mut self) -> Result<()> {
+    /// A job that `seemed_brief` moves to a GPU if it turns out not to be.
+    fn evolve(&mut self, mut seemed_brief: bool) -> Result<()> {
         let (progress, mut pacer) =
             (progress_bar(self.schedule.end - self.schedule.start, "generations"), Pacer::default());
         let (mut saved, water_view) = (Instant::now(), self.viewport.filter(|_| self.options.has_water()));
@@ -173,6 +179,11 @@ impl<'a> Run<'a> {
             if saved.elapsed() >= self.options.output.checkpoint.unwrap_or(USUAL_CHECKPOINT) {
                 self.checkpoint()?;
                 saved = Instant::now();
+            }
+            if seemed_brief && self.stepping >= CPU_HEAD_START {
+                seemed_brief = false;
+                progress.suspend(|| self.options.move_to_gpu(self.world))?;
+                self.world.warm_up(most_from(generation))?;
             }
             let started = Instant::now();
             let stepped = pacer.step(self.world, most_from(generation), BATCH);

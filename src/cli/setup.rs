@@ -1,14 +1,17 @@
 //! From options to a world, for the commands that run one.
 
+use std::sync::Arc;
+
 use super::console::notice;
 use super::settings::Options;
 #[cfg(feature = "mpi")]
 use crate::engine::cluster;
-use crate::engine::{Backend, EngineKind, Hardware};
-use crate::error::{Result, refuse};
+use crate::engine::{Backend, EngineKind, Hardware, Opened, Outlook};
+use crate::error::{Error, Result, refuse};
 use crate::export::Framing;
+use crate::format::Document;
 use crate::geometry::GridSize;
-use crate::gpu::{self, driver_advice};
+use crate::gpu::Gpu;
 use crate::library::{self, Saved};
 use crate::memory::Budget;
 use crate::view::{Palette, PaletteChoice, Renderer, Water};
@@ -17,25 +20,27 @@ use crate::world::{Choices, Start, World};
 /// The grid on which water runs alone.
 const POND: GridSize = GridSize::square(128);
 
+/// What a world is wanted for, which decides where `auto` puts it.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Generations(u64),
+    Until(u64),
+    /// To be watched for as long as the user likes.
+    Endless,
+    /// The same, in a window that is drawn by this GPU.
+    Window(&'a Arc<Gpu>),
+}
+
+pub struct NewWorld {
+    pub world: World,
+    /// Whether `auto` has not looked for a GPU, because the job seemed too brief for one.
+    pub seemed_brief: bool,
+}
+
 impl Options {
     pub fn hardware(&self) -> Hardware {
         let (engine, adapter) = (self.world.engine.unwrap_or_default(), self.world.gpu.choice());
         Hardware { engine, adapter, threads: self.world.threads.map(usize::from) }
-    }
-
-    /// Says so when `auto` settles for the CPU.
-    pub fn open_backend(&self) -> Result<Backend> {
-        let backend = match () {
-            #[cfg(feature = "mpi")]
-            () if cluster::Job::ranks().is_some() => cluster::open(&self.hardware())?,
-            () => self.hardware().open()?,
-        };
-        if self.hardware().engine == EngineKind::Auto && backend.kind() == EngineKind::Cpu {
-            let advice =
-                if gpu::adapters().is_empty() { format!("; to use a GPU, {}", driver_advice()) } else { String::new() };
-            self.later_notices.borrow_mut().push(format!("no hardware GPU was found, so this runs on the CPU{advice}"));
-        }
-        Ok(backend)
     }
 
     pub fn has_water(&self) -> bool {
@@ -47,7 +52,8 @@ impl Options {
         self.pattern.is_none() && (!self.has_water() || self.world.random.is_some())
     }
 
-    pub fn start(&self, backend: Backend) -> Start {
+    /// Its backend is a stand-in until `world` has chosen one.
+    pub fn start(&self) -> Start {
         // The flag is for each rank, and a world's budget is that of them all.
         let [ranks, on_host] = cfg_select! {
             feature = "mpi" => cluster::Job::ranks().unwrap_or([1, 1]).map(|count| count as u64),
@@ -55,29 +61,87 @@ impl Options {
         };
         let each = self.world.max_memory.map_or_else(|| Budget::of_this_machine().0 / on_host, |budget| budget.0);
         let budget = Budget(each.saturating_mul(ranks));
-        Start { settings: self.setting_choices, ..Start::new(backend, budget, self.flag_choices) }
+        Start { settings: self.setting_choices, ..Start::new(Backend::Reference, budget, self.flag_choices) }
     }
 
-    /// The pattern, a soup, or an empty grid for water. Only under water or in a window may it have no life.
-    pub fn world(&self, start: &Start) -> Result<World> {
-        let Some(pattern) = &self.pattern else {
-            if !self.is_soup() {
-                let settings = Choices { size: None, topology: None, ..start.settings };
-                return Ok(Start { usual_size: POND, settings, ..start.clone() }.empty());
-            }
-            return start.soup();
+    /// Makes the pattern, a soup, or an empty grid for water, and leaves its backend in `start`.
+    pub fn world(&self, start: &mut Start, purpose: Purpose<'_>) -> Result<NewWorld> {
+        let hardware = self.hardware();
+        let document = self.document(start.budget)?;
+        let outlook = match &document {
+            Some(document) => start.outlook_of(document),
+            None if self.is_soup() => start.soup_outlook(),
+            None => pond(start).soup_outlook(),
         };
+        let is_brief = match purpose {
+            Purpose::Generations(count) => outlook.is_brief(count),
+            Purpose::Until(end) => outlook.is_brief(end.saturating_sub(outlook.generation)),
+            Purpose::Endless | Purpose::Window(_) => false,
+        };
+        let seemed_brief = is_brief && hardware.is_automatic() && !super::ranks::are_several();
+        start.backend = if seemed_brief { hardware.open_cpu()? } else { self.open_backend(outlook, purpose)? };
+
+        let world = match self.make(start, document) {
+            Err(cause @ (Error::Gpu(_) | Error::OutOfMemory(_)))
+                if hardware.engine == EngineKind::Auto && start.backend.gpu().is_some() && self.can_read_again() =>
+            {
+                self.later_notices.borrow_mut().push(on_the_cpu_because(&cause));
+                start.backend = hardware.open_cpu()?;
+                self.make(start, self.document(start.budget)?)?
+            }
+            outcome => outcome?,
+        };
+        Ok(NewWorld { world, seemed_brief })
+    }
+
+    /// Like `world`, but only under water may it have no life.
+    pub fn living_world(&self, start: &mut Start, purpose: Purpose<'_>) -> Result<NewWorld> {
+        let new = self.world(start, purpose)?;
+        if self.has_water() { Ok(new) } else { Ok(NewWorld { world: new.world.with_life()?, ..new }) }
+    }
+
+    /// Says so when `auto` settles for the CPU.
+    fn open_backend(&self, outlook: Outlook, purpose: Purpose<'_>) -> Result<Backend> {
+        let Opened { backend, no_gpu } = match purpose {
+            #[cfg(feature = "mpi")]
+            _ if cluster::Job::ranks().is_some() => cluster::open(&self.hardware())?,
+            Purpose::Window(gpu) => self.hardware().open_for(outlook, Some(gpu))?,
+            _ => self.hardware().open_for(outlook, None)?,
+        };
+        self.later_notices.borrow_mut().extend(no_gpu.as_ref().map(on_the_cpu_because));
+        Ok(backend)
+    }
+
+    /// For a job that seemed brief and is not: moves the world to a GPU, or says why it cannot.
+    pub fn move_to_gpu(&self, world: &mut World) -> Result<()> {
+        let Opened { backend, no_gpu } = self.hardware().open_for(world.outlook(), None)?;
+        if let Some(cause) = no_gpu.or_else(|| world.move_to(backend).err()) {
+            notice(on_the_cpu_because(&cause));
+        }
+        Ok(())
+    }
+
+    fn document(&self, budget: Budget) -> Result<Option<Document>> {
+        let Some(pattern) = &self.pattern else { return Ok(None) };
         if self.flag_choices.density.is_some() {
             refuse!("--random makes a soup, so it cannot go with the pattern {}", pattern.display());
         }
-        let mut document = library::find(pattern, self.world.format, start.budget, &Saved::of_this_user())?;
-        self.later_notices.borrow_mut().append(&mut document.notices);
-        start.load(document).map_err(|error| error.in_file(pattern.display()))
+        library::find(pattern, self.world.format, budget, &Saved::of_this_user()).map(Some)
     }
 
-    pub fn living_world(&self, start: &Start) -> Result<World> {
-        let world = self.world(start)?;
-        if self.has_water() { Ok(world) } else { world.with_life() }
+    /// Standard input and pipes can be read only once.
+    fn can_read_again(&self) -> bool {
+        self.pattern.as_ref().is_none_or(|pattern| pattern != "-" && (pattern.is_file() || !pattern.exists()))
+    }
+
+    fn make(&self, start: &Start, document: Option<Document>) -> Result<World> {
+        let (Some(pattern), Some(mut document)) = (&self.pattern, document) else {
+            return if self.is_soup() { start.soup() } else { Ok(pond(start).empty()) };
+        };
+        let notices = std::mem::take(&mut document.notices);
+        let world = start.load(document).map_err(|error| error.in_file(pattern.display()))?;
+        self.later_notices.borrow_mut().extend(notices);
+        Ok(world)
     }
 
     /// Notices wait until the input has proved good, so that an error is the only line.
@@ -98,4 +162,13 @@ impl Options {
         let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
         Renderer::new(self.palette().or(usual), water)
     }
+}
+
+fn pond(start: &Start) -> Start {
+    let settings = Choices { size: None, topology: None, ..start.settings };
+    Start { usual_size: POND, settings, ..start.clone() }
+}
+
+fn on_the_cpu_because(cause: &Error) -> String {
+    format!("{cause}, so this runs on the CPU")
 }

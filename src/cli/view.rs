@@ -8,6 +8,7 @@ use super::args::Surface;
 use super::console::{interruption, notice};
 use super::run::USUAL_GENERATIONS;
 use super::settings::Options;
+use super::setup::Purpose;
 use super::summary::Summary;
 use crate::colour::Scheme;
 use crate::error::{Error, Result};
@@ -40,10 +41,12 @@ pub fn view(options: &Options) -> Result<Exit> {
 
 fn in_window(options: &Options, display: Display) -> Result<Exit> {
     display.run(&options.world.gpu.choice(), |gpu| {
-        let start = options.start(options.hardware().open_beside(gpu)?);
+        let start = options.start();
         let colourful =
             start.settings.or(Choices { scheme: options.is_soup().then_some(Scheme::Hybrid), ..Choices::default() });
-        let mut world = options.world(&Start { settings: colourful, ..start.clone() })?;
+        let mut first = Start { settings: colourful, ..start.clone() };
+        let mut world = options.world(&mut first, Purpose::Window(gpu))?.world;
+        let start = Start { backend: first.backend, ..start };
         Ok(Opening {
             water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),
             generations: options.show.generations,
@@ -59,14 +62,18 @@ fn in_window(options: &Options, display: Display) -> Result<Exit> {
 }
 
 fn in_terminal(options: &Options) -> Result<Exit> {
-    let mut world =
-        options.living_world(&Start { usual_size: TERMINAL_SIZE, ..options.start(options.hardware().open()?) })?;
+    let is_watched = std::io::stdout().is_terminal();
+    let purpose = match options.show.generations {
+        None if is_watched => Purpose::Endless,
+        generations => Purpose::Generations(generations.unwrap_or(USUAL_GENERATIONS)),
+    };
+    let mut world = options.living_world(&mut Start { usual_size: TERMINAL_SIZE, ..options.start() }, purpose)?.world;
     let mut renderer = options.renderer(&mut world, Palette::TERMINAL);
     let end = options.show.generations.map(|generations| world.generation_after(generations)).transpose()?;
     options.give_notices();
 
     let (mut exit, mut stepping) = (Exit::Done, None);
-    if std::io::stdout().is_terminal() {
+    if is_watched {
         let delay = Duration::from_millis(options.show.delay.unwrap_or(TERMINAL_DELAY_MS).into());
         let watch = Watch { delay, paused: options.view.paused == Some(true), end };
         if terminal::watch(&mut world, renderer, watch, &*interruption()?)? == Ending::Interrupted {

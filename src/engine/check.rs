@@ -15,13 +15,14 @@ use crate::soup::Soup;
 const SIDES: [u64; 24] =
     [3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 254, 255, 256, 257, 258, 262, 289, 512, 515];
 /// Life, and rules that explode, settle at once, or need many parents.
-const RULES: [&str; 8] = ["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B36/S23", "B2/S", "B3678/S34678", "B1/S012345678"];
+pub const RULES: [&str; 8] =
+    ["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B36/S23", "B2/S", "B3678/S34678", "B1/S012345678"];
 
 /// Runs the trial that `seed` stands for, and describes the first difference from the reference.
 ///
 /// A trial is a small soup anywhere on a grid, then uneven runs with edits and changes of law
 /// between them. Edits drop blinkers and gliders, so that tiles fall asleep and are woken.
-pub fn trial(backend: &Backend, seed: u64) -> Result<Option<String>> {
+pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<String>> {
     let mut random = Rng::with_seed(seed);
     let size = GridSize::new(pick(&mut random, &SIDES), pick(&mut random, &SIDES))?;
     let grid = Grid::new(Topology::VARIANTS[(seed % 3) as usize], size);
@@ -30,7 +31,7 @@ pub fn trial(backend: &Backend, seed: u64) -> Result<Option<String>> {
     let field = grid.rect().unwrap_or(size.rect().moved(far));
     let mut engines = [backend.engine(layout), Backend::Reference.engine(layout)];
 
-    let mut law = random_law(&mut random, layout)?;
+    let mut law = random_law(&mut random, rules, layout)?;
     let area = Rect::centred(Point::new(random.i64(3..70), random.i64(3..70))).moved(near_edges(&mut random, field));
     let density = pick(&mut random, &[0.5, 0.3, 0.08]);
     let soup = Soup::new(area.overlap(field).unwrap_or(field), seed, density, law.colouring.born(0));
@@ -52,7 +53,7 @@ pub fn trial(backend: &Backend, seed: u64) -> Result<Option<String>> {
             )));
         }
         match random.u32(0..5) {
-            0 => law = random_law(&mut random, layout)?,
+            0 => law = random_law(&mut random, rules, layout)?,
             1 | 2 => edit(&mut random, &mut engines, field, layout.coloured)?,
             _ => {}
         }
@@ -60,14 +61,44 @@ pub fn trial(backend: &Backend, seed: u64) -> Result<Option<String>> {
     Ok(None)
 }
 
+/// A torus soup that is far too large for the reference, with its known digest. A race between
+/// invocations shows only when a GPU is full of them.
+pub struct LargeWorld {
+    size: [u64; 2],
+    scheme: Scheme,
+    generations: u64,
+    digest: &'static str,
+}
+
+/// Their sides do not end on a tile's edge, so they have both kinds of tile.
+pub const LARGE_WORLDS: [LargeWorld; 2] = [
+    LargeWorld { size: [16_000, 16_001], scheme: Scheme::Black, generations: 100, digest: "ab85d93e094170a4" },
+    LargeWorld { size: [4000, 4001], scheme: Scheme::Hybrid, generations: 40, digest: "a103801308e710b8" },
+];
+
+impl LargeWorld {
+    /// Runs it, and describes any difference from what is known.
+    pub fn difference(&self, backend: &Backend) -> Result<Option<String>> {
+        let size = GridSize::new(self.size[0], self.size[1])?;
+        let coloured = self.scheme != Scheme::Black;
+        let law = Law { colouring: Colouring { scheme: self.scheme, rgb: Rgb::RED }, ..Law::default() };
+        let mut engine = backend.engine(Layout { grid: Grid::Wrap(size), coloured, budget: Budget::of_this_machine() });
+        engine.sow(&Soup::new(size.rect(), 1, 0.5, law.colouring.born(0)))?;
+        engine.step(law, &mut 0, self.generations)?;
+        let digest = engine.census()?.digest.to_string();
+        Ok((digest != self.digest)
+            .then(|| format!("a {size} {} soup has the digest {digest}, not {}", self.scheme, self.digest)))
+    }
+}
+
 fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn random_law(random: &mut Rng, layout: Layout) -> Result<Law> {
+fn random_law(random: &mut Rng, rules: &[&str], layout: Layout) -> Result<Law> {
     let schemes = [Scheme::Hybrid, Scheme::Hybrid, Scheme::Hybrid, Scheme::Rainbow, Scheme::Rgb, Scheme::Black];
     let scheme = if layout.coloured { pick(random, &schemes) } else { Scheme::Black };
-    Ok(Law { rule: pick(random, &RULES).parse()?, colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) } })
+    Ok(Law { rule: pick(random, rules).parse()?, colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) } })
 }
 
 /// A cell of the field, most often close to its edge or a tile's.

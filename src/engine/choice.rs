@@ -7,7 +7,9 @@ use super::gpu::GpuBackend;
 use super::reference::Reference;
 use super::tiled::Tiled;
 use super::{Engine, Layout};
-use crate::error::Result;
+use crate::colour::Scheme;
+use crate::error::{Error, Result};
+use crate::geometry::Grid;
 use crate::gpu::{self, AdapterChoice, Gpu};
 
 /// What computes a world. Every engine gives the same cells and colours.
@@ -15,7 +17,7 @@ use crate::gpu::{self, AdapterChoice, Gpu};
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// A hardware GPU if there is one, else the CPU.
+    /// A hardware GPU if there is one and it computes correctly, else the CPU.
     #[default]
     Auto,
     /// A GPU, even one that is done in software.
@@ -45,26 +47,88 @@ pub enum Backend {
     Cluster(Box<Backend>, usize),
 }
 
+/// What is known of a world before there is an engine to hold it.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlook {
+    pub grid: Grid,
+    pub coloured: bool,
+    pub scheme: Scheme,
+    /// About how many blocks have live cells.
+    pub blocks: u64,
+    pub generation: u64,
+}
+
+impl Outlook {
+    pub const UNKNOWN: Self =
+        Self { grid: Grid::Open, coloured: false, scheme: Scheme::Black, blocks: u64::MAX, generation: 0 };
+
+    /// Whether the CPU would be through with this many generations in about ten milliseconds, if the
+    /// world does not grow. Opening a GPU takes longer than that.
+    pub fn is_brief(self, generations: u64) -> bool {
+        const BRIEF_BLOCK_GENERATIONS: u64 = 1 << 16;
+        /// Making a block and taking its digest cost as much as this many generations.
+        const SETTING_UP: u64 = 64;
+        const COLOUR_COST: u64 = 16;
+        let each = generations.saturating_add(SETTING_UP).saturating_mul(if self.coloured { COLOUR_COST } else { 1 });
+        self.blocks.saturating_mul(each) < BRIEF_BLOCK_GENERATIONS
+    }
+}
+
+/// A backend, and if `auto` had to settle for the CPU, the reason.
+pub struct Opened {
+    pub backend: Backend,
+    pub no_gpu: Option<Error>,
+}
+
 impl Hardware {
     pub fn open(&self) -> Result<Backend> {
-        self.open_with(
-            || Gpu::open(self.adapter.pick(&gpu::adapters())?),
-            || gpu::adapters().first().is_some_and(|best| !gpu::is_software(best)),
-        )
+        Ok(self.open_for(Outlook::UNKNOWN, None)?.backend)
     }
 
-    /// Chooses between the CPU and a GPU that is open already.
-    pub fn open_beside(&self, gpu: &Arc<Gpu>) -> Result<Backend> {
-        self.open_with(|| Ok(gpu.clone()), || !gpu.is_software())
-    }
-
-    fn open_with(&self, gpu: impl Fn() -> Result<Arc<Gpu>>, is_hardware: impl Fn() -> bool) -> Result<Backend> {
-        Ok(match self.engine {
+    /// If a window has opened a GPU already, that is `shared`, and no other is considered.
+    pub fn open_for(&self, outlook: Outlook, shared: Option<&Arc<Gpu>>) -> Result<Opened> {
+        let backend = match self.engine {
             EngineKind::Reference => Backend::Reference,
-            EngineKind::Gpu => Backend::Gpu(GpuBackend::new(gpu()?)?),
-            EngineKind::Auto if self.adapter.is_explicit() || is_hardware() => Backend::Gpu(GpuBackend::new(gpu()?)?),
-            EngineKind::Auto | EngineKind::Cpu => Backend::Cpu(Cpu::open(self.threads)?),
-        })
+            EngineKind::Cpu => self.open_cpu()?,
+            EngineKind::Gpu => self.open_gpu(outlook, shared)?,
+            EngineKind::Auto => match self.open_gpu(outlook, shared) {
+                Err(cause) if !cause.is_bad_input() => {
+                    return Ok(Opened { backend: self.open_cpu()?, no_gpu: Some(cause) });
+                }
+                outcome => outcome?,
+            },
+        };
+        Ok(Opened { backend, no_gpu: None })
+    }
+
+    pub fn open_cpu(&self) -> Result<Backend> {
+        Ok(Backend::Cpu(Cpu::open(self.threads)?))
+    }
+
+    /// Whether the choice of engine is left to the program.
+    pub fn is_automatic(&self) -> bool {
+        self.engine == EngineKind::Auto && !self.adapter.is_explicit()
+    }
+
+    fn open_gpu(&self, outlook: Outlook, shared: Option<&Arc<Gpu>>) -> Result<Backend> {
+        let adapters = match shared {
+            Some(gpu) => vec![gpu.adapter.clone()],
+            None => gpu::adapters(),
+        };
+        if self.is_automatic() && adapters.iter().all(gpu::is_software) {
+            let mut message = String::from("no hardware GPU was found");
+            if adapters.is_empty() || gpu::has_card_without_driver() {
+                message += &format!(" (to use one, {})", gpu::driver_advice());
+            }
+            return Err(Error::NoAdapter(message));
+        }
+        let gpu = match shared {
+            Some(gpu) => gpu.clone(),
+            None => Gpu::open(self.adapter.pick(&adapters)?)?,
+        };
+        let backend = GpuBackend::new(gpu)?;
+        backend.self_check(outlook.grid, outlook.coloured, outlook.scheme)?;
+        Ok(Backend::Gpu(backend))
     }
 }
 

@@ -13,7 +13,7 @@ mod sample;
 mod tests;
 mod tiled;
 
-pub use choice::{Backend, EngineKind, Hardware};
+pub use choice::{Backend, EngineKind, Hardware, Opened, Outlook};
 pub use cpu::Cpu;
 pub use sample::{Lattice, Sample, Samples, sample_pattern};
 

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::check::trial;
+use super::check::{RULES, trial};
 use super::gpu::Variant;
 use super::*;
 use crate::colour::Scheme;
@@ -9,7 +9,7 @@ use crate::testing::{cpu, gpu, shared_gpu};
 
 fn assert_trials(backend: &Backend, seeds: Range<u64>) {
     for seed in seeds {
-        assert_eq!(trial(backend, seed).unwrap(), None, "on {backend}");
+        assert_eq!(trial(backend, &RULES, seed).unwrap(), None, "on {backend}");
     }
 }
 

@@ -66,8 +66,8 @@ pub enum Cells {
     Placed(Pattern),
     /// With the file's corner at the origin, and the size that it states.
     Loose(Pattern, Option<Point>),
-    /// Placed, and read only as they are needed.
-    Streamed(Box<dyn Iterator<Item = Result<(Point, Block)>>>),
+    /// This many placed blocks, which are read only as they are needed.
+    Streamed(u64, Box<dyn Iterator<Item = Result<(Point, Block)>>>),
 }
 
 pub struct Document {
@@ -89,10 +89,17 @@ impl Document {
 }
 
 impl Cells {
+    pub fn block_count(&self) -> u64 {
+        match self {
+            Self::Placed(pattern) | Self::Loose(pattern, _) => pattern.block_count(),
+            Self::Streamed(count, _) => *count,
+        }
+    }
+
     /// The cells where they go on `grid`. As in Golly, loose cells are centred on a bounded one.
     pub fn place(self, grid: Grid) -> Result<Pattern> {
         match self {
-            Self::Streamed(blocks) => blocks.collect(),
+            Self::Streamed(_, blocks) => blocks.collect(),
             Self::Loose(pattern, stated) if grid != Grid::Open => {
                 let Some(bounds) = pattern.bounds() else { return Ok(pattern) };
                 let frame = stated.map(|size| Rect::at(Point::ZERO, size)).filter(|frame| frame.encloses(bounds));

@@ -121,7 +121,7 @@ pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
     header.grid = Some(grid.unwrap_or(Grid::Open));
     (header.generation, header.seed, header.rgb) = (world.generation, world.seed, Some(Rgb::new(world.rgb)));
     header.scheme = Some(world.scheme.parse().map_err(damaged)?);
-    Ok(Document::new(header, Cells::Streamed(Box::new(blocks))))
+    Ok(Document::new(header, Cells::Streamed(facts.blocks, Box::new(blocks))))
 }
 
 struct Blocks<R> {

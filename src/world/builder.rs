@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::World;
 use crate::colour::{Colouring, Rgb, Scheme};
-use crate::engine::{Backend, EngineKind, Hardware, Law, Layout};
+use crate::engine::{Backend, EngineKind, Hardware, Law, Layout, Outlook};
 use crate::error::{Error, Result, refuse};
 use crate::format::{self, Cells, Document, Header};
 use crate::geometry::{Grid, GridSize, Point, Topology};
 use crate::library::{self, Saved};
 use crate::memory::Budget;
-use crate::pattern::Block;
+use crate::pattern::{Block, SIDE_SHIFT};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -84,30 +84,65 @@ impl Start {
         self.flags.or(self.settings.or(Choices::default()))
     }
 
+    fn file_choices(&self, header: &Header) -> Choices {
+        let settings = Choices { size: None, topology: None, seed: None, ..self.settings }.or(Choices::default());
+        self.flags.or(Choices::of_file(header).or(settings))
+    }
+
+    fn size(&self, choices: Choices) -> GridSize {
+        choices.size.unwrap_or(self.usual_size)
+    }
+
+    fn soup_grid(&self, choices: Choices) -> Grid {
+        Grid::new(choices.topology.unwrap_or(Topology::Wrap), self.size(choices))
+    }
+
+    fn file_grid(&self, choices: Choices) -> Grid {
+        let unstated = if choices.size.is_some() { Topology::Wrap } else { Topology::Open };
+        Grid::new(choices.topology.unwrap_or(unstated), self.size(choices))
+    }
+
+    /// What `soup` would make.
+    pub fn soup_outlook(&self) -> Outlook {
+        let choices = self.soup_choices();
+        let scheme = choices.law().colouring.scheme;
+        let blocks = self.size(choices).rect().coarse(SIDE_SHIFT).area();
+        Outlook { grid: self.soup_grid(choices), coloured: scheme != Scheme::Black, scheme, blocks, generation: 0 }
+    }
+
+    /// What `load` would make.
+    pub fn outlook_of(&self, Document { header, cells, .. }: &Document) -> Outlook {
+        let choices = self.file_choices(header);
+        let scheme = choices.law().colouring.scheme;
+        Outlook {
+            grid: self.file_grid(choices),
+            coloured: header.coloured || scheme != Scheme::Black,
+            scheme,
+            blocks: cells.block_count(),
+            generation: header.generation,
+        }
+    }
+
     pub fn empty(&self) -> World {
         let choices = self.soup_choices();
-        let grid = Grid::new(choices.topology.unwrap_or(Topology::Wrap), choices.size.unwrap_or(self.usual_size));
-        self.world(grid, false, choices)
+        self.world(self.soup_grid(choices), false, choices)
     }
 
     pub fn soup(&self) -> Result<World> {
         let (choices, mut world) = (self.soup_choices(), self.empty());
         let seed = world.seed_or(choices.seed);
-        let area = choices.size.unwrap_or(self.usual_size).rect();
+        let area = self.size(choices).rect();
         world.engine.sow(&Soup::new(area, seed, choices.density.unwrap_or(0.5), world.colouring().born(0)))?;
         Ok(world)
     }
 
     pub fn load(&self, Document { header, cells, .. }: Document) -> Result<World> {
-        let settings = Choices { size: None, topology: None, seed: None, ..self.settings }.or(Choices::default());
-        let choices = self.flags.or(Choices::of_file(&header).or(settings));
-        let unstated = if choices.size.is_some() { Topology::Wrap } else { Topology::Open };
-        let grid = Grid::new(choices.topology.unwrap_or(unstated), choices.size.unwrap_or(self.usual_size));
-
+        let choices = self.file_choices(&header);
+        let grid = self.file_grid(choices);
         let mut world = self.world(grid, header.coloured, choices);
         (world.generation, world.seed, world.notes) = (header.generation, header.seed, header.notes);
         let blocks = match cells {
-            Cells::Streamed(blocks) => blocks,
+            Cells::Streamed(_, blocks) => blocks,
             cells => {
                 let pattern = cells.place(grid)?;
                 pattern.check_on(grid)?;

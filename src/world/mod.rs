@@ -13,7 +13,7 @@ pub use pacer::Pacer;
 
 use crate::colour::{Colouring, Rgb, Scheme};
 use crate::digest::Census;
-use crate::engine::{Backend, Engine, Lattice, Law, Layout, Samples};
+use crate::engine::{Backend, Engine, Lattice, Law, Layout, Outlook, Samples};
 use crate::error::{Result, refuse};
 use crate::format::{Header, Notes, TextFormat};
 use crate::geometry::{Grid, Point, Rect};
@@ -252,5 +252,21 @@ impl World {
 
     pub(crate) fn duplicate_on(&mut self, backend: Backend) -> Result<Self> {
         self.copy_onto(backend, self.layout)
+    }
+
+    /// Goes on with another engine. If that fails, the world is as it was.
+    pub(crate) fn move_to(&mut self, backend: Backend) -> Result<()> {
+        *self = Self { updates: self.updates, ..self.duplicate_on(backend)? };
+        Ok(())
+    }
+
+    pub(crate) fn outlook(&self) -> Outlook {
+        Outlook {
+            grid: self.layout.grid,
+            coloured: self.layout.coloured,
+            scheme: self.law.colouring.scheme,
+            blocks: self.engine.occupied().len() as u64,
+            generation: self.generation,
+        }
     }
 }

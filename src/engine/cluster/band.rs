@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::job;
 use super::message::{Reply, Request, Wish, encode_census, pack, unpack};
-use crate::engine::{Backend, Engine, Law, Layout};
-use crate::error::{Result, refuse};
+use crate::engine::{Backend, Engine, Law, Layout, Outlook};
+use crate::error::{Error, Result, refuse};
 use crate::geometry::{Grid, Point, Rect};
 use crate::pattern::{Block, SIDE, SIDE_SHIFT};
 use crate::soup::Soup;
@@ -72,6 +72,8 @@ impl Bands {
 #[derive(Default)]
 pub struct Member {
     backend: Option<Backend>,
+    /// Why `auto` settled for the CPU on this rank.
+    pub no_gpu: Option<Error>,
     band: Option<Band>,
 }
 
@@ -91,7 +93,9 @@ impl Member {
         let body = match (wish, &mut self.band) {
             (Wish::Open(mut hardware), _) => {
                 hardware.adapter.turn = job::rank_on_host();
-                self.backend = Some(hardware.open()?);
+                let opened = hardware.open_for(Outlook::UNKNOWN, None)?;
+                self.backend = Some(opened.backend);
+                self.no_gpu = opened.no_gpu;
                 Vec::new()
             }
             (Wish::Make(layout), _) => {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::band::{Bands, HALO, Member};
 use self::message::{Reply, Request, pack, unpack};
-use super::{Backend, Engine, Hardware, Lattice, Law, Layout, Sample, Samples};
+use super::{Backend, Engine, Hardware, Lattice, Law, Layout, Opened, Sample, Samples};
 use crate::colour::Rgb;
 use crate::digest::Census;
 use crate::error::Result;
@@ -28,9 +28,10 @@ thread_local! {
 }
 
 /// Has every rank open its own hardware. Gives a backend for worlds across them all.
-pub fn open(hardware: &Hardware) -> Result<Backend> {
+pub fn open(hardware: &Hardware) -> Result<Opened> {
     job::call(|_| Request::open(hardware))?;
-    Ok(Backend::Cluster(Box::new(MEMBER.with_borrow(Member::backend)), job::size()))
+    let (own, no_gpu) = MEMBER.with_borrow_mut(|member| (member.backend(), member.no_gpu.take()));
+    Ok(Opened { backend: Backend::Cluster(Box::new(own), job::size()), no_gpu })
 }
 
 /// The ranks hold one world at a time: that of the newest of these.
