@@ -52,6 +52,8 @@ pub fn run(options: &Options) -> Result<Exit> {
     let mut errors: Vec<Error> = evolved.err().into_iter().chain(run.finish()).collect();
     errors.extend(report(options, &mut world, stepping).err());
     errors.retain(|error| !error.is_closed_pipe());
+    // A lost GPU fails every output in the same way.
+    errors.dedup_by_key(|error| error.to_string());
     errors.iter().for_each(complain);
     Ok(match errors.is_empty() {
         false => Exit::Failed,

@@ -1,6 +1,7 @@
 //! `teralife` with no command: watch a world in a window or the terminal.
 
 use std::io::{IsTerminal, Write};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Exit;
@@ -13,6 +14,7 @@ use super::summary::Summary;
 use crate::colour::Scheme;
 use crate::error::{Error, Result};
 use crate::geometry::GridSize;
+use crate::gpu::Gpu;
 use crate::terminal::{self, Ending, Watch};
 use crate::view::Palette;
 use crate::window::{Display, Opening};
@@ -30,35 +32,37 @@ pub fn view(options: &Options) -> Result<Exit> {
         Err(error) if options.view.renderer == Some(Surface::Window) => return Err(error),
         Err(_) => return in_terminal(options),
     };
-    match in_window(options, display) {
-        Err(Error::NoAdapter(cause)) => {
+    let mut can_draw = false;
+    let outcome = display.run(&options.world.gpu.choice(), |gpu| {
+        can_draw = true;
+        opening(options, gpu)
+    });
+    match outcome {
+        Err(Error::NoAdapter(cause)) if !can_draw => {
             notice(format!("a window needs a GPU driver, so this is the terminal view; {cause}"));
             in_terminal(options)
         }
-        outcome => outcome,
+        outcome => outcome.map(|()| Exit::Done),
     }
 }
 
-fn in_window(options: &Options, display: Display) -> Result<Exit> {
-    display.run(&options.world.gpu.choice(), |gpu| {
-        let start = options.start();
-        let colourful =
-            start.settings.or(Choices { scheme: options.is_soup().then_some(Scheme::Hybrid), ..Choices::default() });
-        let mut first = Start { settings: colourful, ..start.clone() };
-        let mut world = options.world(&mut first, Purpose::Window(gpu))?.world;
-        let start = Start { backend: first.backend, ..start };
-        Ok(Opening {
-            water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),
-            generations: options.show.generations,
-            delay_ms: options.show.delay.unwrap_or(0),
-            paused: options.view.paused == Some(true),
-            palette: options.palette(),
-            notices: options.later_notices.take(),
-            world,
-            start,
-        })
-    })?;
-    Ok(Exit::Done)
+fn opening(options: &Options, gpu: &Arc<Gpu>) -> Result<Opening> {
+    let start = options.start();
+    let colourful =
+        start.settings.or(Choices { scheme: options.is_soup().then_some(Scheme::Hybrid), ..Choices::default() });
+    let mut first = Start { settings: colourful, ..start.clone() };
+    let mut world = options.world(&mut first, Purpose::Window(gpu))?.world;
+    let start = Start { backend: first.backend, ..start };
+    Ok(Opening {
+        water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),
+        generations: options.show.generations,
+        delay_ms: options.show.delay.unwrap_or(0),
+        paused: options.view.paused == Some(true),
+        palette: options.palette(),
+        notices: options.later_notices.take(),
+        world,
+        start,
+    })
 }
 
 fn in_terminal(options: &Options) -> Result<Exit> {

@@ -18,8 +18,10 @@ const USUAL_SIDE: u32 = 2048;
 const EMPTY_SIDE: i64 = 128;
 const LONGEST_SIDE: i64 = 1 << 20;
 const MOST_PIXELS: i64 = 1 << 34;
-/// Pieces are as wide as every adapter allows, and a row of them has about this many pixels.
-const PIECE_WIDTH: u32 = 8192;
+/// A picture is drawn in pieces, which every adapter allows and a nearly full one has room for.
+const PIECE_SIDE: u32 = 8192;
+const PIECE_PIXELS: u32 = 1 << 20;
+/// About how many a row of pieces has.
 const STRIP_PIXELS: u32 = 1 << 22;
 
 /// What the user said about the part of the world to show.
@@ -62,7 +64,8 @@ pub fn each_strip(
     whole: Viewport,
     mut take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let piece = UVec2::new(PIECE_WIDTH, (STRIP_PIXELS / whole.size.x).clamp(1, PIECE_WIDTH));
+    let height = (STRIP_PIXELS / whole.size.x).clamp(1, PIECE_SIDE).min(whole.size.y);
+    let piece = UVec2::new((PIECE_PIXELS / height).min(PIECE_SIDE), height);
     for top in (0..whole.size.y).step_by(piece.y as usize) {
         let mut strip = image::RgbaImage::new(whole.size.x, piece.y.min(whole.size.y - top));
         for left in (0..whole.size.x).step_by(piece.x as usize) {

@@ -82,7 +82,9 @@ impl<F: FnOnce(&Arc<Gpu>) -> Result<Opening>> ApplicationHandler for Launcher<'_
 
     /// The clipboard and the surface must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.app = None;
+        if let Some(app) = self.app.take() {
+            app.surface.close();
+        }
     }
 }
 
@@ -148,6 +150,7 @@ impl App {
             .values()
             .filter_map(|viewport| Instant::now().checked_add(viewport.repaint_delay))
             .min();
+        self.editor.secure_edits();
         self.surface.present(&context, output, &mut self.editor, self.panels.canvas_corner())?;
         self.editor.playback.frame_time = started.elapsed();
 

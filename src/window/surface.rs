@@ -45,6 +45,13 @@ impl Surface {
         Ok(Self { gpu, surface, window, format, size: None, panels })
     }
 
+    pub fn close(self) {
+        // A lost device cannot take back the frame that was being drawn, and wgpu panics on a surface that has one out.
+        if self.gpu.check().is_err() {
+            std::mem::forget(self.surface);
+        }
+    }
+
     /// The texture to draw on, if there is one now.
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
@@ -87,6 +94,7 @@ impl Surface {
             changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
         }
         let freed = std::mem::take(&mut output.textures_delta.free);
+        self.gpu.check()?;
         if let Some(frame) = self.acquire()? {
             let mut encoder = self.gpu.encoder("frame");
             editor.renderer.draw(
@@ -101,7 +109,7 @@ impl Surface {
                 &frame.texture,
                 &context.tessellate(output.shapes, output.pixels_per_point),
                 output.pixels_per_point,
-            );
+            )?;
             let submission = self.gpu.submit(encoder);
             self.window.pre_present_notify();
             self.gpu.queue.present(frame);
@@ -118,10 +126,10 @@ impl Surface {
         target: &wgpu::Texture,
         shapes: &[egui::ClippedPrimitive],
         pixels_per_point: f32,
-    ) {
+    ) -> Result<()> {
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
-        self.panels.update_buffers(&self.gpu.device, &self.gpu.queue, encoder, shapes, &screen);
+        self.gpu.guard(|| self.panels.update_buffers(&self.gpu.device, &self.gpu.queue, encoder, shapes, &screen))?;
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         let attachment = wgpu::RenderPassColorAttachment {
             view: &view("window", target),
@@ -135,5 +143,6 @@ impl Surface {
             ..Default::default()
         });
         self.panels.render(&mut pass.forget_lifetime(), shapes, &screen);
+        Ok(())
     }
 }

@@ -4,6 +4,10 @@ mod checkpoints;
 mod exports;
 mod files;
 mod golly;
+#[cfg(target_os = "linux")]
+mod gpus;
+#[cfg(target_os = "linux")]
+mod mock_gpu;
 #[cfg(unix)]
 mod ranks;
 mod run;

@@ -70,6 +70,7 @@ fn bad_usage_gets_one_line_that_names_the_cause() {
         ("--max-memory lots", "512M"),
         ("--threads 0", "--threads"),
         ("--adapter voodoo", "voodoo"),
+        ("--adapter-index 99", "no adapter 99: 0 is"),
         ("--every 5", "--every needs frames"),
         ("-o out.bmp", ".png"),
         ("-o frame-%s.png", "%05d"),
@@ -96,7 +97,7 @@ fn bad_usage_gets_one_line_that_names_the_cause() {
 #[test]
 fn with_no_driver_auto_takes_the_cpu_and_names_the_driver() {
     let sandbox = Sandbox::new();
-    let output = without_gpu(sandbox.command("run -g 64 -o out.png --json")).output().unwrap();
+    let output = without_gpu(sandbox.command("run -g 2048 -n 300 -o out.png --json")).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
     assert!(succeeded(output).contains(r#""engine":"cpu""#));
     let output = without_gpu(sandbox.command("run -g 64 --engine gpu")).output().unwrap();

@@ -5,14 +5,14 @@ use std::process::{Command, Stdio};
 
 use crate::sandbox::{Running, Sandbox, eventually, succeeded, without_gpu};
 
-struct Desktop {
-    sandbox: Sandbox,
+pub struct Desktop {
+    pub sandbox: Sandbox,
     display: String,
     _server: Running,
 }
 
 impl Desktop {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"]);
         let mut server =
@@ -21,23 +21,30 @@ impl Desktop {
         Self { sandbox: Sandbox::new(), display: format!(":{number}"), _server: server }
     }
 
-    fn xdotool(&self, arguments: &str) -> String {
+    pub fn xdotool(&self, arguments: &str) -> String {
         succeeded(
             Command::new("xdotool").args(arguments.split_whitespace()).env("DISPLAY", &self.display).output().unwrap(),
         )
     }
 
     fn launch(&self, arguments: &str) -> Running {
-        self.sandbox.write("frames", "");
-        let mut command = self.sandbox.command(arguments);
-        let program = Running(command.env("DISPLAY", &self.display).env("TERALIFE_FRAMES", "frames").spawn().unwrap());
-        eventually(|| !self.sandbox.read("frames").is_empty());
-        self.xdotool("search --sync --onlyvisible --name Teralife windowfocus --sync");
+        let program = self.spawn(self.sandbox.command(arguments));
+        self.focus();
         program
     }
 
+    pub fn spawn(&self, mut command: Command) -> Running {
+        self.sandbox.write("frames", "");
+        Running(command.env("DISPLAY", &self.display).env("TERALIFE_FRAMES", "frames").spawn().unwrap())
+    }
+
+    pub fn focus(&self) {
+        eventually(|| !self.sandbox.read("frames").is_empty());
+        self.xdotool("search --sync --onlyvisible --name Teralife windowfocus --sync");
+    }
+
     /// Does each thing after the window has drawn what came of the one before.
-    fn work(&self, things: &[&str]) {
+    pub fn work(&self, things: &[&str]) {
         for thing in things {
             let frames = || self.sandbox.read("frames").lines().count();
             let before = frames();
@@ -54,7 +61,7 @@ impl Desktop {
 
     /// Its generation, population and state.
     #[track_caller]
-    fn wait_for(&self, frame: &str) {
+    pub fn wait_for(&self, frame: &str) {
         eventually(|| self.sandbox.read("frames").ends_with(&format!(" {frame}\n")));
     }
 
@@ -75,7 +82,7 @@ impl Desktop {
 }
 
 /// A move to a cell of a new world, which has 8 pixels a cell.
-fn at(x: i32, y: i32) -> String {
+pub fn at(x: i32, y: i32) -> String {
     format!("mousemove {} {}", 496 + 8 * x, 407 + 8 * y)
 }
 

@@ -26,7 +26,7 @@ use self::records::{Change, LinkRecord, Status};
 use self::reports::{Detail, Reports};
 use self::seam::MARGIN;
 use self::stepper::{Batch, Passes, Stepper};
-use self::throttle::{SHORT_BATCH, Throttle};
+use self::throttle::{BatchStart, SHORT_BATCH, Throttle};
 use self::transfer::Present;
 use self::tuning::{Choice, Heat, Need, Size};
 use super::sample::Thumbnail;
@@ -102,13 +102,17 @@ impl GpuStore {
 
     fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
         if let Some(summary) = self.reports.collect(&self.pool, visit)?
-            && let Some(started) = summary.batch_started
+            && let Some(batch) = summary.batch
         {
             self.updates += summary.tile_generations * AREA as u64;
-            self.throttle.observe(summary, started.elapsed());
+            self.throttle.observe(
+                batch.work.unwrap_or(summary.tile_generations),
+                batch.time.elapsed(),
+                summary.sleeping,
+            );
             if let Some(tuner) = self.backend.tuner() {
                 // Batches overlap, and their common time must count once.
-                tuner.record_stepping(started.max(self.last_report).elapsed());
+                tuner.record_stepping(batch.time.max(self.last_report).elapsed());
             }
             self.last_report = Instant::now();
         }
@@ -186,12 +190,12 @@ impl Store for GpuStore {
         if is_heat {
             self.reports.wait(&self.pool)?;
         }
-        let started = Instant::now();
+        let start = BatchStart { time: Instant::now(), work: is_dense.then_some(tiles as u64 * count) };
         let submission = self.stepper.record(&self.pool, &batch, self.reports.begin(&self.pool, "step"));
-        self.reports.request(&self.pool, submission, self.stepper.side, detail, Some(started));
+        self.reports.request(&self.pool, submission, self.stepper.side, detail, Some(start));
         if is_heat && let Some(tuner) = self.backend.tuner() {
             self.reports.wait(&self.pool)?;
-            tuner.record_heat(Heat { variant, generations: count, tiles, time: started.elapsed() });
+            tuner.record_heat(Heat { variant, generations: count, tiles, time: start.time.elapsed() });
         }
         self.pool.gpu().check()?;
         Ok(count)

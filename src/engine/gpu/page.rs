@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::kernel::Kernels;
 use super::program::Program;
-use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, Status};
+use super::records::{CensusJob, Dispatch, LinkRecord, PASS_STRIDE, Queue, Status, TileCensus};
 use super::seam::ghost_words;
 use crate::engine::tiled::Slot;
 use crate::error::Result;
@@ -21,7 +21,9 @@ pub const SLOTS_ACROSS: usize = PAGE_WIDTH / SIDE;
 const LARGEST_PAGE: usize = 512 << 20;
 /// A page may grow only if this much memory is left afterwards, which is enough to save the world
 /// and draw it. wgpu survives a resource that does not fit, but not an upload.
-const HEADROOM: usize = 32 << 20;
+const HEADROOM: usize = 16 << 20;
+/// Further, for each tile: its part of a census, with the staging for that.
+const HEADROOM_PER_TILE: usize = 2 * (size_of::<CensusJob>() + size_of::<TileCensus>());
 /// A page smaller than this is not worth testing the headroom for.
 const SMALL_PAGE: usize = 1 << 20;
 
@@ -81,7 +83,7 @@ impl PageMemory {
             };
             let memory = Self::with_textures(setup, textures, capacity);
             if capacity.slots * cell_bytes(setup.coloured) >= SMALL_PAGE {
-                drop(gpu.storage("headroom", HEADROOM));
+                drop(gpu.storage("headroom", HEADROOM + capacity.slots * HEADROOM_PER_TILE));
             }
             memory
         })?;

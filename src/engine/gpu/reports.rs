@@ -4,11 +4,11 @@
 //! later, while the next batch runs, so there are two lists that take turns.
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use super::pool::Pool;
 use super::program::Program;
 use super::records::{Change, Changes};
+use super::throttle::BatchStart;
 use crate::engine::tiled::{Outline, Report, Slot};
 use crate::error::{Error, Result};
 use crate::gpu::{Readback, Submission};
@@ -37,7 +37,7 @@ struct Pending {
     readback: Readback,
     list: ChangeList,
     detail: Detail,
-    batch_started: Option<Instant>,
+    batch: Option<BatchStart>,
 }
 
 /// What a report tells of the whole pool.
@@ -46,8 +46,8 @@ pub struct Summary {
     pub sleeping: usize,
     /// The work of the batch that it followed.
     pub tile_generations: u64,
-    /// When the host began on that batch, if the report followed one.
-    pub batch_started: Option<Instant>,
+    /// Absent if it followed an edit.
+    pub batch: Option<BatchStart>,
 }
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl Reports {
         mut submission: Submission<'_>,
         side: usize,
         detail: Detail,
-        batch_started: Option<Instant>,
+        batch: Option<BatchStart>,
     ) {
         debug_assert!(self.pending.len() < 2, "a list must be collected before it is filled again");
         let Some(list) = self.lists.front().cloned() else { return };
@@ -116,7 +116,7 @@ impl Reports {
         let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());
         let bytes = list_bytes(expected.min(list.capacity)) as u64;
         let readback = Readback::of_buffer(pool.gpu(), submission.into_encoder(), &list.buffer, 0..bytes);
-        self.pending.push_back(Pending { readback, list, detail, batch_started });
+        self.pending.push_back(Pending { readback, list, detail, batch });
         self.is_partial = detail == Detail::Outlines;
     }
 
@@ -138,7 +138,7 @@ impl Reports {
 
     /// Waits for the oldest report, if there is one, and passes on its news.
     pub fn collect(&mut self, pool: &Pool, visit: &mut impl FnMut(Slot, Report)) -> Result<Option<Summary>> {
-        let Some(Pending { readback, list, detail, batch_started }) = self.pending.pop_front() else { return Ok(None) };
+        let Some(Pending { readback, list, detail, batch }) = self.pending.pop_front() else { return Ok(None) };
         let gpu = pool.gpu();
         let mut pass_on = |changes: &[Change]| {
             for &Change { slot, count, version } in changes {
@@ -161,10 +161,6 @@ impl Reports {
                 Readback::of_buffer(gpu, gpu.encoder("more changes"), &list.buffer, range).finish(gpu, &mut pass_on)?;
         }
         self.last_lengths[detail as usize] = length;
-        Ok(Some(Summary {
-            sleeping: head.sleeping as usize,
-            tile_generations: head.tile_generations.into(),
-            batch_started,
-        }))
+        Ok(Some(Summary { sleeping: head.sleeping as usize, tile_generations: head.tile_generations.into(), batch }))
     }
 }

@@ -131,7 +131,7 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
         _ if !is_dense => vec![1; passes],
         // A tile counts as awake if it was woken at any time since the last list was made. So a long
         // batch ends on a fresh list, and its report tells how many tiles are awake now.
-        16.. => vec![passes - AWAKE_PASSES, AWAKE_PASSES],
+        64.. => vec![passes - AWAKE_PASSES, AWAKE_PASSES],
         _ => vec![passes],
     }
 }

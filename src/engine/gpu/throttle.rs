@@ -1,10 +1,9 @@
 //! How much work the GPU gets at once: enough that the host's share is small, and so little that
 //! a desktop never takes it for hung, which it does after about two seconds.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::pool::MOST_PASSES;
-use super::reports::Summary;
 use super::seam::MARGIN;
 
 /// A batch of at most this many generations can run while the tiles that it may reach are not yet known.
@@ -22,6 +21,14 @@ const SUBMISSIONS_PER_BATCH: u64 = 8;
 const BATCH_GROWTH: u64 = 4;
 /// A batch is dense if at most one tile in this many is asleep.
 const DENSE_TILES_PER_SLEEPER: usize = 16;
+
+/// What the host knows of a batch as it begins on it.
+#[derive(Clone, Copy)]
+pub struct BatchStart {
+    pub time: Instant,
+    /// Its generations of tiles, if it is dense. Otherwise only the GPU knows them.
+    pub work: Option<u64>,
+}
 
 pub struct Throttle {
     pub submission_work: u64,
@@ -62,10 +69,9 @@ impl Throttle {
     }
 
     /// Takes in the report on a batch. Its time includes any waiting, so the speed is never overrated.
-    pub fn observe(&mut self, summary: Summary, time: Duration) {
-        self.sleeping = Some(summary.sleeping);
-        let work =
-            summary.tile_generations as f64 * SUBMISSION_TIME.div_duration_f64(time.max(Duration::from_micros(1)));
-        self.submission_work = (work as u64).clamp(self.submission_work, MOST_SUBMISSION_WORK);
+    pub fn observe(&mut self, work: u64, time: Duration, sleeping: usize) {
+        self.sleeping = Some(sleeping);
+        let affordable = work as f64 * SUBMISSION_TIME.div_duration_f64(time);
+        self.submission_work = (affordable as u64).clamp(self.submission_work, MOST_SUBMISSION_WORK);
     }
 }

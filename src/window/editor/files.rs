@@ -62,6 +62,14 @@ impl Editor {
         Ok(())
     }
 
+    /// Takes a checkpoint of finished edits that only a GPU holds, so that `rescue` has them if it is lost.
+    pub fn secure_edits(&mut self) {
+        if self.unsaved && !self.gesture.is_drawing() && self.world.backend().gpu().is_some() {
+            let outcome = self.history.running(&mut self.world, false);
+            self.report(outcome);
+        }
+    }
+
     /// For a window that cannot go on: keeps unsaved edits in `folder`, and adds that to the error.
     pub fn rescue(&mut self, error: Error, folder: &Path) -> Error {
         match self.unsaved.then(|| self.write_what_is_left(folder)) {

@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::*;
 use crate::colour::{Colouring, Rgb, Scheme};
+use crate::engine::Backend;
 use crate::error::Error;
 use crate::library::Location;
 use crate::pattern::Pattern;
@@ -273,7 +274,7 @@ fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
     for loses_world in [false, true] {
         let (gpu, (mut editor, folder)) = (open_gpu(), editor_of(Grid::Open, picture(GLIDER)));
         let lost = || Error::Gpu("lost".into());
-        editor.world = editor.world.duplicate_on(crate::engine::Backend::Gpu(gpu.clone())).unwrap();
+        editor.world = editor.world.duplicate_on(Backend::Gpu(gpu.clone())).unwrap();
         assert_eq!(editor.rescue(lost(), folder.path()).to_string(), lost().to_string());
 
         editor.apply(Command::PasteText("3o!".into()));

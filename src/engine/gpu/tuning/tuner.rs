@@ -159,7 +159,7 @@ impl Tuner {
                 continue;
             }
             if first_fault(&self.backend, step)?.is_some() {
-                return Err(self.computes_wrongly());
+                return Err(self.distrust(&mut state));
             }
             state.profile.checked.insert(Program::Step(step).name());
             state.profile.save(self.path.as_deref());
@@ -167,7 +167,10 @@ impl Tuner {
         Ok(())
     }
 
-    fn computes_wrongly(&self) -> Error {
+    /// Has the next run check this adapter afresh, and gives the error that ends this one.
+    fn distrust(&self, state: &mut State) -> Error {
+        state.profile.checked.clear();
+        state.profile.save(self.path.as_deref());
         let name = self.backend.gpu().name();
         Error::Gpu(format!("{name} computes wrongly: a test world did not give its known digest"))
     }
@@ -194,12 +197,7 @@ impl Tuner {
                 state.ready.extend(steps);
             }
             Ok(Ok(Verdict::Miscompiled)) => _ = state.profile.faulty.insert(steps[0].shape.to_string()),
-            Ok(Ok(Verdict::Erratic)) => {
-                // The next run must check this adapter afresh.
-                state.profile.checked.clear();
-                state.profile.save(self.path.as_deref());
-                return Err(self.computes_wrongly());
-            }
+            Ok(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
             // The world can go on with the kernel that it has. If the device is lost, it will learn that itself.
             Ok(Err(_)) | Err(_) => state.unusable.push(steps[0].shape),
         }

@@ -1,0 +1,237 @@
+//! Whatever a GPU does, the result is the right world or a clear error.
+
+use std::io::Read;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::mock_gpu::Card;
+use crate::sandbox::{Running, Sandbox, eventually};
+use crate::window::{Desktop, at};
+
+/// Too long for `auto` to leave to the CPU.
+const SOUP: &str = "-g 1024 --topology open --seed 1 -n 1000";
+/// It grows at the speed of light, and its colours fill a small card within a thousand generations.
+const EXPLOSION: &str = "-g 300 --topology open --seed 1 --rule B2/S --rgb 1,2,3";
+
+fn digest_on_the_cpu(sandbox: &Sandbox, world: &str) -> Value {
+    sandbox.run(&format!("{world} --engine cpu"))["digest"].clone()
+}
+
+fn profile(sandbox: &Sandbox) -> Option<Value> {
+    let mut files = sandbox.path("cache/teralife").read_dir().ok()?.map(|file| file.unwrap().path());
+    let path = files.find(|path| path.extension().is_some_and(|extension| extension == "json"))?;
+    serde_json::from_slice(&std::fs::read(path).unwrap()).ok()
+}
+
+#[test]
+fn auto_takes_a_card_only_for_a_job_that_needs_one() {
+    let sandbox = Sandbox::new();
+    for brief in ["glider", "acorn -n 500", "-g 512", "-g 128 --scheme hybrid"] {
+        let outcome = Card::Sound.run(&sandbox, brief);
+        assert_eq!((outcome.report["engine"].as_str(), outcome.messages.as_str()), (Some("cpu"), ""), "{brief}");
+    }
+    let outcome = Card::Sound.run(&sandbox, SOUP);
+    assert_eq!(outcome.report["adapter"], "Mock graphics card");
+    assert_eq!(outcome.report["digest"], digest_on_the_cpu(&sandbox, SOUP));
+    assert_eq!(Card::Sound.run(&sandbox, "glider --adapter-index 0").report["engine"], "gpu");
+}
+
+#[test]
+fn a_job_that_only_seemed_brief_moves_to_the_card() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cell.rle", "x = 1, y = 1, rule = B1/S1\no!");
+    let mut command = Card::Sound.command(&sandbox, "run cell.rle -n 60000 --json");
+    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    eventually(|| profile(&sandbox).is_some());
+    rustix::process::kill_process(rustix::process::Pid::from_child(&program.0), rustix::process::Signal::INT).unwrap();
+    let report: Value = serde_json::from_reader(program.0.stdout.take().unwrap()).unwrap();
+    assert_eq!(report["engine"], "gpu");
+    assert_eq!(report["digest"], digest_on_the_cpu(&sandbox, &format!("cell.rle -n {}", report["generation"])));
+}
+
+#[test]
+fn a_weak_lying_or_unusable_card_is_named_and_auto_takes_the_cpu() {
+    let expected = digest_on_the_cpu(&Sandbox::new(), SOUP);
+    let mut cards = vec![(Card::Weak, "too weak"), (Card::LostAfter(1), "was lost"), (Card::Memory(1), "memory")];
+    cards.extend([1, 2, 3, 4, 5, 7, 10, 30, 100].map(|dispatches| (Card::Lying(dispatches), "computes wrongly")));
+    for (card, cause) in cards {
+        let sandbox = Sandbox::new();
+        let auto = card.run(&sandbox, SOUP);
+        assert!(auto.messages.contains(cause) && auto.messages.contains("runs on the CPU"), "{card:?}: {auto:?}");
+        assert_eq!((auto.status, auto.report["engine"].as_str(), &auto.report["digest"]), (0, Some("cpu"), &expected));
+
+        let forced = card.run(&sandbox, &format!("{SOUP} --engine gpu -o out.rle"));
+        assert!(forced.status == 1 && forced.messages.contains(cause), "{card:?}: {forced:?}");
+        assert!(forced.report.is_null() && !sandbox.path("out.rle").exists());
+    }
+}
+
+#[test]
+fn check_fails_on_a_lying_card_and_still_checks_the_cpu() {
+    let sandbox = Sandbox::new();
+    let output = Card::Lying(9).command(&sandbox, "check").output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(report.contains("FAILED  gpu: Mock") && !report.contains("ok      gpu") && report.contains("ok      cpu"));
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn a_card_that_is_lost_at_any_point_gives_the_right_world_or_one_clear_error() {
+    let (sandbox, world) = (Sandbox::new(), "-g 300 --topology open --scheme hybrid --seed 1 -n 70");
+    let expected = digest_on_the_cpu(&sandbox, world);
+    let job = format!("{world} --engine gpu -o out.png -o out.tlife --force");
+    Card::Sound.run(&sandbox, &job);
+    let submissions = Card::Sound.run(&sandbox, &job).count("submits").unwrap();
+    let mut failures = 0;
+    for after in (1..=submissions).chain([submissions + 50]) {
+        let outcome = Card::LostAfter(after).run(&sandbox, &job);
+        if outcome.status == 0 {
+            assert_eq!(outcome.report["digest"], expected);
+        } else {
+            assert_eq!(
+                (outcome.status, outcome.messages.as_str()),
+                (1, "error: the GPU failed: the device was lost\n")
+            );
+            failures += 1;
+        }
+        assert_eq!(digest_on_the_cpu(&sandbox, "out.tlife -n 0"), expected, "the old output is whole");
+    }
+    assert!(failures > submissions / 2 && failures <= submissions);
+}
+
+#[test]
+fn a_world_that_fills_the_card_stops_at_a_whole_generation_and_is_saved() {
+    for mebibytes in [48, 80] {
+        let sandbox = Sandbox::new();
+        let outcome = Card::Memory(mebibytes).run(&sandbox, &format!("{EXPLOSION} -n 100000 -o out.tlife -o out.png"));
+        assert_eq!((outcome.status, outcome.messages.lines().count()), (1, 1), "{outcome:?}");
+        assert!(outcome.messages.contains("outgrown its memory: Mock graphics card has no more"));
+        let generation = outcome.report["generation"].as_u64().unwrap();
+        let expected = digest_on_the_cpu(&sandbox, &format!("{EXPLOSION} -n {generation}"));
+        assert!(generation > 50 && outcome.report["digest"] == expected, "{outcome:?}");
+        assert_eq!(digest_on_the_cpu(&sandbox, "out.tlife -n 0"), expected);
+        assert!(image::open(sandbox.path("out.png")).is_ok());
+    }
+}
+
+#[test]
+fn a_world_too_large_for_the_card_runs_on_the_cpu() {
+    let (sandbox, world) = (Sandbox::new(), "-g 4096 --scheme hybrid --seed 1 -n 2");
+    sandbox.run(&format!("{world} --engine cpu -o big.tlife"));
+    for world in [world, "big.tlife -n 2"] {
+        let outcome = Card::Memory(48).run(&sandbox, world);
+        assert!(outcome.messages.contains("has no more, so this runs on the CPU"), "{outcome:?}");
+        assert_eq!(outcome.report["digest"], digest_on_the_cpu(&sandbox, world));
+    }
+}
+
+#[test]
+fn a_long_run_tunes_the_card_and_later_runs_start_on_the_winner() {
+    let sandbox = Sandbox::new();
+    let mut command = Card::Sound.command(&sandbox, "run -g 2048 --seed 1 --rule B3678/S34678 -n 1000000000 --json");
+    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let beaten = || Some(profile(&sandbox)?["races"]["medium"]["beaten"].as_array()?.len());
+    eventually(|| beaten() >= Some(3));
+    rustix::process::kill_process(rustix::process::Pid::from_child(&program.0), rustix::process::Signal::INT).unwrap();
+    let report: Value = serde_json::from_reader(program.0.stdout.take().unwrap()).unwrap();
+    assert_eq!(program.0.wait().unwrap().code(), Some(130));
+    let same = format!("-g 2048 --seed 1 --rule B3678/S34678 -n {}", report["generation"]);
+    assert_eq!(report["digest"], digest_on_the_cpu(&sandbox, &same), "the race changes no cell");
+
+    // A step is cut into batches by the clock, so only the dispatches of the passes are certain: 125 of
+    // eight generations. The kernel that untuned worlds start on would take 250, and a self-check 100 more.
+    let young = Card::Sound.run(&sandbox, "-g 2048 --seed 1 -n 1000");
+    assert!((125..200).contains(&young.count("dispatches").unwrap()), "{young:?}");
+}
+
+#[test]
+fn a_damaged_or_unwritable_cache_costs_only_time() {
+    let (sandbox, world) = (Sandbox::new(), "-g 256 --seed 1 -n 20");
+    let expected = digest_on_the_cpu(&sandbox, world);
+    let run = || Card::Sound.run(&sandbox, &format!("{world} --engine gpu"));
+    let (first, second) = (run(), run());
+    assert!(second.count("dispatches").unwrap() * 4 < first.count("dispatches").unwrap(), "it is checked only once");
+    for file in sandbox.path("cache/teralife").read_dir().unwrap() {
+        std::fs::write(file.unwrap().path(), "{\"kernels\": [").unwrap();
+    }
+    let afresh = run();
+    assert_eq!((afresh.count("dispatches"), &afresh.report["digest"]), (first.count("dispatches"), &expected));
+    std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
+    sandbox.write("cache", "not a folder");
+    assert_eq!(run().report["digest"], expected);
+}
+
+fn open_window(desktop: &Desktop, card: Card, arguments: &str) -> Running {
+    let mut command = card.command(&desktop.sandbox, arguments);
+    command.stderr(Stdio::piped());
+    desktop.spawn(command)
+}
+
+/// The status and messages of a window that ends by itself, or has been told to.
+fn ending(mut program: Running) -> (Option<i32>, String) {
+    eventually(|| program.0.try_wait().unwrap().is_some());
+    let mut messages = String::new();
+    program.0.stderr.take().unwrap().read_to_string(&mut messages).unwrap();
+    assert!(!messages.contains("panicked"), "{messages}");
+    (program.0.wait().unwrap().code(), messages)
+}
+
+#[test]
+fn a_window_on_a_weak_or_lying_card_steps_on_the_cpu() {
+    for (card, cause) in [(Card::Weak, "too weak"), (Card::Lying(3), "computes wrongly")] {
+        let desktop = Desktop::new();
+        let program = open_window(&desktop, card, "acorn -n 20");
+        desktop.focus();
+        desktop.wait_for("20 32 paused");
+        desktop.xdotool("key ctrl+q");
+        assert_eq!(ending(program).0, Some(0));
+
+        let (status, messages) = ending(open_window(&desktop, card, "acorn --engine gpu"));
+        assert!(status == Some(1) && messages.contains(cause) && !messages.contains("terminal"), "{messages}");
+    }
+}
+
+#[test]
+fn a_window_whose_card_is_full_stops_at_a_whole_generation_and_stays_open() {
+    let desktop = Desktop::new();
+    let program = open_window(&desktop, Card::Memory(80), EXPLOSION);
+    desktop.focus();
+    desktop.xdotool("key --repeat 8 bracketright");
+    eventually(|| desktop.sandbox.read("frames").ends_with(" paused\n"));
+    let frames = desktop.sandbox.read("frames");
+    let last: Vec<&str> = frames.lines().last().unwrap().split(' ').collect();
+    let expected = desktop.sandbox.run(&format!("{EXPLOSION} --engine cpu -n {}", last[1]));
+    assert!(expected["generation"].as_u64() > Some(50) && expected["population"].to_string() == last[2]);
+    desktop.xdotool("key ctrl+q");
+    assert_eq!(ending(program).0, Some(0));
+}
+
+#[test]
+fn a_window_whose_card_is_lost_says_so_at_any_point() {
+    let desktop = Desktop::new();
+    Card::Sound.run(&desktop.sandbox, "acorn --engine gpu");
+    for after in 1..=16 {
+        let (status, messages) = ending(open_window(&desktop, Card::LostAfter(after), "acorn"));
+        assert!(status == Some(1) && messages.ends_with("the device was lost\n"), "after {after}: {messages}");
+    }
+}
+
+#[test]
+fn a_window_whose_card_is_lost_rescues_its_edits_up_to_the_last() {
+    let desktop = Desktop::new();
+    Card::Sound.run(&desktop.sandbox, "block --engine gpu");
+    let mut program = open_window(&desktop, Card::LostAfter(250), "block --paused");
+    desktop.focus();
+    desktop.work(&[&format!("{} mousedown 1 {} mouseup 1", at(10, 10), at(12, 10))]);
+    desktop.wait_for("0 7 paused");
+    // Each frame brings the loss nearer.
+    eventually(|| {
+        desktop.xdotool("key --repeat 5 F24");
+        program.0.try_wait().unwrap().is_some()
+    });
+    let (status, messages) = ending(program);
+    assert!(status == Some(1) && messages.contains("the device was lost"), "{messages}");
+    let rescued = messages.trim_end().split_once("saved as ").unwrap().1;
+    assert_eq!(desktop.sandbox.run(&format!("{rescued} -n 0"))["population"], 7);
+}

@@ -1,0 +1,80 @@
+//! Running the program on `mock_gpu.c`: lavapipe, disguised as a graphics card or as a failing one.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::sandbox::{Sandbox, succeeded};
+
+/// The driver's manifest, once it is built.
+static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = PathBuf::from(concat!(env!("CARGO_TARGET_TMPDIR"), "/mock-gpu"));
+    std::fs::create_dir_all(&folder).unwrap();
+    // Each file is renamed into place, in case another process of tests is loading it.
+    let draft = folder.join(std::process::id().to_string());
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/program/mock_gpu.c");
+    succeeded(Command::new("gcc").args(["-O1", "-shared", "-fPIC", source, "-o"]).arg(&draft).output().unwrap());
+    std::fs::rename(&draft, folder.join("mock.so")).unwrap();
+    let driver = serde_json::json!({"library_path": folder.join("mock.so"), "api_version": "1.3.230"});
+    std::fs::write(&draft, serde_json::json!({"file_format_version": "1.0.0", "ICD": driver}).to_string()).unwrap();
+    std::fs::rename(&draft, folder.join("mock.json")).unwrap();
+    folder.join("mock.json")
+});
+
+#[derive(Clone, Copy, Debug)]
+pub enum Card {
+    /// It says at the end how many submissions, waits and dispatches it had.
+    Sound,
+    /// It is below WebGPU's default limits.
+    Weak,
+    /// It is lost after this many submissions.
+    LostAfter(u32),
+    /// It has this many MiB.
+    Memory(u32),
+    /// It silently drops one dispatch in this many.
+    Lying(u32),
+}
+
+impl Card {
+    /// What the program learns of the card stays in the sandbox. Only lavapipe's own cache is shared.
+    pub fn command(self, sandbox: &Sandbox, arguments: &str) -> Command {
+        let (setting, value) = match self {
+            Self::Sound => ("MOCK_COUNT", 1),
+            Self::Weak => ("MOCK_WEAK", 1),
+            Self::LostAfter(submissions) => ("MOCK_LOSE", submissions),
+            Self::Memory(mebibytes) => ("MOCK_MEMORY", mebibytes),
+            Self::Lying(dispatches) => ("MOCK_SKIP", dispatches),
+        };
+        let mut command = sandbox.command(arguments);
+        command.env(setting, value.to_string()).env("MOCK_DISCRETE", "1").env("NODEVICE_SELECT", "1");
+        command.env("VK_ICD_FILENAMES", &*DRIVER).env("VK_DRIVER_FILES", &*DRIVER);
+        command.env("XDG_CACHE_HOME", sandbox.path("cache")).env("TMPDIR", sandbox.path(""));
+        command.env("MESA_SHADER_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+        command
+    }
+
+    /// `teralife run --json`, which must not panic.
+    pub fn run(self, sandbox: &Sandbox, arguments: &str) -> Outcome {
+        let output = self.command(sandbox, &format!("run --json {arguments}")).output().unwrap();
+        let messages = String::from_utf8(output.stderr).unwrap();
+        assert!(!messages.contains("panicked"), "{self:?}: {messages}");
+        let status = output.status.code().unwrap_or_else(|| panic!("{self:?}: {}", output.status));
+        Outcome { status, report: serde_json::from_slice(&output.stdout).unwrap_or_default(), messages }
+    }
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: i32,
+    /// Null if there was none.
+    pub report: serde_json::Value,
+    pub messages: String,
+}
+
+impl Outcome {
+    /// One of a sound card's counts, if it was given any work.
+    pub fn count(&self, name: &str) -> Option<u32> {
+        let (_, rest) = self.messages.split_once(&format!(" {name}="))?;
+        rest.split_whitespace().next()?.parse().ok()
+    }
+}
