@@ -3,8 +3,8 @@
 struct CensusJob { x: vec2<u32>, y: vec2<u32>, slot: u32 }
 struct TileCensus { columns: vec4<u32>, digest: vec2<u32>, top: u32, bottom: u32, population: u32 }
 
-@group(2) @binding(0) var<storage, read> jobs: array<CensusJob>;
-@group(2) @binding(1) var<storage, read_write> results: array<TileCensus>;
+@group(1) @binding(0) var<storage, read> jobs: array<CensusJob>;
+@group(1) @binding(1) var<storage, read_write> results: array<TileCensus>;
 
 fn fold(hashes: vec2<u32>, part: u32) -> vec2<u32> {
     return vec2(mix_bits(hashes.x ^ part), mix_bits(hashes.y ^ part));

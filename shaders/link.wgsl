@@ -1,6 +1,6 @@
 // Gives tiles their links and an empty ghost, and wakes them.
 
-@group(2) @binding(0) var<storage, read> jobs: array<LinkRecord>;
+@group(1) @binding(0) var<storage, read> jobs: array<LinkRecord>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {

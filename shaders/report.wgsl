@@ -9,7 +9,7 @@ struct Changes {
     list: array<Change>,
 }
 
-@group(2) @binding(0) var<storage, read_write> changes: Changes;
+@group(1) @binding(0) var<storage, read_write> changes: Changes;
 
 const OUTLINE_BITS = 0xffu;
 

@@ -3,9 +3,9 @@
 struct SampleParams { shift: u32, ink: u32 }
 struct SampleJob { corner: vec2<i32>, slot: u32 }
 
-@group(2) @binding(0) var<storage, read> jobs: array<SampleJob>;
-@group(2) @binding(1) var<uniform> params: SampleParams;
-@group(2) @binding(2) var samples: texture_storage_2d<r32uint, write>;
+@group(1) @binding(0) var<storage, read> jobs: array<SampleJob>;
+@group(1) @binding(1) var<uniform> params: SampleParams;
+@group(1) @binding(2) var samples: texture_storage_2d<r32uint, write>;
 
 fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
     if live > 0u && all(vec2<u32>(to) < textureDimensions(samples)) {

@@ -1,4 +1,4 @@
-// Copies cells and colours from one page, which is bind group 0, into the ghosts of the page in group 1.
+// Copies cells and colours into ghosts. The textures may be those of another page than the buffers.
 // A tile whose ghost differs from that of two passes ago wakes up.
 
 struct SeamCopy {
@@ -12,7 +12,7 @@ struct SeamCopy {
     bit: u32,
 }
 
-@group(2) @binding(0) var<storage, read> copies: array<SeamCopy>;
+@group(1) @binding(0) var<storage, read> copies: array<SeamCopy>;
 
 fn copy_cells(copy: SeamCopy, line: u32) -> u32 {
     let cells = cells_of(copy.source, copy.y + line);

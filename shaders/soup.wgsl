@@ -3,8 +3,8 @@
 struct SoupRecipe { keys: vec2<u32>, chance: u32, patch_shift: u32, in_patches: u32, colour: u32 }
 struct SoupJob { part: vec4<i32>, corner: vec2<u32>, slot: u32 }
 
-@group(2) @binding(0) var<storage, read> jobs: array<SoupJob>;
-@group(2) @binding(1) var<storage, read> soup: SoupRecipe;
+@group(1) @binding(0) var<storage, read> jobs: array<SoupJob>;
+@group(1) @binding(1) var<storage, read> soup: SoupRecipe;
 
 var<private> keys: vec2<u32>;
 

@@ -1,6 +1,6 @@
 // Empties one side of slots that are no longer in use.
 
-@group(2) @binding(0) var<storage, read> slots: array<u32>;
+@group(1) @binding(0) var<storage, read> slots: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {

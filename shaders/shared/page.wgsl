@@ -45,12 +45,11 @@ struct Queue {
 @group(0) @binding(1) var src: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(2) var dst: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var colours: texture_storage_2d<r32uint, read_write>;
-
-@group(1) @binding(0) var<storage, read_write> links: array<LinkRecord>;
-@group(1) @binding(1) var<storage, read_write> status: array<Status>;
-@group(1) @binding(2) var<storage, read_write> queue: Queue;
+@group(0) @binding(4) var<storage, read_write> links: array<LinkRecord>;
+@group(0) @binding(5) var<storage, read_write> status: array<Status>;
+@group(0) @binding(6) var<storage, read_write> queue: Queue;
 // Only the seam needs these words to be atomic, and atomic loads would pass by the cache.
-@group(1) @binding(3) var<storage, read_write> ghosts: array<GhostWord>;
+@group(0) @binding(7) var<storage, read_write> ghosts: array<GhostWord>;
 
 // A change keeps the tiles that see it awake for this many passes, which brings both of their sides up to date.
 const AWAKE_PASSES = 2u;

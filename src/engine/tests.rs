@@ -5,7 +5,7 @@ use super::gpu::Variant;
 use super::*;
 use crate::colour::Scheme;
 use crate::geometry::{GridSize, Topology};
-use crate::testing::{cpu, gpu, shared_gpu};
+use crate::testing::{cpu, gpu, picture, shared_gpu};
 
 fn assert_trials(backend: &Backend, seeds: Range<u64>) {
     for seed in seeds {
@@ -69,4 +69,39 @@ fn a_soup_of_many_full_tiles_equals_the_reference() {
             assert_eq!(census(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
         }
     }
+}
+
+/// Runs a world on the GPU and on the CPU, and compares them after each step.
+fn assert_stores_agree(gpu: Backend, grid: Grid, fill: impl Fn(&mut dyn Engine), steps: &[u64]) {
+    let layout = Layout { grid, coloured: false, budget: Budget(u64::MAX) };
+    let mut engines = [gpu.engine(layout), cpu().engine(layout)];
+    for engine in &mut engines {
+        fill(&mut **engine);
+    }
+    for &count in steps {
+        let [gpu, cpu] = engines.each_mut().map(|engine| {
+            engine.step(Law::default(), &mut 0, count).unwrap();
+            (engine.population(), engine.census().unwrap())
+        });
+        assert_eq!(gpu, cpu, "{grid}, after a step of {count}");
+    }
+}
+
+/// Batches are long while the gliders keep all of the torus's tiles, and must stop being so before one is freed.
+#[test]
+fn long_batches_are_exact_while_tiles_come_and_go() {
+    let mut gliders = picture(".O./..O/OOO");
+    gliders.paste(&gliders.flipped().moved(Point::new(-150, 40)));
+    for (width, height) in [(256, 256), (512, 256), (300, 420), (512, 512)] {
+        let grid = Grid::Wrap(GridSize::new(width, height).unwrap());
+        let blocks = gliders.clone().moved(Point::new(50, 0)).into_blocks();
+        assert_stores_agree(gpu(), grid, |engine| engine.write(&blocks).unwrap(), &[5000, 1, 3001]);
+    }
+}
+
+#[test]
+fn a_report_of_more_changes_than_were_expected_is_read_whole() {
+    let size = GridSize::square(9000);
+    let soup = Soup::new(size.rect(), 3, 0.5, Some(Rgb::BLACK));
+    assert_stores_agree(gpu(), Grid::Open, |engine| engine.sow(&soup).unwrap(), &[40]);
 }

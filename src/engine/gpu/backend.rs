@@ -36,13 +36,10 @@ impl GpuBackend {
     /// Fails if the adapter is too weak.
     pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
         check_limits(&gpu)?;
-        Ok(Self::of_family(Family::of(&gpu), gpu))
-    }
-
-    pub(super) fn of_family(family: Family, gpu: Arc<Gpu>) -> Self {
+        let family = Family::of(&gpu);
         let tuning = Tuning::Pinned(Lineup::from_fn(|class| family.starter(class)));
         let pinned = Self { kernels: Arc::new(Kernels::new(gpu)), family, tuning, page_tiles: usize::MAX };
-        Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(pinned.clone()))), ..pinned }
+        Ok(Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(pinned.clone()))), ..pinned })
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {

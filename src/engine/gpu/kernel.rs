@@ -1,5 +1,4 @@
-//! Compiled programs. Each takes a page's cells as bind group 0, a page's tables as group 1, and its
-//! own inputs and outputs as group 2.
+//! Compiled programs. Each takes a page as bind group 0, and its own inputs and outputs as group 1.
 
 use std::sync::{Arc, OnceLock};
 
@@ -39,9 +38,8 @@ fn layout(gpu: &Gpu, label: &str, bindings: &[BindingType]) -> wgpu::BindGroupLa
 /// The kernels of one GPU, each compiled when it is first needed.
 pub struct Kernels {
     pub gpu: Arc<Gpu>,
-    /// Groups 0 and 1, as in `shaders/shared/page.wgsl`.
-    pub cells_layout: wgpu::BindGroupLayout,
-    pub tables_layout: wgpu::BindGroupLayout,
+    /// As in `shaders/shared/page.wgsl`.
+    pub page_layout: wgpu::BindGroupLayout,
     compiled: Mutex<FxHashMap<Program, Arc<OnceLock<Kernel>>>>,
 }
 
@@ -54,8 +52,7 @@ impl Kernels {
         let destination = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::WriteOnly);
         let colours = storage_texture(TextureFormat::R32Uint, StorageTextureAccess::ReadWrite);
         Self {
-            cells_layout: layout(&gpu, "page cells", &[pass, source, destination, colours]),
-            tables_layout: layout(&gpu, "page tables", &[OUTPUT; 4]),
+            page_layout: layout(&gpu, "page", &[pass, source, destination, colours, OUTPUT, OUTPUT, OUTPUT, OUTPUT]),
             compiled: Mutex::default(),
             gpu,
         }
@@ -70,7 +67,7 @@ impl Kernels {
     fn compile(&self, program: Program) -> Kernel {
         let name = program.name();
         let own_layout = layout(&self.gpu, &name, program.bindings());
-        let mut groups = vec![Some(&self.cells_layout), Some(&self.tables_layout)];
+        let mut groups = vec![Some(&self.page_layout)];
         if !program.bindings().is_empty() {
             groups.push(Some(&own_layout));
         }
@@ -93,7 +90,7 @@ impl Kernel {
     /// Runs at least `invocations` of a program that works through jobs, on the page that is bound.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, own: &wgpu::BindGroup, invocations: usize) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(2, own, &[]);
+        pass.set_bind_group(1, own, &[]);
         dispatch_folded(pass, invocations.div_ceil(JOB_GROUP));
     }
 }

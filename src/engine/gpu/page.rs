@@ -55,20 +55,50 @@ pub struct PageSetup<'a> {
     pub first_slot: Slot,
 }
 
-pub struct PageMemory {
-    pub capacity: Capacity,
-    /// The two sides, and the colours.
-    textures: [wgpu::Texture; 3],
+struct Tables {
     links: wgpu::Buffer,
     status: wgpu::Buffer,
     queue: wgpu::Buffer,
     ghosts: wgpu::Buffer,
+}
+
+/// Bind group 0, by the side that is read.
+pub struct PageBindings([wgpu::BindGroup; 2]);
+
+impl PageBindings {
+    fn new(setup: PageSetup<'_>, textures: &[wgpu::Texture; 3], tables: &Tables) -> Self {
+        let sides = [view("side 0", &textures[0]), view("side 1", &textures[1])];
+        let colours = view("colours", &textures[2]);
+        let size = wgpu::BufferSize::new(PASS_STRIDE as u64);
+        Self([0, 1].map(|side| {
+            let resources = [
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: setup.passes, offset: 0, size }),
+                TextureView(&sides[side]),
+                TextureView(&sides[1 - side]),
+                TextureView(&colours),
+                tables.links.as_entire_binding(),
+                tables.status.as_entire_binding(),
+                tables.queue.as_entire_binding(),
+                tables.ghosts.as_entire_binding(),
+            ];
+            setup.kernels.gpu.bind("page", &setup.kernels.page_layout, &resources)
+        }))
+    }
+
+    /// Binds them with `side` to be read, and the `Pass` at index `record`.
+    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>, side: usize, record: usize) {
+        pass.set_bind_group(0, &self.0[side], &[(record * PASS_STRIDE) as u32]);
+    }
+}
+
+pub struct PageMemory {
+    pub capacity: Capacity,
+    /// The two sides, and the colours.
+    textures: [wgpu::Texture; 3],
+    tables: Tables,
     pub dispatches: wgpu::Buffer,
-    /// Bind group 0, by the side that is read.
-    cells: [wgpu::BindGroup; 2],
-    /// Bind group 1.
-    pub tables: wgpu::BindGroup,
-    /// Bind group 2 of `wake.wgsl`.
+    pub bindings: PageBindings,
+    /// Bind group 1 of `wake.wgsl`.
     pub waking: wgpu::BindGroup,
 }
 
@@ -91,7 +121,7 @@ impl PageMemory {
         let no_groups = [Dispatch { x: 0, y: 0, z: 1 }; 4];
         gpu.queue.write_buffer(&memory.dispatches, 0, bytemuck::cast_slice(&no_groups));
         let queue = Queue { first_slot: setup.first_slot, ..Zeroable::zeroed() };
-        gpu.queue.write_buffer(&memory.queue, 0, bytemuck::bytes_of(&queue));
+        gpu.queue.write_buffer(&memory.tables.queue, 0, bytemuck::bytes_of(&queue));
         if let Some(old) = old {
             memory.copy_from(gpu, old)?;
         }
@@ -99,27 +129,18 @@ impl PageMemory {
     }
 
     fn with_textures(setup: PageSetup<'_>, textures: [wgpu::Texture; 3], capacity: Capacity) -> Self {
-        let PageSetup { kernels, coloured, passes, .. } = setup;
-        let gpu = &kernels.gpu;
-        let links = gpu.storage("links", capacity.slots * size_of::<LinkRecord>());
-        let status = gpu.storage("status", capacity.slots * size_of::<Status>());
-        let queue = gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>());
-        let ghosts = gpu.storage("ghosts", capacity.ghosts * ghost_words(coloured) * size_of::<u32>());
+        let gpu = &setup.kernels.gpu;
+        let tables = Tables {
+            links: gpu.storage("links", capacity.slots * size_of::<LinkRecord>()),
+            status: gpu.storage("status", capacity.slots * size_of::<Status>()),
+            queue: gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>()),
+            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.coloured) * size_of::<u32>()),
+        };
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST;
         let dispatches = gpu.buffer("dispatches", 4 * size_of::<Dispatch>(), usage);
-
-        let sides = [view("side 0", &textures[0]), view("side 1", &textures[1])];
-        let colours = view("colours", &textures[2]);
-        let pass = wgpu::BufferBinding { buffer: passes, offset: 0, size: wgpu::BufferSize::new(PASS_STRIDE as u64) };
-        let cells = [0, 1].map(|side| {
-            let pass = wgpu::BindingResource::Buffer(pass.clone());
-            let resources = [pass, TextureView(&sides[side]), TextureView(&sides[1 - side]), TextureView(&colours)];
-            gpu.bind("page cells", &kernels.cells_layout, &resources)
-        });
-        let buffers = [&links, &status, &queue, &ghosts].map(wgpu::Buffer::as_entire_binding);
-        let tables = gpu.bind("page tables", &kernels.tables_layout, &buffers);
-        let waking = gpu.bind("wake", &kernels.get(Program::Wake).own_layout, &[dispatches.as_entire_binding()]);
-        Self { capacity, textures, links, status, queue, ghosts, dispatches, cells, tables, waking }
+        let bindings = PageBindings::new(setup, &textures, &tables);
+        let waking = gpu.bind("wake", &setup.kernels.get(Program::Wake).own_layout, &[dispatches.as_entire_binding()]);
+        Self { capacity, textures, tables, dispatches, bindings, waking }
     }
 
     fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
@@ -129,22 +150,17 @@ impl PageMemory {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
         }
-        for (from, to) in [(&old.links, &self.links), (&old.status, &self.status), (&old.ghosts, &self.ghosts)] {
+        let (old, new) = (&old.tables, &self.tables);
+        for (from, to) in [(&old.links, &new.links), (&old.status, &new.status), (&old.ghosts, &new.ghosts)] {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
         }
         // Waiting frees the old memory before another page can grow.
         gpu.wait(gpu.submit(encoder))
     }
 
-    /// Binds group 0, with `side` to be read and the `Pass` at index `record`.
-    pub fn bind_cells(&self, pass: &mut wgpu::ComputePass<'_>, side: usize, record: usize) {
-        pass.set_bind_group(0, &self.cells[side], &[(record * PASS_STRIDE) as u32]);
-    }
-
-    /// Binds groups 0 and 1.
-    pub fn bind(&self, pass: &mut wgpu::ComputePass<'_>, side: usize, record: usize) {
-        self.bind_cells(pass, side, record);
-        pass.set_bind_group(1, &self.tables, &[]);
+    /// For the seam: the textures of `source`, with this page's tables.
+    pub fn bindings_reading(&self, setup: PageSetup<'_>, source: &Self) -> PageBindings {
+        PageBindings::new(setup, &source.textures, &self.tables)
     }
 
     /// Where `dispatches` holds the size of the step for a list's tiles of a kind.
@@ -180,4 +196,19 @@ pub fn most_tiles(limits: &wgpu::Limits, coloured: bool) -> usize {
     let by_textures = if coloured { texels / AREA } else { texels / SIDE - 1 };
     let by_size = LARGEST_PAGE / if coloured { AREA * size_of::<u32>() } else { cell_bytes(false) };
     1 << by_ghosts.min(by_textures).min(by_size).ilog2()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grid_of_powers_of_two_fills_whole_pages() {
+        let mut limits = wgpu::Limits::default();
+        assert_eq!([false, true].map(|coloured| most_tiles(&limits, coloured)), [128 * 128, 64 * 64]);
+        limits.max_texture_dimension_2d = 32_768;
+        limits.max_buffer_size = 1 << 31;
+        limits.max_storage_buffer_binding_size = 1 << 31;
+        assert_eq!([false, true].map(|coloured| most_tiles(&limits, coloured)), [512 * 256, 128 * 64]);
+    }
 }

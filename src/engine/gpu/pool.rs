@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashSet;
 
 use super::kernel::Kernels;
-use super::page::{Capacity, Kind, PageMemory, PageSetup, SLOTS_ACROSS, most_tiles};
+use super::page::{Capacity, Kind, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, most_tiles};
 use super::program::{Job, Program};
 use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
@@ -40,9 +40,9 @@ pub struct Page {
 
 /// The copies from one page into the ghosts of another.
 pub struct Gather {
-    pub source: usize,
+    pub pages: PageBindings,
     pub copies: usize,
-    pub bindings: wgpu::BindGroup,
+    pub list: wgpu::BindGroup,
 }
 
 pub struct Pool {
@@ -114,7 +114,7 @@ impl Pool {
         self.pages.iter().filter_map(|page| Some((page, page.memory.as_ref()?)))
     }
 
-    pub fn memory(&self, page: usize) -> &PageMemory {
+    fn memory(&self, page: usize) -> &PageMemory {
         self.pages[page].memory.as_ref().expect("a page with linked tiles has memory")
     }
 
@@ -179,6 +179,11 @@ impl Pool {
         if capacity != has {
             let memory = PageMemory::new(self.page_setup(number), capacity, page.memory.as_ref())?;
             self.pages[number].memory = Some(memory);
+            // Any page's gathers may be bound to the old memory, and would keep it from being freed.
+            for page in &mut self.pages {
+                page.gathers.clear();
+                page.seam.changed = true;
+            }
         }
         Ok(())
     }
@@ -221,16 +226,23 @@ impl Pool {
 
     /// Brings each page's `gathers` up to date with its links. If they do not fit, no cell is lost.
     pub fn plan_gathers(&mut self) -> Result<()> {
-        let gpu = &self.kernels.gpu;
-        for page in self.pages.iter_mut().filter(|page| page.seam.changed) {
-            page.gathers.clear();
-            for (source, copies) in page.seam.copies_by_source_page() {
+        for number in 0..self.pages.len() {
+            if !self.pages[number].seam.changed {
+                continue;
+            }
+            let mut gathers = Vec::new();
+            for (source, copies) in self.pages[number].seam.copies_by_source_page() {
+                let gpu = self.gpu();
                 let layout = self.kernels.get(Program::Job(Job::Seam, self.coloured)).own_layout;
                 let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies))?;
-                let bindings = gpu.bind("seam", &layout, &[list.as_entire_binding()]);
-                page.gathers.push(Gather { source, copies: copies.len(), bindings });
+                gathers.push(Gather {
+                    pages: self.memory(number).bindings_reading(self.page_setup(number), self.memory(source)),
+                    copies: copies.len(),
+                    list: gpu.bind("seam", &layout, &[list.as_entire_binding()]),
+                });
             }
-            page.seam.changed = false;
+            self.pages[number].gathers = gathers;
+            self.pages[number].seam.changed = false;
         }
         Ok(())
     }
@@ -253,7 +265,7 @@ impl Pool {
         let kernel = self.kernels.get(program);
         let list = self.gpu().buffer_from("jobs", jobs);
         let own = self.gpu().bind("jobs", &kernel.own_layout, &[&[list.as_entire_binding()], others].concat());
-        self.memory(page).bind(&mut submission.pass, side, side);
+        self.memory(page).bindings.set(&mut submission.pass, side, side);
         kernel.dispatch(&mut submission.pass, &own, jobs.len() * each);
     }
 }

@@ -75,7 +75,7 @@ impl Program {
         name.to_lowercase()
     }
 
-    /// Its own file, and its bind group 2.
+    /// Its own file, and its bind group 1.
     fn parts(self) -> (&'static str, &'static [wgpu::BindingType]) {
         match self {
             Self::Wake => (shaders!("wake"), &[OUTPUT]),

@@ -110,7 +110,7 @@ impl Reports {
         self.lists.rotate_left(1);
         let kernel = pool.kernels.get(Program::Report);
         for (_, memory) in pool.live_pages() {
-            memory.bind(&mut submission.pass, side, 2 * detail as usize + side);
+            memory.bindings.set(&mut submission.pass, side, 2 * detail as usize + side);
             kernel.dispatch(&mut submission.pass, &list.bindings, memory.capacity.slots);
         }
         let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());

@@ -79,7 +79,7 @@ impl Stepper {
                         work = 0;
                     }
                     work += page.tiles() as u64 * u64::from(passes.shape.depth);
-                    memory.bind(&mut submission.pass, side, index);
+                    memory.bindings.set(&mut submission.pass, side, index);
                     if record.listed_passes > 0 {
                         wake.dispatch(&mut submission.pass, &memory.waking, memory.capacity.slots);
                     }
@@ -145,12 +145,9 @@ fn step_kernels(pool: &Pool, law: Law, shape: Shape) -> Vec<(Kind, Kernel)> {
 
 /// Every ghost is filled before any page is stepped, because colours change in place.
 fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, pool: &Pool, seam: &Kernel, side: usize, record: usize) {
-    for (page, memory) in pool.live_pages() {
-        for gather in &page.gathers {
-            pool.memory(gather.source).bind_cells(pass, side, record);
-            pass.set_bind_group(1, &memory.tables, &[]);
-            seam.dispatch(pass, &gather.bindings, gather.copies);
-        }
+    for gather in pool.pages.iter().flat_map(|page| &page.gathers) {
+        gather.pages.set(pass, side, record);
+        seam.dispatch(pass, &gather.list, gather.copies);
     }
 }
 
@@ -181,7 +178,7 @@ fn step_page(
 pub fn warm_up(pool: &Pool, law: Law, passes: &[Passes]) -> Result<()> {
     let empty = PageMemory::new(pool.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None)?;
     let mut submission = pool.submission("warm up");
-    empty.bind(&mut submission.pass, 0, 0);
+    empty.bindings.set(&mut submission.pass, 0, 0);
     pool.kernels.get(Program::Wake).dispatch(&mut submission.pass, &empty.waking, 1);
     for &Passes { shape, .. } in passes {
         for (_, kernel) in step_kernels(pool, law, shape) {

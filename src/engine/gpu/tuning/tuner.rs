@@ -290,3 +290,28 @@ fn prepare(backend: &GpuBackend, to_compile: &[Step], to_check: &[Step]) -> Resu
     }
     Ok(Verdict::Right)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::gpu::tuning::Size;
+
+    #[test]
+    fn a_race_goes_on_from_its_standing_without_faulty_shapes() {
+        let (family, class) = (Family::ManyRegisters, Class { size: Size::Large, coloured: false });
+        let mut state = State::default();
+        let contenders = |state: &mut State| {
+            state.line_up(family);
+            state.contenders[class].iter().map(Variant::to_string).collect::<Vec<_>>().join(" ")
+        };
+        assert!(contenders(&mut state).starts_with("d8-r8-s128-w64 d8-r8-s32-w64 d8-r4-s128-w64"));
+
+        let standing = Standing { champion: "d8-r4-s32-w64".into(), beaten: ["d8-r8-s128-w64".into()].into() };
+        state.profile.races.insert("large".into(), standing);
+        state.profile.faulty.insert("d8-r8-w32".into());
+        assert_eq!(contenders(&mut state), "d8-r4-s32-w64 d8-r8-s32-w64 d8-r4-s128-w64");
+
+        state.profile.faulty.extend(["d8-r8-w64".into(), "d8-r4-w64".into()]);
+        assert_eq!(contenders(&mut state), family.starter(class).to_string());
+    }
+}

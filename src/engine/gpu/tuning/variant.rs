@@ -219,3 +219,22 @@ impl Family {
         variants
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// FXC takes 9 s over 4 generations of 4 rows, and 140 s over 8 of 8.
+    #[test]
+    fn dx12_gets_only_short_kernels() {
+        assert!(Family::SlowCompiler.variants().iter().all(|variant| variant.shape.depth * variant.shape.rows <= 16));
+    }
+
+    #[test]
+    fn every_variant_fits_its_strips_and_batches() {
+        for Variant { shape, strip_rows } in Variant::all() {
+            assert!(strip_rows.is_power_of_two() && strip_rows.is_multiple_of(shape.rows) && 16 % shape.depth == 0);
+            assert!(shape.rows <= Family::ManyRegisters.usual_strip(Size::Small));
+        }
+    }
+}
