@@ -12,6 +12,16 @@ struct Changes {
 @group(1) @binding(0) var<storage, read_write> changes: Changes;
 
 const OUTLINE_BITS = 0xffu;
+// The first and last quarter each way. An outline that has these spans the whole tile.
+const OUTER_QUARTERS = 0x99u;
+
+// A look at a few rows, which in a soup saves reading them all.
+fn surely_spans_tile(slot: u32) -> bool {
+    let top = cells_of(slot, 0u) | cells_of(slot, 8u) | cells_of(slot, 16u);
+    let bottom = cells_of(slot, SIDE - 1u) | cells_of(slot, SIDE - 9u) | cells_of(slot, SIDE - 17u);
+    let both = top | bottom;
+    return !is_empty(top) && !is_empty(bottom) && both.x != 0u && both.w != 0u;
+}
 
 // The population, above a byte of outline: four bits for the quarters from the left, four from the top.
 fn count_tile(slot: u32) -> u32 {
@@ -39,6 +49,10 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     if atomicLoad(&status[slot].awake) == 0u {
         atomicAdd(&changes.sleeping, 1u);
+    }
+    let spanned_tile = (status[slot].reported_count & OUTER_QUARTERS) == OUTER_QUARTERS;
+    if now.outlines_only == 1u && spanned_tile && surely_spans_tile(slot) {
+        return;
     }
     // A sleeping blinker has a phase on each side, so each side's count is kept.
     let version = status[slot].version;
