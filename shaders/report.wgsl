@@ -11,8 +11,8 @@ struct Changes {
 
 @group(1) @binding(0) var<storage, read_write> changes: Changes;
 
-const OUTLINE_BITS = 0xffu;
-// The first and last quarter each way. An outline that has these spans the whole tile.
+const OCCUPANCY_BITS = 0xffu;
+// The first and last quarter each way. A mask that has these spans the whole tile.
 const OUTER_QUARTERS = 0x99u;
 
 // A look at a few rows, which in a soup saves reading them all.
@@ -23,19 +23,19 @@ fn surely_spans_tile(slot: u32) -> bool {
     return !is_empty(top) && !is_empty(bottom) && both.x != 0u && both.w != 0u;
 }
 
-// The population, above a byte of outline: four bits for the quarters from the left, four from the top.
+// The population, above a byte of occupancy mask: four bits for the quarters from the left, four from the top.
 fn count_tile(slot: u32) -> u32 {
     var population = 0u;
     var columns = vec4(0u);
-    var outline = 0u;
+    var occupancy = 0u;
     for (var y = 0u; y < SIDE; y++) {
         let cells = cells_of(slot, y);
         population += count(cells);
         columns |= cells;
-        outline |= select(16u << (y / 32u), 0u, is_empty(cells));
+        occupancy |= select(16u << (y / 32u), 0u, is_empty(cells));
     }
     let quarters = select(vec4(0u), vec4(1u, 2u, 4u, 8u), columns != vec4(0u));
-    return (population << 8u) | outline | quarters.x | quarters.y | quarters.z | quarters.w;
+    return (population << 8u) | occupancy | quarters.x | quarters.y | quarters.z | quarters.w;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -51,21 +51,21 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         atomicAdd(&changes.sleeping, 1u);
     }
     let spanned_tile = (status[slot].reported_count & OUTER_QUARTERS) == OUTER_QUARTERS;
-    if now.outlines_only == 1u && spanned_tile && surely_spans_tile(slot) {
+    if now.occupancy_only == 1u && spanned_tile && surely_spans_tile(slot) {
         return;
     }
-    // A sleeping blinker has a phase on each side, so each side's count is kept.
+    // A sleeping blinker has a phase in each parity, so both counts are kept.
     let version = status[slot].version;
-    if status[slot].counted_versions[now.side] != version {
-        status[slot].counts[now.side] = count_tile(slot);
-        status[slot].counted_versions[now.side] = version;
+    if status[slot].counted_versions[now.parity] != version {
+        status[slot].counts[now.parity] = count_tile(slot);
+        status[slot].counted_versions[now.parity] = version;
     }
 
-    let counted = status[slot].counts[now.side];
+    let counted = status[slot].counts[now.parity];
     let difference = counted ^ status[slot].reported_count;
     var is_news = difference != 0u || version != status[slot].reported_version;
-    if now.outlines_only == 1u {
-        is_news = (difference & OUTLINE_BITS) != 0u;
+    if now.occupancy_only == 1u {
+        is_news = (difference & OCCUPANCY_BITS) != 0u;
     }
     if is_news {
         changes.list[atomicAdd(&changes.length, 1u)] = Change(queue.first_slot + slot, counted, version);

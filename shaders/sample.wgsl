@@ -1,6 +1,6 @@
 // Reduces squares of up to 32 cells a side to one sample each. `sample.rs` defines the result.
 
-struct SampleParams { shift: u32, ink: u32 }
+struct SampleParams { shift: u32, alive_colour: u32 }
 struct SampleJob { corner: vec2<i32>, slot: u32 }
 
 @group(1) @binding(0) var<storage, read> jobs: array<SampleJob>;
@@ -10,7 +10,7 @@ struct SampleJob { corner: vec2<i32>, slot: u32 }
 fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
     if live > 0u && all(vec2<u32>(to) < textureDimensions(samples)) {
         let mean = (sums + live / 2u) / live;
-        let colour = select(params.ink, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
+        let colour = select(params.alive_colour, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
         let coverage = ((live * 255u - 1u) >> (2u * params.shift)) + 1u;
         textureStore(samples, to, vec4(colour | (coverage << 24u)));
     }
@@ -42,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             let x = first_cell(cells);
             cells = without(cells, x);
             let own = colour_of(job.slot, x, y);
-            let colour = select(vec4(0u), vec4(select(own, params.ink, own == 0u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
+            let colour = select(vec4(0u), vec4(select(own, params.alive_colour, own == 0u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
             red += colour & vec4(255u);
             green += (colour >> vec4(8u)) & vec4(255u);
             blue += colour >> vec4(16u);

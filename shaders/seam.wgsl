@@ -20,7 +20,7 @@ fn copy_cells(copy: SeamCopy, line: u32) -> u32 {
     // Two shifts, because one by 32 would do nothing.
     let from_next_word = (word_of(cells, copy.x / 32u + 1u) << 1u) << (31u - shift);
     let bits = (word_of(cells, copy.x / 32u) >> shift) | from_next_word;
-    let word = copy.word + (now.side * GHOST_ROWS + line) * 5u;
+    let word = copy.word + (now.parity * GHOST_ROWS + line) * 5u;
     // Other copies own the other bits of the word.
     let changed = (atomicLoad(&ghosts[word]) ^ (bits << copy.bit)) & ((~0u >> (32u - copy.width)) << copy.bit);
     if changed != 0u {

@@ -7,15 +7,15 @@ const_assert 2 * DEPTH % ROWS == 0;
 
 // What enters each stage, and leaves the last: two rows from the turn before, and then this turn's.
 // Each stage's rows lie one higher than those of the stage before.
-var<private> generations: array<array<Ring, ROWS + 2>, DEPTH + 1>;
+var<private> generations: array<array<InterleavedRow, ROWS + 2>, DEPTH + 1>;
 var<private> above: Sum;
 var<private> middle: Sum;
-var<private> within_walls: Ring;
+var<private> within_walls: InterleavedRow;
 // The union of the changes in this turn's finished rows.
 var<private> changed: vec4<u32>;
 
 fn load(row: i32, y: i32) {
-    generations[0][row + 2] = deal(load_row(y + row));
+    generations[0][row + 2] = interleave(load_row(y + row));
 }
 
 // Words 0 and 1 begin with the same pair of words, as do 2 and 3, and the compiler adds each pair once.
@@ -65,7 +65,7 @@ fn carry(stage: i32) {
 }
 
 fn finish(row: i32, y: i32) {
-    let cells = on_grid(collect(generations[DEPTH][row + 2]), y + row);
+    let cells = on_grid(deinterleave(generations[DEPTH][row + 2]), y + row);
     textureStore(dst, row_texel(level.y, u32(y + row)), cells);
     // Loading the old row again saves the 4 * (DEPTH + ROWS) registers that keeping it would take.
     changed |= cells ^ cells_of(level.y, u32(y + row));
@@ -78,7 +78,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let strip = enter_strip(invocation_index(id));
     if EDGE {
-        within_walls = deal(columns_within_walls());
+        within_walls = interleave(columns_within_walls());
     }
 
     var watching = 0u;

@@ -1,4 +1,4 @@
-// Empties one side of slots that are no longer in use.
+// Empties one of the two generations of slots that are no longer in use.
 
 @group(1) @binding(0) var<storage, read> slots: array<u32>;
 

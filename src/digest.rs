@@ -1,11 +1,11 @@
-//! The census of a world, with the digest that tells equal worlds. `shaders/census.wgsl` computes the same.
+//! The statistics of a world, with the digest that tells equal worlds. `shaders/stats.wgsl` computes the same.
 //!
 //! Equal worlds must give equal digests in every release, so nothing here may change its result.
 
 use std::fmt;
 
 use crate::colour::Rgb;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, TileCoord};
 use crate::pattern::{Block, SIDE, block_rect, ones};
 
 pub const WORD_SALTS: [u32; 2] = [0x243f_6a88, 0x85a3_08d3];
@@ -41,15 +41,15 @@ impl fmt::Display for Digest {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Census {
+pub struct Stats {
     pub population: u64,
     pub bounds: Option<Rect>,
     pub digest: Digest,
 }
 
-impl Census {
-    pub fn of(place: Point, block: &Block) -> Self {
-        let corner = block_rect(place).min;
+impl Stats {
+    pub fn of(coord: TileCoord, block: &Block) -> Self {
+        let corner = block_rect(coord).min;
         let mut digest = Digest::default();
         for (y, &row) in block.rows.iter().enumerate() {
             let at = |x: usize| corner + Point::new(x as i64, y as i64);
@@ -67,7 +67,7 @@ impl Census {
     }
 }
 
-impl std::iter::Sum for Census {
+impl std::iter::Sum for Stats {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         parts.fold(Self::default(), |mut whole, part| {
             whole.population += part.population;

@@ -9,13 +9,13 @@ use tempfile::TempPath;
 use crate::error::{Error, Result};
 
 /// A temporary file beside its destination. Dropped before `finish`, it leaves no trace.
-pub struct Draft {
+pub struct AtomicFile {
     destination: PathBuf,
     path: TempPath,
     file: File,
 }
 
-impl Draft {
+impl AtomicFile {
     pub fn new(destination: &Path) -> io::Result<Self> {
         // Through a link, it is the file behind it that is replaced.
         let destination = fs::canonicalize(destination).unwrap_or_else(|_| destination.into());
@@ -61,7 +61,7 @@ impl Draft {
 pub fn write_cache(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) {
     let attempt = || -> Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        Draft::new(path)?.fill(|file| Ok(write(file)?))?.finish()
+        AtomicFile::new(path)?.fill(|file| Ok(write(file)?))?.finish()
     };
     _ = attempt();
 }

@@ -9,6 +9,9 @@ use crate::error::{Error, Result, refuse};
 
 pub type Point = I64Vec2;
 
+/// Where a block or tile of 128×128 cells is, counted in tiles from the origin.
+pub type TileCoord = Point;
+
 /// No cell starts further than this from the origin, which leaves room to add and subtract.
 pub const FARTHEST: i64 = 1 << 60;
 

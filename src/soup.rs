@@ -4,7 +4,7 @@
 
 use crate::colour::Rgb;
 use crate::digest::mix;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Rect, TileCoord};
 use crate::pattern::{Block, SIDE, block_rect, span};
 
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +50,11 @@ impl Soup {
         Rgb::hue(mix(square ^ diamond) % Rgb::HUES)
     }
 
-    /// The part of the soup in the block at `place`.
-    pub fn block(&self, place: Point) -> Block {
+    /// The part of the soup in the block at `coord`.
+    pub fn block(&self, coord: TileCoord) -> Block {
         let mut block = Block::default();
-        let corner = block_rect(place).min;
-        let Some(part) = self.area.overlap(block_rect(place)) else { return block };
+        let corner = block_rect(coord).min;
+        let Some(part) = self.area.overlap(block_rect(coord)) else { return block };
         let (part, left) = (part.moved(-corner), corner.x as u32);
         for y in part.min.y..part.max.y {
             let world_y = (corner.y + y) as u32;
@@ -73,6 +73,7 @@ impl Soup {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::Point;
 
     #[test]
     fn a_soup_has_the_density_asked_for() {

@@ -13,7 +13,7 @@ use crate::gpu::{self, AdapterChoice, Gpu};
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::world::{Choices, Start, World};
+use crate::world::{World, WorldFactory, WorldOptions};
 
 pub const PLENTY: Budget = Budget(1 << 32);
 
@@ -79,5 +79,5 @@ pub fn backends() -> [Backend; 3] {
 pub fn world_of(backend: &Backend, grid: Grid, cells: Pattern) -> World {
     let header = Header { grid: Some(grid), coloured: cells.has_colours(), ..Header::default() };
     let document = Document { header, cells: Cells::Placed(cells), notices: Vec::new() };
-    Start::new(backend.clone(), PLENTY, Choices::default()).load(document).unwrap()
+    WorldFactory::new(backend.clone(), PLENTY, WorldOptions::default()).load(document).unwrap()
 }

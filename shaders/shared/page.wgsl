@@ -2,7 +2,7 @@
 // Each struct here has a twin of the same name in `records.rs`, which explains its fields.
 
 struct Pass {
-    side: u32,
+    parity: u32,
     list: u32,
     strip_shifts: vec2<u32>,
     workgroup: u32,
@@ -12,7 +12,7 @@ struct Pass {
     lists_all: u32,
     listed_passes: u32,
     listed_generations: u32,
-    outlines_only: u32,
+    occupancy_only: u32,
 }
 
 struct LinkRecord {
@@ -51,7 +51,7 @@ struct Queue {
 // Only the seam needs these words to be atomic, and atomic loads would pass by the cache.
 @group(0) @binding(7) var<storage, read_write> ghosts: array<GhostWord>;
 
-// A change keeps the tiles that see it awake for this many passes, which brings both of their sides up to date.
+// A change keeps the tiles that see it awake for this many passes, which brings both of their generations up to date.
 const AWAKE_PASSES = 2u;
 // Where a tile is among the 3x3 around it.
 const CENTRE = 4u;

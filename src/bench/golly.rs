@@ -16,14 +16,14 @@ use crate::export::write_text;
 use crate::format::TextFormat;
 use crate::geometry::Topology;
 use crate::library::Location;
-use crate::world::{Choices, Start, World};
+use crate::world::{World, WorldFactory, WorldOptions};
 
 /// An RLE file for `bgolly` to run.
 pub struct Golly(TempPath);
 
 /// Seconds are by Golly's own clock.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct GollyTiming {
     loading: f64,
     pub stepping: f64,
     pub population: u64,
@@ -45,7 +45,7 @@ impl Golly {
         is_installed().then(|| as_file(world).map(Self)).transpose()
     }
 
-    pub fn run(&self, generations: u64) -> Result<Run> {
+    pub fn run(&self, generations: u64) -> Result<GollyTiming> {
         let (end, stride) = (generations.to_string(), generations.max(1).to_string());
         let output = Command::new("bgolly")
             .args(["-a", "QuickLife", "-M", "4000", "-b", "-m", &end, "-i", &stride])
@@ -57,9 +57,9 @@ impl Golly {
             Some((line.split(' ').next()?.parse::<f64>().ok()?, line.split(' ').next_back()?.parse::<u64>().ok()?))
         };
         match text.lines().filter_map(numbers).collect::<Vec<_>>()[..] {
-            [(loading, _), (_, population)] => Ok(Run { loading, stepping: 0.0, population }),
+            [(loading, _), (_, population)] => Ok(GollyTiming { loading, stepping: 0.0, population }),
             [(loading, _), (started, _), .., (ended, _), (_, population)] => {
-                Ok(Run { loading, stepping: ended - started, population })
+                Ok(GollyTiming { loading, stepping: ended - started, population })
             }
             _ => Err(io::Error::other("bgolly gave no times").into()),
         }
@@ -77,11 +77,12 @@ pub struct Loading {
 /// Times the way from a soup's RLE file to a world that is ready to step.
 pub fn loading(backend: &Backend, side: u32, quick: bool) -> Result<Loading> {
     let mut world = soup(backend.clone(), side, Topology::Open, Scheme::Black)?;
-    let (golly, start) = (Golly(as_file(&mut world)?), Start::new(backend.clone(), world.budget(), Choices::default()));
+    let (golly, factory) =
+        (Golly(as_file(&mut world)?), WorldFactory::new(backend.clone(), world.budget(), WorldOptions::default()));
     let has_golly = is_installed();
     let seconds = medians(quick, || {
         let started = Instant::now();
-        let _world = start.load(Location::Disk(golly.0.to_path_buf()).document(None, start.budget)?)?;
+        let _world = factory.load(Location::Disk(golly.0.to_path_buf()).document(None, factory.budget)?)?;
         Ok(vec![started.elapsed().as_secs_f64(), if has_golly { golly.run(0)?.loading } else { 0.0 }])
     })?;
     Ok(Loading {

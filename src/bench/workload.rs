@@ -6,16 +6,16 @@ use crate::colour::Scheme::{self, Black, Hybrid};
 use crate::engine::Backend;
 use crate::error::Result;
 use crate::geometry::Topology::{self, Open, Wrap};
-use crate::geometry::{GridSize, Point, Rect};
+use crate::geometry::{GridSize, Point, Rect, TileCoord};
 use crate::library::{self, Saved};
 use crate::memory::Budget;
 use crate::pattern::{Block, Pattern, SIDE};
-use crate::world::{Choices, Start, World};
+use crate::world::{World, WorldFactory, WorldOptions};
 
 const TURING_MACHINE: &str = "/usr/share/golly/Patterns/Life/Signal-Circuitry/Turing-Machine-3-state.rle";
 
 #[derive(Clone, Copy)]
-enum Cells {
+enum Subject {
     Soup(u32, Topology, Scheme),
     Pattern(&'static str),
     /// A torus of this side with blocks and blinkers all over, and one glider.
@@ -33,7 +33,7 @@ enum Tier {
 #[derive(Clone, Copy)]
 pub struct Workload {
     pub name: &'static str,
-    cells: Cells,
+    subject: Subject,
     /// The generation at which the clock starts.
     pub(super) from: u64,
     pub(super) generations: u64,
@@ -45,18 +45,18 @@ pub struct Workload {
 const fn workload(
     tier: Tier,
     name: &'static str,
-    cells: Cells,
+    subject: Subject,
     [from, generations]: [u64; 2],
     digest: &'static str,
 ) -> Workload {
     // QuickLife is three times slower on a torus, which would flatter.
-    let beside_golly = matches!(cells, Cells::Soup(_, Open, _) | Cells::Pattern(_));
-    Workload { name, cells, from, generations, digest, beside_golly, tier }
+    let beside_golly = matches!(subject, Subject::Soup(_, Open, _) | Subject::Pattern(_));
+    Workload { name, subject, from, generations, digest, beside_golly, tier }
 }
 
 #[rustfmt::skip]
 const WORKLOADS: [Workload; 18] = {
-    use Cells::{Ash, Pattern, Soup};
+    use Subject::{Ash, Pattern, Soup};
     use Tier::{Full, Hardware, Quick};
     [
         workload(Full,     "256² torus",                   Soup(256, Wrap, Black),     [0, 1024],    "64b798de34affce2"),
@@ -90,17 +90,17 @@ pub fn workloads(quick: bool, has_hardware: bool) -> impl Iterator<Item = Worklo
         Tier::Full
     };
     let is_missing = |workload: &Workload| {
-        matches!(workload.cells, Cells::Pattern(TURING_MACHINE)) && !Path::new(TURING_MACHINE).exists()
+        matches!(workload.subject, Subject::Pattern(TURING_MACHINE)) && !Path::new(TURING_MACHINE).exists()
     };
     WORKLOADS.into_iter().filter(move |workload| workload.tier <= last && !is_missing(workload))
 }
 
 pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> Result<World> {
     let (size, topology, scheme) = (Some(GridSize::square(side)), Some(topology), Some(scheme));
-    Start::new(
+    WorldFactory::new(
         backend,
         Budget::of_this_machine(),
-        Choices { size, topology, scheme, seed: Some(1), ..Choices::default() },
+        WorldOptions { size, topology, scheme, seed: Some(1), ..WorldOptions::default() },
     )
     .soup()
 }
@@ -108,7 +108,7 @@ pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> 
 impl Workload {
     /// Whether every tile stays awake, so that a rate of cell updates means something.
     pub fn is_dense(&self) -> bool {
-        matches!(self.cells, Cells::Soup(..)) && self.generations <= 4096
+        matches!(self.subject, Subject::Soup(..)) && self.generations <= 4096
     }
 
     pub fn needs_hardware(&self) -> bool {
@@ -116,13 +116,13 @@ impl Workload {
     }
 
     pub(super) fn world(&self, backend: Backend) -> Result<World> {
-        let mut start = Start::new(backend.clone(), Budget::of_this_machine(), Choices::default());
-        match self.cells {
-            Cells::Soup(side, topology, scheme) => soup(backend, side, topology, scheme),
-            Cells::Pattern(name) => start.load(library::find(name.as_ref(), None, start.budget, &Saved::none())?),
-            Cells::Ash(side) => {
-                start.flags.size = Some(GridSize::square(side));
-                let mut world = start.empty();
+        let mut factory = WorldFactory::new(backend.clone(), Budget::of_this_machine(), WorldOptions::default());
+        match self.subject {
+            Subject::Soup(side, topology, scheme) => soup(backend, side, topology, scheme),
+            Subject::Pattern(name) => factory.load(library::find(name.as_ref(), None, factory.budget, &Saved::none())?),
+            Subject::Ash(side) => {
+                factory.flags.size = Some(GridSize::square(side));
+                let mut world = factory.empty();
                 world.paste(&ash(GridSize::square(side).rect()))?;
                 Ok(world)
             }
@@ -132,19 +132,19 @@ impl Workload {
 
 /// The glider flies down the diagonal, which is kept clear.
 fn ash(grid: Rect) -> Pattern {
-    let block = |place: Point| {
+    let block = |coord: TileCoord| {
         let mut block = Block::default();
         for (x, y) in (0..SIDE).step_by(16).flat_map(|y| (0..SIDE).step_by(16).map(move |x| (x, y))) {
-            let from_diagonal = ((place.x - place.y) * SIDE as i64 + x as i64 - y as i64).rem_euclid(grid.size().x);
+            let from_diagonal = ((coord.x - coord.y) * SIDE as i64 + x as i64 - y as i64).rem_euclid(grid.size().x);
             let shape: &[u128] = match (from_diagonal, (x + y) % 32) {
-                (0, _) if (place, x) == (Point::ZERO, 0) => &[0b010, 0b100, 0b111],
+                (0, _) if (coord, x) == (Point::ZERO, 0) => &[0b010, 0b100, 0b111],
                 (0, _) => &[],
                 (_, 0) => &[0b11, 0b11],
                 _ => &[0, 0b111],
             };
             (y..).zip(shape).for_each(|(y, row)| block.rows[y] |= row << x);
         }
-        (place, block)
+        (coord, block)
     };
     grid.coarse(crate::pattern::SIDE_SHIFT).points().map(block).collect()
 }

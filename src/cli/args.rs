@@ -171,7 +171,7 @@ pub struct ShowFlags {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Surface {
+pub enum Frontend {
     #[value(alias = "korge")]
     Window,
     Terminal,
@@ -182,7 +182,7 @@ pub enum Surface {
 pub struct ViewFlags {
     /// Where to show the world [default: a window if there is a display]
     #[arg(short, long, ignore_case = true)]
-    pub renderer: Option<Surface>,
+    pub renderer: Option<Frontend>,
     /// Start paused
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub paused: Option<bool>,

@@ -15,7 +15,7 @@ pub fn are_several() -> bool {
 /// so that the job's message and status are rank 0's.
 #[cfg(feature = "mpi")]
 pub fn lead(program: impl FnOnce() -> Result<Exit>) -> Result<Exit> {
-    let job = crate::engine::cluster::Job::join()?;
+    let job = crate::engine::cluster::MpiJob::join()?;
     // A signal comes to every rank, and rank 0 needs the others to write its outputs.
     let is_leader = variable(["OMPI_COMM_WORLD_RANK", "PMI_RANK"]) == Some(0);
     let _ignored = (!is_leader).then(super::console::interruption).transpose()?;

@@ -13,23 +13,23 @@ use super::settings::Options;
 use super::setup::{NewWorld, Purpose};
 use super::summary::Summary;
 use crate::error::{Error, Result, refuse};
-use crate::export::{Animation, Framing, Kind, Output, Stats};
+use crate::export::{Animation, Framing, Output, OutputKind, StatsFile};
 use crate::format::TextFormat;
 use crate::geometry::Rect;
 use crate::view::{Palette, Renderer, Viewport};
 use crate::world::{Pacer, World};
 
-pub const USUAL_GENERATIONS: u64 = 100;
-const USUAL_CHECKPOINT: Duration = Duration::from_secs(600);
-const USUAL_DELAY_MS: u16 = 50;
+pub const DEFAULT_GENERATIONS: u64 = 100;
+const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
+const DEFAULT_DELAY_MS: u16 = 50;
 /// About as long as it takes to open a GPU.
 const CPU_HEAD_START: Duration = Duration::from_millis(250);
 
 pub fn run(options: &Options) -> Result<Exit> {
     options.output.output.iter().try_for_each(|output| output.probe(0))?;
-    let generations = options.show.generations.unwrap_or(USUAL_GENERATIONS);
+    let generations = options.show.generations.unwrap_or(DEFAULT_GENERATIONS);
     let purpose = options.output.until.map_or(Purpose::Generations(generations), Purpose::Until);
-    let NewWorld { mut world, seemed_brief } = options.living_world(&mut options.start(), purpose)?;
+    let NewWorld { mut world, seemed_brief } = options.living_world(&mut options.factory(), purpose)?;
     let end = match options.output.until {
         Some(end) if end < world.generation() => {
             refuse!("--until {end} has passed: the world is at generation {}", world.generation())
@@ -39,7 +39,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     };
     check_outputs(options, &mut world, end)?;
     let interrupted = interruption()?;
-    let mut run = Run::new(options, &mut world, end, &interrupted)?;
+    let mut run = HeadlessRun::new(options, &mut world, end, &interrupted)?;
     options.give_notices();
     options.output.output.iter().filter_map(|output| output.notice(run.world, run.renderer.palette)).for_each(notice);
 
@@ -74,7 +74,7 @@ fn check_outputs(options: &Options, world: &mut World, end: u64) -> Result<()> {
     }
     for output in &flags.output {
         match output.kind {
-            Kind::World if flags.force != Some(true) => {
+            OutputKind::World if flags.force != Some(true) => {
                 let existing = output.existing(world.generation()..=end);
                 if let Some(path) = existing.iter().find(|path| path.canonicalize().ok() != pattern) {
                     refuse!(
@@ -83,8 +83,10 @@ fn check_outputs(options: &Options, world: &mut World, end: u64) -> Result<()> {
                     );
                 }
             }
-            Kind::Text { format, .. } if format.is_drawn() => world.bounds()?.map_or(Ok(()), TextFormat::can_draw)?,
-            Kind::Png => _ = options.framing().viewport(world.extent()?, false)?,
+            OutputKind::Text { format, .. } if format.is_drawn() => {
+                world.bounds()?.map_or(Ok(()), TextFormat::can_draw)?
+            }
+            OutputKind::Png => _ = options.framing().viewport(world.extent()?, false)?,
             _ => {}
         }
     }
@@ -101,7 +103,7 @@ fn report(options: &Options, world: &mut World, stepping: Duration) -> Result<()
     Ok(if is_stdout_taken { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) }?)
 }
 
-struct Run<'a> {
+struct HeadlessRun<'a> {
     options: &'a Options,
     world: &'a mut World,
     interrupted: &'a AtomicBool,
@@ -111,11 +113,11 @@ struct Run<'a> {
     /// What every frame shows, if there are frames or water.
     viewport: Option<Viewport>,
     animations: Vec<Animation>,
-    stats: Option<Stats>,
+    stats: Option<StatsFile>,
     stepping: Duration,
 }
 
-impl<'a> Run<'a> {
+impl<'a> HeadlessRun<'a> {
     fn new(options: &'a Options, world: &'a mut World, end: u64, interrupted: &'a AtomicBool) -> Result<Self> {
         let (flags, outputs) = (&options.output, &options.output.output);
         let has_frames = |output: &Output| output.is_numbered() || output.is_animation();
@@ -137,13 +139,13 @@ impl<'a> Run<'a> {
             }
             _ => None,
         };
-        let delay = options.show.delay.unwrap_or(USUAL_DELAY_MS);
+        let delay = options.show.delay.unwrap_or(DEFAULT_DELAY_MS);
         let animations = outputs.iter().filter(|output| output.is_animation());
         let animations = animations.filter_map(|output| {
             Some(Animation::new(output.kind, output.path.as_ref()?, world, &renderer, viewport?, delay))
         });
         let animations = animations.collect::<Result<_>>()?;
-        let stats = flags.stats.as_ref().map(|path| Stats::open(path, schedule.start)).transpose()?;
+        let stats = flags.stats.as_ref().map(|path| StatsFile::open(path, schedule.start)).transpose()?;
         if schedule.start == 0 && stats.as_ref().is_some_and(|stats| stats.was_cut) {
             notice("this run starts at generation 0, so it replaces the rows that its --stats file had");
         }
@@ -178,7 +180,7 @@ impl<'a> Run<'a> {
             if generation == self.schedule.end || self.interrupted.load(Ordering::Relaxed) {
                 return Ok(());
             }
-            if saved.elapsed() >= self.options.output.checkpoint.unwrap_or(USUAL_CHECKPOINT) {
+            if saved.elapsed() >= self.options.output.checkpoint.unwrap_or(DEFAULT_CHECKPOINT) {
                 self.checkpoint()?;
                 saved = Instant::now();
             }
@@ -221,9 +223,9 @@ impl<'a> Run<'a> {
 
     /// The statistics go first, so that they never end before a checkpoint does.
     fn checkpoint(&mut self) -> Result<()> {
-        self.stats.iter_mut().try_for_each(Stats::flush)?;
+        self.stats.iter_mut().try_for_each(StatsFile::flush)?;
         self.outputs()
-            .filter(|output| output.kind == Kind::World && !output.is_numbered())
+            .filter(|output| output.kind == OutputKind::World && !output.is_numbered())
             .try_for_each(|output| self.write(output))
     }
 
@@ -231,8 +233,8 @@ impl<'a> Run<'a> {
     fn finish(mut self) -> Vec<Error> {
         let mut stills: Vec<&Output> =
             self.outputs().filter(|output| !output.is_numbered() && !output.is_animation()).collect();
-        stills.sort_by_key(|output| output.kind != Kind::World);
-        let mut outcomes: Vec<Result<()>> = self.stats.iter_mut().map(Stats::flush).collect();
+        stills.sort_by_key(|output| output.kind != OutputKind::World);
+        let mut outcomes: Vec<Result<()>> = self.stats.iter_mut().map(StatsFile::flush).collect();
         outcomes.extend(stills.into_iter().map(|output| self.write(output)));
         outcomes.extend(self.animations.into_iter().map(Animation::finish));
         outcomes.into_iter().filter_map(Result::err).collect()

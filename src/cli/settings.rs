@@ -9,7 +9,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use super::args::{OutputFlags, ShowFlags, Source, ViewFlags, WorldFlags, misused};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::Grid;
-use crate::world::Choices;
+use crate::world::WorldOptions;
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
@@ -32,8 +32,8 @@ pub struct Options {
     pub view: ViewFlags,
     pub output: OutputFlags,
     /// Kept apart, because a pattern file comes between them.
-    pub flag_choices: Choices,
-    pub setting_choices: Choices,
+    pub flag_options: WorldOptions,
+    pub setting_options: WorldOptions,
     pub has_every_flag: bool,
     /// See `give_notices`.
     pub later_notices: RefCell<Vec<String>>,
@@ -41,14 +41,14 @@ pub struct Options {
 
 impl Options {
     pub fn new(flags: &ArgMatches, source: &Source, is_run: bool) -> Result<Self> {
-        let usual = || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
+        let default = || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
         let Settings { mut world, mut show, mut view, mut output } =
-            match source.config.clone().or_else(|| usual().filter(|path| path.exists())) {
+            match source.config.clone().or_else(|| default().filter(|path| path.exists())) {
                 Some(path) => read(&path).map_err(|error| error.in_file(path.display()))?,
                 None => parse(Vec::new())?,
             };
-        let setting_choices = choices(&world);
-        let flag_choices = choices(&WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?);
+        let setting_options = world_options(&world);
+        let flag_options = world_options(&WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?);
         if flags.contains_id("generations") {
             output.until = None;
         }
@@ -63,17 +63,17 @@ impl Options {
             show,
             view,
             output,
-            flag_choices,
-            setting_choices,
+            flag_options,
+            setting_options,
             has_every_flag,
             later_notices: RefCell::default(),
         })
     }
 }
 
-fn choices(flags: &WorldFlags) -> Choices {
+fn world_options(flags: &WorldFlags) -> WorldOptions {
     let grid = flags.rule.and_then(|(_, grid)| grid);
-    Choices {
+    WorldOptions {
         size: flags.grid_size.or(grid.and_then(Grid::size)),
         topology: flags.topology.or(grid.map(Grid::topology)),
         rule: flags.rule.map(|(rule, _)| rule),

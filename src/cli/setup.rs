@@ -15,7 +15,7 @@ use crate::gpu::Gpu;
 use crate::library::{self, Saved};
 use crate::memory::Budget;
 use crate::view::{Palette, PaletteChoice, Renderer, Water};
-use crate::world::{Choices, Start, World};
+use crate::world::{World, WorldFactory, WorldOptions};
 
 /// The grid on which water runs alone.
 const POND: GridSize = GridSize::square(128);
@@ -53,25 +53,28 @@ impl Options {
     }
 
     /// Its backend is a stand-in until `world` has chosen one.
-    pub fn start(&self) -> Start {
+    pub fn factory(&self) -> WorldFactory {
         // The flag is for each rank, and a world's budget is that of them all.
         let [ranks, on_host] = cfg_select! {
-            feature = "mpi" => cluster::Job::ranks().unwrap_or([1, 1]).map(|count| count as u64),
+            feature = "mpi" => cluster::MpiJob::ranks().unwrap_or([1, 1]).map(|count| count as u64),
             _ => [1, 1],
         };
         let each = self.world.max_memory.map_or_else(|| Budget::of_this_machine().0 / on_host, |budget| budget.0);
         let budget = Budget(each.saturating_mul(ranks));
-        Start { settings: self.setting_choices, ..Start::new(Backend::Reference, budget, self.flag_choices) }
+        WorldFactory {
+            settings: self.setting_options,
+            ..WorldFactory::new(Backend::Reference, budget, self.flag_options)
+        }
     }
 
-    /// Makes the pattern, a soup, or an empty grid for water, and leaves its backend in `start`.
-    pub fn world(&self, start: &mut Start, purpose: Purpose<'_>) -> Result<NewWorld> {
+    /// Makes the pattern, a soup, or an empty grid for water, and leaves its backend in `factory`.
+    pub fn world(&self, factory: &mut WorldFactory, purpose: Purpose<'_>) -> Result<NewWorld> {
         let hardware = self.hardware();
-        let document = self.document(start.budget)?;
+        let document = self.document(factory.budget)?;
         let outlook = match &document {
-            Some(document) => start.outlook_of(document),
-            None if self.is_soup() => start.soup_outlook(),
-            None => pond(start).soup_outlook(),
+            Some(document) => factory.outlook_of(document),
+            None if self.is_soup() => factory.soup_outlook(),
+            None => pond(factory).soup_outlook(),
         };
         let is_brief = match purpose {
             Purpose::Generations(count) => outlook.is_brief(count),
@@ -79,15 +82,15 @@ impl Options {
             Purpose::Endless | Purpose::Window(_) => false,
         };
         let seemed_brief = is_brief && hardware.is_automatic() && !super::ranks::are_several();
-        start.backend = if seemed_brief { hardware.open_cpu()? } else { self.open_backend(outlook, purpose)? };
+        factory.backend = if seemed_brief { hardware.open_cpu()? } else { self.open_backend(outlook, purpose)? };
 
-        let world = match self.make(start, document) {
+        let world = match self.make(factory, document) {
             Err(cause @ (Error::Gpu(_) | Error::OutOfMemory(_)))
-                if hardware.engine == EngineKind::Auto && start.backend.gpu().is_some() && self.can_read_again() =>
+                if hardware.engine == EngineKind::Auto && factory.backend.gpu().is_some() && self.can_read_again() =>
             {
                 self.later_notices.borrow_mut().push(on_the_cpu_because(&cause));
-                start.backend = hardware.open_cpu()?;
-                self.make(start, self.document(start.budget)?)?
+                factory.backend = hardware.open_cpu()?;
+                self.make(factory, self.document(factory.budget)?)?
             }
             outcome => outcome?,
         };
@@ -95,8 +98,8 @@ impl Options {
     }
 
     /// Like `world`, but only under water may it have no life.
-    pub fn living_world(&self, start: &mut Start, purpose: Purpose<'_>) -> Result<NewWorld> {
-        let new = self.world(start, purpose)?;
+    pub fn living_world(&self, factory: &mut WorldFactory, purpose: Purpose<'_>) -> Result<NewWorld> {
+        let new = self.world(factory, purpose)?;
         if self.has_water() { Ok(new) } else { Ok(NewWorld { world: new.world.with_life()?, ..new }) }
     }
 
@@ -104,7 +107,7 @@ impl Options {
     fn open_backend(&self, outlook: Outlook, purpose: Purpose<'_>) -> Result<Backend> {
         let Opened { backend, no_gpu } = match purpose {
             #[cfg(feature = "mpi")]
-            _ if cluster::Job::ranks().is_some() => cluster::open(&self.hardware())?,
+            _ if cluster::MpiJob::ranks().is_some() => cluster::open(&self.hardware())?,
             Purpose::Window(gpu) => self.hardware().open_for(outlook, Some(gpu))?,
             _ => self.hardware().open_for(outlook, None)?,
         };
@@ -123,7 +126,7 @@ impl Options {
 
     fn document(&self, budget: Budget) -> Result<Option<Document>> {
         let Some(pattern) = &self.pattern else { return Ok(None) };
-        if self.flag_choices.density.is_some() {
+        if self.flag_options.density.is_some() {
             refuse!("--random makes a soup, so it cannot go with the pattern {}", pattern.display());
         }
         library::find(pattern, self.world.format, budget, &Saved::of_this_user()).map(Some)
@@ -134,12 +137,12 @@ impl Options {
         self.pattern.as_ref().is_none_or(|pattern| pattern != "-" && (pattern.is_file() || !pattern.exists()))
     }
 
-    fn make(&self, start: &Start, document: Option<Document>) -> Result<World> {
+    fn make(&self, factory: &WorldFactory, document: Option<Document>) -> Result<World> {
         let (Some(pattern), Some(mut document)) = (&self.pattern, document) else {
-            return if self.is_soup() { start.soup() } else { Ok(pond(start).empty()) };
+            return if self.is_soup() { factory.soup() } else { Ok(pond(factory).empty()) };
         };
         let notices = std::mem::take(&mut document.notices);
-        let world = start.load(document).map_err(|error| error.in_file(pattern.display()))?;
+        let world = factory.load(document).map_err(|error| error.in_file(pattern.display()))?;
         self.later_notices.borrow_mut().extend(notices);
         Ok(world)
     }
@@ -158,15 +161,15 @@ impl Options {
     }
 
     /// Water that is not part of a soup needs a seed too, and the world reports it.
-    pub fn renderer(&self, world: &mut World, usual: Palette) -> Renderer {
+    pub fn renderer(&self, world: &mut World, default: Palette) -> Renderer {
         let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
-        Renderer::new(self.palette().or(usual), water)
+        Renderer::new(self.palette().or(default), water)
     }
 }
 
-fn pond(start: &Start) -> Start {
-    let settings = Choices { size: None, topology: None, ..start.settings };
-    Start { usual_size: POND, settings, ..start.clone() }
+fn pond(factory: &WorldFactory) -> WorldFactory {
+    let settings = WorldOptions { size: None, topology: None, ..factory.settings };
+    WorldFactory { default_size: POND, settings, ..factory.clone() }
 }
 
 fn on_the_cpu_because(cause: &Error) -> String {

@@ -44,7 +44,7 @@ pub struct Summary {
 impl Summary {
     /// `stepping` is the time that the world has spent on it, if that was measured.
     pub fn of(world: &mut World, stepping: Option<Duration>) -> Result<Self> {
-        let (census, notes, scheme) = (world.census()?, world.notes().clone(), world.colouring().scheme);
+        let (stats, notes, scheme) = (world.stats()?, world.notes().clone(), world.colouring().scheme);
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {
             let rate = world.updates() as f64 / time.as_secs_f64() / 1e9;
             format!("{:.3} s, {rate:.2} billion cell updates a second", time.as_secs_f64())
@@ -58,18 +58,18 @@ impl Summary {
             ("Pattern", notes.name),
             ("About", Some(brief).filter(|text| !text.is_empty())),
             ("Generation", Some(world.generation().to_string())),
-            ("Population", Some(HumanCount(census.population).to_string())),
-            ("Bounds", census.bounds.map(|bounds| bounds.to_string())),
+            ("Population", Some(HumanCount(stats.population).to_string())),
+            ("Bounds", stats.bounds.map(|bounds| bounds.to_string())),
             ("World", Some(format!("{}, {}, {scheme}", world.rule(), world.grid()))),
             ("Seed", world.seed().map(|seed| seed.to_string())),
             ("Engine", Some(world.backend().to_string())),
             ("Time", time),
-            ("Digest", Some(census.digest.to_string())),
+            ("Digest", Some(stats.digest.to_string())),
         ];
         Ok(Self {
             generation: world.generation(),
-            population: census.population,
-            bounds: census.bounds.map(|box_| Bounds {
+            population: stats.population,
+            bounds: stats.bounds.map(|box_| Bounds {
                 x: box_.x(),
                 y: box_.y(),
                 width: box_.width(),
@@ -83,7 +83,7 @@ impl Summary {
             engine: world.backend().kind().to_string(),
             adapter: world.backend().adapter(),
             seconds: stepping.unwrap_or_default().as_secs_f64(),
-            digest: census.digest.to_string(),
+            digest: stats.digest.to_string(),
             lines: lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),
         })
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Exit;
-use super::args::Surface;
+use super::args::Frontend;
 use super::console::{interruption, notice};
-use super::run::USUAL_GENERATIONS;
+use super::run::DEFAULT_GENERATIONS;
 use super::settings::Options;
 use super::setup::Purpose;
 use super::summary::Summary;
@@ -18,18 +18,18 @@ use crate::gpu::Gpu;
 use crate::terminal::{self, Ending, Watch};
 use crate::view::Palette;
 use crate::window::{Display, Opening};
-use crate::world::{Choices, Start};
+use crate::world::{WorldFactory, WorldOptions};
 
 const TERMINAL_SIZE: GridSize = GridSize::square(64);
 const TERMINAL_DELAY_MS: u16 = 200;
 
 pub fn view(options: &Options) -> Result<Exit> {
-    if options.view.renderer == Some(Surface::Terminal) {
+    if options.view.renderer == Some(Frontend::Terminal) {
         return in_terminal(options);
     }
     let display = match Display::connect() {
         Ok(display) => display,
-        Err(error) if options.view.renderer == Some(Surface::Window) => return Err(error),
+        Err(error) if options.view.renderer == Some(Frontend::Window) => return Err(error),
         Err(_) => return in_terminal(options),
     };
     let mut can_draw = false;
@@ -47,12 +47,13 @@ pub fn view(options: &Options) -> Result<Exit> {
 }
 
 fn opening(options: &Options, gpu: &Arc<Gpu>) -> Result<Opening> {
-    let start = options.start();
-    let colourful =
-        start.settings.or(Choices { scheme: options.is_soup().then_some(Scheme::Hybrid), ..Choices::default() });
-    let mut first = Start { settings: colourful, ..start.clone() };
+    let factory = options.factory();
+    let colourful = factory
+        .settings
+        .or(WorldOptions { scheme: options.is_soup().then_some(Scheme::Hybrid), ..WorldOptions::default() });
+    let mut first = WorldFactory { settings: colourful, ..factory.clone() };
     let mut world = options.world(&mut first, Purpose::Window(gpu))?.world;
-    let start = Start { backend: first.backend, ..start };
+    let factory = WorldFactory { backend: first.backend, ..factory };
     Ok(Opening {
         water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),
         generations: options.show.generations,
@@ -61,7 +62,7 @@ fn opening(options: &Options, gpu: &Arc<Gpu>) -> Result<Opening> {
         palette: options.palette(),
         notices: options.later_notices.take(),
         world,
-        start,
+        factory,
     })
 }
 
@@ -69,9 +70,10 @@ fn in_terminal(options: &Options) -> Result<Exit> {
     let is_watched = std::io::stdout().is_terminal();
     let purpose = match options.show.generations {
         None if is_watched => Purpose::Endless,
-        generations => Purpose::Generations(generations.unwrap_or(USUAL_GENERATIONS)),
+        generations => Purpose::Generations(generations.unwrap_or(DEFAULT_GENERATIONS)),
     };
-    let mut world = options.living_world(&mut Start { usual_size: TERMINAL_SIZE, ..options.start() }, purpose)?.world;
+    let mut world =
+        options.living_world(&mut WorldFactory { default_size: TERMINAL_SIZE, ..options.factory() }, purpose)?.world;
     let mut renderer = options.renderer(&mut world, Palette::TERMINAL);
     let end = options.show.generations.map(|generations| world.generation_after(generations)).transpose()?;
     options.give_notices();
@@ -84,7 +86,7 @@ fn in_terminal(options: &Options) -> Result<Exit> {
             exit = Exit::Interrupted;
         }
     } else {
-        let (generations, started) = (options.show.generations.unwrap_or(USUAL_GENERATIONS), Instant::now());
+        let (generations, started) = (options.show.generations.unwrap_or(DEFAULT_GENERATIONS), Instant::now());
         let frames = if options.has_water() { generations } else { 0 };
         world.step(generations - frames)?;
         for _ in 0..frames {

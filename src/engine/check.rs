@@ -3,10 +3,10 @@
 use fastrand::Rng;
 use strum::VariantArray;
 
-use super::{Backend, Engine, Lattice, Law, Layout};
+use super::{Backend, Engine, EngineConfig, SampleGrid, StepParams};
 use crate::colour::{Colouring, Rgb, Scheme};
 use crate::error::Result;
-use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
+use crate::geometry::{Grid, GridSize, Point, Rect, TileCoord, Topology};
 use crate::memory::Budget;
 use crate::pattern::{Block, Pattern, SIDE_SHIFT};
 use crate::soup::Soup;
@@ -20,41 +20,41 @@ pub const RULES: [&str; 8] =
 
 /// Runs the trial that `seed` stands for, and describes the first difference from the reference.
 ///
-/// A trial is a small soup anywhere on a grid, then uneven runs with edits and changes of law
+/// A trial is a small soup anywhere on a grid, then uneven runs with edits and changes of rule and colouring
 /// between them. Edits drop blinkers and gliders, so that tiles fall asleep and are woken.
 pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<String>> {
     let mut random = Rng::with_seed(seed);
     let size = GridSize::new(pick(&mut random, &SIDES), pick(&mut random, &SIDES))?;
     let grid = Grid::new(Topology::VARIANTS[(seed % 3) as usize], size);
-    let layout = Layout { grid, coloured: seed / 3 % 2 == 1, budget: Budget(u64::MAX) };
+    let config = EngineConfig { grid, coloured: seed / 3 % 2 == 1, budget: Budget(u64::MAX) };
     let far = Point::new(-1, 1) * pick(&mut random, &[0, 0, 1 << 31, 1 << 40]);
     let field = grid.rect().unwrap_or(size.rect().moved(far));
-    let mut engines = [backend.engine(layout), Backend::Reference.engine(layout)];
+    let mut engines = [backend.engine(config), Backend::Reference.engine(config)];
 
-    let mut law = random_law(&mut random, rules, layout)?;
+    let mut params = random_params(&mut random, rules, config)?;
     let area = Rect::centred(Point::new(random.i64(3..70), random.i64(3..70))).moved(near_edges(&mut random, field));
     let density = pick(&mut random, &[0.5, 0.3, 0.08]);
-    let soup = Soup::new(area.overlap(field).unwrap_or(field), seed, density, law.colouring.born(0));
-    engines.iter_mut().try_for_each(|engine| engine.sow(&soup))?;
+    let soup = Soup::new(area.overlap(field).unwrap_or(field), seed, density, params.colouring.born(0));
+    engines.iter_mut().try_for_each(|engine| engine.fill_random(&soup))?;
 
     let mut generation = 0;
     for _ in 0..8 {
-        let explosive = law.rule.lives(false, 1) || law.rule.lives(false, 2);
+        let explosive = params.rule.lives(false, 1) || params.rule.lives(false, 2);
         let count = pick(&mut random, &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101][..if explosive { 7 } else { 11 }]);
-        engines.iter_mut().try_for_each(|engine| engine.step(law, &mut { generation }, count))?;
+        engines.iter_mut().try_for_each(|engine| engine.step(params, &mut { generation }, count))?;
         generation += count;
 
         let shift = random.u32(0..9);
         let area = Rect::centred(Point::new(67, 41)).moved(near_edges(&mut random, field) >> shift);
-        if let Some(part) = difference(backend, &mut engines, Lattice { area, shift })? {
-            let Law { rule, colouring: Colouring { scheme, .. } } = law;
+        if let Some(part) = difference(backend, &mut engines, SampleGrid { area, shift })? {
+            let StepParams { rule, colouring: Colouring { scheme, .. } } = params;
             return Ok(Some(format!(
                 "{part} differ at generation {generation} of trial {seed} ({grid}, {rule}, {scheme})"
             )));
         }
         match random.u32(0..5) {
-            0 => law = random_law(&mut random, rules, layout)?,
-            1 | 2 => edit(&mut random, &mut engines, field, layout.coloured)?,
+            0 => params = random_params(&mut random, rules, config)?,
+            1 | 2 => edit(&mut random, &mut engines, field, config.coloured)?,
             _ => {}
         }
     }
@@ -81,11 +81,13 @@ impl LargeWorld {
     pub fn difference(&self, backend: &Backend) -> Result<Option<String>> {
         let size = GridSize::new(self.size[0], self.size[1])?;
         let coloured = self.scheme != Scheme::Black;
-        let law = Law { colouring: Colouring { scheme: self.scheme, rgb: Rgb::RED }, ..Law::default() };
-        let mut engine = backend.engine(Layout { grid: Grid::Wrap(size), coloured, budget: Budget::of_this_machine() });
-        engine.sow(&Soup::new(size.rect(), 1, 0.5, law.colouring.born(0)))?;
-        engine.step(law, &mut 0, self.generations)?;
-        let digest = engine.census()?.digest.to_string();
+        let params =
+            StepParams { colouring: Colouring { scheme: self.scheme, rgb: Rgb::RED }, ..StepParams::default() };
+        let mut engine =
+            backend.engine(EngineConfig { grid: Grid::Wrap(size), coloured, budget: Budget::of_this_machine() });
+        engine.fill_random(&Soup::new(size.rect(), 1, 0.5, params.colouring.born(0)))?;
+        engine.step(params, &mut 0, self.generations)?;
+        let digest = engine.stats()?.digest.to_string();
         Ok((digest != self.digest)
             .then(|| format!("a {size} {} soup has the digest {digest}, not {}", self.scheme, self.digest)))
     }
@@ -95,10 +97,13 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn random_law(random: &mut Rng, rules: &[&str], layout: Layout) -> Result<Law> {
+fn random_params(random: &mut Rng, rules: &[&str], config: EngineConfig) -> Result<StepParams> {
     let schemes = [Scheme::Hybrid, Scheme::Hybrid, Scheme::Hybrid, Scheme::Rainbow, Scheme::Rgb, Scheme::Black];
-    let scheme = if layout.coloured { pick(random, &schemes) } else { Scheme::Black };
-    Ok(Law { rule: pick(random, rules).parse()?, colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) } })
+    let scheme = if config.coloured { pick(random, &schemes) } else { Scheme::Black };
+    Ok(StepParams {
+        rule: pick(random, rules).parse()?,
+        colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) },
+    })
 }
 
 /// A cell of the field, most often close to its edge or a tile's.
@@ -125,20 +130,24 @@ fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, colou
     let emptied = near_edges(random, field) >> SIDE_SHIFT;
     for engine in engines {
         engine.write(&[(emptied, Block::default())])?;
-        let places: Vec<Point> = added.blocks().map(|(place, _)| place).collect();
-        let mut changed: Pattern = places.iter().copied().zip(engine.read(&places)?).collect();
+        let coords: Vec<TileCoord> = added.blocks().map(|(coord, _)| coord).collect();
+        let mut changed: Pattern = coords.iter().copied().zip(engine.read(&coords)?).collect();
         changed.paste(&added);
         engine.write(&changed.into_blocks())?;
     }
     Ok(())
 }
 
-fn difference(backend: &Backend, engines: &mut [Box<dyn Engine>; 2], lattice: Lattice) -> Result<Option<&'static str>> {
+fn difference(
+    backend: &Backend,
+    engines: &mut [Box<dyn Engine>; 2],
+    sample_grid: SampleGrid,
+) -> Result<Option<&'static str>> {
     let [found, expected] = engines.each_mut().map(|engine| -> Result<_> {
-        let places = engine.occupied();
-        let cells: Pattern = places.iter().copied().zip(engine.read(&places)?).collect();
-        let samples = engine.sample(lattice, Rgb::new([9, 200, 77]))?.into_host(backend.gpu().map(|gpu| &**gpu))?;
-        Ok((cells, engine.population(), engine.census()?, samples))
+        let coords = engine.occupied();
+        let cells: Pattern = coords.iter().copied().zip(engine.read(&coords)?).collect();
+        let samples = engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend.gpu().map(|gpu| &**gpu))?;
+        Ok((cells, engine.population(), engine.stats()?, samples))
     });
     let (found, expected) = (found?, expected?);
     let parts = [

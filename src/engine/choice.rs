@@ -6,7 +6,7 @@ use super::cpu::{Cpu, CpuStore};
 use super::gpu::GpuBackend;
 use super::reference::Reference;
 use super::tiled::Tiled;
-use super::{Engine, Layout};
+use super::{Engine, EngineConfig};
 use crate::colour::Scheme;
 use crate::error::{Error, Result};
 use crate::geometry::Grid;
@@ -133,13 +133,13 @@ impl Hardware {
 }
 
 impl Backend {
-    pub fn engine(&self, layout: Layout) -> Box<dyn Engine> {
+    pub fn engine(&self, config: EngineConfig) -> Box<dyn Engine> {
         match self {
-            Self::Gpu(gpu) => gpu.engine(layout),
-            Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), layout), layout)),
-            Self::Reference => Box::new(Reference::new(layout)),
+            Self::Gpu(gpu) => gpu.engine(config),
+            Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), config), config)),
+            Self::Reference => Box::new(Reference::new(config)),
             #[cfg(feature = "mpi")]
-            Self::Cluster(..) => Box::new(super::cluster::Cluster::new(layout)),
+            Self::Cluster(..) => Box::new(super::cluster::Cluster::new(config)),
         }
     }
 

@@ -15,12 +15,12 @@ mod tiled;
 
 pub use choice::{Backend, EngineKind, Hardware, Opened, Outlook};
 pub use cpu::Cpu;
-pub use sample::{Lattice, Sample, Samples, sample_pattern};
+pub use sample::{Sample, SampleGrid, Samples, sample_pattern};
 
 use crate::colour::{Colouring, Rgb};
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::error::Result;
-use crate::geometry::{Grid, Point};
+use crate::geometry::{Grid, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::Block;
 use crate::rule::Rule;
@@ -28,14 +28,14 @@ use crate::soup::Soup;
 
 /// What decides the next generation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Law {
+pub struct StepParams {
     pub rule: Rule,
     pub colouring: Colouring,
 }
 
 /// What is fixed for an engine's life. To change it, move the cells to a new engine.
 #[derive(Clone, Copy, Debug)]
-pub struct Layout {
+pub struct EngineConfig {
     pub grid: Grid,
     /// If not, every cell is black.
     pub coloured: bool,
@@ -45,10 +45,10 @@ pub struct Layout {
 pub trait Engine: Send {
     /// Advances `generation` by `count`, and returns when that is done. On an error, `generation`
     /// says how far the cells came.
-    fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()>;
+    fn step(&mut self, params: StepParams, generation: &mut u64, count: u64) -> Result<()>;
 
     /// Prepares what a step of `count` generations will need, such as its shaders.
-    fn warm_up(&mut self, _law: Law, _count: u64) -> Result<()> {
+    fn warm_up(&mut self, _law: StepParams, _count: u64) -> Result<()> {
         Ok(())
     }
 
@@ -56,23 +56,23 @@ pub trait Engine: Send {
     fn pass_depth(&self) -> u64;
 
     /// Fills an empty engine with a soup that lies on its grid.
-    fn sow(&mut self, soup: &Soup) -> Result<()>;
+    fn fill_random(&mut self, soup: &Soup) -> Result<()>;
 
-    /// Replaces whole blocks, at distinct places and with all their cells on the grid. If they do
+    /// Replaces whole blocks, at distinct coordinates and with all their cells on the grid. If they do
     /// not fit in memory, nothing changes.
-    fn write(&mut self, blocks: &[(Point, Block)]) -> Result<()>;
+    fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()>;
 
-    /// The places of the blocks with live cells, in no order.
-    fn occupied(&self) -> Vec<Point>;
+    /// The coordinates of the blocks with live cells, in no order.
+    fn occupied(&self) -> Vec<TileCoord>;
 
-    fn read(&mut self, places: &[Point]) -> Result<Vec<Block>>;
+    fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>>;
 
     fn population(&self) -> u64;
 
-    fn census(&mut self) -> Result<Census>;
+    fn stats(&mut self) -> Result<Stats>;
 
-    /// What lies under each point of the lattice, with black cells counted as `ink`.
-    fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples>;
+    /// What lies under each point of the sample grid, with black cells counted as `alive_colour`.
+    fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
 
     /// The bytes that the cells take now.
     fn memory(&self) -> u64;

@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sample::sample_pattern;
-use super::{Engine, Lattice, Law, Layout, Samples};
+use super::{Engine, EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect};
 use crate::soup::Soup;
 
@@ -15,26 +15,26 @@ use crate::soup::Soup;
 const CELL_BYTES: u64 = 256;
 
 pub struct Reference {
-    layout: Layout,
+    config: EngineConfig,
     cells: FxHashMap<Point, Rgb>,
     updates: u64,
 }
 
 impl Reference {
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, cells: FxHashMap::default(), updates: 0 }
+    pub fn new(config: EngineConfig) -> Self {
+        Self { config, cells: FxHashMap::default(), updates: 0 }
     }
 
     fn neighbours(&self, cell: Point) -> impl Iterator<Item = Point> {
         let around = Rect::spanning(cell - 1, cell + 1).points().filter(move |&point| point != cell);
-        around.filter_map(|point| match self.layout.grid {
+        around.filter_map(|point| match self.config.grid {
             Grid::Open => Some(point),
             Grid::Closed(size) => size.rect().contains(point).then_some(point),
             Grid::Wrap(size) => Some(size.rect().min + (point - size.rect().min).rem_euclid(size.rect().size())),
         })
     }
 
-    fn step_into(&mut self, generation: u64, law: Law) {
+    fn step_into(&mut self, generation: u64, params: StepParams) {
         let mut counts: FxHashMap<Point, u32> = self.cells.keys().map(|&cell| (cell, 0)).collect();
         for neighbour in self.cells.keys().flat_map(|&cell| self.neighbours(cell)) {
             *counts.entry(neighbour).or_default() += 1;
@@ -43,8 +43,8 @@ impl Reference {
         let next = counts.into_iter().filter_map(|(cell, count)| {
             let was = self.cells.get(&cell).copied();
             let parents = self.neighbours(cell).filter_map(|parent| self.cells.get(&parent).copied());
-            let born = || law.colouring.born(generation).unwrap_or_else(|| Rgb::mean(parents));
-            law.rule.lives(was.is_some(), count).then(|| (cell, was.unwrap_or_else(born)))
+            let born = || params.colouring.born(generation).unwrap_or_else(|| Rgb::mean(parents));
+            params.rule.lives(was.is_some(), count).then(|| (cell, was.unwrap_or_else(born)))
         });
         self.cells = next.collect();
     }
@@ -54,21 +54,21 @@ impl Reference {
     }
 
     fn make_room(&self, cells: u64) -> Result<()> {
-        self.layout.budget.allow(self.population().saturating_add(cells), CELL_BYTES, "the reference engine")
+        self.config.budget.allow(self.population().saturating_add(cells), CELL_BYTES, "the reference engine")
     }
 
-    fn add(&mut self, place: Point, block: &Block) {
-        let corner = block_rect(place).min;
+    fn add(&mut self, coord: TileCoord, block: &Block) {
+        let corner = block_rect(coord).min;
         self.cells.extend(block.cells().map(|(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour)));
     }
 }
 
 impl Engine for Reference {
-    fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()> {
+    fn step(&mut self, params: StepParams, generation: &mut u64, count: u64) -> Result<()> {
         for _ in 0..count {
             self.make_room(0).map_err(|error| Error::OutOfMemory(error.to_string()))?;
             *generation += 1;
-            self.step_into(*generation, law);
+            self.step_into(*generation, params);
         }
         Ok(())
     }
@@ -77,40 +77,40 @@ impl Engine for Reference {
         1
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.make_room(soup.area.area())?;
-        soup.area.coarse(SIDE_SHIFT).points().for_each(|place| self.add(place, &soup.block(place)));
+        soup.area.coarse(SIDE_SHIFT).points().for_each(|coord| self.add(coord, &soup.block(coord)));
         Ok(())
     }
 
-    fn write(&mut self, blocks: &[(Point, Block)]) -> Result<()> {
+    fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
         self.make_room(blocks.iter().map(|(_, block)| block.population()).sum())?;
-        let places: FxHashSet<Point> = blocks.iter().map(|&(place, _)| place).collect();
-        self.cells.retain(|&cell, _| !places.contains(&(cell >> SIDE_SHIFT)));
-        blocks.iter().for_each(|(place, block)| self.add(*place, block));
+        let coords: FxHashSet<TileCoord> = blocks.iter().map(|&(coord, _)| coord).collect();
+        self.cells.retain(|&cell, _| !coords.contains(&(cell >> SIDE_SHIFT)));
+        blocks.iter().for_each(|(coord, block)| self.add(*coord, block));
         Ok(())
     }
 
-    fn occupied(&self) -> Vec<Point> {
-        let places: FxHashSet<Point> = self.cells.keys().map(|&cell| cell >> SIDE_SHIFT).collect();
-        places.into_iter().collect()
+    fn occupied(&self) -> Vec<TileCoord> {
+        let coords: FxHashSet<TileCoord> = self.cells.keys().map(|&cell| cell >> SIDE_SHIFT).collect();
+        coords.into_iter().collect()
     }
 
-    fn read(&mut self, places: &[Point]) -> Result<Vec<Block>> {
+    fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
         let pattern = self.pattern();
-        Ok(places.iter().map(|&place| pattern.block(place).cloned().unwrap_or_default()).collect())
+        Ok(coords.iter().map(|&coord| pattern.block(coord).cloned().unwrap_or_default()).collect())
     }
 
     fn population(&self) -> u64 {
         self.cells.len() as u64
     }
 
-    fn census(&mut self) -> Result<Census> {
-        Ok(self.pattern().blocks().map(|(place, block)| Census::of(place, block)).sum())
+    fn stats(&mut self) -> Result<Stats> {
+        Ok(self.pattern().blocks().map(|(coord, block)| Stats::of(coord, block)).sum())
     }
 
-    fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
-        Ok(Samples::Host(sample_pattern(&self.pattern(), lattice, ink)))
+    fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        Ok(Samples::Host(sample_pattern(&self.pattern(), sample_grid, alive_colour)))
     }
 
     fn memory(&self) -> u64 {

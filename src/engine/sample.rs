@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::colour::Rgb;
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, TileCoord};
 use crate::gpu::Gpu;
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, ones};
 
@@ -19,24 +19,24 @@ pub type Thumbnail = [Sample; THUMBNAIL_SIDE * THUMBNAIL_SIDE];
 
 /// A rectangle of aligned squares of 2^`shift` cells a side. `area` counts squares, not cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lattice {
+pub struct SampleGrid {
     pub area: Rect,
     pub shift: u32,
 }
 
-impl Lattice {
-    /// The squares of the block at `place`, at thumbnail size.
-    pub fn of_thumbnail(place: Point) -> Self {
-        Self { area: block_rect(place).coarse(THUMBNAIL_SHIFT), shift: THUMBNAIL_SHIFT }
+impl SampleGrid {
+    /// The squares of the block at `coord`, at thumbnail size.
+    pub fn of_thumbnail(coord: TileCoord) -> Self {
+        Self { area: block_rect(coord).coarse(THUMBNAIL_SHIFT), shift: THUMBNAIL_SHIFT }
     }
 
-    /// The squares that the block at `place` touches.
-    pub fn under(self, place: Point) -> Option<Rect> {
-        block_rect(place).coarse(self.shift).overlap(self.area)
+    /// The squares that the block at `coord` touches.
+    pub fn under(self, coord: TileCoord) -> Option<Rect> {
+        block_rect(coord).coarse(self.shift).overlap(self.area)
     }
 
-    /// The places of the blocks that it touches.
-    pub fn places(self) -> Rect {
+    /// The coordinates of the blocks that it touches.
+    pub fn coords(self) -> Rect {
         let cell = |square: Point| square.saturating_mul(Point::splat(1 << self.shift)).max(Point::MIN + 1);
         Rect::new(cell(self.area.min), cell(self.area.max)).coarse(SIDE_SHIFT)
     }
@@ -51,7 +51,7 @@ impl Lattice {
 
     /// Cuts samples that are smaller than a block into one part for each row of blocks.
     pub fn bands(self, mut samples: &mut [Sample]) -> impl Iterator<Item = (Self, &mut [Sample])> {
-        let (Rect { min, max }, rows) = (self.area, self.places());
+        let (Rect { min, max }, rows) = (self.area, self.coords());
         let top = move |row: i64| (row << (SIDE_SHIFT - self.shift)).clamp(min.y, max.y);
         (rows.min.y..rows.max.y).filter_map(move |row| {
             let area = Rect::new(min.with_y(top(row)), max.with_y(top(row + 1)));
@@ -89,7 +89,7 @@ impl Sample {
     }
 }
 
-/// A lattice's samples, row by row, wherever they were made.
+/// A sample grid's samples, row by row, wherever they were made.
 pub enum Samples {
     Host(Vec<Sample>),
     /// An `R32Uint` texture.
@@ -105,9 +105,9 @@ impl Samples {
         }
     }
 
-    pub fn into_texture(self, gpu: &Gpu, lattice: Lattice) -> wgpu::Texture {
+    pub fn into_texture(self, gpu: &Gpu, sample_grid: SampleGrid) -> wgpu::Texture {
         match self {
-            Self::Host(samples) => gpu.word_texture_from("samples", lattice.size(), &samples),
+            Self::Host(samples) => gpu.word_texture_from("samples", sample_grid.size(), &samples),
             Self::Device(texture) => texture,
         }
     }
@@ -136,49 +136,58 @@ impl Tally {
 }
 
 /// Fills in the samples that a block touches, for squares up to thumbnail size.
-pub fn sample_block(place: Point, block: &Block, lattice: Lattice, ink: Rgb, samples: &mut [Sample]) {
-    let side = 1 << lattice.shift;
-    for square in lattice.under(place).into_iter().flat_map(Rect::points) {
-        let corner = (square << lattice.shift) - block_rect(place).min;
+pub fn sample_block(
+    coord: TileCoord,
+    block: &Block,
+    sample_grid: SampleGrid,
+    alive_colour: Rgb,
+    samples: &mut [Sample],
+) {
+    let side = 1 << sample_grid.shift;
+    for square in sample_grid.under(coord).into_iter().flat_map(Rect::points) {
+        let corner = (square << sample_grid.shift) - block_rect(coord).min;
         let (left, top) = (corner.x as usize, corner.y as usize);
         let rows = (top..top + side).map(|y| (y, (block.rows[y] >> left) as u32 & u32::MAX >> (32 - side)));
-        samples[lattice.index(square)] = if block.has_colours() {
+        samples[sample_grid.index(square)] = if block.has_colours() {
             let mut tally = Tally::default();
             for colour in rows.flat_map(|(y, row)| ones(row.into()).map(move |x| block.colour(left + x, y))) {
-                tally.add(if colour == Rgb::BLACK { ink } else { colour }, 255);
+                tally.add(if colour == Rgb::BLACK { alive_colour } else { colour }, 255);
             }
-            tally.sample(lattice.shift)
+            tally.sample(sample_grid.shift)
         } else {
             match rows.map(|(_, row)| row.count_ones()).sum::<u32>() {
                 0 => continue,
-                count => Sample(ink.0 | (((count * 255 - 1) >> (2 * lattice.shift)) + 1) << 24),
+                count => Sample(alive_colour.0 | (((count * 255 - 1) >> (2 * sample_grid.shift)) + 1) << 24),
             }
         };
     }
 }
 
-pub fn thumbnail(block: &Block, ink: Rgb) -> Thumbnail {
+pub fn thumbnail(block: &Block, alive_colour: Rgb) -> Thumbnail {
     let mut thumbnail = Thumbnail::default();
-    sample_block(Point::ZERO, block, Lattice::of_thumbnail(Point::ZERO), ink, &mut thumbnail);
+    sample_block(Point::ZERO, block, SampleGrid::of_thumbnail(Point::ZERO), alive_colour, &mut thumbnail);
     thumbnail
 }
 
 /// The samples for squares of thumbnail size or more.
-pub fn sample_thumbnails(thumbnails: impl Iterator<Item = (Point, Thumbnail)>, lattice: Lattice) -> Vec<Sample> {
-    let shift = lattice.shift - THUMBNAIL_SHIFT;
-    let mut samples = lattice.blank();
+pub fn sample_thumbnails(
+    thumbnails: impl Iterator<Item = (TileCoord, Thumbnail)>,
+    sample_grid: SampleGrid,
+) -> Vec<Sample> {
+    let shift = sample_grid.shift - THUMBNAIL_SHIFT;
+    let mut samples = sample_grid.blank();
     let mut tallies: FxHashMap<usize, Tally> = FxHashMap::default();
     let mut flush = |tallies: &mut FxHashMap<usize, Tally>| {
         tallies.drain().for_each(|(index, tally)| samples[index] = tally.sample(shift));
     };
-    for (place, thumbnail) in thumbnails {
-        for (part, sample) in Lattice::of_thumbnail(place).area.points().zip(thumbnail) {
-            if sample.coverage() > 0 && lattice.area.contains(part >> shift) {
-                tallies.entry(lattice.index(part >> shift)).or_default().add(sample.colour(), sample.coverage());
+    for (coord, thumbnail) in thumbnails {
+        for (part, sample) in SampleGrid::of_thumbnail(coord).area.points().zip(thumbnail) {
+            if sample.coverage() > 0 && sample_grid.area.contains(part >> shift) {
+                tallies.entry(sample_grid.index(part >> shift)).or_default().add(sample.colour(), sample.coverage());
             }
         }
         // No other block can add to a square that is within this one.
-        if lattice.shift <= SIDE_SHIFT {
+        if sample_grid.shift <= SIDE_SHIFT {
             flush(&mut tallies);
         }
     }
@@ -186,11 +195,14 @@ pub fn sample_thumbnails(thumbnails: impl Iterator<Item = (Point, Thumbnail)>, l
     samples
 }
 
-pub fn sample_pattern(pattern: &Pattern, lattice: Lattice, ink: Rgb) -> Vec<Sample> {
-    if lattice.shift >= THUMBNAIL_SHIFT {
-        return sample_thumbnails(pattern.blocks().map(|(place, block)| (place, thumbnail(block, ink))), lattice);
+pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, alive_colour: Rgb) -> Vec<Sample> {
+    if sample_grid.shift >= THUMBNAIL_SHIFT {
+        return sample_thumbnails(
+            pattern.blocks().map(|(coord, block)| (coord, thumbnail(block, alive_colour))),
+            sample_grid,
+        );
     }
-    let mut samples = lattice.blank();
-    pattern.blocks().for_each(|(place, block)| sample_block(place, block, lattice, ink, &mut samples));
+    let mut samples = sample_grid.blank();
+    pattern.blocks().for_each(|(coord, block)| sample_block(coord, block, sample_grid, alive_colour, &mut samples));
     samples
 }

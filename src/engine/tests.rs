@@ -4,7 +4,7 @@ use super::check::{RULES, trial};
 use super::gpu::Variant;
 use super::*;
 use crate::colour::Scheme;
-use crate::geometry::{GridSize, Topology};
+use crate::geometry::{GridSize, Point, Topology};
 use crate::testing::{cpu, gpu, picture, shared_gpu};
 
 fn assert_trials(backend: &Backend, seeds: Range<u64>) {
@@ -56,32 +56,34 @@ fn a_soup_of_many_full_tiles_equals_the_reference() {
         (Topology::Wrap, Scheme::Hybrid, "B368/S245", None),
         (Topology::Closed, Scheme::Rainbow, "B36/S23", None),
     ] {
-        let layout = Layout { grid: Grid::new(topology, size), coloured: colour != black, budget: Budget(u64::MAX) };
-        let law = Law { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
-        let census = |backend: Backend| {
-            let mut engine = backend.engine(layout);
-            engine.sow(&Soup::new(size.rect(), 5, 0.4, colour)).unwrap();
-            engine.step(law, &mut 0, 35).unwrap();
-            engine.census().unwrap()
+        let config =
+            EngineConfig { grid: Grid::new(topology, size), coloured: colour != black, budget: Budget(u64::MAX) };
+        let params =
+            StepParams { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
+        let stats = |backend: Backend| {
+            let mut engine = backend.engine(config);
+            engine.fill_random(&Soup::new(size.rect(), 5, 0.4, colour)).unwrap();
+            engine.step(params, &mut 0, 35).unwrap();
+            engine.stats().unwrap()
         };
-        let expected = census(Backend::Reference);
+        let expected = stats(Backend::Reference);
         for backend in Cpu::every_level(None).unwrap().into_iter().map(Backend::Cpu).chain([gpu()]) {
-            assert_eq!(census(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
+            assert_eq!(stats(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
         }
     }
 }
 
 /// Runs a world on the GPU and on the CPU, and compares them after each step.
 fn assert_stores_agree(gpu: Backend, grid: Grid, fill: impl Fn(&mut dyn Engine), steps: &[u64]) {
-    let layout = Layout { grid, coloured: false, budget: Budget(u64::MAX) };
-    let mut engines = [gpu.engine(layout), cpu().engine(layout)];
+    let config = EngineConfig { grid, coloured: false, budget: Budget(u64::MAX) };
+    let mut engines = [gpu.engine(config), cpu().engine(config)];
     for engine in &mut engines {
         fill(&mut **engine);
     }
     for &count in steps {
         let [gpu, cpu] = engines.each_mut().map(|engine| {
-            engine.step(Law::default(), &mut 0, count).unwrap();
-            (engine.population(), engine.census().unwrap())
+            engine.step(StepParams::default(), &mut 0, count).unwrap();
+            (engine.population(), engine.stats().unwrap())
         });
         assert_eq!(gpu, cpu, "{grid}, after a step of {count}");
     }
@@ -103,5 +105,5 @@ fn long_batches_are_exact_while_tiles_come_and_go() {
 fn a_report_of_more_changes_than_were_expected_is_read_whole() {
     let size = GridSize::square(9000);
     let soup = Soup::new(size.rect(), 3, 0.5, Some(Rgb::BLACK));
-    assert_stores_agree(gpu(), Grid::Open, |engine| engine.sow(&soup).unwrap(), &[40]);
+    assert_stores_agree(gpu(), Grid::Open, |engine| engine.fill_random(&soup).unwrap(), &[40]);
 }

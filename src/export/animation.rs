@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
 
-use super::Kind;
+use super::OutputKind;
 use super::still::{each_strip, legend};
 use crate::error::{Error, Result, refuse};
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::format::png as format;
 use crate::view::{Renderer, Viewport};
 use crate::world::World;
@@ -25,7 +25,7 @@ enum Encoder {
 
 pub struct Animation {
     encoder: Encoder,
-    draft: Draft,
+    file_in_progress: AtomicFile,
     path: PathBuf,
     viewport: Viewport,
     delay_ms: u16,
@@ -38,7 +38,7 @@ fn gif_failed(error: image::ImageError) -> Error {
 
 impl Animation {
     pub fn new(
-        kind: Kind,
+        kind: OutputKind,
         path: &Path,
         world: &World,
         renderer: &Renderer,
@@ -52,9 +52,9 @@ impl Animation {
             12,
             format!("a frame of {}×{} pixels", size.x, size.y),
         )?;
-        let draft = Draft::new(path)?;
-        let file = BufWriter::new(draft.handle()?);
-        let encoder = if kind == Kind::Gif {
+        let file_in_progress = AtomicFile::new(path)?;
+        let file = BufWriter::new(file_in_progress.handle()?);
+        let encoder = if kind == OutputKind::Gif {
             if size.max_element() > u16::MAX.into() {
                 refuse!(
                     "a GIF of {}×{} pixels is beyond its limit of 65535 a side; use --zoom or --region",
@@ -74,7 +74,7 @@ impl Animation {
                 .map_err(format::failed)?;
             Encoder::Apng(Box::new(encoder.write_header().map_err(format::failed)?))
         };
-        Ok(Self { encoder, draft, path: path.into(), viewport, delay_ms, frames: 0 })
+        Ok(Self { encoder, file_in_progress, path: path.into(), viewport, delay_ms, frames: 0 })
     }
 
     pub fn add_frame(&mut self, world: &mut World, renderer: &mut Renderer) -> Result<()> {
@@ -94,7 +94,7 @@ impl Animation {
 
     pub fn finish(self) -> Result<()> {
         let finish = || {
-            let mut file = self.draft.handle()?;
+            let mut file = self.file_in_progress.handle()?;
             match self.encoder {
                 Encoder::Apng(writer) => {
                     writer.finish().map_err(format::failed)?;
@@ -105,7 +105,7 @@ impl Animation {
                     check_trailer(&mut file)?;
                 }
             }
-            self.draft.finish()
+            self.file_in_progress.finish()
         };
         finish().map_err(|error| error.in_file(self.path.display()))
     }

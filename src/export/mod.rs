@@ -9,24 +9,24 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 pub use animation::Animation;
-pub use output::{Kind, Output};
-pub use stats::Stats;
+pub use output::{Output, OutputKind};
+pub use stats::StatsFile;
 pub use still::{Framing, write_png};
 
 use crate::error::Result;
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::format::{TextFormat, tlife};
 use crate::world::World;
 
 /// Writes a file whole or not at all.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut BufWriter<&std::fs::File>) -> Result<()>) -> Result<()> {
-    let written = || Draft::new(path)?.fill(write)?.finish();
+    let written = || AtomicFile::new(path)?.fill(write)?.finish();
     written().map_err(|error| error.in_file(path.display()))
 }
 
 pub fn write_world(world: &mut World, path: &Path) -> Result<()> {
-    let (header, places) = (world.header(), world.occupied(None));
-    write_file(path, |file| tlife::write(file, &header, places.len(), world.blocks(&places)))
+    let (header, coords) = (world.header(), world.occupied(None));
+    write_file(path, |file| tlife::write(file, &header, coords.len(), world.blocks(&coords)))
 }
 
 /// With no path, to standard output.

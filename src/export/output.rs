@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::{write_text, write_world};
 use crate::error::{Error, Result, refuse};
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::format::TextFormat;
 use crate::view::{Palette, Renderer, Viewport};
 use crate::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum OutputKind {
     Text { format: TextFormat, gzip: bool },
     World,
     Png,
@@ -21,7 +21,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Output {
-    pub kind: Kind,
+    pub kind: OutputKind,
     /// Absent for standard output.
     pub path: Option<PathBuf>,
     /// For a file a frame: the name before the generation, its least digits, and the name after it.
@@ -31,28 +31,32 @@ pub struct Output {
 impl Output {
     pub fn new(path: &Path) -> Result<Self> {
         if path == "-" {
-            return Ok(Self { kind: Kind::Text { format: TextFormat::Rle, gzip: false }, path: None, numbering: None });
+            return Ok(Self {
+                kind: OutputKind::Text { format: TextFormat::Rle, gzip: false },
+                path: None,
+                numbering: None,
+            });
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let lower = name.to_ascii_lowercase();
         let (unpacked, gzip) = lower.strip_suffix(".gz").map_or((lower.as_str(), false), |name| (name, true));
-        let text = |format: TextFormat| Kind::Text { format, gzip };
+        let text = |format: TextFormat| OutputKind::Text { format, gzip };
         let kind = match unpacked.rsplit_once('.').unwrap_or_default().1 {
             "rle" => text(TextFormat::Rle),
             "txt" => text(TextFormat::Picture),
             "cells" => text(TextFormat::Plaintext),
             "lif" | "life" => text(TextFormat::Life),
             "mc" => text(TextFormat::Macrocell),
-            "tlife" if !gzip => Kind::World,
-            "png" if !gzip => Kind::Png,
-            "gif" if !gzip => Kind::Gif,
-            "apng" if !gzip => Kind::Apng,
+            "tlife" if !gzip => OutputKind::World,
+            "png" if !gzip => OutputKind::Png,
+            "gif" if !gzip => OutputKind::Gif,
+            "apng" if !gzip => OutputKind::Apng,
             _ => refuse!(
                 "the name must end in .png, .gif, .apng, .tlife, or .rle, .txt, .cells, .lif or .mc with or without .gz"
             ),
         };
         let numbering = numbering(&name)?;
-        if numbering.is_some() && matches!(kind, Kind::Gif | Kind::Apng) {
+        if numbering.is_some() && matches!(kind, OutputKind::Gif | OutputKind::Apng) {
             refuse!("an animation is one file, so its name takes no frame number");
         }
         Ok(Self { kind, path: Some(path.into()), numbering })
@@ -63,11 +67,11 @@ impl Output {
     }
 
     pub fn is_animation(&self) -> bool {
-        matches!(self.kind, Kind::Gif | Kind::Apng)
+        matches!(self.kind, OutputKind::Gif | OutputKind::Apng)
     }
 
     pub fn is_picture(&self) -> bool {
-        self.kind == Kind::Png || self.is_animation()
+        self.kind == OutputKind::Png || self.is_animation()
     }
 
     pub fn path_at(&self, generation: u64) -> Option<PathBuf> {
@@ -95,13 +99,15 @@ impl Output {
     /// Finds out before a run whether the file can be written.
     pub fn probe(&self, generation: u64) -> Result<()> {
         let Some(path) = self.path_at(generation) else { return Ok(()) };
-        Draft::new(&path).map(drop).map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
+        AtomicFile::new(&path)
+            .map(drop)
+            .map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
     }
 
     /// Says what of the world this output will not hold.
     pub fn notice(&self, world: &World, palette: Palette) -> Option<String> {
         let name = self.path.as_deref().unwrap_or(Path::new("RLE")).display();
-        if let Kind::Text { format, .. } = self.kind {
+        if let OutputKind::Text { format, .. } = self.kind {
             let losses = format.losses(&world.header());
             return (!losses.is_empty())
                 .then(|| format!("{name} cannot hold {}; a .tlife file can", losses.join(" or ")));
@@ -122,9 +128,9 @@ impl Output {
         viewport: impl FnOnce(&mut World) -> Result<Viewport>,
     ) -> Result<()> {
         match (self.kind, self.path_at(world.generation()).as_deref()) {
-            (Kind::Text { format, gzip }, path) => write_text(world, format, gzip, path),
-            (Kind::World, Some(path)) => write_world(world, path),
-            (Kind::Png, Some(path)) => {
+            (OutputKind::Text { format, gzip }, path) => write_text(world, format, gzip, path),
+            (OutputKind::World, Some(path)) => write_world(world, path),
+            (OutputKind::Png, Some(path)) => {
                 viewport(world).and_then(|viewport| super::write_png(world, renderer, viewport, path))
             }
             _ => refuse!("an animation is written by `teralife run`"),

@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 
 const HEADING: &str = "generation,population";
 
-pub struct Stats {
+pub struct StatsFile {
     file: BufWriter<File>,
     path: PathBuf,
     /// Whether opening it dropped any rows.
     pub was_cut: bool,
 }
 
-impl Stats {
+impl StatsFile {
     /// Continues the file. Rows from `start` on are dropped, because a run that was killed may have
     /// written past its last checkpoint. A file that holds something else is refused.
     pub fn open(path: &Path, start: u64) -> Result<Self> {

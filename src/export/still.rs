@@ -13,7 +13,7 @@ use crate::view::{Renderer, Viewport, Water, Zoom};
 use crate::world::World;
 
 /// The side that an export fits within unless a zoom is given.
-const USUAL_SIDE: u32 = 2048;
+const DEFAULT_SIDE: u32 = 2048;
 /// The cells to show of an open world that has none.
 const EMPTY_SIDE: i64 = 128;
 const LONGEST_SIDE: i64 = 1 << 20;
@@ -35,7 +35,7 @@ impl Framing {
     /// `extent` is what to show if no region was given.
     pub fn viewport(self, extent: Option<Rect>, water: bool) -> Result<Viewport> {
         let region = self.region.or(extent).unwrap_or(Rect::centred(Point::splat(EMPTY_SIDE)));
-        let zoom = self.zoom.unwrap_or_else(|| Zoom::fitting(region, UVec2::splat(USUAL_SIDE), Zoom::CLOSEST));
+        let zoom = self.zoom.unwrap_or_else(|| Zoom::fitting(region, UVec2::splat(DEFAULT_SIDE), Zoom::CLOSEST));
         let Point { x: width, y: height } = zoom.pixels(region);
         if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
             refuse!(
@@ -43,7 +43,7 @@ impl Framing {
             );
         }
         let viewport = Viewport::of_region(region, zoom);
-        if water && viewport.lattice.size().max_element() > Water::LONGEST_SIDE {
+        if water && viewport.sample_grid.size().max_element() > Water::LONGEST_SIDE {
             refuse!("water for {region} is beyond the limit of {} a side; use --zoom or --region", Water::LONGEST_SIDE);
         }
         Ok(viewport)

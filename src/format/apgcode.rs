@@ -3,7 +3,7 @@
 //! After the `_`, each character is a column of five cells, `w`, `x` and `y` skip columns, and `z`
 //! starts the next five rows.
 
-use super::{Canvas, Cells, Document, Header, lines};
+use super::{Cells, Document, Header, PatternBuilder, lines};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::memory::Budget;
@@ -26,7 +26,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let mut digits =
         body.chars().map(|c| c.to_digit(36).ok_or_else(|| fault(format!("{c:?} has no meaning in an apgcode"))));
 
-    let (mut canvas, mut cursor) = (Canvas::new(budget), Point::ZERO);
+    let (mut builder, mut cursor) = (PatternBuilder::new(budget), Point::ZERO);
     while let Some(digit) = digits.next().transpose()? {
         match char::from_digit(digit, 36) {
             Some('w') => cursor.x += 2,
@@ -38,12 +38,12 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
             _ => {
                 (0..5)
                     .filter(|y| digit >> y & 1 == 1)
-                    .try_for_each(|y| canvas.add(number, cursor + Point::Y * y, 1))?;
+                    .try_for_each(|y| builder.add(number, cursor + Point::Y * y, 1))?;
                 cursor.x += 1;
             }
         }
     }
     let mut header = Header::default();
     header.notes.name = Some(code.clone());
-    Ok(Document::new(header, Cells::Loose(canvas.pattern, None)))
+    Ok(Document::new(header, Cells::Loose(builder.pattern, None)))
 }

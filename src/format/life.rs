@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Canvas, Cells, Document, Header, lines, parse_point, strip_prefix_ignoring_case};
+use super::{Cells, Document, Header, PatternBuilder, lines, parse_point, strip_prefix_ignoring_case};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::memory::Budget;
@@ -18,7 +18,7 @@ pub fn is_row(line: &str) -> bool {
 }
 
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
-    let (mut header, mut canvas, mut cursor) = (Header::default(), Canvas::new(budget), Point::ZERO);
+    let (mut header, mut builder, mut cursor) = (Header::default(), PatternBuilder::new(budget), Point::ZERO);
     // Whether the lines are rows, whether any gives a position, and how far the rows are indented.
     let (mut drawing, mut placed, mut indent) = (false, false, None);
     for (number, whole) in lines(text) {
@@ -41,15 +41,15 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
                     return Err(Error::syntax(number, "this row is indented unlike the others; a dead cell is a dot"));
                 }
                 for (x, _) in (0..).zip(line.chars()).filter(|&(_, glyph)| glyph != '.') {
-                    canvas.add(number, cursor + Point::X * x, 1)?;
+                    builder.add(number, cursor + Point::X * x, 1)?;
                 }
                 (cursor.y, drawing) = (cursor.y + 1, true);
             }
             _ if drawing => return Err(Error::syntax(number, "a row of a Life 1.05 block has only . and *")),
-            _ => canvas.add(number, point(line)?, 1)?,
+            _ => builder.add(number, point(line)?, 1)?,
         }
     }
-    Ok(Document::new(header, if placed { Cells::Placed(canvas.pattern) } else { Cells::Loose(canvas.pattern, None) }))
+    Ok(Document::new(header, if placed { Cells::Placed(builder.pattern) } else { Cells::Loose(builder.pattern, None) }))
 }
 
 pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io::Result<()> {

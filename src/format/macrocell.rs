@@ -7,9 +7,9 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{Canvas, Cells, Document, HISTORY_NOTICE, Header, lines};
+use super::{Cells, Document, HISTORY_NOTICE, Header, PatternBuilder, lines};
 use crate::error::{Error, Result};
-use crate::geometry::{FARTHEST, Grid, Point};
+use crate::geometry::{FARTHEST, Grid, Point, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::{Block, Pattern, SIDE, SIDE_SHIFT};
 
@@ -53,7 +53,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
         return Err(Error::syntax(lines(text).count(), cause));
     }
     let root = nodes[nodes.len() - 1];
-    Canvas::allow(budget, root.blocks, false)?;
+    PatternBuilder::allow(budget, root.blocks, false)?;
 
     // The root is expanded with its corner on a block's, and then moved into place.
     let mut blocks = Vec::new();
@@ -117,7 +117,7 @@ fn quarters(nodes: &[Node], node: Node, corner: Point) -> impl Iterator<Item = (
         .filter(|(child, _)| child.blocks > 0)
 }
 
-fn expand(nodes: &[Node], node: Node, corner: Point, blocks: &mut Vec<(Point, Block)>) {
+fn expand(nodes: &[Node], node: Node, corner: Point, blocks: &mut Vec<(TileCoord, Block)>) {
     if node.level > SIDE_SHIFT {
         quarters(nodes, node, corner).for_each(|(child, corner)| expand(nodes, child, corner, blocks));
     } else {
@@ -152,11 +152,11 @@ pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io:
     };
 
     let mut squares = Level::new();
-    for (place, block) in pattern.clone().moved(-CENTRE).into_blocks() {
+    for (coord, block) in pattern.clone().moved(-CENTRE).into_blocks() {
         for (y, x) in (0..SIDE / 8).flat_map(|y| (0..SIDE / 8).map(move |x| (y, x))) {
             let rows: [u8; 8] = std::array::from_fn(|row| (block.rows[y * 8 + row] >> (x * 8)) as u8);
             if rows != [0; 8] {
-                let square = (place << (SIDE_SHIFT - LEAF_LEVEL)) + Point::new(x as i64, y as i64);
+                let square = (coord << (SIDE_SHIFT - LEAF_LEVEL)) + Point::new(x as i64, y as i64);
                 squares.insert((square.y, square.x), number(leaf_line(rows))?);
             }
         }

@@ -203,12 +203,12 @@ fn parse_point(text: &str) -> Option<Point> {
 }
 
 /// Collects a file's cells, and refuses them before they outgrow the budget.
-struct Canvas {
+struct PatternBuilder {
     pattern: Pattern,
     budget: Budget,
 }
 
-impl Canvas {
+impl PatternBuilder {
     fn new(budget: Budget) -> Self {
         Self { pattern: Pattern::default(), budget }
     }

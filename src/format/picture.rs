@@ -5,17 +5,17 @@ use std::io::{self, Read, Write};
 use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthChar;
 
-use super::{Canvas, Cells, Document, Header, TextFormat, lines, strip_prefix_ignoring_case};
+use super::{Cells, Document, Header, PatternBuilder, TextFormat, lines, strip_prefix_ignoring_case};
 use crate::error::{Result, refuse};
 use crate::geometry::Point;
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 
 /// More different live characters than this suggest that a file is not meant as a picture.
-const USUAL_GLYPHS: usize = 4;
+const DEFAULT_GLYPHS: usize = 4;
 
 pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
-    let (mut header, mut canvas, mut glyphs) = (Header::default(), Canvas::new(budget), FxHashSet::default());
+    let (mut header, mut builder, mut glyphs) = (Header::default(), PatternBuilder::new(budget), FxHashSet::default());
     let mut y = 0;
     for (number, line) in lines(text) {
         if let Some(comment) = line.trim_start().strip_prefix('!').filter(|_| plaintext) {
@@ -39,16 +39,16 @@ pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
         // Web pages give a no-break space for a space.
         let visible = row.trim_end().chars().filter(|glyph| glyph.width() != Some(0));
         for (x, glyph) in (0..).zip(visible).filter(|(_, glyph)| !matches!(glyph, ' ' | '\u{a0}' | '.')) {
-            canvas.add(number, Point::new(x, y), 1)?;
+            builder.add(number, Point::new(x, y), 1)?;
             glyphs.insert(glyph);
         }
         y += i64::from(!line.starts_with('#'));
     }
-    if canvas.pattern.is_empty() && !plaintext {
+    if builder.pattern.is_empty() && !plaintext {
         refuse!("the picture has no live cell: spaces and dots are dead, and # starts a comment");
     }
-    let mut document = Document::new(header, Cells::Loose(canvas.pattern, None));
-    if glyphs.len() > USUAL_GLYPHS {
+    let mut document = Document::new(header, Cells::Loose(builder.pattern, None));
+    if glyphs.len() > DEFAULT_GLYPHS {
         document
             .notices
             .push(format!("read as a picture, in which {} different characters are live cells", glyphs.len()));

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Canvas, Cells, Document, Header};
+use super::{Cells, Document, Header, PatternBuilder};
 use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Point, Rect};
@@ -98,7 +98,7 @@ pub fn read(bytes: &[u8], budget: Budget) -> Result<Document> {
         if !dead.contains(&colour) && (Some(colour) == ink || !is_clear(colour)) {
             let colour = if Some(colour) == ink { Rgb::BLACK } else { Rgb::new([red, green, blue]) };
             header.coloured |= colour != Rgb::BLACK;
-            Canvas::allow(budget, pattern.block_count() + 1, header.coloured)?;
+            PatternBuilder::allow(budget, pattern.block_count() + 1, header.coloured)?;
             pattern.set(cell + Point::from(corner), colour);
         }
     }

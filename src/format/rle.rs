@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Canvas, Cells, Document, HISTORY_NOTICE, Header, lines, parse_point, strip_prefix_ignoring_case};
+use super::{Cells, Document, HISTORY_NOTICE, Header, PatternBuilder, lines, parse_point, strip_prefix_ignoring_case};
 use crate::error::{Error, Result};
 use crate::geometry::{FARTHEST, Point, Rect};
 use crate::memory::Budget;
@@ -52,16 +52,16 @@ struct Reader {
     corner: Option<Point>,
     size: Option<Point>,
     history: bool,
-    canvas: Canvas,
+    builder: PatternBuilder,
     /// From the corner.
     cursor: Point,
     count: Option<i64>,
 }
 
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
-    let (header, canvas) = (Header::default(), Canvas::new(budget));
+    let (header, builder) = (Header::default(), PatternBuilder::new(budget));
     let mut reader =
-        Reader { header, corner: None, size: None, history: false, canvas, cursor: Point::ZERO, count: None };
+        Reader { header, corner: None, size: None, history: false, builder, cursor: Point::ZERO, count: None };
     let trimmed = lines(text).map(|(number, line)| (number, line.trim()));
     let header_line = trimmed.clone().find(|(_, line)| is_header(line)).map_or(0, |(number, _)| number);
     let (mut ended, mut last) = (false, 0);
@@ -88,8 +88,8 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
         ));
     }
     let cells = match reader.corner {
-        Some(_) => Cells::Placed(reader.canvas.pattern),
-        None => Cells::Loose(reader.canvas.pattern, reader.size),
+        Some(_) => Cells::Placed(reader.builder.pattern),
+        None => Cells::Loose(reader.builder.pattern, reader.size),
     };
     Ok(Document { header: reader.header, cells, notices })
 }
@@ -163,7 +163,7 @@ impl Reader {
                 _ => return Err(Error::syntax(number, fault(symbol))),
             };
             if alive {
-                self.canvas.add(number, self.corner.unwrap_or_default() + self.cursor, length)?;
+                self.builder.add(number, self.corner.unwrap_or_default() + self.cursor, length)?;
             }
             self.cursor.x = (self.cursor.x + length).min(3 * FARTHEST);
         }

@@ -9,10 +9,10 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::{Canvas, Cells, Document, Header, Notes, damaged, unreadable};
+use super::{Cells, Document, Header, Notes, PatternBuilder, damaged, unreadable};
 use crate::colour::Rgb;
 use crate::error::{Result, refuse};
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::{Block, SIDE, SIDE_SHIFT};
 use crate::rule::Rule;
@@ -46,7 +46,7 @@ pub fn write(
     output: &mut impl Write,
     header: &Header,
     count: usize,
-    blocks: impl Iterator<Item = Result<(Point, Block)>>,
+    blocks: impl Iterator<Item = Result<(TileCoord, Block)>>,
 ) -> Result<()> {
     let world = header.scheme.map(|scheme| WorldFacts {
         generation: header.generation,
@@ -62,15 +62,15 @@ pub fn write(
 
     let mut member = BufWriter::with_capacity(1 << 18, GzEncoder::new(member.finish()?, Compression::fast()));
     for block in blocks {
-        let (place, block) = block?;
-        write_block(&mut member, place, &block, header.coloured)?;
+        let (coord, block) = block?;
+        write_block(&mut member, coord, &block, header.coloured)?;
     }
     member.into_inner().map_err(io::Error::from)?.finish()?;
     Ok(())
 }
 
-pub fn write_block(output: &mut impl Write, place: Point, block: &Block, coloured: bool) -> io::Result<()> {
-    output.write_all(place.to_array().map(i64::to_le_bytes).as_flattened())?;
+pub fn write_block(output: &mut impl Write, coord: TileCoord, block: &Block, coloured: bool) -> io::Result<()> {
+    output.write_all(coord.to_array().map(i64::to_le_bytes).as_flattened())?;
     output.write_all(block.rows.map(u128::to_le_bytes).as_flattened())?;
     if coloured {
         block.cells().try_for_each(|(_, _, colour)| output.write_all(&colour.channels()))?;
@@ -107,7 +107,7 @@ fn read_facts(mut source: impl BufRead) -> Result<Facts> {
 
 pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
     let facts = read_facts(&mut source)?;
-    Canvas::allow(budget, facts.blocks, facts.coloured)?;
+    PatternBuilder::allow(budget, facts.blocks, facts.coloured)?;
 
     let (rule, grid) = Rule::parse_with_grid(&facts.rule).map_err(damaged)?;
     let mut header = Header { notes: facts.notes, rule: Some(rule), coloured: facts.coloured, ..Header::default() };
@@ -131,7 +131,7 @@ struct Blocks<R> {
 }
 
 impl<R: Read> Blocks<R> {
-    fn next(&mut self) -> Result<Option<(Point, Block)>> {
+    fn next(&mut self) -> Result<Option<(TileCoord, Block)>> {
         let Some(left) = self.left.checked_sub(1) else {
             // Reading past the end is what checks the checksum.
             let is_over = self.source.read(&mut [0]).map_err(unreadable)? == 0;
@@ -142,10 +142,10 @@ impl<R: Read> Blocks<R> {
     }
 }
 
-pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(Point, Block)> {
-    let place = Point::new(i64::from_le_bytes(take(source)?), i64::from_le_bytes(take(source)?));
+pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(TileCoord, Block)> {
+    let coord = Point::new(i64::from_le_bytes(take(source)?), i64::from_le_bytes(take(source)?));
     // A world that started at the limit may have spread past it.
-    if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(place) {
+    if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(coord) {
         return Err(damaged("a block is out of range"));
     }
     let (rows, mut block) = (take::<{ SIDE * 16 }>(source)?, Block::default());
@@ -156,5 +156,5 @@ pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(Point, Bloc
         let mut colours = colours.into_iter().map(Rgb::new);
         (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |_| colours.next().unwrap_or_default()));
     }
-    Ok((place, block))
+    Ok((coord, block))
 }

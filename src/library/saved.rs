@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::{Entry, Index, Location};
 use crate::error::{Error, Result, refuse};
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::format::{Header, Notes, tlife};
 use crate::geometry::Point;
 use crate::memory::Budget;
@@ -63,9 +63,9 @@ impl Saved {
         let blocks = pattern.clone().placed_at(Point::ZERO).into_blocks();
         let write = || {
             fs::create_dir_all(folder)?;
-            let draft = Draft::new(&path)?
+            let file_in_progress = AtomicFile::new(&path)?
                 .fill(|file| tlife::write(file, &header, blocks.len(), blocks.into_iter().map(Ok)))?;
-            if replace { draft.finish() } else { draft.finish_new() }
+            if replace { file_in_progress.finish() } else { file_in_progress.finish_new() }
         };
         match write() {
             Err(Error::Io(cause)) if cause.kind() == ErrorKind::AlreadyExists && path.is_file() => {

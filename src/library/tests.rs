@@ -6,7 +6,7 @@ use crate::geometry::{Grid, Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::testing::{PLENTY, cpu, picture, random_pattern, seeds};
-use crate::world::{Choices, Start, World};
+use crate::world::{World, WorldFactory, WorldOptions};
 
 /// The word after `phrase` in a description.
 fn after<'a>(description: &'a str, phrase: &str) -> Option<&'a str> {
@@ -89,7 +89,8 @@ fn prove(description: &str, world: &mut World) -> bool {
 
 #[test]
 fn every_built_in_pattern_does_what_its_description_says() {
-    let (index, start) = (main_index(&Saved::none()).unwrap(), Start::new(cpu(), PLENTY, Choices::default()));
+    let (index, factory) =
+        (main_index(&Saved::none()).unwrap(), WorldFactory::new(cpu(), PLENTY, WorldOptions::default()));
     assert!(index.patterns().len() >= 50);
     assert_eq!(index.patterns().len(), BUILT_IN.dirs().map(|folder| folder.files().count() - 1).sum::<usize>());
     let mut false_claims = Vec::new();
@@ -97,7 +98,7 @@ fn every_built_in_pattern_does_what_its_description_says() {
         let document = location.document(None, PLENTY).unwrap();
         assert_eq!(document.header.notes.name.as_deref(), Some(label));
         let description = document.header.notes.description();
-        if !prove(&description, &mut start.load(document).unwrap()) {
+        if !prove(&description, &mut factory.load(document).unwrap()) {
             false_claims.push(label);
         }
     }

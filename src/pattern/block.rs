@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use crate::colour::Rgb;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, TileCoord};
 
 pub const SIDE_SHIFT: u32 = 7;
 pub const SIDE: usize = 1 << SIDE_SHIFT;
@@ -12,9 +12,9 @@ pub const AREA: usize = SIDE * SIDE;
 /// Cell (x, y) is bit x of row y.
 pub type Rows = [u128; SIDE];
 
-/// The cells covered by the block at `place`. Places count blocks from the origin.
-pub fn block_rect(place: Point) -> Rect {
-    Rect::at(place << SIDE_SHIFT, Point::splat(SIDE as i64))
+/// The cells covered by the block at `coord`.
+pub fn block_rect(coord: TileCoord) -> Rect {
+    Rect::at(coord << SIDE_SHIFT, Point::splat(SIDE as i64))
 }
 
 /// The bits of a row from `start` up to `end`, as far as the row goes.

@@ -9,12 +9,12 @@ pub use block::{AREA, Block, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
 
 use crate::colour::Rgb;
 use crate::error::Error;
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Point, Rect, TileCoord};
 
 /// Live cells and their colours, in blocks that exist only where there are cells.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pattern {
-    blocks: FxHashMap<Point, Block>,
+    blocks: FxHashMap<TileCoord, Block>,
 }
 
 /// Live cells side by side in one row.
@@ -24,9 +24,9 @@ pub struct Run {
     pub length: i64,
 }
 
-/// Sorts places as a page is read.
-pub fn reading_order(place: &Point) -> (i64, i64) {
-    (place.y, place.x)
+/// Sorts coordinates as a page is read.
+pub fn reading_order(coord: &TileCoord) -> (i64, i64) {
+    (coord.y, coord.x)
 }
 
 /// A cell's block, and its column and row there.
@@ -49,7 +49,7 @@ impl Pattern {
     }
 
     pub fn bounds(&self) -> Option<Rect> {
-        let boxes = self.blocks().filter_map(|(place, block)| Some(block.bounds()?.moved(block_rect(place).min)));
+        let boxes = self.blocks().filter_map(|(coord, block)| Some(block.bounds()?.moved(block_rect(coord).min)));
         boxes.reduce(Rect::union)
     }
 
@@ -62,32 +62,32 @@ impl Pattern {
         self.blocks.len() as u64
     }
 
-    pub fn block(&self, place: Point) -> Option<&Block> {
-        self.blocks.get(&place)
+    pub fn block(&self, coord: TileCoord) -> Option<&Block> {
+        self.blocks.get(&coord)
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = (Point, &Block)> {
-        self.blocks.iter().map(|(&place, block)| (place, block))
+    pub fn blocks(&self) -> impl Iterator<Item = (TileCoord, &Block)> {
+        self.blocks.iter().map(|(&coord, block)| (coord, block))
     }
 
     /// In reading order, so that neighbours come close together.
-    pub fn into_blocks(self) -> Vec<(Point, Block)> {
+    pub fn into_blocks(self) -> Vec<(TileCoord, Block)> {
         let mut blocks: Vec<_> = self.blocks.into_iter().collect();
-        blocks.sort_unstable_by_key(|(place, _)| reading_order(place));
+        blocks.sort_unstable_by_key(|(coord, _)| reading_order(coord));
         blocks
     }
 
     pub fn set(&mut self, cell: Point, colour: Rgb) {
-        let (place, x, y) = locate(cell);
-        self.blocks.entry(place).or_default().add_row(y, 1 << x, |_| colour);
+        let (coord, x, y) = locate(cell);
+        self.blocks.entry(coord).or_default().add_row(y, 1 << x, |_| colour);
     }
 
     /// Adds a run of cells to a pattern that has no colours.
     pub fn add_run(&mut self, Run { mut start, mut length }: Run) {
         while length > 0 {
-            let (place, x, y) = locate(start);
+            let (coord, x, y) = locate(start);
             let here = length.min((SIDE - x) as i64);
-            self.blocks.entry(place).or_default().rows[y] |= u128::MAX >> (SIDE as i64 - here) << x;
+            self.blocks.entry(coord).or_default().rows[y] |= u128::MAX >> (SIDE as i64 - here) << x;
             start.x += here;
             length -= here;
         }
@@ -95,8 +95,8 @@ impl Pattern {
 
     /// Every live cell with its colour, in no order.
     pub fn cells(&self) -> impl Iterator<Item = (Point, Rgb)> {
-        self.blocks().flat_map(|(place, block)| {
-            let corner = block_rect(place).min;
+        self.blocks().flat_map(|(coord, block)| {
+            let corner = block_rect(coord).min;
             block.cells().map(move |(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour))
         })
     }
@@ -104,13 +104,13 @@ impl Pattern {
     /// Visits each longest run of live cells, in reading order.
     pub fn each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
         let mut blocks: Vec<_> = self.blocks().collect();
-        blocks.sort_unstable_by_key(|(place, _)| reading_order(place));
+        blocks.sort_unstable_by_key(|(coord, _)| reading_order(coord));
         let mut open: Option<Run> = None;
         for band in blocks.chunk_by(|a, b| a.0.y == b.0.y) {
-            for (y, &(place, block)) in (0..SIDE).flat_map(|y| band.iter().map(move |block| (y, block))) {
+            for (y, &(coord, block)) in (0..SIDE).flat_map(|y| band.iter().map(move |block| (y, block))) {
                 let row = block.rows[y];
                 for x in ones(row & !(row << 1)) {
-                    let start = block_rect(place).min + Point::new(x as i64, y as i64);
+                    let start = block_rect(coord).min + Point::new(x as i64, y as i64);
                     let length = (row >> x).trailing_ones().into();
                     match &mut open {
                         Some(run) if run.start + Point::X * run.length == start => run.length += length,
@@ -123,8 +123,8 @@ impl Pattern {
     }
 }
 
-impl FromIterator<(Point, Block)> for Pattern {
-    fn from_iter<I: IntoIterator<Item = (Point, Block)>>(blocks: I) -> Self {
+impl FromIterator<(TileCoord, Block)> for Pattern {
+    fn from_iter<I: IntoIterator<Item = (TileCoord, Block)>>(blocks: I) -> Self {
         Self { blocks: blocks.into_iter().filter(|(_, block)| !block.is_empty()).collect() }
     }
 }

@@ -7,14 +7,14 @@ impl Pattern {
     pub fn moved(self, by: Point) -> Self {
         let (whole, right, down) = locate(by);
         if (right, down) == (0, 0) {
-            return self.blocks.into_iter().map(|(place, block)| (place + whole, block)).collect();
+            return self.blocks.into_iter().map(|(coord, block)| (coord + whole, block)).collect();
         }
         let mut moved = Self::default();
-        for (place, block) in self.blocks {
+        for (coord, block) in self.blocks {
             for (y, &row) in block.rows.iter().enumerate() {
                 let halves = [row << right, row.unbounded_shr((SIDE - right) as u32)];
                 for (across, half) in (0..).zip(halves).filter(|&(_, half)| half != 0) {
-                    let to = place + whole + Point::new(across, ((y + down) / SIDE) as i64);
+                    let to = coord + whole + Point::new(across, ((y + down) / SIDE) as i64);
                     let from = |x: usize| ((x + SIDE - right) % SIDE, y);
                     moved.blocks.entry(to).or_default().copy_row((y + down) % SIDE, half, &block, from);
                 }
@@ -47,17 +47,17 @@ impl Pattern {
 
     /// Only the cells in `area`.
     pub fn cropped(self, area: Rect) -> Self {
-        let blocks = self.blocks.into_iter().map(|(place, mut block)| {
-            block.erase(area.moved(-block_rect(place).min), false);
-            (place, block)
+        let blocks = self.blocks.into_iter().map(|(coord, mut block)| {
+            block.erase(area.moved(-block_rect(coord).min), false);
+            (coord, block)
         });
         blocks.collect()
     }
 
     /// Adds the cells of `other`, and erases none.
     pub fn paste(&mut self, other: &Self) {
-        for (place, block) in other.blocks() {
-            self.blocks.entry(place).or_default().paste(block);
+        for (coord, block) in other.blocks() {
+            self.blocks.entry(coord).or_default().paste(block);
         }
     }
 }

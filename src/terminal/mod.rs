@@ -167,7 +167,7 @@ impl Viewer<'_> {
         let (columns, lines) = terminal::size()?;
         self.camera.size = UVec2::new(columns.max(1).into(), 2 * u32::from(lines.max(2) - 1));
         if let Some(extent) = if self.follows { self.world.extent()? } else { None } {
-            let seen = self.camera.viewport().lattice;
+            let seen = self.camera.viewport().sample_grid;
             // An open world is left still for as long as it stays in sight.
             if self.world.grid().rect().is_some()
                 || !seen.area.encloses(extent.coarse(seen.shift))

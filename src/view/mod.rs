@@ -39,8 +39,8 @@ impl Renderer {
     /// Moves any water on by a frame, under the cells in view.
     pub fn ripple(&mut self, world: &mut World, viewport: Viewport) -> Result<()> {
         if let Some(water) = &mut self.water {
-            let samples = world.sample(viewport.lattice, self.palette.ink())?;
-            water.ripple(viewport.lattice, samples, world.backend().gpu())?;
+            let samples = world.sample(viewport.sample_grid, self.palette.alive_colour())?;
+            water.ripple(viewport.sample_grid, samples, world.backend().gpu())?;
         }
         Ok(())
     }
@@ -51,8 +51,8 @@ impl Renderer {
     }
 
     fn shading(&mut self, whole: Viewport, part: Viewport) -> Shading {
-        self.water.iter_mut().for_each(|water| water.cover(whole.lattice));
-        let water_offset = (part.lattice.area.min - whole.lattice.area.min).as_uvec2();
+        self.water.iter_mut().for_each(|water| water.cover(whole.sample_grid));
+        let water_offset = (part.sample_grid.area.min - whole.sample_grid.area.min).as_uvec2();
         Shading::new(part, water_offset, self.palette.alive.rgba(), self.backgrounds())
     }
 
@@ -77,7 +77,7 @@ impl Renderer {
                 gpu.read_texture(&target)?
             }
             None => {
-                let samples = world.sample(part.lattice, self.palette.ink())?.into_host(None)?;
+                let samples = world.sample(part.sample_grid, self.palette.alive_colour())?.into_host(None)?;
                 shading.pixels(part, &samples, self.water.as_ref())
             }
         };
@@ -105,8 +105,8 @@ impl Renderer {
         viewport: Viewport,
         shading: Shading,
     ) -> Result<()> {
-        let samples = world.sample(viewport.lattice, self.palette.ink())?;
-        let samples = samples.into_texture(gpu, viewport.lattice);
+        let samples = world.sample(viewport.sample_grid, self.palette.alive_colour())?;
+        let samples = samples.into_texture(gpu, viewport.sample_grid);
         let water = self.water.as_mut().map_or_else(|| samples.clone(), |water| water.texture(gpu));
         let pass = self.pass.take().filter(|pass| pass.format == target.0.format());
         let pass = self.pass.insert(pass.unwrap_or_else(|| ShadePass::new(gpu, target.0.format())));
@@ -116,7 +116,7 @@ impl Renderer {
 }
 
 pub fn image_of_pattern(pattern: &Pattern, viewport: Viewport, palette: Palette) -> RgbaImage {
-    let samples = sample_pattern(pattern, viewport.lattice, palette.ink());
+    let samples = sample_pattern(pattern, viewport.sample_grid, palette.alive_colour());
     image(viewport.size, Renderer::new(palette, None).shading(viewport, viewport).pixels(viewport, &samples, None))
 }
 

@@ -90,7 +90,7 @@ impl Palette {
     }
 
     /// What black cells count as in a mean.
-    pub fn ink(self) -> Rgb {
+    pub fn alive_colour(self) -> Rgb {
         let [red, green, blue, _] = self.alive.rgba();
         Rgb::new([red, green, blue])
     }
@@ -105,13 +105,13 @@ pub struct PaletteChoice {
 
 impl PaletteChoice {
     /// With only the dead colour chosen, the other is one that shows on it.
-    pub fn or(self, usual: Palette) -> Palette {
-        let dead = self.dead.unwrap_or(usual.dead);
+    pub fn or(self, default: Palette) -> Palette {
+        let dead = self.dead.unwrap_or(default.dead);
         let alive = match self.dead {
-            Some(dead) if usual == Palette::TERMINAL && dead != usual.alive => usual.alive,
+            Some(dead) if default == Palette::TERMINAL && dead != default.alive => default.alive,
             Some(dead) if dead.is_dark() => Palette::DARK.alive,
             Some(_) => Palette::LIGHT.alive,
-            None => usual.alive,
+            None => default.alive,
         };
         Palette { alive: self.alive.unwrap_or(alive), dead }
     }

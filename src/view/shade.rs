@@ -33,7 +33,7 @@ impl Shading {
 
     pub fn pixels(self, viewport: Viewport, samples: &[Sample], water: Option<&Water>) -> Vec<[u8; 4]> {
         let (across, mut pixels) =
-            (viewport.lattice.size().x, Vec::with_capacity(viewport.size.element_product() as usize));
+            (viewport.sample_grid.size().x, Vec::with_capacity(viewport.size.element_product() as usize));
         for y in 0..viewport.size.y {
             pixels.extend((0..viewport.size.x).map(|x| {
                 let square = (UVec2::new(x, y) + self.offset) >> self.magnify;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use glam::UVec2;
 
-use crate::engine::Lattice;
+use crate::engine::SampleGrid;
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Point, Rect};
 
@@ -63,7 +63,7 @@ impl FromStr for Zoom {
 pub struct Viewport {
     pub zoom: Zoom,
     /// The samples in view.
-    pub lattice: Lattice,
+    pub sample_grid: SampleGrid,
     /// The pixels of the first sample that are cut off.
     pub offset: UVec2,
     pub size: UVec2,
@@ -73,8 +73,8 @@ impl Viewport {
     /// `offset` pixels into the sample `first`.
     pub fn new(zoom: Zoom, first: Point, offset: UVec2, size: UVec2) -> Self {
         let samples = Rect::at(offset.as_i64vec2(), size.as_i64vec2()).coarse(zoom.magnify());
-        let lattice = Lattice { area: samples.moved(first), shift: zoom.shift() };
-        Self { zoom, lattice, offset: offset % (1 << zoom.magnify()), size }
+        let sample_grid = SampleGrid { area: samples.moved(first), shift: zoom.shift() };
+        Self { zoom, sample_grid, offset: offset % (1 << zoom.magnify()), size }
     }
 
     /// `zoom.pixels(region)` must fit in 32 bits.
@@ -84,11 +84,11 @@ impl Viewport {
 
     /// Some of its pixels, as far as it has them.
     pub fn part(self, corner: UVec2, size: UVec2) -> Self {
-        Self::new(self.zoom, self.lattice.area.min, self.offset + corner, size.min(self.size - corner))
+        Self::new(self.zoom, self.sample_grid.area.min, self.offset + corner, size.min(self.size - corner))
     }
 
     /// The first cell in view.
     pub fn corner(self) -> Point {
-        self.lattice.area.min << self.zoom.shift()
+        self.sample_grid.area.min << self.zoom.shift()
     }
 }

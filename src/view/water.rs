@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use crate::digest::mix;
-use crate::engine::{Lattice, Sample, Samples};
+use crate::engine::{Sample, SampleGrid, Samples};
 use crate::error::Result;
 use crate::gpu::{Gpu, Submission, shaders, view};
 
@@ -40,8 +40,8 @@ impl Water {
 
     /// Starts again from blue for a view of another size. Panning shows a sample more or less, so
     /// water that is larger by one will do.
-    pub(super) fn cover(&mut self, lattice: Lattice) {
-        let size = UVec2::select((lattice.size() + 1).cmpeq(self.size), self.size, lattice.size());
+    pub(super) fn cover(&mut self, sample_grid: SampleGrid) {
+        let size = UVec2::select((sample_grid.size() + 1).cmpeq(self.size), self.size, sample_grid.size());
         if size != self.size {
             self.size = size;
             (self.pixels, self.textures) = (vec![0; self.size.element_product() as usize], None);
@@ -58,14 +58,14 @@ impl Water {
             .map_or_else(|| gpu.word_texture_from("water", self.size, &self.pixels), |[now, _]| now.clone())
     }
 
-    pub(super) fn ripple(&mut self, lattice: Lattice, samples: Samples, gpu: Option<&Arc<Gpu>>) -> Result<()> {
-        self.cover(lattice);
+    pub(super) fn ripple(&mut self, sample_grid: SampleGrid, samples: Samples, gpu: Option<&Arc<Gpu>>) -> Result<()> {
+        self.cover(sample_grid);
         self.frame = self.frame.wrapping_add(1);
         let key = mix(self.key.wrapping_add(self.frame));
         match gpu {
-            Some(gpu) => self.ripple_on(gpu, key, &samples.into_texture(gpu, lattice)),
+            Some(gpu) => self.ripple_on(gpu, key, &samples.into_texture(gpu, sample_grid)),
             None => {
-                self.ripple_here(key, &samples.into_host(None)?, lattice.size());
+                self.ripple_here(key, &samples.into_host(None)?, sample_grid.size());
                 Ok(())
             }
         }

@@ -23,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{AdapterChoice, Gpu};
 use crate::library::Saved;
 
-const USUAL_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 800);
+const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 800);
 const SMALLEST_SIZE: LogicalSize<u32> = LogicalSize::new(640, 400);
 
 /// A connection to the desktop.
@@ -106,7 +106,7 @@ impl App {
         open: impl FnOnce(&Arc<Gpu>) -> Result<Opening>,
     ) -> Result<Self> {
         let attributes = Window::default_attributes().with_title("Teralife").with_visible(false);
-        let attributes = attributes.with_inner_size(USUAL_SIZE).with_min_inner_size(SMALLEST_SIZE);
+        let attributes = attributes.with_inner_size(DEFAULT_SIZE).with_min_inner_size(SMALLEST_SIZE);
         let window = Arc::new(events.create_window(attributes).map_err(failed)?);
         let surface = Surface::new(window.clone(), adapter)?;
         let editor = Editor::new(open(&surface.gpu)?, Saved::of_this_user())?;

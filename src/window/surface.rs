@@ -59,12 +59,15 @@ impl Surface {
             return Ok(None);
         }
         if self.size.replace(size) != Some(size) {
-            let usual = self
+            let default = self
                 .surface
                 .get_default_config(&self.gpu.adapter, size.x, size.y)
                 .ok_or_else(|| failed("it has gone"))?;
-            let configuration =
-                wgpu::SurfaceConfiguration { format: self.format, present_mode: wgpu::PresentMode::AutoVsync, ..usual };
+            let configuration = wgpu::SurfaceConfiguration {
+                format: self.format,
+                present_mode: wgpu::PresentMode::AutoVsync,
+                ..default
+            };
             self.surface.configure(&self.gpu.device, &configuration);
         }
         match self.surface.get_current_texture() {

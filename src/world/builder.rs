@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::World;
 use crate::colour::{Colouring, Rgb, Scheme};
-use crate::engine::{Backend, EngineKind, Hardware, Law, Layout, Outlook};
+use crate::engine::{Backend, EngineConfig, EngineKind, Hardware, Outlook, StepParams};
 use crate::error::{Error, Result, refuse};
 use crate::format::{self, Cells, Document, Header};
-use crate::geometry::{Grid, GridSize, Point, Topology};
+use crate::geometry::{Grid, GridSize, TileCoord, Topology};
 use crate::library::{self, Saved};
 use crate::memory::Budget;
 use crate::pattern::{Block, SIDE_SHIFT};
@@ -16,7 +16,7 @@ use crate::soup::Soup;
 
 /// What one source says about a world.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Choices {
+pub struct WorldOptions {
     pub size: Option<GridSize>,
     pub topology: Option<Topology>,
     pub rule: Option<Rule>,
@@ -26,7 +26,7 @@ pub struct Choices {
     pub rgb: Option<Rgb>,
 }
 
-impl Choices {
+impl WorldOptions {
     fn of_file(header: &Header) -> Self {
         let (size, topology) = (header.grid.and_then(Grid::size), header.grid.map(Grid::topology));
         Self {
@@ -53,69 +53,70 @@ impl Choices {
         }
     }
 
-    fn law(self) -> Law {
+    fn params(self) -> StepParams {
         let colouring = Colouring { scheme: self.scheme.unwrap_or_default(), rgb: self.rgb.unwrap_or(Rgb::RED) };
-        Law { rule: self.rule.unwrap_or_default(), colouring }
+        StepParams { rule: self.rule.unwrap_or_default(), colouring }
     }
 }
 
 /// Everything but the cells that a world starts from.
 #[derive(Clone)]
-pub struct Start {
+pub struct WorldFactory {
     pub backend: Backend,
     pub budget: Budget,
     /// These beat a file, which beats `settings`.
-    pub flags: Choices,
-    pub settings: Choices,
+    pub flags: WorldOptions,
+    pub settings: WorldOptions,
     /// The size of a grid or soup that nobody sized.
-    pub usual_size: GridSize,
+    pub default_size: GridSize,
 }
 
-impl Start {
-    pub fn new(backend: Backend, budget: Budget, flags: Choices) -> Self {
-        Self { backend, budget, flags, settings: Choices::default(), usual_size: GridSize::DEFAULT }
+impl WorldFactory {
+    pub fn new(backend: Backend, budget: Budget, flags: WorldOptions) -> Self {
+        Self { backend, budget, flags, settings: WorldOptions::default(), default_size: GridSize::DEFAULT }
     }
 
-    fn world(&self, grid: Grid, coloured: bool, choices: Choices) -> World {
-        World::empty(self.backend.clone(), Layout { grid, coloured, budget: self.budget }, choices.law())
+    fn world(&self, grid: Grid, coloured: bool, options: WorldOptions) -> World {
+        World::empty(self.backend.clone(), EngineConfig { grid, coloured, budget: self.budget }, options.params())
     }
 
-    fn soup_choices(&self) -> Choices {
-        self.flags.or(self.settings.or(Choices::default()))
+    fn soup_options(&self) -> WorldOptions {
+        self.flags.or(self.settings.or(WorldOptions::default()))
     }
 
-    fn file_choices(&self, header: &Header) -> Choices {
-        let settings = Choices { size: None, topology: None, seed: None, ..self.settings }.or(Choices::default());
-        self.flags.or(Choices::of_file(header).or(settings))
+    fn file_options(&self, header: &Header) -> WorldOptions {
+        let settings =
+            WorldOptions { size: None, topology: None, seed: None, ..self.settings }.or(WorldOptions::default());
+        self.flags.or(WorldOptions::of_file(header).or(settings))
     }
 
-    fn size(&self, choices: Choices) -> GridSize {
-        choices.size.unwrap_or(self.usual_size)
+    fn size(&self, options: WorldOptions) -> GridSize {
+        options.size.unwrap_or(self.default_size)
     }
 
-    fn soup_grid(&self, choices: Choices) -> Grid {
-        Grid::new(choices.topology.unwrap_or(Topology::Wrap), self.size(choices))
+    fn soup_grid(&self, options: WorldOptions) -> Grid {
+        Grid::new(options.topology.unwrap_or(Topology::Wrap), self.size(options))
     }
 
-    fn file_grid(&self, choices: Choices) -> Grid {
-        let unstated = if choices.size.is_some() { Topology::Wrap } else { Topology::Open };
-        Grid::new(choices.topology.unwrap_or(unstated), self.size(choices))
+    fn file_grid(&self, options: WorldOptions) -> Grid {
+        let unstated = if options.size.is_some() { Topology::Wrap } else { Topology::Open };
+        Grid::new(options.topology.unwrap_or(unstated), self.size(options))
     }
 
     /// What `soup` would make.
     pub fn soup_outlook(&self) -> Outlook {
-        let choices = self.soup_choices();
-        let scheme = choices.law().colouring.scheme;
-        let blocks = self.size(choices).rect().coarse(SIDE_SHIFT).area();
-        Outlook { grid: self.soup_grid(choices), coloured: scheme != Scheme::Black, scheme, blocks, generation: 0 }
+        let options = self.soup_options();
+        let scheme = options.params().colouring.scheme;
+        let blocks = self.size(options).rect().coarse(SIDE_SHIFT).area();
+        Outlook { grid: self.soup_grid(options), coloured: scheme != Scheme::Black, scheme, blocks, generation: 0 }
     }
 
     /// What `load` would make.
     pub fn outlook_of(&self, Document { header, cells, .. }: &Document) -> Outlook {
-        let choices = self.file_choices(header);
-        let scheme = choices.law().colouring.scheme;
+        let options = self.file_options(header);
+        let scheme = options.params().colouring.scheme;
         Outlook {
-            grid: self.file_grid(choices),
+            grid: self.file_grid(options),
             coloured: header.coloured || scheme != Scheme::Black,
             scheme,
             blocks: cells.block_count(),
@@ -124,22 +125,22 @@ impl Start {
     }
 
     pub fn empty(&self) -> World {
-        let choices = self.soup_choices();
-        self.world(self.soup_grid(choices), false, choices)
+        let options = self.soup_options();
+        self.world(self.soup_grid(options), false, options)
     }
 
     pub fn soup(&self) -> Result<World> {
-        let (choices, mut world) = (self.soup_choices(), self.empty());
-        let seed = world.seed_or(choices.seed);
-        let area = self.size(choices).rect();
-        world.engine.sow(&Soup::new(area, seed, choices.density.unwrap_or(0.5), world.colouring().born(0)))?;
+        let (options, mut world) = (self.soup_options(), self.empty());
+        let seed = world.seed_or(options.seed);
+        let area = self.size(options).rect();
+        world.engine.fill_random(&Soup::new(area, seed, options.density.unwrap_or(0.5), world.colouring().born(0)))?;
         Ok(world)
     }
 
     pub fn load(&self, Document { header, cells, .. }: Document) -> Result<World> {
-        let choices = self.file_choices(&header);
-        let grid = self.file_grid(choices);
-        let mut world = self.world(grid, header.coloured, choices);
+        let options = self.file_options(&header);
+        let grid = self.file_grid(options);
+        let mut world = self.world(grid, header.coloured, options);
         (world.generation, world.seed, world.notes) = (header.generation, header.seed, header.notes);
         let blocks = match cells {
             Cells::Streamed(_, blocks) => blocks,
@@ -151,9 +152,9 @@ impl Start {
             }
         };
         let colour = (!header.coloured).then(|| world.colouring().inserted(world.generation));
-        let painted = |(place, mut block): (Point, Block)| {
+        let painted = |(coord, mut block): (TileCoord, Block)| {
             colour.into_iter().for_each(|colour| block.paint(colour));
-            (place, block)
+            (coord, block)
         };
         match world.fill(blocks.map(|block| block.map(painted)))? {
             Some(bounds) if grid != Grid::Open => grid.admit(bounds).map(|()| world),
@@ -174,7 +175,7 @@ impl World {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct WorldBuilder {
-    choices: Choices,
+    options: WorldOptions,
     size: Option<(u64, u64)>,
     hardware: Hardware,
 }
@@ -187,19 +188,19 @@ impl WorldBuilder {
 
     /// Sets what lies beyond the edges.
     pub fn topology(mut self, topology: Topology) -> Self {
-        self.choices.topology = Some(topology);
+        self.options.topology = Some(topology);
         self
     }
 
     /// Sets the rule.
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.choices.rule = Some(rule);
+        self.options.rule = Some(rule);
         self
     }
 
     /// Sets how cells get their colours.
     pub fn scheme(mut self, scheme: Scheme) -> Self {
-        self.choices.scheme = Some(scheme);
+        self.options.scheme = Some(scheme);
         self
     }
 
@@ -214,26 +215,26 @@ impl WorldBuilder {
         if !(0.0..=1.0).contains(&density) {
             refuse!("a density must be from 0 to 1, not {density}");
         }
-        (self.choices.density, self.choices.seed) = (Some(density), Some(seed));
-        self.start()?.soup()?.with_life()
+        (self.options.density, self.options.seed) = (Some(density), Some(seed));
+        self.factory()?.soup()?.with_life()
     }
 
     /// Makes a world of a file in any format, a pattern of the library, or an apgcode.
     pub fn open(self, pattern: impl AsRef<Path>) -> Result<World> {
-        let start = self.start()?;
-        start.load(library::find(pattern.as_ref(), None, start.budget, &Saved::of_this_user())?)?.with_life()
+        let factory = self.factory()?;
+        factory.load(library::find(pattern.as_ref(), None, factory.budget, &Saved::of_this_user())?)?.with_life()
     }
 
     /// Makes a world of the content of a pattern file, in any format.
     pub fn parse(self, content: impl Into<Vec<u8>>) -> Result<World> {
-        let start = self.start()?;
-        start
-            .load(format::read(std::io::Cursor::new(content.into()), None, start.budget)?.into_document()?)?
+        let factory = self.factory()?;
+        factory
+            .load(format::read(std::io::Cursor::new(content.into()), None, factory.budget)?.into_document()?)?
             .with_life()
     }
 
-    fn start(self) -> Result<Start> {
+    fn factory(self) -> Result<WorldFactory> {
         let size = self.size.map(|(width, height)| GridSize::new(width, height)).transpose()?;
-        Ok(Start::new(self.hardware.open()?, Budget::of_this_machine(), Choices { size, ..self.choices }))
+        Ok(WorldFactory::new(self.hardware.open()?, Budget::of_this_machine(), WorldOptions { size, ..self.options }))
     }
 }

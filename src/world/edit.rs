@@ -2,34 +2,34 @@
 
 use super::World;
 use crate::colour::{Colouring, Scheme};
-use crate::engine::Layout;
+use crate::engine::EngineConfig;
 use crate::error::Result;
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
 impl World {
     pub(crate) fn set_rule(&mut self, rule: Rule) {
-        self.law.rule = rule;
+        self.params.rule = rule;
     }
 
     pub(crate) fn set_colouring(&mut self, colouring: Colouring) -> Result<()> {
         self.keep_colours(colouring.scheme != Scheme::Black)?;
-        self.law.colouring = colouring;
+        self.params.colouring = colouring;
         Ok(())
     }
 
     /// Gives the number of cells that fell off the new grid.
     pub(crate) fn set_grid(&mut self, grid: Grid) -> Result<u64> {
         let before = self.population();
-        *self = self.copy_with(Layout { grid, ..self.layout })?;
+        *self = self.copy_with(EngineConfig { grid, ..self.config })?;
         Ok(before - self.population())
     }
 
     fn keep_colours(&mut self, needed: bool) -> Result<()> {
-        if needed && !self.layout.coloured {
-            *self = self.copy_with(Layout { coloured: true, ..self.layout })?;
+        if needed && !self.config.coloured {
+            *self = self.copy_with(EngineConfig { coloured: true, ..self.config })?;
         }
         Ok(())
     }
@@ -55,29 +55,29 @@ impl World {
     }
 
     pub(crate) fn clear(&mut self, area: Rect) -> Result<()> {
-        self.change(&self.occupied(Some(area)), |place, block| block.erase(area.moved(-block_rect(place).min), true))
+        self.change(&self.occupied(Some(area)), |coord, block| block.erase(area.moved(-block_rect(coord).min), true))
     }
 
     /// Replaces what is in `area` with a soup.
-    pub(crate) fn sow(&mut self, area: Rect, density: f64, seed: u64) -> Result<()> {
+    pub(crate) fn fill_random(&mut self, area: Rect, density: f64, seed: u64) -> Result<()> {
         let Some(area) = self.grid().clip(area) else { return Ok(()) };
-        let (places, soup) =
+        let (coords, soup) =
             (area.coarse(SIDE_SHIFT), Soup::new(area, seed, density, self.colouring().born(self.generation)));
-        self.budget().allow(places.area(), 3 * Block::bytes(self.is_coloured()), format!("a soup of {area}"))?;
-        self.change(&places.points().collect::<Vec<_>>(), |place, block| {
-            block.erase(area.moved(-block_rect(place).min), true);
-            block.paste(&soup.block(place));
+        self.budget().allow(coords.area(), 3 * Block::bytes(self.is_coloured()), format!("a soup of {area}"))?;
+        self.change(&coords.points().collect::<Vec<_>>(), |coord, block| {
+            block.erase(area.moved(-block_rect(coord).min), true);
+            block.paste(&soup.block(coord));
         })
     }
 
     fn change_under(&mut self, pattern: &Pattern, change: impl Fn(&mut Block, &Block)) -> Result<()> {
-        let places: Vec<Point> = pattern.blocks().map(|(place, _)| place).collect();
-        self.change(&places, |place, block| pattern.block(place).into_iter().for_each(|other| change(block, other)))
+        let coords: Vec<TileCoord> = pattern.blocks().map(|(coord, _)| coord).collect();
+        self.change(&coords, |coord, block| pattern.block(coord).into_iter().for_each(|other| change(block, other)))
     }
 
-    fn change(&mut self, places: &[Point], change: impl Fn(Point, &mut Block)) -> Result<()> {
-        let mut blocks: Vec<(Point, Block)> = self.blocks(places).collect::<Result<_>>()?;
-        blocks.iter_mut().for_each(|(place, block)| change(*place, block));
+    fn change(&mut self, coords: &[TileCoord], change: impl Fn(Point, &mut Block)) -> Result<()> {
+        let mut blocks: Vec<(TileCoord, Block)> = self.blocks(coords).collect::<Result<_>>()?;
+        blocks.iter_mut().for_each(|(coord, block)| change(*coord, block));
         self.engine.write(&blocks)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::World;
-use crate::engine::{Backend, Law, Layout};
+use crate::engine::{Backend, EngineConfig, StepParams};
 use crate::error::Result;
 use crate::format::Notes;
 use crate::memory::Budget;
@@ -13,8 +13,8 @@ use crate::pattern::{Block, Pattern};
 /// A whole world, apart from any engine.
 struct Checkpoint {
     cells: Pattern,
-    layout: Layout,
-    law: Law,
+    config: EngineConfig,
+    params: StepParams,
     generation: u64,
     seed: Option<u64>,
     notes: Notes,
@@ -45,8 +45,8 @@ impl Checkpoint {
         let (cells, notes) = (world.cells(None)?, world.notes.clone());
         Ok(Rc::new(Self {
             cells,
-            layout: world.layout,
-            law: world.law,
+            config: world.config,
+            params: world.params,
             generation: world.generation,
             seed: world.seed,
             notes,
@@ -54,16 +54,16 @@ impl Checkpoint {
     }
 
     fn bytes(&self) -> u64 {
-        self.cells.block_count() * Block::bytes(self.layout.coloured)
+        self.cells.block_count() * Block::bytes(self.config.coloured)
     }
 }
 
 impl Moment {
     fn restore(&self, backend: Backend) -> Result<World> {
-        let Checkpoint { cells, layout, law, generation, seed, notes } = &*self.checkpoint;
-        let mut restored = World::empty(backend, *layout, *law);
+        let Checkpoint { cells, config, params, generation, seed, notes } = &*self.checkpoint;
+        let mut restored = World::empty(backend, *config, *params);
         (restored.generation, restored.seed, restored.notes) = (*generation, *seed, notes.clone());
-        restored.fill(cells.blocks().map(|(place, block)| Ok((place, block.clone()))))?;
+        restored.fill(cells.blocks().map(|(coord, block)| Ok((coord, block.clone()))))?;
         restored.step(self.generation - generation)?;
         Ok(restored)
     }

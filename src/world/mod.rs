@@ -7,16 +7,16 @@ mod pacer;
 #[cfg(test)]
 mod tests;
 
-pub use builder::{Choices, Start, WorldBuilder};
+pub use builder::{WorldBuilder, WorldFactory, WorldOptions};
 pub use history::History;
 pub use pacer::Pacer;
 
 use crate::colour::{Colouring, Rgb, Scheme};
-use crate::digest::Census;
-use crate::engine::{Backend, Engine, Lattice, Law, Layout, Outlook, Samples};
+use crate::digest::Stats;
+use crate::engine::{Backend, Engine, EngineConfig, Outlook, SampleGrid, Samples, StepParams};
 use crate::error::{Result, refuse};
 use crate::format::{Header, Notes, TextFormat};
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Rect, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, reading_order};
 use crate::rule::Rule;
@@ -28,8 +28,8 @@ const CHUNK_BYTES: u64 = 16 << 20;
 pub struct World {
     engine: Box<dyn Engine>,
     backend: Backend,
-    layout: Layout,
-    law: Law,
+    config: EngineConfig,
+    params: StepParams,
     generation: u64,
     seed: Option<u64>,
     notes: Notes,
@@ -48,7 +48,7 @@ impl World {
     pub fn step(&mut self, generations: u64) -> Result<()> {
         self.generation_after(generations)?;
         let before = self.engine.updates();
-        let outcome = self.engine.step(self.law, &mut self.generation, generations);
+        let outcome = self.engine.step(self.params, &mut self.generation, generations);
         // Engines count whole tiles, which can be larger than the grid.
         let most = self.grid().rect().map_or(u64::MAX, Rect::area).saturating_mul(generations);
         self.updates += (self.engine.updates() - before).min(most);
@@ -67,13 +67,13 @@ impl World {
 
     /// The box around the live cells, if there are any.
     pub fn bounds(&mut self) -> Result<Option<Rect>> {
-        Ok(self.census()?.bounds)
+        Ok(self.stats()?.bounds)
     }
 
     /// A hash of the live cells' positions and colours, in 16 hexadecimal digits. Equal worlds have
     /// equal digests on every engine.
     pub fn digest(&mut self) -> Result<String> {
-        Ok(self.census()?.digest.to_string())
+        Ok(self.stats()?.digest.to_string())
     }
 
     /// The world in the RLE format, which has no colours.
@@ -81,13 +81,13 @@ impl World {
         TextFormat::Rle.text(&self.header(), &self.shape()?)
     }
 
-    pub(crate) fn empty(backend: Backend, layout: Layout, law: Law) -> Self {
-        let layout = Layout { coloured: layout.coloured || law.colouring.scheme != Scheme::Black, ..layout };
+    pub(crate) fn empty(backend: Backend, config: EngineConfig, params: StepParams) -> Self {
+        let config = EngineConfig { coloured: config.coloured || params.colouring.scheme != Scheme::Black, ..config };
         Self {
-            engine: backend.engine(layout),
+            engine: backend.engine(config),
             backend,
-            layout,
-            law,
+            config,
+            params,
             generation: 0,
             seed: None,
             notes: Notes::default(),
@@ -107,23 +107,23 @@ impl World {
     }
 
     pub(crate) fn grid(&self) -> Grid {
-        self.layout.grid
+        self.config.grid
     }
 
     pub(crate) fn budget(&self) -> Budget {
-        self.layout.budget
+        self.config.budget
     }
 
     pub(crate) fn is_coloured(&self) -> bool {
-        self.layout.coloured
+        self.config.coloured
     }
 
     pub(crate) fn rule(&self) -> Rule {
-        self.law.rule
+        self.params.rule
     }
 
     pub(crate) fn colouring(&self) -> Colouring {
-        self.law.colouring
+        self.params.colouring
     }
 
     pub(crate) fn notes(&self) -> &Notes {
@@ -142,7 +142,7 @@ impl World {
 
     /// Does the set-up that the first step would, so that it is not counted as stepping.
     pub(crate) fn warm_up(&mut self, generations: u64) -> Result<()> {
-        self.engine.warm_up(self.law, generations)
+        self.engine.warm_up(self.params, generations)
     }
 
     /// Steps of a multiple of this many generations run fastest.
@@ -158,12 +158,12 @@ impl World {
         self.updates
     }
 
-    pub(crate) fn census(&mut self) -> Result<Census> {
-        self.engine.census()
+    pub(crate) fn stats(&mut self) -> Result<Stats> {
+        self.engine.stats()
     }
 
-    pub(crate) fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
-        self.engine.sample(lattice, ink)
+    pub(crate) fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        self.engine.sample(sample_grid, alive_colour)
     }
 
     /// The grid, or in an open world the box around the cells.
@@ -175,32 +175,32 @@ impl World {
     pub(crate) fn header(&self) -> Header {
         Header {
             notes: self.notes.clone(),
-            rule: Some(self.law.rule),
-            grid: Some(self.layout.grid),
+            rule: Some(self.params.rule),
+            grid: Some(self.config.grid),
             generation: self.generation,
-            scheme: Some(self.law.colouring.scheme),
-            rgb: Some(self.law.colouring.rgb),
+            scheme: Some(self.params.colouring.scheme),
+            rgb: Some(self.params.colouring.rgb),
             seed: self.seed,
-            coloured: self.layout.coloured,
+            coloured: self.config.coloured,
         }
     }
 
     fn chunk(&self) -> usize {
-        (CHUNK_BYTES / Block::bytes(self.layout.coloured)) as usize
+        (CHUNK_BYTES / Block::bytes(self.config.coloured)) as usize
     }
 
-    /// The places of the blocks with live cells that `area` touches, in reading order.
-    pub(crate) fn occupied(&self, area: Option<Rect>) -> Vec<Point> {
-        let mut places = self.engine.occupied();
-        places.retain(|&place| area.is_none_or(|area| area.coarse(SIDE_SHIFT).contains(place)));
-        places.sort_unstable_by_key(reading_order);
-        places
+    /// The coordinates of the blocks with live cells that `area` touches, in reading order.
+    pub(crate) fn occupied(&self, area: Option<Rect>) -> Vec<TileCoord> {
+        let mut coords = self.engine.occupied();
+        coords.retain(|&coord| area.is_none_or(|area| area.coarse(SIDE_SHIFT).contains(coord)));
+        coords.sort_unstable_by_key(reading_order);
+        coords
     }
 
     /// Reads blocks as they are needed.
-    pub(crate) fn blocks(&mut self, places: &[Point]) -> impl Iterator<Item = Result<(Point, Block)>> {
-        places.chunks(self.chunk()).flat_map(|places| match self.engine.read(places) {
-            Ok(blocks) => places.iter().copied().zip(blocks).map(Ok).collect(),
+    pub(crate) fn blocks(&mut self, coords: &[TileCoord]) -> impl Iterator<Item = Result<(TileCoord, Block)>> {
+        coords.chunks(self.chunk()).flat_map(|coords| match self.engine.read(coords) {
+            Ok(blocks) => coords.iter().copied().zip(blocks).map(Ok).collect(),
             Err(error) => vec![Err(error)],
         })
     }
@@ -213,19 +213,19 @@ impl World {
 
     /// All the cells without their colours, which take 32 times the memory.
     pub(crate) fn shape(&mut self) -> Result<Pattern> {
-        let uncoloured = |(place, block): (Point, Block)| (place, Block { colours: None, ..block });
+        let uncoloured = |(coord, block): (TileCoord, Block)| (coord, Block { colours: None, ..block });
         self.blocks(&self.occupied(None)).map(|block| block.map(uncoloured)).collect()
     }
 
     /// Writes blocks into an empty world, without their cells that are off the grid. Gives the box around all the cells.
-    fn fill(&mut self, blocks: impl Iterator<Item = Result<(Point, Block)>>) -> Result<Option<Rect>> {
+    fn fill(&mut self, blocks: impl Iterator<Item = Result<(TileCoord, Block)>>) -> Result<Option<Rect>> {
         let (mut bounds, mut chunk) = (None::<Rect>, Vec::new());
         for block in blocks {
-            let (place, mut block) = block?;
-            let corner = block_rect(place).min;
+            let (coord, mut block) = block?;
+            let corner = block_rect(coord).min;
             bounds = bounds.into_iter().chain(block.bounds().map(|own| own.moved(corner))).reduce(Rect::union);
             self.grid().rect().into_iter().for_each(|grid| block.erase(grid.moved(-corner), false));
-            chunk.push((place, block));
+            chunk.push((coord, block));
             if chunk.len() == self.chunk() {
                 self.engine.write(&std::mem::take(&mut chunk))?;
             }
@@ -234,24 +234,24 @@ impl World {
         Ok(bounds)
     }
 
-    /// A copy with another layout. Cells that fall off its grid are dropped.
-    fn copy_with(&mut self, layout: Layout) -> Result<Self> {
-        self.copy_onto(self.backend.clone(), layout)
+    /// A copy with another configuration. Cells that fall off its grid are dropped.
+    fn copy_with(&mut self, config: EngineConfig) -> Result<Self> {
+        self.copy_onto(self.backend.clone(), config)
     }
 
-    fn copy_onto(&mut self, backend: Backend, layout: Layout) -> Result<Self> {
-        let mut copy = Self::empty(backend, layout, self.law);
+    fn copy_onto(&mut self, backend: Backend, config: EngineConfig) -> Result<Self> {
+        let mut copy = Self::empty(backend, config, self.params);
         (copy.generation, copy.seed, copy.notes) = (self.generation, self.seed, self.notes.clone());
-        copy.fill(self.blocks(&self.occupied(layout.grid.rect())))?;
+        copy.fill(self.blocks(&self.occupied(config.grid.rect())))?;
         Ok(copy)
     }
 
     pub(crate) fn duplicate(&mut self) -> Result<Self> {
-        self.copy_with(self.layout)
+        self.copy_with(self.config)
     }
 
     pub(crate) fn duplicate_on(&mut self, backend: Backend) -> Result<Self> {
-        self.copy_onto(backend, self.layout)
+        self.copy_onto(backend, self.config)
     }
 
     /// Goes on with another engine. If that fails, the world is as it was.
@@ -262,9 +262,9 @@ impl World {
 
     pub(crate) fn outlook(&self) -> Outlook {
         Outlook {
-            grid: self.layout.grid,
-            coloured: self.layout.coloured,
-            scheme: self.law.colouring.scheme,
+            grid: self.config.grid,
+            coloured: self.config.coloured,
+            scheme: self.params.colouring.scheme,
             blocks: self.engine.occupied().len() as u64,
             generation: self.generation,
         }

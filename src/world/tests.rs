@@ -1,7 +1,7 @@
 use super::*;
 use crate::error::Error;
 use crate::format::{Cells, Document};
-use crate::geometry::{GridSize, Topology};
+use crate::geometry::{GridSize, Point, Topology};
 use crate::testing::{PLENTY, backends, cpu, open_gpu, picture, tiled_backends, world_of};
 
 fn after(world: &mut World, generations: u64) -> Pattern {
@@ -11,7 +11,13 @@ fn after(world: &mut World, generations: u64) -> Pattern {
 
 fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> World {
     let (size, topology, scheme) = (Some(GridSize::square(side)), Some(topology), Some(scheme));
-    Start::new(backend, PLENTY, Choices { size, topology, scheme, seed: Some(1), ..Choices::default() }).soup().unwrap()
+    WorldFactory::new(
+        backend,
+        PLENTY,
+        WorldOptions { size, topology, scheme, seed: Some(1), ..WorldOptions::default() },
+    )
+    .soup()
+    .unwrap()
 }
 
 #[test]
@@ -241,11 +247,11 @@ fn a_world_that_outgrows_its_memory_stops_whole() {
             cells: Cells::Placed(picture("O")),
             notices: Vec::new(),
         };
-        let mut world = Start::new(backend, Budget(200_000), Choices::default()).load(seed()).unwrap();
+        let mut world = WorldFactory::new(backend, Budget(200_000), WorldOptions::default()).load(seed()).unwrap();
         assert!(matches!(world.step(5000), Err(Error::OutOfMemory(_))));
         let generation = world.generation();
         assert!((100..1000).contains(&generation));
-        let mut unlimited = Start::new(cpu(), PLENTY, Choices::default()).load(seed()).unwrap();
+        let mut unlimited = WorldFactory::new(cpu(), PLENTY, WorldOptions::default()).load(seed()).unwrap();
         assert_eq!(world.cells(None).unwrap(), after(&mut unlimited, generation));
         assert!(world.step(1).is_err() && world.generation() == generation);
     }
@@ -254,13 +260,13 @@ fn a_world_that_outgrows_its_memory_stops_whole() {
 #[test]
 fn a_change_beyond_memory_leaves_the_world_as_it_was() {
     for backend in tiled_backends() {
-        let choices = Choices {
+        let options = WorldOptions {
             size: Some(GridSize::square(256)),
             topology: Some(Topology::Open),
             seed: Some(1),
-            ..Choices::default()
+            ..WorldOptions::default()
         };
-        let mut world = Start::new(backend, Budget(200_000), choices).soup().unwrap();
+        let mut world = WorldFactory::new(backend, Budget(200_000), options).soup().unwrap();
         let mut twin = world.duplicate().unwrap();
         let scattered: Pattern = (0..99).map(|i| (Point::splat(i * 1000), Rgb::BLACK)).collect();
         assert!(matches!(world.paste(&scattered), Err(Error::TooLarge { .. })));

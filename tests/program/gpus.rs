@@ -202,7 +202,7 @@ fn a_window_whose_card_is_full_stops_at_a_whole_generation_and_stays_open() {
     let frames = desktop.sandbox.read("frames");
     let last: Vec<&str> = frames.lines().last().unwrap().split(' ').collect();
     let expected = desktop.sandbox.run(&format!("{EXPLOSION} --engine cpu -n {}", last[1]));
-    assert!(expected["generation"].as_u64() > Some(50) && expected["population"].to_string() == last[2]);
+    assert!(expected["generation"].as_u64() > Some(50) && expected["population"] == last[2].parse::<u64>().unwrap());
     desktop.xdotool("key ctrl+q");
     assert_eq!(ending(program).0, Some(0));
 }

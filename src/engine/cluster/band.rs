@@ -7,10 +7,10 @@
 use std::ops::Range;
 
 use super::job;
-use super::message::{Reply, Request, Wish, encode_census, pack, unpack};
-use crate::engine::{Backend, Engine, Law, Layout, Outlook};
+use super::message::{Reply, Request, Wish, encode_stats, pack, unpack};
+use crate::engine::{Backend, Engine, EngineConfig, Outlook, StepParams};
 use crate::error::{Error, Result, refuse};
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, SIDE, SIDE_SHIFT};
 use crate::soup::Soup;
 
@@ -44,14 +44,14 @@ impl Bands {
 
     /// The rows of blocks.
     fn rows(self, rank: usize) -> Range<i64> {
-        let places = self.cells.coarse(SIDE_SHIFT);
+        let coords = self.cells.coarse(SIDE_SHIFT);
         let first =
-            |rank: usize| places.min.y + (u128::from(places.height()) * rank as u128 / self.ranks as u128) as i64;
+            |rank: usize| coords.min.y + (u128::from(coords.height()) * rank as u128 / self.ranks as u128) as i64;
         first(rank)..first(rank + 1)
     }
 
-    pub fn owns(self, rank: usize, place: Point) -> bool {
-        self.rows(rank).contains(&place.y)
+    pub fn owns(self, rank: usize, coord: TileCoord) -> bool {
+        self.rows(rank).contains(&coord.y)
     }
 
     fn band(self, rank: usize) -> Rect {
@@ -59,7 +59,7 @@ impl Bands {
         Rect::new(min.with_y(min.y.max(rows.start << SIDE_SHIFT)), max.with_y(max.y.min(rows.end << SIDE_SHIFT)))
     }
 
-    /// The places of the blocks that a rank's band and halo touch.
+    /// The coordinates of the blocks that a rank's band and halo touch.
     fn reach(self, rank: usize) -> Vec<Rect> {
         let (band, halo) = (self.band(rank), Point::Y * HALO as i64);
         self.grid
@@ -98,8 +98,8 @@ impl Member {
                 self.no_gpu = opened.no_gpu;
                 Vec::new()
             }
-            (Wish::Make(layout), _) => {
-                self.band = Some(Band::new(&backend, layout)?);
+            (Wish::Make(config), _) => {
+                self.band = Some(Band::new(&backend, config)?);
                 Vec::new()
             }
             (wish, Some(band)) => band.serve(wish, &backend)?,
@@ -111,28 +111,29 @@ impl Member {
 }
 
 impl Band {
-    fn new(backend: &Backend, layout: Layout) -> Result<Self> {
+    fn new(backend: &Backend, config: EngineConfig) -> Result<Self> {
         Ok(Self {
-            engine: backend.engine(layout),
-            bands: Bands::new(layout.grid, job::size())?,
-            coloured: layout.coloured,
+            engine: backend.engine(config),
+            bands: Bands::new(config.grid, job::size())?,
+            coloured: config.coloured,
         })
     }
 
     fn serve(&mut self, wish: Wish, backend: &Backend) -> Result<Vec<u8>> {
         match wish {
             // The others wait for this rank in every exchange, so it cannot merely report a failure.
-            Wish::Step(law, generation, count) => self.step(law, generation, count).unwrap_or_else(job::abort),
-            Wish::Sow(soup) => {
+            Wish::Step(params, generation, count) => self.step(params, generation, count).unwrap_or_else(job::abort),
+            Wish::FillRandom(soup) => {
                 let own = soup.area.overlap(self.bands.band(job::rank()));
-                own.map_or(Ok(()), |area| self.engine.sow(&Soup { area, ..soup }))?;
+                own.map_or(Ok(()), |area| self.engine.fill_random(&Soup { area, ..soup }))?;
             }
             Wish::Write(bytes) => self.engine.write(&unpack(&bytes, self.coloured)?)?,
             Wish::Occupied => return Ok(bytemuck::cast_slice(&self.engine.occupied()).into()),
-            Wish::Read(places) => return self.read(&places),
-            Wish::Census => return Ok(encode_census(self.engine.census()?)),
-            Wish::Sample(lattice, ink) => {
-                let samples = self.engine.sample(lattice, ink)?.into_host(backend.gpu().map(|gpu| &**gpu))?;
+            Wish::Read(coords) => return self.read(&coords),
+            Wish::Stats => return Ok(encode_stats(self.engine.stats()?)),
+            Wish::Sample(sample_grid, alive_colour) => {
+                let samples =
+                    self.engine.sample(sample_grid, alive_colour)?.into_host(backend.gpu().map(|gpu| &**gpu))?;
                 return Ok(bytemuck::cast_slice(&samples).into());
             }
             Wish::Open(_) | Wish::Make(_) => {}
@@ -140,19 +141,19 @@ impl Band {
         Ok(Vec::new())
     }
 
-    fn read(&mut self, places: &[Point]) -> Result<Vec<u8>> {
-        let blocks: Vec<(Point, Block)> = places.iter().copied().zip(self.engine.read(places)?).collect();
+    fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<u8>> {
+        let blocks: Vec<(TileCoord, Block)> = coords.iter().copied().zip(self.engine.read(coords)?).collect();
         Ok(pack(blocks.iter(), self.coloured))
     }
 
-    fn step(&mut self, law: Law, mut generation: u64, count: u64) -> Result<()> {
+    fn step(&mut self, params: StepParams, mut generation: u64, count: u64) -> Result<()> {
         let end = generation + count;
         while generation < end {
             self.take_halo()?;
             let stretch = HALO.min(end - generation);
-            self.engine.step(law, &mut generation, stretch)?;
-            let foreign = self.engine.occupied().into_iter().filter(|&place| !self.bands.owns(job::rank(), place));
-            self.engine.write(&foreign.map(|place| (place, Block::default())).collect::<Vec<_>>())?;
+            self.engine.step(params, &mut generation, stretch)?;
+            let foreign = self.engine.occupied().into_iter().filter(|&coord| !self.bands.owns(job::rank(), coord));
+            self.engine.write(&foreign.map(|coord| (coord, Block::default())).collect::<Vec<_>>())?;
         }
         Ok(())
     }
@@ -165,7 +166,7 @@ impl Band {
                 &occupied
                     .iter()
                     .copied()
-                    .filter(|&place| reach.iter().any(|part| part.contains(place)))
+                    .filter(|&coord| reach.iter().any(|part| part.contains(coord)))
                     .collect::<Vec<_>>(),
             )
         };

@@ -15,35 +15,35 @@ use crate::error::{Error, Result, refuse};
 type Answer = Result<Reply, (bool, String)>;
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Position {
     rank: usize,
     size: usize,
     rank_on_host: usize,
     ranks_on_host: usize,
 }
 
-static PLACE: OnceLock<Place> = OnceLock::new();
+static POSITION: OnceLock<Position> = OnceLock::new();
 
-fn place() -> Place {
-    PLACE.get().copied().unwrap_or(Place { rank: 0, size: 1, rank_on_host: 0, ranks_on_host: 1 })
+fn position() -> Position {
+    POSITION.get().copied().unwrap_or(Position { rank: 0, size: 1, rank_on_host: 0, ranks_on_host: 1 })
 }
 
 pub fn rank() -> usize {
-    place().rank
+    position().rank
 }
 
 pub fn size() -> usize {
-    place().size
+    position().size
 }
 
 pub fn rank_on_host() -> usize {
-    place().rank_on_host
+    position().rank_on_host
 }
 
 /// This process's part in the job. When rank 0 drops it, all ranks end.
-pub struct Job(#[expect(dead_code, reason = "dropping it ends MPI")] mpi::environment::Universe);
+pub struct MpiJob(#[expect(dead_code, reason = "dropping it ends MPI")] mpi::environment::Universe);
 
-impl Job {
+impl MpiJob {
     pub fn join() -> Result<Self> {
         let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Funneled) else {
             refuse!("MPI is in use already")
@@ -51,7 +51,7 @@ impl Job {
         let (world, host) = (universe.world(), universe.world().split_shared(0));
         let [rank, size, rank_on_host, ranks_on_host] =
             [world.rank(), world.size(), host.rank(), host.size()].map(|n| n as usize);
-        PLACE.get_or_init(|| Place { rank, size, rank_on_host, ranks_on_host });
+        POSITION.get_or_init(|| Position { rank, size, rank_on_host, ranks_on_host });
         // Unwinding would wait for the other ranks, while they wait for this one.
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -63,7 +63,7 @@ impl Job {
 
     /// The ranks in all, and those that share this host's memory, once a job has been joined.
     pub fn ranks() -> Option<[usize; 2]> {
-        PLACE.get().map(|place| [place.size, place.ranks_on_host])
+        POSITION.get().map(|position| [position.size, position.ranks_on_host])
     }
 
     /// On rank 0, returns false at once. On the others, does what rank 0 asks until it ends.
@@ -81,7 +81,7 @@ impl Job {
     }
 }
 
-impl Drop for Job {
+impl Drop for MpiJob {
     fn drop(&mut self) {
         if rank() == 0 {
             (1..size()).for_each(|other| SimpleCommunicator::world().process_at_rank(other as i32).send::<[u8]>(&[]));
@@ -128,8 +128,8 @@ pub fn exchange(parts: &[Vec<u8>]) -> Result<Vec<u8>> {
     world.all_to_all_into(&outgoing[..], &mut incoming[..]);
     let ([out_counts, out_starts], [in_counts, in_starts]) = (layout(&outgoing)?, layout(&incoming)?);
     let mut received = vec![0u8; incoming.iter().sum::<u64>() as usize + 1];
-    let mut places = PartitionMut::new(&mut received[..], in_counts, in_starts);
-    world.all_to_all_varcount_into(&Partition::new(&sent[..], out_counts, out_starts), &mut places);
+    let mut coords = PartitionMut::new(&mut received[..], in_counts, in_starts);
+    world.all_to_all_varcount_into(&Partition::new(&sent[..], out_counts, out_starts), &mut coords);
     received.pop();
     Ok(received)
 }

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::colour::{Colouring, Rgb};
-use crate::digest::{Census, Digest};
-use crate::engine::{Hardware, Lattice, Law, Layout};
+use crate::digest::{Digest, Stats};
+use crate::engine::{EngineConfig, Hardware, SampleGrid, StepParams};
 use crate::error::{Error, Result};
 use crate::format::tlife::{read_block, write_block};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, TileCoord};
 use crate::gpu::AdapterChoice;
 use crate::memory::Budget;
 use crate::pattern::Block;
@@ -37,7 +37,7 @@ pub enum Request {
         generation: u64,
         count: u64,
     },
-    Sow {
+    FillRandom {
         area: Corners,
         keys: [u32; 2],
         chance: u32,
@@ -47,24 +47,24 @@ pub enum Request {
     Write(Vec<u8>),
     Occupied,
     Read(Vec<[i64; 2]>),
-    Census,
+    Stats,
     Sample {
         area: Corners,
         shift: u32,
-        ink: u32,
+        alive_colour: u32,
     },
 }
 
 pub enum Wish {
     Open(Hardware),
-    Make(Layout),
-    Step(Law, u64, u64),
-    Sow(Soup),
+    Make(EngineConfig),
+    Step(StepParams, u64, u64),
+    FillRandom(Soup),
     Write(Vec<u8>),
     Occupied,
     Read(Vec<Point>),
-    Census,
-    Sample(Lattice, Rgb),
+    Stats,
+    Sample(SampleGrid, Rgb),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,11 +92,11 @@ impl Request {
         Self::Open { engine: hardware.engine.to_string(), adapter: hardware.adapter.clone(), threads: hardware.threads }
     }
 
-    pub fn make(Layout { grid, coloured, budget }: Layout) -> Self {
+    pub fn make(EngineConfig { grid, coloured, budget }: EngineConfig) -> Self {
         Self::Make { grid: Rule::LIFE.spelled_with(grid), coloured, budget: budget.0 }
     }
 
-    pub fn step(Law { rule, colouring }: Law, generation: u64, count: u64) -> Self {
+    pub fn step(StepParams { rule, colouring }: StepParams, generation: u64, count: u64) -> Self {
         Self::Step {
             rule: rule.to_string(),
             scheme: colouring.scheme.to_string(),
@@ -106,12 +106,12 @@ impl Request {
         }
     }
 
-    pub fn sow(&Soup { area, keys, chance, patch_shift, colour }: &Soup) -> Self {
-        Self::Sow { area: corners(area), keys, chance, patch_shift, colour: colour.map(|colour| colour.0) }
+    pub fn fill_random(&Soup { area, keys, chance, patch_shift, colour }: &Soup) -> Self {
+        Self::FillRandom { area: corners(area), keys, chance, patch_shift, colour: colour.map(|colour| colour.0) }
     }
 
-    pub fn sample(Lattice { area, shift }: Lattice, ink: Rgb) -> Self {
-        Self::Sample { area: corners(area), shift, ink: ink.0 }
+    pub fn sample(SampleGrid { area, shift }: SampleGrid, alive_colour: Rgb) -> Self {
+        Self::Sample { area: corners(area), shift, alive_colour: alive_colour.0 }
     }
 
     pub fn into_wish(self) -> Result<Wish> {
@@ -119,36 +119,38 @@ impl Request {
             Self::Open { engine, adapter, threads } => {
                 Wish::Open(Hardware { engine: engine.parse().map_err(garbled)?, adapter, threads })
             }
-            Self::Make { grid, coloured, budget } => Wish::Make(Layout {
+            Self::Make { grid, coloured, budget } => Wish::Make(EngineConfig {
                 grid: Rule::parse_with_grid(&grid)?.1.unwrap_or_default(),
                 coloured,
                 budget: Budget(budget),
             }),
             Self::Step { rule, scheme, rgb, generation, count } => {
                 let colouring = Colouring { scheme: scheme.parse().map_err(garbled)?, rgb: Rgb(rgb) };
-                Wish::Step(Law { rule: rule.parse()?, colouring }, generation, count)
+                Wish::Step(StepParams { rule: rule.parse()?, colouring }, generation, count)
             }
-            Self::Sow { area, keys, chance, patch_shift, colour } => {
-                Wish::Sow(Soup { area: rect(area), keys, chance, patch_shift, colour: colour.map(Rgb) })
+            Self::FillRandom { area, keys, chance, patch_shift, colour } => {
+                Wish::FillRandom(Soup { area: rect(area), keys, chance, patch_shift, colour: colour.map(Rgb) })
             }
             Self::Write(bytes) => Wish::Write(bytes),
             Self::Occupied => Wish::Occupied,
-            Self::Read(places) => Wish::Read(places.into_iter().map(Point::from).collect()),
-            Self::Census => Wish::Census,
-            Self::Sample { area, shift, ink } => Wish::Sample(Lattice { area: rect(area), shift }, Rgb(ink)),
+            Self::Read(coords) => Wish::Read(coords.into_iter().map(Point::from).collect()),
+            Self::Stats => Wish::Stats,
+            Self::Sample { area, shift, alive_colour } => {
+                Wish::Sample(SampleGrid { area: rect(area), shift }, Rgb(alive_colour))
+            }
         })
     }
 }
 
 /// As in a world file, which has colours only for live cells.
-pub fn pack<'a>(blocks: impl Iterator<Item = &'a (Point, Block)>, coloured: bool) -> Vec<u8> {
+pub fn pack<'a>(blocks: impl Iterator<Item = &'a (TileCoord, Block)>, coloured: bool) -> Vec<u8> {
     let mut bytes = Vec::new();
     blocks
-        .for_each(|(place, block)| write_block(&mut bytes, *place, block, coloured).expect("a vector takes any bytes"));
+        .for_each(|(coord, block)| write_block(&mut bytes, *coord, block, coloured).expect("a vector takes any bytes"));
     bytes
 }
 
-pub fn unpack(mut bytes: &[u8], coloured: bool) -> Result<Vec<(Point, Block)>> {
+pub fn unpack(mut bytes: &[u8], coloured: bool) -> Result<Vec<(TileCoord, Block)>> {
     std::iter::from_fn(|| (!bytes.is_empty()).then(|| read_block(&mut bytes, coloured))).collect()
 }
 
@@ -156,12 +158,12 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(message).expect("messages are plain data")
 }
 
-pub fn encode_census(census: Census) -> Vec<u8> {
-    encode(&(census.population, census.bounds.map(corners), census.digest.0))
+pub fn encode_stats(stats: Stats) -> Vec<u8> {
+    encode(&(stats.population, stats.bounds.map(corners), stats.digest.0))
 }
 
-pub fn decode_census(bytes: &[u8]) -> Result<Census> {
+pub fn decode_stats(bytes: &[u8]) -> Result<Stats> {
     let (population, bounds, digest): (u64, Option<Corners>, [u32; 2]) =
         postcard::from_bytes(bytes).map_err(garbled)?;
-    Ok(Census { population, bounds: bounds.map(rect), digest: Digest(digest) })
+    Ok(Stats { population, bounds: bounds.map(rect), digest: Digest(digest) })
 }

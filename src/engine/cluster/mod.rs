@@ -8,16 +8,16 @@ mod message;
 
 use std::cell::RefCell;
 
-pub use job::Job;
+pub use job::MpiJob;
 use rustc_hash::FxHashMap;
 
 use self::band::{Bands, HALO, Member};
 use self::message::{Reply, Request, pack, unpack};
-use super::{Backend, Engine, Hardware, Lattice, Law, Layout, Opened, Sample, Samples};
+use super::{Backend, Engine, EngineConfig, Hardware, Opened, Sample, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::error::Result;
-use crate::geometry::Point;
+use crate::geometry::{Point, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::Block;
 use crate::soup::Soup;
@@ -37,26 +37,26 @@ pub fn open(hardware: &Hardware) -> Result<Opened> {
 /// The ranks hold one world at a time: that of the newest of these.
 pub struct Cluster {
     /// Its budget is that of all ranks together.
-    layout: Layout,
+    config: EngineConfig,
     is_made: bool,
     /// The population, memory and updates of all ranks, as of their last replies.
     totals: [u64; 3],
 }
 
 impl Cluster {
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, is_made: false, totals: [0; 3] }
+    pub fn new(config: EngineConfig) -> Self {
+        Self { config, is_made: false, totals: [0; 3] }
     }
 
     fn bands(&self) -> Result<Bands> {
-        Bands::new(self.layout.grid, job::size())
+        Bands::new(self.config.grid, job::size())
     }
 
     fn call(&mut self, request: impl Fn(usize) -> Request) -> Result<Vec<Vec<u8>>> {
         if !self.is_made {
             self.bands()?;
             job::call(|_| {
-                Request::make(Layout { budget: Budget(self.layout.budget.0 / job::size() as u64), ..self.layout })
+                Request::make(EngineConfig { budget: Budget(self.config.budget.0 / job::size() as u64), ..self.config })
             })?;
             self.is_made = true;
         }
@@ -67,8 +67,8 @@ impl Cluster {
 }
 
 impl Engine for Cluster {
-    fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()> {
-        self.call(|_| Request::step(law, *generation, count))?;
+    fn step(&mut self, params: StepParams, generation: &mut u64, count: u64) -> Result<()> {
+        self.call(|_| Request::step(params, *generation, count))?;
         *generation += count;
         Ok(())
     }
@@ -77,42 +77,42 @@ impl Engine for Cluster {
         HALO
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
-        self.call(|_| Request::sow(soup)).map(drop)
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.call(|_| Request::fill_random(soup)).map(drop)
     }
 
-    fn write(&mut self, blocks: &[(Point, Block)]) -> Result<()> {
-        let (bands, coloured) = (self.bands()?, self.layout.coloured);
-        self.call(|rank| Request::Write(pack(blocks.iter().filter(|(place, _)| bands.owns(rank, *place)), coloured)))
+    fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
+        let (bands, coloured) = (self.bands()?, self.config.coloured);
+        self.call(|rank| Request::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), coloured)))
             .map(drop)
     }
 
-    fn occupied(&self) -> Vec<Point> {
+    fn occupied(&self) -> Vec<TileCoord> {
         let replies =
             if self.is_made { job::call(|_| Request::Occupied).unwrap_or_else(job::abort) } else { Vec::new() };
         replies.iter().flat_map(|reply| bytemuck::pod_collect_to_vec::<u8, Point>(&reply.body)).collect()
     }
 
-    fn read(&mut self, places: &[Point]) -> Result<Vec<Block>> {
+    fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
         let (bands, mut found) = (self.bands()?, FxHashMap::default());
-        let own = |rank: usize| places.iter().filter(|&&place| bands.owns(rank, place)).map(Point::to_array).collect();
+        let own = |rank: usize| coords.iter().filter(|&&coord| bands.owns(rank, coord)).map(Point::to_array).collect();
         for body in self.call(|rank| Request::Read(own(rank)))? {
-            found.extend(unpack(&body, self.layout.coloured)?);
+            found.extend(unpack(&body, self.config.coloured)?);
         }
-        Ok(places.iter().map(|place| found.remove(place).unwrap_or_default()).collect())
+        Ok(coords.iter().map(|coord| found.remove(coord).unwrap_or_default()).collect())
     }
 
     fn population(&self) -> u64 {
         self.totals[0]
     }
 
-    fn census(&mut self) -> Result<Census> {
-        self.call(|_| Request::Census)?.iter().map(|body| message::decode_census(body)).sum()
+    fn stats(&mut self) -> Result<Stats> {
+        self.call(|_| Request::Stats)?.iter().map(|body| message::decode_stats(body)).sum()
     }
 
-    fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
-        let mut samples = lattice.blank();
-        for body in self.call(|_| Request::sample(lattice, ink))? {
+    fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let mut samples = sample_grid.blank();
+        for body in self.call(|_| Request::sample(sample_grid, alive_colour))? {
             let band: Vec<Sample> = bytemuck::pod_collect_to_vec(&body);
             samples.iter_mut().zip(band).for_each(|(sample, part)| *sample = sample.joined(part));
         }

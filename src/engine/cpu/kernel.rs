@@ -1,38 +1,38 @@
 //! The vector kernel that steps cells, written once for every instruction set and rule.
 //!
 //! A lane holds a row, so the cells above and below a vector are the loads before and after it. A row's
-//! 160 cells are dealt out to its five words in turn, so those left and right of a word are other words.
+//! 160 cells are interleaved in its five words in turn, so those left and right of a word are other words.
 //! Only the step from the last word round to the first moves bits.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::cells::Cells;
-use super::cone::{Cone, vectors};
-use super::surroundings::{EXTENT, MARGIN, Surroundings, WORDS};
+use super::active_range::{ActiveRange, vectors};
+use super::halo_tile::{EXTENT, HaloTile, MARGIN, WORDS};
+use super::tile_bits::TileBits;
 use crate::engine::circuit::{Circuit, Sum, add};
 use crate::pattern::SIDE;
 
 /// Cell x of the ring is in word x mod 5, at bit (x − x mod 5) mod 32. No two cells share that place,
-/// because 5 and 32 have no common factor, and dealing takes only masks and a rotation.
+/// because 5 and 32 have no common factor, and interleaving takes only masks and a rotation.
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub struct Rings {
+pub struct InterleavedRows {
     /// Each has room for a vector past its end.
     columns: [[u32; EXTENT + 32]; WORDS],
     /// The first rows of each generation of the last tile.
     relay: [[[u32; 2]; WORDS]; MARGIN],
 }
 
-/// The bits of a plain word whose cells go to a dealt one.
-const fn share(plain: usize, dealt: usize) -> u32 {
+/// The bits of a plain word whose cells go to an interleaved one.
+const fn share(plain: usize, interleaved: usize) -> u32 {
     const EVERY_FIFTH: u32 = 0x4210_8421;
-    EVERY_FIFTH << ((dealt + 3 * plain) % WORDS)
+    EVERY_FIFTH << ((interleaved + 3 * plain) % WORDS)
 }
 
-impl Rings {
+impl InterleavedRows {
     #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, from: &Surroundings, rows: &Cone) {
+    pub fn load<S: Simd>(&mut self, simd: S, from: &HaloTile, rows: &ActiveRange) {
         if !rows.is_full() {
             self.columns.as_flattened_mut().fill(0);
         }
@@ -50,7 +50,7 @@ impl Rings {
 
     /// Computes the generation of this `stage`, from 1.
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, circuit: impl Circuit<S::u32s>, rows: &Cone, stage: usize) {
+    pub fn step<S: Simd>(&mut self, simd: S, circuit: impl Circuit<S::u32s>, rows: &ActiveRange, stage: usize) {
         for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
             let [(a, in_a), (b, in_b), (c, in_c), (d, in_d), (e, in_e)] = [
                 self.read(simd, 0, row),
@@ -94,20 +94,20 @@ impl Rings {
 
     /// Writes out the tile's own cells of this `stage`.
     #[inline(always)]
-    pub fn unload<S: Simd>(&self, simd: S, rows: &Cone, stage: usize, to: &mut Cells) {
+    pub fn unload<S: Simd>(&self, simd: S, rows: &ActiveRange, stage: usize, to: &mut TileBits) {
         if !rows.is_full() {
-            *to = Cells::EMPTY;
+            *to = TileBits::EMPTY;
         }
         let (rows, top) = (rows.after(stage), MARGIN - stage);
         for y in vectors(rows.start.saturating_sub(top)..rows.end.saturating_sub(top).min(SIDE), S::u32s::LEN) {
-            let mut dealt = load_row(simd, &self.columns, top + y);
-            for (word, cells) in dealt.iter_mut().enumerate() {
+            let mut interleaved = load_row(simd, &self.columns, top + y);
+            for (word, cells) in interleaved.iter_mut().enumerate() {
                 *cells = rotate_left::<S>(*cells, word as u32);
             }
             for (word, column) in to.0.iter_mut().enumerate() {
                 let mut cells = S::u32s::splat(simd, 0);
-                for (source, dealt) in dealt.iter().copied().enumerate() {
-                    cells |= dealt & share(word, source);
+                for (source, interleaved) in interleaved.iter().copied().enumerate() {
+                    cells |= interleaved & share(word, source);
                 }
                 cells.store_slice(&mut column[y..][..S::u32s::LEN]);
             }

@@ -1,16 +1,16 @@
 //! The store that keeps tiles in main memory and steps them with vector instructions on every core.
 
-mod canvas;
-mod cells;
-mod cone;
+mod active_range;
+mod colour_kernel;
+mod halo_tile;
 mod kernel;
 mod machine;
 mod mixer;
 mod pass;
 mod plane;
 mod sleep;
-mod surroundings;
 mod tile;
+mod tile_bits;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -19,16 +19,16 @@ pub use machine::Cpu;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::pass::{Desk, Job, Pass};
+use self::halo_tile::MARGIN;
+use self::pass::{Pass, Scratch, TileJob};
 use self::plane::{Plane, Spares};
-use self::sleep::Wakefulness;
-use self::surroundings::MARGIN;
+use self::sleep::AwakeTiles;
 use self::tile::{Tile, Tiles};
 use super::sample::{Thumbnail, sample_block, thumbnail};
-use super::tiled::{Links, PATCH, Pace, Placed, Report, Slot, Slots, Store, Stretch};
-use super::{Lattice, Law, Layout, Samples};
+use super::tiled::{Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
+use super::{EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::error::Result;
 use crate::pattern::{Block, SIDE};
 use crate::soup::Soup;
@@ -37,7 +37,7 @@ use crate::soup::Soup;
 const FEWEST_SHARED: usize = 24;
 
 thread_local! {
-    static DESK: RefCell<Box<Desk>> = RefCell::new(bytemuck::zeroed_box());
+    static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(bytemuck::zeroed_box());
 }
 
 pub struct CpuStore {
@@ -47,30 +47,30 @@ pub struct CpuStore {
     /// By slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
     spares: Spares,
-    side: usize,
+    parity: usize,
     passes: u64,
-    wakefulness: Wakefulness,
+    awake: AwakeTiles,
     /// The tiles that read pieces of others, which do not know to wake them.
     seamed: FxHashSet<Slot>,
     /// What the last pass computed. Tiles may only sleep through more of the same.
-    last: Option<(Law, usize)>,
+    last: Option<(StepParams, usize)>,
     unreported: Vec<Slot>,
     updates: u64,
 }
 
 impl CpuStore {
-    pub fn new(cpu: Arc<Cpu>, layout: Layout) -> Self {
-        let (slots, spares, wakefulness, seamed, unreported) = Default::default();
-        let (coloured, tiles) = (layout.coloured, vec![Tile::default()]);
+    pub fn new(cpu: Arc<Cpu>, config: EngineConfig) -> Self {
+        let (slots, spares, awake, seamed, unreported) = Default::default();
+        let (coloured, tiles) = (config.coloured, vec![Tile::default()]);
         Self {
             cpu,
             coloured,
             slots,
             tiles,
             spares,
-            side: 0,
+            parity: 0,
             passes: 0,
-            wakefulness,
+            awake,
             seamed,
             last: None,
             unreported,
@@ -79,7 +79,7 @@ impl CpuStore {
     }
 
     fn present(&self) -> Tiles<'_> {
-        Tiles { tiles: &self.tiles, side: self.side, coloured: self.coloured }
+        Tiles { tiles: &self.tiles, parity: self.parity, coloured: self.coloured }
     }
 
     fn in_use(&self) -> Vec<Slot> {
@@ -97,13 +97,14 @@ impl CpuStore {
         self.cpu.threads.install(|| items.par_iter().map(|item| make(item, tiles.block(slot(item)))).collect())
     }
 
-    fn run(&mut self, law: Law, generation: u64, depth: usize) {
-        if self.last.replace((law, depth)) != Some((law, depth)) {
-            self.in_use().into_iter().for_each(|slot| self.wakefulness.stir(slot));
+    fn run(&mut self, params: StepParams, generation: u64, depth: usize) {
+        if self.last.replace((params, depth)) != Some((params, depth)) {
+            self.in_use().into_iter().for_each(|slot| self.awake.wake(slot));
         }
         let mut jobs = self.take_jobs();
-        let pass = Pass { level: self.cpu.level, tiles: &self.present(), spares: &self.spares, law, depth, generation };
-        let work = |jobs: &mut [Job]| DESK.with_borrow_mut(|desk| pass.run(desk, jobs));
+        let pass =
+            Pass { level: self.cpu.level, tiles: &self.present(), spares: &self.spares, params, depth, generation };
+        let work = |jobs: &mut [TileJob]| SCRATCH.with_borrow_mut(|scratch| pass.run(scratch, jobs));
         if jobs.len() < FEWEST_SHARED {
             work(&mut jobs);
         } else {
@@ -116,47 +117,47 @@ impl CpuStore {
         self.finish(jobs);
     }
 
-    fn take_jobs(&mut self) -> Vec<Job> {
-        let jobs = self.wakefulness.next_pass().into_iter().filter_map(|slot| {
+    fn take_jobs(&mut self) -> Vec<TileJob> {
+        let jobs = self.awake.next_pass().into_iter().filter_map(|slot| {
             let links = self.tiles[slot as usize].links.as_ref()?;
             let sources = links.around.into_iter().chain(links.seam.iter().map(|piece| Some(piece.source)));
             let planes = sources.map(|slot| self.tiles[slot? as usize].colours.clone());
             let sources = if self.coloured { planes.collect() } else { Vec::new() };
-            let output = self.tiles[slot as usize].sides[1 - self.side].take();
-            Some(Job { slot, output, sources, colours: None, report: Report::default(), watchers: 0, rows: 0 })
+            let output = self.tiles[slot as usize].by_parity[1 - self.parity].take();
+            Some(TileJob { slot, output, sources, colours: None, report: Report::default(), watchers: 0, rows: 0 })
         });
-        let jobs: Vec<Job> = jobs.collect();
+        let jobs: Vec<TileJob> = jobs.collect();
         jobs.iter().for_each(|job| self.tiles[job.slot as usize].colours = None);
         jobs
     }
 
-    fn finish(&mut self, jobs: Vec<Job>) {
-        (self.side, self.passes) = (1 - self.side, self.passes + 1);
-        for Job { slot, output, colours, report, watchers, .. } in jobs {
+    fn finish(&mut self, jobs: Vec<TileJob>) {
+        (self.parity, self.passes) = (1 - self.parity, self.passes + 1);
+        for TileJob { slot, output, colours, report, watchers, .. } in jobs {
             let tile = &mut self.tiles[slot as usize];
-            (tile.sides[self.side], tile.colours) = (output, colours);
-            tile.record(self.side, report);
+            (tile.by_parity[self.parity], tile.colours) = (output, colours);
+            tile.record(self.parity, report);
             self.unreported.push(slot);
             if watchers != 0 {
                 tile.changed_in = self.passes;
                 let around = tile.links.iter().flat_map(|links| links.around).enumerate();
                 let watching = around.filter_map(|(direction, slot)| slot.filter(|_| watchers >> direction & 1 == 1));
-                watching.for_each(|slot| self.wakefulness.stir(slot));
+                watching.for_each(|slot| self.awake.wake(slot));
             }
         }
         for &slot in &self.seamed {
             let mut pieces = self.tiles[slot as usize].links.iter().flat_map(|links| &links.seam);
             if pieces.any(|piece| self.tiles[piece.source as usize].changed_in == self.passes) {
-                self.wakefulness.stir(slot);
+                self.awake.wake(slot);
             }
         }
     }
 }
 
 impl Store for CpuStore {
-    fn pace(&self) -> Pace {
-        // Outlines are so coarse that a shorter reach would save no tiles.
-        Pace { margin: MARGIN as i64, batch: PATCH as u64, reach: PATCH as i64 }
+    fn lookahead(&self) -> Lookahead {
+        // Occupancy masks are so coarse that a shorter reach would save no tiles.
+        Lookahead { margin: MARGIN as i64, batch: PATCH as u64, reach: PATCH as i64 }
     }
 
     fn pass_depth(&self) -> u64 {
@@ -193,20 +194,20 @@ impl Store for CpuStore {
         for (slot, links) in tiles {
             _ = if links.seam.is_empty() { self.seamed.remove(&slot) } else { self.seamed.insert(slot) };
             self.tiles[slot as usize].links = Some(links);
-            self.wakefulness.stir(slot);
+            self.awake.wake(slot);
         }
         Ok(())
     }
 
-    fn advance(&mut self, law: Law, stretch: Stretch) -> Result<u64> {
-        let count = stretch.most.min(self.pace().batch);
+    fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64> {
+        let count = stretch.most.min(self.lookahead().batch);
         let mut generation = stretch.generation;
-        let (end, side) = (generation + count, self.side);
-        let (cpu, is_shared) = (self.cpu.clone(), self.wakefulness.count() >= FEWEST_SHARED);
+        let (end, parity) = (generation + count, self.parity);
+        let (cpu, is_shared) = (self.cpu.clone(), self.awake.count() >= FEWEST_SHARED);
         let mut run_passes = || {
             while generation < end {
                 let depth = (self.pass_depth().min(end - generation) & !1).max(1);
-                self.run(law, generation, depth as usize);
+                self.run(params, generation, depth as usize);
                 generation += depth;
             }
         };
@@ -216,8 +217,8 @@ impl Store for CpuStore {
         } else {
             run_passes()
         }
-        // A sleeping blinker has another report on its other side.
-        if self.side != side && self.last == Some((law, 1)) {
+        // A sleeping blinker has another report on its other parity.
+        if self.parity != parity && self.last == Some((params, 1)) {
             self.unreported = self.in_use();
         }
         Ok(count)
@@ -226,27 +227,27 @@ impl Store for CpuStore {
     fn collect(&mut self, _wait: bool, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
         for slot in self.unreported.drain(..) {
             let tile = &self.tiles[slot as usize];
-            visit(slot, Report { version: tile.version, ..tile.reports[self.side] });
+            visit(slot, Report { version: tile.version, ..tile.reports[self.parity] });
         }
         Ok(())
     }
 
-    fn side(&self) -> usize {
-        self.side
+    fn parity(&self) -> usize {
+        self.parity
     }
 
-    fn sow(&mut self, soup: &Soup, tiles: &[Placed]) -> Result<()> {
-        let mut places = vec![None; self.tiles.len()];
-        tiles.iter().for_each(|&(slot, place)| places[slot as usize] = Some(place));
-        let sown = self.tiles.par_iter_mut().zip(places).filter_map(|(tile, place)| Some((tile, place?)));
-        self.cpu.threads.install(|| sown.for_each(|(tile, place)| tile.fill(self.side, &soup.block(place))));
+    fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
+        let mut coords = vec![None; self.tiles.len()];
+        tiles.iter().for_each(|&(slot, coord)| coords[slot as usize] = Some(coord));
+        let filled = self.tiles.par_iter_mut().zip(coords).filter_map(|(tile, coord)| Some((tile, coord?)));
+        self.cpu.threads.install(|| filled.for_each(|(tile, coord)| tile.fill(self.parity, &soup.block(coord))));
         self.unreported.extend(tiles.iter().map(|&(slot, _)| slot));
         Ok(())
     }
 
     fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()> {
         for &(slot, block) in tiles {
-            self.tiles[slot as usize].fill(self.side, block);
+            self.tiles[slot as usize].fill(self.parity, block);
             self.unreported.push(slot);
         }
         Ok(())
@@ -256,25 +257,25 @@ impl Store for CpuStore {
         Ok(self.each(slots, |&slot| slot, |_, block| block))
     }
 
-    fn census(&mut self, tiles: &[Placed]) -> Result<Census> {
-        Ok(self.each(tiles, |tile| tile.0, |tile, block| Census::of(tile.1, &block)).into_iter().sum())
+    fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats> {
+        Ok(self.each(tiles, |tile| tile.0, |tile, block| Stats::of(tile.1, &block)).into_iter().sum())
     }
 
-    fn sample(&mut self, tiles: &[Placed], lattice: Lattice, ink: Rgb) -> Result<Samples> {
-        let (present, mut samples) = (self.present(), lattice.blank());
-        let bands: Vec<_> = lattice.bands(&mut samples).collect();
+    fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let (present, mut samples) = (self.present(), sample_grid.blank());
+        let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
         self.cpu.threads.install(|| {
             bands.into_par_iter().for_each(|(band, samples)| {
-                for &(slot, place) in tiles.iter().filter(|tile| tile.1.y == band.places().min.y) {
-                    sample_block(place, &present.block(slot), band, ink, samples);
+                for &(slot, coord) in tiles.iter().filter(|tile| tile.1.y == band.coords().min.y) {
+                    sample_block(coord, &present.block(slot), band, alive_colour, samples);
                 }
             });
         });
         Ok(Samples::Host(samples))
     }
 
-    fn thumbnails(&mut self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>> {
-        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, ink)))
+    fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, alive_colour)))
     }
 
     fn updates(&self) -> u64 {

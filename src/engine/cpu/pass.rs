@@ -6,16 +6,16 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::canvas::{Area, Canvas};
-use super::cells::Cells;
-use super::cone::Cone;
-use super::kernel::Rings;
+use super::active_range::ActiveRange;
+use super::colour_kernel::{ActiveArea, ColourTile};
+use super::halo_tile::{EXTENT, HaloTile, MARGIN};
+use super::kernel::InterleavedRows;
 use super::mixer::{Fates, Fixed, Mean, MeanOfThree};
 use super::plane::{BLACK, Plane, Spares};
-use super::surroundings::{EXTENT, MARGIN, Surroundings};
 use super::tile::Tiles;
+use super::tile_bits::TileBits;
 use crate::colour::Scheme;
-use crate::engine::Law;
+use crate::engine::StepParams;
 use crate::engine::circuit::{Circuit, Life, Table};
 use crate::engine::tiled::{CENTRE, Links, Report, Slot};
 use crate::rule::Rule;
@@ -28,7 +28,7 @@ pub struct Pass<'a> {
     pub level: Level,
     pub tiles: &'a Tiles<'a>,
     pub spares: &'a Spares,
-    pub law: Law,
+    pub params: StepParams,
     /// 1, or an even number up to `MARGIN`.
     pub depth: usize,
     /// The generation that it starts from.
@@ -36,10 +36,10 @@ pub struct Pass<'a> {
 }
 
 /// A tile on its way through a pass.
-pub struct Job {
+pub struct TileJob {
     pub slot: Slot,
     /// Absent where there are no cells.
-    pub output: Option<Box<Cells>>,
+    pub output: Option<Box<TileBits>>,
     /// In a world with colours, those of the 3×3 tiles around, and then of the source of each piece of the seam.
     pub sources: Vec<Option<Arc<Plane>>>,
     pub colours: Option<Arc<Plane>>,
@@ -52,12 +52,12 @@ pub struct Job {
 
 /// A thread's working memory.
 #[derive(Zeroable)]
-pub struct Desk {
-    surroundings: Surroundings,
-    rings: Rings,
-    walls: Rings,
-    probe: Cells,
-    canvas: Canvas,
+pub struct Scratch {
+    halo_tile: HaloTile,
+    interleaved: InterleavedRows,
+    walls: InterleavedRows,
+    probe: TileBits,
+    colour_tile: ColourTile,
 }
 
 impl Pass<'_> {
@@ -68,26 +68,26 @@ impl Pass<'_> {
     }
 
     /// Jobs go fastest from the bottom of a column of tiles to its top.
-    pub fn run(self, desk: &mut Desk, jobs: &mut [Job]) {
+    pub fn run(self, scratch: &mut Scratch, jobs: &mut [TileJob]) {
         let mut relaying = None;
         for job in jobs {
             let links = self.tiles.links(job.slot);
             let is_plain = self.depth == MARGIN && !links.is_edge();
             let is_relayed = is_plain && relaying.is_some() && links.around[SOUTH] == relaying;
-            let rows = dispatch!(self.level, simd => match self.law.rule {
-                Rule::LIFE => self.step(simd, Life, is_relayed, desk, job),
-                rule => self.step(simd, &table(simd, rule), is_relayed, desk, job),
+            let rows = dispatch!(self.level, simd => match self.params.rule {
+                Rule::LIFE => self.step(simd, Life, is_relayed, scratch, job),
+                rule => self.step(simd, &table(simd, rule), is_relayed, scratch, job),
             });
             let can_relay = rows.is_some_and(|rows| {
                 !self.tiles.coloured || {
-                    let columns = Cone::new(desk.surroundings.live_columns(), self.depth);
-                    let area = Area { rows: Cone { depth: self.depth, ..rows }, columns };
-                    dispatch!(self.level, simd => self.paint(simd, &area, desk, job));
+                    let columns = ActiveRange::new(scratch.halo_tile.live_columns(), self.depth);
+                    let area = ActiveArea { rows: ActiveRange { depth: self.depth, ..rows }, columns };
+                    dispatch!(self.level, simd => self.paint(simd, &area, scratch, job));
                     area.can_relay()
                 }
             });
             relaying = (is_plain && can_relay).then_some(job.slot);
-            job.sources.drain(..).flatten().for_each(|plane| self.spares.let_go(plane));
+            job.sources.drain(..).flatten().for_each(|plane| self.spares.release(plane));
         }
     }
 
@@ -98,29 +98,29 @@ impl Pass<'_> {
         simd: S,
         circuit: impl Circuit<S::u32s>,
         is_relayed: bool,
-        desk: &mut Desk,
-        job: &mut Job,
-    ) -> Option<Cone> {
-        let (Desk { surroundings, rings, walls, probe, .. }, links) = (desk, self.tiles.links(job.slot));
-        surroundings.gather(self.tiles, links);
-        let Some(live) = surroundings.live_rows(simd) else {
+        scratch: &mut Scratch,
+        job: &mut TileJob,
+    ) -> Option<ActiveRange> {
+        let (Scratch { halo_tile, interleaved, walls, probe, .. }, links) = (scratch, self.tiles.links(job.slot));
+        halo_tile.gather(self.tiles, links);
+        let Some(live) = halo_tile.live_rows(simd) else {
             job.output = None;
             return None;
         };
         let (input, output) = (self.tiles.cells(job.slot), job.output.get_or_insert_with(bytemuck::zeroed_box));
-        let rows = Cone { live, depth: self.compared_depth(), is_relayed };
-        rings.load(simd, surroundings, &rows);
+        let rows = ActiveRange { live, depth: self.compared_depth(), is_relayed };
+        interleaved.load(simd, halo_tile, &rows);
         if let Some(within) = links.walls {
-            walls.load(simd, &Surroundings::filled(within), &Cone::new(0..EXTENT, rows.depth));
+            walls.load(simd, &HaloTile::filled(within), &ActiveRange::new(0..EXTENT, rows.depth));
         }
         for stage in 1..=rows.depth {
-            rings.step(simd, circuit, &rows, stage);
+            interleaved.step(simd, circuit, &rows, stage);
             if links.walls.is_some() {
-                rings.keep_within(walls, stage);
+                interleaved.keep_within(walls, stage);
             }
             if stage >= self.depth {
                 let cells = if stage == self.depth { &mut **output } else { &mut *probe };
-                rings.unload(simd, &rows, stage, cells);
+                interleaved.unload(simd, &rows, stage, cells);
                 keep_on_grid(cells, links);
             }
         }
@@ -130,24 +130,24 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn paint<S: Simd>(self, simd: S, area: &Area, desk: &mut Desk, job: &mut Job) {
-        let (Desk { surroundings, canvas, .. }, links) = (desk, self.tiles.links(job.slot));
-        let (Law { rule, colouring }, depth) = (self.law, self.depth);
+    fn paint<S: Simd>(self, simd: S, area: &ActiveArea, scratch: &mut Scratch, job: &mut TileJob) {
+        let (Scratch { halo_tile, colour_tile, .. }, links) = (scratch, self.tiles.links(job.slot));
+        let (StepParams { rule, colouring }, depth) = (self.params, self.depth);
         let source = |index: usize| job.sources[index].as_deref().unwrap_or(&BLACK);
-        canvas.load(simd, area, surroundings, std::array::from_fn(source));
+        colour_tile.load(simd, area, halo_tile, std::array::from_fn(source));
         for (index, piece) in (9..).zip(&links.seam) {
-            canvas.load_piece(piece, self.tiles.cells(piece.source), source(index));
+            colour_tile.load_piece(piece, self.tiles.cells(piece.source), source(index));
         }
 
         let fates = Fates::new(simd, rule);
         if colouring.scheme != Scheme::Hybrid {
             let mixer = |stage: usize| Fixed(colouring.inserted(self.generation + stage as u64));
-            canvas.step(simd, area, fates, mixer, links.walls);
+            colour_tile.step(simd, area, fates, mixer, links.walls);
         } else if rule.always_has_parents(3) {
-            canvas.step(simd, area, fates, |_| MeanOfThree, links.walls);
+            colour_tile.step(simd, area, fates, |_| MeanOfThree, links.walls);
         } else {
             let mean = Mean::new(simd);
-            canvas.step(simd, area, fates, |_| mean, links.walls);
+            colour_tile.step(simd, area, fates, |_| mean, links.walls);
         }
 
         let Some(output) = &job.output else { return };
@@ -156,7 +156,8 @@ impl Pass<'_> {
             job.colours.clone_from(&job.sources[CENTRE]);
         } else {
             let new = Arc::make_mut(job.colours.insert(self.spares.take()));
-            job.watchers |= canvas.unload(simd, depth, output, source(CENTRE), new).watchers(&Cells::EMPTY, depth);
+            job.watchers |=
+                colour_tile.unload(simd, depth, output, source(CENTRE), new).watchers(&TileBits::EMPTY, depth);
         }
         // The hue moves on, so a cell that is born in the colour that it last had will not be next time.
         if colouring.scheme == Scheme::Rainbow {
@@ -171,7 +172,7 @@ fn table<S: Simd>(simd: S, rule: Rule) -> Table<S::u32s> {
 }
 
 #[inline(always)]
-fn keep_on_grid(cells: &mut Cells, links: &Links) {
+fn keep_on_grid(cells: &mut TileBits, links: &Links) {
     if links.is_edge() {
         cells.keep_within(links.cells);
     }

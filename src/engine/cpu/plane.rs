@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::surroundings::MARGIN;
+use super::halo_tile::MARGIN;
 use crate::colour::Rgb;
 use crate::pattern::SIDE;
 
@@ -34,7 +34,7 @@ impl Plane {
 pub struct Spares(Mutex<Vec<Arc<Plane>>>);
 
 impl Spares {
-    pub fn let_go(&self, mut plane: Arc<Plane>) {
+    pub fn release(&self, mut plane: Arc<Plane>) {
         if Arc::get_mut(&mut plane).is_some()
             && let Ok(mut spares) = self.0.lock()
         {

@@ -3,16 +3,16 @@
 use crate::engine::tiled::Slot;
 
 #[derive(Default)]
-pub struct Wakefulness {
+pub struct AwakeTiles {
     /// By slot, the passes that the tile must still run.
     passes: Vec<u8>,
     /// The slots for which that is not zero.
     awake: Vec<Slot>,
 }
 
-impl Wakefulness {
+impl AwakeTiles {
     /// Keeps a tile awake for two passes, which brings both of its generations up to date.
-    pub fn stir(&mut self, slot: Slot) {
+    pub fn wake(&mut self, slot: Slot) {
         self.passes.resize(self.passes.len().max(slot as usize + 1), 0);
         if std::mem::replace(&mut self.passes[slot as usize], 2) == 0 {
             self.awake.push(slot);

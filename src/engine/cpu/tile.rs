@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::cells::Cells;
 use super::plane::{BLACK, Plane};
+use super::tile_bits::TileBits;
 use crate::engine::tiled::{Links, Report, Slot};
 use crate::pattern::{Block, SIDE};
 
@@ -11,7 +11,7 @@ use crate::pattern::{Block, SIDE};
 #[derive(Default)]
 pub struct Tile {
     /// Absent if there are no cells near, and while a pass is writing it.
-    pub sides: [Option<Box<Cells>>; 2],
+    pub by_parity: [Option<Box<TileBits>>; 2],
     /// Absent if no cell has a colour, and while a pass is painting them.
     pub colours: Option<Arc<Plane>>,
     pub links: Option<Links>,
@@ -22,17 +22,17 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn fill(&mut self, side: usize, block: &Block) {
+    pub fn fill(&mut self, parity: usize, block: &Block) {
         self.colours = block.has_colours().then(|| Arc::new(BLACK));
         if let Some(plane) = self.colours.as_mut().map(Arc::make_mut) {
             block.cells().for_each(|(x, y, colour)| plane.set(x, y, colour));
         }
-        let report = self.sides[side].insert(Box::new(Cells::from_rows(&block.rows))).report();
-        self.record(side, report);
+        let report = self.by_parity[parity].insert(Box::new(TileBits::from_rows(&block.rows))).report();
+        self.record(parity, report);
     }
 
-    pub fn record(&mut self, side: usize, report: Report) {
-        self.reports[side] = report;
+    pub fn record(&mut self, parity: usize, report: Report) {
+        self.reports[parity] = report;
         self.version = self.version.wrapping_add(1);
     }
 }
@@ -40,14 +40,14 @@ impl Tile {
 /// The present generation, as threads share it.
 pub struct Tiles<'a> {
     pub tiles: &'a [Tile],
-    pub side: usize,
+    pub parity: usize,
     pub coloured: bool,
 }
 
 impl Tiles<'_> {
     #[inline(always)]
-    pub fn cells(&self, slot: Slot) -> &Cells {
-        self.tiles[slot as usize].sides[self.side].as_deref().unwrap_or(&Cells::EMPTY)
+    pub fn cells(&self, slot: Slot) -> &TileBits {
+        self.tiles[slot as usize].by_parity[self.parity].as_deref().unwrap_or(&TileBits::EMPTY)
     }
 
     pub fn links(&self, slot: Slot) -> &Links {

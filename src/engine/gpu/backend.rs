@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::GpuStore;
 use super::kernel::Kernels;
-use super::page::Kind;
+use super::page::TileKind;
 use super::program::Painting;
-use super::tuning::{Choice, Class, Family, Lineup, Need, Size, Tuner, Variant};
+use super::tuning::{Class, Family, Lineup, Need, Size, Tuner, Variant, VariantChoice};
 use crate::colour::Scheme;
 use crate::engine::tiled::{Tiled, has_edge_tiles};
-use crate::engine::{Engine, Layout};
+use crate::engine::{Engine, EngineConfig};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::Grid;
 use crate::gpu::Gpu;
@@ -46,8 +46,8 @@ impl GpuBackend {
         &self.kernels.gpu
     }
 
-    pub fn engine(&self, layout: Layout) -> Box<dyn Engine> {
-        Box::new(Tiled::new(GpuStore::new(self.clone(), layout), layout))
+    pub fn engine(&self, config: EngineConfig) -> Box<dyn Engine> {
+        Box::new(Tiled::new(GpuStore::new(self.clone(), config), config))
     }
 
     /// Fails if the kernels that such a world starts on compute wrongly. Any others are checked as
@@ -55,7 +55,7 @@ impl GpuBackend {
     pub fn self_check(&self, grid: Grid, coloured: bool, scheme: Scheme) -> Result<()> {
         let Some(tuner) = self.tuner() else { return Ok(()) };
         let class = Class { size: Size::Small, coloured };
-        let kinds = if has_edge_tiles(grid) { Kind::BOTH.into() } else { vec![Kind::Inner] };
+        let kinds = if has_edge_tiles(grid) { TileKind::BOTH.into() } else { vec![TileKind::Inner] };
         let need = Need { class, kinds, rule: Rule::LIFE, painting: Painting::of(coloured, scheme) };
         tuner.check(&need, self.family.starter(class).shape)?;
         tuner.check(&need, self.family.single(coloured).shape)
@@ -68,10 +68,10 @@ impl GpuBackend {
         }
     }
 
-    pub(super) fn choose(&self, need: &Need, can_race: bool) -> Result<Choice> {
+    pub(super) fn choose(&self, need: &Need, can_race: bool) -> Result<VariantChoice> {
         match &self.tuning {
             Tuning::Automatic(tuner) => tuner.choose(need, can_race),
-            Tuning::Pinned(variants) => Ok(Choice { variant: variants[need.class], is_heat: false }),
+            Tuning::Pinned(variants) => Ok(VariantChoice { variant: variants[need.class], is_heat: false }),
         }
     }
 
@@ -110,7 +110,7 @@ impl GpuBackend {
     /// Fails if a candidate computes wrongly on any kind of tile.
     pub fn check_candidate(&self, class: Class, variant: Variant) -> Result<()> {
         let painting = Painting::of(class.coloured, Scheme::Hybrid);
-        let need = Need { class, kinds: Kind::BOTH.into(), rule: Rule::LIFE, painting };
+        let need = Need { class, kinds: TileKind::BOTH.into(), rule: Rule::LIFE, painting };
         self.tuner().map_or(Ok(()), |tuner| tuner.check(&need, variant.shape))
     }
 

@@ -19,7 +19,7 @@ use std::time::Instant;
 pub use backend::GpuBackend;
 pub use tuning::{Class, Variant};
 
-use self::page::Kind;
+use self::page::TileKind;
 use self::pool::Pool;
 use self::program::Painting;
 use self::records::{Change, LinkRecord, Status};
@@ -28,12 +28,12 @@ use self::seam::MARGIN;
 use self::stepper::{Batch, Passes, Stepper};
 use self::throttle::{BatchStart, SHORT_BATCH, Throttle};
 use self::transfer::Present;
-use self::tuning::{Choice, Heat, Need, Size};
+use self::tuning::{Heat, Need, Size, VariantChoice};
 use super::sample::Thumbnail;
-use super::tiled::{Links, Pace, Placed, Report, Slot, Store, Stretch};
-use super::{Lattice, Law, Layout, Samples};
+use super::tiled::{Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
+use super::{EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::error::Result;
 use crate::pattern::{AREA, Block};
 use crate::soup::Soup;
@@ -50,12 +50,12 @@ pub struct GpuStore {
 }
 
 impl GpuStore {
-    fn new(backend: GpuBackend, layout: Layout) -> Self {
+    fn new(backend: GpuBackend, config: EngineConfig) -> Self {
         Self {
-            pool: Pool::new(backend.kernels.clone(), layout.coloured, backend.page_tiles),
+            pool: Pool::new(backend.kernels.clone(), config.coloured, backend.page_tiles),
             stepper: Stepper::default(),
             reports: Reports::default(),
-            throttle: Throttle::new(layout.coloured),
+            throttle: Throttle::new(config.coloured),
             last_report: Instant::now(),
             updates: 0,
             backend,
@@ -63,16 +63,16 @@ impl GpuStore {
     }
 
     fn present(&self) -> Present<'_> {
-        Present { pool: &self.pool, side: self.stepper.side }
+        Present { pool: &self.pool, parity: self.stepper.parity }
     }
 
     fn class(&self) -> Class {
         Class { size: Size::of(self.pool.tiles()), coloured: self.pool.coloured }
     }
 
-    fn need(&self, law: Law) -> Need {
-        let painting = Painting::of(self.pool.coloured, law.colouring.scheme);
-        Need { class: self.class(), kinds: self.pool.kinds(), rule: law.rule, painting }
+    fn need(&self, params: StepParams) -> Need {
+        let painting = Painting::of(self.pool.coloured, params.colouring.scheme);
+        Need { class: self.class(), kinds: self.pool.kinds(), rule: params.rule, painting }
     }
 
     fn make_ready(&self, need: &Need, passes: &[Passes]) -> Result<()> {
@@ -85,10 +85,10 @@ impl GpuStore {
         let (family, depth) = (self.backend.family, u64::from(variant.shape.depth));
         let mut deep = Passes::of(variant, (count / depth) as usize);
         // Edge tiles, or the few that are awake, would leave the GPU idle in strips that suit the whole world.
-        for kind in Kind::BOTH {
+        for kind in TileKind::BOTH {
             let size = Size::of(self.pool.tiles_of(kind).min(awake));
             if size < self.class().size {
-                deep.strip_rows[kind as usize] = variant.strip_rows.min(family.usual_strip(size));
+                deep.strip_rows[kind as usize] = variant.strip_rows.min(family.default_strip(size));
             }
         }
         let rest = Passes::of(family.single(self.pool.coloured), (count % depth) as usize);
@@ -97,7 +97,7 @@ impl GpuStore {
 
     fn request_full_report(&mut self) {
         let submission = self.reports.begin(&self.pool, "report");
-        self.reports.request(&self.pool, submission, self.stepper.side, Detail::Full, None);
+        self.reports.request(&self.pool, submission, self.stepper.parity, Detail::Full, None);
     }
 
     fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
@@ -122,10 +122,10 @@ impl GpuStore {
 
 impl Store for GpuStore {
     /// One batch runs while the host reads the report on the one before.
-    fn pace(&self) -> Pace {
+    fn lookahead(&self) -> Lookahead {
         // A pass of one generation looks a second one ahead.
         let margin = if self.pool.coloured { 2 } else { MARGIN as i64 };
-        Pace { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
+        Lookahead { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
     }
 
     /// A multiple of every variant's depth.
@@ -159,21 +159,21 @@ impl Store for GpuStore {
         self.pool.link(&tiles)
     }
 
-    fn warm_up(&mut self, law: Law, count: u64) -> Result<()> {
-        let need = self.need(law);
+    fn warm_up(&mut self, params: StepParams, count: u64) -> Result<()> {
+        let need = self.need(params);
         let passes = self.passes(self.backend.choose(&need, false)?.variant, count, self.pool.tiles());
         self.make_ready(&need, &passes)?;
-        stepper::warm_up(&self.pool, law, &passes)
+        stepper::warm_up(&self.pool, params, &passes)
     }
 
-    fn advance(&mut self, law: Law, stretch: Stretch) -> Result<u64> {
+    fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64> {
         let tiles = self.pool.tiles();
         if tiles == 0 {
             return Ok(stretch.most);
         }
         self.pool.plan_gathers()?;
-        let need = self.need(law);
-        let Choice { variant, is_heat } = self.backend.choose(&need, stretch.most >= self.pass_depth())?;
+        let need = self.need(params);
+        let VariantChoice { variant, is_heat } = self.backend.choose(&need, stretch.most >= self.pass_depth())?;
         let (count, awake, is_dense) = if is_heat {
             (self.throttle.heat(stretch.most, tiles, self.pass_depth()), tiles, true)
         } else {
@@ -183,8 +183,8 @@ impl Store for GpuStore {
         let passes = self.passes(variant, count, awake);
         self.make_ready(&need, &passes)?;
         let submission_work = self.throttle.submission_work;
-        let batch = Batch { law, generation: stretch.generation, passes, is_dense, submission_work };
-        let detail = if count == stretch.left { Detail::Full } else { Detail::Outlines };
+        let batch = Batch { params, generation: stretch.generation, passes, is_dense, submission_work };
+        let detail = if count == stretch.left { Detail::Full } else { Detail::Occupancy };
 
         // A heat has the GPU to itself, so that its time is its own.
         if is_heat {
@@ -192,7 +192,7 @@ impl Store for GpuStore {
         }
         let start = BatchStart { time: Instant::now(), work: is_dense.then_some(tiles as u64 * count) };
         let submission = self.stepper.record(&self.pool, &batch, self.reports.begin(&self.pool, "step"));
-        self.reports.request(&self.pool, submission, self.stepper.side, detail, Some(start));
+        self.reports.request(&self.pool, submission, self.stepper.parity, detail, Some(start));
         if is_heat && let Some(tuner) = self.backend.tuner() {
             self.reports.wait(&self.pool)?;
             tuner.record_heat(Heat { variant, generations: count, tiles, time: start.time.elapsed() });
@@ -216,12 +216,12 @@ impl Store for GpuStore {
         self.pool.gpu().check()
     }
 
-    fn side(&self) -> usize {
-        self.stepper.side
+    fn parity(&self) -> usize {
+        self.stepper.parity
     }
 
-    fn sow(&mut self, soup: &Soup, tiles: &[Placed]) -> Result<()> {
-        self.present().sow(soup, tiles)?;
+    fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
+        self.present().fill_random(soup, tiles)?;
         self.request_full_report();
         Ok(())
     }
@@ -236,18 +236,18 @@ impl Store for GpuStore {
         self.present().read(slots)
     }
 
-    fn census(&mut self, tiles: &[Placed]) -> Result<Census> {
-        self.present().census(tiles)
+    fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats> {
+        self.present().stats(tiles)
     }
 
-    fn sample(&mut self, tiles: &[Placed], lattice: Lattice, ink: Rgb) -> Result<Samples> {
-        let texture = self.present().sample(tiles, lattice, ink);
+    fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let texture = self.present().sample(tiles, sample_grid, alive_colour);
         self.pool.gpu().check()?;
         Ok(Samples::Device(texture))
     }
 
-    fn thumbnails(&mut self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>> {
-        self.present().thumbnails(slots, ink)
+    fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+        self.present().thumbnails(slots, alive_colour)
     }
 
     fn updates(&self) -> u64 {

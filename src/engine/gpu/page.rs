@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::kernel::Kernels;
 use super::program::Program;
-use super::records::{CensusJob, Dispatch, LinkRecord, PASS_STRIDE, Queue, Status, TileCensus};
+use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, StatsJob, Status, TileStats};
 use super::seam::ghost_words;
 use crate::engine::tiled::Slot;
 use crate::error::Result;
@@ -22,19 +22,19 @@ const LARGEST_PAGE: usize = 512 << 20;
 /// A page may grow only if this much memory is left afterwards, which is enough to save the world
 /// and draw it. wgpu survives a resource that does not fit, but not an upload.
 const HEADROOM: usize = 16 << 20;
-/// Further, for each tile: its part of a census, with the staging for that.
-const HEADROOM_PER_TILE: usize = 2 * (size_of::<CensusJob>() + size_of::<TileCensus>());
+/// Further, for each tile: its part of the statistics, with the staging for that.
+const HEADROOM_PER_TILE: usize = 2 * (size_of::<StatsJob>() + size_of::<TileStats>());
 /// A page smaller than this is not worth testing the headroom for.
 const SMALL_PAGE: usize = 1 << 20;
 
 /// Edge tiles run kernels that also read ghosts and keep cells on the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum TileKind {
     Inner,
     Edge,
 }
 
-impl Kind {
+impl TileKind {
     pub const BOTH: [Self; 2] = [Self::Inner, Self::Edge];
 }
 
@@ -62,19 +62,19 @@ struct Tables {
     ghosts: wgpu::Buffer,
 }
 
-/// Bind group 0, by the side that is read.
+/// Bind group 0, by the parity that is read.
 pub struct PageBindings([wgpu::BindGroup; 2]);
 
 impl PageBindings {
     fn new(setup: PageSetup<'_>, textures: &[wgpu::Texture; 3], tables: &Tables) -> Self {
-        let sides = [view("side 0", &textures[0]), view("side 1", &textures[1])];
+        let by_parity = [view("cells 0", &textures[0]), view("cells 1", &textures[1])];
         let colours = view("colours", &textures[2]);
         let size = wgpu::BufferSize::new(PASS_STRIDE as u64);
-        Self([0, 1].map(|side| {
+        Self([0, 1].map(|parity| {
             let resources = [
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: setup.passes, offset: 0, size }),
-                TextureView(&sides[side]),
-                TextureView(&sides[1 - side]),
+                TextureView(&by_parity[parity]),
+                TextureView(&by_parity[1 - parity]),
                 TextureView(&colours),
                 tables.links.as_entire_binding(),
                 tables.status.as_entire_binding(),
@@ -85,15 +85,15 @@ impl PageBindings {
         }))
     }
 
-    /// Binds them with `side` to be read, and the `Pass` at index `record`.
-    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>, side: usize, record: usize) {
-        pass.set_bind_group(0, &self.0[side], &[(record * PASS_STRIDE) as u32]);
+    /// Binds them with `parity` to be read, and the `Pass` at index `record`.
+    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>, parity: usize, record: usize) {
+        pass.set_bind_group(0, &self.0[parity], &[(record * PASS_STRIDE) as u32]);
     }
 }
 
 pub struct PageMemory {
     pub capacity: Capacity,
-    /// The two sides, and the colours.
+    /// The cells of each parity, and the colours.
     textures: [wgpu::Texture; 3],
     tables: Tables,
     pub dispatches: wgpu::Buffer,
@@ -164,7 +164,7 @@ impl PageMemory {
     }
 
     /// Where `dispatches` holds the size of the step for a list's tiles of a kind.
-    pub fn dispatch_offset(list: u32, kind: Kind) -> u64 {
+    pub fn dispatch_offset(list: u32, kind: TileKind) -> u64 {
         (u64::from(list) * 2 + kind as u64) * size_of::<Dispatch>() as u64
     }
 }
@@ -176,13 +176,13 @@ fn textures(gpu: &Gpu, slots: usize, coloured: bool) -> [wgpu::Texture; 3] {
         let height = (texels.div_ceil(PAGE_WIDTH) as u32 | 1).clamp(3, tallest);
         UVec2::new(PAGE_WIDTH as u32, height)
     };
-    let side =
+    let cells =
         |label| gpu.texture(label, size(slots * SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
     let colours = if coloured { size((slots - 1) * AREA) } else { UVec2::ONE };
-    [side("side 0"), side("side 1"), gpu.word_texture("colours", colours)]
+    [cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)]
 }
 
-/// What a tile takes in a page's textures: two sides, and one plane of any colours.
+/// What a tile takes in a page's textures: two generations of cells, and one plane of any colours.
 pub fn cell_bytes(coloured: bool) -> usize {
     (Block::bytes(coloured) + Block::bytes(false)) as usize
 }

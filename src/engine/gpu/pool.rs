@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashSet;
 
 use super::kernel::Kernels;
-use super::page::{Capacity, Kind, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, most_tiles};
+use super::page::{Capacity, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, TileKind, most_tiles};
 use super::program::{Job, Program};
 use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
@@ -18,8 +18,8 @@ use crate::pattern::{SIDE, block_rect};
 
 /// The most passes in a batch.
 pub const MOST_PASSES: usize = 256;
-/// The array of `Pass` records starts with these, which never change: one for work on each side
-/// between steps, and one for a report of outlines on each side. A batch's records follow.
+/// The array of `Pass` records starts with these, which never change: one for work on each parity
+/// between steps, and one for a report of occupancy masks on each parity. A batch's records follow.
 pub const FIXED_RECORDS: usize = 4;
 /// Ghosts are given memory this many at a time.
 const GHOSTS_AT_A_TIME: usize = 8;
@@ -59,10 +59,10 @@ impl Page {
         self.slots.in_use()
     }
 
-    pub fn tiles_of(&self, kind: Kind) -> usize {
+    pub fn tiles_of(&self, kind: TileKind) -> usize {
         match kind {
-            Kind::Inner => self.tiles() - self.edge_tiles.len(),
-            Kind::Edge => self.edge_tiles.len(),
+            TileKind::Inner => self.tiles() - self.edge_tiles.len(),
+            TileKind::Edge => self.edge_tiles.len(),
         }
     }
 }
@@ -74,7 +74,7 @@ impl Pool {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let passes = kernels.gpu.buffer("passes", (FIXED_RECORDS + MOST_PASSES) * PASS_STRIDE, usage);
         let pool = Self { kernels, coloured, pages: Vec::new(), page_slots, passes };
-        let fixed = |side, outlines_only| Pass { side, outlines_only, ..Zeroable::zeroed() };
+        let fixed = |parity, occupancy_only| Pass { parity, occupancy_only, ..Zeroable::zeroed() };
         pool.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
         pool
     }
@@ -100,13 +100,13 @@ impl Pool {
         self.pages.iter().map(Page::tiles).sum()
     }
 
-    pub fn tiles_of(&self, kind: Kind) -> usize {
+    pub fn tiles_of(&self, kind: TileKind) -> usize {
         self.pages.iter().map(|page| page.tiles_of(kind)).sum()
     }
 
     /// The kinds of tile that it has.
-    pub fn kinds(&self) -> Vec<Kind> {
-        Kind::BOTH.into_iter().filter(|&kind| self.tiles_of(kind) > 0).collect()
+    pub fn kinds(&self) -> Vec<TileKind> {
+        TileKind::BOTH.into_iter().filter(|&kind| self.tiles_of(kind) > 0).collect()
     }
 
     /// The pages that have memory.
@@ -156,8 +156,8 @@ impl Pool {
             let vacated = std::mem::take(&mut self.pages[number].vacated);
             if !vacated.is_empty() {
                 let mut submission = self.submission("vacate");
-                for side in 0..2 {
-                    self.record_jobs(&mut submission, Program::Vacate, (number, side), &vacated, SIDE, &[]);
+                for parity in 0..2 {
+                    self.record_jobs(&mut submission, Program::Vacate, (number, parity), &vacated, SIDE, &[]);
                 }
                 submission.submit();
             }
@@ -209,10 +209,10 @@ impl Pool {
         let (number, index) = self.locate(slot);
         let page_slots = self.page_slots as u32;
         let page = &mut self.pages[number];
-        let kind = if links.is_edge() { Kind::Edge } else { Kind::Inner };
+        let kind = if links.is_edge() { TileKind::Edge } else { TileKind::Inner };
         match kind {
-            Kind::Edge => page.edge_tiles.insert(index),
-            Kind::Inner => page.edge_tiles.remove(&index),
+            TileKind::Edge => page.edge_tiles.insert(index),
+            TileKind::Inner => page.edge_tiles.remove(&index),
         };
         LinkRecord {
             around: links.around.map(|slot| slot.unwrap_or(0) % page_slots),
@@ -252,12 +252,12 @@ impl Pool {
     }
 
     /// Records a program that takes `each` invocations for each of `jobs`, on a page with one of its
-    /// sides to be read. `others` are its bindings after the list of jobs.
+    /// parities to be read. `others` are its bindings after the list of jobs.
     pub fn record_jobs<T: Pod>(
         &self,
         submission: &mut Submission<'_>,
         program: Program,
-        (page, side): (usize, usize),
+        (page, parity): (usize, usize),
         jobs: &[T],
         each: usize,
         others: &[wgpu::BindingResource<'_>],
@@ -265,7 +265,7 @@ impl Pool {
         let kernel = self.kernels.get(program);
         let list = self.gpu().buffer_from("jobs", jobs);
         let own = self.gpu().bind("jobs", &kernel.own_layout, &[&[list.as_entire_binding()], others].concat());
-        self.memory(page).bindings.set(&mut submission.pass, side, side);
+        self.memory(page).bindings.set(&mut submission.pass, parity, parity);
         kernel.dispatch(&mut submission.pass, &own, jobs.len() * each);
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::kernel::{GROUPS_ACROSS, INPUT, JOB_GROUP, OUTPUT, OUTPUT_WORDS, UNIFORM};
-use super::page::{Kind, PAGE_WIDTH, SLOTS_ACROSS};
+use super::page::{PAGE_WIDTH, SLOTS_ACROSS, TileKind};
 use super::seam::{GHOST_ROWS, MARGIN, RING_LINE, RING_START};
 use super::tuning::Shape;
 use super::wire::next_pair;
@@ -28,7 +28,7 @@ pub enum Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub shape: Shape,
-    pub kind: Kind,
+    pub kind: TileKind,
     pub rule: Rule,
     pub painting: Painting,
 }
@@ -59,7 +59,7 @@ pub enum Job {
     Upload,
     Download,
     Soup,
-    Census,
+    Stats,
     Sample,
 }
 
@@ -83,12 +83,12 @@ impl Program {
             Self::Vacate => (shaders!("vacate"), &[INPUT]),
             Self::Report => (shaders!("report"), &[OUTPUT]),
             Self::Step(step) if step.shape.depth == 1 => (shaders!("shared/rows", "shared/paint", "step_one"), &[]),
-            Self::Step(_) => (shaders!("shared/rows", "shared/ring", "step"), &[]),
+            Self::Step(_) => (shaders!("shared/rows", "shared/interleave", "step"), &[]),
             Self::Job(Job::Seam, _) => (shaders!("seam"), &[INPUT]),
             Self::Job(Job::Upload, _) => (shaders!("upload"), &[INPUT, INPUT]),
             Self::Job(Job::Download, _) => (shaders!("download"), &[INPUT, OUTPUT]),
             Self::Job(Job::Soup, _) => (shaders!("shared/hash", "soup"), &[INPUT, INPUT]),
-            Self::Job(Job::Census, _) => (shaders!("shared/hash", "census"), &[INPUT, OUTPUT]),
+            Self::Job(Job::Stats, _) => (shaders!("shared/hash", "stats"), &[INPUT, OUTPUT]),
             Self::Job(Job::Sample, _) => (shaders!("sample"), &[INPUT, UNIFORM, OUTPUT_WORDS]),
         }
     }
@@ -135,7 +135,7 @@ impl Prelude {
         self.unsigned("MARGIN", MARGIN);
         self.unsigned("PAGE_WIDTH", PAGE_WIDTH);
         self.unsigned("SLOTS_ACROSS", SLOTS_ACROSS);
-        self.unsigned("EDGE_TILE", Kind::Edge as u32);
+        self.unsigned("EDGE_TILE", TileKind::Edge as u32);
         self.unsigned("GROUPS_ACROSS", GROUPS_ACROSS);
         self.unsigned("GHOST_ROWS", GHOST_ROWS);
         self.unsigned("RING_START", RING_START);
@@ -208,9 +208,12 @@ mod tests {
     #[test]
     fn every_program_is_valid_wgsl() {
         let mut programs = housekeeping_programs();
-        for (kind, rule) in
-            [(Kind::Inner, "B3/S23"), (Kind::Edge, "B3/S23"), (Kind::Inner, "B/S"), (Kind::Edge, "B148/S0")]
-        {
+        for (kind, rule) in [
+            (TileKind::Inner, "B3/S23"),
+            (TileKind::Edge, "B3/S23"),
+            (TileKind::Inner, "B/S"),
+            (TileKind::Edge, "B148/S0"),
+        ] {
             for Variant { shape, .. } in Variant::all() {
                 let paintings = if shape.depth == 1 { Painting::VARIANTS } else { &[Painting::Nothing] };
                 for &painting in paintings {

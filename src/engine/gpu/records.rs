@@ -31,7 +31,7 @@ records! {
     /// What the shaders of one pass are told.
     Pass {
         /// Which of a page's two textures of cells is read. The other is written.
-        side: u32,
+        parity: u32,
         /// Which of the two lists of tiles is in use.
         list: u32,
         /// For each kind of tile, the strips in it as a power of two.
@@ -49,8 +49,8 @@ records! {
         /// How many passes the list will serve, and their generations. Zero for a pass that makes no list.
         listed_passes: u32,
         listed_generations: u32,
-        /// Whether a report may leave out the tiles whose outline is as it was.
-        outlines_only: u32,
+        /// Whether a report may leave out the tiles whose occupancy mask is as it was.
+        occupancy_only: u32,
     }
 
     /// Where a tile finds the cells around it. Rectangles are as `corners` gives them, from the tile's corner.
@@ -68,13 +68,13 @@ records! {
         walls: [i32; 4],
     }
 
-    /// What the shaders remember of a tile. A count is its population above a byte of outline.
+    /// What the shaders remember of a tile. A count is its population above a byte of occupancy mask.
     Status {
         /// The passes that it must still run.
         awake: u32,
         /// Rises whenever it is computed or written.
         version: u32,
-        /// For each side, the version at which it was last counted, and that count.
+        /// For each parity, the version at which it was last counted, and that count.
         counted_versions: [u32; 2],
         counts: [u32; 2],
         /// What the host was last told.
@@ -124,7 +124,7 @@ records! {
         height: u32,
         /// The slot whose ghost this is.
         reader: u32,
-        /// The first word of the ghost to fill, on side 0.
+        /// The first word of the ghost to fill, on parity 0.
         word: u32,
         /// The first bit of each word; for colours, whether the line runs down.
         bit: u32,
@@ -148,7 +148,7 @@ records! {
         padding: u32,
     }
 
-    CensusJob {
+    StatsJob {
         /// The tile's corner.
         x: i64,
         y: i64,
@@ -156,7 +156,7 @@ records! {
         padding: u32,
     }
 
-    TileCensus {
+    TileStats {
         /// The union of its rows.
         columns: [u32; 4],
         digest: [u32; 2],
@@ -171,7 +171,7 @@ records! {
         /// A sample stands for a square of 2^this cells a side.
         shift: u32,
         /// What black cells count as.
-        ink: u32,
+        alive_colour: u32,
     }
 
     SampleJob {

@@ -9,7 +9,7 @@ use super::pool::Pool;
 use super::program::Program;
 use super::records::{Change, Changes};
 use super::throttle::BatchStart;
-use crate::engine::tiled::{Outline, Report, Slot};
+use crate::engine::tiled::{OccupancyMask, Report, Slot};
 use crate::error::{Error, Result};
 use crate::gpu::{Readback, Submission};
 
@@ -22,8 +22,8 @@ const CHANGES_COPIED: std::ops::RangeInclusive<usize> = 1 << 12..=1 << 18;
 pub enum Detail {
     /// Everything that has changed, as is needed after a step or an edit.
     Full,
-    /// Only changed outlines, which are enough to make and free tiles in the middle of a step.
-    Outlines,
+    /// Only changed occupancy masks, which are enough to make and free tiles in the middle of a step.
+    Occupancy,
 }
 
 #[derive(Clone)]
@@ -42,7 +42,7 @@ struct Pending {
 
 /// What a report tells of the whole pool.
 #[derive(Clone, Copy)]
-pub struct Summary {
+pub struct PoolReport {
     pub sleeping: usize,
     /// The work of the batch that it followed.
     pub tile_generations: u64,
@@ -96,12 +96,12 @@ impl Reports {
         Submission::continuing(pool.gpu(), label, encoder)
     }
 
-    /// Adds a report on `side` to `submission`, and submits it.
+    /// Adds a report on `parity` to `submission`, and submits it.
     pub fn request(
         &mut self,
         pool: &Pool,
         mut submission: Submission<'_>,
-        side: usize,
+        parity: usize,
         detail: Detail,
         batch: Option<BatchStart>,
     ) {
@@ -110,14 +110,14 @@ impl Reports {
         self.lists.rotate_left(1);
         let kernel = pool.kernels.get(Program::Report);
         for (_, memory) in pool.live_pages() {
-            memory.bindings.set(&mut submission.pass, side, 2 * detail as usize + side);
+            memory.bindings.set(&mut submission.pass, parity, 2 * detail as usize + parity);
             kernel.dispatch(&mut submission.pass, &list.bindings, memory.capacity.slots);
         }
         let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());
         let bytes = list_bytes(expected.min(list.capacity)) as u64;
         let readback = Readback::of_buffer(pool.gpu(), submission.into_encoder(), &list.buffer, 0..bytes);
         self.pending.push_back(Pending { readback, list, detail, batch });
-        self.is_partial = detail == Detail::Outlines;
+        self.is_partial = detail == Detail::Occupancy;
     }
 
     pub fn pending(&self) -> usize {
@@ -137,12 +137,12 @@ impl Reports {
     }
 
     /// Waits for the oldest report, if there is one, and passes on its news.
-    pub fn collect(&mut self, pool: &Pool, visit: &mut impl FnMut(Slot, Report)) -> Result<Option<Summary>> {
+    pub fn collect(&mut self, pool: &Pool, visit: &mut impl FnMut(Slot, Report)) -> Result<Option<PoolReport>> {
         let Some(Pending { readback, list, detail, batch }) = self.pending.pop_front() else { return Ok(None) };
         let gpu = pool.gpu();
         let mut pass_on = |changes: &[Change]| {
             for &Change { slot, count, version } in changes {
-                visit(slot, Report { outline: Outline(count as u8), population: count >> 8, version });
+                visit(slot, Report { occupancy: OccupancyMask(count as u8), population: count >> 8, version });
             }
             changes.len()
         };
@@ -161,6 +161,6 @@ impl Reports {
                 Readback::of_buffer(gpu, gpu.encoder("more changes"), &list.buffer, range).finish(gpu, &mut pass_on)?;
         }
         self.last_lengths[detail as usize] = length;
-        Ok(Some(Summary { sleeping: head.sleeping as usize, tile_generations: head.tile_generations.into(), batch }))
+        Ok(Some(PoolReport { sleeping: head.sleeping as usize, tile_generations: head.tile_generations.into(), batch }))
     }
 }

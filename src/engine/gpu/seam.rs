@@ -14,7 +14,7 @@ use crate::pattern::SIDE;
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;
 
-// A ghost is five words for each row of each side, and then any ring of colours, in four lines.
+// A ghost is five words for each row of each parity, and then any ring of colours, in four lines.
 pub const GHOST_ROWS: usize = SIDE + 2 * MARGIN;
 pub const RING_START: usize = 2 * GHOST_ROWS * 5;
 pub const RING_LINE: usize = SIDE + 2;

@@ -6,13 +6,13 @@
 use bytemuck::Zeroable;
 
 use super::kernel::{Kernel, dispatch_folded};
-use super::page::{Capacity, Kind, PageMemory};
+use super::page::{Capacity, PageMemory, TileKind};
 use super::pool::{FIXED_RECORDS, Page, Pool};
 use super::program::{Job, Painting, Program, Step};
 use super::records::Pass;
 use super::tuning::{Shape, Variant};
 use crate::colour::Scheme;
-use crate::engine::Law;
+use crate::engine::StepParams;
 use crate::error::Result;
 use crate::gpu::Submission;
 use crate::pattern::SIDE;
@@ -35,7 +35,7 @@ impl Passes {
 }
 
 pub struct Batch {
-    pub law: Law,
+    pub params: StepParams,
     /// The generation that it starts from.
     pub generation: u64,
     pub passes: Vec<Passes>,
@@ -46,12 +46,12 @@ pub struct Batch {
 
 #[derive(Default)]
 pub struct Stepper {
-    /// The side that holds the present generation.
-    pub side: usize,
+    /// The parity that holds the present generation.
+    pub parity: usize,
     /// The list of tiles that was made last.
     list: u32,
-    /// The law and depth of the last pass. Tiles may only sleep through more of the same.
-    last: Option<(Law, u32)>,
+    /// The rule, colouring and depth of the last pass. Tiles may only sleep through more of the same.
+    last: Option<(StepParams, u32)>,
 }
 
 impl Stepper {
@@ -66,11 +66,11 @@ impl Stepper {
         let seam = has_seam.then(|| pool.kernels.get(Program::Job(Job::Seam, pool.coloured)));
         let mut work = 0;
         for passes in &batch.passes {
-            let steps = step_kernels(pool, batch.law, passes.shape);
+            let steps = step_kernels(pool, batch.params, passes.shape);
             for (index, record) in records.by_ref().take(passes.count) {
-                let side = record.side as usize;
+                let parity = record.parity as usize;
                 if let Some(seam) = &seam {
-                    fill_ghosts(&mut submission.pass, pool, seam, side, index);
+                    fill_ghosts(&mut submission.pass, pool, seam, parity, index);
                 }
                 for (page, memory) in pool.live_pages() {
                     if work >= batch.submission_work {
@@ -79,7 +79,7 @@ impl Stepper {
                         work = 0;
                     }
                     work += page.tiles() as u64 * u64::from(passes.shape.depth);
-                    memory.bindings.set(&mut submission.pass, side, index);
+                    memory.bindings.set(&mut submission.pass, parity, index);
                     if record.listed_passes > 0 {
                         wake.dispatch(&mut submission.pass, &memory.waking, memory.capacity.slots);
                     }
@@ -97,26 +97,26 @@ impl Stepper {
         for passes in &batch.passes {
             let depth = passes.shape.depth;
             for sharing in list_lengths(passes.count, batch.is_dense) {
-                let wakes_all = self.last != Some((batch.law, depth));
-                self.last = Some((batch.law, depth));
+                let wakes_all = self.last != Some((batch.params, depth));
+                self.last = Some((batch.params, depth));
                 self.list = 1 - self.list;
                 for position in 0..sharing {
                     generation += u64::from(depth);
                     let listed_passes = if position == 0 { sharing as u32 } else { 0 };
                     records.push(Pass {
-                        side: self.side as u32,
+                        parity: self.parity as u32,
                         list: self.list,
                         strip_shifts: passes.strip_rows.map(|rows| (SIDE as u32 / rows).ilog2()),
                         workgroup: passes.shape.workgroup,
-                        born: batch.law.colouring.born(generation).unwrap_or_default().0,
-                        hue_moves: (batch.law.colouring.scheme == Scheme::Rainbow).into(),
+                        born: batch.params.colouring.born(generation).unwrap_or_default().0,
+                        hue_moves: (batch.params.colouring.scheme == Scheme::Rainbow).into(),
                         wakes_all: wakes_all.into(),
                         lists_all: batch.is_dense.into(),
                         listed_passes,
                         listed_generations: listed_passes * depth,
                         ..Zeroable::zeroed()
                     });
-                    self.side = 1 - self.side;
+                    self.parity = 1 - self.parity;
                 }
             }
         }
@@ -137,16 +137,16 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
 }
 
 /// The kernel for each kind of tile that the pool has.
-fn step_kernels(pool: &Pool, law: Law, shape: Shape) -> Vec<(Kind, Kernel)> {
-    let painting = Painting::of(pool.coloured, law.colouring.scheme);
-    let kernel = |kind| (kind, pool.kernels.get(Program::Step(Step { shape, kind, rule: law.rule, painting })));
+fn step_kernels(pool: &Pool, params: StepParams, shape: Shape) -> Vec<(TileKind, Kernel)> {
+    let painting = Painting::of(pool.coloured, params.colouring.scheme);
+    let kernel = |kind| (kind, pool.kernels.get(Program::Step(Step { shape, kind, rule: params.rule, painting })));
     pool.kinds().into_iter().map(kernel).collect()
 }
 
 /// Every ghost is filled before any page is stepped, because colours change in place.
-fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, pool: &Pool, seam: &Kernel, side: usize, record: usize) {
+fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, pool: &Pool, seam: &Kernel, parity: usize, record: usize) {
     for gather in pool.pages.iter().flat_map(|page| &page.gathers) {
-        gather.pages.set(pass, side, record);
+        gather.pages.set(pass, parity, record);
         seam.dispatch(pass, &gather.list, gather.copies);
     }
 }
@@ -155,7 +155,7 @@ fn step_page(
     pass: &mut wgpu::ComputePass<'_>,
     page: &Page,
     memory: &PageMemory,
-    steps: &[(Kind, Kernel)],
+    steps: &[(TileKind, Kernel)],
     record: &Pass,
 ) {
     for (kind, kernel) in steps {
@@ -175,13 +175,13 @@ fn step_page(
 
 /// Compiles the kernels of these passes. Some drivers finish that only at a kernel's first dispatch,
 /// so each gets one, on a page with no tiles.
-pub fn warm_up(pool: &Pool, law: Law, passes: &[Passes]) -> Result<()> {
+pub fn warm_up(pool: &Pool, params: StepParams, passes: &[Passes]) -> Result<()> {
     let empty = PageMemory::new(pool.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None)?;
     let mut submission = pool.submission("warm up");
     empty.bindings.set(&mut submission.pass, 0, 0);
     pool.kernels.get(Program::Wake).dispatch(&mut submission.pass, &empty.waking, 1);
     for &Passes { shape, .. } in passes {
-        for (_, kernel) in step_kernels(pool, law, shape) {
+        for (_, kernel) in step_kernels(pool, params, shape) {
             submission.pass.set_pipeline(&kernel.pipeline);
             submission.pass.dispatch_workgroups(1, 1, 1);
         }

@@ -5,12 +5,12 @@ use wgpu::BindingResource::TextureView;
 
 use super::pool::Pool;
 use super::program::{Job, Program};
-use super::records::{CensusJob, SampleJob, SampleParams, SoupJob, SoupRecipe, TileCensus, corners};
+use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
 use crate::colour::Rgb;
-use crate::digest::{Census, Digest};
+use crate::digest::{Digest, Stats};
 use crate::engine::sample::{THUMBNAIL_SHIFT, THUMBNAIL_SIDE, Thumbnail};
-use crate::engine::tiled::{Placed, Slot};
-use crate::engine::{Lattice, Sample};
+use crate::engine::tiled::{Slot, SlotAndCoord};
+use crate::engine::{Sample, SampleGrid};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::gpu::view;
@@ -22,11 +22,11 @@ const CHUNK_BYTES: usize = 4 << 20;
 /// Thumbnails are drawn on square sheets of this many a side.
 const SHEET_SIDE: usize = 256;
 
-/// A pool with the side that holds its present generation.
+/// A pool with the parity that holds its present generation.
 #[derive(Clone, Copy)]
 pub struct Present<'a> {
     pub pool: &'a Pool,
-    pub side: usize,
+    pub parity: usize,
 }
 
 /// One of the tiles that a caller has listed.
@@ -53,16 +53,16 @@ impl Present<'_> {
         Program::Job(job, self.pool.coloured)
     }
 
-    /// A shader writes to the side that it does not read, so this is the one to bind for writing.
-    fn other_side(self) -> usize {
-        1 - self.side
+    /// A shader writes to the parity that it does not read, so this is the one to bind for writing.
+    fn other_parity(self) -> usize {
+        1 - self.parity
     }
 
     fn block_bytes(self) -> usize {
         Block::bytes(self.pool.coloured) as usize
     }
 
-    pub fn sow(self, soup: &Soup, tiles: &[Placed]) -> Result<()> {
+    pub fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
         let (pool, gpu) = (self.pool, self.pool.gpu());
         let recipe = SoupRecipe {
             keys: soup.keys,
@@ -84,7 +84,7 @@ impl Present<'_> {
                 gpu.wait(earlier)?;
             }
             let mut submission = pool.submission("soup");
-            let target = (page, self.other_side());
+            let target = (page, self.other_parity());
             pool.record_jobs(
                 &mut submission,
                 self.program(Job::Soup),
@@ -113,7 +113,7 @@ impl Present<'_> {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let blocks = gpu.buffer_from("blocks", &bytes);
                 let mut submission = pool.submission("upload");
-                let (program, target) = (self.program(Job::Upload), (page, self.other_side()));
+                let (program, target) = (self.program(Job::Upload), (page, self.other_parity()));
                 pool.record_jobs(&mut submission, program, target, &slots, SIDE, &[blocks.as_entire_binding()]);
                 in_flight = Some(submission.submit());
             }
@@ -129,7 +129,7 @@ impl Present<'_> {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let output = gpu.storage("blocks", chunk.len() * self.block_bytes());
                 let mut submission = pool.submission("download");
-                let (program, source) = (self.program(Job::Download), (page, self.side));
+                let (program, source) = (self.program(Job::Download), (page, self.parity));
                 pool.record_jobs(&mut submission, program, source, &slots, SIDE, &[output.as_entire_binding()]);
                 gpu.read_buffer(submission.into_encoder(), &output, |bytes: &[u8]| {
                     for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
@@ -141,21 +141,21 @@ impl Present<'_> {
         Ok(blocks)
     }
 
-    pub fn census(self, tiles: &[Placed]) -> Result<Census> {
+    pub fn stats(self, tiles: &[SlotAndCoord]) -> Result<Stats> {
         let (pool, gpu) = (self.pool, self.pool.gpu());
         let mut parts = Vec::new();
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             let mut jobs = Vec::new();
             for Listed { position, slot } in listed {
                 let Point { x, y } = block_rect(tiles[position].1).min;
-                jobs.push(CensusJob { x, y, slot, padding: 0 });
+                jobs.push(StatsJob { x, y, slot, padding: 0 });
             }
-            let output = gpu.storage("census", jobs.len() * size_of::<TileCensus>());
-            let mut submission = pool.submission("census");
-            let (program, source) = (self.program(Job::Census), (page, self.side));
+            let output = gpu.storage("stats", jobs.len() * size_of::<TileStats>());
+            let mut submission = pool.submission("stats");
+            let (program, source) = (self.program(Job::Stats), (page, self.parity));
             pool.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
-            parts.push(gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileCensus]| {
-                jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Census>()
+            parts.push(gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileStats]| {
+                jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Stats>()
             })?);
         }
         Ok(parts.into_iter().sum())
@@ -180,22 +180,32 @@ impl Present<'_> {
             let job = |tile: &Listed| SampleJob { corner: corner(tile.position).into(), slot: tile.slot, padding: 0 };
             let jobs: Vec<SampleJob> = listed.iter().map(job).collect();
             let others = [params.as_entire_binding(), TextureView(&samples)];
-            pool.record_jobs(&mut submission, self.program(Job::Sample), (page, self.side), &jobs, each, &others);
+            pool.record_jobs(&mut submission, self.program(Job::Sample), (page, self.parity), &jobs, each, &others);
         }
         submission.submit();
         texture
     }
 
-    pub fn sample(self, tiles: &[Placed], Lattice { area, shift }: Lattice, ink: Rgb) -> wgpu::Texture {
+    pub fn sample(
+        self,
+        tiles: &[SlotAndCoord],
+        SampleGrid { area, shift }: SampleGrid,
+        alive_colour: Rgb,
+    ) -> wgpu::Texture {
         let corner = |position: usize| ((block_rect(tiles[position].1).min >> shift) - area.min).as_ivec2();
-        self.draw(tiles.iter().map(|tile| tile.0), corner, area.size().as_uvec2(), SampleParams { shift, ink: ink.0 })
+        self.draw(
+            tiles.iter().map(|tile| tile.0),
+            corner,
+            area.size().as_uvec2(),
+            SampleParams { shift, alive_colour: alive_colour.0 },
+        )
     }
 
-    pub fn thumbnails(self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>> {
+    pub fn thumbnails(self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
         let corner = |position: usize| {
             IVec2::new((position % SHEET_SIDE) as i32, (position / SHEET_SIDE) as i32) * THUMBNAIL_SIDE as i32
         };
-        let params = SampleParams { shift: THUMBNAIL_SHIFT, ink: ink.0 };
+        let params = SampleParams { shift: THUMBNAIL_SHIFT, alive_colour: alive_colour.0 };
         let mut thumbnails = Vec::with_capacity(slots.len());
         for sheet in slots.chunks(SHEET_SIDE * SHEET_SIDE) {
             let size = UVec2::new(SHEET_SIDE as u32, sheet.len().div_ceil(SHEET_SIDE) as u32) * THUMBNAIL_SIDE as u32;
@@ -231,12 +241,12 @@ fn unpack(bytes: &[u8], block: &mut Block) {
     }
 }
 
-impl TileCensus {
-    fn placed_at(&self, corner: Point) -> Census {
+impl TileStats {
+    fn placed_at(&self, corner: Point) -> Stats {
         let columns: u128 = bytemuck::cast(self.columns);
         let first = Point::new(columns.trailing_zeros().into(), self.top.into());
         let last = columns.checked_ilog2().map(|right| Point::new(right.into(), self.bottom.into()));
         let bounds = last.map(|last| Rect::spanning(corner + first, corner + last));
-        Census { population: self.population.into(), bounds, digest: Digest(self.digest) }
+        Stats { population: self.population.into(), bounds, digest: Digest(self.digest) }
     }
 }

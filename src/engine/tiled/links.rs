@@ -5,7 +5,7 @@
 //! seam, as rectangular pieces of other tiles.
 
 use super::store::Slot;
-use crate::geometry::{Grid, Point, Rect};
+use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{SIDE, SIDE_SHIFT, block_rect};
 
 /// The index of a tile itself among the 3×3 around it, row by row.
@@ -40,17 +40,17 @@ impl Links {
         self.cells.area() < (SIDE * SIDE) as u64 || self.walls.is_some() || !self.seam.is_empty()
     }
 
-    /// `find` gives the slot of the tile at a place, and `direct` whether that can be read without the seam.
+    /// `find` gives the slot of the tile at some coordinates, and `direct` whether that can be read without the seam.
     pub fn new(
         grid: Grid,
-        place: Point,
+        coord: TileCoord,
         margin: i64,
-        find: impl Fn(Point) -> Option<Slot>,
+        find: impl Fn(TileCoord) -> Option<Slot>,
         direct: impl Fn(Slot) -> bool,
     ) -> Self {
-        let (tile, corner) = (block_rect(place), block_rect(place).min);
+        let (tile, corner) = (block_rect(coord), block_rect(coord).min);
         let cells = grid.clip(tile).unwrap_or(tile);
-        let found: [_; 9] = std::array::from_fn(|direction| find(neighbour(grid, place, direction)));
+        let found: [_; 9] = std::array::from_fn(|direction| find(neighbour(grid, coord, direction)));
         let around = found.map(|slot| slot.filter(|&slot| direct(slot)));
         let seen = grid.clip(tile.grown(margin)).filter(|&seen| seen != tile.grown(margin));
 
@@ -85,9 +85,9 @@ fn step(direction: usize) -> Point {
     Point::new(direction as i64 % 3 - 1, direction as i64 / 3 - 1)
 }
 
-/// The next place in a direction. Along an axis on which a torus is made of whole tiles, it wraps.
-fn neighbour(grid: Grid, place: Point, direction: usize) -> Point {
-    let next = place + step(direction);
+/// The next tile in a direction. Along an axis on which a torus is made of whole tiles, it wraps.
+fn neighbour(grid: Grid, coord: TileCoord, direction: usize) -> Point {
+    let next = coord + step(direction);
     let Grid::Wrap(size) = grid else { return next };
     let (cells, tiles) = (size.rect(), size.rect().coarse(SIDE_SHIFT));
     let whole = cells.size().cmpeq(tiles.size() << SIDE_SHIFT);
@@ -101,11 +101,17 @@ fn beside(cells: Rect, direction: usize, margin: i64) -> Rect {
     Rect::new(Point::new(cuts[column].x, cuts[row].y), Point::new(cuts[column + 1].x, cuts[row + 1].y))
 }
 
-fn pieces(grid: Grid, area: Rect, corner: Point, direction: usize, find: impl Fn(Point) -> Option<Slot>) -> Vec<Piece> {
+fn pieces(
+    grid: Grid,
+    area: Rect,
+    corner: Point,
+    direction: usize,
+    find: impl Fn(TileCoord) -> Option<Slot>,
+) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for (part, offset) in grid.parts_in(area) {
-        pieces.extend(part.coarse(SIDE_SHIFT).points().filter_map(|place| {
-            let (source, tile) = (find(place)?, block_rect(place));
+        pieces.extend(part.coarse(SIDE_SHIFT).points().filter_map(|coord| {
+            let (source, tile) = (find(coord)?, block_rect(coord));
             let piece = part.overlap(tile)?;
             Some(Piece { source, from: piece.min - tile.min, to: piece.moved(offset - corner), direction })
         }));
@@ -113,8 +119,8 @@ fn pieces(grid: Grid, area: Rect, corner: Point, direction: usize, find: impl Fn
     pieces
 }
 
-/// The places of the tiles within `distance` of the part of `area` that is on the grid, some more than once.
-pub fn places_near(grid: Grid, area: Rect, distance: i64) -> impl Iterator<Item = Point> {
+/// The coordinates of the tiles within `distance` of the part of `area` that is on the grid, some more than once.
+pub fn coords_near(grid: Grid, area: Rect, distance: i64) -> impl Iterator<Item = Point> {
     let near = grid.clip(area).map(|area| match grid {
         // Once round a torus is enough.
         Grid::Wrap(size) => Rect::at(area.min - distance, area.grown(distance).size().min(size.rect().size())),

@@ -1,58 +1,58 @@
 //! The engine that keeps a world as tiles, on whichever store holds them.
 
-mod atlas;
 mod links;
 mod store;
 mod thumbnails;
+mod tile_map;
 
 pub use links::{CENTRE, Links, Piece, has_edge_tiles};
-pub use store::{Outline, PATCH, Pace, Placed, Report, Slot, Slots, Store, Stretch};
+pub use store::{Lookahead, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
 
-use self::atlas::Atlas;
 use self::thumbnails::Thumbnails;
+use self::tile_map::TileMap;
 use super::sample::THUMBNAIL_SHIFT;
-use super::{Engine, Lattice, Law, Layout, Samples};
+use super::{Engine, EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Rect, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::{Block, SIDE_SHIFT};
 use crate::soup::Soup;
 
-/// Between calls, every report has been collected, so the atlas describes the cells as they are.
+/// Between calls, every report has been collected, so the tile map describes the cells as they are.
 pub struct Tiled<S> {
     store: S,
-    atlas: Atlas,
+    tile_map: TileMap,
     thumbnails: Thumbnails,
     budget: Budget,
 }
 
 impl<S: Store> Tiled<S> {
-    pub fn new(store: S, layout: Layout) -> Self {
-        let atlas = Atlas::new(layout, store.pace().reach);
-        Self { store, atlas, thumbnails: Thumbnails::default(), budget: layout.budget }
+    pub fn new(store: S, config: EngineConfig) -> Self {
+        let tile_map = TileMap::new(config, store.lookahead().reach);
+        Self { store, tile_map, thumbnails: Thumbnails::default(), budget: config.budget }
     }
 
     fn collect(&mut self, wait: bool) -> Result<()> {
-        self.store.collect(wait, |slot, report| self.atlas.absorb(slot, report))
+        self.store.collect(wait, |slot, report| self.tile_map.apply_report(slot, report))
     }
 
-    fn run_batches(&mut self, law: Law, generation: &mut u64, end: u64) -> Result<()> {
-        let short_batch = self.store.pace().batch;
+    fn run_batches(&mut self, params: StepParams, generation: &mut u64, end: u64) -> Result<()> {
+        let short_batch = self.store.lookahead().batch;
         let mut count = 0;
         while *generation < end {
             // A long batch takes the cells beyond the reach of the reports before it.
-            if count > short_batch && !self.atlas.is_settled() {
+            if count > short_batch && !self.tile_map.is_synced() {
                 self.collect(true)?;
             }
-            self.atlas.settle(&mut self.store).map_err(|error| match error {
+            self.tile_map.sync(&mut self.store).map_err(|error| match error {
                 Error::TooLarge { .. } => Error::OutOfMemory(error.to_string()),
                 error => error,
             })?;
             let left = end - *generation;
-            let most = if self.atlas.covers_grid() { left } else { left.min(short_batch) };
-            count = self.store.advance(law, Stretch { generation: *generation, most, left })?;
+            let most = if self.tile_map.covers_grid() { left } else { left.min(short_batch) };
+            count = self.store.advance(params, Stretch { generation: *generation, most, left })?;
             *generation += count;
             self.collect(false)?;
         }
@@ -61,74 +61,77 @@ impl<S: Store> Tiled<S> {
 
     /// Runs `fill` once the tiles for live cells in `areas` exist, or not at all.
     fn with_room(&mut self, areas: &[Rect], fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        areas.iter().for_each(|&area| self.atlas.hold(area));
-        let outcome = self.atlas.settle(&mut self.store).and_then(|()| fill(self));
-        areas.iter().for_each(|&area| self.atlas.let_go(area));
+        areas.iter().for_each(|&area| self.tile_map.retain(area));
+        let outcome = self.tile_map.sync(&mut self.store).and_then(|()| fill(self));
+        areas.iter().for_each(|&area| self.tile_map.release(area));
         outcome.and(self.collect(true))
     }
 }
 
 impl<S: Store> Engine for Tiled<S> {
-    fn step(&mut self, law: Law, generation: &mut u64, count: u64) -> Result<()> {
-        let outcome = self.run_batches(law, generation, *generation + count);
+    fn step(&mut self, params: StepParams, generation: &mut u64, count: u64) -> Result<()> {
+        let outcome = self.run_batches(params, generation, *generation + count);
         self.collect(true).and(outcome)
     }
 
-    fn warm_up(&mut self, law: Law, count: u64) -> Result<()> {
-        self.store.warm_up(law, count)
+    fn warm_up(&mut self, params: StepParams, count: u64) -> Result<()> {
+        self.store.warm_up(params, count)
     }
 
     fn pass_depth(&self) -> u64 {
         self.store.pass_depth()
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         let what = format!("a {}×{} soup", soup.area.width(), soup.area.height());
-        self.budget.allow(self.atlas.tiles_for(soup.area), self.store.tile_bytes(), what)?;
-        self.with_room(&[soup.area], |Self { store, atlas, .. }| {
-            let places = soup.area.coarse(SIDE_SHIFT).points();
-            store.sow(soup, &places.filter_map(|place| Some((atlas.slot(place)?, place))).collect::<Vec<_>>())
+        self.budget.allow(self.tile_map.tiles_for(soup.area), self.store.tile_bytes(), what)?;
+        self.with_room(&[soup.area], |Self { store, tile_map, .. }| {
+            let coords = soup.area.coarse(SIDE_SHIFT).points();
+            store
+                .fill_random(soup, &coords.filter_map(|coord| Some((tile_map.slot(coord)?, coord))).collect::<Vec<_>>())
         })
     }
 
-    fn write(&mut self, blocks: &[(Point, Block)]) -> Result<()> {
-        let outlined = |(place, block): &(Point, Block)| Atlas::outlined(*place, Outline::around(block.bounds()));
-        let areas: Vec<Rect> = blocks.iter().filter_map(outlined).collect();
-        self.with_room(&areas, |Self { store, atlas, .. }| {
-            let tiles: Vec<_> = blocks.iter().filter_map(|(place, block)| Some((atlas.slot(*place)?, block))).collect();
-            blocks.iter().for_each(|&(place, _)| atlas.disturb(place));
+    fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
+        let occupied_area =
+            |(coord, block): &(TileCoord, Block)| TileMap::occupied_area(*coord, OccupancyMask::around(block.bounds()));
+        let areas: Vec<Rect> = blocks.iter().filter_map(occupied_area).collect();
+        self.with_room(&areas, |Self { store, tile_map, .. }| {
+            let tiles: Vec<_> =
+                blocks.iter().filter_map(|(coord, block)| Some((tile_map.slot(*coord)?, block))).collect();
+            blocks.iter().for_each(|&(coord, _)| tile_map.mark_dirty(coord));
             store.write(&tiles)
         })
     }
 
-    fn occupied(&self) -> Vec<Point> {
-        self.atlas.occupied().map(|(_, place)| place).collect()
+    fn occupied(&self) -> Vec<TileCoord> {
+        self.tile_map.occupied().map(|(_, coord)| coord).collect()
     }
 
-    fn read(&mut self, places: &[Point]) -> Result<Vec<Block>> {
-        let slots: Vec<Option<Slot>> = places.iter().map(|&place| self.atlas.occupant(place)).collect();
+    fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
+        let slots: Vec<Option<Slot>> = coords.iter().map(|&coord| self.tile_map.occupant(coord)).collect();
         let mut found = self.store.read(&slots.iter().flatten().copied().collect::<Vec<_>>())?.into_iter();
         Ok(slots.iter().map(|slot| slot.and_then(|_| found.next()).unwrap_or_default()).collect())
     }
 
     fn population(&self) -> u64 {
-        self.atlas.population()
+        self.tile_map.population()
     }
 
-    fn census(&mut self) -> Result<Census> {
-        self.store.census(&self.atlas.occupied().collect::<Vec<_>>())
+    fn stats(&mut self) -> Result<Stats> {
+        self.store.stats(&self.tile_map.occupied().collect::<Vec<_>>())
     }
 
-    fn sample(&mut self, lattice: Lattice, ink: Rgb) -> Result<Samples> {
-        let tiles = self.atlas.occupied_in(lattice.places());
-        if lattice.shift < THUMBNAIL_SHIFT {
-            return self.store.sample(&tiles, lattice, ink);
+    fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let tiles = self.tile_map.occupied_in(sample_grid.coords());
+        if sample_grid.shift < THUMBNAIL_SHIFT {
+            return self.store.sample(&tiles, sample_grid, alive_colour);
         }
-        self.thumbnails.sample(&mut self.store, &self.atlas, &tiles, lattice, ink).map(Samples::Host)
+        self.thumbnails.sample(&mut self.store, &self.tile_map, &tiles, sample_grid, alive_colour).map(Samples::Host)
     }
 
     fn memory(&self) -> u64 {
-        self.atlas.tile_count() * self.store.tile_bytes()
+        self.tile_map.tile_count() * self.store.tile_bytes()
     }
 
     fn updates(&self) -> u64 {

@@ -2,29 +2,29 @@
 
 use super::links::Links;
 use crate::colour::Rgb;
-use crate::digest::Census;
+use crate::digest::Stats;
 use crate::engine::sample::Thumbnail;
-use crate::engine::{Lattice, Law, Samples};
+use crate::engine::{SampleGrid, Samples, StepParams};
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, TileCoord};
 use crate::pattern::{Block, SIDE};
 use crate::soup::Soup;
 
 /// Where a store keeps a tile. Stores hand out small numbers.
 pub type Slot = u32;
 
-/// A slot, and the place of its tile in the world.
-pub type Placed = (Slot, Point);
+/// A slot, and the coordinates of its tile in the world.
+pub type SlotAndCoord = (Slot, TileCoord);
 
-/// The side of the squares by which an `Outline` measures.
+/// The side of the squares by which an `OccupancyMask` measures.
 pub const PATCH: usize = SIDE / 4;
 
 /// Roughly where a tile's cells are: bits 0 to 3 mark its quarters from the left, 4 to 7 from the top.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Outline(pub u8);
+pub struct OccupancyMask(pub u8);
 
-impl Outline {
-    /// The outline of a box, which is measured from the tile's corner.
+impl OccupancyMask {
+    /// The occupancy mask of a box, which is measured from the tile's corner.
     pub fn around(bounds: Option<Rect>) -> Self {
         let ends = |first: i64, end: i64| 1 << (first as usize / PATCH) | 1 << ((end as usize - 1) / PATCH);
         Self(bounds.map_or(0, |Rect { min, max }| ends(min.x, max.x) | ends(min.y, max.y) << 4))
@@ -41,7 +41,7 @@ impl Outline {
 /// What a store tells about a tile after computing or writing it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {
-    pub outline: Outline,
+    pub occupancy: OccupancyMask,
     pub population: u32,
     /// Rises whenever the tile is computed or written.
     pub version: u32,
@@ -49,7 +49,7 @@ pub struct Report {
 
 /// How far a store looks and runs ahead.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct Lookahead {
     /// The cells around a tile that one pass reads.
     pub margin: i64,
     /// The most generations in one call of `advance` while tiles can appear.
@@ -72,7 +72,7 @@ pub struct Stretch {
 
 /// Holds two generations of each tile, computes one from the other, and lets quiet tiles sleep.
 pub trait Store: Send {
-    fn pace(&self) -> Pace;
+    fn lookahead(&self) -> Lookahead;
 
     fn pass_depth(&self) -> u64;
 
@@ -93,32 +93,32 @@ pub trait Store: Send {
     /// Tells tiles what is around them, and wakes them.
     fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()>;
 
-    fn warm_up(&mut self, _law: Law, _count: u64) -> Result<()> {
+    fn warm_up(&mut self, _law: StepParams, _count: u64) -> Result<()> {
         Ok(())
     }
 
     /// Starts to compute a batch of at least one generation, and says how many.
-    fn advance(&mut self, law: Law, stretch: Stretch) -> Result<u64>;
+    fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64>;
 
     /// Passes on the reports that have changed, oldest first. If `wait`, they describe the cells as they
-    /// are. If not, they may lack the newest batch, and only their outlines can be relied on.
+    /// are. If not, they may lack the newest batch, and only their occupancy masks can be relied on.
     fn collect(&mut self, wait: bool, visit: impl FnMut(Slot, Report)) -> Result<()>;
 
     /// Which of its two generations each tile shows. A sleeping blinker has a phase in each.
-    fn side(&self) -> usize;
+    fn parity(&self) -> usize;
 
-    fn sow(&mut self, soup: &Soup, tiles: &[Placed]) -> Result<()>;
+    fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()>;
 
     fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()>;
 
     fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>>;
 
-    fn census(&mut self, tiles: &[Placed]) -> Result<Census>;
+    fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats>;
 
     /// For squares under thumbnail size.
-    fn sample(&mut self, tiles: &[Placed], lattice: Lattice, ink: Rgb) -> Result<Samples>;
+    fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
 
-    fn thumbnails(&mut self, slots: &[Slot], ink: Rgb) -> Result<Vec<Thumbnail>>;
+    fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>>;
 
     fn updates(&self) -> u64;
 }

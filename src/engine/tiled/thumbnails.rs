@@ -1,16 +1,16 @@
 //! Thumbnails of tiles, kept so that a far view costs only what has changed.
 
-use super::atlas::Atlas;
-use super::store::{Placed, Slot, Store};
+use super::store::{Slot, SlotAndCoord, Store};
+use super::tile_map::TileMap;
 use crate::colour::Rgb;
 use crate::engine::sample::{Thumbnail, sample_thumbnails};
-use crate::engine::{Lattice, Sample};
+use crate::engine::{Sample, SampleGrid};
 use crate::error::Result;
 
 #[derive(Default)]
 pub struct Thumbnails {
-    ink: Rgb,
-    /// By side, then by slot, each with the version that it shows.
+    alive_colour: Rgb,
+    /// By parity, then by slot, each with the version that it shows.
     kept: [Vec<([u32; 2], Thumbnail)>; 2],
 }
 
@@ -18,23 +18,23 @@ impl Thumbnails {
     pub fn sample(
         &mut self,
         store: &mut impl Store,
-        atlas: &Atlas,
-        tiles: &[Placed],
-        lattice: Lattice,
-        ink: Rgb,
+        tile_map: &TileMap,
+        tiles: &[SlotAndCoord],
+        sample_grid: SampleGrid,
+        alive_colour: Rgb,
     ) -> Result<Vec<Sample>> {
-        if self.ink != ink {
-            *self = Self { ink, ..Self::default() };
+        if self.alive_colour != alive_colour {
+            *self = Self { alive_colour, ..Self::default() };
         }
-        let kept = &mut self.kept[store.side()];
+        let kept = &mut self.kept[store.parity()];
         let slots = tiles.iter().map(|&(slot, _)| slot as usize + 1).max().unwrap_or(0);
         kept.resize(kept.len().max(slots), Default::default());
 
         let slots = tiles.iter().map(|&(slot, _)| slot);
-        let stale: Vec<Slot> = slots.filter(|&slot| kept[slot as usize].0 != atlas.version(slot)).collect();
-        for (&slot, thumbnail) in stale.iter().zip(store.thumbnails(&stale, ink)?) {
-            kept[slot as usize] = (atlas.version(slot), thumbnail);
+        let stale: Vec<Slot> = slots.filter(|&slot| kept[slot as usize].0 != tile_map.version(slot)).collect();
+        for (&slot, thumbnail) in stale.iter().zip(store.thumbnails(&stale, alive_colour)?) {
+            kept[slot as usize] = (tile_map.version(slot), thumbnail);
         }
-        Ok(sample_thumbnails(tiles.iter().map(|&(slot, place)| (place, kept[slot as usize].1)), lattice))
+        Ok(sample_thumbnails(tiles.iter().map(|&(slot, coord)| (coord, kept[slot as usize].1)), sample_grid))
     }
 }

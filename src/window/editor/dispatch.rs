@@ -15,7 +15,7 @@ pub struct Question {
 
 impl Editor {
     pub fn apply(&mut self, command: Command) {
-        match self.worry(&command) {
+        match self.confirmation(&command) {
             Some((text, yes)) => self.question = Some(Question { text: plain(&text), yes, command }),
             None => self.perform(command),
         }
@@ -26,7 +26,7 @@ impl Editor {
     }
 
     /// What a command would lose for good, and the word that agrees to that.
-    fn worry(&self, command: &Command) -> Option<(String, &'static str)> {
+    fn confirmation(&self, command: &Command) -> Option<(String, &'static str)> {
         use Command::{Clear, Close, DeleteSaved, New, Open, OpenBuffer, RandomFill, Save, SavePattern, SetGrid};
         Some(match command {
             Close if self.unsaved => ("The world has edits that are not saved.".into(), "Close anyway"),

@@ -6,11 +6,11 @@ use std::path::Path;
 use super::Editor;
 use crate::engine::{Backend, Cpu};
 use crate::error::{Error, Result, refuse};
-use crate::export::{Framing, Kind, Output, write_world};
+use crate::export::{Framing, Output, OutputKind, write_world};
 use crate::format::{Cells, Document};
 use crate::library::{Location, Opened};
 use crate::view::{Palette, Renderer};
-use crate::world::{Choices, Start};
+use crate::world::{WorldFactory, WorldOptions};
 
 impl Editor {
     /// A pattern goes into the buffer, and an index into the selector.
@@ -38,7 +38,7 @@ impl Editor {
     /// The flags were for the first world. One that is opened later is as its file says.
     fn open_document(&mut self, mut document: Document) -> Result<()> {
         let notices = std::mem::take(&mut document.notices);
-        self.replace_world(Start { flags: Choices::default(), ..self.start.clone() }.load(document)?)?;
+        self.replace_world(WorldFactory { flags: WorldOptions::default(), ..self.factory.clone() }.load(document)?)?;
         self.playback.stop();
         self.renderer.palette = self.chosen_palette.or(Palette::suiting(&self.world));
         notices.into_iter().for_each(|notice| self.tell(notice));
@@ -54,7 +54,7 @@ impl Editor {
         output.write(&mut self.world, &mut Renderer::new(self.renderer.palette, None), |world| {
             framing.viewport(world.extent()?, false)
         })?;
-        self.unsaved &= output.kind == Kind::Png;
+        self.unsaved &= output.kind == OutputKind::Png;
         let notice = output
             .notice(&self.world, self.renderer.palette)
             .map_or(String::new(), |notice| format!(" Note that {notice}."));
@@ -88,9 +88,9 @@ impl Editor {
     }
 
     pub(super) fn save_pattern(&mut self, name: &str, description: &str) -> Result<()> {
-        let (saved, usual_rule) = (self.browser.saved.clone(), self.world.rule());
+        let (saved, default_rule) = (self.browser.saved.clone(), self.world.rule());
         let buffer = self.buffer_mut()?;
-        saved.save(name, description, buffer.header.rule.unwrap_or(usual_rule), &buffer.cells, true)?;
+        saved.save(name, description, buffer.header.rule.unwrap_or(default_rule), &buffer.cells, true)?;
         buffer.header.notes.name = Some(name.trim().into());
         buffer.header.notes.comments = description.lines().map(String::from).collect();
         self.tell(format!("{:?} is in Saved Patterns.", name.trim()));

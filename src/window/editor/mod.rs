@@ -27,7 +27,7 @@ use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
 use crate::library::Saved;
 use crate::memory::Budget;
 use crate::view::{Camera, Palette, PaletteChoice, Renderer, Water, Zoom};
-use crate::world::{Choices, History, Start, World};
+use crate::world::{History, World, WorldFactory, WorldOptions};
 
 /// A checkpoint is taken at each edit, so more than this would make editing slow.
 const MOST_HISTORY: u64 = 1 << 30;
@@ -38,7 +38,7 @@ const ROOMY: Zoom = Zoom(3);
 pub struct Opening {
     pub world: World,
     /// For the worlds that are made later.
-    pub start: Start,
+    pub factory: WorldFactory,
     pub palette: PaletteChoice,
     pub water_seed: Option<u64>,
     pub generations: Option<u64>,
@@ -73,7 +73,7 @@ pub struct Editor {
     /// Text on its way to the clipboard.
     pub clipboard: Option<String>,
     pub closed: bool,
-    start: Start,
+    factory: WorldFactory,
     chosen_palette: PaletteChoice,
     unsaved: bool,
     /// The view is fitted once its size is known.
@@ -82,18 +82,18 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(opening: Opening, saved: Saved) -> Result<Self> {
-        let Opening { world, start, palette, water_seed, generations, delay_ms, paused, notices } = opening;
+        let Opening { world, factory, palette, water_seed, generations, delay_ms, paused, notices } = opening;
         let mut editor = Self {
             camera: Camera::new(ROOMY, UVec2::ONE),
             renderer: Renderer::new(palette.or(Palette::suiting(&world)), water_seed.map(Water::new)),
             playback: Playback::new(generations, delay_ms),
-            history: History::new(Budget(MOST_HISTORY.min(start.budget.0 / 2))),
+            history: History::new(Budget(MOST_HISTORY.min(factory.budget.0 / 2))),
             gesture: Gesture::Idle,
             selection: None,
             buffer: None,
             browser: Browser::new(saved)?,
-            density: start.flags.or(start.settings).density.unwrap_or(0.5),
-            grid_size: world.grid().size().or(start.flags.size).unwrap_or(GridSize::DEFAULT),
+            density: factory.flags.or(factory.settings).density.unwrap_or(0.5),
+            grid_size: world.grid().size().or(factory.flags.size).unwrap_or(GridSize::DEFAULT),
             message: None,
             question: None,
             clipboard: None,
@@ -101,7 +101,7 @@ impl Editor {
             chosen_palette: palette,
             unsaved: false,
             needs_fit: true,
-            start,
+            factory,
             world,
         };
         if !paused {
@@ -208,12 +208,12 @@ impl Editor {
     }
 
     /// For a new world under the present one's rule and colouring.
-    fn start_like_this(&self, topology: Topology) -> Start {
+    fn factory_like_this(&self, topology: Topology) -> WorldFactory {
         let (rule, colouring) = (Some(self.world.rule()), self.world.colouring());
         let (scheme, rgb, size) = (Some(colouring.scheme), Some(colouring.rgb), Some(self.grid_size));
         let flags =
-            Choices { size, topology: Some(topology), rule, density: Some(self.density), seed: None, scheme, rgb };
-        Start::new(self.start.backend.clone(), self.start.budget, flags)
+            WorldOptions { size, topology: Some(topology), rule, density: Some(self.density), seed: None, scheme, rgb };
+        WorldFactory::new(self.factory.backend.clone(), self.factory.budget, flags)
     }
 
     fn replace_world(&mut self, new: World) -> Result<()> {
@@ -224,7 +224,7 @@ impl Editor {
     }
 
     fn new_world(&mut self) -> Result<()> {
-        self.replace_world(self.start_like_this(Topology::Open).empty())?;
+        self.replace_world(self.factory_like_this(Topology::Open).empty())?;
         self.playback.stop();
         Ok(())
     }
@@ -232,8 +232,8 @@ impl Editor {
     fn random_fill(&mut self) -> Result<()> {
         let density = self.density;
         match self.selection {
-            Some(area) => self.edit(|world| world.sow(area, density, fastrand::u64(..))),
-            None => self.replace_world(self.start_like_this(self.world.grid().topology()).soup()?),
+            Some(area) => self.edit(|world| world.fill_random(area, density, fastrand::u64(..))),
+            None => self.replace_world(self.factory_like_this(self.world.grid().topology()).soup()?),
         }
     }
 }

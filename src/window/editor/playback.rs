@@ -29,12 +29,12 @@ pub struct Playback {
     pub rates: [f64; 2],
     /// Recent generations, with their populations.
     pub populations: VecDeque<(u64, u64)>,
-    run: Option<Run>,
+    run: Option<ActiveRun>,
     pacer: Pacer,
     since_checkpoint: Duration,
 }
 
-struct Run {
+struct ActiveRun {
     left: Option<u64>,
     /// The generations that are due already.
     owed: u64,
@@ -56,7 +56,7 @@ impl Playback {
     }
 
     pub fn start(&mut self, world: &World) {
-        self.run = Some(Run { left: self.limit, owed: 0, last_step: None, measured: (Instant::now(), [0; 2]) });
+        self.run = Some(ActiveRun { left: self.limit, owed: 0, last_step: None, measured: (Instant::now(), [0; 2]) });
         self.record(world);
     }
 

@@ -17,11 +17,11 @@ const GLIDER: &str = ".O./..O/OOO";
 
 /// A paused editor, with the folder that holds its Saved Patterns.
 pub fn editor_of(grid: Grid, cells: Pattern) -> (Editor, tempfile::TempDir) {
-    let (world, start) = (world_of(&cpu(), grid, cells), Start::new(cpu(), PLENTY, Choices::default()));
+    let (world, factory) = (world_of(&cpu(), grid, cells), WorldFactory::new(cpu(), PLENTY, WorldOptions::default()));
     let (palette, folder) = (PaletteChoice::default(), tempfile::tempdir().unwrap());
     let opening = Opening {
         world,
-        start,
+        factory,
         palette,
         water_seed: None,
         generations: None,

@@ -103,8 +103,8 @@ impl Settings {
             let Some(text) = self.sides[axis].show(ui, name, sides[axis].to_string(), 76.0, "") else { continue };
             let with =
                 |side: u64| if axis == 0 { GridSize::new(side, sides.y) } else { GridSize::new(sides.x, side) }.ok();
-            let (typed, usual) = (text.trim().parse().ok().and_then(with), GridSize::DEFAULT.rect().width());
-            let size = typed.or(with(usual)).unwrap_or(GridSize::DEFAULT);
+            let (typed, default) = (text.trim().parse().ok().and_then(with), GridSize::DEFAULT.rect().width());
+            let size = typed.or(with(default)).unwrap_or(GridSize::DEFAULT);
             match editor.world.grid() {
                 Grid::Open => editor.grid_size = size,
                 _ if size == editor.grid_size => editor.message = None,
@@ -113,7 +113,7 @@ impl Settings {
             if typed.is_none() {
                 let also = editor.message.take().map_or(String::new(), |message| message.text);
                 editor.report(Err(Error::Invalid(format!(
-                    "{name} must be a whole number from 3 to 2^61, so it is {usual} again. {also}"
+                    "{name} must be a whole number from 3 to 2^61, so it is {default} again. {also}"
                 ))));
             }
         }

@@ -45,7 +45,8 @@ impl Profile {
 fn kernels_checksum() -> u32 {
     let mut checksum = flate2::Crc::new();
     checksum.update(env!("CARGO_PKG_VERSION").as_bytes());
-    checksum
-        .update(shaders!("shared/page", "shared/rows", "shared/ring", "shared/paint", "step", "step_one").as_bytes());
+    checksum.update(
+        shaders!("shared/page", "shared/rows", "shared/interleave", "shared/paint", "step", "step_one").as_bytes(),
+    );
     checksum.sum()
 }

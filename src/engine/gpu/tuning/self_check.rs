@@ -6,9 +6,9 @@
 use crate::colour::{Colouring, Rgb, Scheme};
 use crate::digest::Digest;
 use crate::engine::gpu::GpuBackend;
-use crate::engine::gpu::page::Kind;
+use crate::engine::gpu::page::TileKind;
 use crate::engine::gpu::program::{Painting, Step};
-use crate::engine::{Engine, Law, Layout};
+use crate::engine::{Engine, EngineConfig, StepParams};
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Topology};
 use crate::memory::Budget;
@@ -20,7 +20,7 @@ const STEPS: [u64; 2] = [16, 32];
 
 struct Case {
     /// Every tile of this world is of this kind.
-    kind: Kind,
+    kind: TileKind,
     topology: Topology,
     size: [u64; 2],
     /// By painting.
@@ -29,19 +29,19 @@ struct Case {
 
 const CASES: [Case; 3] = [
     Case {
-        kind: Kind::Inner,
+        kind: TileKind::Inner,
         topology: Topology::Wrap,
         size: [512, 256],
         digests: ["6abda6316a9f7ee0", "198202698f055ee8", "4f49bb73467f8bb2"],
     },
     Case {
-        kind: Kind::Edge,
+        kind: TileKind::Edge,
         topology: Topology::Wrap,
         size: [300, 200],
         digests: ["e18e75cf9d96c9c8", "bdb83558e983b41c", "4687ba6ce95d2399"],
     },
     Case {
-        kind: Kind::Edge,
+        kind: TileKind::Edge,
         topology: Topology::Closed,
         size: [300, 200],
         digests: ["078d288d4d414743", "1c90ca31e13608d5", "d2391873e4f29d62"],
@@ -62,7 +62,7 @@ pub fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Fault>> {
     for variant in variants {
         let pinned = backend.pinned_to(variant);
         for case in CASES.iter().filter(|case| case.kind == step.kind) {
-            let digest = case.run(step.painting, |layout| pinned.engine(layout))?;
+            let digest = case.run(step.painting, |config| pinned.engine(config))?;
             if digest.to_string() != case.digests[step.painting as usize] {
                 return Ok(Some(Fault { strip_rows: variant.strip_rows, digest }));
             }
@@ -72,28 +72,28 @@ pub fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Fault>> {
 }
 
 impl Case {
-    fn run(&self, painting: Painting, new_engine: impl Fn(Layout) -> Box<dyn Engine>) -> Result<Digest> {
+    fn run(&self, painting: Painting, new_engine: impl Fn(EngineConfig) -> Box<dyn Engine>) -> Result<Digest> {
         let size = GridSize::new(self.size[0], self.size[1])?;
         let coloured = painting != Painting::Nothing;
-        let layout = Layout { grid: Grid::new(self.topology, size), coloured, budget: Budget(u64::MAX) };
+        let config = EngineConfig { grid: Grid::new(self.topology, size), coloured, budget: Budget(u64::MAX) };
         let scheme = match painting {
             Painting::Nothing => Scheme::Black,
             Painting::Flat => Scheme::Rainbow,
             Painting::Mean => Scheme::Hybrid,
         };
-        let law = Law { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
+        let params = StepParams { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
 
-        let mut sown = new_engine(layout);
-        sown.sow(&Soup::new(size.rect(), 1, 0.4, law.colouring.born(0)))?;
-        let places = sown.occupied();
-        let blocks: Vec<_> = places.iter().copied().zip(sown.read(&places)?).collect();
-        let mut engine = new_engine(layout);
+        let mut filled = new_engine(config);
+        filled.fill_random(&Soup::new(size.rect(), 1, 0.4, params.colouring.born(0)))?;
+        let coords = filled.occupied();
+        let blocks: Vec<_> = coords.iter().copied().zip(filled.read(&coords)?).collect();
+        let mut engine = new_engine(config);
         engine.write(&blocks)?;
         let mut generation = 0;
         for count in STEPS {
-            engine.step(law, &mut generation, count)?;
+            engine.step(params, &mut generation, count)?;
         }
-        Ok(engine.census()?.digest)
+        Ok(engine.stats()?.digest)
     }
 }
 
@@ -106,7 +106,7 @@ mod tests {
     fn the_known_digests_are_the_reference_engines() {
         let found = CASES.each_ref().map(|case| {
             [Painting::Nothing, Painting::Flat, Painting::Mean]
-                .map(|painting| case.run(painting, |layout| Backend::Reference.engine(layout)).unwrap().to_string())
+                .map(|painting| case.run(painting, |config| Backend::Reference.engine(config)).unwrap().to_string())
         });
         assert_eq!(found, CASES.each_ref().map(|case| case.digests));
     }

@@ -12,7 +12,7 @@ use super::profile::{Profile, Standing};
 use super::self_check::first_fault;
 use super::variant::{Class, Family, Lineup, Shape, Variant};
 use crate::engine::gpu::GpuBackend;
-use crate::engine::gpu::page::Kind;
+use crate::engine::gpu::page::TileKind;
 use crate::engine::gpu::program::{Painting, Program, Step};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
@@ -27,7 +27,7 @@ const LONG_RUN: Duration = Duration::from_secs(1);
 /// What a world asks of a step kernel.
 pub struct Need {
     pub class: Class,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<TileKind>,
     pub rule: Rule,
     pub painting: Painting,
 }
@@ -38,7 +38,7 @@ impl Need {
     }
 }
 
-pub struct Choice {
+pub struct VariantChoice {
     pub variant: Variant,
     /// Whether the batch should compute every tile, and be timed for `record_heat`.
     pub is_heat: bool,
@@ -101,7 +101,7 @@ impl Tuner {
 
     /// The variant for the next batch. It may still have to be made ready. `can_race` says whether
     /// the batch is long enough for a pass of any variant.
-    pub fn choose(&self, need: &Need, can_race: bool) -> Result<Choice> {
+    pub fn choose(&self, need: &Need, can_race: bool) -> Result<VariantChoice> {
         let mut state = self.state.lock();
         if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
             self.finish_preparation(&mut state)?;
@@ -114,7 +114,7 @@ impl Tuner {
             if can_race && state.stepping >= patience {
                 self.start_preparation(&mut state, need, champion)?;
             }
-            return Ok(Choice { variant: starter, is_heat: false });
+            return Ok(VariantChoice { variant: starter, is_heat: false });
         }
 
         let is_time_to_race = state.stepping >= LONG_RUN.max(patience) && 2 * state.racing <= state.stepping;
@@ -123,14 +123,14 @@ impl Tuner {
             && is_time_to_race
         {
             if state.is_ready(need, challenger) {
-                return Ok(Choice {
+                return Ok(VariantChoice {
                     variant: state.duel(need.class, champion, challenger).whose_turn(),
                     is_heat: true,
                 });
             }
             self.start_preparation(&mut state, need, challenger)?;
         }
-        Ok(Choice { variant: champion, is_heat: false })
+        Ok(VariantChoice { variant: champion, is_heat: false })
     }
 
     /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.

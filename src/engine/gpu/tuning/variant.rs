@@ -146,7 +146,7 @@ impl Family {
     }
 
     /// The strip that keeps a typical adapter busy with this many tiles, in a pass of several generations.
-    pub fn usual_strip(self, size: Size) -> u32 {
+    pub fn default_strip(self, size: Size) -> u32 {
         match size {
             _ if self == Self::Software => 128,
             Size::Small => 8,
@@ -166,7 +166,7 @@ impl Family {
 
     /// What a world starts on, because it compiles quickly.
     pub fn starter(self, class: Class) -> Variant {
-        let strip = self.usual_strip(class.size);
+        let strip = self.default_strip(class.size);
         match self {
             _ if class.coloured => self.single(true),
             Self::Software => variant(4, 4, strip, 8),
@@ -234,7 +234,7 @@ mod tests {
     fn every_variant_fits_its_strips_and_batches() {
         for Variant { shape, strip_rows } in Variant::all() {
             assert!(strip_rows.is_power_of_two() && strip_rows.is_multiple_of(shape.rows) && 16 % shape.depth == 0);
-            assert!(shape.rows <= Family::ManyRegisters.usual_strip(Size::Small));
+            assert!(shape.rows <= Family::ManyRegisters.default_strip(Size::Small));
         }
     }
 }

@@ -5,19 +5,19 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use crate::engine::tiled::{Outline, PATCH, Report};
+use crate::engine::tiled::{OccupancyMask, PATCH, Report};
 use crate::geometry::Rect;
 use crate::pattern::{Rows, SIDE, span};
 
 /// Columns of 32-cell words, so that a vector holds one word of consecutive rows.
 #[derive(Zeroable)]
-pub struct Cells(pub [[u32; SIDE]; 4]);
+pub struct TileBits(pub [[u32; SIDE]; 4]);
 
 pub fn words(row: u128) -> [u32; 4] {
     from_fn(|word| (row >> (32 * word)) as u32)
 }
 
-impl Cells {
+impl TileBits {
     pub const EMPTY: Self = Self([[0; _]; _]);
 
     pub fn from_rows(rows: &Rows) -> Self {
@@ -55,13 +55,13 @@ impl Cells {
 
     #[inline(always)]
     pub fn report(&self) -> Report {
-        let (mut outline, mut population) = (0, 0);
+        let (mut occupancy, mut population) = (0, 0);
         for (index, patch) in self.0.as_flattened().as_chunks::<PATCH>().0.iter().enumerate() {
             let count: u32 =
                 patch.chunks_exact(2).map(|pair| (u64::from(pair[0]) | u64::from(pair[1]) << 32).count_ones()).sum();
-            outline |= if count > 0 { 1 << (index / 4) | 16 << (index % 4) } else { 0 };
+            occupancy |= if count > 0 { 1 << (index / 4) | 16 << (index % 4) } else { 0 };
             population += count;
         }
-        Report { outline: Outline(outline), population, version: 0 }
+        Report { occupancy: OccupancyMask(occupancy), population, version: 0 }
     }
 }

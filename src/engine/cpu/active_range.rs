@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::surroundings::MARGIN;
+use super::halo_tile::MARGIN;
 use crate::pattern::SIDE;
 
 #[derive(Clone)]
-pub struct Cone {
+pub struct ActiveRange {
     /// Where the live cells are at the start.
     pub live: Range<usize>,
     /// The generations that will be stepped.
@@ -19,7 +19,7 @@ pub struct Cone {
     pub is_relayed: bool,
 }
 
-impl Cone {
+impl ActiveRange {
     pub fn new(live: Range<usize>, depth: usize) -> Self {
         Self { live, depth, is_relayed: false }
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::cells::words;
 use super::tile::Tiles;
+use super::tile_bits::words;
 use crate::engine::tiled::{Links, Piece};
 use crate::geometry::Rect;
 use crate::pattern::{SIDE, span};
@@ -21,7 +21,7 @@ pub const WORDS: usize = 5;
 /// below 16 from the west, which closes each row into a ring.
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub struct Surroundings(pub [[u32; EXTENT]; WORDS]);
+pub struct HaloTile(pub [[u32; EXTENT]; WORDS]);
 
 fn shifted(bits: u128, left: i64) -> u128 {
     if left < 0 { bits.unbounded_shr(-left as u32) } else { bits.unbounded_shl(left as u32) }
@@ -34,7 +34,7 @@ fn spread(bits: u128, x: i64) -> [u32; WORDS] {
     [a, b, c, d, u32::from(east) | u32::from(west) << 16]
 }
 
-impl Surroundings {
+impl HaloTile {
     #[inline(always)]
     pub fn gather(&mut self, tiles: &Tiles<'_>, links: &Links) {
         self.gather_rows::<MARGIN>(tiles, &links.around[..3], SIDE - MARGIN, 0);

@@ -8,11 +8,11 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x32, u8x16, u8x32, u16x16};
 
-use super::cells::Cells;
-use super::cone::{Cone, vectors};
+use super::active_range::{ActiveRange, vectors};
+use super::halo_tile::{EXTENT, HaloTile, MARGIN};
 use super::mixer::{ALIVE, Fate, Fates, Mixer};
 use super::plane::Plane;
-use super::surroundings::{EXTENT, MARGIN, Surroundings};
+use super::tile_bits::TileBits;
 use crate::engine::tiled::Piece;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{SIDE, ones, span};
@@ -29,7 +29,7 @@ const WORD: usize = 32;
 
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub struct Canvas {
+pub struct ColourTile {
     /// As `mixer` has them, row by row.
     lanes: [u16; (EXTENT + 1) * ROW],
     /// The first rows of each generation, of the last tile and of this one, in turns.
@@ -37,13 +37,13 @@ pub struct Canvas {
     turn: usize,
 }
 
-/// The part of the canvas that a pass works on.
-pub struct Area {
-    pub rows: Cone,
-    pub columns: Cone,
+/// The part of a `ColourTile` that a pass works on.
+pub struct ActiveArea {
+    pub rows: ActiveRange,
+    pub columns: ActiveRange,
 }
 
-impl Area {
+impl ActiveArea {
     /// Whether every generation has its first rows stepped from side to side.
     pub fn can_relay(&self) -> bool {
         self.rows.after(1).start == 0 && self.columns.live.start < MARGIN && self.columns.live.end > MARGIN + SIDE
@@ -56,14 +56,14 @@ fn lane(row: usize, channel: usize, column: usize) -> usize {
 }
 
 /// The places that any generation of a pass reads, if it steps this many at once.
-fn places_read(cone: &Cone, at_once: usize) -> Range<usize> {
-    cone.after(cone.depth).start..(cone.after(0).end.next_multiple_of(at_once) + 2).min(EXTENT)
+fn places_read(active_range: &ActiveRange, at_once: usize) -> Range<usize> {
+    active_range.after(active_range.depth).start..(active_range.after(0).end.next_multiple_of(at_once) + 2).min(EXTENT)
 }
 
-impl Canvas {
+impl ColourTile {
     /// `planes` has the colours of the 3×3 tiles around, row by row.
     #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, area: &Area, cells: &Surroundings, planes: [&Plane; 9]) {
+    pub fn load<S: Simd>(&mut self, simd: S, area: &ActiveArea, cells: &HaloTile, planes: [&Plane; 9]) {
         let locate = |place: usize| ((place + SIDE - MARGIN) / SIDE, (place + SIDE - MARGIN) % SIDE);
         for row in places_read(&area.rows, 2) {
             let (down, y) = locate(row);
@@ -83,7 +83,7 @@ impl Canvas {
         }
     }
 
-    pub fn load_piece(&mut self, &Piece { from, to, .. }: &Piece, cells: &Cells, plane: &Plane) {
+    pub fn load_piece(&mut self, &Piece { from, to, .. }: &Piece, cells: &TileBits, plane: &Plane) {
         for y in from.y..from.y + to.size().y {
             for x in ones(cells.row(y as usize) & span(from.x, from.x + to.size().x)) {
                 let place = Point::new(x as i64, y) - from + to.min + MARGIN as i64;
@@ -99,12 +99,12 @@ impl Canvas {
     pub fn step<S: Simd, M: Mixer<S>>(
         &mut self,
         simd: S,
-        area: &Area,
+        area: &ActiveArea,
         fates: Fates<S>,
         mixer: impl Fn(usize) -> M,
         walls: Option<Rect>,
     ) {
-        let mut brush = Brush { simd, fates, mixer: mixer(1), known: [[Fate::death(simd); 4]; BAND / 2] };
+        let mut stepper = ColumnStepper { simd, fates, mixer: mixer(1), known: [[Fate::death(simd); 4]; BAND / 2] };
         for band in vectors(area.rows.after(0).start..area.rows.after(0).end + 2 * area.rows.depth, BAND) {
             for stage in 1..=area.rows.depth {
                 let rows = area.rows.after(stage);
@@ -113,16 +113,16 @@ impl Canvas {
                 if rows.is_empty() {
                     continue;
                 }
-                brush.mixer = mixer(stage);
+                stepper.mixer = mixer(stage);
                 if area.rows.is_relayed && rows.end == SIDE && stage > 1 {
                     self.lanes[SIDE * ROW..][..2 * ROW].copy_from_slice(&self.relays[1 - self.turn][stage - 2]);
                 }
                 for left in vectors(area.columns.after(stage), 2 * S::u16s::LEN) {
                     let lanes = &mut self.lanes[lane(rows.start, 0, left)..][..(rows.len() + 2) * ROW];
                     let pairs = lanes.as_chunks_mut().0.as_chunks_mut().0;
-                    brush.stroke::<0>(pairs);
-                    brush.stroke::<1>(pairs);
-                    brush.stroke::<2>(pairs);
+                    stepper.step_channel::<0>(pairs);
+                    stepper.step_channel::<1>(pairs);
+                    stepper.step_channel::<2>(pairs);
                 }
                 walls.into_iter().for_each(|walls| self.keep_within(walls, rows.clone(), stage));
                 if rows.start == 0 && area.rows.depth == MARGIN {
@@ -149,8 +149,8 @@ impl Canvas {
     /// Writes `new` as `old` with the colours that the `live` cells have after `depth` generations, and gives
     /// the cells where they differ.
     #[inline(always)]
-    pub fn unload<S: Simd>(&self, simd: S, depth: usize, live: &Cells, old: &Plane, new: &mut Plane) -> Cells {
-        let (corner, mut changes) = (MARGIN - depth, Cells::EMPTY);
+    pub fn unload<S: Simd>(&self, simd: S, depth: usize, live: &TileBits, old: &Plane, new: &mut Plane) -> TileBits {
+        let (corner, mut changes) = (MARGIN - depth, TileBits::EMPTY);
         for (word, (old, [first, second])) in old.0.as_chunks::<2>().0.iter().zip(new.0.as_chunks_mut().0).enumerate() {
             for y in 0..SIDE {
                 let live = mask8x32::from_bitmask(simd, live.0[word][y].into());
@@ -170,7 +170,7 @@ impl Canvas {
 }
 
 /// Steps one column of vectors in a band.
-struct Brush<S: Simd, M> {
+struct ColumnStepper<S: Simd, M> {
     simd: S,
     fates: Fates<S>,
     mixer: M,
@@ -186,10 +186,10 @@ struct Line<S: Simd> {
     sums: [S::u16s; 2],
 }
 
-impl<S: Simd, M: Mixer<S>> Brush<S, M> {
+impl<S: Simd, M: Mixer<S>> ColumnStepper<S, M> {
     /// Goes two rows at a time, which share the sum of the two rows that both see.
     #[inline(always)]
-    fn stroke<const CHANNEL: usize>(&mut self, pairs: &mut [[[u16; ROW]; 2]]) {
+    fn step_channel<const CHANNEL: usize>(&mut self, pairs: &mut [[[u16; ROW]; 2]]) {
         let Self { simd, fates, mixer, .. } = *self;
         let [first, rest @ ..] = pairs else { return };
         let (mut above, mut upper) = (read(simd, &first[0], CHANNEL), read(simd, &first[1], CHANNEL));

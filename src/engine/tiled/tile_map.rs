@@ -1,0 +1,198 @@
+//! Which tiles exist: those near live cells, and no others.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::links::{Links, coords_near};
+use super::store::{OccupancyMask, Report, Slot, SlotAndCoord, Store};
+use crate::engine::EngineConfig;
+use crate::error::Result;
+use crate::geometry::{Point, Rect, TileCoord};
+use crate::pattern::{SIDE_SHIFT, block_rect};
+
+/// Tiles are made and linked this many at a time, which bounds the memory for doing so.
+const CHUNK: usize = 1 << 14;
+
+#[derive(Default)]
+struct Site {
+    /// How many areas of live cells are within reach.
+    references: u32,
+    slot: Option<Slot>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tile {
+    coord: TileCoord,
+    /// Tells this tile from the others that its slot has held.
+    serial: u32,
+    /// All zero for a slot that is not in use.
+    report: Report,
+}
+
+pub struct TileMap {
+    config: EngineConfig,
+    reach: i64,
+    sites: FxHashMap<TileCoord, Site>,
+    /// By slot.
+    tiles: Vec<Tile>,
+    population: u64,
+    /// Sites whose references have reached or left zero since the last `sync`.
+    unsynced: Vec<TileCoord>,
+    /// Sites around which tiles have changed.
+    dirty: Vec<TileCoord>,
+    retained: u64,
+}
+
+impl TileMap {
+    pub fn new(config: EngineConfig, reach: i64) -> Self {
+        let (sites, tiles, unsynced, dirty) = Default::default();
+        Self { config, reach, sites, tiles, population: 0, unsynced, dirty, retained: 0 }
+    }
+
+    pub fn population(&self) -> u64 {
+        self.population
+    }
+
+    pub fn tile_count(&self) -> u64 {
+        self.retained
+    }
+
+    pub fn slot(&self, coord: TileCoord) -> Option<Slot> {
+        self.sites.get(&coord)?.slot
+    }
+
+    /// Stays the same for as long as the cells in a slot do.
+    pub fn version(&self, slot: Slot) -> [u32; 2] {
+        let tile = &self.tiles[slot as usize];
+        [tile.serial, tile.report.version]
+    }
+
+    /// The slot at `coord`, if it has live cells.
+    pub fn occupant(&self, coord: TileCoord) -> Option<Slot> {
+        self.slot(coord).filter(|&slot| self.tiles[slot as usize].report.population > 0)
+    }
+
+    pub fn occupied(&self) -> impl Iterator<Item = SlotAndCoord> {
+        (0..).zip(&self.tiles).filter(|(_, tile)| tile.report.population > 0).map(|(slot, tile)| (slot, tile.coord))
+    }
+
+    /// The tiles with live cells among `coords`, at the cost of the smaller of the two.
+    pub fn occupied_in(&self, coords: Rect) -> Vec<SlotAndCoord> {
+        if coords.area() < self.retained {
+            coords.points().filter_map(|coord| Some((self.occupant(coord)?, coord))).collect()
+        } else {
+            self.occupied().filter(|&(_, coord)| coords.contains(coord)).collect()
+        }
+    }
+
+    /// Asks for the tiles within reach of `area`, until `release`.
+    pub fn retain(&mut self, area: Rect) {
+        for coord in coords_near(self.config.grid, area, self.reach) {
+            let site = self.sites.entry(coord).or_default();
+            site.references += 1;
+            if site.references == 1 {
+                self.retained += 1;
+                self.unsynced.push(coord);
+            }
+        }
+    }
+
+    pub fn release(&mut self, area: Rect) {
+        for coord in coords_near(self.config.grid, area, self.reach) {
+            let site = self.sites.entry(coord).or_default();
+            site.references -= 1;
+            if site.references == 0 {
+                self.retained -= 1;
+                self.unsynced.push(coord);
+            }
+        }
+    }
+
+    /// The cells that an occupancy mask stands for.
+    pub fn occupied_area(coord: TileCoord, occupancy: OccupancyMask) -> Option<Rect> {
+        Some(occupancy.bounds()?.moved(block_rect(coord).min))
+    }
+
+    #[inline]
+    pub fn apply_report(&mut self, slot: Slot, report: Report) {
+        let Some(tile) = self.tiles.get_mut(slot as usize) else { return };
+        let (coord, old) = (tile.coord, std::mem::replace(&mut tile.report, report));
+        self.population = self.population + u64::from(report.population) - u64::from(old.population);
+        if report.occupancy != old.occupancy {
+            Self::occupied_area(coord, report.occupancy).into_iter().for_each(|area| self.retain(area));
+            Self::occupied_area(coord, old.occupancy).into_iter().for_each(|area| self.release(area));
+        }
+    }
+
+    /// Has the tiles around `coord` linked again, and so woken, by the next `sync`.
+    pub fn mark_dirty(&mut self, coord: TileCoord) {
+        self.dirty.push(coord);
+    }
+
+    pub fn is_synced(&self) -> bool {
+        self.unsynced.is_empty() && self.dirty.is_empty()
+    }
+
+    /// Whether every tile of a bounded grid exists, so that no other can be needed.
+    pub fn covers_grid(&self) -> bool {
+        self.config.grid.rect().is_some_and(|grid| grid.coarse(SIDE_SHIFT).area() == self.retained)
+    }
+
+    /// Makes the store hold exactly the tiles that are asked for. After an error, no cell is lost,
+    /// but nothing may be stepped until this has succeeded.
+    pub fn sync(&mut self, store: &mut impl Store) -> Result<()> {
+        if self.is_synced() {
+            return Ok(());
+        }
+        self.config.budget.allow(self.retained, store.tile_bytes(), "the world")?;
+        let mut coords = std::mem::take(&mut self.unsynced);
+        // Squares of 64×64 tiles, so that a page gets a compact region and a short seam. Within them,
+        // columns from the bottom up, in which order the CPU steps tiles fastest.
+        coords.sort_unstable_by_key(|coord| (coord.y >> 6, coord.x >> 6, coord.x, -coord.y));
+        coords.dedup();
+        let (wanted, unwanted): (Vec<_>, Vec<_>) =
+            coords.into_iter().partition(|coord| self.sites[coord].references > 0);
+        unwanted.into_iter().for_each(|coord| self.remove(coord, store));
+        wanted.into_iter().for_each(|coord| self.add(coord, store));
+        store.reserve()?;
+        self.link(store)
+    }
+
+    fn remove(&mut self, coord: TileCoord, store: &mut impl Store) {
+        if let Some(slot) = self.sites.remove(&coord).and_then(|site| site.slot) {
+            store.release(slot);
+            self.mark_dirty(coord);
+        }
+    }
+
+    fn add(&mut self, coord: TileCoord, store: &mut impl Store) {
+        if self.slot(coord).is_none() {
+            let slot =
+                store.allocate(Point::AXES.iter().flat_map(|&a| [coord - a, coord + a]).find_map(|p| self.slot(p)));
+            self.sites.entry(coord).or_default().slot = Some(slot);
+            self.tiles.resize(self.tiles.len().max(slot as usize + 1), Tile::default());
+            let tile = &mut self.tiles[slot as usize];
+            *tile = Tile { coord, serial: tile.serial.wrapping_add(1), report: Report::default() };
+            self.mark_dirty(coord);
+        }
+    }
+
+    fn link<S: Store>(&mut self, store: &mut S) -> Result<()> {
+        let (grid, margin) = (self.config.grid, store.lookahead().margin);
+        let near = self.dirty.iter().flat_map(|&coord| coords_near(grid, block_rect(coord), margin));
+        let near: FxHashSet<TileCoord> = near.collect();
+        let tiles: Vec<SlotAndCoord> = near.into_iter().filter_map(|coord| Some((self.slot(coord)?, coord))).collect();
+        for chunk in tiles.chunks(CHUNK) {
+            let links = |&(slot, coord): &SlotAndCoord| {
+                (slot, Links::new(grid, coord, margin, |coord| self.slot(coord), |other| store.can_link(slot, other)))
+            };
+            store.link(chunk.iter().map(links).collect())?;
+        }
+        self.dirty.clear();
+        Ok(())
+    }
+
+    /// The number of tiles that retaining `area` takes, without taking them.
+    pub fn tiles_for(&self, area: Rect) -> u64 {
+        self.config.grid.clip(area.grown(self.reach)).map_or(0, |area| area.coarse(SIDE_SHIFT).area())
+    }
+}
