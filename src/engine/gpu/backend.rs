@@ -53,10 +53,20 @@ impl GpuBackend {
     /// Fails if the kernels that such a world starts on compute wrongly. Any others are checked as
     /// they come into use, when it is too late to choose another engine.
     pub fn self_check(&self, grid: Grid, coloured: bool, scheme: Scheme) -> Result<()> {
+        let kinds = if has_edge_tiles(grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
+        self.check_starters(kinds, coloured, scheme)?;
+        // Where compiling is quick, the most used kernels are checked whatever the world.
+        if self.family.compiles_quickly() {
+            self.check_starters(&[TileKind::Inner], false, Scheme::Black)?;
+            self.check_starters(&[TileKind::Inner], true, Scheme::Hybrid)?;
+        }
+        Ok(())
+    }
+
+    fn check_starters(&self, kinds: &[TileKind], coloured: bool, scheme: Scheme) -> Result<()> {
         let Some(tuner) = self.tuner() else { return Ok(()) };
         let class = Class { size: Size::Small, coloured };
-        let kinds = if has_edge_tiles(grid) { TileKind::BOTH.into() } else { vec![TileKind::Inner] };
-        let need = Need { class, kinds, rule: Rule::LIFE, painting: Painting::of(coloured, scheme) };
+        let need = Need { class, kinds: kinds.into(), rule: Rule::LIFE, painting: Painting::of(coloured, scheme) };
         tuner.check(&need, self.family.starter(class).shape)?;
         tuner.check(&need, self.family.single(coloured).shape)
     }

@@ -135,8 +135,9 @@ impl Tuner {
 
     /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
     fn is_cached(&self, state: &State, need: &Need, variant: Variant) -> bool {
-        let has_cache = !matches!(self.backend.family, Family::Software | Family::SlowCompiler);
-        has_cache && need.rule == Rule::LIFE && need.steps(variant.shape).all(|step| state.is_checked(step))
+        self.backend.family.compiles_quickly()
+            && need.rule == Rule::LIFE
+            && need.steps(variant.shape).all(|step| state.is_checked(step))
     }
 
     /// Compiles the kernels of a shape on this thread, and checks them if that was never done.

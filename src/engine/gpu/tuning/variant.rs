@@ -145,6 +145,11 @@ impl Family {
         }
     }
 
+    /// Whether a short kernel takes it a moment, and a long one no longer once it is in the driver's cache.
+    pub fn compiles_quickly(self) -> bool {
+        matches!(self, Self::ManyRegisters | Self::FewRegisters)
+    }
+
     /// The strip that keeps a typical adapter busy with this many tiles, in a pass of several generations.
     pub fn default_strip(self, size: Size) -> u32 {
         match size {
