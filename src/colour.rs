@@ -37,7 +37,8 @@ impl Rgb {
 
     /// The mean of each channel. Ties go to even, so that a world neither darkens nor brightens.
     pub fn mean(colours: impl IntoIterator<Item = Self>) -> Self {
-        let (mut sums, mut count) = ([0; 3], 0);
+        let mut sums = [0; 3];
+        let mut count = 0;
         for channels in colours.into_iter().map(Self::channels) {
             sums = [0, 1, 2].map(|i| sums[i] + u32::from(channels[i]));
             count += 1;

@@ -28,7 +28,9 @@ impl AtomicFile {
         let folder = destination.parent().unwrap_or(Path::new(""));
         let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
         let (file, path) = tempfile::Builder::new().prefix(".teralife-").make_in(folder, create)?.into_parts();
-        existing.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        if let Some(old) = existing {
+            file.set_permissions(old.permissions())?;
+        }
         Ok(Self { destination, path, file })
     }
 

@@ -20,7 +20,8 @@ impl Budget {
 
     /// Refuses `count` things of `bytes_each` if they do not fit.
     pub fn allow(self, count: u64, bytes_each: u64, what: impl ToString) -> Result<()> {
-        let (needed, allowed) = (count.saturating_mul(bytes_each), self.0);
+        let needed = count.saturating_mul(bytes_each);
+        let allowed = self.0;
         if needed > allowed {
             let what = what.to_string();
             return Err(Error::TooLarge { what, needed, allowed });

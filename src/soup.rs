@@ -55,7 +55,8 @@ impl Soup {
         let mut block = Block::default();
         let corner = block_rect(coord).min;
         let Some(part) = self.area.overlap(block_rect(coord)) else { return block };
-        let (part, left) = (part.moved(-corner), corner.x as u32);
+        let part = part.moved(-corner);
+        let left = corner.x as u32;
         for y in part.min.y..part.max.y {
             let world_y = (corner.y + y) as u32;
             let words = (0..SIDE as u32).step_by(32).map(|x| u128::from(self.word(left + x, world_y)) << x);

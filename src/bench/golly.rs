@@ -46,7 +46,8 @@ impl Golly {
     }
 
     pub fn run(&self, generations: u64) -> Result<GollyTiming> {
-        let (end, stride) = (generations.to_string(), generations.max(1).to_string());
+        let end = generations.to_string();
+        let stride = generations.max(1).to_string();
         let output = Command::new("bgolly")
             .args(["-a", "QuickLife", "-M", "4000", "-b", "-m", &end, "-i", &stride])
             .arg(&self.0)
@@ -77,8 +78,8 @@ pub struct Loading {
 /// Times the way from a soup's RLE file to a world that is ready to step.
 pub fn loading(backend: &Backend, side: u32, quick: bool) -> Result<Loading> {
     let mut world = soup(backend.clone(), side, Topology::Open, Scheme::Black)?;
-    let (golly, factory) =
-        (Golly(as_file(&mut world)?), WorldFactory::new(backend.clone(), world.budget(), WorldOptions::default()));
+    let golly = Golly(as_file(&mut world)?);
+    let factory = WorldFactory::new(backend.clone(), world.budget(), WorldOptions::default());
     let has_golly = is_installed();
     let seconds = medians(quick, || {
         let started = Instant::now();

@@ -11,7 +11,7 @@ pub use golly::loading;
 use serde::Serialize;
 pub use textbook::Textbook;
 pub use tune::{Entrant, TUNING_SIDES, entrants, race};
-pub use workload::{Workload, workloads};
+pub use workload::{Tier, Workload, workloads};
 
 use self::golly::Golly;
 use crate::engine::{Backend, Cpu};
@@ -28,7 +28,8 @@ const WARM_UP: Duration = Duration::from_millis(1500);
 /// Runs rounds, each of which times every contestant once, and gives each contestant's median.
 /// Taking turns keeps their ratios fair on a machine whose speed drifts. `quick` runs one round.
 fn medians(quick: bool, mut round: impl FnMut() -> Result<Vec<f64>>) -> Result<Vec<f64>> {
-    let (started, mut rounds) = (Instant::now(), vec![round()?]);
+    let started = Instant::now();
+    let mut rounds = vec![round()?];
     let wants_more = |done: usize| {
         done < *ROUNDS.start() || done < *ROUNDS.end() && started.elapsed().as_secs_f64() < ENOUGH_SECONDS
     };
@@ -112,7 +113,8 @@ impl Workload {
     ) -> Result<Vec<Measurement>> {
         let mut origin = (self.beside_golly || self.from > 0).then(|| self.origin(backends)).transpose()?;
         let golly = origin.as_mut().filter(|_| self.beside_golly).map(Golly::on).transpose()?.flatten();
-        let (mut origin, textbook) = (origin.filter(|_| self.from > 0), textbook.filter(|_| self.is_dense()));
+        let mut origin = origin.filter(|_| self.from > 0);
+        let textbook = textbook.filter(|_| self.is_dense());
 
         let mut new_world = |backend: &Backend| match &mut origin {
             Some(origin) => origin.duplicate_on(backend.clone()),
@@ -120,7 +122,8 @@ impl Workload {
         };
 
         // A round gives the seconds of each engine, then those of QuickLife, then the textbook's rate.
-        let (mut ends, mut correct) = (vec![Default::default(); backends.len()], vec![true; backends.len()]);
+        let mut ends = vec![Default::default(); backends.len()];
+        let mut correct = vec![true; backends.len()];
         let medians = medians(quick, || {
             let quicklife = golly.as_ref().map(|golly| golly.run(self.generations)).transpose()?;
             let warm = Instant::now() + if quicklife.is_some() && !quick { WARM_UP } else { Duration::ZERO };

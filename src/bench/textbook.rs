@@ -26,7 +26,8 @@ impl<'a> Textbook<'a> {
 
     /// Cell updates a second, over a short run.
     pub fn rate(&self) -> Result<f64> {
-        let (rounds, started) = (if self.gpu.is_software() { 1 } else { 25 }, Instant::now());
+        let rounds = if self.gpu.is_software() { 1 } else { 25 };
+        let started = Instant::now();
         self.run(rounds)?;
         Ok(f64::from(self.side * self.side) * f64::from(2 * rounds) / started.elapsed().as_secs_f64())
     }
@@ -48,8 +49,8 @@ impl<'a> Textbook<'a> {
 
     /// Two generations a round, so that the result is in the first texture.
     fn run(&self, rounds: u32) -> Result<()> {
-        let (views, layout) =
-            (self.textures.each_ref().map(|texture| view("textbook", texture)), self.pipeline.get_bind_group_layout(0));
+        let views = self.textures.each_ref().map(|texture| view("textbook", texture));
+        let layout = self.pipeline.get_bind_group_layout(0);
         let bindings = [0, 1].map(|from| {
             self.gpu.bind("textbook", &layout, &[TextureView(&views[from]), TextureView(&views[1 - from])])
         });
@@ -80,7 +81,9 @@ mod tests {
 
     #[test]
     fn the_baseline_computes_the_same_life() {
-        let (gpu, size, start) = (shared_gpu().gpu().clone(), GridSize::square(64), random_cells(64));
+        let gpu = shared_gpu().gpu().clone();
+        let size = GridSize::square(64);
+        let start = random_cells(64);
         let pattern = |texels: &[[u8; 4]]| -> Pattern {
             size.rect()
                 .points()

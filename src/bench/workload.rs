@@ -23,7 +23,7 @@ enum Subject {
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Tier {
+pub enum Tier {
     Quick,
     Full,
     /// Only a real GPU is through with it in seconds.
@@ -80,15 +80,8 @@ const WORKLOADS: [Workload; 18] = {
     ]
 };
 
-/// The Turing machine is Golly's file, so it runs only where that is installed.
-pub fn workloads(quick: bool, has_hardware: bool) -> impl Iterator<Item = Workload> {
-    let last = if quick {
-        Tier::Quick
-    } else if has_hardware {
-        Tier::Hardware
-    } else {
-        Tier::Full
-    };
+/// Those up to the tier `last`. The Turing machine is Golly's file, so it runs only where that is installed.
+pub fn workloads(last: Tier) -> impl Iterator<Item = Workload> {
     let is_missing = |workload: &Workload| {
         matches!(workload.subject, Subject::Pattern(TURING_MACHINE)) && !Path::new(TURING_MACHINE).exists()
     };
@@ -96,7 +89,9 @@ pub fn workloads(quick: bool, has_hardware: bool) -> impl Iterator<Item = Worklo
 }
 
 pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> Result<World> {
-    let (size, topology, scheme) = (Some(GridSize::square(side)), Some(topology), Some(scheme));
+    let size = Some(GridSize::square(side));
+    let topology = Some(topology);
+    let scheme = Some(scheme);
     WorldFactory::new(
         backend,
         Budget::of_this_machine(),
@@ -142,7 +137,9 @@ fn ash(grid: Rect) -> Pattern {
                 (_, 0) => &[0b11, 0b11],
                 _ => &[0, 0b111],
             };
-            (y..).zip(shape).for_each(|(y, row)| block.rows[y] |= row << x);
+            for (y, row) in (y..).zip(shape) {
+                block.rows[y] |= row << x;
+            }
         }
         (coord, block)
     };

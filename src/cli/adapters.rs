@@ -15,7 +15,8 @@ pub fn adapters() -> Result<Exit> {
         notice(format!("this machine has a graphics card that is not listed; to use it, {}", driver_advice()));
     }
     for (index, adapter) in adapters.iter().enumerate() {
-        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let info = adapter.get_info();
+        let limits = adapter.limits();
         let kind = match info.device_type {
             wgpu::DeviceType::DiscreteGpu => "discrete GPU",
             wgpu::DeviceType::IntegratedGpu => "integrated GPU",

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
-use crate::bench::{self, Measurement, Workload};
+use crate::bench::{self, Measurement, Tier, Workload};
 use crate::engine::{Backend, Cpu, EngineKind, Hardware};
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{self, driver_advice};
@@ -20,7 +20,12 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
     let mut table = Table { is_shown: !flags.json, rows: Vec::new() };
     table.head(&backends)?;
 
-    let workloads = bench::workloads(flags.quick, gpu.is_some_and(|gpu| !gpu.is_software()));
+    let tier = match gpu {
+        _ if flags.quick => Tier::Quick,
+        Some(gpu) if !gpu.is_software() => Tier::Hardware,
+        _ => Tier::Full,
+    };
+    let workloads = bench::workloads(tier);
     let workloads: Vec<Workload> =
         workloads.filter(|workload| flags.only.as_ref().is_none_or(|only| workload.name.contains(only))).collect();
     let progress = progress_bar(workloads.len() as u64, "workloads");
@@ -31,9 +36,13 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
             able.push(Backend::Cpu(Cpu::open(Some(1))?));
         }
         match workload.measure(&able, textbook.as_ref(), flags.quick) {
-            Ok(rows) => progress.suspend(|| rows.into_iter().try_for_each(|row| table.add(workload, row)))?,
+            Ok(rows) => {
+                for row in rows {
+                    progress.suspend(|| table.add(workload, row))?;
+                }
+            }
             Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_))) => {
-                progress.suspend(|| notice(format!("{} is left out: {error}", workload.name)))
+                progress.suspend(|| notice(format!("{} is left out: {error}", workload.name)));
             }
             Err(error) => return Err(error),
         }
@@ -119,7 +128,8 @@ impl Table {
                 .map(shown);
         let [on_gpu, on_host] =
             [row.gpu_seconds, row.host_seconds].map(|part| part.map_or("-".into(), |seconds| format!("{seconds:.4}")));
-        let (speed, verdict) = (row.generations as f64 / row.seconds, if row.correct { "ok" } else { "WRONG" });
+        let speed = row.generations as f64 / row.seconds;
+        let verdict = if row.correct { "ok" } else { "WRONG" };
         if self.is_shown {
             say!(
                 "{:<30} {engine:<6} {:>8.4} {on_gpu:>9} {on_host:>9} {speed:>14.0} {rate:>12} {textbook:>10} {golly:>11}  {verdict}",

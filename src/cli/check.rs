@@ -44,7 +44,8 @@ impl Checks {
         self.trials(&Backend::Gpu(starting.with_page_tiles(2)), ", tiny pages", &RULES)?;
 
         // Trials are short and small, so they would never get the kernels that long runs end up on.
-        let (starters, champions) = (starting.champions(), gpu.champions());
+        let starters = starting.champions();
+        let champions = gpu.champions();
         let mut variants: Vec<_> =
             Class::all().filter(|&class| champions[class] != starters[class]).map(|class| champions[class]).collect();
         variants.sort();

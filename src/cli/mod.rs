@@ -22,7 +22,7 @@ use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Arguments, Command};
 use self::console::complain;
-use self::settings::Options;
+use self::settings::{Mode, Options};
 use crate::error::{Error, Result, refuse};
 
 /// How a command ended, with its exit status.
@@ -68,8 +68,8 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
     let flags = matches.subcommand().map_or(matches, |(_, flags)| flags);
     match arguments.command {
         None if ranks::are_several() => refuse!("only `teralife run` shares a world among ranks"),
-        None => view::view(&Options::new(flags, &arguments.source, false)?),
-        Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, true)?),
+        None => view::view(&Options::new(flags, &arguments.source, Mode::View)?),
+        Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, Mode::Run)?),
         Some(Command::Bench(options)) if options.tune => tune::tune(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
         Some(Command::Check(gpu)) => check::check(&gpu.choice()),

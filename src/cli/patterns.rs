@@ -6,22 +6,32 @@ use super::console::{notice, say};
 use crate::error::{Error, Result, refuse};
 use crate::format::plain;
 use crate::geometry::Grid;
-use crate::library::{self, Entry, Index, Location, Opened, Saved};
+use crate::library::{self, Entry, IfSaved, Index, Location, Opened, Saved};
 use crate::memory::Budget;
 
 pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
-    let (saved, budget) = (Saved::of_this_user(), Budget::of_this_machine());
+    let saved = Saved::of_this_user();
+    let budget = Budget::of_this_machine();
     match (arguments.action, arguments.index) {
         (Some(PatternsAction::Delete { name }), _) => saved.delete(&name)?,
         (Some(PatternsAction::Save { name, pattern, description, force }), _) => {
             let document = library::find(&pattern, None, budget, &saved)?;
-            let (header, cells) = (document.header, document.cells.place(Grid::Open)?);
+            let header = document.header;
+            let cells = document.cells.place(Grid::Open)?;
             if !force && saved.locate(&name).is_some() {
                 refuse!("a pattern called {name:?} is saved already; replace it with --force");
             }
             let description = description.unwrap_or_else(|| header.notes.comments.join("\n"));
-            saved.save(&name, &description, header.rule.unwrap_or_default(), &cells, force)?;
-            document.notices.into_iter().for_each(notice);
+            saved.save(
+                &name,
+                &description,
+                header.rule.unwrap_or_default(),
+                &cells,
+                if force { IfSaved::Replace } else { IfSaved::Refuse },
+            )?;
+            for message in document.notices {
+                notice(message);
+            }
             if library::is_built_in(&name) {
                 notice(format!("the name {name:?} now opens your pattern, and not the library's"));
             }

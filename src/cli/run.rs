@@ -26,7 +26,9 @@ const DEFAULT_DELAY_MS: u16 = 50;
 const CPU_HEAD_START: Duration = Duration::from_millis(250);
 
 pub fn run(options: &Options) -> Result<Exit> {
-    options.output.output.iter().try_for_each(|output| output.probe(0))?;
+    for output in &options.output.output {
+        output.probe(0)?;
+    }
     let generations = options.show.generations.unwrap_or(DEFAULT_GENERATIONS);
     let purpose = options.output.until.map_or(Purpose::Generations(generations), Purpose::Until);
     let NewWorld { mut world, seemed_brief } = options.living_world(&mut options.factory(), purpose)?;
@@ -41,7 +43,9 @@ pub fn run(options: &Options) -> Result<Exit> {
     let interrupted = interruption()?;
     let mut run = HeadlessRun::new(options, &mut world, end, &interrupted)?;
     options.give_notices();
-    options.output.output.iter().filter_map(|output| output.notice(run.world, run.renderer.palette)).for_each(notice);
+    for message in options.output.output.iter().filter_map(|output| output.notice(run.world, run.renderer.palette)) {
+        notice(message);
+    }
 
     // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
     let evolved = run.evolve(seemed_brief);
@@ -54,17 +58,19 @@ pub fn run(options: &Options) -> Result<Exit> {
     errors.retain(|error| !error.is_closed_pipe());
     // A lost GPU fails every output in the same way.
     errors.dedup_by_key(|error| error.to_string());
-    errors.iter().for_each(complain);
-    Ok(match errors.is_empty() {
-        false => Exit::Failed,
-        true if interrupted.load(Ordering::Relaxed) => Exit::Interrupted,
-        true => Exit::Done,
-    })
+    for error in &errors {
+        complain(error);
+    }
+    if !errors.is_empty() {
+        return Ok(Exit::Failed);
+    }
+    Ok(if interrupted.load(Ordering::Relaxed) { Exit::Interrupted } else { Exit::Done })
 }
 
 /// Refuses outputs that would destroy something, or that cannot hold even the world as it starts.
 fn check_outputs(options: &Options, world: &mut World, end: u64) -> Result<()> {
-    let (flags, pattern) = (&options.output, options.pattern.as_ref().and_then(|path| path.canonicalize().ok()));
+    let flags = &options.output;
+    let pattern = options.pattern.as_ref().and_then(|path| path.canonicalize().ok());
     if flags
         .stats
         .as_ref()
@@ -84,9 +90,11 @@ fn check_outputs(options: &Options, world: &mut World, end: u64) -> Result<()> {
                 }
             }
             OutputKind::Text { format, .. } if format.is_drawn() => {
-                world.bounds()?.map_or(Ok(()), TextFormat::can_draw)?
+                if let Some(bounds) = world.bounds()? {
+                    TextFormat::can_draw(bounds)?;
+                }
             }
-            OutputKind::Png => _ = options.framing().viewport(world.extent()?, false)?,
+            OutputKind::Png => _ = options.framing().viewport(world.extent()?)?,
             _ => {}
         }
     }
@@ -119,23 +127,27 @@ struct HeadlessRun<'a> {
 
 impl<'a> HeadlessRun<'a> {
     fn new(options: &'a Options, world: &'a mut World, end: u64, interrupted: &'a AtomicBool) -> Result<Self> {
-        let (flags, outputs) = (&options.output, &options.output.output);
+        let flags = &options.output;
+        let outputs = &options.output.output;
         let has_frames = |output: &Output| output.is_numbered() || output.is_animation();
         let every = (flags.stats.is_some() || outputs.iter().any(has_frames)).then_some(flags.every.unwrap_or(1));
-        if let (None, true) = (every, options.has_every_flag) {
+        if every.is_none() && options.has_every_flag {
             refuse!(
                 "--every needs frames to take: an output that is a .gif or .apng or has %05d in its name, or --stats"
             );
         }
         let schedule = Schedule { start: world.generation(), end, every };
-        let (renderer, framing) = (options.renderer(world, Palette::suiting(world)), options.framing());
+        let renderer = options.renderer(world, Palette::suiting(world));
+        let framing = options.framing();
 
+        let framed =
+            |extent| if options.has_water() { framing.viewport_with_water(extent) } else { framing.viewport(extent) };
         let mut pictures = outputs.iter().filter(|output| output.is_picture());
         let is_fixed = framing.region.is_some() || world.grid().rect().is_some();
         let viewport = match pictures.clone().next() {
-            Some(_) if is_fixed => Some(framing.viewport(world.grid().rect(), options.has_water())?),
+            Some(_) if is_fixed => Some(framed(world.grid().rect())?),
             Some(_) if options.has_water() || pictures.any(has_frames) => {
-                Some(framing.viewport(extent_of_run(world, schedule, interrupted)?, options.has_water())?)
+                Some(framed(extent_of_run(world, schedule, interrupted)?)?)
             }
             _ => None,
         };
@@ -165,9 +177,10 @@ impl<'a> HeadlessRun<'a> {
 
     /// A job that `seemed_brief` moves to a GPU if it turns out not to be.
     fn evolve(&mut self, mut seemed_brief: bool) -> Result<()> {
-        let (progress, mut pacer) =
-            (progress_bar(self.schedule.end - self.schedule.start, "generations"), Pacer::default());
-        let (mut saved, water_view) = (Instant::now(), self.viewport.filter(|_| self.options.has_water()));
+        let progress = progress_bar(self.schedule.end - self.schedule.start, "generations");
+        let mut pacer = Pacer::default();
+        let mut saved = Instant::now();
+        let water_view = self.viewport.filter(|_| self.options.has_water());
         // Water moves on once a generation.
         let schedule = self.schedule;
         let most_from = |generation: u64| if water_view.is_some() { 1 } else { schedule.steps_from(generation) };
@@ -193,7 +206,9 @@ impl<'a> HeadlessRun<'a> {
             let stepped = pacer.step(self.world, most_from(generation), BATCH);
             self.stepping += started.elapsed();
             stepped?;
-            water_view.map_or(Ok(()), |viewport| self.renderer.ripple(self.world, viewport))?;
+            if let Some(viewport) = water_view {
+                self.renderer.ripple(self.world, viewport)?;
+            }
             progress.set_position(self.world.generation() - self.schedule.start);
             progress.set_message(format!("population {}", HumanCount(self.world.population())));
         }
@@ -207,26 +222,36 @@ impl<'a> HeadlessRun<'a> {
         let fixed = self.viewport.filter(|_| output.is_numbered() || self.options.has_water());
         // A world can outgrow the zoom that was asked for, and a smaller picture is better than none.
         let fitted = |extent: Option<Rect>| {
-            self.framing.viewport(extent, false).or_else(|error| {
+            self.framing.viewport(extent).or_else(|error| {
                 notice(format!("{error}. It is zoomed to fit instead"));
-                Framing { zoom: None, ..self.framing }.viewport(extent, false)
+                Framing { zoom: None, ..self.framing }.viewport(extent)
             })
         };
         output.write(self.world, &mut self.renderer, |world| fixed.map_or_else(|| fitted(world.extent()?), Ok))
     }
 
     fn take_frame(&mut self) -> Result<()> {
-        self.stats.iter_mut().try_for_each(|stats| stats.add(self.world.generation(), self.world.population()))?;
-        self.animations.iter_mut().try_for_each(|animation| animation.add_frame(self.world, &mut self.renderer))?;
-        self.outputs().filter(|output| output.is_numbered()).try_for_each(|output| self.write(output))
+        if let Some(stats) = &mut self.stats {
+            stats.add(self.world.generation(), self.world.population())?;
+        }
+        for animation in &mut self.animations {
+            animation.add_frame(self.world, &mut self.renderer)?;
+        }
+        for output in self.outputs().filter(|output| output.is_numbered()) {
+            self.write(output)?;
+        }
+        Ok(())
     }
 
     /// The statistics go first, so that they never end before a checkpoint does.
     fn checkpoint(&mut self) -> Result<()> {
-        self.stats.iter_mut().try_for_each(StatsFile::flush)?;
-        self.outputs()
-            .filter(|output| output.kind == OutputKind::World && !output.is_numbered())
-            .try_for_each(|output| self.write(output))
+        if let Some(stats) = &mut self.stats {
+            stats.flush()?;
+        }
+        for output in self.outputs().filter(|output| output.kind == OutputKind::World && !output.is_numbered()) {
+            self.write(output)?;
+        }
+        Ok(())
     }
 
     /// Writes every output that can be written, world files first, and gives the errors of the others.

@@ -33,7 +33,8 @@ impl Schedule {
 
 /// The box around an open world's cells in every frame and at the end, found by running a copy.
 pub fn extent_of_run(world: &mut World, schedule: Schedule, interrupted: &AtomicBool) -> Result<Option<Rect>> {
-    let (mut scout, mut pacer) = (world.duplicate()?, Pacer::default());
+    let mut scout = world.duplicate()?;
+    let mut pacer = Pacer::default();
     let progress = progress_bar(schedule.end - schedule.start, "generations to find the region");
     let mut extent = scout.bounds()?;
     while scout.generation() < schedule.end && !interrupted.load(Ordering::Relaxed) {

@@ -24,6 +24,13 @@ struct Settings {
     output: OutputFlags,
 }
 
+/// Which command the options are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Run,
+    View,
+}
+
 /// The flags, and where they are silent, the settings.
 pub struct Options {
     pub pattern: Option<PathBuf>,
@@ -40,10 +47,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(flags: &ArgMatches, source: &Source, is_run: bool) -> Result<Self> {
-        let default = || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
+    pub fn new(flags: &ArgMatches, source: &Source, mode: Mode) -> Result<Self> {
+        let default_path =
+            || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
         let Settings { mut world, mut show, mut view, mut output } =
-            match source.config.clone().or_else(|| default().filter(|path| path.exists())) {
+            match source.config.clone().or_else(|| default_path().filter(|path| path.exists())) {
                 Some(path) => read(&path).map_err(|error| error.in_file(path.display()))?,
                 None => parse(Vec::new())?,
             };
@@ -52,11 +60,19 @@ impl Options {
         if flags.contains_id("generations") {
             output.until = None;
         }
-        let own = if is_run { output.update_from_arg_matches(flags) } else { view.update_from_arg_matches(flags) };
-        own.and(world.update_from_arg_matches(flags))
-            .and(show.update_from_arg_matches(flags))
-            .map_err(|error| misused(&error))?;
-        let (pattern, has_every_flag) = (source.pattern.clone(), is_run && flags.contains_id("every"));
+        let updates = [
+            match mode {
+                Mode::Run => output.update_from_arg_matches(flags),
+                Mode::View => view.update_from_arg_matches(flags),
+            },
+            world.update_from_arg_matches(flags),
+            show.update_from_arg_matches(flags),
+        ];
+        for update in updates {
+            update.map_err(|error| misused(&error))?;
+        }
+        let pattern = source.pattern.clone();
+        let has_every_flag = mode == Mode::Run && flags.contains_id("every");
         Ok(Self {
             pattern,
             world,

@@ -39,7 +39,8 @@ pub struct NewWorld {
 
 impl Options {
     pub fn hardware(&self) -> Hardware {
-        let (engine, adapter) = (self.world.engine.unwrap_or_default(), self.world.gpu.choice());
+        let engine = self.world.engine.unwrap_or_default();
+        let adapter = self.world.gpu.choice();
         Hardware { engine, adapter, threads: self.world.threads.map(usize::from) }
     }
 
@@ -149,7 +150,9 @@ impl Options {
 
     /// Notices wait until the input has proved good, so that an error is the only line.
     pub fn give_notices(&self) {
-        self.later_notices.take().into_iter().for_each(notice);
+        for message in self.later_notices.take() {
+            notice(message);
+        }
     }
 
     pub fn framing(&self) -> Framing {

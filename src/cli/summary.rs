@@ -44,7 +44,9 @@ pub struct Summary {
 impl Summary {
     /// `stepping` is the time that the world has spent on it, if that was measured.
     pub fn of(world: &mut World, stepping: Option<Duration>) -> Result<Self> {
-        let (stats, notes, scheme) = (world.stats()?, world.notes().clone(), world.colouring().scheme);
+        let stats = world.stats()?;
+        let notes = world.notes().clone();
+        let scheme = world.colouring().scheme;
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {
             let rate = world.updates() as f64 / time.as_secs_f64() / 1e9;
             format!("{:.3} s, {rate:.2} billion cell updates a second", time.as_secs_f64())
@@ -91,6 +93,9 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.lines.iter().try_for_each(|(label, text)| writeln!(f, "{label:<11} {}", crate::format::plain(text)))
+        for (label, text) in &self.lines {
+            writeln!(f, "{label:<11} {}", crate::format::plain(text))?;
+        }
+        Ok(())
     }
 }

@@ -78,7 +78,8 @@ fn in_terminal(options: &Options) -> Result<Exit> {
     let end = options.show.generations.map(|generations| world.generation_after(generations)).transpose()?;
     options.give_notices();
 
-    let (mut exit, mut stepping) = (Exit::Done, None);
+    let mut exit = Exit::Done;
+    let mut stepping = None;
     if is_watched {
         let delay = Duration::from_millis(options.show.delay.unwrap_or(TERMINAL_DELAY_MS).into());
         let watch = Watch { delay, paused: options.view.paused == Some(true), end };
@@ -86,7 +87,8 @@ fn in_terminal(options: &Options) -> Result<Exit> {
             exit = Exit::Interrupted;
         }
     } else {
-        let (generations, started) = (options.show.generations.unwrap_or(DEFAULT_GENERATIONS), Instant::now());
+        let generations = options.show.generations.unwrap_or(DEFAULT_GENERATIONS);
+        let started = Instant::now();
         let frames = if options.has_water() { generations } else { 0 };
         world.step(generations - frames)?;
         for _ in 0..frames {

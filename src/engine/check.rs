@@ -35,13 +35,17 @@ pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<Stri
     let area = Rect::centred(Point::new(random.i64(3..70), random.i64(3..70))).moved(near_edges(&mut random, field));
     let density = pick(&mut random, &[0.5, 0.3, 0.08]);
     let soup = Soup::new(area.overlap(field).unwrap_or(field), seed, density, params.colouring.born(0));
-    engines.iter_mut().try_for_each(|engine| engine.fill_random(&soup))?;
+    for engine in &mut engines {
+        engine.fill_random(&soup)?;
+    }
 
     let mut generation = 0;
     for _ in 0..8 {
         let explosive = params.rule.lives(false, 1) || params.rule.lives(false, 2);
         let count = pick(&mut random, &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101][..if explosive { 7 } else { 11 }]);
-        engines.iter_mut().try_for_each(|engine| engine.step(params, &mut { generation }, count))?;
+        for engine in &mut engines {
+            engine.step(params, &mut { generation }, count)?;
+        }
         generation += count;
 
         let shift = random.u32(0..9);
@@ -122,7 +126,8 @@ fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, colou
         [&[[0, 0], [1, 0], [2, 0]], &[[0, 0], [1, 0], [0, 1], [1, 1]], &[[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]]];
     let mut added = Pattern::default();
     for _ in 0..6 {
-        let (corner, turn) = (near_edges(random, field), Point::new(pick(random, &[-1, 1]), pick(random, &[-1, 1])));
+        let corner = near_edges(random, field);
+        let turn = Point::new(pick(random, &[-1, 1]), pick(random, &[-1, 1]));
         for cell in pick(random, &SHAPES).iter().map(|&cell| corner + Point::from(cell) * turn) {
             added.set(cell.clamp(field.min, field.max - 1), Rgb(if coloured { random.u32(..1 << 24) } else { 0 }));
         }
@@ -149,7 +154,8 @@ fn difference(
         let samples = engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend.gpu().map(|gpu| &**gpu))?;
         Ok((cells, engine.population(), engine.stats()?, samples))
     });
-    let (found, expected) = (found?, expected?);
+    let found = found?;
+    let expected = expected?;
     let parts = [
         ("the cells", found.0 == expected.0),
         ("the populations", found.1 == expected.1),

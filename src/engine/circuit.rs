@@ -44,7 +44,8 @@ impl<T: Bits> Circuit<T> for Life {
 
 #[inline(always)]
 fn life<T: Bits>(a: Sum<T>, b: Sum<T>, outer: Sum<T>, cell: T) -> T {
-    let (ones, twos) = (a.ones ^ b.ones, a.twos ^ b.twos);
+    let ones = a.ones ^ b.ones;
+    let twos = a.twos ^ b.twos;
     let odd_twos = twos ^ outer.twos;
     let may = (a.twos & b.twos) ^ ((a.ones ^ twos) | odd_twos);
     let may_not = ((a.ones ^ outer.ones) | ones) ^ odd_twos;
@@ -68,9 +69,12 @@ impl<T: Bits> Table<T> {
 
     #[inline(always)]
     fn look_up(&self, a: Sum<T>, b: Sum<T>, c: Sum<T>, cell: T) -> T {
-        let (low, high) = (add(a.ones, b.ones, c.ones), add(a.twos, b.twos, c.twos));
-        let (twos, carry) = (low.twos ^ high.ones, low.twos & high.ones);
-        let (fours, eights) = (high.twos ^ carry, high.twos & carry);
+        let low = add(a.ones, b.ones, c.ones);
+        let high = add(a.twos, b.twos, c.twos);
+        let twos = low.twos ^ high.ones;
+        let carry = low.twos & high.ones;
+        let fours = high.twos ^ carry;
+        let eights = high.twos & carry;
         let under_four = choose(twos, self.pair(0, low.ones, cell), self.pair(2, low.ones, cell));
         let from_four = choose(twos, self.pair(4, low.ones, cell), self.pair(6, low.ones, cell));
         choose(eights, choose(fours, under_four, from_four), self.pair(8, low.ones, cell))

@@ -79,7 +79,9 @@ impl Engine for Reference {
 
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.make_room(soup.area.area())?;
-        soup.area.coarse(SIDE_SHIFT).points().for_each(|coord| self.add(coord, &soup.block(coord)));
+        for coord in soup.area.coarse(SIDE_SHIFT).points() {
+            self.add(coord, &soup.block(coord));
+        }
         Ok(())
     }
 
@@ -87,7 +89,9 @@ impl Engine for Reference {
         self.make_room(blocks.iter().map(|(_, block)| block.population()).sum())?;
         let coords: FxHashSet<TileCoord> = blocks.iter().map(|&(coord, _)| coord).collect();
         self.cells.retain(|&cell, _| !coords.contains(&(cell >> SIDE_SHIFT)));
-        blocks.iter().for_each(|(coord, block)| self.add(*coord, block));
+        for (coord, block) in blocks {
+            self.add(*coord, block);
+        }
         Ok(())
     }
 

@@ -51,7 +51,8 @@ impl SampleGrid {
 
     /// Cuts samples that are smaller than a block into one part for each row of blocks.
     pub fn bands(self, mut samples: &mut [Sample]) -> impl Iterator<Item = (Self, &mut [Sample])> {
-        let (Rect { min, max }, rows) = (self.area, self.coords());
+        let Rect { min, max } = self.area;
+        let rows = self.coords();
         let top = move |row: i64| (row << (SIDE_SHIFT - self.shift)).clamp(min.y, max.y);
         (rows.min.y..rows.max.y).filter_map(move |row| {
             let area = Rect::new(min.with_y(top(row)), max.with_y(top(row + 1)));
@@ -84,7 +85,9 @@ impl Sample {
     #[cfg(feature = "mpi")]
     pub fn joined(self, other: Self) -> Self {
         let mut tally = Tally::default();
-        [self, other].into_iter().for_each(|part| tally.add(part.colour(), part.coverage()));
+        for part in [self, other] {
+            tally.add(part.colour(), part.coverage());
+        }
         Self(tally.sample(0).colour().0 | (tally.coverage.min(255) as u32) << 24)
     }
 }
@@ -146,7 +149,8 @@ pub fn sample_block(
     let side = 1 << sample_grid.shift;
     for square in sample_grid.under(coord).into_iter().flat_map(Rect::points) {
         let corner = (square << sample_grid.shift) - block_rect(coord).min;
-        let (left, top) = (corner.x as usize, corner.y as usize);
+        let left = corner.x as usize;
+        let top = corner.y as usize;
         let rows = (top..top + side).map(|y| (y, (block.rows[y] >> left) as u32 & u32::MAX >> (32 - side)));
         samples[sample_grid.index(square)] = if block.has_colours() {
             let mut tally = Tally::default();
@@ -178,7 +182,9 @@ pub fn sample_thumbnails(
     let mut samples = sample_grid.blank();
     let mut tallies: FxHashMap<usize, Tally> = FxHashMap::default();
     let mut flush = |tallies: &mut FxHashMap<usize, Tally>| {
-        tallies.drain().for_each(|(index, tally)| samples[index] = tally.sample(shift));
+        for (index, tally) in tallies.drain() {
+            samples[index] = tally.sample(shift);
+        }
     };
     for (coord, thumbnail) in thumbnails {
         for (part, sample) in SampleGrid::of_thumbnail(coord).area.points().zip(thumbnail) {
@@ -203,6 +209,8 @@ pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, alive_colour: 
         );
     }
     let mut samples = sample_grid.blank();
-    pattern.blocks().for_each(|(coord, block)| sample_block(coord, block, sample_grid, alive_colour, &mut samples));
+    for (coord, block) in pattern.blocks() {
+        sample_block(coord, block, sample_grid, alive_colour, &mut samples);
+    }
     samples
 }

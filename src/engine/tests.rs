@@ -49,7 +49,8 @@ fn every_instruction_set_equals_the_reference() {
 /// The trials' soups are smaller than a tile, and the CPU takes short cuts where tiles are full.
 #[test]
 fn a_soup_of_many_full_tiles_equals_the_reference() {
-    let (size, black) = (GridSize::new(272, 400).unwrap(), Some(Rgb::BLACK));
+    let size = GridSize::new(272, 400).unwrap();
+    let black = Some(Rgb::BLACK);
     for (topology, scheme, rule, colour) in [
         (Topology::Open, Scheme::Black, "B3/S23", black),
         (Topology::Open, Scheme::Hybrid, "B3/S23", None),

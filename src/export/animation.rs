@@ -25,7 +25,7 @@ enum Encoder {
 
 pub struct Animation {
     encoder: Encoder,
-    file_in_progress: AtomicFile,
+    destination: AtomicFile,
     path: PathBuf,
     viewport: Viewport,
     delay_ms: u16,
@@ -52,8 +52,8 @@ impl Animation {
             12,
             format!("a frame of {}×{} pixels", size.x, size.y),
         )?;
-        let file_in_progress = AtomicFile::new(path)?;
-        let file = BufWriter::new(file_in_progress.handle()?);
+        let destination = AtomicFile::new(path)?;
+        let file = BufWriter::new(destination.handle()?);
         let encoder = if kind == OutputKind::Gif {
             if size.max_element() > u16::MAX.into() {
                 refuse!(
@@ -74,11 +74,12 @@ impl Animation {
                 .map_err(format::failed)?;
             Encoder::Apng(Box::new(encoder.write_header().map_err(format::failed)?))
         };
-        Ok(Self { encoder, file_in_progress, path: path.into(), viewport, delay_ms, frames: 0 })
+        Ok(Self { encoder, destination, path: path.into(), viewport, delay_ms, frames: 0 })
     }
 
     pub fn add_frame(&mut self, world: &mut World, renderer: &mut Renderer) -> Result<()> {
-        let (size, mut pixels) = (self.viewport.size, Vec::new());
+        let size = self.viewport.size;
+        let mut pixels = Vec::new();
         each_strip(world, renderer, self.viewport, |strip| Ok(pixels.write_all(strip)?))?;
         self.frames += 1;
         let written = match &mut self.encoder {
@@ -94,7 +95,7 @@ impl Animation {
 
     pub fn finish(self) -> Result<()> {
         let finish = || {
-            let mut file = self.file_in_progress.handle()?;
+            let mut file = self.destination.handle()?;
             match self.encoder {
                 Encoder::Apng(writer) => {
                     writer.finish().map_err(format::failed)?;
@@ -105,7 +106,7 @@ impl Animation {
                     check_trailer(&mut file)?;
                 }
             }
-            self.file_in_progress.finish()
+            self.destination.finish()
         };
         finish().map_err(|error| error.in_file(self.path.display()))
     }
@@ -125,7 +126,8 @@ fn set_frame_count(file: &mut File, frames: u32) -> io::Result<()> {
     file.rewind()?;
     file.take(256).read_to_end(&mut start)?;
     let at = start.windows(4).position(|name| name == b"acTL").ok_or(io::ErrorKind::InvalidData)?;
-    let (chunk, mut checksum) = ([*b"acTL", frames.to_be_bytes(), [0; 4]].concat(), flate2::Crc::new());
+    let chunk = [*b"acTL", frames.to_be_bytes(), [0; 4]].concat();
+    let mut checksum = flate2::Crc::new();
     checksum.update(&chunk);
     file.seek(io::SeekFrom::Start(at as u64))?;
     file.write_all(&[chunk, checksum.sum().to_be_bytes().into()].concat())

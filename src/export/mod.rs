@@ -25,13 +25,15 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut BufWriter<&std::fs::File>
 }
 
 pub fn write_world(world: &mut World, path: &Path) -> Result<()> {
-    let (header, coords) = (world.header(), world.occupied(None));
+    let header = world.header();
+    let coords = world.occupied(None);
     write_file(path, |file| tlife::write(file, &header, coords.len(), world.blocks(&coords)))
 }
 
 /// With no path, to standard output.
 pub fn write_text(world: &mut World, format: TextFormat, gzip: bool, path: Option<&Path>) -> Result<()> {
-    let (header, pattern) = (world.header(), world.shape()?);
+    let header = world.header();
+    let pattern = world.shape()?;
     match path {
         Some(path) if gzip => write_file(path, |file| {
             let mut packed = BufWriter::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()));

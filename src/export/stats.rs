@@ -21,7 +21,9 @@ impl StatsFile {
     pub fn open(path: &Path, start: u64) -> Result<Self> {
         let open = || -> io::Result<Self> {
             let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            let (mut kept, mut is_ended, old) = (0, true, file.metadata()?);
+            let mut kept = 0;
+            let mut is_ended = true;
+            let old = file.metadata()?;
             if old.is_file() {
                 (kept, is_ended) = part_before(&file, start)?;
                 file.set_len(kept)?;
@@ -49,7 +51,10 @@ impl StatsFile {
 
 /// The bytes of the heading and of the rows before a generation, and whether they end in a line break.
 fn part_before(file: &File, generation: u64) -> io::Result<(u64, bool)> {
-    let (mut reader, mut line, mut length, mut is_ended) = (BufReader::new(file), Vec::new(), 0, true);
+    let mut reader = BufReader::new(file);
+    let mut line = Vec::new();
+    let mut length = 0;
+    let mut is_ended = true;
     while reader.read_until(b'\n', &mut line)? > 0 {
         let text = encoding_rs::UTF_8.decode(&line).0;
         if length == 0 && text.trim() != HEADING {
@@ -60,7 +65,8 @@ fn part_before(file: &File, generation: u64) -> io::Result<(u64, bool)> {
         if length > 0 && row.map_or(!text.ends_with('\n'), |row| row >= generation) {
             break;
         }
-        (length, is_ended) = (length + line.len() as u64, text.ends_with('\n'));
+        length += line.len() as u64;
+        is_ended = text.ends_with('\n');
         line.clear();
     }
     Ok((length, is_ended))

@@ -32,9 +32,13 @@ pub struct Framing {
 }
 
 impl Framing {
+    fn region(self, extent: Option<Rect>) -> Rect {
+        self.region.or(extent).unwrap_or(Rect::centred(Point::splat(EMPTY_SIDE)))
+    }
+
     /// `extent` is what to show if no region was given.
-    pub fn viewport(self, extent: Option<Rect>, water: bool) -> Result<Viewport> {
-        let region = self.region.or(extent).unwrap_or(Rect::centred(Point::splat(EMPTY_SIDE)));
+    pub fn viewport(self, extent: Option<Rect>) -> Result<Viewport> {
+        let region = self.region(extent);
         let zoom = self.zoom.unwrap_or_else(|| Zoom::fitting(region, UVec2::splat(DEFAULT_SIDE), Zoom::CLOSEST));
         let Point { x: width, y: height } = zoom.pixels(region);
         if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
@@ -42,8 +46,14 @@ impl Framing {
                 "a picture of {width}×{height} pixels is beyond the limit of 2^20 a side and 2^34 in all; use --zoom or --region"
             );
         }
-        let viewport = Viewport::of_region(region, zoom);
-        if water && viewport.sample_grid.size().max_element() > Water::LONGEST_SIDE {
+        Ok(Viewport::of_region(region, zoom))
+    }
+
+    /// Water has a limit of its own.
+    pub fn viewport_with_water(self, extent: Option<Rect>) -> Result<Viewport> {
+        let viewport = self.viewport(extent)?;
+        if viewport.sample_grid.size().max_element() > Water::LONGEST_SIDE {
+            let region = self.region(extent);
             refuse!("water for {region} is beyond the limit of {} a side; use --zoom or --region", Water::LONGEST_SIDE);
         }
         Ok(viewport)
@@ -71,7 +81,9 @@ pub fn each_strip(
         for left in (0..whole.size.x).step_by(piece.x as usize) {
             let part = renderer.image_of_part(world, whole, whole.part(UVec2::new(left, top), piece))?;
             let rows = strip.chunks_mut(whole.size.x as usize * 4).zip(part.chunks(part.width() as usize * 4));
-            rows.for_each(|(row, pixels)| row[left as usize * 4..][..pixels.len()].copy_from_slice(pixels));
+            for (row, pixels) in rows {
+                row[left as usize * 4..][..pixels.len()].copy_from_slice(pixels);
+            }
         }
         take(&strip)?;
     }

@@ -21,24 +21,26 @@ pub fn is_apgcode(text: &str) -> bool {
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let mut filled = lines(text).map(|(number, line)| (number, line.trim()));
     let (number, code) = filled.find(|(_, line)| !line.is_empty() && !line.starts_with('#')).unwrap_or((1, ""));
-    let (code, fault) = (code.to_ascii_lowercase(), |cause: String| Error::syntax(number, cause));
+    let code = code.to_ascii_lowercase();
+    let fault = |cause: String| Error::syntax(number, cause);
     let body = body(&code).ok_or_else(|| fault("an apgcode starts with xs, xp or xq, a number and _".into()))?;
     let mut digits =
         body.chars().map(|c| c.to_digit(36).ok_or_else(|| fault(format!("{c:?} has no meaning in an apgcode"))));
 
-    let (mut builder, mut cursor) = (PatternBuilder::new(budget), Point::ZERO);
+    let mut builder = PatternBuilder::new(budget);
+    let mut cursor = Point::ZERO;
     while let Some(digit) = digits.next().transpose()? {
         match char::from_digit(digit, 36) {
             Some('w') => cursor.x += 2,
             Some('x') => cursor.x += 3,
             Some('y') => {
-                cursor.x += 4 + i64::from(digits.next().ok_or_else(|| fault("the apgcode ends after a y".into()))??)
+                cursor.x += 4 + i64::from(digits.next().ok_or_else(|| fault("the apgcode ends after a y".into()))??);
             }
             Some('z') => cursor = Point::new(0, cursor.y + 5),
             _ => {
-                (0..5)
-                    .filter(|y| digit >> y & 1 == 1)
-                    .try_for_each(|y| builder.add(number, cursor + Point::Y * y, 1))?;
+                for y in (0..5).filter(|y| digit >> y & 1 == 1) {
+                    builder.add(number, cursor + Point::Y * y, 1)?;
+                }
                 cursor.x += 1;
             }
         }

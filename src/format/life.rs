@@ -18,9 +18,13 @@ pub fn is_row(line: &str) -> bool {
 }
 
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
-    let (mut header, mut builder, mut cursor) = (Header::default(), PatternBuilder::new(budget), Point::ZERO);
+    let mut header = Header::default();
+    let mut builder = PatternBuilder::new(budget);
+    let mut cursor = Point::ZERO;
     // Whether the lines are rows, whether any gives a position, and how far the rows are indented.
-    let (mut drawing, mut placed, mut indent) = (false, false, None);
+    let mut drawing = false;
+    let mut placed = false;
+    let mut indent = None;
     for (number, whole) in lines(text) {
         let line = whole.trim();
         placed |= opens_block(line) || parse_point(line).is_some();
@@ -43,7 +47,8 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
                 for (x, _) in (0..).zip(line.chars()).filter(|&(_, glyph)| glyph != '.') {
                     builder.add(number, cursor + Point::X * x, 1)?;
                 }
-                (cursor.y, drawing) = (cursor.y + 1, true);
+                cursor.y += 1;
+                drawing = true;
             }
             _ if drawing => return Err(Error::syntax(number, "a row of a Life 1.05 block has only . and *")),
             _ => builder.add(number, point(line)?, 1)?,
@@ -58,5 +63,10 @@ pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io:
     if rule != Rule::LIFE.to_string() {
         writeln!(output, "#R {rule}")?;
     }
-    pattern.each_run(|run| (0..run.length).try_for_each(|x| writeln!(output, "{} {}", run.start.x + x, run.start.y)))
+    pattern.each_run(|run| {
+        for x in run.start.x..run.start.x + run.length {
+            writeln!(output, "{x} {}", run.start.y)?;
+        }
+        Ok(())
+    })
 }

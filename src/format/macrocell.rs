@@ -31,14 +31,16 @@ struct Node {
 }
 
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
-    let (mut header, mut history, mut nodes) = (Header::default(), false, vec![Node::default()]);
+    let mut header = Header::default();
+    let mut history = false;
+    let mut nodes = vec![Node::default()];
     for (number, line) in lines(text).map(|(number, line)| (number, line.trim())) {
         let fault = |cause: &str| Error::syntax(number, cause);
         match line.split_at_checked(2).unwrap_or((line, "")) {
-            ("", _) | ("[M" | "[m", _) => {}
+            ("" | "[M" | "[m", _) => {}
             ("#R", rule) => history = header.adopt_rule(number, rule)?,
             ("#G", count) => {
-                header.generation = count.trim().parse().map_err(|_| fault("#G needs a whole number under 2^64"))?
+                header.generation = count.trim().parse().map_err(|_| fault("#G needs a whole number under 2^64"))?;
             }
             _ if line.starts_with('#') => header.notes.add_tagged(line),
             _ if line.starts_with(['.', '*', '$']) => nodes.push(leaf(line).map_err(fault)?),
@@ -47,7 +49,9 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     }
     // Only a timeline has other roots than the last node.
     let mut is_used = vec![text.contains("#FRAME"); nodes.len()];
-    nodes.iter().filter(|node| node.level > 1).flat_map(|node| node.children).for_each(|child| is_used[child] = true);
+    for child in nodes.iter().filter(|node| node.level > 1).flat_map(|node| node.children) {
+        is_used[child] = true;
+    }
     if let Some(unused) = (1..nodes.len() - 1).find(|&node| !is_used[node]) {
         let cause = format!("the file seems to be cut short: node {unused} is no part of the last one");
         return Err(Error::syntax(lines(text).count(), cause));
@@ -119,7 +123,9 @@ fn quarters(nodes: &[Node], node: Node, corner: Point) -> impl Iterator<Item = (
 
 fn expand(nodes: &[Node], node: Node, corner: Point, blocks: &mut Vec<(TileCoord, Block)>) {
     if node.level > SIDE_SHIFT {
-        quarters(nodes, node, corner).for_each(|(child, corner)| expand(nodes, child, corner, blocks));
+        for (child, corner) in quarters(nodes, node, corner) {
+            expand(nodes, child, corner, blocks);
+        }
     } else {
         let mut block = Block::default();
         draw(nodes, node, Point::ZERO, &mut block);
@@ -129,10 +135,14 @@ fn expand(nodes: &[Node], node: Node, corner: Point, blocks: &mut Vec<(TileCoord
 
 fn draw(nodes: &[Node], node: Node, corner: Point, block: &mut Block) {
     if node.level > LEAF_LEVEL {
-        quarters(nodes, node, corner).for_each(|(child, corner)| draw(nodes, child, corner, block));
+        for (child, corner) in quarters(nodes, node, corner) {
+            draw(nodes, child, corner, block);
+        }
     } else {
         let rows = block.rows[corner.y as usize..].iter_mut();
-        rows.zip(node.bitmap.to_le_bytes()).for_each(|(row, byte)| *row |= u128::from(byte) << corner.x);
+        for (row, byte) in rows.zip(node.bitmap.to_le_bytes()) {
+            *row |= u128::from(byte) << corner.x;
+        }
     }
 }
 
@@ -166,7 +176,8 @@ pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io:
         let is_root = squares.keys().all(|&(y, x)| matches!((y, x), (-1..=0, -1..=0)));
         let mut parents: BTreeMap<(i64, i64), [usize; 4]> = BTreeMap::new();
         for ((y, x), node) in std::mem::take(&mut squares) {
-            let (y, x) = (y + i64::from(is_root), x + i64::from(is_root));
+            let y = y + i64::from(is_root);
+            let x = x + i64::from(is_root);
             parents.entry((y >> 1, x >> 1)).or_default()[((y & 1) * 2 + (x & 1)) as usize] = node;
         }
         for (square, [a, b, c, d]) in parents {

@@ -140,7 +140,7 @@ pub fn read(source: impl Read + 'static, format: Option<Format>, budget: Budget)
 fn read_encoded(bytes: &[u8], format: Option<Format>, budget: Budget) -> Result<Content> {
     let (text, _, has_faults) = encoding_rs::UTF_8.decode(bytes);
     let mut content = read_text(&text, format, budget)?;
-    if let (Content::Pattern(document), true) = (&mut content, has_faults) {
+    if has_faults && let Content::Pattern(document) = &mut content {
         document.notices.push("the file is not UTF-8, so some of its letters are read as \u{fffd}".into());
     }
     Ok(content)
@@ -153,8 +153,8 @@ pub fn read_text(text: &str, format: Option<Format>, budget: Budget) -> Result<C
         Format::Life => life::read(text, budget)?,
         Format::Macrocell => macrocell::read(text, budget)?,
         Format::Apgcode => apgcode::read(text, budget)?,
-        Format::Plaintext => picture::read(text, true, budget)?,
-        Format::Picture | Format::Png | Format::Tlife => picture::read(text, false, budget)?,
+        Format::Plaintext => picture::read(text, picture::Dialect::Plaintext, budget)?,
+        Format::Picture | Format::Png | Format::Tlife => picture::read(text, picture::Dialect::Picture, budget)?,
     };
     Ok(Content::Pattern(Box::new(document)))
 }
@@ -166,7 +166,8 @@ fn peek(mut source: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn BufRead>)> {
 }
 
 fn read_all(source: impl Read, budget: Budget) -> Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), LARGEST_FILE.min(budget.0 / 2));
+    let mut bytes = Vec::new();
+    let limit = LARGEST_FILE.min(budget.0 / 2);
     if source.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
         refuse!("it unpacks to more than the {} that a pattern file may have", bytesize::ByteSize(limit));
     }
@@ -240,7 +241,8 @@ impl Header {
             Error::GridTooSmall { .. } => error,
             _ => Error::syntax(line, error),
         })?;
-        (self.rule, self.grid) = (Some(rule), grid);
+        self.rule = Some(rule);
+        self.grid = grid;
         Ok(history.is_some())
     }
 

@@ -12,10 +12,20 @@ use crate::memory::Budget;
 use crate::pattern::Pattern;
 
 /// More different live characters than this suggest that a file is not meant as a picture.
-const DEFAULT_GLYPHS: usize = 4;
+const MOST_PLAIN_GLYPHS: usize = 4;
 
-pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
-    let (mut header, mut builder, mut glyphs) = (Header::default(), PatternBuilder::new(budget), FxHashSet::default());
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Picture,
+    /// A picture with `!` comment lines.
+    Plaintext,
+}
+
+pub fn read(text: &str, dialect: Dialect, budget: Budget) -> Result<Document> {
+    let plaintext = dialect == Dialect::Plaintext;
+    let mut header = Header::default();
+    let mut builder = PatternBuilder::new(budget);
+    let mut glyphs = FxHashSet::default();
     let mut y = 0;
     for (number, line) in lines(text) {
         if let Some(comment) = line.trim_start().strip_prefix('!').filter(|_| plaintext) {
@@ -48,7 +58,7 @@ pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
         refuse!("the picture has no live cell: spaces and dots are dead, and # starts a comment");
     }
     let mut document = Document::new(header, Cells::Loose(builder.pattern, None));
-    if glyphs.len() > DEFAULT_GLYPHS {
+    if glyphs.len() > MOST_PLAIN_GLYPHS {
         document
             .notices
             .push(format!("read as a picture, in which {} different characters are live cells", glyphs.len()));
@@ -60,7 +70,8 @@ pub fn read(text: &str, plaintext: bool, budget: Budget) -> Result<Document> {
     Ok(document)
 }
 
-pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern, plaintext: bool) -> Result<()> {
+pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern, dialect: Dialect) -> Result<()> {
+    let plaintext = dialect == Dialect::Plaintext;
     let prefixes =
         if plaintext { ["!Name: ", "!Author: ", "!"] } else { ["# name: ", "# author: ", "# description: "] };
     let notes = header.notes.lines(prefixes);

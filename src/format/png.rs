@@ -108,7 +108,8 @@ pub fn read(bytes: &[u8], budget: Budget) -> Result<Document> {
 }
 
 fn read_texts(info: &png::Info<'_>) -> Result<(Header, Option<Legend>)> {
-    let (mut header, mut legend) = (Header::default(), None);
+    let mut header = Header::default();
+    let mut legend = None;
     let latin = info.uncompressed_latin1_text.iter().map(|chunk| (chunk.keyword.as_str(), chunk.text.clone()));
     // A compressed chunk could unpack to any size, and exports have none.
     let unicode = info.utf8_text.iter().filter(|chunk| !chunk.compressed);
@@ -119,7 +120,8 @@ fn read_texts(info: &png::Info<'_>) -> Result<(Header, Option<Legend>)> {
             KEYWORD => {
                 let chunk: Chunk = serde_json::from_str(&text).map_err(damaged)?;
                 header.adopt_rule(1, &chunk.rule).map_err(damaged)?;
-                (header.generation, legend) = (chunk.generation, Some(chunk.legend));
+                header.generation = chunk.generation;
+                legend = Some(chunk.legend);
             }
             "Title" => header.notes.name = Some(text),
             "Author" => header.notes.author = Some(text),

@@ -33,7 +33,8 @@ pub fn is_header(line: &str) -> bool {
 
 /// Whether lines are the body of an RLE file, and could hardly be anything else.
 pub fn is_bare<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
-    let (mut has_cell, mut has_row) = (false, false);
+    let mut has_cell = false;
+    let mut has_row = false;
     for (column, symbol) in lines.flat_map(str::char_indices) {
         match symbol {
             // At the start of a line, it may be a comment under a picture.
@@ -59,19 +60,21 @@ struct Reader {
 }
 
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
-    let (header, builder) = (Header::default(), PatternBuilder::new(budget));
+    let header = Header::default();
+    let builder = PatternBuilder::new(budget);
     let mut reader =
         Reader { header, corner: None, size: None, history: false, builder, cursor: Point::ZERO, count: None };
     let trimmed = lines(text).map(|(number, line)| (number, line.trim()));
     let header_line = trimmed.clone().find(|(_, line)| is_header(line)).map_or(0, |(number, _)| number);
-    let (mut ended, mut last) = (false, 0);
+    let mut ended = false;
+    let mut last = 0;
     for (number, line) in trimmed {
         match line.starts_with('#') {
             true if ended => reader.header.notes.add_tagged(line),
             true => reader.comment(number, line)?,
             false if number == header_line => reader.header_line(number, line)?,
             false if number > header_line && !ended && !line.is_empty() => {
-                (ended, last) = (reader.body(number, line)?, number)
+                (ended, last) = (reader.body(number, line)?, number);
             }
             false => {}
         }

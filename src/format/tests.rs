@@ -264,7 +264,8 @@ fn a_png_is_dead_where_it_is_transparent_or_else_white() {
 fn world_file() -> (Header, Pattern, Vec<u8>) {
     let pattern = random_pattern(&mut fastrand::Rng::with_seed(3), Rect::centred(Point::splat(40)), true);
     let (rule, grid) = Rule::parse_with_grid("B36/S23:T300,200").unwrap();
-    let (scheme, rgb) = (Some(Scheme::Rainbow), Some(Rgb::new([1, 2, 3])));
+    let scheme = Some(Scheme::Rainbow);
+    let rgb = Some(Rgb::new([1, 2, 3]));
     let header = Header {
         notes: notes(),
         rule: Some(rule),
@@ -275,7 +276,8 @@ fn world_file() -> (Header, Pattern, Vec<u8>) {
         seed: Some(u64::MAX),
         coloured: true,
     };
-    let (mut bytes, blocks) = (Vec::new(), pattern.clone().into_blocks());
+    let mut bytes = Vec::new();
+    let blocks = pattern.clone().into_blocks();
     tlife::write(&mut bytes, &header, blocks.len(), blocks.into_iter().map(Ok)).unwrap();
     (header, pattern, bytes)
 }

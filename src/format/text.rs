@@ -21,8 +21,8 @@ impl TextFormat {
     pub fn write(self, output: &mut impl Write, header: &Header, pattern: &Pattern) -> Result<()> {
         match self {
             Self::Rle => rle::write(output, header, pattern)?,
-            Self::Picture => picture::write(output, header, pattern, false)?,
-            Self::Plaintext => picture::write(output, header, pattern, true)?,
+            Self::Picture => picture::write(output, header, pattern, picture::Dialect::Picture)?,
+            Self::Plaintext => picture::write(output, header, pattern, picture::Dialect::Plaintext)?,
             Self::Life => life::write(output, header, pattern)?,
             Self::Macrocell => macrocell::write(output, header, pattern)?,
         }

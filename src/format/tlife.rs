@@ -54,7 +54,8 @@ pub fn write(
         rgb: header.rgb.unwrap_or(Rgb::RED).channels(),
         seed: header.seed,
     });
-    let (rule, notes) = (header.rule_with_grid(), header.notes.clone());
+    let rule = header.rule_with_grid();
+    let notes = header.notes.clone();
     let facts = Facts { rule, world, coloured: header.coloured, blocks: count as u64, notes };
     output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
     let mut member = GzEncoder::new(output, Compression::fast());
@@ -73,7 +74,9 @@ pub fn write_block(output: &mut impl Write, coord: TileCoord, block: &Block, col
     output.write_all(coord.to_array().map(i64::to_le_bytes).as_flattened())?;
     output.write_all(block.rows.map(u128::to_le_bytes).as_flattened())?;
     if coloured {
-        block.cells().try_for_each(|(_, _, colour)| output.write_all(&colour.channels()))?;
+        for (_, _, colour) in block.cells() {
+            output.write_all(&colour.channels())?;
+        }
     }
     Ok(())
 }
@@ -119,7 +122,9 @@ pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
         return Ok(Document::new(header, Cells::Loose(blocks.collect::<Result<_>>()?, None)));
     };
     header.grid = Some(grid.unwrap_or(Grid::Open));
-    (header.generation, header.seed, header.rgb) = (world.generation, world.seed, Some(Rgb::new(world.rgb)));
+    header.generation = world.generation;
+    header.seed = world.seed;
+    header.rgb = Some(Rgb::new(world.rgb));
     header.scheme = Some(world.scheme.parse().map_err(damaged)?);
     Ok(Document::new(header, Cells::Streamed(facts.blocks, Box::new(blocks))))
 }
@@ -148,13 +153,18 @@ pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(TileCoord, 
     if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(coord) {
         return Err(damaged("a block is out of range"));
     }
-    let (rows, mut block) = (take::<{ SIDE * 16 }>(source)?, Block::default());
-    block.rows.iter_mut().zip(rows.as_chunks().0).for_each(|(row, bytes)| *row = u128::from_le_bytes(*bytes));
+    let rows = take::<{ SIDE * 16 }>(source)?;
+    let mut block = Block::default();
+    for (row, bytes) in block.rows.iter_mut().zip(rows.as_chunks().0) {
+        *row = u128::from_le_bytes(*bytes);
+    }
     if coloured {
         let mut colours = vec![[0; 3]; block.population() as usize];
         source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
         let mut colours = colours.into_iter().map(Rgb::new);
-        (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |_| colours.next().unwrap_or_default()));
+        for y in 0..SIDE {
+            block.add_row(y, block.rows[y], |_| colours.next().unwrap_or_default());
+        }
     }
     Ok((coord, block))
 }

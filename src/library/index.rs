@@ -50,7 +50,8 @@ impl Index {
 
 impl Walk {
     fn index(&mut self, location: &Location, listing: Listing) -> Result<Index> {
-        let (path, shown) = (location.path(), location.path().display());
+        let path = location.path();
+        let shown = location.path().display();
         let identity = if let Location::Disk(path) = location { path.canonicalize()? } else { path.into() };
         if self.trail.contains(&identity) {
             refuse!("the index {shown} leads back to itself");

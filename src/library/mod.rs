@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 pub use index::{Entry, Index};
-pub use saved::Saved;
+pub use saved::{IfSaved, Saved};
 
 use crate::error::{Error, Result, refuse};
 use crate::format::{self, Content, Document, Format};
@@ -99,7 +99,8 @@ pub fn find(name: &Path, format: Option<Format>, budget: Budget, saved: &Saved) 
     if let Some(location) = saved.locate(&text) {
         return location.document(None, budget);
     }
-    let (index, wanted) = (main_index(saved)?, simplified(&text));
+    let index = main_index(saved)?;
+    let wanted = simplified(&text);
     let rated = names(&index)
         .map(|(name, location)| (strsim::normalized_damerau_levenshtein(&wanted, &simplified(&name)), name, location));
     match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {

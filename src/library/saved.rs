@@ -13,6 +13,13 @@ use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
+/// What to do if a pattern of that name is saved already.
+#[derive(Clone, Copy)]
+pub enum IfSaved {
+    Replace,
+    Refuse,
+}
+
 #[derive(Clone)]
 pub struct Saved {
     /// Absent for a user with no home.
@@ -46,7 +53,7 @@ impl Saved {
         self.path(name).filter(|path| path.is_file()).map(Location::Disk)
     }
 
-    pub fn save(&self, name: &str, description: &str, rule: Rule, pattern: &Pattern, replace: bool) -> Result<()> {
+    pub fn save(&self, name: &str, description: &str, rule: Rule, pattern: &Pattern, if_saved: IfSaved) -> Result<()> {
         let name = name.trim();
         if name.is_empty() {
             refuse!("a saved pattern needs a name");
@@ -63,9 +70,12 @@ impl Saved {
         let blocks = pattern.clone().placed_at(Point::ZERO).into_blocks();
         let write = || {
             fs::create_dir_all(folder)?;
-            let file_in_progress = AtomicFile::new(&path)?
-                .fill(|file| tlife::write(file, &header, blocks.len(), blocks.into_iter().map(Ok)))?;
-            if replace { file_in_progress.finish() } else { file_in_progress.finish_new() }
+            let file = AtomicFile::new(&path)?
+                .fill(|output| tlife::write(output, &header, blocks.len(), blocks.into_iter().map(Ok)))?;
+            match if_saved {
+                IfSaved::Replace => file.finish(),
+                IfSaved::Refuse => file.finish_new(),
+            }
         };
         match write() {
             Err(Error::Io(cause)) if cause.kind() == ErrorKind::AlreadyExists && path.is_file() => {

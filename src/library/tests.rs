@@ -89,8 +89,8 @@ fn prove(description: &str, world: &mut World) -> bool {
 
 #[test]
 fn every_built_in_pattern_does_what_its_description_says() {
-    let (index, factory) =
-        (main_index(&Saved::none()).unwrap(), WorldFactory::new(cpu(), PLENTY, WorldOptions::default()));
+    let index = main_index(&Saved::none()).unwrap();
+    let factory = WorldFactory::new(cpu(), PLENTY, WorldOptions::default());
     assert!(index.patterns().len() >= 50);
     assert_eq!(index.patterns().len(), BUILT_IN.dirs().map(|folder| folder.files().count() - 1).sum::<usize>());
     let mut false_claims = Vec::new();
@@ -120,7 +120,9 @@ fn a_pattern_is_found_by_name_and_a_near_miss_gets_a_suggestion() {
 fn open_index(files: &[(&str, &str)]) -> Result<Vec<String>> {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("sub")).unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     let Opened::Index(index) = Location::Disk(folder.path().join(files[0].0)).open(None, PLENTY)? else { panic!() };
     let cells =
         |location: &Location| location.document(None, PLENTY).unwrap().cells.place(Grid::Open).unwrap().population();
@@ -164,7 +166,7 @@ fn any_name_stays_text_and_in_its_folder() {
         vec!["../../escape", "/etc/passwd", "..", "CON", "a\\b:c", "two\nlines", "Glider", "glider", "日本語", &long];
     for (name, mut random) in names.iter().zip(seeds(99)) {
         let pattern = random_pattern(&mut random, Rect::centred(Point::splat(300)), true);
-        saved.save(name, "one\n\u{1b}[2Jtwo", Rule::LIFE, &pattern, false).unwrap();
+        saved.save(name, "one\n\u{1b}[2Jtwo", Rule::LIFE, &pattern, IfSaved::Refuse).unwrap();
         let found = saved.locate(name).unwrap().document(None, PLENTY).unwrap();
         assert_eq!(found.header.notes.comments, ["one", "\u{1b}[2Jtwo"]);
         assert_eq!(found.cells.place(Grid::Open).unwrap(), pattern.placed_at(Point::ZERO));
@@ -174,7 +176,9 @@ fn any_name_stays_text_and_in_its_folder() {
     listed.sort();
     names.sort();
     assert_eq!(listed, names);
-    names.iter().for_each(|name| saved.delete(name).unwrap());
+    for name in &names {
+        saved.delete(name).unwrap();
+    }
     assert_eq!(fs::read_dir(home.path().join("saved")).unwrap().count(), 0);
 }
 
@@ -184,10 +188,10 @@ fn a_saved_pattern_is_replaced_only_when_asked() {
     let saved = Saved::at(home.path().into());
     let cells = || saved.locate("mine").unwrap().document(None, PLENTY).unwrap().cells.place(Grid::Open).unwrap();
     let red = Pattern::from_iter([(Point::ZERO, Rgb::RED)]);
-    saved.save("mine", "", Rule::LIFE, &picture("OOO"), false).unwrap();
-    assert!(saved.save("mine", "", Rule::LIFE, &red, false).unwrap_err().to_string().contains("already"));
+    saved.save("mine", "", Rule::LIFE, &picture("OOO"), IfSaved::Refuse).unwrap();
+    assert!(saved.save("mine", "", Rule::LIFE, &red, IfSaved::Refuse).unwrap_err().to_string().contains("already"));
     assert_eq!(cells(), picture("OOO"));
-    saved.save("mine", "", Rule::LIFE, &red, true).unwrap();
+    saved.save("mine", "", Rule::LIFE, &red, IfSaved::Replace).unwrap();
     assert_eq!(cells(), red);
     assert!(saved.delete("other").is_err());
 }

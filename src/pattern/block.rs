@@ -123,12 +123,22 @@ impl Block {
         }
     }
 
-    /// Kills the cells inside `area`, or those outside it. It is measured from the block's corner.
-    pub fn erase(&mut self, area: Rect, inside: bool) {
+    /// Kills the cells inside `area`, which is measured from the block's corner.
+    pub fn clear(&mut self, area: Rect) {
         for (y, row) in (0..).zip(self.rows.iter_mut()) {
-            let covered = (area.min.y..area.max.y).contains(&y);
-            let within = if covered { span(area.min.x, area.max.x) } else { 0 };
-            *row &= if inside { !within } else { within };
+            *row &= !row_of(area, y);
         }
     }
+
+    /// Kills the cells outside `area`, which is measured from the block's corner.
+    pub fn crop(&mut self, area: Rect) {
+        for (y, row) in (0..).zip(self.rows.iter_mut()) {
+            *row &= row_of(area, y);
+        }
+    }
+}
+
+/// The cells of a block's row `y` that `area` covers.
+fn row_of(area: Rect, y: i64) -> u128 {
+    if (area.min.y..area.max.y).contains(&y) { span(area.min.x, area.max.x) } else { 0 }
 }

@@ -114,7 +114,11 @@ impl Pattern {
                     let length = (row >> x).trailing_ones().into();
                     match &mut open {
                         Some(run) if run.start + Point::X * run.length == start => run.length += length,
-                        _ => open.replace(Run { start, length }).map_or(Ok(()), &mut visit)?,
+                        _ => {
+                            if let Some(finished) = open.replace(Run { start, length }) {
+                                visit(finished)?;
+                            }
+                        }
                     }
                 }
             }
@@ -132,7 +136,9 @@ impl FromIterator<(TileCoord, Block)> for Pattern {
 impl FromIterator<(Point, Rgb)> for Pattern {
     fn from_iter<I: IntoIterator<Item = (Point, Rgb)>>(cells: I) -> Self {
         let mut pattern = Self::default();
-        cells.into_iter().for_each(|(cell, colour)| pattern.set(cell, colour));
+        for (cell, colour) in cells {
+            pattern.set(cell, colour);
+        }
         pattern
     }
 }

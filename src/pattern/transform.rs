@@ -48,7 +48,7 @@ impl Pattern {
     /// Only the cells in `area`.
     pub fn cropped(self, area: Rect) -> Self {
         let blocks = self.blocks.into_iter().map(|(coord, mut block)| {
-            block.erase(area.moved(-block_rect(coord).min), false);
+            block.crop(area.moved(-block_rect(coord).min));
             (coord, block)
         });
         blocks.collect()

@@ -141,7 +141,8 @@ impl Viewer<'_> {
             self.screen = Screen::default();
         }
         let Some(KeyEvent { code, modifiers, .. }) = event.as_key_press_event() else { return Ok(None) };
-        let (before, stride) = (self.camera, (self.camera.size / 8).max(UVec2::ONE).as_ivec2());
+        let before = self.camera;
+        let stride = (self.camera.size / 8).max(UVec2::ONE).as_ivec2();
         match code {
             KeyCode::Char('c') if modifiers.contains(KeyModifiers::CONTROL) => return Ok(Some(Ending::Interrupted)),
             KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(Some(Ending::Quit)),
@@ -185,7 +186,8 @@ impl Viewer<'_> {
     fn draw(&mut self) -> Result<()> {
         let viewport = self.viewport()?;
         let rows = glyphs(&self.renderer.image(self.world, viewport)?, &self.renderer, Depth::of_this_terminal());
-        let (generation, population) = (self.world.generation(), self.world.population());
+        let generation = self.world.generation();
+        let population = self.world.population();
         let paused = if self.watch.paused { "  paused" } else { "" };
         let status =
             format!("Generation {generation}  Population {population}  Zoom {}{paused}  |  {KEYS}", viewport.zoom);

@@ -34,7 +34,8 @@ pub struct Glyph {
 }
 
 pub fn glyphs(image: &RgbaImage, renderer: &Renderer, depth: Depth) -> Vec<Vec<Glyph>> {
-    let (palette, blank) = (renderer.palette, renderer.backgrounds()[0]);
+    let palette = renderer.palette;
+    let blank = renderer.backgrounds()[0];
     let colour = |pixel @ [r, g, b, alpha]: [u8; 4]| match [palette.dead, palette.alive]
         .into_iter()
         .find(|paint| paint.rgba() == pixel)
@@ -81,7 +82,8 @@ impl Screen {
             queue!(bytes, terminal::Clear(terminal::ClearType::All))?;
             self.rows.clear();
         }
-        let (mut position, mut pen) = (None, [Color::Reset; 2]);
+        let mut position = None;
+        let mut pen = [Color::Reset; 2];
         for (y, row) in rows.iter().enumerate() {
             for (x, glyph) in
                 row.iter().enumerate().filter(|&(x, glyph)| self.rows.get(y).is_none_or(|old| old[x] != *glyph))

@@ -62,7 +62,8 @@ impl Camera {
     }
 
     pub fn viewport(&self) -> Viewport {
-        let (first, magnify) = (self.first_pixel(), self.zoom.magnify());
+        let first = self.first_pixel();
+        let magnify = self.zoom.magnify();
         let offset = first.map(|pixel| pixel.rem_euclid(1 << magnify) as u32);
         Viewport::new(
             self.zoom,

@@ -51,7 +51,9 @@ impl Renderer {
     }
 
     fn shading(&mut self, whole: Viewport, part: Viewport) -> Shading {
-        self.water.iter_mut().for_each(|water| water.cover(whole.sample_grid));
+        if let Some(water) = &mut self.water {
+            water.cover(whole.sample_grid);
+        }
         let water_offset = (part.sample_grid.area.min - whole.sample_grid.area.min).as_uvec2();
         Shading::new(part, water_offset, self.palette.alive.rgba(), self.backgrounds())
     }
@@ -62,7 +64,8 @@ impl Renderer {
 
     /// Through a render pass if the world is on a GPU. The pixels are the same either way.
     pub fn image_of_part(&mut self, world: &mut World, whole: Viewport, part: Viewport) -> Result<RgbaImage> {
-        let (shading, size) = (self.shading(whole, part), part.size);
+        let shading = self.shading(whole, part);
+        let size = part.size;
         let pixels = match world.backend().gpu().cloned() {
             Some(gpu) => {
                 let target = gpu.texture(

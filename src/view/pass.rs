@@ -51,10 +51,8 @@ impl ShadePass {
         shading: Shading,
         textures: [&wgpu::Texture; 2],
     ) {
-        let (uniform, views) = (
-            gpu.buffer_from("shading", &[shading.drawn_at(corner)]),
-            textures.map(|texture| view("shade input", texture)),
-        );
+        let uniform = gpu.buffer_from("shading", &[shading.drawn_at(corner)]);
+        let views = textures.map(|texture| view("shade input", texture));
         let [samples, water] = views.each_ref().map(wgpu::BindingResource::TextureView);
         let bindings =
             gpu.bind("shade", &self.pipeline.get_bind_group_layout(0), &[uniform.as_entire_binding(), samples, water]);

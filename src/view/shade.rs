@@ -32,8 +32,8 @@ impl Shading {
     }
 
     pub fn pixels(self, viewport: Viewport, samples: &[Sample], water: Option<&Water>) -> Vec<[u8; 4]> {
-        let (across, mut pixels) =
-            (viewport.sample_grid.size().x, Vec::with_capacity(viewport.size.element_product() as usize));
+        let across = viewport.sample_grid.size().x;
+        let mut pixels = Vec::with_capacity(viewport.size.element_product() as usize);
         for y in 0..viewport.size.y {
             pixels.extend((0..viewport.size.x).map(|x| {
                 let square = (UVec2::new(x, y) + self.offset) >> self.magnify;

@@ -49,7 +49,8 @@ fn a_far_view_follows_steps_and_edits() {
     for backend in tiled_backends() {
         let mut start = picture("OO../OO../..OO/..OO").moved(Point::splat(-500));
         start.paste(&picture(".O./..O/OOO").moved(Point::splat(120)));
-        let (mut world, mut renderer) = (world_of(&backend, Grid::Open, start), Renderer::new(Palette::DARK, None));
+        let mut world = world_of(&backend, Grid::Open, start);
+        let mut renderer = Renderer::new(Palette::DARK, None);
         for round in 0..24 {
             world.step([1, 1, 1, 1, 1, 64][round % 6]).unwrap();
             if round % 7 == 6 {
@@ -64,7 +65,8 @@ fn a_far_view_follows_steps_and_edits() {
 #[test]
 fn zooming_keeps_the_cell_under_the_cursor_anywhere() {
     for mut random in seeds(200) {
-        let (mut camera, cell) = (Camera::new(Zoom(0), UVec2::new(801, 600)), Point::new(-1, 1) << random.u32(0..60));
+        let mut camera = Camera::new(Zoom(0), UVec2::new(801, 600));
+        let cell = Point::new(-1, 1) << random.u32(0..60);
         camera.fit(Rect::spanning(cell, cell), Zoom(random.i32(0..=6)));
         let pixel = IVec2::new(random.i32(0..801), random.i32(0..600));
         let under = camera.cell_at(pixel);
@@ -83,8 +85,8 @@ const POND: usize = 128;
 
 fn water_frames(backend: &Backend, cells: Pattern, frames: usize) -> Vec<Vec<bool>> {
     let viewport = Viewport::of_region(Rect::at(Point::ZERO, Point::splat(POND as i64)), Zoom(0));
-    let (mut world, mut renderer) =
-        (world_of(backend, Grid::Open, cells), Renderer::new(Palette::LIGHT, Some(Water::new(5))));
+    let mut world = world_of(backend, Grid::Open, cells);
+    let mut renderer = Renderer::new(Palette::LIGHT, Some(Water::new(5)));
     let frame = |_| {
         world.step(1).unwrap();
         renderer.ripple(&mut world, viewport).unwrap();
@@ -95,17 +97,20 @@ fn water_frames(backend: &Backend, cells: Pattern, frames: usize) -> Vec<Vec<boo
 
 /// The original, which takes its picks one after another.
 fn sequential_frames(frames: usize) -> Vec<Vec<bool>> {
-    let (mut random, mut white) = (fastrand::Rng::with_seed(5), vec![false; POND * POND]);
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut white = vec![false; POND * POND];
     let frame = |_| {
         for _ in 0..water::PICKS {
-            let (x, y) = (random.usize(..POND), random.usize(..POND));
+            let x = random.usize(..POND);
+            let y = random.usize(..POND);
             let writes: &[(isize, isize, bool)] = match (white[y * POND + x], random.u32(..water::SPARKLE_ODDS)) {
                 (true, _) => &[(-1, 0, true), (1, 0, true)],
                 (false, 0) => &[(0, -1, false), (0, 1, false), (-1, 0, true), (0, 0, true), (1, 0, true)],
                 (false, _) => &[(0, -1, false), (0, 1, false), (-1, 0, false), (1, 0, false)],
             };
             for &(right, down, is_white) in writes {
-                let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));
+                let x = x.wrapping_add_signed(right);
+                let y = y.wrapping_add_signed(down);
                 if x < POND && y < POND {
                     white[y * POND + x] = is_white;
                 }

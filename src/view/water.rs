@@ -44,7 +44,8 @@ impl Water {
         let size = UVec2::select((sample_grid.size() + 1).cmpeq(self.size), self.size, sample_grid.size());
         if size != self.size {
             self.size = size;
-            (self.pixels, self.textures) = (vec![0; self.size.element_product() as usize], None);
+            self.pixels = vec![0; self.size.element_product() as usize];
+            self.textures = None;
         }
     }
 
@@ -99,11 +100,9 @@ impl Water {
                 }
             }
         }
-        self.pixels
-            .iter_mut()
-            .zip(writes)
-            .filter(|&(_, write)| write != 0)
-            .for_each(|(pixel, write)| *pixel = write & 1);
+        for (pixel, write) in self.pixels.iter_mut().zip(writes).filter(|&(_, write)| write != 0) {
+            *pixel = write & 1;
+        }
     }
 
     fn ripple_on(&mut self, gpu: &Gpu, key: u32, samples: &wgpu::Texture) -> Result<()> {
@@ -116,10 +115,8 @@ impl Water {
         let textures = self
             .textures
             .get_or_insert_with(|| [(); 2].map(|()| gpu.word_texture_from("water", self.size, &self.pixels)));
-        let (key, views) = (
-            gpu.buffer_from("water key", &[key; 4]),
-            [samples, &textures[0], &textures[1]].map(|texture| view("water", texture)),
-        );
+        let key = gpu.buffer_from("water key", &[key; 4]);
+        let views = [samples, &textures[0], &textures[1]].map(|texture| view("water", texture));
         let [samples, before, after] = views.each_ref().map(wgpu::BindingResource::TextureView);
         let bindings =
             gpu.bind("water", &pipeline.get_bind_group_layout(0), &[key.as_entire_binding(), samples, before, after]);

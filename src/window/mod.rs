@@ -110,7 +110,8 @@ impl App {
         let window = Arc::new(events.create_window(attributes).map_err(failed)?);
         let surface = Surface::new(window.clone(), adapter)?;
         let editor = Editor::new(open(&surface.gpu)?, Saved::of_this_user())?;
-        let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
+        let context = egui::Context::default();
+        let scale = Some(window.scale_factor() as f32);
         let largest = surface.gpu.device.limits().max_texture_dimension_2d;
         window.set_max_inner_size(Some(PhysicalSize::new(largest, largest)));
         let largest = largest as usize;
@@ -141,7 +142,8 @@ impl App {
         if !self.input.egui_input().events.iter().any(is_urgent) {
             self.editor.tick(Instant::now());
         }
-        let (context, started) = (self.input.egui_ctx().clone(), Instant::now());
+        let context = self.input.egui_ctx().clone();
+        let started = Instant::now();
         let mut output =
             context.run_ui(self.input.take_egui_input(&self.window), |ui| self.panels.show(ui, &mut self.editor));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
@@ -162,7 +164,8 @@ impl App {
             self.window.set_title(&self.title);
         }
         if let Some(trace) = &mut self.trace {
-            let (now, world) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), &self.editor.world);
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            let world = &self.editor.world;
             let state = if self.editor.playback.is_running() { "running" } else { "paused" };
             trace.write_all(
                 format!("{} {} {} {state}\n", now.as_millis(), world.generation(), world.population()).as_bytes(),

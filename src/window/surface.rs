@@ -94,7 +94,9 @@ impl Surface {
         corner: UVec2,
     ) -> Result<()> {
         for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
-            changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
+            for change in &changes {
+                self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change);
+            }
         }
         let freed = std::mem::take(&mut output.textures_delta.free);
         self.gpu.check()?;
@@ -119,7 +121,9 @@ impl Surface {
             // Otherwise the next batch would wait behind this frame, and seem slow to its pacer.
             self.gpu.wait(submission)?;
         }
-        freed.iter().for_each(|id| self.panels.free_texture(id));
+        for id in &freed {
+            self.panels.free_texture(id);
+        }
         Ok(())
     }
 

@@ -28,7 +28,8 @@ pub struct WorldOptions {
 
 impl WorldOptions {
     fn of_file(header: &Header) -> Self {
-        let (size, topology) = (header.grid.and_then(Grid::size), header.grid.map(Grid::topology));
+        let size = header.grid.and_then(Grid::size);
+        let topology = header.grid.map(Grid::topology);
         Self {
             size,
             topology,
@@ -130,7 +131,8 @@ impl WorldFactory {
     }
 
     pub fn soup(&self) -> Result<World> {
-        let (options, mut world) = (self.soup_options(), self.empty());
+        let options = self.soup_options();
+        let mut world = self.empty();
         let seed = world.seed_or(options.seed);
         let area = self.size(options).rect();
         world.engine.fill_random(&Soup::new(area, seed, options.density.unwrap_or(0.5), world.colouring().born(0)))?;
@@ -141,7 +143,9 @@ impl WorldFactory {
         let options = self.file_options(&header);
         let grid = self.file_grid(options);
         let mut world = self.world(grid, header.coloured, options);
-        (world.generation, world.seed, world.notes) = (header.generation, header.seed, header.notes);
+        world.generation = header.generation;
+        world.seed = header.seed;
+        world.notes = header.notes;
         let blocks = match cells {
             Cells::Streamed(_, blocks) => blocks,
             cells => {
@@ -153,7 +157,9 @@ impl WorldFactory {
         };
         let colour = (!header.coloured).then(|| world.colouring().inserted(world.generation));
         let painted = |(coord, mut block): (TileCoord, Block)| {
-            colour.into_iter().for_each(|colour| block.paint(colour));
+            if let Some(colour) = colour {
+                block.paint(colour);
+            }
             (coord, block)
         };
         match world.fill(blocks.map(|block| block.map(painted)))? {
@@ -215,7 +221,8 @@ impl WorldBuilder {
         if !(0.0..=1.0).contains(&density) {
             refuse!("a density must be from 0 to 1, not {density}");
         }
-        (self.options.density, self.options.seed) = (Some(density), Some(seed));
+        self.options.density = Some(density);
+        self.options.seed = Some(seed);
         self.factory()?.soup()?.with_life()
     }
 

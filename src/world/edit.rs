@@ -15,7 +15,9 @@ impl World {
     }
 
     pub(crate) fn set_colouring(&mut self, colouring: Colouring) -> Result<()> {
-        self.keep_colours(colouring.scheme != Scheme::Black)?;
+        if colouring.scheme != Scheme::Black {
+            self.keep_colours()?;
+        }
         self.params.colouring = colouring;
         Ok(())
     }
@@ -27,8 +29,8 @@ impl World {
         Ok(before - self.population())
     }
 
-    fn keep_colours(&mut self, needed: bool) -> Result<()> {
-        if needed && !self.config.coloured {
+    fn keep_colours(&mut self) -> Result<()> {
+        if !self.config.coloured {
             *self = self.copy_with(EngineConfig { coloured: true, ..self.config })?;
         }
         Ok(())
@@ -37,12 +39,16 @@ impl World {
     /// Adds cells and erases none. If they have no colours, they get the scheme's.
     pub(crate) fn paste(&mut self, pattern: &Pattern) -> Result<()> {
         pattern.check_on(self.grid())?;
-        self.keep_colours(pattern.has_colours())?;
+        if pattern.has_colours() {
+            self.keep_colours()?;
+        }
         let colour = (!pattern.has_colours()).then(|| self.colouring().inserted(self.generation));
         self.change_under(pattern, |block, added| match colour {
             // A cell that is alive already keeps its colour.
             Some(colour) => {
-                (0..).zip(added.rows.iter()).for_each(|(y, row)| block.add_row(y, row & !block.rows[y], |_| colour))
+                for (y, row) in (0..).zip(added.rows.iter()) {
+                    block.add_row(y, row & !block.rows[y], |_| colour);
+                }
             }
             None => block.paste(added),
         })
@@ -50,34 +56,42 @@ impl World {
 
     pub(crate) fn erase(&mut self, pattern: &Pattern) -> Result<()> {
         self.change_under(pattern, |block, erased| {
-            block.rows.iter_mut().zip(erased.rows.iter()).for_each(|(row, gone)| *row &= !gone)
+            for (row, gone) in block.rows.iter_mut().zip(erased.rows.iter()) {
+                *row &= !gone;
+            }
         })
     }
 
     pub(crate) fn clear(&mut self, area: Rect) -> Result<()> {
-        self.change(&self.occupied(Some(area)), |coord, block| block.erase(area.moved(-block_rect(coord).min), true))
+        self.change(&self.occupied(Some(area)), |coord, block| block.clear(area.moved(-block_rect(coord).min)))
     }
 
     /// Replaces what is in `area` with a soup.
     pub(crate) fn fill_random(&mut self, area: Rect, density: f64, seed: u64) -> Result<()> {
         let Some(area) = self.grid().clip(area) else { return Ok(()) };
-        let (coords, soup) =
-            (area.coarse(SIDE_SHIFT), Soup::new(area, seed, density, self.colouring().born(self.generation)));
+        let coords = area.coarse(SIDE_SHIFT);
+        let soup = Soup::new(area, seed, density, self.colouring().born(self.generation));
         self.budget().allow(coords.area(), 3 * Block::bytes(self.is_coloured()), format!("a soup of {area}"))?;
         self.change(&coords.points().collect::<Vec<_>>(), |coord, block| {
-            block.erase(area.moved(-block_rect(coord).min), true);
+            block.clear(area.moved(-block_rect(coord).min));
             block.paste(&soup.block(coord));
         })
     }
 
     fn change_under(&mut self, pattern: &Pattern, change: impl Fn(&mut Block, &Block)) -> Result<()> {
         let coords: Vec<TileCoord> = pattern.blocks().map(|(coord, _)| coord).collect();
-        self.change(&coords, |coord, block| pattern.block(coord).into_iter().for_each(|other| change(block, other)))
+        self.change(&coords, |coord, block| {
+            if let Some(other) = pattern.block(coord) {
+                change(block, other);
+            }
+        })
     }
 
     fn change(&mut self, coords: &[TileCoord], change: impl Fn(Point, &mut Block)) -> Result<()> {
         let mut blocks: Vec<(TileCoord, Block)> = self.blocks(coords).collect::<Result<_>>()?;
-        blocks.iter_mut().for_each(|(coord, block)| change(*coord, block));
+        for (coord, block) in &mut blocks {
+            change(*coord, block);
+        }
         self.engine.write(&blocks)
     }
 }

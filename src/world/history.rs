@@ -29,6 +29,15 @@ struct Moment {
     edit: Rc<Checkpoint>,
 }
 
+/// How a state will be returned to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Return {
+    /// From a checkpoint of its own, which must be taken now.
+    AtOnce,
+    /// By stepping on from an earlier checkpoint, if there is one.
+    ByReplay,
+}
+
 /// Only edits and the starts of runs cost a checkpoint, and only when the world has changed since the last.
 pub struct History {
     budget: Budget,
@@ -42,7 +51,8 @@ pub struct History {
 
 impl Checkpoint {
     fn of(world: &mut World) -> Result<Rc<Self>> {
-        let (cells, notes) = (world.cells(None)?, world.notes.clone());
+        let cells = world.cells(None)?;
+        let notes = world.notes.clone();
         Ok(Rc::new(Self {
             cells,
             config: world.config,
@@ -62,7 +72,9 @@ impl Moment {
     fn restore(&self, backend: Backend) -> Result<World> {
         let Checkpoint { cells, config, params, generation, seed, notes } = &*self.checkpoint;
         let mut restored = World::empty(backend, *config, *params);
-        (restored.generation, restored.seed, restored.notes) = (*generation, *seed, notes.clone());
+        restored.generation = *generation;
+        restored.seed = *seed;
+        restored.notes = notes.clone();
         restored.fill(cells.blocks().map(|(coord, block)| Ok((coord, block.clone()))))?;
         restored.step(self.generation - generation)?;
         Ok(restored)
@@ -92,9 +104,12 @@ impl History {
         world.memory() / if world.is_coloured() { 1 } else { 2 } <= self.budget.0 / 3
     }
 
-    /// The world as it is now, if it is small enough. With `fresh`, returning to it takes no replay.
-    fn now(&mut self, world: &mut World, fresh: bool) -> Result<Option<Moment>> {
-        let is_behind = self.base.as_ref().is_none_or(|base| fresh && base.checkpoint.generation != world.generation);
+    /// The world as it is now, if it is small enough.
+    fn now(&mut self, world: &mut World, how: Return) -> Result<Option<Moment>> {
+        let is_behind = self
+            .base
+            .as_ref()
+            .is_none_or(|base| how == Return::AtOnce && base.checkpoint.generation != world.generation);
         if is_behind && self.can_hold(world) {
             let checkpoint = Checkpoint::of(world)?;
             self.earlier = self.base.take();
@@ -104,9 +119,9 @@ impl History {
         Ok(self.base.clone().map(|base| Moment { generation: world.generation, ..base }))
     }
 
-    /// Call before a run or an edit that should be undone as one. With `fresh`, undoing takes no replay.
-    pub fn mark(&mut self, world: &mut World, fresh: bool) -> Result<()> {
-        match self.now(world, fresh)? {
+    /// Call before a run or an edit that should be undone as one.
+    pub fn mark(&mut self, world: &mut World, how: Return) -> Result<()> {
+        match self.now(world, how)? {
             Some(now) => self.past.push_back(now),
             None => self.past.clear(),
         }
@@ -127,9 +142,9 @@ impl History {
         self.base = None;
     }
 
-    /// Call before stepping, and with `fresh` every so often during a long run, to keep replays short.
-    pub fn running(&mut self, world: &mut World, fresh: bool) -> Result<()> {
-        self.now(world, fresh).map(drop)
+    /// Call before stepping, and with `Return::AtOnce` every so often during a long run, to keep replays short.
+    pub fn running(&mut self, world: &mut World, how: Return) -> Result<()> {
+        self.now(world, how).map(drop)
     }
 
     pub fn undo(&mut self, world: &mut World) -> Result<()> {
@@ -153,7 +168,8 @@ impl History {
     /// Goes back to a generation, but not to before the last edit. This can be undone.
     pub fn rewind(&mut self, world: &mut World, generation: u64) -> Result<()> {
         let Some(base) = self.base.clone().filter(|_| self.has_run(world)) else { return Ok(()) };
-        let (edit, generation) = (base.edit.clone(), generation.max(base.edit.generation));
+        let edit = base.edit.clone();
+        let generation = generation.max(base.edit.generation);
         let same_run =
             self.past.iter().chain(&self.earlier).chain([&base]).filter(|moment| Rc::ptr_eq(&moment.edit, &edit));
         let earlier =
@@ -172,7 +188,7 @@ impl History {
 
     /// Gives the moment that it left.
     fn go_to(&mut self, moment: Moment, world: &mut World) -> Result<Option<Moment>> {
-        let left = self.now(world, false)?;
+        let left = self.now(world, Return::ByReplay)?;
         *world = moment.restore(world.backend.clone())?;
         self.base = Some(moment);
         Ok(left)

@@ -8,7 +8,7 @@ mod pacer;
 mod tests;
 
 pub use builder::{WorldBuilder, WorldFactory, WorldOptions};
-pub use history::History;
+pub use history::{History, Return};
 pub use pacer::Pacer;
 
 use crate::colour::{Colouring, Rgb, Scheme};
@@ -219,12 +219,15 @@ impl World {
 
     /// Writes blocks into an empty world, without their cells that are off the grid. Gives the box around all the cells.
     fn fill(&mut self, blocks: impl Iterator<Item = Result<(TileCoord, Block)>>) -> Result<Option<Rect>> {
-        let (mut bounds, mut chunk) = (None::<Rect>, Vec::new());
+        let mut bounds = None::<Rect>;
+        let mut chunk = Vec::new();
         for block in blocks {
             let (coord, mut block) = block?;
             let corner = block_rect(coord).min;
             bounds = bounds.into_iter().chain(block.bounds().map(|own| own.moved(corner))).reduce(Rect::union);
-            self.grid().rect().into_iter().for_each(|grid| block.erase(grid.moved(-corner), false));
+            if let Some(grid) = self.grid().rect() {
+                block.crop(grid.moved(-corner));
+            }
             chunk.push((coord, block));
             if chunk.len() == self.chunk() {
                 self.engine.write(&std::mem::take(&mut chunk))?;
@@ -241,7 +244,9 @@ impl World {
 
     fn copy_onto(&mut self, backend: Backend, config: EngineConfig) -> Result<Self> {
         let mut copy = Self::empty(backend, config, self.params);
-        (copy.generation, copy.seed, copy.notes) = (self.generation, self.seed, self.notes.clone());
+        copy.generation = self.generation;
+        copy.seed = self.seed;
+        copy.notes = self.notes.clone();
         copy.fill(self.blocks(&self.occupied(config.grid.rect())))?;
         Ok(copy)
     }

@@ -23,7 +23,8 @@ impl Pacer {
         let depth = world.pass_depth();
         let batch = ((self.rate * time.as_secs_f64()) as u64).min(self.batch.saturating_mul(MOST_GROWTH));
         self.batch = (batch / depth).max(1) * depth;
-        let (count, started) = (self.batch.min(most), Instant::now());
+        let count = self.batch.min(most);
+        let started = Instant::now();
         world.step(count)?;
         self.rate = count as f64 / started.elapsed().as_secs_f64().max(1e-6);
         self.batch = self.batch.min(count.max(depth));

@@ -10,7 +10,9 @@ fn after(world: &mut World, generations: u64) -> Pattern {
 }
 
 fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> World {
-    let (size, topology, scheme) = (Some(GridSize::square(side)), Some(topology), Some(scheme));
+    let size = Some(GridSize::square(side));
+    let topology = Some(topology);
+    let scheme = Some(scheme);
     WorldFactory::new(
         backend,
         PLENTY,
@@ -176,9 +178,13 @@ fn blocks_and_blinkers_sleep_but_in_rainbow() {
         for (scheme, stride) in schemes.into_iter().flat_map(|scheme| [(scheme, 1), (scheme, 16)]) {
             let mut world = world_of(&backend, Grid::Wrap(GridSize::square(1100)), field.clone());
             world.set_colouring(Colouring { scheme, rgb: Rgb::RED }).unwrap();
-            (0..8).for_each(|_| world.step(stride).unwrap());
+            for _ in 0..8 {
+                world.step(stride).unwrap();
+            }
             let before = world.updates();
-            (0..4).for_each(|_| world.step(stride).unwrap());
+            for _ in 0..4 {
+                world.step(stride).unwrap();
+            }
             assert_eq!(world.updates() == before, scheme != Scheme::Rainbow, "{scheme} on {backend}");
             assert_eq!(world.shape().unwrap(), field);
         }

@@ -30,8 +30,8 @@ fn a_resumed_world_equals_an_unbroken_run_across_engines() {
 fn files_of_every_format_version_open() {
     let sandbox = Sandbox::new();
     sandbox.write("world", include_bytes!("../worlds/version-1.tlife"));
-    let (found, expected) =
-        (sandbox.run("world -n 0"), sandbox.run("-g 40x30 --rule B36/S23 --scheme hybrid --seed 1 -n 25"));
+    let found = sandbox.run("world -n 0");
+    let expected = sandbox.run("-g 40x30 --rule B36/S23 --scheme hybrid --seed 1 -n 25");
     for key in ["generation", "rule", "topology", "grid_size", "scheme", "seed", "digest"] {
         assert_eq!(found[key], expected[key]);
     }
@@ -56,7 +56,8 @@ fn assert_checkpoint_is_true(sandbox: &Sandbox) -> u64 {
 
 #[test]
 fn the_last_checkpoint_opens_after_a_kill_at_any_moment() {
-    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    let sandbox = Sandbox::new();
+    let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..15 {
         let running = start_long_run(&sandbox, "--every 1 --stats a.csv");
         std::thread::sleep(std::time::Duration::from_micros(random.u64(..60_000)));

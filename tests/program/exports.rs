@@ -103,7 +103,8 @@ fn water_runs_alone_on_a_small_grid() {
     assert_eq!(sandbox.run("--water --seed 1 --zoom 1 -o a.png")["population"], 0);
     let image = picture(&sandbox, "a.png");
     let count = |colour: [u8; 4]| image.pixels().filter(|pixel| pixel.0 == colour).count();
-    let (blue, white) = (count([0x29, 0xad, 0xff, 255]), count([0xff, 0xf1, 0xe8, 255]));
+    let blue = count([0x29, 0xad, 0xff, 255]);
+    let white = count([0xff, 0xf1, 0xe8, 255]);
     assert!(blue + white == 128 * 128 && (40..300).contains(&white));
 }
 

@@ -6,7 +6,8 @@ use crate::sandbox::{CASES, Sandbox, succeeded};
 
 #[test]
 fn every_case_gives_its_expected_result() {
-    let (sandbox, table) = (Sandbox::new(), fs::read_to_string(format!("{CASES}/expected.tsv")).unwrap());
+    let sandbox = Sandbox::new();
+    let table = fs::read_to_string(format!("{CASES}/expected.tsv")).unwrap();
     assert_eq!(table.lines().count(), fs::read_dir(CASES).unwrap().count());
     for row in table.lines().skip(1) {
         let [file, generations, population, width, height, cause, _] = row.split('\t').collect::<Vec<_>>()[..] else {

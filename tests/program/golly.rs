@@ -86,7 +86,8 @@ fn name(path: &Path) -> &str {
 
 #[test]
 fn gollys_patterns_evolve_as_in_golly_or_are_refused_by_name() {
-    let (sandbox, mut compared) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut compared = 0;
     let files = files_under(&Path::new(GOLLY).join("Patterns"));
     for path in files.iter().filter(|path| !name(path).ends_with(".lua") && !LARGEST.contains(&name(path))) {
         let output = sandbox.command("run --engine cpu -o ours.rle --json").arg(path).output().unwrap();

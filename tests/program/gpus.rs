@@ -78,7 +78,8 @@ fn check_fails_on_a_lying_card_and_still_checks_the_cpu() {
 
 #[test]
 fn a_card_that_is_lost_at_any_point_gives_the_right_world_or_one_clear_error() {
-    let (sandbox, world) = (Sandbox::new(), "-g 300 --topology open --scheme hybrid --seed 1 -n 70");
+    let sandbox = Sandbox::new();
+    let world = "-g 300 --topology open --scheme hybrid --seed 1 -n 70";
     let expected = digest_on_the_cpu(&sandbox, world);
     let job = format!("{world} --engine gpu -o out.png -o out.tlife --force");
     Card::Sound.run(&sandbox, &job);
@@ -117,7 +118,8 @@ fn a_world_that_fills_the_card_stops_at_a_whole_generation_and_is_saved() {
 
 #[test]
 fn a_world_too_large_for_the_card_runs_on_the_cpu() {
-    let (sandbox, world) = (Sandbox::new(), "-g 4096 --scheme hybrid --seed 1 -n 2");
+    let sandbox = Sandbox::new();
+    let world = "-g 4096 --scheme hybrid --seed 1 -n 2";
     sandbox.run(&format!("{world} --engine cpu -o big.tlife"));
     for world in [world, "big.tlife -n 2"] {
         let outcome = Card::Memory(48).run(&sandbox, world);
@@ -147,10 +149,12 @@ fn a_long_run_tunes_the_card_and_later_runs_start_on_the_winner() {
 
 #[test]
 fn a_damaged_or_unwritable_cache_costs_only_time() {
-    let (sandbox, world) = (Sandbox::new(), "-g 256 --seed 1 -n 20");
+    let sandbox = Sandbox::new();
+    let world = "-g 256 --seed 1 -n 20";
     let expected = digest_on_the_cpu(&sandbox, world);
     let run = || Card::Sound.run(&sandbox, &format!("{world} --engine gpu"));
-    let (first, second) = (run(), run());
+    let first = run();
+    let second = run();
     assert!(second.count("dispatches").unwrap() * 4 < first.count("dispatches").unwrap(), "it is checked only once");
     for file in sandbox.path("cache/teralife").read_dir().unwrap() {
         std::fs::write(file.unwrap().path(), "{\"kernels\": [").unwrap();

@@ -84,7 +84,8 @@ mod with_the_feature {
 
     #[test]
     fn a_checkpoint_resumes_on_any_number_of_ranks() {
-        let (sandbox, world) = (Sandbox::new(), "-g 200x555 --scheme hybrid --seed 2");
+        let sandbox = Sandbox::new();
+        let world = "-g 200x555 --scheme hybrid --seed 2";
         run(&sandbox, 4, &format!("{world} -n 70 -o a.tlife"));
         run(&sandbox, 3, "a.tlife -n 31 --engine gpu -o a.tlife");
         sandbox.run("a.tlife -n 9 -o a.tlife");
@@ -117,7 +118,8 @@ mod with_the_feature {
     #[cfg(target_os = "linux")]
     #[test]
     fn killing_a_rank_ends_the_job_and_leaves_the_last_checkpoint_whole() {
-        let (sandbox, world) = (Sandbox::new(), "-g 300x400 --scheme hybrid --seed 3");
+        let sandbox = Sandbox::new();
+        let world = "-g 300x400 --scheme hybrid --seed 3";
         let mut command = mpirun(&sandbox, 3, &format!("run {world} -n 999999999 --checkpoint 0 -o a.tlife"));
         let mut job = Running(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         eventually(|| sandbox.path("a.tlife").exists());

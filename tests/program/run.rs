@@ -20,7 +20,8 @@ fn json_has_exactly_the_promised_keys() {
 
 #[test]
 fn a_reported_seed_gives_the_same_world_on_every_engine() {
-    let (sandbox, world) = (Sandbox::new(), "-g 150x97 --scheme hybrid --random 0.37 -n 21");
+    let sandbox = Sandbox::new();
+    let world = "-g 150x97 --scheme hybrid --random 0.37 -n 21";
     let first = sandbox.run(world);
     assert_eq!((&first["grid_size"], &first["topology"]), (&json!({"width": 150, "height": 97}), &json!("wrap")));
     for engine in ["gpu", "cpu --threads 3", "reference"] {
@@ -118,7 +119,8 @@ fn a_closed_pipe_ends_the_program_quietly() {
 
 #[test]
 fn a_closed_pipe_does_not_hide_a_failure() {
-    let (sandbox, (reader, writer)) = (Sandbox::new(), std::io::pipe().unwrap());
+    let sandbox = Sandbox::new();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = sandbox.command("run spacefiller -n 9999 --max-memory 100K").stdout(writer).output().unwrap();
     assert_eq!(output.status.code(), Some(1));

@@ -21,7 +21,8 @@ fn settings_beat_defaults_and_lose_to_files_and_flags() {
 
 #[test]
 fn settings_read_the_same_however_they_are_saved() {
-    let (sandbox, text) = (Sandbox::new(), "# Café\n  scheme = \"Rainbow\"  \nalive-color = 'Bright Green'\n");
+    let sandbox = Sandbox::new();
+    let text = "# Café\n  scheme = \"Rainbow\"  \nalive-color = 'Bright Green'\n";
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
         text.into(),

@@ -31,12 +31,17 @@ impl Terminal {
         command.env_clear();
         command.args(arguments.split_whitespace());
         command.cwd(sandbox.path(""));
-        sandbox.environment().into_iter().for_each(|(name, value)| command.env(name, value));
-        [("VK_ICD_FILENAMES", "/none")].iter().chain(variables).for_each(|(name, value)| command.env(name, value));
+        for (name, value) in sandbox.environment() {
+            command.env(name, value);
+        }
+        for (name, value) in [("VK_ICD_FILENAMES", "/none")].iter().chain(variables) {
+            command.env(name, value);
+        }
         let child = pair.slave.spawn_command(command).unwrap();
 
         let parser = Arc::new(Mutex::new(Parser::new(nonzero(40), nonzero(100), 0)));
-        let (shared, mut output) = (parser.clone(), pair.master.try_clone_reader().unwrap());
+        let shared = parser.clone();
+        let mut output = pair.master.try_clone_reader().unwrap();
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
             while let Ok(length @ 1..) = output.read(&mut bytes) {

@@ -55,13 +55,15 @@ impl Bands {
     }
 
     fn band(self, rank: usize) -> Rect {
-        let (Rect { min, max }, rows) = (self.cells, self.rows(rank));
+        let Rect { min, max } = self.cells;
+        let rows = self.rows(rank);
         Rect::new(min.with_y(min.y.max(rows.start << SIDE_SHIFT)), max.with_y(max.y.min(rows.end << SIDE_SHIFT)))
     }
 
     /// The coordinates of the blocks that a rank's band and halo touch.
     fn reach(self, rank: usize) -> Vec<Rect> {
-        let (band, halo) = (self.band(rank), Point::Y * HALO as i64);
+        let band = self.band(rank);
+        let halo = Point::Y * HALO as i64;
         self.grid
             .parts_in(Rect::new(band.min - halo, band.max + halo))
             .map(|(part, _)| part.coarse(SIDE_SHIFT))
@@ -89,7 +91,8 @@ impl Member {
     }
 
     pub fn serve(&mut self, request: Request) -> Result<Reply> {
-        let (wish, backend) = (request.into_wish()?, self.backend());
+        let wish = request.into_wish()?;
+        let backend = self.backend();
         let body = match (wish, &mut self.band) {
             (Wish::Open(mut hardware), _) => {
                 hardware.adapter.turn = job::rank_on_host();
@@ -159,7 +162,8 @@ impl Band {
     }
 
     fn take_halo(&mut self) -> Result<()> {
-        let (occupied, bands) = (self.engine.occupied(), self.bands);
+        let occupied = self.engine.occupied();
+        let bands = self.bands;
         let share = |rank: usize| {
             let reach = if rank == job::rank() { Vec::new() } else { bands.reach(rank) };
             self.read(

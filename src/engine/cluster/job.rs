@@ -48,7 +48,8 @@ impl MpiJob {
         let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Funneled) else {
             refuse!("MPI is in use already")
         };
-        let (world, host) = (universe.world(), universe.world().split_shared(0));
+        let world = universe.world();
+        let host = universe.world().split_shared(0);
         let [rank, size, rank_on_host, ranks_on_host] =
             [world.rank(), world.size(), host.rank(), host.size()].map(|n| n as usize);
         POSITION.get_or_init(|| Position { rank, size, rank_on_host, ranks_on_host });
@@ -84,7 +85,9 @@ impl MpiJob {
 impl Drop for MpiJob {
     fn drop(&mut self) {
         if rank() == 0 {
-            (1..size()).for_each(|other| SimpleCommunicator::world().process_at_rank(other as i32).send::<[u8]>(&[]));
+            for other in 1..size() {
+                SimpleCommunicator::world().process_at_rank(other as i32).send::<[u8]>(&[]);
+            }
         }
         MEMBER.take();
     }
@@ -97,7 +100,9 @@ fn serve(request: Request) -> Result<Reply> {
 /// From rank 0: has each rank serve its request, and gives the replies in the order of the ranks.
 pub fn call(request: impl Fn(usize) -> Request) -> Result<Vec<Reply>> {
     let world = SimpleCommunicator::world();
-    (1..size()).for_each(|other| world.process_at_rank(other as i32).send(&encode(&request(other))[..]));
+    for other in 1..size() {
+        world.process_at_rank(other as i32).send(&encode(&request(other))[..]);
+    }
     let reply_of = |other: usize| {
         let answer: Answer =
             postcard::from_bytes(&world.process_at_rank(other as i32).receive_vec::<u8>().0).map_err(garbled)?;
@@ -122,11 +127,13 @@ pub fn exchange(parts: &[Vec<u8>]) -> Result<Vec<u8>> {
         Ok([counts, starts])
     };
     // Each buffer has a byte to spare: an empty vector's address is 1, which Open MPI takes for MPI_IN_PLACE.
-    let (world, sent) = (SimpleCommunicator::world(), [parts.concat(), vec![0]].concat());
+    let world = SimpleCommunicator::world();
+    let sent = [parts.concat(), vec![0]].concat();
     let (outgoing, mut incoming): (Vec<u64>, _) =
         (parts.iter().map(|part| part.len() as u64).collect(), vec![0; size()]);
     world.all_to_all_into(&outgoing[..], &mut incoming[..]);
-    let ([out_counts, out_starts], [in_counts, in_starts]) = (layout(&outgoing)?, layout(&incoming)?);
+    let [out_counts, out_starts] = layout(&outgoing)?;
+    let [in_counts, in_starts] = layout(&incoming)?;
     let mut received = vec![0u8; incoming.iter().sum::<u64>() as usize + 1];
     let mut coords = PartitionMut::new(&mut received[..], in_counts, in_starts);
     world.all_to_all_varcount_into(&Partition::new(&sent[..], out_counts, out_starts), &mut coords);

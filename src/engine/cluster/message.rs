@@ -145,8 +145,9 @@ impl Request {
 /// As in a world file, which has colours only for live cells.
 pub fn pack<'a>(blocks: impl Iterator<Item = &'a (TileCoord, Block)>, coloured: bool) -> Vec<u8> {
     let mut bytes = Vec::new();
-    blocks
-        .for_each(|(coord, block)| write_block(&mut bytes, *coord, block, coloured).expect("a vector takes any bytes"));
+    for (coord, block) in blocks {
+        write_block(&mut bytes, *coord, block, coloured).expect("a vector takes any bytes");
+    }
     bytes
 }
 

@@ -82,7 +82,8 @@ impl Engine for Cluster {
     }
 
     fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
-        let (bands, coloured) = (self.bands()?, self.config.coloured);
+        let bands = self.bands()?;
+        let coloured = self.config.coloured;
         self.call(|rank| Request::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), coloured)))
             .map(drop)
     }
@@ -94,7 +95,8 @@ impl Engine for Cluster {
     }
 
     fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
-        let (bands, mut found) = (self.bands()?, FxHashMap::default());
+        let bands = self.bands()?;
+        let mut found = FxHashMap::default();
         let own = |rank: usize| coords.iter().filter(|&&coord| bands.owns(rank, coord)).map(Point::to_array).collect();
         for body in self.call(|rank| Request::Read(own(rank)))? {
             found.extend(unpack(&body, self.config.coloured)?);
@@ -114,7 +116,9 @@ impl Engine for Cluster {
         let mut samples = sample_grid.blank();
         for body in self.call(|_| Request::sample(sample_grid, alive_colour))? {
             let band: Vec<Sample> = bytemuck::pod_collect_to_vec(&body);
-            samples.iter_mut().zip(band).for_each(|(sample, part)| *sample = sample.joined(part));
+            for (sample, part) in samples.iter_mut().zip(band) {
+                *sample = sample.joined(part);
+            }
         }
         Ok(Samples::Host(samples))
     }

@@ -1,7 +1,18 @@
 //! The rows, or the columns, that matter in a pass.
 //!
-//! Both kernels step in place, by writing each cell over the first of the cells that it is made from.
-//! So every generation lies one place before the last, and those are the places meant here.
+//! Both kernels step *in place*, by writing each cell over the first of the three rows that it is made
+//! from. So every generation lies one position before the last. With a margin of 2 and a tile of 4 rows:
+//!
+//! ```text
+//! position    0   1   2   3   4   5   6   7
+//! stage 0    -2  -1   0   1   2   3   4   5     the tile's rows 0 to 3, and their margins
+//! stage 1    -1   0   1   2   3   4             position p is made from p, p + 1 and p + 2 above it
+//! stage 2     0   1   2   3                     the tile, two generations on
+//! ```
+//!
+//! Position 4 of each stage, and those after it, hold the rows that the tile below has at position 0 on. If that
+//! tile was stepped just before, it *relays* its first two positions of each stage, which is all that
+//! positions 0 to 3 need, and the rest is not computed again.
 
 use std::ops::Range;
 
@@ -14,7 +25,7 @@ pub struct ActiveRange {
     pub live: Range<usize>,
     /// The generations that will be stepped.
     pub depth: usize,
-    /// The places from `SIDE` on are the first of the next tile. If that has just been stepped, it relays
+    /// The positions from `SIDE` on are the first of the next tile. If that has just been stepped, it relays
     /// two of them for each generation, and the rest are not needed.
     pub is_relayed: bool,
 }
@@ -29,7 +40,7 @@ impl ActiveRange {
         self.after(0) == Self { live: 0..usize::MAX, ..*self }.after(0)
     }
 
-    /// The places that life can have reached after `stage` generations, and the tile can still see.
+    /// The positions that life can have reached after `stage` generations, and the tile can still see.
     #[inline(always)]
     pub fn after(&self, stage: usize) -> Range<usize> {
         let end = match (self.is_relayed, stage) {
@@ -41,8 +52,8 @@ impl ActiveRange {
     }
 }
 
-/// The first place of each vector that covers a part of `places`.
+/// The first position of each vector that covers a part of `positions`.
 #[inline(always)]
-pub fn vectors(places: Range<usize>, lanes: usize) -> impl Iterator<Item = usize> {
-    (places.start / lanes..places.end.div_ceil(lanes)).map(move |vector| vector * lanes)
+pub fn vectors(positions: Range<usize>, lanes: usize) -> impl Iterator<Item = usize> {
+    (positions.start / lanes..positions.end.div_ceil(lanes)).map(move |vector| vector * lanes)
 }

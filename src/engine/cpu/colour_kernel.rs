@@ -55,27 +55,29 @@ fn lane(row: usize, channel: usize, column: usize) -> usize {
     row * ROW + (2 * channel + column % 2) * HALF + column / 2
 }
 
-/// The places that any generation of a pass reads, if it steps this many at once.
-fn places_read(active_range: &ActiveRange, at_once: usize) -> Range<usize> {
-    active_range.after(active_range.depth).start..(active_range.after(0).end.next_multiple_of(at_once) + 2).min(EXTENT)
+/// The positions that any generation of a pass reads, if it steps this many at once.
+fn positions_read(range: &ActiveRange, at_once: usize) -> Range<usize> {
+    range.after(range.depth).start..(range.after(0).end.next_multiple_of(at_once) + 2).min(EXTENT)
 }
 
 impl ColourTile {
     /// `planes` has the colours of the 3×3 tiles around, row by row.
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, area: &ActiveArea, cells: &HaloTile, planes: [&Plane; 9]) {
-        let locate = |place: usize| ((place + SIDE - MARGIN) / SIDE, (place + SIDE - MARGIN) % SIDE);
-        for row in places_read(&area.rows, 2) {
+        let locate = |position: usize| ((position + SIDE - MARGIN) / SIDE, (position + SIDE - MARGIN) % SIDE);
+        for row in positions_read(&area.rows, 2) {
             let (down, y) = locate(row);
-            for left in vectors(places_read(&area.columns, 2 * S::u16s::LEN), WORD) {
+            for left in vectors(positions_read(&area.columns, 2 * S::u16s::LEN), WORD) {
                 let swatch = |(across, x): (usize, usize)| &planes[3 * down + across].0[x / MARGIN][y];
-                let (first, second) = (swatch(locate(left)), swatch(locate(left + MARGIN)));
+                let first = swatch(locate(left));
+                let second = swatch(locate(left + MARGIN));
                 let live = mask8x32::from_bitmask(simd, cells.word(left / WORD, row).into());
                 let live: u16x16<S> = live.to_vector().bitcast();
                 for channel in 0..3 {
                     let values = u8x16::from_slice(simd, &first[channel]).combine(second[channel]);
                     let values = values.bitcast::<u16x16<S>>() & live;
-                    let (even, odd) = (values & 0xff | live << 8 & ALIVE, values >> 8 | live & ALIVE);
+                    let even = values & 0xff | live << 8 & ALIVE;
+                    let odd = values >> 8 | live & ALIVE;
                     even.store_slice(&mut self.lanes[lane(row, channel, left)..][..WORD / 2]);
                     odd.store_slice(&mut self.lanes[lane(row, channel, left + 1)..][..WORD / 2]);
                 }
@@ -86,9 +88,9 @@ impl ColourTile {
     pub fn load_piece(&mut self, &Piece { from, to, .. }: &Piece, cells: &TileBits, plane: &Plane) {
         for y in from.y..from.y + to.size().y {
             for x in ones(cells.row(y as usize) & span(from.x, from.x + to.size().x)) {
-                let place = Point::new(x as i64, y) - from + to.min + MARGIN as i64;
+                let position = Point::new(x as i64, y) - from + to.min + MARGIN as i64;
                 for (channel, value) in plane.get(x, y as usize).channels().into_iter().enumerate() {
-                    self.lanes[lane(place.y as usize, channel, place.x as usize)] = u16::from(value) | ALIVE;
+                    self.lanes[lane(position.y as usize, channel, position.x as usize)] = u16::from(value) | ALIVE;
                 }
             }
         }
@@ -124,7 +126,9 @@ impl ColourTile {
                     stepper.step_channel::<1>(pairs);
                     stepper.step_channel::<2>(pairs);
                 }
-                walls.into_iter().for_each(|walls| self.keep_within(walls, rows.clone(), stage));
+                if let Some(walls) = walls {
+                    self.keep_within(walls, rows.clone(), stage);
+                }
                 if rows.start == 0 && area.rows.depth == MARGIN {
                     self.relays[self.turn][stage - 1].copy_from_slice(&self.lanes[..2 * ROW]);
                 }
@@ -150,7 +154,8 @@ impl ColourTile {
     /// the cells where they differ.
     #[inline(always)]
     pub fn unload<S: Simd>(&self, simd: S, depth: usize, live: &TileBits, old: &Plane, new: &mut Plane) -> TileBits {
-        let (corner, mut changes) = (MARGIN - depth, TileBits::EMPTY);
+        let corner = MARGIN - depth;
+        let mut changes = TileBits::EMPTY;
         for (word, (old, [first, second])) in old.0.as_chunks::<2>().0.iter().zip(new.0.as_chunks_mut().0).enumerate() {
             for y in 0..SIDE {
                 let live = mask8x32::from_bitmask(simd, live.0[word][y].into());
@@ -160,7 +165,8 @@ impl ColourTile {
                     let values = u16x16::from_slice(simd, lanes(0)) & 0xff | u16x16::from_slice(simd, lanes(1)) << 8;
                     let old = u8x16::from_slice(simd, &old[0][y][channel]).combine(old[1][y][channel]);
                     let new: u8x32<S> = live.select(values.to_bytes(), old);
-                    (first[y][channel], second[y][channel]) = (new.split().0.into(), new.split().1.into());
+                    first[y][channel] = new.split().0.into();
+                    second[y][channel] = new.split().1.into();
                     changes.0[word][y] |= new.simd_ne(old).to_bitmask() as u32;
                 }
             }
@@ -178,7 +184,7 @@ struct ColumnStepper<S: Simd, M> {
     known: [[Fate<S>; 4]; BAND / 2],
 }
 
-/// Vectors of the even and of the odd places of a row.
+/// Vectors of the even and of the odd positions of a row.
 #[derive(Clone, Copy)]
 struct Line<S: Simd> {
     cells: [S::u16s; 2],
@@ -192,12 +198,15 @@ impl<S: Simd, M: Mixer<S>> ColumnStepper<S, M> {
     fn step_channel<const CHANNEL: usize>(&mut self, pairs: &mut [[[u16; ROW]; 2]]) {
         let Self { simd, fates, mixer, .. } = *self;
         let [first, rest @ ..] = pairs else { return };
-        let (mut above, mut upper) = (read(simd, &first[0], CHANNEL), read(simd, &first[1], CHANNEL));
+        let mut above = read(simd, &first[0], CHANNEL);
+        let mut upper = read(simd, &first[1], CHANNEL);
         let mut targets = first;
         for (next, known) in rest.iter_mut().zip(&mut self.known) {
-            let (lower, below) = (read(simd, &next[0], CHANNEL), read(simd, &next[1], CHANNEL));
+            let lower = read(simd, &next[0], CHANNEL);
+            let below = read(simd, &next[1], CHANNEL);
             for (index, fate) in known.iter_mut().enumerate() {
-                let (row, parity) = (index / 2, index % 2);
+                let row = index / 2;
+                let parity = index % 2;
                 let (outer, cells) = if row == 0 { (above, upper.cells) } else { (below, lower.cells) };
                 let sum = upper.sums[parity] + lower.sums[parity] + outer.sums[parity];
                 if CHANNEL == 0 {
@@ -206,7 +215,9 @@ impl<S: Simd, M: Mixer<S>> ColumnStepper<S, M> {
                 let target = &mut targets[row][lane(0, CHANNEL, parity)..][..S::u16s::LEN];
                 fate.next(mixer, CHANNEL, sum, cells[parity]).store_slice(target);
             }
-            (above, upper, targets) = (lower, below, next);
+            above = lower;
+            upper = below;
+            targets = next;
         }
     }
 }

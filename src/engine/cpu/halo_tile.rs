@@ -29,9 +29,10 @@ fn shifted(bits: u128, left: i64) -> u128 {
 
 /// The words of a row that holds `bits` from column `x` on.
 fn spread(bits: u128, x: i64) -> [u32; WORDS] {
-    let (east, west) = (shifted(bits, x - SIDE as i64) as u16, shifted(bits, x + MARGIN as i64) as u16);
-    let [a, b, c, d] = words(shifted(bits, x));
-    [a, b, c, d, u32::from(east) | u32::from(west) << 16]
+    let east = shifted(bits, x - SIDE as i64) as u16;
+    let west = shifted(bits, x + MARGIN as i64) as u16;
+    let own = words(shifted(bits, x));
+    [own[0], own[1], own[2], own[3], u32::from(east) | u32::from(west) << 16]
 }
 
 impl HaloTile {
@@ -40,13 +41,17 @@ impl HaloTile {
         self.gather_rows::<MARGIN>(tiles, &links.around[..3], SIDE - MARGIN, 0);
         self.gather_rows::<SIDE>(tiles, &links.around[3..6], 0, MARGIN);
         self.gather_rows::<MARGIN>(tiles, &links.around[6..], 0, MARGIN + SIDE);
-        links.seam.iter().for_each(|piece| self.add_piece(tiles, piece));
+        for piece in &links.seam {
+            self.add_piece(tiles, piece);
+        }
     }
 
     #[inline(always)]
     fn gather_rows<const ROWS: usize>(&mut self, tiles: &Tiles<'_>, slots: &[Option<u32>], from: usize, to: usize) {
         let tile = |side: usize| &tiles.cells(slots[side].unwrap_or(0)).0;
-        let (west, middle, east) = (tile(0), tile(1), tile(2));
+        let west = tile(0);
+        let middle = tile(1);
+        let east = tile(2);
         for (column, source) in self.0.iter_mut().zip(middle) {
             column[to..][..ROWS].copy_from_slice(&source[from..][..ROWS]);
         }
@@ -64,21 +69,27 @@ impl HaloTile {
     }
 
     fn add(&mut self, y: i64, words: [u32; WORDS]) {
-        self.0.iter_mut().zip(words).for_each(|(column, word)| column[(y + MARGIN as i64) as usize] |= word);
+        for (column, word) in self.0.iter_mut().zip(words) {
+            column[(y + MARGIN as i64) as usize] |= word;
+        }
     }
 
     /// Alive exactly within a rectangle that is measured from the tile's corner.
     pub fn filled(Rect { min, max }: Rect) -> Self {
         let [west, east] = [-16, 16].map(|x| spread(span(min.x - x, max.x - x), x));
-        let (row, mut filled) = (std::array::from_fn(|word| west[word] | east[word]), Self::zeroed());
-        (min.y..max.y).for_each(|y| filled.add(y, row));
+        let row = std::array::from_fn(|word| west[word] | east[word]);
+        let mut filled = Self::zeroed();
+        for y in min.y..max.y {
+            filled.add(y, row);
+        }
         filled
     }
 
     /// From the first row with a live cell to the last.
     #[inline(always)]
     pub fn live_rows<S: Simd>(&self, simd: S) -> Option<Range<usize>> {
-        let (mut top, mut bottom) = (0, EXTENT);
+        let mut top = 0;
+        let mut bottom = EXTENT;
         while self.live_from(simd, top) == 0 {
             top = Some(top + S::u32s::LEN).filter(|&top| top < EXTENT)?;
         }
@@ -102,7 +113,8 @@ impl HaloTile {
     /// From the first column with a live cell to the last, where the west margin starts at 0.
     #[inline(always)]
     pub fn live_columns(&self) -> Range<usize> {
-        let (mut start, mut end) = (EXTENT, 0);
+        let mut start = EXTENT;
+        let mut end = 0;
         for word in 0..WORDS {
             if let cells @ 1.. = (0..EXTENT).fold(0, |any, row| any | self.word(word, row)) {
                 start = start.min(32 * word + cells.trailing_zeros() as usize);

@@ -3,6 +3,14 @@
 //! A lane holds a row, so the cells above and below a vector are the loads before and after it. A row's
 //! 160 cells are interleaved in its five words in turn, so those left and right of a word are other words.
 //! Only the step from the last word round to the first moves bits.
+//!
+//! ```text
+//! word 0:   cell 0   5  10 ... 155      The left neighbours of all of word 2 are word 1, and the right ones
+//! word 1:   cell 1   6  11 ... 156      word 3, bit for bit. The right neighbours of word 4 are word 0,
+//! word 2:   cell 2   7  12 ... 157      rotated by one place of this picture, which is five bits.
+//! word 3:   cell 3   8  13 ... 158
+//! word 4:   cell 4   9  14 ... 159
+//! ```
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
@@ -52,17 +60,20 @@ impl InterleavedRows {
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, circuit: impl Circuit<S::u32s>, rows: &ActiveRange, stage: usize) {
         for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
-            let [(a, in_a), (b, in_b), (c, in_c), (d, in_d), (e, in_e)] = [
+            let [(sum0, cells0), (sum1, cells1), (sum2, cells2), (sum3, cells3), (sum4, cells4)] = [
                 self.read(simd, 0, row),
                 self.read(simd, 1, row),
                 self.read(simd, 2, row),
                 self.read(simd, 3, row),
                 self.read(simd, 4, row),
             ];
-            let (before, after) = (rotate_sum::<S>(e, 5), rotate_sum::<S>(a, 32 - 5));
-            let [first, second] = circuit.next([before, a, b, c], [in_a, in_b]);
-            let [third, fourth] = circuit.next([b, c, d, e], [in_c, in_d]);
-            let [fifth, _] = circuit.next([d, e, after, after], [in_e, in_e]);
+            // The ring closes: left of word 0 is word 4, and right of word 4 is word 0, each a rotation away.
+            let before = rotate_sum::<S>(sum4, 5);
+            let after = rotate_sum::<S>(sum0, 32 - 5);
+            // A circuit takes three sums in a line, and does not mind that these are columns and not rows.
+            let [first, second] = circuit.next([before, sum0, sum1, sum2], [cells0, cells1]);
+            let [third, fourth] = circuit.next([sum1, sum2, sum3, sum4], [cells2, cells3]);
+            let [fifth, _] = circuit.next([sum3, sum4, after, after], [cells4, cells4]);
             for (column, cells) in self.columns.iter_mut().zip(&[first, second, third, fourth, fifth]) {
                 cells.store_slice(&mut column[row..][..S::u32s::LEN]);
             }
@@ -88,7 +99,9 @@ impl InterleavedRows {
     #[inline(always)]
     pub fn keep_within(&mut self, allowed: &Self, stage: usize) {
         for (column, allowed) in self.columns.iter_mut().zip(&allowed.columns) {
-            column[..EXTENT].iter_mut().zip(&allowed[stage..][..EXTENT]).for_each(|(cells, allowed)| *cells &= allowed);
+            for (cells, allowed) in column[..EXTENT].iter_mut().zip(&allowed[stage..][..EXTENT]) {
+                *cells &= allowed;
+            }
         }
     }
 
@@ -98,7 +111,8 @@ impl InterleavedRows {
         if !rows.is_full() {
             *to = TileBits::EMPTY;
         }
-        let (rows, top) = (rows.after(stage), MARGIN - stage);
+        let rows = rows.after(stage);
+        let top = MARGIN - stage;
         for y in vectors(rows.start.saturating_sub(top)..rows.end.saturating_sub(top).min(SIDE), S::u32s::LEN) {
             let mut interleaved = load_row(simd, &self.columns, top + y);
             for (word, cells) in interleaved.iter_mut().enumerate() {

@@ -83,15 +83,18 @@ impl<S: Simd> Mixer<S> for Fixed {
     }
 }
 
+/// A third of 2^16, and 8/3 more. A sum of three parents is at least 3 × `ALIVE`, so that excess adds
+/// just over a half to the product, and cutting off its fraction then rounds to nearest.
+const ROUNDING_THIRD: u16 = ((0x1_0000 + 8) / 3) as u16;
+
 /// `Rgb::mean` where every birth has three parents. A third of their count is the new cell's own.
 #[derive(Clone, Copy)]
 pub struct MeanOfThree;
 
 impl<S: Simd> Mixer<S> for MeanOfThree {
-    /// Just over a third: the excess, times the count, rounds to nearest.
     #[inline(always)]
     fn weight(self, born: S::u16s, _: S::u8s) -> S::u16s {
-        born & 0x5558
+        born & ROUNDING_THIRD
     }
 
     #[inline(always)]
@@ -124,7 +127,8 @@ impl<S: Simd> Mixer<S> for Mean<S> {
 
     #[inline(always)]
     fn newborn(self, _: usize, sum: S::u16s, reciprocal: S::u16s) -> S::u16s {
-        let (parents, sum) = (sum >> COUNT_SHIFT, sum & (ALIVE - 1));
+        let parents = sum >> COUNT_SHIFT;
+        let sum = sum & (ALIVE - 1);
         let floor = scale::<S>(sum + sum, reciprocal);
         let rest = sum - floor * parents;
         let mean = (rest + rest + (floor & 1)).simd_gt(parents).select(floor + 1, floor);
@@ -154,7 +158,8 @@ mod tests {
     use super::*;
 
     fn child<S: Simd>(simd: S, mixer: impl Mixer<S>, parents: u16, sum: u16) -> u16 {
-        let (sum, dead) = (S::u16s::splat(simd, parents * ALIVE + sum), S::u16s::splat(simd, 0));
+        let sum = S::u16s::splat(simd, parents * ALIVE + sum);
+        let dead = S::u16s::splat(simd, 0);
         Fates::new(simd, "B12345678/S".parse().unwrap()).of(mixer, sum, dead).next(mixer, 0, sum, dead).as_slice()[0]
     }
 

@@ -25,7 +25,7 @@ use self::plane::{Plane, Spares};
 use self::sleep::AwakeTiles;
 use self::tile::{Tile, Tiles};
 use super::sample::{Thumbnail, sample_block, thumbnail};
-use super::tiled::{Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
+use super::tiled::{Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
 use super::{EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
 use crate::digest::Stats;
@@ -60,20 +60,20 @@ pub struct CpuStore {
 
 impl CpuStore {
     pub fn new(cpu: Arc<Cpu>, config: EngineConfig) -> Self {
-        let (slots, spares, awake, seamed, unreported) = Default::default();
-        let (coloured, tiles) = (config.coloured, vec![Tile::default()]);
+        let coloured = config.coloured;
+        let tiles = vec![Tile::default()];
         Self {
             cpu,
             coloured,
-            slots,
+            slots: Slots::default(),
             tiles,
-            spares,
+            spares: Spares::default(),
             parity: 0,
             passes: 0,
-            awake,
-            seamed,
+            awake: AwakeTiles::default(),
+            seamed: FxHashSet::default(),
             last: None,
-            unreported,
+            unreported: Vec::new(),
             updates: 0,
         }
     }
@@ -98,8 +98,11 @@ impl CpuStore {
     }
 
     fn run(&mut self, params: StepParams, generation: u64, depth: usize) {
-        if self.last.replace((params, depth)) != Some((params, depth)) {
-            self.in_use().into_iter().for_each(|slot| self.awake.wake(slot));
+        if self.last != Some((params, depth)) {
+            self.last = Some((params, depth));
+            for slot in self.in_use() {
+                self.awake.wake(slot);
+            }
         }
         let mut jobs = self.take_jobs();
         let pass =
@@ -118,31 +121,49 @@ impl CpuStore {
     }
 
     fn take_jobs(&mut self) -> Vec<TileJob> {
-        let jobs = self.awake.next_pass().into_iter().filter_map(|slot| {
-            let links = self.tiles[slot as usize].links.as_ref()?;
-            let sources = links.around.into_iter().chain(links.seam.iter().map(|piece| Some(piece.source)));
-            let planes = sources.map(|slot| self.tiles[slot? as usize].colours.clone());
-            let sources = if self.coloured { planes.collect() } else { Vec::new() };
+        let mut jobs = Vec::new();
+        for slot in self.awake.next_pass() {
+            // A tile can be released while it is awake.
+            let Some(links) = &self.tiles[slot as usize].links else { continue };
+            let mut sources = Vec::new();
+            if self.coloured {
+                let slots = links.around.into_iter().chain(links.seam.iter().map(|piece| Some(piece.source)));
+                sources.extend(slots.map(|slot| self.tiles[slot? as usize].colours.clone()));
+            }
             let output = self.tiles[slot as usize].by_parity[1 - self.parity].take();
-            Some(TileJob { slot, output, sources, colours: None, report: Report::default(), watchers: 0, rows: 0 })
-        });
-        let jobs: Vec<TileJob> = jobs.collect();
-        jobs.iter().for_each(|job| self.tiles[job.slot as usize].colours = None);
+            jobs.push(TileJob {
+                slot,
+                output,
+                sources,
+                colours: None,
+                report: Report::default(),
+                watchers: 0,
+                rows: 0,
+            });
+        }
+        // Now only jobs hold these planes, so each is free for reuse once its last reader is through.
+        for job in &jobs {
+            self.tiles[job.slot as usize].colours = None;
+        }
         jobs
     }
 
     fn finish(&mut self, jobs: Vec<TileJob>) {
-        (self.parity, self.passes) = (1 - self.parity, self.passes + 1);
+        self.parity = 1 - self.parity;
+        self.passes += 1;
         for TileJob { slot, output, colours, report, watchers, .. } in jobs {
             let tile = &mut self.tiles[slot as usize];
-            (tile.by_parity[self.parity], tile.colours) = (output, colours);
+            tile.by_parity[self.parity] = output;
+            tile.colours = colours;
             tile.record(self.parity, report);
             self.unreported.push(slot);
             if watchers != 0 {
                 tile.changed_in = self.passes;
                 let around = tile.links.iter().flat_map(|links| links.around).enumerate();
                 let watching = around.filter_map(|(direction, slot)| slot.filter(|_| watchers >> direction & 1 == 1));
-                watching.for_each(|slot| self.awake.wake(slot));
+                for slot in watching {
+                    self.awake.wake(slot);
+                }
             }
         }
         for &slot in &self.seamed {
@@ -192,7 +213,11 @@ impl Store for CpuStore {
 
     fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
         for (slot, links) in tiles {
-            _ = if links.seam.is_empty() { self.seamed.remove(&slot) } else { self.seamed.insert(slot) };
+            if links.seam.is_empty() {
+                self.seamed.remove(&slot);
+            } else {
+                self.seamed.insert(slot);
+            }
             self.tiles[slot as usize].links = Some(links);
             self.awake.wake(slot);
         }
@@ -202,8 +227,10 @@ impl Store for CpuStore {
     fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64> {
         let count = stretch.most.min(self.lookahead().batch);
         let mut generation = stretch.generation;
-        let (end, parity) = (generation + count, self.parity);
-        let (cpu, is_shared) = (self.cpu.clone(), self.awake.count() >= FEWEST_SHARED);
+        let end = generation + count;
+        let parity = self.parity;
+        let cpu = self.cpu.clone();
+        let is_shared = self.awake.count() >= FEWEST_SHARED;
         let mut run_passes = || {
             while generation < end {
                 let depth = (self.pass_depth().min(end - generation) & !1).max(1);
@@ -213,9 +240,9 @@ impl Store for CpuStore {
         };
         // Entering the pool once saves waking its threads for every pass.
         if is_shared {
-            cpu.threads.install(run_passes)
+            cpu.threads.install(run_passes);
         } else {
-            run_passes()
+            run_passes();
         }
         // A sleeping blinker has another report on its other parity.
         if self.parity != parity && self.last == Some((params, 1)) {
@@ -224,7 +251,7 @@ impl Store for CpuStore {
         Ok(count)
     }
 
-    fn collect(&mut self, _wait: bool, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
+    fn collect(&mut self, _: Collect, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
         for slot in self.unreported.drain(..) {
             let tile = &self.tiles[slot as usize];
             visit(slot, Report { version: tile.version, ..tile.reports[self.parity] });
@@ -238,7 +265,9 @@ impl Store for CpuStore {
 
     fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
         let mut coords = vec![None; self.tiles.len()];
-        tiles.iter().for_each(|&(slot, coord)| coords[slot as usize] = Some(coord));
+        for &(slot, coord) in tiles {
+            coords[slot as usize] = Some(coord);
+        }
         let filled = self.tiles.par_iter_mut().zip(coords).filter_map(|(tile, coord)| Some((tile, coord?)));
         self.cpu.threads.install(|| filled.for_each(|(tile, coord)| tile.fill(self.parity, &soup.block(coord))));
         self.unreported.extend(tiles.iter().map(|&(slot, _)| slot));
@@ -262,7 +291,8 @@ impl Store for CpuStore {
     }
 
     fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let (present, mut samples) = (self.present(), sample_grid.blank());
+        let present = self.present();
+        let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
         self.cpu.threads.install(|| {
             bands.into_par_iter().for_each(|(band, samples)| {

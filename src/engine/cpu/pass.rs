@@ -69,6 +69,7 @@ impl Pass<'_> {
 
     /// Jobs go fastest from the bottom of a column of tiles to its top.
     pub fn run(self, scratch: &mut Scratch, jobs: &mut [TileJob]) {
+        // The tile that was stepped last, if it has left its first rows for the tile above it.
         let mut relaying = None;
         for job in jobs {
             let links = self.tiles.links(job.slot);
@@ -78,16 +79,19 @@ impl Pass<'_> {
                 Rule::LIFE => self.step(simd, Life, is_relayed, scratch, job),
                 rule => self.step(simd, &table(simd, rule), is_relayed, scratch, job),
             });
-            let can_relay = rows.is_some_and(|rows| {
-                !self.tiles.coloured || {
-                    let columns = ActiveRange::new(scratch.halo_tile.live_columns(), self.depth);
-                    let area = ActiveArea { rows: ActiveRange { depth: self.depth, ..rows }, columns };
-                    dispatch!(self.level, simd => self.paint(simd, &area, scratch, job));
-                    area.can_relay()
-                }
-            });
+            let mut can_relay = rows.is_some();
+            if let Some(rows) = rows
+                && self.tiles.coloured
+            {
+                let columns = ActiveRange::new(scratch.halo_tile.live_columns(), self.depth);
+                let area = ActiveArea { rows: ActiveRange { depth: self.depth, ..rows }, columns };
+                dispatch!(self.level, simd => self.paint(simd, &area, scratch, job));
+                can_relay = area.can_relay();
+            }
             relaying = (is_plain && can_relay).then_some(job.slot);
-            job.sources.drain(..).flatten().for_each(|plane| self.spares.release(plane));
+            for plane in job.sources.drain(..).flatten() {
+                self.spares.release(plane);
+            }
         }
     }
 
@@ -101,13 +105,15 @@ impl Pass<'_> {
         scratch: &mut Scratch,
         job: &mut TileJob,
     ) -> Option<ActiveRange> {
-        let (Scratch { halo_tile, interleaved, walls, probe, .. }, links) = (scratch, self.tiles.links(job.slot));
+        let Scratch { halo_tile, interleaved, walls, probe, .. } = scratch;
+        let links = self.tiles.links(job.slot);
         halo_tile.gather(self.tiles, links);
         let Some(live) = halo_tile.live_rows(simd) else {
             job.output = None;
             return None;
         };
-        let (input, output) = (self.tiles.cells(job.slot), job.output.get_or_insert_with(bytemuck::zeroed_box));
+        let input = self.tiles.cells(job.slot);
+        let output = job.output.get_or_insert_with(bytemuck::zeroed_box);
         let rows = ActiveRange { live, depth: self.compared_depth(), is_relayed };
         interleaved.load(simd, halo_tile, &rows);
         if let Some(within) = links.walls {
@@ -125,14 +131,17 @@ impl Pass<'_> {
             }
         }
         job.watchers = input.watchers(if self.depth == 1 { probe } else { output }, rows.depth);
-        (job.report, job.rows) = (output.report(), rows.after(rows.depth).len());
+        job.report = output.report();
+        job.rows = rows.after(rows.depth).len();
         Some(rows)
     }
 
     #[inline(always)]
     fn paint<S: Simd>(self, simd: S, area: &ActiveArea, scratch: &mut Scratch, job: &mut TileJob) {
-        let (Scratch { halo_tile, colour_tile, .. }, links) = (scratch, self.tiles.links(job.slot));
-        let (StepParams { rule, colouring }, depth) = (self.params, self.depth);
+        let Scratch { halo_tile, colour_tile, .. } = scratch;
+        let links = self.tiles.links(job.slot);
+        let StepParams { rule, colouring } = self.params;
+        let depth = self.depth;
         let source = |index: usize| job.sources[index].as_deref().unwrap_or(&BLACK);
         colour_tile.load(simd, area, halo_tile, std::array::from_fn(source));
         for (index, piece) in (9..).zip(&links.seam) {

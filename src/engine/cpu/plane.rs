@@ -22,7 +22,9 @@ impl Plane {
     }
 
     pub fn set(&mut self, x: usize, y: usize, colour: Rgb) {
-        self.0[x / MARGIN][y].iter_mut().zip(colour.channels()).for_each(|(row, value)| row[x % MARGIN] = value);
+        for (row, value) in self.0[x / MARGIN][y].iter_mut().zip(colour.channels()) {
+            row[x % MARGIN] = value;
+        }
     }
 }
 
@@ -44,7 +46,9 @@ impl Spares {
 
     /// Frees all but `count`, so that the planes of tiles that have died do not pile up.
     pub fn keep(&mut self, count: usize) {
-        self.0.get_mut().into_iter().for_each(|spares| spares.truncate(count));
+        if let Ok(spares) = self.0.get_mut() {
+            spares.truncate(count);
+        }
     }
 
     /// A plane that nothing else holds, with any colours.

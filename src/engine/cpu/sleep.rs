@@ -14,9 +14,10 @@ impl AwakeTiles {
     /// Keeps a tile awake for two passes, which brings both of its generations up to date.
     pub fn wake(&mut self, slot: Slot) {
         self.passes.resize(self.passes.len().max(slot as usize + 1), 0);
-        if std::mem::replace(&mut self.passes[slot as usize], 2) == 0 {
+        if self.passes[slot as usize] == 0 {
             self.awake.push(slot);
         }
+        self.passes[slot as usize] = 2;
     }
 
     pub fn count(&self) -> usize {
@@ -27,10 +28,10 @@ impl AwakeTiles {
     pub fn next_pass(&mut self) -> Vec<Slot> {
         self.awake.sort_unstable();
         let pass = self.awake.clone();
-        self.awake.retain(|&slot| {
+        for &slot in &pass {
             self.passes[slot as usize] -= 1;
-            self.passes[slot as usize] > 0
-        });
+        }
+        self.awake.retain(|&slot| self.passes[slot as usize] > 0);
         pass
     }
 }

@@ -25,7 +25,9 @@ impl Tile {
     pub fn fill(&mut self, parity: usize, block: &Block) {
         self.colours = block.has_colours().then(|| Arc::new(BLACK));
         if let Some(plane) = self.colours.as_mut().map(Arc::make_mut) {
-            block.cells().for_each(|(x, y, colour)| plane.set(x, y, colour));
+            for (x, y, colour) in block.cells() {
+                plane.set(x, y, colour);
+            }
         }
         let report = self.by_parity[parity].insert(Box::new(TileBits::from_rows(&block.rows))).report();
         self.record(parity, report);
@@ -58,7 +60,9 @@ impl Tiles<'_> {
         let cells = self.cells(slot);
         let mut block = Block { rows: Box::new(std::array::from_fn(|y| cells.row(y))), colours: None };
         if let Some(plane) = &self.tiles[slot as usize].colours {
-            (0..SIDE).for_each(|y| block.add_row(y, block.rows[y], |x| plane.get(x, y)));
+            for y in 0..SIDE {
+                block.add_row(y, block.rows[y], |x| plane.get(x, y));
+            }
         }
         block
     }

@@ -33,7 +33,9 @@ impl TileBits {
     pub fn keep_within(&mut self, Rect { min, max }: Rect) {
         for (column, within) in self.0.iter_mut().zip(words(span(min.x, max.x))) {
             column[..min.y as usize].fill(0);
-            column[min.y as usize..max.y as usize].iter_mut().for_each(|word| *word &= within);
+            for word in &mut column[min.y as usize..max.y as usize] {
+                *word &= within;
+            }
             column[max.y as usize..].fill(0);
         }
     }
@@ -41,21 +43,24 @@ impl TileBits {
     /// A bit for each of the 3×3 tiles around that has a difference from `other` within `depth`.
     #[inline(always)]
     pub fn watchers(&self, other: &Self, depth: usize) -> u16 {
-        let (top, bottom) = (self.sides(other, 0..depth, depth), self.sides(other, SIDE - depth..SIDE, depth));
+        let top = self.sides(other, 0..depth, depth);
+        let bottom = self.sides(other, SIDE - depth..SIDE, depth);
         top | self.sides(other, 0..SIDE, depth) << 3 | bottom << 6
     }
 
     #[inline(always)]
     fn sides(&self, other: &Self, rows: Range<usize>, depth: usize) -> u16 {
         let changed = |word: usize| rows.clone().fold(0, |any, y| any | self.0[word][y] ^ other.0[word][y]);
-        let (west, east) = (changed(0), changed(3));
+        let west = changed(0);
+        let east = changed(3);
         let any = west | east != 0 || changed(1) | changed(2) != 0;
         u16::from(west << (32 - depth) != 0) | u16::from(any) << 1 | u16::from(east >> (32 - depth) != 0) << 2
     }
 
     #[inline(always)]
     pub fn report(&self) -> Report {
-        let (mut occupancy, mut population) = (0, 0);
+        let mut occupancy = 0;
+        let mut population = 0;
         for (index, patch) in self.0.as_flattened().as_chunks::<PATCH>().0.iter().enumerate() {
             let count: u32 =
                 patch.chunks_exact(2).map(|pair| (u64::from(pair[0]) | u64::from(pair[1]) << 32).count_ones()).sum();

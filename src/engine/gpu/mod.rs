@@ -30,7 +30,7 @@ use self::throttle::{BatchStart, SHORT_BATCH, Throttle};
 use self::transfer::Present;
 use self::tuning::{Heat, Need, Size, VariantChoice};
 use super::sample::Thumbnail;
-use super::tiled::{Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
+use super::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
 use super::{EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
 use crate::digest::Stats;
@@ -77,12 +77,16 @@ impl GpuStore {
 
     fn make_ready(&self, need: &Need, passes: &[Passes]) -> Result<()> {
         let Some(tuner) = self.backend.tuner() else { return Ok(()) };
-        passes.iter().try_for_each(|passes| tuner.make_ready(need, passes.shape))
+        for passes in passes {
+            tuner.make_ready(need, passes.shape)?;
+        }
+        Ok(())
     }
 
     /// Passes of `variant` for as many of `count` generations as fill them, and of one generation for the rest.
     fn passes(&self, variant: Variant, count: u64, awake: usize) -> Vec<Passes> {
-        let (family, depth) = (self.backend.family, u64::from(variant.shape.depth));
+        let family = self.backend.family;
+        let depth = u64::from(variant.shape.depth);
         let mut deep = Passes::of(variant, (count / depth) as usize);
         // Edge tiles, or the few that are awake, would leave the GPU idle in strips that suit the whole world.
         for kind in TileKind::BOTH {
@@ -201,11 +205,11 @@ impl Store for GpuStore {
         Ok(count)
     }
 
-    fn collect(&mut self, wait: bool, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
+    fn collect(&mut self, reports: Collect, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
         while self.reports.pending() > 1 {
             self.collect_oldest(&mut visit)?;
         }
-        if wait {
+        if reports == Collect::All {
             if self.reports.is_partial() {
                 self.request_full_report();
             }

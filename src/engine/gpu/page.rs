@@ -150,7 +150,8 @@ impl PageMemory {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
         }
-        let (old, new) = (&old.tables, &self.tables);
+        let old = &old.tables;
+        let new = &self.tables;
         for (from, to) in [(&old.links, &new.links), (&old.status, &new.status), (&old.ghosts, &new.ghosts)] {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
         }

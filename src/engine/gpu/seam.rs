@@ -92,7 +92,8 @@ fn starting_at(cell: Point, piece: &Piece, blank: SeamCopy) -> SeamCopy {
 fn cell_copies(piece: &Piece, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
     let to = piece.to;
     (to.min.x >> 5..=(to.max.x - 1) >> 5).flat_map(move |word| {
-        let (left, right) = (to.min.x.max(word * 32), to.max.x.min(word * 32 + 32));
+        let left = to.min.x.max(word * 32);
+        let right = to.max.x.min(word * 32 + 32);
         (to.min.y..to.max.y).step_by(LONGEST_COPY).map(move |top| SeamCopy {
             width: (right - left) as u32,
             height: (to.max.y - top).min(LONGEST_COPY as i64) as u32,
@@ -105,7 +106,8 @@ fn cell_copies(piece: &Piece, blank: SeamCopy) -> impl Iterator<Item = SeamCopy>
 
 /// The part of a piece that touches the tile's cells is a line of the ring.
 fn colour_copies(piece: &Piece, links: &Links, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
-    let (column, row) = (piece.direction % 3, piece.direction / 3);
+    let column = piece.direction % 3;
+    let row = piece.direction / 3;
     let (axis, line) = if row == 1 { (1, column + 1) } else { (0, row) };
     piece.to.overlap(links.cells.grown(1)).into_iter().flat_map(move |to| {
         (to.min[axis]..to.max[axis]).step_by(LONGEST_COPY).map(move |start| SeamCopy {

@@ -63,7 +63,8 @@ impl Present<'_> {
     }
 
     pub fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
-        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
         let recipe = SoupRecipe {
             keys: soup.keys,
             chance: soup.chance,
@@ -99,7 +100,8 @@ impl Present<'_> {
     }
 
     pub fn write(self, tiles: &[(Slot, &Block)]) -> Result<()> {
-        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
         let mut in_flight = None;
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
@@ -113,7 +115,8 @@ impl Present<'_> {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let blocks = gpu.buffer_from("blocks", &bytes);
                 let mut submission = pool.submission("upload");
-                let (program, target) = (self.program(Job::Upload), (page, self.other_parity()));
+                let program = self.program(Job::Upload);
+                let target = (page, self.other_parity());
                 pool.record_jobs(&mut submission, program, target, &slots, SIDE, &[blocks.as_entire_binding()]);
                 in_flight = Some(submission.submit());
             }
@@ -122,14 +125,16 @@ impl Present<'_> {
     }
 
     pub fn read(self, slots: &[Slot]) -> Result<Vec<Block>> {
-        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
         let mut blocks = vec![Block::default(); slots.len()];
         for (page, listed) in self.by_page(slots.iter().copied()) {
             for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let output = gpu.storage("blocks", chunk.len() * self.block_bytes());
                 let mut submission = pool.submission("download");
-                let (program, source) = (self.program(Job::Download), (page, self.parity));
+                let program = self.program(Job::Download);
+                let source = (page, self.parity);
                 pool.record_jobs(&mut submission, program, source, &slots, SIDE, &[output.as_entire_binding()]);
                 gpu.read_buffer(submission.into_encoder(), &output, |bytes: &[u8]| {
                     for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
@@ -142,7 +147,8 @@ impl Present<'_> {
     }
 
     pub fn stats(self, tiles: &[SlotAndCoord]) -> Result<Stats> {
-        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
         let mut parts = Vec::new();
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             let mut jobs = Vec::new();
@@ -152,7 +158,8 @@ impl Present<'_> {
             }
             let output = gpu.storage("stats", jobs.len() * size_of::<TileStats>());
             let mut submission = pool.submission("stats");
-            let (program, source) = (self.program(Job::Stats), (page, self.parity));
+            let program = self.program(Job::Stats);
+            let source = (page, self.parity);
             pool.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
             parts.push(gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileStats]| {
                 jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Stats>()
@@ -169,7 +176,8 @@ impl Present<'_> {
         size: UVec2,
         params: SampleParams,
     ) -> wgpu::Texture {
-        let (pool, gpu) = (self.pool, self.pool.gpu());
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
         let texture = gpu.word_texture("samples", size);
         let samples = view("samples", &texture);
         // An invocation makes a sample in each of a row's four words.

@@ -48,7 +48,8 @@ impl Links {
         find: impl Fn(TileCoord) -> Option<Slot>,
         direct: impl Fn(Slot) -> bool,
     ) -> Self {
-        let (tile, corner) = (block_rect(coord), block_rect(coord).min);
+        let tile = block_rect(coord);
+        let corner = block_rect(coord).min;
         let cells = grid.clip(tile).unwrap_or(tile);
         let found: [_; 9] = std::array::from_fn(|direction| find(neighbour(grid, coord, direction)));
         let around = found.map(|slot| slot.filter(|&slot| direct(slot)));
@@ -89,7 +90,8 @@ fn step(direction: usize) -> Point {
 fn neighbour(grid: Grid, coord: TileCoord, direction: usize) -> Point {
     let next = coord + step(direction);
     let Grid::Wrap(size) = grid else { return next };
-    let (cells, tiles) = (size.rect(), size.rect().coarse(SIDE_SHIFT));
+    let cells = size.rect();
+    let tiles = size.rect().coarse(SIDE_SHIFT);
     let whole = cells.size().cmpeq(tiles.size() << SIDE_SHIFT);
     Point::select(whole, tiles.min + (next - tiles.min).rem_euclid(tiles.size()), next)
 }
@@ -97,7 +99,8 @@ fn neighbour(grid: Grid, coord: TileCoord, direction: usize) -> Point {
 /// The side or corner of the ring around `cells`.
 fn beside(cells: Rect, direction: usize, margin: i64) -> Rect {
     let cuts = [cells.min - margin, cells.min, cells.max, cells.max + margin];
-    let (column, row) = (direction % 3, direction / 3);
+    let column = direction % 3;
+    let row = direction / 3;
     Rect::new(Point::new(cuts[column].x, cuts[row].y), Point::new(cuts[column + 1].x, cuts[row + 1].y))
 }
 
@@ -111,7 +114,8 @@ fn pieces(
     let mut pieces = Vec::new();
     for (part, offset) in grid.parts_in(area) {
         pieces.extend(part.coarse(SIDE_SHIFT).points().filter_map(|coord| {
-            let (source, tile) = (find(coord)?, block_rect(coord));
+            let source = find(coord)?;
+            let tile = block_rect(coord);
             let piece = part.overlap(tile)?;
             Some(Piece { source, from: piece.min - tile.min, to: piece.moved(offset - corner), direction })
         }));

@@ -6,7 +6,7 @@ mod thumbnails;
 mod tile_map;
 
 pub use links::{CENTRE, Links, Piece, has_edge_tiles};
-pub use store::{Lookahead, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
+pub use store::{Collect, Lookahead, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
 
 use self::thumbnails::Thumbnails;
 use self::tile_map::TileMap;
@@ -34,8 +34,8 @@ impl<S: Store> Tiled<S> {
         Self { store, tile_map, thumbnails: Thumbnails::default(), budget: config.budget }
     }
 
-    fn collect(&mut self, wait: bool) -> Result<()> {
-        self.store.collect(wait, |slot, report| self.tile_map.apply_report(slot, report))
+    fn collect(&mut self, reports: Collect) -> Result<()> {
+        self.store.collect(reports, |slot, report| self.tile_map.apply_report(slot, report))
     }
 
     fn run_batches(&mut self, params: StepParams, generation: &mut u64, end: u64) -> Result<()> {
@@ -44,7 +44,7 @@ impl<S: Store> Tiled<S> {
         while *generation < end {
             // A long batch takes the cells beyond the reach of the reports before it.
             if count > short_batch && !self.tile_map.is_synced() {
-                self.collect(true)?;
+                self.collect(Collect::All)?;
             }
             self.tile_map.sync(&mut self.store).map_err(|error| match error {
                 Error::TooLarge { .. } => Error::OutOfMemory(error.to_string()),
@@ -54,24 +54,28 @@ impl<S: Store> Tiled<S> {
             let most = if self.tile_map.covers_grid() { left } else { left.min(short_batch) };
             count = self.store.advance(params, Stretch { generation: *generation, most, left })?;
             *generation += count;
-            self.collect(false)?;
+            self.collect(Collect::Due)?;
         }
         Ok(())
     }
 
     /// Runs `fill` once the tiles for live cells in `areas` exist, or not at all.
     fn with_room(&mut self, areas: &[Rect], fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        areas.iter().for_each(|&area| self.tile_map.retain(area));
+        for &area in areas {
+            self.tile_map.retain(area);
+        }
         let outcome = self.tile_map.sync(&mut self.store).and_then(|()| fill(self));
-        areas.iter().for_each(|&area| self.tile_map.release(area));
-        outcome.and(self.collect(true))
+        for &area in areas {
+            self.tile_map.release(area);
+        }
+        outcome.and(self.collect(Collect::All))
     }
 }
 
 impl<S: Store> Engine for Tiled<S> {
     fn step(&mut self, params: StepParams, generation: &mut u64, count: u64) -> Result<()> {
         let outcome = self.run_batches(params, generation, *generation + count);
-        self.collect(true).and(outcome)
+        self.collect(Collect::All).and(outcome)
     }
 
     fn warm_up(&mut self, params: StepParams, count: u64) -> Result<()> {
@@ -99,7 +103,9 @@ impl<S: Store> Engine for Tiled<S> {
         self.with_room(&areas, |Self { store, tile_map, .. }| {
             let tiles: Vec<_> =
                 blocks.iter().filter_map(|(coord, block)| Some((tile_map.slot(*coord)?, block))).collect();
-            blocks.iter().for_each(|&(coord, _)| tile_map.mark_dirty(coord));
+            for &(coord, _) in blocks {
+                tile_map.mark_dirty(coord);
+            }
             store.write(&tiles)
         })
     }

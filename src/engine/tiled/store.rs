@@ -31,7 +31,8 @@ impl OccupancyMask {
     }
 
     pub fn bounds(self) -> Option<Rect> {
-        let (columns, rows) = (self.0 & 15, self.0 >> 4);
+        let columns = self.0 & 15;
+        let rows = self.0 >> 4;
         let last = Point::new(columns.checked_ilog2()?.into(), rows.checked_ilog2()?.into());
         let first = Point::new(columns.trailing_zeros().into(), rows.trailing_zeros().into());
         Some(Rect::new(first * PATCH as i64, (last + 1) * PATCH as i64))
@@ -70,6 +71,15 @@ pub struct Stretch {
     pub left: u64,
 }
 
+/// Which reports to wait for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Collect {
+    /// Enough to keep within the reach. They may lack the newest batch, and only their occupancy can be relied on.
+    Due,
+    /// Those that describe the cells as they are.
+    All,
+}
+
 /// Holds two generations of each tile, computes one from the other, and lets quiet tiles sleep.
 pub trait Store: Send {
     fn lookahead(&self) -> Lookahead;
@@ -100,9 +110,8 @@ pub trait Store: Send {
     /// Starts to compute a batch of at least one generation, and says how many.
     fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64>;
 
-    /// Passes on the reports that have changed, oldest first. If `wait`, they describe the cells as they
-    /// are. If not, they may lack the newest batch, and only their occupancy masks can be relied on.
-    fn collect(&mut self, wait: bool, visit: impl FnMut(Slot, Report)) -> Result<()>;
+    /// Passes on the reports that have changed, oldest first.
+    fn collect(&mut self, reports: Collect, visit: impl FnMut(Slot, Report)) -> Result<()>;
 
     /// Which of its two generations each tile shows. A sleeping blinker has a phase in each.
     fn parity(&self) -> usize;

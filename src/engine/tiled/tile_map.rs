@@ -44,8 +44,16 @@ pub struct TileMap {
 
 impl TileMap {
     pub fn new(config: EngineConfig, reach: i64) -> Self {
-        let (sites, tiles, unsynced, dirty) = Default::default();
-        Self { config, reach, sites, tiles, population: 0, unsynced, dirty, retained: 0 }
+        Self {
+            config,
+            reach,
+            sites: FxHashMap::default(),
+            tiles: Vec::new(),
+            population: 0,
+            unsynced: Vec::new(),
+            dirty: Vec::new(),
+            retained: 0,
+        }
     }
 
     pub fn population(&self) -> u64 {
@@ -115,11 +123,16 @@ impl TileMap {
     #[inline]
     pub fn apply_report(&mut self, slot: Slot, report: Report) {
         let Some(tile) = self.tiles.get_mut(slot as usize) else { return };
-        let (coord, old) = (tile.coord, std::mem::replace(&mut tile.report, report));
+        let coord = tile.coord;
+        let old = std::mem::replace(&mut tile.report, report);
         self.population = self.population + u64::from(report.population) - u64::from(old.population);
         if report.occupancy != old.occupancy {
-            Self::occupied_area(coord, report.occupancy).into_iter().for_each(|area| self.retain(area));
-            Self::occupied_area(coord, old.occupancy).into_iter().for_each(|area| self.release(area));
+            if let Some(area) = Self::occupied_area(coord, report.occupancy) {
+                self.retain(area);
+            }
+            if let Some(area) = Self::occupied_area(coord, old.occupancy) {
+                self.release(area);
+            }
         }
     }
 
@@ -151,8 +164,12 @@ impl TileMap {
         coords.dedup();
         let (wanted, unwanted): (Vec<_>, Vec<_>) =
             coords.into_iter().partition(|coord| self.sites[coord].references > 0);
-        unwanted.into_iter().for_each(|coord| self.remove(coord, store));
-        wanted.into_iter().for_each(|coord| self.add(coord, store));
+        for coord in unwanted {
+            self.remove(coord, store);
+        }
+        for coord in wanted {
+            self.add(coord, store);
+        }
         store.reserve()?;
         self.link(store)
     }
@@ -177,7 +194,8 @@ impl TileMap {
     }
 
     fn link<S: Store>(&mut self, store: &mut S) -> Result<()> {
-        let (grid, margin) = (self.config.grid, store.lookahead().margin);
+        let grid = self.config.grid;
+        let margin = store.lookahead().margin;
         let near = self.dirty.iter().flat_map(|&coord| coords_near(grid, block_rect(coord), margin));
         let near: FxHashSet<TileCoord> = near.collect();
         let tiles: Vec<SlotAndCoord> = near.into_iter().filter_map(|coord| Some((self.slot(coord)?, coord))).collect();

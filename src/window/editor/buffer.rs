@@ -53,7 +53,9 @@ impl Editor {
 
     pub(super) fn fill_buffer(&mut self, Document { header, cells, notices }: Document) -> Result<()> {
         self.buffer = Some(Buffer::new(cells.place(Grid::Open)?, header)?);
-        notices.into_iter().for_each(|notice| self.tell(notice));
+        for notice in notices {
+            self.tell(notice);
+        }
         Ok(())
     }
 
@@ -102,7 +104,10 @@ impl Editor {
     pub(super) fn paste(&mut self) -> Result<()> {
         self.buffer_mut()?;
         self.gesture = Gesture::Pasting;
-        self.selection.map_or(Ok(()), |selection| self.paste_at(selection.min))
+        if let Some(selection) = self.selection {
+            self.paste_at(selection.min)?;
+        }
+        Ok(())
     }
 
     /// Where the buffer's corner is when it floats with its middle on a cell.
@@ -112,7 +117,8 @@ impl Editor {
 
     pub(super) fn paste_at(&mut self, corner: Point) -> Result<()> {
         let buffer = self.buffer_mut()?;
-        let (cells, rule) = (buffer.cells.clone().moved(corner), buffer.header.rule);
+        let cells = buffer.cells.clone().moved(corner);
+        let rule = buffer.header.rule;
         self.edit(|world| world.paste(&cells))?;
         self.gesture = Gesture::Idle;
         if let Some(rule) = rule.filter(|&rule| rule != self.world.rule()) {

@@ -4,7 +4,7 @@ use super::{Command, Editor, Gesture};
 use crate::error::Result;
 use crate::format::plain;
 use crate::view::{Camera, Palette, Water};
-use crate::world::History;
+use crate::world::{History, Return};
 
 /// A command that waits for a yes, because it would lose something.
 pub struct Question {
@@ -22,7 +22,11 @@ impl Editor {
     }
 
     pub fn answer(&mut self, yes: bool) {
-        self.question.take().filter(|_| yes).into_iter().for_each(|question| self.perform(question.command));
+        if let Some(question) = self.question.take()
+            && yes
+        {
+            self.perform(question.command);
+        }
     }
 
     /// What a command would lose for good, and the word that agrees to that.
@@ -56,11 +60,12 @@ impl Editor {
         match command {
             Command::ToggleRun if self.playback.is_running() => self.playback.stop(),
             Command::ToggleRun => {
-                self.history.mark(&mut self.world, false).map(|()| self.playback.start(&self.world))?
+                self.history.mark(&mut self.world, Return::ByReplay)?;
+                self.playback.start(&self.world);
             }
             Command::Step => self.step()?,
             Command::StepBack => {
-                self.travel(|history, world| history.rewind(world, world.generation().saturating_sub(1)))?
+                self.travel(|history, world| history.rewind(world, world.generation().saturating_sub(1)))?;
             }
             Command::Reset => self.travel(|history, world| history.rewind(world, 0))?,
             Command::Faster => self.playback.faster(),
@@ -72,7 +77,7 @@ impl Editor {
             Command::Zoom(steps) => self.camera.zoom_by(steps),
             Command::Fit => self.fit(Camera::CLOSEST)?,
             Command::ToggleWater => {
-                self.renderer.water = self.renderer.water.is_none().then(|| Water::new(fastrand::u64(..)))
+                self.renderer.water = self.renderer.water.is_none().then(|| Water::new(fastrand::u64(..)));
             }
             Command::ToggleDark => {
                 self.renderer.palette = if self.renderer.palette.is_dark() { Palette::LIGHT } else { Palette::DARK }
@@ -82,7 +87,10 @@ impl Editor {
             Command::Escape if self.gesture == Gesture::Pasting => self.gesture = Gesture::Idle,
             Command::Escape => self.selection = None,
             Command::Clear => self.clear()?,
-            Command::Cut => self.copy().and_then(|()| self.clear())?,
+            Command::Cut => {
+                self.copy()?;
+                self.clear()?;
+            }
             Command::Copy => self.copy()?,
             Command::Paste => self.paste()?,
             Command::PasteAt(corner) => self.paste_at(corner)?,
@@ -94,7 +102,10 @@ impl Editor {
 
             Command::Load(location) => self.load(&location)?,
             Command::SavePattern { name, description } => self.save_pattern(&name, &description)?,
-            Command::DeleteSaved(name) => self.browser.saved.delete(&name).and_then(|()| self.browser.refresh())?,
+            Command::DeleteSaved(name) => {
+                self.browser.saved.delete(&name)?;
+                self.browser.refresh()?;
+            }
 
             Command::SetGrid(grid) => self.set_grid(grid)?,
             Command::SetRule(rule) => self.edit(|world| {

@@ -8,9 +8,9 @@ use crate::engine::{Backend, Cpu};
 use crate::error::{Error, Result, refuse};
 use crate::export::{Framing, Output, OutputKind, write_world};
 use crate::format::{Cells, Document};
-use crate::library::{Location, Opened};
+use crate::library::{IfSaved, Location, Opened};
 use crate::view::{Palette, Renderer};
-use crate::world::{WorldFactory, WorldOptions};
+use crate::world::{Return, WorldFactory, WorldOptions};
 
 impl Editor {
     /// A pattern goes into the buffer, and an index into the selector.
@@ -31,7 +31,8 @@ impl Editor {
 
     pub(super) fn open_buffer(&mut self) -> Result<()> {
         let buffer = self.buffer_mut()?;
-        let (header, cells) = (buffer.header.clone(), Cells::Loose(buffer.cells.clone(), None));
+        let header = buffer.header.clone();
+        let cells = Cells::Loose(buffer.cells.clone(), None);
         self.open_document(Document { header, cells, notices: Vec::new() })
     }
 
@@ -41,7 +42,9 @@ impl Editor {
         self.replace_world(WorldFactory { flags: WorldOptions::default(), ..self.factory.clone() }.load(document)?)?;
         self.playback.stop();
         self.renderer.palette = self.chosen_palette.or(Palette::suiting(&self.world));
-        notices.into_iter().for_each(|notice| self.tell(notice));
+        for notice in notices {
+            self.tell(notice);
+        }
         Ok(())
     }
 
@@ -52,7 +55,7 @@ impl Editor {
         }
         let framing = Framing { zoom: None, region: self.selection };
         output.write(&mut self.world, &mut Renderer::new(self.renderer.palette, None), |world| {
-            framing.viewport(world.extent()?, false)
+            framing.viewport(world.extent()?)
         })?;
         self.unsaved &= output.kind == OutputKind::Png;
         let notice = output
@@ -65,7 +68,7 @@ impl Editor {
     /// Takes a checkpoint of finished edits that only a GPU holds, so that `rescue` has them if it is lost.
     pub fn secure_edits(&mut self) {
         if self.unsaved && !self.gesture.is_drawing() && self.world.backend().gpu().is_some() {
-            let outcome = self.history.running(&mut self.world, false);
+            let outcome = self.history.running(&mut self.world, Return::ByReplay);
             self.report(outcome);
         }
     }
@@ -88,9 +91,10 @@ impl Editor {
     }
 
     pub(super) fn save_pattern(&mut self, name: &str, description: &str) -> Result<()> {
-        let (saved, default_rule) = (self.browser.saved.clone(), self.world.rule());
+        let saved = self.browser.saved.clone();
+        let default_rule = self.world.rule();
         let buffer = self.buffer_mut()?;
-        saved.save(name, description, buffer.header.rule.unwrap_or(default_rule), &buffer.cells, true)?;
+        saved.save(name, description, buffer.header.rule.unwrap_or(default_rule), &buffer.cells, IfSaved::Replace)?;
         buffer.header.notes.name = Some(name.trim().into());
         buffer.header.notes.comments = description.lines().map(String::from).collect();
         self.tell(format!("{:?} is in Saved Patterns.", name.trim()));

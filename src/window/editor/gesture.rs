@@ -7,6 +7,7 @@ use crate::colour::Rgb;
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
+use crate::world::Return;
 
 /// Far out, a small move of the hand crosses more cells than anyone means to draw.
 const LONGEST_LINE: i64 = 1 << 16;
@@ -69,7 +70,7 @@ impl Editor {
                 self.select(cell, cell);
             }
             (Gesture::Idle, Pointer::Press) => {
-                self.history.mark(&mut self.world, true)?;
+                self.history.mark(&mut self.world, Return::AtOnce)?;
                 self.stroke(cell, cell, keys)?;
             }
             (Gesture::Drawing { last }, Pointer::Move) if last != cell => self.stroke(last, cell, keys)?,
@@ -79,7 +80,7 @@ impl Editor {
                 self.gesture = Gesture::Panning { last: pixel, was_pasting };
             }
             (Gesture::Pasting | Gesture::Panning { was_pasting: true, .. }, Pointer::Release) => {
-                self.gesture = Gesture::Pasting
+                self.gesture = Gesture::Pasting;
             }
             (_, Pointer::Release) => self.gesture = Gesture::Idle,
             _ => {}

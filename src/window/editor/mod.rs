@@ -19,7 +19,7 @@ pub use dispatch::Question;
 pub use gesture::{Gesture, Keys, Pointer};
 use glam::UVec2;
 use indicatif::HumanCount;
-pub use playback::Playback;
+pub use playback::{Playback, Rates};
 
 use crate::error::Result;
 use crate::format::plain;
@@ -27,7 +27,7 @@ use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
 use crate::library::Saved;
 use crate::memory::Budget;
 use crate::view::{Camera, Palette, PaletteChoice, Renderer, Water, Zoom};
-use crate::world::{History, World, WorldFactory, WorldOptions};
+use crate::world::{History, Return, World, WorldFactory, WorldOptions};
 
 /// A checkpoint is taken at each edit, so more than this would make editing slow.
 const MOST_HISTORY: u64 = 1 << 30;
@@ -107,7 +107,9 @@ impl Editor {
         if !paused {
             editor.apply(Command::ToggleRun);
         }
-        notices.into_iter().for_each(|notice| editor.tell(notice));
+        for notice in notices {
+            editor.tell(notice);
+        }
         Ok(editor)
     }
 
@@ -152,7 +154,8 @@ impl Editor {
         if self.playback.due().is_some_and(|due| due <= now) {
             // A stroke is one edit, however many generations pass under it.
             if !self.gesture.is_drawing() {
-                self.history.running(&mut self.world, self.playback.wants_checkpoint())?;
+                let how = if self.playback.take_due_checkpoint() { Return::AtOnce } else { Return::ByReplay };
+                self.history.running(&mut self.world, how)?;
             }
             self.playback.advance(&mut self.world, now)?;
             self.renderer.ripple(&mut self.world, self.camera.viewport())?;
@@ -162,7 +165,7 @@ impl Editor {
 
     fn step(&mut self) -> Result<()> {
         self.playback.stop();
-        self.history.mark(&mut self.world, false)?;
+        self.history.mark(&mut self.world, Return::ByReplay)?;
         self.world.step(1)?;
         self.playback.record(&self.world);
         self.renderer.ripple(&mut self.world, self.camera.viewport())
@@ -177,7 +180,7 @@ impl Editor {
 
     /// Makes a change that can be undone.
     fn edit<T>(&mut self, change: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
-        self.history.mark(&mut self.world, true)?;
+        self.history.mark(&mut self.world, Return::AtOnce)?;
         self.amend(change).inspect_err(|_| self.history.unmark())
     }
 
@@ -209,8 +212,11 @@ impl Editor {
 
     /// For a new world under the present one's rule and colouring.
     fn factory_like_this(&self, topology: Topology) -> WorldFactory {
-        let (rule, colouring) = (Some(self.world.rule()), self.world.colouring());
-        let (scheme, rgb, size) = (Some(colouring.scheme), Some(colouring.rgb), Some(self.grid_size));
+        let rule = Some(self.world.rule());
+        let colouring = self.world.colouring();
+        let scheme = Some(colouring.scheme);
+        let rgb = Some(colouring.rgb);
+        let size = Some(self.grid_size);
         let flags =
             WorldOptions { size, topology: Some(topology), rule, density: Some(self.density), seed: None, scheme, rgb };
         WorldFactory::new(self.factory.backend.clone(), self.factory.budget, flags)
@@ -218,7 +224,9 @@ impl Editor {
 
     fn replace_world(&mut self, new: World) -> Result<()> {
         self.edit(|world| Ok(std::mem::replace(world, new)))?;
-        (self.unsaved, self.needs_fit, self.selection) = (false, true, None);
+        self.unsaved = false;
+        self.needs_fit = true;
+        self.selection = None;
         self.playback.restart(&self.world);
         Ok(())
     }

@@ -17,6 +17,7 @@ const REPLAY: Duration = Duration::from_secs(2);
 const RATE_PERIOD: Duration = Duration::from_millis(500);
 const PLOTTED: usize = 300;
 
+#[derive(Default)]
 pub struct Playback {
     /// How many generations a run lasts.
     pub limit: Option<u64>,
@@ -25,8 +26,7 @@ pub struct Playback {
     pub stride: u64,
     /// How long the last frame took to draw.
     pub frame_time: Duration,
-    /// Generations and cell updates a second.
-    pub rates: [f64; 2],
+    pub rates: Rates,
     /// Recent generations, with their populations.
     pub populations: VecDeque<(u64, u64)>,
     run: Option<ActiveRun>,
@@ -39,16 +39,39 @@ struct ActiveRun {
     /// The generations that are due already.
     owed: u64,
     last_step: Option<Instant>,
-    /// Where the rates are measured from: a time, and the generations and updates since.
-    measured: (Instant, [u64; 2]),
+    measured: Measurement,
+}
+
+/// Each in a second.
+#[derive(Clone, Copy, Default)]
+pub struct Rates {
+    pub generations: f64,
+    pub updates: f64,
+}
+
+/// The work done since the rates were last worked out.
+struct Measurement {
+    since: Instant,
+    generations: u64,
+    updates: u64,
+}
+
+impl Measurement {
+    fn from_now() -> Self {
+        Self { since: Instant::now(), generations: 0, updates: 0 }
+    }
+
+    fn rates(&self) -> Rates {
+        let seconds = self.since.elapsed().as_secs_f64();
+        Rates { generations: self.generations as f64 / seconds, updates: self.updates as f64 / seconds }
+    }
 }
 
 impl Playback {
     pub const UNLIMITED: u64 = 1 << 20;
 
     pub fn new(limit: Option<u64>, delay_ms: u16) -> Self {
-        let (frame_time, rates, populations, pacer, since_checkpoint) = Default::default();
-        Self { limit, delay_ms, stride: 1, frame_time, rates, populations, run: None, pacer, since_checkpoint }
+        Self { limit, delay_ms, stride: 1, ..Self::default() }
     }
 
     pub fn is_running(&self) -> bool {
@@ -56,17 +79,19 @@ impl Playback {
     }
 
     pub fn start(&mut self, world: &World) {
-        self.run = Some(ActiveRun { left: self.limit, owed: 0, last_step: None, measured: (Instant::now(), [0; 2]) });
+        self.run = Some(ActiveRun { left: self.limit, owed: 0, last_step: None, measured: Measurement::from_now() });
         self.record(world);
     }
 
     pub fn stop(&mut self) {
-        (self.run, self.rates) = (None, [0.0; 2]);
+        self.run = None;
+        self.rates = Rates::default();
     }
 
     /// Forgets what it knew about another world.
     pub fn restart(&mut self, world: &World) {
-        (self.pacer, self.populations) = Default::default();
+        self.pacer = Pacer::default();
+        self.populations.clear();
         self.record(world);
     }
 
@@ -92,11 +117,20 @@ impl Playback {
     /// When there is more to compute, if the world is running.
     pub fn due(&self) -> Option<Instant> {
         let run = self.run.as_ref()?;
-        Some(run.last_step.map_or(run.measured.0, |last| if run.owed > 0 { last } else { last + self.interval() }))
+        Some(match run.last_step {
+            None => run.measured.since,
+            Some(last) if run.owed > 0 => last,
+            Some(last) => last + self.interval(),
+        })
     }
 
-    pub fn wants_checkpoint(&mut self) -> bool {
-        self.since_checkpoint >= REPLAY && !std::mem::take(&mut self.since_checkpoint).is_zero()
+    /// Says whether a checkpoint is due, and if so starts the time until the next.
+    pub fn take_due_checkpoint(&mut self) -> bool {
+        let is_due = self.since_checkpoint >= REPLAY;
+        if is_due {
+            self.since_checkpoint = Duration::ZERO;
+        }
+        is_due
     }
 
     /// Computes one batch. It is shorter than a frame, so that input never waits long.
@@ -113,18 +147,21 @@ impl Playback {
         // A change of speed takes effect at once.
         run.owed = run.owed.min(self.stride * u64::from(MOST_STEPS_OWED));
 
-        let (before, started) = ([world.generation(), world.updates()], Instant::now());
+        let generation = world.generation();
+        let updates = world.updates();
+        let started = Instant::now();
         let time = (self.frame_time / 3).clamp(SHORTEST_BATCH, LONGEST_BATCH);
         self.pacer.step(world, run.owed.min(run.left.unwrap_or(u64::MAX)), time)?;
         self.since_checkpoint += started.elapsed();
-        let done = [world.generation() - before[0], world.updates() - before[1]];
-        (run.owed, run.left) = (run.owed - done[0], run.left.map(|left| left - done[0]));
+        let done = world.generation() - generation;
+        run.owed -= done;
+        run.left = run.left.map(|left| left - done);
 
-        let (since, counts) = &mut run.measured;
-        *counts = [0, 1].map(|i| counts[i] + done[i]);
-        if since.elapsed() >= RATE_PERIOD {
-            self.rates = std::mem::take(counts).map(|count| count as f64 / since.elapsed().as_secs_f64());
-            *since = Instant::now();
+        run.measured.generations += done;
+        run.measured.updates += world.updates() - updates;
+        if run.measured.since.elapsed() >= RATE_PERIOD {
+            self.rates = run.measured.rates();
+            run.measured = Measurement::from_now();
         }
         if run.left == Some(0) {
             self.stop();

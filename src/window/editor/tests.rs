@@ -17,8 +17,10 @@ const GLIDER: &str = ".O./..O/OOO";
 
 /// A paused editor, with the folder that holds its Saved Patterns.
 pub fn editor_of(grid: Grid, cells: Pattern) -> (Editor, tempfile::TempDir) {
-    let (world, factory) = (world_of(&cpu(), grid, cells), WorldFactory::new(cpu(), PLENTY, WorldOptions::default()));
-    let (palette, folder) = (PaletteChoice::default(), tempfile::tempdir().unwrap());
+    let world = world_of(&cpu(), grid, cells);
+    let factory = WorldFactory::new(cpu(), PLENTY, WorldOptions::default());
+    let palette = PaletteChoice::default();
+    let folder = tempfile::tempdir().unwrap();
     let opening = Opening {
         world,
         factory,
@@ -52,12 +54,15 @@ fn point(editor: &mut Editor, event: Pointer, cell: [i64; 2], keys: Keys) {
 
 fn drag(editor: &mut Editor, path: &[([i64; 2], Keys)]) {
     point(editor, Pointer::Press, path[0].0, path[0].1);
-    path[1..].iter().for_each(|&(cell, keys)| point(editor, Pointer::Move, cell, keys));
+    for &(cell, keys) in &path[1..] {
+        point(editor, Pointer::Move, cell, keys);
+    }
     point(editor, Pointer::Release, path[path.len() - 1].0, NONE);
 }
 
 fn evolve(editor: &mut Editor, generations: u64) {
-    (editor.playback.limit, editor.playback.stride) = (Some(generations), Playback::UNLIMITED);
+    editor.playback.limit = Some(generations);
+    editor.playback.stride = Playback::UNLIMITED;
     editor.apply(Command::ToggleRun);
     while let Some(due) = editor.playback.due() {
         editor.tick(due);
@@ -133,7 +138,9 @@ fn ctrl_drag_selects_and_other_buttons_pan() {
 fn cut_rotate_flip_and_paste_at_the_selection() {
     let mut editor = editor("OOO..O/O");
     drag(&mut editor, &[([0, 0], CTRL), ([3, 3], CTRL)]);
-    [Command::Cut, Command::Rotate, Command::Flip].into_iter().for_each(|command| editor.apply(command));
+    for command in [Command::Cut, Command::Rotate, Command::Flip] {
+        editor.apply(command);
+    }
     assert_eq!(cells(&mut editor), picture(".....O"));
     assert!(editor.clipboard.take().unwrap().ends_with("3o$o!\n"));
     drag(&mut editor, &[([5, 0], CTRL)]);
@@ -161,9 +168,13 @@ fn a_floating_paste_survives_a_pan_and_lands_on_a_click() {
 fn colours_survive_a_trip_through_the_clipboard() {
     let red: Pattern = [(Point::ZERO, Rgb::RED)].into_iter().collect();
     let mut editor = editor_of(Grid::Open, red).0;
-    [Command::SelectAll, Command::Copy].into_iter().for_each(|command| editor.apply(command));
+    for command in [Command::SelectAll, Command::Copy] {
+        editor.apply(command);
+    }
     let text = editor.clipboard.take().unwrap();
-    [Command::PasteText(text), Command::PasteAt(Point::X * 4)].into_iter().for_each(|command| editor.apply(command));
+    for command in [Command::PasteText(text), Command::PasteAt(Point::X * 4)] {
+        editor.apply(command);
+    }
     assert_eq!(cells(&mut editor).cells().map(|(_, colour)| colour).collect::<Vec<_>>(), [Rgb::RED; 2]);
 }
 
@@ -177,7 +188,8 @@ fn runs_are_undone_stepped_back_and_reset() {
     };
     evolve(&mut editor, 100);
     evolve(&mut editor, 50);
-    let (back, undo) = (Command::StepBack, Command::Undo);
+    let back = Command::StepBack;
+    let undo = Command::Undo;
     for (command, generation) in
         [(undo.clone(), 100), (Command::Redo, 150), (back, 149), (Command::Step, 150), (Command::Reset, 0), (undo, 150)]
     {
@@ -194,7 +206,9 @@ fn runs_are_undone_stepped_back_and_reset() {
 fn history_keeps_within_its_budget() {
     let mut editor = editor(GLIDER);
     editor.history = History::new(Budget(40 * crate::pattern::Block::bytes(false)));
-    (10..90).for_each(|x| drag(&mut editor, &[([x, 9], NONE)]));
+    for x in 10..90 {
+        drag(&mut editor, &[([x, 9], NONE)]);
+    }
     let undone = std::iter::from_fn(|| editor.history.can_undo().then(|| editor.apply(Command::Undo))).count();
     assert_eq!((undone, editor.world.population()), (40, 45));
 }
@@ -202,7 +216,8 @@ fn history_keeps_within_its_budget() {
 #[test]
 fn speed_follows_the_clock_not_the_frames() {
     for frame in [5, 40, 150].map(Duration::from_millis) {
-        let (mut editor, start) = (editor(GLIDER), Instant::now() + Duration::from_secs(1));
+        let mut editor = editor(GLIDER);
+        let start = Instant::now() + Duration::from_secs(1);
         editor.playback.delay_ms = 50;
         editor.apply(Command::ToggleRun);
         for now in (0..).map(|frames| start + frame * frames).take_while(|&now| now <= start + Duration::from_secs(3)) {
@@ -220,7 +235,9 @@ fn a_smaller_grid_drops_cells_and_undo_brings_them_back() {
     editor.apply(Command::SetColouring(Colouring { scheme: Scheme::Rainbow, rgb: Rgb::RED }));
     editor.tick(Instant::now());
     assert_eq!((editor.world.generation(), cells(&mut editor)), (1, picture("OO/OO")));
-    [Command::Undo, Command::Undo].into_iter().for_each(|command| editor.apply(command));
+    for command in [Command::Undo, Command::Undo] {
+        editor.apply(command);
+    }
     assert_eq!((editor.world.grid(), editor.world.population()), (Grid::Open, 8));
     editor.apply(Command::SetGrid(Grid::Closed(GridSize::square(8))));
     assert!(message(&editor).starts_with("4 cells fell outside"));
@@ -256,7 +273,9 @@ fn closing_with_unsaved_edits_asks_first() {
 
     editor.apply(Command::Save(path.clone()));
     let saved = cells(&mut editor);
-    [Command::New, Command::Open(path), Command::Close].into_iter().for_each(|command| editor.apply(command));
+    for command in [Command::New, Command::Open(path), Command::Close] {
+        editor.apply(command);
+    }
     assert_eq!((cells(&mut editor), editor.closed), (saved, true));
 }
 
@@ -272,7 +291,8 @@ fn a_random_fill_keeps_to_the_selection() {
 #[test]
 fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
     for loses_world in [false, true] {
-        let (gpu, (mut editor, folder)) = (open_gpu(), editor_of(Grid::Open, picture(GLIDER)));
+        let gpu = open_gpu();
+        let (mut editor, folder) = editor_of(Grid::Open, picture(GLIDER));
         let lost = || Error::Gpu("lost".into());
         editor.world = editor.world.duplicate_on(Backend::Gpu(gpu.clone())).unwrap();
         assert_eq!(editor.rescue(lost(), folder.path()).to_string(), lost().to_string());

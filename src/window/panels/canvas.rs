@@ -25,7 +25,8 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, takes_input: bool) {
-        let (area, scale) = (ui.max_rect(), ui.ctx().pixels_per_point());
+        let area = ui.max_rect();
+        let scale = ui.ctx().pixels_per_point();
         let pixel = |position: Pos2| Vec2::new(position.x, position.y) * scale;
         self.corner = pixel(area.min).round().as_uvec2();
         editor.resize_view(pixel(area.max).round().as_uvec2().saturating_sub(self.corner).max(UVec2::ONE));
@@ -50,7 +51,9 @@ impl Canvas {
                 }
                 Event::PointerButton { pos, .. } if is_ours(pos) => (Pointer::Grab, pos),
                 _ => {
-                    hover.into_iter().for_each(|position| self.zoom(editor, &event, within(position)));
+                    if let Some(position) = hover {
+                        self.zoom(editor, &event, within(position));
+                    }
                     continue;
                 }
             };

@@ -109,7 +109,9 @@ impl Dialog {
             _ => rfd::FileDialog::new().pick_file(),
         };
         self.has_browsed = true;
-        chosen.map(|path| self.text = path.to_string_lossy().into()).is_some()
+        let Some(path) = chosen else { return false };
+        self.text = path.to_string_lossy().into();
+        true
     }
 
     fn command(self) -> Command {

@@ -44,7 +44,7 @@ impl Library {
         let list = egui::ScrollArea::vertical().id_salt(&controls.editor.browser.index().title);
         list.max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT).auto_shrink(false).show(ui, |ui| {
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
-                self.show_entries(ui, controls.editor)
+                self.show_entries(ui, controls.editor);
             });
         });
     }
@@ -90,14 +90,16 @@ impl Library {
     }
 
     fn show_entries(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        let (browser, is_searching) = (&editor.browser, !self.search.trim().is_empty());
-        let entries = match is_searching {
-            true => browser
+        let browser = &editor.browser;
+        let is_searching = !self.search.trim().is_empty();
+        let entries = if is_searching {
+            browser
                 .search(&self.search)
                 .into_iter()
                 .map(|(label, found)| (label.into(), Entry::Pattern(found.clone())))
-                .collect(),
-            false => browser.index().entries.clone(),
+                .collect()
+        } else {
+            browser.index().entries.clone()
         };
         let can_delete = browser.is_in_saved() && !is_searching;
         if browser.can_go_up() && !is_searching && ui.selectable_label(false, "⏴ Up").clicked() {
@@ -116,7 +118,7 @@ impl Library {
                 Entry::Pattern(_) if response.double_clicked() && is_loaded => editor.apply(Command::OpenBuffer),
                 Entry::Pattern(location) if response.clicked() => editor.apply(Command::Load(location)),
                 Entry::Pattern(_) => {
-                    _ = response.on_hover_text("Click to load into the buffer, double-click to open as a world")
+                    _ = response.on_hover_text("Click to load into the buffer, double-click to open as a world");
                 }
             }
             if can_delete && is_loaded && ui.small_button("Delete this pattern").clicked() {

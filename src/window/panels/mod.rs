@@ -105,7 +105,9 @@ impl Panels {
             self.carry_out(&mut controls);
             ui.ctx().request_repaint();
         }
-        editor.clipboard.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
+        if let Some(text) = editor.clipboard.take() {
+            ui.ctx().copy_text(text);
+        }
     }
 
     fn carry_out(&mut self, controls: &mut Controls<'_>) {
@@ -126,8 +128,8 @@ fn take_shortcuts(ui: &Ui) -> Vec<Effect> {
     ui.input_mut(|input| {
         let dropped = input.raw.dropped_files.iter().map(|file| Command::Load(Location::Disk(file.path().into())));
         let mut effects: Vec<Effect> = dropped.map(Effect::Do).collect();
-        input.events.retain(|event| {
-            let effect = match event {
+        for event in std::mem::take(&mut input.events) {
+            let effect = match &event {
                 _ if is_typing => None,
                 Event::Key { key, modifiers, pressed: true, .. } => {
                     actions::for_key(*modifiers, *key).map(|action| action.effect.clone())
@@ -137,8 +139,11 @@ fn take_shortcuts(ui: &Ui) -> Vec<Effect> {
                 Event::Paste(text) => Some(Effect::Do(Command::PasteText(text.clone()))),
                 _ => None,
             };
-            effect.map(|effect| effects.push(effect)).is_none()
-        });
+            match effect {
+                Some(effect) => effects.push(effect),
+                None => input.events.push(event),
+            }
+        }
         effects
     })
 }

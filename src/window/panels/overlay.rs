@@ -45,7 +45,8 @@ impl Overlay {
 
     /// The same, cut to just beyond the view, where 32-bit floats are still exact.
     fn place(&self, cells: Rect) -> egui::Rect {
-        let (whole, view) = (self.exactly(cells), self.painter.clip_rect().expand(8.0));
+        let whole = self.exactly(cells);
+        let view = self.painter.clip_rect().expand(8.0);
         egui::Rect::from_min_max(view.clamp(whole.min), view.clamp(whole.max))
     }
 
@@ -77,7 +78,8 @@ impl Overlay {
         if ((1 << self.camera.zoom.magnify()) as f32) < LINED_CELL * (self.scale / 2.0).max(1.0) {
             return;
         }
-        let (first, last) = (self.camera.cell_at(IVec2::ZERO), self.camera.cell_at(self.camera.size.as_ivec2()));
+        let first = self.camera.cell_at(IVec2::ZERO);
+        let last = self.camera.cell_at(self.camera.size.as_ivec2());
         let line = |from: Pos2, size: egui::Vec2, coordinate: i64| {
             let colour = Color32::GRAY.gamma_multiply(if coordinate % 10 == 0 { 0.32 } else { 0.15 });
             self.painter.rect_filled(egui::Rect::from_min_size(from, size).intersect(within), 0, colour);

@@ -24,12 +24,13 @@ pub struct Settings {
 /// Gives a choice other than `now`, if the user makes one.
 fn choice<T: VariantArray + Display + PartialEq + Copy>(ui: &mut Ui, now: T) -> Option<T> {
     ui.spacing_mut().item_spacing.x = 2.0;
-    let clicked: Vec<T> = T::VARIANTS
-        .iter()
-        .copied()
-        .filter(|&option| ui.selectable_label(option == now, option.to_string()).clicked())
-        .collect();
-    clicked.into_iter().find(|&option| option != now)
+    let mut chosen = None;
+    for &option in T::VARIANTS {
+        if ui.selectable_label(option == now, option.to_string()).clicked() && option != now {
+            chosen = Some(option);
+        }
+    }
+    chosen
 }
 
 fn row(ui: &mut Ui, label: &str, show: impl FnOnce(&mut Ui, egui::Id)) {
@@ -57,8 +58,8 @@ impl Settings {
             });
             row(ui, "Colour", |ui, _| {
                 self.show_picker(ui, controls.editor);
-                let (is_dark, has_water) =
-                    (controls.editor.renderer.palette.is_dark(), controls.editor.renderer.water.is_some());
+                let is_dark = controls.editor.renderer.palette.is_dark();
+                let has_water = controls.editor.renderer.water.is_some();
                 controls.widget(ui, &DARK, true, egui::Checkbox::new(&mut { is_dark }, DARK.label));
                 controls.widget(ui, &WATER, true, egui::Checkbox::new(&mut { has_water }, WATER.label));
             });
@@ -103,7 +104,8 @@ impl Settings {
             let Some(text) = self.sides[axis].show(ui, name, sides[axis].to_string(), 76.0, "") else { continue };
             let with =
                 |side: u64| if axis == 0 { GridSize::new(side, sides.y) } else { GridSize::new(sides.x, side) }.ok();
-            let (typed, default) = (text.trim().parse().ok().and_then(with), GridSize::DEFAULT.rect().width());
+            let typed = text.trim().parse().ok().and_then(with);
+            let default = GridSize::DEFAULT.rect().width();
             let size = typed.or(with(default)).unwrap_or(GridSize::DEFAULT);
             match editor.world.grid() {
                 Grid::Open => editor.grid_size = size,
@@ -122,10 +124,12 @@ impl Settings {
     fn show_rule(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let typed = self.rule.show(ui, "Rule, such as B36/S23", editor.world.rule().to_string(), 168.0, "");
         match typed.map(|text| Rule::parse_with_grid(&text)) {
-            Some(Ok((rule, grid))) => [Command::SetRule(rule)]
-                .into_iter()
-                .chain(grid.map(Command::SetGrid))
-                .for_each(|command| editor.apply(command)),
+            Some(Ok((rule, grid))) => {
+                editor.apply(Command::SetRule(rule));
+                if let Some(grid) = grid {
+                    editor.apply(Command::SetGrid(grid));
+                }
+            }
             Some(Err(error)) => editor.report(Err(error)),
             None => {}
         }

@@ -4,12 +4,13 @@ use egui::{Align2, Sense, Ui, pos2, vec2};
 use indicatif::HumanCount;
 
 use crate::geometry::Point;
-use crate::window::editor::{Editor, Gesture, Playback};
+use crate::window::editor::{Editor, Gesture, Playback, Rates};
 
 const PLOT_HEIGHT: f32 = 48.0;
 
 pub fn show(ui: &mut Ui, editor: &Editor, cursor: Option<Point>) {
-    let ([generations, updates], world) = (editor.playback.rates, &editor.world);
+    let Rates { generations, updates } = editor.playback.rates;
+    let world = &editor.world;
     let readouts = [
         (130.0, format!("Generation {}", HumanCount(world.generation()))),
         (150.0, format!("Population {}", HumanCount(world.population()))),
@@ -46,7 +47,8 @@ fn brief(number: f64) -> String {
 pub fn show_plot(ui: &mut Ui, playback: &Playback) {
     let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), PLOT_HEIGHT), Sense::hover());
     ui.painter().rect_filled(frame, 3, ui.visuals().extreme_bg_color);
-    let (points, populations) = (&playback.populations, playback.populations.iter().map(|point| point.1));
+    let points = &playback.populations;
+    let populations = playback.populations.iter().map(|point| point.1);
     let (Some(first), Some(last), Some(least), Some(most)) =
         (points.front(), points.back(), populations.clone().min(), populations.max())
     else {
@@ -54,7 +56,8 @@ pub fn show_plot(ui: &mut Ui, playback: &Playback) {
     };
     let share =
         |value: u64, from: u64, to: u64| if from == to { 0.5 } else { (value - from) as f32 / (to - from) as f32 };
-    let (plot, text) = (frame.shrink(5.0), ui.visuals().weak_text_color());
+    let plot = frame.shrink(5.0);
+    let text = ui.visuals().weak_text_color();
     let line = points.iter().map(|&(generation, population)| {
         pos2(
             egui::lerp(plot.x_range(), share(generation, first.0, last.0)),
@@ -84,7 +87,8 @@ pub fn show_message(ui: &Ui, editor: &mut Editor) {
         return;
     }
     let area = egui::Area::new(egui::Id::unique("message")).pivot(Align2::CENTER_BOTTOM).fade_in(false);
-    let (view, has_message) = (ui.max_rect(), editor.message.is_some());
+    let view = ui.max_rect();
+    let has_message = editor.message.is_some();
     area.fixed_pos(view.center_bottom() - vec2(0.0, 12.0)).interactable(has_message).show(ui.ctx(), |ui| {
         ui.set_max_width(view.width() - 160.0);
         egui::Frame::popup(ui.style()).show(ui, |ui| {
@@ -97,7 +101,9 @@ pub fn show_message(ui: &Ui, editor: &mut Editor) {
                     if message.is_error { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() },
                     &message.text,
                 );
-                if let Some((_, command)) = message.offer.clone().filter(|(label, _)| ui.button(label).clicked()) {
+                if let Some((label, command)) = message.offer.clone()
+                    && ui.button(label).clicked()
+                {
                     editor.apply(command);
                 }
                 if ui.small_button("OK").clicked() {

@@ -91,7 +91,9 @@ fn topology_rule_and_scheme_change_from_the_panel() {
 #[test]
 fn a_pattern_is_loaded_through_the_indexes_saved_and_deleted() {
     let mut window = window("");
-    ["Oscillators...", "Toad"].into_iter().for_each(|label| click(&mut window, label));
+    for label in ["Oscillators...", "Toad"] {
+        click(&mut window, label);
+    }
     window.get_by_label_contains("An oscillator of period 2");
     window.get_by_label("Buffer preview").click();
     window.run();
@@ -102,7 +104,9 @@ fn a_pattern_is_loaded_through_the_indexes_saved_and_deleted() {
     click(&mut window, "⏴ Up");
     window.get_by_label("Saved Patterns...").scroll_to_me();
     window.run();
-    ["Saved Patterns...", "Delete this pattern", "Delete"].into_iter().for_each(|label| click(&mut window, label));
+    for label in ["Saved Patterns...", "Delete this pattern", "Delete"] {
+        click(&mut window, label);
+    }
     window.get_by_label("Nothing is here yet.");
 }
 
@@ -138,7 +142,9 @@ fn the_click_that_closes_the_colour_picker_draws_nothing() {
     window.get_by_role(egui::accesskit::Role::ColorWell).click();
     window.run();
     for population in [3, 4] {
-        let (pos, button, modifiers) = (egui::pos2(300.0, 300.0), egui::PointerButton::Primary, Modifiers::NONE);
+        let pos = egui::pos2(300.0, 300.0);
+        let button = egui::PointerButton::Primary;
+        let modifiers = Modifiers::NONE;
         let click = [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers });
         window.input_mut().events.extend(click);
         window.run();

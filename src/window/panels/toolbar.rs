@@ -18,9 +18,11 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field) {
         });
         ui.separator();
         let editor = &mut *controls.editor;
-        let (has_run, can_undo, can_redo) =
-            (editor.history.has_run(&editor.world), editor.history.can_undo(), editor.history.can_redo());
-        let (has_selection, has_buffer) = (editor.selection.is_some(), editor.buffer.is_some());
+        let has_run = editor.history.has_run(&editor.world);
+        let can_undo = editor.history.can_undo();
+        let can_redo = editor.history.can_redo();
+        let has_selection = editor.selection.is_some();
+        let has_buffer = editor.buffer.is_some();
         let label = if editor.playback.is_running() { "⏸ Stop" } else { EVOLVE.label };
         controls.widget(ui, &EVOLVE, true, egui::Button::new(label).selected(true).min_size(egui::vec2(76.0, 0.0)));
         show_limit(ui, controls, limit);
@@ -40,7 +42,9 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field) {
         ];
         for group in groups {
             ui.separator();
-            group.iter().for_each(|&(action, enabled)| controls.button(ui, action, enabled));
+            for &(action, enabled) in group {
+                controls.button(ui, action, enabled);
+            }
         }
     });
     ui.add_space(1.0);

@@ -106,7 +106,8 @@ impl Tuner {
         if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
             self.finish_preparation(&mut state)?;
         }
-        let (family, champion) = (self.backend.family, state.contenders[need.class][0]);
+        let family = self.backend.family;
+        let champion = state.contenders[need.class][0];
         let patience = if family == Family::Software { SOFTWARE_PATIENCE } else { PATIENCE };
         let starter = family.starter(need.class);
         if champion.shape != starter.shape && !state.is_ready(need, champion) && !self.is_cached(&state, need, champion)
@@ -181,7 +182,8 @@ impl Tuner {
         if state.preparation.is_none() {
             let steps: Vec<Step> = need.steps(variant.shape).collect();
             let unchecked: Vec<Step> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
-            let (backend, to_compile) = (self.backend.clone(), steps.clone());
+            let backend = self.backend.clone();
+            let to_compile = steps.clone();
             let thread = std::thread::Builder::new().name("shader compiler".into());
             let thread = thread.spawn(move || prepare(&backend, &to_compile, &unchecked))?;
             state.preparation = Some(Preparation { steps, thread });
@@ -299,7 +301,8 @@ mod tests {
 
     #[test]
     fn a_race_goes_on_from_its_standing_without_faulty_shapes() {
-        let (family, class) = (Family::ManyRegisters, Class { size: Size::Large, coloured: false });
+        let family = Family::ManyRegisters;
+        let class = Class { size: Size::Large, coloured: false };
         let mut state = State::default();
         let contenders = |state: &mut State| {
             state.line_up(family);
