@@ -77,7 +77,7 @@ pub fn backends() -> [Backend; 3] {
 }
 
 pub fn world_of(backend: &Backend, grid: Grid, cells: Pattern) -> World {
-    let header = Header { grid: Some(grid), coloured: cells.has_colours(), ..Header::default() };
+    let header = Header { grid: Some(grid), cell_format: cells.cell_format(), ..Header::default() };
     let document = Document { header, cells: Cells::Placed(cells), notices: Vec::new() };
     WorldFactory::new(backend.clone(), PLENTY, WorldOptions::default()).load(document).unwrap()
 }

@@ -9,6 +9,7 @@ use crate::engine::Backend;
 use crate::engine::gpu::{Class, GpuBackend, Variant};
 use crate::error::Result;
 use crate::geometry::Topology;
+use crate::pattern::CellFormat;
 use crate::world::World;
 
 /// A small, a medium and a large world.
@@ -26,9 +27,9 @@ pub struct Entrant {
 }
 
 /// Every candidate for worlds with or without colour, not yet timed.
-pub fn entrants(gpu: &GpuBackend, coloured: bool) -> Result<Vec<Entrant>> {
+pub fn entrants(gpu: &GpuBackend, cell_format: CellFormat) -> Result<Vec<Entrant>> {
     let mut entrants: Vec<Entrant> = Vec::new();
-    for class in Class::all().filter(|class| class.coloured == coloured) {
+    for class in Class::all().filter(|class| class.cell_format == cell_format) {
         for variant in gpu.candidates(class) {
             if entrants.iter().all(|entrant| entrant.variant != variant) {
                 let fault = gpu.check_candidate(class, variant).err().map(|error| error.to_string());
@@ -43,7 +44,7 @@ pub fn entrants(gpu: &GpuBackend, coloured: bool) -> Result<Vec<Entrant>> {
 /// Times a class's candidates in turns, and gives the fastest, if any is sound.
 pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: bool) -> Result<Option<Variant>> {
     let size = class.size as usize;
-    let scheme = if class.coloured { Scheme::Hybrid } else { Scheme::Black };
+    let scheme = if class.cell_format.has_colours() { Scheme::Hybrid } else { Scheme::Black };
     let candidates = gpu.candidates(class);
     let mut runners: Vec<&mut Entrant> = entrants.iter_mut().collect();
     runners.retain(|entrant| entrant.fault.is_none() && candidates.contains(&entrant.variant));

@@ -9,16 +9,22 @@ use crate::bench::{self, Entrant, TUNING_SIDES};
 use crate::engine::gpu::{Class, GpuBackend};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
+use crate::pattern::CellFormat;
 
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     let gpu = GpuBackend::new(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?)?)?;
     let progress = progress_bar(Class::all().count() as u64, "races");
     progress.tick();
-    let mut plain = bench::entrants(&gpu, false)?;
-    let mut coloured = bench::entrants(&gpu, true)?;
+    let mut plain = bench::entrants(&gpu, CellFormat::Plain)?;
+    let mut coloured = bench::entrants(&gpu, CellFormat::Coloured)?;
     let mut winners = gpu.champions();
     for class in progress.wrap_iter(Class::all()) {
-        match bench::race(&gpu, class, if class.coloured { &mut coloured } else { &mut plain }, flags.quick) {
+        match bench::race(
+            &gpu,
+            class,
+            if class.cell_format.has_colours() { &mut coloured } else { &mut plain },
+            flags.quick,
+        ) {
             Ok(winner) => winners[class] = winner.unwrap_or(winners[class]),
             Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_))) => {
                 progress.suspend(|| notice(format!("the {class} world is left out: {error}")));
@@ -29,18 +35,18 @@ pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     drop(progress);
 
     let path = gpu.keep_winners(&winners)?;
-    let names = |coloured: bool| -> Vec<String> {
-        Class::all().filter(|class| class.coloured == coloured).map(|class| winners[class].to_string()).collect()
+    let names = |cell_format: CellFormat| -> Vec<String> {
+        Class::all().filter(|class| class.cell_format == cell_format).map(|class| winners[class].to_string()).collect()
     };
     let adapter = gpu.gpu().name();
     if flags.json {
-        let colour = json!({"variants": coloured, "winners": names(true)});
-        let report = json!({"adapter": adapter, "sides": TUNING_SIDES, "variants": plain, "winners": names(false), "colour": colour});
+        let colour = json!({"variants": coloured, "winners": names(CellFormat::Coloured)});
+        let report = json!({"adapter": adapter, "sides": TUNING_SIDES, "variants": plain, "winners": names(CellFormat::Plain), "colour": colour});
         say!("{report}")?;
     } else {
         say!("{adapter}, in G cell updates a second")?;
-        print_table("No colour", &plain, &names(false))?;
-        print_table("Hybrid", &coloured, &names(true))?;
+        print_table("No colour", &plain, &names(CellFormat::Plain))?;
+        print_table("Hybrid", &coloured, &names(CellFormat::Coloured))?;
         say!("\nKept in {}", path.display())?;
     }
     let is_sound = plain.iter().chain(&coloured).all(|entrant| entrant.fault.is_none());

@@ -8,7 +8,7 @@ use crate::colour::{Colouring, Rgb, Scheme};
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Point, Rect, TileCoord, Topology};
 use crate::memory::Budget;
-use crate::pattern::{Block, Pattern, SIDE_SHIFT};
+use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT};
 use crate::soup::Soup;
 
 /// Sides on and around the edges of words and tiles. A grid is centred, so each half counts too.
@@ -26,7 +26,7 @@ pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<Stri
     let mut random = Rng::with_seed(seed);
     let size = GridSize::new(pick(&mut random, &SIDES), pick(&mut random, &SIDES))?;
     let grid = Grid::new(Topology::VARIANTS[(seed % 3) as usize], size);
-    let config = EngineConfig { grid, coloured: seed / 3 % 2 == 1, budget: Budget(u64::MAX) };
+    let config = EngineConfig { grid, cell_format: CellFormat::ALL[(seed / 3 % 2) as usize], budget: Budget(u64::MAX) };
     let far = Point::new(-1, 1) * pick(&mut random, &[0, 0, 1 << 31, 1 << 40]);
     let field = grid.rect().unwrap_or(size.rect().moved(far));
     let mut engines = [backend.engine(config), Backend::Reference.engine(config)];
@@ -58,7 +58,7 @@ pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<Stri
         }
         match random.u32(0..5) {
             0 => params = random_params(&mut random, rules, config)?,
-            1 | 2 => edit(&mut random, &mut engines, field, config.coloured)?,
+            1 | 2 => edit(&mut random, &mut engines, field, config.cell_format)?,
             _ => {}
         }
     }
@@ -84,11 +84,11 @@ impl LargeWorld {
     /// Runs it, and describes any difference from what is known.
     pub fn difference(&self, backend: &Backend) -> Result<Option<String>> {
         let size = GridSize::new(self.size[0], self.size[1])?;
-        let coloured = self.scheme != Scheme::Black;
+        let cell_format = CellFormat::Plain.suiting(self.scheme);
         let params =
             StepParams { colouring: Colouring { scheme: self.scheme, rgb: Rgb::RED }, ..StepParams::default() };
         let mut engine =
-            backend.engine(EngineConfig { grid: Grid::Wrap(size), coloured, budget: Budget::of_this_machine() });
+            backend.engine(EngineConfig { grid: Grid::Wrap(size), cell_format, budget: Budget::of_this_machine() });
         engine.fill_random(&Soup::new(size.rect(), 1, 0.5, params.colouring.born(0)))?;
         engine.step(params, &mut 0, self.generations)?;
         let digest = engine.stats()?.digest.to_string();
@@ -103,7 +103,7 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 
 fn random_params(random: &mut Rng, rules: &[&str], config: EngineConfig) -> Result<StepParams> {
     let schemes = [Scheme::Hybrid, Scheme::Hybrid, Scheme::Hybrid, Scheme::Rainbow, Scheme::Rgb, Scheme::Black];
-    let scheme = if config.coloured { pick(random, &schemes) } else { Scheme::Black };
+    let scheme = if config.cell_format.has_colours() { pick(random, &schemes) } else { Scheme::Black };
     Ok(StepParams {
         rule: pick(random, rules).parse()?,
         colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) },
@@ -121,7 +121,7 @@ fn near_edges(random: &mut Rng, field: Rect) -> Point {
 }
 
 /// Empties a block, or not, and adds some small things to the field.
-fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, coloured: bool) -> Result<()> {
+fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, cell_format: CellFormat) -> Result<()> {
     const SHAPES: [&[[i64; 2]]; 3] =
         [&[[0, 0], [1, 0], [2, 0]], &[[0, 0], [1, 0], [0, 1], [1, 1]], &[[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]]];
     let mut added = Pattern::default();
@@ -129,7 +129,10 @@ fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, colou
         let corner = near_edges(random, field);
         let turn = Point::new(pick(random, &[-1, 1]), pick(random, &[-1, 1]));
         for cell in pick(random, &SHAPES).iter().map(|&cell| corner + Point::from(cell) * turn) {
-            added.set(cell.clamp(field.min, field.max - 1), Rgb(if coloured { random.u32(..1 << 24) } else { 0 }));
+            added.set(
+                cell.clamp(field.min, field.max - 1),
+                Rgb(if cell_format.has_colours() { random.u32(..1 << 24) } else { 0 }),
+            );
         }
     }
     let emptied = near_edges(random, field) >> SIDE_SHIFT;

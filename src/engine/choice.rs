@@ -11,6 +11,7 @@ use crate::colour::Scheme;
 use crate::error::{Error, Result};
 use crate::geometry::Grid;
 use crate::gpu::{self, AdapterChoice, Gpu};
+use crate::pattern::CellFormat;
 
 /// What computes a world. Every engine gives the same cells and colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
@@ -51,7 +52,7 @@ pub enum Backend {
 #[derive(Clone, Copy, Debug)]
 pub struct Outlook {
     pub grid: Grid,
-    pub coloured: bool,
+    pub cell_format: CellFormat,
     pub scheme: Scheme,
     /// About how many blocks have live cells.
     pub blocks: u64,
@@ -59,8 +60,13 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    pub const UNKNOWN: Self =
-        Self { grid: Grid::Open, coloured: false, scheme: Scheme::Black, blocks: u64::MAX, generation: 0 };
+    pub const UNKNOWN: Self = Self {
+        grid: Grid::Open,
+        cell_format: CellFormat::Plain,
+        scheme: Scheme::Black,
+        blocks: u64::MAX,
+        generation: 0,
+    };
 
     /// Whether the CPU would be through with this many generations in about ten milliseconds, if the
     /// world does not grow. Opening a GPU takes longer than that.
@@ -69,7 +75,11 @@ impl Outlook {
         /// Making a block and taking its digest cost as much as this many generations.
         const SETTING_UP: u64 = 64;
         const COLOUR_COST: u64 = 16;
-        let each = generations.saturating_add(SETTING_UP).saturating_mul(if self.coloured { COLOUR_COST } else { 1 });
+        let each = generations.saturating_add(SETTING_UP).saturating_mul(if self.cell_format.has_colours() {
+            COLOUR_COST
+        } else {
+            1
+        });
         self.blocks.saturating_mul(each) < BRIEF_BLOCK_GENERATIONS
     }
 }
@@ -127,7 +137,7 @@ impl Hardware {
             None => Gpu::open(self.adapter.pick(&adapters)?)?,
         };
         let backend = GpuBackend::new(gpu)?;
-        backend.self_check(outlook.grid, outlook.coloured, outlook.scheme)?;
+        backend.self_check(outlook.grid, outlook.cell_format, outlook.scheme)?;
         Ok(Backend::Gpu(backend))
     }
 }

@@ -22,7 +22,7 @@ use crate::digest::Stats;
 use crate::error::Result;
 use crate::geometry::{Grid, TileCoord};
 use crate::memory::Budget;
-use crate::pattern::Block;
+use crate::pattern::{Block, CellFormat};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -37,8 +37,7 @@ pub struct StepParams {
 #[derive(Clone, Copy, Debug)]
 pub struct EngineConfig {
     pub grid: Grid,
-    /// If not, every cell is black.
-    pub coloured: bool,
+    pub cell_format: CellFormat,
     pub budget: Budget,
 }
 

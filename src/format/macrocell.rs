@@ -11,7 +11,7 @@ use super::{Cells, Document, HISTORY_NOTICE, Header, PatternBuilder, lines};
 use crate::error::{Error, Result};
 use crate::geometry::{FARTHEST, Grid, Point, TileCoord};
 use crate::memory::Budget;
-use crate::pattern::{Block, Pattern, SIDE, SIDE_SHIFT};
+use crate::pattern::{Block, CellFormat, Pattern, SIDE, SIDE_SHIFT};
 
 /// A node of this level is 8×8, and up to it a node is a bitmap with a byte a row.
 const LEAF_LEVEL: u32 = 3;
@@ -57,7 +57,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
         return Err(Error::syntax(lines(text).count(), cause));
     }
     let root = nodes[nodes.len() - 1];
-    PatternBuilder::allow(budget, root.blocks, false)?;
+    PatternBuilder::allow(budget, root.blocks, CellFormat::Plain)?;
 
     // The root is expanded with its corner on a block's, and then moved into place.
     let mut blocks = Vec::new();

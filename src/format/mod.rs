@@ -25,7 +25,7 @@ use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{FARTHEST, Grid, Point, Rect};
 use crate::memory::Budget;
-use crate::pattern::{Block, Pattern, Run, SIDE};
+use crate::pattern::{Block, CellFormat, Pattern, Run, SIDE};
 use crate::rule::Rule;
 
 /// The most bytes of text or PNG in a file, after unpacking.
@@ -57,8 +57,8 @@ pub struct Header {
     pub scheme: Option<Scheme>,
     pub rgb: Option<Rgb>,
     pub seed: Option<u64>,
-    /// Whether the cells have colours of their own to keep.
-    pub coloured: bool,
+    /// `Coloured` if the cells have colours of their own to keep.
+    pub cell_format: CellFormat,
 }
 
 pub enum Cells {
@@ -215,8 +215,8 @@ impl PatternBuilder {
     }
 
     /// An engine keeps two generations of each block.
-    fn allow(budget: Budget, blocks: u64, coloured: bool) -> Result<()> {
-        budget.allow(blocks, Block::bytes(coloured) + Block::bytes(false), "the pattern")
+    fn allow(budget: Budget, blocks: u64, cell_format: CellFormat) -> Result<()> {
+        budget.allow(blocks, cell_format.block_bytes() + CellFormat::Plain.block_bytes(), "the pattern")
     }
 
     #[inline]
@@ -224,7 +224,7 @@ impl PatternBuilder {
         if !Rect::EVERYWHERE.contains(start) || length > FARTHEST - start.x {
             return Err(Error::syntax(line, "coordinates are limited to ±2^60"));
         }
-        Self::allow(self.budget, self.pattern.block_count() + length as u64 / SIDE as u64, false)
+        Self::allow(self.budget, self.pattern.block_count() + length as u64 / SIDE as u64, CellFormat::Plain)
             .map_err(|error| Error::syntax(line, error))?;
         self.pattern.add_run(Run { start, length });
         Ok(())

@@ -10,7 +10,7 @@ use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Point, Rect};
 use crate::memory::Budget;
-use crate::pattern::Pattern;
+use crate::pattern::{CellFormat, Pattern};
 
 const KEYWORD: &str = "Teralife";
 
@@ -97,12 +97,14 @@ pub fn read(bytes: &[u8], budget: Budget) -> Result<Document> {
         let colour @ [red, green, blue, _] = pixel(cell << zoom);
         if !dead.contains(&colour) && (Some(colour) == ink || !is_clear(colour)) {
             let colour = if Some(colour) == ink { Rgb::BLACK } else { Rgb::new([red, green, blue]) };
-            header.coloured |= colour != Rgb::BLACK;
-            PatternBuilder::allow(budget, pattern.block_count() + 1, header.coloured)?;
+            if colour != Rgb::BLACK {
+                header.cell_format = CellFormat::Coloured;
+            }
+            PatternBuilder::allow(budget, pattern.block_count() + 1, header.cell_format)?;
             pattern.set(cell + Point::from(corner), colour);
         }
     }
-    header.scheme = header.coloured.then_some(Scheme::Hybrid);
+    header.scheme = header.cell_format.has_colours().then_some(Scheme::Hybrid);
     let cells = if legend.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, Some(size)) };
     Ok(Document::new(header, cells))
 }

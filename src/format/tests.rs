@@ -4,6 +4,7 @@ use strum::VariantArray;
 
 use super::*;
 use crate::geometry::GridSize;
+use crate::pattern::CellFormat;
 use crate::testing::{PLENTY, picture, random_pattern, random_rule, seeds};
 
 fn open(bytes: impl Into<Vec<u8>>) -> Result<(Header, Pattern)> {
@@ -274,7 +275,7 @@ fn world_file() -> (Header, Pattern, Vec<u8>) {
         scheme,
         rgb,
         seed: Some(u64::MAX),
-        coloured: true,
+        cell_format: CellFormat::Coloured,
     };
     let mut bytes = Vec::new();
     let blocks = pattern.clone().into_blocks();

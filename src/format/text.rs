@@ -52,6 +52,6 @@ impl TextFormat {
         let only_cells = self.is_drawn();
         let rule = header.rule.filter(|&rule| only_cells && rule != Rule::LIFE).map(|rule| format!("the rule {rule}"));
         let grid = header.grid.filter(|&grid| only_cells && grid != Grid::Open).map(|grid| format!("the {grid} grid"));
-        [rule, grid, header.coloured.then(|| "the colours".into())].into_iter().flatten().collect()
+        [rule, grid, header.cell_format.has_colours().then(|| "the colours".into())].into_iter().flatten().collect()
     }
 }

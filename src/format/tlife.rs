@@ -14,7 +14,7 @@ use crate::colour::Rgb;
 use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::memory::Budget;
-use crate::pattern::{Block, SIDE, SIDE_SHIFT};
+use crate::pattern::{Block, CellFormat, SIDE, SIDE_SHIFT};
 use crate::rule::Rule;
 
 pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
@@ -56,7 +56,7 @@ pub fn write(
     });
     let rule = header.rule_with_grid();
     let notes = header.notes.clone();
-    let facts = Facts { rule, world, coloured: header.coloured, blocks: count as u64, notes };
+    let facts = Facts { rule, world, coloured: header.cell_format.has_colours(), blocks: count as u64, notes };
     output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
     let mut member = GzEncoder::new(output, Compression::fast());
     serde_json::to_writer(&mut member, &facts).map_err(io::Error::from)?;
@@ -64,16 +64,21 @@ pub fn write(
     let mut member = BufWriter::with_capacity(1 << 18, GzEncoder::new(member.finish()?, Compression::fast()));
     for block in blocks {
         let (coord, block) = block?;
-        write_block(&mut member, coord, &block, header.coloured)?;
+        write_block(&mut member, coord, &block, header.cell_format)?;
     }
     member.into_inner().map_err(io::Error::from)?.finish()?;
     Ok(())
 }
 
-pub fn write_block(output: &mut impl Write, coord: TileCoord, block: &Block, coloured: bool) -> io::Result<()> {
+pub fn write_block(
+    output: &mut impl Write,
+    coord: TileCoord,
+    block: &Block,
+    cell_format: CellFormat,
+) -> io::Result<()> {
     output.write_all(coord.to_array().map(i64::to_le_bytes).as_flattened())?;
     output.write_all(block.rows.map(u128::to_le_bytes).as_flattened())?;
-    if coloured {
+    if cell_format.has_colours() {
         for (_, _, colour) in block.cells() {
             output.write_all(&colour.channels())?;
         }
@@ -110,15 +115,15 @@ fn read_facts(mut source: impl BufRead) -> Result<Facts> {
 
 pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
     let facts = read_facts(&mut source)?;
-    PatternBuilder::allow(budget, facts.blocks, facts.coloured)?;
+    let cell_format = if facts.coloured { CellFormat::Coloured } else { CellFormat::Plain };
+    PatternBuilder::allow(budget, facts.blocks, cell_format)?;
 
     let (rule, grid) = Rule::parse_with_grid(&facts.rule).map_err(damaged)?;
-    let mut header = Header { notes: facts.notes, rule: Some(rule), coloured: facts.coloured, ..Header::default() };
-    let mut blocks =
-        Blocks { source: BufReader::new(GzDecoder::new(source)), coloured: facts.coloured, left: facts.blocks };
+    let mut header = Header { notes: facts.notes, rule: Some(rule), cell_format, ..Header::default() };
+    let mut blocks = Blocks { source: BufReader::new(GzDecoder::new(source)), cell_format, left: facts.blocks };
     let blocks = std::iter::from_fn(move || blocks.next().transpose());
     let Some(world) = facts.world else {
-        header.scheme = header.coloured.then_some(crate::colour::Scheme::Hybrid);
+        header.scheme = header.cell_format.has_colours().then_some(crate::colour::Scheme::Hybrid);
         return Ok(Document::new(header, Cells::Loose(blocks.collect::<Result<_>>()?, None)));
     };
     header.grid = Some(grid.unwrap_or(Grid::Open));
@@ -131,7 +136,7 @@ pub fn read(mut source: Box<dyn BufRead>, budget: Budget) -> Result<Document> {
 
 struct Blocks<R> {
     source: R,
-    coloured: bool,
+    cell_format: CellFormat,
     left: u64,
 }
 
@@ -143,11 +148,11 @@ impl<R: Read> Blocks<R> {
             return if is_over { Ok(None) } else { Err(damaged("it has more blocks than it says")) };
         };
         self.left = left;
-        read_block(&mut self.source, self.coloured).map(Some)
+        read_block(&mut self.source, self.cell_format).map(Some)
     }
 }
 
-pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(TileCoord, Block)> {
+pub fn read_block(source: &mut impl Read, cell_format: CellFormat) -> Result<(TileCoord, Block)> {
     let coord = Point::new(i64::from_le_bytes(take(source)?), i64::from_le_bytes(take(source)?));
     // A world that started at the limit may have spread past it.
     if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(coord) {
@@ -158,7 +163,7 @@ pub fn read_block(source: &mut impl Read, coloured: bool) -> Result<(TileCoord, 
     for (row, bytes) in block.rows.iter_mut().zip(rows.as_chunks().0) {
         *row = u128::from_le_bytes(*bytes);
     }
-    if coloured {
+    if cell_format.has_colours() {
         let mut colours = vec![[0; 3]; block.population() as usize];
         source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
         let mut colours = colours.into_iter().map(Rgb::new);

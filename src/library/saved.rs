@@ -66,7 +66,7 @@ impl Saved {
         };
         let notes =
             Notes { name: Some(name.into()), author: None, comments: description.lines().map(String::from).collect() };
-        let header = Header { notes, rule: Some(rule), coloured: pattern.has_colours(), ..Header::default() };
+        let header = Header { notes, rule: Some(rule), cell_format: pattern.cell_format(), ..Header::default() };
         let blocks = pattern.clone().placed_at(Point::ZERO).into_blocks();
         let write = || {
             fs::create_dir_all(folder)?;

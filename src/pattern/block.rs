@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use crate::colour::Rgb;
+use crate::colour::{Rgb, Scheme};
 use crate::geometry::{Point, Rect, TileCoord};
 
 pub const SIDE_SHIFT: u32 = 7;
@@ -32,6 +32,38 @@ pub fn ones(mut row: u128) -> impl Iterator<Item = usize> {
     })
 }
 
+/// What is kept for each cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+pub enum CellFormat {
+    /// A bit. Every live cell is black.
+    #[default]
+    Plain,
+    /// A bit and a colour.
+    Coloured,
+}
+
+impl CellFormat {
+    pub const ALL: [Self; 2] = [Self::Plain, Self::Coloured];
+
+    pub fn has_colours(self) -> bool {
+        self == Self::Coloured
+    }
+
+    /// This format, or a richer one if the scheme needs that.
+    pub fn suiting(self, scheme: Scheme) -> Self {
+        if scheme == Scheme::Black { self } else { Self::Coloured }
+    }
+
+    /// The memory that one block takes.
+    pub const fn block_bytes(self) -> u64 {
+        match self {
+            Self::Plain => size_of::<Rows>() as u64,
+            Self::Coloured => (size_of::<Rows>() + size_of::<[Rgb; AREA]>()) as u64,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Block {
     pub rows: Box<Rows>,
@@ -52,11 +84,6 @@ impl PartialEq for Block {
 }
 
 impl Block {
-    /// The memory that one block takes.
-    pub const fn bytes(coloured: bool) -> u64 {
-        (size_of::<Rows>() + if coloured { size_of::<[Rgb; AREA]>() } else { 0 }) as u64
-    }
-
     pub fn is_empty(&self) -> bool {
         self.rows.iter().all(|&row| row == 0)
     }

@@ -5,7 +5,7 @@ mod transform;
 
 use rustc_hash::FxHashMap;
 
-pub use block::{AREA, Block, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
+pub use block::{AREA, Block, CellFormat, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
 
 use crate::colour::Rgb;
 use crate::error::Error;
@@ -46,6 +46,10 @@ impl Pattern {
 
     pub fn has_colours(&self) -> bool {
         self.blocks.values().any(Block::has_colours)
+    }
+
+    pub fn cell_format(&self) -> CellFormat {
+        if self.has_colours() { CellFormat::Coloured } else { CellFormat::Plain }
     }
 
     pub fn bounds(&self) -> Option<Rect> {

@@ -10,7 +10,7 @@ use crate::format::{self, Cells, Document, Header};
 use crate::geometry::{Grid, GridSize, TileCoord, Topology};
 use crate::library::{self, Saved};
 use crate::memory::Budget;
-use crate::pattern::{Block, SIDE_SHIFT};
+use crate::pattern::{Block, CellFormat, SIDE_SHIFT};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -77,8 +77,8 @@ impl WorldFactory {
         Self { backend, budget, flags, settings: WorldOptions::default(), default_size: GridSize::DEFAULT }
     }
 
-    fn world(&self, grid: Grid, coloured: bool, options: WorldOptions) -> World {
-        World::empty(self.backend.clone(), EngineConfig { grid, coloured, budget: self.budget }, options.params())
+    fn world(&self, grid: Grid, cell_format: CellFormat, options: WorldOptions) -> World {
+        World::empty(self.backend.clone(), EngineConfig { grid, cell_format, budget: self.budget }, options.params())
     }
 
     fn soup_options(&self) -> WorldOptions {
@@ -109,7 +109,13 @@ impl WorldFactory {
         let options = self.soup_options();
         let scheme = options.params().colouring.scheme;
         let blocks = self.size(options).rect().coarse(SIDE_SHIFT).area();
-        Outlook { grid: self.soup_grid(options), coloured: scheme != Scheme::Black, scheme, blocks, generation: 0 }
+        Outlook {
+            grid: self.soup_grid(options),
+            cell_format: CellFormat::Plain.suiting(scheme),
+            scheme,
+            blocks,
+            generation: 0,
+        }
     }
 
     /// What `load` would make.
@@ -118,7 +124,7 @@ impl WorldFactory {
         let scheme = options.params().colouring.scheme;
         Outlook {
             grid: self.file_grid(options),
-            coloured: header.coloured || scheme != Scheme::Black,
+            cell_format: header.cell_format.suiting(scheme),
             scheme,
             blocks: cells.block_count(),
             generation: header.generation,
@@ -127,7 +133,7 @@ impl WorldFactory {
 
     pub fn empty(&self) -> World {
         let options = self.soup_options();
-        self.world(self.soup_grid(options), false, options)
+        self.world(self.soup_grid(options), CellFormat::Plain, options)
     }
 
     pub fn soup(&self) -> Result<World> {
@@ -142,7 +148,7 @@ impl WorldFactory {
     pub fn load(&self, Document { header, cells, .. }: Document) -> Result<World> {
         let options = self.file_options(&header);
         let grid = self.file_grid(options);
-        let mut world = self.world(grid, header.coloured, options);
+        let mut world = self.world(grid, header.cell_format, options);
         world.generation = header.generation;
         world.seed = header.seed;
         world.notes = header.notes;
@@ -151,11 +157,11 @@ impl WorldFactory {
             cells => {
                 let pattern = cells.place(grid)?;
                 pattern.check_on(grid)?;
-                self.budget.allow(pattern.block_count(), Block::bytes(world.is_coloured()), "the pattern")?;
+                self.budget.allow(pattern.block_count(), world.cell_format().block_bytes(), "the pattern")?;
                 Box::new(pattern.into_blocks().into_iter().map(Ok))
             }
         };
-        let colour = (!header.coloured).then(|| world.colouring().inserted(world.generation));
+        let colour = (!header.cell_format.has_colours()).then(|| world.colouring().inserted(world.generation));
         let painted = |(coord, mut block): (TileCoord, Block)| {
             if let Some(colour) = colour {
                 block.paint(colour);

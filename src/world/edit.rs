@@ -5,7 +5,7 @@ use crate::colour::{Colouring, Scheme};
 use crate::engine::EngineConfig;
 use crate::error::Result;
 use crate::geometry::{Grid, Point, Rect, TileCoord};
-use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect};
+use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT, block_rect};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -30,8 +30,8 @@ impl World {
     }
 
     fn keep_colours(&mut self) -> Result<()> {
-        if !self.config.coloured {
-            *self = self.copy_with(EngineConfig { coloured: true, ..self.config })?;
+        if !self.config.cell_format.has_colours() {
+            *self = self.copy_with(EngineConfig { cell_format: CellFormat::Coloured, ..self.config })?;
         }
         Ok(())
     }
@@ -71,7 +71,7 @@ impl World {
         let Some(area) = self.grid().clip(area) else { return Ok(()) };
         let coords = area.coarse(SIDE_SHIFT);
         let soup = Soup::new(area, seed, density, self.colouring().born(self.generation));
-        self.budget().allow(coords.area(), 3 * Block::bytes(self.is_coloured()), format!("a soup of {area}"))?;
+        self.budget().allow(coords.area(), 3 * self.cell_format().block_bytes(), format!("a soup of {area}"))?;
         self.change(&coords.points().collect::<Vec<_>>(), |coord, block| {
             block.clear(area.moved(-block_rect(coord).min));
             block.paste(&soup.block(coord));

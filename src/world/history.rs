@@ -8,7 +8,7 @@ use crate::engine::{Backend, EngineConfig, StepParams};
 use crate::error::Result;
 use crate::format::Notes;
 use crate::memory::Budget;
-use crate::pattern::{Block, Pattern};
+use crate::pattern::Pattern;
 
 /// A whole world, apart from any engine.
 struct Checkpoint {
@@ -64,7 +64,7 @@ impl Checkpoint {
     }
 
     fn bytes(&self) -> u64 {
-        self.cells.block_count() * Block::bytes(self.config.coloured)
+        self.cells.block_count() * self.config.cell_format.block_bytes()
     }
 }
 

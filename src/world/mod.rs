@@ -11,14 +11,14 @@ pub use builder::{WorldBuilder, WorldFactory, WorldOptions};
 pub use history::{History, Return};
 pub use pacer::Pacer;
 
-use crate::colour::{Colouring, Rgb, Scheme};
+use crate::colour::{Colouring, Rgb};
 use crate::digest::Stats;
 use crate::engine::{Backend, Engine, EngineConfig, Outlook, SampleGrid, Samples, StepParams};
 use crate::error::{Result, refuse};
 use crate::format::{Header, Notes, TextFormat};
 use crate::geometry::{Grid, Rect, TileCoord};
 use crate::memory::Budget;
-use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, reading_order};
+use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT, block_rect, reading_order};
 use crate::rule::Rule;
 
 /// Blocks move to and from an engine this many bytes at a time, so that no world is held twice.
@@ -82,7 +82,7 @@ impl World {
     }
 
     pub(crate) fn empty(backend: Backend, config: EngineConfig, params: StepParams) -> Self {
-        let config = EngineConfig { coloured: config.coloured || params.colouring.scheme != Scheme::Black, ..config };
+        let config = EngineConfig { cell_format: config.cell_format.suiting(params.colouring.scheme), ..config };
         Self {
             engine: backend.engine(config),
             backend,
@@ -114,8 +114,12 @@ impl World {
         self.config.budget
     }
 
+    pub(crate) fn cell_format(&self) -> CellFormat {
+        self.config.cell_format
+    }
+
     pub(crate) fn is_coloured(&self) -> bool {
-        self.config.coloured
+        self.config.cell_format.has_colours()
     }
 
     pub(crate) fn rule(&self) -> Rule {
@@ -181,12 +185,12 @@ impl World {
             scheme: Some(self.params.colouring.scheme),
             rgb: Some(self.params.colouring.rgb),
             seed: self.seed,
-            coloured: self.config.coloured,
+            cell_format: self.config.cell_format,
         }
     }
 
     fn chunk(&self) -> usize {
-        (CHUNK_BYTES / Block::bytes(self.config.coloured)) as usize
+        (CHUNK_BYTES / self.config.cell_format.block_bytes()) as usize
     }
 
     /// The coordinates of the blocks with live cells that `area` touches, in reading order.
@@ -268,7 +272,7 @@ impl World {
     pub(crate) fn outlook(&self) -> Outlook {
         Outlook {
             grid: self.config.grid,
-            coloured: self.config.coloured,
+            cell_format: self.config.cell_format,
             scheme: self.params.colouring.scheme,
             blocks: self.engine.occupied().len() as u64,
             generation: self.generation,

@@ -1,7 +1,9 @@
 use super::*;
+use crate::colour::Scheme;
 use crate::error::Error;
 use crate::format::{Cells, Document};
 use crate::geometry::{GridSize, Point, Topology};
+use crate::pattern::CellFormat;
 use crate::testing::{PLENTY, backends, cpu, open_gpu, picture, tiled_backends, world_of};
 
 fn after(world: &mut World, generations: u64) -> Pattern {
@@ -150,7 +152,7 @@ fn tiles_exist_only_near_live_cells() {
         for grid in [Grid::Open, Grid::Wrap(GridSize::square(1_000_000))] {
             let mut world = world_of(&backend, grid, gliders.clone());
             assert_eq!(after(&mut world, 4000), gliders.clone().moved(Point::splat(1000)));
-            assert!(world.memory() < 30 * 2 * Block::bytes(false));
+            assert!(world.memory() < 30 * 2 * CellFormat::Plain.block_bytes());
         }
         let mut diehard = world_of(&backend, Grid::Open, picture("......O/OO/.O...OOO"));
         assert!(after(&mut diehard, 300).is_empty());

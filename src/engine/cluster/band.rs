@@ -11,7 +11,7 @@ use super::message::{Reply, Request, Wish, encode_stats, pack, unpack};
 use crate::engine::{Backend, Engine, EngineConfig, Outlook, StepParams};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
-use crate::pattern::{Block, SIDE, SIDE_SHIFT};
+use crate::pattern::{Block, CellFormat, SIDE, SIDE_SHIFT};
 use crate::soup::Soup;
 
 /// The rows of a halo, and so the generations that one exchange serves.
@@ -82,7 +82,7 @@ pub struct Member {
 struct Band {
     engine: Box<dyn Engine>,
     bands: Bands,
-    coloured: bool,
+    cell_format: CellFormat,
 }
 
 impl Member {
@@ -118,7 +118,7 @@ impl Band {
         Ok(Self {
             engine: backend.engine(config),
             bands: Bands::new(config.grid, job::size())?,
-            coloured: config.coloured,
+            cell_format: config.cell_format,
         })
     }
 
@@ -130,7 +130,7 @@ impl Band {
                 let own = soup.area.overlap(self.bands.band(job::rank()));
                 own.map_or(Ok(()), |area| self.engine.fill_random(&Soup { area, ..soup }))?;
             }
-            Wish::Write(bytes) => self.engine.write(&unpack(&bytes, self.coloured)?)?,
+            Wish::Write(bytes) => self.engine.write(&unpack(&bytes, self.cell_format)?)?,
             Wish::Occupied => return Ok(bytemuck::cast_slice(&self.engine.occupied()).into()),
             Wish::Read(coords) => return self.read(&coords),
             Wish::Stats => return Ok(encode_stats(self.engine.stats()?)),
@@ -146,7 +146,7 @@ impl Band {
 
     fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<u8>> {
         let blocks: Vec<(TileCoord, Block)> = coords.iter().copied().zip(self.engine.read(coords)?).collect();
-        Ok(pack(blocks.iter(), self.coloured))
+        Ok(pack(blocks.iter(), self.cell_format))
     }
 
     fn step(&mut self, params: StepParams, mut generation: u64, count: u64) -> Result<()> {
@@ -175,6 +175,6 @@ impl Band {
             )
         };
         let received = job::exchange(&(0..job::size()).map(share).collect::<Result<Vec<_>>>()?)?;
-        self.engine.write(&unpack(&received, self.coloured)?)
+        self.engine.write(&unpack(&received, self.cell_format)?)
     }
 }

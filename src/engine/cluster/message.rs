@@ -10,7 +10,7 @@ use crate::format::tlife::{read_block, write_block};
 use crate::geometry::{Point, Rect, TileCoord};
 use crate::gpu::AdapterChoice;
 use crate::memory::Budget;
-use crate::pattern::Block;
+use crate::pattern::{Block, CellFormat};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -27,7 +27,7 @@ pub enum Request {
     /// The grid is spelled as the suffix of a rule.
     Make {
         grid: String,
-        coloured: bool,
+        cell_format: CellFormat,
         budget: u64,
     },
     Step {
@@ -92,8 +92,8 @@ impl Request {
         Self::Open { engine: hardware.engine.to_string(), adapter: hardware.adapter.clone(), threads: hardware.threads }
     }
 
-    pub fn make(EngineConfig { grid, coloured, budget }: EngineConfig) -> Self {
-        Self::Make { grid: Rule::LIFE.spelled_with(grid), coloured, budget: budget.0 }
+    pub fn make(EngineConfig { grid, cell_format, budget }: EngineConfig) -> Self {
+        Self::Make { grid: Rule::LIFE.spelled_with(grid), cell_format, budget: budget.0 }
     }
 
     pub fn step(StepParams { rule, colouring }: StepParams, generation: u64, count: u64) -> Self {
@@ -119,9 +119,9 @@ impl Request {
             Self::Open { engine, adapter, threads } => {
                 Wish::Open(Hardware { engine: engine.parse().map_err(garbled)?, adapter, threads })
             }
-            Self::Make { grid, coloured, budget } => Wish::Make(EngineConfig {
+            Self::Make { grid, cell_format, budget } => Wish::Make(EngineConfig {
                 grid: Rule::parse_with_grid(&grid)?.1.unwrap_or_default(),
-                coloured,
+                cell_format,
                 budget: Budget(budget),
             }),
             Self::Step { rule, scheme, rgb, generation, count } => {
@@ -143,16 +143,16 @@ impl Request {
 }
 
 /// As in a world file, which has colours only for live cells.
-pub fn pack<'a>(blocks: impl Iterator<Item = &'a (TileCoord, Block)>, coloured: bool) -> Vec<u8> {
+pub fn pack<'a>(blocks: impl Iterator<Item = &'a (TileCoord, Block)>, cell_format: CellFormat) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (coord, block) in blocks {
-        write_block(&mut bytes, *coord, block, coloured).expect("a vector takes any bytes");
+        write_block(&mut bytes, *coord, block, cell_format).expect("a vector takes any bytes");
     }
     bytes
 }
 
-pub fn unpack(mut bytes: &[u8], coloured: bool) -> Result<Vec<(TileCoord, Block)>> {
-    std::iter::from_fn(|| (!bytes.is_empty()).then(|| read_block(&mut bytes, coloured))).collect()
+pub fn unpack(mut bytes: &[u8], cell_format: CellFormat) -> Result<Vec<(TileCoord, Block)>> {
+    std::iter::from_fn(|| (!bytes.is_empty()).then(|| read_block(&mut bytes, cell_format))).collect()
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -83,8 +83,8 @@ impl Engine for Cluster {
 
     fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
         let bands = self.bands()?;
-        let coloured = self.config.coloured;
-        self.call(|rank| Request::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), coloured)))
+        let cell_format = self.config.cell_format;
+        self.call(|rank| Request::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), cell_format)))
             .map(drop)
     }
 
@@ -99,7 +99,7 @@ impl Engine for Cluster {
         let mut found = FxHashMap::default();
         let own = |rank: usize| coords.iter().filter(|&&coord| bands.owns(rank, coord)).map(Point::to_array).collect();
         for body in self.call(|rank| Request::Read(own(rank)))? {
-            found.extend(unpack(&body, self.config.coloured)?);
+            found.extend(unpack(&body, self.config.cell_format)?);
         }
         Ok(coords.iter().map(|coord| found.remove(coord).unwrap_or_default()).collect())
     }

@@ -30,7 +30,7 @@ use super::{EngineConfig, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
 use crate::digest::Stats;
 use crate::error::Result;
-use crate::pattern::{Block, SIDE};
+use crate::pattern::{Block, CellFormat, SIDE};
 use crate::soup::Soup;
 
 /// With fewer tiles than this, handing them to other threads costs more than it saves.
@@ -42,7 +42,7 @@ thread_local! {
 
 pub struct CpuStore {
     cpu: Arc<Cpu>,
-    coloured: bool,
+    cell_format: CellFormat,
     slots: Slots,
     /// By slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
@@ -60,11 +60,11 @@ pub struct CpuStore {
 
 impl CpuStore {
     pub fn new(cpu: Arc<Cpu>, config: EngineConfig) -> Self {
-        let coloured = config.coloured;
+        let cell_format = config.cell_format;
         let tiles = vec![Tile::default()];
         Self {
             cpu,
-            coloured,
+            cell_format,
             slots: Slots::default(),
             tiles,
             spares: Spares::default(),
@@ -79,7 +79,7 @@ impl CpuStore {
     }
 
     fn present(&self) -> Tiles<'_> {
-        Tiles { tiles: &self.tiles, parity: self.parity, coloured: self.coloured }
+        Tiles { tiles: &self.tiles, parity: self.parity, cell_format: self.cell_format }
     }
 
     fn in_use(&self) -> Vec<Slot> {
@@ -126,7 +126,7 @@ impl CpuStore {
             // A tile can be released while it is awake.
             let Some(links) = &self.tiles[slot as usize].links else { continue };
             let mut sources = Vec::new();
-            if self.coloured {
+            if self.cell_format.has_colours() {
                 let slots = links.around.into_iter().chain(links.seam.iter().map(|piece| Some(piece.source)));
                 sources.extend(slots.map(|slot| self.tiles[slot? as usize].colours.clone()));
             }
@@ -187,8 +187,8 @@ impl Store for CpuStore {
 
     fn tile_bytes(&self) -> u64 {
         // With a third more colours, for the tiles that a pass has two planes of.
-        let colours = if self.coloured { size_of::<Plane>() * 4 / 3 } else { 0 };
-        2 * Block::bytes(false) + (colours + size_of::<Tile>()) as u64
+        let colours = if self.cell_format.has_colours() { size_of::<Plane>() * 4 / 3 } else { 0 };
+        2 * CellFormat::Plain.block_bytes() + (colours + size_of::<Tile>()) as u64
     }
 
     fn allocate(&mut self, _near: Option<Slot>) -> Slot {

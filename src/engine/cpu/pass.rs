@@ -81,7 +81,7 @@ impl Pass<'_> {
             });
             let mut can_relay = rows.is_some();
             if let Some(rows) = rows
-                && self.tiles.coloured
+                && self.tiles.cell_format.has_colours()
             {
                 let columns = ActiveRange::new(scratch.halo_tile.live_columns(), self.depth);
                 let area = ActiveArea { rows: ActiveRange { depth: self.depth, ..rows }, columns };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::plane::{BLACK, Plane};
 use super::tile_bits::TileBits;
 use crate::engine::tiled::{Links, Report, Slot};
-use crate::pattern::{Block, SIDE};
+use crate::pattern::{Block, CellFormat, SIDE};
 
 /// A slot that is not in use has no links.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Tile {
 pub struct Tiles<'a> {
     pub tiles: &'a [Tile],
     pub parity: usize,
-    pub coloured: bool,
+    pub cell_format: CellFormat,
 }
 
 impl Tiles<'_> {

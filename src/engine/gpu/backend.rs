@@ -14,6 +14,7 @@ use crate::engine::{Engine, EngineConfig};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::Grid;
 use crate::gpu::Gpu;
+use crate::pattern::CellFormat;
 use crate::rule::Rule;
 
 #[derive(Clone)]
@@ -52,23 +53,23 @@ impl GpuBackend {
 
     /// Fails if the kernels that such a world starts on compute wrongly. Any others are checked as
     /// they come into use, when it is too late to choose another engine.
-    pub fn self_check(&self, grid: Grid, coloured: bool, scheme: Scheme) -> Result<()> {
+    pub fn self_check(&self, grid: Grid, cell_format: CellFormat, scheme: Scheme) -> Result<()> {
         let kinds = if has_edge_tiles(grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
-        self.check_starters(kinds, coloured, scheme)?;
+        self.check_starters(kinds, cell_format, scheme)?;
         // Where compiling is quick, the most used kernels are checked whatever the world.
         if self.family.compiles_quickly() {
-            self.check_starters(&[TileKind::Inner], false, Scheme::Black)?;
-            self.check_starters(&[TileKind::Inner], true, Scheme::Hybrid)?;
+            self.check_starters(&[TileKind::Inner], CellFormat::Plain, Scheme::Black)?;
+            self.check_starters(&[TileKind::Inner], CellFormat::Coloured, Scheme::Hybrid)?;
         }
         Ok(())
     }
 
-    fn check_starters(&self, kinds: &[TileKind], coloured: bool, scheme: Scheme) -> Result<()> {
+    fn check_starters(&self, kinds: &[TileKind], cell_format: CellFormat, scheme: Scheme) -> Result<()> {
         let Some(tuner) = self.tuner() else { return Ok(()) };
-        let class = Class { size: Size::Small, coloured };
-        let need = Need { class, kinds: kinds.into(), rule: Rule::LIFE, painting: Painting::of(coloured, scheme) };
+        let class = Class { size: Size::Small, cell_format };
+        let need = Need { class, kinds: kinds.into(), rule: Rule::LIFE, painting: Painting::of(cell_format, scheme) };
         tuner.check(&need, self.family.starter(class).shape)?;
-        tuner.check(&need, self.family.single(coloured).shape)
+        tuner.check(&need, self.family.single(cell_format).shape)
     }
 
     pub(super) fn tuner(&self) -> Option<&Tuner> {
@@ -107,8 +108,13 @@ impl GpuBackend {
 
     /// Every world that can run `variant` does, whatever its size.
     pub fn pinned_to(&self, variant: Variant) -> Self {
-        let suited =
-            |class: Class| if class.coloured && variant.shape.depth > 1 { self.family.starter(class) } else { variant };
+        let suited = |class: Class| {
+            if class.cell_format.has_colours() && variant.shape.depth > 1 {
+                self.family.starter(class)
+            } else {
+                variant
+            }
+        };
         Self { tuning: Tuning::Pinned(Lineup::from_fn(suited)), ..self.clone() }
     }
 
@@ -119,7 +125,7 @@ impl GpuBackend {
 
     /// Fails if a candidate computes wrongly on any kind of tile.
     pub fn check_candidate(&self, class: Class, variant: Variant) -> Result<()> {
-        let painting = Painting::of(class.coloured, Scheme::Hybrid);
+        let painting = Painting::of(class.cell_format, Scheme::Hybrid);
         let need = Need { class, kinds: TileKind::BOTH.into(), rule: Rule::LIFE, painting };
         self.tuner().map_or(Ok(()), |tuner| tuner.check(&need, variant.shape))
     }

@@ -52,10 +52,10 @@ pub struct GpuStore {
 impl GpuStore {
     fn new(backend: GpuBackend, config: EngineConfig) -> Self {
         Self {
-            pool: Pool::new(backend.kernels.clone(), config.coloured, backend.page_tiles),
+            pool: Pool::new(backend.kernels.clone(), config.cell_format, backend.page_tiles),
             stepper: Stepper::default(),
             reports: Reports::default(),
-            throttle: Throttle::new(config.coloured),
+            throttle: Throttle::new(config.cell_format),
             last_report: Instant::now(),
             updates: 0,
             backend,
@@ -67,11 +67,11 @@ impl GpuStore {
     }
 
     fn class(&self) -> Class {
-        Class { size: Size::of(self.pool.tiles()), coloured: self.pool.coloured }
+        Class { size: Size::of(self.pool.tiles()), cell_format: self.pool.cell_format }
     }
 
     fn need(&self, params: StepParams) -> Need {
-        let painting = Painting::of(self.pool.coloured, params.colouring.scheme);
+        let painting = Painting::of(self.pool.cell_format, params.colouring.scheme);
         Need { class: self.class(), kinds: self.pool.kinds(), rule: params.rule, painting }
     }
 
@@ -95,7 +95,7 @@ impl GpuStore {
                 deep.strip_rows[kind as usize] = variant.strip_rows.min(family.default_strip(size));
             }
         }
-        let rest = Passes::of(family.single(self.pool.coloured), (count % depth) as usize);
+        let rest = Passes::of(family.single(self.pool.cell_format), (count % depth) as usize);
         [deep, rest].into_iter().filter(|passes| passes.count > 0).collect()
     }
 
@@ -128,18 +128,18 @@ impl Store for GpuStore {
     /// One batch runs while the host reads the report on the one before.
     fn lookahead(&self) -> Lookahead {
         // A pass of one generation looks a second one ahead.
-        let margin = if self.pool.coloured { 2 } else { MARGIN as i64 };
+        let margin = if self.pool.cell_format.has_colours() { 2 } else { MARGIN as i64 };
         Lookahead { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
     }
 
     /// A multiple of every variant's depth.
     fn pass_depth(&self) -> u64 {
-        if self.pool.coloured { 1 } else { MARGIN as u64 }
+        if self.pool.cell_format.has_colours() { 1 } else { MARGIN as u64 }
     }
 
     fn tile_bytes(&self) -> u64 {
         let bookkeeping = size_of::<LinkRecord>() + size_of::<Status>() + size_of::<Slot>() + 2 * size_of::<Change>();
-        (page::cell_bytes(self.pool.coloured) + bookkeeping) as u64
+        (page::cell_bytes(self.pool.cell_format) + bookkeeping) as u64
     }
 
     fn allocate(&mut self, near: Option<Slot>) -> Slot {

@@ -12,7 +12,7 @@ use super::seam::ghost_words;
 use crate::engine::tiled::Slot;
 use crate::error::Result;
 use crate::gpu::{Gpu, view};
-use crate::pattern::{AREA, Block, SIDE};
+use crate::pattern::{AREA, CellFormat, SIDE};
 
 /// The width of a page's textures, which every adapter allows.
 pub const PAGE_WIDTH: usize = 8192;
@@ -49,7 +49,7 @@ pub struct Capacity {
 #[derive(Clone, Copy)]
 pub struct PageSetup<'a> {
     pub kernels: &'a Kernels,
-    pub coloured: bool,
+    pub cell_format: CellFormat,
     /// An array of `Pass`.
     pub passes: &'a wgpu::Buffer,
     pub first_slot: Slot,
@@ -109,10 +109,10 @@ impl PageMemory {
         let memory = gpu.allocating(|| {
             let textures = match old {
                 Some(old) if old.capacity.slots == capacity.slots => old.textures.clone(),
-                _ => textures(gpu, capacity.slots, setup.coloured),
+                _ => textures(gpu, capacity.slots, setup.cell_format),
             };
             let memory = Self::with_textures(setup, textures, capacity);
-            if capacity.slots * cell_bytes(setup.coloured) >= SMALL_PAGE {
+            if capacity.slots * cell_bytes(setup.cell_format) >= SMALL_PAGE {
                 drop(gpu.storage("headroom", HEADROOM + capacity.slots * HEADROOM_PER_TILE));
             }
             memory
@@ -134,7 +134,7 @@ impl PageMemory {
             links: gpu.storage("links", capacity.slots * size_of::<LinkRecord>()),
             status: gpu.storage("status", capacity.slots * size_of::<Status>()),
             queue: gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>()),
-            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.coloured) * size_of::<u32>()),
+            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.cell_format) * size_of::<u32>()),
         };
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST;
         let dispatches = gpu.buffer("dispatches", 4 * size_of::<Dispatch>(), usage);
@@ -170,7 +170,7 @@ impl PageMemory {
     }
 }
 
-fn textures(gpu: &Gpu, slots: usize, coloured: bool) -> [wgpu::Texture; 3] {
+fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> [wgpu::Texture; 3] {
     let tallest = gpu.device.limits().max_texture_dimension_2d;
     let size = |texels: usize| {
         // lavapipe compiles each shader again for a height that is a power of two, so it is odd if it can be.
@@ -179,23 +179,24 @@ fn textures(gpu: &Gpu, slots: usize, coloured: bool) -> [wgpu::Texture; 3] {
     };
     let cells =
         |label| gpu.texture(label, size(slots * SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
-    let colours = if coloured { size((slots - 1) * AREA) } else { UVec2::ONE };
+    let colours = if cell_format.has_colours() { size((slots - 1) * AREA) } else { UVec2::ONE };
     [cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)]
 }
 
 /// What a tile takes in a page's textures: two generations of cells, and one plane of any colours.
-pub fn cell_bytes(coloured: bool) -> usize {
-    (Block::bytes(coloured) + Block::bytes(false)) as usize
+pub fn cell_bytes(cell_format: CellFormat) -> usize {
+    (cell_format.block_bytes() + CellFormat::Plain.block_bytes()) as usize
 }
 
 /// The most tiles that the adapter's limits allow a page, even if each has a ghost. It is a power of
 /// two, so that a grid whose sides are powers of two fills whole pages.
-pub fn most_tiles(limits: &wgpu::Limits, coloured: bool) -> usize {
+pub fn most_tiles(limits: &wgpu::Limits, cell_format: CellFormat) -> usize {
     let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize;
-    let by_ghosts = largest_buffer / (ghost_words(coloured) * size_of::<u32>()) - 1;
+    let by_ghosts = largest_buffer / (ghost_words(cell_format) * size_of::<u32>()) - 1;
     let texels = limits.max_texture_dimension_2d as usize * PAGE_WIDTH;
-    let by_textures = if coloured { texels / AREA } else { texels / SIDE - 1 };
-    let by_size = LARGEST_PAGE / if coloured { AREA * size_of::<u32>() } else { cell_bytes(false) };
+    let by_textures = if cell_format.has_colours() { texels / AREA } else { texels / SIDE - 1 };
+    let by_size =
+        LARGEST_PAGE / if cell_format.has_colours() { AREA * size_of::<u32>() } else { cell_bytes(CellFormat::Plain) };
     1 << by_ghosts.min(by_textures).min(by_size).ilog2()
 }
 
@@ -206,10 +207,10 @@ mod tests {
     #[test]
     fn a_grid_of_powers_of_two_fills_whole_pages() {
         let mut limits = wgpu::Limits::default();
-        assert_eq!([false, true].map(|coloured| most_tiles(&limits, coloured)), [128 * 128, 64 * 64]);
+        assert_eq!(CellFormat::ALL.map(|cell_format| most_tiles(&limits, cell_format)), [128 * 128, 64 * 64]);
         limits.max_texture_dimension_2d = 32_768;
         limits.max_buffer_size = 1 << 31;
         limits.max_storage_buffer_binding_size = 1 << 31;
-        assert_eq!([false, true].map(|coloured| most_tiles(&limits, coloured)), [512 * 256, 128 * 64]);
+        assert_eq!(CellFormat::ALL.map(|cell_format| most_tiles(&limits, cell_format)), [512 * 256, 128 * 64]);
     }
 }

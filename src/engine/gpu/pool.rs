@@ -14,7 +14,7 @@ use crate::engine::tiled::{Links, Slot, Slots};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::gpu::{Gpu, Submission};
-use crate::pattern::{SIDE, block_rect};
+use crate::pattern::{CellFormat, SIDE, block_rect};
 
 /// The most passes in a batch.
 pub const MOST_PASSES: usize = 256;
@@ -47,7 +47,7 @@ pub struct Gather {
 
 pub struct Pool {
     pub kernels: Arc<Kernels>,
-    pub coloured: bool,
+    pub cell_format: CellFormat,
     pub pages: Vec<Page>,
     /// Slot s is at index s % this of page s / this. Index 0 holds no tile.
     page_slots: usize,
@@ -69,11 +69,11 @@ impl Page {
 
 impl Pool {
     /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
-    pub fn new(kernels: Arc<Kernels>, coloured: bool, page_tiles: usize) -> Self {
-        let page_slots = most_tiles(&kernels.gpu.device.limits(), coloured).min(page_tiles) + 1;
+    pub fn new(kernels: Arc<Kernels>, cell_format: CellFormat, page_tiles: usize) -> Self {
+        let page_slots = most_tiles(&kernels.gpu.device.limits(), cell_format).min(page_tiles) + 1;
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let passes = kernels.gpu.buffer("passes", (FIXED_RECORDS + MOST_PASSES) * PASS_STRIDE, usage);
-        let pool = Self { kernels, coloured, pages: Vec::new(), page_slots, passes };
+        let pool = Self { kernels, cell_format, pages: Vec::new(), page_slots, passes };
         let fixed = |parity, occupancy_only| Pass { parity, occupancy_only, ..Zeroable::zeroed() };
         pool.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
         pool
@@ -120,7 +120,7 @@ impl Pool {
 
     pub fn page_setup(&self, page: usize) -> PageSetup<'_> {
         let first_slot = (page * self.page_slots) as Slot;
-        PageSetup { kernels: &self.kernels, coloured: self.coloured, passes: &self.passes, first_slot }
+        PageSetup { kernels: &self.kernels, cell_format: self.cell_format, passes: &self.passes, first_slot }
     }
 
     pub fn allocate(&mut self, near: Option<Slot>) -> Slot {
@@ -217,7 +217,9 @@ impl Pool {
         LinkRecord {
             around: links.around.map(|slot| slot.unwrap_or(0) % page_slots),
             kind: kind as u32,
-            ghost: page.seam.set(index, links, self.coloured, |slot| ((slot / page_slots) as usize, slot % page_slots)),
+            ghost: page
+                .seam
+                .set(index, links, self.cell_format, |slot| ((slot / page_slots) as usize, slot % page_slots)),
             seamed: links.seam.iter().fold(0, |directions, piece| directions | 1 << piece.direction),
             cells: corners(links.cells),
             walls: corners(links.walls.unwrap_or(block_rect(Point::ZERO).grown(MARGIN as i64))),
@@ -233,7 +235,7 @@ impl Pool {
             let mut gathers = Vec::new();
             for (source, copies) in self.pages[number].seam.copies_by_source_page() {
                 let gpu = self.gpu();
-                let layout = self.kernels.get(Program::Job(Job::Seam, self.coloured)).own_layout;
+                let layout = self.kernels.get(Program::Job(Job::Seam, self.cell_format)).own_layout;
                 let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies))?;
                 gathers.push(Gather {
                     pages: self.memory(number).bindings_reading(self.page_setup(number), self.memory(source)),

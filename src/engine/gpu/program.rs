@@ -10,7 +10,7 @@ use super::wire::next_pair;
 use crate::colour::{Rgb, Scheme};
 use crate::digest::{COLOUR_SALTS, WORD_SALTS};
 use crate::gpu::shaders;
-use crate::pattern::{Block, SIDE, SIDE_SHIFT};
+use crate::pattern::{CellFormat, SIDE, SIDE_SHIFT};
 use crate::rule::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,7 @@ pub enum Program {
     Vacate,
     Report,
     Step(Step),
-    /// With whether the page has colours.
-    Job(Job, bool),
+    Job(Job, CellFormat),
 }
 
 /// A step kernel. Only one of depth 1 can paint.
@@ -44,9 +43,9 @@ pub enum Painting {
 }
 
 impl Painting {
-    pub fn of(coloured: bool, scheme: Scheme) -> Self {
+    pub fn of(cell_format: CellFormat, scheme: Scheme) -> Self {
         match scheme {
-            _ if !coloured => Self::Nothing,
+            _ if !cell_format.has_colours() => Self::Nothing,
             Scheme::Hybrid => Self::Mean,
             _ => Self::Flat,
         }
@@ -68,8 +67,8 @@ impl Program {
         let name = match self {
             Self::Step(Step { shape, kind, painting: Painting::Nothing, .. }) => format!("step-{kind:?}-{shape}"),
             Self::Step(Step { shape, kind, painting, .. }) => format!("step-{kind:?}-{shape}-{painting:?}"),
-            Self::Job(job, true) => format!("{job:?}-coloured"),
-            Self::Job(job, false) => format!("{job:?}"),
+            Self::Job(job, CellFormat::Coloured) => format!("{job:?}-coloured"),
+            Self::Job(job, CellFormat::Plain) => format!("{job:?}"),
             _ => format!("{self:?}"),
         };
         name.to_lowercase()
@@ -104,7 +103,7 @@ impl Program {
         prelude.line(format_args!("alias GhostWord = {ghost_word};"));
         match self {
             Self::Step(step) => prelude.step(step),
-            Self::Job(_, coloured) => prelude.job(coloured),
+            Self::Job(_, cell_format) => prelude.job(cell_format),
             Self::Wake | Self::Link | Self::Vacate | Self::Report => prelude.unsigned("WORKGROUP", JOB_GROUP),
         }
         prelude.text + shaders!("shared/page", "shared/bits") + self.parts().0
@@ -175,10 +174,10 @@ impl Prelude {
         self.line(format_args!("fn {signature} {{ {} }}", statements.join(" ")));
     }
 
-    fn job(&mut self, coloured: bool) {
+    fn job(&mut self, cell_format: CellFormat) {
         self.unsigned("WORKGROUP", JOB_GROUP);
-        self.constant("COLOURED", coloured);
-        self.unsigned("BLOCK_WORDS", Block::bytes(coloured) / 4);
+        self.constant("COLOURED", cell_format.has_colours());
+        self.unsigned("BLOCK_WORDS", cell_format.block_bytes() / 4);
         self.unsigned("HUES", Rgb::HUES);
         for (name, [first, second]) in [("WORD_SALTS", WORD_SALTS), ("COLOUR_SALTS", COLOUR_SALTS)] {
             self.constant(name, format_args!("vec2({first}u, {second}u)"));
@@ -197,7 +196,11 @@ mod tests {
 
     fn housekeeping_programs() -> Vec<Program> {
         let mut programs = vec![Program::Wake, Program::Link, Program::Vacate, Program::Report];
-        programs.extend(Job::VARIANTS.iter().flat_map(|&job| [Program::Job(job, false), Program::Job(job, true)]));
+        programs.extend(
+            Job::VARIANTS
+                .iter()
+                .flat_map(|&job| [Program::Job(job, CellFormat::Plain), Program::Job(job, CellFormat::Coloured)]),
+        );
         programs
     }
 

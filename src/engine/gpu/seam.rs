@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::records::SeamCopy;
 use crate::engine::tiled::{Links, Piece, Slots};
 use crate::geometry::Point;
-use crate::pattern::SIDE;
+use crate::pattern::{CellFormat, SIDE};
 
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;
@@ -19,8 +19,8 @@ pub const GHOST_ROWS: usize = SIDE + 2 * MARGIN;
 pub const RING_START: usize = 2 * GHOST_ROWS * 5;
 pub const RING_LINE: usize = SIDE + 2;
 
-pub fn ghost_words(coloured: bool) -> usize {
-    if coloured { RING_START + 4 * RING_LINE } else { RING_START }
+pub fn ghost_words(cell_format: CellFormat) -> usize {
+    if cell_format.has_colours() { RING_START + 4 * RING_LINE } else { RING_START }
 }
 
 /// The most rows or colours for one invocation, so that a GPU has many short jobs.
@@ -54,18 +54,24 @@ impl Seam {
     }
 
     /// Plans the copies for a tile, and gives the first word of its ghost. `locate` gives a slot's page and index there.
-    pub fn set(&mut self, reader: u32, links: &Links, coloured: bool, locate: impl Fn(u32) -> (usize, u32)) -> u32 {
+    pub fn set(
+        &mut self,
+        reader: u32,
+        links: &Links,
+        cell_format: CellFormat,
+        locate: impl Fn(u32) -> (usize, u32),
+    ) -> u32 {
         self.remove(reader);
         if links.seam.is_empty() {
             return 0;
         }
         let index = self.indexes.allocate();
-        let first_word = index * ghost_words(coloured) as u32;
+        let first_word = index * ghost_words(cell_format) as u32;
         let mut copies = Vec::new();
         for piece in &links.seam {
             let (page, source) = locate(piece.source);
             let blank = SeamCopy { source, reader, word: first_word, ..Zeroable::zeroed() };
-            let colours = colour_copies(piece, links, blank).filter(|_| coloured);
+            let colours = colour_copies(piece, links, blank).filter(|_| cell_format.has_colours());
             copies.extend(cell_copies(piece, blank).chain(colours).map(|copy| (page, copy)));
         }
         self.ghosts.insert(reader, Ghost { index, copies });

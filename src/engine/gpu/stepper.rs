@@ -63,7 +63,7 @@ impl Stepper {
 
         let wake = pool.kernels.get(Program::Wake);
         let has_seam = pool.pages.iter().any(|page| !page.gathers.is_empty());
-        let seam = has_seam.then(|| pool.kernels.get(Program::Job(Job::Seam, pool.coloured)));
+        let seam = has_seam.then(|| pool.kernels.get(Program::Job(Job::Seam, pool.cell_format)));
         let mut work = 0;
         for passes in &batch.passes {
             let steps = step_kernels(pool, batch.params, passes.shape);
@@ -138,7 +138,7 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
 
 /// The kernel for each kind of tile that the pool has.
 fn step_kernels(pool: &Pool, params: StepParams, shape: Shape) -> Vec<(TileKind, Kernel)> {
-    let painting = Painting::of(pool.coloured, params.colouring.scheme);
+    let painting = Painting::of(pool.cell_format, params.colouring.scheme);
     let kernel = |kind| (kind, pool.kernels.get(Program::Step(Step { shape, kind, rule: params.rule, painting })));
     pool.kinds().into_iter().map(kernel).collect()
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::pool::MOST_PASSES;
 use super::seam::MARGIN;
+use crate::pattern::CellFormat;
 
 /// A batch of at most this many generations can run while the tiles that it may reach are not yet known.
 pub const SHORT_BATCH: u64 = 32;
@@ -38,8 +39,8 @@ pub struct Throttle {
 }
 
 impl Throttle {
-    pub fn new(coloured: bool) -> Self {
-        let submission_work = FIRST_SUBMISSION_WORK / if coloured { COLOUR_COST } else { 1 };
+    pub fn new(cell_format: CellFormat) -> Self {
+        let submission_work = FIRST_SUBMISSION_WORK / if cell_format.has_colours() { COLOUR_COST } else { 1 };
         Self { submission_work, last_batch: 0, sleeping: None }
     }
 

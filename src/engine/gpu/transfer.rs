@@ -50,7 +50,7 @@ impl Present<'_> {
     }
 
     fn program(self, job: Job) -> Program {
-        Program::Job(job, self.pool.coloured)
+        Program::Job(job, self.pool.cell_format)
     }
 
     /// A shader writes to the parity that it does not read, so this is the one to bind for writing.
@@ -59,7 +59,7 @@ impl Present<'_> {
     }
 
     fn block_bytes(self) -> usize {
-        Block::bytes(self.pool.coloured) as usize
+        self.pool.cell_format.block_bytes() as usize
     }
 
     pub fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {

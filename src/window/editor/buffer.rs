@@ -66,7 +66,7 @@ impl Editor {
 
     pub(super) fn copy(&mut self) -> Result<()> {
         let cells = self.world.cells(Some(self.selected()?))?;
-        let header = Header { rule: Some(self.world.rule()), coloured: cells.has_colours(), ..Header::default() };
+        let header = Header { rule: Some(self.world.rule()), cell_format: cells.cell_format(), ..Header::default() };
         let dated = Header { generation: self.world.generation(), ..header.clone() };
         let text =
             (cells.population() <= MOST_CLIPBOARD_CELLS).then(|| TextFormat::Rle.text(&dated, &cells)).transpose()?;

@@ -70,11 +70,12 @@ impl Duel {
 mod tests {
     use super::*;
     use crate::engine::gpu::tuning::{Family, Size};
+    use crate::pattern::CellFormat;
 
     /// Runs a duel in which `milliseconds` gives the time of each turn's heat. Says whether the
     /// challenger won, and after how many heats.
     fn outcome(milliseconds: impl Fn(u64) -> u64) -> (bool, u64) {
-        let class = Class { size: Size::Large, coloured: false };
+        let class = Class { size: Size::Large, cell_format: CellFormat::Plain };
         let candidates = Family::ManyRegisters.candidates(class);
         let mut duel = Duel::new(class, candidates[0], candidates[1]);
         for turn in 0..1000 {

@@ -12,6 +12,7 @@ use crate::engine::{Engine, EngineConfig, StepParams};
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Topology};
 use crate::memory::Budget;
+use crate::pattern::CellFormat;
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -74,13 +75,13 @@ pub fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Fault>> {
 impl Case {
     fn run(&self, painting: Painting, new_engine: impl Fn(EngineConfig) -> Box<dyn Engine>) -> Result<Digest> {
         let size = GridSize::new(self.size[0], self.size[1])?;
-        let coloured = painting != Painting::Nothing;
-        let config = EngineConfig { grid: Grid::new(self.topology, size), coloured, budget: Budget(u64::MAX) };
         let scheme = match painting {
             Painting::Nothing => Scheme::Black,
             Painting::Flat => Scheme::Rainbow,
             Painting::Mean => Scheme::Hybrid,
         };
+        let cell_format = CellFormat::Plain.suiting(scheme);
+        let config = EngineConfig { grid: Grid::new(self.topology, size), cell_format, budget: Budget(u64::MAX) };
         let params = StepParams { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
 
         let mut filled = new_engine(config);

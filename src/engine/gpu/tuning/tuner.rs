@@ -298,11 +298,12 @@ fn prepare(backend: &GpuBackend, to_compile: &[Step], to_check: &[Step]) -> Resu
 mod tests {
     use super::*;
     use crate::engine::gpu::tuning::Size;
+    use crate::pattern::CellFormat;
 
     #[test]
     fn a_race_goes_on_from_its_standing_without_faulty_shapes() {
         let family = Family::ManyRegisters;
-        let class = Class { size: Size::Large, coloured: false };
+        let class = Class { size: Size::Large, cell_format: CellFormat::Plain };
         let mut state = State::default();
         let contenders = |state: &mut State| {
             state.line_up(family);

@@ -7,6 +7,7 @@ use std::ops::{Index, IndexMut};
 use strum::VariantArray;
 
 use crate::gpu::{AMD, Gpu, INTEL};
+use crate::pattern::CellFormat;
 
 /// What is compiled into a step kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,18 +78,20 @@ impl Size {
 pub struct Class {
     pub size: Size,
     /// Colours are updated in place, so they allow only one generation a pass.
-    pub coloured: bool,
+    pub cell_format: CellFormat,
 }
 
 impl Class {
     pub fn all() -> impl Iterator<Item = Self> {
-        [false, true].into_iter().flat_map(|coloured| Size::VARIANTS.iter().map(move |&size| Self { size, coloured }))
+        CellFormat::ALL
+            .into_iter()
+            .flat_map(|cell_format| Size::VARIANTS.iter().map(move |&size| Self { size, cell_format }))
     }
 }
 
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.size, if self.coloured { " coloured" } else { "" })
+        write!(f, "{}{}", self.size, if self.cell_format.has_colours() { " coloured" } else { "" })
     }
 }
 
@@ -99,7 +102,7 @@ pub struct Lineup<T>([[T; 3]; 2]);
 impl<T> Lineup<T> {
     pub fn from_fn(value: impl Fn(Class) -> T) -> Self {
         let sizes = [Size::Small, Size::Medium, Size::Large];
-        Self([false, true].map(|coloured| sizes.map(|size| value(Class { size, coloured }))))
+        Self(CellFormat::ALL.map(|cell_format| sizes.map(|size| value(Class { size, cell_format }))))
     }
 }
 
@@ -107,13 +110,13 @@ impl<T> Index<Class> for Lineup<T> {
     type Output = T;
 
     fn index(&self, class: Class) -> &T {
-        &self.0[usize::from(class.coloured)][class.size as usize]
+        &self.0[class.cell_format as usize][class.size as usize]
     }
 }
 
 impl<T> IndexMut<Class> for Lineup<T> {
     fn index_mut(&mut self, class: Class) -> &mut T {
-        &mut self.0[usize::from(class.coloured)][class.size as usize]
+        &mut self.0[class.cell_format as usize][class.size as usize]
     }
 }
 
@@ -161,9 +164,9 @@ impl Family {
     }
 
     /// For one generation a pass. With two rows each, neighbouring invocations load neighbouring texels.
-    pub fn single(self, coloured: bool) -> Variant {
+    pub fn single(self, cell_format: CellFormat) -> Variant {
         match self {
-            Self::Software if coloured => variant(1, 2, 8, 32),
+            Self::Software if cell_format.has_colours() => variant(1, 2, 8, 32),
             Self::Software => variant(1, 2, 128, 8),
             _ => variant(1, 2, 2, 64),
         }
@@ -173,7 +176,7 @@ impl Family {
     pub fn starter(self, class: Class) -> Variant {
         let strip = self.default_strip(class.size);
         match self {
-            _ if class.coloured => self.single(true),
+            _ if class.cell_format.has_colours() => self.single(CellFormat::Coloured),
             Self::Software => variant(4, 4, strip, 8),
             Self::SlowCompiler => variant(2, 2, strip, 64),
             _ => variant(4, 4, strip, 64),
@@ -182,13 +185,13 @@ impl Family {
 
     /// What a class races. The first is the best guess, and is used until another beats it.
     pub fn candidates(self, class: Class) -> Vec<Variant> {
-        if class.coloured {
+        if class.cell_format.has_colours() {
             // lavapipe ends an invocation's loops after 65,535 turns, which the births in a longer strip could take.
             let others = match self {
                 Self::Software => &[variant(1, 2, 32, 32)][..],
                 _ => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)],
             };
-            return [&[self.single(true)], others].concat();
+            return [&[self.single(CellFormat::Coloured)], others].concat();
         }
         // Depth, rows and workgroup.
         let shapes: &[[u32; 3]] = match self {
@@ -214,7 +217,7 @@ impl Family {
 
     /// Every variant that such an adapter may get.
     pub fn variants(self) -> Vec<Variant> {
-        let mut variants = vec![self.single(false)];
+        let mut variants = vec![self.single(CellFormat::Plain)];
         for class in Class::all() {
             variants.push(self.starter(class));
             variants.extend(self.candidates(class));
