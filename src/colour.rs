@@ -10,6 +10,7 @@ use crate::error::{Error, Result, refuse};
 /// An 8-bit colour, packed with red in the low byte as the shaders have it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rgb(pub u32);
 
 impl Rgb {
@@ -73,6 +74,7 @@ impl FromStr for Rgb {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scheme {
     /// Every new cell is black.
     #[default]
@@ -87,6 +89,7 @@ pub enum Scheme {
 
 /// A scheme with its chosen colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Colouring {
     pub scheme: Scheme,
     pub rgb: Rgb,

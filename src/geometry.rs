@@ -17,6 +17,7 @@ pub const FARTHEST: i64 = 1 << 60;
 
 /// A rectangle of cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rect {
     pub(crate) min: Point,
     /// One past the last cell.
@@ -148,6 +149,7 @@ pub enum Topology {
 
 /// The sides of a grid or a soup, each at least 3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct GridSize(Point);
 
 impl GridSize {
@@ -193,6 +195,7 @@ impl FromStr for GridSize {
 
 /// A topology with its size, where it has one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum Grid {
     #[default]
     Open,

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 
 /// A number of bytes that a world, a pattern or an export must stay within.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Budget(pub u64);
 
 impl Budget {

@@ -8,6 +8,7 @@ use crate::geometry::{Grid, GridSize};
 
 /// A two-state rule such as `B3/S23`: the neighbour counts at which a cell is born and survives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rule {
     /// Bit n is set if a dead cell with n neighbours is born. Bit 0 never is.
     birth: u16,

@@ -8,6 +8,7 @@ use crate::geometry::{Rect, TileCoord};
 use crate::pattern::{Block, SIDE, block_rect, span};
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Soup {
     pub area: Rect,
     pub keys: [u32; 2],

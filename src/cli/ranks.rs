@@ -16,10 +16,13 @@ pub fn are_several() -> bool {
 #[cfg(feature = "mpi")]
 pub fn lead(program: impl FnOnce() -> Result<Exit>) -> Result<Exit> {
     let job = crate::engine::cluster::MpiJob::join()?;
+    if job.is_leader() {
+        return program();
+    }
     // A signal comes to every rank, and rank 0 needs the others to write its outputs.
-    let is_leader = variable(["OMPI_COMM_WORLD_RANK", "PMI_RANK"]) == Some(0);
-    let _ignored = (!is_leader).then(super::console::interruption).transpose()?;
-    if job.follow() { Ok(Exit::Done) } else { program() }
+    let _ignored = super::console::interruption()?;
+    crate::engine::cluster::follow();
+    Ok(Exit::Done)
 }
 
 #[cfg(not(feature = "mpi"))]

@@ -154,7 +154,7 @@ fn difference(
     let [found, expected] = engines.each_mut().map(|engine| -> Result<_> {
         let coords = engine.occupied();
         let cells: Pattern = coords.iter().copied().zip(engine.read(&coords)?).collect();
-        let samples = engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend.gpu().map(|gpu| &**gpu))?;
+        let samples = engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend)?;
         Ok((cells, engine.population(), engine.stats()?, samples))
     });
     let found = found?;

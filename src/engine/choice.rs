@@ -17,6 +17,7 @@ use crate::pattern::CellFormat;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum EngineKind {
     /// A hardware GPU if there is one and it computes correctly, else the CPU.
     #[default]
@@ -31,6 +32,7 @@ pub enum EngineKind {
 
 /// What the user asked to run on.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hardware {
     pub engine: EngineKind,
     pub adapter: AdapterChoice,
@@ -149,7 +151,7 @@ impl Backend {
             Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), config), config)),
             Self::Reference => Box::new(Reference::new(config)),
             #[cfg(feature = "mpi")]
-            Self::Cluster(..) => Box::new(super::cluster::Cluster::new(config)),
+            Self::Cluster(own, _) => Box::new(super::cluster::Cluster::new((**own).clone(), config)),
         }
     }
 

@@ -28,6 +28,7 @@ use crate::soup::Soup;
 
 /// What decides the next generation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct StepParams {
     pub rule: Rule,
     pub colouring: Colouring,
@@ -35,6 +36,7 @@ pub struct StepParams {
 
 /// What is fixed for an engine's life. To change it, move the cells to a new engine.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct EngineConfig {
     pub grid: Grid,
     pub cell_format: CellFormat,

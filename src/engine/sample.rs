@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
+use super::Backend;
 use crate::colour::Rgb;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, TileCoord};
@@ -19,6 +20,7 @@ pub type Thumbnail = [Sample; THUMBNAIL_SIDE * THUMBNAIL_SIDE];
 
 /// A rectangle of aligned squares of 2^`shift` cells a side. `area` counts squares, not cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct SampleGrid {
     pub area: Rect,
     pub shift: u32,
@@ -70,6 +72,7 @@ impl SampleGrid {
 /// The share is rounded up, so that only an empty square has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sample(u32);
 
 impl Sample {
@@ -100,11 +103,11 @@ pub enum Samples {
 }
 
 impl Samples {
-    /// `gpu` is the one that the engine runs on, if it does.
-    pub fn into_host(self, gpu: Option<&Gpu>) -> Result<Vec<Sample>> {
+    /// `backend` is the one that made them.
+    pub fn into_host(self, backend: &Backend) -> Result<Vec<Sample>> {
         match self {
             Self::Host(samples) => Ok(samples),
-            Self::Device(texture) => gpu.expect("only a GPU makes textures").read_texture(&texture),
+            Self::Device(texture) => backend.gpu().expect("only a GPU makes textures").read_texture(&texture),
         }
     }
 

@@ -40,7 +40,7 @@ impl Renderer {
     pub fn ripple(&mut self, world: &mut World, viewport: Viewport) -> Result<()> {
         if let Some(water) = &mut self.water {
             let samples = world.sample(viewport.sample_grid, self.palette.alive_colour())?;
-            water.ripple(viewport.sample_grid, samples, world.backend().gpu())?;
+            water.ripple(viewport.sample_grid, samples, world.backend())?;
         }
         Ok(())
     }
@@ -80,7 +80,8 @@ impl Renderer {
                 gpu.read_texture(&target)?
             }
             None => {
-                let samples = world.sample(part.sample_grid, self.palette.alive_colour())?.into_host(None)?;
+                let samples =
+                    world.sample(part.sample_grid, self.palette.alive_colour())?.into_host(world.backend())?;
                 shading.pixels(part, &samples, self.water.as_ref())
             }
         };

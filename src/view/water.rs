@@ -3,12 +3,10 @@
 //! The original picks pixels one after another. Here a frame's picks are taken at once, by a hash, and
 //! where two write to one pixel the higher priority wins. So a seed gives the same frames everywhere.
 
-use std::sync::Arc;
-
 use glam::{IVec2, UVec2};
 
 use crate::digest::mix;
-use crate::engine::{Sample, SampleGrid, Samples};
+use crate::engine::{Backend, Sample, SampleGrid, Samples};
 use crate::error::Result;
 use crate::gpu::{Gpu, Submission, shaders, view};
 
@@ -59,14 +57,14 @@ impl Water {
             .map_or_else(|| gpu.word_texture_from("water", self.size, &self.pixels), |[now, _]| now.clone())
     }
 
-    pub(super) fn ripple(&mut self, sample_grid: SampleGrid, samples: Samples, gpu: Option<&Arc<Gpu>>) -> Result<()> {
+    pub(super) fn ripple(&mut self, sample_grid: SampleGrid, samples: Samples, backend: &Backend) -> Result<()> {
         self.cover(sample_grid);
         self.frame = self.frame.wrapping_add(1);
         let key = mix(self.key.wrapping_add(self.frame));
-        match gpu {
+        match backend.gpu() {
             Some(gpu) => self.ripple_on(gpu, key, &samples.into_texture(gpu, sample_grid)),
             None => {
-                self.ripple_here(key, &samples.into_host(None)?, sample_grid.size());
+                self.ripple_here(key, &samples.into_host(backend)?, sample_grid.size());
                 Ok(())
             }
         }

@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::job;
-use super::message::{Reply, Request, Wish, encode_stats, pack, unpack};
-use crate::engine::{Backend, Engine, EngineConfig, Outlook, StepParams};
-use crate::error::{Error, Result, refuse};
+use super::message::{Call, Reply, Totals, pack, unpack};
+use crate::engine::{Backend, Engine, EngineConfig, StepParams};
+use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, CellFormat, SIDE, SIDE_SHIFT};
 use crate::soup::Soup;
@@ -71,77 +71,48 @@ impl Bands {
     }
 }
 
-#[derive(Default)]
-pub struct Member {
-    backend: Option<Backend>,
-    /// Why `auto` settled for the CPU on this rank.
-    pub no_gpu: Option<Error>,
-    band: Option<Band>,
-}
-
-struct Band {
+pub struct Band {
+    backend: Backend,
     engine: Box<dyn Engine>,
     bands: Bands,
     cell_format: CellFormat,
 }
 
-impl Member {
-    pub fn backend(&self) -> Backend {
-        self.backend.clone().unwrap_or(Backend::Reference)
-    }
-
-    pub fn serve(&mut self, request: Request) -> Result<Reply> {
-        let wish = request.into_wish()?;
-        let backend = self.backend();
-        let body = match (wish, &mut self.band) {
-            (Wish::Open(mut hardware), _) => {
-                hardware.adapter.turn = job::rank_on_host();
-                let opened = hardware.open_for(Outlook::UNKNOWN, None)?;
-                self.backend = Some(opened.backend);
-                self.no_gpu = opened.no_gpu;
-                Vec::new()
-            }
-            (Wish::Make(config), _) => {
-                self.band = Some(Band::new(&backend, config)?);
-                Vec::new()
-            }
-            (wish, Some(band)) => band.serve(wish, &backend)?,
-            (_, None) => refuse!("rank {} has no world yet", job::rank()),
-        };
-        let totals = |Band { engine, .. }: &Band| [engine.population(), engine.memory(), engine.updates()];
-        Ok(Reply { totals: self.band.as_ref().map_or([0; 3], totals), body })
-    }
-}
-
 impl Band {
-    fn new(backend: &Backend, config: EngineConfig) -> Result<Self> {
+    pub fn new(backend: &Backend, config: EngineConfig) -> Result<Self> {
         Ok(Self {
+            backend: backend.clone(),
             engine: backend.engine(config),
             bands: Bands::new(config.grid, job::size())?,
             cell_format: config.cell_format,
         })
     }
 
-    fn serve(&mut self, wish: Wish, backend: &Backend) -> Result<Vec<u8>> {
-        match wish {
+    pub fn serve(&mut self, call: Call) -> Result<Reply> {
+        let mut reply = Reply::default();
+        match call {
             // The others wait for this rank in every exchange, so it cannot merely report a failure.
-            Wish::Step(params, generation, count) => self.step(params, generation, count).unwrap_or_else(job::abort),
-            Wish::FillRandom(soup) => {
-                let own = soup.area.overlap(self.bands.band(job::rank()));
-                own.map_or(Ok(()), |area| self.engine.fill_random(&Soup { area, ..soup }))?;
+            Call::Step { params, generation, count } => self.step(params, generation, count).unwrap_or_else(job::abort),
+            Call::FillRandom(soup) => {
+                if let Some(area) = soup.area.overlap(self.bands.band(job::rank())) {
+                    self.engine.fill_random(&Soup { area, ..soup })?;
+                }
             }
-            Wish::Write(bytes) => self.engine.write(&unpack(&bytes, self.cell_format)?)?,
-            Wish::Occupied => return Ok(bytemuck::cast_slice(&self.engine.occupied()).into()),
-            Wish::Read(coords) => return self.read(&coords),
-            Wish::Stats => return Ok(encode_stats(self.engine.stats()?)),
-            Wish::Sample(sample_grid, alive_colour) => {
-                let samples =
-                    self.engine.sample(sample_grid, alive_colour)?.into_host(backend.gpu().map(|gpu| &**gpu))?;
-                return Ok(bytemuck::cast_slice(&samples).into());
+            Call::Write(bytes) => self.engine.write(&unpack(&bytes, self.cell_format)?)?,
+            Call::Occupied => reply.occupied = self.occupied(),
+            Call::Read(coords) => reply.blocks = self.read(&coords)?,
+            Call::Stats => reply.stats = self.engine.stats()?,
+            Call::Sample { sample_grid, alive_colour } => {
+                reply.samples = self.engine.sample(sample_grid, alive_colour)?.into_host(&self.backend)?;
             }
-            Wish::Open(_) | Wish::Make(_) => {}
         }
-        Ok(Vec::new())
+        let engine = &self.engine;
+        reply.totals = Totals { population: engine.population(), memory: engine.memory(), updates: engine.updates() };
+        Ok(reply)
+    }
+
+    pub fn occupied(&self) -> Vec<TileCoord> {
+        self.engine.occupied()
     }
 
     fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<u8>> {
@@ -155,26 +126,26 @@ impl Band {
             self.take_halo()?;
             let stretch = HALO.min(end - generation);
             self.engine.step(params, &mut generation, stretch)?;
-            let foreign = self.engine.occupied().into_iter().filter(|&coord| !self.bands.owns(job::rank(), coord));
-            self.engine.write(&foreign.map(|coord| (coord, Block::default())).collect::<Vec<_>>())?;
+            self.drop_halo()?;
         }
         Ok(())
     }
 
     fn take_halo(&mut self) -> Result<()> {
-        let occupied = self.engine.occupied();
-        let bands = self.bands;
-        let share = |rank: usize| {
-            let reach = if rank == job::rank() { Vec::new() } else { bands.reach(rank) };
-            self.read(
-                &occupied
-                    .iter()
-                    .copied()
-                    .filter(|&coord| reach.iter().any(|part| part.contains(coord)))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let received = job::exchange(&(0..job::size()).map(share).collect::<Result<Vec<_>>>()?)?;
-        self.engine.write(&unpack(&received, self.cell_format)?)
+        let occupied = self.occupied();
+        let mut parts = vec![Vec::new(); job::size()];
+        for other in (0..job::size()).filter(|&rank| rank != job::rank()) {
+            let reach = self.bands.reach(other);
+            let mut needed = occupied.clone();
+            needed.retain(|&coord| reach.iter().any(|part| part.contains(coord)));
+            parts[other] = self.read(&needed)?;
+        }
+        self.engine.write(&unpack(&job::exchange(&parts)?, self.cell_format)?)
+    }
+
+    fn drop_halo(&mut self) -> Result<()> {
+        let foreign = self.occupied().into_iter().filter(|&coord| !self.bands.owns(job::rank(), coord));
+        let emptied: Vec<(TileCoord, Block)> = foreign.map(|coord| (coord, Block::default())).collect();
+        self.engine.write(&emptied)
     }
 }

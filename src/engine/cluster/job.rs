@@ -7,12 +7,8 @@ use mpi::datatype::{Partition, PartitionMut};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use super::MEMBER;
-use super::message::{Reply, Request, encode, garbled};
+use super::message::{Failure, Reply, Request, decode, encode};
 use crate::error::{Error, Result, refuse};
-
-/// A reply, or whether the request was bad input and why it failed.
-type Answer = Result<Reply, (bool, String)>;
 
 #[derive(Clone, Copy)]
 struct Position {
@@ -67,53 +63,58 @@ impl MpiJob {
         POSITION.get().map(|position| [position.size, position.ranks_on_host])
     }
 
-    /// On rank 0, returns false at once. On the others, does what rank 0 asks until it ends.
-    pub fn follow(&self) -> bool {
-        let leader = || SimpleCommunicator::world().process_at_rank(0).receive_vec::<u8>().0;
-        for bytes in std::iter::repeat_with(leader)
-            .take(if rank() == 0 { 0 } else { usize::MAX })
-            .take_while(|bytes| !bytes.is_empty())
-        {
-            let request = postcard::from_bytes(&bytes).map_err(garbled).unwrap_or_else(abort);
-            let answer: Answer = serve(request).map_err(|error| (error.is_bad_input(), error.to_string()));
-            SimpleCommunicator::world().process_at_rank(0).send(&encode(&answer)[..]);
-        }
-        rank() != 0
+    pub fn is_leader(&self) -> bool {
+        rank() == 0
     }
 }
 
+/// An empty message tells a rank that there will be no more requests.
 impl Drop for MpiJob {
     fn drop(&mut self) {
-        if rank() == 0 {
+        if self.is_leader() {
             for other in 1..size() {
-                SimpleCommunicator::world().process_at_rank(other as i32).send::<[u8]>(&[]);
+                send(other, &[]);
             }
         }
-        MEMBER.take();
     }
 }
 
-fn serve(request: Request) -> Result<Reply> {
-    MEMBER.with_borrow_mut(|member| member.serve(request))
+fn send(rank: usize, bytes: &[u8]) {
+    SimpleCommunicator::world().process_at_rank(rank as i32).send(bytes);
 }
 
-/// From rank 0: has each rank serve its request, and gives the replies in the order of the ranks.
-pub fn call(request: impl Fn(usize) -> Request) -> Result<Vec<Reply>> {
-    let world = SimpleCommunicator::world();
+fn receive(rank: usize) -> Vec<u8> {
+    SimpleCommunicator::world().process_at_rank(rank as i32).receive_vec().0
+}
+
+/// On any rank but 0: answers rank 0's requests, until it has no more.
+pub fn serve(mut answer: impl FnMut(Request) -> Result<Reply>) {
+    loop {
+        let bytes = receive(0);
+        if bytes.is_empty() {
+            return;
+        }
+        let request = decode(&bytes).unwrap_or_else(abort);
+        send(0, &encode(&answer(request).map_err(|error| Failure::of(&error))));
+    }
+}
+
+/// From rank 0: sends each other rank its request, does `own` with its own rank meanwhile, and gives
+/// that result with the others' replies in order.
+pub fn call<T>(request: impl Fn(usize) -> Request, own: impl FnOnce(usize) -> Result<T>) -> Result<(T, Vec<Reply>)> {
     for other in 1..size() {
-        world.process_at_rank(other as i32).send(&encode(&request(other))[..]);
+        send(other, &encode(&request(other)));
     }
-    let reply_of = |other: usize| {
-        let answer: Answer =
-            postcard::from_bytes(&world.process_at_rank(other as i32).receive_vec::<u8>().0).map_err(garbled)?;
-        answer.map_err(|(is_bad_input, cause)| match format!("rank {other}: {cause}") {
-            cause if is_bad_input => Error::Invalid(cause),
-            cause => std::io::Error::other(cause).into(),
-        })
-    };
-    // Every reply is taken, even after an error, so that no rank is left sending.
-    let replies: Vec<Result<Reply>> = [serve(request(0))].into_iter().chain((1..size()).map(reply_of)).collect();
-    replies.into_iter().collect()
+    let own = own(0);
+    // Every answer is taken, even after an error, so that no rank is left sending.
+    let answers: Vec<Vec<u8>> = (1..size()).map(receive).collect();
+    let own = own?;
+    let mut replies = Vec::new();
+    for (other, bytes) in (1..).zip(answers) {
+        let answer: Result<Reply, Failure> = decode(&bytes)?;
+        replies.push(answer.map_err(|failure| failure.on_rank(other))?);
+    }
+    Ok((own, replies))
 }
 
 /// On every rank at once: sends each rank its part, and gives all that came, one after another.

@@ -1,144 +1,72 @@
-//! What ranks say to each other, in plain numbers and text.
+//! What ranks say to each other.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::colour::{Colouring, Rgb};
-use crate::digest::{Digest, Stats};
-use crate::engine::{EngineConfig, Hardware, SampleGrid, StepParams};
+use crate::colour::Rgb;
+use crate::digest::Stats;
+use crate::engine::{EngineConfig, Hardware, Sample, SampleGrid, StepParams};
 use crate::error::{Error, Result};
 use crate::format::tlife::{read_block, write_block};
-use crate::geometry::{Point, Rect, TileCoord};
-use crate::gpu::AdapterChoice;
-use crate::memory::Budget;
+use crate::geometry::TileCoord;
 use crate::pattern::{Block, CellFormat};
-use crate::rule::Rule;
 use crate::soup::Soup;
 
-type Corners = [[i64; 2]; 2];
-
-/// A `Wish` on its way.
+/// What rank 0 asks of a rank.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Open {
-        engine: String,
-        adapter: AdapterChoice,
-        threads: Option<usize>,
-    },
-    /// The grid is spelled as the suffix of a rule.
-    Make {
-        grid: String,
-        cell_format: CellFormat,
-        budget: u64,
-    },
-    Step {
-        rule: String,
-        scheme: String,
-        rgb: u32,
-        generation: u64,
-        count: u64,
-    },
-    FillRandom {
-        area: Corners,
-        keys: [u32; 2],
-        chance: u32,
-        patch_shift: u32,
-        colour: Option<u32>,
-    },
-    Write(Vec<u8>),
-    Occupied,
-    Read(Vec<[i64; 2]>),
-    Stats,
-    Sample {
-        area: Corners,
-        shift: u32,
-        alive_colour: u32,
-    },
+    Open(Hardware),
+    /// Replaces the rank's world with an empty one.
+    Make(EngineConfig),
+    /// One of `Engine`'s methods, on the rank's band.
+    Call(Call),
 }
 
-pub enum Wish {
-    Open(Hardware),
-    Make(EngineConfig),
-    Step(StepParams, u64, u64),
+/// Blocks travel as `pack` makes them.
+#[derive(Serialize, Deserialize)]
+pub enum Call {
+    Step { params: StepParams, generation: u64, count: u64 },
     FillRandom(Soup),
     Write(Vec<u8>),
     Occupied,
-    Read(Vec<Point>),
+    Read(Vec<TileCoord>),
     Stats,
-    Sample(SampleGrid, Rgb),
+    Sample { sample_grid: SampleGrid, alive_colour: Rgb },
 }
 
-#[derive(Serialize, Deserialize)]
+/// A rank's answer. What was not asked for is empty.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Reply {
-    /// The rank's population, memory and updates.
-    pub totals: [u64; 3],
-    pub body: Vec<u8>,
+    pub totals: Totals,
+    pub occupied: Vec<TileCoord>,
+    pub blocks: Vec<u8>,
+    pub stats: Stats,
+    pub samples: Vec<Sample>,
 }
 
-fn corners(rect: Rect) -> Corners {
-    [rect.min.into(), rect.max.into()]
+/// What `Engine` tells at no cost, and every reply therefore brings.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub population: u64,
+    pub memory: u64,
+    pub updates: u64,
 }
 
-fn rect([min, max]: Corners) -> Rect {
-    Rect::new(min.into(), max.into())
+/// An error on its way to rank 0.
+#[derive(Serialize, Deserialize)]
+pub struct Failure {
+    is_bad_input: bool,
+    message: String,
 }
 
-pub fn garbled(cause: impl std::fmt::Display) -> Error {
-    std::io::Error::other(format!("the ranks do not understand each other, so they may be different builds: {cause}"))
-        .into()
-}
-
-impl Request {
-    pub fn open(hardware: &Hardware) -> Self {
-        Self::Open { engine: hardware.engine.to_string(), adapter: hardware.adapter.clone(), threads: hardware.threads }
+impl Failure {
+    pub fn of(error: &Error) -> Self {
+        Self { is_bad_input: error.is_bad_input(), message: error.to_string() }
     }
 
-    pub fn make(EngineConfig { grid, cell_format, budget }: EngineConfig) -> Self {
-        Self::Make { grid: Rule::LIFE.spelled_with(grid), cell_format, budget: budget.0 }
-    }
-
-    pub fn step(StepParams { rule, colouring }: StepParams, generation: u64, count: u64) -> Self {
-        Self::Step {
-            rule: rule.to_string(),
-            scheme: colouring.scheme.to_string(),
-            rgb: colouring.rgb.0,
-            generation,
-            count,
-        }
-    }
-
-    pub fn fill_random(&Soup { area, keys, chance, patch_shift, colour }: &Soup) -> Self {
-        Self::FillRandom { area: corners(area), keys, chance, patch_shift, colour: colour.map(|colour| colour.0) }
-    }
-
-    pub fn sample(SampleGrid { area, shift }: SampleGrid, alive_colour: Rgb) -> Self {
-        Self::Sample { area: corners(area), shift, alive_colour: alive_colour.0 }
-    }
-
-    pub fn into_wish(self) -> Result<Wish> {
-        Ok(match self {
-            Self::Open { engine, adapter, threads } => {
-                Wish::Open(Hardware { engine: engine.parse().map_err(garbled)?, adapter, threads })
-            }
-            Self::Make { grid, cell_format, budget } => Wish::Make(EngineConfig {
-                grid: Rule::parse_with_grid(&grid)?.1.unwrap_or_default(),
-                cell_format,
-                budget: Budget(budget),
-            }),
-            Self::Step { rule, scheme, rgb, generation, count } => {
-                let colouring = Colouring { scheme: scheme.parse().map_err(garbled)?, rgb: Rgb(rgb) };
-                Wish::Step(StepParams { rule: rule.parse()?, colouring }, generation, count)
-            }
-            Self::FillRandom { area, keys, chance, patch_shift, colour } => {
-                Wish::FillRandom(Soup { area: rect(area), keys, chance, patch_shift, colour: colour.map(Rgb) })
-            }
-            Self::Write(bytes) => Wish::Write(bytes),
-            Self::Occupied => Wish::Occupied,
-            Self::Read(coords) => Wish::Read(coords.into_iter().map(Point::from).collect()),
-            Self::Stats => Wish::Stats,
-            Self::Sample { area, shift, alive_colour } => {
-                Wish::Sample(SampleGrid { area: rect(area), shift }, Rgb(alive_colour))
-            }
-        })
+    pub fn on_rank(self, rank: usize) -> Error {
+        let message = format!("rank {rank}: {}", self.message);
+        if self.is_bad_input { Error::Invalid(message) } else { std::io::Error::other(message).into() }
     }
 }
 
@@ -152,19 +80,20 @@ pub fn pack<'a>(blocks: impl Iterator<Item = &'a (TileCoord, Block)>, cell_forma
 }
 
 pub fn unpack(mut bytes: &[u8], cell_format: CellFormat) -> Result<Vec<(TileCoord, Block)>> {
-    std::iter::from_fn(|| (!bytes.is_empty()).then(|| read_block(&mut bytes, cell_format))).collect()
+    let mut blocks = Vec::new();
+    while !bytes.is_empty() {
+        blocks.push(read_block(&mut bytes, cell_format)?);
+    }
+    Ok(blocks)
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(message).expect("messages are plain data")
 }
 
-pub fn encode_stats(stats: Stats) -> Vec<u8> {
-    encode(&(stats.population, stats.bounds.map(corners), stats.digest.0))
-}
-
-pub fn decode_stats(bytes: &[u8]) -> Result<Stats> {
-    let (population, bounds, digest): (u64, Option<Corners>, [u32; 2]) =
-        postcard::from_bytes(bytes).map_err(garbled)?;
-    Ok(Stats { population, bounds: bounds.map(rect), digest: Digest(digest) })
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(|cause| {
+        let message = format!("the ranks do not understand each other, so they may be different builds: {cause}");
+        std::io::Error::other(message).into()
+    })
 }

@@ -6,69 +6,97 @@ mod band;
 mod job;
 mod message;
 
-use std::cell::RefCell;
-
 pub use job::MpiJob;
 use rustc_hash::FxHashMap;
 
-use self::band::{Bands, HALO, Member};
-use self::message::{Reply, Request, pack, unpack};
-use super::{Backend, Engine, EngineConfig, Hardware, Opened, Sample, SampleGrid, Samples, StepParams};
+use self::band::{Band, Bands, HALO};
+use self::message::{Call, Reply, Request, Totals, pack, unpack};
+use super::{Backend, Engine, EngineConfig, Hardware, Opened, Outlook, SampleGrid, Samples, StepParams};
 use crate::colour::Rgb;
 use crate::digest::Stats;
-use crate::error::Result;
-use crate::geometry::{Point, TileCoord};
+use crate::error::{Result, refuse};
+use crate::geometry::TileCoord;
 use crate::memory::Budget;
 use crate::pattern::Block;
 use crate::soup::Soup;
 
-thread_local! {
-    /// This rank's part. Only the main thread may call MPI.
-    static MEMBER: RefCell<Member> = RefCell::default();
-}
-
 /// Has every rank open its own hardware. Gives a backend for worlds across them all.
 pub fn open(hardware: &Hardware) -> Result<Opened> {
-    job::call(|_| Request::open(hardware))?;
-    let (own, no_gpu) = MEMBER.with_borrow_mut(|member| (member.backend(), member.no_gpu.take()));
-    Ok(Opened { backend: Backend::Cluster(Box::new(own), job::size()), no_gpu })
+    let (own, _) = job::call(|_| Request::Open(hardware.clone()), |_| open_own(hardware.clone()))?;
+    Ok(Opened { backend: Backend::Cluster(Box::new(own.backend), job::size()), ..own })
 }
 
-/// The ranks hold one world at a time: that of the newest of these.
+fn open_own(mut hardware: Hardware) -> Result<Opened> {
+    hardware.adapter.turn = job::rank_on_host();
+    hardware.open_for(Outlook::UNKNOWN, None)
+}
+
+/// On any rank but 0: does what rank 0 asks, until it ends.
+pub fn follow() {
+    let mut backend = Backend::Reference;
+    let mut band = None;
+    job::serve(|request| {
+        match (request, &mut band) {
+            (Request::Open(hardware), _) => backend = open_own(hardware)?.backend,
+            (Request::Make(config), _) => band = Some(Band::new(&backend, config)?),
+            (Request::Call(call), Some(band)) => return band.serve(call),
+            (Request::Call(_), None) => refuse!("it has no world yet"),
+        }
+        Ok(Reply::default())
+    });
+}
+
+/// Rank 0's handle on a world. The other ranks hold one world at a time: that of the newest of these.
+/// Only the main thread may use it, because only that may call MPI.
 pub struct Cluster {
+    /// What rank 0's own band runs on.
+    backend: Backend,
     /// Its budget is that of all ranks together.
     config: EngineConfig,
-    is_made: bool,
-    /// The population, memory and updates of all ranks, as of their last replies.
-    totals: [u64; 3],
+    /// Absent until the first call, which is when the ranks make their bands.
+    band: Option<Band>,
+    /// Of all ranks, as of their last replies.
+    totals: Totals,
 }
 
 impl Cluster {
-    pub fn new(config: EngineConfig) -> Self {
-        Self { config, is_made: false, totals: [0; 3] }
+    pub fn new(backend: Backend, config: EngineConfig) -> Self {
+        Self { backend, config, band: None, totals: Totals::default() }
     }
 
     fn bands(&self) -> Result<Bands> {
         Bands::new(self.config.grid, job::size())
     }
 
-    fn call(&mut self, request: impl Fn(usize) -> Request) -> Result<Vec<Vec<u8>>> {
-        if !self.is_made {
-            self.bands()?;
-            job::call(|_| {
-                Request::make(EngineConfig { budget: Budget(self.config.budget.0 / job::size() as u64), ..self.config })
-            })?;
-            self.is_made = true;
+    fn own_band(&mut self) -> Result<&mut Band> {
+        let band = match self.band.take() {
+            Some(band) => band,
+            None => {
+                let config = EngineConfig { budget: Budget(self.config.budget.0 / job::size() as u64), ..self.config };
+                job::call(|_| Request::Make(config), |_| Band::new(&self.backend, config))?.0
+            }
+        };
+        Ok(self.band.insert(band))
+    }
+
+    /// Has each rank serve the call that is given for it.
+    fn call(&mut self, call: impl Fn(usize) -> Call) -> Result<Vec<Reply>> {
+        let band = self.own_band()?;
+        let (own, mut replies) = job::call(|rank| Request::Call(call(rank)), |rank| band.serve(call(rank)))?;
+        replies.insert(0, own);
+        self.totals = Totals::default();
+        for reply in &replies {
+            self.totals.population += reply.totals.population;
+            self.totals.memory += reply.totals.memory;
+            self.totals.updates += reply.totals.updates;
         }
-        let replies = job::call(request)?;
-        self.totals = [0, 1, 2].map(|total| replies.iter().map(|reply| reply.totals[total]).sum());
-        Ok(replies.into_iter().map(|Reply { body, .. }| body).collect())
+        Ok(replies)
     }
 }
 
 impl Engine for Cluster {
     fn step(&mut self, params: StepParams, generation: &mut u64, count: u64) -> Result<()> {
-        self.call(|_| Request::step(params, *generation, count))?;
+        self.call(|_| Call::Step { params, generation: *generation, count })?;
         *generation += count;
         Ok(())
     }
@@ -78,45 +106,49 @@ impl Engine for Cluster {
     }
 
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
-        self.call(|_| Request::fill_random(soup)).map(drop)
+        self.call(|_| Call::FillRandom(*soup))?;
+        Ok(())
     }
 
     fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
         let bands = self.bands()?;
         let cell_format = self.config.cell_format;
-        self.call(|rank| Request::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), cell_format)))
-            .map(drop)
+        self.call(|rank| Call::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), cell_format)))?;
+        Ok(())
     }
 
     fn occupied(&self) -> Vec<TileCoord> {
-        let replies =
-            if self.is_made { job::call(|_| Request::Occupied).unwrap_or_else(job::abort) } else { Vec::new() };
-        replies.iter().flat_map(|reply| bytemuck::pod_collect_to_vec::<u8, Point>(&reply.body)).collect()
+        let Some(band) = &self.band else { return Vec::new() };
+        let outcome = job::call(|_| Request::Call(Call::Occupied), |_| Ok(band.occupied()));
+        let (mut coords, replies) = outcome.unwrap_or_else(job::abort);
+        for reply in replies {
+            coords.extend(reply.occupied);
+        }
+        coords
     }
 
     fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
         let bands = self.bands()?;
+        let owned_by = |rank: usize| coords.iter().copied().filter(|&coord| bands.owns(rank, coord)).collect();
         let mut found = FxHashMap::default();
-        let own = |rank: usize| coords.iter().filter(|&&coord| bands.owns(rank, coord)).map(Point::to_array).collect();
-        for body in self.call(|rank| Request::Read(own(rank)))? {
-            found.extend(unpack(&body, self.config.cell_format)?);
+        for reply in self.call(|rank| Call::Read(owned_by(rank)))? {
+            found.extend(unpack(&reply.blocks, self.config.cell_format)?);
         }
         Ok(coords.iter().map(|coord| found.remove(coord).unwrap_or_default()).collect())
     }
 
     fn population(&self) -> u64 {
-        self.totals[0]
+        self.totals.population
     }
 
     fn stats(&mut self) -> Result<Stats> {
-        self.call(|_| Request::Stats)?.iter().map(|body| message::decode_stats(body)).sum()
+        Ok(self.call(|_| Call::Stats)?.iter().map(|reply| reply.stats).sum())
     }
 
     fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let mut samples = sample_grid.blank();
-        for body in self.call(|_| Request::sample(sample_grid, alive_colour))? {
-            let band: Vec<Sample> = bytemuck::pod_collect_to_vec(&body);
-            for (sample, part) in samples.iter_mut().zip(band) {
+        for reply in self.call(|_| Call::Sample { sample_grid, alive_colour })? {
+            for (sample, part) in samples.iter_mut().zip(reply.samples) {
                 *sample = sample.joined(part);
             }
         }
@@ -124,10 +156,10 @@ impl Engine for Cluster {
     }
 
     fn memory(&self) -> u64 {
-        self.totals[1]
+        self.totals.memory
     }
 
     fn updates(&self) -> u64 {
-        self.totals[2]
+        self.totals.updates
     }
 }
