@@ -44,8 +44,7 @@ pub fn random_pattern(random: &mut Rng, area: Rect, coloured: bool) -> Pattern {
 }
 
 pub fn random_rule(random: &mut Rng) -> Rule {
-    let mut digits = |from: u8| (from..=8).filter(|_| random.bool()).map(|n| n.to_string()).collect::<String>();
-    format!("B{}/S{}", digits(1), digits(0)).parse().unwrap()
+    crate::engine::check::random_rule(random).unwrap()
 }
 
 /// The machine's adapter, held to WebGPU's default limits, with no cache. Without one, the test fails.

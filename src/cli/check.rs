@@ -2,16 +2,15 @@
 
 use super::Exit;
 use super::console::{notice, progress_bar, say};
-use crate::engine::check::{LARGE_WORLDS, RULES, trial};
+use crate::engine::check::{LARGE_WORLDS, trial, trial_rules};
 use crate::engine::gpu::{Class, GpuBackend};
 use crate::engine::{Backend, Cpu};
 use crate::error::Result;
 use crate::gpu::{self, AdapterChoice, Gpu, driver_advice};
+use crate::rule::Rule;
 
 /// Each of the three topologies, with and without colour, four times.
 const TRIALS: u64 = 24;
-/// Each rule is another shader, and a deep one takes seconds to compile.
-const ONLY_LIFE: [&str; 1] = ["B3/S23"];
 
 pub fn check(choice: &AdapterChoice) -> Result<Exit> {
     let adapters = if choice.is_explicit() { vec![choice.pick(&gpu::adapters())?] } else { gpu::distinct_adapters() };
@@ -27,7 +26,7 @@ pub fn check(choice: &AdapterChoice) -> Result<Exit> {
         }
     }
     for cpu in Cpu::every_level(None)? {
-        checks.trials(&Backend::Cpu(cpu), "", &RULES)?;
+        checks.trials(&Backend::Cpu(cpu), "", &trial_rules(0)?)?;
     }
     checks.large_worlds(&Backend::Cpu(Cpu::open(None)?))?;
     Ok(checks.exit)
@@ -40,8 +39,8 @@ struct Checks {
 impl Checks {
     fn gpu(&mut self, gpu: &GpuBackend) -> Result<()> {
         let starting = gpu.pinned_to_starters();
-        self.trials(&Backend::Gpu(starting.clone()), "", &RULES)?;
-        self.trials(&Backend::Gpu(starting.with_page_tiles(2)), ", tiny pages", &RULES)?;
+        self.trials(&Backend::Gpu(starting.clone()), "", &trial_rules(0)?)?;
+        self.trials(&Backend::Gpu(starting.with_page_tiles(2)), ", tiny pages", &trial_rules(0)?)?;
 
         // Trials are short and small, so they would never get the kernels that long runs end up on.
         let starters = starting.champions();
@@ -50,13 +49,14 @@ impl Checks {
             Class::all().filter(|&class| champions[class] != starters[class]).map(|class| champions[class]).collect();
         variants.sort();
         variants.dedup();
+        // Each rule is another shader, and a deep one takes seconds to compile, so these get only Life.
         for variant in variants {
-            self.trials(&Backend::Gpu(gpu.pinned_to(variant)), &format!(", kernel {variant}"), &ONLY_LIFE)?;
+            self.trials(&Backend::Gpu(gpu.pinned_to(variant)), &format!(", kernel {variant}"), &[Rule::LIFE])?;
         }
         self.large_worlds(&Backend::Gpu(gpu.pinned_to_champions()))
     }
 
-    fn trials(&mut self, backend: &Backend, detail: &str, rules: &[&str]) -> Result<()> {
+    fn trials(&mut self, backend: &Backend, detail: &str, rules: &[Rule]) -> Result<()> {
         let mut seeds = progress_bar(TRIALS, "trials").wrap_iter(0..TRIALS);
         let difference = seeds.find_map(|seed| trial(backend, rules, seed).transpose()).transpose();
         drop(seeds);

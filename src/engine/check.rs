@@ -3,26 +3,43 @@
 use fastrand::Rng;
 use strum::VariantArray;
 
-use super::{Backend, Engine, EngineConfig, SampleGrid, StepParams};
+use super::{Backend, Engine, EngineConfig, Sample, SampleGrid, StepParams};
 use crate::colour::{Colouring, Rgb, Scheme};
+use crate::digest::Stats;
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Point, Rect, TileCoord, Topology};
 use crate::memory::Budget;
 use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT};
+use crate::rule::Rule;
 use crate::soup::Soup;
 
 /// Sides on and around the edges of words and tiles. A grid is centred, so each half counts too.
 const SIDES: [u64; 24] =
     [3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 254, 255, 256, 257, 258, 262, 289, 512, 515];
-/// Life, and rules that explode, settle at once, or need many parents.
-pub const RULES: [&str; 8] =
-    ["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B36/S23", "B2/S", "B3678/S34678", "B1/S012345678"];
+/// Rules that explode, settle at once, or need many parents. Random ones seldom go to such extremes.
+const EXTREME_RULES: [&str; 4] = ["B36/S23", "B2/S", "B3678/S34678", "B1/S012345678"];
+/// The reference is slow, so a world of more cells than this takes only short steps.
+const CROWDED: u64 = 10_000;
+
+/// Rules for trials to draw from: Life half of the time, an extreme one, and two random ones.
+/// A GPU compiles kernels for each rule, so many of its trials should share one seed here.
+pub fn trial_rules(seed: u64) -> Result<Vec<Rule>> {
+    let mut random = Rng::with_seed(!seed);
+    let extreme = EXTREME_RULES[seed as usize % EXTREME_RULES.len()].parse()?;
+    Ok(vec![Rule::LIFE, Rule::LIFE, Rule::LIFE, extreme, random_rule(&mut random)?, random_rule(&mut random)?])
+}
+
+/// Any rule without B0.
+pub fn random_rule(random: &mut Rng) -> Result<Rule> {
+    let mut digits = |from: u8| (from..=8).filter(|_| random.bool()).map(|n| n.to_string()).collect::<String>();
+    format!("B{}/S{}", digits(1), digits(0)).parse()
+}
 
 /// Runs the trial that `seed` stands for, and describes the first difference from the reference.
 ///
 /// A trial is a small soup anywhere on a grid, then uneven runs with edits and changes of rule and colouring
 /// between them. Edits drop blinkers and gliders, so that tiles fall asleep and are woken.
-pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<String>> {
+pub fn trial(backend: &Backend, rules: &[Rule], seed: u64) -> Result<Option<String>> {
     let mut random = Rng::with_seed(seed);
     let size = GridSize::new(pick(&mut random, &SIDES), pick(&mut random, &SIDES))?;
     let grid = Grid::new(Topology::VARIANTS[(seed % 3) as usize], size);
@@ -31,7 +48,7 @@ pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<Stri
     let field = grid.rect().unwrap_or(size.rect().moved(far));
     let mut engines = [backend.engine(config), Backend::Reference.engine(config)];
 
-    let mut params = random_params(&mut random, rules, config)?;
+    let mut params = random_params(&mut random, rules, config);
     let area = Rect::centred(Point::new(random.i64(3..70), random.i64(3..70))).moved(near_edges(&mut random, field));
     let density = pick(&mut random, &[0.5, 0.3, 0.08]);
     let soup = Soup::new(area.overlap(field).unwrap_or(field), seed, density, params.colouring.born(0));
@@ -41,8 +58,14 @@ pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<Stri
 
     let mut generation = 0;
     for _ in 0..8 {
-        let explosive = params.rule.lives(false, 1) || params.rule.lives(false, 2);
-        let count = pick(&mut random, &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101][..if explosive { 7 } else { 11 }]);
+        let is_explosive = params.rule.lives(false, 1) || params.rule.lives(false, 2);
+        let is_slow = is_explosive || (params.rule != Rule::LIFE && engines[1].population() > CROWDED);
+        let short = [1, 1, 2, 3, 7, 8, 16];
+        let count = if is_slow {
+            pick(&mut random, &short)
+        } else {
+            pick(&mut random, &[&short[..], &[17, 33, 64, 101]].concat())
+        };
         for engine in &mut engines {
             engine.step(params, &mut { generation }, count)?;
         }
@@ -50,14 +73,14 @@ pub fn trial(backend: &Backend, rules: &[&str], seed: u64) -> Result<Option<Stri
 
         let shift = random.u32(0..9);
         let area = Rect::centred(Point::new(67, 41)).moved(near_edges(&mut random, field) >> shift);
-        if let Some(part) = difference(backend, &mut engines, SampleGrid { area, shift })? {
+        if let Some(difference) = difference(backend, &mut engines, SampleGrid { area, shift })? {
             let StepParams { rule, colouring: Colouring { scheme, .. } } = params;
             return Ok(Some(format!(
-                "{part} differ at generation {generation} of trial {seed} ({grid}, {rule}, {scheme})"
+                "at generation {generation} of trial {seed} ({grid}, {rule}, {scheme}), {difference}"
             )));
         }
         match random.u32(0..5) {
-            0 => params = random_params(&mut random, rules, config)?,
+            0 => params = random_params(&mut random, rules, config),
             1 | 2 => edit(&mut random, &mut engines, field, config.cell_format)?,
             _ => {}
         }
@@ -101,13 +124,10 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn random_params(random: &mut Rng, rules: &[&str], config: EngineConfig) -> Result<StepParams> {
+fn random_params(random: &mut Rng, rules: &[Rule], config: EngineConfig) -> StepParams {
     let schemes = [Scheme::Hybrid, Scheme::Hybrid, Scheme::Hybrid, Scheme::Rainbow, Scheme::Rgb, Scheme::Black];
     let scheme = if config.cell_format.has_colours() { pick(random, &schemes) } else { Scheme::Black };
-    Ok(StepParams {
-        rule: pick(random, rules).parse()?,
-        colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) },
-    })
+    StepParams { rule: pick(random, rules), colouring: Colouring { scheme, rgb: Rgb(random.u32(..1 << 24)) } }
 }
 
 /// A cell of the field, most often close to its edge or a tile's.
@@ -146,24 +166,79 @@ fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, cell_
     Ok(())
 }
 
+/// All that an engine tells of its world.
+struct Account {
+    cells: Pattern,
+    population: u64,
+    stats: Stats,
+    samples: Vec<Sample>,
+}
+
+impl Account {
+    fn of(engine: &mut dyn Engine, backend: &Backend, sample_grid: SampleGrid) -> Result<Self> {
+        let coords = engine.occupied();
+        Ok(Self {
+            cells: coords.iter().copied().zip(engine.read(&coords)?).collect(),
+            population: engine.population(),
+            stats: engine.stats()?,
+            samples: engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend)?,
+        })
+    }
+}
+
+/// The first thing that the engine on `backend` has and the reference has not.
 fn difference(
     backend: &Backend,
     engines: &mut [Box<dyn Engine>; 2],
     sample_grid: SampleGrid,
-) -> Result<Option<&'static str>> {
-    let [found, expected] = engines.each_mut().map(|engine| -> Result<_> {
-        let coords = engine.occupied();
-        let cells: Pattern = coords.iter().copied().zip(engine.read(&coords)?).collect();
-        let samples = engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend)?;
-        Ok((cells, engine.population(), engine.stats()?, samples))
-    });
-    let found = found?;
-    let expected = expected?;
-    let parts = [
-        ("the cells", found.0 == expected.0),
-        ("the populations", found.1 == expected.1),
-        ("the bounds or digests", found.2 == expected.2),
-        ("the samples", found.3 == expected.3),
-    ];
-    Ok(parts.into_iter().find(|&(_, equal)| !equal).map(|(part, _)| part))
+) -> Result<Option<String>> {
+    let found = Account::of(&mut *engines[0], backend, sample_grid)?;
+    let expected = Account::of(&mut *engines[1], &Backend::Reference, sample_grid)?;
+    let wrong_sample = found.samples.iter().zip(&expected.samples).position(|(found, expected)| found != expected);
+    let (subject, found, expected) = if let Some(cell) = first_different_cell(&found.cells, &expected.cells) {
+        (format!("cell ({}, {})", cell.x, cell.y), state(&found.cells, cell), state(&expected.cells, cell))
+    } else if found.population != expected.population {
+        ("the population".into(), found.population.to_string(), expected.population.to_string())
+    } else if found.stats != expected.stats {
+        ("the summary".into(), format!("{:?}", found.stats), format!("{:?}", expected.stats))
+    } else if let Some(index) = wrong_sample {
+        let subject = format!("sample {index} at zoom 1/{}", 1 << sample_grid.shift);
+        (subject, format!("{:x?}", found.samples[index]), format!("{:x?}", expected.samples[index]))
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(format!("{subject} is {found} on the {} engine, and {expected} in the reference", backend.kind())))
+}
+
+/// In reading order.
+fn first_different_cell(one: &Pattern, other: &Pattern) -> Option<Point> {
+    if one == other {
+        return None;
+    }
+    let cells = one.cells().chain(other.cells()).map(|(cell, _)| cell);
+    cells.filter(|&cell| one.get(cell) != other.get(cell)).min_by_key(|cell| (cell.y, cell.x))
+}
+
+fn state(cells: &Pattern, cell: Point) -> String {
+    match cells.get(cell).map(Rgb::channels) {
+        Some([red, green, blue]) => format!("alive in {red},{green},{blue}"),
+        None => "dead".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{cpu, picture};
+
+    #[test]
+    fn a_difference_names_the_engine_and_the_first_wrong_cell() {
+        let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain, budget: Budget(u64::MAX) };
+        let mut engines = [cpu().engine(config), Backend::Reference.engine(config)];
+        for (engine, cells) in engines.iter_mut().zip(["OO/O.O/.O", "OO/O../O"]) {
+            engine.write(&picture(cells).moved(Point::new(-300, 7)).into_blocks()).unwrap();
+        }
+        let found = difference(&cpu(), &mut engines, SampleGrid::of_thumbnail(Point::ZERO)).unwrap();
+        assert_eq!(found.unwrap(), "cell (-298, 8) is alive in 0,0,0 on the cpu engine, and dead in the reference");
+    }
 }

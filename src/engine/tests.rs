@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::check::{RULES, trial};
+use super::check::{trial, trial_rules};
 use super::gpu::Variant;
 use super::*;
 use crate::colour::Scheme;
@@ -10,7 +10,9 @@ use crate::testing::{cpu, gpu, picture, shared_gpu};
 
 fn assert_trials(backend: &Backend, seeds: Range<u64>) {
     for seed in seeds {
-        assert_eq!(trial(backend, &RULES, seed).unwrap(), None, "on {backend}");
+        // A GPU compiles kernels for each rule, so its trials share their rules.
+        let rules = trial_rules(if backend.gpu().is_some() { seed / 38 } else { seed }).unwrap();
+        assert_eq!(trial(backend, &rules, seed).unwrap(), None, "on {backend}");
     }
 }
 

@@ -81,6 +81,13 @@ impl Pattern {
         blocks
     }
 
+    /// The colour of a cell, if it is alive.
+    pub fn get(&self, cell: Point) -> Option<Rgb> {
+        let (coord, x, y) = locate(cell);
+        let block = self.blocks.get(&coord)?;
+        (block.rows[y] >> x & 1 == 1).then(|| block.colour(x, y))
+    }
+
     pub fn set(&mut self, cell: Point, colour: Rgb) {
         let (coord, x, y) = locate(cell);
         self.blocks.entry(coord).or_default().add_row(y, 1 << x, |_| colour);

@@ -136,7 +136,7 @@ fn soups_and_digests_are_frozen() {
 }
 
 #[test]
-fn a_cell_costs_two_bits_and_its_colour_four_bytes() {
+fn the_budget_counts_two_bits_for_a_cell_and_four_bytes_for_its_colour() {
     for backend in tiled_backends() {
         let bits = |scheme| soup(backend.clone(), 1024, Topology::Wrap, scheme).memory() as f64 * 8.0 / 1024.0 / 1024.0;
         assert!((2.0..2.15).contains(&bits(Scheme::Black)), "{}", bits(Scheme::Black));

@@ -7,9 +7,12 @@ mod golly;
 #[cfg(target_os = "linux")]
 mod gpus;
 #[cfg(target_os = "linux")]
+mod memory;
+#[cfg(target_os = "linux")]
 mod mock_gpu;
 #[cfg(unix)]
 mod ranks;
+mod released;
 mod run;
 mod sandbox;
 mod settings;

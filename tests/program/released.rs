@@ -1,0 +1,32 @@
+//! What a release stored, and what its commands gave, must hold in every later one.
+//! Each folder in `tests/released/` also has a program on that release's API, which is a test of its own.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, succeeded};
+
+#[test]
+fn every_released_file_and_command_gives_what_it_did() {
+    let sandbox = Sandbox::new();
+    let mut runs = 0;
+    for release in Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released")).read_dir().unwrap() {
+        let folder = release.unwrap().path();
+        for line in std::fs::read_to_string(folder.join("expected.jsonl")).unwrap().lines() {
+            let case: Value = serde_json::from_str(line).unwrap();
+            let arguments: Vec<String> = serde_json::from_value(case["run"].clone()).unwrap();
+            for engine in ["", "--engine gpu"] {
+                let mut command = sandbox.command("run --json");
+                command.args(&arguments).args(engine.split_whitespace());
+                command.current_dir(&folder).env("XDG_DATA_HOME", folder.join("data"));
+                let report: Value = serde_json::from_str(&succeeded(command.output().unwrap())).unwrap();
+                for (key, expected) in case["json"].as_object().unwrap() {
+                    assert_eq!(&report[key], expected, "{key} of {arguments:?} {engine}");
+                }
+                runs += 1;
+            }
+        }
+    }
+    assert!(runs >= 24);
+}
