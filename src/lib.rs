@@ -13,31 +13,43 @@
 //! println!("{} cells, digest {}", soup.population(), soup.digest()?);
 //! # Ok::<(), teralife::Error>(())
 //! ```
+//!
+//! The features `gpu`, `cli` and `window` are on by default, and each needs those before it. With
+//! none of them, worlds run on the CPU.
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports, reason = "only the window uses all of the rest"))]
 
+#[cfg(feature = "cli")]
 mod bench;
+#[cfg(feature = "cli")]
 mod cli;
 mod colour;
 mod digest;
 mod engine;
 mod error;
+#[cfg(feature = "cli")]
 mod export;
 mod file;
 mod format;
 mod geometry;
+#[cfg(feature = "gpu")]
 mod gpu;
 mod library;
 mod memory;
 mod pattern;
 mod rule;
 mod soup;
+#[cfg(feature = "cli")]
 mod terminal;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "cli")]
 mod view;
+#[cfg(feature = "window")]
 mod window;
 mod world;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 pub use colour::Scheme;

@@ -14,6 +14,8 @@ mod setup;
 mod summary;
 mod tune;
 mod view;
+#[cfg(feature = "window")]
+mod window;
 
 use std::io::Write;
 use std::process::ExitCode;

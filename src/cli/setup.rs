@@ -109,8 +109,8 @@ impl Options {
         let Opened { backend, no_gpu } = match purpose {
             #[cfg(feature = "mpi")]
             _ if cluster::MpiJob::ranks().is_some() => cluster::open(&self.hardware())?,
-            Purpose::Window(gpu) => self.hardware().open_for(outlook, Some(gpu))?,
-            _ => self.hardware().open_for(outlook, None)?,
+            Purpose::Window(gpu) => self.hardware().open_beside(outlook, gpu)?,
+            _ => self.hardware().open_for(outlook)?,
         };
         self.later_notices.borrow_mut().extend(no_gpu.as_ref().map(on_the_cpu_because));
         Ok(backend)
@@ -118,7 +118,7 @@ impl Options {
 
     /// For a job that seemed brief and is not: moves the world to a GPU, or says why it cannot.
     pub fn move_to_gpu(&self, world: &mut World) -> Result<()> {
-        let Opened { backend, no_gpu } = self.hardware().open_for(world.outlook(), None)?;
+        let Opened { backend, no_gpu } = self.hardware().open_for(world.outlook())?;
         if let Some(cause) = no_gpu.or_else(|| world.move_to(backend).err()) {
             notice(on_the_cpu_because(&cause));
         }

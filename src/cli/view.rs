@@ -1,24 +1,20 @@
 //! `teralife` with no command: watch a world in a window or the terminal.
 
 use std::io::{IsTerminal, Write};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Exit;
 use super::args::Frontend;
-use super::console::{interruption, notice};
+use super::console::interruption;
 use super::run::DEFAULT_GENERATIONS;
 use super::settings::Options;
 use super::setup::Purpose;
 use super::summary::Summary;
-use crate::colour::Scheme;
-use crate::error::{Error, Result};
+use crate::error::{Result, refuse};
 use crate::geometry::GridSize;
-use crate::gpu::Gpu;
 use crate::terminal::{self, Ending, Watch};
 use crate::view::Palette;
-use crate::window::{Display, Opening};
-use crate::world::{WorldFactory, WorldOptions};
+use crate::world::WorldFactory;
 
 const TERMINAL_SIZE: GridSize = GridSize::square(64);
 const TERMINAL_DELAY_MS: u16 = 200;
@@ -27,43 +23,14 @@ pub fn view(options: &Options) -> Result<Exit> {
     if options.view.renderer == Some(Frontend::Terminal) {
         return in_terminal(options);
     }
-    let display = match Display::connect() {
-        Ok(display) => display,
-        Err(error) if options.view.renderer == Some(Frontend::Window) => return Err(error),
-        Err(_) => return in_terminal(options),
-    };
-    let mut can_draw = false;
-    let outcome = display.run(&options.world.gpu.choice(), |gpu| {
-        can_draw = true;
-        opening(options, gpu)
-    });
-    match outcome {
-        Err(Error::NoAdapter(cause)) if !can_draw => {
-            notice(format!("a window needs a GPU driver, so this is the terminal view; {cause}"));
-            in_terminal(options)
-        }
-        outcome => outcome.map(|()| Exit::Done),
+    #[cfg(feature = "window")]
+    if super::window::show(options)? {
+        return Ok(Exit::Done);
     }
-}
-
-fn opening(options: &Options, gpu: &Arc<Gpu>) -> Result<Opening> {
-    let factory = options.factory();
-    let colourful = factory
-        .settings
-        .or(WorldOptions { scheme: options.is_soup().then_some(Scheme::Hybrid), ..WorldOptions::default() });
-    let mut first = WorldFactory { settings: colourful, ..factory.clone() };
-    let mut world = options.world(&mut first, Purpose::Window(gpu))?.world;
-    let factory = WorldFactory { backend: first.backend, ..factory };
-    Ok(Opening {
-        water_seed: options.has_water().then(|| world.seed_or(options.world.seed)),
-        generations: options.show.generations,
-        delay_ms: options.show.delay.unwrap_or(0),
-        paused: options.view.paused == Some(true),
-        palette: options.palette(),
-        notices: options.later_notices.take(),
-        world,
-        factory,
-    })
+    if options.view.renderer == Some(Frontend::Window) && !cfg!(feature = "window") {
+        refuse!("this build lacks the window feature; try -r terminal");
+    }
+    in_terminal(options)
 }
 
 fn in_terminal(options: &Options) -> Result<Exit> {

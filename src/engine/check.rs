@@ -170,6 +170,7 @@ fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, cell_
 struct Account {
     cells: Pattern,
     population: u64,
+    bounds: Option<Rect>,
     stats: Stats,
     samples: Vec<Sample>,
 }
@@ -180,6 +181,7 @@ impl Account {
         Ok(Self {
             cells: coords.iter().copied().zip(engine.read(&coords)?).collect(),
             population: engine.population(),
+            bounds: engine.bounds()?,
             stats: engine.stats()?,
             samples: engine.sample(sample_grid, Rgb::new([9, 200, 77]))?.into_host(backend)?,
         })
@@ -199,6 +201,8 @@ fn difference(
         (format!("cell ({}, {})", cell.x, cell.y), state(&found.cells, cell), state(&expected.cells, cell))
     } else if found.population != expected.population {
         ("the population".into(), found.population.to_string(), expected.population.to_string())
+    } else if found.bounds != expected.bounds {
+        ("the box around the cells".into(), format!("{:?}", found.bounds), format!("{:?}", expected.bounds))
     } else if found.stats != expected.stats {
         ("the summary".into(), format!("{:?}", found.stats), format!("{:?}", expected.stats))
     } else if let Some(index) = wrong_sample {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cpu::{Cpu, CpuStore};
+#[cfg(feature = "gpu")]
 use super::gpu::GpuBackend;
 use super::reference::Reference;
 use super::tiled::Tiled;
@@ -10,6 +11,7 @@ use super::{Engine, EngineConfig};
 use crate::colour::Scheme;
 use crate::error::{Error, Result};
 use crate::geometry::Grid;
+#[cfg(feature = "gpu")]
 use crate::gpu::{self, AdapterChoice, Gpu};
 use crate::pattern::CellFormat;
 
@@ -35,6 +37,7 @@ pub enum EngineKind {
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hardware {
     pub engine: EngineKind,
+    #[cfg(feature = "gpu")]
     pub adapter: AdapterChoice,
     pub threads: Option<usize>,
 }
@@ -42,6 +45,7 @@ pub struct Hardware {
 /// An opened device, on which any number of engines can be made.
 #[derive(Clone)]
 pub enum Backend {
+    #[cfg(feature = "gpu")]
     Gpu(GpuBackend),
     Cpu(Arc<Cpu>),
     Reference,
@@ -94,16 +98,25 @@ pub struct Opened {
 
 impl Hardware {
     pub fn open(&self) -> Result<Backend> {
-        Ok(self.open_for(Outlook::UNKNOWN, None)?.backend)
+        Ok(self.open_for(Outlook::UNKNOWN)?.backend)
     }
 
-    /// If a window has opened a GPU already, that is `shared`, and no other is considered.
-    pub fn open_for(&self, outlook: Outlook, shared: Option<&Arc<Gpu>>) -> Result<Opened> {
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
+    pub fn open_for(&self, outlook: Outlook) -> Result<Opened> {
+        self.open_with(|| {
+            cfg_select! {
+                feature = "gpu" => self.open_gpu(outlook, None),
+                _ => Err(Error::NoAdapter("this build lacks the gpu feature".into())),
+            }
+        })
+    }
+
+    fn open_with(&self, open_gpu: impl FnOnce() -> Result<Backend>) -> Result<Opened> {
         let backend = match self.engine {
             EngineKind::Reference => Backend::Reference,
             EngineKind::Cpu => self.open_cpu()?,
-            EngineKind::Gpu => self.open_gpu(outlook, shared)?,
-            EngineKind::Auto => match self.open_gpu(outlook, shared) {
+            EngineKind::Gpu => open_gpu()?,
+            EngineKind::Auto => match open_gpu() {
                 Err(cause) if !cause.is_bad_input() => {
                     return Ok(Opened { backend: self.open_cpu()?, no_gpu: Some(cause) });
                 }
@@ -115,6 +128,14 @@ impl Hardware {
 
     pub fn open_cpu(&self) -> Result<Backend> {
         Ok(Backend::Cpu(Cpu::open(self.threads)?))
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl Hardware {
+    /// Chooses between the CPU and a GPU that a window has opened already.
+    pub fn open_beside(&self, outlook: Outlook, shared: &Arc<Gpu>) -> Result<Opened> {
+        self.open_with(|| self.open_gpu(outlook, Some(shared)))
     }
 
     /// Whether the choice of engine is left to the program.
@@ -147,6 +168,7 @@ impl Hardware {
 impl Backend {
     pub fn engine(&self, config: EngineConfig) -> Box<dyn Engine> {
         match self {
+            #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => gpu.engine(config),
             Self::Cpu(cpu) => Box::new(Tiled::new(CpuStore::new(cpu.clone(), config), config)),
             Self::Reference => Box::new(Reference::new(config)),
@@ -157,6 +179,7 @@ impl Backend {
 
     pub fn kind(&self) -> EngineKind {
         match self {
+            #[cfg(feature = "gpu")]
             Self::Gpu(..) => EngineKind::Gpu,
             Self::Cpu(_) => EngineKind::Cpu,
             Self::Reference => EngineKind::Reference,
@@ -169,11 +192,14 @@ impl Backend {
         match self {
             #[cfg(feature = "mpi")]
             Self::Cluster(own, _) => own.adapter(),
-            _ => self.gpu().map(|gpu| gpu.name()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(backend) => Some(backend.gpu().name()),
+            Self::Cpu(_) | Self::Reference => None,
         }
     }
 
     /// The GPU that holds the whole world, if one does.
+    #[cfg(feature = "gpu")]
     pub fn gpu(&self) -> Option<&Arc<Gpu>> {
         match self {
             Self::Gpu(backend) => Some(backend.gpu()),
@@ -185,6 +211,7 @@ impl Backend {
 impl std::fmt::Display for Backend {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            #[cfg(feature = "gpu")]
             Self::Gpu(backend) => write!(f, "gpu: {}", backend.gpu().name()),
             Self::Cpu(cpu) => write!(f, "cpu: {cpu}"),
             Self::Reference => write!(f, "reference"),

@@ -6,6 +6,7 @@ mod circuit;
 #[cfg(feature = "mpi")]
 pub mod cluster;
 mod cpu;
+#[cfg(feature = "gpu")]
 pub mod gpu;
 mod reference;
 mod sample;
@@ -20,7 +21,7 @@ pub use sample::{Sample, SampleGrid, Samples, sample_pattern};
 use crate::colour::{Colouring, Rgb};
 use crate::digest::Stats;
 use crate::error::Result;
-use crate::geometry::{Grid, TileCoord};
+use crate::geometry::{Grid, Rect, TileCoord};
 use crate::memory::Budget;
 use crate::pattern::{Block, CellFormat};
 use crate::rule::Rule;
@@ -71,6 +72,11 @@ pub trait Engine: Send {
     fn population(&self) -> u64;
 
     fn stats(&mut self) -> Result<Stats>;
+
+    /// The box around the live cells. An engine may know it for much less than all of `stats`.
+    fn bounds(&mut self) -> Result<Option<Rect>> {
+        Ok(self.stats()?.bounds)
+    }
 
     /// What lies under each point of the sample grid, with black cells counted as `alive_colour`.
     fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;

@@ -8,6 +8,7 @@ use super::Backend;
 use crate::colour::Rgb;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, TileCoord};
+#[cfg(feature = "gpu")]
 use crate::gpu::Gpu;
 use crate::pattern::{Block, Pattern, SIDE_SHIFT, block_rect, ones};
 
@@ -99,18 +100,22 @@ impl Sample {
 pub enum Samples {
     Host(Vec<Sample>),
     /// An `R32Uint` texture.
+    #[cfg(feature = "gpu")]
     Device(wgpu::Texture),
 }
 
 impl Samples {
     /// `backend` is the one that made them.
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
     pub fn into_host(self, backend: &Backend) -> Result<Vec<Sample>> {
         match self {
             Self::Host(samples) => Ok(samples),
+            #[cfg(feature = "gpu")]
             Self::Device(texture) => backend.gpu().expect("only a GPU makes textures").read_texture(&texture),
         }
     }
 
+    #[cfg(feature = "gpu")]
     pub fn into_texture(self, gpu: &Gpu, sample_grid: SampleGrid) -> wgpu::Texture {
         match self {
             Self::Host(samples) => gpu.word_texture_from("samples", sample_grid.size(), &samples),

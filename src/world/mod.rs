@@ -67,7 +67,7 @@ impl World {
 
     /// The box around the live cells, if there are any.
     pub fn bounds(&mut self) -> Result<Option<Rect>> {
-        Ok(self.stats()?.bounds)
+        self.engine.bounds()
     }
 
     /// A hash of the live cells' positions and colours, in 16 hexadecimal digits. Equal worlds have

@@ -128,6 +128,16 @@ impl<S: Store> Engine for Tiled<S> {
         self.store.stats(&self.tile_map.occupied().collect::<Vec<_>>())
     }
 
+    /// The outermost cells are in the outermost tiles, so only those are read.
+    fn bounds(&mut self) -> Result<Option<Rect>> {
+        let mut tiles: Vec<SlotAndCoord> = self.tile_map.occupied().collect();
+        let Some(all) = tiles.iter().map(|&(_, coord)| Rect::spanning(coord, coord)).reduce(Rect::union) else {
+            return Ok(None);
+        };
+        tiles.retain(|&(_, coord)| !all.grown(-1).contains(coord));
+        Ok(self.store.stats(&tiles)?.bounds)
+    }
+
     fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let tiles = self.tile_map.occupied_in(sample_grid.coords());
         if sample_grid.shift < THUMBNAIL_SHIFT {
