@@ -212,6 +212,20 @@ fn a_window_whose_card_is_full_stops_at_a_whole_generation_and_stays_open() {
 }
 
 #[test]
+fn an_edit_that_the_card_has_no_room_for_leaves_the_world_able_to_run() {
+    let desktop = Desktop::new();
+    // A cell in each of many blocks, which with colour take far more than the card has.
+    let cells: String = (0..40 * 40).map(|n| format!("{} {}\n", n % 40 * 256, n / 40 * 256)).collect();
+    desktop.sandbox.write("data/teralife/patterns/scattered.lif", format!("#Life 1.06\n{cells}"));
+    let _program = open_window(&desktop, Card::Memory(80), "acorn --scheme hybrid --paused -n 20");
+    desktop.focus();
+    desktop.work(&["key ctrl+l", "type scattered", "key Return", "key v", &format!("{} click 1", at(20, 20))]);
+    desktop.wait_for("0 7 paused");
+    desktop.work(&["key Escape", "key space"]);
+    desktop.wait_for("20 32 paused");
+}
+
+#[test]
 fn a_window_whose_card_is_lost_says_so_at_any_point() {
     let desktop = Desktop::new();
     Card::Sound.run(&desktop.sandbox, "acorn --engine gpu");

@@ -193,7 +193,7 @@ impl Store for CpuStore {
 
     fn allocate(&mut self, _near: Option<Slot>) -> Slot {
         let slot = self.slots.allocate();
-        self.tiles.resize_with(self.slots.capacity(), Tile::default);
+        self.tiles.resize_with(self.tiles.len().max(self.slots.capacity()), Tile::default);
         slot
     }
 

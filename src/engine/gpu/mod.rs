@@ -245,8 +245,7 @@ impl Store for GpuStore {
     }
 
     fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let texture = self.present().sample(tiles, sample_grid, alive_colour);
-        self.pool.gpu().check()?;
+        let texture = self.present().sample(tiles, sample_grid, alive_colour)?;
         Ok(Samples::Device(texture))
     }
 

@@ -19,11 +19,6 @@ pub const PAGE_WIDTH: usize = 8192;
 pub const SLOTS_ACROSS: usize = PAGE_WIDTH / SIDE;
 /// A page is copied when it grows, so it stays small beside a card's memory.
 const LARGEST_PAGE: usize = 512 << 20;
-/// A page may grow only if this much memory is left afterwards, which is enough to save the world
-/// and draw it. wgpu survives a resource that does not fit, but not an upload.
-const HEADROOM: usize = 16 << 20;
-/// Further, for each tile: its part of the statistics, with the staging for that.
-const HEADROOM_PER_TILE: usize = 2 * (size_of::<StatsJob>() + size_of::<TileStats>());
 /// A page smaller than this is not worth testing the headroom for.
 const SMALL_PAGE: usize = 1 << 20;
 
@@ -45,7 +40,7 @@ pub struct Capacity {
     pub ghosts: usize,
 }
 
-/// What stays the same when a page grows.
+/// What a page needs to know of its pool.
 #[derive(Clone, Copy)]
 pub struct PageSetup<'a> {
     pub kernels: &'a Kernels,
@@ -53,6 +48,8 @@ pub struct PageSetup<'a> {
     /// An array of `Pass`.
     pub passes: &'a wgpu::Buffer,
     pub first_slot: Slot,
+    /// On all pages together.
+    pub pool_tiles: usize,
 }
 
 struct Tables {
@@ -113,7 +110,7 @@ impl PageMemory {
             };
             let memory = Self::with_textures(setup, textures, capacity);
             if capacity.slots * cell_bytes(setup.cell_format) >= SMALL_PAGE {
-                drop(gpu.storage("headroom", HEADROOM + capacity.slots * HEADROOM_PER_TILE));
+                drop(gpu.storage("headroom", headroom(setup, capacity)));
             }
             memory
         })?;
@@ -168,6 +165,18 @@ impl PageMemory {
     pub fn dispatch_offset(list: u32, kind: TileKind) -> u64 {
         (u64::from(list) * 2 + kind as u64) * size_of::<Dispatch>() as u64
     }
+}
+
+/// A page may grow only if this much memory is left afterwards. wgpu survives a resource that does not
+/// fit, but not an upload.
+fn headroom(setup: PageSetup<'_>, capacity: Capacity) -> usize {
+    const FOR_SAVING: usize = 16 << 20;
+    const MOST_SLACK: usize = 192 << 20;
+    // Each of these is staged, and so held twice.
+    let for_stats = capacity.slots * 2 * (size_of::<StatsJob>() + size_of::<TileStats>());
+    // A window may be enlarged, and other programs may take some of the card.
+    let slack = (setup.pool_tiles * cell_bytes(setup.cell_format) / 16).min(MOST_SLACK);
+    FOR_SAVING + for_stats + slack
 }
 
 fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> [wgpu::Texture; 3] {

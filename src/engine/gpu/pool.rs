@@ -120,7 +120,13 @@ impl Pool {
 
     pub fn page_setup(&self, page: usize) -> PageSetup<'_> {
         let first_slot = (page * self.page_slots) as Slot;
-        PageSetup { kernels: &self.kernels, cell_format: self.cell_format, passes: &self.passes, first_slot }
+        PageSetup {
+            kernels: &self.kernels,
+            cell_format: self.cell_format,
+            passes: &self.passes,
+            first_slot,
+            pool_tiles: self.tiles(),
+        }
     }
 
     pub fn allocate(&mut self, near: Option<Slot>) -> Slot {
@@ -143,9 +149,12 @@ impl Pool {
 
     /// Empties the slots that were released, and takes the memory for those that were allocated.
     pub fn reserve(&mut self) -> Result<()> {
-        for page in &mut self.pages {
-            if page.tiles() == 0 {
-                *page = Page::default();
+        for number in 0..self.pages.len() {
+            if self.pages[number].tiles() == 0 {
+                let emptied = std::mem::take(&mut self.pages[number]);
+                if emptied.memory.is_some() {
+                    self.forget_gathers();
+                }
             }
         }
         for number in 0..self.pages.len() {
@@ -153,7 +162,9 @@ impl Pool {
                 continue;
             }
             self.grow(number)?;
-            let vacated = std::mem::take(&mut self.pages[number].vacated);
+            let mut vacated = std::mem::take(&mut self.pages[number].vacated);
+            // Slots that were refused their memory are released too.
+            vacated.retain(|&index| (index as usize) < self.memory(number).capacity.slots);
             if !vacated.is_empty() {
                 let mut submission = self.submission("vacate");
                 for parity in 0..2 {
@@ -179,13 +190,17 @@ impl Pool {
         if capacity != has {
             let memory = PageMemory::new(self.page_setup(number), capacity, page.memory.as_ref())?;
             self.pages[number].memory = Some(memory);
-            // Any page's gathers may be bound to the old memory, and would keep it from being freed.
-            for page in &mut self.pages {
-                page.gathers.clear();
-                page.seam.changed = true;
-            }
+            self.forget_gathers();
         }
         Ok(())
+    }
+
+    /// Any page's gathers may be bound to memory that has been replaced, and would keep it from being freed.
+    fn forget_gathers(&mut self) {
+        for page in &mut self.pages {
+            page.gathers.clear();
+            page.seam.changed = true;
+        }
     }
 
     pub fn link(&mut self, tiles: &[(Slot, Links)]) -> Result<()> {

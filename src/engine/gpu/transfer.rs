@@ -175,10 +175,10 @@ impl Present<'_> {
         corner: impl Fn(usize) -> IVec2,
         size: UVec2,
         params: SampleParams,
-    ) -> wgpu::Texture {
+    ) -> Result<wgpu::Texture> {
         let pool = self.pool;
         let gpu = self.pool.gpu();
-        let texture = gpu.word_texture("samples", size);
+        let texture = gpu.allocating(|| gpu.word_texture("samples", size))?;
         let samples = view("samples", &texture);
         // An invocation makes a sample in each of a row's four words.
         let each = (SIDE >> params.shift).pow(2) / 4;
@@ -191,7 +191,7 @@ impl Present<'_> {
             pool.record_jobs(&mut submission, self.program(Job::Sample), (page, self.parity), &jobs, each, &others);
         }
         submission.submit();
-        texture
+        Ok(texture)
     }
 
     pub fn sample(
@@ -199,7 +199,7 @@ impl Present<'_> {
         tiles: &[SlotAndCoord],
         SampleGrid { area, shift }: SampleGrid,
         alive_colour: Rgb,
-    ) -> wgpu::Texture {
+    ) -> Result<wgpu::Texture> {
         let corner = |position: usize| ((block_rect(tiles[position].1).min >> shift) - area.min).as_ivec2();
         self.draw(
             tiles.iter().map(|tile| tile.0),
@@ -217,7 +217,7 @@ impl Present<'_> {
         let mut thumbnails = Vec::with_capacity(slots.len());
         for sheet in slots.chunks(SHEET_SIDE * SHEET_SIDE) {
             let size = UVec2::new(SHEET_SIDE as u32, sheet.len().div_ceil(SHEET_SIDE) as u32) * THUMBNAIL_SIDE as u32;
-            let texture = self.draw(sheet.iter().copied(), corner, size, params);
+            let texture = self.draw(sheet.iter().copied(), corner, size, params)?;
             let samples: Vec<Sample> = self.pool.gpu().read_texture(&texture)?;
             for corner in (0..sheet.len()).map(corner) {
                 let mut thumbnail = Thumbnail::default();

@@ -1,5 +1,7 @@
 //! What the tile bookkeeping asks of the device that holds the tiles.
 
+use std::collections::BTreeSet;
+
 use super::links::Links;
 use crate::colour::Rgb;
 use crate::digest::Stats;
@@ -132,30 +134,33 @@ pub trait Store: Send {
     fn updates(&self) -> u64;
 }
 
-/// Hands out small numbers from 1, and uses them again. Number 0 is left for a shared empty item.
+/// Hands out the lowest free number, from 1. Number 0 is left for a shared empty item.
 #[derive(Default)]
 pub struct Slots {
     highest: u32,
-    free: Vec<u32>,
+    free: BTreeSet<u32>,
 }
 
 impl Slots {
     pub fn allocate(&mut self) -> u32 {
-        self.free.pop().unwrap_or_else(|| {
+        self.free.pop_first().unwrap_or_else(|| {
             self.highest += 1;
             self.highest
         })
     }
 
     pub fn release(&mut self, slot: u32) {
-        self.free.push(slot);
+        self.free.insert(slot);
+        while self.free.remove(&self.highest) {
+            self.highest -= 1;
+        }
     }
 
     pub fn in_use(&self) -> usize {
         self.highest as usize - self.free.len()
     }
 
-    /// The length of an array that has a place for each number.
+    /// The length of an array that has a place for each number in use.
     pub fn capacity(&self) -> usize {
         self.highest as usize + 1
     }

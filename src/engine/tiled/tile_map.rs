@@ -162,15 +162,25 @@ impl TileMap {
         // columns from the bottom up, in which order the CPU steps tiles fastest.
         coords.sort_unstable_by_key(|coord| (coord.y >> 6, coord.x >> 6, coord.x, -coord.y));
         coords.dedup();
-        let (wanted, unwanted): (Vec<_>, Vec<_>) =
+        let (mut wanted, unwanted): (Vec<_>, Vec<_>) =
             coords.into_iter().partition(|coord| self.sites[coord].references > 0);
         for coord in unwanted {
             self.remove(coord, store);
         }
-        for coord in wanted {
+        wanted.retain(|&coord| self.slot(coord).is_none());
+        for &coord in &wanted {
             self.add(coord, store);
         }
-        store.reserve()?;
+        if let Err(error) = store.reserve() {
+            // Otherwise the store would ask for as much next time, even if a refused edit is all that needed it.
+            for &coord in &wanted {
+                if let Some(slot) = self.sites.get_mut(&coord).and_then(|site| site.slot.take()) {
+                    store.release(slot);
+                }
+            }
+            self.unsynced = wanted;
+            return Err(error);
+        }
         self.link(store)
     }
 
@@ -182,15 +192,13 @@ impl TileMap {
     }
 
     fn add(&mut self, coord: TileCoord, store: &mut impl Store) {
-        if self.slot(coord).is_none() {
-            let slot =
-                store.allocate(Point::AXES.iter().flat_map(|&a| [coord - a, coord + a]).find_map(|p| self.slot(p)));
-            self.sites.entry(coord).or_default().slot = Some(slot);
-            self.tiles.resize(self.tiles.len().max(slot as usize + 1), Tile::default());
-            let tile = &mut self.tiles[slot as usize];
-            *tile = Tile { coord, serial: tile.serial.wrapping_add(1), report: Report::default() };
-            self.mark_dirty(coord);
-        }
+        let neighbours = [-Point::X, Point::X, -Point::Y, Point::Y].map(|step| coord + step);
+        let slot = store.allocate(neighbours.into_iter().find_map(|neighbour| self.slot(neighbour)));
+        self.sites.entry(coord).or_default().slot = Some(slot);
+        self.tiles.resize(self.tiles.len().max(slot as usize + 1), Tile::default());
+        let tile = &mut self.tiles[slot as usize];
+        *tile = Tile { coord, serial: tile.serial.wrapping_add(1), report: Report::default() };
+        self.mark_dirty(coord);
     }
 
     fn link<S: Store>(&mut self, store: &mut S) -> Result<()> {

@@ -24,6 +24,9 @@ const SOFTWARE_PATIENCE: Duration = Duration::from_secs(3);
 /// After this much stepping, the race starts. It then takes at most half of the time.
 const LONG_RUN: Duration = Duration::from_secs(1);
 
+/// A shape is given up after this many runs that ended over it. One may have been killed by its user.
+const MOST_ATTEMPTS: u32 = 2;
+
 /// What a world asks of a step kernel.
 pub struct Need {
     pub class: Class,
@@ -180,6 +183,8 @@ impl Tuner {
     /// Does nothing while other kernels are being prepared.
     fn start_preparation(&self, state: &mut State, need: &Need, variant: Variant) -> Result<()> {
         if state.preparation.is_none() {
+            *state.profile.attempts.entry(variant.shape.to_string()).or_default() += 1;
+            state.profile.save(self.path.as_deref());
             let steps: Vec<Step> = need.steps(variant.shape).collect();
             let unchecked: Vec<Step> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
             let backend = self.backend.clone();
@@ -194,16 +199,21 @@ impl Tuner {
     /// Waits for the other thread, and takes in what it found.
     fn finish_preparation(&self, state: &mut State) -> Result<()> {
         let Some(Preparation { steps, thread }) = state.preparation.take() else { return Ok(()) };
+        let shape = steps[0].shape;
         match thread.join() {
             Ok(Ok(Verdict::Right)) => {
                 state.profile.checked.extend(steps.iter().map(|&step| Program::Step(step).name()));
                 state.ready.extend(steps);
             }
-            Ok(Ok(Verdict::Miscompiled)) => _ = state.profile.faulty.insert(steps[0].shape.to_string()),
+            Ok(Ok(Verdict::Miscompiled)) => _ = state.profile.faulty.insert(shape.to_string()),
             Ok(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
-            // The world can go on with the kernel that it has. If the device is lost, it will learn that itself.
-            Ok(Err(_)) | Err(_) => state.unusable.push(steps[0].shape),
+            Ok(Err(_)) | Err(_) => {
+                // Unless the device is lost, the world can go on with the kernel that it has.
+                self.backend.gpu().check()?;
+                state.unusable.push(shape);
+            }
         }
+        state.profile.attempts.remove(&shape.to_string());
         state.profile.save(self.path.as_deref());
         state.line_up(self.backend.family);
         Ok(())
@@ -262,7 +272,9 @@ impl State {
             let Standing { champion, beaten } = self.profile.races.get(&class.to_string()).cloned().unwrap_or_default();
             let mut contenders = family.candidates(class);
             contenders.retain(|variant| {
-                let is_faulty = self.profile.faulty.contains(&variant.shape.to_string());
+                let shape = variant.shape.to_string();
+                let is_faulty =
+                    self.profile.faulty.contains(&shape) || self.profile.attempts.get(&shape) >= Some(&MOST_ATTEMPTS);
                 !is_faulty && !self.unusable.contains(&variant.shape) && !beaten.contains(&variant.to_string())
             });
             contenders.sort_by_key(|variant| variant.to_string() != champion);
@@ -316,7 +328,10 @@ mod tests {
         state.profile.faulty.insert("d8-r8-w32".into());
         assert_eq!(contenders(&mut state), "d8-r4-s32-w64 d8-r8-s32-w64 d8-r4-s128-w64");
 
-        state.profile.faulty.extend(["d8-r8-w64".into(), "d8-r4-w64".into()]);
+        state.profile.attempts.extend([("d8-r8-w64".into(), 2), ("d8-r4-w64".into(), 1)]);
+        assert_eq!(contenders(&mut state), "d8-r4-s32-w64 d8-r4-s128-w64");
+
+        state.profile.faulty.insert("d8-r4-w64".into());
         assert_eq!(contenders(&mut state), family.starter(class).to_string());
     }
 }
