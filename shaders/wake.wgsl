@@ -22,6 +22,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if (awake == 0u && now.lists_all == 0u) || !is_in_use(slot) {
         return;
     }
+    // Steps only ever raise this, so a change in any of the listed passes is still seen by the next list.
     atomicStore(&status[slot].awake, awake - min(awake, now.listed_passes));
     status[slot].version++;
     atomicAdd(&queue.tile_generations, now.listed_generations);

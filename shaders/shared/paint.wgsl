@@ -1,7 +1,8 @@
 // Colours the cells that are born in one generation. The prelude says whether the scheme MIXES.
 // A birth writes a dead cell and reads live ones, so one plane of colours is updated in place.
 
-// Which of the 3x3 parts around an edge tile have their colours in its ghost.
+// Which of the 3x3 parts around an edge tile have their colours in its ghost. Unlike cells, colours
+// cannot be taken from both the ghost and the neighbour and joined.
 var<private> seamed: u32;
 
 // The cells in columns x - 1 to x + 1 of a row.

@@ -64,6 +64,7 @@ fn load_row(y: i32) -> Row {
     if !EDGE {
         return row;
     }
+    // A cell that comes both ways is the same in both, and cells off the grid are dead, so a union is right.
     let at = ghost + (now.parity * GHOST_ROWS + u32(y + i32(MARGIN))) * 5u;
     let cells = vec4(ghosts[at], ghosts[at + 1u], ghosts[at + 2u], ghosts[at + 3u]);
     return Row(row.cells | cells, row.margin | ghosts[at + 4u]);

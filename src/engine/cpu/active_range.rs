@@ -48,6 +48,8 @@ impl ActiveRange {
             (true, _) => SIDE,
             (false, _) => MARGIN + SIDE + self.depth - 2 * stage,
         };
+        // In a stage, life spreads by one each way and positions move back by one. At the start those
+        // add up, and at the end they cancel.
         self.live.start.saturating_sub(2 * stage).max(MARGIN - self.depth)..self.live.end.min(end)
     }
 }

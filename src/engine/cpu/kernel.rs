@@ -5,11 +5,12 @@
 //! Only the step from the last word round to the first moves bits.
 //!
 //! ```text
-//! word 0:   cell 0   5  10 ... 155      The left neighbours of all of word 2 are word 1, and the right ones
-//! word 1:   cell 1   6  11 ... 156      word 3, bit for bit. The right neighbours of word 4 are word 0,
-//! word 2:   cell 2   7  12 ... 157      rotated by one place of this picture, which is five bits.
-//! word 3:   cell 3   8  13 ... 158
-//! word 4:   cell 4   9  14 ... 159
+//! bit      0   5  10 ... 30   3   8 ... 27
+//! word 0   0   5  10 ... 30  35  40 ... 155      The cells left of all those in word 2 are word 1, and
+//! word 1   1   6  11 ... 31  36  41 ... 156      those right of them word 3, bit for bit. The cells right
+//! word 2   2   7  12 ... 32  37  42 ... 157      of word 4 are in word 0, a column further on: there
+//! word 3   3   8  13 ... 33  38  43 ... 158      it takes a rotation by five bits.
+//! word 4   4   9  14 ... 34  39  44 ... 159
 //! ```
 
 use bytemuck::Zeroable;
@@ -35,6 +36,7 @@ pub struct InterleavedRows {
 /// The bits of a plain word whose cells go to an interleaved one.
 const fn share(plain: usize, interleaved: usize) -> u32 {
     const EVERY_FIFTH: u32 = 0x4210_8421;
+    // Each plain word starts 32 cells on, which moves the pattern by −32 mod 5 = 3.
     EVERY_FIFTH << ((interleaved + 3 * plain) % WORDS)
 }
 

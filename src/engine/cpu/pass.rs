@@ -73,8 +73,9 @@ impl Pass<'_> {
         let mut relaying = None;
         for job in jobs {
             let links = self.tiles.links(job.slot);
-            let is_plain = self.depth == MARGIN && !links.is_edge();
-            let is_relayed = is_plain && relaying.is_some() && links.around[SOUTH] == relaying;
+            // The two tiles' positions line up only at full depth, and only if no wall or seam comes between.
+            let suits_relay = self.depth == MARGIN && !links.is_edge();
+            let is_relayed = suits_relay && relaying.is_some() && links.around[SOUTH] == relaying;
             let rows = dispatch!(self.level, simd => match self.params.rule {
                 Rule::LIFE => self.step(simd, Life, is_relayed, scratch, job),
                 rule => self.step(simd, &table(simd, rule), is_relayed, scratch, job),
@@ -88,7 +89,7 @@ impl Pass<'_> {
                 dispatch!(self.level, simd => self.paint(simd, &area, scratch, job));
                 can_relay = area.can_relay();
             }
-            relaying = (is_plain && can_relay).then_some(job.slot);
+            relaying = (suits_relay && can_relay).then_some(job.slot);
             for plane in job.sources.drain(..).flatten() {
                 self.spares.release(plane);
             }
