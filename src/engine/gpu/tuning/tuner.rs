@@ -241,6 +241,7 @@ impl Tuner {
     }
 
     fn crown(&self, state: &mut State, class: Class, winner: Variant, losers: &[Variant]) {
+        state.profile.attempts.remove(&winner.shape.to_string());
         let standing = state.profile.races.entry(class.to_string()).or_default();
         standing.champion = winner.to_string();
         standing.beaten.extend(losers.iter().map(Variant::to_string));
