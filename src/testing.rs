@@ -11,7 +11,7 @@ use crate::format::{Cells, Document, Header};
 use crate::geometry::{Grid, Point, Rect};
 use crate::gpu::{self, AdapterChoice, Gpu};
 use crate::memory::Budget;
-use crate::pattern::Pattern;
+use crate::pattern::{BlockMap, Pattern};
 use crate::rule::Rule;
 use crate::world::{World, WorldFactory, WorldOptions};
 
@@ -29,7 +29,7 @@ pub fn picture(rows: &str) -> Pattern {
 
 /// A few clumps of cells, with long gaps and long runs among them.
 pub fn random_pattern(random: &mut Rng, area: Rect, coloured: bool) -> Pattern {
-    let mut pattern = Pattern::default();
+    let mut pattern = BlockMap::default();
     for _ in 0..random.usize(1..5) {
         let corner = Point::new(random.i64(area.min.x..area.max.x), random.i64(area.min.y..area.max.y));
         let clump = Rect::at(corner, Point::new(random.i64(1..150), random.i64(1..12))).overlap(area).unwrap();
@@ -40,7 +40,7 @@ pub fn random_pattern(random: &mut Rng, area: Rect, coloured: bool) -> Pattern {
             }
         }
     }
-    pattern
+    pattern.into()
 }
 
 pub fn random_rule(random: &mut Rng) -> Rule {

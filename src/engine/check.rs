@@ -9,7 +9,7 @@ use crate::digest::Stats;
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Point, Rect, TileCoord, Topology};
 use crate::memory::Budget;
-use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT};
+use crate::pattern::{Block, BlockMap, CellFormat, Pattern, SIDE_SHIFT};
 use crate::rule::Rule;
 use crate::soup::Soup;
 
@@ -144,7 +144,7 @@ fn near_edges(random: &mut Rng, field: Rect) -> Point {
 fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, cell_format: CellFormat) -> Result<()> {
     const SHAPES: [&[[i64; 2]]; 3] =
         [&[[0, 0], [1, 0], [2, 0]], &[[0, 0], [1, 0], [0, 1], [1, 1]], &[[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]]];
-    let mut added = Pattern::default();
+    let mut added = BlockMap::default();
     for _ in 0..6 {
         let corner = near_edges(random, field);
         let turn = Point::new(pick(random, &[-1, 1]), pick(random, &[-1, 1]));
@@ -155,13 +155,14 @@ fn edit(random: &mut Rng, engines: &mut [Box<dyn Engine>; 2], field: Rect, cell_
             );
         }
     }
+    let added = Pattern::from(added);
     let emptied = near_edges(random, field) >> SIDE_SHIFT;
     for engine in engines {
         engine.write(&[(emptied, Block::default())])?;
-        let coords: Vec<TileCoord> = added.blocks().map(|(coord, _)| coord).collect();
+        let coords: Vec<TileCoord> = added.blocks().iter().map(|&(coord, _)| coord).collect();
         let mut changed: Pattern = coords.iter().copied().zip(engine.read(&coords)?).collect();
         changed.paste(&added);
-        engine.write(&changed.into_blocks())?;
+        engine.write(&changed.into_blocks().collect::<Vec<_>>())?;
     }
     Ok(())
 }
@@ -240,7 +241,7 @@ mod tests {
         let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain, budget: Budget(u64::MAX) };
         let mut engines = [cpu().engine(config), Backend::Reference.engine(config)];
         for (engine, cells) in engines.iter_mut().zip(["OO/O.O/.O", "OO/O../O"]) {
-            engine.write(&picture(cells).moved(Point::new(-300, 7)).into_blocks()).unwrap();
+            engine.write(&picture(cells).moved(Point::new(-300, 7)).into_blocks().collect::<Vec<_>>()).unwrap();
         }
         let found = difference(&cpu(), &mut engines, SampleGrid::of_thumbnail(Point::ZERO)).unwrap();
         assert_eq!(found.unwrap(), "cell (-298, 8) is alive in 0,0,0 on the cpu engine, and dead in the reference");

@@ -101,8 +101,8 @@ impl Engine for Reference {
     }
 
     fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
-        let pattern = self.pattern();
-        Ok(coords.iter().map(|&coord| pattern.block(coord).cloned().unwrap_or_default()).collect())
+        let blocks: FxHashMap<TileCoord, Block> = self.pattern().into_blocks().collect();
+        Ok(coords.iter().map(|coord| blocks.get(coord).cloned().unwrap_or_default()).collect())
     }
 
     fn population(&self) -> u64 {
@@ -110,7 +110,7 @@ impl Engine for Reference {
     }
 
     fn stats(&mut self) -> Result<Stats> {
-        Ok(self.pattern().blocks().map(|(coord, block)| Stats::of(coord, block)).sum())
+        Ok(self.pattern().into_blocks().map(|(coord, block)| Stats::of(coord, &block)).sum())
     }
 
     fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {

@@ -212,13 +212,13 @@ pub fn sample_thumbnails(
 pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, alive_colour: Rgb) -> Vec<Sample> {
     if sample_grid.shift >= THUMBNAIL_SHIFT {
         return sample_thumbnails(
-            pattern.blocks().map(|(coord, block)| (coord, thumbnail(block, alive_colour))),
+            pattern.blocks().into_iter().map(|(coord, block)| (coord, thumbnail(&block, alive_colour))),
             sample_grid,
         );
     }
     let mut samples = sample_grid.blank();
     for (coord, block) in pattern.blocks() {
-        sample_block(coord, block, sample_grid, alive_colour, &mut samples);
+        sample_block(coord, &block, sample_grid, alive_colour, &mut samples);
     }
     samples
 }

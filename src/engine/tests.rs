@@ -103,7 +103,7 @@ fn long_batches_are_exact_while_tiles_come_and_go() {
     gliders.paste(&gliders.flipped().moved(Point::new(-150, 40)));
     for (width, height) in [(256, 256), (512, 256), (300, 420), (512, 512)] {
         let grid = Grid::Wrap(GridSize::new(width, height).unwrap());
-        let blocks = gliders.clone().moved(Point::new(50, 0)).into_blocks();
+        let blocks: Vec<_> = gliders.clone().moved(Point::new(50, 0)).into_blocks().collect();
         assert_stores_agree(gpu(), grid, |engine| engine.write(&blocks).unwrap(), &[5000, 1, 3001]);
     }
 }

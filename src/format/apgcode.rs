@@ -47,5 +47,5 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     }
     let mut header = Header::default();
     header.notes.name = Some(code.clone());
-    Ok(Document::new(header, Cells::Loose(builder.pattern, None)))
+    Ok(Document::new(header, Cells::Loose(builder.finish(), None)))
 }

@@ -54,7 +54,10 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
             _ => builder.add(number, point(line)?, 1)?,
         }
     }
-    Ok(Document::new(header, if placed { Cells::Placed(builder.pattern) } else { Cells::Loose(builder.pattern, None) }))
+    Ok(Document::new(
+        header,
+        if placed { Cells::Placed(builder.finish()) } else { Cells::Loose(builder.finish(), None) },
+    ))
 }
 
 pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io::Result<()> {

@@ -4,14 +4,15 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Cells, Document, HISTORY_NOTICE, Header, PatternBuilder, lines};
 use crate::error::{Error, Result};
-use crate::geometry::{FARTHEST, Grid, Point, TileCoord};
+use crate::geometry::{FARTHEST, Grid, Point};
 use crate::memory::Budget;
-use crate::pattern::{Block, CellFormat, Pattern, SIDE, SIDE_SHIFT};
+use crate::pattern::{Block, CellFormat, Node, Pattern, QUARTERS, SIDE, SIDE_SHIFT};
 
 /// A node of this level is 8×8, and up to it a node is a bitmap with a byte a row.
 const LEAF_LEVEL: u32 = 3;
@@ -19,10 +20,10 @@ const LEAF_LEVEL: u32 = 3;
 const HIGHEST_LEVEL: u32 = FARTHEST.ilog2() + 2;
 /// Golly puts the corner of the root's south-east quarter here.
 const CENTRE: Point = Point::Y;
-const QUARTERS: [Point; 4] = [Point::ZERO, Point::X, Point::Y, Point::ONE];
 
+/// A node as the file has it.
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct Square {
     level: u32,
     bitmap: u64,
     children: [usize; 4],
@@ -33,7 +34,7 @@ struct Node {
 pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let mut header = Header::default();
     let mut history = false;
-    let mut nodes = vec![Node::default()];
+    let mut nodes = vec![Square::default()];
     for (number, line) in lines(text).map(|(number, line)| (number, line.trim())) {
         let fault = |cause: &str| Error::syntax(number, cause);
         match line.split_at_checked(2).unwrap_or((line, "")) {
@@ -59,10 +60,8 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     let root = nodes[nodes.len() - 1];
     PatternBuilder::allow(budget, root.blocks, CellFormat::Plain)?;
 
-    // The root is expanded with its corner on a block's, and then moved into place.
-    let mut blocks = Vec::new();
-    expand(&nodes, root, Point::ZERO, &mut blocks);
-    let pattern = Pattern::from_iter(blocks).moved(CENTRE - (1 << root.level) / 2);
+    let tree = to_tree(&nodes, nodes.len() - 1, &mut FxHashMap::default());
+    let pattern = Pattern::from_tree(tree, CENTRE - (1 << root.level) / 2);
     pattern.check_on(Grid::Open)?;
     Ok(Document {
         header,
@@ -71,7 +70,7 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
     })
 }
 
-fn leaf(line: &str) -> Result<Node, &'static str> {
+fn leaf(line: &str) -> Result<Square, &'static str> {
     let mut bitmap = 0;
     for (y, row) in line.split('$').enumerate() {
         for (x, glyph) in row.chars().enumerate() {
@@ -82,21 +81,21 @@ fn leaf(line: &str) -> Result<Node, &'static str> {
             }
         }
     }
-    Ok(Node { level: LEAF_LEVEL, bitmap, children: [0; 4], blocks: bitmap.min(1) })
+    Ok(Square { level: LEAF_LEVEL, bitmap, children: [0; 4], blocks: bitmap.min(1) })
 }
 
-fn branch(line: &str, nodes: &[Node], history: bool) -> Result<Node, &'static str> {
+fn branch(line: &str, nodes: &[Square], history: bool) -> Result<Square, &'static str> {
     let numbers: Result<Vec<usize>, _> = line.split_whitespace().map(str::parse).collect();
     let Ok(&[level, a, b, c, d]) = numbers.as_deref() else { return Err("a node needs a level and four numbers") };
     if !(1..=HIGHEST_LEVEL as usize).contains(&level) {
         return Err("a node's level must be from 1 to 62");
     }
-    let mut node = Node { level: level as u32, children: [a, b, c, d], ..Node::default() };
+    let mut node = Square { level: level as u32, children: [a, b, c, d], ..Square::default() };
     for (child, quarter) in node.children.into_iter().zip(QUARTERS) {
         // At level 1 the numbers are states.
         let child = match (level, nodes.get(child)) {
             (1, _) if child > 1 && !history => return Err("a cell has a state that a two-state rule does not have"),
-            (1, _) => Node { bitmap: child as u64 % 2, blocks: child as u64 % 2, ..Node::default() },
+            (1, _) => Square { bitmap: child as u64 % 2, blocks: child as u64 % 2, ..Square::default() },
             (_, None) => return Err("a node names one that has not come yet"),
             (_, Some(found)) if child != 0 && found.level != node.level - 1 => {
                 return Err("a node names one of the wrong level");
@@ -115,25 +114,32 @@ fn branch(line: &str, nodes: &[Node], history: bool) -> Result<Node, &'static st
 }
 
 /// The children that have cells, with their corners.
-fn quarters(nodes: &[Node], node: Node, corner: Point) -> impl Iterator<Item = (Node, Point)> {
+fn quarters(nodes: &[Square], node: Square, corner: Point) -> impl Iterator<Item = (Square, Point)> {
     let all = node.children.into_iter().zip(QUARTERS);
     all.map(move |(child, quarter)| (nodes[child], corner + (quarter << (node.level - 1))))
         .filter(|(child, _)| child.blocks > 0)
 }
 
-fn expand(nodes: &[Node], node: Node, corner: Point, blocks: &mut Vec<(TileCoord, Block)>) {
-    if node.level > SIDE_SHIFT {
-        for (child, corner) in quarters(nodes, node, corner) {
-            expand(nodes, child, corner, blocks);
-        }
+/// `built` holds the nodes that have been made, by number, so that the tree shares what the file does.
+fn to_tree(nodes: &[Square], number: usize, built: &mut FxHashMap<usize, Option<Arc<Node>>>) -> Option<Arc<Node>> {
+    if let Some(node) = built.get(&number) {
+        return node.clone();
+    }
+    let square = nodes[number];
+    let node = if square.blocks == 0 {
+        None
+    } else if square.level > SIDE_SHIFT {
+        Node::branch(square.children.map(|child| to_tree(nodes, child, built)))
     } else {
         let mut block = Block::default();
-        draw(nodes, node, Point::ZERO, &mut block);
-        blocks.push((corner >> SIDE_SHIFT, block));
-    }
+        draw(nodes, square, Point::ZERO, &mut block);
+        Node::leaf(block)
+    };
+    built.insert(number, node.clone());
+    node
 }
 
-fn draw(nodes: &[Node], node: Node, corner: Point, block: &mut Block) {
+fn draw(nodes: &[Square], node: Square, corner: Point, block: &mut Block) {
     if node.level > LEAF_LEVEL {
         for (child, corner) in quarters(nodes, node, corner) {
             draw(nodes, child, corner, block);
@@ -171,7 +177,10 @@ pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> io:
             }
         }
     }
-    for level in (LEAF_LEVEL + 1..).take(if squares.is_empty() { 0 } else { usize::MAX }) {
+    if squares.is_empty() {
+        return Ok(());
+    }
+    for level in LEAF_LEVEL + 1.. {
         // Once only the four squares around the centre are left, they make the root.
         let is_root = squares.keys().all(|&(y, x)| matches!((y, x), (-1..=0, -1..=0)));
         let mut parents: BTreeMap<(i64, i64), [usize; 4]> = BTreeMap::new();

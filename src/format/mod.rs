@@ -25,7 +25,7 @@ use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{FARTHEST, Grid, Point, Rect};
 use crate::memory::Budget;
-use crate::pattern::{Block, CellFormat, Pattern, Run, SIDE};
+use crate::pattern::{Block, BlockMap, CellFormat, Pattern, Run, SIDE};
 use crate::rule::Rule;
 
 /// The most bytes of text or PNG in a file, after unpacking.
@@ -205,13 +205,17 @@ fn parse_point(text: &str) -> Option<Point> {
 
 /// Collects a file's cells, and refuses them before they outgrow the budget.
 struct PatternBuilder {
-    pattern: Pattern,
+    blocks: BlockMap,
     budget: Budget,
 }
 
 impl PatternBuilder {
     fn new(budget: Budget) -> Self {
-        Self { pattern: Pattern::default(), budget }
+        Self { blocks: BlockMap::default(), budget }
+    }
+
+    fn finish(self) -> Pattern {
+        self.blocks.into()
     }
 
     /// An engine keeps two generations of each block.
@@ -224,9 +228,9 @@ impl PatternBuilder {
         if !Rect::EVERYWHERE.contains(start) || length > FARTHEST - start.x {
             return Err(Error::syntax(line, "coordinates are limited to ±2^60"));
         }
-        Self::allow(self.budget, self.pattern.block_count() + length as u64 / SIDE as u64, CellFormat::Plain)
+        Self::allow(self.budget, self.blocks.block_count() + length as u64 / SIDE as u64, CellFormat::Plain)
             .map_err(|error| Error::syntax(line, error))?;
-        self.pattern.add_run(Run { start, length });
+        self.blocks.add_run(Run { start, length });
         Ok(())
     }
 }

@@ -54,10 +54,11 @@ pub fn read(text: &str, dialect: Dialect, budget: Budget) -> Result<Document> {
         }
         y += i64::from(!line.starts_with('#'));
     }
-    if builder.pattern.is_empty() && !plaintext {
+    let pattern = builder.finish();
+    if pattern.is_empty() && !plaintext {
         refuse!("the picture has no live cell: spaces and dots are dead, and # starts a comment");
     }
-    let mut document = Document::new(header, Cells::Loose(builder.pattern, None));
+    let mut document = Document::new(header, Cells::Loose(pattern, None));
     if glyphs.len() > MOST_PLAIN_GLYPHS {
         document
             .notices

@@ -10,7 +10,7 @@ use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Point, Rect};
 use crate::memory::Budget;
-use crate::pattern::{CellFormat, Pattern};
+use crate::pattern::{BlockMap, CellFormat, Pattern};
 
 const KEYWORD: &str = "Teralife";
 
@@ -92,7 +92,7 @@ pub fn read(bytes: &[u8], budget: Budget) -> Result<Document> {
         return Err(damaged("its zoom or corner is out of range"));
     }
 
-    let mut pattern = Pattern::default();
+    let mut blocks = BlockMap::default();
     for cell in image.coarse(zoom as u32).points() {
         let colour @ [red, green, blue, _] = pixel(cell << zoom);
         if !dead.contains(&colour) && (Some(colour) == ink || !is_clear(colour)) {
@@ -100,11 +100,12 @@ pub fn read(bytes: &[u8], budget: Budget) -> Result<Document> {
             if colour != Rgb::BLACK {
                 header.cell_format = CellFormat::Coloured;
             }
-            PatternBuilder::allow(budget, pattern.block_count() + 1, header.cell_format)?;
-            pattern.set(cell + Point::from(corner), colour);
+            PatternBuilder::allow(budget, blocks.block_count() + 1, header.cell_format)?;
+            blocks.set(cell + Point::from(corner), colour);
         }
     }
     header.scheme = header.cell_format.has_colours().then_some(Scheme::Hybrid);
+    let pattern = Pattern::from(blocks);
     let cells = if legend.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, Some(size)) };
     Ok(Document::new(header, cells))
 }

@@ -91,8 +91,8 @@ pub fn read(text: &str, budget: Budget) -> Result<Document> {
         ));
     }
     let cells = match reader.corner {
-        Some(_) => Cells::Placed(reader.builder.pattern),
-        None => Cells::Loose(reader.builder.pattern, reader.size),
+        Some(_) => Cells::Placed(reader.builder.finish()),
+        None => Cells::Loose(reader.builder.finish(), reader.size),
     };
     Ok(Document { header: reader.header, cells, notices })
 }

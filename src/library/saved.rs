@@ -70,8 +70,8 @@ impl Saved {
         let blocks = pattern.clone().placed_at(Point::ZERO).into_blocks();
         let write = || {
             fs::create_dir_all(folder)?;
-            let file = AtomicFile::new(&path)?
-                .fill(|output| tlife::write(output, &header, blocks.len(), blocks.into_iter().map(Ok)))?;
+            let file =
+                AtomicFile::new(&path)?.fill(|output| tlife::write(output, &header, blocks.len(), blocks.map(Ok)))?;
             match if_saved {
                 IfSaved::Replace => file.finish(),
                 IfSaved::Refuse => file.finish_new(),

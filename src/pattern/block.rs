@@ -84,10 +84,6 @@ impl PartialEq for Block {
 }
 
 impl Block {
-    pub fn is_empty(&self) -> bool {
-        self.rows.iter().all(|&row| row == 0)
-    }
-
     pub fn population(&self) -> u64 {
         self.rows.iter().map(|row| u64::from(row.count_ones())).sum()
     }

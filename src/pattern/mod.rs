@@ -1,20 +1,29 @@
 //! A set of live cells as a plain value.
 
 mod block;
+mod block_map;
+mod isometry;
 mod transform;
+mod tree;
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 pub use block::{AREA, Block, CellFormat, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
+pub use block_map::BlockMap;
+pub use tree::{Node, QUARTERS};
 
+use self::block_map::locate;
 use crate::colour::Rgb;
 use crate::error::Error;
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 
-/// Live cells and their colours, in blocks that exist only where there are cells.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Live cells and their colours, as a quadtree of shared blocks. Cloning it, moving it, and asking for
+/// its size take no time, however large it is.
+#[derive(Clone, Debug, Default)]
 pub struct Pattern {
-    blocks: FxHashMap<TileCoord, Block>,
+    root: Option<Arc<Node>>,
+    /// Where the root's corner is. It can be any cell, so the tree's blocks need not be the world's.
+    origin: Point,
 }
 
 /// Live cells side by side in one row.
@@ -29,23 +38,21 @@ pub fn reading_order(coord: &TileCoord) -> (i64, i64) {
     (coord.y, coord.x)
 }
 
-/// A cell's block, and its column and row there.
-fn locate(cell: Point) -> (Point, usize, usize) {
-    let within = cell & (SIDE as i64 - 1);
-    (cell >> SIDE_SHIFT, within.x as usize, within.y as usize)
-}
-
 impl Pattern {
+    pub fn from_tree(root: Option<Arc<Node>>, origin: Point) -> Self {
+        Self { root, origin }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.blocks.is_empty()
+        self.root.is_none()
     }
 
     pub fn population(&self) -> u64 {
-        self.blocks.values().map(Block::population).sum()
+        self.root.as_ref().map_or(0, |root| root.population)
     }
 
     pub fn has_colours(&self) -> bool {
-        self.blocks.values().any(Block::has_colours)
+        self.root.as_ref().is_some_and(|root| root.has_colours)
     }
 
     pub fn cell_format(&self) -> CellFormat {
@@ -53,8 +60,7 @@ impl Pattern {
     }
 
     pub fn bounds(&self) -> Option<Rect> {
-        let boxes = self.blocks().filter_map(|(coord, block)| Some(block.bounds()?.moved(block_rect(coord).min)));
-        boxes.reduce(Rect::union)
+        self.root.as_ref().map(|root| root.bounds.moved(self.origin))
     }
 
     /// Refuses cells that do not all lie on the grid.
@@ -62,73 +68,86 @@ impl Pattern {
         self.bounds().map_or(Ok(()), |bounds| grid.admit(bounds))
     }
 
+    /// The tree's blocks, as if none were shared. After a move, `blocks` can give up to four times as many.
     pub fn block_count(&self) -> u64 {
-        self.blocks.len() as u64
-    }
-
-    pub fn block(&self, coord: TileCoord) -> Option<&Block> {
-        self.blocks.get(&coord)
-    }
-
-    pub fn blocks(&self) -> impl Iterator<Item = (TileCoord, &Block)> {
-        self.blocks.iter().map(|(&coord, block)| (coord, block))
-    }
-
-    /// In reading order, so that neighbours come close together.
-    pub fn into_blocks(self) -> Vec<(TileCoord, Block)> {
-        let mut blocks: Vec<_> = self.blocks.into_iter().collect();
-        blocks.sort_unstable_by_key(|(coord, _)| reading_order(coord));
-        blocks
+        self.root.as_ref().map_or(0, |root| root.blocks)
     }
 
     /// The colour of a cell, if it is alive.
     pub fn get(&self, cell: Point) -> Option<Rgb> {
-        let (coord, x, y) = locate(cell);
-        let block = self.blocks.get(&coord)?;
+        if !self.bounds()?.contains(cell) {
+            return None;
+        }
+        let block = self.root.as_ref()?.block_at(cell - self.origin)?;
+        let (_, x, y) = locate(cell - self.origin);
         (block.rows[y] >> x & 1 == 1).then(|| block.colour(x, y))
     }
 
-    pub fn set(&mut self, cell: Point, colour: Rgb) {
-        let (coord, x, y) = locate(cell);
-        self.blocks.entry(coord).or_default().add_row(y, 1 << x, |_| colour);
+    /// The tree's own blocks, each with the cell at its corner.
+    fn into_leaves(self) -> Vec<(Point, Arc<Block>)> {
+        let mut leaves = Vec::new();
+        if let Some(root) = self.root {
+            root.list_blocks(self.origin, &mut leaves);
+        }
+        leaves
     }
 
-    /// Adds a run of cells to a pattern that has no colours.
-    pub fn add_run(&mut self, Run { mut start, mut length }: Run) {
-        while length > 0 {
-            let (coord, x, y) = locate(start);
-            let here = length.min((SIDE - x) as i64);
-            self.blocks.entry(coord).or_default().rows[y] |= u128::MAX >> (SIDE as i64 - here) << x;
-            start.x += here;
-            length -= here;
-        }
+    /// The world's blocks that have cells, in reading order, so that neighbours come close together.
+    /// They are the tree's own, unless it has been moved by part of a block.
+    fn into_shared_blocks(self) -> Vec<(TileCoord, Arc<Block>)> {
+        let is_aligned = self.origin & (SIDE as i64 - 1) == Point::ZERO;
+        let leaves = self.into_leaves();
+        let mut blocks: Vec<(TileCoord, Arc<Block>)> = if is_aligned {
+            leaves.into_iter().map(|(corner, block)| (corner >> SIDE_SHIFT, block)).collect()
+        } else {
+            let mut shifted = BlockMap::default();
+            for (corner, block) in leaves {
+                shifted.add_block(corner, &block);
+            }
+            shifted.into_blocks().map(|(coord, block)| (coord, Arc::new(block))).collect()
+        };
+        blocks.sort_unstable_by_key(|(coord, _)| reading_order(coord));
+        blocks
+    }
+
+    /// The world's blocks that have cells, in reading order.
+    pub fn blocks(&self) -> Vec<(TileCoord, Arc<Block>)> {
+        self.clone().into_shared_blocks()
+    }
+
+    /// The same, to keep. A block that is shared is copied only when its turn comes.
+    pub fn into_blocks(self) -> impl ExactSizeIterator<Item = (TileCoord, Block)> {
+        self.into_shared_blocks().into_iter().map(|(coord, block)| (coord, Arc::unwrap_or_clone(block)))
     }
 
     /// Every live cell with its colour, in no order.
     pub fn cells(&self) -> impl Iterator<Item = (Point, Rgb)> {
-        self.blocks().flat_map(|(coord, block)| {
-            let corner = block_rect(coord).min;
-            block.cells().map(move |(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour))
+        self.clone().into_leaves().into_iter().flat_map(|(corner, block)| {
+            let cells = block.cells().map(|(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour));
+            cells.collect::<Vec<_>>()
         })
     }
 
     /// Visits each longest run of live cells, in reading order.
     pub fn each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
-        let mut blocks: Vec<_> = self.blocks().collect();
-        blocks.sort_unstable_by_key(|(coord, _)| reading_order(coord));
+        let mut blocks = self.clone().into_leaves();
+        blocks.sort_unstable_by_key(|(corner, _)| reading_order(corner));
+        // The last run that was found, which may go on in the next block.
         let mut open: Option<Run> = None;
-        for band in blocks.chunk_by(|a, b| a.0.y == b.0.y) {
-            for (y, &(coord, block)) in (0..SIDE).flat_map(|y| band.iter().map(move |block| (y, block))) {
-                let row = block.rows[y];
-                for x in ones(row & !(row << 1)) {
-                    let start = block_rect(coord).min + Point::new(x as i64, y as i64);
-                    let length = (row >> x).trailing_ones().into();
-                    match &mut open {
-                        Some(run) if run.start + Point::X * run.length == start => run.length += length,
-                        _ => {
-                            if let Some(finished) = open.replace(Run { start, length }) {
-                                visit(finished)?;
-                            }
+        for band in blocks.chunk_by(|(a, _), (b, _)| a.y == b.y) {
+            for y in 0..SIDE {
+                for (corner, block) in band {
+                    let row = block.rows[y];
+                    let first_cells = row & !(row << 1);
+                    for x in ones(first_cells) {
+                        let start = corner + Point::new(x as i64, y as i64);
+                        let length = (row >> x).trailing_ones().into();
+                        if let Some(run) = &mut open
+                            && run.start + Point::X * run.length == start
+                        {
+                            run.length += length;
+                        } else if let Some(finished) = open.replace(Run { start, length }) {
+                            visit(finished)?;
                         }
                     }
                 }
@@ -138,18 +157,35 @@ impl Pattern {
     }
 }
 
+/// The same cells in the same colours, whatever the trees.
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.bounds() == other.bounds() && self.blocks() == other.blocks()
+    }
+}
+
+/// The coordinates must be distinct.
 impl FromIterator<(TileCoord, Block)> for Pattern {
     fn from_iter<I: IntoIterator<Item = (TileCoord, Block)>>(blocks: I) -> Self {
-        Self { blocks: blocks.into_iter().filter(|(_, block)| !block.is_empty()).collect() }
+        let blocks: Vec<(TileCoord, Block)> = blocks.into_iter().collect();
+        let corner = blocks.iter().map(|&(coord, _)| coord).reduce(Point::min).unwrap_or_default();
+        let root = Node::over(blocks.into_iter().map(|(coord, block)| (coord - corner, block)));
+        Self { root, origin: corner << SIDE_SHIFT }
+    }
+}
+
+impl From<BlockMap> for Pattern {
+    fn from(blocks: BlockMap) -> Self {
+        blocks.into_blocks().collect()
     }
 }
 
 impl FromIterator<(Point, Rgb)> for Pattern {
     fn from_iter<I: IntoIterator<Item = (Point, Rgb)>>(cells: I) -> Self {
-        let mut pattern = Self::default();
+        let mut blocks = BlockMap::default();
         for (cell, colour) in cells {
-            pattern.set(cell, colour);
+            blocks.set(cell, colour);
         }
-        pattern
+        blocks.into()
     }
 }

@@ -1,53 +1,41 @@
 //! Moving, turning and combining patterns. Cells keep their colours throughout.
 
-use super::{Pattern, SIDE, block_rect, locate};
+use rustc_hash::FxHashMap;
+
+use super::isometry::Isometry;
+use super::{BlockMap, Pattern, block_rect};
 use crate::geometry::{Point, Rect};
 
 impl Pattern {
     pub fn moved(self, by: Point) -> Self {
-        let (whole, right, down) = locate(by);
-        if (right, down) == (0, 0) {
-            return self.blocks.into_iter().map(|(coord, block)| (coord + whole, block)).collect();
-        }
-        let mut moved = Self::default();
-        for (coord, block) in self.blocks {
-            for (y, &row) in block.rows.iter().enumerate() {
-                let halves = [row << right, row.unbounded_shr((SIDE - right) as u32)];
-                for (across, half) in (0..).zip(halves).filter(|&(_, half)| half != 0) {
-                    let to = coord + whole + Point::new(across, ((y + down) / SIDE) as i64);
-                    let from = |x: usize| ((x + SIDE - right) % SIDE, y);
-                    moved.blocks.entry(to).or_default().copy_row((y + down) % SIDE, half, &block, from);
-                }
-            }
-        }
-        moved
+        Self { origin: self.origin + by, ..self }
     }
 
     /// Moved so that the top left corner of its bounds is at `corner`.
     pub fn placed_at(self, corner: Point) -> Self {
-        let from = self.bounds().map_or(corner, |bounds| bounds.min);
-        self.moved(corner - from)
+        let origin = self.root.as_ref().map_or(corner, |root| corner - root.bounds.min);
+        Self { origin, ..self }
     }
 
-    /// Turned 90° clockwise. The corner of its bounds stays where it is.
+    /// Turned or mirrored. The corner of its bounds stays where it is.
+    pub fn transformed(&self, isometry: Isometry) -> Self {
+        let (Some(root), Some(bounds)) = (&self.root, self.bounds()) else { return Self::default() };
+        Self::from_tree(root.transformed(isometry, &mut FxHashMap::default()), Point::ZERO).placed_at(bounds.min)
+    }
+
+    /// Turned 90° clockwise.
     pub fn rotated(&self) -> Self {
-        self.rearranged(|cell, size| Point::new(size.y - 1 - cell.y, cell.x))
+        self.transformed(Isometry::CLOCKWISE)
     }
 
-    /// Turned upside down within its bounds.
+    /// Turned upside down.
     pub fn flipped(&self) -> Self {
-        self.rearranged(|cell, size| Point::new(cell.x, size.y - 1 - cell.y))
-    }
-
-    /// Sends each cell where `to` says, given its position in the bounds and their size.
-    fn rearranged(&self, to: impl Fn(Point, Point) -> Point) -> Self {
-        let Some(bounds) = self.bounds() else { return Self::default() };
-        self.cells().map(|(cell, colour)| (bounds.min + to(cell - bounds.min, bounds.size()), colour)).collect()
+        self.transformed(Isometry::UPSIDE_DOWN)
     }
 
     /// Only the cells in `area`.
     pub fn cropped(self, area: Rect) -> Self {
-        let blocks = self.blocks.into_iter().map(|(coord, mut block)| {
+        let blocks = self.into_blocks().map(|(coord, mut block)| {
             block.crop(area.moved(-block_rect(coord).min));
             (coord, block)
         });
@@ -56,9 +44,11 @@ impl Pattern {
 
     /// Adds the cells of `other`, and erases none.
     pub fn paste(&mut self, other: &Self) {
-        for (coord, block) in other.blocks() {
-            self.blocks.entry(coord).or_default().paste(block);
+        let mut both = BlockMap::default();
+        for (corner, block) in [std::mem::take(self), other.clone()].into_iter().flat_map(Self::into_leaves) {
+            both.add_block(corner, &block);
         }
+        *self = both.into();
     }
 }
 
@@ -66,6 +56,7 @@ impl Pattern {
 mod tests {
     use super::*;
     use crate::colour::Rgb;
+    use crate::pattern::Node;
     use crate::testing::{picture, random_pattern, seeds};
 
     #[test]
@@ -89,6 +80,34 @@ mod tests {
             let inside: Pattern = pattern.cells().filter(|&(cell, _)| area.contains(cell)).collect();
             assert_eq!(pattern.cropped(area), inside);
         }
+    }
+
+    #[test]
+    fn each_of_the_eight_isometries_moves_every_cell_as_it_says() {
+        for (bits, mut random) in (0..8).cycle().zip(seeds(24)) {
+            let isometry = Isometry { swaps_axes: bits & 1 != 0, reverses_x: bits & 2 != 0, reverses_y: bits & 4 != 0 };
+            let pattern = random_pattern(&mut random, Rect::centred(Point::splat(700)), true).moved(Point::new(5, -77));
+            let one_by_one: Pattern =
+                pattern.cells().map(|(cell, colour)| (isometry.within_square(cell, 0), colour)).collect();
+            let transformed = pattern.transformed(isometry);
+            assert_eq!(transformed, one_by_one.placed_at(pattern.bounds().unwrap().min));
+            assert!(transformed.cells().all(|(cell, colour)| transformed.get(cell) == Some(colour)));
+        }
+    }
+
+    #[test]
+    fn a_tree_of_shared_nodes_is_measured_moved_and_turned_without_being_expanded() {
+        let (_, glider) = picture(".O./..O/OOO").into_blocks().next().unwrap();
+        let mut node = Node::leaf(glider);
+        for _ in 0..25 {
+            node = Node::branch([node.clone(), node.clone(), None, node]);
+        }
+        let vast = Pattern::from_tree(node, Point::new(1, -1)).rotated().moved(Point::X);
+        let side = (1 << 32) - 125;
+        assert_eq!((vast.population(), vast.block_count()), (5 * 3u64.pow(25), 3u64.pow(25)));
+        assert_eq!(vast.bounds(), Some(Rect::at(Point::new(2, -1), Point::splat(side))));
+        // The glider that was at the top left is at the top right, and none is at the top left now.
+        assert_eq!([side, 2].map(|x| vast.get(Point::new(x - 1, -1))), [Some(Rgb::BLACK), None]);
     }
 
     #[test]

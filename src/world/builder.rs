@@ -157,8 +157,9 @@ impl WorldFactory {
             cells => {
                 let pattern = cells.place(grid)?;
                 pattern.check_on(grid)?;
-                self.budget.allow(pattern.block_count(), world.cell_format().block_bytes(), "the pattern")?;
-                Box::new(pattern.into_blocks().into_iter().map(Ok))
+                let blocks = pattern.into_blocks();
+                self.budget.allow(blocks.len() as u64, world.cell_format().block_bytes(), "the pattern")?;
+                Box::new(blocks.map(Ok))
             }
         };
         let colour = (!header.cell_format.has_colours()).then(|| world.colouring().inserted(world.generation));

@@ -79,12 +79,13 @@ impl World {
     }
 
     fn change_under(&mut self, pattern: &Pattern, change: impl Fn(&mut Block, &Block)) -> Result<()> {
-        let coords: Vec<TileCoord> = pattern.blocks().map(|(coord, _)| coord).collect();
-        self.change(&coords, |coord, block| {
-            if let Some(other) = pattern.block(coord) {
-                change(block, other);
-            }
-        })
+        let others = pattern.blocks();
+        let coords: Vec<TileCoord> = others.iter().map(|&(coord, _)| coord).collect();
+        let mut blocks: Vec<(TileCoord, Block)> = self.blocks(&coords).collect::<Result<_>>()?;
+        for ((_, block), (_, other)) in blocks.iter_mut().zip(others) {
+            change(block, &other);
+        }
+        self.engine.write(&blocks)
     }
 
     fn change(&mut self, coords: &[TileCoord], change: impl Fn(Point, &mut Block)) -> Result<()> {

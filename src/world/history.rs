@@ -75,7 +75,7 @@ impl Moment {
         restored.generation = *generation;
         restored.seed = *seed;
         restored.notes = notes.clone();
-        restored.fill(cells.blocks().map(|(coord, block)| Ok((coord, block.clone()))))?;
+        restored.fill(cells.clone().into_blocks().map(Ok))?;
         restored.step(self.generation - generation)?;
         Ok(restored)
     }

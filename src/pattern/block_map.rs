@@ -1,0 +1,59 @@
+//! Cells that are being collected or changed, before they become a `Pattern`.
+
+use rustc_hash::FxHashMap;
+
+use super::Run;
+use super::block::{Block, SIDE, SIDE_SHIFT};
+use crate::colour::Rgb;
+use crate::geometry::{Point, TileCoord};
+
+/// Blocks by their coordinates. Unlike a tree, it finds a cell's block at once.
+#[derive(Default)]
+pub struct BlockMap {
+    blocks: FxHashMap<TileCoord, Block>,
+}
+
+/// A cell's block, and its column and row there.
+pub fn locate(cell: Point) -> (TileCoord, usize, usize) {
+    let within = cell & (SIDE as i64 - 1);
+    (cell >> SIDE_SHIFT, within.x as usize, within.y as usize)
+}
+
+impl BlockMap {
+    pub fn block_count(&self) -> u64 {
+        self.blocks.len() as u64
+    }
+
+    pub fn into_blocks(self) -> impl Iterator<Item = (TileCoord, Block)> {
+        self.blocks.into_iter()
+    }
+
+    pub fn set(&mut self, cell: Point, colour: Rgb) {
+        let (coord, x, y) = locate(cell);
+        self.blocks.entry(coord).or_default().add_row(y, 1 << x, |_| colour);
+    }
+
+    /// Adds a run of cells to a map that has no colours.
+    pub fn add_run(&mut self, Run { mut start, mut length }: Run) {
+        while length > 0 {
+            let (coord, x, y) = locate(start);
+            let here = length.min((SIDE - x) as i64);
+            self.blocks.entry(coord).or_default().rows[y] |= u128::MAX >> (SIDE as i64 - here) << x;
+            start.x += here;
+            length -= here;
+        }
+    }
+
+    /// Adds the cells of a block whose corner is at any cell, and erases none. They land in up to four blocks.
+    pub fn add_block(&mut self, corner: Point, block: &Block) {
+        let (first, right, down) = locate(corner);
+        for (y, &row) in block.rows.iter().enumerate() {
+            let halves = [row << right, row.unbounded_shr((SIDE - right) as u32)];
+            for (across, half) in (0..).zip(halves).filter(|&(_, half)| half != 0) {
+                let to = first + Point::new(across, ((y + down) / SIDE) as i64);
+                let from = |x: usize| ((x + SIDE - right) % SIDE, y);
+                self.blocks.entry(to).or_default().copy_row((y + down) % SIDE, half, block, from);
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The quadtree that holds a pattern. Nodes never change, so any number of trees can share one.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::block::{Block, SIDE, SIDE_SHIFT};
+use super::isometry::Isometry;
+use crate::geometry::{Point, Rect};
+
+/// Where the children of a node lie, in units of their side: north-west, north-east, south-west, south-east.
+pub const QUARTERS: [Point; 4] = [Point::ZERO, Point::X, Point::Y, Point::ONE];
+
+/// A square with at least one live cell. Positions in it are measured from its corner.
+#[derive(Debug)]
+pub struct Node {
+    /// It is 2^this cells a side.
+    level: u32,
+    content: Content,
+    /// A tree of a few nodes can hold more than 2^64 of either, so these counts saturate.
+    pub population: u64,
+    pub blocks: u64,
+    pub bounds: Rect,
+    pub has_colours: bool,
+}
+
+#[derive(Debug)]
+enum Content {
+    Leaf(Arc<Block>),
+    /// As in `QUARTERS`. An empty quarter has no node.
+    Branch([Option<Arc<Node>>; 4]),
+}
+
+impl Node {
+    /// Gives nothing for an empty block.
+    pub fn leaf(block: Block) -> Option<Arc<Self>> {
+        Some(Arc::new(Self {
+            level: SIDE_SHIFT,
+            population: block.population(),
+            blocks: 1,
+            bounds: block.bounds()?,
+            has_colours: block.has_colours(),
+            content: Content::Leaf(Arc::new(block)),
+        }))
+    }
+
+    /// Joins four squares of one level. Gives nothing if all are empty.
+    pub fn branch(children: [Option<Arc<Self>>; 4]) -> Option<Arc<Self>> {
+        let child_level = children.iter().flatten().next()?.level;
+        let mut population = 0u64;
+        let mut blocks = 0u64;
+        let mut has_colours = false;
+        let mut boxes = Vec::new();
+        for (child, quarter) in children.iter().zip(QUARTERS) {
+            let Some(child) = child else { continue };
+            debug_assert_eq!(child.level, child_level);
+            population = population.saturating_add(child.population);
+            blocks = blocks.saturating_add(child.blocks);
+            has_colours |= child.has_colours;
+            boxes.push(child.bounds.moved(quarter << child_level));
+        }
+        let bounds = boxes.into_iter().reduce(Rect::union)?;
+        let content = Content::Branch(children);
+        Some(Arc::new(Self { level: child_level + 1, content, population, blocks, bounds, has_colours }))
+    }
+
+    /// The tree over `blocks`, whose coordinates must be distinct and not negative.
+    pub fn over(blocks: impl Iterator<Item = (Point, Block)>) -> Option<Arc<Self>> {
+        let mut nodes: Vec<(Point, Arc<Self>)> =
+            blocks.filter_map(|(coord, block)| Some((coord, Self::leaf(block)?))).collect();
+        // Each round joins the nodes of one level into those of the next.
+        while nodes.iter().any(|&(coord, _)| coord != Point::ZERO) {
+            let mut parents: FxHashMap<Point, [Option<Arc<Self>>; 4]> = FxHashMap::default();
+            for (coord, node) in nodes {
+                parents.entry(coord >> 1).or_default()[quarter_index(coord & 1)] = Some(node);
+            }
+            nodes =
+                parents.into_iter().filter_map(|(coord, children)| Some((coord, Self::branch(children)?))).collect();
+        }
+        nodes.pop().map(|(_, root)| root)
+    }
+
+    /// Adds every block to `found` with its corner, given the corner of this node.
+    pub fn list_blocks(&self, corner: Point, found: &mut Vec<(Point, Arc<Block>)>) {
+        match &self.content {
+            Content::Leaf(block) => found.push((corner, block.clone())),
+            Content::Branch(children) => {
+                for (child, quarter) in children.iter().zip(QUARTERS) {
+                    if let Some(child) = child {
+                        child.list_blocks(corner + (quarter << child.level), found);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The block under a cell of this square, if there is one.
+    pub fn block_at(&self, cell: Point) -> Option<&Block> {
+        match &self.content {
+            Content::Leaf(block) => Some(block),
+            Content::Branch(children) => {
+                children[quarter_index((cell >> (self.level - 1)) & 1)].as_ref()?.block_at(cell)
+            }
+        }
+    }
+
+    /// The square turned or mirrored onto itself. `done` holds the nodes met so far, so that what was
+    /// shared stays shared.
+    pub fn transformed(&self, isometry: Isometry, done: &mut FxHashMap<*const Self, Arc<Self>>) -> Option<Arc<Self>> {
+        if let Some(node) = done.get(&std::ptr::from_ref(self)) {
+            return Some(node.clone());
+        }
+        let node = match &self.content {
+            Content::Leaf(block) => {
+                let mut turned = Block::default();
+                for (x, y, colour) in block.cells() {
+                    let to = isometry.within_square(Point::new(x as i64, y as i64), SIDE as i64);
+                    turned.add_row(to.y as usize, 1 << to.x, |_| colour);
+                }
+                Self::leaf(turned)?
+            }
+            Content::Branch(children) => {
+                let mut turned: [Option<Arc<Self>>; 4] = Default::default();
+                for (child, quarter) in children.iter().zip(QUARTERS) {
+                    let to = quarter_index(isometry.within_square(quarter, 2));
+                    turned[to] = child.as_ref().and_then(|child| child.transformed(isometry, done));
+                }
+                Self::branch(turned)?
+            }
+        };
+        done.insert(self, node.clone());
+        Some(node)
+    }
+}
+
+/// The inverse of `QUARTERS`.
+fn quarter_index(quarter: Point) -> usize {
+    (2 * quarter.y + quarter.x) as usize
+}
