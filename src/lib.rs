@@ -34,6 +34,7 @@ mod analysis;
 mod api;
 #[cfg(feature = "cli")]
 mod bench;
+mod checksum;
 #[cfg(feature = "cli")]
 mod cli;
 mod colour;
@@ -42,7 +43,6 @@ mod digest;
 mod engine;
 mod error;
 mod export;
-mod file;
 mod forest;
 mod format;
 mod geometry;
@@ -52,8 +52,9 @@ mod gradient;
 mod library;
 mod memory;
 mod pattern;
+mod platform;
 mod rule;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "gui"))]
 mod session;
 mod soup;
 mod symmetry;
@@ -63,7 +64,7 @@ mod terminal;
 #[cfg(test)]
 mod testing;
 mod view;
-#[cfg(feature = "window")]
+#[cfg(feature = "gui")]
 mod window;
 mod world;
 

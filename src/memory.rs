@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
-
 use crate::error::{Error, Result};
+pub use crate::platform::memory::{address_space_left, default_limit};
 
 /// Counts bytes against a limit. Its clones share the count.
 #[derive(Clone, Debug)]
@@ -105,14 +104,6 @@ impl Drop for Claim {
     }
 }
 
-/// Half of what the machine, this process's control group and `ulimit -v` leave to it.
-pub fn default_limit() -> u64 {
-    let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let available = System::new_with_specifics(memory).ok().map(|system| system.available_memory());
-    let group = of_this_process(|process| Some(process.cgroup_limits()?.total_memory));
-    [available, group, address_space_left()].into_iter().flatten().min().unwrap_or(4 << 30) / 2
-}
-
 /// The highest limit under which a world on this many threads stays within `ulimit -v`, past which a process aborts.
 pub fn highest_limit(threads: usize) -> u64 {
     /// A thread's stack and its working memory.
@@ -122,23 +113,6 @@ pub fn highest_limit(threads: usize) -> u64 {
     let Some(left) = address_space_left() else { return u64::MAX };
     // Lists take addresses for up to twice what they hold.
     left.saturating_sub(FIXED_BYTES + threads as u64 * THREAD_BYTES) / 3 * 2
-}
-
-/// What `ulimit -v` still allows, if it is set.
-pub fn address_space_left() -> Option<u64> {
-    let limit: u64 = cfg_select! {
-        unix => rustix::process::getrlimit(rustix::process::Resource::As).current,
-        _ => None,
-    }?;
-    Some(limit.saturating_sub(of_this_process(|process| Some(process.virtual_memory())).unwrap_or(0)))
-}
-
-fn of_this_process(measure: impl FnOnce(&Process) -> Option<u64>) -> Option<u64> {
-    let id = sysinfo::get_current_pid().ok()?;
-    let mut system = System::new().ok()?;
-    let memory = ProcessRefreshKind::nothing().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);
-    measure(system.process(id)?)
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crate::error::{Error, Result};
 use crate::memory::{Ledger, default_limit};

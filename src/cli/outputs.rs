@@ -9,8 +9,8 @@ use super::settings::Options;
 use crate::count::grouped;
 use crate::error::{Error, Result, refuse};
 use crate::export::{Motion, OutputKind, SHORTEST_GIF_DELAY_MS};
-use crate::file::{AtomicFile, OutputLock, true_path};
 use crate::format::{TextFormat, npy};
+use crate::platform::files::{AtomicFile, OutputLock, true_path};
 use crate::session::Session;
 use crate::world::World;
 

@@ -184,7 +184,7 @@ impl Options {
         let Opened { backend, no_gpu } = match () {
             #[cfg(feature = "mpi")]
             () if cluster::MpiJob::ranks().is_some() => cluster::open(&self.hardware())?,
-            () => self.hardware().open_for(outlook)?,
+            () => self.hardware().open_for(outlook).block_on()?,
         };
         self.later_notices.borrow_mut().extend(no_gpu.as_ref().map(on_the_cpu_because));
         Ok(backend)
@@ -193,7 +193,7 @@ impl Options {
     /// For a job that seemed brief and is not: moves the world to a GPU, or says why it cannot. On HashLife
     /// it stays, and the GPU can race for it.
     pub fn move_to_gpu(&self, world: &mut World) -> Result<()> {
-        let Opened { backend, no_gpu } = self.hardware().open_for(world.outlook())?;
+        let Opened { backend, no_gpu } = self.hardware().open_for(world.outlook()).block_on()?;
         if no_gpu.is_none() {
             world.offer_gpu(backend.clone());
         }

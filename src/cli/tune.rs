@@ -12,7 +12,7 @@ use crate::gpu::{self, Gpu};
 use crate::pattern::CellFormat;
 
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
-    let gpu = GpuBackend::new(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?)?)?;
+    let gpu = GpuBackend::new(pollster::block_on(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?))?)?;
     let progress = progress_bar(Class::all().count() as u64, "races");
     progress.tick();
     let mut plain = bench::entrants(&gpu, CellFormat::Plain)?;

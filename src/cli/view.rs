@@ -58,7 +58,7 @@ fn open(options: &Options, mut factory: WorldFactory, generations: Option<u64>) 
 fn watch(options: &Options, factory: WorldFactory) -> Result<Exit> {
     let progress = factory.task.progress.clone();
     let for_thread = options.clone();
-    let open_watched = move || {
+    let open_watched = async move || {
         let options = for_thread;
         let mut session = open(&options, factory, options.show.generations)?;
         session.playback.ends_when_dead = !options.has_water();
@@ -77,7 +77,7 @@ fn watch(options: &Options, factory: WorldFactory) -> Result<Exit> {
         };
         ending = terminal::watch(&mut handle, &watch, &Signals::take_over()?.stop(None)?);
     }
-    let mut session = handle.finish()?;
+    let mut session = handle.finish().block_on()?;
     let ending = ending?;
     // A world that ends by itself leaves its last frame on the screen.
     if ending == Ending::Finished && session.world.population() > 0 {

@@ -1,7 +1,5 @@
 //! Opening the window, or finding that there can be none.
 
-use pollster::FutureExt;
-
 use super::args::Frontend;
 use super::console::notice;
 use super::settings::Options;
@@ -10,9 +8,10 @@ use crate::colour::Scheme;
 use crate::engine::Outlook;
 use crate::error::{Error, Result};
 use crate::geometry::Topology;
+use crate::platform::window::{self, Shown};
 use crate::session::{Event, Session};
 use crate::view::Palette;
-use crate::window::{self, Opening, Shown};
+use crate::window::Opening;
 use crate::world::{Edges, WorldFactory, WorldOptions};
 
 /// Runs the window until it is closed. Gives false if there was none, and the terminal should stand in.
@@ -27,7 +26,7 @@ pub fn show(options: &Options) -> Result<bool> {
         paused: options.view.paused == Some(true),
         palette: options.palette(),
         rule_folders: options.rule_folders.clone(),
-        open: Box::new(move || open(&for_thread, factory)),
+        open: Box::new(move || Box::pin(open(for_thread, factory))),
     };
     match window::show(&options.world.gpu.choice(), opening)? {
         Shown::UntilClosed => return Ok(true),
@@ -47,8 +46,8 @@ fn first_settings(options: &Options) -> WorldOptions {
     options.setting_options.or(WorldOptions { scheme, ..WorldOptions::default() })
 }
 
-fn open(options: &Options, factory: WorldFactory) -> Result<Session> {
-    let mut factory = WorldFactory { settings: first_settings(options), ..factory };
+async fn open(options: Options, factory: WorldFactory) -> Result<Session> {
+    let mut factory = WorldFactory { settings: first_settings(&options), ..factory };
     let mut world = match options.world(&mut factory, Purpose::Endless) {
         Err(Error::Interrupted) => {
             factory.backend = options.open_backend(Outlook::UNKNOWN)?;
@@ -59,7 +58,7 @@ fn open(options: &Options, factory: WorldFactory) -> Result<Session> {
     };
     // The window chooses the palette.
     let renderer = options.renderer(&mut world, Palette::DARK);
-    let mut session = Session::for_editing(world, renderer, options.setting_options).block_on()?;
+    let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
     session.rule_folders = options.rule_folders.clone();
     session.events.extend(options.later_notices.take().into_iter().map(Event::Notice));
     session.events.extend(options.pattern.clone().filter(|path| path.is_file()).map(Event::Filed));

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::geometry::{Rect, TileCoord};
 use crate::memory::Claim;
 use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT, block_rect, reading_order};
+use crate::platform::threads::give_way;
 use crate::task::Task;
 
 /// Blocks move to and from an engine this many bytes at a time, so that no world is held twice.
@@ -51,6 +52,7 @@ pub async fn read_each(
 ) -> Result<()> {
     let mut done = 0;
     for chunk in coords.chunks(engine.chunk_length()) {
+        give_way().await;
         task.progress.report(done, coords.len() as u64)?;
         for (&coord, block) in chunk.iter().zip(engine.read(chunk).await?) {
             visit(coord, block)?;

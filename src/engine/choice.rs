@@ -119,14 +119,14 @@ impl Hardware {
     }
 
     pub fn open(&self) -> Result<Backend> {
-        let backend = self.open_for(Outlook::UNKNOWN)?.backend;
+        let backend = pollster::block_on(self.open_for(Outlook::UNKNOWN))?.backend;
         Ok(if self.is_automatic() { backend.automatic() } else { backend })
     }
 
-    pub fn open_for(&self, outlook: Outlook) -> Result<Opened> {
-        let open_gpu = || -> Result<Backend> {
+    pub async fn open_for(&self, outlook: Outlook) -> Result<Opened> {
+        let open_gpu = async || -> Result<Backend> {
             cfg_select! {
-                feature = "gpu" => self.open_gpu(outlook),
+                feature = "gpu" => self.open_gpu(outlook).await,
                 _ => Err(Error::NoAdapter("this build lacks the gpu feature".into())),
             }
         };
@@ -134,8 +134,8 @@ impl Hardware {
             EngineKind::Reference => Backend::Reference,
             EngineKind::Cpu => self.open_cpu()?,
             EngineKind::HashLife => Backend::HashLife(Cpu::open(self.threads)?),
-            EngineKind::Gpu => open_gpu()?,
-            EngineKind::Auto => match open_gpu() {
+            EngineKind::Gpu => open_gpu().await?,
+            EngineKind::Auto => match open_gpu().await {
                 Err(cause) if !cause.is_bad_input() => {
                     return Ok(Opened { backend: self.open_cpu()?, no_gpu: Some(cause) });
                 }
@@ -153,13 +153,13 @@ impl Hardware {
 
 #[cfg(feature = "gpu")]
 impl Hardware {
-    fn open_gpu(&self, outlook: Outlook) -> Result<Backend> {
+    async fn open_gpu(&self, outlook: Outlook) -> Result<Backend> {
         /// Drivers and their compilers take many addresses, and abort when they get none.
         const DRIVER_ADDRESS_SPACE: u64 = 2 << 30;
         if crate::memory::address_space_left().is_some_and(|left| left < DRIVER_ADDRESS_SPACE) {
             return Err(Error::NoAdapter("`ulimit -v` leaves less than the 2 GiB that a GPU's driver may need".into()));
         }
-        let adapters = gpu::adapters();
+        let adapters = gpu::find_adapters().await?;
         if self.is_automatic() && adapters.iter().all(gpu::is_software) {
             let mut message = String::from("no hardware GPU was found");
             if adapters.is_empty() || gpu::has_card_without_driver() {
@@ -167,12 +167,12 @@ impl Hardware {
             }
             return Err(Error::NoAdapter(message));
         }
-        let backend = GpuBackend::new(Gpu::open(self.adapter.pick(&adapters)?)?)?;
+        let backend = GpuBackend::new(Gpu::open(self.adapter.pick(&adapters)?).await?)?;
         if outlook.rule.needs_bytes() {
             let gpu = Backend::Gpu(backend.clone());
-            pollster::block_on(super::check_bytes::self_check(&gpu, &self.open_cpu()?, outlook.rule))?;
+            super::check_bytes::self_check(&gpu, &self.open_cpu()?, outlook.rule).await?;
         } else {
-            pollster::block_on(backend.self_check(outlook.grid, outlook.cell_format, outlook.scheme))?;
+            backend.self_check(outlook.grid, outlook.cell_format, outlook.scheme).await?;
         }
         Ok(Backend::Gpu(backend))
     }

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::forest::{Forest, Square};
 use crate::geometry::{Point, Rect, TileCoord};
 #[cfg(feature = "gpu")]
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Owned};
 use crate::pattern::{Block, Pattern, SIDE, SIDE_SHIFT, block_rect};
 use crate::task::Task;
 
@@ -118,7 +118,7 @@ pub enum Samples {
     Host(Vec<Sample>),
     /// An `R32Uint` texture, with the GPU that holds it.
     #[cfg(feature = "gpu")]
-    Device(std::sync::Arc<Gpu>, wgpu::Texture),
+    Device(std::sync::Arc<Gpu>, Owned<wgpu::Texture>),
 }
 
 impl Samples {

@@ -2,8 +2,6 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::thread::JoinHandle;
 
 use glam::UVec2;
 
@@ -12,6 +10,7 @@ use super::still::{each_strip, legend};
 use super::{Output, OutputKind};
 use crate::error::{Error, Result, refuse};
 use crate::memory::Claim;
+use crate::platform::threads::Worker;
 use crate::view::{Paint, Renderer, Viewport};
 use crate::world::World;
 
@@ -22,16 +21,8 @@ pub struct Animation {
     path: PathBuf,
     size: UVec2,
     frames: u32,
-    /// Both are gone once the encoder has ended.
-    sender: Option<SyncSender<Message>>,
-    thread: Option<JoinHandle<Result<()>>>,
+    encoder: Worker<Encoder>,
     _claim: Claim,
-}
-
-enum Message {
-    Frame(Vec<u8>),
-    /// Without this, the file is not kept.
-    End,
 }
 
 impl Animation {
@@ -47,7 +38,7 @@ impl Animation {
         let size = viewport.size;
         let what = format!("a frame of {}×{} pixels", size.x, size.y);
         let claim = world.task().ledger.claim(size.as_u64vec2().element_product(), PIXEL_BYTES, what)?;
-        let mut encoder = match output.kind {
+        let encoder = match output.kind {
             OutputKind::Video(_) if [renderer.palette.alive, renderer.palette.dead].contains(&Paint::Transparent) => {
                 refuse!("{} cannot be transparent; an .apng or a .gif can", path.display())
             }
@@ -55,18 +46,7 @@ impl Animation {
             OutputKind::Gif => Encoder::gif(&path, size, rate)?,
             _ => Encoder::apng(&path, size, rate, &world.header(), legend(world, renderer, viewport))?,
         };
-        let (sender, receiver) = sync_channel(0);
-        let encode = move || {
-            for message in receiver {
-                match message {
-                    Message::Frame(pixels) => encoder.add(pixels)?,
-                    Message::End => return encoder.finish(),
-                }
-            }
-            Ok(())
-        };
-        let thread = std::thread::Builder::new().name("encoder".into()).spawn(encode)?;
-        Ok(Self { path, size, frames: 0, sender: Some(sender), thread: Some(thread), _claim: claim })
+        Ok(Self { path, size, frames: 0, encoder: Worker::start("encoder", encoder)?, _claim: claim })
     }
 
     pub fn path(&self) -> &Path {
@@ -88,20 +68,7 @@ impl Animation {
     /// An error may be that of an earlier frame.
     pub fn add_pixels(&mut self, pixels: Vec<u8>) -> Result<()> {
         self.frames += 1;
-        if self.send(Message::Frame(pixels)) { Ok(()) } else { self.join() }
-    }
-
-    /// Says whether the encoder was there to take it.
-    fn send(&self, message: Message) -> bool {
-        self.sender.as_ref().is_some_and(|sender| sender.send(message).is_ok())
-    }
-
-    /// Waits for the encoder to end, and gives its error.
-    fn join(&mut self) -> Result<()> {
-        self.sender = None;
-        let Some(thread) = self.thread.take() else { return Ok(()) };
-        let outcome = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        outcome.map_err(|error| error.in_file(self.path.display()))
+        self.encoder.run(|encoder| encoder.add(pixels)).map_err(|error| error.in_file(self.path.display()))
     }
 
     /// A film whose failure has been reported is over, and gives no further error.
@@ -110,15 +77,8 @@ impl Animation {
             let error: Error = io::Error::other("it was not written, as it has no frame").into();
             return Err(error.in_file(self.path.display()));
         }
-        self.send(Message::End);
-        self.join()
-    }
-}
-
-/// Its temporary file must be gone before the program is.
-impl Drop for Animation {
-    fn drop(&mut self) {
-        _ = self.join();
+        let outcome = self.encoder.finish().and_then(|encoder| encoder.map_or(Ok(()), Encoder::finish));
+        outcome.map_err(|error| error.in_file(self.path.display()))
     }
 }
 

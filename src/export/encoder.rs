@@ -1,6 +1,5 @@
 //! The formats of films: looping GIF and APNG, and video.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
@@ -9,10 +8,11 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
 
 use super::video::{Codec, Ffmpeg};
+use crate::checksum::checksum;
 use crate::error::{Error, Result};
-use crate::file::{AtomicFile, FileWriter, checksum};
 use crate::format::Header;
 use crate::format::png::{self as format, Legend};
+use crate::platform::files::{AtomicFile, FileWriter};
 
 /// From 1 to 30: how coarsely a frame of more than 256 colours is searched for its palette.
 const GIF_SPEED: i32 = 20;
@@ -116,10 +116,10 @@ impl Encoder {
 }
 
 /// Rewrites the `acTL` chunk, which comes right after the image's header.
-fn set_frame_count(mut file: &File, frames: u32) -> io::Result<()> {
+fn set_frame_count(mut file: impl Read + Write + Seek, frames: u32) -> io::Result<()> {
     let mut start = Vec::new();
     file.rewind()?;
-    file.take(256).read_to_end(&mut start)?;
+    (&mut file).take(256).read_to_end(&mut start)?;
     let at = start.windows(4).position(|name| name == b"acTL").ok_or(io::ErrorKind::InvalidData)?;
     let chunk = [*b"acTL", frames.to_be_bytes(), [0; 4]].concat();
     file.seek(io::SeekFrom::Start(at as u64))?;

@@ -28,8 +28,8 @@ use self::array::write_array;
 use crate::analysis::Census;
 use crate::engine::{Cpu, HashLife};
 use crate::error::{Error, Result};
-use crate::file::{AtomicFile, FileWriter};
 use crate::format::tlife;
+use crate::platform::files::{AtomicFile, FileWriter};
 use crate::task::Stop;
 use crate::world::World;
 

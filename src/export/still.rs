@@ -135,9 +135,12 @@ pub async fn each_strip(
         };
         let mut strip = bytemuck::zeroed_vec::<Pixel>(rows.len() * width);
         match &cpu {
-            Some(cpu) => cpu.share(strip.chunks_mut(ROWS_A_TURN * width).enumerate(), |(turn, pixels)| {
-                shading.shade(top + (turn * ROWS_A_TURN) as u32, pixels, samples, sampled);
-            }),
+            Some(cpu) => {
+                cpu.share(strip.chunks_mut(ROWS_A_TURN * width).enumerate(), |(turn, pixels)| {
+                    shading.shade(top + (turn * ROWS_A_TURN) as u32, pixels, samples, sampled);
+                })
+                .await;
+            }
             None => shading.shade(top, &mut strip, samples, sampled),
         }
         take(strip.into_flattened())?;

@@ -10,6 +10,7 @@ use glam::UVec2;
 
 use super::encoder::FrameRate;
 use crate::error::{Error, Result, refuse};
+use crate::platform::IS_BROWSER;
 
 /// What both encoders take.
 const LONGEST_SIDE: u32 = 16_384;
@@ -40,6 +41,9 @@ impl Codec {
 
     /// Fails if there is no `ffmpeg` that has it.
     pub fn check(self) -> Result<()> {
+        if IS_BROWSER {
+            refuse!("Video needs the desktop program. A browser can record a .gif or an .apng.");
+        }
         let listing = match Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output() {
             Ok(listing) => listing.stdout,
             Err(cause) => {

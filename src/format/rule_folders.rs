@@ -1,12 +1,12 @@
 //! Finding the file of a rule that goes by name.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{lines, rle, strip_prefix_ignoring_case};
 use crate::error::{Error, Result};
 use crate::geometry::Grid;
+use crate::platform::files;
 use crate::rule::{LARGEST_RULE_FILE, Rule, RuleSource, parse_grid, rule_named};
 
 /// The folders to look in, each list in order.
@@ -21,9 +21,9 @@ impl RuleFolders {
     /// The folders that were chosen, the one in the user's data folder, and those of an installed Golly.
     pub fn of_this_user(chosen: &[PathBuf]) -> Self {
         let mut own = chosen.to_vec();
+        own.extend(files::data_folder().map(|folder| folder.join("rules")));
         let mut of_golly = Vec::new();
         if let Some(folders) = directories::BaseDirs::new() {
-            own.push(folders.data_dir().join("teralife/rules"));
             of_golly.extend([folders.home_dir().join(".golly/Rules"), folders.data_dir().join("Golly/Rules")]);
         }
         of_golly.extend(["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"].map(PathBuf::from));
@@ -48,7 +48,7 @@ impl RuleFolders {
         // A name from a pattern must not lead out of the folders.
         let is_name = !name.is_empty() && !name.contains(['/', '\\', ',', ':', ' ']);
         let mut paths = self.own.iter().chain(of_golly).map(|folder| folder.join(format!("{name}.rule")));
-        match paths.find(|path| is_name && path.is_file()) {
+        match paths.find(|path| is_name && files::is_file(path)) {
             Some(path) => {
                 let of_file = read(&path, name, RuleSource::Folder)?;
                 // The built-in form of a two-state rule is faster, and has colour.
@@ -77,7 +77,7 @@ impl RuleFolders {
 
 fn read(path: &Path, name: &str, source: RuleSource) -> Result<Rule> {
     let mut bytes = Vec::new();
-    let rule = match File::open(path).and_then(|file| file.take(LARGEST_RULE_FILE + 1).read_to_end(&mut bytes)) {
+    let rule = match files::open(path).and_then(|file| file.take(LARGEST_RULE_FILE + 1).read_to_end(&mut bytes)) {
         Ok(_) => Rule::from_file(name, &encoding_rs::UTF_8.decode(&bytes).0, 1, source),
         Err(cause) => Err(Error::Invalid(cause.to_string())),
     };

@@ -6,6 +6,7 @@ use wgpu::{Adapter, DeviceType};
 
 use super::advice::driver_advice;
 use crate::error::{Error, Result, refuse};
+use crate::platform;
 
 /// An allocation fails cleanly once it would take this share of a card's memory. Beyond it, drivers
 /// swap to main memory or lose the device.
@@ -22,10 +23,15 @@ pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
 }
 
 /// The best first.
-pub fn adapters() -> Vec<Adapter> {
+pub async fn find_adapters() -> Result<Vec<Adapter>> {
     static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
     let instance = INSTANCE.get_or_init(|| wgpu::Instance::new(instance_descriptor()));
-    best_first(pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY)))
+    Ok(best_first(platform::gpu::adapters(instance).await?))
+}
+
+/// The same for a caller that can block.
+pub fn adapters() -> Vec<Adapter> {
+    pollster::block_on(find_adapters()).unwrap_or_default()
 }
 
 /// Where a card has both, Vulkan comes before DX12, whose shader compiler is slow.

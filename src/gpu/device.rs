@@ -8,9 +8,11 @@ use parking_lot::Mutex;
 use super::adapter::is_software;
 use super::failure::{Failure, failed, one_line};
 use super::pipeline::PipelineCache;
+use super::resources::Owned;
 use super::timer::Timer;
+use crate::checksum::checksum;
 use crate::error::{Error, Result};
-use crate::file::checksum;
+use crate::platform;
 
 /// wgpu takes memory from the driver in blocks of this size, and gives larger resources their own.
 /// Small blocks waste little of a card that is nearly full.
@@ -24,22 +26,31 @@ pub struct Gpu {
     pub cache_path: Option<PathBuf>,
     pub(super) pipeline_cache: Option<PipelineCache>,
     /// Staging buffers that have been read, and can be used again.
-    pub(super) idle_staging: Mutex<Vec<wgpu::Buffer>>,
+    pub(super) idle_staging: Mutex<Vec<Owned<wgpu::Buffer>>>,
     pub(super) timer: Mutex<Option<Timer>>,
     failure: Failure,
 }
 
 impl Gpu {
     /// With all of the adapter's limits, and the user's cache folder.
-    pub fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
+    pub async fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
         let cache_folder = directories::BaseDirs::new().map(|folders| folders.cache_dir().join("teralife"));
-        Self::open_with(adapter.limits(), adapter, cache_folder)
+        let mut limits = adapter.limits();
+        // A card can offer more than a 32-bit program can count.
+        limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(isize::MAX as u64 & !3);
+        Self::open_with(limits, adapter, cache_folder).await
     }
 
-    pub fn open_with(limits: wgpu::Limits, adapter: wgpu::Adapter, cache_folder: Option<PathBuf>) -> Result<Arc<Self>> {
+    pub async fn open_with(
+        limits: wgpu::Limits,
+        adapter: wgpu::Adapter,
+        cache_folder: Option<PathBuf>,
+    ) -> Result<Arc<Self>> {
         let info = adapter.get_info();
         let descriptor = device_descriptor(&adapter, limits);
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|cause| Error::NoAdapter(format!("{} cannot be opened: {cause}", info.name)))?;
 
         let failure = Failure::default();
@@ -60,7 +71,8 @@ impl Gpu {
     }
 
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        // Browsers keep it to themselves.
+        Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("WebGPU".into())
     }
 
     pub fn is_software(&self) -> bool {
@@ -80,8 +92,15 @@ impl Gpu {
         self.queue.submit([encoder.finish()])
     }
 
-    /// Everything that waits for the GPU is `async`, because a browser cannot block. This is where a desktop does.
+    /// Everything that waits for the GPU is `async`, because a browser cannot block.
     pub async fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        self.poll(submission)?;
+        platform::gpu::work_done(&self.queue).await;
+        self.check()
+    }
+
+    /// On a desktop, this blocks until the submission is done and its callbacks have run. A browser runs them by itself.
+    pub(super) fn poll(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         let until_done = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         self.failure.guard(|| self.device.poll(until_done))?.map(drop).map_err(failed)
     }

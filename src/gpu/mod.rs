@@ -11,12 +11,14 @@ mod resources;
 mod submission;
 mod timer;
 
-pub use adapter::{AdapterChoice, adapters, best_first, distinct_adapters, instance_descriptor, is_software};
+pub use adapter::{
+    AdapterChoice, adapters, best_first, distinct_adapters, find_adapters, instance_descriptor, is_software,
+};
 pub use advice::{AMD, INTEL, driver_advice, has_card_without_driver};
 pub use device::{Gpu, device_descriptor};
 pub use failure::Failure;
 pub(crate) use pipeline::shaders;
 pub use pipeline::triangle_pipeline;
 pub use readback::Readback;
-pub use resources::{texture_descriptor, view};
+pub use resources::{Owned, texture_descriptor, view};
 pub use submission::Submission;

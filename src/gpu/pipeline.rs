@@ -8,7 +8,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
 use super::device::Gpu;
-use crate::file::write_cache;
+use crate::platform::files::write_cache;
 
 /// Every rule adds to the cache, so beyond this size it starts again.
 const LARGEST_CACHE: u64 = 64 << 20;

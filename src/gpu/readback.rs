@@ -8,6 +8,7 @@ use wgpu::BufferUsages;
 
 use super::device::Gpu;
 use super::failure::failed;
+use super::resources::Owned;
 use crate::error::Result;
 
 const SMALLEST_STAGING: u64 = 64 << 10;
@@ -16,7 +17,7 @@ const MOST_IDLE_STAGING: u64 = 8 << 20;
 
 /// A copy that has been submitted, and can be collected later.
 pub struct Readback {
-    staging: wgpu::Buffer,
+    staging: Owned<wgpu::Buffer>,
     bytes: u64,
     pub submission: wgpu::SubmissionIndex,
     mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
@@ -32,7 +33,7 @@ impl Readback {
     }
 
     /// Submits `encoder`, which must fill the first `bytes` of `staging`.
-    fn start(gpu: &Gpu, encoder: wgpu::CommandEncoder, staging: wgpu::Buffer, bytes: u64) -> Self {
+    fn start(gpu: &Gpu, encoder: wgpu::CommandEncoder, staging: Owned<wgpu::Buffer>, bytes: u64) -> Self {
         let submission = gpu.submit(encoder);
         let (sender, mapped) = channel();
         staging.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| _ = sender.send(outcome));
@@ -44,7 +45,7 @@ impl Readback {
         let outcome = match self.mapped.try_recv().map_err(failed)? {
             Some(outcome) => outcome,
             None => {
-                gpu.wait(self.submission).await?;
+                gpu.poll(self.submission)?;
                 self.mapped.await.map_err(failed)?
             }
         };
@@ -59,21 +60,21 @@ impl Readback {
 
 impl Gpu {
     /// The smallest idle staging buffer of at least `bytes`, or a new one.
-    fn staging(&self, bytes: u64) -> wgpu::Buffer {
+    fn staging(&self, bytes: u64) -> Owned<wgpu::Buffer> {
         let mut idle = self.idle_staging.lock();
         if let Some(position) = idle.iter().position(|buffer| buffer.size() >= bytes) {
             return idle.remove(position);
         }
         // Rounding up lets it serve the next copy, which is often a little larger.
         let size = if bytes <= MOST_IDLE_STAGING { bytes.next_power_of_two().max(SMALLEST_STAGING) } else { bytes };
-        self.buffer("staging", size as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
+        Owned(self.buffer("staging", size as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST))
     }
 
-    fn keep_staging(&self, buffer: wgpu::Buffer) {
+    fn keep_staging(&self, buffer: Owned<wgpu::Buffer>) {
         let mut idle = self.idle_staging.lock();
         idle.push(buffer);
-        idle.sort_by_key(wgpu::Buffer::size);
-        while idle.iter().map(wgpu::Buffer::size).sum::<u64>() > MOST_IDLE_STAGING {
+        idle.sort_by_key(|buffer| buffer.size());
+        while idle.iter().map(|buffer| buffer.size()).sum::<u64>() > MOST_IDLE_STAGING {
             idle.pop();
         }
     }

@@ -1,10 +1,50 @@
 //! Making buffers, textures and bind groups. Each has a label, which shows in errors and profilers.
 
+use std::ops::Deref;
+
 use bytemuck::Pod;
 use glam::UVec2;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::device::Gpu;
+use crate::platform::IS_BROWSER;
+
+/// A large texture or buffer, whose memory is freed when this is dropped. All work on it must be submitted by then.
+/// A browser would keep the memory until it next collects garbage, which a full GPU does not prompt.
+#[derive(PartialEq)]
+pub struct Owned<T: Resource>(pub T);
+
+pub trait Resource {
+    fn free(&self);
+}
+
+impl Resource for wgpu::Texture {
+    fn free(&self) {
+        self.destroy();
+    }
+}
+
+impl Resource for wgpu::Buffer {
+    fn free(&self) {
+        self.destroy();
+    }
+}
+
+impl<T: Resource> Deref for Owned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Resource> Drop for Owned<T> {
+    fn drop(&mut self) {
+        if IS_BROWSER {
+            self.0.free();
+        }
+    }
+}
 
 impl Gpu {
     /// Filled with zeros.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Location;
 use crate::error::{Result, refuse};
 use crate::format::{Content, Hints, Listing};
+use crate::platform::files;
 use crate::task::Task;
 
 /// Indexes that name each other many times over would otherwise unfold without end.
@@ -52,7 +53,7 @@ impl Walk {
     fn index(&mut self, location: &Location, listing: Listing) -> Result<Index> {
         let path = location.path();
         let shown = location.path().display();
-        let identity = if let Location::Disk(path) = location { path.canonicalize()? } else { path.into() };
+        let identity = if let Location::Disk(path) = location { files::true_path(path) } else { path.into() };
         if self.trail.contains(&identity) {
             refuse!("the index {shown} leads back to itself");
         }
@@ -71,7 +72,7 @@ impl Walk {
         let path = index.path().with_file_name(name);
         let location = match index {
             Location::BuiltIn(_) => Location::BuiltIn(path),
-            Location::Disk(_) if path.is_file() => Location::Disk(path),
+            Location::Disk(_) if files::is_file(&path) => Location::Disk(path),
             Location::Disk(index) => refuse!("the index {} lists {name:?}, and there is no such file", index.display()),
         };
         Ok(match location.content(&Hints::of_this_user(), &Task::within(GLANCE)) {

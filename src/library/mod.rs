@@ -6,7 +6,6 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -16,6 +15,7 @@ pub use search::search;
 
 use crate::error::{Error, Result, refuse};
 use crate::format::{self, Content, Document, Format, Hints};
+use crate::platform::files;
 use crate::task::Task;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/patterns");
@@ -38,7 +38,7 @@ impl Location {
                 Some(file) => format::read(file.contents(), hints, task),
                 None => Err(Error::Invalid("the library has no such file".into())),
             },
-            Self::Disk(path) => match File::open(path) {
+            Self::Disk(path) => match files::open(path) {
                 Ok(file) => {
                     let rule_folders = hints.rule_folders.clone().beside(path);
                     format::read(file, &Hints { rule_folders, ..hints.clone() }, task)

@@ -1,15 +1,15 @@
 //! Saved Patterns: the user's own collection, a `.tlife` file each.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::{Entry, Index, Location};
+use crate::checksum::checksum;
 use crate::error::{Error, Result, refuse};
-use crate::file::{AtomicFile, checksum, clear_leftovers};
 use crate::format::{Header, Hints, Notes, tlife};
 use crate::geometry::Point;
 use crate::pattern::Pattern;
+use crate::platform::files::{self, AtomicFile, clear_leftovers};
 use crate::task::Task;
 
 /// What to do if a pattern of that name is saved already.
@@ -27,7 +27,7 @@ pub struct Saved {
 
 impl Saved {
     pub fn of_this_user() -> Self {
-        Self { folder: directories::BaseDirs::new().map(|folders| folders.data_dir().join("teralife/patterns")) }
+        Self { folder: files::data_folder().map(|folder| folder.join("patterns")) }
     }
 
     pub fn none() -> Self {
@@ -47,7 +47,7 @@ impl Saved {
     }
 
     pub fn locate(&self, name: &str) -> Option<Location> {
-        self.path(name).filter(|path| path.is_file()).map(Location::Disk)
+        self.path(name).filter(|path| files::is_file(path)).map(Location::Disk)
     }
 
     /// Of `header`, the rule is kept, and whether the cells have states.
@@ -74,7 +74,7 @@ impl Saved {
         let header = Header { notes, rule: header.rule, cell_format, ..Header::default() };
         let cells = pattern.clone().placed_at(Point::ZERO);
         let write = || {
-            fs::create_dir_all(folder)?;
+            files::make_folder(folder)?;
             clear_leftovers(&path);
             let file = AtomicFile::new(&path)?.fill(|output| tlife::write(output, &header, &cells))?;
             match if_saved {
@@ -83,7 +83,7 @@ impl Saved {
             }
         };
         match write() {
-            Err(Error::Io(cause)) if cause.kind() == ErrorKind::AlreadyExists && path.is_file() => {
+            Err(Error::Io(cause)) if cause.kind() == ErrorKind::AlreadyExists && files::is_file(&path) => {
                 refuse!("a pattern called {name:?} is saved already")
             }
             outcome => outcome.map_err(|error| error.in_file(folder.display())),
@@ -92,22 +92,21 @@ impl Saved {
 
     pub fn delete(&self, name: &str) -> Result<()> {
         match self.index().patterns().into_iter().find(|&(label, _)| label == name.trim()) {
-            Some((_, location)) => Ok(fs::remove_file(location.path())?),
+            Some((_, location)) => Ok(files::remove(location.path())?),
             None => refuse!("no saved pattern is called {name:?}"),
         }
     }
 
     /// Everything in the folder, also what the user put there by hand, by name.
     pub fn index(&self) -> Index {
-        let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
-        let files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.') && file.path().is_file());
-        let mut entries: Vec<(String, Entry)> = files
-            .map(|file| {
-                let location = Location::Disk(file.path());
+        let mut entries: Vec<(String, Entry)> = Vec::new();
+        for path in self.folder.iter().flat_map(|folder| files::list(folder)) {
+            if !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.') {
+                let location = Location::Disk(path);
                 let name = notes(&location).ok().and_then(|notes| notes.name);
-                (name.unwrap_or_else(|| location.stem()), Entry::Pattern(location))
-            })
-            .collect();
+                entries.push((name.unwrap_or_else(|| location.stem()), Entry::Pattern(location)));
+            }
+        }
         entries.sort_by_key(|(name, _)| name.to_lowercase());
         Index { title: "Saved Patterns".into(), entries }
     }
@@ -115,6 +114,6 @@ impl Saved {
 
 /// A saved pattern can be large, and tells its name before its cells.
 fn notes(location: &Location) -> Result<Notes> {
-    tlife::read_notes(fs::File::open(location.path())?)
+    tlife::read_notes(files::open(location.path())?)
         .or_else(|_| Ok(location.document(&Hints::default(), &Task::on_this_machine())?.header.notes))
 }

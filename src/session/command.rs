@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Export, Reshape, Sight, Speed, Study, Tracking};
+use super::{Export, Link, Reshape, Showing, Sight, Speed, Study, Tracking};
 use crate::colour::{Colouring, Rgb};
 use crate::error::Error;
 use crate::geometry::{Grid, Point, Rect};
@@ -86,6 +86,9 @@ pub enum Command {
     OpenBuffer,
     /// The options beat what the file says.
     Open(Location, Box<WorldOptions>),
+    OpenLink(Box<Link>),
+    /// The session knows the generation.
+    MakeLink(Showing),
     /// In the format that the name asks for. A PNG shows the region, if there is one.
     Save {
         path: PathBuf,
@@ -122,6 +125,8 @@ pub enum Event {
     Filed(PathBuf),
     Index(Index),
     Clipboard(String),
+    /// The fragment of an address.
+    Link(String),
     /// What was pasted is meant for this rule, which is not the world's.
     OtherRule(Rule),
     /// Nothing was pasted, because the cells have states that only this rule has.
@@ -167,7 +172,9 @@ impl Command {
             Self::Pause => Activity::Stopping,
             Self::Start { .. } | Self::Step => Activity::Stepping,
             Self::StepBack | Self::Reset | Self::Undo | Self::Redo => Activity::Replaying,
-            Self::LoadText(_) | Self::Load(_) | Self::OpenBuffer | Self::Open(..) => Activity::Loading,
+            Self::LoadText(_) | Self::Load(_) | Self::OpenBuffer | Self::Open(..) | Self::OpenLink(_) => {
+                Activity::Loading
+            }
             Self::KeepBuffer { .. } | Self::Save { .. } | Self::Export(_) | Self::StopRecording => Activity::Saving,
             _ => Activity::Working,
         })

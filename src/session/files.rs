@@ -30,7 +30,7 @@ impl Session {
     }
 
     /// The flags were for the first world, so they play no part here.
-    async fn open_document(&mut self, mut document: Document, options: WorldOptions) -> Result<()> {
+    pub(super) async fn open_document(&mut self, mut document: Document, options: WorldOptions) -> Result<()> {
         let mut factory = self.factory(options);
         let is_vast = document.cells.is_repetitive() && self.world.backend().is_automatic();
         let choice =

@@ -5,14 +5,15 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
 use parking_lot::Mutex;
+use web_time::Instant;
 
 use super::{Activity, Command, Event, Frame, FrontEnd, Picture, Session, Turn};
 use crate::error::Result;
+use crate::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
 use crate::task::{Progress, Stop};
 
 /// A batch takes twice as long as a picture, within these bounds.
@@ -55,7 +56,7 @@ pub struct Handle {
     pictured: Serial,
     /// The unanswered commands that a user waits for, each with the time since when.
     awaited: VecDeque<(Serial, Activity, Instant)>,
-    thread: JoinHandle<Result<Session>>,
+    job: Job<Result<Session>>,
 }
 
 /// Work that has kept the user waiting.
@@ -72,25 +73,25 @@ impl Handle {
     /// `wake` is called from that thread whenever there is something to `receive`.
     pub fn spawn(
         progress: Progress,
-        open: impl FnOnce() -> Result<Session> + Send + 'static,
+        open: impl AsyncFnOnce() -> Result<Session> + Send + 'static,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
         let (messages, receiver) = channel();
         let mailbox: Arc<Mutex<Mailbox>> = Arc::default();
         let stop = Stop::default();
-        let mut link = Link::new(receiver, mailbox.clone(), Box::new(wake));
+        let mut side = SessionSide::new(receiver, mailbox.clone(), Box::new(wake));
         let batch_stop = stop.clone();
-        let thread = std::thread::Builder::new().name("session".into()).spawn(move || {
-            give_way();
-            let mut session = Session { stop: batch_stop, ..open()? };
+        let job = Job::start("session", async move || {
+            lower_priority();
+            let mut session = Session { stop: batch_stop, ..open().await? };
             session.world.task().progress.reset();
-            link.post(&mut session);
-            pollster::block_on(session.run(&mut link))?;
+            side.post(&mut session);
+            session.run(&mut side).await?;
             Ok(session)
         })?;
         let awaited = VecDeque::from([(1, Activity::Loading, Instant::now())]);
         let frame = Frame::default();
-        Ok(Self { frame, messages, mailbox, stop, progress, sent: 1, answered: 0, pictured: 0, awaited, thread })
+        Ok(Self { frame, messages, mailbox, stop, progress, sent: 1, answered: 0, pictured: 0, awaited, job })
     }
 
     /// Gives a number for `is_pictured`.
@@ -167,22 +168,14 @@ impl Handle {
     }
 
     /// Waits until the commands that were sent have been carried out, and gives the session back.
-    pub fn finish(self) -> Result<Session> {
+    pub async fn finish(self) -> Result<Session> {
         drop(self.messages);
         self.stop.request();
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.job.finish().await
     }
 }
 
-/// Lets the front end go first when every core is busy. The threads that this one starts will give way too.
-fn give_way() {
-    // Only Linux keeps a priority for each thread here. The others favour the front window by themselves.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(3);
-}
-
-/// The session's side.
-struct Link {
+struct SessionSide {
     messages: Receiver<Message>,
     /// A message that was taken from the channel to see whether there is one.
     next: Option<Message>,
@@ -200,7 +193,7 @@ struct Link {
     next_overview: Instant,
 }
 
-impl Link {
+impl SessionSide {
     fn new(messages: Receiver<Message>, mailbox: Arc<Mutex<Mailbox>>, wake: Box<dyn Fn() + Send>) -> Self {
         Self {
             messages,
@@ -261,13 +254,12 @@ impl Link {
     }
 }
 
-impl FrontEnd for Link {
+impl FrontEnd for SessionSide {
     async fn next_turn(&mut self, session: &Session) -> Turn {
         session.stop.withdraw();
-        let message = match (self.next.take(), session.playback.due()) {
-            (Some(message), _) => Ok(message),
-            (None, Some(due)) => self.messages.recv_timeout(due.saturating_duration_since(Instant::now())),
-            (None, None) => self.messages.recv().map_err(RecvTimeoutError::from),
+        let message = match self.next.take() {
+            Some(message) => Ok(message),
+            None => self.messages.receive(session.playback.due()).await,
         };
         match message {
             Ok(Message::Command(command)) => {
@@ -289,7 +281,7 @@ impl FrontEnd for Link {
         }
         session.events.extend(outcome.err().map(Event::Failed));
         // Commands that have piled up get one picture between them.
-        self.next = self.messages.try_recv().ok();
+        self.next = self.messages.try_receive();
         let is_last = self.next.is_none();
         let makes_picture = is_last && self.wants_picture && session.is_picture_stale;
         // News goes ahead of a slow picture, so that the user sees an answer. With a quick one it saves a frame to wait.
@@ -313,7 +305,7 @@ impl FrontEnd for Link {
 }
 
 /// However the thread ends, the front end hears of it.
-impl Drop for Link {
+impl Drop for SessionSide {
     fn drop(&mut self) {
         self.mailbox.lock().has_ended = true;
         (self.wake)();

@@ -11,26 +11,29 @@ mod files;
 mod filming;
 mod frame;
 mod handle;
+mod link;
 mod overview;
 mod playback;
 mod selection;
+mod sharing;
 mod sight;
 mod study;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 pub use buffer::Buffer;
 pub use command::{Activity, Command, Event, Ink};
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle, Serial};
+pub use link::{Link, Showing};
 pub use playback::{Playback, Rates, Speed};
 pub use selection::Reshape;
 pub use sight::{Sight, Tracking};
 pub use study::{Findings, Study};
+use web_time::Instant;
 
 use self::edit::Scope;
 use self::overview::Overview;
@@ -216,6 +219,8 @@ impl Session {
 
             Command::OpenBuffer => self.open_buffer().await?,
             Command::Open(location, options) => self.open(&location, *options).await?,
+            Command::OpenLink(link) => self.open_link(*link).await?,
+            Command::MakeLink(showing) => self.make_link(showing).await?,
             Command::Save { path, region } => self.save(&path, region).await?,
             Command::Export(export) => self.export(export).await?,
             Command::Record(path) => self.start_recording(&path).await?,

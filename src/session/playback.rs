@@ -1,7 +1,9 @@
 //! Running by the clock, so that speed does not depend on how fast frames are shown.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::error::Result;
 use crate::task::Stop;

@@ -1,6 +1,6 @@
 //! Asking what the selection or the world is, and what it holds.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{Event, Session, Tracking};
 use crate::analysis::{self, Census, CensusRow, Identity, USUAL_GENERATIONS, USUAL_TIME};

@@ -260,7 +260,7 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
     let task = plenty();
     let open = {
         let task = task.clone();
-        move || Ok(session_of(soup(256, task)))
+        async move || Ok(session_of(soup(256, task)))
     };
     let mut handle = Handle::spawn(task.progress, open, move || _ = wake.send(())).unwrap();
     let wait_until = |handle: &mut Handle, holds: &dyn Fn(&Handle) -> bool| {
@@ -281,7 +281,7 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
     assert_eq!((black as u128, frame.is_running), (frame.population, false));
     let mut expected = soup(256, plenty());
     expected.step(frame.generation).unwrap();
-    assert_eq!(handle.finish().unwrap().world.digest().unwrap(), expected.digest().unwrap());
+    assert_eq!(handle.finish().block_on().unwrap().world.digest().unwrap(), expected.digest().unwrap());
 }
 
 #[test]

@@ -157,6 +157,10 @@ impl Camera {
         Viewport::new(square, self.zoom().shift(), side, -pixel, self.size.max(UVec2::ONE))
     }
 
+    pub fn central_cell(&self) -> Point {
+        self.centre.map(|place| ((place >> FRACTION) as i64).min(FARTHEST - 1)).into()
+    }
+
     /// The cells in view, as far as there can be any.
     pub fn in_view(&self) -> Rect {
         Rect::spanning(self.cell_at(IVec2::ZERO), self.cell_at(self.size.as_ivec2() - 1))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::World;
+use super::{World, WorldOptions};
 use crate::engine::{Backend, Edit, EngineConfig, StepParams};
 use crate::error::Result;
 use crate::format::{Header, Notes};
@@ -23,6 +23,7 @@ pub struct Checkpoint {
     seed: Option<u64>,
     density: Option<f64>,
     notes: Notes,
+    origin: Option<WorldOptions>,
 }
 
 enum Source {
@@ -97,8 +98,17 @@ impl Checkpoint {
                 Source::Pattern(earlier.with_blocks_of(&patch, area.coarse(SIDE_SHIFT)), claims)
             }
         };
-        let World { config, params, seed, density, .. } = *world;
-        Ok(Self { cells, config, params, generation: world.generation(), seed, density, notes: world.notes.clone() })
+        let World { config, params, seed, density, origin, .. } = *world;
+        Ok(Self {
+            cells,
+            config,
+            params,
+            generation: world.generation(),
+            seed,
+            density,
+            notes: world.notes.clone(),
+            origin,
+        })
     }
 
     pub async fn restore(&self, backend: Backend, task: Task) -> Result<World> {
@@ -114,6 +124,7 @@ impl Checkpoint {
             Source::Soup(soup) => Edit::Soup(*soup),
         };
         world.edit(cells).await?;
+        world.origin = self.origin;
         Ok(world)
     }
 }

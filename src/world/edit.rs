@@ -121,6 +121,7 @@ impl World {
             (outcome, _) => outcome?,
         }
         self.soup = only_soup;
+        self.origin = None;
         Ok(())
     }
 }

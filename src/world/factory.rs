@@ -88,7 +88,7 @@ impl WorldOptions {
         }
     }
 
-    fn params(self) -> StepParams {
+    pub(super) fn params(self) -> StepParams {
         let colouring = Colouring { scheme: self.scheme.unwrap_or_default(), rgb: self.rgb.unwrap_or(Rgb::RED) };
         StepParams { rule: self.rule.unwrap_or_default(), colouring }
     }
@@ -188,6 +188,17 @@ impl WorldFactory {
         let soup = Soup::new(area, seed, density, world.colouring().born(0));
         let last_state = world.rule().last_soup_state();
         world.edit(Edit::Soup(Soup { symmetry, gradient: options.gradient, last_state, ..soup })).await?;
+        let Colouring { scheme, rgb } = world.colouring();
+        world.origin = Some(WorldOptions {
+            size: Some(self.size(options)),
+            edges: Some(Edges::Like(world.grid())),
+            rule: Some(world.rule()),
+            density: Some(density),
+            seed: Some(seed),
+            scheme: Some(scheme),
+            rgb: Some(rgb),
+            ..options
+        });
         Ok(world)
     }
 

@@ -3,6 +3,7 @@
 use super::World;
 use crate::engine::{Backend, BlockAccess, Edit, Engine, EngineConfig, EngineKind};
 use crate::error::{Error, Result, refuse};
+use crate::platform::threads::give_way;
 use crate::task::{Progress, Stop, Task};
 
 impl World {
@@ -20,6 +21,7 @@ impl World {
             let coords = self.occupied(area);
             let length = copy.engine.chunk_length();
             for (done, chunk) in (0..).step_by(length).zip(coords.chunks(length)) {
+                give_way().await;
                 task.progress.report(done, coords.len() as u64)?;
                 let blocks = self.engine.read(chunk).await?;
                 copy.fill(chunk.iter().copied().zip(blocks).map(Ok)).await?;
@@ -41,7 +43,7 @@ impl World {
     }
 
     fn adopt(&mut self, copy: Self) {
-        *self = Self { updates: self.updates, referee: self.referee.after_move(), ..copy };
+        *self = Self { origin: self.origin, updates: self.updates, referee: self.referee.after_move(), ..copy };
     }
 
     /// Lets `auto` move the world to this GPU.

@@ -48,6 +48,8 @@ pub struct World {
     notes: Notes,
     /// The soup that the cells are, until they change.
     soup: Option<Soup>,
+    /// What makes the soup that the cells have evolved from, until they are edited or run under other options.
+    origin: Option<WorldOptions>,
     updates: u64,
     referee: Referee,
     task: Task,
@@ -155,6 +157,7 @@ impl World {
             density: None,
             notes,
             soup: None,
+            origin: None,
             updates: 0,
             referee,
             task,
@@ -179,6 +182,7 @@ impl World {
         let after = self.engine.status();
         if after.generation > before.generation {
             self.soup = None;
+            self.origin = self.origin();
         }
         // Engines count whole tiles, which can be larger than the grid.
         let cells = self.grid().rect().map_or(u64::MAX, Rect::area);
@@ -220,6 +224,11 @@ impl World {
 
     pub(crate) fn notes(&self) -> &Notes {
         &self.notes
+    }
+
+    /// The options from which a soup and its generation would give this very world, if any would.
+    pub(crate) fn origin(&self) -> Option<WorldOptions> {
+        self.origin.filter(|options| options.params() == self.params)
     }
 
     /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.

@@ -1,6 +1,8 @@
 //! Cutting a long run into batches of about the same time, so that it can be shown and stopped.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::World;
 use super::referee::Lap;

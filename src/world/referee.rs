@@ -3,7 +3,9 @@
 //! A tile engine shows its speed at once, so it gets a short race on a copy. HashLife starts slowly and speeds up
 //! as it learns the world, so it gets a trial: the world moves there, and moves back if too much time is lost.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Pacer, World};
 use crate::engine::{EngineKind, HashLife};

@@ -35,7 +35,7 @@ pub fn open(hardware: &Hardware) -> Result<Opened> {
 
 fn open_own(mut hardware: Hardware) -> Result<Opened> {
     hardware.adapter.turn = job::rank_on_host();
-    hardware.open_for(Outlook::UNKNOWN)
+    pollster::block_on(hardware.open_for(Outlook::UNKNOWN))
 }
 
 /// On any rank but 0: does what rank 0 asks, until it ends.

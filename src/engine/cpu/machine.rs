@@ -3,13 +3,15 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::Level;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::platform::instruction_sets;
+use crate::platform::threads::{give_way, pool};
 
 pub struct Cpu {
     pub(super) level: Level,
-    pub(super) threads: rayon::ThreadPool,
+    pub(super) threads: Arc<rayon::ThreadPool>,
 }
 
 impl Cpu {
@@ -19,8 +21,7 @@ impl Cpu {
     }
 
     fn with_level(level: Level, threads: Option<usize>) -> Result<Arc<Self>> {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
-        Ok(Arc::new(Self { level, threads: threads.map_err(|error| Error::Io(std::io::Error::other(error)))? }))
+        Ok(Arc::new(Self { level, threads: pool(threads)? }))
     }
 
     pub fn level(&self) -> Level {
@@ -28,7 +29,7 @@ impl Cpu {
     }
 
     pub fn instruction_set(&self) -> &'static str {
-        levels(self.level).first().map_or("scalar", |&(name, _)| name)
+        instruction_sets(self.level).first().map_or("scalar", |&(name, _)| name)
     }
 
     pub fn threads(&self) -> &rayon::ThreadPool {
@@ -37,11 +38,18 @@ impl Cpu {
 
     /// Does `work` on every item, with the calling thread as one of the threads. A parallel iterator would put it
     /// to sleep, and waking it takes a good part of a short pass.
-    pub fn share<I>(&self, items: I, work: impl Fn(I::Item) + Sync)
+    pub async fn share<I>(&self, items: I, work: impl Fn(I::Item) + Sync)
     where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
     {
         let threads = self.threads.current_num_threads().min(items.len());
+        if threads == 1 {
+            for item in items {
+                work(item);
+                give_way().await;
+            }
+            return;
+        }
         let items = Mutex::new(items);
         // Taking from both ends leaves two threads much the same items each time, which their caches still hold.
         let take = |thread: usize| {
@@ -72,23 +80,8 @@ impl Cpu {
 
     /// One for each instruction set that this machine has.
     pub fn every_level(threads: Option<usize>) -> Result<Vec<Arc<Self>>> {
-        levels(Level::new()).into_iter().map(|(_, level)| Self::with_level(level, threads)).collect()
+        instruction_sets(Level::new()).into_iter().map(|(_, level)| Self::with_level(level, threads)).collect()
     }
-}
-
-/// The instruction sets that `best` includes, the best first.
-fn levels(best: Level) -> Vec<(&'static str, Level)> {
-    let named = cfg_select! {
-        any(target_arch = "x86", target_arch = "x86_64") => [
-            ("AVX-512", best.as_avx512().map(Simd::level)),
-            ("AVX2", best.as_avx2().map(Simd::level)),
-            ("SSE4.2", best.as_sse4_2().map(Simd::level)),
-            ("SSE2", best.as_sse2().map(Simd::level)),
-        ],
-        target_arch = "aarch64" => [("NEON", best.as_neon().map(Simd::level))],
-        _ => [("scalar", Some(best))],
-    };
-    named.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
 }
 
 impl fmt::Display for Cpu {

@@ -122,7 +122,7 @@ impl CpuStore {
     }
 
     /// Runs one pass. If its colours do not fit, the world stays as it was.
-    fn run(&mut self, params: &StepParams, generation: u64, depth: usize) -> Result<()> {
+    async fn run(&mut self, params: &StepParams, generation: u64, depth: usize) -> Result<()> {
         let mut jobs = self.take_jobs();
         let colour_bytes = AtomicU64::new(self.colour_claim.bytes());
         let pass = Pass {
@@ -142,7 +142,7 @@ impl CpuStore {
         } else {
             // Longer runs relay more, and shorter ones are shared out more evenly.
             let run = (jobs.len() / (8 * self.cpu.threads.current_num_threads())).clamp(4, 16);
-            self.cpu.share(jobs.chunks_mut(run), work);
+            self.cpu.share(jobs.chunks_mut(run), work).await;
         }
         let most = pass.most_colour_bytes;
         let needed = colour_bytes.into_inner();
@@ -263,7 +263,7 @@ impl Store for CpuStore {
             let left = count - done;
             // A shallow pass costs far more for each generation than a deep one, so they are made equal.
             let depth = left.div_ceil(left.div_ceil(deepest));
-            match self.run(&params, stretch.generation + done, depth as usize) {
+            match self.run(&params, stretch.generation + done, depth as usize).await {
                 Ok(()) => done += depth,
                 Err(error) if done == 0 => return Err(error),
                 // The next call will fail in the same way.
@@ -337,7 +337,7 @@ impl Store for CpuStore {
                 // This gives it the processor's instructions for counting bits.
                 dispatch!(level, _ => sample_block(coord, &present.phase(slot).block(), band, alive_colour, samples));
             }
-        });
+        }).await;
         Ok(Samples::Host(samples))
     }
 

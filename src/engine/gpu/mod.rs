@@ -17,12 +17,11 @@ mod transfer;
 mod tuning;
 mod wire;
 
-use std::time::Instant;
-
 pub use backend::GpuBackend;
 pub use bytes::GpuByteStore;
 use rayon::prelude::*;
 pub use tuning::{Class, Variant};
+use web_time::Instant;
 
 use self::depth::{DepthChoice, Prospect};
 use self::page::TileKind;

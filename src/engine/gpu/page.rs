@@ -1,5 +1,7 @@
 //! The memory of one page of tiles, as `shaders/shared/page.wgsl` sees it.
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use glam::UVec2;
 use wgpu::BindingResource::TextureView;
@@ -12,7 +14,7 @@ use super::seam::ghost_words;
 use super::{TILE_AREA, TILE_SIDE};
 use crate::engine::tiled::Slot;
 use crate::error::Result;
-use crate::gpu::{Gpu, view};
+use crate::gpu::{Gpu, Owned, view};
 use crate::pattern::CellFormat;
 
 /// The width of a page's textures, which every adapter allows.
@@ -53,6 +55,9 @@ pub struct PageSetup<'a> {
     pub pool_tiles: usize,
 }
 
+/// The cells of each parity, and the colours. A page that grows only its tables keeps them.
+type Textures = Arc<[Owned<wgpu::Texture>; 3]>;
+
 struct Tables {
     links: wgpu::Buffer,
     status: wgpu::Buffer,
@@ -64,7 +69,7 @@ struct Tables {
 pub struct PageBindings([wgpu::BindGroup; 2]);
 
 impl PageBindings {
-    fn new(setup: PageSetup<'_>, textures: &[wgpu::Texture; 3], tables: &Tables) -> Self {
+    fn new(setup: PageSetup<'_>, textures: &Textures, tables: &Tables) -> Self {
         let by_parity = [view("cells 0", &textures[0]), view("cells 1", &textures[1])];
         let colours = view("colours", &textures[2]);
         let size = wgpu::BufferSize::new(PASS_STRIDE as u64);
@@ -91,8 +96,7 @@ impl PageBindings {
 
 pub struct PageMemory {
     pub capacity: Capacity,
-    /// The cells of each parity, and the colours.
-    textures: [wgpu::Texture; 3],
+    textures: Textures,
     tables: Tables,
     pub dispatches: wgpu::Buffer,
     pub bindings: PageBindings,
@@ -112,7 +116,7 @@ impl PageMemory {
                 };
                 let memory = Self::with_textures(setup, textures, capacity);
                 if capacity.slots * cell_bytes(setup.cell_format) >= SMALL_PAGE {
-                    drop(gpu.storage("headroom", headroom(setup, capacity)));
+                    drop(Owned(gpu.storage("headroom", headroom(setup, capacity))));
                 }
                 memory
             })
@@ -128,7 +132,7 @@ impl PageMemory {
         Ok(memory)
     }
 
-    fn with_textures(setup: PageSetup<'_>, textures: [wgpu::Texture; 3], capacity: Capacity) -> Self {
+    fn with_textures(setup: PageSetup<'_>, textures: Textures, capacity: Capacity) -> Self {
         let gpu = &setup.kernels.gpu;
         let tables = Tables {
             links: gpu.storage("links", capacity.slots * size_of::<LinkRecord>()),
@@ -145,7 +149,7 @@ impl PageMemory {
 
     async fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
         let mut encoder = gpu.encoder("grow page");
-        for (from, to) in old.textures.iter().zip(&self.textures) {
+        for (from, to) in old.textures.iter().zip(self.textures.iter()) {
             if from != to {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
@@ -182,7 +186,7 @@ fn headroom(setup: PageSetup<'_>, capacity: Capacity) -> usize {
     FOR_SAVING + for_stats + slack
 }
 
-fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> [wgpu::Texture; 3] {
+fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> Textures {
     let tallest = gpu.device.limits().max_texture_dimension_2d;
     let size = |texels: usize| {
         // lavapipe compiles each shader again for a height that is a power of two, so it is odd if it can be.
@@ -192,7 +196,7 @@ fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> [wgpu::Texture;
     let cells =
         |label| gpu.texture(label, size(slots * TILE_SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
     let colours = if cell_format.has_colours() { size((slots - 1) * TILE_AREA) } else { UVec2::ONE };
-    [cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)]
+    Arc::new([cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)].map(Owned))
 }
 
 /// What a tile takes in a page's textures: two generations of cells, and one plane of any colours.

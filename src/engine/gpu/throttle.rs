@@ -1,7 +1,9 @@
 //! How much work the GPU gets at once: enough that the host's share is small, and so little that
 //! a desktop never takes it for hung, which it does after about two seconds.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::pool::MOST_PASSES;
 use super::seam::MARGIN;

@@ -14,7 +14,7 @@ use crate::engine::tiled::{Slot, SlotAndCoord};
 use crate::engine::{Sample, SampleGrid};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::gpu::view;
+use crate::gpu::{Owned, view};
 use crate::pattern::{Block, Rows, block_rect, ones};
 use crate::soup::Soup;
 
@@ -114,7 +114,7 @@ impl Present<'_> {
                     gpu.wait(earlier).await?;
                 }
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
-                let blocks = gpu.buffer_from("blocks", &bytes);
+                let blocks = Owned(gpu.buffer_from("blocks", &bytes));
                 let mut submission = pool.submission("upload");
                 let program = self.program(Job::Upload);
                 let target = (page, self.other_parity());
@@ -132,7 +132,7 @@ impl Present<'_> {
         for (page, listed) in self.by_page(slots.iter().copied()) {
             for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
-                let output = gpu.storage("blocks", chunk.len() * self.block_bytes());
+                let output = Owned(gpu.storage("blocks", chunk.len() * self.block_bytes()));
                 let mut submission = pool.submission("download");
                 let program = self.program(Job::Download);
                 let source = (page, self.parity);
@@ -180,10 +180,10 @@ impl Present<'_> {
         corner: impl Fn(usize) -> IVec2,
         size: UVec2,
         params: SampleParams,
-    ) -> Result<wgpu::Texture> {
+    ) -> Result<Owned<wgpu::Texture>> {
         let pool = self.pool;
         let gpu = self.pool.gpu();
-        let texture = gpu.allocating(|| gpu.word_texture("samples", size)).await?;
+        let texture = gpu.allocating(|| Owned(gpu.word_texture("samples", size))).await?;
         let samples = view("samples", &texture);
         // An invocation makes a sample in each of a row's four words.
         let each = (TILE_SIDE >> params.shift).pow(2) / 4;
@@ -204,7 +204,7 @@ impl Present<'_> {
         tiles: &[SlotAndCoord],
         SampleGrid { area, shift }: SampleGrid,
         alive_colour: Rgb,
-    ) -> Result<wgpu::Texture> {
+    ) -> Result<Owned<wgpu::Texture>> {
         let corner = |position: usize| ((block_rect(tiles[position].1).min >> shift) - area.min).as_ivec2();
         self.draw(
             tiles.iter().map(|tile| tile.0),

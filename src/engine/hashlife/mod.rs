@@ -11,7 +11,9 @@ mod tests;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use self::kernel::Kernel;
 use self::step::{Halt, Leap, ShortSteps, Step};
@@ -24,6 +26,7 @@ use crate::forest::{Census, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, 
 use crate::geometry::{Grid, Rect};
 use crate::memory::{Claim, Ledger};
 use crate::pattern::{CellFormat, Pattern};
+use crate::platform::threads::{end_of_turn, give_way};
 use crate::rule::Rule;
 use crate::task::{Stop, Task};
 
@@ -258,11 +261,12 @@ impl Engine for HashLife {
             self.check_births(self.params.colouring)?;
             let exponent = self.next_exponent(left);
             let started = Instant::now();
-            let outcome = self.step(exponent, stop);
+            let outcome = self.step(exponent, &end_of_turn().map_or_else(|| stop.clone(), |end| stop.until(end)));
             self.stepping += started.elapsed();
             self.this_step += started.elapsed();
+            give_way().await;
             match outcome {
-                Ok(false) => break,
+                Ok(false) => continue,
                 Ok(true) => {
                     left -= 1 << exponent;
                     self.generation += 1 << exponent;

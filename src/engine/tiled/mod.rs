@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Grid, Rect, TileCoord};
 use crate::memory::Ledger;
 use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT};
+use crate::platform::threads::give_way;
 use crate::soup::Soup;
 use crate::task::{Stop, Task};
 
@@ -75,6 +76,7 @@ impl<S: Store> Tiled<S> {
             count = self.store.advance(self.params, stretch).await.map_err(Error::while_running)?;
             self.generation += count;
             self.collect(Collect::Due).await?;
+            give_way().await;
         }
         Ok(())
     }
@@ -114,6 +116,7 @@ impl<S: Store> Tiled<S> {
             let length = (tiles.len() / MOST_SOUP_PARTS)
                 .max((SMALLEST_SOUP_PART / tiled.cell_format.full_block_bytes()) as usize);
             for (done, part) in (0..).step_by(length).zip(tiles.chunks(length)) {
+                give_way().await;
                 task.progress.report(done, tiles.len() as u64)?;
                 tiled.store.fill_random(soup, part).await?;
                 tiled.collect(Collect::All).await?;

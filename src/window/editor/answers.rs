@@ -4,7 +4,7 @@ use super::{Command, Editor, Floating, Message, Scene, Tool};
 use crate::error::Error;
 use crate::geometry::Rect;
 use crate::rule::Rule;
-use crate::session::Event;
+use crate::session::{Event, Showing};
 
 /// What the answer to the last command decides.
 #[derive(Default)]
@@ -17,6 +17,7 @@ pub(super) enum Awaited {
     Paste(Floating),
     /// Once its world is there, it plays.
     Scene(&'static Scene),
+    Link(Showing),
 }
 
 impl Editor {
@@ -55,6 +56,7 @@ impl Editor {
             Event::Studied(study) => self.study = Some(study),
             Event::Index(index) => self.browser.enter(index),
             Event::Clipboard(text) => self.clipboard = Some(text),
+            Event::Link(fragment) => self.keep_link(fragment),
             Event::OtherRule(rule) => {
                 self.offer(
                     rule,
@@ -93,7 +95,7 @@ impl Editor {
         match std::mem::take(&mut self.awaited) {
             Awaited::Clipboard => self.floating = None,
             Awaited::Paste(floating) => _ = self.floating.get_or_insert(floating),
-            Awaited::Nothing | Awaited::Scene(_) => {}
+            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) => {}
         }
     }
 
@@ -113,8 +115,10 @@ impl Editor {
         self.selection = None;
         self.study = None;
         self.show_new_world(extent);
-        if let Awaited::Scene(scene) = self.awaited {
-            self.play(scene);
+        match self.awaited {
+            Awaited::Scene(scene) => self.play(scene),
+            Awaited::Link(showing) => self.show_as(showing),
+            _ => {}
         }
     }
 }

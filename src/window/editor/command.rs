@@ -112,6 +112,9 @@ pub enum Command {
     RandomFill,
     Show(&'static Scene),
     Open(PathBuf),
+    /// The fragment of an address.
+    OpenLink(String),
+    CopyLink,
     /// In the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
     Export(Export),

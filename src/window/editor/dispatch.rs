@@ -1,9 +1,9 @@
 //! Taking commands: at once, or in their turn and after asking about those that would lose something.
 
-use std::time::Instant;
-
 use strum::VariantArray;
+use web_time::Instant;
 
+use super::link::fragment_of;
 use super::{Command, Editor, NOTICEABLE_WAIT, SpeedSetting, Tool, ViewCommand};
 use crate::format::plain;
 use crate::session::{Command as Request, Export, Reshape};
@@ -63,6 +63,9 @@ impl Editor {
                 if let Some(floating) = self.floating.take() {
                     self.enqueue(Command::PasteAt(floating.origin, self.paste_mode));
                 }
+            }
+            Command::PasteText(ref text) if let Some(fragment) = fragment_of(text) => {
+                self.enqueue(Command::OpenLink(fragment.into()));
             }
             Command::PasteText(_) => {
                 self.float_buffer();
@@ -169,8 +172,8 @@ impl Editor {
     /// What a command would lose for good, and the word that agrees to that.
     fn confirmation(&self, command: &Command) -> Option<(String, &'static str)> {
         use Command::{
-            Clear, ClearOutside, Close, DeleteSaved, New, Open, OpenBuffer, RandomFill, Recolour, Save, SavePattern,
-            SetGrid, Show,
+            Clear, ClearOutside, Close, DeleteSaved, New, Open, OpenBuffer, OpenLink, RandomFill, Recolour, Save,
+            SavePattern, SetGrid, Show,
         };
         Some(match command {
             Close if self.frame().has_unsaved_edits => {
@@ -183,7 +186,8 @@ impl Editor {
                 (format!("A pattern called {name:?} is saved already."), "Replace")
             }
             DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),
-            New | Open(_) | OpenBuffer | Show(_) | RandomFill | Clear | ClearOutside | Recolour | SetGrid(_)
+            New | Open(_) | OpenLink(_) | OpenBuffer | Show(_) | RandomFill | Clear | ClearOutside | Recolour
+            | SetGrid(_)
                 if !self.frame().fits_history =>
             {
                 ("This world is too large for that to be undone.".into(), "Go ahead")

@@ -9,6 +9,7 @@ mod command;
 mod dispatch;
 mod gallery;
 mod gesture;
+mod link;
 mod preferences;
 mod requests;
 mod speed;
@@ -19,7 +20,8 @@ mod view;
 
 use std::collections::VecDeque;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::pin::Pin;
+use std::time::Duration;
 
 pub use browser::Browser;
 pub use command::{Command, ViewCommand};
@@ -27,10 +29,10 @@ pub use dispatch::Question;
 pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
 use glam::UVec2;
-use pollster::FutureExt;
 pub use preferences::Preferences;
 pub use speed::SpeedSetting;
 pub use tools::{Brush, Stroke, Tool};
+use web_time::Instant;
 
 use self::answers::Awaited;
 use crate::colour::Rgb;
@@ -49,10 +51,12 @@ use crate::world::{PasteMode, WorldOptions};
 /// Work that takes less than this is not worth a progress bar.
 pub const NOTICEABLE_WAIT: Duration = Duration::from_millis(60);
 
+pub type FutureSession = Pin<Box<dyn Future<Output = Result<Session>>>>;
+
 /// What a window starts with.
 pub struct Opening {
     /// Makes the session, on its thread.
-    pub open: Box<dyn FnOnce() -> Result<Session> + Send>,
+    pub open: Box<dyn FnOnce() -> FutureSession + Send>,
     /// That of the session's world.
     pub progress: Progress,
     /// What the flags and settings say of the world.
@@ -114,6 +118,7 @@ pub struct Editor {
     message: Option<Message>,
     question: Option<Question>,
     clipboard: Option<String>,
+    link: Option<String>,
     is_closed: bool,
     /// Why the world cannot go on.
     failure: Option<Error>,
@@ -130,7 +135,7 @@ impl Editor {
         let Opening { open, progress, options, palette, rule_folders, generations, delay_ms, paused } = opening;
         let mut editor = Self {
             browser: Browser::new(saved)?,
-            session: Handle::spawn(progress, open, wake)?,
+            session: Handle::spawn(progress, async move || open().await, wake)?,
             queue: VecDeque::new(),
             expects_running: None,
             sent_strokes: VecDeque::new(),
@@ -161,6 +166,7 @@ impl Editor {
             message: None,
             question: None,
             clipboard: None,
+            link: None,
             is_closed: false,
             failure: None,
         };
@@ -202,12 +208,12 @@ impl Editor {
     }
 
     /// Ends the session. If it or the window has failed, unsaved edits are kept in `rescue_folder`.
-    pub fn finish(self, window_failure: Option<Error>, rescue_folder: &Path) -> Result<()> {
+    pub async fn finish(self, window_failure: Option<Error>, rescue_folder: &Path) -> Result<()> {
         self.cancel_what_would_be_lost();
-        let mut session = self.session.finish()?;
+        let mut session = self.session.finish().await?;
         let recording = session.stop_recording();
         match self.failure.or(window_failure) {
-            Some(error) => Err(session.rescue(error, rescue_folder).block_on()),
+            Some(error) => Err(session.rescue(error, rescue_folder).await),
             None => recording,
         }
     }
@@ -266,6 +272,16 @@ impl Editor {
     /// Whether every command has been carried out.
     pub fn is_idle(&self) -> bool {
         self.queue.is_empty() && self.session.has_answered()
+    }
+
+    /// In a word.
+    pub fn state(&self) -> &'static str {
+        match () {
+            () if !self.is_open() => "opening",
+            () if self.is_running() => "running",
+            () if !self.is_idle() => "busy",
+            () => "paused",
+        }
     }
 
     /// As the user has asked, even if the session has yet to hear of that.

@@ -6,7 +6,7 @@ use crate::colour::{Colouring, Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Grid, GridSize, Point, Rect};
 use crate::library::Location;
-use crate::session::{Command as Request, Tracking};
+use crate::session::{Command as Request, Link, Tracking};
 use crate::world::{Edges, WorldOptions};
 
 impl Editor {
@@ -86,6 +86,12 @@ impl Editor {
                 scene.request()?
             }
             Command::Open(path) => Request::Open(Location::Disk(path), Box::default()),
+            Command::OpenLink(fragment) => {
+                let link: Link = fragment.parse()?;
+                self.awaited = Awaited::Link(link.showing);
+                Request::OpenLink(link.into())
+            }
+            Command::CopyLink => Request::MakeLink(self.showing()),
             Command::Save(path) => Request::Save { path, region: self.selection },
             Command::Export(export) => Request::Export(export),
             Command::Record(path) => Request::Record(path),

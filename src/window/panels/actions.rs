@@ -6,6 +6,7 @@ use lucide_icons::Icon;
 
 use super::dialogs::Purpose;
 use crate::geometry::Isometry;
+use crate::platform::IS_BROWSER;
 use crate::session::Reshape;
 use crate::window::editor::{Command, Editor, Tool, ViewCommand};
 
@@ -77,6 +78,7 @@ actions! {
         SAVE: "Save…", Save, [CTRL S], "Save the world", Ask(Purpose::Save);
         EXPORT: "Export PNG…", Image, [CTRL E], "A picture of the view or the world", Ask(Purpose::Export);
         RECORD: "Record…", Video, [CTRL_SHIFT E], "Record a film of the view, or end it", Effect::ToggleRecording;
+        COPY_LINK: "Copy link", Link, [PLAIN U], "Copy a link to this world and view", Do(Command::CopyLink);
         COPY_SEED: "Copy the seed", Sprout, [], "Copy the number that makes this soup again", Do(Command::CopySeed);
         CLOSE: "Quit", Power, [CTRL Q], "Close the window", Do(Command::Close);
     }
@@ -163,7 +165,7 @@ static ALIASES: [(Modifiers, Key, &Action); 3] =
     [(PLAIN, Key::Equals, &ZOOM_IN), (PLAIN, Key::Backspace, &CLEAR), (CTRL, Key::Y, &REDO)];
 
 pub fn all() -> impl Iterator<Item = &'static Action> {
-    GROUPS.iter().flat_map(|(_, actions)| actions.iter().copied()).chain(&ARROWS)
+    GROUPS.iter().flat_map(|(_, actions)| actions.iter().copied()).chain(&ARROWS).filter(|action| action.is_offered())
 }
 
 /// What a key does. Shift is ignored where it makes no other shortcut, as some keyboards need it for `+`.
@@ -175,9 +177,20 @@ pub fn for_key(modifiers: Modifiers, key: Key) -> Option<&'static Action> {
 }
 
 impl Action {
+    /// A link leads to a page, and a page is closed by its tab.
+    pub fn is_offered(&self) -> bool {
+        match self.effect {
+            Do(Command::CopyLink) => IS_BROWSER,
+            Do(Command::Close) => !IS_BROWSER,
+            _ => true,
+        }
+    }
+
     /// Its keys as they are printed on a keyboard.
     pub fn key_names(&self, context: &egui::Context) -> Option<String> {
-        let keys = self.keys?;
+        // Browsers keep Ctrl+N for themselves.
+        let is_taken = IS_BROWSER && matches!(self.effect, Do(Command::New));
+        let keys = self.keys.filter(|_| self.is_offered() && !is_taken)?;
         Some(match keys.logical_key {
             // These are Golly's keys, and they work without Shift too.
             Key::Comma => "<".into(),

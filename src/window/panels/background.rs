@@ -1,23 +1,23 @@
 //! Work that the panels start, and that must not hold up a frame.
 
-use std::sync::mpsc::{Receiver, channel};
+use crate::platform::threads::{Job, Receiver, channel};
 
 pub struct Background<T>(Receiver<T>);
 
 impl<T: Send + 'static> Background<T> {
-    /// Runs `work` on a thread of its own, and has the window drawn again when it is done.
-    pub fn start(context: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
+    /// Has the window drawn again when `work` is done. If it cannot be started, there is never a result.
+    pub fn start(context: &egui::Context, work: impl AsyncFnOnce() -> T + Send + 'static) -> Self {
         let (sender, receiver) = channel();
         let context = context.clone();
-        std::thread::spawn(move || {
-            _ = sender.send(work());
+        _ = Job::start("background", async move || {
+            _ = sender.send(work().await);
             context.request_repaint();
         });
         Self(receiver)
     }
 
     /// The result, once.
-    pub fn take(&self) -> Option<T> {
-        self.0.try_recv().ok()
+    pub fn take(&mut self) -> Option<T> {
+        self.0.try_receive()
     }
 }

@@ -5,7 +5,7 @@ use egui::{RichText, Role, Sense, Ui, Vec2};
 use super::actions::{FLIP, KEEP, OPEN_BUFFER, PASTE, ROTATE};
 use super::preview::{Preview, centred};
 use super::theme::{RADIUS, opaque, tones};
-use super::widgets::{Controls, named};
+use super::widgets::{Controls, is_low, named};
 use crate::count::grouped;
 use crate::format::plain;
 use crate::window::editor::{Command, Editor};
@@ -20,6 +20,9 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, preview: &mut Preview) {
         show_square(ui, controls.editor, preview);
         ui.vertical(|ui| show_facts(ui, controls));
     });
+    if is_low(ui.ctx()) {
+        return;
+    }
     let description = match &controls.editor.frame().buffer {
         Some(buffer) => buffer.header.notes.description().chars().take(LONGEST_DESCRIPTION).collect(),
         None => "Pick a pattern below, or select cells and copy them.".to_string(),

@@ -3,6 +3,7 @@
 use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Ui};
 use glam::{IVec2, UVec2, Vec2};
 
+use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
 use super::preview::Preview;
 use super::world_picture;
@@ -24,6 +25,7 @@ pub struct Canvas {
     /// The cell under the pointer.
     pub cursor: Option<Point>,
     keys: Keys,
+    fingers: Fingers,
     /// The doublings of the scale that the wheel has asked for and that are yet to be made, and their fixed pixel.
     glide: (f64, IVec2),
     floating: Preview,
@@ -50,12 +52,22 @@ impl Canvas {
 
         // Each event counts, in order: a frame can hold a whole click, or many moves of a stroke.
         let hover = ui.input(|input| input.pointer.latest_pos()).filter(|&position| is_ours(position));
-        for event in ui.input(|input| input.events.clone()) {
+        let events = ui.input(|input| input.events.clone());
+        // A finger also poses as the mouse.
+        let is_touch = events.iter().any(|event| matches!(event, Event::Touch { .. }));
+        for event in events {
             if let Event::ModifiersChanged(held) | Event::PointerButton { modifiers: held, .. } = event {
                 self.keys = Keys { shift: held.shift, command: held.command };
             }
             let is_held = editor.gesture() != Gesture::Idle;
             let (pointer, position) = match event {
+                Event::Touch { id, phase, pos, .. } => {
+                    for motion in self.fingers.take(id, phase, pos, is_ours(pos)) {
+                        self.follow(editor, motion, within);
+                    }
+                    continue;
+                }
+                _ if is_touch => continue,
                 Event::PointerMoved(position) if is_held || is_ours(position) => (Pointer::Move, position),
                 Event::PointerButton { pos, pressed: false, .. } if is_held => (Pointer::Release, pos),
                 Event::PointerButton { pos, button, pressed: true, .. } if is_ours(pos) => {
@@ -85,6 +97,16 @@ impl Canvas {
         }
     }
 
+    fn follow(&self, editor: &mut Editor, motion: Motion, pixel: impl Fn(Pos2) -> IVec2) {
+        match motion {
+            Motion::Point(pointer, position) => editor.point(pointer, pixel(position), self.keys),
+            Motion::View { from, to, factor } => {
+                editor.apply(Command::View(ViewCommand::PanByPixels(pixel(from) - pixel(to))));
+                editor.apply(Command::View(ViewCommand::ZoomAt(factor.into(), pixel(to))));
+            }
+        }
+    }
+
     fn cursor_icon(&self, editor: &Editor, cell: Point) -> CursorIcon {
         match (editor.gesture(), editor.tool()) {
             (Gesture::Panning { .. }, _) => CursorIcon::Grabbing,
@@ -100,7 +122,7 @@ impl Canvas {
         }
     }
 
-    /// Fingers move the view directly. A wheel jumps, so the view glides after it.
+    /// A touchpad moves the view directly. A wheel jumps, so the view glides after it.
     fn zoom(&mut self, editor: &mut Editor, event: &Event, fixed: IVec2) {
         let factor = match *event {
             Event::Zoom(factor) => factor.into(),

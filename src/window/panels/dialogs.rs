@@ -6,14 +6,17 @@ use egui::{Context, Ui};
 
 use super::background::Background;
 use super::export::ExportChoices;
-use super::widgets::{is_entered, sheet, text_field};
+use super::widgets::{is_entered, room_on_sheet, sheet, text_field};
 use crate::count::parse_count;
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect};
 use crate::library::Location;
+use crate::platform::IS_BROWSER;
+use crate::platform::dialogs::{choose_to_open, choose_to_save};
 use crate::window::editor::{Command, Editor, ViewCommand};
 
 const WIDTH: f32 = 420.0;
+const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -29,6 +32,12 @@ pub enum Purpose {
     GoToCell,
 }
 
+impl Purpose {
+    fn reads_file(self) -> bool {
+        matches!(self, Self::Open | Self::Load)
+    }
+}
+
 pub struct Dialog {
     purpose: Purpose,
     /// A path, a pattern's name, or a place.
@@ -37,7 +46,7 @@ pub struct Dialog {
     export: ExportChoices,
     is_new: bool,
     /// The system's dialog, while it is open.
-    chooser: Option<Background<Option<PathBuf>>>,
+    chooser: Option<Background<Result<Option<PathBuf>>>>,
     has_browsed: bool,
 }
 
@@ -48,7 +57,7 @@ impl Dialog {
             Purpose::Open | Purpose::Load | Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
             Purpose::Save | Purpose::SaveAndClose => "world.tlife".into(),
             Purpose::Export => "world.png".into(),
-            Purpose::Record => "world.mp4".into(),
+            Purpose::Record => format!("world.{USUAL_FILM}"),
             Purpose::Keep => notes.name.unwrap_or_default(),
         };
         Self {
@@ -71,20 +80,32 @@ impl Dialog {
                 ("Save the world as .tlife, .rle, .mc, .cells, .lif or .txt", "Save")
             }
             Purpose::Export => ("Export a picture", "Export"),
+            Purpose::Record if IS_BROWSER => ("Record the view as .gif or .apng", "Record"),
             Purpose::Record => ("Record the view as .mp4, .webm, .gif or .apng", "Record"),
             Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
             Purpose::GoToGeneration => ("Go to a generation, such as 5000, 1e12 or 2^40", "Go"),
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
         };
+        let has_chosen = match self.take_choice() {
+            Ok(has_chosen) => has_chosen,
+            Err(error) => {
+                editor.report(&error);
+                return None;
+            }
+        };
         let modal = sheet(context, "dialog").show(context, |ui| {
-            ui.set_width(WIDTH);
+            ui.set_width(WIDTH.min(room_on_sheet(context).x));
             ui.label(egui::RichText::new(title).size(15.0).strong());
             ui.add_space(4.0);
+            if IS_BROWSER && self.purpose.reads_file() {
+                return self.show_picker(ui);
+            }
             let is_entered = self.show_fields(ui);
             ui.add_space(8.0);
             buttons(ui, verb, !self.text.trim().is_empty()).or(is_entered.then_some(true))
         });
-        let Some(yes) = modal.inner.or(modal.should_close().then_some(false)) else { return Some(self) };
+        let answer = has_chosen.then_some(true).or(modal.inner);
+        let Some(yes) = answer.or(modal.should_close().then_some(false)) else { return Some(self) };
         if yes {
             match self.command() {
                 Ok(command) => editor.apply(command),
@@ -98,6 +119,17 @@ impl Dialog {
         None
     }
 
+    /// A page can read only what the user picks, so there is no path to type. Gives false once that is cancelled.
+    fn show_picker(&mut self, ui: &mut Ui) -> Option<bool> {
+        // A browser may refuse a picker that does not follow a click at once, so there is a button too.
+        let [is_asked_for, is_cancelled] =
+            ui.horizontal(|ui| [ui.button("Choose a file…").clicked(), ui.button("Cancel").clicked()]).inner;
+        if std::mem::take(&mut self.is_new) || is_asked_for {
+            self.browse(ui.ctx());
+        }
+        (is_cancelled || self.has_browsed).then_some(false)
+    }
+
     /// Returns whether the user has finished.
     fn show_fields(&mut self, ui: &mut Ui) -> bool {
         let name = match self.purpose {
@@ -106,11 +138,12 @@ impl Dialog {
             Purpose::GoToCell => "Cell",
             _ => "File",
         };
-        let is_file = name == "File";
+        // A browser puts a download where it likes.
+        let can_browse = name == "File" && !IS_BROWSER;
         let first = ui.horizontal(|ui| {
             let label = ui.label(name);
             let mut field =
-                text_field(&mut self.text, ui.available_width() - if is_file { 84.0 } else { 0.0 }, "").show(ui);
+                text_field(&mut self.text, ui.available_width() - if can_browse { 84.0 } else { 0.0 }, "").show(ui);
             // What is offered is selected, so that typing replaces it.
             if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
                 field.response.request_focus();
@@ -118,10 +151,10 @@ impl Dialog {
                 field.state.store(ui.ctx(), field.response.id);
             }
             let is_entered = is_entered(ui, &field.response.response.labelled_by(label.id));
-            if is_file && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked() {
+            if can_browse && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked() {
                 self.browse(ui.ctx());
             }
-            is_entered || self.has_chosen()
+            is_entered
         });
         if self.has_browsed {
             ui.weak("If no file chooser appeared, this desktop has none: type the path.");
@@ -134,36 +167,31 @@ impl Dialog {
         }
         if self.purpose == Purpose::Keep {
             let label = ui.label("Description, if you like");
-            ui.add(egui::TextEdit::multiline(&mut self.description).desired_width(WIDTH).desired_rows(3))
+            ui.add(egui::TextEdit::multiline(&mut self.description).desired_width(f32::INFINITY).desired_rows(3))
                 .labelled_by(label.id);
         }
         first.inner && !self.text.trim().is_empty()
     }
 
-    /// Opens the system's dialog. It must be begun on this thread, and is waited for on another.
     fn browse(&mut self, context: &Context) {
-        let dialog = rfd::AsyncFileDialog::new();
-        let path = |file: Option<rfd::FileHandle>| file.map(|file| file.path().to_path_buf());
-        self.chooser = Some(
-            if matches!(self.purpose, Purpose::Save | Purpose::SaveAndClose | Purpose::Export | Purpose::Record) {
-                let chosen = dialog.set_file_name(&self.text).save_file();
-                Background::start(context, move || path(pollster::block_on(chosen)))
-            } else {
-                let chosen = dialog.pick_file();
-                Background::start(context, move || path(pollster::block_on(chosen)))
-            },
-        );
+        self.chooser = Some(if self.purpose.reads_file() {
+            let chosen = choose_to_open();
+            Background::start(context, async move || chosen.await)
+        } else {
+            let chosen = choose_to_save(&self.text);
+            Background::start(context, async move || chosen.await)
+        });
     }
 
-    /// Whether the system's dialog has just given a path. It gives none where there is no such dialog,
+    /// Says whether the system's dialog has just given a path. It gives none where there is no such dialog,
     /// which is why a path can be typed too.
-    fn has_chosen(&mut self) -> bool {
-        let Some(chosen) = self.chooser.as_ref().and_then(Background::take) else { return false };
+    fn take_choice(&mut self) -> Result<bool> {
+        let Some(chosen) = self.chooser.as_mut().and_then(Background::take) else { return Ok(false) };
         self.chooser = None;
         self.has_browsed = true;
-        let Some(path) = chosen else { return false };
+        let Some(path) = chosen? else { return Ok(false) };
         self.text = path.to_string_lossy().into();
-        true
+        Ok(true)
     }
 
     fn command(&self) -> Result<Command> {
@@ -181,7 +209,7 @@ impl Dialog {
             Purpose::Load => Command::Load(Location::Disk(path)),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
             Purpose::Export => Command::Export(self.export.export(or_with("png"))?),
-            Purpose::Record => Command::Record(or_with("mp4")),
+            Purpose::Record => Command::Record(or_with(USUAL_FILM)),
             Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
             Purpose::GoToGeneration => Command::GoTo(parse_count(&self.text)?),
             Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
@@ -213,7 +241,7 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
     let question = editor.question()?;
     let mut saves_first = false;
     let modal = sheet(context, "question").show(context, |ui| {
-        ui.set_max_width(WIDTH);
+        ui.set_max_width(WIDTH.min(room_on_sheet(context).x));
         ui.label(&question.text);
         ui.add_space(8.0);
         let answers = ui.horizontal(|ui| {

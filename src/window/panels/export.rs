@@ -27,14 +27,14 @@ impl ExportChoices {
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.subject, Subject::World, "The whole world");
             ui.selectable_value(&mut self.subject, Subject::View, "This view");
             if let Some(area) = self.selection {
                 ui.selectable_value(&mut self.subject, Subject::Area(area), "The selection");
             }
         });
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             let label = ui.label("Size in pixels");
             ui.add(text_field(&mut self.size, 190.0, "automatic, or as 1920x1080")).labelled_by(label.id);
             ui.checkbox(&mut self.has_water, "On water");

@@ -3,12 +3,11 @@
 use egui::epaint::RectShape;
 use egui::{Color32, Context, RichText, Role, Sense, StrokeKind, Ui, Vec2, vec2};
 use glam::UVec2;
-use pollster::FutureExt;
 
 use super::preview::WHOLE_TEXTURE;
 use super::theme::{RADIUS, tones};
 use super::thumbnails::Thumbnails;
-use super::widgets::{named, sheet, title};
+use super::widgets::{named, room_on_sheet, sheet, title};
 use crate::window::editor::{Command, Editor, SCENES, Scene};
 
 const PICTURE: Vec2 = vec2(240.0, 128.0);
@@ -18,7 +17,7 @@ const MOST_COLUMNS: usize = 3;
 
 /// Says whether it stays open.
 pub fn show(context: &Context, editor: &mut Editor, thumbnails: &mut Thumbnails) -> bool {
-    let room = context.content_rect().size() - vec2(70.0, 120.0);
+    let room = room_on_sheet(context);
     let columns = ((room.x / (PICTURE.x + GAP)) as usize).clamp(1, MOST_COLUMNS);
     let mut chosen = None;
     let shown = sheet(context, "gallery").show(context, |ui| {
@@ -49,7 +48,7 @@ fn show_card(ui: &mut Ui, scene: &'static Scene, thumbnails: &mut Thumbnails) ->
     let (place, response) = ui.allocate_exact_size(PICTURE + vec2(0.0, CAPTION_HEIGHT), Sense::click());
     let picture = egui::Rect::from_min_size(place.min, PICTURE);
     let tones = tones(ui);
-    let draw = || scene.thumbnail(UVec2::new(PICTURE.x as u32, PICTURE.y as u32)).block_on().ok();
+    let draw = async || scene.thumbnail(UVec2::new(PICTURE.x as u32, PICTURE.y as u32)).await.ok();
     let shape = match thumbnails.get(ui.ctx(), egui::Id::unique(scene.title), draw) {
         Some(texture) => RectShape::filled(picture, RADIUS, Color32::WHITE).with_texture(texture.id(), WHOLE_TEXTURE),
         None => RectShape::filled(picture, RADIUS, tones.well),

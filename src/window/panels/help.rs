@@ -3,19 +3,20 @@
 use egui::{Context, Ui, vec2};
 
 use super::actions::GROUPS;
-use super::widgets::{heading, sheet, title};
+use super::widgets::{heading, room_on_sheet, sheet, title};
 
 const COLUMN_WIDTH: f32 = 370.0;
 const KEYS_WIDTH: f32 = 104.0;
 const MOST_COLUMNS: usize = 3;
 
 /// What no action's line tells.
-const MOUSE: [(&str, &str); 8] = [
+const MOUSE: [(&str, &str); 9] = [
     ("Click, drag", "Use the tool"),
     ("Shift + drag", "Erase"),
     ("Ctrl + drag", "Select, with any tool"),
     ("Right drag", "Pan; so does the middle button"),
     ("Wheel, pinch", "Zoom at the cursor"),
+    ("Two fingers", "Pan and zoom, on a touch screen"),
     ("Arrows", "Nudge a paste or the selection, or pan"),
     ("Drop a file", "Load it into the buffer"),
     ("Ctrl+V", "Paste the clipboard, in any text format"),
@@ -28,10 +29,10 @@ pub fn show(context: &Context) -> bool {
         parts
             .push((name, actions.iter().filter_map(|action| Some((action.key_names(context)?, action.tip))).collect()));
     }
-    let room = context.content_rect().size() - vec2(70.0, 120.0);
+    let room = room_on_sheet(context);
     let count = ((room.x / COLUMN_WIDTH) as usize).clamp(1, MOST_COLUMNS);
     let shown = sheet(context, "help").show(context, |ui| {
-        ui.set_width(count as f32 * COLUMN_WIDTH);
+        ui.set_width(room.x.min(count as f32 * COLUMN_WIDTH));
         let is_closed = title(ui, "Keys and mouse");
         egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
             ui.columns(count, |columns| {
@@ -53,7 +54,7 @@ fn show_part(ui: &mut Ui, name: &str, lines: &[(String, &str)]) {
     grid.spacing(vec2(0.0, 4.0)).show(ui, |ui| {
         for (how, what) in lines {
             ui.strong(how);
-            ui.label(*what);
+            ui.add(egui::Label::new(*what).wrap());
             ui.end_row();
         }
     });

@@ -3,9 +3,10 @@
 use egui::{Button, Role, Ui};
 use lucide_icons::Icon;
 
-use super::actions::GROUPS;
-use super::widgets::{Controls, icon, icon_button, named};
+use super::actions::{Action, GROUPS};
+use super::widgets::{Controls, icon, icon_button, is_narrow, named};
 use crate::format::plain;
+use crate::platform::IS_BROWSER;
 use crate::window::editor::Command;
 
 const WIDTH: f32 = 230.0;
@@ -14,20 +15,29 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
     let button = icon_button(ui, Icon::Menu, false);
     let button = named(ui.add(button), Role::Button, "Menu");
     popup(&button).show(|ui| {
-        ui.set_min_width(140.0);
+        // On a phone, that leaves room for a group beside it.
+        ui.set_width(if is_narrow(ui.ctx()) { 92.0 } else { 140.0 });
         for &(name, actions) in GROUPS {
             ui.menu_button(name, |ui| {
                 ui.set_min_width(WIDTH);
-                for action in actions {
-                    let keys = action.key_names(ui.ctx()).unwrap_or_default();
-                    let item = Button::new((icon(action.icon), action.label)).gap(8.0).shortcut_text(keys);
-                    controls.add(ui, action, item.selected(action.is_on(controls.editor)));
-                }
+                let height = ui.ctx().content_rect().height() - 20.0;
+                egui::ScrollArea::vertical().max_height(height).show(ui, |ui| show_group(ui, controls, actions));
             });
         }
-        ui.separator();
-        ui.menu_button("Recent files", |ui| show_recent_files(ui, controls));
+        // A page cannot open a file again by its name.
+        if !IS_BROWSER {
+            ui.separator();
+            ui.menu_button("Recent files", |ui| show_recent_files(ui, controls));
+        }
     });
+}
+
+fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, actions: &[&Action]) {
+    for action in actions.iter().filter(|action| action.is_offered()) {
+        let keys = action.key_names(ui.ctx()).unwrap_or_default();
+        let item = Button::new((icon(action.icon), action.label)).gap(8.0).shortcut_text(keys);
+        controls.add(ui, action, item.selected(action.is_on(controls.editor)));
+    }
 }
 
 /// A menu under a button, with more room than egui gives one.

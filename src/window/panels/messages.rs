@@ -17,7 +17,10 @@ pub fn show(ui: &Ui, editor: &mut Editor) {
         ui.ctx().request_repaint_after(NOTICEABLE_WAIT.checked_sub(busy.since.elapsed()).unwrap_or(PROGRESS_PERIOD));
     }
     let is_blank = editor.frame().population == 0 && !editor.is_running() && editor.is_idle();
+    let has_touch = ui.input(|input| input.has_touch_screen());
     let hint = match editor.gesture() {
+        _ if editor.floating().is_some() && has_touch => Some("Tap where it is to go."),
+        Gesture::Idle if is_blank && has_touch => Some("Draw with a finger, and pan and zoom with two."),
         _ if editor.floating().is_some() => Some("Click or Enter puts it down, and the arrows nudge it."),
         Gesture::Idle if is_blank => Some("Draw some cells, pick a pattern, or try the gallery. F1 shows the keys."),
         _ => None,

@@ -22,6 +22,7 @@ mod canvas;
 mod colours;
 mod dialogs;
 mod export;
+mod fingers;
 mod gallery;
 mod help;
 mod library;
@@ -43,7 +44,7 @@ mod tools;
 mod widgets;
 pub mod world_picture;
 
-use egui::{Event, Key, Ui, ViewportCommand};
+use egui::{Event, Key, Ui};
 
 use self::actions::Effect;
 use self::canvas::Canvas;
@@ -55,6 +56,7 @@ use self::thumbnails::Thumbnails;
 use self::widgets::{Controls, Field};
 use super::editor::{Command, Editor};
 use crate::library::Location;
+use crate::platform::dialogs::toggle_full_screen;
 
 #[derive(Default)]
 pub struct Panels {
@@ -90,7 +92,7 @@ impl Panels {
         self.carry_out(ui, &mut controls);
 
         if !self.are_hidden {
-            toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open());
+            toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));
             status::show(ui, &mut controls, self.canvas.cursor);
             self.side.show(ui, &mut controls);
         }
@@ -153,7 +155,7 @@ impl Panels {
                     self.sheet = Some(Sheet::Dialog(Dialog::new(Purpose::Record, controls.editor)));
                 }
                 Effect::ToggleColours => self.colours.is_open = !self.colours.is_open,
-                Effect::ToggleSide => self.side.toggle(),
+                Effect::ToggleSide => self.side.toggle(ui),
                 Effect::TogglePanels => {
                     self.are_hidden = !self.are_hidden;
                     if self.are_hidden {
@@ -162,9 +164,7 @@ impl Panels {
                         controls.editor.apply(Command::DismissMessage);
                     }
                 }
-                Effect::ToggleFullScreen => {
-                    ui.ctx().send_viewport_cmd(ViewportCommand::Fullscreen(!is_full_screen(ui)));
-                }
+                Effect::ToggleFullScreen => toggle_full_screen(ui.ctx()),
             }
         }
     }
@@ -216,8 +216,4 @@ impl Panels {
             effects
         })
     }
-}
-
-fn is_full_screen(ui: &Ui) -> bool {
-    ui.input(|input| input.viewport().fullscreen == Some(true))
 }

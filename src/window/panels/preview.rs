@@ -49,7 +49,7 @@ impl Preview {
             *self = Self::default();
         }
 
-        let mut image = self.drawing.as_ref().and_then(Background::take);
+        let mut image = self.drawing.as_mut().and_then(Background::take);
         let is_current = self.subject.as_ref().is_some_and(|old| (old.zoom, old.palette) == (zoom, palette));
         if image.is_some() {
             self.drawing = None;
@@ -60,7 +60,7 @@ impl Preview {
                 image = Some(draw(buffer, zoom, palette));
             } else {
                 let buffer = buffer.clone();
-                self.drawing = Some(Background::start(painter.ctx(), move || draw(&buffer, zoom, palette)));
+                self.drawing = Some(Background::start(painter.ctx(), async move || draw(&buffer, zoom, palette)));
             }
         }
         if let Some(image) = image {

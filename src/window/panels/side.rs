@@ -9,9 +9,11 @@ use super::preview::Preview;
 use super::settings::Settings;
 use super::theme::panel_frame;
 use super::thumbnails::Thumbnails;
-use super::widgets::Controls;
+use super::widgets::{Controls, is_low, is_narrow};
 
 const WIDTH: f32 = 288.0;
+/// In a narrow window it is under the world, and takes this share of the height.
+const SHARE_BELOW: f32 = 0.6;
 
 #[derive(Clone, Copy, Default, PartialEq, strum::Display, strum::VariantArray)]
 pub enum Tab {
@@ -23,7 +25,8 @@ pub enum Tab {
 
 #[derive(Default)]
 pub struct Side {
-    is_hidden: bool,
+    /// Until the user chooses, it is open unless the window is a phone's.
+    is_open: Option<bool>,
     tab: Tab,
     preview: Preview,
     pub library: Library,
@@ -33,25 +36,30 @@ pub struct Side {
 }
 
 impl Side {
-    pub fn is_open(&self) -> bool {
-        !self.is_hidden
+    pub fn is_open(&self, ui: &Ui) -> bool {
+        self.is_open.unwrap_or(!is_narrow(ui.ctx()) && !is_low(ui.ctx()))
     }
 
     pub fn open(&mut self, tab: Tab) {
-        self.is_hidden = false;
+        self.is_open = Some(true);
         self.tab = tab;
     }
 
-    pub fn toggle(&mut self) {
-        self.is_hidden = !self.is_hidden;
+    pub fn toggle(&mut self, ui: &Ui) {
+        self.is_open = Some(!self.is_open(ui));
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
-        if self.is_hidden {
+        if !self.is_open(ui) {
             return;
         }
         let frame = panel_frame(Margin { left: 12, right: 12, top: 12, bottom: 4 });
-        egui::Panel::right("side").frame(frame).exact_size(WIDTH).resizable(false).show(ui, |ui| {
+        let panel = if is_narrow(ui.ctx()) && !is_low(ui.ctx()) {
+            egui::Panel::bottom("below").exact_size((SHARE_BELOW * ui.available_height()).round())
+        } else {
+            egui::Panel::right("side").exact_size(WIDTH)
+        };
+        panel.frame(frame).resizable(false).show(ui, |ui| {
             super::buffer::show(ui, controls, &mut self.preview);
             ui.separator();
             self.show_tabs(ui);

@@ -4,7 +4,7 @@ use egui::{Label, Margin, RichText, Sense, Ui};
 
 use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
 use super::theme::panel_frame;
-use super::widgets::Controls;
+use super::widgets::{Controls, is_narrow};
 use crate::count::grouped;
 use crate::engine::EngineKind;
 use crate::geometry::Point;
@@ -41,12 +41,13 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
         Readout { name: "Selected", value: selection, width: 100.0, on_click: None },
         Readout { name: "Cell", value: cell, width: 100.0, on_click: Some(&GO_TO_CELL) },
     ];
-    let engine = engine_and_rates(frame);
+    let engine = if is_narrow(ui.ctx()) { frame.engine_kind.to_string() } else { engine_and_rates(frame) };
     egui::Panel::bottom("status").frame(panel_frame(Margin::symmetric(12, 3))).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 20.0;
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 14.0;
-            for readout in readouts {
+            let count = if is_narrow(ui.ctx()) { 2 } else { readouts.len() };
+            for readout in readouts.into_iter().take(count) {
                 readout.show(ui, controls);
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {

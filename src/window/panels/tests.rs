@@ -1,4 +1,4 @@
-use egui::{CursorIcon, Key, Modifiers, Pos2};
+use egui::{CursorIcon, Key, Modifiers, Pos2, ViewportCommand};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
@@ -391,7 +391,7 @@ fn identify_and_census_open_their_tab() {
 
 #[test]
 fn in_a_small_window_every_button_is_in_sight_or_scrolls_there() {
-    for size in [[900.0, 600.0], crate::window::SMALLEST_SIZE] {
+    for size in [[900.0, 600.0], crate::platform::window::SMALLEST_SIZE] {
         let mut window = window_at(size, 1.0, Grid::Wrap(GridSize::square(64)), "OOO");
         press(&mut window, Modifiers::COMMAND, Key::A);
         press(&mut window, Modifiers::NONE, Key::Num2);
@@ -502,4 +502,74 @@ fn under_a_rule_of_many_states_the_colours_give_way_to_states() {
     window.get_by_label("State 6: boundary");
     press(&mut window, Modifiers::NONE, Key::Num8);
     window.get_by_label("State 1: alive");
+}
+
+/// Sends what a system does: the touch, and the first finger also as the mouse.
+fn touch(window: &mut Window, finger: u64, phase: egui::TouchPhase, pos: Pos2) {
+    let button = |pressed| Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    let mouse = match phase {
+        egui::TouchPhase::Start => button(true),
+        egui::TouchPhase::Move => Event::PointerMoved(pos),
+        _ => button(false),
+    };
+    let events = &mut window.input_mut().events;
+    events.extend((finger == 0).then_some(mouse));
+    events.push(Event::Touch { device_id: egui::TouchDeviceId(0), id: egui::TouchId(finger), phase, pos, force: None });
+    run(window);
+}
+
+#[test]
+fn one_finger_draws_and_two_pan_and_pinch_without_drawing() {
+    use egui::TouchPhase::{End, Move, Start};
+    let mut window = window_at([390.0, 700.0], 1.0, Grid::Open, "O");
+    let [first, last, tapped] = [(-4, 3), (4, 3), (0, 0)].map(|(x, y)| position_of(&mut window, x, y));
+    for (phase, place) in [(Start, first), (Move, last), (End, last), (Start, tapped), (End, tapped)] {
+        touch(&mut window, 0, phase, place);
+    }
+    let drawn = picture("OOOOOOOOO").moved(Point::new(-4, 3));
+    assert_eq!(cells(editor(&mut window)), drawn, "the tap erases the live cell");
+
+    let scale = editor(&mut window).camera().scale();
+    let held = position_of(&mut window, -4, -6);
+    let right = |points: f32| held + egui::vec2(points, 0.0);
+    touch(&mut window, 0, Start, held);
+    touch(&mut window, 0, Move, right(3.0));
+    touch(&mut window, 0, Move, held);
+    touch(&mut window, 1, Start, right(60.0));
+    touch(&mut window, 1, Move, right(120.0));
+    assert_eq!(editor(&mut window).camera().scale(), 2.0 * scale);
+    assert!(position_of(&mut window, -4, -6).distance(held) < 2.0, "the cell stays under its finger");
+    touch(&mut window, 1, End, right(120.0));
+    touch(&mut window, 0, Move, right(40.0));
+    touch(&mut window, 0, End, right(40.0));
+    assert!(position_of(&mut window, -4, -6).distance(right(40.0)) < 2.0);
+    assert_eq!(cells(editor(&mut window)), drawn);
+}
+
+#[test]
+fn every_button_fits_a_phone() {
+    let size = [360.0, 640.0];
+    let mut window = window_at(size, 1.0, Grid::Open, "OOO");
+    let keys = [
+        (Modifiers::COMMAND, Key::A),
+        (Modifiers::NONE, Key::Num2),
+        (Modifiers::NONE, Key::P),
+        (Modifiers::COMMAND, Key::E),
+    ];
+    for (modifiers, key) in keys {
+        press(&mut window, modifiers, key);
+        for button in window.get_all_by_role(egui::Role::Button) {
+            let place = button.rect();
+            assert!(
+                place.left() >= 0.0 && place.right() <= size[0],
+                "{:?} after {key:?}",
+                button.accesskit_node().label()
+            );
+        }
+    }
 }

@@ -1,8 +1,13 @@
 //! How the controls look: quiet grays around the world, and one accent.
 
-use egui::{Color32, CornerRadius, FontFamily, FontId, Margin, Shadow, Stroke, Style, TextStyle, Theme, Ui, vec2};
+use egui::{
+    Color32, CornerRadius, FontData, FontFamily, FontId, Margin, Shadow, Stroke, Style, TextStyle, Theme, Ui, vec2,
+};
 
 use crate::view::Palette;
+
+/// See `build.rs`.
+const ICONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/icons.ttf"));
 
 pub const RADIUS: u8 = 6;
 const ERROR_ON_DARK: Color32 = Color32::from_rgb(0xff, 0x9d, 0x94);
@@ -76,14 +81,16 @@ pub fn opaque([red, green, blue, _]: [u8; 4]) -> Color32 {
 
 /// Call once, before the first frame.
 pub fn install(context: &egui::Context) {
+    // On a desktop, these have emoji.
     let mut fonts = egui::FontDefinitions::default();
     // The icons stand on the baseline, and should be centred on the line.
     let lowered = egui::FontTweak { y_offset_factor: 0.11, ..Default::default() };
-    fonts
-        .font_data
-        .insert("icons".into(), egui::FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered).into());
-    // After the text's font, and before those of emoji, which use some of the same codes.
-    fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".into());
+    fonts.font_data.insert("text".into(), FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.font_data.insert("icons".into(), FontData::from_static(ICONS).tweak(lowered).into());
+    // The icons come before the emoji, which use some of the same codes.
+    for family in [FontFamily::Proportional, FontFamily::Monospace] {
+        fonts.families.entry(family).or_default().splice(..0, ["text".into(), "icons".into()]);
+    }
     context.set_fonts(fonts);
     context.style_mut_of(Theme::Dark, |style| restyle(style, &DARK));
     context.style_mut_of(Theme::Light, |style| restyle(style, &LIGHT));
@@ -148,4 +155,15 @@ fn restyle(style: &mut Style, tones: &Tones) {
         widget.expansion = 0.0;
     }
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, tones.line);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_font_has_the_icon_of_every_action() {
+        let font = font_subset::Font::opentype(super::ICONS).unwrap();
+        for action in crate::window::panels::actions::all() {
+            assert!(font.contains_char(action.icon.unicode()), "{}", action.label);
+        }
+    }
 }

@@ -45,7 +45,7 @@ impl Thumbnails {
         &mut self,
         context: &egui::Context,
         subject: egui::Id,
-        draw: impl FnOnce() -> Option<RgbaImage> + Send + 'static,
+        draw: impl AsyncFnOnce() -> Option<RgbaImage> + Send + 'static,
     ) -> Option<&TextureHandle> {
         if self.0.len() > MOST_KEPT {
             self.0.clear();
@@ -80,7 +80,7 @@ impl Thumbnails {
             ui.painter().rect_filled(square, RADIUS - 1, opaque(row.palette.dead.rgba()));
             let pixels = ((SQUARE - 4.0) * ui.pixels_per_point()) as u32;
             let subject = subject.with((row.palette.alive.rgba(), pixels));
-            if let Some(texture) = self.get(ui.ctx(), subject, move || draw_pattern(read, pixels, row.palette)) {
+            if let Some(texture) = self.get(ui.ctx(), subject, async move || draw_pattern(read, pixels, row.palette)) {
                 let picture = centred(ui, square.shrink(2.0), texture.resolution_vec2());
                 ui.painter().image(texture.id(), picture, WHOLE_TEXTURE, Color32::WHITE);
             }

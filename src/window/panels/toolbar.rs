@@ -3,10 +3,10 @@
 use egui::{Button, Margin, RichText, Role, Ui, vec2};
 use lucide_icons::Icon;
 
-use super::actions::{BACK, EVOLVE, FASTER, GALLERY, RECORD, REDO, RESET, SIDE, SLOWER, STEP, UNDO};
+use super::actions::{BACK, COPY_LINK, EVOLVE, FASTER, GALLERY, RECORD, REDO, RESET, SIDE, SLOWER, STEP, UNDO};
 use super::status::brief;
 use super::theme::{panel_frame, tones};
-use super::widgets::{Controls, Field, ICON_BUTTON, divider, icon, named};
+use super::widgets::{Controls, Field, ICON_BUTTON, divider, icon, is_narrow, named};
 use crate::count::{grouped, parse_count};
 use crate::window::editor::{Command, Editor, SpeedSetting};
 
@@ -21,30 +21,57 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field, is_side
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.horizontal(|ui| {
             super::menu::show(ui, controls);
-            divider(ui);
-            show_evolve(ui, controls);
-            ui.add_space(4.0);
-            show_limit(ui, controls.editor, limit);
-            ui.add_space(4.0);
-            controls.icons(ui, &[&RESET, &BACK, &STEP]);
-            divider(ui);
-            controls.icons(ui, &[&SLOWER]);
-            show_speed(ui, controls.editor);
-            controls.icons(ui, &[&FASTER]);
-            divider(ui);
-            controls.icons(ui, &[&UNDO, &REDO]);
+            if is_narrow(ui.ctx()) {
+                show_fewest(ui, controls);
+            } else {
+                show_all(ui, controls, limit);
+            }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 controls.toggle(ui, &SIDE, is_side_open);
-                if let Some(frames) = controls.editor.frame().recorded {
-                    let stop = icon(Icon::CircleStop).color(ui.visuals().error_fg_color);
-                    controls.add(ui, &RECORD, Button::new((stop, format!("{} frames", grouped(frames.into())))));
-                } else {
-                    let gallery = Button::new((icon(GALLERY.icon).color(tones(ui).accent), GALLERY.label));
-                    controls.add(ui, &GALLERY, gallery.frame_when_inactive(false));
-                }
+                show_right_end(ui, controls);
             });
         });
     });
+}
+
+fn show_all(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field) {
+    divider(ui);
+    show_evolve(ui, controls);
+    ui.add_space(4.0);
+    show_limit(ui, controls.editor, limit);
+    ui.add_space(4.0);
+    controls.icons(ui, &[&RESET, &BACK, &STEP]);
+    divider(ui);
+    controls.icons(ui, &[&SLOWER]);
+    show_speed(ui, controls.editor);
+    controls.icons(ui, &[&FASTER]);
+    divider(ui);
+    controls.icons(ui, &[&UNDO, &REDO]);
+}
+
+/// The menu has the others.
+fn show_fewest(ui: &mut Ui, controls: &mut Controls<'_>) {
+    show_evolve(ui, controls);
+    controls.icons(ui, &[&STEP]);
+    show_speed(ui, controls.editor);
+    controls.icons(ui, &[&UNDO]);
+}
+
+fn show_right_end(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let recorded = controls.editor.frame().recorded;
+    if is_narrow(ui.ctx()) {
+        return controls.icons(ui, &[if recorded.is_some() { &RECORD } else { &GALLERY }]);
+    }
+    if let Some(frames) = recorded {
+        let stop = icon(Icon::CircleStop).color(ui.visuals().error_fg_color);
+        controls.add(ui, &RECORD, Button::new((stop, format!("{} frames", grouped(frames.into())))));
+    } else {
+        let gallery = Button::new((icon(GALLERY.icon).color(tones(ui).accent), GALLERY.label));
+        controls.add(ui, &GALLERY, gallery.frame_when_inactive(false));
+    }
+    if COPY_LINK.is_offered() {
+        controls.icons(ui, &[&COPY_LINK]);
+    }
 }
 
 fn show_evolve(ui: &mut Ui, controls: &mut Controls<'_>) {
@@ -82,7 +109,7 @@ fn show_speed(ui: &mut Ui, editor: &mut Editor) {
     let button = named(button, Role::Button, "Speed").on_hover_text("Generations a second, if the machine can");
     let popup = egui::Popup::from_toggle_button_response(&button);
     popup.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-        ui.spacing_mut().slider_width = 170.0;
+        ui.spacing_mut().slider_width = if is_narrow(ui.ctx()) { 100.0 } else { 170.0 };
         egui::Grid::new("speed").num_columns(2).show(ui, |ui| show_sliders(ui, editor));
     });
 }

@@ -5,7 +5,7 @@ use egui::{Align2, Button, Ui, vec2};
 use super::actions::*;
 use super::colours::{Colours, paint_swatch};
 use super::theme::{INSET, opaque};
-use super::widgets::{Controls, ICON_BUTTON, card, choice, divider};
+use super::widgets::{Controls, ICON_BUTTON, card, choice, divider, is_narrow};
 use crate::window::editor::{Brush, Command, Editor, Gesture, Tool, ViewCommand};
 
 type Bar = fn(&mut Ui, &mut Controls<'_>);
@@ -37,7 +37,12 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>, colours: &mut Colours) {
     for (name, show_bar) in bars {
         let bar = card(ui, name, Align2::CENTER_TOP, top, |ui| {
             ui.spacing_mut().interact_size.y = ICON_BUTTON.y;
-            ui.horizontal(|ui| show_bar(ui, controls));
+            if is_narrow(ui.ctx()) {
+                ui.set_max_width(view.right() - rail.right() - 2.0 * INSET);
+                ui.horizontal_wrapped(|ui| show_bar(ui, controls));
+            } else {
+                ui.horizontal(|ui| show_bar(ui, controls));
+            }
         });
         top.y = bar.response.rect.bottom() + 6.0;
     }
@@ -64,7 +69,7 @@ fn show_paste_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
 fn show_brush_bar(ui: &mut Ui, editor: &mut Editor) {
     let Brush { mut size, spray } = editor.brush();
     let mut percent = (100.0 * spray).round() as u32;
-    ui.spacing_mut().slider_width = 84.0;
+    ui.spacing_mut().slider_width = if is_narrow(ui.ctx()) { 44.0 } else { 84.0 };
     ui.spacing_mut().interact_size.y = 22.0;
     ui.spacing_mut().item_spacing.x = 6.0;
     ui.add_space(6.0);

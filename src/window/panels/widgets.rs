@@ -12,6 +12,21 @@ use crate::window::editor::Editor;
 
 pub const ICON_BUTTON: Vec2 = Vec2::splat(30.0);
 
+/// Whether the window is as narrow as a phone held upright. One on a desktop cannot be.
+pub fn is_narrow(context: &egui::Context) -> bool {
+    context.content_rect().width() < 760.0
+}
+
+/// The same for a phone on its side.
+pub fn is_low(context: &egui::Context) -> bool {
+    context.content_rect().height() < 460.0
+}
+
+/// The most that fits within a sheet, under its title.
+pub fn room_on_sheet(context: &egui::Context) -> Vec2 {
+    context.content_rect().size() - vec2(70.0, 120.0)
+}
+
 /// What a panel works with while it is shown.
 pub struct Controls<'a> {
     pub editor: &'a mut Editor,

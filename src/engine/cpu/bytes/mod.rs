@@ -125,14 +125,14 @@ impl CpuByteStore {
         jobs
     }
 
-    fn run_pass(&mut self, generation: u64) {
+    async fn run_pass(&mut self, generation: u64) {
         let mut jobs = self.take_jobs();
         let pass =
             Pass { level: self.cpu.level, kernel: &self.kernel, tiles: &self.tiles, parity: self.parity, generation };
         if jobs.iter().map(|job| job.area.height()).sum::<u64>() < FEWEST_SHARED_ROWS {
             pass.run(&mut jobs);
         } else {
-            self.cpu.share(jobs.chunks_mut(TILES_A_TURN), |jobs| pass.run(jobs));
+            self.cpu.share(jobs.chunks_mut(TILES_A_TURN), |jobs| pass.run(jobs)).await;
         }
         self.parity = 1 - self.parity;
         for Job { slot, area, output, changed } in jobs {
@@ -224,7 +224,7 @@ impl Store for CpuByteStore {
     async fn advance(&mut self, _: StepParams, stretch: Stretch) -> Result<u64> {
         let count = stretch.most.min(self.lookahead().batch);
         for done in 0..count {
-            self.run_pass(stretch.generation + done);
+            self.run_pass(stretch.generation + done).await;
         }
         Ok(count)
     }
@@ -271,11 +271,13 @@ impl Store for CpuByteStore {
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
-        self.cpu.share(bands.into_iter(), |(band, samples)| {
-            for &(slot, coord) in tiles.iter().filter(|tile| tile.1.y == band.coords().min.y) {
-                self.colours.sample(coord, self.present(slot), band, alive_colour, samples);
-            }
-        });
+        self.cpu
+            .share(bands.into_iter(), |(band, samples)| {
+                for &(slot, coord) in tiles.iter().filter(|tile| tile.1.y == band.coords().min.y) {
+                    self.colours.sample(coord, self.present(slot), band, alive_colour, samples);
+                }
+            })
+            .await;
         Ok(Samples::Host(samples))
     }
 

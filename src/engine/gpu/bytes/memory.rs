@@ -11,7 +11,7 @@ use super::records::{Clock, Piece, Status, Tally, Tile};
 use crate::engine::tiled::Slot;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::gpu::{Gpu, view};
+use crate::gpu::{Gpu, Owned, view};
 use crate::pattern::{SIDE, States};
 
 /// Memory grows only if this much is left afterwards. wgpu survives a texture that does not fit, but not an upload.
@@ -23,7 +23,7 @@ pub struct Memory {
     layout: TileLayout,
     pub slots: usize,
     /// By parity.
-    cells: [wgpu::Texture; 2],
+    cells: [Owned<wgpu::Texture>; 2],
     status: wgpu::Buffer,
     pub clock: wgpu::Buffer,
     pub tallies: wgpu::Buffer,
@@ -53,12 +53,12 @@ impl Memory {
             let memory = Self {
                 layout,
                 slots,
-                cells: ["bytes 0", "bytes 1"].map(|label| gpu.word_texture(label, shape * layout.texels())),
+                cells: ["bytes 0", "bytes 1"].map(|label| Owned(gpu.word_texture(label, shape * layout.texels()))),
                 status: gpu.storage("status", slots * size_of::<Status>()),
                 clock: gpu.storage("clock", size_of::<Clock>()),
                 tallies: gpu.storage("tallies", slots * size_of::<Tally>()),
             };
-            drop(gpu.storage("headroom", HEADROOM.min(slots * layout.bytes())));
+            drop(Owned(gpu.storage("headroom", HEADROOM.min(slots * layout.bytes()))));
             memory
         };
         let new = gpu.allocating(create).await?;
@@ -110,7 +110,7 @@ impl Memory {
     pub async fn read(&self, gpu: &Gpu, parity: usize, tiles: &[(Slot, Rect)]) -> Result<Vec<Box<States>>> {
         const ROW_BYTES: usize = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
         const TILE_BYTES: usize = SIDE * ROW_BYTES;
-        let buffer = gpu.allocating(|| gpu.storage("read tiles", tiles.len() * TILE_BYTES)).await?;
+        let buffer = gpu.allocating(|| Owned(gpu.storage("read tiles", tiles.len() * TILE_BYTES))).await?;
         let mut encoder = gpu.encoder("read tiles");
         for (offset, &(slot, _)) in (0..).step_by(TILE_BYTES).zip(tiles) {
             let layout =

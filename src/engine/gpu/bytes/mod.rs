@@ -7,11 +7,12 @@ mod program;
 mod records;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytemuck::Zeroable;
 pub use program::{Programs, Sharing};
 use rayon::prelude::*;
+use web_time::Instant;
 
 use self::memory::Memory;
 use self::program::{CHUNK, TileLayout};

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::file::{checksum, write_cache};
+use crate::checksum::checksum;
 use crate::gpu::shaders;
+use crate::platform::files::write_cache;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Profile {

@@ -131,13 +131,17 @@ pub enum Family {
     SlowCompiler,
     /// A driver on the CPU. It has few lanes to fill and loads them one by one, so long strips and deep passes win.
     Software,
+    /// WebGPU does not say what the card is, and a page stands still while a shader is compiled. So there is no race.
+    Browser,
 }
 
 impl Family {
     pub fn of(gpu: &Gpu) -> Self {
         let info = gpu.adapter.get_info();
         let is_integrated = info.device_type == wgpu::DeviceType::IntegratedGpu;
-        if info.backend == wgpu::Backend::Dx12 {
+        if info.backend == wgpu::Backend::BrowserWebGpu {
+            Self::Browser
+        } else if info.backend == wgpu::Backend::Dx12 {
             Self::SlowCompiler
         } else if gpu.is_software() {
             Self::Software
@@ -203,6 +207,7 @@ impl Family {
             // lavapipe ends an invocation's loops after 65,535 turns, which the births in a longer strip could take.
             let others = match self {
                 Self::Software => &[variant(1, 2, 32, 32)][..],
+                Self::Browser => &[],
                 _ => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)],
             };
             return [&[self.single(CellFormat::Coloured)], others].concat();
@@ -212,6 +217,7 @@ impl Family {
             Self::ManyRegisters if class.size == Size::Small => &[[8, 8, 64], [8, 4, 64], [4, 8, 64], [4, 4, 64]],
             Self::ManyRegisters => &[[8, 8, 64], [8, 4, 64], [8, 8, 32]],
             Self::FewRegisters => &[[4, 4, 64], [4, 2, 64], [2, 4, 64], [4, 8, 64], [8, 4, 64]],
+            Self::Browser => return vec![self.starter(class)],
             Self::SlowCompiler => &[[4, 4, 64], [2, 2, 64]],
             Self::Software if class.size == Size::Small => &[[4, 4, 8], [16, 8, 16]],
             Self::Software => &[[16, 8, 16], [4, 4, 8]],

@@ -1,3 +1,4 @@
+mod links;
 mod pictures;
 mod selection;
 mod states;
@@ -7,6 +8,7 @@ mod view;
 use std::sync::mpsc::channel;
 
 use glam::IVec2;
+use pollster::FutureExt;
 
 use super::*;
 use crate::colour::{Rgb, Scheme};
@@ -32,11 +34,10 @@ pub fn editor_of(grid: Grid, cells: Pattern) -> (Editor, tempfile::TempDir) {
 
 pub fn editor_on(world: World, pixels_per_point: f32) -> (Editor, tempfile::TempDir) {
     let progress = world.task().progress.clone();
-    let open =
-        move || Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).block_on();
+    let renderer = Renderer::new(Palette::LIGHT, None);
     let opening = Opening {
         rule_folders: Default::default(),
-        open: Box::new(open),
+        open: Box::new(move || Box::pin(Session::for_editing(world, renderer, WorldOptions::default()))),
         progress,
         options: WorldOptions::default(),
         palette: PaletteChoice::default(),
@@ -376,7 +377,7 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
     let (fail, failure) = channel();
     let opening = Opening {
         rule_folders: Default::default(),
-        open: Box::new(move || Err(failure.recv().unwrap())),
+        open: Box::new(move || Box::pin(async move { Err(failure.recv().unwrap()) })),
         progress: Progress::default(),
         options: WorldOptions::default(),
         palette: PaletteChoice::default(),
@@ -392,5 +393,5 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
     assert!(!editor.is_running());
     fail.send(Error::NoLiveCells).unwrap();
     wait_until(&mut editor, Editor::is_closed);
-    assert!(matches!(editor.finish(None, Path::new("")), Err(Error::NoLiveCells)));
+    assert!(matches!(editor.finish(None, Path::new("")).block_on(), Err(Error::NoLiveCells)));
 }

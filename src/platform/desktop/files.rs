@@ -1,4 +1,4 @@
-//! Writing a file so that a failure leaves the old one whole, and so that two programs do not both write it.
+//! The file system. A file is written so that a failure leaves the old one whole, and two programs do not both write it.
 //!
 //! Every temporary file is locked for as long as it is in use. So one that can be locked was left by a program
 //! that was killed, and can be removed.
@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use tempfile::TempPath;
 
+use crate::checksum::checksum;
 use crate::error::Result;
 
 const PREFIX: &str = ".teralife-";
@@ -18,6 +19,33 @@ const RANDOM_LETTERS: usize = 6;
 const LOCK_SUFFIX: &str = ".lock";
 /// Linux gives up on a path after this many links.
 const MOST_LINKS: usize = 40;
+
+pub fn open(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+pub fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+/// The files in a folder, if it can be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect()
+}
+
+pub fn make_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+/// Where this user's patterns and rules are kept. A user with no home has none.
+pub fn data_folder() -> Option<PathBuf> {
+    directories::BaseDirs::new().map(|folders| folders.data_dir().join("teralife"))
+}
 
 /// A temporary file beside its destination. Dropped before `finish`, it leaves no trace.
 pub struct AtomicFile {
@@ -189,13 +217,6 @@ pub fn true_path(path: &Path) -> PathBuf {
         (Ok(folder), Some(name)) => folder.join(name),
         _ => path,
     }
-}
-
-/// The CRC-32 that gzip and PNG use.
-pub fn checksum(bytes: &[u8]) -> u32 {
-    let mut checksum = flate2::Crc::new();
-    checksum.update(bytes);
-    checksum.sum()
 }
 
 /// Replaces a file in the cache folder. Failing costs only time in a later run, so it is no error.

@@ -1,0 +1,45 @@
+//! What the page does for the program. Its twin, which says what each function does, is `web/site/host.js`.
+
+use std::io;
+
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "./host.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = nextTask)]
+    pub fn next_task() -> Promise;
+    pub fn sleep(milliseconds: f64) -> Promise;
+
+    #[wasm_bindgen(js_name = deviceGibibytes)]
+    pub fn device_gibibytes() -> f64;
+    #[wasm_bindgen(js_name = webGpuLack)]
+    pub fn web_gpu_lack() -> Option<String>;
+
+    #[wasm_bindgen(js_name = handedFile)]
+    pub fn handed_file(name: &str) -> Option<Uint8Array>;
+    #[wasm_bindgen(js_name = pickFile)]
+    pub fn pick_file() -> Promise;
+    pub fn download(name: &str, bytes: &[u8]);
+
+    #[wasm_bindgen(catch)]
+    pub fn stored(key: &str) -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(catch, js_name = storedKeys)]
+    pub fn stored_keys() -> Result<Vec<String>, JsValue>;
+    #[wasm_bindgen(catch)]
+    pub fn store(key: &str, text: Option<&str>) -> Result<(), JsValue>;
+
+    #[wasm_bindgen(js_name = showState)]
+    pub fn show_state(title: &str, status: &str, message: &str, has_unsaved_edits: bool);
+    #[wasm_bindgen(js_name = showLink)]
+    pub fn show_link(fragment: &str) -> String;
+    #[wasm_bindgen(js_name = showFailure)]
+    pub fn show_failure(message: &str);
+    #[wasm_bindgen(js_name = toggleFullScreen)]
+    pub fn toggle_full_screen();
+}
+
+/// What was thrown, by its message.
+pub fn failed(thrown: JsValue) -> io::Error {
+    io::Error::other(String::from(thrown.unchecked_into::<js_sys::Error>().message()))
+}

@@ -1,0 +1,23 @@
+//! All that differs between a desktop and a browser. Both sides offer the same names, and no other module asks which
+//! of them it has.
+//!
+//! | | `desktop` | `browser` |
+//! |---|---|---|
+//! | `files` | The file system | Files that the user hands over, downloads, and the browser's storage |
+//! | `threads` | Threads | Tasks that take turns with the page on its one thread |
+//! | `memory` | What the machine has free | What a tab can count on |
+//! | `gpu` | Every adapter, and waiting by blocking | WebGPU |
+//! | `window` | eframe in a window | eframe on a canvas |
+//!
+//! `window` is where the user's window begins, so it alone imports from the layers above.
+
+cfg_select! {
+    target_arch = "wasm32" => {
+        mod browser;
+        pub use browser::*;
+    }
+    _ => {
+        mod desktop;
+        pub use desktop::*;
+    }
+}

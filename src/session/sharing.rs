@@ -1,0 +1,66 @@
+//! Making a link to the world, and opening one.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use super::link::{LONGEST_LINK, Link, Showing, Start};
+use super::{Event, Session};
+use crate::error::{Error, Result};
+use crate::format::{self, Content, Hints, tlife};
+use crate::library::{self, Saved};
+
+/// A world that takes more memory than this would never pack into a link.
+const LARGEST_PACKED: u64 = 64 << 20;
+/// Longer text is a pattern, and not the name of one.
+const LONGEST_NAME: usize = 100;
+
+impl Session {
+    pub(super) async fn make_link(&mut self, showing: Showing) -> Result<()> {
+        let generation = (!self.playback.is_running()).then_some(self.world.generation());
+        let showing = Showing { generation, ..showing };
+        let link = match self.world.origin().filter(|&options| Link::can_name(options)) {
+            Some(options) => Link { start: Start::Soup, options, showing },
+            None => Link { start: Start::World(self.packed_world().await?), showing, ..Link::default() },
+        };
+        let fragment = link.to_string();
+        if fragment.len() > LONGEST_LINK {
+            return Err(too_large());
+        }
+        self.events.push(Event::Link(fragment));
+        Ok(())
+    }
+
+    async fn packed_world(&mut self) -> Result<Vec<u8>> {
+        let bytes = self.world.bytes_of_copy(None);
+        if bytes > LARGEST_PACKED {
+            return Err(too_large());
+        }
+        let _claim = self.world.task().ledger.claim(bytes, 2, "a copy of the world")?;
+        let mut packed = Vec::new();
+        tlife::write(&mut packed, &self.world.header(), &self.world.cells(None).await?)?;
+        Ok(packed)
+    }
+
+    /// A link comes from anyone, so it gets no sight of the user's patterns and rule files.
+    pub(super) async fn open_link(&mut self, Link { start, options, .. }: Link) -> Result<()> {
+        let hints = Hints { rule: options.rule, ..Hints::default() };
+        let task = self.world.task();
+        let document = match start {
+            Start::Soup => {
+                self.new_soup(options).await?;
+                self.playback.stop();
+                return Ok(());
+            }
+            Start::Pattern(name) if name.len() <= LONGEST_NAME && library::is_built_in(&name) => {
+                library::find(Path::new(&name), &hints, task, &Saved::none())
+            }
+            Start::Pattern(text) => format::read_text(&text, &hints, task).and_then(Content::into_document),
+            Start::World(bytes) => format::read(Cursor::new(bytes), &hints, task).and_then(Content::into_document),
+        };
+        async { self.open_document(document?, options).await }.await.map_err(|error| error.in_file("The link"))
+    }
+}
+
+fn too_large() -> Error {
+    Error::Invalid("This world is too large for a link. Save it as a file.".into())
+}
