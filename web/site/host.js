@@ -1,0 +1,181 @@
+// What the page does for the program. Its twin is `src/platform/browser/host.rs`.
+
+/** As for a file on a desktop. */
+const LARGEST_FILE = 2 ** 30;
+
+/** @param {string} id */
+export function element(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @type {(() => void)[]} */
+const waiting = [];
+const channel = new MessageChannel();
+channel.port1.onmessage = () => waiting.shift()?.();
+
+/** Lets the page take input and draw. A timer of no length would wait 4 ms, and a second in a hidden tab. */
+export function nextTask() {
+  return new Promise((resolve) => {
+    waiting.push(() => resolve(undefined));
+    channel.port2.postMessage(null);
+  });
+}
+
+/** @param {number} milliseconds */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Only some browsers tell. For the others, this guesses by whether the device is a phone. */
+export function deviceGibibytes() {
+  const guess = matchMedia("(pointer: coarse)").matches ? 2 : 8;
+  return "deviceMemory" in navigator ? Number(navigator.deviceMemory) : guess;
+}
+
+/** Says what keeps the GPU engine from running here, if anything does. */
+export function webGpuLack() {
+  if (!navigator.gpu) {
+    return isSecureContext ? "this browser has no WebGPU" : "WebGPU needs an https address";
+  }
+  if (!navigator.gpu.wgslLanguageFeatures?.has("readonly_and_readwrite_storage_textures")) {
+    return "this browser's WebGPU cannot read storage textures";
+  }
+  return undefined;
+}
+
+/** @type {Map<string, Uint8Array>} */
+const handed = new Map();
+
+/** @param {string} name */
+function isRuleFile(name) {
+  return name.endsWith(".rule");
+}
+
+/**
+ * Reads files for the program, and gives the name of the one to load. An index may need the others. Of earlier files,
+ * only rules are kept.
+ * @param {File[]} files
+ */
+export async function hand(files) {
+  const large = files.find((file) => file.size > LARGEST_FILE);
+  if (large) {
+    throw new Error(`${large.name} is larger than the 1 GiB that a page takes.`);
+  }
+  for (const name of handed.keys()) {
+    if (!isRuleFile(name)) {
+      handed.delete(name);
+    }
+  }
+  for (const file of files) {
+    handed.set(file.name, new Uint8Array(await file.arrayBuffer()));
+  }
+  const names = files.map((file) => file.name);
+  return names.find((name) => name.endsWith(".index")) ?? names.find((name) => !isRuleFile(name)) ?? names[0];
+}
+
+/** @param {string} name */
+export function handedFile(name) {
+  return handed.get(name);
+}
+
+/** Gives what `hand` does, or nothing if the user cancels. */
+export function pickFile() {
+  const input = document.createElement("input");
+  input.type = "file";
+  input.multiple = true;
+  return new Promise((resolve) => {
+    input.onchange = () => resolve(input.files?.length ? hand([...input.files]) : undefined);
+    input.oncancel = () => resolve(undefined);
+    input.click();
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ */
+export function download(name, bytes) {
+  const anchor = document.createElement("a");
+  // With no type, some browsers add .txt to the name.
+  anchor.href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  anchor.download = name;
+  anchor.click();
+  // Nothing tells when the download has begun.
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+}
+
+/** @param {string} key */
+export function stored(key) {
+  return localStorage.getItem(key);
+}
+
+export function storedKeys() {
+  return Object.keys(localStorage);
+}
+
+/**
+ * With no text, removes the key.
+ * @param {string} key
+ * @param {string | undefined} text
+ */
+export function store(key, text) {
+  if (text === undefined) {
+    return localStorage.removeItem(key);
+  }
+  try {
+    localStorage.setItem(key, text);
+  } catch {
+    throw new Error("the browser's storage for this site is full or turned off; save the world as a file instead");
+  }
+}
+
+/**
+ * @param {Element} holder
+ * @param {string} text
+ */
+function setText(holder, text) {
+  // A screen reader would say it again.
+  if (holder.textContent !== text) {
+    holder.textContent = text;
+  }
+}
+
+/**
+ * @param {string} title
+ * @param {string} status
+ * @param {string} message
+ * @param {boolean} hasUnsavedEdits
+ */
+export function showState(title, status, message, hasUnsavedEdits) {
+  if (document.title !== title) {
+    document.title = title;
+  }
+  setText(element("status"), status);
+  setText(element("message"), message);
+  window.onbeforeunload = hasUnsavedEdits ? (event) => event.preventDefault() : null;
+}
+
+/**
+ * Puts a link in the address bar, and gives it. It leaves out this page's choice of engine.
+ * @param {string} fragment
+ */
+export function showLink(fragment) {
+  history.replaceState(null, "", `#${fragment}`);
+  return `${location.origin}${location.pathname}#${fragment}`;
+}
+
+/** @param {string} message */
+export function showFailure(message) {
+  window.onbeforeunload = null;
+  element("cover").hidden = false;
+  element("progress").hidden = true;
+  // The first failure is the cause of any others.
+  element("failure").textContent ||= message;
+}
+
+export function toggleFullScreen() {
+  // An iPhone has none for pages.
+  if (document.fullscreenEnabled) {
+    (document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen()).catch(() => {});
+  }
+}

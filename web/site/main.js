@@ -1,0 +1,87 @@
+// Fetches the program, starts its window, and passes on what reaches the page from outside.
+
+import { element, hand, showFailure } from "./host.js";
+import { PROGRAM_BYTES } from "./size.js";
+import init, { Page } from "./teralife.js";
+
+/** With Ctrl, these are the window's keys, and would also be the browser's. */
+const CTRL_KEYS = ["a", "d", "e", "g", "l", "r", "y", "z"];
+const FUNCTION_KEYS = ["F1", "F11"];
+
+/** The size is known from the build, because a server that compresses tells only the packed one. */
+async function fetchProgram() {
+  const response = await fetch("teralife_bg.wasm");
+  if (!response.ok || !response.body) {
+    throw new Error(`the server answered ${response.status}`);
+  }
+  let received = 0;
+  const counter = new TransformStream({
+    transform(chunk, stream) {
+      received += chunk.length;
+      element("progress").setAttribute("value", String(received / PROGRAM_BYTES));
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+}
+
+/**
+ * @param {Page} page
+ * @param {Event} event
+ * @param {DataTransfer | null} data
+ */
+async function takeFiles(page, event, data) {
+  const files = [...(data?.files ?? [])];
+  if (files.length > 0) {
+    event.preventDefault();
+    event.stopPropagation();
+    try {
+      page.load(await hand(files));
+    } catch (error) {
+      page.report(error instanceof Error ? error.message : String(error));
+    }
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function keepFromBrowser(event) {
+  const hasCtrl = (event.ctrlKey || event.metaKey) && !event.altKey;
+  if (FUNCTION_KEYS.includes(event.key) || (hasCtrl && CTRL_KEYS.includes(event.key.toLowerCase()))) {
+    event.preventDefault();
+  }
+}
+
+/**
+ * eframe would take this for the mouse, and draw at once with what may be the first finger of a pinch. The touch follows.
+ * @param {PointerEvent} event
+ */
+function keepFromWindow(event) {
+  if (event.pointerType === "touch" || (event.pointerType === "pen" && "ontouchstart" in window)) {
+    event.stopPropagation();
+  }
+}
+
+async function start() {
+  await init({ module_or_path: fetchProgram() });
+  const canvas = /** @type {HTMLCanvasElement} */ (element("window"));
+  const engine = new URLSearchParams(location.search).get("engine") ?? "auto";
+  const page = await Page.start(canvas, engine, location.hash.slice(1));
+  element("cover").hidden = true;
+  canvas.focus();
+
+  // These come before eframe's own listeners, which stop the events.
+  const first = { capture: true };
+  addEventListener("keydown", keepFromBrowser, first);
+  addEventListener("pointerdown", keepFromWindow, first);
+  addEventListener("drop", (event) => takeFiles(page, event, event.dataTransfer), first);
+  addEventListener("paste", (event) => takeFiles(page, event, event.clipboardData), first);
+  addEventListener("hashchange", () => location.hash && page.openLink(location.hash.slice(1)));
+}
+
+// After a trap, the program's state cannot be trusted.
+addEventListener("error", (event) => {
+  if (event.error instanceof WebAssembly.RuntimeError) {
+    showFailure("Teralife has stopped, perhaps because this tab has no more memory. Reload the page to go on.");
+  }
+});
+start().catch((error) => showFailure(`Teralife cannot start: ${error?.message ?? error}`));
