@@ -5,6 +5,8 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the layers above these are left out")]
 
+#[path = "../src/checksum.rs"]
+mod checksum;
 #[path = "../src/colour.rs"]
 mod colour;
 #[path = "../src/count.rs"]
@@ -25,6 +27,8 @@ mod gradient;
 mod memory;
 #[path = "../src/pattern/mod.rs"]
 mod pattern;
+#[path = "../src/platform/desktop/mod.rs"]
+mod platform;
 #[path = "../src/rule/mod.rs"]
 mod rule;
 #[path = "../src/soup.rs"]

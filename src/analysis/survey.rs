@@ -12,6 +12,7 @@ use crate::engine::Cpu;
 use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, MOST_EXPANDED_BLOCKS, SIDE, SIDE_SHIFT, block_rect, ones, reading_order, span};
+use crate::platform::IS_BROWSER;
 use crate::task::Progress;
 use crate::world::World;
 
@@ -19,8 +20,8 @@ use crate::world::World;
 const REGION_SHIFT: u32 = 10;
 const BORDER: i64 = SIDE as i64;
 const _: () = assert!(LONGEST_SIDE + TOUCHING < BORDER);
-/// Regions are read until they have this many blocks for each thread.
-const BLOCKS_A_THREAD: usize = 400;
+/// Regions are read until they have this many blocks for each thread. A page answers between two reads.
+const BLOCKS_A_THREAD: usize = if IS_BROWSER { 1 } else { 400 };
 /// What a live cell of a region takes while that is looked at.
 const CELL_BYTES: u64 = 128;
 

@@ -11,13 +11,12 @@
 //!
 //! `window` is where the user's window begins, so it alone imports from the layers above.
 
-cfg_select! {
-    target_arch = "wasm32" => {
-        mod browser;
-        pub use browser::*;
-    }
-    _ => {
-        mod desktop;
-        pub use desktop::*;
-    }
-}
+#[cfg(target_arch = "wasm32")]
+mod browser;
+#[cfg(not(target_arch = "wasm32"))]
+mod desktop;
+
+#[cfg(target_arch = "wasm32")]
+pub use browser::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub use desktop::*;

@@ -4,10 +4,16 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use fearless_simd::Level;
+use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::platform::instruction_sets;
 use crate::platform::threads::{give_way, pool};
+
+/// These are not worth waking another thread for.
+const FEW_ITEMS: usize = 4;
+/// `map` gives way after this many.
+const ITEMS_A_THREAD: usize = 1024;
 
 pub struct Cpu {
     pub(super) level: Level,
@@ -76,6 +82,19 @@ impl Cpu {
                 std::thread::yield_now();
             }
         });
+    }
+
+    /// Makes something of each item, on all threads.
+    pub async fn map<I: Sync, T: Send>(&self, items: &[I], make: impl Fn(&I) -> T + Sync) -> Vec<T> {
+        if items.len() <= FEW_ITEMS {
+            return items.iter().map(make).collect();
+        }
+        let mut made = Vec::with_capacity(items.len());
+        for part in items.chunks(ITEMS_A_THREAD * self.threads.current_num_threads()) {
+            self.threads.install(|| made.par_extend(part.par_iter().map(&make)));
+            give_way().await;
+        }
+        made
     }
 
     /// One for each instruction set that this machine has.

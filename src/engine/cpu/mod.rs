@@ -23,7 +23,6 @@ use std::sync::atomic::AtomicU64;
 pub use bytes::CpuByteStore;
 use fearless_simd::dispatch;
 pub use machine::Cpu;
-use rayon::prelude::*;
 
 use self::padded_tile::MARGIN;
 use self::pass::{Pass, Scratch, TileJob};
@@ -98,14 +97,14 @@ impl CpuStore {
     }
 
     /// Makes something of each item's tile, on all threads.
-    fn each<I: Sync, T: Send>(
+    async fn each<I: Sync, T: Send>(
         &self,
         items: &[I],
         slot: fn(&I) -> Slot,
         make: impl Fn(&I, Block) -> T + Sync,
     ) -> Vec<T> {
         let tiles = self.present();
-        self.cpu.threads.install(|| items.par_iter().map(|item| make(item, tiles.phase(slot(item)).block())).collect())
+        self.cpu.map(items, |item| make(item, tiles.phase(slot(item)).block())).await
     }
 
     /// Takes up a new rule or colouring, if there is one.
@@ -287,7 +286,7 @@ impl Store for CpuStore {
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
         let cell_format = self.cell_format;
         let make = |&(_, coord): &SlotAndCoord| Phase::of(&soup.block(coord), cell_format);
-        let phases: Vec<Phase> = self.cpu.threads.install(|| tiles.par_iter().map(make).collect());
+        let phases: Vec<Phase> = self.cpu.map(tiles, make).await;
         self.colour_claim.resize(
             self.colour_bytes() + phases.iter().map(|phase| phase.colours.bytes()).sum::<u64>(),
             1,
@@ -309,7 +308,7 @@ impl Store for CpuStore {
         let cell_format = self.cell_format;
         let make = |&(_, block): &(Slot, &Block)| Phase::of(block, cell_format);
         for part in tiles.chunks(WRITTEN_AT_ONCE) {
-            let phases: Vec<Phase> = self.cpu.threads.install(|| part.par_iter().map(make).collect());
+            let phases: Vec<Phase> = self.cpu.map(part, make).await;
             for (&(slot, _), phase) in part.iter().zip(phases) {
                 self.tiles[slot as usize].fill(self.parity, phase);
                 self.unreported.push(slot);
@@ -319,11 +318,11 @@ impl Store for CpuStore {
     }
 
     async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>> {
-        Ok(self.each(slots, |&slot| slot, |_, block| block))
+        Ok(self.each(slots, |&slot| slot, |_, block| block).await)
     }
 
     async fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats> {
-        Ok(self.each(tiles, |tile| tile.0, |tile, block| Stats::of(tile.1, &block)).into_iter().sum())
+        Ok(self.each(tiles, |tile| tile.0, |tile, block| Stats::of(tile.1, &block)).await.into_iter().sum())
     }
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
@@ -342,7 +341,7 @@ impl Store for CpuStore {
     }
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, alive_colour)))
+        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, alive_colour)).await)
     }
 
     fn updates(&self) -> u64 {

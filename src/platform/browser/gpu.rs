@@ -10,7 +10,8 @@ pub async fn adapters(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
     if let Some(lack) = host::web_gpu_lack() {
         return Err(Error::NoAdapter(lack));
     }
-    let wish = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let wish =
+        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
     match instance.request_adapter(&wish).await {
         Ok(adapter) => Ok(vec![adapter]),
         Err(_) => Err(Error::NoAdapter("this browser has no WebGPU on this device".into())),

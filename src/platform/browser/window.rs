@@ -133,7 +133,7 @@ impl eframe::App for App {
         if let Some(editor) = self.editor.take_if(|editor| editor.is_closed() || failure.is_some()) {
             spawn_local(async {
                 if let Err(error) = editor.finish(failure, Path::new("")).await {
-                    host::show_failure(&error.to_string());
+                    host::show_failure(&format!("Teralife has stopped: {error}."));
                 }
             });
         }
@@ -145,7 +145,8 @@ impl eframe::App for App {
         if let Some(fragment) = editor.take_link() {
             ui.ctx().copy_text(host::show_link(&fragment));
         }
-        let message = editor.message().map_or("", |message| &message.text);
+        let question = editor.question().map(|question| &question.text);
+        let message = question.or(editor.message().map(|message| &message.text)).map_or("", String::as_str);
         host::show_state(&editor.title(), &status(editor), message, editor.frame().has_unsaved_edits);
     }
 
@@ -176,5 +177,8 @@ impl eframe::App for App {
 fn status(editor: &Editor) -> String {
     let frame = editor.frame();
     let state = editor.state();
-    format!("Generation {}, population {}, {state}. {} on {}.", frame.generation, frame.population, frame.rule, frame.engine)
+    format!(
+        "Generation {}, population {}, {state}. {} on {}.",
+        frame.generation, frame.population, frame.rule, frame.engine
+    )
 }

@@ -26,4 +26,3 @@ fn of_this_process(measure: impl FnOnce(&Process) -> Option<u64>) -> Option<u64>
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);
     measure(system.process(id)?)
 }
-

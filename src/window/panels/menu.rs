@@ -15,11 +15,12 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
     let button = icon_button(ui, Icon::Menu, false);
     let button = named(ui.add(button), Role::Button, "Menu");
     popup(&button).show(|ui| {
-        // On a phone, that leaves room for a group beside it.
-        ui.set_width(if is_narrow(ui.ctx()) { 92.0 } else { 140.0 });
+        // On a phone, a group must fit beside the menu.
+        let [width, group_width] = if is_narrow(ui.ctx()) { [108.0, 0.0] } else { [140.0, WIDTH] };
+        ui.set_width(width);
         for &(name, actions) in GROUPS {
             ui.menu_button(name, |ui| {
-                ui.set_min_width(WIDTH);
+                ui.set_min_width(group_width);
                 let height = ui.ctx().content_rect().height() - 20.0;
                 egui::ScrollArea::vertical().max_height(height).show(ui, |ui| show_group(ui, controls, actions));
             });
@@ -34,7 +35,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
 
 fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, actions: &[&Action]) {
     for action in actions.iter().filter(|action| action.is_offered()) {
-        let keys = action.key_names(ui.ctx()).unwrap_or_default();
+        let keys = action.key_names(ui.ctx()).filter(|_| !is_narrow(ui.ctx())).unwrap_or_default();
         let item = Button::new((icon(action.icon), action.label)).gap(8.0).shortcut_text(keys);
         controls.add(ui, action, item.selected(action.is_on(controls.editor)));
     }

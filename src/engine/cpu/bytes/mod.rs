@@ -8,8 +8,6 @@ mod range;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use self::kernel::Kernel;
 use self::pass::{Job, Pass};
 use super::Cpu;
@@ -83,14 +81,6 @@ impl CpuByteStore {
 
     fn present(&self, slot: Slot) -> &States {
         self.tiles[slot as usize].phase(self.parity)
-    }
-
-    /// Makes something of each item, on all threads.
-    fn each<I: Sync, T: Send>(&self, items: &[I], make: impl Fn(&I) -> T + Sync + Send) -> Vec<T> {
-        if items.len() <= TILES_A_TURN {
-            return items.iter().map(make).collect();
-        }
-        self.cpu.threads.install(|| items.par_iter().map(make).collect())
     }
 
     /// Has the next pass compute as much of `area` as is the tile's.
@@ -231,10 +221,11 @@ impl Store for CpuByteStore {
 
     async fn collect(&mut self, _: Collect, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
         let slots = std::mem::take(&mut self.unreported);
-        let reports = self.each(&slots, |&slot| {
+        let report = |&slot: &Slot| {
             let tile = &self.tiles[slot as usize];
             Report { version: tile.version, ..bytes::report([tile.phase(0), tile.phase(1)], self.rule) }
-        });
+        };
+        let reports = self.cpu.map(&slots, report).await;
         for (slot, report) in slots.into_iter().zip(reports) {
             self.tiles[slot as usize].is_unreported = false;
             visit(slot, report);
@@ -247,7 +238,8 @@ impl Store for CpuByteStore {
     }
 
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
-        for (&(slot, _), states) in tiles.iter().zip(self.each(tiles, |&(_, coord)| soup.block(coord).states())) {
+        let filled = self.cpu.map(tiles, |&(_, coord)| soup.block(coord).states()).await;
+        for (&(slot, _), states) in tiles.iter().zip(filled) {
             self.fill(slot, states);
         }
         Ok(())
@@ -261,11 +253,12 @@ impl Store for CpuByteStore {
     }
 
     async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>> {
-        Ok(self.each(slots, |&slot| bytes::block(self.present(slot))))
+        Ok(self.cpu.map(slots, |&slot| bytes::block(self.present(slot))).await)
     }
 
     async fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats> {
-        Ok(self.each(tiles, |&(slot, coord)| Stats::of(coord, &bytes::block(self.present(slot)))).into_iter().sum())
+        let of_tile = |&(slot, coord): &SlotAndCoord| Stats::of(coord, &bytes::block(self.present(slot)));
+        Ok(self.cpu.map(tiles, of_tile).await.into_iter().sum())
     }
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
@@ -282,7 +275,7 @@ impl Store for CpuByteStore {
     }
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        Ok(self.each(slots, |&slot| thumbnail(&self.colours.block(self.present(slot)), alive_colour)))
+        Ok(self.cpu.map(slots, |&slot| thumbnail(&self.colours.block(self.present(slot)), alive_colour)).await)
     }
 
     fn updates(&self) -> u64 {

@@ -131,7 +131,8 @@ pub enum Family {
     SlowCompiler,
     /// A driver on the CPU. It has few lanes to fill and loads them one by one, so long strips and deep passes win.
     Software,
-    /// WebGPU does not say what the card is, and a page stands still while a shader is compiled. So there is no race.
+    /// WebGPU does not say what the card is, and a page stands still while a shader is compiled. So it keeps to
+    /// the shortest kernel.
     Browser,
 }
 
@@ -187,7 +188,7 @@ impl Family {
         match self {
             _ if class.cell_format.has_colours() => self.single(CellFormat::Coloured),
             Self::Software => variant(4, 4, strip, 8),
-            Self::SlowCompiler => variant(2, 2, strip, 64),
+            Self::SlowCompiler | Self::Browser => variant(2, 2, strip, 64),
             _ => variant(4, 4, strip, 64),
         }
     }
