@@ -1,0 +1,155 @@
+// The built site, in headless Chromium. `scripts/test` builds what this needs.
+
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { ADDRESS, native, SITE, scratch, visitor } from "./visitor.js";
+
+const GLIDER = "#N <img src=x onerror=alert(1)>\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
+
+/** Each as a link and as flags. No side ends on a tile's edge. */
+const SOUPS = [
+  ["seed=7&size=300x200&scheme=hybrid", "--seed 7 -g 300x200 --scheme hybrid"],
+  ["seed=6&size=300x200", "--seed 6 -g 300x200"],
+  ["seed=8&size=150x140&topology=open", "--seed 8 -g 150x140 --topology open"],
+  ["seed=9&rule=B2n3/S23-q:K150*,140&scheme=rainbow", "--seed 9 --rule B2n3/S23-q:K150*,140 --scheme rainbow"],
+  ["seed=10&size=150x140&rule=345/2/4", "--seed 10 -g 150x140 --rule 345/2/4"],
+  ["seed=11&size=150x140&rule=R2,C0,S6-9,B7-8", "--seed 11 -g 150x140 --rule R2,C0,S6-9,B7-8"],
+  ["seed=12&size=150x140&rule=WireWorld", "--seed 12 -g 150x140 --rule WireWorld"],
+];
+
+async function checkSoups(user, query, engine) {
+  for (const [index, [link, flags]] of SOUPS.entries()) {
+    const generation = String(70 + index);
+    await user.opens(`${query}#${link}&generation=${generation}`, new RegExp(`Generation ${generation},.*paused`));
+    await user.sees(engine);
+    assert.equal(await user.digest(), native(...flags.split(" "), "-n", generation).digest, link);
+  }
+}
+
+test("soups reach the desktop's digests on WebGPU, and water ripples there", async (t) => {
+  const user = await visitor(t, { hasWebGpu: true });
+  await checkSoups(user, "?engine=gpu", /on gpu/);
+  await user.presses("w", "n");
+  await user.sees(/Generation 77,.*paused/);
+});
+
+test("without WebGPU they reach them on the CPU, and the page says so", async (t) => {
+  const user = await visitor(t);
+  await user.opens("", /Generation [1-9].*running/);
+  await user.sees(/runs on the CPU, because this browser has no WebGPU/, "message");
+  await checkSoups(user, "", /on cpu: WebAssembly SIMD/);
+});
+
+test("HashLife takes a pattern a billion generations on, and an endless run can be stopped", async (t) => {
+  const user = await visitor(t);
+  const { population } = native("breeder", "-n", "1e9", "--engine", "hashlife");
+  await user.opens("#pattern=breeder&generation=1e9", new RegExp(`1000000000, population ${population}, paused`));
+  await user.sees(/on hashlife/);
+  await user.opens("#seed=1&size=1500&topology=open&generation=1e15", /Generation [1-9]\d{0,5},.*running/);
+  await user.presses("Space");
+  await user.sees(/paused/);
+});
+
+test("a pasted RLE runs, its name stays text, and its link brings back the world and the view", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  await user.pastes(GLIDER);
+  await user.presses("Control+Enter");
+  await user.sees(/population 5, paused/);
+  assert.match(await user.page.title(), /^<img src=x onerror=alert\(1\)>/);
+  await user.presses("Escape", "Space");
+  await user.sees(/Generation [1-9]\d+, population 5, running/);
+  await user.presses("Space", "-", "ArrowLeft");
+  await user.sees(/paused/);
+  const link = await user.copiesLink();
+  assert.equal(user.page.url(), link);
+
+  const friend = await visitor(t);
+  await friend.opens(link, /population 5, paused/);
+  assert.equal(await friend.copiesLink(), link);
+  assert.equal(await friend.digest(), await user.digest());
+  await friend.page.goto(link.slice(0, -20));
+  await friend.sees(/cut short/, "message");
+});
+
+test("a saved pattern and the theme survive a reload", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  await user.pastes("3o$o2bo$4o!");
+  await user.answers("Control+Shift+S", "Käfer");
+  await user.sees(/"Käfer" is in Saved Patterns/, "message");
+  await user.presses("d");
+  await user.page.waitForFunction(() => localStorage.getItem("preferences")?.includes("is_dark:Some(true)"));
+
+  await user.page.reload();
+  await user.sees(/population 4, paused/);
+  await user.answers("Control+l", "käfer");
+  await user.presses("Control+Enter");
+  await user.sees(/population 9, paused/);
+  // D would make a window dark that had forgotten that it was.
+  await user.presses("d");
+  await user.page.waitForFunction(() => localStorage.getItem("preferences")?.includes("is_dark:Some(false)"));
+});
+
+test("files come by picker and by drop, and pictures and films go as downloads", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  const { population, digest } = native("-g", "200", "--seed", "3", "--scheme", "hybrid", "-n", "5", "-o", "a.tlife");
+  const [picker] = await Promise.all([user.page.waitForEvent("filechooser"), user.presses("Control+o")]);
+  await picker.setFiles(join(scratch, "a.tlife"));
+  await user.sees(new RegExp(`Generation 5, population ${population},`));
+  const picture = await user.downloads(() => user.answers("Control+e", "a.png"));
+  assert.equal(native(picture, "-n", "0").digest, digest);
+
+  await user.answers("Control+Shift+E", "a.mp4");
+  await user.sees(/Video needs the desktop program/, "message");
+  await user.answers("Control+Shift+E", "a.apng");
+  await user.presses("n", "n");
+  await user.sees(/Generation 7,.*paused/);
+  const film = readFileSync(await user.downloads(() => user.presses("Control+Shift+E")));
+  assert.equal(film.readUInt32BE(film.indexOf("acTL") + 4), 3);
+
+  const table = "n_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
+  await user.drops({
+    "Halo.rule": `@RULE Halo\n@TABLE\n${table}`,
+    "dot.rle": "x = 1, y = 3, rule = Halo\nA",
+  });
+  await user.sees(/1 of its 3 rows/, "message");
+  await user.presses("Control+Enter", "n");
+  await user.sees(/Generation 1, population 5, paused. Halo/);
+});
+
+test("on a phone, a finger draws and two pinch", async (t) => {
+  const user = await visitor(t, { viewport: { width: 390, height: 660 }, hasTouch: true, isMobile: true });
+  await user.opens("#pattern=block&view=0,0,10&generation=0");
+  const screen = await user.page.context().newCDPSession(user.page);
+  async function swipe(...steps) {
+    for (const [index, places] of [...steps, []].entries()) {
+      const type = index === 0 ? "touchStart" : places.length > 0 ? "touchMove" : "touchEnd";
+      await screen.send("Input.dispatchTouchEvent", { type, touchPoints: places.map((x, id) => ({ x, y: 200, id })) });
+    }
+  }
+  await swipe([100], [150], [200]);
+  await user.sees(/population 15, paused/);
+  await swipe([150, 250], [120, 280], [100, 300]);
+  assert.match(await user.copiesLink(), /#view=-?\d+,-?\d+,20&/);
+  await user.sees(/population 15, paused/);
+});
+
+test("the site is at most 4 MB gzipped, and shows how much of it has come", async (t) => {
+  const sizes = readdirSync(SITE).map((name) => gzipSync(readFileSync(join(SITE, name))).length);
+  const bytes = sizes.reduce((sum, size) => sum + size);
+  assert.ok(bytes <= 4_000_000, `${bytes} bytes`);
+
+  const user = await visitor(t);
+  const network = await user.page.context().newCDPSession(user.page);
+  const slow = { offline: false, latency: 0, downloadThroughput: 1_000_000, uploadThroughput: -1 };
+  await network.send("Network.enable");
+  await network.send("Network.emulateNetworkConditions", slow);
+  await user.page.goto(ADDRESS);
+  await user.page.waitForFunction(() => document.querySelector("progress").value > 0.05);
+  assert.ok((await user.page.locator("progress:visible").evaluate((bar) => bar.value)) < 1);
+});

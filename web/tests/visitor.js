@@ -1,0 +1,155 @@
+// A browser on the built site, and the desktop program to compare it with.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { basename, extname, join } from "node:path";
+import { after } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const TARGET = fileURLToPath(new URL("../../target", import.meta.url));
+export const SITE = join(TARGET, "site");
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const SOFTWARE_GL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+const SOFTWARE_WEBGPU = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+];
+const PATIENCE = 120_000;
+
+export const scratch = mkdtempSync(join(tmpdir(), "teralife-"));
+
+// It sets no special header, does not even know the type of a .wasm, and has the site in a folder.
+const server = createServer((request, response) => {
+  const name = new URL(request.url, ADDRESS).pathname.replace("/life/", "") || "index.html";
+  response.setHeader("Content-Type", TYPES[extname(name)] ?? "application/octet-stream");
+  response.end(readFileSync(join(SITE, basename(name))));
+}).listen(0, "127.0.0.1");
+await once(server, "listening");
+export const ADDRESS = `http://127.0.0.1:${server.address().port}/life/`;
+
+const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath, args: [...SOFTWARE_GL, ...SOFTWARE_WEBGPU] });
+
+after(async () => {
+  await browser.close();
+  server.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** The summary of `teralife run`, on the desktop. */
+export function native(...flags) {
+  const env = { XDG_CONFIG_HOME: scratch, XDG_DATA_HOME: scratch };
+  const command = ["run", "--json", ...flags];
+  return JSON.parse(execFileSync(join(TARGET, "debug/teralife"), command, { env, cwd: scratch, stdio: "pipe" }));
+}
+
+/** A new user, whose test fails on any error in the console and on any request that leaves the site. */
+export async function visitor(test, { hasWebGpu = false, ...device } = {}) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const context = await browser.newContext({ viewport: { width: 800, height: 500 }, permissions, ...device });
+  context.setDefaultTimeout(PATIENCE);
+  if (!hasWebGpu) {
+    await context.addInitScript(() => delete Navigator.prototype.gpu);
+  }
+  const page = await context.newPage();
+  const faults = [];
+  // Chromium gives WebGPU's errors as warnings.
+  const isFault = (line) => line.type() === "error" || (line.type() === "warning" && /WGSL|Invalid/.test(line.text()));
+  page.on("console", (line) => isFault(line) && faults.push(line.text()));
+  page.on("pageerror", (error) => faults.push(String(error)));
+  page.on("request", (request) => request.url().startsWith(ADDRESS) || faults.push(request.url()));
+  page.on("dialog", (dialog) => dialog.accept());
+  test.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return new Visitor(page);
+}
+
+class Visitor {
+  constructor(page) {
+    this.page = page;
+  }
+
+  /** Waits until the page's line for screen readers, or its `message`, matches. */
+  async sees(pattern, id = "status") {
+    const line = this.page.locator(`#${id}`);
+    const failure = this.page.locator("#failure:not(:empty)");
+    // The assertion says more than a timeout would.
+    await line
+      .filter({ hasText: pattern })
+      .or(failure)
+      .first()
+      .waitFor({ state: "attached" })
+      .catch(() => {});
+    assert.match(await line.textContent(), pattern, await this.page.locator("body").textContent());
+  }
+
+  async opens(rest, pattern = /paused/) {
+    await this.page.goto(new URL(rest, ADDRESS).href);
+    await this.sees(pattern);
+  }
+
+  async presses(...keys) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+    }
+  }
+
+  /** Types into the field that a key opens. */
+  async answers(key, text) {
+    await this.presses(key);
+    await this.page.locator("input:focus").waitFor({ state: "attached" });
+    await this.page.keyboard.insertText(text);
+    await this.presses("Enter");
+    await this.page.locator("canvas:focus").waitFor();
+  }
+
+  async pastes(text) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.presses("Control+v");
+  }
+
+  /** `files` has the text of each by its name. */
+  async drops(files) {
+    const dataTransfer = await this.page.evaluateHandle((files) => {
+      const data = new DataTransfer();
+      for (const [name, text] of Object.entries(files)) {
+        data.items.add(new File([text], name));
+      }
+      return data;
+    }, files);
+    await this.page.dispatchEvent("canvas", "drop", { dataTransfer });
+  }
+
+  /** Gives the path of what `action` downloads. */
+  async downloads(action) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
+    const path = join(scratch, download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
+  }
+
+  /** Saves the world, and has the desktop program read it. */
+  async digest() {
+    return native(await this.downloads(() => this.answers("Control+s", "world.tlife")), "-n", "0").digest;
+  }
+
+  async copiesLink() {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.presses("u");
+    let link = "";
+    while (!link) {
+      await this.sees(/link is on the clipboard/, "message");
+      link = await this.page.evaluate(() => navigator.clipboard.readText());
+    }
+    return link;
+  }
+}
