@@ -125,10 +125,15 @@ pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Do
 
 /// Whether the library has a pattern that this name finds.
 pub fn is_built_in(name: &str) -> bool {
-    let index = main_index(&Saved::none());
-    index.is_ok_and(|index| {
-        names(&index).chain(aliases(&index)).any(|(known, _)| simplified(&known) == simplified(name))
-    })
+    built_in(name).is_some()
+}
+
+/// The library's pattern of this name or alias.
+pub fn built_in(name: &str) -> Option<Location> {
+    let index = main_index(&Saved::none()).ok()?;
+    let wanted = simplified(name);
+    let found = names(&index).chain(aliases(&index)).find(|(known, _)| simplified(known) == wanted);
+    found.map(|(_, location)| location.clone())
 }
 
 fn names(index: &Index) -> impl Iterator<Item = (String, &Location)> {

@@ -98,8 +98,10 @@ impl Session {
             way_back = self.history.checkpoint_now(&mut self.world, Return::AtOnce).await?;
         }
         let before = scope.state(&mut self.world).await;
+        let origin = self.world.origin();
         let result = change(&mut self.world).await?;
         if before.is_some() && before == scope.state(&mut self.world).await {
+            self.world.keep_origin(origin);
             return Ok(result);
         }
         if !self.edits.is_stroking {

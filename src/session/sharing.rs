@@ -1,18 +1,15 @@
 //! Making a link to the world, and opening one.
 
 use std::io::Cursor;
-use std::path::Path;
 
 use super::link::{LONGEST_LINK, Link, Showing, Start};
 use super::{Event, Session};
 use crate::error::{Error, Result};
 use crate::format::{self, Content, Hints, tlife};
-use crate::library::{self, Saved};
+use crate::library;
 
 /// A world that takes more memory than this would never pack into a link.
-const LARGEST_PACKED: u64 = 64 << 20;
-/// Longer text is a pattern, and not the name of one.
-const LONGEST_NAME: usize = 100;
+const LARGEST_PACKED: u64 = 32 << 20;
 
 impl Session {
     pub(super) async fn make_link(&mut self, showing: Showing) -> Result<()> {
@@ -51,9 +48,7 @@ impl Session {
                 self.playback.stop();
                 return Ok(());
             }
-            Start::Pattern(name) if name.len() <= LONGEST_NAME && library::is_built_in(&name) => {
-                library::find(Path::new(&name), &hints, task, &Saved::none())
-            }
+            Start::Pattern(name) if let Some(location) = library::built_in(&name) => location.document(&hints, task),
             Start::Pattern(text) => format::read_text(&text, &hints, task).and_then(Content::into_document),
             Start::World(bytes) => format::read(Cursor::new(bytes), &hints, task).and_then(Content::into_document),
         };

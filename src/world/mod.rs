@@ -231,6 +231,11 @@ impl World {
         self.origin.filter(|options| options.params() == self.params)
     }
 
+    /// For after an edit that has changed nothing.
+    pub(crate) fn keep_origin(&mut self, origin: Option<WorldOptions>) {
+        self.origin = origin;
+    }
+
     /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.
     pub(crate) fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
         *self.seed.insert(chosen.or(self.seed).unwrap_or_else(fresh_seed))

@@ -2,6 +2,7 @@
 
 /** As for a file on a desktop. */
 const LARGEST_FILE = 2 ** 30;
+const LARGEST_KEPT = 2 ** 26;
 
 /** @param {string} id */
 export function element(id) {
@@ -46,14 +47,9 @@ export function webGpuLack() {
 /** @type {Map<string, Uint8Array>} */
 const handed = new Map();
 
-/** @param {string} name */
-function isRuleFile(name) {
-  return name.endsWith(".rule");
-}
-
 /**
- * Reads files for the program, and gives the name of the one to load. An index may need the others. Of earlier files,
- * only rules are kept.
+ * Reads files for the program, and gives the name of the one to load. An index or a pattern may need the others,
+ * and so may a later one, so only large files are forgotten.
  * @param {File[]} files
  */
 export async function hand(files) {
@@ -61,8 +57,8 @@ export async function hand(files) {
   if (large) {
     throw new Error(`${large.name} is larger than the 1 GiB that a page takes.`);
   }
-  for (const name of handed.keys()) {
-    if (!isRuleFile(name)) {
+  for (const [name, bytes] of handed) {
+    if (bytes.length > LARGEST_KEPT) {
       handed.delete(name);
     }
   }
@@ -70,7 +66,7 @@ export async function hand(files) {
     handed.set(file.name, new Uint8Array(await file.arrayBuffer()));
   }
   const names = files.map((file) => file.name);
-  return names.find((name) => name.endsWith(".index")) ?? names.find((name) => !isRuleFile(name)) ?? names[0];
+  return names.find((name) => name.endsWith(".index")) ?? names.find((name) => !name.endsWith(".rule")) ?? names[0];
 }
 
 /** @param {string} name */
@@ -160,7 +156,11 @@ export function showState(title, status, message, hasUnsavedEdits) {
  * @param {string} fragment
  */
 export function showLink(fragment) {
-  history.replaceState(null, "", `#${fragment}`);
+  try {
+    history.replaceState(null, "", `#${fragment}`);
+  } catch {
+    // Safari refuses this if it comes too often. The clipboard still gets the link.
+  }
   return `${location.origin}${location.pathname}#${fragment}`;
 }
 

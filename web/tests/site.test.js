@@ -11,13 +11,13 @@ const GLIDER = "#N <img src=x onerror=alert(1)>\nx = 3, y = 3, rule = B3/S23\nbo
 
 /** Each as a link and as flags. No side ends on a tile's edge. */
 const SOUPS = [
+  ["seed=12&size=150x140&rule=WireWorld", "--seed 12 -g 150x140 --rule WireWorld"],
   ["seed=7&size=300x200&scheme=hybrid", "--seed 7 -g 300x200 --scheme hybrid"],
   ["seed=6&size=300x200", "--seed 6 -g 300x200"],
   ["seed=8&size=150x140&topology=open", "--seed 8 -g 150x140 --topology open"],
   ["seed=9&rule=B2n3/S23-q:K150*,140&scheme=rainbow", "--seed 9 --rule B2n3/S23-q:K150*,140 --scheme rainbow"],
   ["seed=10&size=150x140&rule=345/2/4", "--seed 10 -g 150x140 --rule 345/2/4"],
   ["seed=11&size=150x140&rule=R2,C0,S6-9,B7-8", "--seed 11 -g 150x140 --rule R2,C0,S6-9,B7-8"],
-  ["seed=12&size=150x140&rule=WireWorld", "--seed 12 -g 150x140 --rule WireWorld"],
 ];
 
 async function checkSoups(user, query, engine) {

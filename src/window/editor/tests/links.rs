@@ -44,6 +44,8 @@ fn a_soup_is_linked_by_its_seed_until_it_is_edited_or_run_under_another_rule() {
 
     apply(&mut editor, Command::Step);
     apply(&mut editor, Command::StepBack);
+    select(&mut editor, "-30,-20,60,40");
+    apply_all(&mut editor, [Command::ClearOutside, Command::Select(None)]);
     assert_eq!(copied(&mut editor), expected);
     drag(&mut editor, &[([0, 0], NONE), ([9, 0], NONE)]);
     assert!(round_trip(&mut editor).contains("world="));
