@@ -16,7 +16,21 @@ mod browser;
 #[cfg(not(target_arch = "wasm32"))]
 mod desktop;
 
+use std::io::{BufWriter, Write};
+
 #[cfg(target_arch = "wasm32")]
 pub use browser::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub use desktop::*;
+
+use self::files::{AtomicFile, FileWriter};
+use crate::error::Result;
+
+impl AtomicFile {
+    pub fn fill(self, write: impl FnOnce(&mut BufWriter<FileWriter>) -> Result<()>) -> Result<Self> {
+        let mut output = BufWriter::new(self.writer()?);
+        write(&mut output)?;
+        output.flush()?;
+        Ok(self)
+    }
+}

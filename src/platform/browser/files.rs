@@ -51,7 +51,10 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 }
 
 pub fn is_file(path: &Path) -> bool {
-    open(path).is_ok()
+    match key(path) {
+        Some(key) => host::stored(key).is_ok_and(|text| text.is_some()),
+        None => host::handed_file(name(path)).is_some(),
+    }
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {
@@ -149,13 +152,6 @@ impl AtomicFile {
     pub fn written(&self) -> io::Result<FileWriter> {
         self.file.0.lock().check()?;
         self.writer()
-    }
-
-    pub fn fill(self, write: impl FnOnce(&mut BufWriter<FileWriter>) -> Result<()>) -> Result<Self> {
-        let mut output = BufWriter::new(self.writer()?);
-        write(&mut output)?;
-        output.flush()?;
-        Ok(self)
     }
 
     pub fn finish(self) -> Result<()> {

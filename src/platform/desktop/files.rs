@@ -119,13 +119,6 @@ impl AtomicFile {
         self.failure.get().map_or(Ok(&self.file), |error| Err(copy_of(error)))
     }
 
-    pub fn fill(self, write: impl FnOnce(&mut BufWriter<FileWriter>) -> Result<()>) -> Result<Self> {
-        let mut output = BufWriter::new(self.writer()?);
-        write(&mut output)?;
-        output.flush()?;
-        Ok(self)
-    }
-
     pub fn finish(self) -> Result<()> {
         self.written()?.sync_all()?;
         self.path.persist(self.destination).map_err(|failure| failure.error.into())
