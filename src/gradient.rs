@@ -74,6 +74,10 @@ impl Gradient {
         Ok(Self { colours, count: list.len() as u8 })
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all_named().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, gradient)| gradient)
+    }
+
     pub fn all_named() -> impl Iterator<Item = (&'static str, Self)> {
         let gradient = |list: &[u32]| Self::new(&list.iter().map(|&rgb| Rgb::of_hex(rgb)).collect::<Vec<_>>()).ok();
         NAMED.into_iter().filter_map(move |(name, list)| Some((name, gradient(list)?)))

@@ -6,10 +6,18 @@ use std::ops::Range;
 
 use crate::colour::Rgb;
 use crate::digest::mix;
+use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect, TileCoord};
 use crate::gradient::Gradient;
 use crate::pattern::{Block, SIDE, block_rect, ones, span};
 use crate::symmetry::Symmetry;
+
+pub fn parse_density(text: &str) -> Result<f64> {
+    match text.trim().parse() {
+        Ok(density @ 0.0..=1.0) => Ok(density),
+        _ => refuse!("expected a number from 0 to 1, such as 0.35"),
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]

@@ -7,9 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use glam::UVec2;
 
-use super::values::{
-    density, duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until,
-};
+use super::values::{duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until};
 use crate::colour::{Rgb, Scheme};
 use crate::count::parse_count;
 use crate::engine::EngineKind;
@@ -19,6 +17,7 @@ use crate::format::Format;
 use crate::geometry::{GridSize, Rect, Topology};
 use crate::gpu::AdapterChoice;
 use crate::gradient::Gradient;
+use crate::soup::parse_density;
 use crate::symmetry::Symmetry;
 use crate::view::{Paint, Scale, Trails};
 
@@ -136,7 +135,7 @@ pub struct WorldFlags {
     #[arg(long, value_name = "FOLDER")]
     pub rule_folder: Vec<PathBuf>,
     /// The density of the soup, from 0 to 1; an image is thinned to it [default: 0.5]
-    #[arg(long, value_name = "DENSITY", value_parser = density, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DENSITY", value_parser = parse_density, allow_negative_numbers = true)]
     pub random: Option<f64>,
     /// The symmetry of the soup, as apgsearch names it [default: C1]
     #[arg(long, value_name = "NAME", value_parser = one_of::<Symmetry>(), ignore_case = true)]

@@ -22,14 +22,6 @@ where
     PossibleValuesParser::new(T::VARIANTS.iter().map(T::to_string)).try_map(|name| name.parse())
 }
 
-pub fn density(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|density| (0.0..=1.0).contains(density))
-        .ok_or("expected a number from 0 to 1, such as 0.35")
-}
-
 pub fn until(text: &str) -> Result<Until, String> {
     if text.trim().eq_ignore_ascii_case("settled") {
         return Ok(Until::Settled);
@@ -87,7 +79,7 @@ pub fn gain(text: &str) -> Result<Gain, &'static str> {
 }
 
 pub fn gradient(text: &str) -> Result<Gradient, Error> {
-    if let Some((_, gradient)) = Gradient::all_named().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
+    if let Some(gradient) = Gradient::named(text) {
         return Ok(gradient);
     }
     let mut colours = Vec::new();

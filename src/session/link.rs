@@ -13,6 +13,7 @@ use crate::error::{Error, Result, refuse, shortened};
 use crate::geometry::{Grid, Point, Rect, Topology};
 use crate::gradient::Gradient;
 use crate::rule::Rule;
+use crate::soup::parse_density;
 use crate::world::{Edges, WorldOptions};
 
 /// In characters. Some browsers take no address of twice that.
@@ -93,13 +94,10 @@ impl Link {
             "scheme" => options.scheme = Some(one_of(value)?),
             "rgb" => options.rgb = Some(value.parse()?),
             "seed" => options.seed = Some(parse_count(value)?),
-            "density" => match value.parse() {
-                Ok(density @ 0.0..=1.0) => options.density = Some(density),
-                _ => refuse!("expected a number from 0 to 1"),
-            },
+            "density" => options.density = Some(parse_density(value)?),
             "symmetry" => options.symmetry = Some(one_of(value)?),
-            "palette" => match Gradient::all_named().find(|(name, _)| name.eq_ignore_ascii_case(value)) {
-                Some((_, gradient)) => options.gradient = Some(gradient),
+            "palette" => match Gradient::named(value) {
+                Some(gradient) => options.gradient = Some(gradient),
                 None => refuse!("no palette has that name"),
             },
             "view" => match parse_view(value) {

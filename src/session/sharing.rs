@@ -52,7 +52,8 @@ impl Session {
             Start::Pattern(text) => format::read_text(&text, &hints, task).and_then(Content::into_document),
             Start::World(bytes) => format::read(Cursor::new(bytes), &hints, task).and_then(Content::into_document),
         };
-        async { self.open_document(document?, options).await }.await.map_err(|error| error.in_file("The link"))
+        let in_link = |error: Error| error.in_file("The link");
+        self.open_document(document.map_err(in_link)?, options).await.map_err(in_link)
     }
 }
 
