@@ -189,7 +189,7 @@ impl Dialog {
         let Some(chosen) = self.chooser.as_mut().and_then(Background::take) else { return Ok(false) };
         self.chooser = None;
         self.has_browsed = true;
-        let Some(path) = chosen? else { return Ok(false) };
+        let Some(path) = chosen?? else { return Ok(false) };
         self.text = path.to_string_lossy().into();
         Ok(true)
     }

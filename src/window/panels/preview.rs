@@ -49,11 +49,12 @@ impl Preview {
             *self = Self::default();
         }
 
-        let mut image = self.drawing.as_mut().and_then(Background::take);
-        let is_current = self.subject.as_ref().is_some_and(|old| (old.zoom, old.palette) == (zoom, palette));
-        if image.is_some() {
+        let mut image = None;
+        if let Some(drawn) = self.drawing.as_mut().and_then(Background::take) {
+            image = drawn.ok();
             self.drawing = None;
         }
+        let is_current = self.subject.as_ref().is_some_and(|old| (old.zoom, old.palette) == (zoom, palette));
         if !is_current && self.drawing.is_none() {
             self.subject = Some(Subject { buffer: Arc::downgrade(buffer), zoom, palette });
             if buffer.cutout.cells.block_count() <= MOST_QUICK_BLOCKS {

@@ -52,8 +52,9 @@ impl Thumbnails {
         }
         let thumbnail = self.0.entry(subject).or_insert_with(|| Thumbnail::Drawing(Background::start(context, draw)));
         if let Thumbnail::Drawing(drawing) = thumbnail
-            && let Some(image) = drawing.take()
+            && let Some(drawn) = drawing.take()
         {
+            let image = drawn.ok().flatten();
             let options = TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
             *thumbnail =
                 Thumbnail::Done(image.map(|image| context.load_texture("thumbnail", colour_image(&image), options)));
