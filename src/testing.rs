@@ -55,7 +55,8 @@ pub fn random_rule(random: &mut Rng) -> Rule {
 pub fn open_gpu() -> GpuBackend {
     let adapter = AdapterChoice::default().pick(&gpu::adapters()).unwrap();
     assert_ne!(adapter.get_info().backend, wgpu::Backend::Gl);
-    GpuBackend::new(Gpu::open_with(wgpu::Limits::default(), adapter, None).block_on().unwrap()).unwrap()
+    let gpu = Gpu::open_with(wgpu::Limits::default(), adapter, None).block_on().unwrap();
+    GpuBackend::new(gpu, Cpu::open(None).unwrap()).unwrap()
 }
 
 pub fn shared_gpu() -> GpuBackend {

@@ -22,7 +22,7 @@ pub fn check(choice: &AdapterChoice) -> Result<Exit> {
     let mut checks = Checks { exit: Exit::Done };
     for adapter in adapters {
         let name = format!("gpu: {}", adapter.get_info().name);
-        match pollster::block_on(Gpu::open(adapter)).and_then(GpuBackend::new) {
+        match pollster::block_on(Gpu::open(adapter)).and_then(|gpu| GpuBackend::new(gpu, Cpu::open(None)?)) {
             Ok(gpu) => checks.gpu(&gpu)?,
             Err(error) => checks.report(&name, "", Err(error))?,
         }

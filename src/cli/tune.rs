@@ -6,13 +6,15 @@ use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, Entrant, TUNING_SIDES};
+use crate::engine::Cpu;
 use crate::engine::gpu::{Class, GpuBackend};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::pattern::CellFormat;
 
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
-    let gpu = GpuBackend::new(pollster::block_on(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?))?)?;
+    let gpu = pollster::block_on(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?))?;
+    let gpu = GpuBackend::new(gpu, Cpu::open(None)?)?;
     let progress = progress_bar(Class::all().count() as u64, "races");
     progress.tick();
     let mut plain = bench::entrants(&gpu, CellFormat::Plain)?;

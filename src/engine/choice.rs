@@ -167,10 +167,10 @@ impl Hardware {
             }
             return Err(Error::NoAdapter(message));
         }
-        let backend = GpuBackend::new(Gpu::open(self.adapter.pick(&adapters)?).await?)?;
+        let backend = GpuBackend::new(Gpu::open(self.adapter.pick(&adapters)?).await?, Cpu::open(self.threads)?)?;
         if outlook.rule.needs_bytes() {
             let gpu = Backend::Gpu(backend.clone());
-            super::check_bytes::self_check(&gpu, &self.open_cpu()?, outlook.rule).await?;
+            super::check_bytes::self_check(&gpu, &Backend::Cpu(backend.cpu.clone()), outlook.rule).await?;
         } else {
             backend.self_check(outlook.grid, outlook.cell_format, outlook.scheme).await?;
         }
@@ -231,11 +231,11 @@ impl Backend {
         })
     }
 
-    /// Threads for the host's own work, such as compressing a file. That can do without, so failing is no error.
+    /// Threads for the host's own work, such as compressing a file. The reference engine has none.
     pub fn cpu(&self) -> Option<Arc<Cpu>> {
         match self {
             #[cfg(feature = "gpu")]
-            Self::Gpu(_) => Cpu::open(None).ok(),
+            Self::Gpu(gpu) => Some(gpu.cpu.clone()),
             Self::Cpu(cpu) | Self::HashLife(cpu) => Some(cpu.clone()),
             Self::Auto(choices) => Some(choices.cpu.clone()),
             Self::Reference => None,

@@ -10,17 +10,20 @@ pub use editor::{Command, Editor, Opening};
 pub use panels::Panels;
 
 use crate::error::Result;
+use crate::gpu::Failure;
 use crate::library::Saved;
 
 const PREFERENCES_KEY: &str = "preferences";
 
-/// Readies eframe for the panels, and makes an editor with the preferences that were kept.
-pub fn start(context: &eframe::CreationContext<'_>, opening: Opening) -> Result<Editor> {
+/// Readies eframe for the panels, and makes an editor with the preferences that were kept. `failure` will hear if
+/// the window's device is lost.
+pub fn start(context: &eframe::CreationContext<'_>, opening: Opening, failure: &Failure) -> Result<Editor> {
     let preferences = context.storage.and_then(|storage| eframe::get_value(storage, PREFERENCES_KEY));
     let egui = context.egui_ctx.clone();
     let editor =
         Editor::new(opening, Saved::of_this_user(), preferences.unwrap_or_default(), move || egui.request_repaint());
     if let Some(state) = &context.wgpu_render_state {
+        failure.watch(&state.device);
         panels::world_picture::install(state);
     }
     panels::theme::install(&context.egui_ctx);

@@ -12,6 +12,7 @@ use super::page::TileKind;
 use super::program::Painting;
 use super::tuning::{Chance, Class, Family, Lineup, Need, Size, Tuner, Variant, VariantChoice};
 use crate::colour::Scheme;
+use crate::engine::Cpu;
 use crate::engine::tiled::has_edge_tiles;
 use crate::error::{Error, Result, refuse};
 use crate::geometry::Grid;
@@ -23,6 +24,8 @@ use crate::rule::Rule;
 pub struct GpuBackend {
     pub(super) kernels: Arc<Kernels>,
     pub(super) family: Family,
+    /// For the host's share of the work.
+    pub(crate) cpu: Arc<Cpu>,
     tuning: Tuning,
     /// The most tiles on a page, where the adapter's limits allow that many.
     pub(super) page_tiles: usize,
@@ -39,12 +42,12 @@ enum Tuning {
 
 impl GpuBackend {
     /// Fails if the adapter is too weak.
-    pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
+    pub fn new(gpu: Arc<Gpu>, cpu: Arc<Cpu>) -> Result<Self> {
         check_limits(&gpu)?;
         let family = Family::of(&gpu);
         let tuning = Tuning::Pinned(Lineup::from_fn(|class| family.starter(class)));
         let kernels = Arc::new(Kernels::new(gpu));
-        let pinned = Self { kernels, family, tuning, page_tiles: usize::MAX, byte_programs: Arc::default() };
+        let pinned = Self { kernels, family, cpu, tuning, page_tiles: usize::MAX, byte_programs: Arc::default() };
         Ok(Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(pinned.clone()))), ..pinned })
     }
 

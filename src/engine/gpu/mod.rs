@@ -19,7 +19,6 @@ mod wire;
 
 pub use backend::GpuBackend;
 pub use bytes::GpuByteStore;
-use rayon::prelude::*;
 pub use tuning::{Class, Variant};
 use web_time::Instant;
 
@@ -286,7 +285,7 @@ impl Store for GpuStore {
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
         if soup.needs_host() {
             for tiles in tiles.chunks(HOST_TILES_AT_ONCE) {
-                let blocks: Vec<Block> = tiles.par_iter().map(|&(_, coord)| soup.block(coord)).collect();
+                let blocks = self.backend.cpu.map(tiles, |&(_, coord)| soup.block(coord)).await;
                 self.present().write(&tiles.iter().map(|&(slot, _)| slot).zip(&blocks).collect::<Vec<_>>()).await?;
             }
         } else {

@@ -32,14 +32,9 @@ impl Page {
     /// Shows the world of a link, or with an empty one, a soup. `engine` is as for `--engine`.
     pub async fn start(canvas: web_sys::HtmlCanvasElement, engine: String, link: String) -> Result<Self, JsValue> {
         std::panic::set_hook(Box::new(|panic| host::show_failure(&format!("Teralife has a fault. It {panic}"))));
-        // Or the first parallel iterator would take the thread for a pool of rayon's own.
-        _ = super::threads::pool(None);
         let create = move |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
             let failure = Failure::default();
-            if let Some(state) = &context.wgpu_render_state {
-                failure.watch(&state.device);
-            }
-            let mut editor = window::start(context, opening(&engine, link.is_empty())?)?;
+            let mut editor = window::start(context, opening(&engine, link.is_empty())?, &failure)?;
             if !link.is_empty() {
                 editor.apply(Command::OpenLink(link));
             }

@@ -37,10 +37,7 @@ pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
     // The editor outlives the window, so that its edits can be rescued however that ends.
     let mut editor: Option<Result<Editor>> = None;
     let create = |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
-        if let Some(state) = &context.wgpu_render_state {
-            failure.watch(&state.device);
-        }
-        let editor = editor.insert(window::start(context, opening));
+        let editor = editor.insert(window::start(context, opening, &failure));
         let editor = editor.as_mut().map_err(|_| "there is no editor")?;
         editor.wait_until_open(HIDDEN_OPENING);
         if editor.is_closed() {

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use bytemuck::Zeroable;
 pub use program::{Programs, Sharing};
-use rayon::prelude::*;
 use web_time::Instant;
 
 use self::memory::Memory;
@@ -172,7 +171,7 @@ impl GpuByteStore {
                 let states = make(item);
                 (*slot, bytes::report([&states; 2], rule), states)
             };
-            for (slot, report, states) in items.par_iter().map(with_report).collect::<Vec<_>>() {
+            for (slot, report, states) in self.backend.cpu.map(items, with_report).await {
                 if let Some(memory) = &self.memory {
                     memory.write(self.gpu(), slot, &states);
                 }
@@ -201,7 +200,8 @@ impl GpuByteStore {
             };
             let tiles: Vec<_> = items.iter().map(slot_of).map(with_cells).collect();
             let states = memory.read(self.gpu(), self.parity(), &tiles).await?;
-            made.par_extend(items.par_iter().zip(&states).map(|(item, states)| make(item, states)));
+            let pairs: Vec<_> = items.iter().zip(&states).collect();
+            made.extend(self.backend.cpu.map(&pairs, |&(item, states)| make(item, states)).await);
         }
         Ok(made)
     }
