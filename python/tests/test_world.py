@@ -112,6 +112,8 @@ def test_another_thread_runs_during_a_step_and_ctrl_c_ends_it(engine):
             2048, seed=1, topology="open" if engine == "hashlife" else "wrap", engine=engine, rule="B34/S34"
         )
 
+    # A job that a shell put in the background ignores Ctrl+C, and would step for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     world = make(engine)
     # If the step held the GIL, this thread would never get to send the signal.
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
