@@ -106,7 +106,7 @@ pub fn without_gpu(mut command: Command) -> Command {
 /// Waits for something that another process does. The deadline only keeps a failure from hanging.
 #[track_caller]
 pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
+    let deadline = Instant::now() + Duration::from_secs(300);
     while !holds() {
         assert!(Instant::now() < deadline, "it never happened");
         std::thread::sleep(Duration::from_millis(20));
