@@ -27,7 +27,7 @@ mod gradient;
 mod memory;
 #[path = "../src/pattern/mod.rs"]
 mod pattern;
-#[path = "../src/platform/desktop/mod.rs"]
+#[path = "../src/platform/mod.rs"]
 mod platform;
 #[path = "../src/rule/mod.rs"]
 mod rule;
