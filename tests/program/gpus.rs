@@ -248,11 +248,12 @@ fn a_window_whose_card_is_lost_says_so_at_any_point() {
 fn a_window_whose_card_is_lost_rescues_its_edits_up_to_the_last() {
     let desktop = Desktop::new();
     Card::Sound.run(&desktop.sandbox, "block --engine gpu");
-    let mut program = open_window(&desktop, Card::LostAfter(250), "block --paused");
+    let mut program = open_window(&desktop, Card::Loose, "block --paused");
     desktop.focus();
     desktop.work(&[&format!("{} mousedown 1 {} mouseup 1", at(10, 10), at(12, 10))]);
     desktop.wait_for("0 7 paused");
-    // Each frame brings the loss nearer.
+    desktop.sandbox.write("unplugged", "");
+    // The window finds out when it draws a frame, which a key makes it do.
     eventually(|| {
         desktop.xdotool("key --repeat 5 F24");
         program.0.try_wait().unwrap().is_some()

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <vulkan/vulkan.h>
 
 #define WRAPPED(X) \
@@ -15,12 +16,13 @@ WRAPPED(DECLARE)
 
 static void *lavapipe;
 static PFN_vkQueueWaitIdle queue_wait_idle;
-static long discrete, weak, lose_after, idle_after, skip_every, memory_cap;
+static long discrete, weak, can_unplug, lose_after, idle_after, skip_every, memory_cap;
 static long submits, waits, dispatches, modules, memory_used;
 static struct { VkDeviceMemory handle; long bytes; } allocations[4096];
 
 static long option(const char *name) { return getenv(name) ? atol(getenv(name)) : 0; }
-static int is_lost(void) { return lose_after && submits >= lose_after; }
+static int is_unplugged(void) { return can_unplug && access("unplugged", F_OK) == 0; }
+static int is_lost(void) { return is_unplugged() || (lose_after && submits >= lose_after); }
 static int is_idle(void) { return idle_after && submits >= idle_after; }
 static int runs_dispatch(void) { return ++dispatches, !is_idle() && !(skip_every && dispatches % skip_every == 0); }
 
@@ -29,6 +31,7 @@ static void *from_lavapipe(const char *name) {
         lavapipe = dlopen("libvulkan_lvp.so", RTLD_NOW | RTLD_NODELETE);
         discrete = option("MOCK_DISCRETE");
         weak = option("MOCK_WEAK");
+        can_unplug = option("MOCK_UNPLUG");
         lose_after = option("MOCK_LOSE");
         idle_after = option("MOCK_IDLE");
         skip_every = option("MOCK_SKIP");
@@ -94,7 +97,7 @@ static VkResult mock_vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmit
     submits++;
     VkResult result = real_vkQueueSubmit(queue, count, infos, fence);
     // A lost card does no more work. lavapipe would still be at it when the process ends, and crash.
-    if (lose_after) queue_wait_idle(queue);
+    if (lose_after || can_unplug) queue_wait_idle(queue);
     return result;
 }
 

@@ -29,6 +29,8 @@ pub enum Card {
     Weak,
     /// It is lost after this many submissions.
     LostAfter(u32),
+    /// It is lost once the sandbox has a file named `unplugged`.
+    Loose,
     /// It has this many MiB.
     Memory(u32),
     /// It silently drops one dispatch in this many.
@@ -42,6 +44,7 @@ impl Card {
             Self::Sound => ("MOCK_COUNT", 1),
             Self::Weak => ("MOCK_WEAK", 1),
             Self::LostAfter(submissions) => ("MOCK_LOSE", submissions),
+            Self::Loose => ("MOCK_UNPLUG", 1),
             Self::Memory(mebibytes) => ("MOCK_MEMORY", mebibytes),
             Self::Lying(dispatches) => ("MOCK_SKIP", dispatches),
         };
