@@ -27,6 +27,9 @@ impl Editor {
         if let Some((centre, zoom)) = view {
             self.change_view(ViewCommand::SetScale(zoom * self.pixels_per_point.unwrap_or(1.0)));
             self.change_view(ViewCommand::LookAt(centre));
+        } else if generation.is_some() && self.frame().grid.finite_rect().is_none() {
+            // By that generation the cells may be far from where they start.
+            self.tracking = Some(self.auto_fit());
         }
         self.set_speed(SpeedSetting { delay_ms: 0, stride: stride.unwrap_or(1) });
         self.do_next(generation.map_or(Command::Start, Command::GoTo));
