@@ -85,8 +85,7 @@ fn a_link_with_no_generation_runs_and_is_made_from_a_running_world() {
 #[test]
 fn a_link_with_no_view_shows_the_cells_where_they_are_at_its_generation() {
     let mut editor = stopped(opened("pattern=bo$2bo$3o!&generation=4000"));
-    let look = editor.session.send(session::Command::Pause);
-    wait_until(&mut editor, |editor| editor.session.is_pictured(look));
+    wait_for_picture(&mut editor);
     assert!(editor.camera.in_view().encloses(Rect::at(Point::splat(1000), Point::splat(3))));
 }
 

@@ -68,6 +68,12 @@ pub fn wait_until(editor: &mut Editor, holds: impl Fn(&Editor) -> bool) {
     }
 }
 
+/// Pauses, and returns once the picture of the world as it stands is there.
+fn wait_for_picture(editor: &mut Editor) {
+    let look = editor.session.send(session::Command::Pause);
+    wait_until(editor, |editor| editor.session.is_pictured(look));
+}
+
 /// Waits for the answers to all commands, or for a question.
 #[track_caller]
 pub fn settle(editor: &mut Editor) {

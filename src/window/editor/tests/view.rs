@@ -8,8 +8,7 @@ use crate::world::WorldFactory;
 fn go_to(editor: &mut Editor, generation: u64) {
     apply(editor, Command::GoTo(generation));
     wait_until(editor, |editor| editor.frame().generation == generation && !editor.is_running());
-    let look = editor.session.send(session::Command::Pause);
-    wait_until(editor, |editor| editor.session.is_pictured(look));
+    wait_for_picture(editor);
 }
 
 fn centre(editor: &Editor) -> Point {
