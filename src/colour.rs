@@ -8,9 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use crate::error::{Error, Result, refuse};
 
 /// An 8-bit colour, packed with red in the low byte as the shaders have it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(transparent)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rgb(pub u32);
 
 impl Rgb {
@@ -92,10 +91,22 @@ impl FromStr for Rgb {
 }
 
 /// How cells get the colour that they then keep for life.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scheme {
     /// Every new cell is black.
     #[default]
@@ -109,8 +120,7 @@ pub enum Scheme {
 }
 
 /// A scheme with its chosen colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Colouring {
     pub scheme: Scheme,
     pub rgb: Rgb,

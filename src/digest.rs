@@ -22,8 +22,7 @@ pub fn mix(value: u32) -> u32 {
 
 /// Two wrapping sums over every non-empty, aligned word of 32 cells and every live cell that is not
 /// black. Sums can be taken in any order, so they do not depend on how a world is cut up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Digest(pub [u32; 2]);
 
 impl Digest {

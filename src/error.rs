@@ -1,13 +1,16 @@
 //! Everything that can go wrong, as one type.
 
-use bytesize::ByteSize;
+use std::io;
 
-use crate::geometry::Rect;
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use crate::plane::Rect;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a world could not be made, run, read or written.
-#[derive(Debug, thiserror::Error)]
+/// Why a world could not be made, run, read or written. Match on [`Error::cause`] to see past where it happened.
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Error {
     /// A side of the grid is under 3.
@@ -50,50 +53,87 @@ pub enum Error {
         /// In bytes.
         allowed: u64,
     },
-    /// A running world outgrew its memory. It stands whole at its last generation.
+    /// A running world outgrew its memory limit. It stands whole at its last generation.
     #[error("the world has outgrown its memory: {0}")]
     OutOfMemory(String),
+    /// The GPU has no room for the world, although the memory limit has. The world stands whole.
+    #[error("the world has outgrown its memory: {0}")]
+    GpuFull(String),
     /// No GPU, or none of the name asked for.
     #[error("{0}")]
     NoAdapter(String),
     /// The GPU was lost, or refused a command.
     #[error("the GPU failed: {0}")]
     Gpu(String),
-    /// The work was [interrupted](crate::WorldBuilder::interrupt_when). A world stands whole at its last generation.
+    /// The work was interrupted. A world stands whole at its last generation.
     #[error("it was cancelled")]
     Interrupted,
     /// Reading or writing failed.
     #[error(transparent)]
-    Io(#[from] std::io::Error),
-
-    // `Error::public` turns these into the kinds above before a caller of the library sees them.
-    #[doc(hidden)]
-    #[error("{name}: {cause}")]
-    InFile { name: String, cause: Box<Error> },
-    #[doc(hidden)]
-    #[error("line {line}: {cause}")]
-    OnLine { line: usize, cause: Box<Error> },
-    /// A running world was refused more memory by its ledger, for this cause.
-    #[doc(hidden)]
-    #[error("the world has outgrown its memory: {0}")]
-    Outgrown(Box<Error>),
-    #[doc(hidden)]
+    Io(
+        #[from]
+        #[serde(with = "as_message")]
+        io::Error,
+    ),
+    /// A picture would have more pixels than its format, or a limit, allows.
     #[error("{0}")]
     PictureTooLarge(String),
-    #[doc(hidden)]
-    #[error("HashLife cannot run this world: {0}")]
-    NotForHashLife(String),
-    #[doc(hidden)]
+    /// The engine cannot run this rule, grid or colouring. Another may.
+    #[error("{engine} cannot run this world: {cause}")]
+    Unsupported {
+        /// The engine's name.
+        engine: String,
+        /// What it lacks.
+        cause: String,
+    },
+    /// The world has stopped at this generation, because its cells would leave the plane.
     #[error("after generation {0}, cells would pass the edge of the plane, 2^60 cells from its centre")]
     AtTheEdge(u64),
-    #[doc(hidden)]
+    /// A name is neither a known rule nor that of a rule file.
     #[error("{cause}")]
-    UnknownRule { name: String, cause: Box<Error> },
-    #[doc(hidden)]
-    #[error("{bar} cannot keep this pattern's boundary cells, and without them it evolves otherwise")]
-    HasBoundary { bar: String, plain_rule: String },
+    UnknownRule {
+        /// The name.
+        name: String,
+        /// Why it cannot be read as a rule.
+        cause: String,
+    },
+    /// The pattern has the boundary cells of `History` or `Super`, and they cannot be kept.
+    #[error("{obstacle} cannot keep this pattern's boundary cells, and without them it evolves otherwise")]
+    HasBoundary {
+        /// What cannot keep them.
+        obstacle: String,
+        /// The rule without its marks.
+        plain_rule: String,
+    },
+    /// Another error, which is about a file.
+    #[error("{name}: {cause}")]
+    InFile {
+        /// The file's name.
+        name: String,
+        /// The error.
+        cause: Box<Error>,
+    },
+    /// Another error, which a line of a file has led to.
+    #[error("line {line}: {cause}")]
+    OnLine {
+        /// Counted from 1.
+        line: usize,
+        /// The error.
+        cause: Box<Error>,
+    },
 }
 
+impl Error {
+    /// What went wrong, without the file or the line.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::InFile { cause, .. } | Self::OnLine { cause, .. } => cause.cause(),
+            _ => self,
+        }
+    }
+}
+
+#[doc(hidden)]
 impl Error {
     pub(crate) fn syntax(line: usize, cause: impl ToString) -> Self {
         let cause = shortened(&cause.to_string());
@@ -101,59 +141,38 @@ impl Error {
     }
 
     pub(crate) fn on_line(self, line: usize) -> Self {
-        Self::OnLine { line, cause: Box::new(self) }
+        match self {
+            Self::Invalid(cause) => Self::syntax(line, cause),
+            _ => Self::OnLine { line, cause: Box::new(self) },
+        }
     }
 
     /// Names the file that an error is about, unless it is about the world or the machine.
     pub(crate) fn in_file(self, name: impl ToString) -> Self {
+        let name = name.to_string();
         match self {
-            Self::Io(_) | Self::Invalid(_) | Self::Syntax { .. } | Self::InFile { .. } | Self::OnLine { .. } => {
-                Self::InFile { name: name.to_string(), cause: Box::new(self) }
+            Self::Io(cause) => io::Error::new(cause.kind(), format!("{name}: {cause}")).into(),
+            Self::Invalid(cause) => Self::Invalid(format!("{name}: {cause}")),
+            Self::Syntax { .. } | Self::InFile { .. } | Self::OnLine { .. } => {
+                Self::InFile { name, cause: Box::new(self) }
             }
-            _ => self,
-        }
-    }
-
-    /// What went wrong, without where.
-    pub(crate) fn cause(&self) -> &Self {
-        match self {
-            Self::InFile { cause, .. } | Self::OnLine { cause, .. } => cause.cause(),
-            _ => self,
-        }
-    }
-
-    /// The same message, as the kind that the library's callers are promised.
-    pub(crate) fn public(self) -> Self {
-        match (&self, self.cause()) {
-            (Self::InFile { .. }, Self::Io(cause)) => std::io::Error::new(cause.kind(), self.to_string()).into(),
-            (
-                Self::InFile { .. }
-                | Self::PictureTooLarge(_)
-                | Self::NotForHashLife(_)
-                | Self::AtTheEdge(_)
-                | Self::UnknownRule { .. }
-                | Self::HasBoundary { .. },
-                _,
-            ) => Self::Invalid(self.to_string()),
-            (Self::OnLine { line, cause }, _) => Self::syntax(*line, cause),
-            (Self::Outgrown(cause), _) => Self::OutOfMemory(cause.to_string()),
             _ => self,
         }
     }
 
     /// What was too large while a world ran means that the world has outgrown its memory.
     pub(crate) fn while_running(self) -> Self {
-        if let Self::TooLarge { .. } = self { Self::Outgrown(Box::new(self)) } else { self }
+        if let Self::TooLarge { .. } = self { Self::OutOfMemory(self.to_string()) } else { self }
     }
 
     /// Whether a running world has stopped for lack of memory, be it the ledger's or a card's.
     pub(crate) fn is_out_of_memory(&self) -> bool {
-        matches!(self, Self::Outgrown(_) | Self::OutOfMemory(_))
+        matches!(self, Self::OutOfMemory(_) | Self::GpuFull(_))
     }
 
     /// Whether the reader of the output has seen enough, as `head` does. That is no failure.
     pub(crate) fn is_closed_pipe(&self) -> bool {
-        matches!(self.cause(), Self::Io(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe)
+        matches!(self.cause(), Self::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
     /// Whether the cause lies in what was asked for, rather than in the machine.
@@ -162,7 +181,20 @@ impl Error {
     }
 }
 
-/// In bytes, if rounder numbers would look the same.
+/// An error of the system means nothing in another process, so only its message is sent there.
+mod as_message {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(error: &std::io::Error, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(error)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<std::io::Error, D::Error> {
+        String::deserialize(deserializer).map(std::io::Error::other)
+    }
+}
+
+/// Gives the two sizes in bytes if rounder numbers would look the same.
 fn shortfall(needed: u64, allowed: u64) -> String {
     match [needed, allowed].map(|bytes| ByteSize(bytes).to_string()) {
         [needed, allowed] if needed != allowed => format!("{needed}, and {allowed} is allowed"),

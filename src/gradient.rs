@@ -29,8 +29,7 @@ const NAMED: [(&str, &[u32]); 8] = [
     ("spectrum", &[0xff2b2b, 0xff9a1f, 0xffee33, 0x2bea5a, 0x1fd3ff, 0x3d5bff, 0xc23dff]),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Gradient {
     colours: [Rgb; Self::MOST_COLOURS],
     count: u8,

@@ -52,6 +52,7 @@ mod gradient;
 mod library;
 mod memory;
 mod pattern;
+mod plane;
 mod platform;
 mod rule;
 #[cfg(any(feature = "cli", feature = "gui"))]
@@ -69,7 +70,7 @@ mod window;
 mod world;
 
 pub use analysis::{Census, CensusRow, Identity, Kind};
-pub use api::{Backend, Pattern, Transform, WorldBuilder};
+pub use api::{Backend, Pattern, Transform, World, WorldBuilder};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
@@ -80,4 +81,3 @@ pub use geometry::{Rect, Topology};
 /// The crate whose buffer [`World::picture`] gives.
 pub use image;
 pub use rule::Rule;
-pub use world::World;

@@ -19,8 +19,7 @@ pub fn parse_density(text: &str) -> Result<f64> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Soup {
     pub area: Rect,
     pub keys: [u32; 2],

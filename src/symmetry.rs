@@ -4,8 +4,19 @@ use crate::geometry::{Isometry, Point, Rect};
 
 /// A 1, 2 or 4 at the end tells how many cells meet at the centre. A `+` has upright mirrors, and an `x` diagonal ones.
 /// Where there is no such number, the soup's size decides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[strum(ascii_case_insensitive)]
 pub enum Symmetry {
     #[default]

@@ -1,7 +1,6 @@
 //! What long work answers to: a memory ledger, and whoever is waiting for it.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
@@ -15,7 +14,7 @@ use crate::memory::{Ledger, default_limit};
 pub struct Stop {
     pub flag: Arc<AtomicBool>,
     deadline: Option<Instant>,
-    condition: Option<Arc<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>>,
+    condition: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 impl fmt::Debug for Stop {
@@ -27,9 +26,7 @@ impl fmt::Debug for Stop {
 impl Stop {
     /// A flag that also counts as raised while `condition` holds.
     pub fn when(condition: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        // That keeps a builder as safe to unwind past as it is without a condition.
-        let condition = AssertUnwindSafe(condition);
-        Self { condition: Some(Arc::new(move || (*condition)())), ..Self::default() }
+        Self { condition: Some(Arc::new(condition)), ..Self::default() }
     }
 
     /// The same flag, which also counts as raised from `deadline` on.

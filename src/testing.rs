@@ -9,6 +9,7 @@ use fastrand::Rng;
 use crate::colour::Rgb;
 use crate::engine::gpu::GpuBackend;
 use crate::engine::{Backend, Cpu};
+use crate::error::Result;
 use crate::format::{Cells, Document, Header};
 use crate::geometry::{Grid, Point, Rect};
 use crate::gpu::{self, AdapterChoice, Gpu};
@@ -88,4 +89,30 @@ pub fn world_of(backend: &Backend, grid: Grid, cells: Pattern) -> World {
     let header = Header { grid: Some(grid), cell_format: cells.cell_format(), ..Header::default() };
     let document = Document { header, cells: Cells::Placed(cells), notices: Vec::new() };
     WorldFactory::new(backend.clone(), plenty(), WorldOptions::default()).load(document).block_on().unwrap()
+}
+
+/// Lets a test work on a world without awaiting.
+pub trait Blocking {
+    fn step(&mut self, generations: u64) -> Result<()>;
+    fn bounds(&mut self) -> Result<Option<Rect>>;
+    fn digest(&mut self) -> Result<String>;
+}
+
+impl Blocking for World {
+    fn step(&mut self, generations: u64) -> Result<()> {
+        self.run_for(generations).block_on()
+    }
+
+    fn bounds(&mut self) -> Result<Option<Rect>> {
+        self.live_bounds().block_on()
+    }
+
+    fn digest(&mut self) -> Result<String> {
+        Ok(self.live_digest().block_on()?.to_string())
+    }
+}
+
+pub fn open_file(path: &std::path::Path) -> Result<World> {
+    let document = crate::library::Location::Disk(path.into()).document(&Default::default(), &plenty())?;
+    WorldFactory::new(cpu(), plenty(), WorldOptions::default()).load(document).block_on()
 }

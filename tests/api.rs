@@ -1,6 +1,5 @@
 //! The library, as a program sees it.
 
-use std::panic::UnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -22,7 +21,7 @@ fn refusal<T>(outcome: Result<T, Error>) -> String {
 
 #[test]
 fn values_can_go_to_other_threads() {
-    fn shared<T: Send + Sync + Clone + UnwindSafe>() {}
+    fn shared<T: Send + Sync + Clone>() {}
     shared::<WorldBuilder>();
     shared::<Pattern>();
     let backend = Backend::with_threads(EngineKind::Cpu, 1).unwrap();
@@ -174,4 +173,39 @@ fn analysis_sees_past_marks_and_leaves_the_world_as_it_is() {
     let census = world.census().unwrap();
     assert_eq!((census.objects(), census.unsettled(), census.rows()[0].apgcode.as_str()), (1, 0, "xq4_153"));
     assert_eq!((world.generation(), world.get(6, 0).unwrap()), (0, 4));
+}
+
+#[test]
+fn the_three_typed_errors_name_their_numbers() {
+    let builder = || World::builder().engine(EngineKind::Reference);
+    let small = builder().grid_size(2, 40).soup(0.5, 1).err().unwrap();
+    assert!(matches!(small, Error::GridTooSmall { width: 2, height: 40 }) && small.to_string().contains("2×40"));
+    let outside = builder().grid_size(8, 9).parse("12o!").err().unwrap();
+    assert!(matches!(outside, Error::CellsOutsideGrid { .. }));
+    assert!(outside.to_string().contains("12×1") && outside.to_string().contains("8×9"));
+    assert!(matches!(builder().parse("x = 3, y = 3\n3b!"), Err(Error::NoLiveCells)));
+    assert!(matches!(builder().grid_size(9, 9).soup(0.0, 1), Err(Error::NoLiveCells)));
+}
+
+#[test]
+fn an_error_keeps_its_type_inside_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |text: &str| {
+        std::fs::write(folder.path().join("a.rle"), text).unwrap();
+        World::builder().open(folder.path().join("a.rle")).unwrap_err()
+    };
+    let typo = open("x = 3, y = 1\n3 o!");
+    assert!(typo.to_string().contains("a.rle: line 2") && matches!(typo.cause(), Error::Syntax { line: 2, .. }));
+    let unknown = open("x = 3, y = 1, rule = Nonesuch\n3o!");
+    assert!(matches!(unknown.cause(), Error::UnknownRule { name, .. } if name == "Nonesuch"));
+    let torus = World::builder().engine(EngineKind::HashLife).soup(0.5, 1).unwrap_err();
+    assert!(matches!(torus, Error::Unsupported { .. }));
+    assert!(matches!(World::builder().empty().unwrap().save(folder.path().join("no/a.rle")), Err(Error::Io(_))));
+}
+
+#[test]
+fn a_population_never_saturates() {
+    let mut breeder = World::builder().open("breeder").unwrap();
+    breeder.step(1 << 40).unwrap();
+    assert_eq!(breeder.population(), 1_574_122_161_887_697_318_401);
 }

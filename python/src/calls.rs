@@ -59,9 +59,9 @@ pub fn call<T: Send>(python: Python<'_>, work: impl FnOnce() -> Result<T, Error>
 
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
-    match error {
-        Error::Io(cause) => cause.into(),
-        Error::TooLarge { .. } | Error::OutOfMemory(_) => PyMemoryError::new_err(message),
+    match error.cause() {
+        Error::Io(cause) => std::io::Error::new(cause.kind(), message).into(),
+        Error::TooLarge { .. } | Error::OutOfMemory(_) | Error::GpuFull(_) => PyMemoryError::new_err(message),
         Error::NoAdapter(_) | Error::Gpu(_) => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),
     }

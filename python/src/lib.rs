@@ -184,7 +184,7 @@ impl World {
     /// How many cells are alive.
     #[getter]
     fn population(&self, python: Python<'_>) -> PyResult<u128> {
-        self.with(python, |world| Ok(world.population_u128()))
+        self.with(python, |world| Ok(world.population()))
     }
 
     /// The rule, as Golly spells it.

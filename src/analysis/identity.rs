@@ -22,7 +22,7 @@ pub const USUAL_TIME: Duration = Duration::from_secs(5);
 /// The shortest and the longest time for which a population is watched, for a sign of steady growth.
 const WATCHED: (u64, u64) = (256, 4096);
 /// A larger pattern is not tried for a gun or a puffer.
-const MOST_GROWING_CELLS: u64 = 1 << 18;
+const MOST_GROWING_CELLS: u128 = 1 << 18;
 /// An apgcode is given if the area of the box around the pattern, times its period, is at most this.
 const MOST_CODED_CELLS: u64 = 1 << 24;
 
@@ -168,7 +168,7 @@ async fn describe(
     let mut identity = Identity::new(kind, generation, period, shift);
     if world.live_bounds().await?.is_some_and(|bounds| bounds.area().saturating_mul(period) <= MOST_CODED_CELLS) {
         let stepper = Stepper { rule: world.rule(), generation: world.generation() };
-        let cycle = stepper.cycle(&cells_of(&world.shape(None).await?), period);
+        let cycle = stepper.cycle(&cells_of(&world.uncoloured_cells(None).await?), period);
         identity.apgcode = cycle.map(|cycle| cycle.apgcode(stepper));
     }
     Ok(identity)
@@ -197,7 +197,7 @@ async fn try_growth(world: &mut World, start: &Moment, progress: &Progress) -> R
 async fn grows_steadily(world: &mut World, generations: u64) -> Result<bool> {
     let mut populations = Vec::new();
     for _ in 0..generations {
-        populations.push(i128::from(world.population()));
+        populations.push(world.population() as i128);
         world.go_to(world.generation().saturating_add(1)).await?;
     }
     let is_steady = |period: usize| {

@@ -21,7 +21,7 @@ impl Moment {
     pub async fn of(world: &mut World) -> Result<Self> {
         world.make_room_for(world.bytes_of_shape());
         let claim = world.task().ledger.claim(world.bytes_of_shape(), 1, "a copy of the world")?;
-        Ok(Self { generation: world.generation(), cells: world.shape(None).await?, _claim: claim })
+        Ok(Self { generation: world.generation(), cells: world.uncoloured_cells(None).await?, _claim: claim })
     }
 
     /// Another world like `model`, at this moment. Its work gives way when `progress` is cancelled.
@@ -79,7 +79,7 @@ impl<'a> Likeness<'a> {
     /// How far the cells have moved, if that is all that has happened to them. Only on the plane can they move.
     pub async fn shift_in(&mut self, world: &mut World) -> Result<Option<Point>> {
         let cells = &self.moment.cells;
-        if world.population() != cells.population() {
+        if world.population() != u128::from(cells.population()) {
             return Ok(None);
         }
         let mut shift = Point::ZERO;
@@ -90,7 +90,7 @@ impl<'a> Likeness<'a> {
             shift = now.min - before.min;
         }
         if let Some(suspect) = &self.suspect {
-            let now = world.shape(Some(block_rect(suspect.0).moved(shift))).await?.moved(-shift);
+            let now = world.uncoloured_cells(Some(block_rect(suspect.0).moved(shift))).await?.moved(-shift);
             if now.blocks().first() != Some(suspect) {
                 return Ok(None);
             }

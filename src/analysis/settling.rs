@@ -159,7 +159,7 @@ impl Tracks {
             return Ok(None);
         }
         let population: usize = list.iter().map(|track| track.population_at(0)).sum();
-        Ok((population as u64 == world.population()).then_some(Self { list, _claim: claim }))
+        Ok((population as u128 == world.population()).then_some(Self { list, _claim: claim }))
     }
 
     /// Whether no ship is so wide that it meets itself round a tube.

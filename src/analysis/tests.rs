@@ -12,7 +12,7 @@ use crate::pattern::Pattern;
 use crate::rule::{Rule, parse_grid};
 use crate::soup::Soup;
 use crate::task::{Progress, Stop};
-use crate::testing::{cpu, picture, plenty, world_of};
+use crate::testing::{Blocking, cpu, picture, plenty, world_of};
 
 /// Objects from soups in three rules, with the codes that python-lifelib gives them.
 const APGCODES: &str = include_str!("../../tests/apgcodes.tsv");
@@ -182,7 +182,7 @@ fn soup(side: i64, seed: u64) -> Pattern {
 fn a_census_does_not_depend_on_where_the_world_lies_or_how_it_is_turned() {
     let mut world = world_of(&cpu(), Grid::Open, soup(700, 1));
     world.step(20_000).unwrap();
-    let ash = world.shape(None).block_on().unwrap();
+    let ash = world.uncoloured_cells(None).block_on().unwrap();
     let expected = census_of(Grid::Open, ash.clone(), 0);
     assert!(expected.len() > 10 && expected.iter().all(|(apgcode, _)| apgcode != "unsettled"));
     let turned = ash.transformed(Isometry::CLOCKWISE).moved(Point::new(333, -(1 << 50)));

@@ -123,12 +123,12 @@ fn write_cells<T>(coord: TileCoord, block: &Block, area: Rect, values: &mut [T],
 }
 
 /// Arrays.
-impl World {
+impl super::World {
     /// Fills `states` with those of the cells in `area`, row by row from the top. It must have a place for each.
     pub fn read_states(&mut self, area: Rect, states: &mut [u8]) -> Result<()> {
         check_length(area, states.len(), "states")?;
         states.fill(0);
-        let has_states = self.cell_format().has_states();
+        let has_states = self.0.cell_format().has_states();
         self.each_block(area, |coord, block| {
             if has_states {
                 write_cells(coord, block, area, states, Rgb::state);
@@ -142,18 +142,18 @@ impl World {
     pub fn read_colours(&mut self, area: Rect, colours: &mut [[u8; 3]]) -> Result<()> {
         check_length(area, colours.len(), "colours")?;
         colours.fill([0; 3]);
-        if !self.is_coloured() {
+        if !self.0.is_coloured() {
             return Ok(());
         }
         self.each_block(area, |coord, block| write_cells(coord, block, area, colours, Rgb::channels))
     }
 
     fn each_block(&mut self, area: Rect, mut visit: impl FnMut(TileCoord, &Block)) -> Result<()> {
-        let coords = if area.area() == 0 { Vec::new() } else { self.occupied(Some(area)) };
+        let coords = if area.area() == 0 { Vec::new() } else { self.0.occupied(Some(area)) };
         let visit = |coord: TileCoord, block: Block| {
             visit(coord, &block);
             Ok(())
         };
-        self.read_each(&coords, visit).block_on().map_err(Error::public)
+        self.0.read_each(&coords, visit).block_on()
     }
 }

@@ -37,7 +37,7 @@ impl Backend {
     pub fn with_threads(engine: EngineKind, threads: u16) -> Result<Self> {
         let mut hardware = Hardware { engine, ..Hardware::default() };
         hardware.threads = (threads > 0).then_some(threads.into());
-        Ok(Self { engines: hardware.open().map_err(Error::public)?, memory_limit: default_limit() })
+        Ok(Self { engines: hardware.open()?, memory_limit: default_limit() })
     }
 }
 

@@ -1,12 +1,11 @@
 //! Describing a world, and making it.
 
-use std::panic::AssertUnwindSafe;
 use std::path::Path;
 
 use pollster::FutureExt;
 
 use super::arrays::Array;
-use super::{Backend, Pattern};
+use super::{Backend, Pattern, World};
 use crate::colour::Scheme;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result, refuse};
@@ -17,14 +16,14 @@ use crate::memory::Ledger;
 use crate::pattern::{AREA, CellFormat};
 use crate::rule::Rule;
 use crate::task::{Progress, Stop, Task};
-use crate::world::{Edges, World, WorldFactory, WorldOptions};
+use crate::world::{Edges, WorldFactory, WorldOptions};
 
 /// Under `auto`, a world of up to this many cells starts on the CPU, and a GPU has to win it.
 const SMALL_WORLD: u64 = 1 << 20;
 
 /// Describes a world, and then makes it. What is not set here comes from the pattern, or has the default of
 /// `teralife run`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct WorldBuilder {
     options: WorldOptions,
@@ -32,16 +31,9 @@ pub struct WorldBuilder {
     suffix: WorldOptions,
     size: Option<(u64, u64)>,
     engine: EngineKind,
-    /// Programs may catch a panic around a builder.
-    backend: AssertUnwindSafe<Option<Backend>>,
+    backend: Option<Backend>,
     memory_limit: Option<u64>,
     interrupt: Stop,
-}
-
-impl Clone for WorldBuilder {
-    fn clone(&self) -> Self {
-        Self { backend: AssertUnwindSafe(self.backend.0.clone()), interrupt: self.interrupt.clone(), ..*self }
-    }
 }
 
 impl WorldBuilder {
@@ -65,7 +57,7 @@ impl WorldBuilder {
     /// Sets the rule from anything that `teralife run --rule` takes. That can also be the name or the path of a rule
     /// file, and can end in a grid, as `B3/S23:K64*,48` does.
     pub fn rule_text(self, text: &str) -> Result<Self> {
-        let (rule, grid) = RuleFolders::of_this_user(&[]).typed_rule(text).map_err(Error::public)?;
+        let (rule, grid) = RuleFolders::of_this_user(&[]).typed_rule(text)?;
         Ok(Self { suffix: WorldOptions::of_grid(grid), ..self.rule(rule) })
     }
 
@@ -77,12 +69,12 @@ impl WorldBuilder {
 
     /// Sets what computes the world, and opens that for this world alone.
     pub fn engine(self, engine: EngineKind) -> Self {
-        Self { engine, backend: AssertUnwindSafe(None), ..self }
+        Self { engine, backend: None, ..self }
     }
 
     /// Has the world run on a backend that is open already.
     pub fn backend(self, backend: &Backend) -> Self {
-        Self { backend: AssertUnwindSafe(Some(backend.clone())), ..self }
+        Self { backend: Some(backend.clone()), ..self }
     }
 
     /// Bounds the bytes that the world takes, also to be read, saved or analysed. By default that is half of what is free.
@@ -123,7 +115,7 @@ impl WorldBuilder {
         self.options.seed = Some(seed);
         let factory = self.factory()?;
         let cells = factory.flags.size.unwrap_or(GridSize::DEFAULT).rect().area();
-        sized(factory, cells).soup().block_on().map_err(Error::public)?.with_life()
+        sized(factory, cells).soup().block_on()?.with_life().map(World)
     }
 
     /// Makes a world of a file in any format, a pattern of the library, or an apgcode.
@@ -132,19 +124,19 @@ impl WorldBuilder {
     pub fn open(self, pattern: impl AsRef<Path>) -> Result<World> {
         let factory = self.factory()?;
         let document = library::find(pattern.as_ref(), &hints(&factory), &factory.task, &Saved::of_this_user());
-        load(factory, document.map_err(Error::public)?)?.with_life()
+        load(factory, document?)?.with_life().map(World)
     }
 
     /// Makes a world of the content of a pattern file, in any format.
     pub fn parse(self, content: impl Into<Vec<u8>>) -> Result<World> {
         let factory = self.factory()?;
         let content = format::read(std::io::Cursor::new(content.into()), &hints(&factory), &factory.task);
-        load(factory, content.and_then(format::Content::into_document).map_err(Error::public)?)?.with_life()
+        load(factory, content.and_then(format::Content::into_document)?)?.with_life().map(World)
     }
 
     /// Makes a world of a pattern's cells, where they are.
     pub fn pattern(self, pattern: &Pattern) -> Result<World> {
-        load(self.factory()?, Document::new(pattern.header(), Cells::Placed(pattern.cells.clone())))
+        load(self.factory()?, Document::new(pattern.header(), Cells::Placed(pattern.cells.clone()))).map(World)
     }
 
     /// Makes a world of an array of states, row by row from the top. Under a two-state rule any state but 0 is alive.
@@ -162,18 +154,18 @@ impl WorldBuilder {
         let header = Header { cell_format, scheme: colours.map(|_| Scheme::Hybrid), ..Header::default() };
         let document = Document::new(header, Cells::Placed(Default::default()));
         let asked = factory.flags.rule.unwrap_or_default();
-        let mut world = sized(factory, area.area()).load(document).block_on().map_err(Error::public)?;
+        let mut world = sized(factory, area.area()).load(document).block_on()?;
         if world.rule() != asked && states.iter().any(|&state| state > 1) {
             refuse!("the array has marks of {asked}, which colour, HashLife and twisted grids cannot keep");
         }
         let corner = if world.grid() == Grid::Open { Point::ZERO } else { Rect::centred(area.size()).min };
-        Array::new(area.moved(corner), states, colours)?.fill(&mut world).map_err(Error::public)?;
-        Ok(world)
+        Array::new(area.moved(corner), states, colours)?.fill(&mut world)?;
+        Ok(World(world))
     }
 
     fn factory(self) -> Result<WorldFactory> {
         let size = self.size.map(|(width, height)| GridSize::new(width, height)).transpose()?;
-        let backend = self.backend.0.map_or_else(|| Backend::open(self.engine), Ok)?;
+        let backend = self.backend.map_or_else(|| Backend::open(self.engine), Ok)?;
         let ledger = Ledger::new(self.memory_limit.unwrap_or(backend.memory_limit));
         let task = Task { ledger, progress: Progress::until(&self.interrupt) };
         Ok(WorldFactory::new(backend.engines, task, WorldOptions { size, ..self.options }.or(self.suffix)))
@@ -189,7 +181,7 @@ fn sized(factory: WorldFactory, cells: u64) -> WorldFactory {
     if cells <= SMALL_WORLD { WorldFactory { backend: factory.backend.starting_on_cpu(), ..factory } } else { factory }
 }
 
-fn load(factory: WorldFactory, document: Document) -> Result<World> {
+fn load(factory: WorldFactory, document: Document) -> Result<crate::world::World> {
     let cells = document.cells.block_count().saturating_mul(AREA as u64);
-    sized(factory, cells).load(document).block_on().map_err(Error::public)
+    sized(factory, cells).load(document).block_on()
 }

@@ -9,3 +9,5 @@ mod world;
 pub use backend::Backend;
 pub use builder::WorldBuilder;
 pub use pattern::{Pattern, Transform};
+
+pub use world::World;

@@ -106,7 +106,7 @@ impl Pattern {
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
         let task = Task::on_this_machine();
         let document = library::find(name.as_ref(), &Hints::of_this_user(), &task, &Saved::of_this_user());
-        document.and_then(|document| Self::of_document(document, &task)).map_err(Error::public)
+        document.and_then(|document| Self::of_document(document, &task))
     }
 
     fn of_document(Document { header, cells, .. }: Document, task: &Task) -> Result<Self> {
@@ -129,7 +129,7 @@ impl Pattern {
     /// It in the RLE format, which has positions and states, and no colours.
     pub fn to_rle(&self) -> Result<String> {
         let task = if self.cells.block_count() > FEW_BLOCKS { Task::on_this_machine() } else { Task::unlimited() };
-        TextFormat::Rle.text_within(&self.header(), &self.cells, &task).map_err(Error::public)
+        TextFormat::Rle.text_within(&self.header(), &self.cells, &task)
     }
 
     /// How many cells are not in state 0, or `u64::MAX` if there are more.
@@ -192,7 +192,7 @@ impl FromStr for Pattern {
     fn from_str(text: &str) -> Result<Self> {
         let task = Task::on_this_machine();
         let document = format::read_text(text, &Hints::of_this_user(), &task).and_then(format::Content::into_document);
-        document.and_then(|document| Self::of_document(document, &task)).map_err(Error::public)
+        document.and_then(|document| Self::of_document(document, &task))
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a program can do with a world besides stepping it.
+//! The public world. Its methods block until the inner world has done their work.
 
 use std::fmt;
 use std::path::Path;
@@ -14,13 +14,69 @@ use crate::colour::Rgb;
 use crate::engine::Edit;
 use crate::error::{Error, Result, refuse};
 use crate::export::{self, Framing, Output};
+use crate::format::TextFormat;
 use crate::geometry::Rect;
 use crate::pattern::{self, CellFormat};
+use crate::rule::Rule;
 use crate::view::{Palette, PaletteChoice, Renderer};
-use crate::world::{Converted, World, convert};
+use crate::world::{self, Converted, convert};
 
 fn finish<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    work.block_on().map_err(Error::public)
+    work.block_on()
+}
+
+/// A world of Life. [`World::builder`] makes one.
+pub struct World(pub(super) world::World);
+
+impl World {
+    /// Advances by exactly `generations`, and returns when they are computed.
+    ///
+    /// A world that is interrupted, outgrows its memory, or on HashLife would spread past ±2^60, stops whole at an
+    /// earlier generation, with an error.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        finish(self.0.run_for(generations))
+    }
+
+    /// The rule that it runs.
+    pub fn rule(&self) -> Rule {
+        self.0.rule()
+    }
+
+    /// The seed of the soup that it began as.
+    pub fn seed(&self) -> Option<u64> {
+        self.0.seed()
+    }
+
+    /// How many generations have passed.
+    pub fn generation(&self) -> u64 {
+        self.0.generation()
+    }
+
+    /// How many cells are alive.
+    ///
+    /// Under `History` and `Super` those are the cells in odd states, and under other rules all that are not in state 0.
+    pub fn population(&self) -> u128 {
+        self.0.population()
+    }
+
+    /// The box around the live cells, if there are any.
+    pub fn bounds(&mut self) -> Result<Option<Rect>> {
+        finish(self.0.live_bounds())
+    }
+
+    /// A hash of the live cells' positions and their colours or states, in 16 hexadecimal digits. Equal worlds have
+    /// equal digests on every engine.
+    ///
+    /// On HashLife it fails for a world with cells in more than 2^24 blocks of 128×128, which would take too long.
+    pub fn digest(&mut self) -> Result<String> {
+        Ok(finish(self.0.live_digest())?.to_string())
+    }
+
+    /// The world in the RLE format, which has no colours. It fails where `digest` does, and if the text is past the memory limit.
+    pub fn to_rle(&mut self) -> Result<String> {
+        let cells = finish(self.0.uncoloured_cells(None))?;
+        TextFormat::Rle.text_within(&self.0.header(), &cells, self.0.task())
+    }
 }
 
 /// Cells. Each call goes to the engine, so for many cells a pattern or an array is far faster.
@@ -44,17 +100,17 @@ impl World {
 
     /// The cells of its grid, if that is finite.
     pub fn grid_bounds(&self) -> Option<Rect> {
-        self.grid().finite_rect()
+        self.0.grid().finite_rect()
     }
 
     /// The same, or in an endless world the box around the cells that are not in state 0.
     pub fn extent(&mut self) -> Result<Option<Rect>> {
-        finish(self.find_extent())
+        finish(self.0.find_extent())
     }
 
     /// A world that is the same in every way, on the same backend. The two share one memory limit.
     pub fn try_clone(&mut self) -> Result<Self> {
-        finish(self.duplicate_on(self.backend().clone()))
+        finish(self.0.duplicate_on(self.0.backend().clone())).map(Self)
     }
 
     /// The state of a cell. Off the grid it is 0.
@@ -65,13 +121,13 @@ impl World {
     /// Puts a cell of the grid in one of the rule's states. A cell that comes alive gets the scheme's colour.
     pub fn set(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
         let (cell, rule) = (cell_at(x, y)?, self.rule());
-        self.grid().admit(cell)?;
+        self.0.grid().admit(cell)?;
         match state {
             0 => self.clear(cell),
             _ if state > rule.last_state() => {
                 refuse!("there is no state {state}; the last of {rule} is {}", rule.last_state())
             }
-            _ => finish(self.add_cells(pattern::Pattern::from_iter([(cell.min, Rgb::of_state(state))]))),
+            _ => finish(self.0.add_cells(pattern::Pattern::from_iter([(cell.min, Rgb::of_state(state))]))),
         }
     }
 
@@ -84,12 +140,12 @@ impl World {
         if let Some(loss) = loss.filter(|loss| loss.changes_outcome()) {
             refuse!("the pattern has {loss}, and {rule} has no place for them");
         }
-        finish(self.paste_as(cells, cell_format))
+        finish(self.0.paste_as(cells, cell_format))
     }
 
     /// Kills the cells in `area`.
     pub fn clear(&mut self, area: Rect) -> Result<()> {
-        if area.area() == 0 { Ok(()) } else { finish(self.edit(Edit::Clear(area))) }
+        if area.area() == 0 { Ok(()) } else { finish(self.0.edit(Edit::Clear(area))) }
     }
 
     /// A copy of its cells, with their colours or states, and its rule.
@@ -103,8 +159,8 @@ impl World {
     }
 
     fn copy_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
-        let _claim = self.task().ledger.claim(self.bytes_of_copy(area), 1, "a copy of the cells")?;
-        Ok(Pattern { cells: finish(self.cells(area))?, cell_format: self.cell_format(), rule: Some(self.rule()) })
+        let _claim = self.0.task().ledger.claim(self.0.bytes_of_copy(area), 1, "a copy of the cells")?;
+        Ok(Pattern { cells: finish(self.0.cells(area))?, cell_format: self.0.cell_format(), rule: Some(self.rule()) })
     }
 }
 
@@ -115,10 +171,9 @@ impl World {
     ///
     /// It replaces any file of that name, and leaves that whole if it fails.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let output =
-            Output::one_file(path.as_ref()).map_err(|error| error.in_file(path.as_ref().display()).public())?;
+        let output = Output::one_file(path.as_ref()).map_err(|error| error.in_file(path.as_ref().display()))?;
         let mut renderer = self.renderer();
-        finish(output.write(0, self, &mut renderer, None, |extent| Framing::default().viewport(extent)))
+        finish(output.write(0, &mut self.0, &mut renderer, None, |extent| Framing::default().viewport(extent)))
     }
 
     /// A picture of `area`, or else of the grid, or in an endless world of all cells. That is as large as fits in
@@ -134,8 +189,8 @@ impl World {
         if size.min_element() == 0 || area.is_some_and(|area| area.area() == 0) {
             refuse!("a picture needs at least one pixel and one cell");
         }
-        export::check_size(size.as_i64vec2()).map_err(Error::public)?;
-        let claim = self.task().ledger.claim(size.as_u64vec2().element_product(), 4, "the picture")?;
+        export::check_size(size.as_i64vec2())?;
+        let claim = self.0.task().ledger.claim(size.as_u64vec2().element_product(), 4, "the picture")?;
         let framing = Framing { region: area, size: Some(size), ..Framing::default() };
         let viewport = framing.viewport(self.extent()?)?;
         let mut renderer = self.renderer();
@@ -144,12 +199,12 @@ impl World {
             bytes.extend(strip);
             Ok(())
         };
-        finish(export::each_strip(self, &mut renderer, viewport, keep))?;
+        finish(export::each_strip(&mut self.0, &mut renderer, viewport, keep))?;
         Ok(RgbaImage::from_raw(width, height, bytes).expect("the strips make up the picture"))
     }
 
     fn renderer(&self) -> Renderer {
-        Renderer::new(PaletteChoice::default().under(self.rule(), Palette::suiting(self.colouring().scheme)), None)
+        Renderer::new(PaletteChoice::default().under(self.rule(), Palette::suiting(self.0.colouring().scheme)), None)
     }
 }
 
@@ -169,8 +224,8 @@ impl World {
 impl World {
     /// Says what its cells are, by running a copy for this many generations if need be.
     pub fn identify(&mut self, generations: u64) -> Result<Identity> {
-        let progress = self.task().progress.clone();
-        let mut copy = finish(self.specimen(None))?;
+        let progress = self.0.task().progress.clone();
+        let mut copy = finish(self.0.specimen(None))?;
         let end = copy.generation().saturating_add(generations);
         let identity = finish(analysis::identify(&mut copy, end, &progress.cancel))?;
         // A search that is stopped gives no error.
@@ -179,10 +234,10 @@ impl World {
 
     /// Counts its still lifes, oscillators and spaceships.
     pub fn census(&mut self) -> Result<Census> {
-        if self.cell_format() == CellFormat::States {
-            finish(Census::of(&mut finish(self.specimen(None))?))
+        if self.0.cell_format() == CellFormat::States {
+            finish(Census::of(&mut finish(self.0.specimen(None))?))
         } else {
-            finish(Census::of(self))
+            finish(Census::of(&mut self.0))
         }
     }
 }
@@ -190,9 +245,9 @@ impl World {
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World")
-            .field("rule", &self.rule().spelled_with(self.grid()))
+            .field("rule", &self.rule().spelled_with(self.0.grid()))
             .field("generation", &self.generation())
-            .field("population", &self.population_u128())
+            .field("population", &self.population())
             .finish_non_exhaustive()
     }
 }

@@ -29,7 +29,7 @@ pub struct CensusTiming {
 pub fn census(backend: &Backend, side: u32, quick: bool) -> Result<CensusTiming> {
     let young = || soup(backend.clone(), side, Topology::Wrap, Scheme::Black);
     let mut settled = young()?;
-    settled.step(SETTLED_GENERATION)?;
+    settled.run_for(SETTLED_GENERATION).block_on()?;
     let mut objects = 0;
     let seconds = medians(quick, || {
         let started = Instant::now();

@@ -54,7 +54,7 @@ fn film(backend: &Backend, zoom: f64, quick: bool) -> Result<FilmTiming> {
         let started = Instant::now();
         let mut frames = Vec::new();
         for _ in 0..count {
-            world.step(1)?;
+            world.run_for(1).block_on()?;
             frames.push(draw_frame(&mut world, &mut renderer, viewport).block_on()?);
         }
         Ok(vec![started.elapsed().as_secs_f64(), if has_ffmpeg { time_ffmpeg(&frames)? } else { 0.0 }])

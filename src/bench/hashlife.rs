@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::golly;
 use super::medians;
-use crate::engine::EngineKind;
+use super::workload::pattern;
+use crate::engine::{Backend, Cpu};
 use crate::error::Result;
-use crate::world::World;
 
 const GOLLY_PATTERNS: &str = "/usr/share/golly/Patterns";
 /// GNU's, which tells the most memory that a program had.
@@ -113,7 +113,7 @@ impl LongRun {
         let file = match self.file() {
             Some(file) => file,
             None => {
-                written = golly::as_file(&mut World::builder().engine(EngineKind::Cpu).open(self.pattern)?)?;
+                written = golly::as_file(&mut pattern(Backend::Cpu(Cpu::open(None)?), self.pattern)?)?;
                 written.to_path_buf()
             }
         };

@@ -56,7 +56,7 @@ fn medians(quick: bool, mut round: impl FnMut() -> Result<Vec<f64>>) -> Result<V
 fn time_step(world: &mut World, generations: u64) -> Result<f64> {
     world.warm_up(generations).block_on()?;
     let started = Instant::now();
-    world.step(generations)?;
+    world.run_for(generations).block_on()?;
     Ok(started.elapsed().as_secs_f64())
 }
 
@@ -67,7 +67,7 @@ fn gpu_share(gpu: &Gpu, world: &mut World, generations: u64) -> Result<Option<f6
     let mut whole = 0.0;
     let busy = gpu.busy_seconds(|| {
         let started = Instant::now();
-        world.step(generations)?;
+        world.run_for(generations).block_on()?;
         whole = started.elapsed().as_secs_f64();
         Ok(())
     })?;
@@ -110,7 +110,7 @@ impl Workload {
     fn origin(&self, backends: &[Backend]) -> Result<World> {
         let hardware = backends.iter().find(|backend| backend.gpu().is_some_and(|gpu| !gpu.is_software()));
         let mut origin = self.world(hardware.cloned().map_or_else(|| Cpu::open(None).map(Backend::Cpu), Ok)?)?;
-        origin.step(self.from)?;
+        origin.run_for(self.from).block_on()?;
         Ok(origin)
     }
 
@@ -140,7 +140,7 @@ impl Workload {
             for (index, backend) in backends.iter().enumerate() {
                 let (mut world, seconds) = take_turn(warm, self.generations, || new_world(backend))?;
                 times.push(seconds);
-                let digest = world.digest()?;
+                let digest = world.live_digest().block_on().map(|digest| digest.to_string())?;
                 correct[index] &=
                     digest == self.digest && quicklife.is_none_or(|run| run.population == world.cell_count());
                 ends[index] = (world.updates(), digest);

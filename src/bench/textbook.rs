@@ -96,7 +96,7 @@ mod tests {
         };
         let mut world = world_of(&Backend::Reference, Grid::Wrap(size), pattern(&start));
         world.set_colouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }).block_on().unwrap();
-        world.step(10).unwrap();
+        world.run_for(10).block_on().unwrap();
         let textbook = Textbook::new(&gpu, 64, &start);
         textbook.run(5).unwrap();
         assert_eq!(

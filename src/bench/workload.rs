@@ -117,6 +117,12 @@ pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> 
     .block_on()
 }
 
+/// Opens a pattern of the library, or a file.
+pub fn pattern(backend: Backend, name: &str) -> Result<World> {
+    let factory = WorldFactory::new(backend, Task::on_this_machine(), WorldOptions::default());
+    factory.load(library::find(name.as_ref(), &Hints::default(), &factory.task, &Saved::none())?).block_on()
+}
+
 impl Workload {
     /// Whether every tile stays awake, so that a rate of cell updates means something.
     pub fn is_dense(&self) -> bool {
@@ -150,9 +156,7 @@ impl Workload {
                 };
                 factory.soup().block_on()
             }
-            Subject::Pattern(name) => {
-                factory.load(library::find(name.as_ref(), &Hints::default(), &factory.task, &Saved::none())?).block_on()
-            }
+            Subject::Pattern(name) => pattern(backend, name),
             Subject::Ash(side) => {
                 factory.flags.size = Some(GridSize::square(side));
                 let mut world = factory.empty()?;

@@ -49,7 +49,7 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
                     progress.suspend(|| table.add(workload, row))?;
                 }
             }
-            Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_))) => {
+            Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_) | Error::GpuFull(_))) => {
                 progress.suspend(|| notice(format!("{} is left out: {error}", workload.name)));
             }
             Err(error) => return Err(error),

@@ -28,7 +28,7 @@ pub fn complain(error: &Error) {
 /// An error's message, with the flags that would help. The library's own messages name none.
 pub fn with_advice(error: &Error) -> String {
     match error.cause() {
-        Error::TooLarge { .. } | Error::Outgrown(_) => format!("{error} (see --max-memory)"),
+        Error::TooLarge { .. } | Error::OutOfMemory(_) => format!("{error} (see --max-memory)"),
         Error::PictureTooLarge(_) => format!("{error}; use --zoom or --region"),
         Error::UnknownRule { name, .. } => {
             format!(

@@ -96,7 +96,7 @@ pub fn check(options: &Options, world: &mut World, schedule: Schedule) -> Result
                     format.can_list(world.blocks())?;
                 }
                 if format.is_drawn()
-                    && let Some(bounds) = world.bounds()?
+                    && let Some(bounds) = world.live_bounds().block_on()?
                 {
                     TextFormat::can_draw(bounds)?;
                 }

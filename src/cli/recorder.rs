@@ -301,7 +301,7 @@ impl FrontEnd for Recorder<'_> {
         let generation = session.world.generation();
         self.progress.set_position(generation - self.schedule.start);
         let engine = session.world.backend().kind();
-        self.progress.set_message(format!("population {}, on {engine}", grouped(session.world.population_u128())));
+        self.progress.set_message(format!("population {}, on {engine}", grouped(session.world.population())));
         // A batch that was stopped at once leaves the world where it was.
         if self.last_seen.replace(generation) != Some(generation) {
             self.record(session).await?;

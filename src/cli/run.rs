@@ -41,7 +41,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     let extent = match options.motion() {
         Motion::None => session.world.grid().finite_rect(),
         Motion::ToRegion(_) => session.world.find_extent().block_on()?,
-        Motion::Follow => session.world.bounds()?,
+        Motion::Follow => session.world.live_bounds().block_on()?,
     };
     let needs_extent = extent.is_none() && options.output.region.is_none() && options.motion() == Motion::None;
     let (late, others): (Vec<&Output>, _) =

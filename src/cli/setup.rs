@@ -108,7 +108,7 @@ impl Options {
         factory.backend = self.with_leave_to_move(backend);
 
         let world = match self.make(factory, document) {
-            Err(cause @ (Error::Gpu(_) | Error::OutOfMemory(_)))
+            Err(cause @ (Error::Gpu(_) | Error::GpuFull(_)))
                 if hardware.engine == EngineKind::Auto && factory.backend.gpu().is_some() && self.can_read_again() =>
             {
                 self.later_notices.borrow_mut().push(on_the_cpu_because(&cause));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use pollster::FutureExt;
 use serde::Serialize;
 
 use crate::count::grouped;
@@ -84,11 +85,13 @@ impl Summary {
 
     /// `stepping` is the time that the world has spent on it, if that was measured.
     pub fn of(world: &mut World, stepping: Option<Duration>, reader: Reader) -> Result<Self> {
-        let population = world.population_u128();
-        let bounds = world.bounds()?;
+        let population = world.population();
+        let bounds = world.live_bounds().block_on()?;
         let is_on_hashlife = world.backend().kind() == EngineKind::HashLife;
         let most_blocks = if reader == Reader::Person { MOST_BLOCKS_FOR_A_QUICK_DIGEST } else { MOST_EXPANDED_BLOCKS };
-        let digest = (!is_on_hashlife || world.blocks() <= most_blocks).then(|| world.digest()).transpose()?;
+        let digest = (!is_on_hashlife || world.blocks() <= most_blocks)
+            .then(|| world.live_digest().block_on().map(|digest| digest.to_string()))
+            .transpose()?;
         let notes = world.notes().clone();
         let scheme = world.colouring().scheme;
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {

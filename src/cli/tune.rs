@@ -28,7 +28,7 @@ pub fn tune(flags: &BenchFlags) -> Result<Exit> {
             flags.quick,
         ) {
             Ok(winner) => winners[class] = winner.unwrap_or(winners[class]),
-            Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_))) => {
+            Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_) | Error::GpuFull(_))) => {
                 progress.suspend(|| notice(format!("the {class} world is left out: {error}")));
             }
             Err(error) => return Err(error),

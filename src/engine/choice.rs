@@ -20,10 +20,21 @@ use crate::pattern::CellFormat;
 use crate::rule::Rule;
 
 /// What computes a world. Every engine gives the same cells and colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum EngineKind {
     /// Whichever proves the fastest for the world as it runs: a hardware GPU that computes correctly, the CPU or HashLife.
     #[default]
@@ -40,8 +51,7 @@ pub enum EngineKind {
 }
 
 /// What the user asked to run on.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Hardware {
     pub engine: EngineKind,
     #[cfg(feature = "gpu")]

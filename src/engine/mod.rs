@@ -40,24 +40,21 @@ use crate::soup::Soup;
 use crate::task::{Stop, Task};
 
 /// What decides the next generation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct StepParams {
     pub rule: Rule,
     pub colouring: Colouring,
 }
 
 /// What is fixed for an engine's life. To change it, move the cells to a new engine.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct EngineConfig {
     pub grid: Grid,
     pub cell_format: CellFormat,
 }
 
 /// What an engine can tell at no cost.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Status {
     pub generation: u64,
     pub population: u128,

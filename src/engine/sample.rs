@@ -22,8 +22,7 @@ pub const THUMBNAIL_SIDE: usize = 1 << (SIDE_SHIFT - THUMBNAIL_SHIFT);
 pub type Thumbnail = [Sample; THUMBNAIL_SIDE * THUMBNAIL_SIDE];
 
 /// A rectangle of aligned squares of 2^`shift` cells a side. `area` counts squares, not cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct SampleGrid {
     pub area: Rect,
     pub shift: u32,
@@ -79,9 +78,8 @@ impl SampleGrid {
 
 /// The mean colour of a square's live cells, and in the high byte their share of it in 255ths.
 /// The share is rounded up, so that only an empty square has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(transparent)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sample(u32);
 
 impl Sample {

@@ -6,7 +6,7 @@ use super::*;
 use crate::colour::Scheme;
 use crate::geometry::{GridSize, Point, Topology};
 use crate::pattern::CellFormat;
-use crate::testing::{backends, cpu, gpu, hashlife, picture, shared_gpu};
+use crate::testing::{Blocking, backends, cpu, gpu, hashlife, picture, shared_gpu};
 
 fn assert_trials(backend: &Backend, seeds: impl Iterator<Item = u64>) {
     for seed in seeds {

@@ -69,7 +69,7 @@ impl StatsFile {
 
     /// The bounds of a world with no cells are left empty.
     pub async fn row(&self, world: &mut World) -> Result<String> {
-        let population = world.population_u128();
+        let population = world.population();
         let mut row = format!("{},{population}", world.generation());
         for column in &self.columns {
             row += &match column {

@@ -46,7 +46,7 @@ async fn write_bands(world: &mut World, format: TextFormat, output: &mut impl Wr
         // The writer makes a forest of the copy.
         world.make_room_for(3 * world.bytes_of_shape());
         let _claim = task.ledger.claim(world.bytes_of_shape(), 1, "a copy of the world's tree")?;
-        writer.add_all(world.shape(None).await?, &task)?;
+        writer.add_all(world.uncoloured_cells(None).await?, &task)?;
         return Ok(writer.finish()?);
     }
 
@@ -63,7 +63,7 @@ async fn write_bands(world: &mut World, format: TextFormat, output: &mut impl Wr
         let _claim = task.ledger.claim(extra_blocks, CellFormat::Plain.bytes(2, 0), "a row of the text")?;
         let bottom = ((last_row + 1) << SIDE_SHIFT) + TextFormat::FIRST_ROW;
         let area = Some(Rect::new(bounds.min.with_y(top), bounds.max.with_y(bottom.max(top))));
-        let band = if header.cell_format.has_states() { world.cells(area).await? } else { world.shape(area).await? };
+        let band = world.uncoloured_cells(area).await?;
         task.progress.report(done as u64, coords.len() as u64)?;
         writer.add(if format.has_states() { band } else { header.live_cells(band) })?;
         top = bottom.max(top);

@@ -3,7 +3,7 @@ use crate::colour::Rgb;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 use crate::task::Progress;
-use crate::testing::{picture, plenty, random_pattern, seeds};
+use crate::testing::{Blocking, picture, plenty, random_pattern, seeds};
 
 fn forest() -> Forest {
     Forest::new(&plenty().ledger)

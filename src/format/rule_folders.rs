@@ -54,7 +54,9 @@ impl RuleFolders {
                 // The built-in form of a two-state rule is faster, and has colour.
                 Ok(parsed.ok().filter(|&built_in| of_file.is_file_of(built_in)).unwrap_or(of_file))
             }
-            None if is_name => parsed.map_err(|error| Error::UnknownRule { name: name.into(), cause: Box::new(error) }),
+            None if is_name => {
+                parsed.map_err(|error| Error::UnknownRule { name: name.into(), cause: error.to_string() })
+            }
             None => parsed,
         }
     }

@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::*;
 use crate::geometry::GridSize;
 use crate::pattern::CellFormat;
-use crate::testing::{picture, plenty, random_pattern, random_rule, seeds};
+use crate::testing::{Blocking, picture, plenty, random_pattern, random_rule, seeds};
 
 fn open(bytes: impl Into<Vec<u8>>) -> Result<(Header, Pattern)> {
     let document = read(Cursor::new(bytes.into()), &Hints::default(), &plenty())?.into_document()?;

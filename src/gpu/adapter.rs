@@ -79,8 +79,7 @@ fn distinct(adapters: &[wgpu::AdapterInfo]) -> Vec<usize> {
 }
 
 /// Which adapter the user asked for. By default it is the best.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct AdapterChoice {
     /// A part of its name.
     pub name: Option<String>,

@@ -117,7 +117,7 @@ impl Gpu {
         self.check()?;
         // What is made from a resource that did not fit is invalid too, so memory is the first suspect.
         if is_full {
-            return Err(Error::OutOfMemory(format!("{} has no more", self.name())));
+            return Err(Error::GpuFull(format!("{} has no more", self.name())));
         }
         match invalid {
             Some(error) => Err(failed(one_line(&error.to_string()))),

@@ -7,7 +7,7 @@ use crate::colour::Rgb;
 use crate::format::{Header, Hints};
 use crate::geometry::{Grid, Isometry, Point, Rect};
 use crate::pattern::Pattern;
-use crate::testing::{cpu, picture, plenty, random_pattern, seeds, world_of};
+use crate::testing::{Blocking, cpu, picture, plenty, random_pattern, seeds, world_of};
 use crate::world::{World, WorldFactory, WorldOptions};
 
 /// The word after `phrase` in a description.
@@ -35,7 +35,7 @@ fn sorted(offset: Point) -> [i64; 2] {
 
 fn run(world: &mut World, generations: u64) -> Pattern {
     world.step(generations).unwrap();
-    world.shape(None).block_on().unwrap()
+    world.uncoloured_cells(None).block_on().unwrap()
 }
 
 /// The first generation at which the pattern has its shape again, and how far it has moved.
@@ -117,7 +117,7 @@ fn prove(description: &str, world: &mut World) -> bool {
     if description.contains(", shown with a") {
         prove_circuit(description, &run(world, 0))
     } else if let Some(cells) = number(description, "still life of") {
-        (world.population(), recurrence(world)) == (cells, (1, [0, 0]))
+        (world.population(), recurrence(world)) == (u128::from(cells), (1, [0, 0]))
     } else if let Some(period) = number(description, "oscillator of period") {
         recurrence(world) == (period, [0, 0])
     } else if let Some(period) = number(description, "spaceship of period") {

@@ -34,8 +34,7 @@ pub fn ones(mut row: u128) -> impl Iterator<Item = usize> {
 }
 
 /// What is kept for each cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum CellFormat {
     /// A bit. Every live cell is black.
     #[default]

@@ -35,8 +35,7 @@ use crate::geometry::{Grid, Isometry};
 /// }
 /// # Ok::<(), teralife::Error>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Rule {
     table: Table,
     neighbourhood: Neighbourhood,
@@ -66,8 +65,7 @@ pub enum RuleKind {
 }
 
 /// The cells that a rule looks at, and that a born cell takes its colour from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 enum Neighbourhood {
     Moore,
     /// All but the north-east and the south-west.

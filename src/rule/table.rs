@@ -7,8 +7,7 @@ use crate::geometry::{Isometry, Point};
 pub const SQUARES: usize = 512;
 pub const CENTRE: usize = 0o020;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Table([u64; SQUARES / 64]);
 
 /// A table that goes by the number of live neighbours. Bit n is set if a cell with n of them will be alive.

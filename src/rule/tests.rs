@@ -1,6 +1,6 @@
 use super::names::NAMED_RULES;
 use super::*;
-use crate::testing::{random_rule, seeds};
+use crate::testing::{Blocking, random_rule, seeds};
 
 const LIFE_MAP: &str = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
 

@@ -64,7 +64,7 @@ impl Scope {
             Self::World | Self::Population(_) => Pattern::default(),
         };
         Some(State {
-            population: world.population_u128(),
+            population: world.population(),
             cell_count: world.cell_count(),
             rule: world.rule(),
             colouring: world.colouring(),

@@ -70,7 +70,7 @@ impl Session {
         let world = &self.world;
         Frame {
             generation: world.generation(),
-            population: world.population_u128(),
+            population: world.population(),
             grid: world.grid(),
             rule: world.rule(),
             colouring: world.colouring(),

@@ -276,7 +276,7 @@ impl Session {
             self.mark().await?;
             loop {
                 match self.world.advance(1, &Stop::default()).await {
-                    Err(Error::Outgrown(_)) if self.history.forget_farthest() => {}
+                    Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => {}
                     outcome => break outcome?,
                 }
             }
@@ -302,7 +302,7 @@ impl Session {
         self.is_picture_stale |= self.world.generation() > before;
         match outcome {
             // The world matters more than the way back.
-            Err(Error::Outgrown(_)) if self.history.forget_farthest() => Ok(()),
+            Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => Ok(()),
             Ok(()) if self.world.generation() > before => self.observe().await,
             outcome => outcome,
         }

@@ -209,7 +209,7 @@ impl Playback {
         while self.populations.back().is_some_and(|&(generation, _)| generation >= world.generation()) {
             self.populations.pop_back();
         }
-        self.populations.push_back((world.generation(), world.population_u128()));
+        self.populations.push_back((world.generation(), world.population()));
         if self.populations.len() > PLOTTED {
             self.populations.pop_front();
         }

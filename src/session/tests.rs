@@ -9,7 +9,7 @@ use crate::engine::Backend;
 use crate::geometry::{Grid, GridSize, Isometry, Point, Rect};
 use crate::pattern::{CellFormat, Pattern};
 use crate::task::Task;
-use crate::testing::{cpu, open_gpu, picture, plenty, world_of};
+use crate::testing::{Blocking, cpu, open_gpu, picture, plenty, world_of};
 use crate::view::{Palette, Viewport, Zoom};
 use crate::world::{PasteMode, WorldFactory};
 
@@ -161,7 +161,7 @@ fn a_world_that_outgrows_its_memory_takes_that_of_its_history_and_can_then_be_re
         for _ in 0..edits {
             draw(&mut session, 64, 64);
         }
-        assert!(matches!(evolve(&mut session, 5000), Err(Error::Outgrown(_))));
+        assert!(matches!(evolve(&mut session, 5000), Err(Error::OutOfMemory(_))));
         let generation = session.world.generation();
         execute(&mut session, Command::Reset);
         assert_eq!(cells(&mut session), picture("O").moved(Point::splat(64)));
@@ -249,7 +249,8 @@ fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
             gpu.gpu().device.destroy();
         }
         let message = session.rescue(lost(), folder.path()).block_on().to_string();
-        let mut rescued = World::builder().open(message.split_once("saved as ").unwrap().1).unwrap();
+        let mut rescued =
+            crate::testing::open_file(std::path::Path::new(message.split_once("saved as ").unwrap().1)).unwrap();
         assert_eq!((rescued.digest().unwrap(), message.contains("checkpoint")), (expected, loses_world));
     }
 }
@@ -293,16 +294,16 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
     execute(&mut session, Command::SetSpeed(Speed { interval: Duration::from_secs(60), stride: 1 }));
     execute(&mut session, Command::GoTo(1_000_000_000_000));
     session.run(&mut Headless).block_on().unwrap();
-    let population = session.world.population_u128();
+    let population = session.world.population();
     assert!(session.world.generation() == 1_000_000_000_000 && population > 10u128.pow(20));
 
     draw(&mut session, -999, -999);
-    assert_eq!(session.world.population_u128(), population + 1);
+    assert_eq!(session.world.population(), population + 1);
     let bounds = session.world.bounds().unwrap().unwrap();
     execute(&mut session, Command::Copy(bounds));
     execute(&mut session, Command::ReshapeBuffer(Reshape::Transform(Isometry::CLOCKWISE)));
     execute(&mut session, Command::Paste(2 * bounds.max + Point::new(5, 77), PasteMode::Or));
-    assert_eq!(session.world.population_u128(), 2 * (population + 1));
+    assert_eq!(session.world.population(), 2 * (population + 1));
 
     let red = [(Point::splat(-2000), Rgb::RED)].into_iter().collect();
     let refusal = session.execute(Command::Stroke(red, Ink::Draw)).block_on().unwrap_err();
@@ -310,7 +311,7 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
 
     for expected in [population + 1, population] {
         execute(&mut session, Command::Undo);
-        assert_eq!(session.world.population_u128(), expected);
+        assert_eq!(session.world.population(), expected);
     }
     execute(&mut session, Command::GoTo(0));
     assert_eq!((session.world.generation(), session.world.population()), (0, 4060));

@@ -7,7 +7,7 @@ use crate::colour::Rgb;
 use crate::engine::Backend;
 use crate::engine::SampleGrid;
 use crate::geometry::{Grid, Point, Rect};
-use crate::testing::{backends, picture, random_pattern, seeds, tiled_backends, world_of};
+use crate::testing::{Blocking, backends, picture, random_pattern, seeds, tiled_backends, world_of};
 use crate::world::World;
 
 fn image(renderer: &mut Renderer, world: &mut World, viewport: Viewport) -> RgbaImage {

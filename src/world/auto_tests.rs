@@ -9,7 +9,7 @@ use super::*;
 use crate::colour::Scheme;
 use crate::engine::EngineKind;
 use crate::geometry::{GridSize, Point};
-use crate::testing::{cpu, gpu, hashlife, picture, random_pattern, random_rule, seeds, world_of};
+use crate::testing::{Blocking, cpu, gpu, hashlife, picture, random_pattern, random_rule, seeds, world_of};
 
 const FIELD: Rect = Rect::new(Point::splat(-150), Point::splat(150));
 

@@ -42,10 +42,10 @@ impl World {
     }
 
     async fn take_grid(&mut self, grid: Grid) -> Result<u128> {
-        let before = self.population_u128();
+        let before = self.population();
         let backend = if grid == Grid::Open { self.backend.clone() } else { self.backend.on_tiles() };
         *self = self.copy(backend, EngineConfig { grid, ..self.config }, self.task.progress.clone()).await?;
-        Ok(before - self.population_u128())
+        Ok(before - self.population())
     }
 
     async fn keep_colours(&mut self) -> Result<()> {

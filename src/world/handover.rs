@@ -68,12 +68,15 @@ impl World {
     /// Answers a refusal by HashLife with a move to tiles, if `auto` allows one. Otherwise it gives the error.
     pub(super) async fn leave_hashlife(&mut self, refusal: Error) -> Result<()> {
         let tiles = self.backend.on_tiles().kind();
-        let Error::NotForHashLife(cause) = &refusal else { return Err(refusal) };
+        let Error::Unsupported { engine, cause } = &refusal else { return Err(refusal) };
         if tiles == EngineKind::HashLife {
             return Err(refusal);
         }
         match self.switch_to(tiles, &self.task.progress.cancel.clone()).await {
-            Err(Error::TooLarge { .. }) => Err(Error::NotForHashLife(format!("{cause}. No other engine can hold it"))),
+            Err(Error::TooLarge { .. }) => Err(Error::Unsupported {
+                engine: engine.clone(),
+                cause: format!("{cause}. No other engine can hold it"),
+            }),
             outcome => outcome,
         }
     }

@@ -20,11 +20,9 @@ pub use pacer::{Demand, Pacer};
 pub use region::PasteMode;
 pub use states::{Converted, MarksUse, convert};
 
-use pollster::FutureExt;
-
 use self::referee::Referee;
 use crate::colour::{Colouring, Rgb};
-use crate::digest::Stats;
+use crate::digest::{Digest, Stats};
 use crate::engine::{
     AnyEngine, Backend, BlockAccess, Engine, EngineConfig, HashLife, Outlook, SampleGrid, Samples, StepParams, blocks,
 };
@@ -36,7 +34,6 @@ use crate::rule::Rule;
 use crate::soup::Soup;
 use crate::task::{Stop, Task};
 
-/// A world of Life. [`World::builder`] makes one.
 pub struct World {
     engine: AnyEngine,
     backend: Backend,
@@ -69,26 +66,7 @@ fn cell_format_under(params: StepParams, own: CellFormat) -> CellFormat {
     }
 }
 
-// The public methods block. Each that can wait has an `async` twin below, for use within the crate. `api` has more.
 impl World {
-    /// Advances by exactly `generations`, and returns when they are computed.
-    ///
-    /// A world that is interrupted, outgrows its memory, or on HashLife would spread past ±2^60, stops whole at an
-    /// earlier generation, with an error.
-    pub fn step(&mut self, generations: u64) -> Result<()> {
-        let end = self.generation_after(generations)?;
-        if self.backend.is_automatic() {
-            return self.go_to(end).block_on().map_err(Error::public);
-        }
-        let progress = self.task.progress.clone();
-        while self.generation() < end {
-            progress.check()?;
-            self.advance(end - self.generation(), &progress.cancel).block_on().map_err(Error::public)?;
-        }
-        Ok(())
-    }
-
-    /// The rule that it runs.
     pub fn rule(&self) -> Rule {
         self.params.rule
     }
@@ -103,45 +81,15 @@ impl World {
         self.engine.status().generation
     }
 
-    /// How many cells are alive, or `u64::MAX` if there are more. Only HashLife can hold that many.
-    ///
-    /// Under `History` and `Super` those are the cells in odd states, and under other rules all that are not in state 0.
-    pub fn population(&self) -> u64 {
-        self.population_u128().try_into().unwrap_or(u64::MAX)
-    }
-
-    /// How many cells are alive, however many that is.
-    pub fn population_u128(&self) -> u128 {
+    /// Dead cells that have marks do not count.
+    pub fn population(&self) -> u128 {
         self.engine.status().population
     }
 
-    /// The box around the live cells, if there are any.
-    pub fn bounds(&mut self) -> Result<Option<Rect>> {
-        self.live_bounds().block_on().map_err(Error::public)
+    /// Marks play no part in it.
+    pub(crate) async fn live_digest(&mut self) -> Result<Digest> {
+        if self.rule().marks().is_some() { Ok(self.live_stats().await?.digest) } else { self.engine.digest().await }
     }
-
-    /// A hash of the live cells' positions and their colours or states, in 16 hexadecimal digits. Equal worlds have
-    /// equal digests on every engine.
-    ///
-    /// On HashLife it fails for a world with cells in more than 2^24 blocks of 128×128, which would take too long.
-    pub fn digest(&mut self) -> Result<String> {
-        let digest = if self.rule().marks().is_some() {
-            self.live_stats().block_on().map(|stats| stats.digest)
-        } else {
-            self.engine.digest().block_on()
-        };
-        Ok(digest.map_err(Error::public)?.to_string())
-    }
-
-    /// The world in the RLE format, which has no colours. It fails where `digest` does, and if the text is past the memory limit.
-    pub fn to_rle(&mut self) -> Result<String> {
-        let cell_format = if self.cell_format().has_states() { CellFormat::States } else { CellFormat::Plain };
-        let cells = self.engine.snapshot(None, cell_format, &self.task).block_on();
-        cells.and_then(|cells| TextFormat::Rle.text_within(&self.header(), &cells, &self.task)).map_err(Error::public)
-    }
-}
-
-impl World {
     pub(crate) fn empty(backend: Backend, config: EngineConfig, params: StepParams, task: Task) -> Result<Self> {
         let config = EngineConfig { cell_format: cell_format_under(params, config.cell_format), ..config };
         backend.supports(params.rule, config.grid, params.colouring.scheme)?;
@@ -269,7 +217,7 @@ impl World {
 
     /// The live cells, and the dead ones that have marks.
     pub(crate) fn cell_count(&self) -> u64 {
-        self.population().saturating_add(self.engine.status().marks)
+        u64::try_from(self.population()).unwrap_or(u64::MAX).saturating_add(self.engine.status().marks)
     }
 
     /// Of a world with marks, as if it had none.
@@ -377,9 +325,10 @@ impl World {
         self.engine.snapshot(area, self.config.cell_format, &self.task).await
     }
 
-    /// The same without their colours.
-    pub(crate) async fn shape(&mut self, area: Option<Rect>) -> Result<Pattern> {
-        self.engine.snapshot(area, CellFormat::Plain, &self.task).await
+    /// The same with their states, but without their colours.
+    pub(crate) async fn uncoloured_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+        let cell_format = if self.is_coloured() { CellFormat::Plain } else { self.cell_format() };
+        self.engine.snapshot(area, cell_format, &self.task).await
     }
 
     /// Writes blocks where there are no cells yet, without their cells that are off the grid. Gives the box

@@ -97,6 +97,10 @@ impl World {
         self.run_watched(end, batch_time, &self.task.progress.clone()).await
     }
 
+    pub(crate) async fn run_for(&mut self, generations: u64) -> Result<()> {
+        self.go_to(self.generation_after(generations)?).await
+    }
+
     pub(crate) async fn go_to(&mut self, end: u64) -> Result<()> {
         self.run_to(end, LONG_BATCH).await
     }

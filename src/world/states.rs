@@ -110,7 +110,7 @@ fn dropped_notice(bar: &str, rule: Rule) -> String {
 }
 
 fn boundary_error(bar: &str, rule: Rule) -> Error {
-    Error::HasBoundary { bar: bar.into(), plain_rule: rule.without_marks().to_string() }
+    Error::HasBoundary { obstacle: bar.into(), plain_rule: rule.without_marks().to_string() }
 }
 
 /// What became of a world's rule, and what the user should be told of that.
@@ -246,7 +246,7 @@ impl World {
     pub(super) async fn two_state_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
         let rule = self.rule();
         if !rule.needs_bytes() {
-            return self.shape(area).await;
+            return self.uncoloured_cells(area).await;
         }
         rule.without_marks().check_analysis()?;
         match convert(self.cells(area).await?, CellFormat::States, Some(rule), rule.without_marks()) {

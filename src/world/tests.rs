@@ -5,7 +5,9 @@ use crate::colour::Scheme;
 use crate::format::{Cells, Document};
 use crate::geometry::{GridSize, Point, Topology};
 use crate::pattern::CellFormat;
-use crate::testing::{backends, cpu, open_gpu, picture, plenty, random_pattern, seeds, tiled_backends, world_of};
+use crate::testing::{
+    Blocking, backends, cpu, open_gpu, picture, plenty, random_pattern, seeds, tiled_backends, world_of,
+};
 
 fn after(world: &mut World, generations: u64) -> Pattern {
     world.step(generations).unwrap();
@@ -58,7 +60,7 @@ fn still_lifes_stay_and_oscillators_alternate() {
                 [(1, odd), (1, even), (99, odd), (1, even), (1, odd), (1, even), (1, odd), (1, even)]
             {
                 assert_eq!(after(&mut world, generations), picture(phase), "{even} on {backend}");
-                assert_eq!(world.population(), picture(phase).population());
+                assert_eq!(world.population(), u128::from(picture(phase).population()));
             }
         }
     }
@@ -76,18 +78,6 @@ fn a_glider_goes_round_a_torus_and_across_its_corner() {
             assert_eq!(after(&mut world, 4 * u64::from(side) - 12), glider);
         }
     }
-}
-
-#[test]
-fn the_three_typed_errors_name_their_numbers() {
-    let builder = || World::builder().engine(crate::EngineKind::Reference);
-    let small = builder().grid_size(2, 40).soup(0.5, 1).err().unwrap();
-    assert!(matches!(small, Error::GridTooSmall { width: 2, height: 40 }) && small.to_string().contains("2×40"));
-    let outside = builder().grid_size(8, 9).parse("12o!").err().unwrap();
-    assert!(matches!(outside, Error::CellsOutsideGrid { .. }));
-    assert!(outside.to_string().contains("12×1") && outside.to_string().contains("8×9"));
-    assert!(matches!(builder().parse("x = 3, y = 3\n3b!"), Err(Error::NoLiveCells)));
-    assert!(matches!(builder().grid_size(9, 9).soup(0.0, 1), Err(Error::NoLiveCells)));
 }
 
 #[test]
@@ -190,7 +180,7 @@ fn the_budget_counts_two_bits_for_a_cell_and_a_few_bytes_for_a_colour() {
         let bits = black.memory() as f64 * 8.0 / 1024.0 / 1024.0;
         assert!((2.0..2.15).contains(&bits), "{bits}");
         let colour_bytes = if backend.gpu().is_some() { 4 * 1024 * 1024 } else { 5 * hybrid.population() };
-        assert_eq!(hybrid.memory() - black.memory(), colour_bytes);
+        assert_eq!(u128::from(hybrid.memory() - black.memory()), colour_bytes);
     }
 }
 
@@ -238,7 +228,7 @@ fn blocks_and_blinkers_sleep_but_in_rainbow() {
                 world.step(stride).unwrap();
             }
             assert_eq!(world.updates() == before, scheme != Scheme::Rainbow, "{scheme} on {backend}");
-            assert_eq!(world.shape(None).block_on().unwrap(), field);
+            assert_eq!(world.uncoloured_cells(None).block_on().unwrap(), field);
         }
     }
 }
@@ -261,7 +251,7 @@ fn ash_sleeps_through_steps_of_any_size() {
                 world.step(stride).unwrap();
             }
             assert_eq!(world.updates(), before, "{scheme} on {backend}");
-            assert_eq!(world.shape(None).block_on().unwrap(), field);
+            assert_eq!(world.uncoloured_cells(None).block_on().unwrap(), field);
         }
     }
 }
@@ -394,7 +384,7 @@ fn a_lost_device_and_a_failed_allocation_are_typed_errors() {
     gpu.device.destroy();
     assert!(matches!(world.step(100), Err(Error::Gpu(_))));
     assert!(matches!(world.digest(), Err(Error::Gpu(_))));
-    assert!(matches!(world.to_rle(), Err(Error::Gpu(_))));
+    assert!(matches!(world.cells(None).block_on(), Err(Error::Gpu(_))));
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn a_run_ends_in_good_order_at_the_limits() {
 fn the_library_saturates_and_refuses_where_a_world_is_vast() {
     let mut world = World::builder().engine(EngineKind::HashLife).open("breeder").unwrap();
     world.step(1 << 40).unwrap();
-    assert_eq!((world.population(), world.population_u128()), (u64::MAX, VAST_POPULATION));
+    assert_eq!(world.population(), VAST_POPULATION);
     assert!(world.bounds().unwrap().unwrap().width() > 1 << 38);
     assert!(matches!(world.digest(), Err(teralife::Error::Invalid(_))));
     assert!(matches!(world.to_rle(), Err(teralife::Error::Invalid(_))));
@@ -110,7 +110,7 @@ fn gollys_long_runs_end_on_its_populations() {
     ] {
         let mut world = World::builder().engine(EngineKind::HashLife).open(format!("{PATTERNS}/{file}")).unwrap();
         world.step(1 << exponent).unwrap();
-        assert_eq!(world.population(), expected, "{file}");
+        assert_eq!(world.population(), u128::from(expected), "{file}");
     }
 }
 

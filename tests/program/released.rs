@@ -1,5 +1,5 @@
 //! What a release stored, and what its commands gave, must hold in every later one.
-//! Each folder in `tests/released/` also has a program on that release's API, which is a test of its own.
+//! `tests/released/` has a folder for each release, and programs that follow the last one's manual.
 
 use std::path::Path;
 
@@ -28,5 +28,5 @@ fn every_released_file_and_command_gives_what_it_did() {
             }
         }
     }
-    assert!(runs >= 24);
+    assert!(runs > 24);
 }

@@ -7,7 +7,7 @@ use mpi::datatype::{Partition, PartitionMut};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use super::message::{Failure, Reply, Request, decode, encode};
+use super::message::{Reply, Request, decode, encode, on_rank};
 use crate::error::{Error, Result, refuse};
 
 #[derive(Clone, Copy)]
@@ -95,7 +95,7 @@ pub fn serve(mut answer: impl FnMut(Request) -> Result<Reply>) {
             return;
         }
         let request = decode(&bytes).unwrap_or_else(abort);
-        send(0, &encode(&answer(request).map_err(Failure::of)));
+        send(0, &encode(&answer(request)));
     }
 }
 
@@ -111,8 +111,8 @@ pub fn call<T>(request: impl Fn(usize) -> Request, own: impl FnOnce(usize) -> Re
     let own = own?;
     let mut replies = Vec::new();
     for (other, bytes) in (1..).zip(answers) {
-        let answer: Result<Reply, Failure> = decode(&bytes)?;
-        replies.push(answer.map_err(|failure| failure.on_rank(other))?);
+        let answer: Result<Reply> = decode(&bytes)?;
+        replies.push(answer.map_err(|error| on_rank(error, other))?);
     }
     Ok((own, replies))
 }

@@ -58,31 +58,14 @@ pub struct Reply {
     pub samples: Vec<Sample>,
 }
 
-/// An error on its way to rank 0.
-#[derive(Serialize, Deserialize)]
-pub enum Failure {
-    TooLarge { what: String, needed: u64, allowed: u64 },
-    BadInput(String),
-    Other(String),
-}
-
-impl Failure {
-    pub fn of(error: Error) -> Self {
-        match error {
-            Error::TooLarge { what, needed, allowed } => Self::TooLarge { what, needed, allowed },
-            error if error.is_bad_input() => Self::BadInput(error.to_string()),
-            error => Self::Other(error.to_string()),
+/// Names the rank that an error has come from.
+pub fn on_rank(error: Error, rank: usize) -> Error {
+    match error {
+        Error::TooLarge { what, needed, allowed } => {
+            Error::TooLarge { what: format!("rank {rank}: {what}"), needed, allowed }
         }
-    }
-
-    pub fn on_rank(self, rank: usize) -> Error {
-        match self {
-            Self::TooLarge { what, needed, allowed } => {
-                Error::TooLarge { what: format!("rank {rank}: {what}"), needed, allowed }
-            }
-            Self::BadInput(message) => Error::Invalid(format!("rank {rank}: {message}")),
-            Self::Other(message) => std::io::Error::other(format!("rank {rank}: {message}")).into(),
-        }
+        error if error.is_bad_input() => Error::Invalid(format!("rank {rank}: {error}")),
+        error => std::io::Error::other(format!("rank {rank}: {error}")).into(),
     }
 }
 

@@ -27,7 +27,10 @@ use crate::task::{Stop, Task};
 /// Has every rank open its own hardware. Gives a backend for worlds across them all.
 pub fn open(hardware: &Hardware) -> Result<Opened> {
     if hardware.engine == EngineKind::HashLife {
-        return Err(Error::NotForHashLife("it cannot share one among the ranks of an MPI job".into()));
+        return Err(Error::Unsupported {
+            engine: "HashLife".into(),
+            cause: "it cannot share one among the ranks of an MPI job".into(),
+        });
     }
     let (own, _) = job::call(|_| Request::Open(hardware.clone()), |_| open_own(hardware.clone()))?;
     Ok(Opened { backend: Backend::Cluster(Box::new(own.backend), job::size()), ..own })

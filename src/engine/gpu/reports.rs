@@ -75,7 +75,7 @@ impl Reports {
         let largest = gpu.device.limits().max_storage_buffer_binding_size as usize;
         let most = (largest - size_of::<Changes>()) / size_of::<Change>();
         if pool.tiles() > most {
-            return Err(Error::OutOfMemory(format!("{} can keep track of at most {most} tiles", gpu.name())));
+            return Err(Error::GpuFull(format!("{} can keep track of at most {most} tiles", gpu.name())));
         }
         let capacity = (pool.tiles() * 5 / 4).clamp(*CHANGES_COPIED.start(), most);
         let layout = pool.kernels.get(Program::Report).own_layout;

@@ -85,13 +85,10 @@ impl HashLife {
     /// Refuses a kind of world that it can never run.
     pub fn supports(rule: Rule, grid: Grid, scheme: Scheme) -> Result<()> {
         if rule.needs_bytes() {
-            return Err(Error::NotForHashLife(format!("{rule} is not supported, only two-state rules of range 1")));
+            return Err(unsupported(format!("{rule} is not supported, only two-state rules of range 1")));
         }
         if grid != Grid::Open {
-            return Err(Error::NotForHashLife(format!(
-                "it needs an open grid, and this one's topology is {}",
-                grid.topology()
-            )));
+            return Err(unsupported(format!("it needs an open grid, and this one's topology is {}", grid.topology())));
         }
         if scheme == Scheme::Rainbow {
             return Err(needs_one_colour("the rainbow scheme gives each generation its own"));
@@ -240,8 +237,12 @@ impl HashLife {
     }
 }
 
+fn unsupported(cause: String) -> Error {
+    Error::Unsupported { engine: "HashLife".into(), cause }
+}
+
 fn needs_one_colour(cause: impl std::fmt::Display) -> Error {
-    Error::NotForHashLife(format!("it needs all cells to have one colour, and {cause}"))
+    unsupported(format!("it needs all cells to have one colour, and {cause}"))
 }
 
 impl Engine for HashLife {

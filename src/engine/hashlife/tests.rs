@@ -4,7 +4,7 @@ use super::*;
 use crate::engine::{AnyEngine, Backend};
 use crate::geometry::{FARTHEST, Point};
 use crate::soup::Soup;
-use crate::testing::{cpu, hashlife, picture, plenty, random_rule, seeds};
+use crate::testing::{Blocking, cpu, hashlife, picture, plenty, random_rule, seeds};
 
 const GLIDER: &str = ".O./..O/OOO";
 

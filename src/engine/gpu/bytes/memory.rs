@@ -43,7 +43,7 @@ impl Memory {
         let most = layout.most_slots().element_product() as usize;
         if needed > most {
             let cause = format!("{} holds at most {most} tiles of {SIDE}×{SIDE} under this rule", gpu.name());
-            return Err(Error::OutOfMemory(cause));
+            return Err(Error::GpuFull(cause));
         }
         let wanted = needed.max(old.map_or(FEWEST_SLOTS, |old| old.slots * 3 / 2)).min(most) as u32;
         let down = wanted.min(layout.most_slots().y);

@@ -94,7 +94,7 @@ pub fn cells(editor: &mut Editor) -> Pattern {
     editor.session.send(session::Command::Save { path: path.clone(), region: None });
     settle(editor);
     editor.message = message;
-    match World::builder().engine(crate::EngineKind::Cpu).open(path) {
+    match crate::testing::open_file(std::path::Path::new(&path)) {
         Err(Error::NoLiveCells) => Pattern::default(),
         world => world.unwrap().cells(None).block_on().unwrap(),
     }
