@@ -140,6 +140,10 @@ impl Error {
         Self::Syntax { line, cause }
     }
 
+    pub(crate) fn unsupported(engine: &str, cause: impl ToString) -> Self {
+        Self::Unsupported { engine: engine.into(), cause: cause.to_string() }
+    }
+
     pub(crate) fn on_line(self, line: usize) -> Self {
         match self {
             Self::Invalid(cause) => Self::syntax(line, cause),

@@ -70,7 +70,7 @@ mod window;
 mod world;
 
 pub use analysis::{Census, CensusRow, Identity, Kind};
-pub use api::{Backend, Pattern, Transform, World, WorldBuilder};
+pub use api::{Backend, Pattern, Rule, Transform, World, WorldBuilder};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
@@ -80,4 +80,3 @@ pub use error::Error;
 pub use geometry::{Rect, Topology};
 /// The crate whose buffer [`World::picture`] gives.
 pub use image;
-pub use rule::Rule;

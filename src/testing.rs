@@ -14,7 +14,7 @@ use crate::format::{Cells, Document, Header};
 use crate::geometry::{Grid, Point, Rect};
 use crate::gpu::{self, AdapterChoice, Gpu};
 use crate::pattern::{BlockMap, Pattern};
-use crate::rule::Rule;
+use crate::rule::{Rule, TwoStateRule};
 use crate::task::Task;
 use crate::world::{World, WorldFactory, WorldOptions};
 
@@ -115,4 +115,8 @@ impl Blocking for World {
 pub fn open_file(path: &std::path::Path) -> Result<World> {
     let document = crate::library::Location::Disk(path.into()).document(&Default::default(), &plenty())?;
     WorldFactory::new(cpu(), plenty(), WorldOptions::default()).load(document).block_on()
+}
+
+pub fn two_state(text: &str) -> TwoStateRule {
+    text.parse::<Rule>().unwrap().for_analysis().unwrap()
 }

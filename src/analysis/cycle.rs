@@ -3,7 +3,7 @@
 use super::{Cells, box_around, moved};
 use crate::format::wechsler;
 use crate::geometry::{Isometry, Point, Rect};
-use crate::rule::{Rule, Table};
+use crate::rule::{Table, TwoStateRule};
 
 /// Cells that spread by more than this are taken not to come back.
 const MOST_SPREAD: i64 = 40;
@@ -11,7 +11,7 @@ const MOST_SPREAD: i64 = 40;
 /// A rule, seen from one generation. Times are counted from there.
 #[derive(Clone, Copy)]
 pub struct Stepper {
-    pub rule: Rule,
+    pub rule: TwoStateRule,
     pub generation: u64,
 }
 

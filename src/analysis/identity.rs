@@ -123,7 +123,8 @@ pub async fn identify(world: &mut World, end: u64, stop: &Stop) -> Result<Identi
         Err(Error::Interrupted | Error::AtTheEdge(_)) => Identity::default(),
         outcome => outcome?,
     };
-    let name = name_of_pattern(&start.cells, world.rule()).or_else(|| name_of_object(identity.apgcode.as_ref()?));
+    let name = name_of_pattern(&start.cells, world.rule().for_analysis()?)
+        .or_else(|| name_of_object(identity.apgcode.as_ref()?));
     Ok(Identity { name, ..identity })
 }
 
@@ -167,7 +168,7 @@ async fn describe(
     };
     let mut identity = Identity::new(kind, generation, period, shift);
     if world.live_bounds().await?.is_some_and(|bounds| bounds.area().saturating_mul(period) <= MOST_CODED_CELLS) {
-        let stepper = Stepper { rule: world.rule(), generation: world.generation() };
+        let stepper = Stepper { rule: world.rule().for_analysis()?, generation: world.generation() };
         let cycle = stepper.cycle(&cells_of(&world.uncoloured_cells(None).await?), period);
         identity.apgcode = cycle.map(|cycle| cycle.apgcode(stepper));
     }
@@ -184,7 +185,7 @@ async fn try_growth(world: &mut World, start: &Moment, progress: &Progress) -> R
         return Ok(None);
     }
     let prove = |moment: &Moment, longest_period: u64| {
-        let stepper = Stepper { rule: world.rule(), generation: moment.generation };
+        let stepper = Stepper { rule: world.rule().for_analysis().ok()?, generation: moment.generation };
         growth::prove(stepper, &cells_of(&moment.cells), longest_period)
     };
     let Some(Growth { period, shift }) = prove(&now, watched / 2) else { return Ok(None) };

@@ -26,7 +26,7 @@ impl Moment {
 
     /// Another world like `model`, at this moment. Its work gives way when `progress` is cancelled.
     pub async fn revive(&self, model: &World, progress: &Progress) -> Result<World> {
-        let (rule, grid) = (Some(model.rule()), Some(model.grid()));
+        let (rule, grid) = (Some(model.rule().clone()), Some(model.grid()));
         let header =
             Header { rule, grid, generation: self.generation, cell_format: CellFormat::Plain, ..Header::default() };
         let document = Document { header, cells: Cells::Placed(self.cells.clone()), notices: Vec::new() };

@@ -8,7 +8,7 @@ use crate::format::Hints;
 use crate::geometry::{Grid, Point};
 use crate::library::{Saved, main_index};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::TwoStateRule;
 use crate::task::Task;
 
 /// No pattern of the library has a longer one, or a longer side.
@@ -17,7 +17,7 @@ const LONGEST_SIDE: i64 = 1 << 10;
 
 struct Known {
     name: String,
-    rule: Rule,
+    rule: TwoStateRule,
     /// The same however it is turned.
     shape: Option<String>,
     apgcode: Option<String>,
@@ -31,8 +31,10 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
         let Ok(document) = location.document(&Hints::default(), &task) else { continue };
         let Ok(pattern) = document.cells.place(Grid::Open, &task) else { continue };
         // The coloured ones are other patterns again.
-        if !pattern.has_colours() {
-            let stepper = Stepper { rule: document.header.rule.unwrap_or_default(), generation: 0 };
+        if !pattern.has_colours()
+            && let Ok(rule) = document.header.rule.unwrap_or_default().for_analysis()
+        {
+            let stepper = Stepper { rule, generation: 0 };
             let cycle = stepper.cycle(&cells_of(&pattern), LONGEST_PERIOD);
             let apgcode = cycle.map(|cycle| cycle.apgcode(stepper));
             known.push(Known {
@@ -50,7 +52,7 @@ pub fn cells_of(pattern: &Pattern) -> Vec<Point> {
     sorted(pattern.cells().map(|(cell, _)| cell))
 }
 
-fn shape_of(pattern: &Pattern, rule: Rule) -> Option<String> {
+fn shape_of(pattern: &Pattern, rule: TwoStateRule) -> Option<String> {
     let is_small = pattern.bounds()?.size().max_element() <= LONGEST_SIDE;
     is_small.then(|| shortest_code(&cells_of(pattern), &rule.isometries()))
 }
@@ -60,7 +62,7 @@ pub fn name_of_object(apgcode: &str) -> Option<&'static str> {
     KNOWN.iter().find(|known| known.apgcode.as_deref() == Some(apgcode)).map(|known| known.name.as_str())
 }
 
-pub fn name_of_pattern(pattern: &Pattern, rule: Rule) -> Option<&'static str> {
+pub fn name_of_pattern(pattern: &Pattern, rule: TwoStateRule) -> Option<&'static str> {
     let shape = Some(shape_of(pattern, rule)?);
     KNOWN.iter().find(|known| known.rule == rule && known.shape == shape).map(|known| known.name.as_str())
 }

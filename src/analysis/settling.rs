@@ -59,7 +59,7 @@ impl Watch {
             return Ok(None);
         }
         let tracks = Tracks::of(world, progress).await?;
-        let space = Space::of(world.grid(), Stepper { rule: world.rule(), generation: now });
+        let space = Space::of(world.grid(), Stepper { rule: world.rule().for_analysis()?, generation: now });
         if let (Some(tracks), Some(space)) = (&tracks, space)
             && tracks.fit_in(space)
             && !space.any_meet(&tracks.list, Contact::Touch)
@@ -208,7 +208,7 @@ async fn recurrence(
 ) -> Result<Option<(u64, Point)>> {
     let mut world = moment.revive(model, progress).await?;
     let mut likeness = Likeness::new(moment);
-    let stepper = Stepper { rule: model.rule(), generation: moment.generation };
+    let stepper = Stepper { rule: model.rule().for_analysis()?, generation: moment.generation };
     for period in periods.into_iter().filter(|&period| stepper.allows_period(period)) {
         let Some(generation) = moment.generation.checked_add(period) else { break };
         world.go_to(generation).await?;

@@ -78,7 +78,7 @@ pub async fn survey<T: Send>(
     corners.dedup();
 
     let grid = world.grid();
-    let stepper = Stepper { rule: world.rule(), generation: world.generation() };
+    let stepper = Stepper { rule: world.rule().for_analysis()?, generation: world.generation() };
     let cpu = world.backend().cpu().map_or_else(|| Cpu::open(None), Ok)?;
     let threads = cpu.threads().current_num_threads();
     let groupers: Vec<Mutex<Grouper>> = (0..threads).map(|_| Mutex::new(Grouper::new(stepper, patience))).collect();

@@ -60,7 +60,7 @@ fn apgcodes_equal_lifelibs() {
     assert!(APGCODES.lines().count() > 300);
     for row in APGCODES.lines().skip(1) {
         let [rule, apgcode, cells] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
-        let stepper = Stepper { rule: rule.parse().unwrap(), generation: 0 };
+        let stepper = Stepper { rule: crate::testing::two_state(rule), generation: 0 };
         assert_eq!(stepper.cycle(&cells_of(&rle(cells)), 100).unwrap().apgcode(stepper), apgcode);
     }
 }
@@ -138,7 +138,7 @@ fn each_object_of_the_library_is_counted_once_in_every_phase() {
     for (name, location) in main_index(&Saved::none()).unwrap().patterns() {
         let document = location.document(&Hints::default(), &plenty()).unwrap();
         let cells = document.cells.place(Grid::Open, &plenty()).unwrap();
-        let stepper = Stepper { rule: Rule::LIFE, generation: 0 };
+        let stepper = Stepper { rule: crate::rule::TwoStateRule::LIFE, generation: 0 };
         let is_wanted = !cells.has_colours() && document.header.rule == Some(Rule::LIFE);
         let Some(cycle) = stepper.cycle(&cells_of(&cells), 64).filter(|_| is_wanted) else { continue };
         for phase in 0..cycle.period() as u64 {

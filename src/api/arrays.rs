@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use pollster::FutureExt;
 
 use crate::colour::Rgb;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, SIDE, SIDE_SHIFT, StateRow, block_rect, pack_row, unpack_row};
 use crate::world::World;
@@ -36,8 +36,8 @@ impl<'a> Array<'a> {
 
     /// Puts its cells into a world that has none.
     pub fn fill(&self, world: &mut World) -> Result<()> {
-        let rule = world.rule();
-        if rule.needs_bytes() && self.colours.is_some() {
+        let rule = &world.rule().clone();
+        if !rule.allows_colours() && self.colours.is_some() {
             refuse!("cells under {rule} have no colours of their own");
         }
         if rule.states() > 2

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::engine::{self, EngineKind, Hardware};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::memory::default_limit;
 
 /// The threads, and any GPU with its compiled shaders, that worlds run on. Its clones are the same backend.

@@ -5,16 +5,15 @@ use std::path::Path;
 use pollster::FutureExt;
 
 use super::arrays::Array;
-use super::{Backend, Pattern, World};
+use super::{Backend, Pattern, Rule, World};
 use crate::colour::Scheme;
 use crate::engine::EngineKind;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::format::{self, Cells, Document, Header, Hints, RuleFolders};
 use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
 use crate::library::{self, Saved};
 use crate::memory::Ledger;
 use crate::pattern::{AREA, CellFormat};
-use crate::rule::Rule;
 use crate::task::{Progress, Stop, Task};
 use crate::world::{Edges, WorldFactory, WorldOptions};
 
@@ -50,7 +49,7 @@ impl WorldBuilder {
 
     /// Sets the rule.
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.options.rule = Some(rule);
+        self.options.rule = Some(rule.0);
         self
     }
 
@@ -58,7 +57,7 @@ impl WorldBuilder {
     /// file, and can end in a grid, as `B3/S23:K64*,48` does.
     pub fn rule_text(self, text: &str) -> Result<Self> {
         let (rule, grid) = RuleFolders::of_this_user(&[]).typed_rule(text)?;
-        Ok(Self { suffix: WorldOptions::of_grid(grid), ..self.rule(rule) })
+        Ok(Self { suffix: WorldOptions::of_grid(grid), ..self.rule(Rule(rule)) })
     }
 
     /// Sets how cells get their colours.
@@ -153,9 +152,9 @@ impl WorldBuilder {
         let cell_format = if colours.is_some() { CellFormat::Coloured } else { CellFormat::Plain };
         let header = Header { cell_format, scheme: colours.map(|_| Scheme::Hybrid), ..Header::default() };
         let document = Document::new(header, Cells::Placed(Default::default()));
-        let asked = factory.flags.rule.unwrap_or_default();
+        let asked = factory.flags.rule.clone().unwrap_or_default();
         let mut world = sized(factory, area.area()).load(document).block_on()?;
-        if world.rule() != asked && states.iter().any(|&state| state > 1) {
+        if *world.rule() != asked && states.iter().any(|&state| state > 1) {
             refuse!("the array has marks of {asked}, which colour, HashLife and twisted grids cannot keep");
         }
         let corner = if world.grid() == Grid::Open { Point::ZERO } else { Rect::centred(area.size()).min };
@@ -168,13 +167,13 @@ impl WorldBuilder {
         let backend = self.backend.map_or_else(|| Backend::open(self.engine), Ok)?;
         let ledger = Ledger::new(self.memory_limit.unwrap_or(backend.memory_limit));
         let task = Task { ledger, progress: Progress::until(&self.interrupt) };
-        Ok(WorldFactory::new(backend.engines, task, WorldOptions { size, ..self.options }.or(self.suffix)))
+        Ok(WorldFactory::new(backend.engines, task, WorldOptions { size, ..self.options }.or(&self.suffix)))
     }
 }
 
 fn hints(factory: &WorldFactory) -> Hints {
     let overrides_grid = matches!(factory.flags.edges, Some(Edges::Like(_)));
-    Hints { rule: factory.flags.rule, overrides_grid, ..Hints::of_this_user() }
+    Hints { rule: factory.flags.rule.clone(), overrides_grid, ..Hints::of_this_user() }
 }
 
 fn sized(factory: WorldFactory, cells: u64) -> WorldFactory {

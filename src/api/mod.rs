@@ -4,6 +4,9 @@ mod arrays;
 mod backend;
 mod builder;
 mod pattern;
+mod rule;
+#[cfg(test)]
+mod tables;
 mod world;
 
 pub use backend::Backend;
@@ -11,3 +14,5 @@ pub use builder::WorldBuilder;
 pub use pattern::{Pattern, Transform};
 
 pub use world::World;
+
+pub use rule::Rule;

@@ -115,7 +115,7 @@ impl Pattern {
 
     pub(super) fn header(&self) -> Header {
         let scheme = self.cell_format.has_colours().then_some(Scheme::Hybrid);
-        Header { rule: self.rule, cell_format: self.cell_format, scheme, ..Header::default() }
+        Header { rule: self.rule.clone(), cell_format: self.cell_format, scheme, ..Header::default() }
     }
 
     /// The cells that are not in state 0, as (x, y), row by row from the top.
@@ -155,12 +155,12 @@ impl Pattern {
         let Some(bounds) = self.bounds() else { return Ok(self.clone()) };
         let corner = bounds.min.saturating_add(Point::new(right, down));
         Rect::from_corner(corner.x, corner.y, bounds.width(), bounds.height())?;
-        Ok(Self { cells: self.cells.clone().placed_at(corner), ..*self })
+        Ok(Self { cells: self.cells.clone().placed_at(corner), ..self.clone() })
     }
 
     /// It, turned or mirrored. The top left corner of its box stays where it is, and its cells must stay within ±2^60.
     pub fn transformed(&self, transform: Transform) -> Result<Self> {
-        Self { cells: self.cells.transformed(transform.isometry()), ..*self }.moved(0, 0)
+        Self { cells: self.cells.transformed(transform.isometry()), ..self.clone() }.moved(0, 0)
     }
 
     /// Adds the cells of `other`, in their colours or states, and erases none. It keeps its own rule, unless it has none
@@ -173,8 +173,10 @@ impl Pattern {
             (CellFormat::States, CellFormat::States) if self.rule != other.rule => {
                 refuse!("the states of two different rules cannot be in one pattern")
             }
-            (CellFormat::Plain, CellFormat::States) => (CellFormat::States, other.rule),
-            (CellFormat::Plain, cell_format) | (cell_format, _) => (cell_format, self.rule.or(other.rule)),
+            (CellFormat::Plain, CellFormat::States) => (CellFormat::States, other.rule.clone()),
+            (CellFormat::Plain, cell_format) | (cell_format, _) => {
+                (cell_format, self.rule.clone().or(other.rule.clone()))
+            }
         };
         let blocks = self.cells.block_count().saturating_add(other.cells.block_count());
         let population = self.population().saturating_add(other.population());

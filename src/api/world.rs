@@ -8,16 +8,15 @@ use image::RgbaImage;
 use pollster::FutureExt;
 
 use super::pattern::cell_at;
-use super::{Pattern, WorldBuilder};
+use super::{Pattern, Rule, WorldBuilder};
 use crate::analysis::{self, Census, Identity};
 use crate::colour::Rgb;
 use crate::engine::Edit;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::export::{self, Framing, Output};
 use crate::format::TextFormat;
 use crate::geometry::Rect;
 use crate::pattern::{self, CellFormat};
-use crate::rule::Rule;
 use crate::view::{Palette, PaletteChoice, Renderer};
 use crate::world::{self, Converted, convert};
 
@@ -39,7 +38,7 @@ impl World {
 
     /// The rule that it runs.
     pub fn rule(&self) -> Rule {
-        self.0.rule()
+        Rule(self.0.rule().clone())
     }
 
     /// The seed of the soup that it began as.
@@ -120,7 +119,7 @@ impl World {
 
     /// Puts a cell of the grid in one of the rule's states. A cell that comes alive gets the scheme's colour.
     pub fn set(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
-        let (cell, rule) = (cell_at(x, y)?, self.rule());
+        let (cell, rule) = (cell_at(x, y)?, self.0.rule());
         self.0.grid().admit(cell)?;
         match state {
             0 => self.clear(cell),
@@ -134,9 +133,9 @@ impl World {
     /// Adds a pattern's cells where they are, and erases none. They must lie on the grid, and have states of the rule.
     /// Cells with no colours of their own get the scheme's.
     pub fn paste(&mut self, pattern: &Pattern) -> Result<()> {
-        let rule = self.rule();
+        let rule = &self.0.rule().clone();
         let Converted { cells, cell_format, loss } =
-            convert(pattern.cells.clone(), pattern.cell_format, pattern.rule, rule);
+            convert(pattern.cells.clone(), pattern.cell_format, pattern.rule.as_ref(), rule);
         if let Some(loss) = loss.filter(|loss| loss.changes_outcome()) {
             refuse!("the pattern has {loss}, and {rule} has no place for them");
         }
@@ -160,7 +159,11 @@ impl World {
 
     fn copy_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
         let _claim = self.0.task().ledger.claim(self.0.bytes_of_copy(area), 1, "a copy of the cells")?;
-        Ok(Pattern { cells: finish(self.0.cells(area))?, cell_format: self.0.cell_format(), rule: Some(self.rule()) })
+        Ok(Pattern {
+            cells: finish(self.0.cells(area))?,
+            cell_format: self.0.cell_format(),
+            rule: Some(self.0.rule().clone()),
+        })
     }
 }
 
@@ -204,7 +207,7 @@ impl World {
     }
 
     fn renderer(&self) -> Renderer {
-        Renderer::new(PaletteChoice::default().under(self.rule(), Palette::suiting(self.0.colouring().scheme)), None)
+        Renderer::new(PaletteChoice::default().under(self.0.rule(), Palette::suiting(self.0.colouring().scheme)), None)
     }
 }
 
@@ -245,7 +248,7 @@ impl World {
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World")
-            .field("rule", &self.rule().spelled_with(self.0.grid()))
+            .field("rule", &self.0.rule().spelled_with(self.0.grid()))
             .field("generation", &self.generation())
             .field("population", &self.population())
             .finish_non_exhaustive()

@@ -19,7 +19,7 @@ use crate::export::write_text;
 use crate::format::{Hints, TextFormat};
 use crate::geometry::Topology;
 use crate::library::Location;
-use crate::rule::RuleKind;
+use crate::rule::Rule;
 use crate::world::{World, WorldFactory, WorldOptions};
 
 const RULES: &str = "/usr/share/golly/Rules/";
@@ -51,11 +51,11 @@ pub fn is_installed() -> bool {
 impl Golly {
     /// The world must be at generation 0.
     fn new(world: &mut World) -> Result<Self> {
-        let algorithm = match world.rule().kind() {
-            RuleKind::Plain => "QuickLife",
-            RuleKind::Generations { .. } => "Generations",
-            RuleKind::Range(_) => "Larger than Life",
-            RuleKind::Marked(_) | RuleKind::WireWorld | RuleKind::File(_) => "RuleLoader",
+        let algorithm = match world.rule() {
+            Rule::TwoState(_) => "QuickLife",
+            Rule::Generations { .. } => "Generations",
+            Rule::Range(_) => "Larger than Life",
+            Rule::Marked { .. } | Rule::WireWorld | Rule::File(_) => "RuleLoader",
         };
         Ok(Self { file: as_file(world)?, algorithm })
     }

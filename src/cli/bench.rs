@@ -162,7 +162,7 @@ fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
     let mut backends = Vec::new();
     for engine in engines {
         let hardware = Hardware { engine, adapter: flags.gpu.choice(), threads: None };
-        backends.push(match pollster::block_on(hardware.open_for(Outlook::UNKNOWN))?.backend {
+        backends.push(match pollster::block_on(hardware.open_for(&Outlook::UNKNOWN))?.backend {
             // These are the kernels that a long run ends up on.
             Backend::Gpu(gpu) => Backend::Gpu(gpu.pinned_to_champions()),
             backend => backend,

@@ -73,7 +73,7 @@ impl Checks {
         let count = 2 * rules.len() as u64;
         let mut trials = progress_bar(count, "trials").wrap_iter((0..count).zip(rules.into_iter().cycle()));
         let difference =
-            trials.find_map(|(seed, rule)| check_bytes::trial(backend, rule, seed).block_on().transpose()).transpose();
+            trials.find_map(|(seed, rule)| check_bytes::trial(backend, &rule, seed).block_on().transpose()).transpose();
         drop(trials);
         self.report(&format!("{backend}, many states"), &format!("{count} trials equal the reference"), difference)
     }

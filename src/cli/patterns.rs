@@ -32,7 +32,7 @@ pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
             if let Some(grid) = header.grid.filter(|&grid| grid != Grid::Open) {
                 notice(format!("a saved pattern does not keep its {grid} grid"));
             }
-            if header.rule.is_some_and(|rule| rule.is_odd(header.generation)) {
+            if header.rule.as_ref().is_some_and(|rule| rule.alternates() && header.generation % 2 == 1) {
                 notice(
                     "a saved pattern starts at generation 0, so under B0 one from an odd generation evolves otherwise",
                 );

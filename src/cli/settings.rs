@@ -114,7 +114,7 @@ impl Options {
 
 fn world_options(flags: &WorldFlags, rule_folders: &RuleFolders) -> Result<WorldOptions> {
     let rule = flags.rule.as_ref().map(|text| rule_folders.typed_rule(text)).transpose()?;
-    let suffix = WorldOptions::of_grid(rule.and_then(|(_, grid)| grid));
+    let suffix = WorldOptions::of_grid(rule.as_ref().and_then(|&(_, grid)| grid));
     Ok(WorldOptions {
         size: flags.grid_size.or(suffix.size),
         edges: Edges::either(flags.topology.map(Edges::Named), suffix.edges),

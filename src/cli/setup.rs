@@ -73,8 +73,8 @@ impl Options {
         let highest = highest_limit(self.hardware().threads.unwrap_or_else(cores));
         let task = Task::within(each.min(highest).saturating_mul(ranks));
         WorldFactory {
-            settings: self.setting_options,
-            ..WorldFactory::new(Backend::Reference, task, self.flag_options)
+            settings: self.setting_options.clone(),
+            ..WorldFactory::new(Backend::Reference, task, self.flag_options.clone())
         }
     }
 
@@ -86,7 +86,7 @@ impl Options {
         let choice = factory.choose_rule(document.as_mut(), marks_use).map_err(|error| self.in_pattern(error))?;
         self.later_notices.borrow_mut().extend(choice.notices);
         if self.needs_analysis() {
-            factory.flags.rule.unwrap_or_default().check_analysis()?;
+            factory.flags.rule.clone().unwrap_or_default().for_analysis()?;
         }
         let outlook = match &document {
             Some(document) => factory.outlook_of(document)?,
@@ -100,7 +100,7 @@ impl Options {
         };
         // HashLife may be through with a pattern before a GPU is open, however far it is to go.
         let may_be_brief = !matches!(purpose, Purpose::Endless)
-            && HashLife::supports(outlook.rule, outlook.grid, outlook.scheme).is_ok()
+            && HashLife::supports(&outlook.rule, outlook.grid, outlook.scheme).is_ok()
             && document.as_ref().is_some_and(|document| document.cells.is_small_or_repetitive());
         let is_alone = super::ranks::launch().is_none();
         let seemed_brief = (is_brief || may_be_brief) && hardware.is_automatic() && is_alone;
@@ -184,7 +184,7 @@ impl Options {
         let Opened { backend, no_gpu } = match () {
             #[cfg(feature = "mpi")]
             () if cluster::MpiJob::ranks().is_some() => cluster::open(&self.hardware())?,
-            () => self.hardware().open_for(outlook).block_on()?,
+            () => self.hardware().open_for(&outlook).block_on()?,
         };
         self.later_notices.borrow_mut().extend(no_gpu.as_ref().map(on_the_cpu_because));
         Ok(backend)
@@ -193,7 +193,7 @@ impl Options {
     /// For a job that seemed brief and is not: moves the world to a GPU, or says why it cannot. On HashLife
     /// it stays, and the GPU can race for it.
     pub fn move_to_gpu(&self, world: &mut World) -> Result<()> {
-        let Opened { backend, no_gpu } = self.hardware().open_for(world.outlook()).block_on()?;
+        let Opened { backend, no_gpu } = self.hardware().open_for(&world.outlook()).block_on()?;
         if no_gpu.is_none() {
             world.offer_gpu(backend.clone());
         }
@@ -217,7 +217,7 @@ impl Options {
         }
         let hints = Hints {
             format: self.world.format,
-            rule: self.flag_options.rule,
+            rule: self.flag_options.rule.clone(),
             rule_folders: self.rule_folders.clone(),
             attached_rule: None,
             overrides_grid: self.flag_options.edges.is_some(),
@@ -262,7 +262,7 @@ impl Options {
 }
 
 fn pond(factory: &WorldFactory) -> WorldFactory {
-    let settings = WorldOptions { size: None, edges: None, ..factory.settings };
+    let settings = WorldOptions { size: None, edges: None, ..factory.settings.clone() };
     WorldFactory { default_size: POND, settings, ..factory.clone() }
 }
 

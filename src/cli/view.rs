@@ -73,7 +73,7 @@ fn watch(options: &Options, factory: WorldFactory) -> Result<Exit> {
         let watch = Watch {
             delay: Duration::from_millis(options.show.delay.unwrap_or(TERMINAL_DELAY_MS).into()),
             paused: options.view.paused == Some(true),
-            palette: options.palette().under(handle.frame.rule, Palette::TERMINAL),
+            palette: options.palette().under(&handle.frame.rule, Palette::TERMINAL),
         };
         ending = terminal::watch(&mut handle, &watch, &Signals::take_over()?.stop(None)?);
     }

@@ -20,7 +20,7 @@ pub fn show(options: &Options) -> Result<bool> {
     let for_thread = options.clone();
     let opening = Opening {
         progress: factory.task.progress.clone(),
-        options: factory.flags.or(first_settings(options)),
+        options: factory.flags.or(&first_settings(options)),
         generations: options.show.generations,
         delay_ms: options.show.delay.unwrap_or(0),
         paused: options.view.paused == Some(true),
@@ -41,9 +41,9 @@ pub fn show(options: &Options) -> Result<bool> {
 
 /// In the window, the first soup has colours unless the user says otherwise.
 fn first_settings(options: &Options) -> WorldOptions {
-    let rule = options.flag_options.rule.or(options.setting_options.rule).unwrap_or_default();
-    let scheme = (options.is_soup() && !rule.needs_bytes()).then_some(Scheme::Hybrid);
-    options.setting_options.or(WorldOptions { scheme, ..WorldOptions::default() })
+    let rule = options.flag_options.rule.clone().or(options.setting_options.rule.clone()).unwrap_or_default();
+    let scheme = (options.is_soup() && rule.allows_colours()).then_some(Scheme::Hybrid);
+    options.setting_options.or(&WorldOptions { scheme, ..WorldOptions::default() })
 }
 
 async fn open(options: Options, factory: WorldFactory) -> Result<Session> {

@@ -61,8 +61,8 @@ impl AnyEngine {
 }
 
 impl Engine for AnyEngine {
-    fn configure(&mut self, params: StepParams, generation: u64) {
-        with!(self, engine => engine.configure(params, generation));
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        with!(self, engine => engine.configure(params, generation))
     }
 
     async fn warm_up(&mut self, count: u64) -> Result<()> {

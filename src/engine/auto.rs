@@ -65,13 +65,13 @@ impl Backend {
 
     /// The choice on which to start these cells, which get `paint` if there is any. Cells that mostly repeat
     /// may fit nowhere but on HashLife.
-    pub fn for_cells(&self, cells: &Pattern, paint: Option<Rgb>, config: EngineConfig, params: StepParams) -> Self {
+    pub fn for_cells(&self, cells: &Pattern, paint: Option<Rgb>, config: EngineConfig, params: &StepParams) -> Self {
         let colouring = params.colouring;
         let is_one_colour =
             paint.or(cells.only_colour()).is_some_and(|colour| colouring.born(0).is_none_or(|born| born == colour));
         match self.switched_to(EngineKind::HashLife) {
             Some(hashlife)
-                if HashLife::supports(params.rule, config.grid, colouring.scheme).is_ok()
+                if HashLife::supports(&params.rule, config.grid, colouring.scheme).is_ok()
                     && is_one_colour
                     && cells.is_repetitive() =>
             {

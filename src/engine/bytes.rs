@@ -8,8 +8,9 @@ use fearless_simd::{Level, dispatch};
 
 use super::sample::sample_block;
 use super::tiled::{Lookahead, OccupancyMask, PATCH, Report};
-use super::{Sample, SampleGrid};
-use crate::colour::Rgb;
+use super::{Sample, SampleGrid, StepParams};
+use crate::colour::{Rgb, Scheme};
+use crate::error::{Error, Result};
 use crate::geometry::TileCoord;
 use crate::pattern::{Block, SIDE, States};
 use crate::rule::Rule;
@@ -17,14 +18,22 @@ use crate::rule::Rule;
 /// After an edit the present does not follow from the past, so this many passes are computed whatever they change.
 pub const RESTART_PASSES: u8 = 2;
 
-pub fn lookahead(rule: Rule, margin: usize) -> Lookahead {
+/// A store of bytes is made for one rule, and has no colours.
+pub fn check_params(own_rule: &Rule, params: &StepParams) -> Result<()> {
+    if params.rule != *own_rule || params.colouring.scheme != Scheme::Black {
+        return Err(Error::unsupported("this store of bytes", format!("it runs only {own_rule}, without colours")));
+    }
+    Ok(())
+}
+
+pub fn lookahead(rule: &Rule, margin: usize) -> Lookahead {
     // A longer reach would keep more empty tiles, and a longer batch saves little.
     let batch = (2 * PATCH / rule.range()).clamp(1, PATCH);
     Lookahead { margin: margin as i64, batch: batch as u64, reach: (batch * rule.range()) as i64 }
 }
 
 /// Of a tile's two generations. The version is left for the store to set.
-pub fn report(phases: [&States; 2], rule: Rule) -> Report {
+pub fn report(phases: [&States; 2], rule: &Rule) -> Report {
     let mut report = Report::default();
     dispatch!(Level::new(), _ => {
         for (parity, states) in phases.into_iter().enumerate() {
@@ -71,7 +80,7 @@ pub struct StateColours([Rgb; 256]);
 
 impl StateColours {
     /// State 1 is black, and so shows in the alive colour.
-    pub fn of(rule: Rule) -> Self {
+    pub fn of(rule: &Rule) -> Self {
         let mut colours = [Rgb::BLACK; 256];
         for (colour, own) in colours.iter_mut().zip(rule.state_colours().unwrap_or_default()).skip(2) {
             *colour = own.never_black();

@@ -107,7 +107,7 @@ pub async fn trial(backend: &Backend, rules: &[Rule], seed: u64) -> Result<Optio
 
     let mut generation = 0;
     for _ in 0..8 {
-        let is_explosive = params.rule.parent_counts() & 0b110 != 0;
+        let is_explosive = params.rule.for_analysis()?.parent_counts() & 0b110 != 0;
         let is_slow = is_explosive || (params.rule != Rule::LIFE && engines[1].status().population > CROWDED);
         let short = [1, 1, 2, 3, 7, 8, 16];
         let count = if is_slow {
@@ -116,7 +116,7 @@ pub async fn trial(backend: &Backend, rules: &[Rule], seed: u64) -> Result<Optio
             pick(&mut random, &[&short[..], &[17, 33, 64, 101]].concat())
         };
         for engine in &mut engines {
-            engine.configure(params, generation);
+            engine.configure(&params, generation)?;
             engine.advance(count, &Stop::default()).await?;
         }
         generation += count;
@@ -185,13 +185,14 @@ impl LargeWorld {
     pub async fn difference(&self, backend: &Backend) -> Result<Option<String>> {
         let size = GridSize::new(self.size[0], self.size[1])?;
         let rule: Rule = self.rule.parse()?;
-        let cell_format = if rule.needs_bytes() { CellFormat::States } else { CellFormat::Plain.suiting(self.scheme) };
-        let params = StepParams { rule, colouring: Colouring { scheme: self.scheme, rgb: Rgb::RED } };
+        let cell_format =
+            if !rule.allows_colours() { CellFormat::States } else { CellFormat::Plain.suiting(self.scheme) };
+        let params = StepParams { rule: rule.clone(), colouring: Colouring { scheme: self.scheme, rgb: Rgb::RED } };
         let task = Task::on_this_machine();
         let mut engine =
-            backend.engine_for(rule, EngineConfig { grid: Grid::Wrap(size), cell_format }, &task.ledger)?;
+            backend.engine_for(&rule, EngineConfig { grid: Grid::Wrap(size), cell_format }, &task.ledger)?;
         engine.edit(Edit::Soup(Soup::new(size.rect(), 1, 0.5, params.colouring.born(0))), &task).await?;
-        engine.configure(params, 0);
+        engine.configure(&params, 0)?;
         engine.advance(self.generations, &Stop::default()).await?;
         let digest = engine.digest().await?.to_string();
         Ok((digest != self.digest).then(|| {
@@ -200,8 +201,8 @@ impl LargeWorld {
     }
 }
 
-pub(super) fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())]
+pub(super) fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())].clone()
 }
 
 fn random_params(random: &mut Rng, rules: &[Rule], config: EngineConfig, only_colour: Option<Rgb>) -> StepParams {

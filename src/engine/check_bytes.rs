@@ -85,15 +85,15 @@ fn random_table(random: &mut Rng) -> Result<Rule> {
     Rule::from_file("Random", &random_table_text(random, neighbourhood, inputs, "none"), 1, RuleSource::Attached)
 }
 
-fn engine(backend: &Backend, rule: Rule, grid: Grid, generation: u64) -> Result<AnyEngine> {
+fn engine(backend: &Backend, rule: &Rule, grid: Grid, generation: u64) -> Result<AnyEngine> {
     let config = EngineConfig { grid, cell_format: CellFormat::States };
     let mut engine = backend.engine_for(rule, config, &Task::unlimited().ledger)?;
-    engine.configure(StepParams { rule, ..StepParams::default() }, generation);
+    engine.configure(&StepParams { rule: rule.clone(), ..StepParams::default() }, generation)?;
     Ok(engine)
 }
 
 /// A small soup near an edge, mostly of live cells or else of all states.
-fn random_soup(random: &mut Rng, rule: Rule, field: Rect) -> Soup {
+fn random_soup(random: &mut Rng, rule: &Rule, field: Rect) -> Soup {
     let area = Rect::centred(Point::new(random.i64(3..40), random.i64(3..40))).moved(near_edges(random, field));
     let soup = Soup::new(
         area.overlap(field).unwrap_or(field),
@@ -105,7 +105,7 @@ fn random_soup(random: &mut Rng, rule: Rule, field: Rect) -> Soup {
 }
 
 /// Runs the trial that `seed` stands for under this rule, and describes the first difference from the reference.
-pub async fn trial(backend: &Backend, rule: Rule, seed: u64) -> Result<Option<String>> {
+pub async fn trial(backend: &Backend, rule: &Rule, seed: u64) -> Result<Option<String>> {
     let random = &mut Rng::with_seed(seed);
     let (size, grid) = loop {
         let size = GridSize::new(pick(random, &SIDES), pick(random, &SIDES))?;
@@ -157,7 +157,7 @@ pub async fn trial(backend: &Backend, rule: Rule, seed: u64) -> Result<Option<St
 }
 
 /// Fails if a GPU's shaders for this rule give other cells than the CPU does, on a small soup of all its states.
-pub async fn self_check(gpu: &Backend, cpu: &Backend, rule: Rule) -> Result<()> {
+pub async fn self_check(gpu: &Backend, cpu: &Backend, rule: &Rule) -> Result<()> {
     let size = GridSize::new(301, 202)?;
     let task = Task::unlimited();
     let mut digests = Vec::new();

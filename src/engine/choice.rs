@@ -75,7 +75,7 @@ pub enum Backend {
 }
 
 /// What is known of a world before there is an engine to hold it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Outlook {
     pub rule: Rule,
     pub grid: Grid,
@@ -98,7 +98,7 @@ impl Outlook {
 
     /// Whether the CPU would be through with this many generations in about ten milliseconds, if the
     /// world does not grow. Opening a GPU takes longer than that.
-    pub fn is_brief(self, generations: u64) -> bool {
+    pub fn is_brief(&self, generations: u64) -> bool {
         const BRIEF_BLOCK_GENERATIONS: u64 = 1 << 16;
         /// Making a block and taking its digest cost as much as this many generations.
         const SETTING_UP: u64 = 64;
@@ -129,11 +129,11 @@ impl Hardware {
     }
 
     pub fn open(&self) -> Result<Backend> {
-        let backend = pollster::block_on(self.open_for(Outlook::UNKNOWN))?.backend;
+        let backend = pollster::block_on(self.open_for(&Outlook::UNKNOWN))?.backend;
         Ok(if self.is_automatic() { backend.automatic() } else { backend })
     }
 
-    pub async fn open_for(&self, outlook: Outlook) -> Result<Opened> {
+    pub async fn open_for(&self, outlook: &Outlook) -> Result<Opened> {
         let open_gpu = async || -> Result<Backend> {
             cfg_select! {
                 feature = "gpu" => self.open_gpu(outlook).await,
@@ -149,7 +149,7 @@ impl Hardware {
                 Err(cause) if !cause.is_bad_input() => {
                     return Ok(Opened { backend: self.open_cpu()?, no_gpu: Some(cause) });
                 }
-                Ok(gpu) if gpu.supports(outlook.rule, outlook.grid, outlook.scheme).is_err() => self.open_cpu()?,
+                Ok(gpu) if gpu.supports(&outlook.rule, outlook.grid, outlook.scheme).is_err() => self.open_cpu()?,
                 outcome => outcome?,
             },
         };
@@ -163,7 +163,7 @@ impl Hardware {
 
 #[cfg(feature = "gpu")]
 impl Hardware {
-    async fn open_gpu(&self, outlook: Outlook) -> Result<Backend> {
+    async fn open_gpu(&self, outlook: &Outlook) -> Result<Backend> {
         /// Drivers and their compilers take many addresses, and abort when they get none.
         const DRIVER_ADDRESS_SPACE: u64 = 2 << 30;
         if crate::memory::address_space_left().is_some_and(|left| left < DRIVER_ADDRESS_SPACE) {
@@ -178,9 +178,9 @@ impl Hardware {
             return Err(Error::NoAdapter(message));
         }
         let backend = GpuBackend::new(Gpu::open(self.adapter.pick(&adapters)?).await?, Cpu::open(self.threads)?)?;
-        if outlook.rule.needs_bytes() {
+        if !outlook.rule.allows_colours() {
             let gpu = Backend::Gpu(backend.clone());
-            super::check_bytes::self_check(&gpu, &Backend::Cpu(backend.cpu.clone()), outlook.rule).await?;
+            super::check_bytes::self_check(&gpu, &Backend::Cpu(backend.cpu.clone()), &outlook.rule).await?;
         } else {
             backend.self_check(outlook.grid, outlook.cell_format, outlook.scheme).await?;
         }
@@ -190,14 +190,14 @@ impl Hardware {
 
 impl Backend {
     /// Refuses a world that its engines cannot run, with the reason. `auto` then takes another backend.
-    pub fn supports(&self, rule: Rule, grid: Grid, scheme: Scheme) -> Result<()> {
+    pub fn supports(&self, rule: &Rule, grid: Grid, scheme: Scheme) -> Result<()> {
         rule.check_grid(grid)?;
-        if rule.needs_bytes() && scheme != Scheme::Black {
+        if !rule.allows_colours() && scheme != Scheme::Black {
             refuse!("the scheme {scheme} is not supported under {rule}: only two-state rules of range 1 have colours");
         }
         match self {
             #[cfg(feature = "mpi")]
-            Self::Cluster(..) if rule.needs_bytes() => {
+            Self::Cluster(..) if !rule.allows_colours() => {
                 refuse!("{rule} is not supported across ranks, which run only two-state rules of range 1")
             }
             #[cfg(feature = "mpi")]
@@ -210,7 +210,7 @@ impl Backend {
 
     /// An empty engine, at generation 0 of Life.
     pub fn engine(&self, config: EngineConfig, ledger: &Ledger) -> Result<AnyEngine> {
-        self.supports(Rule::LIFE, config.grid, Scheme::Black)?;
+        self.supports(&Rule::LIFE, config.grid, Scheme::Black)?;
         Ok(match self {
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => AnyEngine::Gpu(Box::new(Tiled::new(GpuStore::new(gpu.clone(), config), config, ledger))),
@@ -226,14 +226,14 @@ impl Backend {
     }
 
     /// The same for any rule, which it must then be configured with.
-    pub fn engine_for(&self, rule: Rule, config: EngineConfig, ledger: &Ledger) -> Result<AnyEngine> {
+    pub fn engine_for(&self, rule: &Rule, config: EngineConfig, ledger: &Ledger) -> Result<AnyEngine> {
         self.supports(rule, config.grid, Scheme::Black)?;
         Ok(match self {
             #[cfg(feature = "gpu")]
-            Self::Gpu(gpu) if rule.needs_bytes() => {
+            Self::Gpu(gpu) if !rule.allows_colours() => {
                 AnyEngine::GpuBytes(Box::new(Tiled::new(GpuByteStore::new(gpu.clone(), rule), config, ledger)))
             }
-            Self::Cpu(cpu) if rule.needs_bytes() => {
+            Self::Cpu(cpu) if !rule.allows_colours() => {
                 AnyEngine::CpuBytes(Box::new(Tiled::new(CpuByteStore::new(cpu.clone(), rule), config, ledger)))
             }
             Self::Auto(choices) => choices.present.engine_for(rule, config, ledger)?,

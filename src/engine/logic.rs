@@ -1,7 +1,7 @@
 //! The fastest way that the CPU has to compute a rule.
 
 use super::look_up::LookUp;
-use crate::rule::{Counts, Rule, Table};
+use crate::rule::{Counts, Table, TwoStateRule};
 
 /// A pair is for the first generation and the second, which then take turns.
 #[derive(Clone, Copy)]
@@ -12,7 +12,7 @@ pub enum Logic {
 }
 
 impl Logic {
-    pub fn new(rule: Rule, generation: u64) -> Self {
+    pub fn new(rule: TwoStateRule, generation: u64) -> Self {
         let tables = rule.tables_from(generation);
         if tables == [Table::LIFE; 2] {
             return Self::Life;

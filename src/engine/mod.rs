@@ -32,18 +32,38 @@ pub use sample::{Sample, SampleGrid, Samples, sample_pattern};
 
 use crate::colour::{Colouring, Rgb};
 use crate::digest::Digest;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Grid, Rect};
 use crate::pattern::{CellFormat, Pattern};
-use crate::rule::Rule;
+use crate::rule::{Rule, TwoStateRule};
 use crate::soup::Soup;
 use crate::task::{Stop, Task};
 
 /// What decides the next generation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct StepParams {
     pub rule: Rule,
     pub colouring: Colouring,
+}
+
+/// The same for the kernels that keep a bit a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TwoStateParams {
+    pub rule: TwoStateRule,
+    pub colouring: Colouring,
+}
+
+impl StepParams {
+    /// Refuses any other kind of rule, in the name of `engine`.
+    pub fn two_state(&self, engine: &str) -> Result<TwoStateParams> {
+        let Rule::TwoState(rule) = self.rule else {
+            return Err(Error::unsupported(
+                engine,
+                format!("{} is not supported, only two-state rules of range 1", self.rule),
+            ));
+        };
+        Ok(TwoStateParams { rule, colouring: self.colouring })
+    }
 }
 
 /// What is fixed for an engine's life. To change it, move the cells to a new engine.
@@ -89,9 +109,10 @@ pub enum Edit {
 /// What may wait for a GPU is `async`, because a browser cannot block. An `async` trait cannot be `dyn`,
 /// so `AnyEngine` stands in for that.
 pub trait Engine {
-    /// Sets what decides the generations to come, and the number of the present one. An engine that keeps states is
-    /// made for one rule, and must be given no other.
-    fn configure(&mut self, params: StepParams, generation: u64);
+    /// Sets what decides the generations to come, and the number of the present one.
+    ///
+    /// An engine that cannot run them on its present cells fails with `Error::Unsupported`, and changes nothing.
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()>;
 
     /// Prepares what advancing by `count` generations will need, such as its shaders.
     async fn warm_up(&mut self, _count: u64) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Axis, Grid, Point, Rect, TileCoord};
 use crate::memory::{Claim, Ledger};
 use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT, block_rect};
-use crate::rule::{Rule, RuleKind, Table, marks};
+use crate::rule::{Rule, TwoStateRule, marks};
 use crate::task::{Stop, Task};
 
 /// A live cell's share of the two maps of cells and the set of those near them, with their slack.
@@ -70,7 +70,8 @@ impl Reference {
         std::array::from_fn(|place| self.cell_at(cell + Point::new(place as i64 % 3, place as i64 / 3) - 1))
     }
 
-    fn step_into(&mut self, generation: u64, StepParams { rule, colouring }: StepParams) {
+    fn step_into(&mut self, generation: u64, rule: TwoStateRule) {
+        let colouring = self.params.colouring;
         let table = rule.table_at(generation - 1);
         let near_life: FxHashSet<Point> = self.cells.keys().flat_map(|&cell| self.around(cell)).flatten().collect();
         self.updates += near_life.len() as u64;
@@ -92,8 +93,8 @@ impl Reference {
         self.cell_at(point).and_then(|cell| self.cells.get(&cell)).map_or(0, |cell| cell.state())
     }
 
-    /// The same for the rules that take a byte a cell.
-    fn step_states(&mut self, generation: u64, rule: Rule) {
+    /// Steps under any rule, without colours.
+    fn step_states(&mut self, generation: u64, rule: &Rule) {
         let neighbourhood = neighbourhood(rule);
         // For each cell that can see any other, how many of those in its neighbourhood are in state 1.
         let mut counts: FxHashMap<Point, u16> = FxHashMap::default();
@@ -103,12 +104,11 @@ impl Reference {
             }
         }
         self.updates += counts.len() as u64;
-        let table = rule.table_at(generation - 1);
         let mut next = FxHashMap::default();
         for (cell, count) in counts {
             let square =
                 std::array::from_fn(|place| self.state_at(cell + Point::new(place as i64 % 3, place as i64 / 3) - 1));
-            let state = next_state(rule, table, square, count);
+            let state = next_state(rule, generation - 1, square, count);
             if state != 0 {
                 next.insert(cell, Rgb::of_state(state));
             }
@@ -135,46 +135,50 @@ impl Reference {
 }
 
 /// The steps from a cell to each that it can see, itself too.
-fn neighbourhood(rule: Rule) -> Vec<Point> {
-    let reaches = if let RuleKind::Range(range) = rule.kind() { range.reaches() } else { vec![1; 3] };
+fn neighbourhood(rule: &Rule) -> Vec<Point> {
+    let reaches = if let Rule::Range(range) = rule { range.reaches() } else { vec![1; 3] };
     let column = |(x, reach): (i64, usize)| (-(reach as i64)..=reach as i64).map(move |y| Point::new(x, y));
     (-(rule.range() as i64)..).zip(reaches).flat_map(column).collect()
 }
 
 /// `square` has the states around a cell row by row, and `count` is of the cells in state 1 that it can see.
-fn next_state(rule: Rule, table: Table, square: [u8; 9], count: u16) -> u8 {
+fn next_state(rule: &Rule, generation: u64, square: [u8; 9], count: u16) -> u8 {
     let state = square[4];
-    let lives_counting =
-        |counts: fn(u8) -> bool| table.lives((0..9).map(|place| usize::from(counts(square[place])) << place).sum());
+    let lives_counting = |base: &TwoStateRule, counts: fn(u8) -> bool| {
+        base.table_at(generation).lives((0..9).map(|place| usize::from(counts(square[place])) << place).sum())
+    };
     let live_or_decay = |lives: bool| match state {
         0 | 1 if lives => 1,
         0 => 0,
         _ => ((u16::from(state) + 1) % rule.states()) as u8,
     };
-    match rule.kind() {
-        RuleKind::Plain | RuleKind::Generations { .. } => live_or_decay(lives_counting(|state| state == 1)),
-        RuleKind::Range(range) => {
+    match rule {
+        Rule::TwoState(base) | Rule::Generations { base, .. } => {
+            live_or_decay(lives_counting(base, |state| state == 1))
+        }
+        Rule::Range(range) => {
             let intervals = if state == 0 { range.birth.clone() } else { range.survival() };
             live_or_decay(intervals.iter().any(|counts| counts.contains(&count)))
         }
-        RuleKind::Marked(_) => {
-            let neighbours = (0..9).filter(|place| rule.neighbours() >> place & 1 == 1);
+        Rule::Marked { base, .. } => {
+            let neighbours = (0..9).filter(|place| base.neighbours() >> place & 1 == 1);
             let around = neighbours.fold(0, |around, place| around | 1 << square[place]);
-            marks::next(state, lives_counting(|state| state % 2 == 1), around)
+            marks::next(state, lives_counting(base, |state| state % 2 == 1), around)
         }
-        RuleKind::WireWorld => match (state, count) {
+        Rule::WireWorld => match (state, count) {
             (3, 1 | 2) => 1,
             (1 | 2, _) => state + 1,
             _ => state,
         },
-        RuleKind::File(file) => file.tree.next(square),
+        Rule::File(file) => file.tree.next(square),
     }
 }
 
 impl Engine for Reference {
-    fn configure(&mut self, params: StepParams, generation: u64) {
-        self.params = params;
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        self.params = params.clone();
         self.generation = generation;
+        Ok(())
     }
 
     async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {
@@ -182,10 +186,10 @@ impl Engine for Reference {
         while self.generation < end && !stop.is_requested() {
             self.make_room(0).map_err(Error::while_running)?;
             self.generation += 1;
-            if self.params.rule.needs_bytes() {
-                self.step_states(self.generation, self.params.rule);
+            if let Rule::TwoState(rule) = self.params.rule {
+                self.step_into(self.generation, rule);
             } else {
-                self.step_into(self.generation, self.params);
+                self.step_states(self.generation, &self.params.rule.clone());
             }
         }
         Ok(())
@@ -229,7 +233,7 @@ impl Engine for Reference {
     async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let mut pattern = self.pattern();
         if self.config.cell_format.has_states() {
-            let colours = StateColours::of(self.params.rule);
+            let colours = StateColours::of(&self.params.rule);
             pattern = pattern.recoloured(|cell| Some(colours.get(cell.state())));
         }
         Ok(Samples::Host(sample_pattern(&pattern, sample_grid, alive_colour)))

@@ -61,7 +61,7 @@ fn every_family_of_rules_equals_the_reference_on_every_grid() {
 fn every_way_to_join_edges_equals_the_reference() {
     assert_trials(&cpu(), (1000..1600).filter(|seed| seed % 3 == 1));
     for seed in (1000..1300).filter(|seed| seed % 3 == 1) {
-        let rules = [crate::Rule::LIFE, "B2/S34H".parse().unwrap()];
+        let rules = [crate::rule::Rule::LIFE, "B2/S34H".parse().unwrap()];
         assert_eq!(trial(&gpu(), &rules, seed).block_on().unwrap(), None);
     }
 }
@@ -72,7 +72,7 @@ fn assert_byte_trials(backend: &Backend, rule_seeds: std::ops::Range<u64>, trial
             check_bytes::trial_rules(rule_seed).unwrap().into_iter().zip((100 * rule_seed..).step_by(10))
         {
             for seed in first..first + trials_a_rule {
-                assert_eq!(check_bytes::trial(backend, rule, seed).block_on().unwrap(), None, "on {backend}");
+                assert_eq!(check_bytes::trial(backend, &rule, seed).block_on().unwrap(), None, "on {backend}");
             }
         }
     }
@@ -107,8 +107,8 @@ fn full_tiles_of_bytes_equal_the_reference() {
         let config = EngineConfig { grid: Grid::new(topology, size).unwrap(), cell_format: CellFormat::States };
         let soup = Soup { last_state: rule.last_state(), ..Soup::new(size.rect(), 5, 0.5, Some(Rgb::BLACK)) };
         let stats = |backend: Backend| {
-            let mut engine = backend.engine_for(rule, config, &Task::unlimited().ledger).unwrap();
-            engine.configure(StepParams { rule, ..StepParams::default() }, 0);
+            let mut engine = backend.engine_for(&rule, config, &Task::unlimited().ledger).unwrap();
+            engine.configure(&StepParams { rule: rule.clone(), ..StepParams::default() }, 0).unwrap();
             engine.edit(Edit::Soup(soup), &Task::unlimited()).block_on().unwrap();
             after(&mut engine, generations)
         };
@@ -123,7 +123,7 @@ fn the_gpu_equals_the_cpu_at_the_longest_range() {
     let odd_counts: Vec<String> = (0..2500).map(|count| (2 * count + 1).to_string()).collect();
     for shape in ["M", "N", "C"] {
         for counts in ["1000-2000".into(), odd_counts.join(",")] {
-            let rule = format!("R50,C2,S{counts},B{counts},N{shape}").parse().unwrap();
+            let rule = &format!("R50,C2,S{counts},B{counts},N{shape}").parse().unwrap();
             check_bytes::self_check(&gpu(), &cpu(), rule).block_on().unwrap();
         }
     }
@@ -137,8 +137,8 @@ fn tiles_of_bytes_sleep_until_a_change_reaches_them() {
     let paste =
         |engine: &mut AnyEngine, cells| engine.edit(Edit::Paste { cells, colour: None }, &Task::unlimited()).block_on();
     let [on_gpu, on_cpu, expected] = backends().map(|backend| {
-        let mut engine = backend.engine_for(rule, config, &Task::unlimited().ledger).unwrap();
-        engine.configure(StepParams { rule, ..StepParams::default() }, 0);
+        let mut engine = backend.engine_for(&rule, config, &Task::unlimited().ledger).unwrap();
+        engine.configure(&StepParams { rule: rule.clone(), ..StepParams::default() }, 0).unwrap();
         paste(&mut engine, blinkers.clone()).unwrap();
         after(&mut engine, 64);
         let updates = engine.status().updates;
@@ -182,7 +182,7 @@ fn a_soup_of_many_full_tiles_equals_the_reference() {
             StepParams { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
         let stats = |backend: Backend| {
             let mut engine = engine_with(&backend, config, Edit::Soup(Soup::new(size.rect(), 5, 0.4, colour)));
-            engine.configure(params, 0);
+            engine.configure(&params, 0).unwrap();
             after(&mut engine, 35)
         };
         let expected = stats(Backend::Reference);

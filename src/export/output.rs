@@ -138,7 +138,7 @@ impl Output {
             OutputKind::Text { format, .. } => Some(format.losses(&world.header())),
             // An array has what a text picture has, and colours or states.
             OutputKind::Array => {
-                let rule = (world.rule() != Rule::LIFE).then(|| format!("the rule {}", world.rule()));
+                let rule = (*world.rule() != Rule::LIFE).then(|| format!("the rule {}", world.rule()));
                 let grid = TextFormat::Picture.losses(&Header { grid: Some(world.grid()), ..Header::default() });
                 Some(rule.into_iter().chain(grid).collect())
             }

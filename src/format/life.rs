@@ -70,7 +70,7 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
 
 pub fn write_header(output: &mut impl Write, header: &Header) -> io::Result<()> {
     write!(output, "#Life 1.06\n{}", header.notes.lines(["#D Name: ", "#D Author: ", "#D "]))?;
-    let rule = header.rule.unwrap_or_default().without_marks().spelled_with(header.grid.unwrap_or_default());
+    let rule = header.rule.clone().unwrap_or_default().without_marks().spelled_with(header.grid.unwrap_or_default());
     if rule != Rule::LIFE.to_string() {
         writeln!(output, "#R {rule}")?;
     }

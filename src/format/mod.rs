@@ -349,7 +349,7 @@ impl Header {
     /// Takes a file's rule, with its grid.
     fn adopt_rule(&mut self, line: usize, text: &str, hints: &Hints) -> Result<()> {
         let name = text.split_once(':').map_or(text, |(rule, _)| rule).trim();
-        let attached = hints.attached_rule.filter(|rule| rule.to_string() == name);
+        let attached = hints.attached_rule.clone().filter(|rule| rule.to_string() == name);
         self.rule = match attached.map_or_else(|| hints.rule_folders.rule(name), Ok) {
             Err(_) if hints.rule.is_some() => None,
             rule => Some(rule.map_err(|error| error.on_line(line))?),
@@ -364,7 +364,7 @@ impl Header {
 
     /// The highest state that the file's cells may have.
     fn last_state(&self, hints: &Hints) -> u8 {
-        [self.rule, hints.rule].into_iter().flatten().map(Rule::last_state).max().unwrap_or(1)
+        [&self.rule, &hints.rule].into_iter().flatten().map(Rule::last_state).max().unwrap_or(1)
     }
 
     /// For a format whose cells have states, and no colours.
@@ -374,17 +374,17 @@ impl Header {
 
     /// Whether files should give each cell's state.
     fn has_many_states(&self) -> bool {
-        self.rule.is_some_and(|rule| rule.states() > 2)
+        self.rule.as_ref().is_some_and(|rule| rule.states() > 2)
     }
 
     /// Those of its cells that are alive, for a format that has no states.
     pub fn live_cells(&self, cells: Pattern) -> Pattern {
-        let has_marks = self.cell_format.has_states() && self.rule.and_then(Rule::marks).is_some();
+        let has_marks = self.cell_format.has_states() && self.rule.as_ref().and_then(Rule::marks).is_some();
         if has_marks { cells.without_marks() } else { cells }
     }
 
     fn rule_with_grid(&self) -> String {
-        self.rule.unwrap_or_default().spelled_with(self.grid.unwrap_or_default())
+        self.rule.clone().unwrap_or_default().spelled_with(self.grid.unwrap_or_default())
     }
 }
 

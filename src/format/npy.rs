@@ -53,7 +53,7 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
     // The sign of a float makes no zero alive.
     let sign = if kind.endianness() == npyz::Endianness::Big { 0 } else { width_of_value - 1 };
     let mask = |byte: usize| if byte == sign && kind.type_char() == TypeChar::Float { 0x7f } else { 0xff };
-    let last_state = hints.rule.map_or(1, Rule::last_state);
+    let last_state = hints.rule.as_ref().map_or(1, Rule::last_state);
     if last_state > 1 && channels == 1 {
         let wrong = Cell::new(None);
         let state_at = |cell: Point| {

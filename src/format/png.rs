@@ -140,7 +140,7 @@ fn of_states(
     }
     let pattern = collect_cells(area, |cell| states.get(&pixel(cell - area.min)).copied().map(Rgb::of_state), task)?;
     header.take_format_of(&pattern);
-    if header.rule.is_some_and(|rule| usize::from(rule.last_state()) != colours.len()) {
+    if header.rule.as_ref().is_some_and(|rule| usize::from(rule.last_state()) != colours.len()) {
         refuse!(
             "this PNG was exported under a rule of {} states, and the rule that its name finds now has another number",
             colours.len() + 1

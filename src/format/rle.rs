@@ -8,7 +8,7 @@ use super::{
 use crate::error::{Error, Result};
 use crate::geometry::{FARTHEST, Grid, Point, Rect};
 use crate::pattern::{Pattern, Run};
-use crate::rule::{Rule, RuleKind, RuleSource};
+use crate::rule::{Rule, RuleSource};
 use crate::task::Task;
 
 const LINE_LENGTH: usize = 70;
@@ -318,7 +318,7 @@ impl Writer {
         writeln!(output, "#CXRLE Pos={},{} Gen={}", bounds.x(), bounds.y(), header.generation)?;
         write!(output, "{}", header.notes.lines(["#N ", "#O ", "#C "]))?;
         writeln!(output, "x = {}, y = {}, rule = {}", bounds.width(), bounds.height(), header.rule_with_grid())?;
-        let rule = header.rule.unwrap_or_default();
+        let rule = header.rule.clone().unwrap_or_default();
         Ok(Self { rule, has_many_states: header.has_many_states(), left: bounds.x(), cursor: bounds.min, column: 0 })
     }
 
@@ -338,8 +338,8 @@ impl Writer {
     pub fn finish(mut self, output: &mut impl Write) -> io::Result<()> {
         self.put(output, 1, b"!")?;
         writeln!(output)?;
-        match self.rule.kind() {
-            RuleKind::File(file) if file.source == RuleSource::Attached => write!(output, "\n{}", file.text),
+        match &self.rule {
+            Rule::File(file) if file.source == RuleSource::Attached => write!(output, "\n{}", file.text),
             _ => Ok(()),
         }
     }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, refuse};
 use crate::geometry::{Grid, Point, Rect};
 use crate::memory::{Claim, Ledger};
 use crate::pattern::{MOST_EXPANDED_BLOCKS, Pattern};
-use crate::rule::{Rule, RuleKind, RuleSource};
+use crate::rule::{Rule, RuleSource};
 use crate::task::Task;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -149,7 +149,7 @@ impl TextFormat {
     pub fn caution(self, header: &Header, bounds: Rect) -> Option<&'static str> {
         let fits_32_bits =
             Rect::centred(Point::splat(1 << 32)).encloses(bounds) && bounds.size().max_element() < 1 << 31;
-        let is_odd = header.rule.is_some_and(|rule| rule.is_odd(header.generation));
+        let is_odd = header.rule.as_ref().is_some_and(|rule| rule.alternates() && header.generation % 2 == 1);
         match self {
             Self::Rle | Self::Life | Self::Macrocell if !Rect::EVERYWHERE.encloses(bounds) => {
                 Some("has cells past ±2^60, which Teralife reads again only from a .tlife file")
@@ -170,13 +170,11 @@ impl TextFormat {
     /// What of a world this format cannot hold.
     pub fn losses(self, header: &Header) -> Vec<String> {
         let only_cells = self.is_drawn();
-        let rule = header.rule.unwrap_or_default();
-        let states = match rule.kind() {
-            RuleKind::File(file) if file.source == RuleSource::Attached && self == Self::Macrocell => {
-                Some("the rule file")
-            }
+        let rule = header.rule.clone().unwrap_or_default();
+        let states = match &rule {
+            Rule::File(file) if file.source == RuleSource::Attached && self == Self::Macrocell => Some("the rule file"),
             _ if self.has_states() || rule.states() == 2 => None,
-            RuleKind::Marked(_) => Some("the marks"),
+            Rule::Marked { .. } => Some("the marks"),
             _ => Some("the states"),
         };
         let rule = (only_cells && rule.without_marks() != Rule::LIFE).then(|| format!("the rule {rule}"));

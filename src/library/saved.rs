@@ -71,7 +71,7 @@ impl Saved {
         };
         let notes = Notes::new(Some(name.into()), None, description.lines().map(String::from).collect());
         let cell_format = if header.cell_format.has_states() { header.cell_format } else { pattern.cell_format() };
-        let header = Header { notes, rule: header.rule, cell_format, ..Header::default() };
+        let header = Header { notes, rule: header.rule.clone(), cell_format, ..Header::default() };
         let cells = pattern.clone().placed_at(Point::ZERO);
         let write = || {
             files::make_folder(folder)?;

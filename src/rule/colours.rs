@@ -1,6 +1,6 @@
 //! The colours and the names of states.
 
-use super::{Marks, Rule, RuleKind};
+use super::{Marks, Rule};
 use crate::colour::Rgb;
 
 /// The ground of the rules that name none.
@@ -73,25 +73,28 @@ fn cooling(states: u16) -> Vec<Rgb> {
 }
 
 impl Rule {
-    pub(crate) fn state_name(self, state: u8) -> Option<&'static str> {
+    pub(crate) fn state_name(&self, state: u8) -> Option<&'static str> {
         let index = usize::from(state).checked_sub(1)?;
-        match self.kind {
-            RuleKind::File(_) => None,
-            RuleKind::Marked(_) => MARK_NAMES.get(index).copied(),
-            RuleKind::WireWorld => WIREWORLD_NAMES.get(index).copied(),
-            _ => Some(if state == 1 { "alive" } else { "dying" }),
+        match self {
+            Self::File(_) => None,
+            Self::Marked { .. } => MARK_NAMES.get(index).copied(),
+            Self::WireWorld => WIREWORLD_NAMES.get(index).copied(),
+            Self::TwoState(_) | Self::Generations { .. } | Self::Range(_) => {
+                Some(if state == 1 { "alive" } else { "dying" })
+            }
         }
     }
 
     /// A colour for each state, from 0. A rule that has only live and dead cells has none, and looks as Life does.
-    pub(crate) fn state_colours(self) -> Option<Vec<Rgb>> {
-        let listed: &[u32] = match self.kind {
-            RuleKind::File(file) => return Some(file.colours.clone()),
-            _ if self.states() == 2 => return None,
-            RuleKind::Marked(Marks::History) => &HISTORY,
-            RuleKind::Marked(Marks::Super) => &SUPER,
-            RuleKind::WireWorld => &WIREWORLD,
-            _ => return Some(cooling(self.states())),
+    pub(crate) fn state_colours(&self) -> Option<Vec<Rgb>> {
+        let listed: &[u32] = match self {
+            Self::File(file) => return Some(file.colours.clone()),
+            Self::Marked { marks: Marks::History, .. } => &HISTORY,
+            Self::Marked { marks: Marks::Super, .. } => &SUPER,
+            Self::WireWorld => &WIREWORLD,
+            Self::TwoState(_) | Self::Generations { .. } | Self::Range(_) => {
+                return (self.states() > 2).then(|| cooling(self.states()));
+            }
         };
         Some(listed.iter().map(|&colour| Rgb::of_hex(colour)).collect())
     }

@@ -8,10 +8,11 @@ use strum::VariantArray;
 
 use super::reader::Reader;
 use super::spelling::{BASE64, map_index, map_length};
-use super::{CENTRE, Marks, Neighbourhood, Rule, RuleKind, SQUARES, Table, hensel, names, range};
+use super::two_state::Neighbourhood;
+use super::{CENTRE, Marks, Rule, SQUARES, Table, TwoStateRule, hensel, names, range};
 use crate::error::{Error, Result};
 
-/// By the live neighbours, as a square, whether a birth or a survival happens.
+/// The births or the survivals of a rule, indexed by the square of live neighbours.
 type Half = [bool; SQUARES];
 
 impl FromStr for Rule {
@@ -24,7 +25,7 @@ impl FromStr for Rule {
         for &marks in Marks::VARIANTS.iter().filter(|_| whole.is_err()) {
             if let Some(base) = without_suffix(text, &marks.to_string()) {
                 return match parse_unmarked(base) {
-                    Ok(rule) if !rule.needs_bytes() => Ok(Self { kind: RuleKind::Marked(marks), ..rule }),
+                    Ok(Self::TwoState(base)) => Ok(Self::Marked { base, marks }),
                     Ok(_) => {
                         Err(Reader::new(text, 0).refusal(format!("is not supported: {marks} needs a two-state rule")))
                     }
@@ -40,7 +41,7 @@ impl FromStr for Rule {
     }
 }
 
-/// Of the rules that Golly or LifeViewer has, and Teralife has not.
+/// Names the family of a rule that Golly or LifeViewer has, and Teralife has not.
 fn unsupported_family(text: &str) -> Option<&'static str> {
     let text = text.to_lowercase();
     if text.ends_with("investigator") {
@@ -66,9 +67,9 @@ fn parse_unmarked(text: &str) -> Result<Rule> {
     let reader = Reader::new(text, 0);
     let plain = text.to_lowercase().replace(char::is_whitespace, "");
     let has_leading_number = plain.chars().nth(1).is_some_and(|symbol| symbol.is_ascii_digit());
-    let with_range = || Ok(Rule { kind: RuleKind::Range(range::parse(reader)?), ..Rule::LIFE });
+    let with_range = || Ok(Rule::Range(range::parse(reader)?.into()));
     match reader.peek() {
-        _ if text == names::WIREWORLD => Ok(Rule { kind: RuleKind::WireWorld, ..parse_unmarked("B12/S")? }),
+        _ if text == names::WIREWORLD => Ok(Rule::WireWorld),
         _ if text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map")) => parse_map_with_states(text),
         Some('w') if has_leading_number => parse_wolfram(reader),
         Some('r') if has_leading_number => with_range(),
@@ -94,11 +95,11 @@ pub fn parse_states(reader: &mut Reader<'_>, fewest: u16) -> Result<u16> {
 }
 
 /// The Generations rule that builds on a two-state one.
-fn with_states(rule: Rule, states: u16, reader: Reader<'_>) -> Result<Rule> {
+fn with_states(base: TwoStateRule, states: u16, reader: Reader<'_>) -> Result<Rule> {
     match states {
-        2 => Ok(rule),
-        _ if rule.table.lives(0) => Err(reader.refusal("has B0, which is not supported with more than two states")),
-        _ => Ok(Rule { kind: RuleKind::Generations { states }, ..rule }),
+        2 => Ok(Rule::TwoState(base)),
+        _ if base.table.lives(0) => Err(reader.refusal("has B0, which is not supported with more than two states")),
+        _ => Ok(Rule::Generations { base, states }),
     }
 }
 
@@ -164,13 +165,13 @@ fn parse_counts(mut reader: Reader<'_>) -> Result<Rule> {
         let half = if square & CENTRE == 0 { &birth } else { &survival };
         half[square & neighbourhood.cells()]
     });
-    with_states(Rule::plain(table, neighbourhood), states.unwrap_or(2), reader)
+    with_states(TwoStateRule::new(table, neighbourhood), states.unwrap_or(2), reader)
 }
 
 fn parse_half(reader: &mut Reader<'_>, neighbourhood: Neighbourhood) -> Result<Half> {
     let most = neighbourhood.cells().count_ones();
     let mut half = [false; SQUARES];
-    // By count, whether it had a minus when it last came.
+    // This says of each count that has come whether it had a minus.
     let mut seen: [Option<bool>; 9] = [None; 9];
     loop {
         let at_count = *reader;
@@ -212,7 +213,7 @@ fn parse_letters(reader: &mut Reader<'_>, count: u32) -> Result<Vec<usize>> {
 
 /// A slash is also one of a MAP's digits, so it comes before a number of states only if the whole is no MAP.
 fn parse_map_with_states(text: &str) -> Result<Rule> {
-    parse_map(text).or_else(|error| {
+    parse_map(text).map(Rule::TwoState).or_else(|error| {
         let Some((Ok(rule), states)) = text.rsplit_once('/').map(|(map, states)| (parse_map(map), states)) else {
             return Err(error);
         };
@@ -222,7 +223,7 @@ fn parse_map_with_states(text: &str) -> Result<Rule> {
     })
 }
 
-fn parse_map(text: &str) -> Result<Rule> {
+fn parse_map(text: &str) -> Result<TwoStateRule> {
     let reader = Reader::new(text, "MAP".len());
     let digits = reader.rest().trim_end_matches('=');
     if let Some(wrong) = digits.find(|symbol: char| !symbol.is_ascii_alphanumeric() && !"+/".contains(symbol)) {
@@ -238,7 +239,7 @@ fn parse_map(text: &str) -> Result<Rule> {
         let index = map_index(square, neighbourhood);
         bytes[index / 8] & (0x80 >> (index % 8)) != 0
     });
-    Ok(Rule { is_map: true, ..Rule::plain(table, neighbourhood) })
+    Ok(TwoStateRule { is_map: true, ..TwoStateRule::new(table, neighbourhood) })
 }
 
 fn parse_wolfram(mut reader: Reader<'_>) -> Result<Rule> {
@@ -253,5 +254,5 @@ fn parse_wolfram(mut reader: Reader<'_>) -> Result<Rule> {
     }
     let neighbourhood = Neighbourhood::Wolfram;
     let table = Table::from_fn(|square| square & CENTRE != 0 || number >> map_index(square, neighbourhood) & 1 == 1);
-    Ok(Rule::plain(table, neighbourhood))
+    Ok(Rule::TwoState(TwoStateRule::new(table, neighbourhood)))
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::interned::{Interned, Interner};
 use super::parse::parse_states;
 use super::reader::Reader;
 use crate::error::Result;
@@ -27,8 +26,6 @@ const UNSUPPORTED_SHAPES: [(char, &str); 14] = [
     ('g', "Gaussian"),
     ('@', "custom"),
 ];
-
-static KNOWN: Interner<RangeRule> = Interner::new();
 
 /// Counts of neighbours, in order, and with gaps between the intervals.
 type Intervals = Vec<RangeInclusive<u16>>;
@@ -84,7 +81,7 @@ impl RangeRule {
 }
 
 /// Reads `R5,C0,M1,S34..58,B34..45,NM`, or `R5,C2,S33-57,B34-45`, or Kellie Evans's `5,34,45,34,58`.
-pub fn parse(mut reader: Reader<'_>) -> Result<Interned<RangeRule>> {
+pub fn parse(mut reader: Reader<'_>) -> Result<RangeRule> {
     let has_letters = reader.take("r").is_some();
     let range = number(&mut reader, "a range")?;
     if !(1..=LONGEST_RANGE).contains(&range) {
@@ -104,7 +101,7 @@ pub fn parse(mut reader: Reader<'_>) -> Result<Interned<RangeRule>> {
     if rule.birth.iter().any(|counts| counts.contains(&0)) {
         return Err(reader.refusal("has B0, which is not supported with a range"));
     }
-    Ok(KNOWN.intern(rule))
+    Ok(rule)
 }
 
 fn parse_numbers(reader: &mut Reader<'_>, range: u16) -> Result<RangeRule> {

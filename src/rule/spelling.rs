@@ -4,9 +4,11 @@ use std::fmt;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, general_purpose};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::names::WIREWORLD;
-use super::{CENTRE, Neighbourhood, Rule, RuleKind, SQUARES, hensel};
+use super::two_state::Neighbourhood;
+use super::{CENTRE, Rule, RuleSource, SQUARES, TwoStateRule, hensel};
 
 pub const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
@@ -32,7 +34,14 @@ pub fn map_index(square: usize, neighbourhood: Neighbourhood) -> usize {
     index
 }
 
-impl Rule {
+impl TwoStateRule {
+    fn suffix(self) -> &'static str {
+        match self.neighbourhood {
+            Neighbourhood::Moore | Neighbourhood::Wolfram => "",
+            Neighbourhood::Hexagonal => "H",
+            Neighbourhood::VonNeumann => "V",
+        }
+    }
     fn live_squares(self) -> impl Iterator<Item = usize> {
         (0..SQUARES).filter(move |&square| self.table.lives(square))
     }
@@ -81,25 +90,54 @@ impl Rule {
     }
 }
 
+impl fmt::Display for TwoStateRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_map {
+            write!(f, "MAP{}", self.map())
+        } else if self.neighbourhood == Neighbourhood::Wolfram {
+            write!(f, "W{}", self.wolfram_number())
+        } else {
+            write!(f, "B{}/S{}{}", self.half(0), self.half(CENTRE), self.suffix())
+        }
+    }
+}
+
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let suffix = match self.neighbourhood {
-            Neighbourhood::Moore | Neighbourhood::Wolfram => "",
-            Neighbourhood::Hexagonal => "H",
-            Neighbourhood::VonNeumann => "V",
-        };
-        match self.kind {
-            RuleKind::Plain if self.is_map => write!(f, "MAP{}", self.map()),
-            RuleKind::Plain if self.neighbourhood == Neighbourhood::Wolfram => write!(f, "W{}", self.wolfram_number()),
-            RuleKind::Plain => write!(f, "B{}/S{}{suffix}", self.half(0), self.half(CENTRE)),
-            RuleKind::Generations { states } if self.is_map => write!(f, "MAP{}/{states}", self.map()),
-            RuleKind::Generations { states } => write!(f, "{}/{}/{states}{suffix}", self.half(CENTRE), self.half(0)),
-            RuleKind::Marked(marks) if self.without_marks() == Self::LIFE => write!(f, "Life{marks}"),
-            RuleKind::Marked(marks) => write!(f, "{}{marks}", self.without_marks()),
-            RuleKind::WireWorld => f.write_str(WIREWORLD),
-            RuleKind::Range(rule) => rule.fmt(f),
-            RuleKind::File(file) => f.write_str(&file.name),
+        match self {
+            Self::TwoState(rule) => rule.fmt(f),
+            Self::Generations { base, states } if base.is_map => write!(f, "{base}/{states}"),
+            Self::Generations { base, states } => {
+                write!(f, "{}/{}/{states}{}", base.half(CENTRE), base.half(0), base.suffix())
+            }
+            Self::Marked { base: TwoStateRule::LIFE, marks } => write!(f, "Life{marks}"),
+            Self::Marked { base, marks } => write!(f, "{base}{marks}"),
+            Self::WireWorld => f.write_str(WIREWORLD),
+            Self::Range(rule) => rule.fmt(f),
+            Self::File(file) => f.write_str(&file.name),
         }
+    }
+}
+
+/// A rule as it is sent to another process: its spelling, and the text of any rule file.
+#[derive(Serialize, Deserialize)]
+struct Spelling {
+    name: String,
+    file: Option<(String, RuleSource)>,
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let file = if let Self::File(file) = self { Some((file.text.clone(), file.source)) } else { None };
+        Spelling { name: self.to_string(), file }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Spelling { name, file } = Spelling::deserialize(deserializer)?;
+        file.map_or_else(|| name.parse(), |(text, source)| Self::from_file(&name, &text, 1, source))
+            .map_err(serde::de::Error::custom)
     }
 }
 

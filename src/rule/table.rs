@@ -7,7 +7,7 @@ use crate::geometry::{Isometry, Point};
 pub const SQUARES: usize = 512;
 pub const CENTRE: usize = 0o020;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table([u64; SQUARES / 64]);
 
 /// A table that goes by the number of live neighbours. Bit n is set if a cell with n of them will be alive.
@@ -23,7 +23,7 @@ impl Counts {
         counts >> neighbours & 1 == 1
     }
 
-    const fn table(self) -> Table {
+    pub(super) const fn table(self) -> Table {
         let mut words = [0; SQUARES / 64];
         let mut square = 0;
         while square < SQUARES {

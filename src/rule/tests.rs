@@ -1,6 +1,6 @@
 use super::names::NAMED_RULES;
 use super::*;
-use crate::testing::{Blocking, random_rule, seeds};
+use crate::testing::{random_rule, seeds};
 
 const LIFE_MAP: &str = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
 
@@ -73,10 +73,13 @@ fn hensels_letters_name_each_arrangement_once() {
 #[test]
 fn other_spellings_of_life_step_as_life_does() {
     for text in [LIFE_MAP, "AntiLife"] {
-        assert_eq!(rule(text).tables_from(0), [Table::LIFE; 2]);
+        assert_eq!(crate::testing::two_state(text).tables_from(0), [Table::LIFE; 2]);
     }
     assert_eq!(canonical(LIFE_MAP), LIFE_MAP);
-    assert_eq!(rule("B03/S23").tables_from(7), [rule("B56/S58").table, rule("B1245678/S0145678").table]);
+    assert_eq!(
+        crate::testing::two_state("B03/S23").tables_from(7),
+        [crate::testing::two_state("B56/S58").table, crate::testing::two_state("B1245678/S0145678").table]
+    );
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl Session {
         let cell_format = self.world.cell_format();
         let claim = self.claim_buffer(self.world.bytes_of_copy(Some(area)))?;
         let cells = self.world.cells(Some(area)).await?;
-        let header = Header { rule: Some(self.world.rule()), cell_format, ..Header::default() };
+        let header = Header { rule: Some(self.world.rule().clone()), cell_format, ..Header::default() };
         let mut buffer = Buffer::new(cells.clone(), Some(area), header.clone(), claim)?;
         if cells.population() <= MOST_CLIPBOARD_CELLS && cells.block_count() <= MOST_CLIPBOARD_BLOCKS {
             // The first line tells where the cells were, which is of no use to those who read a post.
@@ -134,7 +134,7 @@ impl Session {
 
     /// The buffer's cells as the world can take them.
     fn converted(&self, buffer: &Buffer) -> Converted {
-        convert(buffer.cutout.cells.clone(), buffer.header.cell_format, buffer.header.rule, self.world.rule())
+        convert(buffer.cutout.cells.clone(), buffer.header.cell_format, buffer.header.rule.as_ref(), self.world.rule())
     }
 
     /// Readies a buffer to be advanced under the world's rule.
@@ -146,9 +146,9 @@ impl Session {
         }
         buffer.cutout.cells = cells;
         buffer.header.cell_format = cell_format;
-        if rule.needs_bytes() {
+        if !rule.allows_colours() {
             buffer.header.cell_format = CellFormat::States;
-            buffer.header.rule = Some(rule);
+            buffer.header.rule = Some(rule.clone());
         }
         Ok(())
     }
@@ -157,12 +157,12 @@ impl Session {
         let buffer = self.buffer()?;
         let Converted { cells, cell_format, loss } = self.converted(&buffer);
         // One rule file can have been read twice, from two places.
-        let other_rule = buffer.header.rule.filter(|rule| rule.to_string() != self.world.rule().to_string());
+        let other_rule = buffer.header.rule.clone().filter(|rule| rule.to_string() != self.world.rule().to_string());
         if let Some(loss) = loss.filter(|loss| loss.changes_outcome()) {
-            let Some(rule) = buffer.header.rule else {
+            let Some(ref rule) = buffer.header.rule else {
                 refuse!("The buffer has {loss}, and the rule has no place for them.")
             };
-            self.events.push(Event::NeedsRule(rule));
+            self.events.push(Event::NeedsRule(rule.clone()));
             return Ok(());
         }
         let cutout = Cutout { cells, area: buffer.cutout.area }.moved(origin);
@@ -175,7 +175,8 @@ impl Session {
 
     pub(super) fn keep_buffer(&mut self, saved: &Saved, name: &str, description: &str) -> Result<()> {
         let mut buffer = Arc::unwrap_or_clone(self.buffer()?);
-        let header = Header { rule: buffer.header.rule.or(Some(self.world.rule())), ..buffer.header.clone() };
+        let header =
+            Header { rule: buffer.header.rule.clone().or(Some(self.world.rule().clone())), ..buffer.header.clone() };
         saved.save(name, description, &header, &buffer.cutout.cells, IfSaved::Replace)?;
         buffer.header.notes.name = Some(name.trim().into());
         buffer.header.notes.comments = description.lines().map(String::from).collect();

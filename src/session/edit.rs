@@ -66,7 +66,7 @@ impl Scope {
         Some(State {
             population: world.population(),
             cell_count: world.cell_count(),
-            rule: world.rule(),
+            rule: world.rule().clone(),
             colouring: world.colouring(),
             grid: world.grid(),
             cells,
@@ -167,7 +167,7 @@ impl Session {
     /// Makes worlds on the same backend and ledger as this one.
     pub(super) fn factory(&self, flags: WorldOptions) -> WorldFactory {
         let factory = WorldFactory::new(self.world.backend().clone(), self.world.task().clone(), flags);
-        WorldFactory { settings: self.settings, ..factory }
+        WorldFactory { settings: self.settings.clone(), ..factory }
     }
 
     pub(super) async fn new_empty(&mut self, options: WorldOptions) -> Result<()> {
@@ -178,7 +178,7 @@ impl Session {
 
     pub(super) async fn new_soup(&mut self, options: WorldOptions) -> Result<()> {
         // A seed in the settings was for the first soup.
-        let factory = WorldFactory { settings: WorldOptions::default(), ..self.factory(options) };
+        let factory = WorldFactory { settings: WorldOptions::default(), ..self.factory(options.clone()) };
         let soup = match factory.soup().await {
             // The user has agreed to lose a world that history cannot hold, so it may go first.
             Err(Error::TooLarge { needed, allowed, .. })

@@ -72,7 +72,7 @@ impl Session {
             generation: world.generation(),
             population: world.population(),
             grid: world.grid(),
-            rule: world.rule(),
+            rule: world.rule().clone(),
             colouring: world.colouring(),
             state: self.drawn_state(),
             name: world.notes().name.clone(),

@@ -87,7 +87,7 @@ impl Link {
             },
             "rule" => {
                 let (rule, grid) = Rule::parse_with_grid(value)?;
-                *options = WorldOptions { rule: Some(rule), ..options.or(WorldOptions::of_grid(grid)) };
+                *options = WorldOptions { rule: Some(rule), ..options.or(&WorldOptions::of_grid(grid)) };
             }
             "size" => options.size = Some(value.parse()?),
             "topology" => options.edges = Some(Edges::Named(one_of(value)?)),
@@ -112,9 +112,10 @@ impl Link {
     }
 
     /// Whether its text could make this soup again.
-    pub fn can_name(options: WorldOptions) -> bool {
-        let is_named = |rule: Rule| rule.to_string().parse::<Rule>().is_ok_and(|read| read == rule);
-        options.rule.is_none_or(is_named) && options.gradient.is_none_or(|gradient| name_of(gradient).is_some())
+    pub fn can_name(options: &WorldOptions) -> bool {
+        let is_named = |rule: &Rule| rule.to_string().parse::<Rule>().is_ok_and(|read| read == *rule);
+        options.rule.as_ref().is_none_or(is_named)
+            && options.gradient.is_none_or(|gradient| name_of(gradient).is_some())
     }
 }
 
@@ -156,7 +157,7 @@ impl fmt::Display for Link {
             ("view", showing.view.map(|(centre, zoom)| format!("{},{},{}", centre.x, centre.y, zoom as f32))),
             ("generation", text(showing.generation)),
             ("step", text(showing.stride)),
-            ("rule", options.rule.map(|rule| rule.spelled_with(grid))),
+            ("rule", options.rule.as_ref().map(|rule| rule.spelled_with(grid))),
             ("topology", text(topology)),
             ("size", text(options.size).map(|size| size.replace('×', "x"))),
             ("scheme", text(options.scheme)),

@@ -15,7 +15,7 @@ impl Session {
     pub(super) async fn make_link(&mut self, showing: Showing) -> Result<()> {
         let generation = (!self.playback.is_running()).then_some(self.world.generation());
         let showing = Showing { generation, ..showing };
-        let link = match self.world.origin().filter(|&options| Link::can_name(options)) {
+        let link = match self.world.origin().filter(Link::can_name) {
             Some(options) => Link { start: Start::Soup, options, showing },
             None => Link { start: Start::World(self.packed_world().await?), showing, ..Link::default() },
         };
@@ -40,7 +40,7 @@ impl Session {
 
     /// A link comes from anyone, so it gets no sight of the user's patterns and rule files.
     pub(super) async fn open_link(&mut self, Link { start, options, .. }: Link) -> Result<()> {
-        let hints = Hints { rule: options.rule, ..Hints::default() };
+        let hints = Hints { rule: options.rule.clone(), ..Hints::default() };
         let task = self.world.task();
         let document = match start {
             Start::Soup => {

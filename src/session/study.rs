@@ -46,7 +46,7 @@ impl Session {
     }
 
     pub(super) async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
-        let census = if area.is_some() || self.world.rule().needs_bytes() {
+        let census = if area.is_some() || !self.world.rule().allows_colours() {
             Census::of(&mut self.world.specimen(area).await?).await?
         } else {
             Census::of(&mut self.world).await?

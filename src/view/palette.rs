@@ -112,13 +112,13 @@ pub struct PaletteChoice {
 
 impl PaletteChoice {
     /// For a rule whose states have colours. State 1 shows in the alive colour, and state 0 in the dead one.
-    pub fn for_states_of(self, rule: Rule) -> Option<Palette> {
+    pub fn for_states_of(self, rule: &Rule) -> Option<Palette> {
         let colours = rule.state_colours()?;
         Some(Palette { alive: self.alive.unwrap_or(colours[1].into()), dead: self.dead.unwrap_or(colours[0].into()) })
     }
 
     /// The rule's colours, if it has any, come before the default.
-    pub fn under(self, rule: Rule, default: Palette) -> Palette {
+    pub fn under(self, rule: &Rule, default: Palette) -> Palette {
         self.for_states_of(rule).unwrap_or(self.or(default))
     }
 

@@ -98,7 +98,8 @@ impl Checkpoint {
                 Source::Pattern(earlier.with_blocks_of(&patch, area.coarse(SIDE_SHIFT)), claims)
             }
         };
-        let World { config, params, seed, density, origin, .. } = *world;
+        let World { config, seed, density, .. } = *world;
+        let (params, origin) = (world.params.clone(), world.origin.clone());
         Ok(Self {
             cells,
             config,
@@ -113,10 +114,10 @@ impl Checkpoint {
 
     pub async fn restore(&self, backend: Backend, task: Task) -> Result<World> {
         let backend = match &self.cells {
-            Source::Pattern(cells, _) => backend.for_cells(cells, None, self.config, self.params),
+            Source::Pattern(cells, _) => backend.for_cells(cells, None, self.config, &self.params),
             Source::Soup(_) => backend.on_tiles(),
         };
-        let mut world = World::empty(backend, self.config, self.params, task)?;
+        let mut world = World::empty(backend, self.config, self.params.clone(), task)?;
         let Self { generation, seed, density, .. } = *self;
         world.resume(Header { generation, seed, density, notes: self.notes.clone(), ..Header::default() });
         let cells = match &self.cells {
@@ -124,7 +125,7 @@ impl Checkpoint {
             Source::Soup(soup) => Edit::Soup(*soup),
         };
         world.edit(cells).await?;
-        world.origin = self.origin;
+        world.origin = self.origin.clone();
         Ok(world)
     }
 }

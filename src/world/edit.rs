@@ -17,7 +17,7 @@ impl World {
     }
 
     async fn take_colouring(&mut self, colouring: Colouring) -> Result<()> {
-        if self.rule().needs_bytes() {
+        if !self.rule().allows_colours() {
             self.backend.supports(self.rule(), self.grid(), colouring.scheme)?;
         }
         if let Err(refusal) = self.check_births(colouring) {
@@ -75,7 +75,7 @@ impl World {
         let colour =
             (!cell_format.has_colours() && !cells.has_colours()).then(|| self.colouring().inserted(self.generation()));
         // Cells that mostly repeat may fit only on HashLife. If the world cannot go there, they take their chance.
-        let backend = self.backend.for_cells(&cells, colour, self.config, self.params);
+        let backend = self.backend.for_cells(&cells, colour, self.config, &self.params);
         if backend.kind() == EngineKind::HashLife
             && self.engine.hashlife().is_none()
             && self.is_far_from_the_edge().await

@@ -43,7 +43,7 @@ impl Edges {
 }
 
 /// What one source says about a world.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct WorldOptions {
     pub size: Option<GridSize>,
     pub edges: Option<Edges>,
@@ -65,16 +65,16 @@ impl WorldOptions {
     }
 
     fn of_file(header: &Header) -> Self {
-        let &Header { rule, seed, scheme, rgb, .. } = header;
-        Self { rule, seed, scheme, rgb, ..Self::of_grid(header.grid) }
+        let &Header { seed, scheme, rgb, .. } = header;
+        Self { rule: header.rule.clone(), seed, scheme, rgb, ..Self::of_grid(header.grid) }
     }
 
     /// These, and where they are silent, `weaker`.
-    pub fn or(self, weaker: Self) -> Self {
+    pub fn or(&self, weaker: &Self) -> Self {
         Self {
             size: self.size.or(weaker.size),
             edges: Edges::either(self.edges, weaker.edges),
-            rule: self.rule.or(weaker.rule),
+            rule: self.rule.as_ref().or(weaker.rule.as_ref()).cloned(),
             density: self.density.or(weaker.density),
             seed: self.seed.or(weaker.seed),
             symmetry: self.symmetry.or(weaker.symmetry),
@@ -88,9 +88,9 @@ impl WorldOptions {
         }
     }
 
-    pub(super) fn params(self) -> StepParams {
+    pub(super) fn params(&self) -> StepParams {
         let colouring = Colouring { scheme: self.scheme.unwrap_or_default(), rgb: self.rgb.unwrap_or(Rgb::RED) };
-        StepParams { rule: self.rule.unwrap_or_default(), colouring }
+        StepParams { rule: self.rule.clone().unwrap_or_default(), colouring }
     }
 }
 
@@ -112,44 +112,44 @@ impl WorldFactory {
     }
 
     fn soup_options(&self) -> WorldOptions {
-        self.flags.or(self.settings.or(WorldOptions::default()))
+        self.flags.or(&self.settings.or(&WorldOptions::default()))
     }
 
     fn file_options(&self, header: &Header) -> WorldOptions {
-        let settings = WorldOptions { size: None, edges: None, seed: None, gradient: None, ..self.settings }
-            .or(WorldOptions::default());
-        self.flags.or(WorldOptions::of_file(header).or(settings))
+        let settings = WorldOptions { size: None, edges: None, seed: None, gradient: None, ..self.settings.clone() }
+            .or(&WorldOptions::default());
+        self.flags.or(&WorldOptions::of_file(header).or(&settings))
     }
 
-    fn size(&self, options: WorldOptions) -> GridSize {
+    fn size(&self, options: &WorldOptions) -> GridSize {
         options.size.unwrap_or(self.default_size)
     }
 
-    fn soup_grid(&self, options: WorldOptions) -> Result<Grid> {
+    fn soup_grid(&self, options: &WorldOptions) -> Result<Grid> {
         options.edges.unwrap_or(Edges::Named(Topology::Wrap)).on(self.size(options))
     }
 
-    fn file_grid(&self, options: WorldOptions) -> Result<Grid> {
+    fn file_grid(&self, options: &WorldOptions) -> Result<Grid> {
         let unstated = if options.size.is_some() { Topology::Wrap } else { Topology::Open };
         options.edges.unwrap_or(Edges::Named(unstated)).on(self.size(options))
     }
 
     /// For a file with this header, or else for a soup.
     pub(super) fn options_and_grid(&self, header: Option<&Header>) -> Result<(WorldOptions, Grid)> {
-        let Some(header) = header else { return Ok((self.soup_options(), self.soup_grid(self.soup_options())?)) };
+        let Some(header) = header else { return Ok((self.soup_options(), self.soup_grid(&self.soup_options())?)) };
         let options = self.file_options(header);
-        Ok((options, self.file_grid(options)?))
+        Ok((options.clone(), self.file_grid(&options)?))
     }
 
     /// What `soup` would make.
     pub fn soup_outlook(&self) -> Result<Outlook> {
         let options = self.soup_options();
         let scheme = options.params().colouring.scheme;
-        let blocks = self.size(options).rect().coarse(SIDE_SHIFT).area();
+        let blocks = self.size(&options).rect().coarse(SIDE_SHIFT).area();
         Ok(Outlook {
             rule: options.params().rule,
-            grid: self.soup_grid(options)?,
-            cell_format: cell_format_under(options.params(), CellFormat::Plain),
+            grid: self.soup_grid(&options)?,
+            cell_format: cell_format_under(&options.params(), CellFormat::Plain),
             scheme,
             blocks,
             generation: 0,
@@ -162,8 +162,8 @@ impl WorldFactory {
         let scheme = options.params().colouring.scheme;
         Ok(Outlook {
             rule: options.params().rule,
-            grid: self.file_grid(options)?,
-            cell_format: cell_format_under(options.params(), header.cell_format),
+            grid: self.file_grid(&options)?,
+            cell_format: cell_format_under(&options.params(), header.cell_format),
             scheme,
             blocks: cells.block_count(),
             generation: header.generation,
@@ -183,16 +183,16 @@ impl WorldFactory {
         let mut world = self.empty()?;
         let seed = world.seed_or(options.seed);
         let symmetry = options.symmetry.unwrap_or_default();
-        let area = symmetry.area_within(self.size(options).rect().size());
+        let area = symmetry.area_within(self.size(&options).rect().size());
         let density = *world.density.insert(options.density.unwrap_or(0.5));
         let soup = Soup::new(area, seed, density, world.colouring().born(0));
         let last_state = world.rule().last_soup_state();
         world.edit(Edit::Soup(Soup { symmetry, gradient: options.gradient, last_state, ..soup })).await?;
         let Colouring { scheme, rgb } = world.colouring();
         world.origin = Some(WorldOptions {
-            size: Some(self.size(options)),
+            size: Some(self.size(&options)),
             edges: Some(Edges::Like(world.grid())),
-            rule: Some(world.rule()),
+            rule: Some(world.rule().clone()),
             density: Some(density),
             seed: Some(seed),
             scheme: Some(scheme),
@@ -211,11 +211,11 @@ impl WorldFactory {
         let colour = (header.cell_format == CellFormat::Plain).then(|| params.colouring.inserted(header.generation));
         let backend = match &cells {
             Cells::Placed(cells) | Cells::Thinned(cells) | Cells::Loose(cells, _) => {
-                self.backend.for_cells(cells, colour, config, params)
+                self.backend.for_cells(cells, colour, config, &params)
             }
             Cells::Streamed(..) => self.backend.on_tiles(),
         };
-        let mut world = World::empty(backend, config, params, self.task.clone())?;
+        let mut world = World::empty(backend, config, params.clone(), self.task.clone())?;
         world.resume(header);
         let Cells::Streamed(_, blocks) = cells else {
             let cells = cells.place(grid, &self.task)?;

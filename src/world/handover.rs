@@ -9,7 +9,7 @@ use crate::task::{Progress, Stop, Task};
 impl World {
     /// A copy with another backend or configuration. Cells that fall off its grid are dropped.
     pub(super) async fn copy(&mut self, backend: Backend, config: EngineConfig, progress: Progress) -> Result<Self> {
-        let mut copy = Self::empty(backend, config, self.params, self.task.clone())?;
+        let mut copy = Self::empty(backend, config, self.params.clone(), self.task.clone())?;
         copy.resume(self.header());
         let task = Task { progress, ..self.task.clone() };
         let area = config.grid.rect();
@@ -43,7 +43,7 @@ impl World {
     }
 
     fn adopt(&mut self, copy: Self) {
-        *self = Self { origin: self.origin, updates: self.updates, referee: self.referee.after_move(), ..copy };
+        *self = Self { origin: self.origin.clone(), updates: self.updates, referee: self.referee.after_move(), ..copy };
     }
 
     /// Lets `auto` move the world to this GPU.

@@ -226,7 +226,7 @@ impl History {
 
     /// For when two worlds do not fit. If it stops on the way, only Undo brings the world back.
     async fn go_in_place(&mut self, moment: Moment, world: &mut World) -> Result<()> {
-        *world = World::empty(world.backend.clone(), world.config, world.params, world.task.clone())?;
+        *world = World::empty(world.backend.clone(), world.config, world.params.clone(), world.task.clone())?;
         self.note_edit(None);
         *world = moment.checkpoint.restore(world.backend.clone(), world.task.clone()).await?;
         self.base = Some(moment.clone());

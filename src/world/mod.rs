@@ -26,8 +26,8 @@ use crate::digest::{Digest, Stats};
 use crate::engine::{
     AnyEngine, Backend, BlockAccess, Engine, EngineConfig, HashLife, Outlook, SampleGrid, Samples, StepParams, blocks,
 };
-use crate::error::{Error, Result, refuse};
-use crate::format::{Header, Notes, TextFormat};
+use crate::error::{Result, refuse};
+use crate::format::{Header, Notes};
 use crate::geometry::{Grid, Rect, TileCoord};
 use crate::pattern::{AREA, Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT, block_rect};
 use crate::rule::Rule;
@@ -58,17 +58,17 @@ pub fn fresh_seed() -> u64 {
 }
 
 /// What an engine must keep of cells that come in this format.
-fn cell_format_under(params: StepParams, own: CellFormat) -> CellFormat {
+fn cell_format_under(params: &StepParams, own: CellFormat) -> CellFormat {
     match own {
-        _ if params.rule.needs_bytes() => CellFormat::States,
+        _ if !params.rule.allows_colours() => CellFormat::States,
         CellFormat::Coloured => own,
         _ => CellFormat::Plain.suiting(params.colouring.scheme),
     }
 }
 
 impl World {
-    pub fn rule(&self) -> Rule {
-        self.params.rule
+    pub fn rule(&self) -> &Rule {
+        &self.params.rule
     }
 
     /// The seed of the soup that it began as.
@@ -91,10 +91,10 @@ impl World {
         if self.rule().marks().is_some() { Ok(self.live_stats().await?.digest) } else { self.engine.digest().await }
     }
     pub(crate) fn empty(backend: Backend, config: EngineConfig, params: StepParams, task: Task) -> Result<Self> {
-        let config = EngineConfig { cell_format: cell_format_under(params, config.cell_format), ..config };
-        backend.supports(params.rule, config.grid, params.colouring.scheme)?;
-        let mut engine = backend.engine_for(params.rule, config, &task.ledger)?;
-        engine.configure(params, 0);
+        let config = EngineConfig { cell_format: cell_format_under(&params, config.cell_format), ..config };
+        backend.supports(&params.rule, config.grid, params.colouring.scheme)?;
+        let mut engine = backend.engine_for(&params.rule, config, &task.ledger)?;
+        engine.configure(&params, 0)?;
         let (notes, referee) = Default::default();
         Ok(Self {
             engine,
@@ -119,7 +119,7 @@ impl World {
     }
 
     fn configure(&mut self, generation: u64) {
-        self.engine.configure(self.params, generation);
+        self.engine.configure(&self.params, generation).expect("the engine was made for these");
     }
 
     /// Advances by `most` generations, or by fewer if a stop is requested.
@@ -176,7 +176,7 @@ impl World {
 
     /// The options from which a soup and its generation would give this very world, if any would.
     pub(crate) fn origin(&self) -> Option<WorldOptions> {
-        self.origin.filter(|options| options.params() == self.params)
+        self.origin.clone().filter(|options| options.params() == self.params)
     }
 
     /// For after an edit that has changed nothing.
@@ -247,7 +247,7 @@ impl World {
     pub(crate) fn header(&self) -> Header {
         Header {
             notes: self.notes.clone(),
-            rule: Some(self.params.rule),
+            rule: Some(self.params.rule.clone()),
             grid: Some(self.config.grid),
             generation: self.generation(),
             scheme: Some(self.params.colouring.scheme),
@@ -354,7 +354,7 @@ impl World {
 
     pub(crate) fn outlook(&self) -> Outlook {
         Outlook {
-            rule: self.params.rule,
+            rule: self.params.rule.clone(),
             grid: self.config.grid,
             cell_format: self.config.cell_format,
             scheme: self.params.colouring.scheme,

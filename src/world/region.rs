@@ -108,13 +108,13 @@ impl World {
 
     pub(crate) async fn clear_outside(&mut self, area: Rect) -> Result<()> {
         let (cells, _claim) = self.claimed_cells(area).await?;
-        *self = self.with_only(cells, self.config, self.params).await?;
+        *self = self.with_only(cells, self.config, self.params.clone()).await?;
         Ok(())
     }
 
     /// A world at the same generation, of other cells.
     pub(super) async fn with_only(&self, cells: Pattern, config: EngineConfig, params: StepParams) -> Result<Self> {
-        let backend = self.backend.for_cells(&cells, None, config, params);
+        let backend = self.backend.for_cells(&cells, None, config, &params);
         let mut world = Self::empty(backend, config, params, self.task.clone())?;
         world.resume(self.header());
         world.put(cells).await?;
@@ -136,9 +136,9 @@ impl World {
         if self.rule().alternates() {
             refuse!("Under {}, odd and even generations differ, so a part cannot get ahead of the rest.", self.rule());
         }
-        let cell_format = if self.rule().needs_bytes() { CellFormat::States } else { cell_format };
+        let cell_format = if !self.rule().allows_colours() { CellFormat::States } else { cell_format };
         let colouring = if cell_format.has_colours() { self.colouring() } else { Colouring::default() };
-        let params = StepParams { colouring, ..self.params };
+        let params = StepParams { colouring, ..self.params.clone() };
         let mut alone = self.with_only(cells, EngineConfig { grid: Grid::Open, cell_format }, params).await?;
         alone.advance(1, &Stop::default()).await?;
         alone.cells(None).await

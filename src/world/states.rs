@@ -46,7 +46,7 @@ impl Loss {
         matches!(self, Self::Boundary | Self::State(_))
     }
 
-    pub fn notice(self, rule: Rule) -> String {
+    pub fn notice(self, rule: &Rule) -> String {
         format!("{rule} has no place for the pattern's {self}, which are dropped")
     }
 }
@@ -63,14 +63,14 @@ impl fmt::Display for Loss {
 }
 
 /// Makes cells that were under the rule `from` fit for the rule `to`.
-pub fn convert(cells: Pattern, cell_format: CellFormat, from: Option<Rule>, to: Rule) -> Converted {
+pub fn convert(cells: Pattern, cell_format: CellFormat, from: Option<&Rule>, to: &Rule) -> Converted {
     let plain = |cells: Pattern, loss: Option<Loss>| Converted { cells, cell_format: CellFormat::Plain, loss };
     match cell_format {
         CellFormat::States => {}
-        _ if to.needs_bytes() && cells.has_colours() => {
+        _ if !to.allows_colours() && cells.has_colours() => {
             return plain(cells.recoloured(|_| Some(Rgb::BLACK)), Some(Loss::Colours));
         }
-        _ if to.needs_bytes() => return plain(cells, None),
+        _ if !to.allows_colours() => return plain(cells, None),
         _ => return Converted { cells, cell_format, loss: None },
     }
     let states = cells.states_present();
@@ -105,11 +105,11 @@ fn bar_to_marks(backend: &Backend, grid: Grid, scheme: Scheme) -> Option<&'stati
     }
 }
 
-fn dropped_notice(bar: &str, rule: Rule) -> String {
+fn dropped_notice(bar: &str, rule: &Rule) -> String {
     format!("{bar} cannot keep the marks of {rule}, so they are dropped and {} runs", rule.without_marks())
 }
 
-fn boundary_error(bar: &str, rule: Rule) -> Error {
+fn boundary_error(bar: &str, rule: &Rule) -> Error {
     Error::HasBoundary { obstacle: bar.into(), plain_rule: rule.without_marks().to_string() }
 }
 
@@ -126,9 +126,9 @@ impl WorldFactory {
     /// document's cells to suit. Doing so again changes nothing.
     pub fn choose_rule(&mut self, mut document: Option<&mut Document>, marks_use: MarksUse) -> Result<RuleChoice> {
         let (options, grid) = self.options_and_grid(document.as_ref().map(|document| &document.header))?;
-        let asked = options.rule.unwrap_or_default();
+        let asked = options.rule.clone().unwrap_or_default();
         let mut choice = RuleChoice::default();
-        let mut rule = asked;
+        let mut rule = asked.clone();
         if asked.marks().is_some() {
             let bar = match marks_use {
                 MarksUse::Barred(bar) => Some(bar),
@@ -143,12 +143,12 @@ impl WorldFactory {
                 _ => false,
             };
             match (bar, marks_use) {
-                (Some(bar), _) if has_boundary => return Err(boundary_error(bar, asked)),
-                (Some(bar), _) => choice.notices.push(dropped_notice(bar, asked)),
+                (Some(bar), _) if has_boundary => return Err(boundary_error(bar, &asked)),
+                (Some(bar), _) => choice.notices.push(dropped_notice(bar, &asked)),
                 (None, _) if has_boundary => {}
                 (None, MarksUse::Unseen) => choice.unseen_marks = asked.marks(),
                 (None, MarksUse::TooSlow) if grid == Grid::Open => {
-                    let notice = dropped_notice("HashLife, which this may need,", asked);
+                    let notice = dropped_notice("HashLife, which this may need,", &asked);
                     choice.notices.push(format!("{notice}; the engines cpu and gpu keep them"));
                 }
                 (None, _) => {}
@@ -160,33 +160,33 @@ impl WorldFactory {
 
         if let Some(document) = document {
             let is_told = rule != asked;
-            let loss = self.convert_document(document, asked, rule)?;
-            choice.notices.extend(loss.filter(|_| !is_told).map(|loss| loss.notice(rule)));
+            let loss = self.convert_document(document, &asked, &rule)?;
+            choice.notices.extend(loss.filter(|_| !is_told).map(|loss| loss.notice(&rule)));
         }
-        self.flags.rule = Some(rule);
+        self.flags.rule = Some(rule.clone());
         // A scheme from the file or the settings is meant for two-state rules. One that is asked for is refused.
-        if rule.needs_bytes() && self.flags.or(WorldOptions::default()).scheme.is_none() {
+        if !rule.allows_colours() && self.flags.or(&WorldOptions::default()).scheme.is_none() {
             self.flags.scheme = Some(Scheme::Black);
         }
         Ok(choice)
     }
 
-    fn convert_document(&self, document: &mut Document, asked: Rule, rule: Rule) -> Result<Option<Loss>> {
+    fn convert_document(&self, document: &mut Document, asked: &Rule, rule: &Rule) -> Result<Option<Loss>> {
         let header = &mut document.header;
-        let own_rule = header.rule.replace(rule);
+        let own_rule = header.rule.replace(rule.clone());
         let is_suited = match header.cell_format {
             CellFormat::Plain => true,
-            CellFormat::Coloured => !rule.needs_bytes(),
-            CellFormat::States => own_rule == Some(rule),
+            CellFormat::Coloured => rule.allows_colours(),
+            CellFormat::States => own_rule == Some(rule.clone()),
         };
         if is_suited {
             return Ok(None);
         }
         // The states of an array, or of a pattern in an unknown rule, are those of the rule that is asked for.
-        let from = own_rule.filter(|own| own.states() > 2).unwrap_or(asked);
+        let from = own_rule.filter(|own| own.states() > 2).unwrap_or(asked.clone());
         let pattern = document.cells.pattern(&self.task)?;
         let Converted { cells, cell_format, loss } =
-            convert(std::mem::take(pattern), header.cell_format, Some(from), rule);
+            convert(std::mem::take(pattern), header.cell_format, Some(&from), rule);
         *pattern = cells;
         header.cell_format = cell_format;
         if let Some(Loss::State(state)) = loss {
@@ -200,26 +200,26 @@ impl World {
     /// Gives what the user should be told.
     pub(crate) async fn set_rule(&mut self, asked: Rule) -> Result<Option<String>> {
         let bar = asked.marks().and(bar_to_marks(&self.backend, self.grid(), Scheme::Black));
-        let rule = if bar.is_some() { asked.without_marks() } else { asked };
+        let rule = if bar.is_some() { asked.without_marks() } else { asked.clone() };
         let mut loss = None;
-        if rule != self.rule() && (rule.needs_bytes() || self.rule().needs_bytes()) {
-            (*self, loss) = self.under(rule).await?;
+        if rule != *self.rule() && (!rule.allows_colours() || !self.rule().allows_colours()) {
+            (*self, loss) = self.under(&rule).await?;
         } else {
-            self.params.rule = rule;
+            self.params.rule = rule.clone();
             self.configure(self.generation());
         }
-        Ok(loss.map(|loss| loss.notice(rule)).or(bar.map(|bar| dropped_notice(bar, asked))))
+        Ok(loss.map(|loss| loss.notice(&rule)).or(bar.map(|bar| dropped_notice(bar, &asked))))
     }
 
     /// A copy under a rule that needs another engine.
-    async fn under(&mut self, rule: Rule) -> Result<(Self, Option<Loss>)> {
+    async fn under(&mut self, rule: &Rule) -> Result<(Self, Option<Loss>)> {
         let colouring = Colouring { scheme: Scheme::Black, ..self.colouring() };
         self.backend.on_tiles().supports(rule, self.grid(), colouring.scheme)?;
         let _claim = self.task.ledger.claim(self.bytes_of_copy(None), 2, "a copy of the world")?;
         let Converted { cells, loss, .. } =
             convert(self.cells(None).await?, self.cell_format(), Some(self.rule()), rule);
         let config = EngineConfig { cell_format: CellFormat::Plain, ..self.config };
-        Ok((self.with_only(cells, config, StepParams { rule, colouring }).await?, loss))
+        Ok((self.with_only(cells, config, StepParams { rule: rule.clone(), colouring }).await?, loss))
     }
 
     /// Runs a change that marks would not survive, on a copy without them. Gives what the user should be told.
@@ -229,11 +229,11 @@ impl World {
         scheme: Scheme,
         change: impl AsyncFnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Option<String>)> {
-        let rule = self.rule();
+        let rule = &self.rule().clone();
         let Some(bar) = rule.marks().and(bar_to_marks(&self.backend, grid, scheme)) else {
             return Ok((change(self).await?, None));
         };
-        let (mut copy, loss) = self.under(rule.without_marks()).await?;
+        let (mut copy, loss) = self.under(&rule.without_marks()).await?;
         if loss == Some(Loss::Boundary) {
             return Err(boundary_error(bar, rule));
         }
@@ -244,12 +244,12 @@ impl World {
 
     /// The live cells of `area`, or of the whole world, for analysis.
     pub(super) async fn two_state_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
-        let rule = self.rule();
-        if !rule.needs_bytes() {
+        let rule = &self.rule().clone();
+        if rule.allows_colours() {
             return self.uncoloured_cells(area).await;
         }
-        rule.without_marks().check_analysis()?;
-        match convert(self.cells(area).await?, CellFormat::States, Some(rule), rule.without_marks()) {
+        rule.without_marks().for_analysis()?;
+        match convert(self.cells(area).await?, CellFormat::States, Some(rule), &rule.without_marks()) {
             Converted { loss: Some(Loss::Boundary), .. } => Err(boundary_error("analysis", rule)),
             Converted { cells, .. } => Ok(cells),
         }

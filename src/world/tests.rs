@@ -2,6 +2,7 @@ use pollster::FutureExt;
 
 use super::*;
 use crate::colour::Scheme;
+use crate::error::Error;
 use crate::format::{Cells, Document};
 use crate::geometry::{GridSize, Point, Topology};
 use crate::pattern::CellFormat;
@@ -167,7 +168,7 @@ fn the_colours_of_a_palette_are_frozen() {
     let options =
         WorldOptions { size: Some(GridSize::square(300)), seed: Some(1), gradient, ..WorldOptions::default() };
     for backend in backends() {
-        let mut world = WorldFactory::new(backend, Task::unlimited(), options).soup().block_on().unwrap();
+        let mut world = WorldFactory::new(backend, Task::unlimited(), options.clone()).soup().block_on().unwrap();
         assert_eq!(world.digest().unwrap(), "98146d4c94cf27c9");
     }
 }
@@ -336,7 +337,7 @@ fn a_world_that_outgrows_its_memory_stops_whole() {
     for backend in tiled_backends() {
         let rule = Some("B1/S012345678".parse().unwrap());
         let seed = || Document {
-            header: Header { rule, ..Header::default() },
+            header: Header { rule: rule.clone(), ..Header::default() },
             cells: Cells::Placed(picture("O")),
             notices: Vec::new(),
         };
@@ -361,7 +362,7 @@ fn a_change_beyond_memory_leaves_the_world_as_it_was() {
             seed: Some(1),
             ..WorldOptions::default()
         };
-        let mut world = WorldFactory::new(backend, Task::within(200_000), options).soup().block_on().unwrap();
+        let mut world = WorldFactory::new(backend, Task::within(200_000), options.clone()).soup().block_on().unwrap();
         let mut twin = WorldFactory::new(cpu(), plenty(), options).soup().block_on().unwrap();
         let scattered: Pattern = (0..99).map(|i| (Point::splat(i * 1000), Rgb::BLACK)).collect();
         assert!(matches!(world.add_cells(scattered).block_on(), Err(Error::TooLarge { .. })));
@@ -399,7 +400,7 @@ fn a_symmetric_soup_has_its_symmetry_and_no_other_on_every_engine() {
         let scheme = Some(Scheme::Hybrid);
         let options = WorldOptions { size, scheme, seed: Some(1), symmetry: Some(symmetry), ..WorldOptions::default() };
         let [cells, others @ ..] = backends().map(|backend| {
-            let mut world = WorldFactory::new(backend, plenty(), options).soup().block_on().unwrap();
+            let mut world = WorldFactory::new(backend, plenty(), options.clone()).soup().block_on().unwrap();
             world.cells(None).block_on().unwrap()
         });
         assert!(others.iter().all(|other| *other == cells), "{symmetry}");

@@ -95,7 +95,7 @@ impl Band {
         let mut reply = Reply::default();
         match call {
             Call::Step { params, generation, count } => {
-                self.engine.configure(params, generation);
+                self.engine.configure(&params, generation)?;
                 // The others wait for this rank in every exchange, so it cannot merely report a failure.
                 self.step(count).await.unwrap_or_else(job::abort);
             }

@@ -38,7 +38,7 @@ pub fn open(hardware: &Hardware) -> Result<Opened> {
 
 fn open_own(mut hardware: Hardware) -> Result<Opened> {
     hardware.adapter.turn = job::rank_on_host();
-    pollster::block_on(hardware.open_for(Outlook::UNKNOWN))
+    pollster::block_on(hardware.open_for(&Outlook::UNKNOWN))
 }
 
 /// On any rank but 0: does what rank 0 asks, until it ends.
@@ -91,19 +91,21 @@ impl Cluster {
 }
 
 impl Engine for Cluster {
-    fn configure(&mut self, params: StepParams, generation: u64) {
-        self.params = params;
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        params.two_state("a world across ranks")?;
+        self.params = params.clone();
         self.status.generation = generation;
+        Ok(())
     }
 
     async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {
-        let params = self.params;
+        let params = self.params.clone();
         let end = self.status.generation + most;
         // Only rank 0 knows of a stop, so the ranks hear from it before each exchange of halos.
         while self.status.generation < end && !stop.is_requested() {
             let generation = self.status.generation;
             let count = HALO.min(end - generation);
-            self.call(|_| Call::Step { params, generation, count })?;
+            self.call(|_| Call::Step { params: params.clone(), generation, count })?;
             self.status.generation += count;
         }
         Ok(())

@@ -32,7 +32,7 @@ use self::tile::{Tile, Tiles};
 use super::logic::Logic;
 use super::sample::{Thumbnail, sample_block, thumbnail};
 use super::tiled::{Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
-use super::{EngineConfig, SampleGrid, Samples, StepParams};
+use super::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
 use crate::colour::Rgb;
 use crate::digest::Stats;
 use crate::error::{Error, Result};
@@ -57,6 +57,7 @@ thread_local! {
 pub struct CpuStore {
     cpu: Arc<Cpu>,
     cell_format: CellFormat,
+    params: TwoStateParams,
     slots: Slots,
     /// By slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
@@ -66,7 +67,7 @@ pub struct CpuStore {
     parity: usize,
     awake: AwakeTiles,
     /// What the last pass computed, with the table of parity 0. Tiles may only sleep through more of the same.
-    last: Option<(StepParams, Table)>,
+    last: Option<(TwoStateParams, Table)>,
     /// By parity, how to compute that.
     logic: [Logic; 2],
     always_has_three_parents: bool,
@@ -79,6 +80,7 @@ impl CpuStore {
         Self {
             cpu,
             cell_format: config.cell_format,
+            params: TwoStateParams::default(),
             slots: Slots::default(),
             tiles: vec![Tile::default()],
             colour_claim: ledger.empty_claim(),
@@ -108,7 +110,8 @@ impl CpuStore {
     }
 
     /// Takes up a new rule or colouring, if there is one.
-    fn prepare(&mut self, params: StepParams, generation: u64) {
+    fn prepare(&mut self, generation: u64) {
+        let params = self.params;
         let at_parity_0 = generation ^ self.parity as u64;
         let now = (params, params.rule.table_at(at_parity_0));
         if self.last.replace(now) != Some(now) {
@@ -121,13 +124,13 @@ impl CpuStore {
     }
 
     /// Runs one pass. If its colours do not fit, the world stays as it was.
-    async fn run(&mut self, params: &StepParams, generation: u64, depth: usize) -> Result<()> {
+    async fn run(&mut self, generation: u64, depth: usize) -> Result<()> {
         let mut jobs = self.take_jobs();
         let colour_bytes = AtomicU64::new(self.colour_claim.bytes());
         let pass = Pass {
             level: self.cpu.level,
             tiles: &self.present(),
-            params,
+            params: &self.params,
             logic: &self.logic[self.parity],
             always_has_three_parents: self.always_has_three_parents,
             depth,
@@ -204,6 +207,11 @@ impl Store for CpuStore {
         Lookahead { margin: MARGIN as i64, batch: PATCH as u64, reach: PATCH as i64 }
     }
 
+    fn configure(&mut self, params: &StepParams) -> Result<()> {
+        self.params = params.two_state("the CPU's store of bits")?;
+        Ok(())
+    }
+
     fn pass_depth(&self) -> u64 {
         MARGIN as u64
     }
@@ -253,16 +261,16 @@ impl Store for CpuStore {
         Ok(())
     }
 
-    async fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64> {
+    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
         let count = stretch.most.min(self.lookahead().batch);
         let deepest = if stretch.is_shallow { 1 } else { self.pass_depth() };
-        self.prepare(params, stretch.generation);
+        self.prepare(stretch.generation);
         let mut done = 0;
         while done < count {
             let left = count - done;
             // A shallow pass costs far more for each generation than a deep one, so they are made equal.
             let depth = left.div_ceil(left.div_ceil(deepest));
-            match self.run(&params, stretch.generation + done, depth as usize).await {
+            match self.run(stretch.generation + done, depth as usize).await {
                 Ok(()) => done += depth,
                 Err(error) if done == 0 => return Err(error),
                 // The next call will fail in the same way.

@@ -14,7 +14,7 @@ use super::phase::{Phase, TileColours};
 use super::tile::Tiles;
 use super::tile_bits::TileBits;
 use crate::colour::Scheme;
-use crate::engine::StepParams;
+use crate::engine::TwoStateParams;
 use crate::engine::circuit::{Life, Multiplexer};
 use crate::engine::logic::Logic;
 use crate::engine::tiled::{CENTRE, Links, Slot};
@@ -29,7 +29,7 @@ const ALL_NINE: u16 = 0o777;
 pub struct Pass<'a> {
     pub level: Level,
     pub tiles: &'a Tiles<'a>,
-    pub params: &'a StepParams,
+    pub params: &'a TwoStateParams,
     pub logic: &'a Logic,
     pub always_has_three_parents: bool,
     /// From 1 to `MARGIN`.

@@ -1,10 +1,10 @@
 //! A GPU that is ready to hold worlds.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 
 use super::bytes::{Programs, Sharing};
 use super::kernel::Kernels;
@@ -18,7 +18,7 @@ use crate::error::{Error, Result, refuse};
 use crate::geometry::Grid;
 use crate::gpu::Gpu;
 use crate::pattern::CellFormat;
-use crate::rule::Rule;
+use crate::rule::{Rule, TwoStateRule};
 
 #[derive(Clone)]
 pub struct GpuBackend {
@@ -29,9 +29,14 @@ pub struct GpuBackend {
     tuning: Tuning,
     /// The most tiles on a page, where the adapter's limits allow that many.
     pub(super) page_tiles: usize,
-    /// For the rules that take a byte a cell.
-    byte_programs: Arc<Mutex<FxHashMap<Rule, Arc<Programs>>>>,
+    byte_programs: Arc<Mutex<ProgramsByRule>>,
 }
+
+/// The newest come first.
+type ProgramsByRule = VecDeque<(Rule, Arc<Programs>)>;
+
+/// A rule file's programs hold its tree, so only a few are kept.
+const KEPT_BYTE_PROGRAMS: usize = 8;
 
 #[derive(Clone)]
 enum Tuning {
@@ -55,13 +60,17 @@ impl GpuBackend {
         &self.kernels.gpu
     }
 
-    pub(super) async fn byte_programs(&self, rule: Rule) -> Result<Arc<Programs>> {
-        if let Some(programs) = self.byte_programs.lock().get(&rule) {
+    pub(super) async fn byte_programs(&self, rule: &Rule) -> Result<Arc<Programs>> {
+        if let Some(programs) =
+            self.byte_programs.lock().iter().find_map(|(known, programs)| (known == rule).then_some(programs))
+        {
             return Ok(programs.clone());
         }
         let sharing = Sharing::of(rule, self.family == Family::Software);
         let programs = Arc::new(self.gpu().allocating(|| Programs::new(self.gpu(), rule, sharing)).await?);
-        self.byte_programs.lock().insert(rule, programs.clone());
+        let mut kept = self.byte_programs.lock();
+        kept.push_front((rule.clone(), programs.clone()));
+        kept.truncate(KEPT_BYTE_PROGRAMS);
         Ok(programs)
     }
 
@@ -93,7 +102,7 @@ impl GpuBackend {
     async fn check(&self, class: Class, kinds: &[TileKind], scheme: Scheme, variant: Variant) -> Result<()> {
         let Some(tuner) = self.tuner() else { return Ok(()) };
         let painting = Painting::of(class.cell_format, scheme);
-        tuner.check(&Need { class, kinds: kinds.into(), rule: Rule::LIFE, painting }, variant.shape).await
+        tuner.check(&Need { class, kinds: kinds.into(), rule: TwoStateRule::LIFE, painting }, variant.shape).await
     }
 
     pub(super) fn tuner(&self) -> Option<&Tuner> {
@@ -104,7 +113,7 @@ impl GpuBackend {
     }
 
     pub(super) fn choose(&self, need: &Need, chance: Chance) -> Result<VariantChoice> {
-        if need.rule != Rule::LIFE && (need.rule.alternates() || !need.rule.is_totalistic()) {
+        if need.rule != TwoStateRule::LIFE && (need.rule.alternates() || !need.rule.is_totalistic()) {
             return Ok(VariantChoice { variant: self.family.for_long_circuits(need.class), is_heat: false });
         }
         match &self.tuning {

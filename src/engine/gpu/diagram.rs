@@ -96,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_diagram_is_right_on_every_square() {
-        for table in seeds(100).map(|mut random| random_rule(&mut random).table_at(0)) {
+        for table in seeds(100).map(|mut random| random_rule(&mut random).for_analysis().unwrap().table_at(0)) {
             let diagram = Diagram::new(table);
             let cells = |square: usize| std::array::from_fn(|cell| square >> cell & 1 == 1);
             assert_eq!(Table::from_fn(|square| diagram.next(cells(square), false)), table);

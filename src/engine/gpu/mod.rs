@@ -35,7 +35,7 @@ use self::transfer::Present;
 use self::tuning::{Chance, Heat, Need, Size, VariantChoice};
 use super::sample::Thumbnail;
 use super::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
-use super::{EngineConfig, SampleGrid, Samples, StepParams};
+use super::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
 use crate::colour::Rgb;
 use crate::digest::Stats;
 use crate::error::Result;
@@ -51,6 +51,7 @@ const HOST_TILES_AT_ONCE: usize = 64;
 
 pub struct GpuStore {
     backend: GpuBackend,
+    params: TwoStateParams,
     pool: Pool,
     stepper: Stepper,
     reports: Reports,
@@ -65,6 +66,7 @@ impl GpuStore {
     pub fn new(backend: GpuBackend, config: EngineConfig) -> Self {
         Self {
             pool: Pool::new(backend.kernels.clone(), config.cell_format, backend.page_tiles),
+            params: TwoStateParams::default(),
             stepper: Stepper::default(),
             reports: Reports::default(),
             throttle: Throttle::new(config.cell_format),
@@ -83,7 +85,8 @@ impl GpuStore {
         Class { size: Size::of(self.pool.tiles()), cell_format: self.pool.cell_format }
     }
 
-    fn need(&self, params: StepParams) -> Need {
+    fn need(&self) -> Need {
+        let params = self.params;
         let painting = Painting::of(self.pool.cell_format, params.colouring.scheme);
         Need { class: self.class(), kinds: self.pool.kinds(), rule: params.rule, painting }
     }
@@ -128,11 +131,11 @@ impl GpuStore {
     }
 
     /// Starts a batch on the GPU, with a report after it.
-    fn submit(&mut self, params: StepParams, stretch: Stretch, passes: Vec<Passes>, is_dense: bool) {
+    fn submit(&mut self, stretch: Stretch, passes: Vec<Passes>, is_dense: bool) {
         let count: u64 = passes.iter().map(|passes| passes.count as u64 * u64::from(passes.shape.depth)).sum();
         let submission_work = self.throttle.submission_work;
         let Stretch { generation, is_shallow: is_sleepless, .. } = stretch;
-        let batch = Batch { params, generation, passes, is_dense, is_sleepless, submission_work };
+        let batch = Batch { params: self.params, generation, passes, is_dense, is_sleepless, submission_work };
         let detail = if count == stretch.left { Detail::Full } else { Detail::Occupancy };
         let start = BatchStart { time: Instant::now(), work: is_dense.then_some(self.pool.tiles() as u64 * count) };
         let submission = self.stepper.record(&self.pool, &batch, self.reports.begin(&self.pool, "step"));
@@ -140,7 +143,7 @@ impl GpuStore {
     }
 
     /// Runs a batch of every tile as a heat in the tuner's race, and says how many generations it was.
-    async fn run_heat(&mut self, need: &Need, variant: Variant, params: StepParams, stretch: Stretch) -> Result<u64> {
+    async fn run_heat(&mut self, need: &Need, variant: Variant, stretch: Stretch) -> Result<u64> {
         let tiles = self.pool.tiles();
         let generations = self.throttle.heat(stretch.most, tiles, self.pass_depth());
         let passes = self.passes(variant, generations, tiles);
@@ -148,7 +151,7 @@ impl GpuStore {
         // A heat has the GPU to itself, so that its time is its own.
         self.reports.wait(&self.pool).await?;
         let started = Instant::now();
-        self.submit(params, stretch, passes, true);
+        self.submit(stretch, passes, true);
         self.reports.wait(&self.pool).await?;
         if let Some(tuner) = self.backend.tuner() {
             tuner.record_heat(Heat { variant, generations, tiles, time: started.elapsed() });
@@ -194,6 +197,11 @@ impl Store for GpuStore {
         if self.pool.cell_format.has_colours() { 1 } else { MARGIN as u64 }
     }
 
+    fn configure(&mut self, params: &StepParams) -> Result<()> {
+        self.params = params.two_state("the GPU's store of bits")?;
+        Ok(())
+    }
+
     fn tile_bytes(&self) -> u64 {
         let bookkeeping = size_of::<LinkRecord>() + size_of::<Status>() + size_of::<Slot>() + 2 * size_of::<Change>();
         (page::cell_bytes(self.pool.cell_format) + bookkeeping) as u64
@@ -224,20 +232,20 @@ impl Store for GpuStore {
         self.pool.link(&tiles).await
     }
 
-    async fn warm_up(&mut self, params: StepParams, count: u64) -> Result<()> {
-        let need = self.need(params);
+    async fn warm_up(&mut self, count: u64) -> Result<()> {
+        let need = self.need();
         let passes = self.passes(self.backend.choose(&need, Chance::None)?.variant, count, self.pool.tiles());
         self.make_ready(&need, &passes).await?;
-        stepper::warm_up(&self.pool, params, &passes).await
+        stepper::warm_up(&self.pool, self.params, &passes).await
     }
 
-    async fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64> {
+    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
         let tiles = self.pool.tiles();
         if tiles == 0 {
             return Ok(stretch.most);
         }
         self.pool.plan_gathers().await?;
-        let need = self.need(params);
+        let need = self.need();
         let chance = if stretch.most < self.pass_depth() {
             Chance::None
         } else if 2 * self.throttle.awake(tiles) < tiles {
@@ -251,12 +259,12 @@ impl Store for GpuStore {
             self.backend.choose(&need, chance)?
         };
         let count = if is_heat {
-            self.run_heat(&need, variant, params, stretch).await?
+            self.run_heat(&need, variant, stretch).await?
         } else {
             let (variant, count) = self.next_batch(variant, stretch);
             let passes = self.passes(variant, count, self.throttle.awake(tiles));
             self.make_ready(&need, &passes).await?;
-            self.submit(params, stretch, passes, self.throttle.is_dense(tiles));
+            self.submit(stretch, passes, self.throttle.is_dense(tiles));
             count
         };
         self.pool.gpu().check()?;

@@ -13,7 +13,7 @@ use crate::colour::{Rgb, Scheme};
 use crate::digest::{COLOUR_SALTS, WORD_SALTS};
 use crate::gpu::shaders;
 use crate::pattern::{CellFormat, SIDE_SHIFT};
-use crate::rule::Rule;
+use crate::rule::TwoStateRule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
@@ -30,7 +30,7 @@ pub enum Program {
 pub struct Step {
     pub shape: Shape,
     pub kind: TileKind,
-    pub rule: Rule,
+    pub rule: TwoStateRule,
     /// Whether it starts at an odd generation of a rule that alternates.
     pub is_odd: bool,
     pub painting: Painting,
@@ -230,7 +230,7 @@ mod tests {
                     programs.push(Program::Step(Step {
                         shape,
                         kind,
-                        rule: rule.parse().unwrap(),
+                        rule: crate::testing::two_state(rule),
                         is_odd: false,
                         painting,
                     }));

@@ -13,7 +13,7 @@ use super::program::{Job, Painting, Program, Step};
 use super::records::Pass;
 use super::tuning::{Shape, Variant};
 use crate::colour::Scheme;
-use crate::engine::StepParams;
+use crate::engine::TwoStateParams;
 use crate::error::Result;
 use crate::gpu::Submission;
 
@@ -35,7 +35,7 @@ impl Passes {
 }
 
 pub struct Batch {
-    pub params: StepParams,
+    pub params: TwoStateParams,
     /// The generation that it starts from.
     pub generation: u64,
     pub passes: Vec<Passes>,
@@ -54,7 +54,7 @@ pub struct Stepper {
     list: u32,
     /// The rule, colouring and depth of the last pass, and whether passes from parity 0 start on an odd table.
     /// Tiles may only sleep through more of the same.
-    last: Option<(StepParams, u32, bool)>,
+    last: Option<(TwoStateParams, u32, bool)>,
 }
 
 impl Stepper {
@@ -152,7 +152,7 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
 }
 
 /// The kernel for each kind of tile that the pool has.
-fn step_kernels(pool: &Pool, params: StepParams, shape: Shape, generation: u64) -> Vec<(TileKind, Kernel)> {
+fn step_kernels(pool: &Pool, params: TwoStateParams, shape: Shape, generation: u64) -> Vec<(TileKind, Kernel)> {
     let painting = Painting::of(pool.cell_format, params.colouring.scheme);
     let (rule, is_odd) = (params.rule, params.rule.is_odd(generation));
     let kernel = |kind| (kind, pool.kernels.get(Program::Step(Step { shape, kind, rule, is_odd, painting })));
@@ -191,7 +191,7 @@ fn step_page(
 
 /// Compiles the kernels of these passes. Some drivers finish that only at a kernel's first dispatch,
 /// so each gets one, on a page with no tiles.
-pub async fn warm_up(pool: &Pool, params: StepParams, passes: &[Passes]) -> Result<()> {
+pub async fn warm_up(pool: &Pool, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
     let empty = PageMemory::new(pool.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
     let mut submission = pool.submission("warm up");
     empty.bindings.set(&mut submission.pass, 0, 0);

@@ -18,7 +18,7 @@ use web_time::Instant;
 use self::kernel::Kernel;
 use self::step::{Halt, Leap, ShortSteps, Step};
 use super::logic::Logic;
-use super::{Cpu, Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams};
+use super::{Cpu, Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, TwoStateParams};
 use crate::colour::{Colouring, Rgb, Scheme};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
@@ -41,7 +41,7 @@ const FIRST_ROOM: u64 = 1 << 30;
 pub struct HashLife {
     cpu: Arc<Cpu>,
     cell_format: CellFormat,
-    params: StepParams,
+    params: TwoStateParams,
     generation: u64,
     forest: Forest,
     plane: Square,
@@ -66,7 +66,7 @@ impl HashLife {
         Self {
             cpu,
             cell_format: config.cell_format,
-            params: StepParams::default(),
+            params: TwoStateParams::default(),
             generation: 0,
             forest: Forest::new(ledger),
             plane: Square::EMPTY_PLANE,
@@ -83,10 +83,8 @@ impl HashLife {
     }
 
     /// Refuses a kind of world that it can never run.
-    pub fn supports(rule: Rule, grid: Grid, scheme: Scheme) -> Result<()> {
-        if rule.needs_bytes() {
-            return Err(unsupported(format!("{rule} is not supported, only two-state rules of range 1")));
-        }
+    pub fn supports(rule: &Rule, grid: Grid, scheme: Scheme) -> Result<()> {
+        StepParams { rule: rule.clone(), ..StepParams::default() }.two_state("HashLife")?;
         if grid != Grid::Open {
             return Err(unsupported(format!("it needs an open grid, and this one's topology is {}", grid.topology())));
         }
@@ -98,7 +96,7 @@ impl HashLife {
 
     /// Refuses a colouring under which the present cells would get company of another colour.
     pub fn check_births(&self, colouring: Colouring) -> Result<()> {
-        Self::supports(self.params.rule, Grid::Open, colouring.scheme)?;
+        Self::supports(&Rule::TwoState(self.params.rule), Grid::Open, colouring.scheme)?;
         match colouring.born(self.generation) {
             Some(born) if born != self.colour && !self.plane.is_empty() => {
                 Err(needs_one_colour(format!("cells of {born} would be born among cells of {}", self.colour)))
@@ -246,13 +244,15 @@ fn needs_one_colour(cause: impl std::fmt::Display) -> Error {
 }
 
 impl Engine for HashLife {
-    fn configure(&mut self, params: StepParams, generation: u64) {
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        let params = params.two_state("HashLife")?;
         if params.rule != self.params.rule {
             self.forest.clear_results();
             self.short_steps = ShortSteps::default();
             self.start_again_with_short_steps();
         }
         (self.params, self.generation) = (params, generation);
+        Ok(())
     }
 
     /// Steps are powers of two, because a result serves only for steps of its own length.

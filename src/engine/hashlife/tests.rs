@@ -35,10 +35,14 @@ fn state(engine: &mut AnyEngine) -> (u64, u128, Digest) {
 fn long_uneven_runs_under_any_rule_equal_the_cpu() {
     for (seed, mut random) in (0..).zip(seeds(12)) {
         let mut engines = [hashlife(), cpu()].map(|backend| engine_with(&backend, &plenty(), soup(40, seed)));
-        for (rule, most) in [(crate::Rule::LIFE, 5000), (random_rule(&mut random), 60), (crate::Rule::LIFE, 300)] {
+        for (rule, most) in
+            [(crate::rule::Rule::LIFE, 5000), (random_rule(&mut random), 60), (crate::rule::Rule::LIFE, 300)]
+        {
             let count = random.u64(..most);
             for engine in &mut engines {
-                engine.configure(StepParams { rule, ..StepParams::default() }, engine.status().generation);
+                engine
+                    .configure(&StepParams { rule: rule.clone(), ..StepParams::default() }, engine.status().generation)
+                    .unwrap();
                 advance(engine, count).unwrap();
             }
             assert_eq!(state(&mut engines[0]), state(&mut engines[1]), "seed {seed}");
@@ -69,8 +73,8 @@ fn a_world_that_outgrows_its_memory_stands_whole() {
     let params = StepParams { rule: "B2/S".parse().unwrap(), ..StepParams::default() };
     let mut tight = engine_with(&hashlife(), &Task::within(400_000), soup(20, 1));
     let mut tiles = engine_with(&cpu(), &plenty(), soup(20, 1));
-    tight.configure(params, 0);
-    tiles.configure(params, 0);
+    tight.configure(&params, 0).unwrap();
+    tiles.configure(&params, 0).unwrap();
     assert!(advance(&mut tight, 1 << 20).unwrap_err().is_out_of_memory());
     assert!(tight.status().generation > 100);
     advance(&mut tiles, tight.status().generation).unwrap();

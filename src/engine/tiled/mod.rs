@@ -33,7 +33,6 @@ pub struct Tiled<S> {
     thumbnails: Thumbnails,
     cell_format: CellFormat,
     grid: Grid,
-    params: StepParams,
     /// See `Stretch`.
     is_shallow: bool,
     generation: u64,
@@ -49,7 +48,6 @@ impl<S: Store> Tiled<S> {
             thumbnails: Thumbnails::default(),
             cell_format: config.cell_format,
             grid: config.grid,
-            params: StepParams::default(),
             is_shallow: false,
             generation: 0,
             is_outgrown: false,
@@ -73,7 +71,7 @@ impl<S: Store> Tiled<S> {
             let left = end - self.generation;
             let most = if self.tile_map.covers_grid() { left } else { left.min(short_batch) };
             let stretch = Stretch { generation: self.generation, most, left, is_shallow: self.is_shallow };
-            count = self.store.advance(self.params, stretch).await.map_err(Error::while_running)?;
+            count = self.store.advance(stretch).await.map_err(Error::while_running)?;
             self.generation += count;
             self.collect(Collect::Due).await?;
             give_way().await;
@@ -128,14 +126,15 @@ impl<S: Store> Tiled<S> {
 }
 
 impl<S: Store> Engine for Tiled<S> {
-    fn configure(&mut self, params: StepParams, generation: u64) {
-        self.params = params;
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        self.store.configure(params)?;
         self.is_shallow = self.grid.is_twisted() && !params.rule.is_isotropic();
         self.generation = generation;
+        Ok(())
     }
 
     async fn warm_up(&mut self, count: u64) -> Result<()> {
-        self.store.warm_up(self.params, count).await
+        self.store.warm_up(count).await
     }
 
     async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {

@@ -104,6 +104,9 @@ pub trait Store: Send {
 
     fn pass_depth(&self) -> u64;
 
+    /// See `Engine::configure`.
+    fn configure(&mut self, params: &StepParams) -> Result<()>;
+
     fn tile_bytes(&self) -> u64;
 
     /// What a live cell takes besides, while the world runs.
@@ -134,12 +137,12 @@ pub trait Store: Send {
     /// Tells tiles what is around them, and wakes them.
     async fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()>;
 
-    async fn warm_up(&mut self, _params: StepParams, _count: u64) -> Result<()> {
+    async fn warm_up(&mut self, _count: u64) -> Result<()> {
         Ok(())
     }
 
     /// Starts to compute a batch of at least one generation, and says how many. After an error, there were none.
-    async fn advance(&mut self, params: StepParams, stretch: Stretch) -> Result<u64>;
+    async fn advance(&mut self, stretch: Stretch) -> Result<u64>;
 
     /// Passes on the reports that have changed, oldest first.
     async fn collect(&mut self, reports: Collect, visit: impl FnMut(Slot, Report)) -> Result<()>;

@@ -33,7 +33,7 @@ pub struct Writer {
     known: FxHashMap<Line, u64>,
     claim: Claim,
     written: u64,
-    /// Golly has a form of its own for the rules that take a byte a cell, in which nodes go down to single states.
+    /// Golly has a form of its own for the rules that its two-state algorithms lack, in which nodes go down to single states.
     lists_states: bool,
     /// The node of each block that has cells, by (y, x).
     blocks: BTreeMap<(i64, i64), u64>,
@@ -45,7 +45,7 @@ impl Writer {
         write!(output, "{}", header.notes.lines(["#N ", "#O ", "#C "]))?;
         // The rest is for the parts that are still to come.
         let claim = ledger.part(ledger.free() / 2).empty_claim();
-        let lists_states = header.rule.is_some_and(Rule::needs_bytes);
+        let lists_states = header.rule.as_ref().is_some_and(|rule| !matches!(rule, Rule::TwoState(_)));
         Ok(Self { known: FxHashMap::default(), claim, written: 0, lists_states, blocks: BTreeMap::new() })
     }
 

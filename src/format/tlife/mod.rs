@@ -20,12 +20,11 @@ use crate::error::{Result, refuse};
 use crate::forest::{Forest, Square};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, CellFormat, Pattern, Rows, SIDE_SHIFT};
-use crate::rule::{Rule, RuleKind, RuleSource, parse_grid};
+use crate::rule::{Rule, RuleSource, parse_grid};
 use crate::task::Task;
 
 pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
-/// The newest version. Version 2 adds trees, and 3 the rules that take a byte a cell. A file gets the lowest that can
-/// hold it, so that earlier releases can read what they know.
+/// The version that is written. Version 2 added trees, and version 3 added states and rule files.
 const VERSION: u32 = 3;
 /// The cells a side of each record in a file. It is part of the format, whatever becomes of blocks.
 const RECORD_SIDE: usize = 128;
@@ -105,22 +104,16 @@ impl<'a, W: Write> Writer<'a, W> {
         });
         let rule = header.rule_with_grid();
         let notes = header.notes.clone();
-        let kind = header.rule.unwrap_or_default().kind();
-        let rule_file = match kind {
-            RuleKind::File(file) => {
+        let rule_file = match &header.rule {
+            Some(Rule::File(file)) => {
                 Some(RuleFileFacts { text: file.text.clone(), attached: file.source == RuleSource::Attached })
             }
             _ => None,
         };
-        let version: u32 = match kind {
-            RuleKind::Plain if tree.is_none() => 1,
-            RuleKind::Plain => 2,
-            _ => 3,
-        };
         let coloured = header.cell_format.has_colours();
         let states = header.cell_format.has_states();
         let facts = Facts { rule, world, coloured, states, rule_file, blocks, tree, notes };
-        output.write_all(&[&MAGIC[..], &version.to_le_bytes()].concat())?;
+        output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
         let mut member = GzEncoder::new(output, Compression::fast());
         serde_json::to_writer(&mut member, &facts).map_err(io::Error::from)?;
         let blocks = GzipWriter::new(member.finish()?, threads)?;
@@ -225,10 +218,10 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     check_size(task, facts.blocks)?;
 
     let (rule, grid) = facts.rule_and_grid().map_err(damaged)?;
-    if facts.states && !rule.needs_bytes() {
+    if facts.states && rule.allows_colours() {
         return Err(damaged("its cells have states, and its rule has none"));
     }
-    let mut header = Header { notes: facts.notes, rule: Some(rule), cell_format, ..Header::default() };
+    let mut header = Header { notes: facts.notes, rule: Some(rule.clone()), cell_format, ..Header::default() };
     let mut source = BufReader::with_capacity(UNPACKED_AT_ONCE, GzDecoder::new(source));
     let cells = if let Some(tree) = &facts.tree {
         let pattern = tree::read(&mut source, tree, task)?;

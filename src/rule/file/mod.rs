@@ -9,14 +9,11 @@ mod tree;
 pub use tree::RuleTree;
 
 use super::colours;
-use super::interned::Interner;
-use super::{Rule, RuleKind, SQUARES};
+use super::{Rule, SQUARES};
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
 
 pub const LARGEST_RULE_FILE: u64 = 64 << 20;
-
-static KNOWN: Interner<RuleFile> = Interner::new();
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct RuleFile {
@@ -29,7 +26,7 @@ pub struct RuleFile {
     pub(super) colours: Vec<Rgb>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum RuleSource {
     /// Its name finds it again.
     Folder,
@@ -83,13 +80,13 @@ impl Rule {
         if let Some(section) = sections.iter().find(|section| section.title == "@COLORS") {
             read_colours(section, &mut colours)?;
         }
-        let file = KNOWN.intern(RuleFile { name: name.into(), text: kept_text(name, text), source, tree, colours });
-        Ok(Self { kind: RuleKind::File(file), ..Self::LIFE })
+        let file = RuleFile { name: name.into(), text: kept_text(name, text), source, tree, colours };
+        Ok(Self::File(file.into()))
     }
 
     /// Whether this is a rule file that says what the two-state rule does.
-    pub(crate) fn is_file_of(self, other: Self) -> bool {
-        let (RuleKind::File(file), RuleKind::Plain) = (self.kind, other.kind) else { return false };
+    pub(crate) fn is_file_of(&self, other: &Self) -> bool {
+        let (Self::File(file), Self::TwoState(other)) = (self, other) else { return false };
         let next = |square: usize| file.tree.next(std::array::from_fn(|place| (square >> place & 1) as u8));
         file.tree.states == 2 && (0..SQUARES).all(|square| (next(square) == 1) == other.table.lives(square))
     }

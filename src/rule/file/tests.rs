@@ -1,16 +1,11 @@
-use std::process::Command;
-
 use super::*;
-use crate::engine::check_bytes::random_table_text;
-use crate::testing::seeds;
-use crate::{EngineKind, Topology, World};
 
 fn read(text: &str) -> Result<Rule> {
     Rule::from_file("Test", text, 1, RuleSource::Attached)
 }
 
-fn next(rule: Rule, square: [u8; 9]) -> u8 {
-    let RuleKind::File(file) = rule.kind() else { panic!("{rule} is no file") };
+fn next(rule: &Rule, square: [u8; 9]) -> u8 {
+    let Rule::File(file) = &rule else { panic!("{rule} is no file") };
     file.tree.next(square)
 }
 
@@ -20,45 +15,12 @@ const HEAD: &str = "@RULE Test\n@TABLE\nn_states:4\nneighborhood:vonNeumann\nsym
 fn the_first_transition_that_matches_decides_and_a_repeated_variable_is_bound() {
     let rule =
         read(&format!("{HEAD}var a={{2,3}}\nvar b={{a,1}}\n0,2,0,2,0,1\n0,a,0,a,0,a\n0,b,0,0,0,b\n100003")).unwrap();
-    assert_eq!(next(rule, [0, 2, 0, 0, 0, 0, 0, 2, 0]), 1);
-    assert_eq!(next(rule, [0, 0, 0, 3, 0, 3, 0, 0, 0]), 3);
-    assert_eq!(next(rule, [0, 0, 0, 3, 0, 2, 0, 0, 0]), 0);
-    assert_eq!(next(rule, [3, 0, 3, 1, 0, 0, 3, 0, 3]), 1);
-    assert_eq!(next(rule, [0, 0, 0, 0, 1, 0, 0, 0, 0]), 3);
-    assert_eq!(next(rule, [1, 1, 1, 1, 2, 1, 1, 1, 1]), 2);
-}
-
-#[test]
-fn random_tables_of_every_symmetry_evolve_as_in_golly() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name: &str| folder.path().join(name);
-    let cells = |rle: String| {
-        let mut world = World::builder().engine(EngineKind::Cpu).topology(Topology::Open).open(path(&rle)).unwrap();
-        world.to_rle().unwrap().lines().skip(1).collect::<String>()
-    };
-    for (neighbourhood, inputs, symmetries) in [
-        ("Moore", 9, "none permute rotate4 rotate8 rotate4reflect rotate8reflect reflect_horizontal"),
-        ("vonNeumann", 5, "none permute rotate4 rotate4reflect reflect_horizontal"),
-        ("hexagonal", 7, "none permute rotate2 rotate3 rotate6 rotate6reflect"),
-        ("oneDimensional", 3, "none permute reflect"),
-    ] {
-        for (symmetry, mut random) in symmetries.split(' ').flat_map(|name| seeds(2).map(move |seed| (name, seed))) {
-            let text = format!("@RULE Test\n{}", random_table_text(&mut random, neighbourhood, inputs, symmetry));
-            std::fs::write(path("Test.rule"), &text).unwrap();
-            let rule = Rule::from_file("Test", &text, 1, RuleSource::Folder).unwrap();
-            let soup = World::builder().engine(EngineKind::Cpu).topology(Topology::Open).grid_size(24, 24).rule(rule);
-            let mut world = soup.soup(0.7, 1).unwrap();
-            std::fs::write(path("start.rle"), world.to_rle().unwrap()).unwrap();
-            world.step(2).unwrap();
-            std::fs::write(path("ours.rle"), world.to_rle().unwrap()).unwrap();
-
-            let mut golly = Command::new("bgolly");
-            golly.args(["-a", "RuleLoader", "-s", "./", "-m", "2", "-o", "golly.rle", "start.rle"]);
-            assert!(golly.current_dir(folder.path()).output().expect("bgolly is installed").status.success());
-            assert!(cells("ours.rle".into()) == cells("golly.rle".into()), "{text}");
-            assert!(cells("ours.rle".into()) != cells("start.rle".into()), "{text}");
-        }
-    }
+    assert_eq!(next(&rule, [0, 2, 0, 0, 0, 0, 0, 2, 0]), 1);
+    assert_eq!(next(&rule, [0, 0, 0, 3, 0, 3, 0, 0, 0]), 3);
+    assert_eq!(next(&rule, [0, 0, 0, 3, 0, 2, 0, 0, 0]), 0);
+    assert_eq!(next(&rule, [3, 0, 3, 1, 0, 0, 3, 0, 3]), 1);
+    assert_eq!(next(&rule, [0, 0, 0, 0, 1, 0, 0, 0, 0]), 3);
+    assert_eq!(next(&rule, [1, 1, 1, 1, 2, 1, 1, 1, 1]), 2);
 }
 
 #[test]
@@ -120,9 +82,7 @@ fn a_file_reads_the_same_however_it_is_saved() {
         text.replace(',', " , ").replace(':', " : "),
         text.replace("n_states", "N_States").replace("vonNeumann", "VonNeumann"),
     ] {
-        let (RuleKind::File(found), RuleKind::File(expected)) = (read(&form).unwrap().kind(), plain.kind()) else {
-            panic!()
-        };
+        let (Rule::File(found), Rule::File(expected)) = (read(&form).unwrap(), &plain) else { panic!() };
         assert!(found.tree == expected.tree && found.colours == colours && !found.text.contains("XPM"), "{form}");
     }
 }
@@ -131,7 +91,7 @@ fn a_file_reads_the_same_however_it_is_saved() {
 fn the_text_that_is_kept_gives_the_same_rule() {
     let text = format!("{HEAD}010001\n@RULE Other\nprose\n@ICONS#\nXPM\n@COLORS#\n1 2 3 4\n");
     let rule = read(&text).unwrap();
-    let RuleKind::File(file) = rule.kind() else { panic!("{rule}") };
+    let Rule::File(file) = &rule else { panic!("{rule}") };
     assert!(!file.text.contains("XPM"));
     assert_eq!(read(&file.text).unwrap(), rule);
 }

@@ -59,7 +59,7 @@ impl Editor {
             Event::Link(fragment) => self.keep_link(fragment),
             Event::OtherRule(rule) => {
                 self.offer(
-                    rule,
+                    rule.clone(),
                     format!("This pattern is meant for {rule}, and the world runs {}.", self.frame().rule),
                 );
             }

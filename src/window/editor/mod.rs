@@ -311,7 +311,7 @@ impl Editor {
     }
 
     pub fn palette(&self) -> Palette {
-        self.chosen_palette.for_states_of(self.frame().rule).unwrap_or(self.palette)
+        self.chosen_palette.for_states_of(&self.frame().rule).unwrap_or(self.palette)
     }
 
     /// How each of the rule's states shows, from state 1 on.

@@ -160,7 +160,7 @@ impl Editor {
         Box::new(WorldOptions {
             size: Some(self.grid_size),
             edges: Some(Edges::Like(grid)),
-            rule: Some(frame.rule),
+            rule: Some(frame.rule.clone()),
             density: Some(self.density),
             seed: None,
             symmetry: self.symmetry,

@@ -24,7 +24,7 @@ static RULES: LazyLock<Vec<(&str, Rule)>> = LazyLock::new(|| {
     for &(name, spelling) in NAMED_RULES {
         rules.extend(spelling.parse().ok().map(|rule| (name, rule)));
     }
-    rules.dedup_by_key(|&mut (_, rule)| rule);
+    rules.dedup_by(|(_, one), (_, other)| one == other);
     rules
 });
 
@@ -53,11 +53,11 @@ fn menu<T>(ui: &mut Ui, label: egui::Id, now: &str, options: impl FnOnce(&mut Ui
 }
 
 fn show_rule_menu(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
-    let now = editor.frame().rule;
-    let name = RULES.iter().find(|&&(_, rule)| rule == now).map_or("Another rule", |&(name, _)| name);
+    let now = &editor.frame().rule;
+    let name = RULES.iter().find(|&(_, rule)| rule == now).map_or("Another rule", |&(name, _)| name);
     let chosen = menu(ui, label, name, |ui| {
         let mut chosen = None;
-        for &(name, rule) in RULES.iter() {
+        for &(name, ref rule) in RULES.iter() {
             if ui.selectable_label(rule == now, name).on_hover_text(rule.to_string()).clicked() {
                 chosen = Some(rule);
             }
@@ -65,7 +65,7 @@ fn show_rule_menu(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
         chosen
     });
     if let Some(rule) = chosen {
-        editor.apply(Command::SetRule(rule));
+        editor.apply(Command::SetRule(rule.clone()));
     }
 }
 

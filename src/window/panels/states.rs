@@ -8,7 +8,7 @@ use super::widgets::named;
 use crate::window::editor::{Command, Editor};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let rule = editor.frame().rule;
+    let rule = editor.frame().rule.clone();
     let now = editor.frame().state;
     let title = |state: u8| match rule.state_name(state) {
         Some(name) => format!("State {state}: {name}"),

@@ -3,6 +3,7 @@
 //! The plain loops over a row are written so that the compiler turns them into vector instructions.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 
@@ -11,7 +12,7 @@ use super::range::RangeKernel;
 use crate::engine::look_up::LookUp;
 use crate::pattern::{SIDE, StateRow};
 use crate::rule::marks::{self, BOUNDARY};
-use crate::rule::{Interned, Rule, RuleFile, RuleKind, RuleTree};
+use crate::rule::{Rule, RuleFile, RuleTree, TwoStateRule};
 
 /// The rows that start at each cell of a 3×3 square, so that one index into them all gives the square of a cell.
 type Square<'a> = [&'a StateRow; 9];
@@ -19,28 +20,43 @@ const CENTRE: usize = 4;
 
 pub enum Kernel {
     Near(NearKernel),
-    Tree(Interned<RuleFile>),
+    Tree(Arc<RuleFile>),
     Range(RangeKernel),
 }
 
 /// For the rules that build on a two-state table.
 pub struct NearKernel {
-    rule: Rule,
-    last_state: u8,
+    transition: Transition,
+    /// The cells of a square that count as neighbours.
+    neighbours: usize,
     /// For even generations, and for odd ones.
     look_ups: [LookUp; 2],
 }
 
+/// How a cell's next state follows from its present one and the table's verdict.
+enum Transition {
+    Decay { last_state: u8 },
+    Marks,
+    WireWorld,
+}
+
 impl Kernel {
-    pub fn new(rule: Rule) -> Self {
-        match rule.kind() {
-            RuleKind::File(file) => Self::Tree(file),
-            RuleKind::Range(range) => Self::Range(RangeKernel::new(&range, rule.last_state())),
-            _ => Self::Near(NearKernel {
-                rule,
-                last_state: rule.last_state(),
-                look_ups: rule.tables_from(0).map(LookUp::new),
-            }),
+    pub fn new(rule: &Rule) -> Self {
+        let near = |base: TwoStateRule, transition: Transition| {
+            Self::Near(NearKernel {
+                transition,
+                neighbours: base.neighbours(),
+                look_ups: base.tables_from(0).map(LookUp::new),
+            })
+        };
+        match rule {
+            Rule::TwoState(base) | Rule::Generations { base, .. } => {
+                near(*base, Transition::Decay { last_state: rule.last_state() })
+            }
+            Rule::Marked { base, .. } => near(*base, Transition::Marks),
+            Rule::WireWorld => near(TwoStateRule::WIREWORLD_HEADS, Transition::WireWorld),
+            Rule::Range(range) => Self::Range(RangeKernel::new(range, rule.last_state())),
+            Rule::File(file) => Self::Tree(file.clone()),
         }
     }
 
@@ -66,7 +82,7 @@ impl NearKernel {
     /// For each cell of row `y`, whether its west neighbour, itself and its east neighbour count as alive, as three bits.
     #[inline(always)]
     pub fn triples<S: Simd>(&self, simd: S, padded: &Padded, y: i64) -> StateRow {
-        let bits_that_matter = if self.rule.marks().is_some() { 1 } else { u8::MAX };
+        let bits_that_matter = if matches!(self.transition, Transition::Marks) { 1 } else { u8::MAX };
         let zero = S::u8s::splat(simd, 0);
         let mut triples = [0; SIDE];
         for x in (0..SIDE).step_by(S::u8s::LEN) {
@@ -94,10 +110,10 @@ impl NearKernel {
 
     #[inline(always)]
     pub fn next_row(&self, padded: &Padded, y: i64, lives: &StateRow) -> StateRow {
-        match self.rule.kind() {
-            RuleKind::Marked(_) => self.marked(padded.square(y), lives),
-            RuleKind::WireWorld => wireworld(padded.row(0, y), lives),
-            _ => live_or_decay(padded.row(0, y), lives, self.last_state),
+        match self.transition {
+            Transition::Marks => self.marked(padded.square(y), lives),
+            Transition::WireWorld => wireworld(padded.row(0, y), lives),
+            Transition::Decay { last_state } => live_or_decay(padded.row(0, y), lives, last_state),
         }
     }
 
@@ -130,7 +146,7 @@ impl NearKernel {
             for x in (0..SIDE).filter(|&x| highest[x] >= BOUNDARY) {
                 let mut around = 0;
                 for (place, row) in square.iter().enumerate() {
-                    around |= (self.rule.neighbours() as u32 >> place & 1) << (row[x] % 32);
+                    around |= (self.neighbours as u32 >> place & 1) << (row[x] % 32);
                 }
                 next[x] = marks::next(states[x], lives[x] == 1, around);
             }

@@ -64,10 +64,10 @@ pub struct CpuByteStore {
 }
 
 impl CpuByteStore {
-    pub fn new(cpu: Arc<Cpu>, rule: Rule) -> Self {
+    pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
         Self {
             cpu,
-            rule,
+            rule: rule.clone(),
             kernel: Kernel::new(rule),
             colours: StateColours::of(rule),
             slots: Slots::default(),
@@ -167,7 +167,11 @@ impl Store for CpuByteStore {
     const STAND_IN: Option<Slot> = Some(0);
 
     fn lookahead(&self) -> Lookahead {
-        bytes::lookahead(self.rule, self.rule.range().next_multiple_of(padded::CHUNK))
+        bytes::lookahead(&self.rule, self.rule.range().next_multiple_of(padded::CHUNK))
+    }
+
+    fn configure(&mut self, params: &StepParams) -> Result<()> {
+        bytes::check_params(&self.rule, params)
     }
 
     fn pass_depth(&self) -> u64 {
@@ -211,7 +215,7 @@ impl Store for CpuByteStore {
         Ok(())
     }
 
-    async fn advance(&mut self, _: StepParams, stretch: Stretch) -> Result<u64> {
+    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
         let count = stretch.most.min(self.lookahead().batch);
         for done in 0..count {
             self.run_pass(stretch.generation + done).await;
@@ -223,7 +227,7 @@ impl Store for CpuByteStore {
         let slots = std::mem::take(&mut self.unreported);
         let report = |&slot: &Slot| {
             let tile = &self.tiles[slot as usize];
-            Report { version: tile.version, ..bytes::report([tile.phase(0), tile.phase(1)], self.rule) }
+            Report { version: tile.version, ..bytes::report([tile.phase(0), tile.phase(1)], &self.rule) }
         };
         let reports = self.cpu.map(&slots, report).await;
         for (slot, report) in slots.into_iter().zip(reports) {

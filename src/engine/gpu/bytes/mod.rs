@@ -70,11 +70,11 @@ pub struct GpuByteStore {
 }
 
 impl GpuByteStore {
-    pub fn new(backend: GpuBackend, rule: Rule) -> Self {
+    pub fn new(backend: GpuBackend, rule: &Rule) -> Self {
         Self {
             layout: TileLayout::of(rule, backend.gpu().device.limits().max_texture_dimension_2d),
             backend,
-            rule,
+            rule: rule.clone(),
             colours: StateColours::of(rule),
             slots: Slots::default(),
             sites: vec![Site::default()],
@@ -128,7 +128,7 @@ impl GpuByteStore {
     async fn run(&mut self, generation: u64, passes: u32) -> Result<Vec<Tally>> {
         let Some(memory) = &self.memory else { return Ok(Vec::new()) };
         let gpu = self.backend.gpu();
-        let programs = self.backend.byte_programs(self.rule).await?;
+        let programs = self.backend.byte_programs(&self.rule).await?;
         let bindings = if let Some(bindings) = &self.bindings {
             bindings
         } else {
@@ -165,7 +165,7 @@ impl GpuByteStore {
 
     /// Replaces each item's tile with the states that `make` gives for it.
     async fn fill<I: Sync>(&mut self, items: &[(Slot, I)], make: impl Fn(&I) -> Box<States> + Sync) -> Result<()> {
-        let rule = self.rule;
+        let rule = &self.rule.clone();
         for items in items.chunks(TILES_AT_ONCE) {
             let with_report = |(slot, item): &(Slot, I)| {
                 let states = make(item);
@@ -211,7 +211,11 @@ impl Store for GpuByteStore {
     const STAND_IN: Option<Slot> = Some(0);
 
     fn lookahead(&self) -> Lookahead {
-        bytes::lookahead(self.rule, self.layout.margin as usize)
+        bytes::lookahead(&self.rule, self.layout.margin as usize)
+    }
+
+    fn configure(&mut self, params: &StepParams) -> Result<()> {
+        bytes::check_params(&self.rule, params)
     }
 
     fn pass_depth(&self) -> u64 {
@@ -273,11 +277,11 @@ impl Store for GpuByteStore {
         Ok(())
     }
 
-    async fn warm_up(&mut self, _: StepParams, _count: u64) -> Result<()> {
-        self.backend.byte_programs(self.rule).await.map(drop)
+    async fn warm_up(&mut self, _count: u64) -> Result<()> {
+        self.backend.byte_programs(&self.rule).await.map(drop)
     }
 
-    async fn advance(&mut self, _: StepParams, stretch: Stretch) -> Result<u64> {
+    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
         let count = stretch.most.min(self.batch);
         let started = Instant::now();
         let tallies = self.run(stretch.generation, count as u32).await?;

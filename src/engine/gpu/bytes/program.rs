@@ -9,7 +9,7 @@ use crate::engine::bytes::RESTART_PASSES;
 use crate::engine::tiled::Slot;
 use crate::gpu::{Gpu, shaders};
 use crate::pattern::SIDE;
-use crate::rule::{RangeRule, Rule, RuleKind};
+use crate::rule::{RangeRule, Rule, TwoStateRule};
 
 pub const CELLS_A_TEXEL: u32 = 4;
 /// The cells of a row that an invocation takes at once.
@@ -29,7 +29,7 @@ pub struct TileLayout {
 }
 
 impl TileLayout {
-    pub fn of(rule: Rule, longest_side: u32) -> Self {
+    pub fn of(rule: &Rule, longest_side: u32) -> Self {
         Self { margin: (rule.range() as u32).next_multiple_of(CELLS_A_TEXEL), longest_side }
     }
 
@@ -70,13 +70,13 @@ pub struct Sharing {
 impl Sharing {
     /// A software driver has few lanes to fill. A strip begins by reading as many rows as its neighbourhood is high,
     /// so a long range needs a long one.
-    pub fn of(rule: Rule, is_software: bool) -> Self {
+    pub fn of(rule: &Rule, is_software: bool) -> Self {
         let mut sharing = if is_software {
             Self { workgroup: 8, strip_rows: SIDE }
         } else {
             Self { workgroup: 64, strip_rows: (4 * rule.range()).next_power_of_two().min(SIDE / 2) }
         };
-        if let RuleKind::Range(range) = rule.kind() {
+        if let Rule::Range(range) = rule {
             let turns_to_slide = 2 * rule.range() + 8;
             let turns_a_row = turns_to_slide + range.birth.len() + range.survival().len();
             while 2 * rule.range() * turns_to_slide + sharing.strip_rows * turns_a_row > MOST_LOOP_TURNS {
@@ -96,7 +96,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn of(rule: Rule, tile: TileLayout, sharing: Sharing) -> Self {
+    pub fn of(rule: &Rule, tile: TileLayout, sharing: Sharing) -> Self {
         let mut prelude = Prelude::default();
         prelude.unsigned("SIDE", SIDE);
         prelude.unsigned("MARGIN", tile.margin);
@@ -111,12 +111,12 @@ impl Sources {
         prelude.unsigned("LAST_STATE", rule.last_state());
         // A binding cannot be empty.
         let mut rule_words = vec![0];
-        let own = match rule.kind() {
-            RuleKind::Range(range) => {
-                rule_words = range_words(&range, &mut prelude);
+        let own = match rule {
+            Rule::Range(range) => {
+                rule_words = range_words(range, &mut prelude);
                 shaders!("bytes/range")
             }
-            RuleKind::File(file) => {
+            Rule::File(file) => {
                 rule_words = file.tree.entries.clone();
                 prelude.unsigned("ROOT", file.tree.root);
                 let descend = |inner: String, place: &usize| format!("descend({inner}, {place}u, byte)");
@@ -126,22 +126,31 @@ impl Sources {
                 ));
                 shaders!("bytes/near", "bytes/tree")
             }
-            kind => {
-                prelude.line(next_pair(rule.tables_from(0)));
-                prelude.constant("ODD_STATES_LIVE", rule.marks().is_some());
-                prelude.unsigned("NEIGHBOURS", rule.neighbours());
-                match kind {
-                    RuleKind::Marked(_) => shaders!("bytes/near", "bytes/table", "bytes/marks"),
-                    RuleKind::WireWorld => shaders!("bytes/near", "bytes/table", "bytes/wireworld"),
-                    _ => shaders!("bytes/near", "bytes/table", "bytes/generations"),
-                }
+            Rule::TwoState(base) | Rule::Generations { base, .. } => {
+                add_table(*base, false, &mut prelude);
+                shaders!("bytes/near", "bytes/table", "bytes/generations")
+            }
+            Rule::Marked { base, .. } => {
+                add_table(*base, true, &mut prelude);
+                shaders!("bytes/near", "bytes/table", "bytes/marks")
+            }
+            Rule::WireWorld => {
+                add_table(TwoStateRule::WIREWORLD_HEADS, false, &mut prelude);
+                shaders!("bytes/near", "bytes/table", "bytes/wireworld")
             }
         };
         Self { margin, step: prelude.text + shaders!("bytes/tiles", "bytes/step") + own, count, rule_words }
     }
 }
 
-/// As `range.wgsl` describes them.
+/// Adds what `table.wgsl` needs.
+fn add_table(base: TwoStateRule, odd_states_live: bool, prelude: &mut Prelude) {
+    prelude.line(next_pair(base.tables_from(0)));
+    prelude.constant("ODD_STATES_LIVE", odd_states_live);
+    prelude.unsigned("NEIGHBOURS", base.neighbours());
+}
+
+/// Gives the rule as the words that `range.wgsl` describes.
 fn range_words(rule: &RangeRule, prelude: &mut Prelude) -> Vec<u32> {
     let mut words: Vec<u32> = rule.reaches().into_iter().map(|reach| reach as u32).collect();
     prelude.constant("RANGE", rule.range);
@@ -168,7 +177,7 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn new(gpu: &Gpu, rule: Rule, sharing: Sharing) -> Self {
+    pub fn new(gpu: &Gpu, rule: &Rule, sharing: Sharing) -> Self {
         let sources = Sources::of(rule, TileLayout::of(rule, gpu.device.limits().max_texture_dimension_2d), sharing);
         let layout = layout(gpu, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT]);
         let whole = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -197,7 +206,7 @@ mod tests {
 
     #[test]
     fn every_record_is_laid_out_as_its_twin() {
-        let rule = "/2/3".parse().unwrap();
+        let rule = &"/2/3".parse().unwrap();
         let source = Sources::of(rule, TileLayout::of(rule, 8192), Sharing::of(rule, false)).margin;
         assert_twins(LAYOUTS, &[wgpu::naga::front::wgsl::parse_str(&source).unwrap()]);
     }

@@ -90,7 +90,7 @@ impl Case {
         let cells = filled.snapshot(None, cell_format, &task).await?;
         let mut engine = backend.engine(config, &task.ledger)?;
         engine.edit(Edit::Paste { cells, colour: None }, &task).await?;
-        engine.configure(params, 0);
+        engine.configure(&params, 0)?;
         for count in STEPS {
             engine.advance(count, &Stop::default()).await?;
         }

@@ -15,7 +15,7 @@ use crate::engine::gpu::GpuBackend;
 use crate::engine::gpu::page::TileKind;
 use crate::engine::gpu::program::{Painting, Program, Step};
 use crate::error::{Error, Result};
-use crate::rule::Rule;
+use crate::rule::TwoStateRule;
 
 /// After this much stepping, a better kernel is worth compiling. On a software driver that takes
 /// seconds, on the cores that are stepping.
@@ -31,7 +31,7 @@ const MOST_ATTEMPTS: u32 = 2;
 pub struct Need {
     pub class: Class,
     pub kinds: Vec<TileKind>,
-    pub rule: Rule,
+    pub rule: TwoStateRule,
     pub painting: Painting,
 }
 
@@ -150,7 +150,7 @@ impl Tuner {
     /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
     fn is_cached(&self, state: &State, need: &Need, variant: Variant) -> bool {
         self.backend.family.compiles_quickly()
-            && need.rule == Rule::LIFE
+            && need.rule == TwoStateRule::LIFE
             && need.steps(variant.shape).all(|step| state.is_checked(step))
     }
 

@@ -25,7 +25,7 @@ fn round_trip(editor: &mut Editor) -> String {
     assert!(cells(&mut other) == cells(editor), "{link}");
     let facts = |editor: &Editor| {
         let frame = editor.frame();
-        (frame.generation, frame.rule, frame.grid, frame.colouring, editor.speed().stride)
+        (frame.generation, frame.rule.clone(), frame.grid, frame.colouring, editor.speed().stride)
     };
     assert_eq!(facts(&other), facts(editor), "{link}");
     assert_eq!(copied(&mut other), link);

@@ -52,7 +52,7 @@ fn a_new_rule_drops_what_it_has_no_place_for_and_undo_brings_that_back() {
     assert_eq!((cells(&mut editor), editor.frame().population), (states(".1/212/.1"), 3));
     apply(&mut editor, Command::SetScheme(Scheme::Hybrid));
     assert!(message(&editor).contains("cannot keep the marks"));
-    assert_eq!((cells(&mut editor), editor.frame().rule), (picture(".O/.O/.O"), Rule::LIFE));
+    assert_eq!((cells(&mut editor), editor.frame().rule.clone()), (picture(".O/.O/.O"), Rule::LIFE));
 
     apply_all(&mut editor, [Command::Undo, Command::SetState(6)]);
     drag(&mut editor, &[([3, 0], NONE)]);

@@ -84,7 +84,10 @@ fn what_changes_nothing_is_no_edit() {
     apply_all(&mut editor, [Command::Clear, Command::Nudge(IVec2::X), Command::Recolour, Command::Undo]);
     apply_all(&mut editor, [Command::SelectAll, Command::Copy, Command::Paste, Command::ClearOutside]);
     apply_all(&mut editor, [Command::Reshape(CLOCKWISE), Command::Reshape(Reshape::Advance), Command::Redo]);
-    let rule = editor.frame().rule;
-    apply_all(&mut editor, [Command::SetRule(rule), Command::SetScheme(Scheme::Black), Command::SetGrid(Grid::Open)]);
+    let rule = editor.frame().rule.clone();
+    apply_all(
+        &mut editor,
+        [Command::SetRule(rule.clone()), Command::SetScheme(Scheme::Black), Command::SetGrid(Grid::Open)],
+    );
     assert!(!editor.frame().can_undo && !editor.frame().has_unsaved_edits, "{}", message(&editor));
 }
