@@ -14,41 +14,30 @@ pub struct Rgb(pub u32);
 
 impl Rgb {
     pub const BLACK: Self = Self::new([0, 0, 0]);
+    /// A black cell has no colour of its own, so this is the darkest that a soup can give one.
+    pub const DARKEST: Self = Self::new([1, 1, 1]);
     pub const RED: Self = Self::new([255, 0, 0]);
     /// The steps round the colour wheel: 255 between each pair of its six corners.
     pub const HUES: u32 = 6 * 255;
 
+    #[inline]
     pub const fn new([red, green, blue]: [u8; 3]) -> Self {
         Self(u32::from_le_bytes([red, green, blue, 0]))
     }
 
-    /// What a block keeps for a cell in this state, which is not 0. State 1 is black, so that the cells of a two-state
-    /// pattern are in it.
-    pub const fn of_state(state: u8) -> Self {
-        Self(state as u32 - 1)
-    }
-
-    /// The reverse of `of_state`.
-    pub const fn state(self) -> u8 {
-        (self.0 as u8).saturating_add(1)
-    }
-
-    /// From 0xRRGGBB.
+    /// Takes a colour that is written as 0xRRGGBB.
     pub const fn of_hex(rgb: u32) -> Self {
         Self(rgb.swap_bytes() >> 8)
     }
 
+    #[inline]
     pub fn channels(self) -> [u8; 3] {
         let [red, green, blue, _] = self.0.to_le_bytes();
         [red, green, blue]
     }
 
-    /// Black cells show in the alive colour, so a dark part of a picture needs another to stay dark.
-    pub fn never_black(self) -> Self {
-        if self == Self::BLACK { Self::new([1, 1, 1]) } else { self }
-    }
-
     /// The fully saturated colour `step` steps round the wheel from red.
+    #[inline]
     pub fn hue(step: u32) -> Self {
         Self::new([0, 1020, 510].map(|turn: u32| {
             let from_opposite = ((step + turn) % Self::HUES).abs_diff(765);
@@ -57,6 +46,7 @@ impl Rgb {
     }
 
     /// The mean of each channel. Ties go to even, so that a world neither darkens nor brightens.
+    #[inline]
     pub fn mean(colours: impl IntoIterator<Item = Self>) -> Self {
         let mut sums = [0; 3];
         let mut count = 0;
@@ -134,6 +124,7 @@ impl Default for Colouring {
 
 impl Colouring {
     /// The colour of a cell that is put into `generation`.
+    #[inline]
     pub fn inserted(self, generation: u64) -> Rgb {
         match self.scheme {
             Scheme::Black => Rgb::BLACK,
@@ -143,6 +134,7 @@ impl Colouring {
     }
 
     /// The colour of a cell that is born into `generation`, unless its parents decide.
+    #[inline]
     pub fn born(self, generation: u64) -> Option<Rgb> {
         (self.scheme != Scheme::Hybrid).then(|| self.inserted(generation))
     }

@@ -20,8 +20,8 @@ pub fn mix(value: u32) -> u32 {
     value ^ value >> 16
 }
 
-/// Two wrapping sums over every non-empty, aligned word of 32 cells and every live cell that is not
-/// black. Sums can be taken in any order, so they do not depend on how a world is cut up.
+/// Two wrapping sums over every non-empty, aligned word of 32 cells, and every cell that is not black or is in a state
+/// above 1. Sums can be taken in any order, so they do not depend on how a world is cut up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Digest(pub [u32; 2]);
 
@@ -35,7 +35,7 @@ impl Digest {
             let shared = mix(mix(mix(salt ^ (start.x >> 32) as u32) ^ (start.y >> 32) as u32) ^ start.y as u32);
             for (&column, &value) in columns.iter().zip(values) {
                 let hash = mix(mix(shared ^ (start.x as u32 + column)) ^ value);
-                // An empty word and a black cell add nothing.
+                // An empty word, a black cell and a cell in state 1 add nothing.
                 *sum = sum.wrapping_add(if value == 0 { 0 } else { hash });
             }
         }
@@ -54,6 +54,14 @@ impl Digest {
             let start = Point::new(corner.x, y);
             let firsts = [0, 32, 64, 96];
             digest.add(Self::of_row(WORD_SALTS, start, &firsts, &firsts.map(|x| (row >> x) as u32)));
+            if block.has_states() {
+                let states = block.state_row((y - corner.y) as usize);
+                let mut above_first = [0; SIDE];
+                for ((column, value), x) in columns.iter_mut().zip(&mut above_first).zip(ones(row)) {
+                    (*column, *value) = (x as u32, u32::from(states[x] - 1));
+                }
+                digest.add(Self::of_row(COLOUR_SALTS, start, &columns, &above_first[..row.count_ones() as usize]));
+            }
             if block.has_colours() {
                 for (column, x) in columns.iter_mut().zip(ones(row)) {
                     *column = x as u32;

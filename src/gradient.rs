@@ -103,7 +103,8 @@ impl Gradient {
         let index = place as usize;
         let [from, to] = [index, (index + 1).min(last)].map(|index| self.colours[index].channels());
         let blend = smooth(place.fract());
-        Rgb::new([0, 1, 2].map(|i| (between(from[i].into(), to[i].into(), blend) + 0.5) as u8)).never_black()
+        let colour = Rgb::new([0, 1, 2].map(|i| (between(from[i].into(), to[i].into(), blend) + 0.5) as u8));
+        if colour == Rgb::BLACK { Rgb::DARKEST } else { colour }
     }
 }
 

@@ -39,6 +39,7 @@ mod checksum;
 mod cli;
 mod colour;
 mod count;
+mod cpu;
 mod digest;
 mod engine;
 mod error;

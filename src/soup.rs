@@ -9,6 +9,7 @@ use crate::digest::mix;
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect, TileCoord};
 use crate::gradient::Gradient;
+use crate::pattern::Cell;
 use crate::pattern::{Block, SIDE, block_rect, ones, span};
 use crate::symmetry::Symmetry;
 
@@ -31,7 +32,7 @@ pub struct Soup {
     pub colour: Option<Rgb>,
     /// In place of the patches.
     pub gradient: Option<Gradient>,
-    /// If this is above 1, each cell gets a state from 1 to this in place of a colour.
+    /// If this is above 1, each cell gets a state from 1 to this, and no colour.
     pub last_state: u8,
     pub symmetry: Symmetry,
     /// The area that has the symmetry, of which `area` may be only a part.
@@ -57,12 +58,14 @@ impl Soup {
         }
     }
 
+    #[inline]
     fn hash(&self, x: u32, y: u32) -> u32 {
         mix(mix(x ^ self.keys[0]).wrapping_add(mix(y ^ self.keys[1])))
     }
 
     /// The 32 cells from (x, y) rightwards. Each binary digit of the chance, lowest first, halves
     /// the odds of being dead (1) or alive (0) with a fresh random word.
+    #[inline]
     fn word(&self, x: u32, y: u32) -> u32 {
         let base = self.hash(x, y);
         let certain = if self.chance >> 31 == 1 { u32::MAX } else { 0 };
@@ -73,6 +76,7 @@ impl Soup {
     }
 
     /// Before any symmetry.
+    #[inline]
     pub fn is_alive(&self, cell: Point) -> bool {
         let [x, y] = cell.as_uvec2().to_array();
         self.word(x & !31, y) >> (x % 32) & 1 == 1
@@ -103,6 +107,7 @@ impl Soup {
     }
 
     /// The part of the soup in the block at `coord`.
+    #[inline]
     pub fn block(&self, coord: TileCoord) -> Block {
         let corner = block_rect(coord).min;
         let Some(part) = self.area.overlap(block_rect(coord)) else { return Block::default() };
@@ -128,7 +133,7 @@ impl Soup {
         let mut block = Block::new(rows, colours);
         if self.last_state > 1 {
             let state_at = |x: usize, y: usize| self.state_at(corner + Point::new(x as i64, y as i64));
-            return Block::from_cells(block.cells().map(|(x, y, _)| (x, y, Rgb::of_state(state_at(x, y)))));
+            return Block::from_cells(block.cells().map(|(x, y, _)| (x, y, Cell::in_state(state_at(x, y)))));
         }
         if let Some(colour) = self.colour {
             block.paint(colour);

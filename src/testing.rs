@@ -7,16 +7,22 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 
 use crate::colour::Rgb;
+use crate::cpu::Cpu;
+use crate::engine::Backend;
+use crate::engine::ReferenceBackend;
+use crate::engine::SharedBackend;
+use crate::engine::cpu::CpuBackend;
 use crate::engine::gpu::GpuBackend;
-use crate::engine::{Backend, Cpu};
+use crate::engine::hashlife::HashLifeBackend;
 use crate::error::Result;
 use crate::format::{Cells, Document, Header};
 use crate::geometry::{Grid, Point, Rect};
 use crate::gpu::{self, AdapterChoice, Gpu};
+use crate::pattern::Cell;
 use crate::pattern::{BlockMap, Pattern};
 use crate::rule::{Rule, TwoStateRule};
 use crate::task::Task;
-use crate::world::{World, WorldFactory, WorldOptions};
+use crate::world::{Scheduler, World, WorldFactory, WorldOptions};
 
 pub fn plenty() -> Task {
     Task::within(1 << 32)
@@ -29,7 +35,7 @@ pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
 /// Rows with `O` for a live cell, parted by `/`.
 pub fn picture(rows: &str) -> Pattern {
     let cells = (0..).zip(rows.split('/')).flat_map(|(y, row)| row.match_indices('O').map(move |(x, _)| (x, y)));
-    cells.map(|(x, y)| (Point::new(x as i64, y), Rgb::BLACK)).collect()
+    cells.map(|(x, y)| (Point::new(x as i64, y), Cell::ALIVE)).collect()
 }
 
 /// A few clumps of cells, with long gaps and long runs among them.
@@ -41,7 +47,7 @@ pub fn random_pattern(random: &mut Rng, area: Rect, coloured: bool) -> Pattern {
         let density = [0.2, 0.5, 1.0][random.usize(..3)];
         for cell in clump.points() {
             if cell == corner || random.f64() < density {
-                pattern.set(cell, Rgb(if coloured { random.u32(..1 << 24) } else { 0 }));
+                pattern.set(cell, Cell::in_colour(Rgb(if coloured { random.u32(..1 << 24) } else { 0 })));
             }
         }
     }
@@ -49,7 +55,7 @@ pub fn random_pattern(random: &mut Rng, area: Rect, coloured: bool) -> Pattern {
 }
 
 pub fn random_rule(random: &mut Rng) -> Rule {
-    crate::engine::check::random_rule(random).unwrap()
+    crate::rule::random::random_two_state(random).unwrap()
 }
 
 /// The machine's adapter, held to WebGPU's default limits, with no cache. Without one, the test fails.
@@ -65,30 +71,34 @@ pub fn shared_gpu() -> GpuBackend {
     GPU.clone()
 }
 
-pub fn gpu() -> Backend {
-    Backend::Gpu(shared_gpu())
+pub fn gpu() -> SharedBackend {
+    shared_gpu().shared()
 }
 
-pub fn cpu() -> Backend {
-    Backend::Cpu(Cpu::open(None).unwrap())
+pub fn cpu() -> SharedBackend {
+    CpuBackend(Cpu::open(None).unwrap()).shared()
 }
 
-pub fn hashlife() -> Backend {
-    Backend::HashLife(Cpu::open(None).unwrap())
+pub fn hashlife() -> SharedBackend {
+    HashLifeBackend(Cpu::open(None).unwrap()).shared()
 }
 
-pub fn tiled_backends() -> [Backend; 2] {
+pub fn tiled_backends() -> [SharedBackend; 2] {
     [gpu(), cpu()]
 }
 
-pub fn backends() -> [Backend; 3] {
-    [gpu(), cpu(), Backend::Reference]
+pub fn backends() -> [SharedBackend; 3] {
+    [gpu(), cpu(), ReferenceBackend.shared()]
 }
 
-pub fn world_of(backend: &Backend, grid: Grid, cells: Pattern) -> World {
+pub fn world_of(backend: &SharedBackend, grid: Grid, cells: Pattern) -> World {
+    scheduled_world(Scheduler::fixed(backend.clone()), grid, cells)
+}
+
+pub fn scheduled_world(scheduler: Scheduler, grid: Grid, cells: Pattern) -> World {
     let header = Header { grid: Some(grid), cell_format: cells.cell_format(), ..Header::default() };
     let document = Document { header, cells: Cells::Placed(cells), notices: Vec::new() };
-    WorldFactory::new(backend.clone(), plenty(), WorldOptions::default()).load(document).block_on().unwrap()
+    WorldFactory::new(scheduler, plenty(), WorldOptions::default()).load(document).block_on().unwrap()
 }
 
 /// Lets a test work on a world without awaiting.
@@ -114,7 +124,7 @@ impl Blocking for World {
 
 pub fn open_file(path: &std::path::Path) -> Result<World> {
     let document = crate::library::Location::Disk(path.into()).document(&Default::default(), &plenty())?;
-    WorldFactory::new(cpu(), plenty(), WorldOptions::default()).load(document).block_on()
+    WorldFactory::new(Scheduler::fixed(cpu()), plenty(), WorldOptions::default()).load(document).block_on()
 }
 
 pub fn two_state(text: &str) -> TwoStateRule {

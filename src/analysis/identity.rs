@@ -145,7 +145,7 @@ async fn search(world: &mut World, start: &Moment, end: u64, progress: &Progress
         if now == end {
             return Ok(Identity::default());
         }
-        world.go_to_within(watch.next_look().min(end), progress).await?;
+        world.go_to(watch.next_look().min(end), progress).await?;
     }
 }
 
@@ -199,7 +199,7 @@ async fn grows_steadily(world: &mut World, generations: u64) -> Result<bool> {
     let mut populations = Vec::new();
     for _ in 0..generations {
         populations.push(world.population() as i128);
-        world.go_to(world.generation().saturating_add(1)).await?;
+        world.run_for(1).await?;
     }
     let is_steady = |period: usize| {
         let gain = populations[period] - populations[0];

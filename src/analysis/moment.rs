@@ -8,7 +8,7 @@ use crate::geometry::{Point, TileCoord};
 use crate::memory::Claim;
 use crate::pattern::{Block, CellFormat, Pattern, block_rect};
 use crate::task::{Progress, Task};
-use crate::world::{World, WorldFactory, WorldOptions};
+use crate::world::{RunLength, World, WorldFactory, WorldOptions};
 
 pub struct Moment {
     pub generation: u64,
@@ -19,8 +19,8 @@ pub struct Moment {
 
 impl Moment {
     pub async fn of(world: &mut World) -> Result<Self> {
-        world.make_room_for(world.bytes_of_shape());
-        let claim = world.task().ledger.claim(world.bytes_of_shape(), 1, "a copy of the world")?;
+        world.make_room_for(world.bytes_of_uncoloured_copy());
+        let claim = world.task().ledger.claim(world.bytes_of_uncoloured_copy(), 1, "a copy of the world")?;
         Ok(Self { generation: world.generation(), cells: world.uncoloured_cells(None).await?, _claim: claim })
     }
 
@@ -31,7 +31,9 @@ impl Moment {
             Header { rule, grid, generation: self.generation, cell_format: CellFormat::Plain, ..Header::default() };
         let document = Document { header, cells: Cells::Placed(self.cells.clone()), notices: Vec::new() };
         let task = Task { progress: progress.clone(), ..model.task().clone() };
-        WorldFactory::new(model.backend().clone(), task, WorldOptions::default()).load(document).await
+        let factory = WorldFactory::new(model.scheduler().for_another_world(), task, WorldOptions::default());
+        // If the model has not needed a GPU yet, this need not either.
+        WorldFactory { run_length: RunLength::Generations(0), ..factory }.load(document).await
     }
 
     /// The first moment from this one on at which something holds. It must hold at `last`, and once it does, ever after.
@@ -52,7 +54,7 @@ impl Moment {
                 return Ok(after);
             }
             let mut world = before.revive(model, progress).await?;
-            world.go_to(before.generation.midpoint(after)).await?;
+            world.go_to(before.generation.midpoint(after), progress).await?;
             let middle = Self::of(&mut world).await?;
             drop(world);
             if holds(&middle).await? {
@@ -79,7 +81,7 @@ impl<'a> Likeness<'a> {
     /// How far the cells have moved, if that is all that has happened to them. Only on the plane can they move.
     pub async fn shift_in(&mut self, world: &mut World) -> Result<Option<Point>> {
         let cells = &self.moment.cells;
-        if world.population() != u128::from(cells.population()) {
+        if world.population() != cells.population() {
             return Ok(None);
         }
         let mut shift = Point::ZERO;

@@ -55,7 +55,7 @@ impl Watch {
         let now = world.generation();
         let interval = SHORTEST_INTERVAL.max((now - self.start.generation) / 8);
         self.next_look = now.saturating_add(interval);
-        if world.blocks() > MOST_BLOCKS && world.is_large_tree() {
+        if world.status().repeated_blocks > MOST_BLOCKS {
             return Ok(None);
         }
         let tracks = Tracks::of(world, progress).await?;
@@ -105,7 +105,7 @@ impl Watch {
             let population: usize = tracks.iter().map(|track| track.population_at(time)).sum();
             let mut cells = tracks.iter().flat_map(|track| track.cells_at(time));
             Ok(time >= since_last_meeting
-                && population as u64 == moment.cells.population()
+                && population as u128 == moment.cells.population()
                 && cells.all(|cell| moment.cells.get(on_grid(cell)).is_some()))
         };
         let generation = self.first_with(now, world, progress, is_on_track).await?;
@@ -211,7 +211,7 @@ async fn recurrence(
     let stepper = Stepper { rule: model.rule().for_analysis()?, generation: moment.generation };
     for period in periods.into_iter().filter(|&period| stepper.allows_period(period)) {
         let Some(generation) = moment.generation.checked_add(period) else { break };
-        world.go_to(generation).await?;
+        world.go_to(generation, progress).await?;
         if let Some(shift) = likeness.shift_in(&mut world).await? {
             return Ok(Some((period, shift)));
         }

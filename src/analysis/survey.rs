@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cycle::Stepper;
 use super::groups::{Group, Grouper, LONGEST_SIDE, Patience, TOUCHING};
 use super::sorted;
-use crate::engine::Cpu;
+use crate::cpu::Cpu;
 use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, MOST_EXPANDED_BLOCKS, SIDE, SIDE_SHIFT, block_rect, ones, reading_order, span};
@@ -68,11 +68,11 @@ pub async fn survey<T: Send>(
     look: impl Fn(&mut Grouper, Region) -> T + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<bool> {
-    if world.is_large_tree() && world.blocks() > MOST_EXPANDED_BLOCKS {
+    if world.status().repeated_blocks > MOST_EXPANDED_BLOCKS {
         refuse!("a world with cells in more than 2^24 blocks of 128×128 has too many objects to go through");
     }
     let ledger = world.task().ledger.clone();
-    let _lists = ledger.claim(world.blocks(), 64, "the list of its blocks")?;
+    let _lists = ledger.claim(world.status().blocks, 64, "the list of its blocks")?;
     let occupied: FxHashSet<TileCoord> = world.occupied(None).into_iter().collect();
     let mut corners = sorted(occupied.iter().map(|&coord| coord >> (REGION_SHIFT - SIDE_SHIFT) << REGION_SHIFT));
     corners.dedup();
@@ -99,7 +99,7 @@ pub async fn survey<T: Send>(
         coords.dedup();
         let mut blocks: FxHashMap<TileCoord, Block> = FxHashMap::default();
         let keep_cells = |coord: TileCoord, block: Block| {
-            blocks.insert(coord, Block::black(Box::new(*block.rows())));
+            blocks.insert(coord, Block::plain(Box::new(*block.rows())));
             Ok(())
         };
         world.read_each(&coords, keep_cells).await?;

@@ -8,7 +8,7 @@ use crate::colour::Rgb;
 use crate::format::{Hints, read_text};
 use crate::geometry::{Grid, GridSize, Isometry};
 use crate::library::{Saved, find, main_index};
-use crate::pattern::Pattern;
+use crate::pattern::{CellFormat, Pattern};
 use crate::rule::{Rule, parse_grid};
 use crate::soup::Soup;
 use crate::task::{Progress, Stop};
@@ -72,7 +72,10 @@ fn the_library_is_identified_as_it_is_described() {
         let description = document.header.notes.description() + " ";
         let cells = document.cells.place(Grid::Open, &plenty()).unwrap();
         // Circuits claim what they do to a signal, which the library's own test proves.
-        if cells.has_colours() || description.contains("square of time") || description.contains(", shown with a") {
+        if cells.cell_format() != CellFormat::Plain
+            || description.contains("square of time")
+            || description.contains(", shown with a")
+        {
             continue;
         }
         let found = identity_of(cells, document.header.rule.unwrap());
@@ -139,7 +142,7 @@ fn each_object_of_the_library_is_counted_once_in_every_phase() {
         let document = location.document(&Hints::default(), &plenty()).unwrap();
         let cells = document.cells.place(Grid::Open, &plenty()).unwrap();
         let stepper = Stepper { rule: crate::rule::TwoStateRule::LIFE, generation: 0 };
-        let is_wanted = !cells.has_colours() && document.header.rule == Some(Rule::LIFE);
+        let is_wanted = cells.cell_format() == CellFormat::Plain && document.header.rule == Some(Rule::LIFE);
         let Some(cycle) = stepper.cycle(&cells_of(&cells), 64).filter(|_| is_wanted) else { continue };
         for phase in 0..cycle.period() as u64 {
             // It lies across the corner of four regions.
@@ -210,7 +213,7 @@ fn a_finite_world_settles_when_it_first_recurs() {
         let settled = loop {
             match watch.look(&mut world, &Progress::default()).block_on().unwrap() {
                 Some(settled) => break settled,
-                None => world.go_to(watch.next_look()).block_on().unwrap(),
+                None => world.go_to(watch.next_look(), &Progress::default()).block_on().unwrap(),
             }
         };
         assert_eq!(settled.generation, first_recurrence(*grid, &cells, 4 * 240), "seed {seed}");

@@ -6,7 +6,8 @@ use pollster::FutureExt;
 use crate::colour::Rgb;
 use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
-use crate::pattern::{Block, SIDE, SIDE_SHIFT, StateRow, block_rect, pack_row, unpack_row};
+use crate::pattern::Cell;
+use crate::pattern::{Block, SIDE, SIDE_SHIFT, StateRow, block_rect, pack_row};
 use crate::world::World;
 
 pub struct Array<'a> {
@@ -58,8 +59,8 @@ impl<'a> Array<'a> {
             progress.check()?;
             let place = |x: usize, y: usize| index(self.area, block_rect(coord).min + Point::new(x as i64, y as i64));
             match self.colours {
-                Some(colours) => block = painted(&block, |x, y| Rgb::new(colours[place(x, y)])),
-                None if rule.states() > 2 => block = painted(&block, |x, y| Rgb::of_state(self.states[place(x, y)])),
+                Some(colours) => block = painted(&block, |x, y| Cell::in_colour(Rgb::new(colours[place(x, y)]))),
+                None if rule.states() > 2 => block = painted(&block, |x, y| Cell::in_state(self.states[place(x, y)])),
                 None => block.paint(inserted),
             }
             Ok((coord, block))
@@ -88,7 +89,7 @@ impl<'a> Array<'a> {
                     states[left..][..given.len()].copy_from_slice(given);
                     pack_row(&states)
                 };
-                block.add_black((y - top) as usize, row);
+                block.add_plain((y - top) as usize, row);
                 left = 0;
             }
         }
@@ -96,8 +97,8 @@ impl<'a> Array<'a> {
     }
 }
 
-fn painted(shape: &Block, colour_at: impl Fn(usize, usize) -> Rgb) -> Block {
-    Block::from_cells(shape.cells().map(|(x, y, _)| (x, y, colour_at(x, y))))
+fn painted(shape: &Block, cell_at: impl Fn(usize, usize) -> Cell) -> Block {
+    Block::from_cells(shape.cells().map(|(x, y, _)| (x, y, cell_at(x, y))))
 }
 
 #[inline(always)]
@@ -106,18 +107,17 @@ fn unpack_block(coord: TileCoord, block: &Block, area: Rect, states: &mut [u8]) 
     let Some(part) = whole.overlap(area) else { return };
     let width = part.width() as usize;
     for y in part.min.y..part.max.y {
-        let row = unpack_row(block.rows()[(y - whole.min.y) as usize]);
+        let row = block.state_row((y - whole.min.y) as usize);
         let wanted = &row[(part.min.x - whole.min.x) as usize..][..width];
         states[index(area, part.min.with_y(y))..][..width].copy_from_slice(wanted);
     }
 }
 
-/// Sets the places of a block's live cells.
-fn write_cells<T>(coord: TileCoord, block: &Block, area: Rect, values: &mut [T], value_of: impl Fn(Rgb) -> T) {
-    for (x, y, colour) in block.cells() {
-        let cell = block_rect(coord).min + Point::new(x as i64, y as i64);
-        if area.contains(cell) {
-            values[index(area, cell)] = value_of(colour);
+fn write_colours(coord: TileCoord, block: &Block, area: Rect, colours: &mut [[u8; 3]]) {
+    for (x, y, cell) in block.cells() {
+        let point = block_rect(coord).min + Point::new(x as i64, y as i64);
+        if area.contains(point) {
+            colours[index(area, point)] = cell.colour.channels();
         }
     }
 }
@@ -128,24 +128,17 @@ impl super::World {
     pub fn read_states(&mut self, area: Rect, states: &mut [u8]) -> Result<()> {
         check_length(area, states.len(), "states")?;
         states.fill(0);
-        let has_states = self.0.cell_format().has_states();
-        self.each_block(area, |coord, block| {
-            if has_states {
-                write_cells(coord, block, area, states, Rgb::state);
-            } else {
-                dispatch!(Level::new(), _ => unpack_block(coord, block, area, states));
-            }
-        })
+        self.each_block(area, |coord, block| dispatch!(Level::new(), _ => unpack_block(coord, block, area, states)))
     }
 
     /// The same for their red, green and blue. Dead cells, and all cells of a world without colours, are black.
     pub fn read_colours(&mut self, area: Rect, colours: &mut [[u8; 3]]) -> Result<()> {
         check_length(area, colours.len(), "colours")?;
         colours.fill([0; 3]);
-        if !self.0.is_coloured() {
+        if !self.0.cell_format().has_colours() {
             return Ok(());
         }
-        self.each_block(area, |coord, block| write_cells(coord, block, area, colours, Rgb::channels))
+        self.each_block(area, |coord, block| write_colours(coord, block, area, colours))
     }
 
     fn each_block(&mut self, area: Rect, mut visit: impl FnMut(TileCoord, &Block)) -> Result<()> {

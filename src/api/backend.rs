@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::engine::{self, EngineKind, Hardware};
+use crate::engine::EngineKind;
 use crate::error::Result;
 use crate::memory::default_limit;
+use crate::world::{Hardware, Scheduler};
 
 /// The threads, and any GPU with its compiled shaders, that worlds run on. Its clones are the same backend.
 ///
@@ -22,7 +23,8 @@ use crate::memory::default_limit;
 /// ```
 #[derive(Clone)]
 pub struct Backend {
-    pub(super) engines: engine::Backend,
+    pub(super) scheduler: Scheduler,
+    name: String,
     /// It is found once, because asking the system takes longer than making a small world.
     pub(super) memory_limit: u64,
 }
@@ -35,16 +37,22 @@ impl Backend {
 
     /// The same with this many threads for the CPU, or with 0 one for each core.
     pub fn with_threads(engine: EngineKind, threads: u16) -> Result<Self> {
-        let mut hardware = Hardware { engine, ..Hardware::default() };
-        hardware.threads = (threads > 0).then_some(threads.into());
-        Ok(Self { engines: hardware.open()?, memory_limit: default_limit() })
+        let scheduler = scheduler(engine, threads)?;
+        let name = pollster::block_on(scheduler.best_backend())?.to_string();
+        Ok(Self { scheduler, name, memory_limit: default_limit() })
     }
+}
+
+pub(super) fn scheduler(engine: EngineKind, threads: u16) -> Result<Scheduler> {
+    let mut hardware = Hardware { engine, ..Hardware::default() };
+    hardware.threads = (threads > 0).then_some(threads.into());
+    Scheduler::new(hardware)
 }
 
 /// Names the engine that large worlds start on, and its hardware.
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.engines.fmt(f)
+        f.write_str(&self.name)
     }
 }
 

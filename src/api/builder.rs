@@ -5,6 +5,7 @@ use std::path::Path;
 use pollster::FutureExt;
 
 use super::arrays::Array;
+use super::backend::scheduler;
 use super::{Backend, Pattern, Rule, World};
 use crate::colour::Scheme;
 use crate::engine::EngineKind;
@@ -12,13 +13,10 @@ use crate::error::{Result, refuse};
 use crate::format::{self, Cells, Document, Header, Hints, RuleFolders};
 use crate::geometry::{Grid, GridSize, Point, Rect, Topology};
 use crate::library::{self, Saved};
-use crate::memory::Ledger;
-use crate::pattern::{AREA, CellFormat};
+use crate::memory::{Ledger, default_limit};
+use crate::pattern::{CellFormat, SIDE_SHIFT};
 use crate::task::{Progress, Stop, Task};
-use crate::world::{Edges, WorldFactory, WorldOptions};
-
-/// Under `auto`, a world of up to this many cells starts on the CPU, and a GPU has to win it.
-const SMALL_WORLD: u64 = 1 << 20;
+use crate::world::{Edges, RunLength, WorldFactory, WorldOptions};
 
 /// Describes a world, and then makes it. What is not set here comes from the pattern, or has the default of
 /// `teralife run`.
@@ -112,9 +110,7 @@ impl WorldBuilder {
         }
         self.options.density = Some(density);
         self.options.seed = Some(seed);
-        let factory = self.factory()?;
-        let cells = factory.flags.size.unwrap_or(GridSize::DEFAULT).rect().area();
-        sized(factory, cells).soup().block_on()?.with_life().map(World)
+        self.factory()?.soup().block_on()?.with_life().map(World)
     }
 
     /// Makes a world of a file in any format, a pattern of the library, or an apgcode.
@@ -151,9 +147,11 @@ impl WorldBuilder {
         }
         let cell_format = if colours.is_some() { CellFormat::Coloured } else { CellFormat::Plain };
         let header = Header { cell_format, scheme: colours.map(|_| Scheme::Hybrid), ..Header::default() };
-        let document = Document::new(header, Cells::Placed(Default::default()));
+        // The cells follow once there is a world, but their number decides where it starts.
+        let document =
+            Document::new(header, Cells::Streamed(area.coarse(SIDE_SHIFT).area(), Box::new(std::iter::empty())));
         let asked = factory.flags.rule.clone().unwrap_or_default();
-        let mut world = sized(factory, area.area()).load(document).block_on()?;
+        let mut world = factory.load(document).block_on()?;
         if *world.rule() != asked && states.iter().any(|&state| state > 1) {
             refuse!("the array has marks of {asked}, which colour, HashLife and twisted grids cannot keep");
         }
@@ -164,10 +162,16 @@ impl WorldBuilder {
 
     fn factory(self) -> Result<WorldFactory> {
         let size = self.size.map(|(width, height)| GridSize::new(width, height)).transpose()?;
-        let backend = self.backend.map_or_else(|| Backend::open(self.engine), Ok)?;
-        let ledger = Ledger::new(self.memory_limit.unwrap_or(backend.memory_limit));
+        let ledger = Ledger::new(
+            self.memory_limit
+                .or(self.backend.as_ref().map(|backend| backend.memory_limit))
+                .unwrap_or_else(default_limit),
+        );
+        let scheduler = self.backend.map_or_else(|| scheduler(self.engine, 0), |backend| Ok(backend.scheduler))?;
         let task = Task { ledger, progress: Progress::until(&self.interrupt) };
-        Ok(WorldFactory::new(backend.engines, task, WorldOptions { size, ..self.options }.or(&self.suffix)))
+        let factory = WorldFactory::new(scheduler, task, WorldOptions { size, ..self.options }.or(&self.suffix));
+        // A program does not say how far it will step, so a small world starts on the CPU.
+        Ok(WorldFactory { run_length: RunLength::Generations(0), ..factory })
     }
 }
 
@@ -176,11 +180,6 @@ fn hints(factory: &WorldFactory) -> Hints {
     Hints { rule: factory.flags.rule.clone(), overrides_grid, ..Hints::of_this_user() }
 }
 
-fn sized(factory: WorldFactory, cells: u64) -> WorldFactory {
-    if cells <= SMALL_WORLD { WorldFactory { backend: factory.backend.starting_on_cpu(), ..factory } } else { factory }
-}
-
 fn load(factory: WorldFactory, document: Document) -> Result<crate::world::World> {
-    let cells = document.cells.block_count().saturating_mul(AREA as u64);
-    sized(factory, cells).load(document).block_on()
+    factory.load(document).block_on()
 }

@@ -4,11 +4,12 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::colour::{Rgb, Scheme};
+use crate::colour::Scheme;
 use crate::error::{Error, Result, refuse};
 use crate::format::{self, Document, Header, Hints, TextFormat};
 use crate::geometry::{Grid, Isometry, Point, Rect};
 use crate::library::{self, Saved};
+use crate::pattern::Cell;
 use crate::pattern::{self, CellFormat, FEW_BLOCKS, reading_order};
 use crate::rule::Rule;
 use crate::task::Task;
@@ -98,7 +99,7 @@ fn check_room(count: u64, bytes_each: u64, what: &str) -> Result<()> {
 impl Pattern {
     /// Of live cells, as (x, y) within ±2^60, in any order.
     pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64)>) -> Result<Self> {
-        let black = cells.into_iter().map(|(x, y)| Ok((cell_at(x, y)?.min, Rgb::BLACK)));
+        let black = cells.into_iter().map(|(x, y)| Ok((cell_at(x, y)?.min, Cell::ALIVE)));
         Ok(Self { cells: black.collect::<Result<_>>()?, ..Self::default() })
     }
 
@@ -120,7 +121,7 @@ impl Pattern {
 
     /// The cells that are not in state 0, as (x, y), row by row from the top.
     pub fn to_cells(&self) -> Result<Vec<(i64, i64)>> {
-        check_room(self.population(), size_of::<Point>() as u64, "a list of the cells")?;
+        check_room(self.cells.cell_count(), size_of::<Point>() as u64, "a list of the cells")?;
         let mut cells: Vec<Point> = self.cells.cells().map(|(cell, _)| cell).collect();
         cells.sort_unstable_by_key(reading_order);
         Ok(cells.into_iter().map(Into::into).collect())
@@ -132,8 +133,8 @@ impl Pattern {
         TextFormat::Rle.text_within(&self.header(), &self.cells, &task)
     }
 
-    /// How many cells are not in state 0, or `u64::MAX` if there are more.
-    pub fn population(&self) -> u64 {
+    /// How many cells are not in state 0.
+    pub fn population(&self) -> u128 {
         self.cells.population()
     }
 
@@ -144,10 +145,7 @@ impl Pattern {
 
     /// The state of a cell.
     pub fn get(&self, x: i64, y: i64) -> u8 {
-        match self.cells.get(Point::new(x, y)) {
-            Some(cell) if self.cell_format.has_states() => cell.state(),
-            cell => u8::from(cell.is_some()),
-        }
+        self.cells.get(Point::new(x, y)).map_or(0, |cell| cell.state)
     }
 
     /// It, moved right and down by so many cells. They must stay within ±2^60.
@@ -167,19 +165,22 @@ impl Pattern {
     /// or only the other's has states.
     pub fn paste(&mut self, other: &Self) -> Result<()> {
         let (cell_format, rule) = match (self.cell_format, other.cell_format) {
-            (CellFormat::States, CellFormat::Coloured) | (CellFormat::Coloured, CellFormat::States) => {
+            (CellFormat::States(_), CellFormat::Coloured) | (CellFormat::Coloured, CellFormat::States(_)) => {
                 refuse!("cells with colours and cells with states cannot be in one pattern")
             }
-            (CellFormat::States, CellFormat::States) if self.rule != other.rule => {
+            (CellFormat::States(_), CellFormat::States(_)) if self.rule != other.rule => {
                 refuse!("the states of two different rules cannot be in one pattern")
             }
-            (CellFormat::Plain, CellFormat::States) => (CellFormat::States, other.rule.clone()),
+            (CellFormat::States(own), CellFormat::States(others)) => {
+                (CellFormat::States(own.max(others)), self.rule.clone())
+            }
+            (CellFormat::Plain, CellFormat::States(_)) => (other.cell_format, other.rule.clone()),
             (CellFormat::Plain, cell_format) | (cell_format, _) => {
                 (cell_format, self.rule.clone().or(other.rule.clone()))
             }
         };
         let blocks = self.cells.block_count().saturating_add(other.cells.block_count());
-        let population = self.population().saturating_add(other.population());
+        let population = self.cells.cell_count().saturating_add(other.cells.cell_count());
         check_room(cell_format.bytes(blocks, population), 1, "the pattern")?;
         self.cells.paste(&other.cells);
         (self.cell_format, self.rule) = (cell_format, rule);
@@ -201,9 +202,7 @@ impl FromStr for Pattern {
 /// Patterns are equal if they have the same cells in the same places, colours and states, whatever their rules.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.population() == other.population()
-            && (self.cell_format == other.cell_format || !self.cells.has_colours())
-            && self.cells == other.cells
+        self.population() == other.population() && self.cells == other.cells
     }
 }
 

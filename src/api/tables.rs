@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::engine::check_bytes::random_table_text;
+use crate::rule::random::random_table_text;
 use crate::testing::seeds;
 use crate::{EngineKind, Topology, World};
 

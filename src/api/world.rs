@@ -10,13 +10,13 @@ use pollster::FutureExt;
 use super::pattern::cell_at;
 use super::{Pattern, Rule, WorldBuilder};
 use crate::analysis::{self, Census, Identity};
-use crate::colour::Rgb;
 use crate::engine::Edit;
 use crate::error::{Result, refuse};
 use crate::export::{self, Framing, Output};
 use crate::format::TextFormat;
 use crate::geometry::Rect;
-use crate::pattern::{self, CellFormat};
+use crate::pattern::Cell;
+use crate::pattern::{self};
 use crate::view::{Palette, PaletteChoice, Renderer};
 use crate::world::{self, Converted, convert};
 
@@ -109,7 +109,7 @@ impl World {
 
     /// A world that is the same in every way, on the same backend. The two share one memory limit.
     pub fn try_clone(&mut self) -> Result<Self> {
-        finish(self.0.duplicate_on(self.0.backend().clone())).map(Self)
+        finish(self.0.duplicate()).map(Self)
     }
 
     /// The state of a cell. Off the grid it is 0.
@@ -126,7 +126,7 @@ impl World {
             _ if state > rule.last_state() => {
                 refuse!("there is no state {state}; the last of {rule} is {}", rule.last_state())
             }
-            _ => finish(self.0.add_cells(pattern::Pattern::from_iter([(cell.min, Rgb::of_state(state))]))),
+            _ => finish(self.0.add_cells(pattern::Pattern::from_iter([(cell.min, Cell::in_state(state))]))),
         }
     }
 
@@ -237,7 +237,7 @@ impl World {
 
     /// Counts its still lifes, oscillators and spaceships.
     pub fn census(&mut self) -> Result<Census> {
-        if self.0.cell_format() == CellFormat::States {
+        if self.0.rule().marks().is_some() {
             finish(Census::of(&mut finish(self.0.specimen(None))?))
         } else {
             finish(Census::of(&mut self.0))

@@ -9,7 +9,7 @@ use super::workload::soup;
 use super::{medians, time_step};
 use crate::analysis::Census;
 use crate::colour::Scheme;
-use crate::engine::Backend;
+use crate::engine::SharedBackend;
 use crate::error::Result;
 use crate::geometry::Topology;
 
@@ -26,7 +26,7 @@ pub struct CensusTiming {
     pub stepping_seconds: f64,
 }
 
-pub fn census(backend: &Backend, side: u32, quick: bool) -> Result<CensusTiming> {
+pub fn census(backend: &SharedBackend, side: u32, quick: bool) -> Result<CensusTiming> {
     let young = || soup(backend.clone(), side, Topology::Wrap, Scheme::Black);
     let mut settled = young()?;
     settled.run_for(SETTLED_GENERATION).block_on()?;

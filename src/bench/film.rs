@@ -12,6 +12,7 @@ use super::medians;
 use super::workload::soup;
 use crate::colour::Scheme;
 use crate::engine::Backend;
+use crate::engine::SharedBackend;
 use crate::error::Result;
 use crate::export::{Codec, Framing, draw_frame};
 use crate::geometry::Topology;
@@ -35,12 +36,12 @@ pub struct FilmTiming {
 }
 
 /// Of a young `hybrid` soup: first all of it, and then as much as fills the picture.
-pub fn films(backend: &Backend, quick: bool) -> Result<Vec<FilmTiming>> {
+pub fn films(backend: &SharedBackend, quick: bool) -> Result<Vec<FilmTiming>> {
     let timing = |side: u32| film(backend, f64::from(side) / f64::from(WORLD_SIDE), quick);
     [SIZE.y, SIZE.x].into_iter().map(timing).collect()
 }
 
-fn film(backend: &Backend, zoom: f64, quick: bool) -> Result<FilmTiming> {
+fn film(backend: &SharedBackend, zoom: f64, quick: bool) -> Result<FilmTiming> {
     let count = if quick { QUICK_FRAMES } else { FRAMES };
     let has_ffmpeg = Codec::H264.check().is_ok();
     let seconds = medians(quick, || {

@@ -13,7 +13,7 @@ use tempfile::TempPath;
 use super::medians;
 use super::workload::soup;
 use crate::colour::Scheme;
-use crate::engine::Backend;
+use crate::engine::SharedBackend;
 use crate::error::Result;
 use crate::export::write_text;
 use crate::format::{Hints, TextFormat};
@@ -97,10 +97,14 @@ pub struct Loading {
 }
 
 /// Times the way from a soup's RLE file to a world that is ready to step.
-pub fn loading(backend: &Backend, side: u32, quick: bool) -> Result<Loading> {
+pub fn loading(backend: &SharedBackend, side: u32, quick: bool) -> Result<Loading> {
     let mut world = soup(backend.clone(), side, Topology::Open, Scheme::Black)?;
     let golly = Golly::new(&mut world)?;
-    let factory = WorldFactory::new(backend.clone(), world.task().clone(), WorldOptions::default());
+    let factory = WorldFactory::new(
+        crate::world::Scheduler::fixed(backend.clone()),
+        world.task().clone(),
+        WorldOptions::default(),
+    );
     let has_golly = is_installed();
     let seconds = medians(quick, || {
         let started = Instant::now();

@@ -11,7 +11,9 @@ use serde::Serialize;
 use super::golly;
 use super::medians;
 use super::workload::pattern;
-use crate::engine::{Backend, Cpu};
+use crate::cpu::Cpu;
+use crate::engine::Backend;
+use crate::engine::cpu::CpuBackend;
 use crate::error::Result;
 
 const GOLLY_PATTERNS: &str = "/usr/share/golly/Patterns";
@@ -113,7 +115,7 @@ impl LongRun {
         let file = match self.file() {
             Some(file) => file,
             None => {
-                written = golly::as_file(&mut pattern(Backend::Cpu(Cpu::open(None)?), self.pattern)?)?;
+                written = golly::as_file(&mut pattern(CpuBackend(Cpu::open(None)?).shared(), self.pattern)?)?;
                 written.to_path_buf()
             }
         };

@@ -22,7 +22,11 @@ pub use tune::{Entrant, TUNING_SIDES, entrants, race};
 pub use workload::{Tier, Workload, workloads};
 
 use self::golly::Golly;
-use crate::engine::{Backend, Cpu};
+use crate::cpu::Cpu;
+use crate::engine::Backend;
+use crate::engine::SharedBackend;
+use crate::engine::cpu::CpuBackend;
+use crate::engine::gpu::GpuBackend;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::world::World;
@@ -32,6 +36,11 @@ const ENOUGH_SECONDS: f64 = 6.0;
 const ROUNDS: std::ops::RangeInclusive<usize> = 5..=11;
 /// Golly leaves all cores but one idle, and a virtual machine can take this long to get them back.
 const WARM_UP: Duration = Duration::from_millis(1500);
+
+/// Benchmarks of a GPU also use its own clock, and run the textbook's shader on it.
+pub fn gpu_of(backend: &SharedBackend) -> Option<&GpuBackend> {
+    (&**backend as &dyn std::any::Any).downcast_ref()
+}
 
 /// Runs rounds, each of which times every contestant once, and gives each contestant's median.
 /// Taking turns keeps their ratios fair on a machine whose speed drifts. `quick` runs one round.
@@ -107,16 +116,18 @@ pub struct Measurement {
 
 impl Workload {
     /// The world at the generation where the clock starts. A software driver would take minutes to reach it.
-    fn origin(&self, backends: &[Backend]) -> Result<World> {
-        let hardware = backends.iter().find(|backend| backend.gpu().is_some_and(|gpu| !gpu.is_software()));
-        let mut origin = self.world(hardware.cloned().map_or_else(|| Cpu::open(None).map(Backend::Cpu), Ok)?)?;
+    fn origin(&self, backends: &[SharedBackend]) -> Result<World> {
+        let hardware =
+            backends.iter().find(|backend| gpu_of(backend).map(GpuBackend::gpu).is_some_and(|gpu| !gpu.is_software()));
+        let mut origin =
+            self.world(hardware.cloned().map_or_else(|| Cpu::open(None).map(|cpu| CpuBackend(cpu).shared()), Ok)?)?;
         origin.run_for(self.from).block_on()?;
         Ok(origin)
     }
 
     pub fn measure(
         &self,
-        backends: &[Backend],
+        backends: &[SharedBackend],
         textbook: Option<&Textbook<'_>>,
         quick: bool,
     ) -> Result<Vec<Measurement>> {
@@ -125,7 +136,7 @@ impl Workload {
         let mut origin = origin.filter(|_| self.from > 0);
         let textbook = textbook.filter(|_| self.is_dense());
 
-        let mut new_world = |backend: &Backend| match &mut origin {
+        let mut new_world = |backend: &SharedBackend| match &mut origin {
             Some(origin) => origin.duplicate_on(backend.clone()).block_on(),
             None => self.world(backend.clone()),
         };
@@ -142,7 +153,7 @@ impl Workload {
                 times.push(seconds);
                 let digest = world.live_digest().block_on().map(|digest| digest.to_string())?;
                 correct[index] &=
-                    digest == self.digest && quicklife.is_none_or(|run| run.population == world.cell_count());
+                    digest == self.digest && quicklife.is_none_or(|run| run.population == world.status().cell_count());
                 ends[index] = (world.updates(), digest);
             }
             times.extend([quicklife.map_or(0.0, |run| run.stepping), textbook.map_or(Ok(0.0), Textbook::rate)?]);
@@ -154,7 +165,7 @@ impl Workload {
         let mut rows = Vec::new();
         for (index, (backend, (updates, digest))) in backends.iter().zip(ends).enumerate() {
             let seconds = medians[index];
-            let share = match backend.gpu() {
+            let share = match gpu_of(backend).map(GpuBackend::gpu) {
                 Some(gpu) => gpu_share(gpu, &mut new_world(backend)?, self.generations)?,
                 None => None,
             };
@@ -166,7 +177,8 @@ impl Workload {
                 gpu_seconds: share.map(|share| seconds * share),
                 host_seconds: share.map(|share| seconds * (1.0 - share)),
                 cell_updates_per_second: updates as f64 / seconds,
-                textbook_cell_updates_per_second: textbook_rate.filter(|_| backend.gpu().is_some()),
+                textbook_cell_updates_per_second: textbook_rate
+                    .filter(|_| gpu_of(backend).map(GpuBackend::gpu).is_some()),
                 quicklife_seconds: quicklife,
                 digest,
                 correct: correct[index],

@@ -91,10 +91,14 @@ mod tests {
                 .points()
                 .zip(texels)
                 .filter(|(_, texel)| texel[3] > 0)
-                .map(|(cell, texel)| (cell, Rgb(texel[0].into())))
+                .map(|(cell, texel)| (cell, crate::pattern::Cell::in_colour(Rgb(texel[0].into()))))
                 .collect()
         };
-        let mut world = world_of(&Backend::Reference, Grid::Wrap(size), pattern(&start));
+        let mut world = world_of(
+            &crate::engine::Backend::shared(crate::engine::ReferenceBackend),
+            Grid::Wrap(size),
+            pattern(&start),
+        );
         world.set_colouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }).block_on().unwrap();
         world.run_for(10).block_on().unwrap();
         let textbook = Textbook::new(&gpu, 64, &start);

@@ -51,7 +51,7 @@ pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: boo
     let mut runners: Vec<&mut Entrant> = entrants.iter_mut().collect();
     runners.retain(|entrant| entrant.fault.is_none() && candidates.contains(&entrant.variant));
 
-    let new_world = |variant| soup(Backend::Gpu(gpu.pinned_to(variant)), TUNING_SIDES[size], Topology::Wrap, scheme);
+    let new_world = |variant| soup(gpu.pinned_to(variant).shared(), TUNING_SIDES[size], Topology::Wrap, scheme);
     let Some(first) = runners.first() else { return Ok(None) };
     let generations = generations_to_time(&mut new_world(first.variant)?)?;
     let rates = medians(quick, || {
@@ -73,7 +73,7 @@ pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: boo
 
 /// Enough for a tenth of a second, but not so many that the soup falls asleep.
 fn generations_to_time(world: &mut World) -> Result<u64> {
-    let mut generations = world.pass_depth();
+    let mut generations = world.status().pass_depth;
     while generations < 2048 && time_step(world, generations)? < 0.1 {
         generations *= 2;
     }

@@ -5,7 +5,7 @@ use pollster::FutureExt;
 use std::path::Path;
 
 use crate::colour::Scheme::{self, Black, Hybrid};
-use crate::engine::Backend;
+use crate::engine::SharedBackend;
 use crate::error::Result;
 use crate::format::Hints;
 use crate::geometry::Topology::{self, Open, Wrap};
@@ -104,12 +104,12 @@ pub fn workloads(last: Tier) -> impl Iterator<Item = Workload> {
     WORKLOADS.into_iter().filter(move |workload| workload.tier <= last && !is_missing(workload))
 }
 
-pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> Result<World> {
+pub fn soup(backend: SharedBackend, side: u32, topology: Topology, scheme: Scheme) -> Result<World> {
     let size = Some(GridSize::square(side));
     let edges = Some(Edges::Named(topology));
     let scheme = Some(scheme);
     WorldFactory::new(
-        backend,
+        crate::world::Scheduler::fixed(backend),
         Task::on_this_machine(),
         WorldOptions { size, edges, scheme, seed: Some(1), ..WorldOptions::default() },
     )
@@ -118,8 +118,9 @@ pub fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> 
 }
 
 /// Opens a pattern of the library, or a file.
-pub fn pattern(backend: Backend, name: &str) -> Result<World> {
-    let factory = WorldFactory::new(backend, Task::on_this_machine(), WorldOptions::default());
+pub fn pattern(backend: SharedBackend, name: &str) -> Result<World> {
+    let factory =
+        WorldFactory::new(crate::world::Scheduler::fixed(backend), Task::on_this_machine(), WorldOptions::default());
     factory.load(library::find(name.as_ref(), &Hints::default(), &factory.task, &Saved::none())?).block_on()
 }
 
@@ -138,8 +139,12 @@ impl Workload {
         self.tier == Tier::Hardware
     }
 
-    pub(super) fn world(&self, backend: Backend) -> Result<World> {
-        let mut factory = WorldFactory::new(backend.clone(), Task::on_this_machine(), WorldOptions::default());
+    pub(super) fn world(&self, backend: SharedBackend) -> Result<World> {
+        let mut factory = WorldFactory::new(
+            crate::world::Scheduler::fixed(backend.clone()),
+            Task::on_this_machine(),
+            WorldOptions::default(),
+        );
         match self.subject {
             Subject::Soup(side, topology, scheme) => soup(backend, side, topology, scheme),
             Subject::Rule(rule) => {
@@ -159,7 +164,7 @@ impl Workload {
             Subject::Pattern(name) => pattern(backend, name),
             Subject::Ash(side) => {
                 factory.flags.size = Some(GridSize::square(side));
-                let mut world = factory.empty()?;
+                let mut world = factory.empty().block_on()?;
                 world.add_cells(ash(GridSize::square(side).rect())).block_on()?;
                 Ok(world)
             }
@@ -180,7 +185,7 @@ fn ash(grid: Rect) -> Pattern {
                 _ => &[0, 0b111],
             };
             for (y, row) in (y..).zip(shape) {
-                block.add_black(y, row << x);
+                block.add_plain(y, row << x);
             }
         }
         (coord, block)

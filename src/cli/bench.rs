@@ -6,9 +6,14 @@ use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, CensusTiming, FilmTiming, Loading, LongRun, LongRunTiming, Measurement, Tier, Workload};
-use crate::engine::{Backend, Cpu, EngineKind, Hardware, Outlook};
+use crate::cpu::Cpu;
+use crate::engine::SharedBackend;
+use crate::engine::cpu::CpuBackend;
+use crate::engine::gpu::GpuBackend;
+use crate::engine::{Backend, EngineKind};
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{self, driver_advice};
+use crate::world::{Hardware, Scheduler};
 
 /// A soup's side, and one with ten times the cells.
 const LOADED_SIDES: [u32; 2] = [4096, 12953];
@@ -19,7 +24,7 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
     let has_hashlife = flags.engine.is_none_or(|engine| engine == EngineKind::HashLife);
     let all_long_runs: Vec<LongRun> = bench::long_runs(flags.quick).filter(|_| has_hashlife).collect();
     let long_runs: Vec<LongRun> = all_long_runs.iter().copied().filter(|run| is_wanted(run.name)).collect();
-    let gpu = backends.iter().find_map(Backend::gpu);
+    let gpu = backends.iter().find_map(bench::gpu_of).map(GpuBackend::gpu);
     let textbook = gpu.map(|gpu| bench::Textbook::on(gpu)).transpose()?;
     let tier = match gpu {
         _ if flags.quick => Tier::Quick,
@@ -36,7 +41,7 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
         refuse!("no workload's name holds {only:?}; there are: {}; loading; census; film", names.join("; "));
     }
     let mut table =
-        Table { is_shown: !flags.json, engines: backends.iter().map(Backend::to_string).collect(), rows: Vec::new() };
+        Table { is_shown: !flags.json, engines: backends.iter().map(ToString::to_string).collect(), rows: Vec::new() };
     if !workloads.is_empty() {
         table.head(&backends)?;
     }
@@ -72,7 +77,7 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
     Ok(if is_correct { Exit::Done } else { Exit::Failed })
 }
 
-fn measure_loading(backends: &[Backend], flags: &BenchFlags) -> Result<Vec<Loading>> {
+fn measure_loading(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec<Loading>> {
     let is_wanted = flags.only.as_ref().is_none_or(|only| only == "loading");
     let Some(backend) = backends.last().filter(|_| is_wanted) else { return Ok(Vec::new()) };
     let sides = LOADED_SIDES.iter().take(if flags.quick { 1 } else { 2 });
@@ -90,7 +95,7 @@ fn wants_slow(name: &str, flags: &BenchFlags) -> bool {
     flags.only.as_ref().map_or(!flags.quick, |only| only == name)
 }
 
-fn measure_census(backends: &[Backend], flags: &BenchFlags) -> Result<Option<CensusTiming>> {
+fn measure_census(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Option<CensusTiming>> {
     let cpu = backends.iter().find(|backend| backend.kind() == EngineKind::Cpu);
     let Some(cpu) = cpu.filter(|_| wants_slow("census", flags)) else { return Ok(None) };
     let census = bench::census(cpu, if flags.quick { 2048 } else { 16_384 }, flags.quick)?;
@@ -105,7 +110,7 @@ fn measure_census(backends: &[Backend], flags: &BenchFlags) -> Result<Option<Cen
     Ok(Some(census))
 }
 
-fn measure_films(backends: &[Backend], flags: &BenchFlags) -> Result<Vec<FilmTiming>> {
+fn measure_films(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec<FilmTiming>> {
     let mut films = Vec::new();
     for backend in backends.iter().filter(|_| wants_slow("film", flags)) {
         films.extend(bench::films(backend, flags.quick)?);
@@ -145,7 +150,7 @@ fn measure_long_runs(runs: &[LongRun], flags: &BenchFlags) -> Result<Vec<LongRun
     Ok(rows)
 }
 
-fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
+fn backends(flags: &BenchFlags) -> Result<Vec<SharedBackend>> {
     let engines = match flags.engine {
         Some(EngineKind::Reference) => {
             refuse!("the reference engine would take hours over these workloads; choose gpu, cpu or hashlife")
@@ -162,22 +167,20 @@ fn backends(flags: &BenchFlags) -> Result<Vec<Backend>> {
     let mut backends = Vec::new();
     for engine in engines {
         let hardware = Hardware { engine, adapter: flags.gpu.choice(), threads: None };
-        backends.push(match pollster::block_on(hardware.open_for(&Outlook::UNKNOWN))?.backend {
-            // These are the kernels that a long run ends up on.
-            Backend::Gpu(gpu) => Backend::Gpu(gpu.pinned_to_champions()),
-            backend => backend,
-        });
+        let backend = pollster::block_on(Scheduler::new(hardware)?.best_backend())?;
+        // These are the kernels that a long run ends up on.
+        backends.push(bench::gpu_of(&backend).map_or(backend.clone(), |gpu| gpu.pinned_to_champions().shared()));
     }
     Ok(backends)
 }
 
 /// The backends that a workload suits. Some also show what the CPU's threads and instruction sets are worth.
-fn contestants(workload: &Workload, backends: &[Backend]) -> Result<Vec<Backend>> {
+fn contestants(workload: &Workload, backends: &[SharedBackend]) -> Result<Vec<SharedBackend>> {
     let mut able = backends.to_vec();
-    able.retain(|backend| backend.gpu().is_some() || !workload.needs_hardware());
+    able.retain(|backend| bench::gpu_of(backend).map(GpuBackend::gpu).is_some() || !workload.needs_hardware());
     if workload.compares_cpus() && able.iter().any(|backend| backend.kind() == EngineKind::Cpu) {
-        able.push(Backend::Cpu(Cpu::open(Some(1))?));
-        able.extend(Cpu::every_level(None)?.into_iter().skip(1).map(Backend::Cpu));
+        able.push(CpuBackend(Cpu::open(Some(1))?).shared());
+        able.extend(Cpu::every_level(None)?.into_iter().skip(1).map(|cpu| CpuBackend(cpu).shared()));
     }
     Ok(able)
 }
@@ -202,12 +205,16 @@ struct Table {
 }
 
 impl Table {
-    fn head(&self, backends: &[Backend]) -> Result<()> {
+    fn head(&self, backends: &[SharedBackend]) -> Result<()> {
         if self.is_shown {
             for backend in backends {
                 say!(
                     "{backend}{}",
-                    if backend.gpu().is_some_and(|gpu| gpu.is_software()) { ", a software driver" } else { "" }
+                    if bench::gpu_of(backend).map(GpuBackend::gpu).is_some_and(|gpu| gpu.is_software()) {
+                        ", a software driver"
+                    } else {
+                        ""
+                    }
                 )?;
             }
             say!(

@@ -4,9 +4,12 @@ use pollster::FutureExt;
 
 use super::Exit;
 use super::console::{notice, progress_bar, say};
-use crate::engine::check::{LARGE_WORLDS, trial, trial_rules};
+use crate::cpu::Cpu;
+use crate::engine::Backend;
+use crate::engine::cpu::CpuBackend;
 use crate::engine::gpu::{Class, GpuBackend};
-use crate::engine::{Backend, Cpu, check_bytes};
+use crate::engine::hashlife::HashLifeBackend;
+use crate::engine::trials::{LARGE_WORLDS, other_rules, trial, two_state_rules};
 use crate::error::Result;
 use crate::gpu::{self, AdapterChoice, Gpu, driver_advice};
 use crate::rule::Rule;
@@ -28,11 +31,11 @@ pub fn check(choice: &AdapterChoice) -> Result<Exit> {
         }
     }
     for cpu in Cpu::every_level(None)? {
-        checks.trials(&Backend::Cpu(cpu.clone()), "", &trial_rules(0)?)?;
-        checks.byte_trials(&Backend::Cpu(cpu.clone()))?;
-        checks.trials(&Backend::HashLife(cpu), "", &trial_rules(0)?)?;
+        checks.trials(&CpuBackend(cpu.clone()), "", &two_state_rules(0)?)?;
+        checks.trials_of_other_rules(&CpuBackend(cpu.clone()))?;
+        checks.trials(&HashLifeBackend(cpu), "", &two_state_rules(0)?)?;
     }
-    checks.large_worlds(&Backend::Cpu(Cpu::open(None)?))?;
+    checks.large_worlds(&CpuBackend(Cpu::open(None)?))?;
     Ok(checks.exit)
 }
 
@@ -43,8 +46,8 @@ struct Checks {
 impl Checks {
     fn gpu(&mut self, gpu: &GpuBackend) -> Result<()> {
         let starting = gpu.pinned_to_starters();
-        self.trials(&Backend::Gpu(starting.clone()), "", &trial_rules(0)?)?;
-        self.trials(&Backend::Gpu(starting.with_page_tiles(2)), ", tiny pages", &trial_rules(0)?)?;
+        self.trials(&starting, "", &two_state_rules(0)?)?;
+        self.trials(&starting.with_page_tiles(2), ", tiny pages", &two_state_rules(0)?)?;
 
         // Trials are short and small, so they would never get the kernels that long runs end up on.
         let starters = starting.champions();
@@ -55,30 +58,30 @@ impl Checks {
         variants.dedup();
         // Each rule is another shader, and a deep one takes seconds to compile, so these get only Life.
         for variant in variants {
-            self.trials(&Backend::Gpu(gpu.pinned_to(variant)), &format!(", kernel {variant}"), &[Rule::LIFE])?;
+            self.trials(&gpu.pinned_to(variant), &format!(", kernel {variant}"), &[Rule::LIFE])?;
         }
-        self.byte_trials(&Backend::Gpu(gpu.clone()))?;
-        self.large_worlds(&Backend::Gpu(gpu.pinned_to_champions()))
+        self.trials_of_other_rules(gpu)?;
+        self.large_worlds(&gpu.pinned_to_champions())
     }
 
-    fn trials(&mut self, backend: &Backend, detail: &str, rules: &[Rule]) -> Result<()> {
+    fn trials(&mut self, backend: &dyn Backend, detail: &str, rules: &[Rule]) -> Result<()> {
         let mut seeds = progress_bar(TRIALS, "trials").wrap_iter(0..TRIALS);
         let difference = seeds.find_map(|seed| trial(backend, rules, seed).block_on().transpose()).transpose();
         drop(seeds);
         self.report(&format!("{backend}{detail}"), &format!("{TRIALS} trials equal the reference"), difference)
     }
 
-    fn byte_trials(&mut self, backend: &Backend) -> Result<()> {
-        let rules = check_bytes::trial_rules(0)?;
+    fn trials_of_other_rules(&mut self, backend: &dyn Backend) -> Result<()> {
+        let rules = other_rules(0)?;
         let count = 2 * rules.len() as u64;
         let mut trials = progress_bar(count, "trials").wrap_iter((0..count).zip(rules.into_iter().cycle()));
         let difference =
-            trials.find_map(|(seed, rule)| check_bytes::trial(backend, &rule, seed).block_on().transpose()).transpose();
+            trials.find_map(|(seed, rule)| trial(backend, &[rule], seed).block_on().transpose()).transpose();
         drop(trials);
         self.report(&format!("{backend}, many states"), &format!("{count} trials equal the reference"), difference)
     }
 
-    fn large_worlds(&mut self, backend: &Backend) -> Result<()> {
+    fn large_worlds(&mut self, backend: &dyn Backend) -> Result<()> {
         let difference =
             LARGE_WORLDS.iter().find_map(|world| world.difference(backend).block_on().transpose()).transpose();
         self.report(&backend.to_string(), "large worlds have their known digests", difference)

@@ -9,17 +9,17 @@ use super::Exit;
 use super::args::IdentifyArguments;
 use super::console::say;
 use super::settings::Options;
-use super::setup::Purpose;
 use crate::analysis::{self, USUAL_GENERATIONS, USUAL_TIME};
 use crate::colour::Scheme;
 use crate::error::Result;
 use crate::task::Stop;
+use crate::world::RunLength;
 
 pub fn identify(options: &Options, own: &IdentifyArguments) -> Result<Exit> {
     let count = own.generations.unwrap_or(USUAL_GENERATIONS);
-    let mut factory = options.factory();
+    let mut factory = options.factory()?;
     factory.flags.scheme = Some(Scheme::Black);
-    let mut world = options.living_world(&mut factory, Purpose::Generations(count))?.world;
+    let mut world = options.living_world(&mut factory, RunLength::Generations(count))?.world;
     options.give_notices();
     let stop =
         if own.generations.is_some() { Stop::default() } else { Stop::default().until(Instant::now() + USUAL_TIME) };

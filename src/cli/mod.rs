@@ -45,6 +45,7 @@ enum Exit {
 /// Runs the `teralife` program with this process's arguments.
 pub fn main() -> ExitCode {
     share_one_heap_under_ulimit();
+    env_logger::init_from_env(env_logger::Env::default().default_filter_or("off"));
     let exit = match ranks::launch() {
         Some(launch) => ranks::lead(launch, program),
         None => program(),

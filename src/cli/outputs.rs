@@ -92,9 +92,7 @@ pub fn check(options: &Options, world: &mut World, schedule: Schedule) -> Result
                 }
             }
             OutputKind::Text { format, .. } => {
-                if world.is_large_tree() {
-                    format.can_list(world.blocks())?;
-                }
+                format.can_list(world.status().repeated_blocks)?;
                 if format.is_drawn()
                     && let Some(bounds) = world.live_bounds().block_on()?
                 {

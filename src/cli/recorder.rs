@@ -11,24 +11,17 @@ use super::schedule::{Frames, Schedule};
 use super::settings::Options;
 use crate::analysis::Watch;
 use crate::count::grouped;
-use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::export::{Animation, Director, Framing, Output, OutputKind, StatsFile, check_remembered, draw_frame};
 use crate::geometry::Rect;
-use crate::session::{FrontEnd, Session, Sight};
+use crate::session::{Event, FrontEnd, Session, Sight};
 use crate::task::{Progress, Stop};
 use crate::view::Scale;
 
 const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
-/// About as long as it takes to open a GPU.
-const CPU_HEAD_START: Duration = Duration::from_millis(250);
-/// A GPU is less likely to beat HashLife, so then it is opened only once that costs a small part of the run.
-const HASHLIFE_HEAD_START: Duration = Duration::from_secs(10);
 
 pub struct Recorder<'a> {
     pub schedule: Schedule,
-    /// Whether the job began with no look for a GPU, because it seemed brief.
-    pub may_move_to_gpu: bool,
     /// Whether to find `extent`: the box around the cells in every frame and at the end.
     pub finds_extent: bool,
     pub extent: Option<Rect>,
@@ -73,7 +66,6 @@ impl<'a> Recorder<'a> {
         }
         Ok(Self {
             schedule,
-            may_move_to_gpu: false,
             finds_extent: false,
             extent: None,
             watch: None,
@@ -297,6 +289,11 @@ impl<'a> Recorder<'a> {
 
 impl FrontEnd for Recorder<'_> {
     async fn after_turn(&mut self, session: &mut Session, outcome: Result<()>) -> Result<()> {
+        for event in session.events.drain(..) {
+            if let Event::Notice(message) = event {
+                self.progress.suspend(|| notice(message));
+            }
+        }
         outcome?;
         let generation = session.world.generation();
         self.progress.set_position(generation - self.schedule.start);
@@ -313,12 +310,6 @@ impl FrontEnd for Recorder<'_> {
         }
         if self.last_checkpoint.elapsed() >= self.options.output.checkpoint.unwrap_or(DEFAULT_CHECKPOINT) {
             self.checkpoint(session).await?;
-        }
-        let head_start = if engine == EngineKind::HashLife { HASHLIFE_HEAD_START } else { CPU_HEAD_START };
-        if self.may_move_to_gpu && session.playback.stepping >= head_start {
-            self.may_move_to_gpu = false;
-            self.progress.suspend(|| self.options.move_to_gpu(&mut session.world))?;
-            self.warm_up(session).await?;
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ use super::outputs;
 use super::recorder::Recorder;
 use super::schedule::{Frames, Ramp, Schedule};
 use super::settings::Options;
-use super::setup::{NewWorld, Purpose};
+use super::setup::NewWorld;
 use super::signals::Signals;
 use super::summary::{Reader, RunFacts, Summary};
 use crate::analysis::Watch;
@@ -25,6 +25,7 @@ use crate::geometry::Rect;
 use crate::session::Session;
 use crate::task::Stop;
 use crate::view::{Palette, Scale};
+use crate::world::RunLength;
 use crate::world::World;
 
 pub const DEFAULT_GENERATIONS: u64 = 100;
@@ -32,10 +33,10 @@ pub const DEFAULT_GENERATIONS: u64 = 100;
 pub fn run(options: &Options) -> Result<Exit> {
     let started = Instant::now();
     let _locks = outputs::reserve(options)?;
-    let purpose = purpose(options);
-    let NewWorld { world, seemed_brief, unseen_marks } = options.living_world(&mut options.factory(), purpose)?;
+    let run_length = run_length(options);
+    let NewWorld { world, unseen_marks } = options.living_world(&mut options.factory()?, run_length)?;
     let mut session = session_of(options, world);
-    let schedule = schedule(options, &session.world, purpose)?;
+    let schedule = schedule(options, &session.world, run_length)?;
     outputs::check(options, &mut session.world, schedule)?;
 
     let extent = match options.motion() {
@@ -46,11 +47,9 @@ pub fn run(options: &Options) -> Result<Exit> {
     let needs_extent = extent.is_none() && options.output.region.is_none() && options.motion() == Motion::None;
     let (late, others): (Vec<&Output>, _) =
         options.output.output.iter().partition(|output| needs_extent && options.is_steady_picture(output));
-    let backend = session.world.backend().clone();
-    let start = (!late.is_empty()).then(|| session.world.duplicate_on(backend).block_on()).transpose()?;
+    let start = (!late.is_empty()).then(|| session.world.duplicate().block_on()).transpose()?;
     let signals = Signals::take_over()?;
     let mut recorder = Recorder::new(options, others, &session, schedule, extent)?;
-    recorder.may_move_to_gpu = seemed_brief;
     recorder.finds_extent = start.is_some();
     if let Some(path) = &options.output.stats {
         recorder.write_stats(path)?;
@@ -96,23 +95,23 @@ pub fn run(options: &Options) -> Result<Exit> {
     Ok(if signals.has_one_come() { Exit::Interrupted } else { Exit::Done })
 }
 
-fn purpose(options: &Options) -> Purpose {
+fn run_length(options: &Options) -> RunLength {
     match (options.output.until, options.show.generations) {
-        (Some(Until::Generation(end)), _) => Purpose::Until(end),
-        (_, Some(count)) => Purpose::Generations(count),
-        _ if options.output.time_limit.is_some() || options.output.until.is_some() => Purpose::Endless,
-        _ => Purpose::Generations(DEFAULT_GENERATIONS),
+        (Some(Until::Generation(end)), _) => RunLength::Until(end),
+        (_, Some(count)) => RunLength::Generations(count),
+        _ if options.output.time_limit.is_some() || options.output.until.is_some() => RunLength::Endless,
+        _ => RunLength::Generations(DEFAULT_GENERATIONS),
     }
 }
 
-fn schedule(options: &Options, world: &World, purpose: Purpose) -> Result<Schedule> {
+fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<Schedule> {
     let flags = &options.output;
     let start = world.generation();
-    let end = match purpose {
-        Purpose::Until(end) if end < start => refuse!("--until {end} has passed: the world is at generation {start}"),
-        Purpose::Until(end) => end,
-        Purpose::Generations(count) => world.generation_after(count)?,
-        Purpose::Endless => u64::MAX,
+    let end = match run_length {
+        RunLength::Until(end) if end < start => refuse!("--until {end} has passed: the world is at generation {start}"),
+        RunLength::Until(end) => end,
+        RunLength::Generations(count) => world.generation_after(count)?,
+        RunLength::Endless => u64::MAX,
     };
     let has_frames = flags.stats.is_some() || flags.output.iter().any(Output::has_frames);
     if let Some(flag) = options.frames_flag.filter(|_| !has_frames) {
@@ -120,7 +119,9 @@ fn schedule(options: &Options, world: &World, purpose: Purpose) -> Result<Schedu
     }
     let ramp = flags.ramp.filter(|_| has_frames);
     let is_flight = flags.to_region.is_some() && flags.output.iter().any(Output::is_picture);
-    if let (Purpose::Endless, Some(flag)) = (purpose, ramp.map(|_| "--ramp").or(is_flight.then_some("--to-region"))) {
+    if let (RunLength::Endless, Some(flag)) =
+        (run_length, ramp.map(|_| "--ramp").or(is_flight.then_some("--to-region")))
+    {
         refuse!("{flag} needs to know where the run ends: give -n or --until with a generation");
     }
     let frames = match ramp {
@@ -162,12 +163,8 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn run(mut self, options: &Options, first_run: Session, stop: Stop) -> Result<Vec<Error>> {
-        let backend = first_run.world.backend().clone();
+    fn run(self, options: &Options, first_run: Session, stop: Stop) -> Result<Vec<Error>> {
         drop(first_run);
-        if backend.gpu().is_some() && self.start.backend().gpu().is_none() && !self.start.is_large_tree() {
-            self.start.move_to(backend).block_on()?;
-        }
         let mut session = session_of(options, self.start);
         let mut recorder = Recorder::new(options, self.outputs, &session, self.schedule, self.extent)?;
         let errors = record(&mut recorder, &mut session, stop, "generations again, for the pictures")?;

@@ -7,7 +7,6 @@ use pollster::FutureExt;
 use serde::Serialize;
 
 use crate::count::grouped;
-use crate::engine::EngineKind;
 use crate::error::Result;
 use crate::pattern::MOST_EXPANDED_BLOCKS;
 use crate::rule::Marks;
@@ -87,16 +86,16 @@ impl Summary {
     pub fn of(world: &mut World, stepping: Option<Duration>, reader: Reader) -> Result<Self> {
         let population = world.population();
         let bounds = world.live_bounds().block_on()?;
-        let is_on_hashlife = world.backend().kind() == EngineKind::HashLife;
+        let memoises = world.backend().memoises();
         let most_blocks = if reader == Reader::Person { MOST_BLOCKS_FOR_A_QUICK_DIGEST } else { MOST_EXPANDED_BLOCKS };
-        let digest = (!is_on_hashlife || world.blocks() <= most_blocks)
+        let digest = (!memoises || world.status().blocks <= most_blocks)
             .then(|| world.live_digest().block_on().map(|digest| digest.to_string()))
             .transpose()?;
         let notes = world.notes().clone();
         let scheme = world.colouring().scheme;
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {
             // HashLife's skill is in the updates that it does not compute.
-            if is_on_hashlife {
+            if memoises {
                 return format!("{:.3} s", time.as_secs_f64());
             }
             let rate = world.updates() as f64 / time.as_secs_f64() / 1e9;

@@ -6,7 +6,7 @@ use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, Entrant, TUNING_SIDES};
-use crate::engine::Cpu;
+use crate::cpu::Cpu;
 use crate::engine::gpu::{Class, GpuBackend};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};

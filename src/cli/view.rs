@@ -10,7 +10,6 @@ use super::args::Frontend;
 use super::console::{loading_bar, notice};
 use super::run::DEFAULT_GENERATIONS;
 use super::settings::Options;
-use super::setup::Purpose;
 use super::signals::Signals;
 use super::summary::{Reader, Summary};
 use crate::error::{Result, refuse};
@@ -18,6 +17,7 @@ use crate::geometry::GridSize;
 use crate::session::{Event, FrontEnd, Handle, Session, Sight};
 use crate::terminal::{self, Ending, Watch};
 use crate::view::Palette;
+use crate::world::RunLength;
 use crate::world::WorldFactory;
 
 const TERMINAL_SIZE: GridSize = GridSize::square(64);
@@ -40,14 +40,14 @@ pub fn view(options: &Options) -> Result<Exit> {
 }
 
 fn in_terminal(options: &Options) -> Result<Exit> {
-    let factory = WorldFactory { default_size: TERMINAL_SIZE, ..options.factory() };
+    let factory = WorldFactory { default_size: TERMINAL_SIZE, ..options.factory()? };
     if std::io::stdout().is_terminal() { watch(options, factory) } else { print(options, factory) }
 }
 
 /// A session that ends after `generations`, if those are given.
 fn open(options: &Options, mut factory: WorldFactory, generations: Option<u64>) -> Result<Session> {
     let mut world =
-        options.living_world(&mut factory, generations.map_or(Purpose::Endless, Purpose::Generations))?.world;
+        options.living_world(&mut factory, generations.map_or(RunLength::Endless, RunLength::Generations))?.world;
     let renderer = options.renderer(&mut world, Palette::TERMINAL);
     let end = generations.map(|generations| world.generation_after(generations)).transpose()?;
     let mut session = Session::new(world, renderer);

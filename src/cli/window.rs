@@ -3,20 +3,19 @@
 use super::args::Frontend;
 use super::console::notice;
 use super::settings::Options;
-use super::setup::Purpose;
 use crate::colour::Scheme;
-use crate::engine::Outlook;
 use crate::error::{Error, Result};
 use crate::geometry::Topology;
 use crate::platform::window::{self, Shown};
 use crate::session::{Event, Session};
 use crate::view::Palette;
 use crate::window::Opening;
+use crate::world::RunLength;
 use crate::world::{Edges, WorldFactory, WorldOptions};
 
 /// Runs the window until it is closed. Gives false if there was none, and the terminal should stand in.
 pub fn show(options: &Options) -> Result<bool> {
-    let factory = options.factory();
+    let factory = options.factory()?;
     let for_thread = options.clone();
     let opening = Opening {
         progress: factory.task.progress.clone(),
@@ -48,11 +47,10 @@ fn first_settings(options: &Options) -> WorldOptions {
 
 async fn open(options: Options, factory: WorldFactory) -> Result<Session> {
     let mut factory = WorldFactory { settings: first_settings(&options), ..factory };
-    let mut world = match options.world(&mut factory, Purpose::Endless) {
+    let mut world = match options.world(&mut factory, RunLength::Endless) {
         Err(Error::Interrupted) => {
-            factory.backend = options.open_backend(Outlook::UNKNOWN)?;
             factory.flags.edges = Some(Edges::Named(Topology::Open));
-            factory.empty()?
+            factory.empty().await?
         }
         outcome => outcome?.world,
     };

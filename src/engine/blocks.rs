@@ -1,57 +1,34 @@
-//! Access to an engine's cells block by block, and the snapshots and edits that can be built on that.
+//! Snapshots and edits for any engine, built on reading and writing its blocks.
 
-use super::Edit;
+use super::{Edit, Engine};
 use crate::colour::Rgb;
 use crate::error::Result;
 use crate::geometry::{Rect, TileCoord};
 use crate::memory::Claim;
-use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT, block_rect, reading_order};
+use crate::pattern::{AREA, Block, CellFormat, Pattern, SIDE_SHIFT, block_rect};
 use crate::platform::threads::give_way;
 use crate::task::Task;
 
 /// Blocks move to and from an engine this many bytes at a time, so that no world is held twice.
 const CHUNK_BYTES: u64 = 4 << 20;
 
-/// World files and the halos of a cluster are streams of blocks, and use this in place of whole patterns.
-pub trait BlockAccess {
-    fn cell_format(&self) -> CellFormat;
-
-    /// The coordinates of the blocks with live cells, in no order.
-    fn occupied(&self) -> Vec<TileCoord>;
-
-    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>>;
-
-    /// Replaces whole blocks, at distinct coordinates and with all their cells on the grid. If they do
-    /// not fit in memory, nothing changes.
-    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()>;
-
-    /// How many blocks to read or write at a time.
-    fn chunk_length(&self) -> usize {
-        (CHUNK_BYTES / self.cell_format().full_block_bytes()) as usize
-    }
-
-    /// Those of `occupied` that are among `coords`. An engine may find a few without looking at all.
-    fn occupied_among(&self, coords: Rect) -> Vec<TileCoord> {
-        self.occupied().into_iter().filter(|&coord| coords.contains(coord)).collect()
-    }
-
-    /// The coordinates of the blocks with live cells that `area` touches, in reading order.
-    fn occupied_in(&self, area: Option<Rect>) -> Vec<TileCoord> {
-        let mut coords = area.map_or_else(|| self.occupied(), |area| self.occupied_among(area.coarse(SIDE_SHIFT)));
-        coords.sort_unstable_by_key(reading_order);
-        coords
-    }
+/// How many blocks to read or write at a time.
+pub fn chunk_length(engine: &dyn Engine) -> usize {
+    // The stores of bytes pass each block through a byte a cell.
+    let cell_format = engine.config().cell_format;
+    let block_bytes = if cell_format.has_states() { AREA as u64 } else { cell_format.full_block_bytes() };
+    (CHUNK_BYTES / block_bytes) as usize
 }
 
 /// Reads blocks a chunk at a time, and hands on each.
 pub async fn read_each(
-    engine: &mut impl BlockAccess,
+    engine: &mut dyn Engine,
     coords: &[TileCoord],
     task: &Task,
     mut visit: impl FnMut(TileCoord, Block) -> Result<()>,
 ) -> Result<()> {
     let mut done = 0;
-    for chunk in coords.chunks(engine.chunk_length()) {
+    for chunk in coords.chunks(chunk_length(engine)) {
         give_way().await;
         task.progress.report(done, coords.len() as u64)?;
         for (&coord, block) in chunk.iter().zip(engine.read(chunk).await?) {
@@ -64,22 +41,22 @@ pub async fn read_each(
 
 /// Writes blocks a chunk at a time. After an error, some have been written.
 pub async fn write_each(
-    engine: &mut impl BlockAccess,
+    engine: &mut dyn Engine,
     blocks: impl Iterator<Item = Result<(TileCoord, Block)>>,
 ) -> Result<()> {
     let mut chunk = Vec::new();
     for block in blocks {
         chunk.push(block?);
-        if chunk.len() == engine.chunk_length() {
+        if chunk.len() == chunk_length(engine) {
             engine.write(&std::mem::take(&mut chunk)).await?;
         }
     }
     engine.write(&chunk).await
 }
 
-/// `Engine::snapshot`, for any engine that has blocks.
+/// Implements `Engine::snapshot`.
 pub async fn snapshot(
-    engine: &mut impl BlockAccess,
+    engine: &mut dyn Engine,
     area: Option<Rect>,
     cell_format: CellFormat,
     task: &Task,
@@ -87,7 +64,7 @@ pub async fn snapshot(
     let mut blocks = Vec::new();
     let coords = engine.occupied_in(area);
     let keep = |coord: TileCoord, mut block: Block| {
-        if cell_format == CellFormat::Plain {
+        if !cell_format.has_colours() {
             block.paint(Rgb::BLACK);
         }
         if let Some(area) = area {
@@ -100,8 +77,8 @@ pub async fn snapshot(
     Ok(blocks.into_iter().collect())
 }
 
-/// `Engine::edit`, for any engine that has blocks.
-pub async fn edit(engine: &mut impl BlockAccess, edit: Edit, task: &Task) -> Result<()> {
+/// Implements `Engine::edit`.
+pub async fn edit(engine: &mut dyn Engine, edit: Edit, task: &Task) -> Result<()> {
     match edit {
         Edit::Paste { cells, colour } if engine.occupied().is_empty() => {
             let outcome = load(engine, cells, colour, task).await;
@@ -118,7 +95,7 @@ pub async fn edit(engine: &mut impl BlockAccess, edit: Edit, task: &Task) -> Res
         }
         Edit::Soup(soup) => {
             let coords = soup.area.coarse(SIDE_SHIFT);
-            let bytes = engine.cell_format().bytes(coords.area(), soup.population());
+            let bytes = engine.config().cell_format.bytes(coords.area(), soup.population());
             claim_beside(&mut task.ledger.empty_claim(), bytes, format!("a soup of {}", soup.area))?;
             let replace = |coord: TileCoord, block: &mut Block| {
                 block.clear(soup.area.moved(-block_rect(coord).min));
@@ -130,7 +107,7 @@ pub async fn edit(engine: &mut impl BlockAccess, edit: Edit, task: &Task) -> Res
 }
 
 /// Pastes into an empty engine. There is nothing to merge with, so the blocks need not all be held at once.
-async fn load(engine: &mut impl BlockAccess, cells: Pattern, colour: Option<Rgb>, task: &Task) -> Result<()> {
+async fn load(engine: &mut dyn Engine, cells: Pattern, colour: Option<Rgb>, task: &Task) -> Result<()> {
     check_size(engine, &cells, task)?;
     let blocks = cells.into_blocks();
     let count = blocks.len() as u64;
@@ -145,7 +122,7 @@ async fn load(engine: &mut impl BlockAccess, cells: Pattern, colour: Option<Rgb>
 }
 
 /// Takes back the filling of an engine that was empty, if `outcome` says that it stopped half way.
-pub async fn empty_unless_done(engine: &mut impl BlockAccess, outcome: Result<()>) -> Result<()> {
+pub async fn empty_unless_done(engine: &mut dyn Engine, outcome: Result<()>) -> Result<()> {
     if outcome.is_err() {
         let emptied = engine.occupied().into_iter().map(|coord| Ok((coord, Block::default())));
         write_each(engine, emptied).await?;
@@ -153,20 +130,20 @@ pub async fn empty_unless_done(engine: &mut impl BlockAccess, outcome: Result<()
     outcome
 }
 
-/// For blocks that are held beside the engine. One chunk is free, so that a world at its limit can still be edited.
+/// Claims the memory of blocks that are held beside the engine. One chunk is free, so that a world at its limit can still be edited.
 fn claim_beside(claim: &mut Claim, bytes: u64, what: impl ToString) -> Result<()> {
     if bytes <= CHUNK_BYTES { Ok(()) } else { claim.resize(bytes, 1, what) }
 }
 
 /// Refuses a pattern that is too large, before a tree that shares its blocks is expanded.
-fn check_size(engine: &impl BlockAccess, cells: &Pattern, task: &Task) -> Result<()> {
-    let bytes = engine.cell_format().bytes(cells.block_count(), cells.population());
+fn check_size(engine: &dyn Engine, cells: &Pattern, task: &Task) -> Result<()> {
+    let bytes = engine.config().cell_format.bytes(cells.block_count(), cells.cell_count());
     claim_beside(&mut task.ledger.empty_claim(), bytes, "the pattern")
 }
 
 /// Combines each block of `cells` into the engine's block under it.
 async fn change_under(
-    engine: &mut impl BlockAccess,
+    engine: &mut dyn Engine,
     cells: &Pattern,
     task: &Task,
     combine: impl Fn(&mut Block, &Block),
@@ -184,7 +161,7 @@ async fn change_under(
 
 /// Alters blocks in the order given. They are written all at once, so that a failure changes none.
 async fn change(
-    engine: &mut impl BlockAccess,
+    engine: &mut dyn Engine,
     coords: &[TileCoord],
     task: &Task,
     mut alter: impl FnMut(TileCoord, &mut Block),

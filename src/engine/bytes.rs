@@ -8,8 +8,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::sample::sample_block;
 use super::tiled::{Lookahead, OccupancyMask, PATCH, Report};
-use super::{Sample, SampleGrid, StepParams};
-use crate::colour::{Rgb, Scheme};
+use super::{Sample, SampleGrid, StateColours, StepParams};
+use crate::colour::Scheme;
 use crate::error::{Error, Result};
 use crate::geometry::TileCoord;
 use crate::pattern::{Block, SIDE, States};
@@ -72,33 +72,10 @@ fn count(states: &States, parity: usize, report: &mut Report) {
 }
 
 pub fn block(states: &States) -> Block {
-    dispatch!(Level::new(), _ => Block::from_states(states, Rgb::of_state))
+    dispatch!(Level::new(), _ => Block::from_states(states))
 }
 
-/// The colours of a rule's states, as samples take them.
-pub struct StateColours([Rgb; 256]);
-
-impl StateColours {
-    /// State 1 is black, and so shows in the alive colour.
-    pub fn of(rule: &Rule) -> Self {
-        let mut colours = [Rgb::BLACK; 256];
-        for (colour, own) in colours.iter_mut().zip(rule.state_colours().unwrap_or_default()).skip(2) {
-            *colour = own.never_black();
-        }
-        Self(colours)
-    }
-
-    pub fn get(&self, state: u8) -> Rgb {
-        self.0[usize::from(state)]
-    }
-
-    pub fn block(&self, states: &States) -> Block {
-        dispatch!(Level::new(), _ => Block::from_states(states, |state| self.get(state)))
-    }
-
-    /// Fills in the samples that a tile touches.
-    pub fn sample(&self, coord: TileCoord, states: &States, grid: SampleGrid, alive: Rgb, samples: &mut [Sample]) {
-        let block = self.block(states);
-        dispatch!(Level::new(), _ => sample_block(coord, &block, grid, alive, samples));
-    }
+/// Fills in the samples that a tile touches.
+pub fn sample(coord: TileCoord, states: &States, grid: SampleGrid, colours: &StateColours, samples: &mut [Sample]) {
+    dispatch!(Level::new(), _ => sample_block(coord, &Block::from_states(states), grid, colours, samples));
 }

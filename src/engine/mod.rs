@@ -1,40 +1,36 @@
 //! The engines that hold a world's cells and evolve them.
 
-mod any;
-mod auto;
+mod backend;
 pub mod blocks;
-mod bytes;
-pub mod check;
-pub mod check_bytes;
-mod choice;
-mod circuit;
+pub mod bytes;
+pub mod circuit;
 #[cfg(feature = "mpi")]
 pub mod cluster;
-mod cpu;
+pub mod cpu;
 #[cfg(feature = "gpu")]
 pub mod gpu;
-mod hashlife;
+pub mod hashlife;
 mod logic;
 mod look_up;
 mod reference;
-mod sample;
+pub mod sample;
+pub mod sample_tree;
 #[cfg(test)]
 mod tests;
-mod tiled;
+pub mod tiled;
+pub mod trials;
 
-pub use any::AnyEngine;
-pub use blocks::BlockAccess;
-pub use bytes::StateColours;
-pub use choice::{Backend, EngineKind, Hardware, Opened, Outlook};
-pub use cpu::Cpu;
-pub use hashlife::HashLife;
-pub use sample::{Sample, SampleGrid, Samples, sample_pattern};
+use async_trait::async_trait;
+pub use backend::{Backend, EngineKind, SharedBackend};
+pub use reference::ReferenceBackend;
+pub use sample::{DeviceSamples, Sample, SampleGrid, Samples, StateColours, sample_pattern};
 
 use crate::colour::{Colouring, Rgb};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Rect};
-use crate::pattern::{CellFormat, Pattern};
+use crate::forest::{Forest, Square};
+use crate::geometry::{Grid, Rect, TileCoord};
+use crate::pattern::{AREA, Block, CellFormat, Pattern, SIDE_SHIFT, reading_order};
 use crate::rule::{Rule, TwoStateRule};
 use crate::soup::Soup;
 use crate::task::{Stop, Task};
@@ -67,7 +63,7 @@ impl StepParams {
 }
 
 /// What is fixed for an engine's life. To change it, move the cells to a new engine.
-#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct EngineConfig {
     pub grid: Grid,
     pub cell_format: CellFormat,
@@ -80,14 +76,30 @@ pub struct Status {
     pub population: u128,
     /// The dead cells that carry a mark. They are no part of the population.
     pub marks: u64,
-    /// At least as many as have live cells, in an engine that keeps blocks.
+    /// At least the number of blocks that have cells, in an engine that keeps blocks. It saturates.
     pub blocks: u64,
+    /// How many of those take no memory, because the engine keeps equal blocks only once.
+    pub repeated_blocks: u64,
     /// The bytes that the cells take.
     pub memory: u64,
     /// The cell updates computed so far. Sleeping cells add none.
     pub updates: u64,
     /// Advancing by a multiple of this is fastest.
     pub pass_depth: u64,
+}
+
+impl Status {
+    /// The live cells, and the dead ones that have marks. The count saturates.
+    pub fn cell_count(&self) -> u64 {
+        u64::try_from(self.population).unwrap_or(u64::MAX).saturating_add(self.marks)
+    }
+}
+
+/// Cells of one colour, as a plane in a forest.
+pub struct Tree<'a> {
+    pub forest: &'a Forest,
+    pub plane: Square,
+    pub colour: Rgb,
 }
 
 /// A change to the cells. Those that it adds must lie on the grid.
@@ -104,11 +116,12 @@ pub enum Edit {
     Soup(Soup),
 }
 
-/// Holds a world's cells and evolves them. It says nothing of how they are kept.
+/// Holds a world's cells and evolves them.
 ///
-/// What may wait for a GPU is `async`, because a browser cannot block. An `async` trait cannot be `dyn`,
-/// so `AnyEngine` stands in for that.
-pub trait Engine {
+/// What may wait for a GPU is `async`, because a browser cannot block.
+#[async_trait(?Send)]
+pub trait Engine: Send {
+    fn config(&self) -> EngineConfig;
     /// Sets what decides the generations to come, and the number of the present one.
     ///
     /// An engine that cannot run them on its present cells fails with `Error::Unsupported`, and changes nothing.
@@ -130,12 +143,56 @@ pub trait Engine {
 
     async fn digest(&mut self) -> Result<Digest>;
 
-    /// The cells in `area`, or all of them, with their colours if `cell_format` has those.
+    /// The cells in `area`, or all of them, with their states, and with their colours if `cell_format` has those.
     async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern>;
+
+    /// The most memory that such a snapshot takes.
+    fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
+        let status = self.status();
+        let blocks =
+            if area.is_some() || status.blocks == 0 { self.occupied_in(area).len() as u64 } else { status.blocks };
+        cell_format.bytes(blocks, status.cell_count().min(blocks * AREA as u64))
+    }
+
+    /// Fails with `Error::Unsupported` if the engine cannot hold what an edit would make.
+    fn check_edit(&self, _edit: &Edit) -> Result<()> {
+        Ok(())
+    }
 
     /// An edit that fails, or is cancelled, changes nothing.
     async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()>;
 
     /// What lies under each point of the sample grid, with black cells counted as `alive_colour`.
     async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
+
+    /// The coordinates of the blocks that have cells, in no order. Look at `Status::repeated_blocks` first, because
+    /// there can be more than any list can hold.
+    fn occupied(&self) -> Vec<TileCoord>;
+
+    /// Those of `occupied` that are among `coords`. An engine may find a few without looking at all.
+    fn occupied_among(&self, coords: Rect) -> Vec<TileCoord> {
+        self.occupied().into_iter().filter(|&coord| coords.contains(coord)).collect()
+    }
+
+    /// Those that `area` touches, in reading order.
+    fn occupied_in(&self, area: Option<Rect>) -> Vec<TileCoord> {
+        let mut coords = area.map_or_else(|| self.occupied(), |area| self.occupied_among(area.coarse(SIDE_SHIFT)));
+        coords.sort_unstable_by_key(reading_order);
+        coords
+    }
+
+    /// World files and the halos of a cluster are streams of blocks, so that no world is held twice.
+    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>>;
+
+    /// Replaces whole blocks, at distinct coordinates and with all their cells on the grid. If they do
+    /// not fit in memory, nothing changes.
+    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()>;
+
+    /// The cells as a tree, if it has one that is better written as it is than block by block.
+    fn tree(&self) -> Option<Tree<'_>> {
+        None
+    }
+
+    /// Gives up any memory that holds no cells.
+    fn collect_garbage(&mut self) {}
 }

@@ -1,32 +1,61 @@
 //! The oracle: a map of live cells, stepped by the definition of the game.
 
+use std::fmt;
+use std::sync::Arc;
+
+use async_trait::async_trait;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sample::sample_pattern;
-use super::{BlockAccess, Edit, Engine, EngineConfig, SampleGrid, Samples, StateColours, Status, StepParams, blocks};
+use super::{
+    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, StateColours, Status, StepParams, blocks,
+};
 use crate::colour::Rgb;
+use crate::cpu::Cpu;
 use crate::digest::{Digest, Stats};
 use crate::error::{Error, Result};
 use crate::geometry::{Axis, Grid, Point, Rect, TileCoord};
 use crate::memory::{Claim, Ledger};
-use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT, block_rect};
+use crate::pattern::{Block, Cell, CellFormat, Pattern, SIDE_SHIFT, block_rect};
 use crate::rule::{Rule, TwoStateRule, marks};
 use crate::task::{Stop, Task};
 
 /// A live cell's share of the two maps of cells and the set of those near them, with their slack.
 const CELL_BYTES: u64 = 256;
 
-pub struct Reference {
+pub struct ReferenceBackend;
+
+impl Backend for ReferenceBackend {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Reference
+    }
+
+    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Reference::new(config, ledger)))
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        None
+    }
+}
+
+impl fmt::Display for ReferenceBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("reference")
+    }
+}
+
+struct Reference {
     config: EngineConfig,
     params: StepParams,
     generation: u64,
-    cells: FxHashMap<Point, Rgb>,
+    cells: FxHashMap<Point, Cell>,
     updates: u64,
     claim: Claim,
 }
 
 impl Reference {
-    pub fn new(config: EngineConfig, ledger: &Ledger) -> Self {
+    fn new(config: EngineConfig, ledger: &Ledger) -> Self {
         Self {
             config,
             params: StepParams::default(),
@@ -77,12 +106,12 @@ impl Reference {
         self.updates += near_life.len() as u64;
         let mut next = FxHashMap::default();
         for cell in near_life {
-            let colours = self.around(cell).map(|point| self.cells.get(&point?).copied());
+            let colours = self.around(cell).map(|point| self.cells.get(&point?).map(|cell| cell.colour));
             let square = (0..9).map(|place| usize::from(colours[place].is_some()) << place).sum();
             if table.lives(square) {
                 let parents =
                     (0..9).filter(|place| rule.neighbours() >> place & 1 == 1).filter_map(|place| colours[place]);
-                let born = || colouring.born(generation).unwrap_or_else(|| Rgb::mean(parents));
+                let born = || Cell::in_colour(colouring.born(generation).unwrap_or_else(|| Rgb::mean(parents)));
                 next.insert(cell, self.cells.get(&cell).copied().unwrap_or_else(born));
             }
         }
@@ -90,7 +119,7 @@ impl Reference {
     }
 
     fn state_at(&self, point: Point) -> u8 {
-        self.cell_at(point).and_then(|cell| self.cells.get(&cell)).map_or(0, |cell| cell.state())
+        self.cell_at(point).and_then(|cell| self.cells.get(&cell)).map_or(0, |cell| cell.state)
     }
 
     /// Steps under any rule, without colours.
@@ -100,7 +129,7 @@ impl Reference {
         let mut counts: FxHashMap<Point, u16> = FxHashMap::default();
         for (&cell, state) in &self.cells {
             for near in neighbourhood.iter().filter_map(|&offset| self.cell_at(cell + offset)) {
-                *counts.entry(near).or_default() += u16::from(state.state() == 1);
+                *counts.entry(near).or_default() += u16::from(state.state == 1);
             }
         }
         self.updates += counts.len() as u64;
@@ -110,14 +139,14 @@ impl Reference {
                 std::array::from_fn(|place| self.state_at(cell + Point::new(place as i64 % 3, place as i64 / 3) - 1));
             let state = next_state(rule, generation - 1, square, count);
             if state != 0 {
-                next.insert(cell, Rgb::of_state(state));
+                next.insert(cell, Cell::in_state(state));
             }
         }
         self.cells = next;
     }
 
     fn pattern(&self) -> Pattern {
-        self.cells.iter().map(|(&cell, &colour)| (cell, colour)).collect()
+        self.cells.iter().map(|(&point, &cell)| (point, cell)).collect()
     }
 
     fn population(&self) -> u64 {
@@ -130,7 +159,7 @@ impl Reference {
 
     fn add(&mut self, coord: TileCoord, block: &Block) {
         let corner = block_rect(coord).min;
-        self.cells.extend(block.cells().map(|(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour)));
+        self.cells.extend(block.cells().map(|(x, y, cell)| (corner + Point::new(x as i64, y as i64), cell)));
     }
 }
 
@@ -174,7 +203,12 @@ fn next_state(rule: &Rule, generation: u64, square: [u8; 9], count: u16) -> u8 {
     }
 }
 
+#[async_trait(?Send)]
 impl Engine for Reference {
+    fn config(&self) -> EngineConfig {
+        self.config
+    }
+
     fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
         self.params = params.clone();
         self.generation = generation;
@@ -198,13 +232,14 @@ impl Engine for Reference {
     fn status(&self) -> Status {
         let population = self.population();
         let memory = population * CELL_BYTES;
-        let is_mark = |cell: &&Rgb| cell.state().is_multiple_of(2);
+        let is_mark = |cell: &&Cell| cell.state.is_multiple_of(2);
         let marks = self.params.rule.marks().map_or(0, |_| self.cells.values().filter(is_mark).count() as u64);
         Status {
             generation: self.generation,
             population: (population - marks).into(),
             marks,
             blocks: 0,
+            repeated_blocks: 0,
             memory,
             updates: self.updates,
             pass_depth: 1,
@@ -231,18 +266,11 @@ impl Engine for Reference {
     }
 
     async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let mut pattern = self.pattern();
-        if self.config.cell_format.has_states() {
-            let colours = StateColours::of(&self.params.rule);
-            pattern = pattern.recoloured(|cell| Some(colours.get(cell.state())));
-        }
-        Ok(Samples::Host(sample_pattern(&pattern, sample_grid, alive_colour)))
-    }
-}
-
-impl BlockAccess for Reference {
-    fn cell_format(&self) -> CellFormat {
-        self.config.cell_format
+        Ok(Samples::Host(sample_pattern(
+            &self.pattern(),
+            sample_grid,
+            &StateColours::of(&self.params.rule, alive_colour),
+        )))
     }
 
     fn occupied(&self) -> Vec<TileCoord> {

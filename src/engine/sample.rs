@@ -1,17 +1,19 @@
 //! Reducing squares of cells to one value each, for drawing. `shaders/sample.wgsl` computes the same.
 
+use std::any::Any;
+
+use async_trait::async_trait;
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
-use super::hashlife::sample::sample_plane;
+use super::sample_tree::sample_plane;
 use crate::colour::{Rgb, rounded};
 use crate::error::Result;
 use crate::forest::{Forest, Square};
 use crate::geometry::{Point, Rect, TileCoord};
-#[cfg(feature = "gpu")]
-use crate::gpu::{Gpu, Owned};
-use crate::pattern::{Block, Pattern, SIDE, SIDE_SHIFT, block_rect};
+use crate::pattern::{Block, Cell, Pattern, Rows, SIDE, SIDE_SHIFT, block_rect, ones};
+use crate::rule::Rule;
 use crate::task::Task;
 
 /// From squares of side 2^this upwards, samples are made from thumbnails, which can be kept.
@@ -101,7 +103,6 @@ impl Sample {
     }
 
     /// The sample of a square whose cells are in two hands. It may be off by their rounding.
-    #[cfg(feature = "mpi")]
     pub fn joined(self, other: Self) -> Self {
         let mut tally = Tally::default();
         for part in [self, other] {
@@ -111,20 +112,52 @@ impl Sample {
     }
 }
 
+/// The colours in which cells that have none of their own are drawn, by state.
+pub struct StateColours([Rgb; 256]);
+
+impl StateColours {
+    /// State 1 is drawn in `alive`, and the others as the rule says.
+    pub fn of(rule: &Rule, alive: Rgb) -> Self {
+        let mut colours = [alive; 256];
+        for (colour, own) in colours.iter_mut().zip(rule.state_colours().unwrap_or_default()).skip(2) {
+            *colour = own;
+        }
+        Self(colours)
+    }
+
+    /// These serve for cells that are all in state 1.
+    pub fn two_state(alive: Rgb) -> Self {
+        Self([alive; 256])
+    }
+
+    #[inline]
+    pub fn of_cell(&self, cell: Cell) -> Rgb {
+        if cell.colour == Rgb::BLACK { self.0[usize::from(cell.state)] } else { cell.colour }
+    }
+
+    #[inline]
+    pub fn alive(&self) -> Rgb {
+        self.0[1]
+    }
+}
+
 /// A sample grid's samples, row by row, wherever they were made.
 pub enum Samples {
     Host(Vec<Sample>),
-    /// An `R32Uint` texture, with the GPU that holds it.
-    #[cfg(feature = "gpu")]
-    Device(std::sync::Arc<Gpu>, Owned<wgpu::Texture>),
+    Device(Box<dyn DeviceSamples>),
+}
+
+/// Samples that are still on a GPU. What draws there too can take them as they are.
+#[async_trait(?Send)]
+pub trait DeviceSamples: Any {
+    async fn read(&self) -> Result<Vec<Sample>>;
 }
 
 impl Samples {
     pub async fn into_host(self) -> Result<Vec<Sample>> {
         match self {
             Self::Host(samples) => Ok(samples),
-            #[cfg(feature = "gpu")]
-            Self::Device(gpu, texture) => gpu.read_texture(&texture).await,
+            Self::Device(samples) => samples.read().await,
         }
     }
 }
@@ -159,12 +192,22 @@ pub fn sample_block(
     coord: TileCoord,
     block: &Block,
     sample_grid: SampleGrid,
-    alive_colour: Rgb,
+    colours: &StateColours,
     samples: &mut [Sample],
 ) {
     let Some(squares) = sample_grid.under(coord) else { return };
+    let alive_colour = colours.alive();
+    if block.has_states() {
+        let mut drawn = Vec::with_capacity(block.population() as usize);
+        for (y, &row) in block.rows().iter().enumerate().filter(|&(_, &row)| row != 0) {
+            let states = block.state_row(y);
+            drawn.extend(ones(row).map(|x| colours.0[usize::from(states[x])]));
+        }
+        // These are the very colours to draw, so black stays black.
+        return sample_colours(coord, (block.rows(), &drawn), squares, sample_grid, Rgb::BLACK, samples);
+    }
     if block.has_colours() {
-        return sample_colours(coord, block, squares, sample_grid, alive_colour, samples);
+        return sample_colours(coord, (block.rows(), block.colours()), squares, sample_grid, alive_colour, samples);
     }
     let side = 1 << sample_grid.shift;
     for square in squares.points() {
@@ -182,7 +225,7 @@ pub fn sample_block(
 #[inline(always)]
 fn sample_colours(
     coord: TileCoord,
-    block: &Block,
+    (rows, colours): (&Rows, &[Rgb]),
     squares: Rect,
     sample_grid: SampleGrid,
     alive_colour: Rgb,
@@ -190,10 +233,10 @@ fn sample_colours(
 ) {
     let shift = sample_grid.shift;
     let first = block_rect(coord).min >> shift;
-    let mut colours = block.colours().iter();
+    let mut colours = colours.iter();
     // Of red, green and blue, and then the count.
     let mut sums = [[0u32; 4]; SIDE];
-    for (y, rows) in (first.y..squares.max.y).zip(block.rows().chunks(1 << shift)) {
+    for (y, rows) in (first.y..squares.max.y).zip(rows.chunks(1 << shift)) {
         sums[..SIDE >> shift].fill([0; 4]);
         for &row in rows {
             for (left, mut cells) in [(0, row as u64), (64, (row >> 64) as u64)] {
@@ -221,9 +264,9 @@ fn sample_colours(
     }
 }
 
-pub fn thumbnail(block: &Block, alive_colour: Rgb) -> Thumbnail {
+pub fn thumbnail(block: &Block, colours: &StateColours) -> Thumbnail {
     let mut thumbnail = Thumbnail::default();
-    sample_block(Point::ZERO, block, SampleGrid::of_thumbnail(Point::ZERO), alive_colour, &mut thumbnail);
+    sample_block(Point::ZERO, block, SampleGrid::of_thumbnail(Point::ZERO), colours, &mut thumbnail);
     thumbnail
 }
 
@@ -255,23 +298,23 @@ pub fn sample_thumbnails(
     samples
 }
 
-pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, alive_colour: Rgb) -> Vec<Sample> {
+pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, colours: &StateColours) -> Vec<Sample> {
     if let Some(colour) = pattern.only_colour().filter(|_| pattern.is_repetitive()) {
         // The forest is about as large as the pattern, whose memory is counted already.
         let task = Task::unlimited();
         let mut forest = Forest::new(&task.ledger);
         let plane = forest.plant(pattern, &task.progress).unwrap_or(Square::EMPTY_PLANE);
-        return sample_plane(&forest, plane, sample_grid, if colour == Rgb::BLACK { alive_colour } else { colour });
+        return sample_plane(&forest, plane, sample_grid, colours.of_cell(Cell::in_colour(colour)));
     }
     if sample_grid.shift >= THUMBNAIL_SHIFT {
         return sample_thumbnails(
-            pattern.blocks().into_iter().map(|(coord, block)| (coord, thumbnail(&block, alive_colour))),
+            pattern.blocks().into_iter().map(|(coord, block)| (coord, thumbnail(&block, colours))),
             sample_grid,
         );
     }
     let mut samples = sample_grid.blank();
     for (coord, block) in pattern.blocks() {
-        sample_block(coord, &block, sample_grid, alive_colour, &mut samples);
+        sample_block(coord, &block, sample_grid, colours, &mut samples);
     }
     samples
 }
@@ -293,11 +336,17 @@ mod tests {
                     // Close colours make ties likely.
                     let colour = Rgb::new([random.u8(254..), random.u8(..2), random.u8(..)]);
                     tallies[sample_grid.index(cell >> shift)].add(colour, 255);
-                    cells.push((cell.x as usize, cell.y as usize, colour));
+                    cells.push((cell.x as usize, cell.y as usize, Cell::in_colour(colour)));
                 }
             }
             let mut samples = sample_grid.blank();
-            sample_block(Point::ZERO, &Block::from_cells(cells), sample_grid, Rgb::RED, &mut samples);
+            sample_block(
+                Point::ZERO,
+                &Block::from_cells(cells),
+                sample_grid,
+                &StateColours::two_state(Rgb::RED),
+                &mut samples,
+            );
             assert!(samples.into_iter().eq(tallies.iter().map(|tally| tally.sample(shift))), "at {shift}");
         }
     }

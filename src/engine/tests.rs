@@ -1,18 +1,24 @@
 use pollster::FutureExt;
 
-use super::check::{trial, trial_rules};
 use super::gpu::Variant;
+use super::trials::{other_rules, self_check, trial, two_state_rules};
 use super::*;
 use crate::colour::Scheme;
+use crate::cpu::Cpu;
+use crate::engine::ReferenceBackend;
+use crate::engine::SharedBackend;
+use crate::engine::cpu::CpuBackend;
+use crate::engine::hashlife::HashLifeBackend;
 use crate::geometry::{GridSize, Point, Topology};
+use crate::pattern::Cell;
 use crate::pattern::CellFormat;
 use crate::testing::{Blocking, backends, cpu, gpu, hashlife, picture, shared_gpu};
 
-fn assert_trials(backend: &Backend, seeds: impl Iterator<Item = u64>) {
+fn assert_trials(backend: &SharedBackend, seeds: impl Iterator<Item = u64>) {
     for seed in seeds {
         // A GPU compiles kernels for each rule, so its trials share their rules.
-        let rules = trial_rules(if backend.gpu().is_some() { seed / 38 } else { seed }).unwrap();
-        assert_eq!(trial(backend, &rules, seed).block_on().unwrap(), None, "on {backend}");
+        let rules = two_state_rules(if backend.adapter().is_some() { seed / 38 } else { seed }).unwrap();
+        assert_eq!(trial(&**backend, &rules, seed).block_on().unwrap(), None, "on {backend}");
     }
 }
 
@@ -24,7 +30,7 @@ fn the_gpu_equals_the_reference() {
 #[test]
 fn the_gpu_equals_the_reference_on_tiny_pages() {
     for (page_tiles, seeds) in [(1, 1000..1024), (3, 2000..2048)] {
-        assert_trials(&Backend::Gpu(shared_gpu().with_page_tiles(page_tiles)), seeds);
+        assert_trials(&shared_gpu().with_page_tiles(page_tiles).shared(), seeds);
     }
 }
 
@@ -33,7 +39,7 @@ fn every_kernel_variant_equals_the_reference() {
     for (variant, first) in Variant::all().into_iter().zip((3000..).step_by(6)) {
         // Of every six seeds, the first three have no colour and the others have.
         let seeds = if variant.shape.depth == 1 { first..first + 6 } else { first..first + 3 };
-        assert_trials(&Backend::Gpu(shared_gpu().pinned_to(variant)), seeds);
+        assert_trials(&shared_gpu().pinned_to(variant).shared(), seeds);
     }
 }
 
@@ -51,7 +57,7 @@ fn every_family_of_rules_equals_the_reference_on_every_grid() {
     for (rule, first) in OTHER_RULES.into_iter().zip((5000..).step_by(300)) {
         for (backend, count) in [(cpu(), 48), (hashlife(), 6), (gpu(), 12)] {
             for seed in first..first + count {
-                assert_eq!(trial(&backend, &[rule.parse().unwrap()], seed).block_on().unwrap(), None);
+                assert_eq!(trial(&*backend, &[rule.parse().unwrap()], seed).block_on().unwrap(), None);
             }
         }
     }
@@ -62,17 +68,19 @@ fn every_way_to_join_edges_equals_the_reference() {
     assert_trials(&cpu(), (1000..1600).filter(|seed| seed % 3 == 1));
     for seed in (1000..1300).filter(|seed| seed % 3 == 1) {
         let rules = [crate::rule::Rule::LIFE, "B2/S34H".parse().unwrap()];
-        assert_eq!(trial(&gpu(), &rules, seed).block_on().unwrap(), None);
+        assert_eq!(trial(&*gpu(), &rules, seed).block_on().unwrap(), None);
     }
 }
 
-fn assert_byte_trials(backend: &Backend, rule_seeds: std::ops::Range<u64>, trials_a_rule: u64) {
+fn assert_byte_trials(backend: &SharedBackend, rule_seeds: std::ops::Range<u64>, trials_a_rule: u64) {
     for rule_seed in rule_seeds {
-        for (rule, first) in
-            check_bytes::trial_rules(rule_seed).unwrap().into_iter().zip((100 * rule_seed..).step_by(10))
-        {
+        for (rule, first) in other_rules(rule_seed).unwrap().into_iter().zip((100 * rule_seed..).step_by(10)) {
             for seed in first..first + trials_a_rule {
-                assert_eq!(check_bytes::trial(backend, &rule, seed).block_on().unwrap(), None, "on {backend}");
+                assert_eq!(
+                    trial(&**backend, std::slice::from_ref(&rule), seed).block_on().unwrap(),
+                    None,
+                    "on {backend}"
+                );
             }
         }
     }
@@ -82,14 +90,14 @@ fn assert_byte_trials(backend: &Backend, rule_seeds: std::ops::Range<u64>, trial
 fn the_cpu_store_of_bytes_equals_the_reference() {
     assert_byte_trials(&cpu(), 0..16, 3);
     for cpu in Cpu::every_level(Some(1)).unwrap() {
-        assert_byte_trials(&Backend::Cpu(cpu), 20..22, 2);
+        assert_byte_trials(&CpuBackend(cpu).shared(), 20..22, 2);
     }
 }
 
 #[test]
 fn the_gpu_store_of_bytes_equals_the_reference() {
     assert_byte_trials(&gpu(), 30..34, 6);
-    assert_byte_trials(&Backend::Gpu(shared_gpu().as_a_card()), 34..36, 3);
+    assert_byte_trials(&shared_gpu().as_a_card().shared(), 34..36, 3);
 }
 
 /// The trials' soups are smaller than a tile, and seldom have every mark beside every other.
@@ -104,11 +112,15 @@ fn full_tiles_of_bytes_equal_the_reference() {
         ("R9,C2,S150-170,200-210,B90-140,NC", Topology::Wrap, 2),
     ] {
         let rule: Rule = rule.parse().unwrap();
-        let config = EngineConfig { grid: Grid::new(topology, size).unwrap(), cell_format: CellFormat::States };
+        let config = EngineConfig {
+            grid: Grid::new(topology, size).unwrap(),
+            cell_format: CellFormat::up_to(rule.last_state()),
+        };
         let soup = Soup { last_state: rule.last_state(), ..Soup::new(size.rect(), 5, 0.5, Some(Rgb::BLACK)) };
-        let stats = |backend: Backend| {
-            let mut engine = backend.engine_for(&rule, config, &Task::unlimited().ledger).unwrap();
-            engine.configure(&StepParams { rule: rule.clone(), ..StepParams::default() }, 0).unwrap();
+        let stats = |backend: SharedBackend| {
+            let mut engine = backend
+                .engine(config, &StepParams { rule: rule.clone(), ..StepParams::default() }, &Task::unlimited().ledger)
+                .unwrap();
             engine.edit(Edit::Soup(soup), &Task::unlimited()).block_on().unwrap();
             after(&mut engine, generations)
         };
@@ -124,7 +136,7 @@ fn the_gpu_equals_the_cpu_at_the_longest_range() {
     for shape in ["M", "N", "C"] {
         for counts in ["1000-2000".into(), odd_counts.join(",")] {
             let rule = &format!("R50,C2,S{counts},B{counts},N{shape}").parse().unwrap();
-            check_bytes::self_check(&gpu(), &cpu(), rule).block_on().unwrap();
+            self_check(&*gpu(), &*cpu(), rule).block_on().unwrap();
         }
     }
 }
@@ -132,13 +144,16 @@ fn the_gpu_equals_the_cpu_at_the_longest_range() {
 #[test]
 fn tiles_of_bytes_sleep_until_a_change_reaches_them() {
     let rule: Rule = "LifeHistory".parse().unwrap();
-    let config = EngineConfig { grid: Grid::Wrap(GridSize::square(512)), cell_format: CellFormat::States };
-    let blinkers: Pattern = (-200..200i64).filter(|x| x & 63 < 3).map(|x| (Point::new(x, 127), Rgb::BLACK)).collect();
-    let paste =
-        |engine: &mut AnyEngine, cells| engine.edit(Edit::Paste { cells, colour: None }, &Task::unlimited()).block_on();
+    let config =
+        EngineConfig { grid: Grid::Wrap(GridSize::square(512)), cell_format: CellFormat::up_to(rule.last_state()) };
+    let blinkers: Pattern = (-200..200i64).filter(|x| x & 63 < 3).map(|x| (Point::new(x, 127), Cell::ALIVE)).collect();
+    let paste = |engine: &mut Box<dyn Engine>, cells| {
+        engine.edit(Edit::Paste { cells, colour: None }, &Task::unlimited()).block_on()
+    };
     let [on_gpu, on_cpu, expected] = backends().map(|backend| {
-        let mut engine = backend.engine_for(&rule, config, &Task::unlimited().ledger).unwrap();
-        engine.configure(&StepParams { rule: rule.clone(), ..StepParams::default() }, 0).unwrap();
+        let mut engine = backend
+            .engine(config, &StepParams { rule: rule.clone(), ..StepParams::default() }, &Task::unlimited().ledger)
+            .unwrap();
         paste(&mut engine, blinkers.clone()).unwrap();
         after(&mut engine, 64);
         let updates = engine.status().updates;
@@ -158,8 +173,8 @@ fn hashlife_equals_the_reference() {
 #[test]
 fn every_instruction_set_equals_the_reference() {
     for cpu in Cpu::every_level(Some(1)).unwrap() {
-        assert_trials(&Backend::HashLife(cpu.clone()), 300..312);
-        assert_trials(&Backend::Cpu(cpu), 300..336);
+        assert_trials(&HashLifeBackend(cpu.clone()).shared(), 300..312);
+        assert_trials(&CpuBackend(cpu).shared(), 300..336);
     }
 }
 
@@ -180,25 +195,25 @@ fn a_soup_of_many_full_tiles_equals_the_reference() {
             EngineConfig { grid: Grid::new(topology, size).unwrap(), cell_format: CellFormat::Plain.suiting(scheme) };
         let params =
             StepParams { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
-        let stats = |backend: Backend| {
+        let stats = |backend: SharedBackend| {
             let mut engine = engine_with(&backend, config, Edit::Soup(Soup::new(size.rect(), 5, 0.4, colour)));
             engine.configure(&params, 0).unwrap();
             after(&mut engine, 35)
         };
-        let expected = stats(Backend::Reference);
-        for backend in Cpu::every_level(None).unwrap().into_iter().map(Backend::Cpu).chain([gpu()]) {
+        let expected = stats(ReferenceBackend.shared());
+        for backend in Cpu::every_level(None).unwrap().into_iter().map(|cpu| CpuBackend(cpu).shared()).chain([gpu()]) {
             assert_eq!(stats(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
         }
     }
 }
 
-fn engine_with(backend: &Backend, config: EngineConfig, cells: Edit) -> AnyEngine {
-    let mut engine = backend.engine(config, &Task::unlimited().ledger).unwrap();
+fn engine_with(backend: &SharedBackend, config: EngineConfig, cells: Edit) -> Box<dyn Engine> {
+    let mut engine = backend.engine(config, &StepParams::default(), &Task::unlimited().ledger).unwrap();
     engine.edit(cells, &Task::unlimited()).block_on().unwrap();
     engine
 }
 
-fn after(engine: &mut AnyEngine, generations: u64) -> (u128, Option<Rect>, Digest) {
+fn after(engine: &mut Box<dyn Engine>, generations: u64) -> (u128, Option<Rect>, Digest) {
     engine.advance(generations, &Stop::default()).block_on().unwrap();
     (engine.status().population, engine.bounds().block_on().unwrap(), engine.digest().block_on().unwrap())
 }

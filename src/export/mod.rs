@@ -26,7 +26,8 @@ pub use video::Codec;
 
 use self::array::write_array;
 use crate::analysis::Census;
-use crate::engine::{Cpu, HashLife};
+use crate::cpu::Cpu;
+use crate::engine::Tree;
 use crate::error::{Error, Result};
 use crate::format::tlife;
 use crate::platform::files::{AtomicFile, FileWriter};
@@ -74,7 +75,7 @@ pub async fn write_census(world: &mut World, path: &Path) -> Result<()> {
 
 pub async fn write_world(world: &mut World, path: &Path) -> Result<()> {
     let cancel = world.task().progress.cancel.clone();
-    if let Some((forest, plane, colour)) = world.hashlife().filter(|_| world.is_large_tree()).map(HashLife::tree) {
+    if let Some(Tree { forest, plane, colour }) = world.tree() {
         let header = world.header();
         return write_file(path, cancel, async |file| tlife::write_tree(file, &header, forest, plane, colour)).await;
     }

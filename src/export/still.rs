@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::write_file;
-use crate::engine::{EngineKind, Sample, SampleGrid, StateColours};
+use crate::engine::{EngineKind, Sample, SampleGrid};
 use crate::error::Result;
 use crate::format::png::{self, Legend};
 use crate::geometry::{Point, Rect};
@@ -34,12 +34,11 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     // Cells that truly have the alive colour cannot be told from black ones, and the scheme says which are likelier.
     let alive = renderer.palette.alive.rgba();
     let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
-    let ink = (!world.is_coloured() || [red, green, blue, 255] != alive).then_some(alive);
+    let ink = (!world.cell_format().has_colours() || [red, green, blue, 255] != alive).then_some(alive);
     let shows_cells = viewport.sample_grid.shift == 0 && viewport.is_sharp() && renderer.trails.is_none();
     let mut legend = Legend::new(shows_cells.then_some(viewport.side as u32), viewport.corner(), dead, ink);
-    let colours = StateColours::of(world.rule());
-    for state in 2..=world.rule().last_state() {
-        let [red, green, blue] = colours.get(state).channels();
+    for colour in world.rule().state_colours().unwrap_or_default().into_iter().skip(2) {
+        let [red, green, blue] = colour.channels();
         legend.states.push([red, green, blue, 255]);
     }
     legend

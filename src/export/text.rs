@@ -15,9 +15,7 @@ const BAND_BLOCKS: usize = 1 << 10;
 
 /// With no path, to standard output.
 pub async fn write_text(world: &mut World, format: TextFormat, gzip: bool, path: Option<&Path>) -> Result<()> {
-    if world.is_large_tree() {
-        format.can_list(world.blocks())?;
-    }
+    format.can_list(world.status().repeated_blocks)?;
     let Some(path) = path else {
         let mut output = BufWriter::new(io::stdout().lock());
         write_bands(world, format, &mut output).await?;
@@ -42,16 +40,15 @@ async fn write_bands(world: &mut World, format: TextFormat, output: &mut impl Wr
     let header = world.header();
     let mut writer = format.writer(output, &header, bounds, &task.ledger)?;
     let Some(bounds) = bounds else { return Ok(writer.finish()?) };
-    if format == TextFormat::Macrocell && world.is_large_tree() {
+    if format == TextFormat::Macrocell && world.tree().is_some() {
         // The writer makes a forest of the copy.
-        world.make_room_for(3 * world.bytes_of_shape());
-        let _claim = task.ledger.claim(world.bytes_of_shape(), 1, "a copy of the world's tree")?;
+        world.make_room_for(3 * world.bytes_of_uncoloured_copy());
+        let _claim = task.ledger.claim(world.bytes_of_uncoloured_copy(), 1, "a copy of the world's tree")?;
         writer.add_all(world.uncoloured_cells(None).await?, &task)?;
         return Ok(writer.finish()?);
     }
 
-    let _claim =
-        task.ledger.claim(if world.is_large_tree() { world.blocks() } else { 0 }, 32, "the list of its blocks")?;
+    let _claim = task.ledger.claim(world.status().repeated_blocks, 32, "the list of its blocks")?;
     let coords = world.occupied(None);
     let mut top = bounds.min.y;
     let mut done = 0;

@@ -106,7 +106,7 @@ impl Forest {
                 rows[corner.y as usize + y] |= u128::from(leaf.row(y)) << corner.x;
             }
         });
-        let mut block = Block::black(rows);
+        let mut block = Block::plain(rows);
         block.paint(colour);
         block
     }

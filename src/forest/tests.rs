@@ -1,6 +1,7 @@
 use super::*;
 use crate::colour::Rgb;
 use crate::geometry::Rect;
+use crate::pattern::Cell;
 use crate::pattern::Pattern;
 use crate::task::Progress;
 use crate::testing::{Blocking, picture, plenty, random_pattern, seeds};
@@ -37,7 +38,7 @@ fn a_pattern_comes_back_from_anywhere_on_the_plane() {
 fn equal_cells_are_one_square_however_they_were_made() {
     let mut forest = forest();
     let area = Rect::at(Point::new(-70, 25), Point::new(200, 90));
-    let filled = area.points().map(|cell| (cell, Rgb::BLACK)).collect();
+    let filled = area.points().map(|cell| (cell, Cell::ALIVE)).collect();
     assert_eq!(plant(&mut forest, &filled), forest.rectangle(area).unwrap());
     let glider = picture(".O./..O/OOO");
     let here = plant(&mut forest, &glider);

@@ -4,6 +4,7 @@ use crate::colour::Rgb;
 use crate::error::{Error, Result};
 use crate::geometry::{FARTHEST, Point, Rect, TileCoord};
 use crate::memory::Claim;
+use crate::pattern::Cell;
 use crate::pattern::{Block, BlockMap, CellFormat, Pattern, Run, SIDE};
 use crate::task::Task;
 
@@ -30,10 +31,11 @@ pub fn collect_blocks(blocks: impl Iterator<Item = Result<(TileCoord, Block)>>, 
 }
 
 /// The live cells of an area that is given cell by cell, for as long as they fit.
-pub fn collect_cells(area: Rect, colour_of: impl Fn(Point) -> Option<Rgb>, task: &Task) -> Result<Pattern> {
+pub fn collect_cells(area: Rect, cell_at: impl Fn(Point) -> Option<Cell>, task: &Task) -> Result<Pattern> {
     let mut blocks = BlockMap::default();
     let mut claim = task.ledger.empty_claim();
     let mut population = 0;
+    let mut last_state = 1;
     let mut cell_format = CellFormat::Plain;
     for cell in area.points() {
         if (cell.x - area.min.x) % CELLS_BETWEEN_REPORTS == 0 {
@@ -42,11 +44,14 @@ pub fn collect_cells(area: Rect, colour_of: impl Fn(Point) -> Option<Rgb>, task:
             // A block's list of colours grows to up to twice its length.
             claim.resize(cell_format.bytes(blocks.block_count(), 2 * population), 1, "the pattern")?;
         }
-        if let Some(colour) = colour_of(cell) {
-            if colour != Rgb::BLACK {
+        if let Some(found) = cell_at(cell) {
+            last_state = last_state.max(found.state);
+            if found.colour != Rgb::BLACK {
                 cell_format = CellFormat::Coloured;
+            } else if last_state > 1 {
+                cell_format = CellFormat::States(last_state);
             }
-            blocks.set(cell, colour);
+            blocks.set(cell, found);
             population += 1;
         }
     }
@@ -58,9 +63,8 @@ pub struct PatternBuilder<'a> {
     task: &'a Task,
     claim: Claim,
     claimed_blocks: u64,
-    /// For the states of the cells so far, once any has another than 1.
-    states_claim: Option<Claim>,
-    population: u64,
+    /// The highest state so far, which decides how many planes a block may have.
+    last_state: u8,
     lines: u64,
     runs: u32,
 }
@@ -74,8 +78,7 @@ impl<'a> PatternBuilder<'a> {
             task,
             claim: task.ledger.empty_claim(),
             claimed_blocks: 0,
-            states_claim: None,
-            population: 0,
+            last_state: 1,
             lines,
             runs: 0,
         }
@@ -100,24 +103,11 @@ impl<'a> PatternBuilder<'a> {
         }
         let blocks = self.blocks.block_count() + length as u64 / SIDE as u64;
         self.runs = self.runs.wrapping_add(1);
-        if blocks > self.claimed_blocks || self.runs.is_multiple_of(RUNS_BETWEEN_REPORTS) {
+        if blocks > self.claimed_blocks || state > self.last_state || self.runs.is_multiple_of(RUNS_BETWEEN_REPORTS) {
+            self.last_state = self.last_state.max(state);
             self.make_room(line, blocks)?;
         }
-        self.population = self.population.saturating_add(length as u64);
-        if state > 1 || self.states_claim.is_some() {
-            self.make_room_for_states(line)?;
-        }
-        self.blocks.add_run(Run { start, length }, Rgb::of_state(state));
-        Ok(())
-    }
-
-    fn make_room_for_states(&mut self, line: usize) -> Result<()> {
-        let claim = self.states_claim.get_or_insert_with(|| self.task.ledger.empty_claim());
-        // A block's list grows to up to twice its length.
-        let bytes = CellFormat::States.bytes(0, self.population.saturating_mul(2));
-        if bytes > claim.bytes() {
-            claim.resize(bytes.saturating_add(bytes / 8), 1, "the pattern").map_err(|error| error.on_line(line))?;
-        }
+        self.blocks.add_run(Run { start, length }, Cell::in_state(state));
         Ok(())
     }
 
@@ -125,7 +115,7 @@ impl<'a> PatternBuilder<'a> {
     fn make_room(&mut self, line: usize, blocks: u64) -> Result<()> {
         self.task.progress.report(line as u64, self.lines)?;
         check_size(self.task, blocks)
-            .and_then(|()| self.claim.resize(CellFormat::Plain.bytes(blocks, 0), 1, "the pattern"))
+            .and_then(|()| self.claim.resize(CellFormat::up_to(self.last_state).bytes(blocks, 0), 1, "the pattern"))
             .map_err(|error| error.on_line(line))?;
         self.claimed_blocks = blocks;
         Ok(())

@@ -38,7 +38,7 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     }
 
     let mut pattern = read_cells(text, header.last_state(hints), task)?;
-    header.take_format_of(&pattern);
+    header.cell_format = pattern.cell_format();
     let Some((number, board)) = field("#BOARD") else { return Ok(Document::new(header, Cells::Loose(pattern, None))) };
     let size: GridSize = board.parse().map_err(|error: Error| error.on_line(number))?;
     let wraps = field("#WRAP").is_some_and(|(_, flag)| flag != "0");

@@ -37,7 +37,7 @@ use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Grid, Point, Rect};
 use crate::memory::Claim;
-use crate::pattern::{Block, CellFormat, FEW_BLOCKS, Pattern};
+use crate::pattern::{Block, CellFormat, Pattern};
 use crate::rule::{Rule, parse_grid};
 use crate::task::Task;
 
@@ -153,10 +153,6 @@ impl Cells {
             Self::Placed(pattern) | Self::Thinned(pattern) | Self::Loose(pattern, _) => pattern.is_repetitive(),
             Self::Streamed(..) => false,
         }
-    }
-
-    pub fn is_small_or_repetitive(&self) -> bool {
-        self.block_count() <= FEW_BLOCKS || self.is_repetitive()
     }
 
     /// All the cells, which are read now if they have not been.
@@ -365,11 +361,6 @@ impl Header {
     /// The highest state that the file's cells may have.
     fn last_state(&self, hints: &Hints) -> u8 {
         [&self.rule, &hints.rule].into_iter().flatten().map(Rule::last_state).max().unwrap_or(1)
-    }
-
-    /// For a format whose cells have states, and no colours.
-    fn take_format_of(&mut self, pattern: &Pattern) {
-        self.cell_format = if pattern.has_colours() { CellFormat::States } else { CellFormat::Plain };
     }
 
     /// Whether files should give each cell's state.

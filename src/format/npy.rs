@@ -1,6 +1,5 @@
 //! NumPy's arrays: rows by columns of cells or states, or with colour, by red, green, blue and alpha too.
 
-use std::cell::Cell;
 use std::io::{self, Write};
 
 use npyz::{DType, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
@@ -10,6 +9,7 @@ use super::{Cells, Document, Header, Hints, damaged, unreadable};
 use crate::colour::{Rgb, Scheme};
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect};
+use crate::pattern::Cell;
 use crate::pattern::{CellFormat, Pattern};
 use crate::rule::Rule;
 use crate::task::Task;
@@ -55,11 +55,11 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
     let mask = |byte: usize| if byte == sign && kind.type_char() == TypeChar::Float { 0x7f } else { 0xff };
     let last_state = hints.rule.as_ref().map_or(1, Rule::last_state);
     if last_state > 1 && channels == 1 {
-        let wrong = Cell::new(None);
+        let wrong = std::cell::Cell::new(None);
         let state_at = |cell: Point| {
             let state = whole_number(value(cell, 0), &kind).filter(|&state| state <= last_state.into());
             wrong.set(wrong.get().or(state.is_none().then_some(cell)));
-            state.filter(|&state| state > 0).map(|state| Rgb::of_state(state as u8))
+            state.filter(|&state| state > 0).map(|state| Cell::in_state(state as u8))
         };
         let pattern = collect_cells(Rect::at(Point::ZERO, size), state_at, task)?;
         if let Some(Point { x, y }) = wrong.get() {
@@ -67,8 +67,7 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
                 "the value in row {y}, column {x} is not one of the rule's states, which go from 0 to {last_state}"
             );
         }
-        let mut header = Header::default();
-        header.take_format_of(&pattern);
+        let header = Header { cell_format: pattern.cell_format(), ..Header::default() };
         return Ok(Document::new(header, Cells::Loose(pattern, Some(size))));
     }
     let colour_of = |cell: Point| match channels {
@@ -77,7 +76,7 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
     };
 
     let cell_format = if channels == 1 { CellFormat::Plain } else { CellFormat::Coloured };
-    let pattern = collect_cells(Rect::at(Point::ZERO, size), colour_of, task)?;
+    let pattern = collect_cells(Rect::at(Point::ZERO, size), |point| colour_of(point).map(Cell::in_colour), task)?;
     let header =
         Header { cell_format, scheme: cell_format.has_colours().then_some(Scheme::Hybrid), ..Header::default() };
     Ok(Document::new(header, Cells::Loose(pattern, Some(size))))
@@ -144,10 +143,10 @@ impl<W: Write> Writer<W> {
     /// `cells` are those of `band`, which is whole rows or a part of one.
     pub fn add(&mut self, band: Rect, cells: &Pattern) -> Result<()> {
         let mut values = vec![0; band.area() as usize * self.channels];
-        for (cell, colour) in cells.cells() {
-            let Point { x, y } = cell - band.min;
-            let [red, green, blue] = colour.channels();
-            let value: &[u8] = if self.channels == 1 { &[colour.state()] } else { &[red, green, blue, 255] };
+        for (point, cell) in cells.cells() {
+            let Point { x, y } = point - band.min;
+            let [red, green, blue] = cell.colour.channels();
+            let value: &[u8] = if self.channels == 1 { &[cell.state] } else { &[red, green, blue, 255] };
             values[(y * band.size().x + x) as usize * self.channels..][..self.channels].copy_from_slice(value);
         }
         Ok(self.array.extend(values)?)

@@ -12,6 +12,7 @@ use super::{Cells, Document, Header, Hints};
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
 use crate::geometry::{Point, Rect};
+use crate::pattern::Cell;
 use crate::task::Task;
 
 const KEYWORD: &str = "Teralife";
@@ -138,8 +139,8 @@ fn of_states(
     if states.len() < colours.len() || dead.iter().any(|colour| states.contains_key(colour)) {
         refuse!("this PNG shows several states in one colour, so its pixels are not cells");
     }
-    let pattern = collect_cells(area, |cell| states.get(&pixel(cell - area.min)).copied().map(Rgb::of_state), task)?;
-    header.take_format_of(&pattern);
+    let pattern = collect_cells(area, |cell| states.get(&pixel(cell - area.min)).copied().map(Cell::in_state), task)?;
+    header.cell_format = pattern.cell_format();
     if header.rule.as_ref().is_some_and(|rule| usize::from(rule.last_state()) != colours.len()) {
         refuse!(
             "this PNG was exported under a rule of {} states, and the rule that its name finds now has another number",

@@ -9,6 +9,7 @@ use super::{Cells, Document, Header, Hints};
 use crate::colour::{Rgb, Scheme};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, GridSize, Point, Rect};
+use crate::pattern::Cell;
 use crate::soup::Soup;
 use crate::task::Task;
 
@@ -71,7 +72,7 @@ pub fn of_pixels(
     let mut document = of_cells(size, colour_of, None, header, hints, task)?;
     if let Cells::Loose(pattern, _) = &document.cells
         && image.area() > 64
-        && pattern.population() == image.area()
+        && pattern.cell_count() == image.area()
     {
         document.notices.push(FULL_NOTICE.into());
     }
@@ -95,7 +96,11 @@ pub fn of_cells(
     }
     let Some(Thinning { density, seed, size: room }) = hints.thinning else {
         let corner_or_origin = corner.unwrap_or_default();
-        let pattern = collect_cells(image.moved(corner_or_origin), |cell| colour_of(cell - corner_or_origin), task)?;
+        let pattern = collect_cells(
+            image.moved(corner_or_origin),
+            |cell| colour_of(cell - corner_or_origin).map(Cell::in_colour),
+            task,
+        )?;
         let cells = if corner.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, Some(size)) };
         return Ok(Document::new(header, cells));
     };
@@ -117,7 +122,7 @@ pub fn of_cells(
             return None;
         }
         let colour = Rgb::new([red, green, blue].map(|channel| (channel * 255 / alpha).min(255) as u8));
-        Some(if has_colours { colour.never_black() } else { colour })
+        Some(Cell::in_colour(if has_colours && colour == Rgb::BLACK { Rgb::DARKEST } else { colour }))
     };
     let pattern = collect_cells(area, colour_of, task)?;
     let grid = GridSize::new(fitted.x.max(3) as u64, fitted.y.max(3) as u64).ok().map(Grid::Wrap);

@@ -167,7 +167,7 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
         reader.size = grid_size;
     }
     let pattern = reader.builder.finish();
-    reader.header.take_format_of(&pattern);
+    reader.header.cell_format = pattern.cell_format();
     let cells = if reader.corner.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, reader.size) };
     Ok(Document { header: reader.header, cells, notices })
 }

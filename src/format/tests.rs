@@ -4,6 +4,7 @@ use strum::VariantArray;
 
 use super::*;
 use crate::geometry::GridSize;
+use crate::pattern::Cell;
 use crate::pattern::CellFormat;
 use crate::testing::{Blocking, picture, plenty, random_pattern, random_rule, seeds};
 
@@ -53,7 +54,7 @@ const GLIDERS: [&str; 20] = [
 
 #[test]
 fn states_read_the_same_however_they_are_saved() {
-    let state = |x: i64, y: i64, state: u8| (Point::new(x, y), Rgb::of_state(state));
+    let state = |x: i64, y: i64, state: u8| (Point::new(x, y), Cell::in_state(state));
     let expected = Pattern::from_iter([state(0, 0, 1), state(1, 0, 25), state(2, 0, 25), state(1, 1, 255)]);
     for text in [
         "x = 3, y = 2, rule = /2/256\nA2pA$.yO!\n",
@@ -410,7 +411,7 @@ fn every_text_format_reads_back_what_it_wrote() {
 #[test]
 fn the_farthest_cells_are_read_back() {
     let Rect { min, max } = Rect::EVERYWHERE;
-    let corners = Pattern::from_iter([min, max - 1].map(|cell| (cell, Rgb::BLACK)));
+    let corners = Pattern::from_iter([min, max - 1].map(|cell| (cell, Cell::ALIVE)));
     for format in [TextFormat::Rle, TextFormat::Life, TextFormat::Macrocell] {
         assert_eq!(open(format.text(&Header::default(), &corners).unwrap()).unwrap().1, corners, "{format:?}");
     }
@@ -437,7 +438,7 @@ fn png_of(kind: ::png::ColorType, width: u32, samples: &[u8]) -> Vec<u8> {
 #[test]
 fn a_png_is_dead_where_it_is_transparent_or_else_white() {
     let colours =
-        |bytes: Vec<u8>| open(bytes).unwrap().1.cells().map(|(cell, colour)| (cell.x, colour)).collect::<Vec<_>>();
+        |bytes: Vec<u8>| open(bytes).unwrap().1.cells().map(|(point, cell)| (point.x, cell.colour)).collect::<Vec<_>>();
     let opaque = png_of(::png::ColorType::Rgb, 3, &[255, 255, 255, 255, 0, 0, 0, 0, 0]);
     assert_eq!(colours(opaque.clone()), [(1, Rgb::RED), (2, Rgb::BLACK)]);
     assert_eq!(open(gzip(&opaque)).unwrap().0.scheme, Some(Scheme::Hybrid));
@@ -483,7 +484,11 @@ fn a_tree_in_a_world_file_is_read_whole_or_refused() {
     let mut forest = crate::forest::Forest::new(&plenty().ledger);
     let plane = forest.plant(&shape, &plenty().progress).unwrap();
     tlife::write_tree(&mut bytes, &header, &forest, plane, Rgb::RED).unwrap();
-    assert_read_whole_or_refused(header, shape.cells().map(|(cell, _)| (cell, Rgb::RED)).collect(), bytes);
+    assert_read_whole_or_refused(
+        header,
+        shape.cells().map(|(cell, _)| (cell, Cell::in_colour(Rgb::RED))).collect(),
+        bytes,
+    );
 }
 
 fn assert_read_whole_or_refused(header: Header, pattern: Pattern, bytes: Vec<u8>) {

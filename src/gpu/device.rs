@@ -53,6 +53,14 @@ impl Gpu {
             .await
             .map_err(|cause| Error::NoAdapter(format!("{} cannot be opened: {cause}", info.name)))?;
 
+        log::info!(
+            "opened the adapter {} ({:?}, {:?}, driver {} {})",
+            info.name,
+            info.backend,
+            info.device_type,
+            info.driver,
+            info.driver_info
+        );
         let failure = Failure::default();
         failure.watch(&device);
 

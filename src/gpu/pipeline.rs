@@ -88,6 +88,7 @@ pub fn triangle_pipeline(
 impl Gpu {
     /// Translates one of our own shaders. `TERALIFE_SHADERS` names a folder to leave the whole text in.
     pub fn shader(&self, label: &str, source: String) -> wgpu::ShaderModule {
+        log::debug!("compiling the shader {label}");
         if let Some(folder) = std::env::var_os("TERALIFE_SHADERS") {
             _ = std::fs::write(Path::new(&folder).join(format!("{label}.wgsl")), &source);
         }

@@ -6,6 +6,7 @@ use super::*;
 use crate::colour::Rgb;
 use crate::format::{Header, Hints};
 use crate::geometry::{Grid, Isometry, Point, Rect};
+use crate::pattern::Cell;
 use crate::pattern::Pattern;
 use crate::testing::{Blocking, cpu, picture, plenty, random_pattern, seeds, world_of};
 use crate::world::{World, WorldFactory, WorldOptions};
@@ -91,7 +92,7 @@ fn prove_circuit(description: &str, start: &Pattern) -> bool {
         let gliders = late.without(&conduit).population();
         return !output.is_empty()
             && late.cropped(site) == conduit
-            && Some(gliders) == number(description, "lets off").map(|count| 5 * count);
+            && Some(gliders) == number(description, "lets off").map(|count| 5 * u128::from(count));
     }
     let device = late.clone().cropped(site);
     let glider = start.without(&device);
@@ -101,7 +102,7 @@ fn prove_circuit(description: &str, start: &Pattern) -> bool {
         return false;
     }
     if let Some(cells) = number(description, "eater of") {
-        return late == device && cells == device.population();
+        return late == device && cells == device.cell_count();
     }
     let degrees = heading(&late.without(&device)).map(|way_out| (90 - 45 * way_in.dot(way_out)) as u64);
     let gap = number(description, "follow after").unwrap();
@@ -156,7 +157,7 @@ fn prove(description: &str, world: &mut World) -> bool {
 #[test]
 fn every_built_in_pattern_does_what_its_description_says() {
     let index = main_index(&Saved::none()).unwrap();
-    let factory = WorldFactory::new(cpu(), plenty(), WorldOptions::default());
+    let factory = WorldFactory::new(crate::world::Scheduler::fixed(cpu()), plenty(), WorldOptions::default());
     assert!(index.patterns().len() >= 120);
     assert_eq!(index.patterns().len(), BUILT_IN.dirs().map(|folder| folder.files().count() - 1).sum::<usize>());
     let mut false_claims = Vec::new();
@@ -294,7 +295,7 @@ fn a_saved_pattern_is_replaced_only_when_asked() {
             .place(Grid::Open, &plenty())
             .unwrap()
     };
-    let red = Pattern::from_iter([(Point::ZERO, Rgb::RED)]);
+    let red = Pattern::from_iter([(Point::ZERO, Cell::in_colour(Rgb::RED))]);
     saved.save("mine", "", &Header::default(), &picture("OOO"), IfSaved::Refuse).unwrap();
     assert!(
         saved.save("mine", "", &Header::default(), &red, IfSaved::Refuse).unwrap_err().to_string().contains("already")

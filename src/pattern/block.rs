@@ -1,8 +1,9 @@
-//! The square bitmap in which cells are kept and passed around.
+//! The square in which cells are kept and passed around: bit planes of their states, and any colours.
 
 use std::ops::BitOr;
 
-use crate::colour::{Rgb, Scheme};
+use super::cell::{Cell, CellFormat, state_planes};
+use crate::colour::Rgb;
 use crate::geometry::{Point, Rect, TileCoord};
 
 pub const SIDE_SHIFT: u32 = 7;
@@ -13,11 +14,13 @@ pub const AREA: usize = SIDE * SIDE;
 pub type Rows = [u128; SIDE];
 
 /// The cells covered by the block at `coord`.
+#[inline]
 pub fn block_rect(coord: TileCoord) -> Rect {
     Rect::at(coord << SIDE_SHIFT, Point::splat(SIDE as i64))
 }
 
 /// The bits of a row from `start` up to `end`, as far as the row goes.
+#[inline]
 pub fn span(start: i64, end: i64) -> u128 {
     let from = |x: i64| u128::MAX.unbounded_shl(x.clamp(0, SIDE as i64) as u32);
     from(start) & !from(end)
@@ -33,121 +36,143 @@ pub fn ones(mut row: u128) -> impl Iterator<Item = usize> {
     })
 }
 
-/// What is kept for each cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub enum CellFormat {
-    /// A bit. Every live cell is black.
-    #[default]
-    Plain,
-    /// A bit and a colour.
-    Coloured,
-    /// A byte, for a rule that needs one. A block has a bit for each cell that is not in state 0, and that cell's
-    /// state in place of a colour: see `Rgb::of_state`.
-    States,
-}
-
-impl CellFormat {
-    /// Those of two-state rules.
-    pub const BITS: [Self; 2] = [Self::Plain, Self::Coloured];
-
-    pub fn has_colours(self) -> bool {
-        self == Self::Coloured
-    }
-
-    pub fn has_states(self) -> bool {
-        self == Self::States
-    }
-
-    /// This format, or a richer one if the scheme needs that.
-    pub fn suiting(self, scheme: Scheme) -> Self {
-        if scheme == Scheme::Black { self } else { Self::Coloured }
-    }
-
-    /// The memory that blocks take, with this many live cells among them.
-    pub const fn bytes(self, blocks: u64, population: u64) -> u64 {
-        let colours = match self {
-            Self::Plain => 0,
-            Self::Coloured | Self::States => population.saturating_mul(size_of::<Rgb>() as u64),
-        };
-        blocks.saturating_mul(size_of::<Rows>() as u64).saturating_add(colours)
-    }
-
-    /// The memory that a block takes if all its cells are alive.
-    pub const fn full_block_bytes(self) -> u64 {
-        self.bytes(1, AREA as u64)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
+    /// The cells that are not in state 0.
     rows: Box<Rows>,
-    /// Those of the live cells, in reading order. There are none if all are black.
+    /// Plane k has bit k of each of those cells' states, counted from state 1. So two-state cells need no plane.
+    /// The last plane is never empty.
+    planes: Vec<Rows>,
+    /// The colours of those cells, in reading order. There are none if all are black.
     colours: Vec<Rgb>,
 }
 
 impl Default for Block {
     fn default() -> Self {
-        Self::black(Box::new([0; SIDE]))
+        Self::plain(Box::new([0; SIDE]))
     }
 }
 
 impl Block {
-    pub fn black(rows: Box<Rows>) -> Self {
-        Self { rows, colours: Vec::new() }
+    /// Its cells are in state 1, and black.
+    #[inline]
+    pub fn plain(rows: Box<Rows>) -> Self {
+        Self { rows, planes: Vec::new(), colours: Vec::new() }
     }
 
-    /// `colours` has one for each live cell in reading order, or none.
-    pub fn new(rows: Box<Rows>, mut colours: Vec<Rgb>) -> Self {
+    /// Its cells are in state 1. `colours` has one for each of them in reading order, or none.
+    #[inline]
+    pub fn new(rows: Box<Rows>, colours: Vec<Rgb>) -> Self {
+        Self::with_planes(rows, Vec::new(), colours)
+    }
+
+    /// The planes must have no bit that `rows` lacks.
+    #[inline]
+    pub(super) fn with_planes(rows: Box<Rows>, mut planes: Vec<Rows>, mut colours: Vec<Rgb>) -> Self {
         debug_assert!(colours.is_empty() || colours.len() == count(&*rows));
         if colours.iter().all(|&colour| colour == Rgb::BLACK) {
             colours.clear();
         }
         colours.shrink_to_fit();
-        Self { rows, colours }
+        drop_empty_planes(&mut planes);
+        Self { rows, planes, colours }
     }
 
-    /// The cells are (x, y, colour), and unless all are black must come in reading order.
-    pub fn from_cells(cells: impl IntoIterator<Item = (usize, usize, Rgb)>) -> Self {
-        let mut rows = Box::new([0; SIDE]);
-        let mut colours = Vec::new();
-        for (x, y, colour) in cells {
-            rows[y] |= 1 << x;
-            colours.push(colour);
+    /// The cells are (x, y, cell), each once. Unless all are black they must come in reading order.
+    pub fn from_cells(cells: impl IntoIterator<Item = (usize, usize, Cell)>) -> Self {
+        let mut block = Self::default();
+        for (x, y, cell) in cells {
+            block.set_states(y, 1 << x, cell.state);
+            block.colours.push(cell.colour);
         }
-        Self::new(rows, colours)
+        Self::with_planes(block.rows, block.planes, block.colours)
     }
 
+    #[inline]
+    pub fn planes(&self) -> &[Rows] {
+        &self.planes
+    }
+
+    /// Whether any cell is in a state above 1.
+    #[inline]
+    pub fn has_states(&self) -> bool {
+        !self.planes.is_empty()
+    }
+
+    /// The highest state that a cell has, or 1 if it has no cells.
+    pub fn last_state(&self) -> u8 {
+        if !self.has_states() {
+            return 1;
+        }
+        // Each plane, from the highest down, narrows the cells that may have that state.
+        let mut highest = *self.rows;
+        let mut above_first = 0u8;
+        for (bit, plane) in self.planes.iter().enumerate().rev() {
+            let both: Rows = std::array::from_fn(|y| highest[y] & plane[y]);
+            if both != [0; SIDE] {
+                highest = both;
+                above_first |= 1 << bit;
+            }
+        }
+        above_first.saturating_add(1)
+    }
+
+    #[inline]
     pub fn rows(&self) -> &Rows {
         &self.rows
     }
 
-    /// Those of the live cells in reading order, or none if all are black.
+    /// The colours of its cells in reading order, or none if all are black.
+    #[inline]
     pub fn colours(&self) -> &[Rgb] {
         &self.colours
     }
 
+    #[inline]
     pub fn population(&self) -> u64 {
         count(&*self.rows) as u64
     }
 
+    #[inline]
     pub fn has_colours(&self) -> bool {
         !self.colours.is_empty()
     }
 
-    /// The colour of its cells, if they all have the same.
+    /// The colour of its cells, if they all have the same and are in state 1.
     pub fn only_colour(&self) -> Option<Rgb> {
         let first = self.colours.first().copied().unwrap_or(Rgb::BLACK);
-        self.colours.iter().all(|&colour| colour == first).then_some(first)
+        (!self.has_states() && self.colours.iter().all(|&colour| colour == first)).then_some(first)
     }
 
     pub fn bytes(&self) -> u64 {
-        CellFormat::Coloured.bytes(1, self.colours.len() as u64)
+        CellFormat::Coloured.bytes(1 + self.planes.len() as u64, self.colours.len() as u64)
     }
 
-    /// The colour of a cell, if it is alive. For many cells, `cells` is far faster.
-    pub fn get(&self, x: usize, y: usize) -> Option<Rgb> {
+    /// Gives nothing for a cell in state 0. For many cells, `cells` is far faster.
+    pub fn get(&self, x: usize, y: usize) -> Option<Cell> {
         let before = || count(&self.rows[..y]) + (self.rows[y] & span(0, x as i64)).count_ones() as usize;
-        (self.rows[y] >> x & 1 == 1).then(|| if self.has_colours() { self.colours[before()] } else { Rgb::BLACK })
+        let colour = || if self.has_colours() { self.colours[before()] } else { Rgb::BLACK };
+        (self.rows[y] >> x & 1 == 1).then(|| Cell { state: self.state_at(x, y), colour: colour() })
+    }
+
+    /// The cell must not be in state 0.
+    #[inline]
+    fn state_at(&self, x: usize, y: usize) -> u8 {
+        1 + self.planes.iter().rev().fold(0, |high, plane| high << 1 | (plane[y] >> x) as u8 & 1)
+    }
+
+    /// Puts some cells of row `y`, which were in state 0, in `state`.
+    #[inline]
+    fn set_states(&mut self, y: usize, cells: u128, state: u8) {
+        self.rows[y] |= cells;
+        let planes = state_planes(state);
+        if planes > self.planes.len() {
+            self.planes.reserve_exact(planes - self.planes.len());
+            self.planes.resize(planes, [0; SIDE]);
+        }
+        for bit in ones((state - 1).into()) {
+            self.planes[bit][y] |= cells;
+        }
     }
 
     /// The colours of the live cells in reading order, and then black for ever.
@@ -156,10 +181,13 @@ impl Block {
         move || colours.next().unwrap_or(Rgb::BLACK)
     }
 
-    /// The live cells as (x, y, colour), in reading order.
-    pub fn cells(&self) -> impl Iterator<Item = (usize, usize, Rgb)> {
+    /// The cells that are not in state 0, as (x, y, cell), in reading order.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = (usize, usize, Cell)> {
         let mut next_colour = self.each_colour();
-        (0..SIDE).flat_map(|y| ones(self.rows[y]).map(move |x| (x, y))).map(move |(x, y)| (x, y, next_colour()))
+        (0..SIDE)
+            .flat_map(|y| ones(self.rows[y]).map(move |x| (x, y)))
+            .map(move |(x, y)| (x, y, Cell { state: self.state_at(x, y), colour: next_colour() }))
     }
 
     /// The box around the live cells, from the block's corner.
@@ -173,35 +201,32 @@ impl Block {
 
     /// Brings the cells of `row` to life in row `y` of a block that has no colours.
     #[inline]
-    pub fn add_black(&mut self, y: usize, row: u128) {
+    pub fn add_plain(&mut self, y: usize, row: u128) {
         debug_assert!(!self.has_colours());
         self.rows[y] |= row;
     }
 
-    /// Brings one cell to life. That is fast if cells come in reading order.
-    pub fn set(&mut self, x: usize, y: usize, colour: Rgb) {
-        if colour == Rgb::BLACK && !self.has_colours() {
-            return self.add_black(y, 1 << x);
+    /// Sets one cell. That is fast if cells come in reading order.
+    pub fn set(&mut self, x: usize, y: usize, cell: Cell) {
+        let is_in_order = || self.rows[y] >> x == 0 && self.rows[y + 1..].iter().fold(0, u128::bitor) == 0;
+        let is_uncoloured = cell.colour == Rgb::BLACK && !self.has_colours();
+        if (is_uncoloured && self.rows[y] >> x & 1 == 0) || is_in_order() {
+            self.push_run(y, 1 << x, cell);
+        } else if self.get(x, y) != Some(cell) {
+            self.paste(&Self::from_cells([(x, y, cell)]));
         }
-        if self.rows[y] >> x != 0 || self.rows[y + 1..].iter().fold(0, u128::bitor) != 0 {
-            return self.paste(&Self::from_cells([(x, y, colour)]));
-        }
-        if !self.has_colours() {
-            self.colours = vec![Rgb::BLACK; count(&*self.rows)];
-        }
-        self.rows[y] |= 1 << x;
-        self.colours.push(colour);
     }
 
-    /// Adds a run of cells that come after all the others in reading order.
-    pub fn push_run(&mut self, y: usize, run: u128, colour: Rgb) {
+    /// Adds a run of cells. Unless all cells are black and in state 1, it must come after the others in reading order.
+    #[inline]
+    pub fn push_run(&mut self, y: usize, run: u128, Cell { state, colour }: Cell) {
         if colour != Rgb::BLACK && !self.has_colours() {
             self.colours = vec![Rgb::BLACK; count(&*self.rows)];
         }
         if colour != Rgb::BLACK || self.has_colours() {
             self.colours.resize(self.colours.len() + run.count_ones() as usize, colour);
         }
-        self.rows[y] |= run;
+        self.set_states(y, run, state);
     }
 
     /// Gives every live cell one colour.
@@ -209,7 +234,7 @@ impl Block {
         self.colours = if colour == Rgb::BLACK { Vec::new() } else { vec![colour; count(&*self.rows)] };
     }
 
-    /// Adds the cells of `other` in their colours, and erases none.
+    /// Adds the cells of `other` in their states and colours, and erases none.
     pub fn paste(&mut self, other: &Self) {
         let both = Box::new(std::array::from_fn(|y| self.rows[y] | other.rows[y]));
         let mut colours = Vec::new();
@@ -223,12 +248,15 @@ impl Block {
                 }
             }
         }
-        *self = Self::new(both, colours);
+        let row_of = |block: &Self, bit: usize, y: usize| block.planes.get(bit).map_or(0, |plane| plane[y]);
+        let plane = |bit: usize| std::array::from_fn(|y| row_of(self, bit, y) & !other.rows[y] | row_of(other, bit, y));
+        let planes = (0..self.planes.len().max(other.planes.len())).map(plane).collect();
+        *self = Self::with_planes(both, planes, colours);
     }
 
     /// Adds the cells of `other` in one colour. A cell that is alive already keeps its own.
     pub fn paste_in_colour(&mut self, other: &Self, colour: Rgb) {
-        let mut added = Self::black(other.rows.clone());
+        let mut added = Self::plain(other.rows.clone());
         added.erase(self);
         added.paint(colour);
         self.paste(&added);
@@ -253,20 +281,28 @@ impl Block {
     pub fn moved(&self, by: Point) -> Self {
         let mut kept = self.clone();
         kept.crop(block_rect(Point::ZERO).moved(-by));
-        let row = |y: usize| {
-            let row = kept.rows[(y as i64 - by.y).rem_euclid(SIDE as i64) as usize];
-            if by.x < 0 { row >> -by.x } else { row << by.x }
+        let moved = |rows: &Rows| -> Rows {
+            std::array::from_fn(|y| {
+                let row = rows[(y as i64 - by.y).rem_euclid(SIDE as i64) as usize];
+                if by.x < 0 { row >> -by.x } else { row << by.x }
+            })
         };
-        Self { rows: Box::new(std::array::from_fn(row)), colours: kept.colours }
+        Self {
+            rows: Box::new(moved(&kept.rows)),
+            planes: kept.planes.iter().map(moved).collect(),
+            colours: kept.colours,
+        }
     }
 
     /// Kills the cells that the mask for their row lacks.
     fn keep(&mut self, mask: impl Fn(usize) -> u128) {
         if !self.has_colours() {
-            for (y, row) in self.rows.iter_mut().enumerate() {
-                *row &= mask(y);
+            for rows in self.planes.iter_mut().chain([&mut *self.rows]) {
+                for (y, row) in rows.iter_mut().enumerate() {
+                    *row &= mask(y);
+                }
             }
-            return;
+            return drop_empty_planes(&mut self.planes);
         }
         let masks: Rows = std::array::from_fn(mask);
         if self.rows.iter().zip(&masks).any(|(row, mask)| row & !mask != 0) {
@@ -275,6 +311,13 @@ impl Block {
     }
 }
 
+#[inline]
+fn drop_empty_planes(planes: &mut Vec<Rows>) {
+    while planes.pop_if(|plane| *plane == [0; SIDE]).is_some() {}
+    planes.shrink_to_fit();
+}
+
+#[inline]
 fn count(rows: &[u128]) -> usize {
     rows.iter().map(|row| row.count_ones() as usize).sum()
 }

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, SIDE, SIDE_SHIFT};
-use super::{QUARTERS, Run};
-use crate::colour::Rgb;
+use super::{Cell, QUARTERS, Run};
 use crate::geometry::{Point, TileCoord};
 
 /// Blocks by their coordinates. Unlike a tree, it finds a cell's block at once.
@@ -14,9 +13,9 @@ pub struct BlockMap {
 }
 
 /// A cell's block, and its column and row there.
-pub fn locate(cell: Point) -> (TileCoord, usize, usize) {
-    let within = cell & (SIDE as i64 - 1);
-    (cell >> SIDE_SHIFT, within.x as usize, within.y as usize)
+pub fn locate(point: Point) -> (TileCoord, usize, usize) {
+    let within = point & (SIDE as i64 - 1);
+    (point >> SIDE_SHIFT, within.x as usize, within.y as usize)
 }
 
 impl BlockMap {
@@ -28,18 +27,18 @@ impl BlockMap {
         self.blocks.into_iter()
     }
 
-    pub fn set(&mut self, cell: Point, colour: Rgb) {
-        let (coord, x, y) = locate(cell);
-        self.blocks.entry(coord).or_default().set(x, y, colour);
+    pub fn set(&mut self, point: Point, cell: Cell) {
+        let (coord, x, y) = locate(point);
+        self.blocks.entry(coord).or_default().set(x, y, cell);
     }
 
-    /// Adds a run of cells. Unless all are black, runs must come in reading order.
+    /// Adds a run of cells. Unless all are black and in state 1, runs must come in reading order.
     #[inline]
-    pub fn add_run(&mut self, Run { mut start, mut length }: Run, colour: Rgb) {
+    pub fn add_run(&mut self, Run { mut start, mut length }: Run, cell: Cell) {
         while length > 0 {
             let (coord, x, y) = locate(start);
             let here = length.min((SIDE - x) as i64);
-            self.blocks.entry(coord).or_default().push_run(y, u128::MAX >> (SIDE as i64 - here) << x, colour);
+            self.blocks.entry(coord).or_default().push_run(y, u128::MAX >> (SIDE as i64 - here) << x, cell);
             start.x += here;
             length -= here;
         }

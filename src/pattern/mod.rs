@@ -1,7 +1,8 @@
-//! A set of live cells as a plain value.
+//! Cells as plain values, apart from any engine.
 
 mod block;
 mod block_map;
+mod cell;
 mod cutout;
 mod states;
 mod transform;
@@ -9,10 +10,11 @@ mod tree;
 
 use std::sync::Arc;
 
-pub use block::{AREA, Block, CellFormat, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
+pub use block::{AREA, Block, Rows, SIDE, SIDE_SHIFT, block_rect, ones, span};
 pub use block_map::BlockMap;
+pub use cell::{Cell, CellFormat};
 pub use cutout::Cutout;
-pub use states::{StateRow, States, pack_row, unpack_row};
+pub use states::{StateRow, States, pack_row};
 pub use tree::{Content, Distinct, Node, QUARTERS, quarter_index};
 
 use self::block_map::locate;
@@ -25,7 +27,7 @@ pub const FEW_BLOCKS: u64 = 1 << 12;
 /// No tree of more blocks than this is gone through block by block.
 pub const MOST_EXPANDED_BLOCKS: u64 = 1 << 24;
 
-/// Live cells and their colours, as a quadtree of shared blocks. Cloning it, moving it, and asking for
+/// Cells with their states and colours, as a quadtree of shared blocks. Cloning it, moving it, and asking for
 /// its bounds take no time, however large it is.
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
@@ -67,21 +69,32 @@ impl Pattern {
         self.root.is_none()
     }
 
-    pub fn population(&self) -> u64 {
+    /// The number of cells that are not in state 0.
+    pub fn population(&self) -> u128 {
         self.root.as_ref().map_or(0, |root| root.population)
     }
 
-    pub fn has_colours(&self) -> bool {
-        self.only_colour() != Some(Rgb::BLACK)
+    /// The same for estimates of memory. It saturates.
+    pub fn cell_count(&self) -> u64 {
+        self.population().try_into().unwrap_or(u64::MAX)
     }
 
-    /// The colour of its cells, if they all have the same.
+    pub fn has_colours(&self) -> bool {
+        self.root.as_ref().is_some_and(|root| root.has_colours)
+    }
+
+    /// The highest state that a cell has, or 1 if it has no cells.
+    pub fn last_state(&self) -> u8 {
+        self.root.as_ref().map_or(1, |root| root.last_state)
+    }
+
+    /// The colour of its cells, if they all have the same and are in state 1.
     pub fn only_colour(&self) -> Option<Rgb> {
         self.root.as_ref().map_or(Some(Rgb::BLACK), |root| root.only_colour)
     }
 
     pub fn cell_format(&self) -> CellFormat {
-        if self.has_colours() { CellFormat::Coloured } else { CellFormat::Plain }
+        if self.has_colours() { CellFormat::Coloured } else { CellFormat::up_to(self.last_state()) }
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -116,8 +129,8 @@ impl Pattern {
         self.block_count() > FEW_BLOCKS && self.block_count() / 4 > self.distinct().blocks
     }
 
-    /// The colour of a cell, if it is alive.
-    pub fn get(&self, cell: Point) -> Option<Rgb> {
+    /// Gives nothing for a cell in state 0.
+    pub fn get(&self, cell: Point) -> Option<Cell> {
         if !self.bounds()?.contains(cell) {
             return None;
         }
@@ -163,10 +176,10 @@ impl Pattern {
         self.into_shared_blocks().into_iter().map(|(coord, block)| (coord, Arc::unwrap_or_clone(block)))
     }
 
-    /// Every live cell with its colour, in no order.
-    pub fn cells(&self) -> impl Iterator<Item = (Point, Rgb)> {
+    /// Every cell that is not in state 0, in no order.
+    pub fn cells(&self) -> impl Iterator<Item = (Point, Cell)> {
         self.clone().into_leaves().into_iter().flat_map(|(corner, block)| {
-            let cells = block.cells().map(|(x, y, colour)| (corner + Point::new(x as i64, y as i64), colour));
+            let cells = block.cells().map(|(x, y, cell)| (corner + Point::new(x as i64, y as i64), cell));
             cells.collect::<Vec<_>>()
         })
     }
@@ -220,13 +233,13 @@ impl From<BlockMap> for Pattern {
     }
 }
 
-impl FromIterator<(Point, Rgb)> for Pattern {
-    fn from_iter<I: IntoIterator<Item = (Point, Rgb)>>(cells: I) -> Self {
+impl FromIterator<(Point, Cell)> for Pattern {
+    fn from_iter<I: IntoIterator<Item = (Point, Cell)>>(cells: I) -> Self {
         let mut cells = Vec::from_iter(cells);
         cells.sort_by_key(|(cell, _)| reading_order(cell));
         let mut blocks = BlockMap::default();
-        for (cell, colour) in cells {
-            blocks.set(cell, colour);
+        for (point, cell) in cells {
+            blocks.set(point, cell);
         }
         blocks.into()
     }

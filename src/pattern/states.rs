@@ -1,11 +1,11 @@
-//! Blocks and patterns whose cells have states. See `CellFormat::States`.
+//! Blocks and patterns whose cells have more than two states.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, Content, Node, Pattern, Run, SIDE, reading_order};
-use crate::colour::Rgb;
+use super::cell::state_planes;
+use super::{Block, Cell, Content, Node, Pattern, Rows, Run, SIDE, reading_order};
 use crate::geometry::Point;
 
 pub type StateRow = [u8; SIDE];
@@ -37,51 +37,61 @@ pub fn unpack_row(row: u128) -> StateRow {
 }
 
 impl Block {
-    /// Each cell that is not in state 0 gets the colour that `colour_of` gives for its state.
     #[inline(always)]
-    pub fn from_states(states: &States, colour_of: impl Fn(u8) -> Rgb) -> Self {
+    pub fn from_states(states: &States) -> Self {
+        let last_state = states.as_flattened().iter().fold(0, |last, &state| state.max(last));
         let mut rows = Box::new([0; SIDE]);
-        let mut colours = Vec::new();
-        for (row, states) in rows.iter_mut().zip(states).filter(|(_, states)| **states != [0; SIDE]) {
-            *row = pack_row(states);
-            colours.extend(super::ones(*row).map(|x| colour_of(states[x])));
+        let mut planes: Vec<Rows> = vec![[0; SIDE]; state_planes(last_state)];
+        for (y, states) in states.iter().enumerate().filter(|(_, states)| **states != [0; SIDE]) {
+            rows[y] = pack_row(states);
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                plane[y] = pack_row(&states.map(|state| state.saturating_sub(1) & 1 << bit));
+            }
         }
-        Self::new(rows, colours)
+        Self::with_planes(rows, planes, Vec::new())
     }
 
-    pub fn states(&self) -> Box<States> {
-        let mut states: Box<States> = bytemuck::zeroed_box();
-        for (x, y, colour) in self.cells() {
-            states[y][x] = colour.state();
+    #[inline(always)]
+    pub fn state_row(&self, y: usize) -> StateRow {
+        let mut states = unpack_row(self.rows()[y]);
+        for (bit, plane) in self.planes().iter().enumerate() {
+            for (state, is_set) in states.iter_mut().zip(unpack_row(plane[y])) {
+                *state = state.wrapping_add(is_set << bit);
+            }
         }
         states
     }
 
-    /// Each cell gets the colour that `change` gives for its own, or dies if there is none.
-    pub fn recoloured(&self, mut change: impl FnMut(Rgb) -> Option<Rgb>) -> Self {
-        Self::from_cells(self.cells().filter_map(|(x, y, colour)| Some((x, y, change(colour)?))))
+    pub fn states(&self) -> Box<States> {
+        let mut states: Box<States> = bytemuck::zeroed_box();
+        for y in (0..SIDE).filter(|&y| self.rows()[y] != 0) {
+            states[y] = self.state_row(y);
+        }
+        states
     }
 
-    /// The live cells among those of a rule with marks, in black.
+    /// Each cell becomes what `change` gives for it, or dies if that is nothing.
+    pub fn map(&self, mut change: impl FnMut(Cell) -> Option<Cell>) -> Self {
+        Self::from_cells(self.cells().filter_map(|(x, y, cell)| Some((x, y, change(cell)?))))
+    }
+
+    /// Under a rule with marks the live cells are those in odd states, which the lowest plane tells.
     pub fn without_marks(&self) -> Self {
-        self.recoloured(unmarked)
+        let even = self.planes().first().unwrap_or(&[0; SIDE]);
+        Self::plain(Box::new(std::array::from_fn(|y| self.rows()[y] & !even[y])))
     }
-}
-
-fn unmarked(cell: Rgb) -> Option<Rgb> {
-    (cell.state() % 2 == 1).then_some(Rgb::BLACK)
 }
 
 type Done = FxHashMap<*const Node, Option<Arc<Node>>>;
 
-fn recolour(node: &Node, change: &mut impl FnMut(Rgb) -> Option<Rgb>, done: &mut Done) -> Option<Arc<Node>> {
+fn map_blocks(node: &Node, change: &mut impl FnMut(&Block) -> Block, done: &mut Done) -> Option<Arc<Node>> {
     if let Some(known) = done.get(&(node as *const Node)) {
         return known.clone();
     }
     let changed = match node.content() {
-        Content::Leaf(block) => Node::leaf(block.recoloured(&mut *change)),
+        Content::Leaf(block) => Node::leaf(change(block)),
         Content::Branch(children) => {
-            Node::branch(children.each_ref().map(|child| recolour(child.as_ref()?, change, done)))
+            Node::branch(children.each_ref().map(|child| map_blocks(child.as_ref()?, change, done)))
         }
     };
     done.insert(node, changed.clone());
@@ -89,21 +99,26 @@ fn recolour(node: &Node, change: &mut impl FnMut(Rgb) -> Option<Rgb>, done: &mut
 }
 
 impl Pattern {
-    /// See `Block::recoloured`. What the tree shares stays shared, and is changed only once.
-    pub fn recoloured(&self, mut change: impl FnMut(Rgb) -> Option<Rgb>) -> Self {
-        let root = self.root.as_ref().and_then(|root| recolour(root, &mut change, &mut Done::default()));
+    /// What the tree shares stays shared, and is changed only once.
+    fn map_blocks(&self, mut change: impl FnMut(&Block) -> Block) -> Self {
+        let root = self.root.as_ref().and_then(|root| map_blocks(root, &mut change, &mut Done::default()));
         Self { root, origin: self.origin }
     }
 
+    /// See `Block::map`.
+    pub fn map(&self, mut change: impl FnMut(Cell) -> Option<Cell>) -> Self {
+        self.map_blocks(|block| block.map(&mut change))
+    }
+
     pub fn without_marks(&self) -> Self {
-        self.recoloured(unmarked)
+        self.map_blocks(Block::without_marks)
     }
 
     /// The states that its cells have, in order.
     pub fn states_present(&self) -> Vec<u8> {
         let mut is_present = [false; 256];
-        self.recoloured(|cell| {
-            is_present[usize::from(cell.state())] = true;
+        self.map(|cell| {
+            is_present[usize::from(cell.state)] = true;
             None
         });
         (1..=u8::MAX).filter(|&state| is_present[usize::from(state)]).collect()
@@ -119,13 +134,13 @@ impl Pattern {
             let mut cursors: Vec<_> = band.iter().map(|(corner, block)| (corner, block.cells().peekable())).collect();
             for row in 0..SIDE {
                 for (corner, cells) in &mut cursors {
-                    while let Some((x, y, colour)) = cells.next_if(|&(_, y, _)| y == row) {
+                    while let Some((x, y, cell)) = cells.next_if(|&(_, y, _)| y == row) {
                         let start = **corner + Point::new(x as i64, y as i64);
                         if let Some((run, state)) = &mut open
-                            && (run.start + Point::X * run.length, *state) == (start, colour.state())
+                            && (run.start + Point::X * run.length, *state) == (start, cell.state)
                         {
                             run.length += 1;
-                        } else if let Some((run, state)) = open.replace((Run { start, length: 1 }, colour.state())) {
+                        } else if let Some((run, state)) = open.replace((Run { start, length: 1 }, cell.state)) {
                             visit(run, state)?;
                         }
                     }

@@ -65,7 +65,7 @@ impl Pattern {
 mod tests {
     use super::*;
     use crate::colour::Rgb;
-    use crate::pattern::Node;
+    use crate::pattern::{Cell, Node};
     use crate::testing::{picture, random_pattern, seeds};
 
     #[test]
@@ -116,18 +116,47 @@ mod tests {
         }
         let vast = Pattern::from_tree(node, Point::new(1, -1)).transformed(Isometry::CLOCKWISE).moved(Point::X);
         let side = (1 << 32) - 125;
-        assert_eq!((vast.population(), vast.block_count()), (5 * 3u64.pow(25), 3u64.pow(25)));
+        assert_eq!((vast.population(), vast.block_count()), (5 * 3u128.pow(25), 3u64.pow(25)));
         assert_eq!(vast.bounds(), Some(Rect::at(Point::new(2, -1), Point::splat(side))));
         // The glider that was at the top left is at the top right, and none is at the top left now.
-        assert_eq!([side, 2].map(|x| vast.get(Point::new(x - 1, -1))), [Some(Rgb::BLACK), None]);
+        assert_eq!([side, 2].map(|x| vast.get(Point::new(x - 1, -1))), [Some(Cell::ALIVE), None]);
+    }
+
+    /// Cells in any states up to `last_state`, over a few blocks.
+    fn random_states(random: &mut fastrand::Rng, last_state: u8) -> Pattern {
+        let shape = random_pattern(random, Rect::centred(Point::new(300, 40)), false);
+        shape.map(|_| Some(Cell::in_state(random.u8(1..=last_state))))
+    }
+
+    #[test]
+    fn states_survive_moves_turns_pastes_and_bytes() {
+        for (mut random, last_state) in seeds(24).zip([2, 3, 26, 255].into_iter().cycle()) {
+            let [under, over] = [last_state, 4].map(|last_state| random_states(&mut random, last_state));
+            assert_eq!(under.last_state(), under.cells().map(|(_, cell)| cell.state).max().unwrap());
+            assert!(!under.has_colours());
+            assert_eq!(under.transformed(Isometry::CLOCKWISE).transformed(Isometry::ANTICLOCKWISE), under);
+            assert!(
+                under.blocks().iter().all(|(_, block)| crate::pattern::Block::from_states(&block.states()) == **block)
+            );
+            assert_eq!(under.without_marks(), under.map(|cell| (cell.state % 2 == 1).then_some(Cell::ALIVE)));
+
+            let over = over.placed_at(under.bounds().unwrap().min + 3);
+            let mut both = under.clone();
+            both.paste(&over);
+            let expected: FxHashMap<Point, Cell> = under.cells().chain(over.cells()).collect();
+            assert_eq!(both.cells().collect::<FxHashMap<_, _>>(), expected);
+            assert_eq!(both, expected.into_iter().collect());
+        }
     }
 
     #[test]
     fn a_paste_adds_its_cells_in_their_colours() {
-        let cells = |cells: [(i64, Rgb); 2]| Pattern::from_iter(cells.map(|(x, colour)| (Point::X * x, colour)));
+        let cells = |cells: [(i64, Rgb); 2]| {
+            Pattern::from_iter(cells.map(|(x, colour)| (Point::X * x, Cell::in_colour(colour))))
+        };
         let mut pattern = cells([(0, Rgb::RED), (1, Rgb::RED)]);
         pattern.paste(&cells([(1, Rgb::BLACK), (2, Rgb::new([255; 3]))]));
-        let colours: Vec<_> = pattern.cells().map(|(_, colour)| colour).collect();
+        let colours: Vec<_> = pattern.cells().map(|(_, cell)| cell.colour).collect();
         assert_eq!(colours, [Rgb::RED, Rgb::BLACK, Rgb::new([255; 3])]);
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::block::{Block, CellFormat, SIDE, SIDE_SHIFT};
+use super::block::{Block, SIDE, SIDE_SHIFT};
+use super::cell::{Cell, CellFormat};
 use crate::colour::Rgb;
 use crate::geometry::{Isometry, Point, Rect};
 
@@ -17,12 +18,14 @@ pub struct Node {
     /// It is 2^this cells a side.
     level: u32,
     content: Content,
-    /// A tree of a few nodes can hold more than 2^64 of either, so these counts saturate.
-    pub population: u64,
+    pub population: u128,
+    /// A tree of a few nodes can hold more than 2^64 blocks, so this count saturates.
     pub blocks: u64,
     pub bounds: Rect,
-    /// The colour of its cells, if they all have the same.
+    /// The colour of its cells, if they all have the same and are in state 1.
     pub only_colour: Option<Rgb>,
+    pub has_colours: bool,
+    pub last_state: u8,
 }
 
 #[derive(Debug)]
@@ -56,7 +59,9 @@ impl Node {
         let block: Arc<Block> = block.into();
         Some(Arc::new(Self {
             level: SIDE_SHIFT,
-            population: block.population(),
+            population: block.population().into(),
+            has_colours: block.has_colours(),
+            last_state: block.last_state(),
             blocks: 1,
             bounds: block.bounds()?,
             only_colour: block.only_colour(),
@@ -69,20 +74,31 @@ impl Node {
         let first = children.iter().flatten().next()?;
         let child_level = first.level;
         let mut only_colour = first.only_colour;
-        let mut population = 0u64;
+        let mut population = 0;
         let mut blocks = 0u64;
         let mut boxes = Vec::new();
         for (child, quarter) in children.iter().zip(QUARTERS) {
             let Some(child) = child else { continue };
             debug_assert_eq!(child.level, child_level);
-            population = population.saturating_add(child.population);
+            population += child.population;
             blocks = blocks.saturating_add(child.blocks);
             only_colour = only_colour.filter(|&colour| child.only_colour == Some(colour));
             boxes.push(child.bounds.moved(quarter << child_level));
         }
         let bounds = boxes.into_iter().reduce(Rect::union)?;
+        let has_colours = children.iter().flatten().any(|child| child.has_colours);
+        let last_state = children.iter().flatten().map(|child| child.last_state).max()?;
         let content = Content::Branch(children);
-        Some(Arc::new(Self { level: child_level + 1, content, population, blocks, bounds, only_colour }))
+        Some(Arc::new(Self {
+            level: child_level + 1,
+            content,
+            population,
+            blocks,
+            bounds,
+            only_colour,
+            has_colours,
+            last_state,
+        }))
     }
 
     pub fn level(&self) -> u32 {
@@ -128,7 +144,7 @@ impl Node {
         count.nodes += 1;
         let Content::Branch(children) = &self.content else {
             count.blocks += 1;
-            count.population += self.population;
+            count.population += self.population as u64;
             return;
         };
         for child in children.iter().flatten() {
@@ -157,11 +173,11 @@ impl Node {
         }
         let node = match &self.content {
             Content::Leaf(block) => {
-                let turn = |(x, y, colour): (usize, usize, Rgb)| {
+                let turn = |(x, y, cell): (usize, usize, Cell)| {
                     let to = isometry.within_square(Point::new(x as i64, y as i64), SIDE as i64);
-                    (to.x as usize, to.y as usize, colour)
+                    (to.x as usize, to.y as usize, cell)
                 };
-                let mut cells: Vec<(usize, usize, Rgb)> = block.cells().map(turn).collect();
+                let mut cells: Vec<(usize, usize, Cell)> = block.cells().map(turn).collect();
                 if block.has_colours() {
                     cells.sort_unstable_by_key(|&(x, y, _)| y * SIDE + x);
                 }

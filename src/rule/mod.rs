@@ -9,6 +9,7 @@ pub mod hensel;
 pub mod marks;
 mod names;
 mod parse;
+pub mod random;
 mod range;
 mod reader;
 mod spelling;

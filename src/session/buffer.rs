@@ -93,7 +93,7 @@ impl Session {
         let cells = self.world.cells(Some(area)).await?;
         let header = Header { rule: Some(self.world.rule().clone()), cell_format, ..Header::default() };
         let mut buffer = Buffer::new(cells.clone(), Some(area), header.clone(), claim)?;
-        if cells.population() <= MOST_CLIPBOARD_CELLS && cells.block_count() <= MOST_CLIPBOARD_BLOCKS {
+        if cells.cell_count() <= MOST_CLIPBOARD_CELLS && cells.block_count() <= MOST_CLIPBOARD_BLOCKS {
             // The first line tells where the cells were, which is of no use to those who read a post.
             let text: String = TextFormat::Rle.text(&header, &cells)?.split_inclusive('\n').skip(1).collect();
             buffer.copied_as = Some(text.as_str().into());
@@ -146,8 +146,8 @@ impl Session {
         }
         buffer.cutout.cells = cells;
         buffer.header.cell_format = cell_format;
-        if !rule.allows_colours() {
-            buffer.header.cell_format = CellFormat::States;
+        if rule.states() > 2 {
+            buffer.header.cell_format = CellFormat::States(rule.last_state());
             buffer.header.rule = Some(rule.clone());
         }
         Ok(())

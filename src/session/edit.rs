@@ -1,11 +1,12 @@
 //! Changing the world in ways that can be undone, and undoing them.
 
 use super::{Event, Ink, Session, Sight};
-use crate::colour::{Colouring, Rgb};
+use crate::colour::Colouring;
 use crate::count::grouped;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Point, Rect};
 use crate::gradient::Gradient;
+use crate::pattern::Cell;
 use crate::pattern::{Pattern, SIDE_SHIFT};
 use crate::rule::Rule;
 use crate::world::{History, Return, World, WorldFactory, WorldOptions};
@@ -57,7 +58,7 @@ impl Scope {
     /// Nothing if it is too much to compare, or cannot be read.
     async fn state(self, world: &mut World) -> Option<State> {
         let cells = match self {
-            Self::Cells(area) if area.coarse(SIDE_SHIFT).area().min(world.blocks()) > MOST_COMPARED_BLOCKS => {
+            Self::Cells(area) if area.coarse(SIDE_SHIFT).area().min(world.status().blocks) > MOST_COMPARED_BLOCKS => {
                 return None;
             }
             Self::Cells(area) => world.cells(Some(area)).await.ok()?,
@@ -65,7 +66,7 @@ impl Scope {
         };
         Some(State {
             population: world.population(),
-            cell_count: world.cell_count(),
+            cell_count: world.status().cell_count(),
             rule: world.rule().clone(),
             colouring: world.colouring(),
             grid: world.grid(),
@@ -123,10 +124,10 @@ impl Session {
         // The front end shows the stroke until a picture has it, also if it fails.
         self.is_picture_stale = true;
         let Some(area) = cells.bounds() else { return Ok(()) };
-        let state = Rgb::of_state(self.drawn_state());
+        let state = Cell::in_state(self.drawn_state());
         let has_states = self.world.cell_format().has_states();
         let change = async |world: &mut World| match ink {
-            Ink::Draw if has_states => world.add_cells(cells.recoloured(|_| Some(state))).await,
+            Ink::Draw if has_states => world.add_cells(cells.map(|_| Some(state))).await,
             Ink::Draw => world.add_cells(cells).await,
             Ink::Erase => world.erase(cells).await,
         };
@@ -140,7 +141,7 @@ impl Session {
 
     pub(super) async fn click(&mut self, cell: Point) -> Result<()> {
         if !self.edits.is_stroking {
-            self.stroke(Pattern::from_iter([(cell, Rgb::BLACK)]), Ink::Erase).await?;
+            self.stroke(Pattern::from_iter([(cell, Cell::ALIVE)]), Ink::Erase).await?;
         }
         Ok(())
     }
@@ -166,12 +167,12 @@ impl Session {
 
     /// Makes worlds on the same backend and ledger as this one.
     pub(super) fn factory(&self, flags: WorldOptions) -> WorldFactory {
-        let factory = WorldFactory::new(self.world.backend().clone(), self.world.task().clone(), flags);
+        let factory = WorldFactory::new(self.world.scheduler().for_another_world(), self.world.task().clone(), flags);
         WorldFactory { settings: self.settings.clone(), ..factory }
     }
 
     pub(super) async fn new_empty(&mut self, options: WorldOptions) -> Result<()> {
-        let extent = self.replace_world(self.factory(options).empty()?).await?;
+        let extent = self.replace_world(self.factory(options).empty().await?).await?;
         self.events.push(Event::Created(extent));
         Ok(())
     }
@@ -182,7 +183,7 @@ impl Session {
         let soup = match factory.soup().await {
             // The user has agreed to lose a world that history cannot hold, so it may go first.
             Err(Error::TooLarge { needed, allowed, .. })
-                if !self.history.can_hold(&self.world) && needed - allowed <= self.world.memory() =>
+                if !self.history.can_hold(&self.world) && needed - allowed <= self.world.status().memory =>
             {
                 self.new_empty(options).await?;
                 factory.soup().await?
@@ -241,7 +242,7 @@ impl Session {
 
     /// Takes a checkpoint of finished edits that only a GPU holds, so that `rescue` has them if it is lost.
     pub(super) async fn secure_edits(&mut self) {
-        if self.edits.are_unsaved && !self.edits.is_stroking && self.world.backend().gpu().is_some() {
+        if self.edits.are_unsaved && !self.edits.is_stroking && self.world.backend().adapter().is_some() {
             match self.history.checkpoint_now(&mut self.world, Return::ByReplay).await {
                 // A cancel is meant for a command, and this is none.
                 Ok(_) | Err(Error::Interrupted) => {}

@@ -4,14 +4,14 @@ use std::io;
 use std::path::Path;
 
 use super::{Event, Session};
-use crate::engine::{Backend, Cpu};
+use crate::engine::EngineKind;
 use crate::error::{Error, Result, refuse};
 use crate::export::{Framing, Output, OutputKind, write_world};
 use crate::format::{Cells, Document};
 use crate::geometry::Rect;
 use crate::library::Location;
 use crate::view::Renderer;
-use crate::world::{MarksUse, WorldOptions};
+use crate::world::{Hardware, MarksUse, Scheduler, WorldOptions};
 
 impl Session {
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {
@@ -32,7 +32,7 @@ impl Session {
     /// The flags were for the first world, so they play no part here.
     pub(super) async fn open_document(&mut self, mut document: Document, options: WorldOptions) -> Result<()> {
         let mut factory = self.factory(options);
-        let is_vast = document.cells.is_repetitive() && self.world.backend().is_automatic();
+        let is_vast = document.cells.is_repetitive() && self.world.scheduler().compares_engines();
         let choice =
             factory.choose_rule(Some(&mut document), if is_vast { MarksUse::TooSlow } else { MarksUse::Shown })?;
         let notices = [std::mem::take(&mut document.notices), choice.notices].concat();
@@ -87,7 +87,8 @@ impl Session {
         let Err(error) = write_world(&mut self.world, &path).await else {
             return Ok(format!("the world is saved as {}", path.display()));
         };
-        let mut newest = self.history.newest(Backend::Cpu(Cpu::open(None)?)).await.ok_or(error)??;
+        let on_cpu = Scheduler::new(Hardware { engine: EngineKind::Cpu, ..Hardware::default() })?;
+        let mut newest = self.history.newest(&on_cpu).await.ok_or(error)??;
         write_world(&mut newest, &path).await?;
         Ok(format!("the world at its last checkpoint is saved as {}", path.display()))
     }

@@ -125,6 +125,7 @@ impl Session {
         let mut session = Self { history, settings, overview: Some(Overview::default()), ..Self::new(world, renderer) };
         session.playback.record(&session.world);
         session.events.push(Event::Opened(session.world.find_extent().await?));
+        session.events.extend(session.world.scheduler().take_notices().into_iter().map(Event::Notice));
         Ok(session)
     }
 
@@ -275,7 +276,7 @@ impl Session {
         if !self.playback.is_finished(&self.world) {
             self.mark().await?;
             loop {
-                match self.world.advance(1, &Stop::default()).await {
+                match self.world.run_for(1).await {
                     Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => {}
                     outcome => break outcome?,
                 }
@@ -300,6 +301,7 @@ impl Session {
         let before = self.world.generation();
         let outcome = self.playback.advance(&mut self.world, now, &self.stop).await;
         self.is_picture_stale |= self.world.generation() > before;
+        self.events.extend(self.world.scheduler().take_notices().into_iter().map(Event::Notice));
         match outcome {
             // The world matters more than the way back.
             Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => Ok(()),

@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use crate::error::Result;
 use crate::task::Stop;
-use crate::world::{Demand, Pacer, World};
+use crate::world::{Batch, Goal, World};
 
 /// Time that was lost to a slow picture is made up by at most this many steps at once, and only by as
 /// many as can be computed in `LONGEST_CATCHING_UP`.
@@ -45,7 +45,6 @@ pub struct Playback {
     pub(super) rates: Rates,
     pub(super) populations: VecDeque<(u64, u128)>,
     run: Option<ActiveRun>,
-    pacer: Pacer,
     /// What `stepping` was at the last checkpoint.
     last_checkpoint: Duration,
 }
@@ -100,7 +99,6 @@ impl Default for Playback {
             rates: Rates::default(),
             populations: VecDeque::new(),
             run: None,
-            pacer: Pacer::default(),
             last_checkpoint: Duration::ZERO,
         }
     }
@@ -140,7 +138,6 @@ impl Playback {
 
     /// Forgets what it knew about another world.
     pub(super) fn restart(&mut self, world: &World) {
-        self.pacer = Pacer::default();
         self.populations.clear();
         self.record(world);
     }
@@ -174,18 +171,19 @@ impl Playback {
         let Some(run) = &mut self.run else { return Ok(()) };
         let speed = if run.is_hurried { Speed::FULL } else { self.speed };
         let affordable =
-            if self.catches_up { self.pacer.generations_in(LONGEST_CATCHING_UP) / speed.stride } else { 1 };
+            if self.catches_up { world.scheduler().generations_in(LONGEST_CATCHING_UP) / speed.stride } else { 1 };
         run.take_due_steps(speed, now, affordable.clamp(1, MOST_STEPS_OWED.into()) as u32);
 
         let generation = world.generation();
         let updates = world.updates();
         let started = Instant::now();
-        let demand = match run.left {
-            _ if self.pacer.generations_in(speed.interval) >= speed.stride => Demand::Met,
-            left if run.has_end => Demand::Left(left),
-            _ => Demand::Endless,
+        let goal = match run.left {
+            _ if world.scheduler().generations_in(speed.interval) >= speed.stride => Goal::KeepPace,
+            left if run.has_end => Goal::Finish(left),
+            _ => Goal::Endless,
         };
-        let outcome = self.pacer.step(world, run.owed.min(run.left), demand, self.batch_time, stop).await;
+        let outcome =
+            world.run_batch(Batch { most: run.owed.min(run.left), time: Some(self.batch_time), goal }, stop).await;
         self.stepping += started.elapsed();
         let done = world.generation() - generation;
         run.owed -= done;

@@ -46,7 +46,7 @@ impl Session {
     }
 
     pub(super) async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
-        let census = if area.is_some() || !self.world.rule().allows_colours() {
+        let census = if area.is_some() || self.world.rule().marks().is_some() {
             Census::of(&mut self.world.specimen(area).await?).await?
         } else {
             Census::of(&mut self.world).await?

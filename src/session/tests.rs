@@ -7,6 +7,7 @@ use super::*;
 use crate::colour::{Colouring, Rgb, Scheme};
 use crate::engine::Backend;
 use crate::geometry::{Grid, GridSize, Isometry, Point, Rect};
+use crate::pattern::Cell;
 use crate::pattern::{CellFormat, Pattern};
 use crate::task::Task;
 use crate::testing::{Blocking, cpu, open_gpu, picture, plenty, world_of};
@@ -25,7 +26,7 @@ fn session(rows: &str) -> Session {
 
 fn soup(side: u32, task: Task) -> World {
     let options = WorldOptions { size: Some(GridSize::square(side)), seed: Some(1), ..WorldOptions::default() };
-    WorldFactory::new(cpu(), task, options).soup().block_on().unwrap()
+    WorldFactory::new(crate::world::Scheduler::fixed(cpu()), task, options).soup().block_on().unwrap()
 }
 
 fn execute(session: &mut Session, command: Command) {
@@ -155,7 +156,10 @@ fn a_soup_too_large_for_history_is_reset_from_its_seed() {
 fn a_world_that_outgrows_its_memory_takes_that_of_its_history_and_can_then_be_reset() {
     let reach = |edits: i64| {
         let options = WorldOptions { rule: Some("B1/S012345678".parse().unwrap()), ..WorldOptions::default() };
-        let mut world = WorldFactory::new(cpu(), Task::within(200_000), options).empty().unwrap();
+        let mut world = WorldFactory::new(crate::world::Scheduler::fixed(cpu()), Task::within(200_000), options)
+            .empty()
+            .block_on()
+            .unwrap();
         world.set_grid(Grid::Open).block_on().unwrap();
         let mut session = session_of(world);
         for _ in 0..edits {
@@ -236,7 +240,7 @@ fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
     for loses_world in [false, true] {
         let gpu = open_gpu();
         let folder = tempfile::tempdir().unwrap();
-        let mut session = session_of(world_of(&Backend::Gpu(gpu.clone()), Grid::Open, picture(GLIDER)));
+        let mut session = session_of(world_of(&gpu.clone().shared(), Grid::Open, picture(GLIDER)));
         let lost = || Error::Gpu("lost".into());
         assert_eq!(session.rescue(lost(), folder.path()).block_on().to_string(), lost().to_string());
 
@@ -289,7 +293,11 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
 fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
     let breeder =
         crate::library::find("breeder".as_ref(), &Default::default(), &plenty(), &crate::library::Saved::none());
-    let factory = WorldFactory::new(cpu().automatic(), plenty(), WorldOptions::default());
+    let factory = WorldFactory::new(
+        crate::world::Scheduler::among(vec![cpu(), crate::testing::hashlife()]),
+        plenty(),
+        WorldOptions::default(),
+    );
     let mut session = session_of(factory.load(breeder.unwrap()).block_on().unwrap());
     execute(&mut session, Command::SetSpeed(Speed { interval: Duration::from_secs(60), stride: 1 }));
     execute(&mut session, Command::GoTo(1_000_000_000_000));
@@ -305,7 +313,7 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
     execute(&mut session, Command::Paste(2 * bounds.max + Point::new(5, 77), PasteMode::Or));
     assert_eq!(session.world.population(), 2 * (population + 1));
 
-    let red = [(Point::splat(-2000), Rgb::RED)].into_iter().collect();
+    let red = [(Point::splat(-2000), Cell::in_colour(Rgb::RED))].into_iter().collect();
     let refusal = session.execute(Command::Stroke(red, Ink::Draw)).block_on().unwrap_err();
     assert!(refusal.to_string().contains("No other engine can hold it"), "{refusal}");
 

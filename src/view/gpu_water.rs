@@ -5,8 +5,15 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::water::{PICK_FROM, PICKS, SPARKLE_ODDS};
+use crate::engine::Samples;
+use crate::engine::gpu::GpuSamples;
 use crate::error::Result;
 use crate::gpu::{Gpu, Submission, shaders, view};
+
+pub fn on_gpu(samples: &Samples) -> Option<&GpuSamples> {
+    let Samples::Device(samples) = samples else { return None };
+    (&**samples as &dyn std::any::Any).downcast_ref()
+}
 
 #[derive(Default)]
 pub struct GpuWater {

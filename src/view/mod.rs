@@ -24,9 +24,10 @@ pub use viewport::Viewport;
 pub use water::Water;
 pub use zoom::{Scale, Zoom};
 
-use crate::engine::{Sample, SampleGrid, Samples, sample_pattern};
+use crate::engine::{Sample, SampleGrid, Samples, StateColours, sample_pattern};
 use crate::error::Result;
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 
 /// How a world looks: its colours and exposure, and any water and trails.
 pub struct Renderer {
@@ -97,8 +98,8 @@ impl Renderer {
     }
 }
 
-pub fn image_of_pattern(pattern: &Pattern, viewport: Viewport, palette: Palette) -> RgbaImage {
-    let samples = sample_pattern(pattern, viewport.sample_grid, palette.alive_colour());
+pub fn image_of_pattern(pattern: &Pattern, rule: &Rule, viewport: Viewport, palette: Palette) -> RgbaImage {
+    let samples = sample_pattern(pattern, viewport.sample_grid, &StateColours::of(rule, palette.alive_colour()));
     let mut renderer = Renderer::new(palette, None);
     renderer.meter(&samples, viewport, 0);
     renderer.shade(&samples, viewport)

@@ -4,9 +4,11 @@ use glam::{IVec2, UVec2};
 
 use super::*;
 use crate::colour::Rgb;
-use crate::engine::Backend;
 use crate::engine::SampleGrid;
+use crate::engine::SharedBackend;
 use crate::geometry::{Grid, Point, Rect};
+use crate::pattern::Cell;
+use crate::rule::Rule;
 use crate::testing::{Blocking, backends, picture, random_pattern, seeds, tiled_backends, world_of};
 use crate::world::World;
 
@@ -34,14 +36,18 @@ fn every_engine_draws_the_same_pixels() {
             )
         });
         assert!(gpu == reference && cpu == reference, "case {case}");
-        assert!(reference == image_of_pattern(&pattern, camera.viewport(), palette));
+        assert!(reference == image_of_pattern(&pattern, &Rule::LIFE, camera.viewport(), palette));
     }
 }
 
 #[test]
 fn a_cell_is_a_square_of_its_colour() {
-    let image =
-        image_of_pattern(&picture("O./.O"), Viewport::of_region("0,0,2,2".parse().unwrap(), Zoom(1)), Palette::LIGHT);
+    let image = image_of_pattern(
+        &picture("O./.O"),
+        &Rule::LIFE,
+        Viewport::of_region("0,0,2,2".parse().unwrap(), Zoom(1)),
+        Palette::LIGHT,
+    );
     let rows: Vec<Vec<u8>> = image.rows().map(|row| row.map(|pixel| pixel[0]).collect()).collect();
     assert_eq!(rows, [[0, 0, 255, 255], [0, 0, 255, 255], [255, 255, 0, 0], [255, 255, 0, 0]]);
 }
@@ -49,30 +55,34 @@ fn a_cell_is_a_square_of_its_colour() {
 #[test]
 fn denser_is_darker_and_a_lone_glider_shows_at_any_zoom_also_beside_a_dense_world() {
     let viewport = Viewport::of_region("0,0,10,1".parse().unwrap(), Zoom(-1));
-    let steps = image_of_pattern(&picture("..O.OOOOOO/......O.OO"), viewport, Palette::LIGHT);
+    let steps = image_of_pattern(&picture("..O.OOOOOO/......O.OO"), &Rule::LIFE, viewport, Palette::LIGHT);
     assert!(steps.pixels().map(|pixel| pixel[0]).is_sorted_by(|a, b| a > b) && steps[(4, 0)][0] == 0);
 
     let glider = picture(".O./..O/OOO");
     for zoom in -60..0 {
         let viewport = Viewport::of_region("0,0,1,1".parse().unwrap(), Zoom(zoom));
-        assert!(image_of_pattern(&glider, viewport, Palette::LIGHT)[(0, 0)][0] <= 160);
+        assert!(image_of_pattern(&glider, &Rule::LIFE, viewport, Palette::LIGHT)[(0, 0)][0] <= 160);
     }
     let mut both: Pattern =
-        Rect::at(Point::X * 256, Point::splat(256)).points().map(|cell| (cell, Rgb::BLACK)).collect();
+        Rect::at(Point::X * 256, Point::splat(256)).points().map(|cell| (cell, Cell::ALIVE)).collect();
     both.paste(&glider);
     let viewport = Viewport::of_region("0,0,512,256".parse().unwrap(), Zoom(-8));
-    assert!(image_of_pattern(&both, viewport, Palette::LIGHT)[(0, 0)][0] <= 180);
+    assert!(image_of_pattern(&both, &Rule::LIFE, viewport, Palette::LIGHT)[(0, 0)][0] <= 180);
 }
 
 #[test]
 fn a_sparse_world_is_bright_and_keeps_its_hue_however_far_out() {
     let orange = Rgb::new([255, 128, 0]);
     let area = Rect::at(Point::ZERO, Point::splat(512));
-    let ash: Pattern =
-        area.points().filter(|cell| cell.x % 8 == 0 && cell.y % 4 == 0).map(|cell| (cell, orange)).collect();
+    let ash: Pattern = area
+        .points()
+        .filter(|cell| cell.x % 8 == 0 && cell.y % 4 == 0)
+        .map(|cell| (cell, Cell::in_colour(orange)))
+        .collect();
     let palette = Palette { dead: Paint::Exact(0), ..Palette::DARK };
     for zoom in [-2, -4, -7] {
-        let [red, green, blue, _] = image_of_pattern(&ash, Viewport::of_region(area, Zoom(zoom)), palette)[(0, 0)].0;
+        let [red, green, blue, _] =
+            image_of_pattern(&ash, &Rule::LIFE, Viewport::of_region(area, Zoom(zoom)), palette)[(0, 0)].0;
         assert!(red > 215 && (red / 2).abs_diff(green) <= 1 && blue == 0, "{red},{green} at {zoom}");
     }
 }
@@ -103,8 +113,12 @@ fn at_any_scale_a_pixel_is_the_mean_of_the_area_under_it() {
         let pattern = random_pattern(&mut random, Rect::at(Point::ZERO, Point::splat(24)), false);
         let side = 1.0 + 3.0 * random.f64();
         let offset = glam::DVec2::new(random.f64(), random.f64()) * 5.0;
-        let image =
-            image_of_pattern(&pattern, Viewport::new(Point::ZERO, 0, side, offset, UVec2::splat(24)), Palette::LIGHT);
+        let image = image_of_pattern(
+            &pattern,
+            &Rule::LIFE,
+            Viewport::new(Point::ZERO, 0, side, offset, UVec2::splat(24)),
+            Palette::LIGHT,
+        );
         for (x, y, pixel) in image.enumerate_pixels() {
             let corner = UVec2::new(x, y).as_dvec2() + offset;
             let overlap = |cell: Point| {
@@ -119,8 +133,11 @@ fn at_any_scale_a_pixel_is_the_mean_of_the_area_under_it() {
 
 #[test]
 fn a_dead_cell_fades_in_its_colour_for_so_many_generations_and_stays_put_when_the_view_moves() {
-    let mut world =
-        world_of(&crate::testing::cpu(), Grid::Open, Pattern::from_iter([(Point::ZERO, Rgb::new([0, 200, 0]))]));
+    let mut world = world_of(
+        &crate::testing::cpu(),
+        Grid::Open,
+        Pattern::from_iter([(Point::ZERO, Cell::in_colour(Rgb::new([0, 200, 0])))]),
+    );
     let palette = Palette { dead: Paint::Exact(0), ..Palette::DARK };
     let mut renderer = Renderer { trails: Trails::new(4), ..Renderer::new(palette, None) };
     let mut greens = Vec::new();
@@ -147,7 +164,8 @@ fn a_far_view_follows_steps_and_edits() {
             if round % 7 == 6 {
                 world.add_cells(picture("OO/OO").moved(Point::new(-490, round as i64 * 3 - 490))).block_on().unwrap();
             }
-            let expected = image_of_pattern(&world.cells(None).block_on().unwrap(), viewport, Palette::DARK);
+            let expected =
+                image_of_pattern(&world.cells(None).block_on().unwrap(), &Rule::LIFE, viewport, Palette::DARK);
             assert!(image(&mut renderer, &mut world, viewport) == expected, "round {round} on {backend}");
         }
     }
@@ -197,7 +215,7 @@ fn at_any_scale_the_samples_cover_the_view_and_a_pixel_lies_on_its_cell() {
 
 const POND: usize = 128;
 
-fn water_frames(backend: &Backend, cells: Pattern, frames: usize) -> Vec<Vec<bool>> {
+fn water_frames(backend: &SharedBackend, cells: Pattern, frames: usize) -> Vec<Vec<bool>> {
     let viewport = Viewport::of_region(Rect::at(Point::ZERO, Point::splat(POND as i64)), Zoom(0));
     let mut world = world_of(backend, Grid::Open, cells);
     let mut renderer = Renderer::new(Palette::LIGHT, Some(Water::new(5)));

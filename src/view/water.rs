@@ -6,6 +6,8 @@
 use glam::{IVec2, UVec2};
 
 use crate::digest::mix;
+#[cfg(feature = "gpu")]
+use crate::engine::gpu::GpuSamples;
 use crate::engine::{Sample, SampleGrid, Samples};
 use crate::error::Result;
 
@@ -76,15 +78,14 @@ impl Water {
         self.cover(sample_grid).await?;
         self.frame = self.frame.wrapping_add(1);
         let key = mix(self.key.wrapping_add(self.frame));
-        match samples {
-            #[cfg(feature = "gpu")]
-            Samples::Device(gpu, samples) => self.on_gpu.ripple(&gpu, key, &samples, self.size, &self.pixels).await?,
-            Samples::Host(samples) => {
-                #[cfg(feature = "gpu")]
-                self.on_gpu.move_to(&mut self.pixels).await?;
-                self.ripple_here(key, &samples, sample_grid.size());
+        #[cfg(feature = "gpu")]
+        {
+            if let Some(GpuSamples { gpu, texture }) = super::gpu_water::on_gpu(&samples) {
+                return self.on_gpu.ripple(gpu, key, texture, self.size, &self.pixels).await;
             }
+            self.on_gpu.move_to(&mut self.pixels).await?;
         }
+        self.ripple_here(key, &samples.into_host().await?, sample_grid.size());
         Ok(())
     }
 

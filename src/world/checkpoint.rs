@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{World, WorldOptions};
-use crate::engine::{Backend, Edit, EngineConfig, StepParams};
+use super::{Provenance, Scheduler, World, WorldSummary};
+use crate::engine::{Edit, EngineConfig, StepParams};
 use crate::error::Result;
-use crate::format::{Header, Notes};
 use crate::geometry::Rect;
 use crate::memory::Claim;
 use crate::pattern::{Pattern, SIDE_SHIFT};
@@ -20,10 +19,7 @@ pub struct Checkpoint {
     config: EngineConfig,
     params: StepParams,
     pub generation: u64,
-    seed: Option<u64>,
-    density: Option<f64>,
-    notes: Notes,
-    origin: Option<WorldOptions>,
+    provenance: Provenance,
 }
 
 enum Source {
@@ -60,7 +56,7 @@ impl Plan {
         }
         if let Some((checkpoint, area)) = edited
             && let Source::Pattern(earlier, claims) = &checkpoint.cells
-            && world.engine.hashlife().is_none()
+            && !earlier.is_repetitive()
             && checkpoint.generation == world.generation()
             && checkpoint.config.cell_format == world.cell_format()
             && is_short_chain(claims)
@@ -98,34 +94,25 @@ impl Checkpoint {
                 Source::Pattern(earlier.with_blocks_of(&patch, area.coarse(SIDE_SHIFT)), claims)
             }
         };
-        let World { config, seed, density, .. } = *world;
-        let (params, origin) = (world.params.clone(), world.origin.clone());
-        Ok(Self {
-            cells,
-            config,
-            params,
-            generation: world.generation(),
-            seed,
-            density,
-            notes: world.notes.clone(),
-            origin,
-        })
+        let (config, params) = (world.simulation.engine.config(), world.simulation.params().clone());
+        Ok(Self { cells, config, params, generation: world.generation(), provenance: world.provenance.clone() })
     }
 
-    pub async fn restore(&self, backend: Backend, task: Task) -> Result<World> {
-        let backend = match &self.cells {
-            Source::Pattern(cells, _) => backend.for_cells(cells, None, self.config, &self.params),
-            Source::Soup(_) => backend.on_tiles(),
+    pub async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {
+        let (config, params, generation) = (self.config, self.params.clone(), self.generation);
+        let (summary, cells) = match &self.cells {
+            Source::Pattern(cells, _) => (
+                WorldSummary::of_cells(config, params, generation, cells, None),
+                Edit::Paste { cells: cells.clone(), colour: None },
+            ),
+            Source::Soup(soup) => (
+                WorldSummary::of_blocks(config, params, generation, soup.area.coarse(SIDE_SHIFT).area()),
+                Edit::Soup(*soup),
+            ),
         };
-        let mut world = World::empty(backend, self.config, self.params.clone(), task)?;
-        let Self { generation, seed, density, .. } = *self;
-        world.resume(Header { generation, seed, density, notes: self.notes.clone(), ..Header::default() });
-        let cells = match &self.cells {
-            Source::Pattern(cells, _) => Edit::Paste { cells: cells.clone(), colour: None },
-            Source::Soup(soup) => Edit::Soup(*soup),
-        };
+        let mut world = World::empty(summary, scheduler, Provenance::default(), task)?;
         world.edit(cells).await?;
-        world.origin = self.origin.clone();
+        world.provenance = self.provenance.clone();
         Ok(world)
     }
 }

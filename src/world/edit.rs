@@ -1,57 +1,40 @@
 //! Changing a world by hand. A change that fails leaves the world as it was.
 
-use super::World;
+use super::{World, WorldSummary, engine_config};
 use crate::colour::{Colouring, Scheme};
-use crate::engine::{Edit, Engine, EngineConfig, EngineKind};
+use crate::engine::{Edit, EngineConfig, StepParams};
 use crate::error::Result;
-use crate::geometry::{Grid, Rect};
+use crate::geometry::{Grid, Rect, TileCoord};
 use crate::gradient::Gradient;
-use crate::pattern::{CellFormat, Pattern};
+use crate::pattern::{Block, CellFormat, Pattern};
 use crate::soup::Soup;
 
 impl World {
     /// Gives what the user should be told.
     pub(crate) async fn set_colouring(&mut self, colouring: Colouring) -> Result<Option<String>> {
-        let change = async |world: &mut Self| world.take_colouring(colouring).await;
+        let change = async |world: &mut Self| {
+            let params = StepParams { rule: world.rule().clone(), colouring };
+            world.reconfigure(engine_config(world.grid(), &params, world.cell_format()), params).await
+        };
         Ok(self.change_without_marks(self.grid(), colouring.scheme, change).await?.1)
-    }
-
-    async fn take_colouring(&mut self, colouring: Colouring) -> Result<()> {
-        if !self.rule().allows_colours() {
-            self.backend.supports(self.rule(), self.grid(), colouring.scheme)?;
-        }
-        if let Err(refusal) = self.check_births(colouring) {
-            self.leave_hashlife(refusal).await?;
-        }
-        if colouring.scheme != Scheme::Black {
-            self.keep_colours().await?;
-        }
-        self.params.colouring = colouring;
-        self.configure(self.generation());
-        Ok(())
-    }
-
-    /// Refuses a colouring that the engine cannot run these cells under.
-    pub(super) fn check_births(&self, colouring: Colouring) -> Result<()> {
-        self.engine.hashlife().map_or(Ok(()), |hashlife| hashlife.check_births(colouring))
     }
 
     /// Gives the number of cells that fell off the new grid, and what else the user should be told.
     pub(crate) async fn set_grid(&mut self, grid: Grid) -> Result<(u128, Option<String>)> {
-        self.change_without_marks(grid, Scheme::Black, async |world| world.take_grid(grid).await).await
+        let change = async |world: &mut Self| {
+            let before = world.population();
+            let config = EngineConfig { grid, cell_format: world.cell_format() };
+            world.reconfigure(config, world.simulation.params().clone()).await?;
+            Ok(before - world.population())
+        };
+        self.change_without_marks(grid, Scheme::Black, change).await
     }
 
-    async fn take_grid(&mut self, grid: Grid) -> Result<u128> {
-        let before = self.population();
-        let backend = if grid == Grid::Open { self.backend.clone() } else { self.backend.on_tiles() };
-        *self = self.copy(backend, EngineConfig { grid, ..self.config }, self.task.progress.clone()).await?;
-        Ok(before - self.population())
-    }
-
-    async fn keep_colours(&mut self) -> Result<()> {
-        if !self.config.cell_format.has_colours() {
-            let config = EngineConfig { cell_format: CellFormat::Coloured, ..self.config };
-            *self = self.copy(self.backend.clone(), config, self.task.progress.clone()).await?;
+    pub(super) async fn reconfigure(&mut self, config: EngineConfig, params: StepParams) -> Result<()> {
+        let before = self.simulation.engine.config();
+        self.scheduler.reconfigure(&mut self.simulation, config, params, &self.task).await?;
+        if config != before {
+            (self.soup, self.provenance.origin) = (None, None);
         }
         Ok(())
     }
@@ -62,26 +45,22 @@ impl World {
         self.paste_as(cells, cell_format).await
     }
 
-    /// The same, for cells that may have colours of their own even if all of those are black. Under a rule that takes
-    /// bytes, they must have its states, and replace those under them.
+    /// The same, for cells that may have colours of their own even if all of those are black. Under a rule with more
+    /// states, they must have its states, and replace those under them.
     pub(crate) async fn paste_as(&mut self, cells: Pattern, cell_format: CellFormat) -> Result<()> {
         cells.check_on(self.grid())?;
         if self.cell_format().has_states() {
             return self.edit(Edit::Paste { cells, colour: None }).await;
         }
         if cells.has_colours() {
-            self.keep_colours().await?;
+            let config = EngineConfig { grid: self.grid(), cell_format: CellFormat::Coloured };
+            self.reconfigure(config, self.simulation.params().clone()).await?;
         }
         let colour =
             (!cell_format.has_colours() && !cells.has_colours()).then(|| self.colouring().inserted(self.generation()));
-        // Cells that mostly repeat may fit only on HashLife. If the world cannot go there, they take their chance.
-        let backend = self.backend.for_cells(&cells, colour, self.config, &self.params);
-        if backend.kind() == EngineKind::HashLife
-            && self.engine.hashlife().is_none()
-            && self.is_far_from_the_edge().await
-        {
-            self.move_to(backend).await.ok();
-        }
+        let (config, params) = (self.simulation.engine.config(), self.simulation.params().clone());
+        let added = WorldSummary::of_cells(config, params, self.generation(), &cells, colour);
+        self.scheduler.make_way_for(&mut self.simulation, &added, &self.task).await;
         self.edit(Edit::Paste { cells, colour }).await
     }
 
@@ -108,20 +87,22 @@ impl World {
 
     pub(crate) async fn edit(&mut self, edit: Edit) -> Result<()> {
         let only_soup = match edit {
-            Edit::Soup(soup) if self.cell_count() == 0 => Some(soup),
+            Edit::Soup(soup) if self.status().cell_count() == 0 => Some(soup),
             _ => None,
         };
-        // Only HashLife can refuse an edit. Tiles take a pattern that nobody else holds without copying it.
-        let spare = self.engine.hashlife().map(|_| edit.clone());
-        match (self.engine.edit(edit, &self.task).await, spare) {
-            (Err(refusal), Some(edit)) => {
-                self.leave_hashlife(refusal).await?;
-                self.engine.edit(edit, &self.task).await?;
-            }
-            (outcome, _) => outcome?,
+        if let Err(refusal) = self.simulation.engine.check_edit(&edit) {
+            self.scheduler.leave(&mut self.simulation, refusal, &self.task).await?;
         }
-        self.soup = only_soup;
-        self.origin = None;
+        self.simulation.engine.edit(edit, &self.task).await?;
+        (self.soup, self.provenance.origin) = (only_soup, None);
         Ok(())
+    }
+
+    /// See `Simulation::fill`.
+    pub(crate) async fn fill(
+        &mut self,
+        blocks: impl Iterator<Item = Result<(TileCoord, Block)>>,
+    ) -> Result<Option<Rect>> {
+        self.simulation.fill(blocks).await
     }
 }

@@ -1,8 +1,8 @@
 //! From what the user, a file and the settings ask for, to a world.
 
-use super::{MarksUse, World, cell_format_under};
+use super::{MarksUse, Provenance, RunLength, Scheduler, World, WorldSummary, engine_config};
 use crate::colour::{Colouring, Rgb, Scheme};
-use crate::engine::{Backend, Edit, EngineConfig, Outlook, StepParams};
+use crate::engine::{Edit, StepParams};
 use crate::error::{Error, Result};
 use crate::format::{Cells, Document, Header};
 use crate::geometry::{Grid, GridSize, TileCoord, Topology};
@@ -51,7 +51,7 @@ pub struct WorldOptions {
     pub density: Option<f64>,
     pub seed: Option<u64>,
     pub symmetry: Option<Symmetry>,
-    /// For a soup under `hybrid`.
+    /// It colours a soup under `hybrid`.
     pub gradient: Option<Gradient>,
     pub scheme: Option<Scheme>,
     pub rgb: Option<Rgb>,
@@ -97,7 +97,9 @@ impl WorldOptions {
 /// Everything but the cells that a world starts from.
 #[derive(Clone)]
 pub struct WorldFactory {
-    pub backend: Backend,
+    pub scheduler: Scheduler,
+    /// How long its worlds are to run, which decides whether they are worth a GPU.
+    pub run_length: RunLength,
     pub task: Task,
     /// These beat a file, which beats `settings`.
     pub flags: WorldOptions,
@@ -107,8 +109,15 @@ pub struct WorldFactory {
 }
 
 impl WorldFactory {
-    pub fn new(backend: Backend, task: Task, flags: WorldOptions) -> Self {
-        Self { backend, task, flags, settings: WorldOptions::default(), default_size: GridSize::DEFAULT }
+    pub fn new(scheduler: Scheduler, task: Task, flags: WorldOptions) -> Self {
+        Self {
+            scheduler,
+            run_length: RunLength::Endless,
+            task,
+            flags,
+            settings: WorldOptions::default(),
+            default_size: GridSize::DEFAULT,
+        }
     }
 
     fn soup_options(&self) -> WorldOptions {
@@ -134,62 +143,45 @@ impl WorldFactory {
         options.edges.unwrap_or(Edges::Named(unstated)).on(self.size(options))
     }
 
-    /// For a file with this header, or else for a soup.
+    /// Decides them for a file with this header, or else for a soup.
     pub(super) fn options_and_grid(&self, header: Option<&Header>) -> Result<(WorldOptions, Grid)> {
         let Some(header) = header else { return Ok((self.soup_options(), self.soup_grid(&self.soup_options())?)) };
         let options = self.file_options(header);
         Ok((options.clone(), self.file_grid(&options)?))
     }
 
-    /// What `soup` would make.
-    pub fn soup_outlook(&self) -> Result<Outlook> {
-        let options = self.soup_options();
-        let scheme = options.params().colouring.scheme;
-        let blocks = self.size(&options).rect().coarse(SIDE_SHIFT).area();
-        Ok(Outlook {
-            rule: options.params().rule,
-            grid: self.soup_grid(&options)?,
-            cell_format: cell_format_under(&options.params(), CellFormat::Plain),
-            scheme,
-            blocks,
-            generation: 0,
-        })
+    /// Describes what `soup` would make.
+    pub fn soup_summary(&self) -> Result<WorldSummary> {
+        let (options, grid) = self.options_and_grid(None)?;
+        let (params, blocks) = (options.params(), self.size(&options).rect().coarse(SIDE_SHIFT).area());
+        Ok(WorldSummary::of_blocks(engine_config(grid, &params, CellFormat::Plain), params, 0, blocks))
     }
 
-    /// What `load` would make.
-    pub fn outlook_of(&self, Document { header, cells, .. }: &Document) -> Result<Outlook> {
-        let options = self.file_options(header);
-        let scheme = options.params().colouring.scheme;
-        Ok(Outlook {
-            rule: options.params().rule,
-            grid: self.file_grid(&options)?,
-            cell_format: cell_format_under(&options.params(), header.cell_format),
-            scheme,
-            blocks: cells.block_count(),
-            generation: header.generation,
-        })
+    /// Every world starts here, whatever the front end.
+    async fn start(&self, summary: WorldSummary, provenance: Provenance) -> Result<World> {
+        let mut scheduler = self.scheduler.clone();
+        scheduler.prepare(&summary, self.run_length).await?;
+        World::empty(summary, &scheduler, provenance, self.task.clone())
     }
 
-    pub fn empty(&self) -> Result<World> {
+    pub async fn empty(&self) -> Result<World> {
         let mut factory = self.clone();
         factory.choose_rule(None, MarksUse::Shown)?;
-        let (options, grid) = factory.options_and_grid(None)?;
-        let config = EngineConfig { grid, cell_format: CellFormat::Plain };
-        World::empty(self.backend.on_tiles(), config, options.params(), self.task.clone())
+        self.start(factory.soup_summary()?, Provenance::default()).await
     }
 
     pub async fn soup(&self) -> Result<World> {
         let options = self.soup_options();
-        let mut world = self.empty()?;
+        let mut world = self.empty().await?;
         let seed = world.seed_or(options.seed);
         let symmetry = options.symmetry.unwrap_or_default();
         let area = symmetry.area_within(self.size(&options).rect().size());
-        let density = *world.density.insert(options.density.unwrap_or(0.5));
+        let density = *world.provenance.density.insert(options.density.unwrap_or(0.5));
         let soup = Soup::new(area, seed, density, world.colouring().born(0));
         let last_state = world.rule().last_soup_state();
         world.edit(Edit::Soup(Soup { symmetry, gradient: options.gradient, last_state, ..soup })).await?;
         let Colouring { scheme, rgb } = world.colouring();
-        world.origin = Some(WorldOptions {
+        world.provenance.origin = Some(WorldOptions {
             size: Some(self.size(&options)),
             edges: Some(Edges::Like(world.grid())),
             rule: Some(world.rule().clone()),
@@ -207,21 +199,23 @@ impl WorldFactory {
         factory.choose_rule(Some(&mut document), MarksUse::Shown)?;
         let Document { header, cells, .. } = document;
         let (options, grid) = factory.options_and_grid(Some(&header))?;
-        let (config, params) = (EngineConfig { grid, cell_format: header.cell_format }, options.params());
-        let colour = (header.cell_format == CellFormat::Plain).then(|| params.colouring.inserted(header.generation));
-        let backend = match &cells {
+        let Header { generation, seed, density, notes, cell_format, .. } = header;
+        let params = options.params();
+        let config = engine_config(grid, &params, cell_format);
+        let colour = (cell_format == CellFormat::Plain).then(|| params.colouring.inserted(generation));
+        let summary = match &cells {
             Cells::Placed(cells) | Cells::Thinned(cells) | Cells::Loose(cells, _) => {
-                self.backend.for_cells(cells, colour, config, &params)
+                WorldSummary::of_cells(config, params.clone(), generation, cells, colour)
             }
-            Cells::Streamed(..) => self.backend.on_tiles(),
+            Cells::Streamed(blocks, _) => WorldSummary::of_blocks(config, params.clone(), generation, *blocks),
         };
-        let mut world = World::empty(backend, config, params.clone(), self.task.clone())?;
-        world.resume(header);
+        let mut world = self.start(summary, Provenance { seed, density, notes, origin: None }).await?;
         let Cells::Streamed(_, blocks) = cells else {
             let cells = cells.place(grid, &self.task)?;
             cells.check_on(grid)?;
             world.edit(Edit::Paste { cells, colour }).await?;
-            return world.check_births(params.colouring).map(|()| world);
+            // What an engine can run may depend on the cells that it has.
+            return world.reconfigure(config, params).await.map(|()| world);
         };
         let painted = |(coord, mut block): (TileCoord, Block)| {
             if let Some(colour) = colour {
@@ -231,7 +225,7 @@ impl WorldFactory {
         };
         match world.fill(blocks.map(|block| block.map(painted))).await? {
             Some(bounds) if grid != Grid::Open => grid.admit(bounds).map(|()| world),
-            _ => world.check_births(params.colouring).map(|()| world),
+            _ => world.reconfigure(config, params).await.map(|()| world),
         }
     }
 }
@@ -239,6 +233,6 @@ impl WorldFactory {
 impl World {
     /// Refuses a world in which nothing can happen. One that has died on its way may go on, as it would have.
     pub(crate) fn with_life(self) -> Result<Self> {
-        if self.cell_count() == 0 && self.generation() == 0 { Err(Error::NoLiveCells) } else { Ok(self) }
+        if self.status().cell_count() == 0 && self.generation() == 0 { Err(Error::NoLiveCells) } else { Ok(self) }
     }
 }

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::World;
 use super::checkpoint::{Checkpoint, Plan};
-use crate::engine::Backend;
+use super::{Scheduler, World};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::memory::Ledger;
@@ -22,7 +21,8 @@ pub struct Moment {
     generation: u64,
     /// The checkpoint taken after the edit that this follows.
     edit: Arc<Checkpoint>,
-    /// If what is undone or redone to get here moved a selection: where that is here, and where at the other end.
+    /// If the edit between this moment and the present moved a selection, these are its place at this moment and its
+    /// place on the other side of the edit.
     selection: Option<[Rect; 2]>,
 }
 
@@ -45,23 +45,23 @@ pub struct History {
     base: Option<Moment>,
     /// The base before this one, so that a step back past a checkpoint is still a short replay.
     earlier: Option<Moment>,
-    /// While there is no base: the last checkpoint, and an area that holds all the edits since.
+    /// While there is no base, this has the last checkpoint, and an area that holds all the edits since.
     edited: Option<(Arc<Checkpoint>, Rect)>,
 }
 
 impl Moment {
     /// Steps a world that was restored from the checkpoint on to this moment.
     async fn replay(&self, world: &mut World) -> Result<()> {
-        world.run_to(self.generation, REPLAY_BATCH).await
+        world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
     }
 
-    /// `left`, as the way back from this moment.
+    /// Makes `left`, the moment that was left for this one, into the way back.
     fn reversed(&self, left: Self) -> Self {
         Self { selection: self.selection.map(|[here, there]| [there, here]), ..left }
     }
 
-    async fn restore(&self, backend: Backend, task: Task) -> Result<World> {
-        let mut world = self.checkpoint.restore(backend, task).await?;
+    async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {
+        let mut world = self.checkpoint.restore(scheduler, task).await?;
         self.replay(&mut world).await?;
         Ok(world)
     }
@@ -88,7 +88,7 @@ impl History {
 
     /// Whether a world is small enough to be copied: a checkpoint may take a third of the limit.
     pub fn can_hold(&self, world: &World) -> bool {
-        world.rough_bytes_of_copy() <= self.ledger.limit() / 3
+        world.bytes_of_copy(None) <= self.ledger.limit() / 3
     }
 
     /// Gives the world as it is now, if there can be a way back to it. That may take a copy, for which
@@ -199,15 +199,15 @@ impl History {
     }
 
     /// The newest state that is known without the world's engine, for when that is lost.
-    pub async fn newest(&self, backend: Backend) -> Option<Result<World>> {
+    pub async fn newest(&self, scheduler: &Scheduler) -> Option<Result<World>> {
         let moment = self.base.as_ref().or(self.past.back())?;
-        Some(moment.restore(backend, Task::unlimited()).await)
+        Some(moment.restore(scheduler, Task::unlimited()).await)
     }
 
     /// Rebuilds a moment beside the world, so that a failure or a cancel changes nothing.
     async fn go_to(&mut self, moment: Moment, left: Option<&Moment>, world: &mut World) -> Result<()> {
         let moment = Moment { selection: None, ..moment };
-        match (moment.restore(world.backend.clone(), world.task.clone()).await, left) {
+        match (moment.restore(&world.scheduler, world.task.clone()).await, left) {
             (Ok(restored), _) => *world = restored,
             (Err(error), Some(left)) if error.is_out_of_memory() || matches!(error, Error::TooLarge { .. }) => {
                 let Err(cause) = self.go_in_place(moment, world).await else { return Ok(()) };
@@ -224,11 +224,13 @@ impl History {
         Ok(())
     }
 
-    /// For when two worlds do not fit. If it stops on the way, only Undo brings the world back.
+    /// Drops the world first, because two do not fit. If it stops on the way, only Undo brings the world back.
     async fn go_in_place(&mut self, moment: Moment, world: &mut World) -> Result<()> {
-        *world = World::empty(world.backend.clone(), world.config, world.params.clone(), world.task.clone())?;
+        *world = world
+            .with_only(Default::default(), world.simulation.engine.config(), world.simulation.params().clone())
+            .await?;
         self.note_edit(None);
-        *world = moment.checkpoint.restore(world.backend.clone(), world.task.clone()).await?;
+        *world = moment.checkpoint.restore(&world.scheduler, world.task.clone()).await?;
         self.base = Some(moment.clone());
         moment.replay(world).await
     }

@@ -1,55 +1,54 @@
-//! A world: an engine with its rule, grid, colouring and generation.
+//! A world: cells on an engine, with the scheduler that runs them and what is known of where they came from.
 
-#[cfg(test)]
-mod auto_tests;
 mod checkpoint;
 mod edit;
 mod factory;
-mod handover;
 mod history;
-mod pacer;
-mod referee;
 mod region;
+mod run;
+mod scheduler;
+mod simulation;
 mod states;
 #[cfg(test)]
 mod tests;
 
 pub use factory::{Edges, WorldFactory, WorldOptions};
 pub use history::{History, Return};
-pub use pacer::{Demand, Pacer};
 pub use region::PasteMode;
+pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
 pub use states::{Converted, MarksUse, convert};
 
-use self::referee::Referee;
+use self::simulation::Simulation;
 use crate::colour::{Colouring, Rgb};
 use crate::digest::{Digest, Stats};
-use crate::engine::{
-    AnyEngine, Backend, BlockAccess, Engine, EngineConfig, HashLife, Outlook, SampleGrid, Samples, StepParams, blocks,
-};
-use crate::error::{Result, refuse};
+use crate::engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
+use crate::error::Result;
 use crate::format::{Header, Notes};
 use crate::geometry::{Grid, Rect, TileCoord};
-use crate::pattern::{AREA, Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT, block_rect};
+use crate::pattern::{Block, CellFormat, Pattern};
 use crate::rule::Rule;
 use crate::soup::Soup;
-use crate::task::{Stop, Task};
+use crate::task::Task;
 
+/// A `WorldFactory` makes one. `run.rs` steps it, and `edit.rs`, `region.rs` and `states.rs` change it.
 pub struct World {
-    engine: AnyEngine,
-    backend: Backend,
-    config: EngineConfig,
-    params: StepParams,
-    seed: Option<u64>,
-    /// Of the soup that it began as.
-    density: Option<f64>,
-    notes: Notes,
+    simulation: Simulation,
+    scheduler: Scheduler,
+    provenance: Provenance,
     /// The soup that the cells are, until they change.
     soup: Option<Soup>,
-    /// What makes the soup that the cells have evolved from, until they are edited or run under other options.
-    origin: Option<WorldOptions>,
-    updates: u64,
-    referee: Referee,
     task: Task,
+}
+
+/// Where a world comes from.
+#[derive(Clone, Default)]
+struct Provenance {
+    /// The seed and the density of the soup that it began as.
+    seed: Option<u64>,
+    density: Option<f64>,
+    notes: Notes,
+    /// The options that make that soup, until the cells are edited or run under others.
+    origin: Option<WorldOptions>,
 }
 
 /// It is short, because JSON readers keep only 53 bits, and people retype seeds.
@@ -57,170 +56,151 @@ pub fn fresh_seed() -> u64 {
     fastrand::u32(..).into()
 }
 
-/// What an engine must keep of cells that come in this format.
-fn cell_format_under(params: &StepParams, own: CellFormat) -> CellFormat {
-    match own {
-        _ if !params.rule.allows_colours() => CellFormat::States,
+/// What an engine must keep, under these rule and colouring, of cells that come in the format `own`.
+fn engine_config(grid: Grid, params: &StepParams, own: CellFormat) -> EngineConfig {
+    let cell_format = match own {
+        _ if !params.rule.allows_colours() => CellFormat::up_to(params.rule.last_state()),
         CellFormat::Coloured => own,
-        _ => CellFormat::Plain.suiting(params.colouring.scheme),
-    }
+        CellFormat::Plain | CellFormat::States(_) => CellFormat::Plain.suiting(params.colouring.scheme),
+    };
+    EngineConfig { grid, cell_format }
 }
 
+/// What it is.
 impl World {
-    pub fn rule(&self) -> &Rule {
-        &self.params.rule
+    fn empty(summary: WorldSummary, scheduler: &Scheduler, provenance: Provenance, task: Task) -> Result<Self> {
+        let simulation = scheduler.start(summary, &task)?;
+        Ok(Self { simulation, scheduler: scheduler.for_another_world(), provenance, soup: None, task })
     }
 
-    /// The seed of the soup that it began as.
-    pub fn seed(&self) -> Option<u64> {
-        self.seed
+    /// Makes a copy on the same backend, which shares its memory limit.
+    pub async fn duplicate(&mut self) -> Result<Self> {
+        let copy = self.duplicate_on(self.backend().clone()).await?;
+        Ok(Self { scheduler: self.scheduler.for_another_world(), ..copy })
     }
 
-    /// How many generations have passed.
+    /// Makes a copy that stays on another backend.
+    pub async fn duplicate_on(&mut self, backend: SharedBackend) -> Result<Self> {
+        let simulation = self.simulation.copy_to(backend.clone(), &self.task).await?;
+        let (provenance, task) = (self.provenance.clone(), self.task.clone());
+        Ok(Self { simulation, scheduler: Scheduler::fixed(backend), provenance, soup: self.soup, task })
+    }
+
+    pub fn status(&self) -> Status {
+        self.simulation.engine.status()
+    }
+
     pub fn generation(&self) -> u64 {
-        self.engine.status().generation
+        self.status().generation
     }
 
     /// Dead cells that have marks do not count.
     pub fn population(&self) -> u128 {
-        self.engine.status().population
+        self.status().population
     }
 
-    /// Marks play no part in it.
-    pub(crate) async fn live_digest(&mut self) -> Result<Digest> {
-        if self.rule().marks().is_some() { Ok(self.live_stats().await?.digest) } else { self.engine.digest().await }
-    }
-    pub(crate) fn empty(backend: Backend, config: EngineConfig, params: StepParams, task: Task) -> Result<Self> {
-        let config = EngineConfig { cell_format: cell_format_under(&params, config.cell_format), ..config };
-        backend.supports(&params.rule, config.grid, params.colouring.scheme)?;
-        let mut engine = backend.engine_for(&params.rule, config, &task.ledger)?;
-        engine.configure(&params, 0)?;
-        let (notes, referee) = Default::default();
-        Ok(Self {
-            engine,
-            backend,
-            config,
-            params,
-            seed: None,
-            density: None,
-            notes,
-            soup: None,
-            origin: None,
-            updates: 0,
-            referee,
-            task,
-        })
+    pub fn rule(&self) -> &Rule {
+        &self.simulation.params().rule
     }
 
-    /// Takes what a file says of where a world comes from.
-    fn resume(&mut self, Header { generation, seed, density, notes, .. }: Header) {
-        self.configure(generation);
-        (self.seed, self.density, self.notes) = (seed, density, notes);
+    pub fn colouring(&self) -> Colouring {
+        self.simulation.params().colouring
     }
 
-    fn configure(&mut self, generation: u64) {
-        self.engine.configure(&self.params, generation).expect("the engine was made for these");
+    pub fn grid(&self) -> Grid {
+        self.simulation.engine.config().grid
     }
 
-    /// Advances by `most` generations, or by fewer if a stop is requested.
-    pub(crate) async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {
-        self.generation_after(most)?;
-        let before = self.engine.status();
-        let outcome = self.engine.advance(most, stop).await;
-        let after = self.engine.status();
-        if after.generation > before.generation {
-            self.soup = None;
-            self.origin = self.origin();
-        }
-        // Engines count whole tiles, which can be larger than the grid.
-        let cells = self.grid().rect().map_or(u64::MAX, Rect::area);
-        self.updates +=
-            (after.updates - before.updates).min(cells.saturating_mul(after.generation - before.generation));
-        outcome
+    pub fn cell_format(&self) -> CellFormat {
+        self.simulation.engine.config().cell_format
     }
 
-    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
-        match self.generation().checked_add(generations) {
-            Some(generation) => Ok(generation),
-            None => refuse!("{generations} generations after {} is beyond the limit of 2^64 − 1", self.generation()),
-        }
+    /// The backend that it is on at present.
+    pub fn backend(&self) -> &SharedBackend {
+        &self.simulation.backend
     }
 
-    pub(crate) fn backend(&self) -> &Backend {
-        &self.backend
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
     }
 
-    pub(crate) fn grid(&self) -> Grid {
-        self.config.grid
-    }
-
-    pub(crate) fn task(&self) -> &Task {
+    pub fn task(&self) -> &Task {
         &self.task
     }
 
-    pub(crate) fn cell_format(&self) -> CellFormat {
-        self.config.cell_format
+    /// The cell updates that have been computed for it.
+    pub fn updates(&self) -> u64 {
+        self.simulation.updates
     }
 
-    pub(crate) fn is_coloured(&self) -> bool {
-        self.config.cell_format.has_colours()
-    }
-
-    pub(crate) fn colouring(&self) -> Colouring {
-        self.params.colouring
-    }
-
-    pub(crate) fn notes(&self) -> &Notes {
-        &self.notes
-    }
-
-    /// The options from which a soup and its generation would give this very world, if any would.
-    pub(crate) fn origin(&self) -> Option<WorldOptions> {
-        self.origin.clone().filter(|options| options.params() == self.params)
-    }
-
-    /// For after an edit that has changed nothing.
-    pub(crate) fn keep_origin(&mut self, origin: Option<WorldOptions>) {
-        self.origin = origin;
+    /// The seed of the soup that it began as.
+    pub fn seed(&self) -> Option<u64> {
+        self.provenance.seed
     }
 
     /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.
-    pub(crate) fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
-        *self.seed.insert(chosen.or(self.seed).unwrap_or_else(fresh_seed))
+    pub fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
+        *self.provenance.seed.insert(chosen.or(self.seed()).unwrap_or_else(fresh_seed))
     }
 
-    /// Does the set-up that the first step would, so that it is not counted as stepping.
-    pub(crate) async fn warm_up(&mut self, generations: u64) -> Result<()> {
-        self.engine.warm_up(generations).await
+    pub fn notes(&self) -> &Notes {
+        &self.provenance.notes
     }
 
-    /// Steps of a multiple of this many generations run fastest.
-    pub(crate) fn pass_depth(&self) -> u64 {
-        self.engine.status().pass_depth
+    /// The options from which a soup and its generation would give this very world, if any would.
+    pub fn origin(&self) -> Option<WorldOptions> {
+        self.provenance.origin.clone().filter(|options| options.params() == *self.simulation.params())
     }
 
-    pub(crate) fn memory(&self) -> u64 {
-        self.engine.status().memory
+    /// Puts back what `origin` gave before an edit that has changed nothing.
+    pub fn keep_origin(&mut self, origin: Option<WorldOptions>) {
+        self.provenance.origin = origin;
     }
 
-    pub(crate) fn updates(&self) -> u64 {
-        self.updates
+    /// What a file needs to hold besides the cells.
+    pub fn header(&self) -> Header {
+        Header {
+            notes: self.notes().clone(),
+            rule: Some(self.rule().clone()),
+            grid: Some(self.grid()),
+            generation: self.generation(),
+            scheme: Some(self.colouring().scheme),
+            rgb: Some(self.colouring().rgb),
+            seed: self.seed(),
+            density: self.provenance.density,
+            cell_format: self.cell_format(),
+        }
+    }
+}
+
+/// Reading its cells.
+impl World {
+    pub async fn live_bounds(&mut self) -> Result<Option<Rect>> {
+        if self.status().marks > 0 { Ok(self.live_stats().await?.bounds) } else { self.bounds_with_marks().await }
     }
 
-    pub(crate) async fn live_bounds(&mut self) -> Result<Option<Rect>> {
-        if self.engine.status().marks > 0 { Ok(self.live_stats().await?.bounds) } else { self.engine.bounds().await }
+    pub async fn bounds_with_marks(&mut self) -> Result<Option<Rect>> {
+        self.simulation.engine.bounds().await
     }
 
-    pub(crate) async fn bounds_with_marks(&mut self) -> Result<Option<Rect>> {
-        self.engine.bounds().await
+    /// The grid, and where that is endless the box around the cells.
+    pub async fn find_extent(&mut self) -> Result<Option<Rect>> {
+        match self.grid().finite_rect() {
+            Some(grid) => Ok(Some(grid)),
+            None => Ok(self.bounds_with_marks().await?.map(|cells| self.grid().frame(cells))),
+        }
     }
 
-    /// The live cells, and the dead ones that have marks.
-    pub(crate) fn cell_count(&self) -> u64 {
-        u64::try_from(self.population()).unwrap_or(u64::MAX).saturating_add(self.engine.status().marks)
+    /// Marks play no part in it.
+    pub async fn live_digest(&mut self) -> Result<Digest> {
+        if self.rule().marks().is_some() {
+            Ok(self.live_stats().await?.digest)
+        } else {
+            self.simulation.engine.digest().await
+        }
     }
 
-    /// Of a world with marks, as if it had none.
+    /// Measures a world with marks as if it had none.
     async fn live_stats(&mut self) -> Result<Stats> {
         let mut parts = Vec::new();
         let add = |coord: TileCoord, block: Block| {
@@ -231,135 +211,53 @@ impl World {
         Ok(parts.into_iter().sum())
     }
 
-    pub(crate) async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        self.engine.sample(sample_grid, alive_colour).await
+    pub async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        self.simulation.engine.sample(sample_grid, alive_colour).await
     }
 
-    /// The grid, and where that is endless the box around the cells.
-    pub(crate) async fn find_extent(&mut self) -> Result<Option<Rect>> {
-        match self.grid().finite_rect() {
-            Some(grid) => Ok(Some(grid)),
-            None => Ok(self.bounds_with_marks().await?.map(|cells| self.grid().frame(cells))),
-        }
+    /// The cells in `area`, or all of them.
+    pub async fn cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+        self.simulation.engine.snapshot(area, self.cell_format(), &self.task).await
     }
 
-    /// What a file needs to hold besides the cells.
-    pub(crate) fn header(&self) -> Header {
-        Header {
-            notes: self.notes.clone(),
-            rule: Some(self.params.rule.clone()),
-            grid: Some(self.config.grid),
-            generation: self.generation(),
-            scheme: Some(self.params.colouring.scheme),
-            rgb: Some(self.params.colouring.rgb),
-            seed: self.seed,
-            density: self.density,
-            cell_format: self.config.cell_format,
-        }
+    /// The most memory that `cells` can give.
+    pub fn bytes_of_copy(&self, area: Option<Rect>) -> u64 {
+        self.simulation.engine.snapshot_bytes(area, self.cell_format())
     }
 
-    /// At least as many as have live cells. The count saturates.
-    pub(crate) fn blocks(&self) -> u64 {
-        self.engine.status().blocks
+    /// The cells with their states, but without their colours.
+    pub async fn uncoloured_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+        self.simulation.engine.snapshot(area, CellFormat::Plain, &self.task).await
     }
 
-    /// Whether it is on HashLife, with so many blocks that they should not be gone through one by one.
-    pub(crate) fn is_large_tree(&self) -> bool {
-        self.engine.hashlife().is_some() && self.blocks() > FEW_BLOCKS
-    }
-
-    pub(crate) fn hashlife(&self) -> Option<&HashLife> {
-        self.engine.hashlife()
+    /// The most memory that `uncoloured_cells` can give for the whole world.
+    pub fn bytes_of_uncoloured_copy(&self) -> u64 {
+        self.simulation.engine.snapshot_bytes(None, CellFormat::up_to(self.rule().last_state()))
     }
 
     /// If less than this is free, gives up the memory that holds no cells.
-    pub(crate) fn make_room_for(&mut self, bytes: u64) {
+    pub fn make_room_for(&mut self, bytes: u64) {
         if self.task.ledger.free() < bytes {
-            self.engine.collect_garbage();
+            self.simulation.engine.collect_garbage();
         }
     }
 
-    /// The coordinates of the blocks with live cells that `area` touches, in reading order. See `is_large_tree`.
-    pub(crate) fn occupied(&self, area: Option<Rect>) -> Vec<TileCoord> {
-        self.engine.occupied_in(area)
-    }
-
-    /// The most memory that `cells` can give for `area`, but for the blocks of a tree that its edges cut.
-    pub(crate) fn bytes_of_copy(&self, area: Option<Rect>) -> u64 {
-        if self.engine.hashlife().is_some() {
-            let blocks = area.map_or(u64::MAX, |area| area.coarse(SIDE_SHIFT).area());
-            return self.rough_bytes_of_copy().min(blocks.saturating_mul(self.cell_format().full_block_bytes()));
-        }
-        let blocks = self.occupied(area).len() as u64;
-        self.cell_format().bytes(blocks, self.cell_count().min(blocks * AREA as u64))
-    }
-
-    /// At least `bytes_of_copy` for the whole world, and known at once.
-    pub(crate) fn rough_bytes_of_copy(&self) -> u64 {
-        self.bytes_in(self.cell_format())
-    }
-
-    /// The same for `shape`.
-    pub(crate) fn bytes_of_shape(&self) -> u64 {
-        self.bytes_in(CellFormat::Plain)
-    }
-
-    fn bytes_in(&self, cell_format: CellFormat) -> u64 {
-        match self.engine.hashlife() {
-            Some(hashlife) => hashlife.census().distinct.bytes(cell_format),
-            None => cell_format.bytes(self.blocks(), self.cell_count()),
-        }
+    /// See `Engine::occupied_in`.
+    pub fn occupied(&self, area: Option<Rect>) -> Vec<TileCoord> {
+        self.simulation.engine.occupied_in(area)
     }
 
     /// Hands on blocks as they are read, so that they are never all held.
-    pub(crate) async fn read_each(
+    pub async fn read_each(
         &mut self,
         coords: &[TileCoord],
         visit: impl FnMut(TileCoord, Block) -> Result<()>,
     ) -> Result<()> {
-        blocks::read_each(&mut self.engine, coords, &self.task, visit).await
+        blocks::read_each(&mut *self.simulation.engine, coords, &self.task, visit).await
     }
 
-    /// The cells in `area`, or all of them.
-    pub(crate) async fn cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
-        self.engine.snapshot(area, self.config.cell_format, &self.task).await
-    }
-
-    /// The same with their states, but without their colours.
-    pub(crate) async fn uncoloured_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
-        let cell_format = if self.is_coloured() { CellFormat::Plain } else { self.cell_format() };
-        self.engine.snapshot(area, cell_format, &self.task).await
-    }
-
-    /// Writes blocks where there are no cells yet, without their cells that are off the grid. Gives the box
-    /// around all their cells.
-    pub(crate) async fn fill(
-        &mut self,
-        blocks: impl Iterator<Item = Result<(TileCoord, Block)>>,
-    ) -> Result<Option<Rect>> {
-        let grid = self.grid().rect();
-        let mut bounds = None::<Rect>;
-        let cropped = blocks.map(|block| {
-            let (coord, mut block) = block?;
-            let corner = block_rect(coord).min;
-            bounds = bounds.into_iter().chain(block.bounds().map(|own| own.moved(corner))).reduce(Rect::union);
-            if let Some(grid) = grid {
-                block.crop(grid.moved(-corner));
-            }
-            Ok((coord, block))
-        });
-        blocks::write_each(&mut self.engine, cropped).await?;
-        Ok(bounds)
-    }
-
-    pub(crate) fn outlook(&self) -> Outlook {
-        Outlook {
-            rule: self.params.rule.clone(),
-            grid: self.config.grid,
-            cell_format: self.config.cell_format,
-            scheme: self.params.colouring.scheme,
-            blocks: self.blocks(),
-            generation: self.generation(),
-        }
+    /// See `Engine::tree`.
+    pub fn tree(&self) -> Option<Tree<'_>> {
+        self.simulation.engine.tree()
     }
 }

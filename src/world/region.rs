@@ -1,13 +1,13 @@
 //! Edits of a part of a world that take several steps. One that fails leaves the world as it was.
 
-use super::World;
+use super::{Provenance, World, WorldSummary, engine_config};
 use crate::colour::{Colouring, Rgb};
 use crate::engine::{Edit, EngineConfig, SampleGrid, StepParams};
 use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect};
 use crate::memory::Claim;
+use crate::pattern::Cell;
 use crate::pattern::{CellFormat, Cutout, Pattern, SIDE_SHIFT};
-use crate::task::Stop;
 
 /// How pasted cells combine with those under them, as in Golly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -70,7 +70,7 @@ impl World {
                 let (under, _claim) = self.claimed_cells(area).await?;
                 // Trees that share their blocks are about to be gone through one by one.
                 let blocks = under.block_count().saturating_add(cells.block_count());
-                let bytes = self.cell_format().bytes(blocks, under.population().saturating_add(cells.population()));
+                let bytes = self.cell_format().bytes(blocks, under.cell_count().saturating_add(cells.cell_count()));
                 let _room = self.task.ledger.claim(bytes, 1, format!("pasting in the mode {mode}"))?;
                 if mode == PasteMode::And {
                     return self.erase(under.without(&cells)).await;
@@ -101,30 +101,35 @@ impl World {
     /// Gives the live cells in `area` the colour that drawn ones would get, or where there are states, this one.
     pub(crate) async fn recolour(&mut self, area: Rect, state: u8) -> Result<()> {
         let (cells, _claim) = self.claimed_cells(area).await?;
-        let has_states = self.cell_format().has_states();
-        let colour = Some(if has_states { Rgb::of_state(state) } else { self.colouring().inserted(self.generation()) });
+        let cell = Cell { state, colour: self.colouring().inserted(self.generation()) };
+        let (cells, colour) = if self.cell_format().has_states() {
+            (cells.map(|_| Some(cell)), None)
+        } else {
+            (cells, Some(cell.colour))
+        };
         self.refill(area, async |world| world.edit(Edit::Paste { cells, colour }).await).await
     }
 
     pub(crate) async fn clear_outside(&mut self, area: Rect) -> Result<()> {
         let (cells, _claim) = self.claimed_cells(area).await?;
-        *self = self.with_only(cells, self.config, self.params.clone()).await?;
+        *self = self.with_only(cells, self.simulation.engine.config(), self.simulation.params().clone()).await?;
         Ok(())
     }
 
     /// A world at the same generation, of other cells.
     pub(super) async fn with_only(&self, cells: Pattern, config: EngineConfig, params: StepParams) -> Result<Self> {
-        let backend = self.backend.for_cells(&cells, None, config, &params);
-        let mut world = Self::empty(backend, config, params, self.task.clone())?;
-        world.resume(self.header());
+        let config = engine_config(config.grid, &params, config.cell_format);
+        let summary = WorldSummary::of_cells(config, params, self.generation(), &cells, None);
+        let provenance = Provenance { origin: None, ..self.provenance.clone() };
+        let mut world = Self::empty(summary, &self.scheduler, provenance, self.task.clone())?;
         world.put(cells).await?;
         Ok(world)
     }
 
     /// A black copy without marks, to experiment on: of the whole world, or of the cells in `area` alone on the plane.
     pub(crate) async fn specimen(&mut self, area: Option<Rect>) -> Result<Self> {
-        let most = if self.cell_format().has_states() { u64::MAX } else { self.bytes_of_shape() };
-        let _claim = self.task.ledger.claim(self.bytes_of_copy(area).min(most), 1, "a copy")?;
+        let _claim =
+            self.task.ledger.claim(self.bytes_of_copy(area).min(self.bytes_of_uncoloured_copy()), 1, "a copy")?;
         let cells = self.two_state_cells(area).await?;
         let grid = if area.is_some() { Grid::Open } else { self.grid() };
         let params = StepParams { rule: self.rule().without_marks(), colouring: Colouring::default() };
@@ -136,11 +141,10 @@ impl World {
         if self.rule().alternates() {
             refuse!("Under {}, odd and even generations differ, so a part cannot get ahead of the rest.", self.rule());
         }
-        let cell_format = if !self.rule().allows_colours() { CellFormat::States } else { cell_format };
         let colouring = if cell_format.has_colours() { self.colouring() } else { Colouring::default() };
-        let params = StepParams { colouring, ..self.params.clone() };
+        let params = StepParams { colouring, rule: self.rule().clone() };
         let mut alone = self.with_only(cells, EngineConfig { grid: Grid::Open, cell_format }, params).await?;
-        alone.advance(1, &Stop::default()).await?;
+        alone.run_for(1).await?;
         alone.cells(None).await
     }
 
@@ -149,7 +153,7 @@ impl World {
         let shift = shift.min(SIDE_SHIFT);
         let mut counts = [0u32; 256];
         for (_, cell) in self.cells(Some(Rect::at(cell >> shift << shift, Point::splat(1 << shift)))).await?.cells() {
-            counts[usize::from(cell.state())] += 1;
+            counts[usize::from(cell.state)] += 1;
         }
         Ok((1..=u8::MAX)
             .filter(|&state| counts[usize::from(state)] > 0)

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use super::{World, WorldFactory, WorldOptions};
-use crate::colour::{Colouring, Rgb, Scheme};
-use crate::engine::{Backend, EngineConfig, EngineKind, StepParams};
+use super::{Scheduler, World, WorldFactory, WorldOptions};
+use crate::colour::{Colouring, Scheme};
+use crate::engine::{EngineConfig, EngineKind, StepParams};
 use crate::error::{Error, Result, refuse};
 use crate::format::Document;
 use crate::geometry::{Grid, Rect};
+use crate::pattern::Cell;
 use crate::pattern::{CellFormat, Pattern};
 use crate::rule::marks::BOUNDARY;
 use crate::rule::{Marks, Rule};
@@ -65,43 +66,38 @@ impl fmt::Display for Loss {
 /// Makes cells that were under the rule `from` fit for the rule `to`.
 pub fn convert(cells: Pattern, cell_format: CellFormat, from: Option<&Rule>, to: &Rule) -> Converted {
     let plain = |cells: Pattern, loss: Option<Loss>| Converted { cells, cell_format: CellFormat::Plain, loss };
-    match cell_format {
-        CellFormat::States => {}
-        _ if !to.allows_colours() && cells.has_colours() => {
-            return plain(cells.recoloured(|_| Some(Rgb::BLACK)), Some(Loss::Colours));
-        }
-        _ if !to.allows_colours() => return plain(cells, None),
-        _ => return Converted { cells, cell_format, loss: None },
+    if cells.has_colours() && !to.allows_colours() {
+        return plain(cells.map(|_| Some(Cell::ALIVE)), Some(Loss::Colours));
     }
-    let states = cells.states_present();
-    let highest = states.last().copied().unwrap_or(1);
+    let highest = cells.last_state();
     if highest == 1 {
-        return plain(cells, None);
+        let keeps_colours = cell_format.has_colours() && to.allows_colours();
+        return if keeps_colours { Converted { cells, cell_format, loss: None } } else { plain(cells, None) };
     }
     if from.and_then(Rule::marks).is_some() && to.marks().is_none() {
-        let loss = if states.contains(&BOUNDARY) { Loss::Boundary } else { Loss::Marks };
+        let loss = if cells.states_present().contains(&BOUNDARY) { Loss::Boundary } else { Loss::Marks };
         return plain(cells.without_marks(), Some(loss));
     }
     if highest <= to.last_state() {
         return Converted { cells, cell_format, loss: None };
     }
     let is_marked = from.and_then(Rule::marks).is_some();
-    let cells = cells.recoloured(|cell| match cell.state() {
+    let cells = cells.map(|cell| match cell.state {
         state if state <= to.last_state() => Some(cell),
-        state => (is_marked && state % 2 == 1).then_some(Rgb::BLACK),
+        state => (is_marked && state % 2 == 1).then_some(Cell::ALIVE),
     });
-    let cell_format = if cells.has_colours() { cell_format } else { CellFormat::Plain };
+    let cell_format = cells.cell_format();
     Converted { cells, cell_format, loss: Some(Loss::State(highest)) }
 }
 
 /// What keeps such a world from having marks.
-fn bar_to_marks(backend: &Backend, grid: Grid, scheme: Scheme) -> Option<&'static str> {
+fn bar_to_marks(scheduler: &Scheduler, grid: Grid, scheme: Scheme) -> Option<&'static str> {
     if scheme != Scheme::Black {
         Some("a coloured world")
     } else if grid.is_twisted() {
         Some("a twisted grid")
     } else {
-        (backend.kind() == EngineKind::HashLife && !backend.is_automatic()).then_some("HashLife")
+        scheduler.is_fixed_to(EngineKind::HashLife).then_some("HashLife")
     }
 }
 
@@ -132,7 +128,7 @@ impl WorldFactory {
         if asked.marks().is_some() {
             let bar = match marks_use {
                 MarksUse::Barred(bar) => Some(bar),
-                _ => bar_to_marks(&self.backend, grid, options.scheme.unwrap_or_default()),
+                _ => bar_to_marks(&self.scheduler, grid, options.scheme.unwrap_or_default()),
             };
             let has_boundary = match &mut document {
                 Some(document)
@@ -177,7 +173,7 @@ impl WorldFactory {
         let is_suited = match header.cell_format {
             CellFormat::Plain => true,
             CellFormat::Coloured => rule.allows_colours(),
-            CellFormat::States => own_rule == Some(rule.clone()),
+            CellFormat::States(_) => own_rule == Some(rule.clone()),
         };
         if is_suited {
             return Ok(None);
@@ -199,26 +195,26 @@ impl WorldFactory {
 impl World {
     /// Gives what the user should be told.
     pub(crate) async fn set_rule(&mut self, asked: Rule) -> Result<Option<String>> {
-        let bar = asked.marks().and(bar_to_marks(&self.backend, self.grid(), Scheme::Black));
+        let bar = asked.marks().and(bar_to_marks(&self.scheduler, self.grid(), Scheme::Black));
         let rule = if bar.is_some() { asked.without_marks() } else { asked.clone() };
         let mut loss = None;
-        if rule != *self.rule() && (!rule.allows_colours() || !self.rule().allows_colours()) {
-            (*self, loss) = self.under(&rule).await?;
+        if rule == *self.rule() || (rule.allows_colours() && self.rule().allows_colours()) {
+            let params = StepParams { rule: rule.clone(), colouring: self.colouring() };
+            self.reconfigure(self.simulation.engine.config(), params).await?;
         } else {
-            self.params.rule = rule.clone();
-            self.configure(self.generation());
+            (*self, loss) = self.under(&rule).await?;
         }
         Ok(loss.map(|loss| loss.notice(&rule)).or(bar.map(|bar| dropped_notice(bar, &asked))))
     }
 
-    /// A copy under a rule that needs another engine.
+    /// Makes a copy under a rule that keeps other things of each cell.
     async fn under(&mut self, rule: &Rule) -> Result<(Self, Option<Loss>)> {
         let colouring = Colouring { scheme: Scheme::Black, ..self.colouring() };
-        self.backend.on_tiles().supports(rule, self.grid(), colouring.scheme)?;
+        rule.check_grid(self.grid())?;
         let _claim = self.task.ledger.claim(self.bytes_of_copy(None), 2, "a copy of the world")?;
         let Converted { cells, loss, .. } =
             convert(self.cells(None).await?, self.cell_format(), Some(self.rule()), rule);
-        let config = EngineConfig { cell_format: CellFormat::Plain, ..self.config };
+        let config = EngineConfig { cell_format: CellFormat::Plain, grid: self.grid() };
         Ok((self.with_only(cells, config, StepParams { rule: rule.clone(), colouring }).await?, loss))
     }
 
@@ -230,7 +226,7 @@ impl World {
         change: impl AsyncFnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Option<String>)> {
         let rule = &self.rule().clone();
-        let Some(bar) = rule.marks().and(bar_to_marks(&self.backend, grid, scheme)) else {
+        let Some(bar) = rule.marks().and(bar_to_marks(&self.scheduler, grid, scheme)) else {
             return Ok((change(self).await?, None));
         };
         let (mut copy, loss) = self.under(&rule.without_marks()).await?;
@@ -249,7 +245,7 @@ impl World {
             return self.uncoloured_cells(area).await;
         }
         rule.without_marks().for_analysis()?;
-        match convert(self.cells(area).await?, CellFormat::States, Some(rule), &rule.without_marks()) {
+        match convert(self.cells(area).await?, self.cell_format(), Some(rule), &rule.without_marks()) {
             Converted { loss: Some(Loss::Boundary), .. } => Err(boundary_error("analysis", rule)),
             Converted { cells, .. } => Ok(cells),
         }

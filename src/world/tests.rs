@@ -2,9 +2,13 @@ use pollster::FutureExt;
 
 use super::*;
 use crate::colour::Scheme;
+use crate::engine::Backend;
+use crate::engine::ReferenceBackend;
+use crate::engine::SharedBackend;
 use crate::error::Error;
 use crate::format::{Cells, Document};
 use crate::geometry::{GridSize, Point, Topology};
+use crate::pattern::Cell;
 use crate::pattern::CellFormat;
 use crate::testing::{
     Blocking, backends, cpu, open_gpu, picture, plenty, random_pattern, seeds, tiled_backends, world_of,
@@ -15,14 +19,18 @@ fn after(world: &mut World, generations: u64) -> Pattern {
     world.cells(None).block_on().unwrap()
 }
 
-fn soup(backend: Backend, side: u32, topology: Topology, scheme: Scheme) -> World {
+fn soup(backend: SharedBackend, side: u32, topology: Topology, scheme: Scheme) -> World {
     let size = Some(GridSize::square(side));
     let edges = Some(Edges::Named(topology));
     let scheme = Some(scheme);
-    WorldFactory::new(backend, plenty(), WorldOptions { size, edges, scheme, seed: Some(1), ..WorldOptions::default() })
-        .soup()
-        .block_on()
-        .unwrap()
+    WorldFactory::new(
+        crate::world::Scheduler::fixed(backend),
+        plenty(),
+        WorldOptions { size, edges, scheme, seed: Some(1), ..WorldOptions::default() },
+    )
+    .soup()
+    .block_on()
+    .unwrap()
 }
 
 #[test]
@@ -32,7 +40,7 @@ fn the_four_rules_of_life_hold() {
         for (alive, neighbours) in [false, true].into_iter().flat_map(|alive| (0..=8).map(move |count| (alive, count)))
         {
             let cells = around[..neighbours].iter().copied().chain(alive.then_some(Point::ZERO));
-            let mut world = world_of(&backend, Grid::Open, cells.map(|cell| (cell, Rgb::BLACK)).collect());
+            let mut world = world_of(&backend, Grid::Open, cells.map(|cell| (cell, Cell::ALIVE)).collect());
             let expected = match (alive, neighbours) {
                 (true, ..2) => false,
                 (true, 2 | 3) => true,
@@ -61,7 +69,7 @@ fn still_lifes_stay_and_oscillators_alternate() {
                 [(1, odd), (1, even), (99, odd), (1, even), (1, odd), (1, even), (1, odd), (1, even)]
             {
                 assert_eq!(after(&mut world, generations), picture(phase), "{even} on {backend}");
-                assert_eq!(world.population(), u128::from(picture(phase).population()));
+                assert_eq!(world.population(), picture(phase).population());
             }
         }
     }
@@ -91,7 +99,10 @@ fn famous_methuselahs_have_their_populations() {
             assert_eq!(after(&mut world_of(&backend, Grid::Open, picture(cells)), generation).population(), population);
         }
     }
-    assert_eq!(after(&mut world_of(&Backend::Reference, Grid::Open, picture(".OO/OO/.O")), 1103).population(), 116);
+    assert_eq!(
+        after(&mut world_of(&ReferenceBackend.shared(), Grid::Open, picture(".OO/OO/.O")), 1103).population(),
+        116
+    );
 }
 
 #[test]
@@ -106,10 +117,18 @@ fn each_scheme_colours_births_and_keeps_survivors() {
     ];
     for backend in backends() {
         for (scheme, born) in births {
-            let mut world = world_of(&backend, Grid::Open, (-1..).map(|x| Point::X * x).zip(parents).collect());
+            let mut world = world_of(
+                &backend,
+                Grid::Open,
+                (-1..).map(|x| Point::X * x).zip(parents.map(Cell::in_colour)).collect(),
+            );
             world.set_colouring(Colouring { scheme, rgb: chosen }).block_on().unwrap();
             let expected = [(Point::NEG_Y, born), (Point::ZERO, parents[1]), (Point::Y, born)];
-            assert_eq!(after(&mut world, 1), expected.into_iter().collect(), "{scheme} on {backend}");
+            assert_eq!(
+                after(&mut world, 1),
+                expected.into_iter().map(|(point, colour)| (point, Cell::in_colour(colour))).collect(),
+                "{scheme} on {backend}"
+            );
         }
     }
 }
@@ -130,7 +149,10 @@ fn a_world_that_has_outgrown_its_memory_can_be_cut_back_and_go_on() {
     for backend in tiled_backends() {
         let flags = WorldOptions { rule: Some("B1/S012345678".parse().unwrap()), ..WorldOptions::default() };
         let document = Document { header: Header::default(), cells: Cells::Placed(picture("O")), notices: Vec::new() };
-        let mut world = WorldFactory::new(backend, Task::within(200_000), flags).load(document).block_on().unwrap();
+        let mut world = WorldFactory::new(crate::world::Scheduler::fixed(backend), Task::within(200_000), flags)
+            .load(document)
+            .block_on()
+            .unwrap();
         assert!(matches!(world.step(5000), Err(Error::OutOfMemory(_))));
         world.clear_area(Rect::centred(Point::splat(9999))).block_on().unwrap();
         world.add_cells(picture("O")).block_on().unwrap();
@@ -154,7 +176,11 @@ fn soups_of_many_states_are_frozen() {
         let digests = ["WireWorld", "345/2/4"].map(|rule| {
             let (size, rule) = (Some(GridSize::square(300)), rule.parse().ok());
             let options = WorldOptions { size, rule, seed: Some(1), ..WorldOptions::default() };
-            let mut world = WorldFactory::new(backend.clone(), Task::unlimited(), options).soup().block_on().unwrap();
+            let mut world =
+                WorldFactory::new(crate::world::Scheduler::fixed(backend.clone()), Task::unlimited(), options)
+                    .soup()
+                    .block_on()
+                    .unwrap();
             world.step(2).unwrap();
             world.digest().unwrap()
         });
@@ -168,7 +194,10 @@ fn the_colours_of_a_palette_are_frozen() {
     let options =
         WorldOptions { size: Some(GridSize::square(300)), seed: Some(1), gradient, ..WorldOptions::default() };
     for backend in backends() {
-        let mut world = WorldFactory::new(backend, Task::unlimited(), options.clone()).soup().block_on().unwrap();
+        let mut world = WorldFactory::new(crate::world::Scheduler::fixed(backend), Task::unlimited(), options.clone())
+            .soup()
+            .block_on()
+            .unwrap();
         assert_eq!(world.digest().unwrap(), "98146d4c94cf27c9");
     }
 }
@@ -178,10 +207,10 @@ fn the_budget_counts_two_bits_for_a_cell_and_a_few_bytes_for_a_colour() {
     for backend in tiled_backends() {
         let [black, hybrid] =
             [Scheme::Black, Scheme::Hybrid].map(|scheme| soup(backend.clone(), 1024, Topology::Wrap, scheme));
-        let bits = black.memory() as f64 * 8.0 / 1024.0 / 1024.0;
+        let bits = black.status().memory as f64 * 8.0 / 1024.0 / 1024.0;
         assert!((2.0..2.15).contains(&bits), "{bits}");
-        let colour_bytes = if backend.gpu().is_some() { 4 * 1024 * 1024 } else { 5 * hybrid.population() };
-        assert_eq!(u128::from(hybrid.memory() - black.memory()), colour_bytes);
+        let colour_bytes = if backend.adapter().is_some() { 4 * 1024 * 1024 } else { 5 * hybrid.population() };
+        assert_eq!(u128::from(hybrid.status().memory - black.status().memory), colour_bytes);
     }
 }
 
@@ -193,11 +222,11 @@ fn tiles_exist_only_near_live_cells() {
         for grid in [Grid::Open, Grid::Wrap(GridSize::square(1_000_000))] {
             let mut world = world_of(&backend, grid, gliders.clone());
             assert_eq!(after(&mut world, 4000), gliders.clone().moved(Point::splat(1000)));
-            assert!(world.memory() < CellFormat::Plain.bytes(30 * 2, 0));
+            assert!(world.status().memory < CellFormat::Plain.bytes(30 * 2, 0));
         }
         let mut diehard = world_of(&backend, Grid::Open, picture("......O/OO/.O...OOO"));
         assert!(after(&mut diehard, 300).is_empty());
-        assert_eq!(diehard.memory(), 0);
+        assert_eq!(diehard.status().memory, 0);
     }
 }
 
@@ -268,7 +297,7 @@ fn colours_that_do_not_fit_stop_the_world_at_a_whole_generation() {
             seed: Some(1),
             ..WorldOptions::default()
         };
-        WorldFactory::new(cpu(), task, options).soup().block_on().unwrap()
+        WorldFactory::new(crate::world::Scheduler::fixed(cpu()), task, options).soup().block_on().unwrap()
     };
     let mut stopped = sparks(Task::within(1 << 20));
     assert!(stopped.step(200).unwrap_err().is_out_of_memory());
@@ -310,7 +339,10 @@ fn colour_alone_wakes_a_tile_as_it_seeps_along_an_oscillator() {
         let pole = picture("OO/O.O//..O.O//....O.O//......O.O/.......OO");
         let corner = Point::new(512 * shift - shift, 40);
         poles.paste(
-            &pole.cells().map(|(cell, _)| (corner + cell, if cell.x < 2 { Rgb::RED } else { Rgb::BLACK })).collect(),
+            &pole
+                .cells()
+                .map(|(cell, _)| (corner + cell, Cell::in_colour(if cell.x < 2 { Rgb::RED } else { Rgb::BLACK })))
+                .collect(),
         );
     }
     assert_as_the_reference(&poles, Scheme::Hybrid, 60);
@@ -342,12 +374,17 @@ fn a_world_that_outgrows_its_memory_stops_whole() {
             notices: Vec::new(),
         };
         let mut world =
-            WorldFactory::new(backend, Task::within(200_000), WorldOptions::default()).load(seed()).block_on().unwrap();
+            WorldFactory::new(crate::world::Scheduler::fixed(backend), Task::within(200_000), WorldOptions::default())
+                .load(seed())
+                .block_on()
+                .unwrap();
         assert!(matches!(world.step(5000), Err(Error::OutOfMemory(_))));
         let generation = world.generation();
         assert!((100..1000).contains(&generation));
-        let mut unlimited =
-            WorldFactory::new(cpu(), plenty(), WorldOptions::default()).load(seed()).block_on().unwrap();
+        let mut unlimited = WorldFactory::new(crate::world::Scheduler::fixed(cpu()), plenty(), WorldOptions::default())
+            .load(seed())
+            .block_on()
+            .unwrap();
         assert_eq!(world.cells(None).block_on().unwrap(), after(&mut unlimited, generation));
         assert!(world.step(1).is_err() && world.generation() == generation);
     }
@@ -362,9 +399,14 @@ fn a_change_beyond_memory_leaves_the_world_as_it_was() {
             seed: Some(1),
             ..WorldOptions::default()
         };
-        let mut world = WorldFactory::new(backend, Task::within(200_000), options.clone()).soup().block_on().unwrap();
-        let mut twin = WorldFactory::new(cpu(), plenty(), options).soup().block_on().unwrap();
-        let scattered: Pattern = (0..99).map(|i| (Point::splat(i * 1000), Rgb::BLACK)).collect();
+        let mut world =
+            WorldFactory::new(crate::world::Scheduler::fixed(backend), Task::within(200_000), options.clone())
+                .soup()
+                .block_on()
+                .unwrap();
+        let mut twin =
+            WorldFactory::new(crate::world::Scheduler::fixed(cpu()), plenty(), options).soup().block_on().unwrap();
+        let scattered: Pattern = (0..99).map(|i| (Point::splat(i * 1000), Cell::ALIVE)).collect();
         assert!(matches!(world.add_cells(scattered).block_on(), Err(Error::TooLarge { .. })));
         assert!(matches!(
             world.set_colouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }).block_on().map(drop),
@@ -378,7 +420,7 @@ fn a_change_beyond_memory_leaves_the_world_as_it_was() {
 fn a_lost_device_and_a_failed_allocation_are_typed_errors() {
     let backend = open_gpu();
     let gpu = backend.gpu().clone();
-    let mut world = soup(Backend::Gpu(backend), 200, Topology::Open, Scheme::Black);
+    let mut world = soup(backend.shared(), 200, Topology::Open, Scheme::Black);
     world.step(10).unwrap();
     assert!(gpu.allocating(|| gpu.word_texture("too large", glam::UVec2::splat(1 << 20))).block_on().is_err());
     world.step(10).unwrap();
@@ -400,7 +442,10 @@ fn a_symmetric_soup_has_its_symmetry_and_no_other_on_every_engine() {
         let scheme = Some(Scheme::Hybrid);
         let options = WorldOptions { size, scheme, seed: Some(1), symmetry: Some(symmetry), ..WorldOptions::default() };
         let [cells, others @ ..] = backends().map(|backend| {
-            let mut world = WorldFactory::new(backend, plenty(), options.clone()).soup().block_on().unwrap();
+            let mut world = WorldFactory::new(crate::world::Scheduler::fixed(backend), plenty(), options.clone())
+                .soup()
+                .block_on()
+                .unwrap();
             world.cells(None).block_on().unwrap()
         });
         assert!(others.iter().all(|other| *other == cells), "{symmetry}");

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::job;
 use super::message::{Call, Reply, pack, unpack};
-use crate::engine::{AnyEngine, Backend, BlockAccess, Edit, Engine, EngineConfig};
+use crate::engine::{Backend, Edit, Engine, EngineConfig, StepParams};
 use crate::error::{Result, refuse};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
 use crate::pattern::{Block, SIDE_SHIFT, reading_order};
@@ -75,15 +75,19 @@ impl Bands {
 }
 
 pub struct Band {
-    pub engine: AnyEngine,
+    pub engine: Box<dyn Engine>,
     bands: Bands,
     task: Task,
 }
 
 impl Band {
-    pub fn new(backend: &Backend, config: EngineConfig, memory_limit: u64) -> Result<Self> {
+    pub fn new(backend: &dyn Backend, config: EngineConfig, memory_limit: u64) -> Result<Self> {
         let task = Task::within(memory_limit);
-        Ok(Self { engine: backend.engine(config, &task.ledger)?, bands: Bands::new(config.grid, job::size())?, task })
+        Ok(Self {
+            engine: backend.engine(config, &StepParams::default(), &task.ledger)?,
+            bands: Bands::new(config.grid, job::size())?,
+            task,
+        })
     }
 
     /// It blocks, as MPI does.
@@ -119,11 +123,11 @@ impl Band {
 
     async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<u8>> {
         let blocks: Vec<(TileCoord, Block)> = coords.iter().copied().zip(self.engine.read(coords).await?).collect();
-        Ok(pack(blocks.iter(), self.engine.cell_format()))
+        Ok(pack(blocks.iter(), self.engine.config().cell_format))
     }
 
     async fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.engine.write(&unpack(bytes, self.engine.cell_format())?).await
+        self.engine.write(&unpack(bytes, self.engine.config().cell_format)?).await
     }
 
     async fn step(&mut self, count: u64) -> Result<()> {

@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::colour::Rgb;
 use crate::digest::Digest;
-use crate::engine::{EngineConfig, Hardware, Sample, SampleGrid, Status, StepParams};
+use crate::engine::{EngineConfig, Sample, SampleGrid, Status, StepParams};
 use crate::error::{Error, Result};
 use crate::format::tlife::{read_block, write_block};
 use crate::geometry::{Rect, TileCoord};
 use crate::pattern::{Block, CellFormat};
 use crate::soup::Soup;
+use crate::world::Hardware;
 
 /// What rank 0 asks of a rank.
 #[derive(Serialize, Deserialize)]

@@ -6,49 +6,90 @@ mod band;
 mod job;
 mod message;
 
-pub use band::Bands;
+use std::fmt;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
 pub use job::MpiJob;
 use rustc_hash::FxHashMap;
 
-use self::band::{Band, HALO};
+use self::band::{Band, Bands, HALO};
 use self::message::{Call, Reply, Request, pack, unpack};
 use super::{
-    Backend, BlockAccess, Edit, Engine, EngineConfig, EngineKind, Hardware, Opened, Outlook, SampleGrid, Samples,
-    Status, StepParams, blocks,
+    Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend, Status,
+    StepParams, blocks,
 };
 use crate::colour::Rgb;
+use crate::cpu::Cpu;
 use crate::digest::Digest;
 use crate::error::{Error, Result, refuse};
-use crate::geometry::{Rect, TileCoord};
+use crate::geometry::{Grid, Rect, TileCoord};
 use crate::memory::Ledger;
 use crate::pattern::{Block, CellFormat, Pattern};
+use crate::rule::Rule;
 use crate::task::{Stop, Task};
+use crate::world::{Hardware, Scheduler};
 
-/// Has every rank open its own hardware. Gives a backend for worlds across them all.
-pub fn open(hardware: &Hardware) -> Result<Opened> {
+/// Has every rank open its own hardware. Gives a backend for worlds across them all, and rank 0's notices.
+pub fn open(hardware: &Hardware) -> Result<(SharedBackend, Vec<String>)> {
     if hardware.engine == EngineKind::HashLife {
-        return Err(Error::Unsupported {
-            engine: "HashLife".into(),
-            cause: "it cannot share one among the ranks of an MPI job".into(),
-        });
+        return Err(Error::unsupported("HashLife", "it cannot share one among the ranks of an MPI job"));
     }
-    let (own, _) = job::call(|_| Request::Open(hardware.clone()), |_| open_own(hardware.clone()))?;
-    Ok(Opened { backend: Backend::Cluster(Box::new(own.backend), job::size()), ..own })
+    let ((own, notices), _) = job::call(|_| Request::Open(hardware.clone()), |_| open_own(hardware.clone()))?;
+    Ok((ClusterBackend { own }.shared(), notices))
 }
 
-fn open_own(mut hardware: Hardware) -> Result<Opened> {
+fn open_own(mut hardware: Hardware) -> Result<(SharedBackend, Vec<String>)> {
     hardware.adapter.turn = job::rank_on_host();
-    pollster::block_on(hardware.open_for(&Outlook::UNKNOWN))
+    let scheduler = Scheduler::new(hardware)?;
+    Ok((pollster::block_on(scheduler.best_backend())?, scheduler.take_notices()))
+}
+
+struct ClusterBackend {
+    /// What rank 0 runs its own band on.
+    own: SharedBackend,
+}
+
+impl Backend for ClusterBackend {
+    fn kind(&self) -> EngineKind {
+        self.own.kind()
+    }
+
+    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Cluster::new(&*self.own, config, ledger)?))
+    }
+
+    fn supports(&self, grid: Grid, StepParams { rule, .. }: &StepParams) -> Result<()> {
+        if !matches!(rule, Rule::TwoState(_)) {
+            refuse!("{rule} is not supported across ranks, which run only two-state rules of range 1");
+        }
+        Bands::new(grid, job::size()).map(drop)
+    }
+
+    fn adapter(&self) -> Option<String> {
+        self.own.adapter()
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        self.own.cpu()
+    }
+}
+
+impl fmt::Display for ClusterBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, on each of {} ranks", self.own, job::size())
+    }
 }
 
 /// On any rank but 0: does what rank 0 asks, until it ends.
 pub fn follow() {
-    let mut backend = Backend::Reference;
+    let mut backend = ReferenceBackend.shared();
     let mut band = None;
     job::serve(|request| {
         match (request, &mut band) {
-            (Request::Open(hardware), _) => backend = open_own(hardware)?.backend,
-            (Request::Make { config, memory_limit }, _) => band = Some(Band::new(&backend, config, memory_limit)?),
+            (Request::Open(hardware), _) => backend = open_own(hardware)?.0,
+            (Request::Make { config, memory_limit }, _) => band = Some(Band::new(&*backend, config, memory_limit)?),
             (Request::Call(call), Some(band)) => return band.serve(call),
             (Request::Call(_), None) => refuse!("it has no world yet"),
         }
@@ -58,7 +99,7 @@ pub fn follow() {
 
 /// Rank 0's handle on a world. The other ranks hold one world at a time: that of the newest of these.
 /// Only the main thread may use it, because only that may call MPI.
-pub struct Cluster {
+struct Cluster {
     /// Rank 0's own.
     band: Band,
     bands: Bands,
@@ -69,7 +110,7 @@ pub struct Cluster {
 
 impl Cluster {
     /// Has every rank make its band. Each keeps a ledger of its own, with an equal share of this one's limit.
-    pub fn new(own: &Backend, config: EngineConfig, ledger: &Ledger) -> Result<Self> {
+    fn new(own: &dyn Backend, config: EngineConfig, ledger: &Ledger) -> Result<Self> {
         let bands = Bands::new(config.grid, job::size())?;
         let memory_limit = ledger.limit() / job::size() as u64;
         let (band, _) =
@@ -90,7 +131,12 @@ impl Cluster {
     }
 }
 
+#[async_trait(?Send)]
 impl Engine for Cluster {
+    fn config(&self) -> EngineConfig {
+        self.band.engine.config()
+    }
+
     fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
         params.two_state("a world across ranks")?;
         self.params = params.clone();
@@ -151,12 +197,6 @@ impl Engine for Cluster {
         }
         Ok(Samples::Host(samples))
     }
-}
-
-impl BlockAccess for Cluster {
-    fn cell_format(&self) -> CellFormat {
-        self.band.engine.cell_format()
-    }
 
     fn occupied(&self) -> Vec<TileCoord> {
         let outcome = job::call(|_| Request::Call(Call::Occupied), |_| Ok(self.band.engine.occupied()));
@@ -172,14 +212,14 @@ impl BlockAccess for Cluster {
         let owned_by = |rank: usize| coords.iter().copied().filter(|&coord| bands.owns(rank, coord)).collect();
         let mut found = FxHashMap::default();
         for reply in self.call(|rank| Call::Read(owned_by(rank)))? {
-            found.extend(unpack(&reply.blocks, self.cell_format())?);
+            found.extend(unpack(&reply.blocks, self.config().cell_format)?);
         }
         Ok(coords.iter().map(|coord| found.remove(coord).unwrap_or_default()).collect())
     }
 
     async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
         let bands = self.bands;
-        let cell_format = self.cell_format();
+        let cell_format = self.config().cell_format;
         self.call(|rank| Call::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), cell_format)))?;
         Ok(())
     }

@@ -1,12 +1,12 @@
 //! The store that keeps tiles in main memory and steps them with vector instructions on every core.
 
 mod active_range;
+mod backend;
 mod births;
 mod bit_list;
 mod bytes;
 mod canvas;
 mod kernel;
-mod machine;
 mod mixer;
 mod padded_tile;
 mod painter;
@@ -20,9 +20,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-pub use bytes::CpuByteStore;
+pub use backend::CpuBackend;
 use fearless_simd::dispatch;
-pub use machine::Cpu;
 
 use self::padded_tile::MARGIN;
 use self::pass::{Pass, Scratch, TileJob};
@@ -32,8 +31,9 @@ use self::tile::{Tile, Tiles};
 use super::logic::Logic;
 use super::sample::{Thumbnail, sample_block, thumbnail};
 use super::tiled::{Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
-use super::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
+use super::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, TwoStateParams};
 use crate::colour::Rgb;
+use crate::cpu::Cpu;
 use crate::digest::Stats;
 use crate::error::{Error, Result};
 use crate::memory::{Claim, Ledger};
@@ -128,7 +128,7 @@ impl CpuStore {
         let mut jobs = self.take_jobs();
         let colour_bytes = AtomicU64::new(self.colour_claim.bytes());
         let pass = Pass {
-            level: self.cpu.level,
+            level: self.cpu.level(),
             tiles: &self.present(),
             params: &self.params,
             logic: &self.logic[self.parity],
@@ -143,7 +143,7 @@ impl CpuStore {
             work(&mut jobs);
         } else {
             // Longer runs relay more, and shorter ones are shared out more evenly.
-            let run = (jobs.len() / (8 * self.cpu.threads.current_num_threads())).clamp(4, 16);
+            let run = (jobs.len() / (8 * self.cpu.threads().current_num_threads())).clamp(4, 16);
             self.cpu.share(jobs.chunks_mut(run), work).await;
         }
         let most = pass.most_colour_bytes;
@@ -335,21 +335,25 @@ impl Store for CpuStore {
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let present = self.present();
+        let colours = &StateColours::two_state(alive_colour);
         let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
-        let level = self.cpu.level;
-        self.cpu.share(bands.into_iter(), |(band, samples)| {
-            let row = band.coords().min.y;
-            for &(slot, coord) in tiles.iter().filter(|tile| tile.1.y == row) {
-                // This gives it the processor's instructions for counting bits.
-                dispatch!(level, _ => sample_block(coord, &present.phase(slot).block(), band, alive_colour, samples));
-            }
-        }).await;
+        let level = self.cpu.level();
+        self.cpu
+            .share(bands.into_iter(), |(band, samples)| {
+                let row = band.coords().min.y;
+                for &(slot, coord) in tiles.iter().filter(|tile| tile.1.y == row) {
+                    // This gives it the processor's instructions for counting bits.
+                    dispatch!(level, _ => sample_block(coord, &present.phase(slot).block(), band, colours, samples));
+                }
+            })
+            .await;
         Ok(Samples::Host(samples))
     }
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, alive_colour)).await)
+        let colours = &StateColours::two_state(alive_colour);
+        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, colours)).await)
     }
 
     fn updates(&self) -> u64 {

@@ -1,22 +1,26 @@
 //! A GPU that is ready to hold worlds.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::bytes::{Programs, Sharing};
+use super::GpuStore;
+use super::bytes::{GpuByteStore, Programs, Sharing};
 use super::kernel::Kernels;
 use super::page::TileKind;
 use super::program::Painting;
 use super::tuning::{Chance, Class, Family, Lineup, Need, Size, Tuner, Variant, VariantChoice};
 use crate::colour::Scheme;
-use crate::engine::Cpu;
-use crate::engine::tiled::has_edge_tiles;
+use crate::cpu::Cpu;
+use crate::engine::tiled::{Tiled, has_edge_tiles};
+use crate::engine::{Backend, Engine, EngineConfig, EngineKind};
 use crate::error::{Error, Result, refuse};
 use crate::geometry::Grid;
 use crate::gpu::Gpu;
+use crate::memory::Ledger;
 use crate::pattern::CellFormat;
 use crate::rule::{Rule, TwoStateRule};
 
@@ -50,6 +54,7 @@ impl GpuBackend {
     pub fn new(gpu: Arc<Gpu>, cpu: Arc<Cpu>) -> Result<Self> {
         check_limits(&gpu)?;
         let family = Family::of(&gpu);
+        log::info!("{} gets the kernels of the family {family:?}", gpu.name());
         let tuning = Tuning::Pinned(Lineup::from_fn(|class| family.starter(class)));
         let kernels = Arc::new(Kernels::new(gpu));
         let pinned = Self { kernels, family, cpu, tuning, page_tiles: usize::MAX, byte_programs: Arc::default() };
@@ -74,8 +79,7 @@ impl GpuBackend {
         Ok(programs)
     }
 
-    /// Shares out the work on tiles of bytes as a graphics card would get it.
-    #[cfg(test)]
+    /// Shares out the work on tiles of bytes as a graphics card would get it, so that tests can try that.
     pub fn as_a_card(&self) -> Self {
         Self { family: Family::ManyRegisters, byte_programs: Arc::default(), ..self.clone() }
     }
@@ -176,6 +180,35 @@ impl GpuBackend {
             return Err(std::io::Error::other(format!("{} cannot be written", path.display())).into());
         }
         Ok(path.clone())
+    }
+}
+
+impl Backend for GpuBackend {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Gpu
+    }
+
+    fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(match rule {
+            Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config), config, ledger)),
+            Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
+                Box::new(Tiled::new(GpuByteStore::new(self.clone(), rule), config, ledger))
+            }
+        })
+    }
+
+    fn adapter(&self) -> Option<String> {
+        Some(self.gpu().name())
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        Some(self.cpu.clone())
+    }
+}
+
+impl fmt::Display for GpuBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "gpu: {}", self.gpu().name())
     }
 }
 

@@ -10,6 +10,7 @@ mod pool;
 mod program;
 mod records;
 mod reports;
+mod samples;
 mod seam;
 mod stepper;
 mod throttle;
@@ -18,7 +19,7 @@ mod tuning;
 mod wire;
 
 pub use backend::GpuBackend;
-pub use bytes::GpuByteStore;
+pub use samples::GpuSamples;
 pub use tuning::{Class, Variant};
 use web_time::Instant;
 
@@ -57,6 +58,8 @@ pub struct GpuStore {
     reports: Reports,
     throttle: Throttle,
     depth_choice: DepthChoice,
+    /// The variant that the tuner chose last, so that only a change is logged.
+    deep_variant: Option<Variant>,
     /// When the last report on a batch came.
     last_report: Instant,
     updates: u64,
@@ -71,6 +74,7 @@ impl GpuStore {
             reports: Reports::default(),
             throttle: Throttle::new(config.cell_format),
             depth_choice: DepthChoice::new(backend.family.pass_overhead()),
+            deep_variant: None,
             last_report: Instant::now(),
             updates: 0,
             backend,
@@ -127,6 +131,9 @@ impl GpuStore {
             return (self.backend.family.single(self.pool.cell_format), generations);
         }
         self.depth_choice.record_deep();
+        if self.deep_variant.replace(deep) != Some(deep) {
+            log::info!("the world's {tiles} tiles are stepped by the kernel {deep}");
+        }
         (deep, self.throttle.next_batch(stretch.most, tiles, deep.shape.depth))
     }
 
@@ -319,7 +326,7 @@ impl Store for GpuStore {
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let texture = self.present().sample(tiles, sample_grid, alive_colour).await?;
-        Ok(Samples::Device(self.backend.gpu().clone(), texture))
+        Ok(Samples::Device(Box::new(GpuSamples { gpu: self.backend.gpu().clone(), texture })))
     }
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {

@@ -243,8 +243,8 @@ fn pack(block: &Block, bytes: &mut [u8]) {
     rows.copy_from_slice(bytemuck::bytes_of(block.rows()));
     if block.has_colours() && !colours.is_empty() {
         let colours: &mut [[u8; 4]] = colours.as_chunks_mut().0;
-        for (x, y, colour) in block.cells() {
-            colours[y * TILE_SIDE + x] = colour.0.to_le_bytes();
+        for (x, y, cell) in block.cells() {
+            colours[y * TILE_SIDE + x] = cell.colour.0.to_le_bytes();
         }
     }
 }

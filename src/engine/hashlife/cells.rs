@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{HashLife, needs_one_colour};
 use crate::colour::Rgb;
 use crate::digest::{Digest, Stats};
-use crate::engine::{BlockAccess, Edit};
+use crate::engine::Edit;
 use crate::error::{Result, refuse};
 use crate::forest::{Forest, Operation, Square};
 use crate::geometry::{Rect, TileCoord};
@@ -16,36 +16,49 @@ use crate::task::{Progress, Task};
 impl HashLife {
     pub(super) fn apply(&mut self, edit: &Edit, task: &Task) -> Result<()> {
         let progress = &task.progress;
+        let added = self.colour_added_by(edit);
         match edit {
             Edit::Paste { cells, .. } if cells.is_empty() => Ok(()),
-            Edit::Paste { cells, colour } => self.change(colour.or(cells.only_colour()), |forest, plane| {
+            Edit::Paste { cells, .. } => self.change(added, |forest, plane| {
                 let cells = forest.plant(cells, progress)?;
                 forest.combine(Operation::Union, plane, cells)
             }),
-            Edit::Erase(cells) => self.change(Some(self.colour), |forest, plane| {
+            Edit::Erase(cells) => self.change(added, |forest, plane| {
                 let cells = forest.plant(cells, progress)?;
                 forest.combine(Operation::Difference, plane, cells)
             }),
-            Edit::Clear(area) => self.change(Some(self.colour), |forest, plane| cleared(forest, plane, *area)),
+            Edit::Clear(area) => self.change(added, |forest, plane| cleared(forest, plane, *area)),
             Edit::Soup(soup) => {
                 // No two of its blocks are equal, so it is known beforehand whether they fit.
                 let bytes = CellFormat::Plain.bytes(soup.area.coarse(SIDE_SHIFT).area(), 0);
                 self.forest.allow(bytes, format!("a soup of {}", soup.area))?;
-                self.change(soup.colour, |forest, plane| with_soup(forest, plane, soup, progress))
+                self.change(added, |forest, plane| with_soup(forest, plane, soup, progress))
             }
+        }
+    }
+
+    /// Gives nothing if the new cells have several colours.
+    pub(super) fn colour_added_by(&self, edit: &Edit) -> Option<Rgb> {
+        match edit {
+            Edit::Paste { cells, colour } if !cells.is_empty() => colour.or(cells.only_colour()),
+            Edit::Soup(soup) => soup.colour,
+            Edit::Paste { .. } | Edit::Erase(_) | Edit::Clear(_) => Some(self.colour),
+        }
+    }
+
+    /// The colour of all cells once some of the colour `added` have joined them.
+    pub(super) fn colour_after(&self, added: Option<Rgb>) -> Result<Rgb> {
+        match added {
+            _ if !self.cell_format.has_colours() => Ok(Rgb::BLACK),
+            Some(colour) if colour == self.colour || self.plane.is_empty() => Ok(colour),
+            Some(colour) => Err(needs_one_colour(format!("cells of {colour} would join cells of {}", self.colour))),
+            None => Err(needs_one_colour("these have several")),
         }
     }
 
     /// Makes a new plane from the old. `added` is the colour of the cells that it gains, if they have only one.
     fn change(&mut self, added: Option<Rgb>, work: impl Fn(&mut Forest, Square) -> Result<Square>) -> Result<()> {
-        let colour = match added {
-            _ if !self.cell_format.has_colours() => Rgb::BLACK,
-            Some(colour) if colour == self.colour || self.plane.is_empty() => colour,
-            Some(colour) => {
-                return Err(needs_one_colour(format!("cells of {colour} would join cells of {}", self.colour)));
-            }
-            None => return Err(needs_one_colour("these have several")),
-        };
+        let colour = self.colour_after(added)?;
         let plane = self.with_room(work)?;
         self.colour = colour;
         self.set_plane(plane);
@@ -97,30 +110,8 @@ fn with_soup(forest: &mut Forest, plane: Square, soup: &Soup, progress: &Progres
     forest.combine(Operation::Union, plane, cells)
 }
 
-/// A tree can have more blocks than any list can hold. Whoever lists them looks at `Status::blocks` first.
-impl BlockAccess for HashLife {
-    fn cell_format(&self) -> CellFormat {
-        self.cell_format
-    }
-
-    fn occupied(&self) -> Vec<TileCoord> {
-        self.occupied_among(Rect::EVERYWHERE)
-    }
-
-    fn occupied_among(&self, coords: Rect) -> Vec<TileCoord> {
-        let mut found = Vec::new();
-        self.forest.each_in_plane(self.plane, SIDE_SHIFT, coords, |coord, _| found.push(coord));
-        found
-    }
-
-    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
-        Ok(coords
-            .iter()
-            .map(|&coord| self.forest.block(self.forest.block_at(self.plane, coord), self.colour))
-            .collect())
-    }
-
-    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
+impl HashLife {
+    pub(super) fn replace_blocks(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
         let mut colours =
             blocks.iter().filter(|(_, block)| block.population() > 0).map(|(_, block)| block.only_colour());
         let first = colours.next().unwrap_or(Some(self.colour));

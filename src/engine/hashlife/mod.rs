@@ -4,28 +4,33 @@
 
 mod cells;
 mod kernel;
-pub(super) mod sample;
 mod step;
 #[cfg(test)]
 mod tests;
 
 use std::cell::OnceCell;
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use web_time::Instant;
 
 use self::kernel::Kernel;
 use self::step::{Halt, Leap, ShortSteps, Step};
 use super::logic::Logic;
-use super::{Cpu, Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, TwoStateParams};
+use super::sample_tree::sample_plane;
+use super::{
+    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, Status, StepParams, Tree, TwoStateParams,
+};
 use crate::colour::{Colouring, Rgb, Scheme};
+use crate::cpu::Cpu;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::forest::{Census, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
-use crate::geometry::{Grid, Rect};
+use crate::geometry::{Grid, Rect, TileCoord};
 use crate::memory::{Claim, Ledger};
-use crate::pattern::{CellFormat, Pattern};
+use crate::pattern::{Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT};
 use crate::platform::threads::{end_of_turn, give_way};
 use crate::rule::Rule;
 use crate::task::{Stop, Task};
@@ -38,7 +43,44 @@ const QUICK_STEP: Duration = Duration::from_millis(250);
 /// However much memory is allowed, garbage is collected at this many bytes, until that proves too few.
 const FIRST_ROOM: u64 = 1 << 30;
 
-pub struct HashLife {
+pub struct HashLifeBackend(pub Arc<Cpu>);
+
+impl Backend for HashLifeBackend {
+    fn kind(&self) -> EngineKind {
+        EngineKind::HashLife
+    }
+
+    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(HashLife::new(self.0.clone(), config, ledger)))
+    }
+
+    fn supports(&self, grid: Grid, params: &StepParams) -> Result<()> {
+        params.two_state("HashLife")?;
+        if grid != Grid::Open {
+            return Err(unsupported(format!("it needs an open grid, and this one's topology is {}", grid.topology())));
+        }
+        if params.colouring.scheme == Scheme::Rainbow {
+            return Err(needs_one_colour("the rainbow scheme gives each generation its own"));
+        }
+        Ok(())
+    }
+
+    fn memoises(&self) -> bool {
+        true
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        Some(self.0.clone())
+    }
+}
+
+impl fmt::Display for HashLifeBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "hashlife: {}", self.0.instruction_set())
+    }
+}
+
+struct HashLife {
     cpu: Arc<Cpu>,
     cell_format: CellFormat,
     params: TwoStateParams,
@@ -62,7 +104,7 @@ pub struct HashLife {
 }
 
 impl HashLife {
-    pub fn new(cpu: Arc<Cpu>, config: EngineConfig, ledger: &Ledger) -> Self {
+    fn new(cpu: Arc<Cpu>, config: EngineConfig, ledger: &Ledger) -> Self {
         Self {
             cpu,
             cell_format: config.cell_format,
@@ -82,21 +124,8 @@ impl HashLife {
         }
     }
 
-    /// Refuses a kind of world that it can never run.
-    pub fn supports(rule: &Rule, grid: Grid, scheme: Scheme) -> Result<()> {
-        StepParams { rule: rule.clone(), ..StepParams::default() }.two_state("HashLife")?;
-        if grid != Grid::Open {
-            return Err(unsupported(format!("it needs an open grid, and this one's topology is {}", grid.topology())));
-        }
-        if scheme == Scheme::Rainbow {
-            return Err(needs_one_colour("the rainbow scheme gives each generation its own"));
-        }
-        Ok(())
-    }
-
     /// Refuses a colouring under which the present cells would get company of another colour.
-    pub fn check_births(&self, colouring: Colouring) -> Result<()> {
-        Self::supports(&Rule::TwoState(self.params.rule), Grid::Open, colouring.scheme)?;
+    fn check_births(&self, colouring: Colouring) -> Result<()> {
         match colouring.born(self.generation) {
             Some(born) if born != self.colour && !self.plane.is_empty() => {
                 Err(needs_one_colour(format!("cells of {born} would be born among cells of {}", self.colour)))
@@ -105,18 +134,8 @@ impl HashLife {
         }
     }
 
-    pub fn census(&self) -> Census {
+    fn census(&self) -> Census {
         *self.census.get_or_init(|| self.forest.census(self.plane))
-    }
-
-    /// The plane that holds the cells, in its forest, and their colour.
-    pub fn tree(&self) -> (&Forest, Square, Rgb) {
-        (&self.forest, self.plane, self.colour)
-    }
-
-    /// Keeps only the cells.
-    pub fn collect_garbage(&mut self) {
-        self.collect(&mut Vec::new(), Keep::Nothing);
     }
 
     /// Advances by 2^`exponent` generations, unless a stop is requested. Says whether it did.
@@ -190,7 +209,9 @@ impl HashLife {
         if self.bytes() > self.most_room() / 2 {
             self.collect(&mut unfinished, Keep::Nothing);
         }
-        let (needed, allowed) = (self.bytes() / 9 * 16, self.most_room() / 3 * 4);
+        // A step may fill three quarters of the memory, and what is kept may fill three quarters of that.
+        let allowed = self.most_room() / 3 * 4;
+        let needed = self.bytes() / 9 * 16;
         if needed > allowed {
             return Err(Error::TooLarge { what: "the world's tree, with room to step,".into(), needed, allowed });
         }
@@ -236,16 +257,21 @@ impl HashLife {
 }
 
 fn unsupported(cause: String) -> Error {
-    Error::Unsupported { engine: "HashLife".into(), cause }
+    Error::unsupported("HashLife", cause)
 }
 
 fn needs_one_colour(cause: impl std::fmt::Display) -> Error {
     unsupported(format!("it needs all cells to have one colour, and {cause}"))
 }
 
+#[async_trait(?Send)]
 impl Engine for HashLife {
+    fn config(&self) -> EngineConfig {
+        EngineConfig { grid: Grid::Open, cell_format: self.cell_format }
+    }
     fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
         let params = params.two_state("HashLife")?;
+        self.check_births(params.colouring)?;
         if params.rule != self.params.rule {
             self.forest.clear_results();
             self.short_steps = ShortSteps::default();
@@ -285,9 +311,18 @@ impl Engine for HashLife {
     }
 
     fn status(&self) -> Status {
-        let Census { population, blocks, .. } = self.census();
+        let Census { population, blocks, distinct } = self.census();
         let Self { generation, updates, .. } = *self;
-        Status { generation, population, marks: 0, blocks, memory: self.bytes(), updates, pass_depth: 1 }
+        Status {
+            generation,
+            population,
+            marks: 0,
+            blocks,
+            repeated_blocks: blocks - distinct.blocks,
+            memory: self.bytes(),
+            updates,
+            pass_depth: 1,
+        }
     }
 
     async fn bounds(&mut self) -> Result<Option<Rect>> {
@@ -307,12 +342,55 @@ impl Engine for HashLife {
         })
     }
 
+    /// The blocks that the edges of `area` cut are not counted again.
+    fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
+        let blocks = area.map_or(u64::MAX, |area| area.coarse(SIDE_SHIFT).area());
+        self.census().distinct.bytes(cell_format).min(blocks.saturating_mul(cell_format.full_block_bytes()))
+    }
+
+    fn check_edit(&self, edit: &Edit) -> Result<()> {
+        self.colour_after(self.colour_added_by(edit)).map(drop)
+    }
+
     async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()> {
         self.apply(&edit, task)
     }
 
     async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let colour = if self.colour == Rgb::BLACK { alive_colour } else { self.colour };
-        Ok(Samples::Host(sample::sample_plane(&self.forest, self.plane, sample_grid, colour)))
+        Ok(Samples::Host(sample_plane(&self.forest, self.plane, sample_grid, colour)))
+    }
+
+    fn occupied(&self) -> Vec<TileCoord> {
+        self.occupied_among(Rect::EVERYWHERE)
+    }
+
+    fn occupied_among(&self, coords: Rect) -> Vec<TileCoord> {
+        let mut found = Vec::new();
+        self.forest.each_in_plane(self.plane, SIDE_SHIFT, coords, |coord, _| found.push(coord));
+        found
+    }
+
+    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
+        Ok(coords
+            .iter()
+            .map(|&coord| self.forest.block(self.forest.block_at(self.plane, coord), self.colour))
+            .collect())
+    }
+
+    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
+        self.replace_blocks(blocks)
+    }
+
+    fn tree(&self) -> Option<Tree<'_>> {
+        (self.census().blocks > FEW_BLOCKS).then_some(Tree {
+            forest: &self.forest,
+            plane: self.plane,
+            colour: self.colour,
+        })
+    }
+
+    fn collect_garbage(&mut self) {
+        self.collect(&mut Vec::new(), Keep::Nothing);
     }
 }

@@ -1,16 +1,17 @@
 use pollster::FutureExt;
 
 use super::*;
-use crate::engine::{AnyEngine, Backend};
+use crate::cpu::Cpu;
+use crate::engine::{Backend, SharedBackend};
 use crate::geometry::{FARTHEST, Point};
 use crate::soup::Soup;
 use crate::testing::{Blocking, cpu, hashlife, picture, plenty, random_rule, seeds};
 
 const GLIDER: &str = ".O./..O/OOO";
 
-fn engine_with(backend: &Backend, task: &Task, cells: Edit) -> AnyEngine {
+fn engine_with(backend: &SharedBackend, task: &Task, cells: Edit) -> Box<dyn Engine> {
     let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain };
-    let mut engine = backend.engine(config, &task.ledger).unwrap();
+    let mut engine = backend.engine(config, &StepParams::default(), &task.ledger).unwrap();
     engine.edit(cells, task).block_on().unwrap();
     engine
 }
@@ -23,11 +24,11 @@ fn soup(side: i64, seed: u64) -> Edit {
     Edit::Soup(Soup::new(Rect::centred(Point::splat(side)), seed, 0.4, Some(Rgb::BLACK)))
 }
 
-fn advance(engine: &mut AnyEngine, generations: u64) -> Result<()> {
+fn advance(engine: &mut Box<dyn Engine>, generations: u64) -> Result<()> {
     engine.advance(generations, &Stop::default()).block_on()
 }
 
-fn state(engine: &mut AnyEngine) -> (u64, u128, Digest) {
+fn state(engine: &mut Box<dyn Engine>) -> (u64, u128, Digest) {
     (engine.status().generation, engine.status().population, engine.digest().block_on().unwrap())
 }
 
@@ -83,7 +84,9 @@ fn a_world_that_outgrows_its_memory_stands_whole() {
 
 #[test]
 fn a_step_that_is_stopped_again_and_again_is_taken_up_where_it_was() {
-    let AnyEngine::HashLife(mut stopped) = engine_with(&hashlife(), &plenty(), soup(200, 1)) else { unreachable!() };
+    let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain };
+    let mut stopped = HashLife::new(Cpu::open(None).unwrap(), config, &plenty().ledger);
+    stopped.apply(&soup(200, 1), &plenty()).unwrap();
     let stop = Stop::default();
     stop.request();
     let mut halts = 0;

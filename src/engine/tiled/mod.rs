@@ -5,17 +5,19 @@ mod store;
 mod thumbnails;
 mod tile_map;
 
+use async_trait::async_trait;
+
 pub use links::{CENTRE, Links, Piece, has_edge_tiles};
 pub use store::{Census, Collect, Lookahead, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
 
 use self::thumbnails::Thumbnails;
 use self::tile_map::TileMap;
 use super::sample::THUMBNAIL_SHIFT;
-use super::{BlockAccess, Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, blocks};
+use super::{Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, blocks};
 use crate::colour::Rgb;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Rect, TileCoord};
+use crate::geometry::{Rect, TileCoord};
 use crate::memory::Ledger;
 use crate::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT};
 use crate::platform::threads::give_way;
@@ -31,8 +33,7 @@ pub struct Tiled<S> {
     store: S,
     tile_map: TileMap,
     thumbnails: Thumbnails,
-    cell_format: CellFormat,
-    grid: Grid,
+    config: EngineConfig,
     /// See `Stretch`.
     is_shallow: bool,
     generation: u64,
@@ -46,8 +47,7 @@ impl<S: Store> Tiled<S> {
             tile_map: TileMap::new(config, store.lookahead().reach, ledger),
             store,
             thumbnails: Thumbnails::default(),
-            cell_format: config.cell_format,
-            grid: config.grid,
+            config,
             is_shallow: false,
             generation: 0,
             is_outgrown: false,
@@ -112,7 +112,7 @@ impl<S: Store> Tiled<S> {
             let tiles: Vec<SlotAndCoord> =
                 coords.filter_map(|coord| Some((tiled.tile_map.slot(coord)?, coord))).collect();
             let length = (tiles.len() / MOST_SOUP_PARTS)
-                .max((SMALLEST_SOUP_PART / tiled.cell_format.full_block_bytes()) as usize);
+                .max((SMALLEST_SOUP_PART / tiled.config.cell_format.full_block_bytes()) as usize);
             for (done, part) in (0..).step_by(length).zip(tiles.chunks(length)) {
                 give_way().await;
                 task.progress.report(done, tiles.len() as u64)?;
@@ -125,10 +125,15 @@ impl<S: Store> Tiled<S> {
     }
 }
 
+#[async_trait(?Send)]
 impl<S: Store> Engine for Tiled<S> {
+    fn config(&self) -> EngineConfig {
+        self.config
+    }
+
     fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
         self.store.configure(params)?;
-        self.is_shallow = self.grid.is_twisted() && !params.rule.is_isotropic();
+        self.is_shallow = self.config.grid.is_twisted() && !params.rule.is_isotropic();
         self.generation = generation;
         Ok(())
     }
@@ -149,6 +154,7 @@ impl<S: Store> Engine for Tiled<S> {
             population: self.tile_map.population().into(),
             marks: self.tile_map.marks(),
             blocks: self.tile_map.tile_count(),
+            repeated_blocks: 0,
             memory: self.tile_map.tile_count() * self.store.tile_bytes() + self.store.colour_bytes(),
             updates: self.store.updates(),
             pass_depth: self.store.pass_depth(),
@@ -192,12 +198,6 @@ impl<S: Store> Engine for Tiled<S> {
         let samples =
             self.thumbnails.sample(&mut self.store, &self.tile_map, &tiles, sample_grid, alive_colour).await?;
         Ok(Samples::Host(samples))
-    }
-}
-
-impl<S: Store> BlockAccess for Tiled<S> {
-    fn cell_format(&self) -> CellFormat {
-        self.cell_format
     }
 
     fn occupied(&self) -> Vec<TileCoord> {

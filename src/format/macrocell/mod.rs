@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 pub use writer::Writer;
 
 use super::{Cells, Document, Header, Hints, check_size, lines};
-use crate::colour::Rgb;
 use crate::error::{Error, Result};
 use crate::geometry::{FARTHEST, Grid, Point};
 use crate::pattern::{Block, CellFormat, Node, Pattern, QUARTERS, SIDE, SIDE_SHIFT, States, ones};
@@ -77,13 +76,14 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     notices.extend(unused.next().map(|node| format!("node {node} is no part of the last one, so it was left out")));
     let blocks = nodes.iter().filter(|node| node.level == SIDE_SHIFT);
     check_size(task, blocks.clone().count() as u64)?;
-    let cells_with_states = blocks.filter(|block| block.has_states).map(|block| u64::from(block.cells)).sum();
-    let _states = task.ledger.claim(CellFormat::States.bytes(0, cells_with_states), 1, "the pattern")?;
+    let blocks_with_states = blocks.filter(|block| block.has_states).count() as u64;
+    let planes_bytes = CellFormat::up_to(header.last_state(hints)).bytes(blocks_with_states, 0);
+    let _states = task.ledger.claim(planes_bytes, 1, "the pattern")?;
 
     let tree = to_tree(&nodes, nodes.len() - 1, &mut FxHashMap::default());
     let pattern = Pattern::from_tree(tree, CENTRE - (1 << root.level) / 2);
     pattern.check_on(Grid::Open)?;
-    header.take_format_of(&pattern);
+    header.cell_format = pattern.cell_format();
     Ok(Document { header, cells: Cells::Placed(pattern), notices })
 }
 
@@ -156,7 +156,7 @@ fn to_tree(nodes: &[Square], number: usize, built: &mut FxHashMap<usize, Option<
     } else if square.has_states {
         let mut states: Box<States> = bytemuck::zeroed_box();
         draw_states(nodes, square, Point::ZERO, &mut states);
-        Node::leaf(Block::from_states(&states, Rgb::of_state))
+        Node::leaf(Block::from_states(&states))
     } else {
         let mut block = Block::default();
         draw(nodes, square, Point::ZERO, &mut block);
@@ -190,7 +190,7 @@ fn draw(nodes: &[Square], node: Square, corner: Point, block: &mut Block) {
         }
     } else {
         for (y, byte) in (corner.y as usize..SIDE).zip(node.bitmap.to_le_bytes()) {
-            block.add_black(y, u128::from(byte) << corner.x);
+            block.add_plain(y, u128::from(byte) << corner.x);
         }
     }
 }

@@ -19,6 +19,7 @@ use crate::colour::Rgb;
 use crate::error::{Result, refuse};
 use crate::forest::{Forest, Square};
 use crate::geometry::{Grid, Point, Rect, TileCoord};
+use crate::pattern::Cell;
 use crate::pattern::{Block, CellFormat, Pattern, Rows, SIDE_SHIFT};
 use crate::rule::{Rule, RuleSource, parse_grid};
 use crate::task::Task;
@@ -167,7 +168,7 @@ pub fn write_block(
         colours.resize(block.population() as usize, Rgb::BLACK.channels());
         output.write_all(colours.as_flattened())?;
     } else if cell_format.has_states() {
-        output.write_all(&block.cells().map(|(_, _, cell)| cell.state()).collect::<Vec<_>>())?;
+        output.write_all(&block.cells().map(|(_, _, cell)| cell.state).collect::<Vec<_>>())?;
     }
     Ok(())
 }
@@ -210,15 +211,14 @@ fn read_facts(mut source: impl BufRead) -> Result<Facts> {
 
 pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     let facts = read_facts(&mut source)?;
+    check_size(task, facts.blocks)?;
+    let (rule, grid) = facts.rule_and_grid().map_err(damaged)?;
     let cell_format = match (facts.states, facts.coloured) {
-        (true, _) => CellFormat::States,
+        (true, _) => CellFormat::States(rule.last_state()),
         (false, true) => CellFormat::Coloured,
         (false, false) => CellFormat::Plain,
     };
-    check_size(task, facts.blocks)?;
-
-    let (rule, grid) = facts.rule_and_grid().map_err(damaged)?;
-    if facts.states && rule.allows_colours() {
+    if facts.states && matches!(rule, Rule::TwoState(_)) {
         return Err(damaged("its cells have states, and its rule has none"));
     }
     let mut header = Header { notes: facts.notes, rule: Some(rule.clone()), cell_format, ..Header::default() };
@@ -232,7 +232,7 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
         Cells::Placed(pattern)
     } else {
         let (progress, count) = (task.progress.clone(), facts.blocks);
-        let mut blocks = Blocks { source, cell_format, last_state: rule.last_state(), left: count };
+        let mut blocks = Blocks { source, cell_format, left: count };
         let next = move || progress.report(count - blocks.left, count).and_then(|()| blocks.next()).transpose();
         Cells::Streamed(count, Box::new(std::iter::from_fn(next)))
     };
@@ -258,7 +258,6 @@ fn check_end(source: &mut impl Read) -> Result<()> {
 struct Blocks<R> {
     source: R,
     cell_format: CellFormat,
-    last_state: u8,
     left: u64,
 }
 
@@ -266,11 +265,7 @@ impl<R: Read> Blocks<R> {
     fn next(&mut self) -> Result<Option<(TileCoord, Block)>> {
         let Some(left) = self.left.checked_sub(1) else { return check_end(&mut self.source).map(|()| None) };
         self.left = left;
-        let (coord, block) = read_block(&mut self.source, self.cell_format)?;
-        if self.cell_format.has_states() && block.colours().iter().any(|cell| cell.state() > self.last_state) {
-            return Err(damaged("a cell has a state that its rule does not have"));
-        }
-        Ok(Some((coord, block)))
+        read_block(&mut self.source, self.cell_format).map(Some)
     }
 }
 
@@ -282,13 +277,18 @@ pub fn read_block(source: &mut impl Read, cell_format: CellFormat) -> Result<(Ti
     }
     let rows = read_rows(source)?;
     let population = rows.iter().map(|row| row.count_ones() as usize).sum();
-    if cell_format.has_states() {
+    if let CellFormat::States(last_state) = cell_format {
         let mut states = vec![0; population];
         source.read_exact(&mut states).map_err(unreadable)?;
         if states.contains(&0) {
             return Err(damaged("it lists a cell in state 0"));
         }
-        return Ok((coord, Block::new(rows, states.into_iter().map(Rgb::of_state).collect())));
+        if states.iter().any(|&state| state > last_state) {
+            return Err(damaged("a cell has a state that its rule does not have"));
+        }
+        let shape = Block::plain(rows);
+        let cells = shape.cells().zip(states).map(|((x, y, _), state)| (x, y, Cell::in_state(state)));
+        return Ok((coord, Block::from_cells(cells)));
     }
     let mut colours = Vec::new();
     if cell_format.has_colours() {

@@ -85,7 +85,7 @@ pub fn read(source: &mut impl Read, facts: &TreeFacts, task: &Task) -> Result<Pa
         task.progress.report(done, facts.nodes)?;
         let [level] = take(source)?;
         let node = if u32::from(level) == SIDE_SHIFT {
-            let mut block = Block::black(read_rows(source)?);
+            let mut block = Block::plain(read_rows(source)?);
             block.paint(Rgb::new(facts.colour));
             claim.resize(claim.bytes() + block.bytes(), 1, "the tree of the pattern")?;
             Node::leaf(block)

@@ -8,17 +8,17 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::host;
 use crate::colour::Scheme;
-use crate::engine::{Backend, EngineKind, Hardware, Opened};
+use crate::engine::EngineKind;
 use crate::error::{Error, Result, refuse, shortened};
 use crate::format::RuleFolders;
 use crate::geometry::{GridSize, Topology};
 use crate::gpu::Failure;
 use crate::library::Location;
-use crate::session::{Event, Session};
+use crate::session::Session;
 use crate::task::Task;
 use crate::view::{Palette, PaletteChoice, Renderer};
 use crate::window::{self, Command, Editor, Opening, Panels};
-use crate::world::{Edges, WorldFactory, WorldOptions};
+use crate::world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
 
 /// A tab can be closed at any moment.
 const SAVING_PERIOD: Duration = Duration::from_secs(1);
@@ -77,10 +77,14 @@ fn opening(engine: &str, is_soup: bool) -> Result<Opening> {
     let is_soup = is_soup && engine != EngineKind::HashLife;
     let empty = WorldOptions { edges: Some(Edges::Named(Topology::Open)), ..WorldOptions::default() };
     let options = if is_soup { first_soup() } else { empty };
-    let factory = WorldFactory::new(Backend::Reference, Task::on_this_machine(), options);
+    let factory = WorldFactory::new(
+        Scheduler::new(Hardware { engine, ..Hardware::default() })?,
+        Task::on_this_machine(),
+        options.clone(),
+    );
     Ok(Opening {
         progress: factory.task.progress.clone(),
-        open: Box::new(move || Box::pin(open(Hardware { engine, ..Hardware::default() }, factory, is_soup))),
+        open: Box::new(move || Box::pin(open(factory, is_soup))),
         options,
         palette: PaletteChoice::default(),
         rule_folders: handed_rules(),
@@ -100,16 +104,14 @@ fn handed_rules() -> RuleFolders {
     RuleFolders::of_this_user(&[".".into()])
 }
 
-async fn open(hardware: Hardware, mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
+async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
     // The GPU is checked for colours and a torus, whatever the first world is.
-    let outlook = WorldFactory { flags: first_soup(), ..factory.clone() }.soup_outlook()?;
-    let Opened { backend, no_gpu } = hardware.open_for(outlook).await?;
-    factory.backend = if hardware.is_automatic() { backend.automatic() } else { backend };
-    let world = if is_soup { factory.soup().await? } else { factory.empty()? };
+    let soup = WorldFactory { flags: first_soup(), ..factory.clone() }.soup_summary()?;
+    factory.scheduler.prepare(&soup, RunLength::Endless).await?;
+    let world = if is_soup { factory.soup().await? } else { factory.empty().await? };
     // The window chooses the palette.
     let mut session = Session::for_editing(world, Renderer::new(Palette::DARK, None), WorldOptions::default()).await?;
     session.rule_folders = handed_rules();
-    session.events.extend(no_gpu.map(|cause| Event::Notice(format!("This runs on the CPU, because {cause}."))));
     Ok(session)
 }
 

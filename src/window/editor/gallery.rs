@@ -5,7 +5,10 @@ use image::RgbaImage;
 
 use super::{Command, Editor, SpeedSetting};
 use crate::colour::{Rgb, Scheme};
-use crate::engine::{Backend, Cpu};
+use crate::cpu::Cpu;
+use crate::engine::Backend;
+use crate::engine::cpu::CpuBackend;
+use crate::engine::hashlife::HashLifeBackend;
 use crate::error::Result;
 use crate::format::Hints;
 use crate::geometry::{GridSize, Point, Rect, Topology};
@@ -14,6 +17,7 @@ use crate::session::Command as Request;
 use crate::symmetry::Symmetry;
 use crate::task::Task;
 use crate::view::{Camera, Palette, Renderer, Water, Zoom};
+use crate::world::Scheduler;
 use crate::world::{Edges, WorldFactory, WorldOptions};
 
 /// A thumbnail of a larger soup is made from one of this side, which looks alike.
@@ -175,8 +179,9 @@ impl Scene {
 
     /// It takes up to a few tenths of a second.
     pub async fn thumbnail(&self, size: UVec2) -> Result<RgbaImage> {
-        let backend = Backend::Cpu(Cpu::open(Some(1))?).automatic();
-        let factory = WorldFactory::new(backend, Task::on_this_machine(), self.options(LARGEST_THUMBNAIL_SOUP)?);
+        let cpu = Cpu::open(Some(1))?;
+        let scheduler = Scheduler::among(vec![CpuBackend(cpu.clone()).shared(), HashLifeBackend(cpu).shared()]);
+        let factory = WorldFactory::new(scheduler, Task::on_this_machine(), self.options(LARGEST_THUMBNAIL_SOUP)?);
         let mut world = match self.start {
             Start::Soup { .. } => factory.soup().await?,
             Start::Pattern(file) => {
@@ -185,7 +190,7 @@ impl Scene {
         };
         let water = (self.show == Show::OnWater).then(|| Water::new(1));
         let frames = if water.is_some() { Water::SETTLING_FRAMES } else { 0 };
-        world.go_to(self.pictured - frames).await?;
+        world.run_for(self.pictured - frames).await?;
 
         let mut camera = Camera::new(Zoom(0), size);
         camera.fit(world.find_extent().await?.unwrap_or(Rect::at(Point::ZERO, Point::ONE)), Zoom(1));
@@ -195,7 +200,7 @@ impl Scene {
         let mut renderer = Renderer::new(Palette::suiting(self.scheme), water);
         let alive_colour = renderer.palette.alive_colour();
         for _ in 0..frames {
-            world.go_to(world.generation() + 1).await?;
+            world.run_for(1).await?;
             let samples = world.sample(viewport.sample_grid, alive_colour).await?;
             renderer.observe(samples, viewport.sample_grid, world.generation()).await?;
         }

@@ -1,8 +1,8 @@
 //! The tools, and the cells that the pencil and the brush touch.
 
-use crate::colour::Rgb;
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect};
+use crate::pattern::Cell;
 use crate::pattern::Pattern;
 use crate::session::Ink;
 
@@ -35,7 +35,7 @@ pub struct Stroke {
 
 impl Stroke {
     pub(super) fn pattern(&self) -> Pattern {
-        self.cells.iter().map(|&cell| (cell, Rgb::BLACK)).collect()
+        self.cells.iter().map(|&cell| (cell, Cell::ALIVE)).collect()
     }
 }
 

@@ -79,13 +79,12 @@ fn draw(buffer: &Buffer, zoom: Zoom, palette: Palette) -> ColorImage {
 
 /// Dead cells are clear.
 pub fn image_of_cells(cells: &Pattern, header: &Header, bounds: Rect, zoom: Zoom, palette: Palette) -> RgbaImage {
-    let mut cells = cells.clone();
-    if let Some(colours) =
-        header.rule.as_ref().and_then(Rule::state_colours).filter(|_| header.cell_format.has_states())
-    {
-        cells = cells.recoloured(|cell| Some(colours.get(usize::from(cell.state()))?.never_black()));
-    }
-    view::image_of_pattern(&cells, Viewport::of_region(bounds, zoom), Palette { dead: Paint::Transparent, ..palette })
+    view::image_of_pattern(
+        cells,
+        header.rule.as_ref().unwrap_or(&Rule::LIFE),
+        Viewport::of_region(bounds, zoom),
+        Palette { dead: Paint::Transparent, ..palette },
+    )
 }
 
 pub fn colour_image(image: &RgbaImage) -> ColorImage {

@@ -205,7 +205,7 @@ fn strokes_go_through_while_the_colours_are_open_and_take_the_swatch_or_the_type
     press(&mut window, Modifiers::COMMAND, Key::A);
     window.get_by_label("Colour in hex").type_text("F80");
     drag(&mut window, middle, right);
-    let colours: Vec<_> = cells(editor(&mut window)).cells().map(|(_, colour)| colour.channels()).collect();
+    let colours: Vec<_> = cells(editor(&mut window)).cells().map(|(_, cell)| cell.colour.channels()).collect();
     assert_eq!(colours, [[0, 0xa8, 0xff], [0, 0xa8, 0xff], [0xff, 0x88, 0]]);
 
     click(&mut window, "#ff0000");
@@ -472,7 +472,7 @@ fn a_new_soup_takes_the_palette_that_is_chosen() {
     click(&mut window, "ember");
     press(&mut window, Modifiers::COMMAND, Key::D);
     let soup = cells(editor(&mut window));
-    assert!(soup.population() > 1000 && soup.cells().all(|(_, colour)| colour.channels()[0] > 200));
+    assert!(soup.population() > 1000 && soup.cells().all(|(_, cell)| cell.colour.channels()[0] > 200));
 }
 
 #[test]

@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use self::kernel::Kernel;
 use self::pass::{Job, Pass};
-use super::Cpu;
 use crate::colour::Rgb;
+use crate::cpu::Cpu;
 use crate::digest::Stats;
-use crate::engine::bytes::{self, RESTART_PASSES, StateColours};
+use crate::engine::bytes::{self, RESTART_PASSES};
 use crate::engine::sample::{Thumbnail, thumbnail};
 use crate::engine::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
-use crate::engine::{SampleGrid, Samples, StepParams};
+use crate::engine::{SampleGrid, Samples, StateColours, StepParams};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::{Block, SIDE, States};
@@ -52,7 +52,6 @@ pub struct CpuByteStore {
     cpu: Arc<Cpu>,
     rule: Rule,
     kernel: Kernel,
-    colours: StateColours,
     slots: Slots,
     /// By slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
@@ -69,7 +68,6 @@ impl CpuByteStore {
             cpu,
             rule: rule.clone(),
             kernel: Kernel::new(rule),
-            colours: StateColours::of(rule),
             slots: Slots::default(),
             tiles: vec![Tile::default()],
             parity: 0,
@@ -118,7 +116,7 @@ impl CpuByteStore {
     async fn run_pass(&mut self, generation: u64) {
         let mut jobs = self.take_jobs();
         let pass =
-            Pass { level: self.cpu.level, kernel: &self.kernel, tiles: &self.tiles, parity: self.parity, generation };
+            Pass { level: self.cpu.level(), kernel: &self.kernel, tiles: &self.tiles, parity: self.parity, generation };
         if jobs.iter().map(|job| job.area.height()).sum::<u64>() < FEWEST_SHARED_ROWS {
             pass.run(&mut jobs);
         } else {
@@ -266,12 +264,13 @@ impl Store for CpuByteStore {
     }
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let colours = &StateColours::of(&self.rule, alive_colour);
         let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
         self.cpu
             .share(bands.into_iter(), |(band, samples)| {
                 for &(slot, coord) in tiles.iter().filter(|tile| tile.1.y == band.coords().min.y) {
-                    self.colours.sample(coord, self.present(slot), band, alive_colour, samples);
+                    bytes::sample(coord, self.present(slot), band, colours, samples);
                 }
             })
             .await;
@@ -279,7 +278,8 @@ impl Store for CpuByteStore {
     }
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        Ok(self.cpu.map(slots, |&slot| thumbnail(&self.colours.block(self.present(slot)), alive_colour)).await)
+        let colours = &StateColours::of(&self.rule, alive_colour);
+        Ok(self.cpu.map(slots, |&slot| thumbnail(&bytes::block(self.present(slot)), colours)).await)
     }
 
     fn updates(&self) -> u64 {

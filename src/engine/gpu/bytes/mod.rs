@@ -21,12 +21,12 @@ use super::kernel::dispatch_folded;
 use super::records::corners;
 use crate::colour::Rgb;
 use crate::digest::Stats;
-use crate::engine::bytes::{self, StateColours};
+use crate::engine::bytes::{self};
 use crate::engine::sample::{Thumbnail, thumbnail};
 use crate::engine::tiled::{
     Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Slots, Store, Stretch,
 };
-use crate::engine::{SampleGrid, Samples, StepParams};
+use crate::engine::{SampleGrid, Samples, StateColours, StepParams};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::gpu::{Gpu, Submission};
@@ -52,7 +52,6 @@ pub struct GpuByteStore {
     backend: GpuBackend,
     rule: Rule,
     layout: TileLayout,
-    colours: StateColours,
     slots: Slots,
     sites: Vec<Site>,
     /// The slots that may still hold the border of an earlier tile.
@@ -75,7 +74,6 @@ impl GpuByteStore {
             layout: TileLayout::of(rule, backend.gpu().device.limits().max_texture_dimension_2d),
             backend,
             rule: rule.clone(),
-            colours: StateColours::of(rule),
             slots: Slots::default(),
             sites: vec![Site::default()],
             uncleared: Vec::new(),
@@ -331,11 +329,11 @@ impl Store for GpuByteStore {
     }
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colours = &self.colours;
+        let colours = &StateColours::of(&self.rule, alive_colour);
         let sample_alone = |&(_, coord): &SlotAndCoord, states: &States| {
             let own = SampleGrid { area: sample_grid.under(coord)?, ..sample_grid };
             let mut samples = own.blank();
-            colours.sample(coord, states, own, alive_colour, &mut samples);
+            bytes::sample(coord, states, own, colours, &mut samples);
             Some((own.area, samples))
         };
         let mut samples = sample_grid.blank();
@@ -348,8 +346,8 @@ impl Store for GpuByteStore {
     }
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        let colours = &self.colours;
-        self.each(slots, |&slot| slot, |_, states| thumbnail(&colours.block(states), alive_colour)).await
+        let colours = &StateColours::of(&self.rule, alive_colour);
+        self.each(slots, |&slot| slot, |_, states| thumbnail(&bytes::block(states), colours)).await
     }
 
     fn updates(&self) -> u64 {

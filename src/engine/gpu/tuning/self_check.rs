@@ -8,7 +8,7 @@ use crate::digest::Digest;
 use crate::engine::gpu::GpuBackend;
 use crate::engine::gpu::page::TileKind;
 use crate::engine::gpu::program::{Painting, Step};
-use crate::engine::{Backend, Edit, Engine, EngineConfig, StepParams};
+use crate::engine::{Backend, Edit, EngineConfig, StepParams};
 use crate::error::Result;
 use crate::geometry::{Grid, GridSize, Topology};
 use crate::pattern::CellFormat;
@@ -61,7 +61,7 @@ pub async fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Faul
     let mut variants = backend.family.variants();
     variants.retain(|variant| variant.shape == step.shape);
     for variant in variants {
-        let pinned = Backend::Gpu(backend.pinned_to(variant));
+        let pinned = backend.pinned_to(variant);
         for case in CASES.iter().filter(|case| case.kind == step.kind) {
             let digest = case.run(step.painting, &pinned).await?;
             if digest.to_string() != case.digests[step.painting as usize] {
@@ -73,7 +73,7 @@ pub async fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Faul
 }
 
 impl Case {
-    async fn run(&self, painting: Painting, backend: &Backend) -> Result<Digest> {
+    async fn run(&self, painting: Painting, backend: &dyn Backend) -> Result<Digest> {
         let size = GridSize::new(self.size[0], self.size[1])?;
         let scheme = match painting {
             Painting::Nothing => Scheme::Black,
@@ -85,12 +85,11 @@ impl Case {
         let params = StepParams { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
 
         let task = Task::unlimited();
-        let mut filled = backend.engine(config, &task.ledger)?;
+        let mut filled = backend.engine(config, &params, &task.ledger)?;
         filled.edit(Edit::Soup(Soup::new(size.rect(), 1, 0.4, params.colouring.born(0))), &task).await?;
         let cells = filled.snapshot(None, cell_format, &task).await?;
-        let mut engine = backend.engine(config, &task.ledger)?;
+        let mut engine = backend.engine(config, &params, &task.ledger)?;
         engine.edit(Edit::Paste { cells, colour: None }, &task).await?;
-        engine.configure(&params, 0)?;
         for count in STEPS {
             engine.advance(count, &Stop::default()).await?;
         }
@@ -108,7 +107,7 @@ mod tests {
     fn the_known_digests_are_the_reference_engines() {
         let found = CASES.each_ref().map(|case| {
             [Painting::Nothing, Painting::Flat, Painting::Mean]
-                .map(|painting| case.run(painting, &Backend::Reference).block_on().unwrap().to_string())
+                .map(|painting| case.run(painting, &crate::engine::ReferenceBackend).block_on().unwrap().to_string())
         });
         assert_eq!(found, CASES.each_ref().map(|case| case.digests));
     }

@@ -178,6 +178,7 @@ impl Tuner {
             if fault.is_some() {
                 return Err(self.distrust(&mut state));
             }
+            log::info!("the kernel {} has passed its self-check", Program::Step(step).name());
             state.profile.checked.insert(Program::Step(step).name());
             state.profile.save(self.path.as_deref());
         }
@@ -217,11 +218,15 @@ impl Tuner {
                 state.profile.checked.extend(steps.iter().map(|&step| Program::Step(step).name()));
                 state.ready.extend(steps);
             }
-            Ok(Ok(Verdict::Miscompiled)) => _ = state.profile.faulty.insert(shape.to_string()),
+            Ok(Ok(Verdict::Miscompiled)) => {
+                log::warn!("the driver compiles the kernel {shape} wrongly, so it is left out");
+                state.profile.faulty.insert(shape.to_string());
+            }
             Ok(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
             Ok(Err(_)) | Err(_) => {
                 // Unless the device is lost, the world can go on with the kernel that it has.
                 self.backend.gpu().check()?;
+                log::warn!("the kernel {shape} could not be made ready, so it is left out of this run");
                 state.unusable.push(shape);
             }
         }
@@ -242,6 +247,7 @@ impl Tuner {
         if let Some(winner) = duel.record(heat) {
             let class = duel.class;
             let loser = if winner == duel.champion { duel.challenger } else { duel.champion };
+            log::info!("on {class} worlds, the kernel {winner} has beaten {loser}");
             state.duel = None;
             self.crown(&mut state, class, winner, &[loser]);
         }

@@ -110,13 +110,13 @@ impl<T> Index<Class> for Lineup<T> {
     type Output = T;
 
     fn index(&self, class: Class) -> &T {
-        &self.0[class.cell_format as usize][class.size as usize]
+        &self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
     }
 }
 
 impl<T> IndexMut<Class> for Lineup<T> {
     fn index_mut(&mut self, class: Class) -> &mut T {
-        &mut self.0[class.cell_format as usize][class.size as usize]
+        &mut self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
     }
 }
 

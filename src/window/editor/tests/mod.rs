@@ -14,6 +14,7 @@ use super::*;
 use crate::colour::{Rgb, Scheme};
 use crate::geometry::{Grid, Isometry, Point};
 use crate::library::Location;
+use crate::pattern::Cell;
 use crate::pattern::Pattern;
 use crate::session::{self, Ink, Reshape};
 use crate::testing::{cpu, picture, world_of};
@@ -235,7 +236,7 @@ fn a_floating_paste_survives_a_pan_and_lands_on_a_click() {
 
 #[test]
 fn colours_survive_a_trip_through_the_clipboard() {
-    let red: Pattern = [(Point::ZERO, Rgb::RED)].into_iter().collect();
+    let red: Pattern = [(Point::ZERO, Cell::in_colour(Rgb::RED))].into_iter().collect();
     let mut editor = editor_of(Grid::Open, red).0;
     for command in [Command::SelectAll, Command::Copy] {
         apply(&mut editor, command);
@@ -244,7 +245,7 @@ fn colours_survive_a_trip_through_the_clipboard() {
     for command in [Command::PasteText(text), Command::PasteAt(Point::X * 4, PasteMode::Or)] {
         apply(&mut editor, command);
     }
-    assert_eq!(cells(&mut editor).cells().map(|(_, colour)| colour).collect::<Vec<_>>(), [Rgb::RED; 2]);
+    assert_eq!(cells(&mut editor).cells().map(|(_, cell)| cell.colour).collect::<Vec<_>>(), [Rgb::RED; 2]);
 }
 
 #[test]

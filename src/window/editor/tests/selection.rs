@@ -3,6 +3,7 @@
 use strum::VariantArray;
 
 use super::*;
+use crate::pattern::Cell;
 use crate::session::Findings;
 
 const RIGHT: Command = Command::Nudge(IVec2::X);
@@ -27,7 +28,7 @@ fn the_arrows_nudge_a_selection_and_else_pan() {
 
 #[test]
 fn a_selection_passes_over_other_cells_and_leaves_them_in_their_colours() {
-    let cell = |x: i64, colour: Rgb| (Point::new(x, 0), colour);
+    let cell = |x: i64, colour: Rgb| (Point::new(x, 0), Cell::in_colour(colour));
     let mut editor = editor_of(Grid::Open, Pattern::from_iter([cell(0, Rgb::RED), cell(2, Rgb(1)), cell(3, Rgb(2))])).0;
     select(&mut editor, "0,0,2,1");
     apply_all(&mut editor, [RIGHT; 5]);

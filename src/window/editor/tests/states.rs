@@ -1,6 +1,7 @@
 //! Rules of many states.
 
 use super::*;
+use crate::pattern::Cell;
 use crate::rule::Rule;
 use crate::session::Reshape;
 
@@ -8,7 +9,7 @@ use crate::session::Reshape;
 fn states(rows: &str) -> Pattern {
     let cells =
         (0..).zip(rows.split('/')).flat_map(|(y, row)| (0..).zip(row.bytes()).map(move |(x, digit)| (x, y, digit)));
-    cells.filter(|cell| cell.2 != b'.').map(|(x, y, digit)| (Point::new(x, y), Rgb::of_state(digit - b'0'))).collect()
+    cells.filter(|cell| cell.2 != b'.').map(|(x, y, digit)| (Point::new(x, y), Cell::in_state(digit - b'0'))).collect()
 }
 
 fn set_rule(editor: &mut Editor, rule: &str) {
@@ -45,7 +46,7 @@ fn a_wire_is_drawn_picked_run_moved_and_undone() {
 
 #[test]
 fn a_new_rule_drops_what_it_has_no_place_for_and_undo_brings_that_back() {
-    let mut editor = editor_of(Grid::Open, (0..3).map(|x| (Point::new(x, 1), Rgb::RED)).collect()).0;
+    let mut editor = editor_of(Grid::Open, (0..3).map(|x| (Point::new(x, 1), Cell::in_colour(Rgb::RED))).collect()).0;
     set_rule(&mut editor, "LifeHistory");
     assert!(message(&editor).contains("colours"));
     apply(&mut editor, Command::Step);

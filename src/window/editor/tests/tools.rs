@@ -1,6 +1,7 @@
 //! The tools and the colours.
 
 use super::*;
+use crate::pattern::Cell;
 
 const BLUE: Rgb = Rgb::new([0, 0, 255]);
 
@@ -51,7 +52,7 @@ fn the_pan_tool_drags_the_view_and_draws_nothing() {
 
 #[test]
 fn the_eyedropper_takes_a_colour_and_hands_back_to_the_brush() {
-    let mut editor = editor_of(Grid::Open, Pattern::from_iter([(Point::ZERO, BLUE)])).0;
+    let mut editor = editor_of(Grid::Open, Pattern::from_iter([(Point::ZERO, Cell::in_colour(BLUE))])).0;
     apply_all(
         &mut editor,
         [Command::SetScheme(Scheme::Hybrid), Command::SetTool(Tool::Brush), Command::SetTool(Tool::Eyedropper)],
@@ -71,7 +72,7 @@ fn a_chosen_colour_is_drawn_in_and_remembered_once() {
         editor.apply(Command::SetColour(colour));
         drag(&mut editor, &[([x, 0], NONE)]);
     }
-    assert_eq!(cells(&mut editor).cells().map(|(_, colour)| colour).collect::<Vec<_>>(), [BLUE, Rgb::RED, BLUE]);
+    assert_eq!(cells(&mut editor).cells().map(|(_, cell)| cell.colour).collect::<Vec<_>>(), [BLUE, Rgb::RED, BLUE]);
     assert_eq!(editor.preferences.recent_colours, [BLUE.channels(), Rgb::RED.channels()]);
 }
 

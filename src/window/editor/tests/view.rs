@@ -106,8 +106,12 @@ fn each_scene_has_a_picture_and_opens_in_one_command() {
         assert!(others > 1000, "{} has {others}", scene.title);
 
         // The largest does not fit, which must leave the world as it was.
-        let factory = WorldFactory::new(cpu().automatic(), Task::within(256 << 20), WorldOptions::default());
-        let mut editor = editor_on(factory.empty().unwrap(), 1.0).0;
+        let factory = WorldFactory::new(
+            crate::world::Scheduler::among(vec![cpu(), crate::testing::hashlife()]),
+            Task::within(256 << 20),
+            WorldOptions::default(),
+        );
+        let mut editor = editor_on(factory.empty().block_on().unwrap(), 1.0).0;
         apply(&mut editor, Command::Show(scene));
         if scene.description.contains("GiB") {
             assert!(editor.message().unwrap().is_error && !editor.is_running() && editor.frame().population == 0);

@@ -1,4 +1,4 @@
-//! The threads and the instruction set that the CPU store runs on.
+//! The threads and the instruction set that work on the CPU runs on.
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -16,8 +16,8 @@ const FEW_ITEMS: usize = 4;
 const ITEMS_A_THREAD: usize = 1024;
 
 pub struct Cpu {
-    pub(super) level: Level,
-    pub(super) threads: Arc<rayon::ThreadPool>,
+    level: Level,
+    threads: Arc<rayon::ThreadPool>,
 }
 
 impl Cpu {

@@ -1,7 +1,7 @@
 //! Drawing a tree, at the cost of what is in view and not of what is in the world.
 
 use crate::colour::Rgb;
-use crate::engine::sample::{Sample, SampleGrid, THUMBNAIL_SHIFT, sample_block};
+use crate::engine::sample::{Sample, SampleGrid, StateColours, THUMBNAIL_SHIFT, sample_block};
 use crate::forest::{Forest, LEAF_LEVEL, Leaf, Memo, PLANE_LEVEL, Square};
 use crate::geometry::Point;
 use crate::pattern::{SIDE_SHIFT, block_rect};
@@ -31,13 +31,14 @@ pub fn sample_plane(forest: &Forest, plane: Square, sample_grid: SampleGrid, col
 fn sample_blocks(forest: &Forest, plane: Square, sample_grid: SampleGrid, colour: Rgb) -> Vec<Sample> {
     let shift = sample_grid.shift;
     let of_block = SampleGrid { area: block_rect(Point::ZERO).coarse(shift), shift };
+    let colours = StateColours::two_state(colour);
     let mut done: Memo<Vec<Sample>> = Memo::default();
     let mut samples = sample_grid.blank();
     forest.each_in_plane(plane, SIDE_SHIFT, sample_grid.coords(), |coord, square| {
         let Some(shown) = sample_grid.under(coord) else { return };
         let own = done.entry(square).or_insert_with(|| {
             let mut own = of_block.blank();
-            sample_block(Point::ZERO, &forest.block(square, Rgb::BLACK), of_block, colour, &mut own);
+            sample_block(Point::ZERO, &forest.block(square, Rgb::BLACK), of_block, &colours, &mut own);
             own
         });
         let width = shown.size().x as usize;

@@ -1,5 +1,3 @@
-//! Tests of worlds that move between engines.
-
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -7,11 +5,26 @@ use pollster::FutureExt;
 
 use super::*;
 use crate::colour::Scheme;
-use crate::engine::EngineKind;
+use crate::colour::{Colouring, Rgb};
+use crate::engine::ReferenceBackend;
+use crate::geometry::Rect;
 use crate::geometry::{GridSize, Point};
-use crate::testing::{Blocking, cpu, gpu, hashlife, picture, random_pattern, random_rule, seeds, world_of};
+use crate::pattern::Cell;
+use crate::rule::Rule;
+use crate::testing::{
+    Blocking, cpu, gpu, hashlife, picture, random_pattern, random_rule, scheduled_world, seeds, world_of,
+};
+use crate::world::World;
 
 const FIELD: Rect = Rect::new(Point::splat(-150), Point::splat(150));
+
+fn without_gpu() -> Scheduler {
+    Scheduler::among(vec![cpu(), hashlife()])
+}
+
+fn with_gpu() -> Scheduler {
+    Scheduler::among(vec![gpu(), cpu(), hashlife()])
+}
 
 /// Makes the change that the seed stands for.
 async fn change(world: &mut World, seed: u64) -> Result<()> {
@@ -35,20 +48,24 @@ fn handing_over_among_edits_and_changes_equals_the_reference() {
     let mut steps_on_hashlife = 0;
     for (seed, mut random) in (0..).zip(seeds(40)) {
         // The GPU compiles kernels for each rule, so it joins only a few trials.
-        let backend = if seed < 3 { gpu() } else { cpu() }.automatic();
+        let scheduler = if seed < 3 { with_gpu() } else { without_gpu() };
         let start = random_pattern(&mut random, FIELD, false);
-        let mut worlds = [backend, Backend::Reference].map(|backend| world_of(&backend, Grid::Open, start.clone()));
+        let mut worlds = [scheduler, Scheduler::fixed(ReferenceBackend.shared())]
+            .map(|scheduler| scheduled_world(scheduler, Grid::Open, start.clone()));
         for _ in 0..8 {
             // A move to an engine that cannot run the world fails, and changes nothing.
             let kind =
                 [EngineKind::HashLife, EngineKind::HashLife, EngineKind::Cpu, EngineKind::Gpu][random.usize(..4)];
-            worlds[0].switch_to(kind, &Stop::default()).block_on().ok();
+            let World { scheduler, simulation, task, .. } = &mut worlds[0];
+            if let Some(backend) = scheduler.backends.iter().find(|backend| backend.kind() == kind).cloned() {
+                scheduler.move_to(simulation, backend, "the test says so", task).block_on().ok();
+            }
             let (edit, generations) = (random.u64(..), random.u64(1..12));
             for world in &mut worlds {
                 change(world, edit).block_on().unwrap();
                 world.step(generations).unwrap();
             }
-            steps_on_hashlife += u32::from(worlds[0].backend.kind() == EngineKind::HashLife);
+            steps_on_hashlife += u32::from(worlds[0].backend().kind() == EngineKind::HashLife);
             let [found, expected] = worlds.each_mut().map(|world| world.cells(None).block_on().unwrap());
             assert!(found == expected, "seed {seed}");
         }
@@ -60,7 +77,7 @@ fn handing_over_among_edits_and_changes_equals_the_reference() {
 fn hashlife_alone_refuses_what_it_cannot_run_and_is_unchanged() {
     let mut world = world_of(&hashlife(), Grid::Open, picture("OOO"));
     let before = world.digest().unwrap();
-    let red = [(Point::splat(9), Rgb::RED)].into_iter().collect();
+    let red = [(Point::splat(9), Cell::in_colour(Rgb::RED))].into_iter().collect();
     let refusals = [
         (world.add_cells(red).block_on(), "cells of 255,0,0 would join cells of 0,0,0"),
         (
@@ -77,16 +94,17 @@ fn hashlife_alone_refuses_what_it_cannot_run_and_is_unchanged() {
     assert_eq!(world.digest().unwrap(), before);
 }
 
-/// Tells the referee of batches that are made up, so that no test depends on a clock.
+/// Tells the scheduler of batches that are made up, so that no test depends on a clock.
 fn report(world: &mut World, generations: u64, milliseconds: u64, left: u64) -> EngineKind {
-    let lap = referee::Lap { generations, time: Duration::from_millis(milliseconds) };
-    world.review(lap, Some(left), left, &Stop::default()).block_on();
-    world.backend.kind()
+    let timing = Timing { generations, time: Duration::from_millis(milliseconds) };
+    let batch = Batch { most: left, time: None, goal: Goal::Finish(left + generations) };
+    world.scheduler.review(&mut world.simulation, timing, batch, &world.task).block_on().unwrap();
+    world.backend().kind()
 }
 
 #[test]
 fn hashlife_is_tried_when_much_is_left_and_stays_only_if_it_keeps_up() {
-    let mut world = world_of(&cpu().automatic(), Grid::Open, picture("OOO"));
+    let mut world = scheduled_world(without_gpu(), Grid::Open, picture("OOO"));
     assert_eq!(report(&mut world, 1000, 10, 100), EngineKind::Cpu);
     assert_eq!(report(&mut world, 1000, 10, 1 << 30), EngineKind::HashLife);
     assert_eq!(report(&mut world, 1, 5000, 1 << 30), EngineKind::Cpu);
@@ -102,15 +120,15 @@ fn hashlife_is_tried_when_much_is_left_and_stays_only_if_it_keeps_up() {
 
 #[test]
 fn a_world_that_is_slow_to_move_gets_a_trial_in_a_long_run() {
-    let blocks = Rect::centred(Point::splat(80)).points().map(|coord| (coord * 128 + 64, Rgb::BLACK));
+    let blocks = Rect::centred(Point::splat(80)).points().map(|coord| (coord * 128 + 64, Cell::ALIVE));
     let mut world = world_of(&cpu(), Grid::Open, blocks.collect());
-    world.backend = cpu().automatic();
+    world.scheduler = without_gpu();
     assert_eq!(report(&mut world, 10, 10, 400), EngineKind::Cpu);
     assert_eq!(report(&mut world, 10, 10, 1 << 20), EngineKind::HashLife);
 }
 
 #[test]
 fn a_gpu_that_is_slow_loses_its_world_to_the_cpu() {
-    let mut world = world_of(&gpu().automatic(), Grid::Wrap(GridSize::square(64)), picture("OOO"));
+    let mut world = scheduled_world(with_gpu(), Grid::Wrap(GridSize::square(64)), picture("OOO"));
     assert_eq!(report(&mut world, 1, 1000, 1 << 30), EngineKind::Cpu);
 }
