@@ -1,42 +1,7 @@
 //! Feeds one parser, which the variable `PARSER` names: a format, `rule` for rule files, `values`, or `detect`.
 //!
 //! Nothing may panic, and whatever is read must come back whole from every format that can hold it.
-//! The parsers are private, so their layers are compiled in, which also leaves out the GPU's crates.
 #![no_main]
-#![allow(dead_code, unused_imports, reason = "the layers above these are left out")]
-
-#[path = "../src/checksum.rs"]
-mod checksum;
-#[path = "../src/colour.rs"]
-mod colour;
-#[path = "../src/count.rs"]
-mod count;
-#[path = "../src/digest.rs"]
-mod digest;
-#[path = "../src/error.rs"]
-mod error;
-#[path = "../src/forest/mod.rs"]
-mod forest;
-#[path = "../src/format/mod.rs"]
-mod format;
-#[path = "../src/geometry/mod.rs"]
-mod geometry;
-#[path = "../src/gradient.rs"]
-mod gradient;
-#[path = "../src/memory.rs"]
-mod memory;
-#[path = "../src/pattern/mod.rs"]
-mod pattern;
-#[path = "../src/platform/mod.rs"]
-mod platform;
-#[path = "../src/rule/mod.rs"]
-mod rule;
-#[path = "../src/soup.rs"]
-mod soup;
-#[path = "../src/symmetry.rs"]
-mod symmetry;
-#[path = "../src/task.rs"]
-mod task;
 
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
@@ -45,12 +10,12 @@ use flate2::Compression;
 use flate2::read::GzEncoder;
 use strum::VariantArray;
 
-use crate::error::Result;
-use crate::format::{Format, Header, Hints, TextFormat, tlife};
-use crate::geometry::{GridSize, Rect};
-use crate::pattern::Pattern;
-use crate::rule::{Rule, RuleKind, RuleSource};
-use crate::task::Task;
+use teralife_core::error::Result;
+use teralife_core::geometry::{GridSize, Rect};
+use teralife_core::pattern::{Cell, Pattern};
+use teralife_core::rule::{Rule, RuleSource};
+use teralife_core::task::Task;
+use teralife_format::{self as format, Format, Header, Hints, TextFormat, tlife};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwrap_or("detect".into()));
 
@@ -63,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match PARSER.as_str() {
 });
 
 fn values(text: &str) {
-    _ = (text.parse::<GridSize>(), text.parse::<Rect>(), text.parse::<colour::Rgb>());
+    _ = (text.parse::<GridSize>(), text.parse::<Rect>(), text.parse::<teralife_core::colour::Rgb>());
     if let Ok((rule, grid)) = Rule::parse_with_grid(text) {
         let grid = grid.unwrap_or_default();
         let (again, grid_again) = Rule::parse_with_grid(&rule.spelled_with(grid)).unwrap();
@@ -73,10 +38,10 @@ fn values(text: &str) {
 
 /// What a world file keeps of a rule file must give the same rule.
 fn rule_file(text: &str) {
-    let read = |text: &str| Rule::from_file("Name", text, 1, RuleSource::Attached).map(Rule::kind);
-    let Ok(RuleKind::File(file)) = read(text) else { return };
+    let read = |text: &str| Rule::from_file("Name", text, 1, RuleSource::Attached);
+    let Ok(Rule::File(file)) = read(text) else { return };
     file.tree.next([(file.tree.states - 1) as u8; 9]);
-    assert!(matches!(read(&file.text), Ok(RuleKind::File(again)) if again.tree == file.tree));
+    assert!(matches!(read(&file.text), Ok(Rule::File(again)) if again.tree == file.tree));
 }
 
 /// A world file of a line of JSON and the blocks after it. Mutating packed bytes would only break checksums.
@@ -100,9 +65,11 @@ fn read(bytes: Vec<u8>, format: Option<Format>, limit: u64) -> Result<(Header, P
 fn file(bytes: Vec<u8>, format: Option<Format>) {
     let Ok((header, pattern)) = read(bytes, format, 1 << 18) else { return };
     let Some(bounds) = pattern.bounds().filter(|_| pattern.population() < 1000) else { return };
-    let black = |pattern: Pattern| Pattern::from_iter(pattern.cells().map(|(cell, _)| (cell, colour::Rgb::BLACK)));
+    let black = |pattern: Pattern| Pattern::from_iter(pattern.cells().map(|(cell, _)| (cell, Cell::ALIVE)));
     for format in TextFormat::VARIANTS.iter().filter(|format| !format.is_drawn() || bounds.area() < 10_000) {
-        if header.rule.is_some_and(Rule::needs_bytes) && !format.losses(&header).is_empty() {
+        if header.rule.as_ref().is_some_and(|rule| !matches!(rule, Rule::TwoState(_)))
+            && !format.losses(&header).is_empty()
+        {
             continue;
         }
         let text = format.text(&header, &pattern).unwrap();
@@ -110,7 +77,7 @@ fn file(bytes: Vec<u8>, format: Option<Format>) {
         let cells = if format.is_drawn() { cells.moved(bounds.min) } else { cells };
         let expected = if header.cell_format.has_states() { pattern.clone() } else { black(pattern.clone()) };
         assert!(cells == expected, "{text}");
-        let [rule, rule_again] = [&header, &again].map(|header| header.rule.unwrap_or_default().to_string());
+        let [rule, rule_again] = [&header, &again].map(|header| header.rule.clone().unwrap_or_default().to_string());
         assert!(format.is_drawn() || rule_again == rule, "{text}");
     }
 }

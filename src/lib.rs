@@ -28,56 +28,26 @@
 //! The features `gpu`, `cli` and `window` are on by default, and each needs those before it. With
 //! none of them, worlds run on the CPU.
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports, reason = "only the window uses all of the rest"))]
 
-mod analysis;
-mod api;
-#[cfg(feature = "cli")]
-mod bench;
-mod checksum;
-#[cfg(feature = "cli")]
-mod cli;
-mod colour;
-mod count;
-mod cpu;
-mod digest;
-mod engine;
-mod error;
-mod export;
-mod forest;
-mod format;
-mod geometry;
-#[cfg(feature = "gpu")]
-mod gpu;
-mod gradient;
-mod library;
-mod memory;
+// This crate is the public face of those in `crates/`. What is public here must be kept, so it wraps their types, and
+// re-exports only plain values.
+
+mod arrays;
+mod backend;
+mod builder;
 mod pattern;
-mod plane;
-mod platform;
 mod rule;
-#[cfg(any(feature = "cli", feature = "gui"))]
-mod session;
-mod soup;
-mod symmetry;
-mod task;
-#[cfg(feature = "cli")]
-mod terminal;
-#[cfg(test)]
-mod testing;
-mod view;
-#[cfg(feature = "gui")]
-mod window;
 mod world;
 
-pub use analysis::{Census, CensusRow, Identity, Kind};
-pub use api::{Backend, Pattern, Rule, Transform, World, WorldBuilder};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::main;
-pub use colour::Scheme;
-pub use engine::EngineKind;
-pub use error::Error;
-pub use geometry::{Rect, Topology};
+pub use backend::Backend;
+pub use builder::WorldBuilder;
 /// The crate whose buffer [`World::picture`] gives.
 pub use image;
+pub use pattern::{Pattern, Transform};
+pub use rule::Rule;
+pub use teralife_core::colour::Scheme;
+pub use teralife_core::error::Error;
+pub use teralife_core::geometry::{Rect, Topology};
+pub use teralife_engine::EngineKind;
+pub use teralife_world::analysis::{Census, CensusRow, Identity, Kind};
+pub use world::World;

@@ -1,5 +1,5 @@
 //! What a release stored, and what its commands gave, must hold in every later one.
-//! `tests/released/` has a folder for each release, and programs that follow the last one's manual.
+//! `tests/released/` has a folder for each release.
 
 use std::path::Path;
 

@@ -1,0 +1,101 @@
+//! `teralife check`: compare each engine on this machine with the reference.
+
+use pollster::FutureExt;
+
+use super::Exit;
+use super::console::{notice, progress_bar, say};
+use teralife_core::cpu::Cpu;
+use teralife_core::error::Result;
+use teralife_core::rule::Rule;
+use teralife_cpu::CpuBackend;
+use teralife_cpu::HashLifeBackend;
+use teralife_engine::Backend;
+use teralife_engine::trials::{LARGE_WORLDS, other_rules, trial, two_state_rules};
+use teralife_gpu::device::{self as gpu, AdapterChoice, Gpu, driver_advice};
+use teralife_gpu::{Class, GpuBackend};
+
+/// Each of the three topologies, with and without colour, four times.
+const TRIALS: u64 = 24;
+
+pub fn check(choice: &AdapterChoice) -> Result<Exit> {
+    let adapters = if choice.is_explicit() { vec![choice.pick(&gpu::adapters())?] } else { gpu::distinct_adapters() };
+    if adapters.is_empty() {
+        notice(format!("there is no GPU to check: {}", driver_advice()));
+    }
+    let mut checks = Checks { exit: Exit::Done };
+    for adapter in adapters {
+        let name = format!("gpu: {}", adapter.get_info().name);
+        match pollster::block_on(Gpu::open(adapter)).and_then(|gpu| GpuBackend::new(gpu, Cpu::open(None)?)) {
+            Ok(gpu) => checks.gpu(&gpu)?,
+            Err(error) => checks.report(&name, "", Err(error))?,
+        }
+    }
+    for cpu in Cpu::every_level(None)? {
+        checks.trials(&CpuBackend(cpu.clone()), "", &two_state_rules(0)?)?;
+        checks.trials_of_other_rules(&CpuBackend(cpu.clone()))?;
+        checks.trials(&HashLifeBackend(cpu), "", &two_state_rules(0)?)?;
+    }
+    checks.large_worlds(&CpuBackend(Cpu::open(None)?))?;
+    Ok(checks.exit)
+}
+
+struct Checks {
+    exit: Exit,
+}
+
+impl Checks {
+    fn gpu(&mut self, gpu: &GpuBackend) -> Result<()> {
+        let starting = gpu.pinned_to_starters();
+        self.trials(&starting, "", &two_state_rules(0)?)?;
+        self.trials(&starting.with_page_tiles(2), ", tiny pages", &two_state_rules(0)?)?;
+
+        // Trials are short and small, so they would never get the kernels that long runs end up on.
+        let starters = starting.champions();
+        let champions = gpu.champions();
+        let mut variants: Vec<_> =
+            Class::all().filter(|&class| champions[class] != starters[class]).map(|class| champions[class]).collect();
+        variants.sort();
+        variants.dedup();
+        // Each rule is another shader, and a deep one takes seconds to compile, so these get only Life.
+        for variant in variants {
+            self.trials(&gpu.pinned_to(variant), &format!(", kernel {variant}"), &[Rule::LIFE])?;
+        }
+        self.trials_of_other_rules(gpu)?;
+        self.large_worlds(&gpu.pinned_to_champions())
+    }
+
+    fn trials(&mut self, backend: &dyn Backend, detail: &str, rules: &[Rule]) -> Result<()> {
+        let mut seeds = progress_bar(TRIALS, "trials").wrap_iter(0..TRIALS);
+        let difference = seeds.find_map(|seed| trial(backend, rules, seed).block_on().transpose()).transpose();
+        drop(seeds);
+        self.report(&format!("{backend}{detail}"), &format!("{TRIALS} trials equal the reference"), difference)
+    }
+
+    fn trials_of_other_rules(&mut self, backend: &dyn Backend) -> Result<()> {
+        let rules = other_rules(0)?;
+        let count = 2 * rules.len() as u64;
+        let mut trials = progress_bar(count, "trials").wrap_iter((0..count).zip(rules.into_iter().cycle()));
+        let difference =
+            trials.find_map(|(seed, rule)| trial(backend, &[rule], seed).block_on().transpose()).transpose();
+        drop(trials);
+        self.report(&format!("{backend}, many states"), &format!("{count} trials equal the reference"), difference)
+    }
+
+    fn large_worlds(&mut self, backend: &dyn Backend) -> Result<()> {
+        let difference =
+            LARGE_WORLDS.iter().find_map(|world| world.difference(backend).block_on().transpose()).transpose();
+        self.report(&backend.to_string(), "large worlds have their known digests", difference)
+    }
+
+    /// An engine that fails has failed its check, and the others still get theirs.
+    fn report(&mut self, subject: &str, success: &str, difference: Result<Option<String>>) -> Result<()> {
+        match difference.unwrap_or_else(|error| Some(error.to_string())) {
+            None => say!("ok      {subject}: {success}")?,
+            Some(difference) => {
+                say!("FAILED  {subject}: {difference}")?;
+                self.exit = Exit::Failed;
+            }
+        }
+        Ok(())
+    }
+}

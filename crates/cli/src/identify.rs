@@ -1,0 +1,41 @@
+//! `teralife identify`: what a pattern is.
+
+use std::io;
+use std::time::Instant;
+
+use pollster::FutureExt;
+
+use super::Exit;
+use super::args::IdentifyArguments;
+use super::console::say;
+use super::settings::Options;
+use teralife_core::colour::Scheme;
+use teralife_core::error::Result;
+use teralife_core::task::Stop;
+use teralife_world::RunLength;
+use teralife_world::analysis::{self, USUAL_GENERATIONS, USUAL_TIME};
+
+pub fn identify(options: &Options, own: &IdentifyArguments) -> Result<Exit> {
+    let count = own.generations.unwrap_or(USUAL_GENERATIONS);
+    let mut factory = options.factory()?;
+    factory.flags.scheme = Some(Scheme::Black);
+    let mut world = options.living_world(&mut factory, RunLength::Generations(count))?.world;
+    options.give_notices();
+    let stop =
+        if own.generations.is_some() { Stop::default() } else { Stop::default().until(Instant::now() + USUAL_TIME) };
+    let end = world.generation().saturating_add(count);
+    let identity = analysis::identify(&mut world, end, &stop).block_on()?;
+    if own.json {
+        say!("{}", serde_json::to_string(&identity).map_err(io::Error::from)?)?;
+        return Ok(Exit::Done);
+    }
+
+    let mut facts = identity.facts();
+    if identity.generation.is_none() {
+        facts.push(("Tried to", format!("generation {}; -n goes further", world.generation())));
+    }
+    for (label, text) in facts {
+        say!("{label:<11} {text}")?;
+    }
+    Ok(Exit::Done)
+}

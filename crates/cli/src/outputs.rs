@@ -1,0 +1,133 @@
+//! Finding out before a run that its outputs can be written, and will destroy nothing.
+
+use pollster::FutureExt;
+
+use super::args::{Numbering, Until};
+use super::console::notice;
+use super::schedule::Schedule;
+use super::settings::Options;
+use teralife_core::count::grouped;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::platform::files::{AtomicFile, OutputLock, true_path};
+use teralife_format::{TextFormat, npy};
+use teralife_render::export::{Motion, OutputKind, SHORTEST_GIF_DELAY_MS};
+use teralife_session::Session;
+use teralife_world::World;
+
+/// An APNG can count no more, and nobody could wait for as many of any kind.
+const MOST_FRAMES: u64 = 1 << 31;
+
+/// The part that needs no world. The locks keep other runs from the world files until they are dropped.
+pub fn reserve(options: &Options) -> Result<Vec<OutputLock>> {
+    let flags = &options.output;
+    let mut locks = Vec::new();
+    let mut paths = Vec::new();
+    for output in &flags.output {
+        output.probe(0)?;
+        let Some(path) = &output.path else { continue };
+        if output.kind == OutputKind::World && !paths.contains(&true_path(path)) {
+            let cannot_write = |cause: String| Error::Invalid(format!("cannot write {}: {cause}", path.display()));
+            let lock = OutputLock::acquire(path).map_err(|cause| cannot_write(cause.to_string()))?;
+            locks.push(lock.ok_or_else(|| cannot_write("another run is writing it".into()))?);
+        }
+        paths.push(true_path(path));
+    }
+    for (flag, path) in [("--stats", &flags.stats), ("--census", &flags.census)] {
+        let Some(path) = path else { continue };
+        let is_taken =
+            if path == "-" { flag == "--census" || on_stdout(options) > 1 } else { paths.contains(&true_path(path)) };
+        if is_taken {
+            refuse!("{flag} needs a file of its own");
+        }
+        paths.push(true_path(path));
+    }
+    if let Some(path) = &flags.census {
+        AtomicFile::new(path).map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))?;
+        if options.pattern.as_ref().is_some_and(|pattern| pattern.exists() && true_path(pattern) == true_path(path)) {
+            refuse!("--census needs a file of its own");
+        }
+    }
+    if flags.until == Some(Until::Settled) && super::ranks::launch().is_some() {
+        refuse!("--until settled needs the whole world in one process, so it cannot go across ranks");
+    }
+    Ok(locks)
+}
+
+/// How many outputs go to standard output.
+pub fn on_stdout(options: &Options) -> usize {
+    let flags = &options.output;
+    flags.output.iter().filter(|output| output.path.is_none()).count()
+        + flags.stats.iter().filter(|&path| path == "-").count()
+}
+
+/// Refuses outputs that would destroy something, or that cannot hold even the world as it starts.
+pub fn check(options: &Options, world: &mut World, schedule: Schedule) -> Result<()> {
+    let flags = &options.output;
+    let pattern = options.pattern.as_ref().and_then(|path| path.canonicalize().ok());
+    for output in &flags.output {
+        let frames = schedule.last_frame();
+        let numbers = match flags.number_by.unwrap_or_default() {
+            Numbering::Generation => schedule.start..=schedule.end,
+            Numbering::Frame => 0..=frames,
+        };
+        // Its last name is its longest.
+        if output.is_numbered() {
+            output.probe(*numbers.end())?;
+        }
+        if output.has_frames()
+            && frames >= MOST_FRAMES
+            && flags.time_limit.is_none()
+            && flags.until != Some(Until::Settled)
+        {
+            refuse!("{} frames are beyond the limit of 2^31; take fewer with --every", grouped(frames.into()));
+        }
+        match output.kind {
+            OutputKind::World if flags.force != Some(true) => {
+                let existing = output.existing(numbers);
+                if let Some(path) = existing.iter().find(|path| path.canonicalize().ok() != pattern) {
+                    refuse!(
+                        "{} exists: give it as the pattern to resume it, or replace it with --force",
+                        path.display()
+                    );
+                }
+            }
+            OutputKind::Text { format, .. } => {
+                format.can_list(world.status().repeated_blocks)?;
+                if format.is_drawn()
+                    && let Some(bounds) = world.live_bounds().block_on()?
+                {
+                    TextFormat::can_draw(bounds)?;
+                }
+            }
+            OutputKind::Array => flags.region.or(world.find_extent().block_on()?).map_or(Ok(()), npy::check_area)?,
+            _ if output.is_picture() && options.motion() != Motion::Follow => {
+                _ = options.framing().viewport(world.find_extent().block_on()?)?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Says what the outputs will not hold.
+pub fn give_notices(options: &Options, session: &Session) {
+    for output in &options.output.output {
+        if let Some(message) = output.notice(&session.world, session.renderer.palette) {
+            notice(message);
+        }
+        if output.kind == OutputKind::Gif && options.frame_rate(output).delay_ms() < SHORTEST_GIF_DELAY_MS.into() {
+            notice(format!(
+                "a GIF's delay is at least {SHORTEST_GIF_DELAY_MS} ms, as browsers play a shorter one as 100"
+            ));
+        }
+    }
+    let has_video = options.output.output.iter().any(|output| matches!(output.kind, OutputKind::Video(_)));
+    if has_video && options.show.delay.is_some() && options.output.fps.is_none() {
+        notice("a video goes by --fps, which is 30, and not by --delay");
+    }
+    if super::ranks::is_unannounced_farm() {
+        notice(
+            "srun gave its tasks no MPI, so each runs a whole world; say so with --no-mpi, or share one with srun --mpi=pmix",
+        );
+    }
+}

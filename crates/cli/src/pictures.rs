@@ -1,0 +1,64 @@
+//! From options to how pictures are framed and drawn.
+
+use super::settings::Options;
+use teralife_render::export::{FrameRate, Framing, Motion, Output, OutputKind};
+use teralife_render::view::{Palette, PaletteChoice, Renderer, Trails, Water};
+use teralife_world::World;
+
+const DEFAULT_DELAY_MS: u16 = 50;
+
+impl Options {
+    fn trails(&self) -> Option<Trails> {
+        Trails::new(self.show.trails.unwrap_or(0))
+    }
+
+    pub fn motion(&self) -> Motion {
+        match self.output.to_region {
+            Some(region) => Motion::ToRegion(region),
+            None if self.output.follow == Some(true) => Motion::Follow,
+            None => Motion::None,
+        }
+    }
+
+    /// Whether an output needs a camera all through the run, and not only a look at its end.
+    pub fn is_steady_picture(&self, output: &Output) -> bool {
+        let depends_on_the_run = self.has_water() || self.trails().is_some() || self.motion() != Motion::None;
+        output.is_picture() && (output.has_frames() || depends_on_the_run)
+    }
+
+    pub fn framing(&self) -> Framing {
+        Framing { scale: self.output.zoom, region: self.output.region, size: self.output.size, ..Framing::default() }
+    }
+
+    /// The steady pictures share one camera.
+    pub fn film_framing(&self) -> Framing {
+        let kinds =
+            || self.output.output.iter().filter(|output| self.is_steady_picture(output)).map(|output| output.kind);
+        Framing {
+            is_thrifty: kinds().all(|kind| matches!(kind, OutputKind::Gif | OutputKind::Apng)),
+            is_even: kinds().any(|kind| matches!(kind, OutputKind::Video(_))),
+            ..self.framing()
+        }
+    }
+
+    pub fn frame_rate(&self, output: &Output) -> FrameRate {
+        match (self.output.fps, output.kind) {
+            (Some(rate), _) => rate,
+            (None, OutputKind::Video(_)) => FrameRate::VIDEO,
+            (None, _) => FrameRate::of_delay(self.show.delay.unwrap_or(DEFAULT_DELAY_MS)),
+        }
+    }
+
+    pub fn palette(&self) -> PaletteChoice {
+        PaletteChoice { alive: self.show.alive_colour, dead: self.show.dead_colour }
+    }
+
+    /// Water that is not part of a soup needs a seed too, and the world reports it.
+    pub fn renderer(&self, world: &mut World, default: Palette) -> Renderer {
+        let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
+        let palette = self.palette().under(world.rule(), default);
+        let mut renderer = Renderer { trails: self.trails(), ..Renderer::new(palette, water) };
+        renderer.exposure.fixed = self.show.exposure.and_then(|gain| gain.0);
+        renderer
+    }
+}

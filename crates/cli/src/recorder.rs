@@ -1,0 +1,318 @@
+//! The front end of `teralife run`: it takes frames and checkpoints as the world runs, and writes the outputs.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use super::args::Numbering;
+use super::console::{counter, notice, progress_bar, with_advice};
+use super::schedule::{Frames, Schedule};
+use super::settings::Options;
+use teralife_core::count::grouped;
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::Rect;
+use teralife_core::task::{Progress, Stop};
+use teralife_render::export::{
+    Animation, Director, Framing, Output, OutputKind, StatsFile, check_remembered, draw_frame,
+};
+use teralife_render::view::Scale;
+use teralife_session::{Event, FrontEnd, Session, Sight};
+use teralife_world::analysis::Watch;
+
+const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
+
+pub struct Recorder<'a> {
+    pub schedule: Schedule,
+    /// Whether to find `extent`: the box around the cells in every frame and at the end.
+    pub finds_extent: bool,
+    pub extent: Option<Rect>,
+    /// If the run is to end once the world has settled.
+    pub watch: Option<Watch>,
+    pub settled_at: Option<u64>,
+    /// Of the last picture.
+    pub scale: Option<Scale>,
+    options: &'a Options,
+    outputs: Vec<&'a Output>,
+    /// It says what the steady pictures show, if there are any.
+    director: Option<Director>,
+    frames_taken: u64,
+    animations: Vec<Animation>,
+    stats: Option<StatsFile>,
+    progress: ProgressBar,
+    /// The generation that was last looked at.
+    last_seen: Option<u64>,
+    last_checkpoint: Instant,
+}
+
+impl<'a> Recorder<'a> {
+    /// `extent` is what the pictures that stay still should show, or those that do at their start, unless the options say.
+    pub fn new(
+        options: &'a Options,
+        outputs: Vec<&'a Output>,
+        session: &Session,
+        schedule: Schedule,
+        extent: Option<Rect>,
+    ) -> Result<Self> {
+        let mut director = None;
+        let mut animations = Vec::new();
+        if outputs.iter().any(|output| options.is_steady_picture(output)) {
+            let viewport = director.insert(Director::new(options.film_framing(), options.motion(), extent)?).viewport;
+            if session.renderer.has_memory() {
+                check_remembered(viewport)?;
+            }
+            for output in outputs.iter().filter(|output| output.is_animation()) {
+                let rate = options.frame_rate(output);
+                animations.push(Animation::new(output, &session.world, &session.renderer, viewport, rate)?);
+            }
+        }
+        Ok(Self {
+            schedule,
+            finds_extent: false,
+            extent: None,
+            watch: None,
+            settled_at: None,
+            scale: None,
+            options,
+            outputs,
+            director,
+            frames_taken: 0,
+            animations,
+            stats: None,
+            progress: ProgressBar::hidden(),
+            last_seen: None,
+            last_checkpoint: Instant::now(),
+        })
+    }
+
+    /// If the file has rows from an earlier run, this one keeps to their beat.
+    pub fn write_stats(&mut self, path: &Path) -> Result<()> {
+        let stats = self.stats.insert(StatsFile::open(path, self.schedule.start, &self.options.output.stats_columns)?);
+        if let Some(Frames::Every { first, .. }) = &mut self.schedule.frames {
+            *first = stats.last_generation.unwrap_or(self.schedule.start);
+        }
+        if self.schedule.start == 0 && stats.was_cut {
+            notice("this run starts at generation 0, so it replaces the rows that its --stats file had");
+        }
+        Ok(())
+    }
+
+    /// Runs the world to the end of the schedule, or until the stop. `things` names what the progress bar counts.
+    pub async fn evolve(&mut self, session: &mut Session, stop: Stop, things: &str) -> Result<()> {
+        let Schedule { start, end, .. } = self.schedule;
+        self.progress = if end == u64::MAX { counter(things) } else { progress_bar(end - start, things) };
+        session.stop = stop;
+        session.playback.end = Some(end);
+        session.playback.start(&session.world, None);
+        session.renderer.exposure.is_steady = true;
+        let outcome = async {
+            // Trails begin with the first generation, also if that is no frame.
+            if let Some(director) = self.director.as_ref().filter(|_| session.renderer.trails.is_some()) {
+                session.sight = Sight::Fixed(director.viewport);
+                session.picture().await?;
+            }
+            self.after_turn(session, Ok(())).await?;
+            self.warm_up(session).await?;
+            session.run(self).await
+        };
+        let outcome = outcome.await;
+        self.progress.finish_and_clear();
+        outcome
+    }
+
+    async fn warm_up(&self, session: &mut Session) -> Result<()> {
+        let left = self.schedule.end - session.world.generation();
+        session.world.warm_up(left.min(session.playback.speed.stride)).await
+    }
+
+    async fn write(&mut self, session: &mut Session, output: &Output) -> Result<()> {
+        let framing = self.options.framing();
+        let steady = self.director.as_ref().filter(|_| self.options.is_steady_picture(output));
+        let viewport = |extent: Option<Rect>| {
+            // A world can outgrow the zoom that was asked for, and a smaller picture is better than none.
+            let fitted = |error: Error| {
+                notice(format!("{}. It is zoomed to fit instead", with_advice(&error)));
+                Framing { scale: None, ..framing }.viewport(extent)
+            };
+            let viewport =
+                steady.map_or_else(|| framing.viewport(extent).or_else(fitted), |director| Ok(director.viewport))?;
+            self.scale = Some(Scale(viewport.scale()));
+            Ok(viewport)
+        };
+        let number = match self.options.output.number_by.unwrap_or_default() {
+            Numbering::Generation => session.world.generation(),
+            Numbering::Frame => self.frames_taken,
+        };
+        output.write(number, &mut session.world, &mut session.renderer, framing.region, viewport).await
+    }
+
+    /// Moves the camera on to a frame that is this share of the way through the film.
+    async fn aim(&mut self, session: &mut Session, progress: f64) -> Result<()> {
+        let Some(director) = &mut self.director else { return Ok(()) };
+        director.aim(&mut session.world, progress).await?;
+        self.scale = Some(Scale(director.viewport.scale()));
+        if session.renderer.has_memory() {
+            check_remembered(director.viewport)?;
+            session.sight = Sight::Fixed(director.viewport);
+        }
+        Ok(())
+    }
+
+    /// How far the world may go before it must be looked at again.
+    fn next_stride(&self, session: &Session) -> u64 {
+        let generation = session.world.generation();
+        let to_next_frame = self.schedule.to_next_frame(generation);
+        let to_next_look = self.watch.as_ref().map_or(u64::MAX, |watch| watch.next_look().saturating_sub(generation));
+        let to_next_picture = match () {
+            // Where the run will end is not known.
+            () if self.schedule.end == u64::MAX || self.watch.is_some() => 0,
+            () if self.outputs.iter().any(|output| output.has_frames()) => {
+                to_next_frame.min(self.schedule.end - generation)
+            }
+            () => self.schedule.end - generation,
+        };
+        let unseen = match (&self.director, &session.renderer.trails) {
+            (None, _) => u64::MAX,
+            // Water moves on once a batch.
+            _ if session.renderer.water.is_some() => 1,
+            // Trails need each of the generations just before a picture.
+            (_, Some(trails)) => to_next_picture.saturating_sub(trails.length.into()),
+            (_, None) => u64::MAX,
+        };
+        to_next_frame.min(to_next_look).min(unseen).max(1)
+    }
+
+    /// A reader of the statistics that has seen enough ends the run, unless that has other things to write.
+    fn with_stats(&mut self, write: impl FnOnce(&mut StatsFile) -> Result<()>) -> Result<()> {
+        match self.stats.as_mut().map_or(Ok(()), write) {
+            Err(error)
+                if error.is_closed_pipe()
+                    && (!self.options.output.output.is_empty() || self.options.output.census.is_some()) =>
+            {
+                self.stats = None;
+            }
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    /// Takes what is due at the present generation.
+    async fn record(&mut self, session: &mut Session) -> Result<()> {
+        let generation = session.world.generation();
+        let is_frame = self.schedule.is_frame(generation);
+        if let Some(stats) = self.stats.as_ref().filter(|_| is_frame) {
+            let row = stats.row(&mut session.world).await?;
+            self.with_stats(|stats| stats.add(&row))?;
+        }
+        if is_frame || generation == self.schedule.start {
+            self.take_frame(session).await?;
+            self.widen_extent(session).await?;
+        }
+        Ok(())
+    }
+
+    /// Ends the run if the world has settled. A look that the stop cuts short tells nothing.
+    async fn watch_for_settling(&mut self, session: &mut Session) -> Result<()> {
+        let generation = session.world.generation();
+        let is_due = |watch: &&mut Watch| generation >= watch.next_look() || generation == self.schedule.end;
+        let Some(watch) = self.watch.as_mut().filter(is_due) else { return Ok(()) };
+        match watch.look(&mut session.world, &Progress::until(&session.stop)).await {
+            Ok(Some(settled)) => {
+                self.settled_at = Some(settled.generation);
+                session.playback.start(&session.world, Some(0));
+            }
+            Ok(None) | Err(Error::Interrupted) => {}
+            Err(error) => return Err(error.while_running()),
+        }
+        Ok(())
+    }
+
+    async fn widen_extent(&mut self, session: &mut Session) -> Result<()> {
+        if self.finds_extent {
+            self.extent = self.extent.into_iter().chain(session.world.find_extent().await?).reduce(Rect::union);
+        }
+        Ok(())
+    }
+
+    async fn take_frame(&mut self, session: &mut Session) -> Result<()> {
+        let last_frame = self.schedule.last_frame();
+        let has_frames = self.outputs.iter().any(|output| output.has_frames());
+        // With no film, the camera is at its end all along, so that water and trails are where the picture will be.
+        let progress = if has_frames { self.frames_taken as f64 / last_frame.max(1) as f64 } else { 1.0 };
+        self.aim(session, progress).await?;
+        if let (Some((last, others)), Some(director)) = (self.animations.split_last_mut(), &self.director) {
+            let pixels = draw_frame(&mut session.world, &mut session.renderer, director.viewport).await?;
+            for animation in others {
+                animation.add_pixels(pixels.clone())?;
+            }
+            last.add_pixels(pixels)?;
+        }
+        for output in self.outputs.clone().into_iter().filter(|output| output.is_numbered()) {
+            self.write(session, output).await?;
+        }
+        self.frames_taken += 1;
+        Ok(())
+    }
+
+    /// The statistics go first, so that they never end before a checkpoint does.
+    async fn checkpoint(&mut self, session: &mut Session) -> Result<()> {
+        self.with_stats(StatsFile::flush)?;
+        for output in
+            self.outputs.clone().into_iter().filter(|output| output.kind == OutputKind::World && !output.is_numbered())
+        {
+            self.write(session, output).await?;
+        }
+        self.last_checkpoint = Instant::now();
+        Ok(())
+    }
+
+    /// Writes every output that can be written, world files first, and gives the errors of the others.
+    pub async fn finish(&mut self, session: &mut Session) -> Vec<Error> {
+        let mut stills: Vec<&Output> = self.outputs.clone().into_iter().filter(|output| !output.has_frames()).collect();
+        stills.sort_by_key(|output| output.kind != OutputKind::World);
+        let mut outcomes: Vec<Result<()>> = self.stats.iter_mut().map(StatsFile::flush).collect();
+        outcomes.push(self.widen_extent(session).await);
+        if !self.schedule.is_frame(session.world.generation()) {
+            outcomes.push(self.aim(session, 1.0).await);
+        }
+        // A still need not keep to the exposure of a film.
+        session.renderer.exposure.is_steady = false;
+        for output in stills {
+            let outcome = self.write(session, output).await;
+            if let (Ok(()), Ok(Some(caution))) = (&outcome, output.caution(&mut session.world).await) {
+                notice(caution);
+            }
+            outcomes.push(outcome);
+        }
+        outcomes.extend(self.animations.drain(..).map(Animation::finish));
+        outcomes.into_iter().filter_map(Result::err).collect()
+    }
+}
+
+impl FrontEnd for Recorder<'_> {
+    async fn after_turn(&mut self, session: &mut Session, outcome: Result<()>) -> Result<()> {
+        for event in session.events.drain(..) {
+            if let Event::Notice(message) = event {
+                self.progress.suspend(|| notice(message));
+            }
+        }
+        outcome?;
+        let generation = session.world.generation();
+        self.progress.set_position(generation - self.schedule.start);
+        let engine = session.world.backend().kind();
+        self.progress.set_message(format!("population {}, on {engine}", grouped(session.world.population())));
+        // A batch that was stopped at once leaves the world where it was.
+        if self.last_seen.replace(generation) != Some(generation) {
+            self.record(session).await?;
+            self.watch_for_settling(session).await?;
+        }
+        session.playback.speed.stride = self.next_stride(session);
+        if !session.playback.is_running() || session.stop.is_requested() {
+            return Ok(());
+        }
+        if self.last_checkpoint.elapsed() >= self.options.output.checkpoint.unwrap_or(DEFAULT_CHECKPOINT) {
+            self.checkpoint(session).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! `teralife run`: evolve with no display, export, and report.
+//!
+//! Frames of an open world show the box around its cells over the whole run, which is known only at the end.
+//! So that run is made twice: first for everything else, and then from a copy of the start for those pictures.
+
+use std::io::{self, Write};
+use std::time::Instant;
+
+use pollster::FutureExt;
+
+use super::Exit;
+use super::args::Until;
+use super::console::{complain, notice};
+use super::outputs;
+use super::recorder::Recorder;
+use super::schedule::{Frames, Ramp, Schedule};
+use super::settings::Options;
+use super::setup::NewWorld;
+use super::signals::Signals;
+use super::summary::{Reader, RunFacts, Summary};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::Rect;
+use teralife_core::task::Stop;
+use teralife_render::export::{Motion, Output, write_census};
+use teralife_render::view::{Palette, Scale};
+use teralife_session::Session;
+use teralife_world::RunLength;
+use teralife_world::World;
+use teralife_world::analysis::Watch;
+
+pub const DEFAULT_GENERATIONS: u64 = 100;
+
+pub fn run(options: &Options) -> Result<Exit> {
+    let started = Instant::now();
+    let _locks = outputs::reserve(options)?;
+    let run_length = run_length(options);
+    let NewWorld { world, unseen_marks } = options.living_world(&mut options.factory()?, run_length)?;
+    let mut session = session_of(options, world);
+    let schedule = schedule(options, &session.world, run_length)?;
+    outputs::check(options, &mut session.world, schedule)?;
+
+    let extent = match options.motion() {
+        Motion::None => session.world.grid().finite_rect(),
+        Motion::ToRegion(_) => session.world.find_extent().block_on()?,
+        Motion::Follow => session.world.live_bounds().block_on()?,
+    };
+    let needs_extent = extent.is_none() && options.output.region.is_none() && options.motion() == Motion::None;
+    let (late, others): (Vec<&Output>, _) =
+        options.output.output.iter().partition(|output| needs_extent && options.is_steady_picture(output));
+    let start = (!late.is_empty()).then(|| session.world.duplicate().block_on()).transpose()?;
+    let signals = Signals::take_over()?;
+    let mut recorder = Recorder::new(options, others, &session, schedule, extent)?;
+    recorder.finds_extent = start.is_some();
+    if let Some(path) = &options.output.stats {
+        recorder.write_stats(path)?;
+    }
+    if options.output.until == Some(Until::Settled) {
+        recorder.watch = Some(Watch::new(&mut session.world).block_on()?);
+    }
+    options.give_notices();
+    outputs::give_notices(options, &session);
+
+    // Two runs share the time.
+    let deadline = |share: u32| options.output.time_limit.and_then(|time| started.checked_add(time / share));
+    let stop = signals.stop(deadline(if start.is_some() { 2 } else { 1 }))?;
+    let mut errors = record(&mut recorder, &mut session, stop, "generations")?;
+    let reader = if options.output.json == Some(true) { Reader::Script } else { Reader::Person };
+    let summary = Summary::of(&mut session.world, Some(session.playback.stepping), reader);
+    let mut scale = recorder.scale;
+    if let Some(path) = &options.output.census {
+        errors.extend(write_census(&mut session.world, path).block_on().err());
+    }
+
+    if let Some(start) = start {
+        let schedule = Schedule { end: session.world.generation(), ..recorder.schedule };
+        let replay = Replay { outputs: late, start, schedule, extent: recorder.extent };
+        scale = scale.or(options.film_framing().viewport(replay.extent).ok().map(|viewport| Scale(viewport.scale())));
+        errors.extend(replay.run(options, session, signals.stop(deadline(1))?).unwrap_or_else(|error| vec![error]));
+    }
+    let run =
+        RunFacts { settled_at: recorder.settled_at, waits_to_settle: recorder.watch.is_some(), scale, unseen_marks };
+    errors.extend(summary.and_then(|summary| report(options, &summary.with(run))).err());
+    errors.retain(|error| !error.is_closed_pipe());
+    // An output that fails during the run fails again at its end, and a lost GPU fails them all in the same way.
+    let mut told = Vec::new();
+    for error in &errors {
+        if !told.contains(&error.to_string()) {
+            complain(error);
+            told.push(error.to_string());
+        }
+    }
+    if !errors.is_empty() {
+        return Ok(Exit::Failed);
+    }
+    Ok(if signals.has_one_come() { Exit::Interrupted } else { Exit::Done })
+}
+
+fn run_length(options: &Options) -> RunLength {
+    match (options.output.until, options.show.generations) {
+        (Some(Until::Generation(end)), _) => RunLength::Until(end),
+        (_, Some(count)) => RunLength::Generations(count),
+        _ if options.output.time_limit.is_some() || options.output.until.is_some() => RunLength::Endless,
+        _ => RunLength::Generations(DEFAULT_GENERATIONS),
+    }
+}
+
+fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<Schedule> {
+    let flags = &options.output;
+    let start = world.generation();
+    let end = match run_length {
+        RunLength::Until(end) if end < start => refuse!("--until {end} has passed: the world is at generation {start}"),
+        RunLength::Until(end) => end,
+        RunLength::Generations(count) => world.generation_after(count)?,
+        RunLength::Endless => u64::MAX,
+    };
+    let has_frames = flags.stats.is_some() || flags.output.iter().any(Output::has_frames);
+    if let Some(flag) = options.frames_flag.filter(|_| !has_frames) {
+        refuse!("{flag} needs frames to take: an output that is a film or has %05d in its name, or --stats");
+    }
+    let ramp = flags.ramp.filter(|_| has_frames);
+    let is_flight = flags.to_region.is_some() && flags.output.iter().any(Output::is_picture);
+    if let (RunLength::Endless, Some(flag)) =
+        (run_length, ramp.map(|_| "--ramp").or(is_flight.then_some("--to-region")))
+    {
+        refuse!("{flag} needs to know where the run ends: give -n or --until with a generation");
+    }
+    let frames = match ramp {
+        Some(frames) => Frames::Ramp(Ramp::new(frames, end - start)?),
+        None => Frames::Every { generations: flags.every.unwrap_or(1), first: start },
+    };
+    Ok(Schedule { start, end, frames: has_frames.then_some(frames) })
+}
+
+fn session_of(options: &Options, mut world: World) -> Session {
+    let palette = Palette::suiting(world.colouring().scheme);
+    let renderer = options.renderer(&mut world, palette);
+    Session::new(world, renderer)
+}
+
+/// Runs the world and writes its outputs. Gives what went wrong, unless that leaves nothing to report.
+fn record(recorder: &mut Recorder<'_>, session: &mut Session, stop: Stop, things: &str) -> Result<Vec<Error>> {
+    // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
+    let mut evolved = recorder.evolve(session, stop, things).block_on();
+    if let Err(error @ Error::Gpu(_)) = evolved {
+        return Err(error);
+    }
+    // A run that only the clock was to end has not failed by going as far as it can.
+    if let Err(error @ Error::AtTheEdge(_)) = &evolved
+        && recorder.schedule.end == u64::MAX
+    {
+        notice(format!("the run has ended: {error}"));
+        evolved = Ok(());
+    }
+    Ok(evolved.err().into_iter().chain(recorder.finish(session).block_on()).collect())
+}
+
+/// The second run of an open world, for the pictures that had to wait for its extent.
+struct Replay<'a> {
+    outputs: Vec<&'a Output>,
+    start: World,
+    schedule: Schedule,
+    extent: Option<Rect>,
+}
+
+impl Replay<'_> {
+    fn run(self, options: &Options, first_run: Session, stop: Stop) -> Result<Vec<Error>> {
+        drop(first_run);
+        let mut session = session_of(options, self.start);
+        let mut recorder = Recorder::new(options, self.outputs, &session, self.schedule, self.extent)?;
+        let errors = record(&mut recorder, &mut session, stop, "generations again, for the pictures")?;
+        if errors.is_empty() && session.world.generation() < self.schedule.end {
+            let generation = session.world.generation();
+            notice(format!("the pictures end at generation {generation}; with --region they keep up with the run"));
+        }
+        Ok(errors)
+    }
+}
+
+fn report(options: &Options, summary: &Summary) -> Result<()> {
+    let text = match options.output.json {
+        Some(true) => serde_json::to_string(summary).map_err(io::Error::from)? + "\n",
+        _ => summary.to_string(),
+    };
+    let is_stdout_taken = outputs::on_stdout(options) > 0;
+    Ok(if is_stdout_taken { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) }?)
+}

@@ -1,0 +1,175 @@
+//! `config.toml`, whose keys are long flags, and the options that it makes together with the flags.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+
+use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_format::RuleFolders;
+use teralife_world::{Edges, WorldOptions};
+
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct Settings {
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    show: ShowFlags,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+/// Which command the options are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Run,
+    View,
+    Identify,
+}
+
+/// The flags, and where they are silent, the settings.
+#[derive(Clone)]
+pub struct Options {
+    pub mode: Mode,
+    pub pattern: Option<PathBuf>,
+    pub world: WorldFlags,
+    pub show: ShowFlags,
+    pub view: ViewFlags,
+    pub output: OutputFlags,
+    /// Kept apart, because a pattern file comes between them.
+    pub flag_options: WorldOptions,
+    pub setting_options: WorldOptions,
+    pub rule_folders: RuleFolders,
+    /// The flag that says when to take frames, if one was given.
+    pub frames_flag: Option<&'static str>,
+    /// See `give_notices`.
+    pub later_notices: RefCell<Vec<String>>,
+}
+
+impl Options {
+    pub fn new(flags: &ArgMatches, source: &Source, mode: Mode) -> Result<Self> {
+        let default_path =
+            || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
+        let path = source.config.clone().or_else(|| default_path().filter(|path| path.exists()));
+        let in_settings = |error: Error| error.in_file(path.as_deref().unwrap_or(Path::new("config.toml")).display());
+        let Settings { mut world, mut show, mut view, mut output } =
+            path.as_deref().map_or_else(|| parse(Vec::new()), read).map_err(in_settings)?;
+        let world_flags = WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?;
+        if let Some(folder) = world_flags.rule_folder.iter().find(|folder| !folder.is_dir()) {
+            refuse!("--rule-folder: {} is not a folder", folder.display());
+        }
+        let rule_folders = RuleFolders::of_this_user(&[&world_flags.rule_folder[..], &world.rule_folder].concat());
+        let setting_options = world_options(&world, &rule_folders).map_err(in_settings)?;
+        let beside_pattern =
+            source.pattern.iter().fold(rule_folders.clone(), |folders, pattern| folders.beside(pattern));
+        let flag_options = world_options(&world_flags, &beside_pattern)?;
+        if flags.contains_id("generations") {
+            if mode == Mode::Run && matches!(flags.get_one("until"), Some(Until::Generation(_))) {
+                refuse!("-n cannot go with --until, unless that is `settled`");
+            }
+            output.until.take_if(|until| *until != Until::Settled);
+        }
+        let has_flag = |id: &str| mode == Mode::Run && flags.contains_id(id);
+        // A flag also beats the setting that would stand in for it.
+        output.ramp.take_if(|_| has_flag("every"));
+        output.fps.take_if(|_| has_flag("delay"));
+        output.to_region.take_if(|_| has_flag("follow"));
+        let updates = [
+            match mode {
+                Mode::Run => output.update_from_arg_matches(flags).and(show.update_from_arg_matches(flags)),
+                Mode::View => view.update_from_arg_matches(flags).and(show.update_from_arg_matches(flags)),
+                Mode::Identify => Ok(()),
+            },
+            world.update_from_arg_matches(flags),
+        ];
+        for update in updates {
+            update.map_err(|error| misused(&error))?;
+        }
+        if has_flag("stats_columns") && output.stats.is_none() {
+            refuse!("--stats-columns needs --stats");
+        }
+        let pattern = source.pattern.clone();
+        let frames_flag =
+            [("every", "--every"), ("ramp", "--ramp")].into_iter().find(|(id, _)| has_flag(id)).map(|(_, flag)| flag);
+        Ok(Self {
+            mode,
+            pattern,
+            world,
+            show,
+            view,
+            output,
+            flag_options,
+            setting_options,
+            rule_folders,
+            frames_flag,
+            later_notices: RefCell::default(),
+        })
+    }
+}
+
+fn world_options(flags: &WorldFlags, rule_folders: &RuleFolders) -> Result<WorldOptions> {
+    let rule = flags.rule.as_ref().map(|text| rule_folders.typed_rule(text)).transpose()?;
+    let suffix = WorldOptions::of_grid(rule.as_ref().and_then(|&(_, grid)| grid));
+    Ok(WorldOptions {
+        size: flags.grid_size.or(suffix.size),
+        edges: Edges::either(flags.topology.map(Edges::Named), suffix.edges),
+        rule: rule.map(|(rule, _)| rule),
+        density: flags.random,
+        seed: flags.seed,
+        symmetry: flags.symmetry,
+        gradient: flags.palette,
+        scheme: flags.scheme,
+        rgb: flags.rgb,
+    })
+}
+
+fn parse(arguments: Vec<OsString>) -> Result<Settings> {
+    Settings::try_parse_from(arguments).map_err(|error| misused(&error))
+}
+
+fn read(path: &Path) -> Result<Settings> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::Invalid(cause.to_string()))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        Error::syntax(line, error.message())
+    })?;
+
+    let command = Settings::command();
+    let keys = || {
+        command
+            .get_arguments()
+            .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten()))
+    };
+    let mut arguments = Vec::new();
+    for (key, value) in &table {
+        if !keys().any(|known| known == key) {
+            let likeness = |known: &&str| strsim::normalized_damerau_levenshtein(known, &key.to_lowercase());
+            let near = keys().filter(|known| likeness(known) > 0.6).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            refuse!(
+                "unknown key {key:?}; {}",
+                near.map_or("keys are the names of long flags".into(), |near| format!("did you mean {near:?}?"))
+            );
+        }
+        let values = match value {
+            toml::Value::Array(files) if key == "output" || key == "rule-folder" => files.iter().map(spelled).collect(),
+            _ => vec![spelled(value)],
+        };
+        arguments.extend(values.into_iter().map(|value| format!("--{key}={value}").into()));
+    }
+    parse(arguments)
+}
+
+/// A value as it would be typed after its flag.
+fn spelled(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Array(parts) => parts.iter().map(spelled).collect::<Vec<_>>().join(","),
+        _ => value.to_string(),
+    }
+}

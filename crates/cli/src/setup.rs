@@ -1,0 +1,212 @@
+//! From options to a world, for the commands that run one.
+
+use pollster::FutureExt;
+
+use super::args::Until;
+use super::console::notice;
+use super::settings::{Mode, Options};
+#[cfg(feature = "mpi")]
+use teralife_cluster as cluster;
+use teralife_core::colour::Scheme;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::GridSize;
+use teralife_core::memory::{default_limit, highest_limit};
+use teralife_core::rule::Marks;
+use teralife_core::task::Task;
+use teralife_engine::EngineKind;
+use teralife_format::library::{self, Saved};
+use teralife_format::{Cells, Document, Hints, TextFormat, Thinning};
+use teralife_render::export::{Output, OutputKind};
+use teralife_render::view::Paint;
+use teralife_world::{Hardware, MarksUse, RunLength, Scheduler, World, WorldFactory, WorldOptions, fresh_seed};
+
+/// The grid on which water runs alone.
+const POND: GridSize = GridSize::square(128);
+
+/// Under `auto`, a longer run drops its marks, so that HashLife can take it.
+const LONGEST_RUN_WITH_MARKS: u64 = 1_000_000;
+
+pub struct NewWorld {
+    pub world: World,
+    /// See `RuleChoice`.
+    pub unseen_marks: Option<Marks>,
+}
+
+impl Options {
+    pub fn hardware(&self) -> Hardware {
+        let engine = self.world.engine.unwrap_or_default();
+        let adapter = self.world.gpu.choice();
+        Hardware { engine, adapter, threads: self.world.threads.map(usize::from) }
+    }
+
+    pub fn has_water(&self) -> bool {
+        self.world.water == Some(true)
+    }
+
+    /// Water runs alone unless a soup is asked for.
+    pub fn is_soup(&self) -> bool {
+        let is_asked_for =
+            self.world.random.is_some() || self.world.symmetry.is_some() || self.flag_options.gradient.is_some();
+        self.pattern.is_none() && (!self.has_water() || is_asked_for)
+    }
+
+    pub fn factory(&self) -> Result<WorldFactory> {
+        // The flag is for each rank, and a world's limit is that of them all.
+        let [ranks, on_host] = cfg_select! {
+            feature = "mpi" => cluster::MpiJob::ranks().unwrap_or([1, 1]).map(|count| count as u64),
+            _ => [1, 1],
+        };
+        let each = self.world.max_memory.unwrap_or_else(|| default_limit() / on_host);
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let highest = highest_limit(self.hardware().threads.unwrap_or_else(cores));
+        let task = Task::within(each.min(highest).saturating_mul(ranks));
+        let factory = WorldFactory::new(self.scheduler()?, task, self.flag_options.clone());
+        Ok(WorldFactory { settings: self.setting_options.clone(), ..factory })
+    }
+
+    fn scheduler(&self) -> Result<Scheduler> {
+        #[cfg(feature = "mpi")]
+        if cluster::MpiJob::ranks().is_some() {
+            let (backend, notices) = cluster::open(&self.hardware())?;
+            self.later_notices.borrow_mut().extend(notices);
+            return Ok(Scheduler::fixed(backend));
+        }
+        let mut scheduler = Scheduler::new(self.hardware())?;
+        // Until the clock ends a run, HashLife could take the world past all that a list of cells can hold.
+        let lists_cells =
+            |output: &Output| matches!(output.kind, OutputKind::Text { format, .. } if format != TextFormat::Macrocell);
+        if self.output.time_limit.is_some() && self.output.output.iter().any(lists_cells) {
+            scheduler.keep_to_tiles();
+        }
+        Ok(scheduler)
+    }
+
+    /// Makes the pattern, a soup, or an empty grid for water.
+    pub fn world(&self, factory: &mut WorldFactory, run_length: RunLength) -> Result<NewWorld> {
+        factory.run_length = run_length;
+        let mut document = self.document(&factory.task)?;
+        let marks_use = self.marks_use(run_length, document.as_ref());
+        let choice = factory.choose_rule(document.as_mut(), marks_use).map_err(|error| self.in_pattern(error))?;
+        self.later_notices.borrow_mut().extend(choice.notices);
+        if self.needs_analysis() {
+            factory.flags.rule.clone().unwrap_or_default().for_analysis()?;
+        }
+        let world = match self.make(factory, document) {
+            Err(cause @ (Error::Gpu(_) | Error::GpuFull(_)))
+                if self.hardware().engine == EngineKind::Auto
+                    && super::ranks::launch().is_none()
+                    && self.can_read_again() =>
+            {
+                factory.scheduler.give_up_gpu(&cause);
+                self.make(factory, self.document(&factory.task)?)?
+            }
+            outcome => outcome?,
+        };
+        self.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
+        Ok(NewWorld { world, unseen_marks: choice.unseen_marks })
+    }
+
+    fn in_pattern(&self, error: Error) -> Error {
+        match &self.pattern {
+            Some(pattern) => error.in_file(pattern.display()),
+            None => error,
+        }
+    }
+
+    fn needs_analysis(&self) -> bool {
+        let flags = &self.output;
+        self.mode == Mode::Identify
+            || (self.mode == Mode::Run && (flags.census.is_some() || flags.until == Some(Until::Settled)))
+    }
+
+    fn marks_use(&self, run_length: RunLength, document: Option<&Document>) -> MarksUse {
+        let outputs = if self.mode == Mode::Run { &self.output.output[..] } else { &[] };
+        let start = document.map_or(0, |document| document.header.generation);
+        let is_long = match run_length {
+            RunLength::Generations(count) => count > LONGEST_RUN_WITH_MARKS,
+            RunLength::Until(end) => end.saturating_sub(start) > LONGEST_RUN_WITH_MARKS,
+            RunLength::Endless => false,
+        };
+        let is_vast = document.is_some_and(|document| document.cells.is_repetitive());
+        if self.world.engine == Some(EngineKind::HashLife) {
+            MarksUse::Barred("HashLife")
+        } else if super::ranks::launch().is_some() {
+            MarksUse::Barred("a world across ranks")
+        } else if self.needs_analysis() {
+            MarksUse::Barred("analysis")
+        } else if self.mode == Mode::Run && outputs.is_empty() {
+            MarksUse::Unseen
+        } else if self.mode == Mode::Run && !outputs.iter().any(Output::has_states) {
+            MarksUse::Barred("a two-state format")
+        } else if (is_long || is_vast) && self.hardware().is_automatic() {
+            MarksUse::TooSlow
+        } else {
+            MarksUse::Shown
+        }
+    }
+
+    /// Like `world`, but only under water may it have no life.
+    pub fn living_world(&self, factory: &mut WorldFactory, run_length: RunLength) -> Result<NewWorld> {
+        let new = self.world(factory, run_length)?;
+        if self.has_water() { Ok(new) } else { Ok(NewWorld { world: new.world.with_life()?, ..new }) }
+    }
+
+    fn document(&self, task: &Task) -> Result<Option<Document>> {
+        let WorldOptions { density, symmetry, gradient, scheme, size, .. } = self.flag_options;
+        if let Some(scheme) = scheme.filter(|&scheme| gradient.is_some() && scheme != Scheme::Hybrid) {
+            refuse!("--palette needs the scheme hybrid, not {scheme}");
+        }
+        let Some(pattern) = &self.pattern else { return Ok(None) };
+        if let Some(flag) = gradient.map(|_| "--palette").or(symmetry.map(|_| "--symmetry")) {
+            refuse!("{flag} makes a soup, so it cannot go with the pattern {}", pattern.display());
+        }
+        let hints = Hints {
+            format: self.world.format,
+            rule: self.flag_options.rule.clone(),
+            rule_folders: self.rule_folders.clone(),
+            attached_rule: None,
+            overrides_grid: self.flag_options.edges.is_some(),
+            dead_colour: self.show.dead_colour.map(Paint::rgba),
+            thinning: density.map(|density| Thinning {
+                density,
+                seed: self.world.seed.unwrap_or_else(fresh_seed),
+                size,
+            }),
+        };
+        let document = library::find(pattern, &hints, task, &Saved::of_this_user())?;
+        if density.is_some() && !matches!(document.cells, Cells::Thinned(_)) {
+            refuse!(
+                "--random makes a soup, so it cannot go with the pattern {}; only an image can be thinned",
+                pattern.display()
+            );
+        }
+        Ok(Some(document))
+    }
+
+    /// Standard input and pipes can be read only once.
+    fn can_read_again(&self) -> bool {
+        self.pattern.as_ref().is_none_or(|pattern| pattern != "-" && (pattern.is_file() || !pattern.exists()))
+    }
+
+    fn make(&self, factory: &WorldFactory, document: Option<Document>) -> Result<World> {
+        let (Some(pattern), Some(mut document)) = (&self.pattern, document) else {
+            return if self.is_soup() { factory.soup().block_on() } else { pond(factory).empty().block_on() };
+        };
+        let notices = std::mem::take(&mut document.notices);
+        let world = factory.load(document).block_on().map_err(|error| error.in_file(pattern.display()))?;
+        self.later_notices.borrow_mut().extend(notices);
+        Ok(world)
+    }
+
+    /// Notices wait until the input has proved good, so that an error is the only line.
+    pub fn give_notices(&self) {
+        for message in self.later_notices.take() {
+            notice(message);
+        }
+    }
+}
+
+fn pond(factory: &WorldFactory) -> WorldFactory {
+    let settings = WorldOptions { size: None, edges: None, ..factory.settings.clone() };
+    WorldFactory { default_size: POND, settings, ..factory.clone() }
+}

@@ -1,0 +1,151 @@
+//! The report at the end of a run, for people and as JSON. The keys are a promise to scripts.
+
+use std::fmt;
+use std::time::Duration;
+
+use pollster::FutureExt;
+use serde::Serialize;
+
+use teralife_core::count::grouped;
+use teralife_core::error::Result;
+use teralife_core::pattern::MOST_EXPANDED_BLOCKS;
+use teralife_core::rule::Marks;
+use teralife_render::view::Scale;
+use teralife_world::World;
+
+/// On HashLife, the digest of more blocks than this can take longer than the run did.
+const MOST_BLOCKS_FOR_A_QUICK_DIGEST: u64 = 1 << 14;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    Person,
+    Script,
+}
+
+/// An endless side is null.
+#[derive(Serialize)]
+struct Size {
+    width: Option<u64>,
+    height: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Bounds {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    generation: u64,
+    population: u128,
+    bounds: Option<Bounds>,
+    /// Without any marks.
+    rule: String,
+    marks: Option<String>,
+    topology: String,
+    grid_size: Option<Size>,
+    scheme: String,
+    seed: Option<u64>,
+    engine: String,
+    adapter: Option<String>,
+    seconds: f64,
+    digest: Option<String>,
+    density: Option<f64>,
+    settled_at: Option<u64>,
+    version: &'static str,
+    #[serde(skip)]
+    lines: Vec<(&'static str, String)>,
+}
+
+/// What only `teralife run` knows.
+pub struct RunFacts {
+    pub waits_to_settle: bool,
+    pub settled_at: Option<u64>,
+    /// Of its pictures, if it has any.
+    pub scale: Option<Scale>,
+    /// Those of the rule, if the run has left them out because no output shows them.
+    pub unseen_marks: Option<Marks>,
+}
+
+impl Summary {
+    pub fn with(mut self, RunFacts { waits_to_settle, settled_at, scale, unseen_marks }: RunFacts) -> Self {
+        if waits_to_settle {
+            self.lines.push(("Settled", settled_at.map_or("not yet".into(), |at| format!("at generation {at}"))));
+        }
+        if let Some(zoom) = scale.filter(|&scale| scale != Scale(1.0)) {
+            self.lines.push(("Zoom", format!("{zoom} pixels a cell; --zoom 1 gives one each")));
+        }
+        let marks = self.marks.take().or(unseen_marks.map(|marks| marks.to_string()));
+        Self { settled_at, marks, ..self }
+    }
+
+    /// `stepping` is the time that the world has spent on it, if that was measured.
+    pub fn of(world: &mut World, stepping: Option<Duration>, reader: Reader) -> Result<Self> {
+        let population = world.population();
+        let bounds = world.live_bounds().block_on()?;
+        let memoises = world.backend().memoises();
+        let most_blocks = if reader == Reader::Person { MOST_BLOCKS_FOR_A_QUICK_DIGEST } else { MOST_EXPANDED_BLOCKS };
+        let digest = (!memoises || world.status().blocks <= most_blocks)
+            .then(|| world.live_digest().block_on().map(|digest| digest.to_string()))
+            .transpose()?;
+        let notes = world.notes().clone();
+        let scheme = world.colouring().scheme;
+        let time = stepping.filter(|_| world.updates() > 0).map(|time| {
+            // HashLife's skill is in the updates that it does not compute.
+            if memoises {
+                return format!("{:.3} s", time.as_secs_f64());
+            }
+            let rate = world.updates() as f64 / time.as_secs_f64() / 1e9;
+            format!("{:.3} s, {rate:.2} billion cell updates a second", time.as_secs_f64())
+        });
+        let description = notes.description();
+        let brief = description
+            .char_indices()
+            .nth(300)
+            .map_or(description.clone(), |(end, _)| format!("{}…", &description[..end]));
+        let lines = [
+            ("Pattern", notes.name),
+            ("About", Some(brief).filter(|text| !text.is_empty())),
+            ("Generation", Some(world.generation().to_string())),
+            ("Population", Some(grouped(population))),
+            ("Bounds", bounds.map(|bounds| bounds.to_string())),
+            ("World", Some(format!("{}, {}, {scheme}", world.rule(), world.grid()))),
+            ("Seed", world.seed().map(|seed| seed.to_string())),
+            ("Engine", Some(world.backend().to_string())),
+            ("Time", time),
+            ("Digest", digest.clone()),
+        ];
+        let [width, height] = world.grid().sides();
+        Ok(Self {
+            generation: world.generation(),
+            population,
+            bounds: bounds.map(|box_| Bounds { x: box_.x(), y: box_.y(), width: box_.width(), height: box_.height() }),
+            rule: world.rule().without_marks().to_string(),
+            marks: world.rule().marks().map(|marks| marks.to_string()),
+            topology: world.grid().topology().to_string(),
+            grid_size: width.or(height).map(|_| Size { width, height }),
+            scheme: scheme.to_string(),
+            seed: world.seed(),
+            engine: world.backend().kind().to_string(),
+            adapter: world.backend().adapter(),
+            seconds: stepping.unwrap_or_default().as_secs_f64(),
+            digest,
+            density: world.header().density,
+            settled_at: None,
+            version: env!("CARGO_PKG_VERSION"),
+            lines: lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (label, text) in &self.lines {
+            writeln!(f, "{label:<11} {}", teralife_format::plain(text))?;
+        }
+        Ok(())
+    }
+}

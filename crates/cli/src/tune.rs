@@ -1,0 +1,66 @@
+//! `teralife bench --tune`: run all the races between the GPU's kernels now, and keep the winners.
+
+use serde_json::json;
+
+use super::Exit;
+use super::args::BenchFlags;
+use super::console::{notice, progress_bar, say};
+use crate::bench::{self, Entrant, TUNING_SIDES};
+use teralife_core::cpu::Cpu;
+use teralife_core::error::{Error, Result};
+use teralife_core::pattern::CellFormat;
+use teralife_gpu::device::{self as gpu, Gpu};
+use teralife_gpu::{Class, GpuBackend};
+
+pub fn tune(flags: &BenchFlags) -> Result<Exit> {
+    let gpu = pollster::block_on(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?))?;
+    let gpu = GpuBackend::new(gpu, Cpu::open(None)?)?;
+    let progress = progress_bar(Class::all().count() as u64, "races");
+    progress.tick();
+    let mut plain = bench::entrants(&gpu, CellFormat::Plain)?;
+    let mut coloured = bench::entrants(&gpu, CellFormat::Coloured)?;
+    let mut winners = gpu.champions();
+    for class in progress.wrap_iter(Class::all()) {
+        match bench::race(
+            &gpu,
+            class,
+            if class.cell_format.has_colours() { &mut coloured } else { &mut plain },
+            flags.quick,
+        ) {
+            Ok(winner) => winners[class] = winner.unwrap_or(winners[class]),
+            Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_) | Error::GpuFull(_))) => {
+                progress.suspend(|| notice(format!("the {class} world is left out: {error}")));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    drop(progress);
+
+    let path = gpu.keep_winners(&winners)?;
+    let names = |cell_format: CellFormat| -> Vec<String> {
+        Class::all().filter(|class| class.cell_format == cell_format).map(|class| winners[class].to_string()).collect()
+    };
+    let adapter = gpu.gpu().name();
+    if flags.json {
+        let colour = json!({"variants": coloured, "winners": names(CellFormat::Coloured)});
+        let report = json!({"adapter": adapter, "sides": TUNING_SIDES, "variants": plain, "winners": names(CellFormat::Plain), "colour": colour});
+        say!("{report}")?;
+    } else {
+        say!("{adapter}, in G cell updates a second")?;
+        print_table("No colour", &plain, &names(CellFormat::Plain))?;
+        print_table("Hybrid", &coloured, &names(CellFormat::Coloured))?;
+        say!("\nKept in {}", path.display())?;
+    }
+    let is_sound = plain.iter().chain(&coloured).all(|entrant| entrant.fault.is_none());
+    Ok(if is_sound { Exit::Done } else { Exit::Failed })
+}
+
+fn print_table(title: &str, entrants: &[Entrant], winners: &[String]) -> Result<()> {
+    say!("\n{title:<18}{}", TUNING_SIDES.map(|side| format!("{side:>16}²")).concat())?;
+    for Entrant { name, fault, cell_updates_per_second: rates, .. } in entrants {
+        let cells = rates.map(|rate| if rate > 0.0 { format!("{:>17.2}", rate / 1e9) } else { format!("{:>17}", "-") });
+        say!("{name:<18}{}", fault.clone().unwrap_or(cells.concat()))?;
+    }
+    let winners: String = winners.iter().map(|name| format!("{name:>17}")).collect();
+    Ok(say!("{:<18}{winners}", "Winner")?)
+}

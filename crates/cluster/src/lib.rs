@@ -1,0 +1,228 @@
+//! One world across the ranks of an MPI job, each of which holds a band of rows.
+//!
+//! Rank 0 runs the program as usual, on an engine that passes each call on to every rank, itself too. So no other
+//! layer knows of ranks. Each rank runs an ordinary engine on its band, and halos go between them as blocks.
+#![cfg(feature = "mpi")]
+
+mod band;
+mod job;
+mod message;
+
+use std::fmt;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+pub use job::MpiJob;
+use rustc_hash::FxHashMap;
+
+use self::band::{Band, Bands, HALO};
+use self::message::{Call, Reply, Request, pack, unpack};
+use teralife_core::colour::Rgb;
+use teralife_core::cpu::Cpu;
+use teralife_core::digest::Digest;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::memory::Ledger;
+use teralife_core::pattern::{Block, CellFormat, Pattern};
+use teralife_core::rule::Rule;
+use teralife_core::task::{Stop, Task};
+use teralife_engine::{
+    Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend, Status,
+    StepParams, blocks,
+};
+use teralife_world::{Hardware, Scheduler};
+
+/// Has every rank open its own hardware. Gives a backend for worlds across them all, and rank 0's notices.
+pub fn open(hardware: &Hardware) -> Result<(SharedBackend, Vec<String>)> {
+    if hardware.engine == EngineKind::HashLife {
+        return Err(Error::unsupported("HashLife", "it cannot share one among the ranks of an MPI job"));
+    }
+    let ((own, notices), _) = job::call(|_| Request::Open(hardware.clone()), |_| open_own(hardware.clone()))?;
+    Ok((ClusterBackend { own }.shared(), notices))
+}
+
+fn open_own(mut hardware: Hardware) -> Result<(SharedBackend, Vec<String>)> {
+    hardware.adapter.turn = job::rank_on_host();
+    let scheduler = Scheduler::new(hardware)?;
+    Ok((pollster::block_on(scheduler.best_backend())?, scheduler.take_notices()))
+}
+
+struct ClusterBackend {
+    /// What rank 0 runs its own band on.
+    own: SharedBackend,
+}
+
+impl Backend for ClusterBackend {
+    fn kind(&self) -> EngineKind {
+        self.own.kind()
+    }
+
+    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Cluster::new(&*self.own, config, ledger)?))
+    }
+
+    fn supports(&self, grid: Grid, StepParams { rule, .. }: &StepParams) -> Result<()> {
+        if !matches!(rule, Rule::TwoState(_)) {
+            refuse!("{rule} is not supported across ranks, which run only two-state rules of range 1");
+        }
+        Bands::new(grid, job::size()).map(drop)
+    }
+
+    fn adapter(&self) -> Option<String> {
+        self.own.adapter()
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        self.own.cpu()
+    }
+}
+
+impl fmt::Display for ClusterBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, on each of {} ranks", self.own, job::size())
+    }
+}
+
+/// On any rank but 0: does what rank 0 asks, until it ends.
+pub fn follow() {
+    let mut backend = ReferenceBackend.shared();
+    let mut band = None;
+    job::serve(|request| {
+        match (request, &mut band) {
+            (Request::Open(hardware), _) => backend = open_own(hardware)?.0,
+            (Request::Make { config, memory_limit }, _) => band = Some(Band::new(&*backend, config, memory_limit)?),
+            (Request::Call(call), Some(band)) => return band.serve(call),
+            (Request::Call(_), None) => refuse!("it has no world yet"),
+        }
+        Ok(Reply::default())
+    });
+}
+
+/// Rank 0's handle on a world. The other ranks hold one world at a time: that of the newest of these.
+/// Only the main thread may use it, because only that may call MPI.
+struct Cluster {
+    /// Rank 0's own.
+    band: Band,
+    bands: Bands,
+    params: StepParams,
+    /// Of all ranks, as of their last replies.
+    status: Status,
+}
+
+impl Cluster {
+    /// Has every rank make its band. Each keeps a ledger of its own, with an equal share of this one's limit.
+    fn new(own: &dyn Backend, config: EngineConfig, ledger: &Ledger) -> Result<Self> {
+        let bands = Bands::new(config.grid, job::size())?;
+        let memory_limit = ledger.limit() / job::size() as u64;
+        let (band, _) =
+            job::call(|_| Request::Make { config, memory_limit }, |_| Band::new(own, config, memory_limit))?;
+        let status = Status { pass_depth: HALO, ..Status::default() };
+        Ok(Self { band, bands, params: StepParams::default(), status })
+    }
+
+    /// Has each rank serve the call that is given for it.
+    fn call(&mut self, call: impl Fn(usize) -> Call) -> Result<Vec<Reply>> {
+        let (own, mut replies) = job::call(|rank| Request::Call(call(rank)), |rank| self.band.serve(call(rank)))?;
+        replies.insert(0, own);
+        self.status.population = replies.iter().map(|reply| reply.status.population).sum();
+        self.status.blocks = replies.iter().map(|reply| reply.status.blocks).sum();
+        self.status.memory = replies.iter().map(|reply| reply.status.memory).sum();
+        self.status.updates = replies.iter().map(|reply| reply.status.updates).sum();
+        Ok(replies)
+    }
+}
+
+#[async_trait(?Send)]
+impl Engine for Cluster {
+    fn config(&self) -> EngineConfig {
+        self.band.engine.config()
+    }
+
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        params.two_state("a world across ranks")?;
+        self.params = params.clone();
+        self.status.generation = generation;
+        Ok(())
+    }
+
+    async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {
+        let params = self.params.clone();
+        let end = self.status.generation + most;
+        // Only rank 0 knows of a stop, so the ranks hear from it before each exchange of halos.
+        while self.status.generation < end && !stop.is_requested() {
+            let generation = self.status.generation;
+            let count = HALO.min(end - generation);
+            self.call(|_| Call::Step { params: params.clone(), generation, count })?;
+            self.status.generation += count;
+        }
+        Ok(())
+    }
+
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    async fn bounds(&mut self) -> Result<Option<Rect>> {
+        Ok(self.call(|_| Call::Bounds)?.iter().filter_map(|reply| reply.bounds).reduce(Rect::union))
+    }
+
+    async fn digest(&mut self) -> Result<Digest> {
+        let mut digest = Digest::default();
+        for reply in self.call(|_| Call::Digest)? {
+            digest.add(reply.digest);
+        }
+        Ok(digest)
+    }
+
+    async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern> {
+        blocks::snapshot(self, area, cell_format, task).await
+    }
+
+    async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()> {
+        match edit {
+            // Each rank makes its own part, so that the cells need not travel.
+            Edit::Soup(soup) if self.status.population == 0 => {
+                let outcome = self.call(|_| Call::FillRandom(soup)).map(drop);
+                blocks::empty_unless_done(self, outcome).await
+            }
+            edit => blocks::edit(self, edit, task).await,
+        }
+    }
+
+    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let mut samples = sample_grid.blank();
+        for reply in self.call(|_| Call::Sample { sample_grid, alive_colour })? {
+            for (sample, part) in samples.iter_mut().zip(reply.samples) {
+                *sample = sample.joined(part);
+            }
+        }
+        Ok(Samples::Host(samples))
+    }
+
+    fn occupied(&self) -> Vec<TileCoord> {
+        let outcome = job::call(|_| Request::Call(Call::Occupied), |_| Ok(self.band.engine.occupied()));
+        let (mut coords, replies) = outcome.unwrap_or_else(job::abort);
+        for reply in replies {
+            coords.extend(reply.occupied);
+        }
+        coords
+    }
+
+    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
+        let bands = self.bands;
+        let owned_by = |rank: usize| coords.iter().copied().filter(|&coord| bands.owns(rank, coord)).collect();
+        let mut found = FxHashMap::default();
+        for reply in self.call(|rank| Call::Read(owned_by(rank)))? {
+            found.extend(unpack(&reply.blocks, self.config().cell_format)?);
+        }
+        Ok(coords.iter().map(|coord| found.remove(coord).unwrap_or_default()).collect())
+    }
+
+    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
+        let bands = self.bands;
+        let cell_format = self.config().cell_format;
+        self.call(|rank| Call::Write(pack(blocks.iter().filter(|(coord, _)| bands.owns(rank, *coord)), cell_format)))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+use super::*;
+use crate::colour::Rgb;
+use crate::geometry::Rect;
+use crate::pattern::Cell;
+use crate::pattern::Pattern;
+use crate::task::Progress;
+use crate::testing::{picture, plenty, random_pattern, seeds};
+
+fn forest() -> Forest {
+    Forest::new(&plenty().ledger)
+}
+
+fn plant(forest: &mut Forest, pattern: &Pattern) -> Square {
+    forest.plant(pattern, &Progress::default()).unwrap()
+}
+
+fn cells(forest: &mut Forest, plane: Square) -> Pattern {
+    forest.pattern(plane, Rgb::BLACK, &Progress::default()).unwrap()
+}
+
+#[test]
+fn a_pattern_comes_back_from_anywhere_on_the_plane() {
+    let mut forest = forest();
+    for mut random in seeds(60) {
+        let pattern = random_pattern(&mut random, Rect::centred(Point::splat(700)), false);
+        let size = pattern.bounds().unwrap().size();
+        let mut along = |size: i64| [-FARTHEST, FARTHEST - size, random.i64(-999..999)][random.usize(..3)];
+        let pattern = pattern.placed_at(Point::new(along(size.x), along(size.y)));
+        let plane = plant(&mut forest, &pattern);
+        assert_eq!(cells(&mut forest, plane), pattern);
+        assert_eq!(forest.bounds(plane).map(|bounds| bounds.moved(PLANE_CORNER)), pattern.bounds());
+        let census = forest.census(plane);
+        assert_eq!((census.population, census.blocks), (pattern.population().into(), pattern.blocks().len() as u64));
+    }
+}
+
+#[test]
+fn equal_cells_are_one_square_however_they_were_made() {
+    let mut forest = forest();
+    let area = Rect::at(Point::new(-70, 25), Point::new(200, 90));
+    let filled = area.points().map(|cell| (cell, Cell::ALIVE)).collect();
+    assert_eq!(plant(&mut forest, &filled), forest.rectangle(area).unwrap());
+    let glider = picture(".O./..O/OOO");
+    let here = plant(&mut forest, &glider);
+    let far = Point::new(1 << 50, -77);
+    assert_eq!(forest.rolled(here, far).unwrap(), plant(&mut forest, &glider.moved(far)));
+}
+
+#[test]
+fn squares_combine_as_their_cells_do() {
+    let mut forest = forest();
+    for mut random in seeds(20) {
+        let [first, second] = [(); 2].map(|()| random_pattern(&mut random, Rect::centred(Point::splat(90)), false));
+        let planes = [&first, &second].map(|pattern| plant(&mut forest, pattern));
+        let in_second =
+            |wanted: bool| first.cells().filter(|&(cell, _)| second.get(cell).is_some() == wanted).collect();
+        let mut union = first.clone();
+        union.paste(&second);
+        for (operation, expected) in [
+            (Operation::Union, union),
+            (Operation::Intersection, in_second(true)),
+            (Operation::Difference, in_second(false)),
+        ] {
+            let combined = forest.combine(operation, planes[0], planes[1]).unwrap();
+            assert_eq!(cells(&mut forest, combined), expected);
+        }
+    }
+}
+
+#[test]
+fn the_whole_plane_is_counted_exactly() {
+    let mut forest = forest();
+    let plane = forest.rectangle(Rect::EVERYWHERE).unwrap();
+    let census = forest.census(plane);
+    assert_eq!((census.population, census.blocks, census.distinct.blocks), (1 << 122, u64::MAX, 1));
+    assert!(cells(&mut forest, plane).is_repetitive());
+}
+
+#[test]
+fn a_collection_keeps_its_roots_and_frees_the_rest() {
+    let mut forest = forest();
+    let patterns: Vec<Pattern> =
+        seeds(30).map(|mut random| random_pattern(&mut random, Rect::centred(Point::splat(500)), false)).collect();
+    let planes: Vec<Square> = patterns.iter().map(|pattern| plant(&mut forest, pattern)).collect();
+    let before = forest.bytes();
+    let new_ids = forest.collect(&planes[27..], Keep::Results);
+    assert!(forest.bytes() < before / 4);
+    assert_eq!(new_ids.get(planes[0]), None);
+    for (pattern, &plane) in patterns.iter().zip(&planes).skip(27) {
+        assert_eq!(new_ids.get(plane), Some(plant(&mut forest, pattern)));
+    }
+}

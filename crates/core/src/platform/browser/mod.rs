@@ -1,0 +1,15 @@
+//! A page in a browser. It has one thread, because more would need headers that a static site cannot set.
+
+pub mod files;
+pub mod host;
+pub mod memory;
+pub mod threads;
+
+use fearless_simd::Level;
+
+pub const IS_BROWSER: bool = true;
+
+/// WebAssembly cannot ask at run time, so the site is built for the one that every current browser has.
+pub fn instruction_sets(best: Level) -> Vec<(&'static str, Level)> {
+    vec![(if cfg!(target_feature = "simd128") { "WebAssembly SIMD" } else { "scalar" }, best)]
+}

@@ -1,0 +1,159 @@
+//! Golly's `.rule` files. A `@TABLE` is turned into a tree, so that engines need to know only those.
+
+mod expansion;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use tree::RuleTree;
+
+use super::colours;
+use super::{Rule, SQUARES};
+use crate::colour::Rgb;
+use crate::error::{Error, Result, refuse};
+
+pub const LARGEST_RULE_FILE: u64 = 64 << 20;
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct RuleFile {
+    pub name: String,
+    /// Under that name, and without its icons.
+    pub text: String,
+    pub source: RuleSource,
+    pub tree: RuleTree,
+    /// For each state.
+    pub(super) colours: Vec<Rgb>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum RuleSource {
+    /// Its name finds it again.
+    Folder,
+    /// It came with a pattern, or from a file that no name leads to. So it must go with the pattern.
+    Attached,
+}
+
+/// A line without its comment, and its number.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+}
+
+struct Section<'a> {
+    title: &'a str,
+    /// The number of the title's line.
+    start: usize,
+    /// Those that are not blank.
+    lines: Vec<Line<'a>>,
+}
+
+impl Line<'_> {
+    fn fault(self, cause: impl ToString) -> Error {
+        Error::syntax(self.number, cause)
+    }
+}
+
+impl Rule {
+    /// Reads the text of a rule file, which begins on line `first_line` of whatever holds it.
+    pub fn from_file(name: &str, text: &str, first_line: usize, source: RuleSource) -> Result<Self> {
+        if name.is_empty()
+            || name.contains(|symbol: char| symbol.is_whitespace() || symbol.is_control() || ":/\\=!$".contains(symbol))
+        {
+            refuse!("a rule file's name must be one word with no colon or slash, not {name:?}");
+        }
+        if text.len() as u64 > LARGEST_RULE_FILE {
+            refuse!("a rule file may have {}", bytesize::ByteSize(LARGEST_RULE_FILE));
+        }
+        let sections = sections(text, first_line);
+        // As in Golly, the first of the two counts.
+        let Some(definition) = sections.iter().find(|section| matches!(section.title, "@TABLE" | "@TREE")) else {
+            refuse!("the rule file has no @TABLE and no @TREE");
+        };
+        let tree = if definition.title == "@TABLE" { table::read(definition)? } else { tree::read(definition)? };
+        if tree.next([0; 9]) != 0 {
+            let cause = "the rule fills empty space, as B0 does, which is not supported in a rule file";
+            return Err(Error::syntax(definition.start, cause));
+        }
+        let mut colours = colours::distinct(tree.states);
+        if let Some(section) = sections.iter().find(|section| section.title == "@COLORS") {
+            read_colours(section, &mut colours)?;
+        }
+        let file = RuleFile { name: name.into(), text: kept_text(name, text), source, tree, colours };
+        Ok(Self::File(file.into()))
+    }
+
+    /// Whether this is a rule file that says what the two-state rule does.
+    pub fn is_file_of(&self, other: &Self) -> bool {
+        let (Self::File(file), Self::TwoState(other)) = (self, other) else { return false };
+        let next = |square: usize| file.tree.next(std::array::from_fn(|place| (square >> place & 1) as u8));
+        file.tree.states == 2 && (0..SQUARES).all(|square| (next(square) == 1) == other.table.lives(square))
+    }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default().trim()
+}
+
+fn title_of(line: &str) -> Option<&str> {
+    without_comment(line).split_whitespace().next().filter(|word| word.starts_with('@'))
+}
+
+fn sections(text: &str, first_line: usize) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section<'_>> = Vec::new();
+    for (number, line) in (first_line..).zip(lines(text)) {
+        let text = without_comment(line);
+        if let Some(title) = title_of(text) {
+            sections.push(Section { title, start: number, lines: Vec::new() });
+        } else if let Some(section) = sections.last_mut().filter(|_| !text.is_empty()) {
+            section.lines.push(Line { number, text });
+        }
+    }
+    sections
+}
+
+fn kept_text(name: &str, text: &str) -> String {
+    let mut kept = format!("@RULE {name}\n");
+    let mut is_in_icons = false;
+    let mut is_first_title = true;
+    for line in lines(text) {
+        let title = title_of(line);
+        is_in_icons = title.map_or(is_in_icons, |title| title == "@ICONS");
+        let is_old_name = is_first_title && title == Some("@RULE");
+        is_first_title &= title.is_none();
+        if !is_in_icons && !is_old_name {
+            kept += line;
+            kept += "\n";
+        }
+    }
+    kept
+}
+
+/// A line is a state and its colour, or the two ends of a gradient. As in Golly, other lines and states are ignored.
+fn read_colours(section: &Section<'_>, colours: &mut [Rgb]) -> Result<()> {
+    for line in &section.lines {
+        let words = line.text.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        let numbers: Vec<usize> = words.map_while(|word| word.parse().ok()).take(6).collect();
+        let colour = |channels: [usize; 3]| match channels.map(u8::try_from) {
+            [Ok(red), Ok(green), Ok(blue)] => Ok(Rgb::new([red, green, blue])),
+            _ => Err(line.fault("red, green and blue are each from 0 to 255")),
+        };
+        match numbers[..] {
+            [red, green, blue, last_red, last_green, last_blue] => {
+                let ends = [colour([red, green, blue])?, colour([last_red, last_green, last_blue])?];
+                let steps = colours.len() - 2;
+                for (step, colour) in colours[1..].iter_mut().enumerate() {
+                    *colour = colours::along(&ends, step, steps);
+                }
+            }
+            [state, red, green, blue, ..] if state < colours.len() => colours[state] = colour([red, green, blue])?,
+            _ => {}
+        }
+    }
+    Ok(())
+}

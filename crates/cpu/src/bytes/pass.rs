@@ -1,0 +1,97 @@
+//! Taking one tile through a generation. Start here.
+
+use std::cell::RefCell;
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::Tile;
+use super::kernel::{self, Kernel};
+use super::output::Output;
+use super::padded::Padded;
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::pattern::{SIDE, States};
+use teralife_engine::tiled::{Links, Slot};
+
+thread_local! {
+    static PADDED: RefCell<Box<Padded>> = RefCell::new(bytemuck::zeroed_box());
+}
+
+pub struct Job {
+    pub slot: Slot,
+    /// The cells to compute.
+    pub area: Rect,
+    /// It comes with the generation before the present one, and leaves with the next.
+    pub output: Box<States>,
+    /// The box around the cells in which those two differ.
+    pub changed: Option<Rect>,
+}
+
+pub struct Pass<'a> {
+    pub level: Level,
+    pub kernel: &'a Kernel,
+    pub tiles: &'a [Tile],
+    pub parity: usize,
+    pub generation: u64,
+}
+
+impl Pass<'_> {
+    pub fn run(&self, jobs: &mut [Job]) {
+        PADDED.with_borrow_mut(|padded| {
+            for job in jobs {
+                dispatch!(self.level, simd => self.run_job(simd, padded, job));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn run_job<S: Simd>(&self, simd: S, padded: &mut Padded, job: &mut Job) {
+        let tile = &self.tiles[job.slot as usize];
+        let links = tile.links.as_ref().expect("only linked tiles are stepped");
+        let seen = job.area.grown(self.kernel.range());
+        self.gather(padded, tile.phase(self.parity), links, seen);
+
+        let mut output = Output::new(&mut job.output, job.area);
+        let rows = job.area.min.y..job.area.max.y;
+        match self.kernel {
+            Kernel::Near(near) => {
+                let mut above = near.triples(simd, padded, rows.start - 1);
+                let mut middle = near.triples(simd, padded, rows.start);
+                for y in rows {
+                    let below = near.triples(simd, padded, y + 1);
+                    let lives = near.lives(simd, [&above, &middle, &below], self.generation);
+                    output.store_row(simd, y, &near.next_row(padded, y, &lives));
+                    above = middle;
+                    middle = below;
+                }
+            }
+            Kernel::Tree(file) => {
+                let columns = job.area.min.x as usize..job.area.max.x as usize;
+                for y in rows {
+                    output.store_row(simd, y, &kernel::walk_tree(&file.tree, padded.square(y), columns.clone()));
+                }
+            }
+            Kernel::Range(range) => range.step(simd, padded, job.area, &mut output),
+        }
+        job.changed = output.changed();
+    }
+
+    /// Copies at least the cells in `seen`.
+    #[inline(always)]
+    fn gather(&self, padded: &mut Padded, own: &States, links: &Links, seen: Rect) {
+        // No piece brings the dead cells beyond a wall.
+        if links.walls.is_some() {
+            padded.clear_rows(seen);
+        }
+        let whole_rows =
+            Rect::new(Point::new(0, seen.min.y.max(0)), Point::new(SIDE as i64, seen.max.y.min(SIDE as i64)));
+        padded.copy(whole_rows, own, Point::ZERO);
+        for piece in &links.seam {
+            let shown = piece.image.shown;
+            if let Some(needed) = shown.overlap(seen) {
+                let area = Rect::new(shown.min.with_y(needed.min.y), shown.max.with_y(needed.max.y));
+                let source = self.tiles[piece.source as usize].phase(self.parity);
+                padded.copy(area, source, piece.image.part.min - shown.min);
+            }
+        }
+    }
+}

@@ -1,0 +1,396 @@
+//! Gosper's HashLife: the world is a tree in which equal squares are one node, and each remembers its future.
+//!
+//! It runs open worlds whose cells all have one colour. Colours in the nodes would leave few of them equal.
+
+mod cells;
+mod kernel;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use web_time::Instant;
+
+use self::kernel::Kernel;
+use self::step::{Halt, Leap, ShortSteps, Step};
+use super::logic::Logic;
+use teralife_core::colour::{Colouring, Rgb, Scheme};
+use teralife_core::cpu::Cpu;
+use teralife_core::digest::Digest;
+use teralife_core::error::{Error, Result};
+use teralife_core::forest::{Census, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
+use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::memory::{Claim, Ledger};
+use teralife_core::pattern::{Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT};
+use teralife_core::platform::threads::{end_of_turn, give_way};
+use teralife_core::rule::Rule;
+use teralife_core::task::{Stop, Task};
+use teralife_engine::sample_tree::sample_plane;
+use teralife_engine::{
+    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, Status, StepParams, Tree, TwoStateParams,
+};
+
+/// In a longer step, a cell could leave the border that is put round the plane.
+const LONGEST_STEP: u32 = PLANE_LEVEL - 1;
+/// Steps double while they take less than this, or than an eighth of the time so far. So there is always
+/// progress to show, and little is lost by stopping.
+const QUICK_STEP: Duration = Duration::from_millis(250);
+/// However much memory is allowed, garbage is collected at this many bytes, until that proves too few.
+const FIRST_ROOM: u64 = 1 << 30;
+
+pub struct HashLifeBackend(pub Arc<Cpu>);
+
+impl Backend for HashLifeBackend {
+    fn kind(&self) -> EngineKind {
+        EngineKind::HashLife
+    }
+
+    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(HashLife::new(self.0.clone(), config, ledger)))
+    }
+
+    fn supports(&self, grid: Grid, params: &StepParams) -> Result<()> {
+        params.two_state("HashLife")?;
+        if grid != Grid::Open {
+            return Err(unsupported(format!("it needs an open grid, and this one's topology is {}", grid.topology())));
+        }
+        if params.colouring.scheme == Scheme::Rainbow {
+            return Err(needs_one_colour("the rainbow scheme gives each generation its own"));
+        }
+        Ok(())
+    }
+
+    fn memoises(&self) -> bool {
+        true
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        Some(self.0.clone())
+    }
+}
+
+impl fmt::Display for HashLifeBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "hashlife: {}", self.0.instruction_set())
+    }
+}
+
+struct HashLife {
+    cpu: Arc<Cpu>,
+    cell_format: CellFormat,
+    params: TwoStateParams,
+    generation: u64,
+    forest: Forest,
+    plane: Square,
+    /// Of the plane, once it has been asked for.
+    census: OnceCell<Census>,
+    /// Of every live cell.
+    colour: Rgb,
+    short_steps: ShortSteps,
+    short_steps_claim: Claim,
+    room: u64,
+    /// Steps are of at most 2^this generations.
+    exponent: u32,
+    /// The time that steps have taken since the cells or the rule last changed, and the part of it
+    /// that has gone into the step that is under way.
+    stepping: Duration,
+    this_step: Duration,
+    updates: u64,
+}
+
+impl HashLife {
+    fn new(cpu: Arc<Cpu>, config: EngineConfig, ledger: &Ledger) -> Self {
+        Self {
+            cpu,
+            cell_format: config.cell_format,
+            params: TwoStateParams::default(),
+            generation: 0,
+            forest: Forest::new(ledger),
+            plane: Square::EMPTY_PLANE,
+            census: OnceCell::new(),
+            colour: Rgb::BLACK,
+            short_steps: ShortSteps::default(),
+            short_steps_claim: ledger.empty_claim(),
+            room: FIRST_ROOM,
+            exponent: 0,
+            stepping: Duration::ZERO,
+            this_step: Duration::ZERO,
+            updates: 0,
+        }
+    }
+
+    /// Refuses a colouring under which the present cells would get company of another colour.
+    fn check_births(&self, colouring: Colouring) -> Result<()> {
+        match colouring.born(self.generation) {
+            Some(born) if born != self.colour && !self.plane.is_empty() => {
+                Err(needs_one_colour(format!("cells of {born} would be born among cells of {}", self.colour)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn census(&self) -> Census {
+        *self.census.get_or_init(|| self.forest.census(self.plane))
+    }
+
+    /// Advances by 2^`exponent` generations, unless a stop is requested. Says whether it did.
+    fn step(&mut self, exponent: u32, stop: &Stop) -> Result<bool> {
+        let logic = Logic::new(self.params.rule, self.generation);
+        let leap = Leap { exponent, is_odd: self.params.rule.is_odd(self.generation) };
+        let mut collections = 0;
+        loop {
+            let bordered = self.with_room(|forest, plane| {
+                let bordered = forest.with_border(plane)?;
+                forest.with_border(bordered)
+            })?;
+            let room = self.room.min(self.most_room());
+            let kernel = Kernel { level: self.cpu.level(), logic: &logic };
+            let mut step = Step::new(&mut self.forest, &mut self.short_steps, kernel, leap, room, stop);
+            let outcome = step.result_of(bordered);
+            self.updates = self.updates.saturating_add(step.updates);
+            let unfinished = step.unfinished;
+            match outcome {
+                Ok(result) => return self.adopt(result).map(|()| true),
+                Err(Halt::Stopped) => return Ok(false),
+                Err(Halt::Full) => {
+                    collections += 1;
+                    if collections > 1 && self.room < self.most_room() {
+                        self.room *= 2;
+                    } else {
+                        self.make_room(unfinished)?;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Under a rule that alternates, all results of more than one generation start from an even one.
+    fn next_exponent(&self, left: u64) -> u32 {
+        let rule = self.params.rule;
+        if left == 1 || rule.is_odd(self.generation) {
+            return 0;
+        }
+        let to_go = if rule.alternates() { left & !1 } else { left };
+        to_go.trailing_zeros().min(self.exponent)
+    }
+
+    /// Takes the result of a step, which is the plane with a border, as the cells.
+    fn adopt(&mut self, result: Square) -> Result<()> {
+        let plane = self.forest.without_border(result)?;
+        self.set_plane(plane.ok_or(Error::AtTheEdge(self.generation))?);
+        Ok(())
+    }
+
+    fn set_plane(&mut self, plane: Square) {
+        self.plane = plane;
+        self.census.take();
+    }
+
+    fn bytes(&self) -> u64 {
+        self.forest.bytes() + self.short_steps.bytes()
+    }
+
+    /// A step overshoots its room a little, the collector needs lists, and the rest of the program needs some too.
+    fn most_room(&self) -> u64 {
+        (self.forest.most_bytes() + self.short_steps_claim.bytes()) / 4 * 3
+    }
+
+    /// Collects garbage in the middle of a step. It fails if the step would have too little room to go on in.
+    fn make_room(&mut self, mut unfinished: Vec<Square>) -> Result<()> {
+        self.collect(&mut unfinished, Keep::Results);
+        if self.bytes() > self.room / 2 && self.room < self.most_room() {
+            self.room *= 2;
+        }
+        if self.bytes() > self.most_room() / 2 {
+            self.collect(&mut unfinished, Keep::Nothing);
+        }
+        // A step may fill three quarters of the memory, and what is kept may fill three quarters of that.
+        let allowed = self.most_room() / 3 * 4;
+        let needed = self.bytes() / 9 * 16;
+        if needed > allowed {
+            return Err(Error::TooLarge { what: "the world's tree, with room to step,".into(), needed, allowed });
+        }
+        Ok(())
+    }
+
+    /// Keeps the plane and `others`, and gives those their new ids.
+    fn collect(&mut self, others: &mut Vec<Square>, keep: Keep) {
+        others.push(self.plane);
+        let new_ids = self.forest.collect(others, keep);
+        self.short_steps.renumber(&new_ids);
+        self.short_steps_claim.shrink_to(self.short_steps.bytes().min(self.short_steps_claim.bytes()));
+        for square in others.iter_mut() {
+            *square = new_ids.get(*square).expect("a root survives");
+        }
+        self.plane = others.pop().expect("the plane was put last");
+    }
+
+    /// Does work that adds nodes, given the plane. If they do not fit, it tries again without the garbage.
+    fn with_room<T>(&mut self, work: impl Fn(&mut Forest, Square) -> Result<T>) -> Result<T> {
+        let attempt = |engine: &mut Self| {
+            let outcome = work(&mut engine.forest, engine.plane).and_then(|value| engine.claim().map(|()| value));
+            if matches!(outcome, Err(Error::TooLarge { .. })) {
+                engine.collect_garbage();
+            }
+            outcome
+        };
+        match attempt(self) {
+            Err(Error::TooLarge { .. }) => attempt(self),
+            outcome => outcome,
+        }
+    }
+
+    fn claim(&mut self) -> Result<()> {
+        self.forest.claim()?;
+        self.short_steps_claim.resize(self.short_steps.bytes(), 1, "the world's tree")
+    }
+
+    /// After a change, long steps may take far longer than they did.
+    fn start_again_with_short_steps(&mut self) {
+        (self.exponent, self.stepping, self.this_step) = (0, Duration::ZERO, Duration::ZERO);
+    }
+}
+
+fn unsupported(cause: String) -> Error {
+    Error::unsupported("HashLife", cause)
+}
+
+fn needs_one_colour(cause: impl std::fmt::Display) -> Error {
+    unsupported(format!("it needs all cells to have one colour, and {cause}"))
+}
+
+#[async_trait(?Send)]
+impl Engine for HashLife {
+    fn config(&self) -> EngineConfig {
+        EngineConfig { grid: Grid::Open, cell_format: self.cell_format }
+    }
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
+        let params = params.two_state("HashLife")?;
+        self.check_births(params.colouring)?;
+        if params.rule != self.params.rule {
+            self.forest.clear_results();
+            self.short_steps = ShortSteps::default();
+            self.start_again_with_short_steps();
+        }
+        (self.params, self.generation) = (params, generation);
+        Ok(())
+    }
+
+    /// Steps are powers of two, because a result serves only for steps of its own length.
+    async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {
+        let mut left = most;
+        while left > 0 && !stop.is_requested() {
+            self.check_births(self.params.colouring)?;
+            let exponent = self.next_exponent(left);
+            let started = Instant::now();
+            let outcome = self.step(exponent, &end_of_turn().map_or_else(|| stop.clone(), |end| stop.until(end)));
+            self.stepping += started.elapsed();
+            self.this_step += started.elapsed();
+            give_way().await;
+            match outcome {
+                Ok(false) => continue,
+                Ok(true) => {
+                    left -= 1 << exponent;
+                    self.generation += 1 << exponent;
+                    if exponent == self.exponent && self.this_step < QUICK_STEP.max(self.stepping / 8) {
+                        self.exponent = LONGEST_STEP.min(exponent + 1);
+                    }
+                }
+                // A shorter step may still fit in memory, or on the plane.
+                Err(_) if exponent > 0 => self.exponent = exponent - 1,
+                Err(error) => return Err(error.while_running()),
+            }
+            self.this_step = Duration::ZERO;
+        }
+        self.with_room(|_, _| Ok(())).map_err(Error::while_running)
+    }
+
+    fn status(&self) -> Status {
+        let Census { population, blocks, distinct } = self.census();
+        let Self { generation, updates, .. } = *self;
+        Status {
+            generation,
+            population,
+            marks: 0,
+            blocks,
+            repeated_blocks: blocks - distinct.blocks,
+            memory: self.bytes(),
+            updates,
+            pass_depth: 1,
+        }
+    }
+
+    async fn bounds(&mut self) -> Result<Option<Rect>> {
+        Ok(self.forest.bounds(self.plane).map(|bounds| bounds.moved(PLANE_CORNER)))
+    }
+
+    async fn digest(&mut self) -> Result<Digest> {
+        self.digest_of_blocks()
+    }
+
+    async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern> {
+        let colour = if cell_format.has_colours() { self.colour } else { Rgb::BLACK };
+        self.with_room(|forest, plane| {
+            let area = forest.rectangle(area.unwrap_or(Rect::EVERYWHERE))?;
+            let cells = forest.combine(Operation::Intersection, plane, area)?;
+            forest.pattern(cells, colour, &task.progress)
+        })
+    }
+
+    /// The blocks that the edges of `area` cut are not counted again.
+    fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
+        let blocks = area.map_or(u64::MAX, |area| area.coarse(SIDE_SHIFT).area());
+        self.census().distinct.bytes(cell_format).min(blocks.saturating_mul(cell_format.full_block_bytes()))
+    }
+
+    fn check_edit(&self, edit: &Edit) -> Result<()> {
+        self.colour_after(self.colour_added_by(edit)).map(drop)
+    }
+
+    async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()> {
+        self.apply(&edit, task)
+    }
+
+    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let colour = if self.colour == Rgb::BLACK { alive_colour } else { self.colour };
+        Ok(Samples::Host(sample_plane(&self.forest, self.plane, sample_grid, colour)))
+    }
+
+    fn occupied(&self) -> Vec<TileCoord> {
+        self.occupied_among(Rect::EVERYWHERE)
+    }
+
+    fn occupied_among(&self, coords: Rect) -> Vec<TileCoord> {
+        let mut found = Vec::new();
+        self.forest.each_in_plane(self.plane, SIDE_SHIFT, coords, |coord, _| found.push(coord));
+        found
+    }
+
+    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>> {
+        Ok(coords
+            .iter()
+            .map(|&coord| self.forest.block(self.forest.block_at(self.plane, coord), self.colour))
+            .collect())
+    }
+
+    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()> {
+        self.replace_blocks(blocks)
+    }
+
+    fn tree(&self) -> Option<Tree<'_>> {
+        (self.census().blocks > FEW_BLOCKS).then_some(Tree {
+            forest: &self.forest,
+            plane: self.plane,
+            colour: self.colour,
+        })
+    }
+
+    fn collect_garbage(&mut self) {
+        self.collect(&mut Vec::new(), Keep::Nothing);
+    }
+}

@@ -1,0 +1,22 @@
+//! The engines that run on the CPU. They build without wgpu.
+//!
+//! | Module | Is | Runs |
+//! |---|---|---|
+//! | `bits` | A store of tiles at a bit a cell, 16 generations a pass | Two-state rules of range 1, with or without colours |
+//! | `bytes` | A store of tiles at a byte a cell, a generation a pass | Every other rule |
+//! | `hashlife` | Gosper's algorithm | Two-state rules on the open plane, in one colour |
+//!
+//! The kernels are written once, on `fearless_simd`, and get their instruction set by being inlined into `dispatch!`.
+//! That is why so much here is `#[inline(always)]`. `logic` picks the fastest way to compute a two-state rule, for
+//! both `bits` and `hashlife`. Every match on a rule is exhaustive, so that the compiler leads a new kind to its kernels.
+#![warn(clippy::wildcard_enum_match_arm)]
+
+mod backend;
+mod bits;
+mod bytes;
+mod hashlife;
+mod logic;
+mod look_up;
+
+pub use backend::CpuBackend;
+pub use hashlife::HashLifeBackend;

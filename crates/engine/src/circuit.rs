@@ -1,0 +1,127 @@
+//! Totalistic rules as logic circuits on whole words of cells. The CPU runs them, and the GPU gets them as text.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use teralife_core::rule::Counts;
+
+/// Any word of independent bits.
+pub trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>> Bits for T {}
+
+/// A count from 0 to 3 for each bit.
+#[derive(Clone, Copy)]
+pub struct Sum<T> {
+    pub ones: T,
+    pub twos: T,
+}
+
+#[inline(always)]
+pub fn add<T: Bits>(a: T, b: T, c: T) -> Sum<T> {
+    Sum { ones: a ^ b ^ c, twos: (a & b) | ((a ^ b) & c) }
+}
+
+/// Steps two rows at once, so that they share the work on the two rows that both see.
+pub trait Circuit<T>: Copy {
+    /// `sums` counts each cell with its left and right neighbours, in four rows. `cells` are the middle two.
+    fn next(self, sums: [Sum<T>; 4], cells: [T; 2]) -> [T; 2];
+}
+
+/// B3/S23 in 12 gates a row, found by simulated annealing over circuits. Its wires have no plain
+/// meaning; the test over every neighbourhood is its proof.
+#[derive(Clone, Copy)]
+pub struct Life;
+
+impl<T: Bits> Circuit<T> for Life {
+    #[inline(always)]
+    fn next(self, [above, a, b, below]: [Sum<T>; 4], cells: [T; 2]) -> [T; 2] {
+        [life(a, b, above, cells[0]), life(a, b, below, cells[1])]
+    }
+}
+
+#[inline(always)]
+fn life<T: Bits>(a: Sum<T>, b: Sum<T>, outer: Sum<T>, cell: T) -> T {
+    let ones = a.ones ^ b.ones;
+    let twos = a.twos ^ b.twos;
+    let odd_twos = twos ^ outer.twos;
+    let may = (a.twos & b.twos) ^ ((a.ones ^ twos) | odd_twos);
+    let may_not = ((a.ones ^ outer.ones) | ones) ^ odd_twos;
+    // This clears the bits of `may_not`, in a form that GPUs fuse into one instruction less.
+    (((cell | (ones ^ outer.ones)) & may) | may_not) ^ may_not
+}
+
+/// Any totalistic rule: the fate of a dead and a live cell for each count of its 3×3 square.
+#[derive(Clone, Copy)]
+pub struct Multiplexer<T>([[T; 2]; 10]);
+
+impl<T: Bits> Multiplexer<T> {
+    #[inline(always)]
+    pub fn new(counts: Counts, none: T) -> Self {
+        let fate = |alive: bool, square: u32| {
+            let lives = square.checked_sub(alive.into()).is_some_and(|neighbours| counts.lives(alive, neighbours));
+            if lives { !none } else { none }
+        };
+        Self(std::array::from_fn(|square| [fate(false, square as u32), fate(true, square as u32)]))
+    }
+
+    #[inline(always)]
+    fn look_up(&self, a: Sum<T>, b: Sum<T>, c: Sum<T>, cell: T) -> T {
+        let low = add(a.ones, b.ones, c.ones);
+        let high = add(a.twos, b.twos, c.twos);
+        let twos = low.twos ^ high.ones;
+        let carry = low.twos & high.ones;
+        let fours = high.twos ^ carry;
+        let eights = high.twos & carry;
+        let under_four = choose(twos, self.pair(0, low.ones, cell), self.pair(2, low.ones, cell));
+        let from_four = choose(twos, self.pair(4, low.ones, cell), self.pair(6, low.ones, cell));
+        choose(eights, choose(fours, under_four, from_four), self.pair(8, low.ones, cell))
+    }
+
+    /// The fate at the count `even`, or where `odd` is set at the next.
+    #[inline(always)]
+    fn pair(&self, even: usize, odd: T, cell: T) -> T {
+        let [low, high] = [self.0[even], self.0[even + 1]];
+        choose(odd, choose(cell, low[0], low[1]), choose(cell, high[0], high[1]))
+    }
+}
+
+#[inline(always)]
+pub fn choose<T: Bits>(by: T, if_clear: T, if_set: T) -> T {
+    if_clear ^ (by & (if_clear ^ if_set))
+}
+
+impl<T: Bits> Circuit<T> for &Multiplexer<T> {
+    #[inline(always)]
+    fn next(self, [above, a, b, below]: [Sum<T>; 4], cells: [T; 2]) -> [T; 2] {
+        [self.look_up(a, b, above, cells[0]), self.look_up(a, b, below, cells[1])]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use teralife_core::rule::Table;
+    use teralife_core::testing::seeds;
+
+    /// Two stacked cells see a 3×4 patch, so this covers all 512 neighbourhoods of each.
+    fn assert_computes(circuit: impl Circuit<bool>, counts: Counts) {
+        for patch in 0u32..1 << 12 {
+            let cell = |x: u32, y: u32| patch >> (3 * y + x) & 1 == 1;
+            let sums = [0, 1, 2, 3].map(|y| add(cell(0, y), cell(1, y), cell(2, y)));
+            let expected = [1, 2].map(|y| counts.lives(cell(1, y), (patch >> (3 * y - 3) & 0o757).count_ones()));
+            assert_eq!(circuit.next(sums, [cell(1, 1), cell(1, 2)]), expected, "{counts:?} on {patch:o}");
+        }
+    }
+
+    #[test]
+    fn every_circuit_is_right_on_every_neighbourhood() {
+        assert_computes(Life, Table::LIFE.counts().unwrap());
+        for mut random in seeds(200) {
+            let counts = Counts { birth: random.u16(..512), survival: random.u16(..512) };
+            assert_computes(&Multiplexer::new(counts, false), counts);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! What every engine shares: the traits, the bookkeeping of tiles, sampling for pictures, and the reference.
+//!
+//! An [`Engine`] holds one world's cells and evolves them. A [`Backend`] stands for opened hardware, and makes engines.
+//! Both are trait objects, so no layer above knows which it has. That layer asks what an engine can do, and an engine
+//! refuses the rest with `Error::Unsupported`.
+//!
+//! [`tiled::Tiled`] is the engine for anything that computes every generation. It decides which tiles exist and what
+//! lies around each, and leaves keeping and stepping them to a [`tiled::Store`], of which the CPU and the GPU each have
+//! two. That way edges, growth and memory limits are written once.
+//!
+//! The reference is a hash map of cells, stepped by the definition of each rule. It shares no stepping code with the
+//! others, and [`trials`] compares every one of them with it.
+#![warn(clippy::wildcard_enum_match_arm)]
+
+mod backend;
+pub mod blocks;
+pub mod bytes;
+pub mod circuit;
+mod reference;
+pub mod sample;
+pub mod sample_tree;
+pub mod tiled;
+pub mod trials;
+
+use async_trait::async_trait;
+pub use backend::{Backend, EngineKind, SharedBackend};
+pub use reference::ReferenceBackend;
+pub use sample::{DeviceSamples, Sample, SampleGrid, Samples, StateColours, sample_pattern};
+
+use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::digest::Digest;
+use teralife_core::error::{Error, Result};
+use teralife_core::forest::{Forest, Square};
+use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::pattern::{AREA, Block, CellFormat, Pattern, SIDE_SHIFT, reading_order};
+use teralife_core::rule::{Rule, TwoStateRule};
+use teralife_core::soup::Soup;
+use teralife_core::task::{Stop, Task};
+
+/// What decides the next generation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct StepParams {
+    pub rule: Rule,
+    pub colouring: Colouring,
+}
+
+/// The same for the kernels that keep a bit a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TwoStateParams {
+    pub rule: TwoStateRule,
+    pub colouring: Colouring,
+}
+
+impl StepParams {
+    /// Refuses any other kind of rule, in the name of `engine`.
+    pub fn two_state(&self, engine: &str) -> Result<TwoStateParams> {
+        let Rule::TwoState(rule) = self.rule else {
+            return Err(Error::unsupported(
+                engine,
+                format!("{} is not supported, only two-state rules of range 1", self.rule),
+            ));
+        };
+        Ok(TwoStateParams { rule, colouring: self.colouring })
+    }
+}
+
+/// What is fixed for an engine's life. To change it, move the cells to a new engine.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct EngineConfig {
+    pub grid: Grid,
+    pub cell_format: CellFormat,
+}
+
+/// What an engine can tell at no cost.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Status {
+    pub generation: u64,
+    pub population: u128,
+    /// The dead cells that carry a mark. They are no part of the population.
+    pub marks: u64,
+    /// At least the number of blocks that have cells, in an engine that keeps blocks. It saturates.
+    pub blocks: u64,
+    /// How many of those take no memory, because the engine keeps equal blocks only once.
+    pub repeated_blocks: u64,
+    /// The bytes that the cells take.
+    pub memory: u64,
+    /// The cell updates computed so far. Sleeping cells add none.
+    pub updates: u64,
+    /// Advancing by a multiple of this is fastest.
+    pub pass_depth: u64,
+}
+
+impl Status {
+    /// The live cells, and the dead ones that have marks. The count saturates.
+    pub fn cell_count(&self) -> u64 {
+        u64::try_from(self.population).unwrap_or(u64::MAX).saturating_add(self.marks)
+    }
+}
+
+/// Cells of one colour, as a plane in a forest.
+pub struct Tree<'a> {
+    pub forest: &'a Forest,
+    pub plane: Square,
+    pub colour: Rgb,
+}
+
+/// A change to the cells. Those that it adds must lie on the grid.
+#[derive(Clone)]
+pub enum Edit {
+    /// Adds cells and erases none. Given a colour, the new cells take that, and those already alive keep theirs.
+    Paste {
+        cells: Pattern,
+        colour: Option<Rgb>,
+    },
+    Erase(Pattern),
+    Clear(Rect),
+    /// Replaces what is in the soup's area.
+    Soup(Soup),
+}
+
+/// Holds a world's cells and evolves them.
+///
+/// What may wait for a GPU is `async`, because a browser cannot block.
+#[async_trait(?Send)]
+pub trait Engine: Send {
+    fn config(&self) -> EngineConfig;
+    /// Sets what decides the generations to come, and the number of the present one.
+    ///
+    /// An engine that cannot run them on its present cells fails with `Error::Unsupported`, and changes nothing.
+    fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()>;
+
+    /// Prepares what advancing by `count` generations will need, such as its shaders.
+    async fn warm_up(&mut self, _count: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// Computes `most` generations, or fewer if a stop is requested. Then, as after an error, the cells are
+    /// at a whole generation, which `status` gives.
+    async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()>;
+
+    fn status(&self) -> Status;
+
+    /// The box around the live cells and any marks.
+    async fn bounds(&mut self) -> Result<Option<Rect>>;
+
+    async fn digest(&mut self) -> Result<Digest>;
+
+    /// The cells in `area`, or all of them, with their states, and with their colours if `cell_format` has those.
+    async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern>;
+
+    /// The most memory that such a snapshot takes.
+    fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
+        let status = self.status();
+        let blocks =
+            if area.is_some() || status.blocks == 0 { self.occupied_in(area).len() as u64 } else { status.blocks };
+        cell_format.bytes(blocks, status.cell_count().min(blocks * AREA as u64))
+    }
+
+    /// Fails with `Error::Unsupported` if the engine cannot hold what an edit would make.
+    fn check_edit(&self, _edit: &Edit) -> Result<()> {
+        Ok(())
+    }
+
+    /// An edit that fails, or is cancelled, changes nothing.
+    async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()>;
+
+    /// What lies under each point of the sample grid, with black cells counted as `alive_colour`.
+    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
+
+    /// The coordinates of the blocks that have cells, in no order. Look at `Status::repeated_blocks` first, because
+    /// there can be more than any list can hold.
+    fn occupied(&self) -> Vec<TileCoord>;
+
+    /// Those of `occupied` that are among `coords`. An engine may find a few without looking at all.
+    fn occupied_among(&self, coords: Rect) -> Vec<TileCoord> {
+        self.occupied().into_iter().filter(|&coord| coords.contains(coord)).collect()
+    }
+
+    /// Those that `area` touches, in reading order.
+    fn occupied_in(&self, area: Option<Rect>) -> Vec<TileCoord> {
+        let mut coords = area.map_or_else(|| self.occupied(), |area| self.occupied_among(area.coarse(SIDE_SHIFT)));
+        coords.sort_unstable_by_key(reading_order);
+        coords
+    }
+
+    /// World files and the halos of a cluster are streams of blocks, so that no world is held twice.
+    async fn read(&mut self, coords: &[TileCoord]) -> Result<Vec<Block>>;
+
+    /// Replaces whole blocks, at distinct coordinates and with all their cells on the grid. If they do
+    /// not fit in memory, nothing changes.
+    async fn write(&mut self, blocks: &[(TileCoord, Block)]) -> Result<()>;
+
+    /// The cells as a tree, if it has one that is better written as it is than block by block.
+    fn tree(&self) -> Option<Tree<'_>> {
+        None
+    }
+
+    /// Gives up any memory that holds no cells.
+    fn collect_garbage(&mut self) {}
+}

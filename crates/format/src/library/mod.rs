@@ -1,0 +1,153 @@
+//! Finding patterns: by file, by name in the built-in and saved collections, or through indexes.
+
+mod index;
+mod saved;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+pub use index::{Entry, Index};
+pub use saved::{IfSaved, Saved};
+pub use search::search;
+
+use crate::{self as format, Content, Document, Format, Hints};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::platform::files;
+use teralife_core::task::Task;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Location {
+    BuiltIn(PathBuf),
+    Disk(PathBuf),
+}
+
+impl Location {
+    pub fn path(&self) -> &Path {
+        let (Self::BuiltIn(path) | Self::Disk(path)) = self;
+        path
+    }
+
+    fn content(&self, hints: &Hints, task: &Task) -> Result<Content> {
+        let content = match self {
+            Self::BuiltIn(path) => match teralife_patterns::FILES.iter().find(|(name, _)| path == Path::new(name)) {
+                Some(&(_, bytes)) => format::read(bytes, hints, task),
+                None => Err(Error::Invalid("the library has no such file".into())),
+            },
+            Self::Disk(path) => match files::open(path) {
+                Ok(file) => {
+                    let rule_folders = hints.rule_folders.clone().beside(path);
+                    format::read(file, &Hints { rule_folders, ..hints.clone() }, task)
+                }
+                Err(cause) => Err(Error::Invalid(cause.to_string())),
+            },
+        };
+        content.map_err(|error| error.in_file(self.path().display()))
+    }
+
+    /// A pattern, or an index with everything that it leads to.
+    pub fn open(&self, hints: &Hints, task: &Task) -> Result<Opened> {
+        Ok(match self.content(hints, task)? {
+            Content::Pattern(document) => Opened::Pattern(document),
+            Content::Index(listing) => Opened::Index(Index::resolve(self, listing)?),
+        })
+    }
+
+    pub fn document(&self, hints: &Hints, task: &Task) -> Result<Document> {
+        match self.open(hints, task)? {
+            Opened::Pattern(document) => Ok(*document),
+            Opened::Index(_) => {
+                refuse!("{0} is an index, not a pattern; `teralife patterns {0}` lists it", self.path().display())
+            }
+        }
+    }
+
+    /// The file's name up to its first dot.
+    pub fn stem(&self) -> String {
+        self.path().file_prefix().unwrap_or_default().to_string_lossy().into()
+    }
+}
+
+pub enum Opened {
+    Pattern(Box<Document>),
+    Index(Index),
+}
+
+/// The built-in patterns, with the saved ones as its last entry.
+pub fn main_index(saved: &Saved) -> Result<Index> {
+    let Opened::Index(mut index) =
+        Location::BuiltIn("main.index".into()).open(&Hints::default(), &Task::unlimited())?
+    else {
+        refuse!("the library has no index");
+    };
+    index.entries.push(("Saved Patterns...".into(), Entry::Index(saved.index())));
+    Ok(index)
+}
+
+/// Opens what a user typed: `-`, a file, an apgcode or the name of a pattern.
+pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Document> {
+    let text = name.to_string_lossy();
+    if text == "-" {
+        let document = format::read(std::io::stdin(), hints, task).and_then(Content::into_document);
+        return document.map_err(|error| error.in_file("standard input"));
+    }
+    if name.exists() && !name.is_dir() {
+        return Location::Disk(name.into()).document(hints, task);
+    }
+    if format::is_apgcode(&text) {
+        return format::read_text(&text, &Format::Apgcode.into(), task)?.into_document();
+    }
+
+    // A saved pattern is found by its exact name first, so that a built-in one cannot hide it.
+    if let Some(location) = saved.locate(&text) {
+        return location.document(&Hints::default(), task);
+    }
+    let index = main_index(saved)?;
+    let wanted = simplified(&text);
+    // Aliases take every file to be read, so they come second.
+    let is_known = names(&index).any(|(name, _)| simplified(&name) == wanted);
+    let aliases = if is_known { Vec::new() } else { aliases(&index) };
+    let rated = aliases
+        .into_iter()
+        .chain(names(&index))
+        .map(|(name, location)| (strsim::normalized_damerau_levenshtein(&wanted, &simplified(&name)), name, location));
+    match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((1.0, _, location)) if !wanted.is_empty() => location.document(&Hints::default(), task),
+        _ if name.is_dir() => refuse!("{text} is a folder, not a pattern"),
+        Some((0.55.., near, _)) => refuse!("there is no file or pattern called {text:?}; did you mean {near:?}?"),
+        _ => refuse!("there is no file or pattern called {text:?}; `teralife patterns` lists the library"),
+    }
+}
+
+/// Whether the library has a pattern that this name finds.
+pub fn is_built_in(name: &str) -> bool {
+    built_in(name).is_some()
+}
+
+/// The library's pattern of this name or alias.
+pub fn built_in(name: &str) -> Option<Location> {
+    let index = main_index(&Saved::none()).ok()?;
+    let wanted = simplified(name);
+    let found = names(&index).chain(aliases(&index)).find(|(known, _)| simplified(known) == wanted);
+    found.map(|(_, location)| location.clone())
+}
+
+fn names(index: &Index) -> impl Iterator<Item = (String, &Location)> {
+    index.patterns().into_iter().flat_map(|(label, location)| match location {
+        Location::BuiltIn(_) => vec![(label.to_string(), location), (location.stem(), location)],
+        Location::Disk(_) => vec![(label.to_string(), location)],
+    })
+}
+
+fn aliases(index: &Index) -> Vec<(String, &Location)> {
+    let mut aliases = Vec::new();
+    for (_, location) in index.patterns() {
+        aliases.extend(search::aliases(location).iter().map(|alias| (alias.clone(), location)));
+    }
+    aliases
+}
+
+fn simplified(name: &str) -> String {
+    name.to_lowercase().replace([' ', '-', '_', '\''], "")
+}

@@ -1,0 +1,118 @@
+//! Saved Patterns: the user's own collection, a `.tlife` file each.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use super::{Entry, Index, Location};
+use crate::{Header, Hints, Notes, tlife};
+use teralife_core::checksum::checksum;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::Point;
+use teralife_core::pattern::Pattern;
+use teralife_core::platform::files::{self, AtomicFile, clear_leftovers};
+use teralife_core::task::Task;
+
+/// What to do if a pattern of that name is saved already.
+#[derive(Clone, Copy)]
+pub enum IfSaved {
+    Replace,
+    Refuse,
+}
+
+#[derive(Clone)]
+pub struct Saved {
+    /// Absent for a user with no home.
+    folder: Option<PathBuf>,
+}
+
+impl Saved {
+    pub fn of_this_user() -> Self {
+        Self { folder: files::data_folder().map(|folder| folder.join("patterns")) }
+    }
+
+    pub fn none() -> Self {
+        Self { folder: None }
+    }
+
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder: Some(folder) }
+    }
+
+    /// The name is kept inside the file. Its file name has only its letters and a checksum, so no
+    /// name can point elsewhere or be one that a system reserves.
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        let letters: String = name.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
+        Some(self.folder.as_ref()?.join(format!("{letters}-{:08x}.tlife", checksum(name.trim().as_bytes()))))
+    }
+
+    pub fn locate(&self, name: &str) -> Option<Location> {
+        self.path(name).filter(|path| files::is_file(path)).map(Location::Disk)
+    }
+
+    /// Of `header`, the rule is kept, and whether the cells have states.
+    pub fn save(
+        &self,
+        name: &str,
+        description: &str,
+        header: &Header,
+        pattern: &Pattern,
+        if_saved: IfSaved,
+    ) -> Result<()> {
+        let name = name.trim();
+        if name.is_empty() {
+            refuse!("a saved pattern needs a name");
+        }
+        if pattern.is_empty() {
+            return Err(Error::NoLiveCells);
+        }
+        let (Some(folder), Some(path)) = (&self.folder, self.path(name)) else {
+            refuse!("this user has no data folder")
+        };
+        let notes = Notes::new(Some(name.into()), None, description.lines().map(String::from).collect());
+        let cell_format = if header.cell_format.has_states() { header.cell_format } else { pattern.cell_format() };
+        let header = Header { notes, rule: header.rule.clone(), cell_format, ..Header::default() };
+        let cells = pattern.clone().placed_at(Point::ZERO);
+        let write = || {
+            files::make_folder(folder)?;
+            clear_leftovers(&path);
+            let file = AtomicFile::new(&path)?.fill(|output| tlife::write(output, &header, &cells))?;
+            match if_saved {
+                IfSaved::Replace => file.finish(),
+                IfSaved::Refuse => file.finish_new(),
+            }
+        };
+        match write() {
+            Err(Error::Io(cause)) if cause.kind() == ErrorKind::AlreadyExists && files::is_file(&path) => {
+                refuse!("a pattern called {name:?} is saved already")
+            }
+            outcome => outcome.map_err(|error| error.in_file(folder.display())),
+        }
+    }
+
+    pub fn delete(&self, name: &str) -> Result<()> {
+        match self.index().patterns().into_iter().find(|&(label, _)| label == name.trim()) {
+            Some((_, location)) => Ok(files::remove(location.path())?),
+            None => refuse!("no saved pattern is called {name:?}"),
+        }
+    }
+
+    /// Everything in the folder, also what the user put there by hand, by name.
+    pub fn index(&self) -> Index {
+        let mut entries: Vec<(String, Entry)> = Vec::new();
+        for path in self.folder.iter().flat_map(|folder| files::list(folder)) {
+            if !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.') {
+                let location = Location::Disk(path);
+                let name = notes(&location).ok().and_then(|notes| notes.name);
+                entries.push((name.unwrap_or_else(|| location.stem()), Entry::Pattern(location)));
+            }
+        }
+        entries.sort_by_key(|(name, _)| name.to_lowercase());
+        Index { title: "Saved Patterns".into(), entries }
+    }
+}
+
+/// A saved pattern can be large, and tells its name before its cells.
+fn notes(location: &Location) -> Result<Notes> {
+    tlife::read_notes(files::open(location.path())?)
+        .or_else(|_| Ok(location.document(&Hints::default(), &Task::on_this_machine())?.header.notes))
+}

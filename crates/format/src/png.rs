@@ -1,0 +1,179 @@
+//! PNG images as patterns, and the text chunks by which an export can be read back.
+
+use std::io::{Cursor, Write};
+
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::builder::collect_cells;
+use super::raster::{self, is_clear};
+use super::{Cells, Document, Header, Hints};
+use teralife_core::colour::Rgb;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::pattern::Cell;
+use teralife_core::task::Task;
+
+const KEYWORD: &str = "Teralife";
+
+/// How an export's pixels stand for cells. Colours are RGBA.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Legend {
+    /// There are 2^this pixels to a cell's side. If it is negative, pixels are not cells.
+    zoom: i32,
+    /// In place of that, where it is no power of two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    side: Option<u32>,
+    corner: [i64; 2],
+    dead: Vec<[u8; 4]>,
+    /// What black cells are drawn in.
+    ink: Option<[u8; 4]>,
+    /// What the states from 2 on are drawn in. State 1 is in the ink.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<[u8; 4]>,
+}
+
+impl Legend {
+    /// `side` is a cell's in pixels, if the pixels show the cells exactly.
+    pub fn new(side: Option<u32>, corner: Point, dead: Vec<[u8; 4]>, ink: Option<[u8; 4]>) -> Self {
+        let zoom = side.filter(|side| side.is_power_of_two()).map_or(-1, |side| side.ilog2() as i32);
+        Self { zoom, side: side.filter(|_| zoom < 0), corner: corner.into(), dead, ink, states: Vec::new() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Chunk {
+    #[serde(flatten)]
+    legend: Legend,
+    rule: String,
+    generation: u64,
+}
+
+/// An encoder for RGBA pixels, with the text chunks of an export.
+pub fn encoder<W: Write>(output: W, size: UVec2, header: &Header, legend: Legend) -> Result<png::Encoder<'static, W>> {
+    let mut encoder = png::Encoder::new(output, size.x, size.y);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_filter(png::Filter::Up);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    let chunk = Chunk { legend, rule: header.rule_with_grid(), generation: header.generation };
+    let texts = [
+        (KEYWORD, serde_json::to_string(&chunk).ok()),
+        ("Title", header.notes.name.clone()),
+        ("Author", header.notes.author.clone()),
+        ("Description", Some(header.notes.comments.join("\n")).filter(|text| !text.is_empty())),
+    ];
+    for (keyword, text) in texts.into_iter().filter_map(|(keyword, text)| Some((keyword, text?))) {
+        encoder.add_itxt_chunk(keyword.into(), text).map_err(failed)?;
+    }
+    Ok(encoder)
+}
+
+pub fn failed(error: png::EncodingError) -> Error {
+    match error {
+        png::EncodingError::IoError(cause) => cause.into(),
+        _ => std::io::Error::other(error).into(),
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("the PNG is damaged or cut short: {cause}"))
+}
+
+pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
+    let size =
+        decoder.read_header_info().map(|info| Point::new(info.width.into(), info.height.into())).map_err(damaged)?;
+    let image = Rect::at(Point::ZERO, size);
+    let _pixels = task.ledger.claim(image.area(), 4, format!("a {}×{} image", size.x, size.y))?;
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let (header, legend) = read_texts(reader.info(), hints)?;
+    let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
+    let channels = reader.next_frame(&mut samples).map_err(damaged)?.color_type.samples();
+    let pixel = |at: Point| match samples[(at.y * size.x + at.x) as usize * channels..][..channels] {
+        [gray, alpha] => [gray, gray, gray, alpha],
+        [red, green, blue, alpha] => [red, green, blue, alpha],
+        _ => [0; 4],
+    };
+
+    let Some(Legend { zoom, side, corner, dead, ink, states }) = legend else {
+        return raster::of_pixels(size, pixel, header, hints, task);
+    };
+    if zoom > 30 || side == Some(0) || !Rect::EVERYWHERE.contains(corner.into()) {
+        return Err(damaged("its zoom or corner is out of range"));
+    }
+    let side: i64 = match side {
+        Some(side) => side.into(),
+        None if zoom >= 0 => 1 << zoom,
+        None if hints.thinning.is_some() => return raster::of_pixels(size, pixel, header, hints, task),
+        None => refuse!(
+            "this PNG was exported zoomed out, between whole zooms or with trails, so its pixels are not cells; export it at zoom 1"
+        ),
+    };
+    let cells = (size + side - 1) / side;
+    if !states.is_empty() && hints.thinning.is_none() {
+        let colours: Vec<[u8; 4]> = ink.into_iter().chain(states).collect();
+        return of_states(Rect::at(corner.into(), cells), |cell| pixel(cell * side), &dead, &colours, header, task);
+    }
+    let colour_of = |cell: Point| {
+        let colour @ [red, green, blue, _] = pixel(cell * side);
+        // A pixel that is wholly transparent can have any colour.
+        let is_ink = ink.is_some_and(|ink| ink == colour || (ink[3], colour[3]) == (0, 0));
+        let is_alive = !dead.contains(&colour) && (is_ink || !is_clear(colour));
+        is_alive.then(|| if is_ink { Rgb::BLACK } else { Rgb::new([red, green, blue]) })
+    };
+    raster::of_cells(cells, colour_of, Some(corner.into()), header, hints, task)
+}
+
+/// An export of a world whose states, from 1 on, are drawn in `colours`.
+fn of_states(
+    area: Rect,
+    pixel: impl Fn(Point) -> [u8; 4],
+    dead: &[[u8; 4]],
+    colours: &[[u8; 4]],
+    mut header: Header,
+    task: &Task,
+) -> Result<Document> {
+    let states: FxHashMap<[u8; 4], u8> = colours.iter().copied().zip(1..=u8::MAX).collect();
+    if states.len() < colours.len() || dead.iter().any(|colour| states.contains_key(colour)) {
+        refuse!("this PNG shows several states in one colour, so its pixels are not cells");
+    }
+    let pattern = collect_cells(area, |cell| states.get(&pixel(cell - area.min)).copied().map(Cell::in_state), task)?;
+    header.cell_format = pattern.cell_format();
+    if header.rule.as_ref().is_some_and(|rule| usize::from(rule.last_state()) != colours.len()) {
+        refuse!(
+            "this PNG was exported under a rule of {} states, and the rule that its name finds now has another number",
+            colours.len() + 1
+        );
+    }
+    Ok(Document::new(header, Cells::Placed(pattern)))
+}
+
+fn read_texts(info: &png::Info<'_>, hints: &Hints) -> Result<(Header, Option<Legend>)> {
+    let mut header = Header::default();
+    let mut legend = None;
+    let latin = info.uncompressed_latin1_text.iter().map(|chunk| (chunk.keyword.as_str(), chunk.text.clone()));
+    // A compressed chunk could unpack to any size, and exports have none.
+    let unicode = info.utf8_text.iter().filter(|chunk| !chunk.compressed);
+    for (keyword, text) in
+        latin.chain(unicode.filter_map(|chunk| Some((chunk.keyword.as_str(), chunk.get_text().ok()?))))
+    {
+        match keyword {
+            KEYWORD => {
+                let chunk: Chunk = serde_json::from_str(&text).map_err(damaged)?;
+                header.adopt_rule(1, &chunk.rule, hints).map_err(|error| match error.cause() {
+                    Error::UnknownRule { .. } => error,
+                    _ => damaged(error),
+                })?;
+                header.generation = chunk.generation;
+                legend = Some(chunk.legend);
+            }
+            "Title" => header.notes.name = Some(text),
+            "Author" => header.notes.author = Some(text),
+            "Description" => header.notes.comments = text.lines().map(String::from).collect(),
+            _ => {}
+        }
+    }
+    Ok((header, legend))
+}

@@ -1,0 +1,185 @@
+//! The formats that are written as text, and what each can hold.
+
+use std::io::{self, Write};
+
+use super::picture::Dialect;
+use super::{Header, LARGEST_FILE, Notes, life, macrocell, picture, rle};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::memory::{Claim, Ledger};
+use teralife_core::pattern::{MOST_EXPANDED_BLOCKS, Pattern};
+use teralife_core::rule::{Rule, RuleSource};
+use teralife_core::task::Task;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum TextFormat {
+    Rle,
+    Picture,
+    Plaintext,
+    Life,
+    Macrocell,
+}
+
+/// Takes a pattern in parts from the top down, so that a world is never held twice.
+pub struct TextWriter<W> {
+    output: W,
+    body: Body,
+}
+
+enum Body {
+    Rle(rle::Writer),
+    Picture(picture::Writer),
+    Life,
+    Macrocell(macrocell::Writer),
+}
+
+/// A text that grows only within the memory limit, and while it is wanted.
+struct ClaimedText<'a> {
+    bytes: Vec<u8>,
+    claim: Claim,
+    task: &'a Task,
+}
+
+impl Write for ClaimedText<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const PIECE: u64 = 1 << 16;
+        let length = (self.bytes.len() + bytes.len()) as u64;
+        if length > self.claim.bytes() {
+            self.task.progress.check().map_err(io::Error::other)?;
+            self.claim.resize(length.div_ceil(PIECE), PIECE, "the text").map_err(io::Error::other)?;
+        }
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl<W: Write> TextWriter<W> {
+    pub fn add(&mut self, part: Pattern) -> io::Result<()> {
+        match &mut self.body {
+            Body::Rle(writer) => writer.add(&mut self.output, &part),
+            Body::Picture(writer) => writer.add(&mut self.output, &part),
+            Body::Life => life::write_cells(&mut self.output, &part),
+            Body::Macrocell(writer) => writer.add(&mut self.output, part),
+        }
+    }
+
+    /// Takes the whole pattern at once. A macrocell keeps it as a tree.
+    pub fn add_all(&mut self, pattern: Pattern, task: &Task) -> Result<()> {
+        match &mut self.body {
+            Body::Macrocell(writer) => writer.add_tree(&mut self.output, pattern, task),
+            _ => Ok(self.add(pattern)?),
+        }
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        match self.body {
+            Body::Rle(writer) => writer.finish(&mut self.output),
+            Body::Picture(writer) => writer.finish(&mut self.output),
+            Body::Life => Ok(()),
+            Body::Macrocell(writer) => writer.finish(&mut self.output),
+        }
+    }
+}
+
+impl TextFormat {
+    /// A part must begin this many rows below the top of a block, which is where a macrocell's squares do.
+    pub const FIRST_ROW: i64 = macrocell::CENTRE.y;
+
+    /// Writes the header. `bounds` is the box around the cells of all the parts.
+    pub fn writer<W: Write>(
+        self,
+        mut output: W,
+        header: &Header,
+        bounds: Option<Rect>,
+        ledger: &Ledger,
+    ) -> Result<TextWriter<W>> {
+        let body = match self {
+            Self::Rle => Body::Rle(rle::Writer::new(&mut output, header, bounds)?),
+            Self::Picture => Body::Picture(picture::Writer::new(&mut output, header, bounds, Dialect::Picture)?),
+            Self::Plaintext => Body::Picture(picture::Writer::new(&mut output, header, bounds, Dialect::Plaintext)?),
+            Self::Life => life::write_header(&mut output, header).map(|()| Body::Life)?,
+            Self::Macrocell => Body::Macrocell(macrocell::Writer::new(&mut output, header, ledger)?),
+        };
+        Ok(TextWriter { output, body })
+    }
+
+    pub fn text(self, header: &Header, pattern: &Pattern) -> Result<String> {
+        self.text_within(header, pattern, &Task::unlimited())
+    }
+
+    pub fn text_within(self, header: &Header, pattern: &Pattern, task: &Task) -> Result<String> {
+        self.can_list(pattern.block_count())?;
+        let pattern = if self.has_states() { pattern.clone() } else { header.live_cells(pattern.clone()) };
+        let _claim = task.ledger.claim(pattern.block_count(), 32, "the list of its blocks")?;
+        let mut text = ClaimedText { bytes: Vec::new(), claim: task.ledger.empty_claim(), task };
+        let mut writer = self.writer(&mut text, header, pattern.bounds(), &task.ledger)?;
+        let written = writer.add(pattern).and_then(|()| writer.finish());
+        written.map_err(|error| error.downcast().unwrap_or_else(Error::Io))?;
+        Ok(String::from_utf8(text.bytes).expect("the writers write text"))
+    }
+
+    /// Whether it has a character for every cell, and nothing but the cells.
+    pub fn is_drawn(self) -> bool {
+        matches!(self, Self::Picture | Self::Plaintext)
+    }
+
+    pub fn has_states(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell)
+    }
+
+    /// Refuses a tree whose text would be as good as endless.
+    pub fn can_list(self, blocks: u64) -> Result<()> {
+        if self != Self::Macrocell && blocks > MOST_EXPANDED_BLOCKS {
+            refuse!("a world with cells in more than 2^24 blocks of 128×128 can be written only as .mc or .tlife");
+        }
+        Ok(())
+    }
+
+    pub fn can_draw(bounds: Rect) -> Result<()> {
+        if bounds.area() > LARGEST_FILE {
+            refuse!("a text picture of {bounds} is beyond the limit of 2^30 characters; write RLE instead");
+        }
+        Ok(())
+    }
+
+    /// What will go wrong if a file of this format, with cells within `bounds`, is read again.
+    pub fn caution(self, header: &Header, bounds: Rect) -> Option<&'static str> {
+        let fits_32_bits =
+            Rect::centred(Point::splat(1 << 32)).encloses(bounds) && bounds.size().max_element() < 1 << 31;
+        let is_odd = header.rule.as_ref().is_some_and(|rule| rule.alternates() && header.generation % 2 == 1);
+        match self {
+            Self::Rle | Self::Life | Self::Macrocell if !Rect::EVERYWHERE.encloses(bounds) => {
+                Some("has cells past ±2^60, which Teralife reads again only from a .tlife file")
+            }
+            Self::Life | Self::Picture | Self::Plaintext if is_odd => {
+                Some("cannot hold an odd generation, which a rule with B0 needs to go on; .rle and .tlife files can")
+            }
+            Self::Rle | Self::Life if !fits_32_bits => {
+                Some("has coordinates past 2^31, which Golly misreads; it can read them from a .mc file")
+            }
+            Self::Picture if header.notes != Notes::default() => {
+                Some("has comments, which Golly takes for cells; it can read them in a .cells file")
+            }
+            _ => None,
+        }
+    }
+
+    /// What of a world this format cannot hold.
+    pub fn losses(self, header: &Header) -> Vec<String> {
+        let only_cells = self.is_drawn();
+        let rule = header.rule.clone().unwrap_or_default();
+        let states = match &rule {
+            Rule::File(file) if file.source == RuleSource::Attached && self == Self::Macrocell => Some("the rule file"),
+            _ if self.has_states() || rule.states() == 2 => None,
+            Rule::Marked { .. } => Some("the marks"),
+            _ => Some("the states"),
+        };
+        let rule = (only_cells && rule.without_marks() != Rule::LIFE).then(|| format!("the rule {rule}"));
+        let grid = header.grid.filter(|&grid| only_cells && grid != Grid::Open).map(|grid| format!("the {grid} grid"));
+        let colours = header.cell_format.has_colours().then_some("the colours");
+        [rule, grid, states.or(colours).map(String::from)].into_iter().flatten().collect()
+    }
+}

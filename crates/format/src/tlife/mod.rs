@@ -1,0 +1,299 @@
+//! The world file, which holds everything needed to resume. `docs/formats.md` gives its layout.
+//!
+//! Users keep these files, so every version that was ever written must stay readable.
+
+mod tree;
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+
+use flate2::Compression;
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+use rayon::ThreadPool;
+use serde::{Deserialize, Serialize};
+
+use self::tree::{Listing, TreeFacts};
+use super::gzip::GzipWriter;
+use super::{Cells, Document, Header, Notes, check_size, damaged, unreadable};
+use teralife_core::colour::Rgb;
+use teralife_core::error::{Result, refuse};
+use teralife_core::forest::{Forest, Square};
+use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
+use teralife_core::pattern::Cell;
+use teralife_core::pattern::{Block, CellFormat, Pattern, Rows, SIDE_SHIFT};
+use teralife_core::rule::{Rule, RuleSource, parse_grid};
+use teralife_core::task::Task;
+
+pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
+/// The version that is written. Version 2 added trees, and version 3 added states and rule files.
+const VERSION: u32 = 3;
+/// The cells a side of each record in a file. It is part of the format, whatever becomes of blocks.
+const RECORD_SIDE: usize = 128;
+const _: () = assert!(RECORD_SIDE == teralife_core::pattern::SIDE, "a record is read and written as one block");
+const LARGEST_HEADER: u64 = 1 << 27;
+/// Inflating copies its window after every call, so calls should be far longer than that.
+const UNPACKED_AT_ONCE: usize = 1 << 18;
+
+#[derive(Serialize, Deserialize)]
+struct Facts {
+    /// With its grid.
+    rule: String,
+    /// Absent for a saved pattern, which has cells but is no world.
+    world: Option<WorldFacts>,
+    coloured: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    states: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_file: Option<RuleFileFacts>,
+    blocks: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<TreeFacts>,
+    #[serde(flatten)]
+    notes: Notes,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RuleFileFacts {
+    text: String,
+    attached: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WorldFacts {
+    generation: u64,
+    scheme: String,
+    rgb: [u8; 3],
+    seed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    density: Option<f64>,
+}
+
+impl Facts {
+    fn rule_and_grid(&self) -> Result<(Rule, Option<Grid>)> {
+        let Some(RuleFileFacts { text, attached }) = &self.rule_file else { return Rule::parse_with_grid(&self.rule) };
+        let source = if *attached { RuleSource::Attached } else { RuleSource::Folder };
+        let name = self.rule.split(':').next().unwrap_or_default();
+        Ok((Rule::from_file(name, text, 1, source)?, parse_grid(&self.rule)?))
+    }
+}
+
+/// Takes a file's blocks one by one.
+pub struct Writer<'a, W> {
+    blocks: GzipWriter<'a, W>,
+    cell_format: CellFormat,
+}
+
+impl<'a, W: Write> Writer<'a, W> {
+    /// Exactly `count` blocks must follow.
+    pub fn new(output: W, header: &Header, count: usize, threads: Option<&'a ThreadPool>) -> Result<Self> {
+        Self::start(output, header, count as u64, None, threads)
+    }
+
+    fn start(
+        mut output: W,
+        header: &Header,
+        blocks: u64,
+        tree: Option<TreeFacts>,
+        threads: Option<&'a ThreadPool>,
+    ) -> Result<Self> {
+        let world = header.scheme.map(|scheme| WorldFacts {
+            generation: header.generation,
+            scheme: scheme.to_string(),
+            rgb: header.rgb.unwrap_or(Rgb::RED).channels(),
+            seed: header.seed,
+            density: header.density,
+        });
+        let rule = header.rule_with_grid();
+        let notes = header.notes.clone();
+        let rule_file = match &header.rule {
+            Some(Rule::File(file)) => {
+                Some(RuleFileFacts { text: file.text.clone(), attached: file.source == RuleSource::Attached })
+            }
+            _ => None,
+        };
+        let coloured = header.cell_format.has_colours();
+        let states = header.cell_format.has_states();
+        let facts = Facts { rule, world, coloured, states, rule_file, blocks, tree, notes };
+        output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+        let mut member = GzEncoder::new(output, Compression::fast());
+        serde_json::to_writer(&mut member, &facts).map_err(io::Error::from)?;
+        let blocks = GzipWriter::new(member.finish()?, threads)?;
+        Ok(Self { blocks, cell_format: header.cell_format })
+    }
+
+    pub fn add(&mut self, coord: TileCoord, block: &Block) -> Result<()> {
+        Ok(write_block(&mut self.blocks, coord, block, self.cell_format)?)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        Ok(self.blocks.finish()?)
+    }
+}
+
+/// Writes the cells of a plane, all in one colour, without expanding what it shares.
+pub fn write_tree(output: &mut impl Write, header: &Header, forest: &Forest, plane: Square, colour: Rgb) -> Result<()> {
+    let listing = Listing::of(forest, plane);
+    let mut writer = Writer::start(output, header, listing.blocks(), Some(listing.facts(colour)), None)?;
+    listing.write(&mut writer.blocks)?;
+    writer.finish()
+}
+
+pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> Result<()> {
+    if let Some(colour) = pattern.only_colour().filter(|_| pattern.is_repetitive() && !header.cell_format.has_states())
+    {
+        // The forest is smaller than the pattern, which is counted already.
+        let task = Task::unlimited();
+        let mut forest = Forest::new(&task.ledger);
+        let plane = forest.plant(pattern, &task.progress)?;
+        return write_tree(output, header, &forest, plane, colour);
+    }
+    let blocks = pattern.blocks();
+    let mut writer = Writer::new(output, header, blocks.len(), None)?;
+    for (coord, block) in blocks {
+        writer.add(coord, &block)?;
+    }
+    writer.finish()
+}
+
+pub fn write_block(
+    output: &mut impl Write,
+    coord: TileCoord,
+    block: &Block,
+    cell_format: CellFormat,
+) -> io::Result<()> {
+    output.write_all(coord.to_array().map(i64::to_le_bytes).as_flattened())?;
+    write_rows(output, block)?;
+    if cell_format.has_colours() {
+        let mut colours: Vec<[u8; 3]> = block.colours().iter().map(|colour| colour.channels()).collect();
+        colours.resize(block.population() as usize, Rgb::BLACK.channels());
+        output.write_all(colours.as_flattened())?;
+    } else if cell_format.has_states() {
+        output.write_all(&block.cells().map(|(_, _, cell)| cell.state).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}
+
+fn write_rows(output: &mut impl Write, block: &Block) -> io::Result<()> {
+    output.write_all(block.rows().map(u128::to_le_bytes).as_flattened())
+}
+
+fn read_rows(source: &mut impl Read) -> Result<Box<Rows>> {
+    let bytes = take::<{ RECORD_SIDE * 16 }>(source)?;
+    Ok(Box::new(std::array::from_fn(|y| u128::from_le_bytes(bytes.as_chunks().0[y]))))
+}
+
+fn take<const N: usize>(source: &mut impl Read) -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    source.read_exact(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+/// Without reading the cells.
+pub fn read_notes(source: impl Read) -> Result<Notes> {
+    Ok(read_facts(BufReader::new(source))?.notes)
+}
+
+fn read_facts(mut source: impl BufRead) -> Result<Facts> {
+    if take(&mut source)? != *MAGIC {
+        refuse!("this is not a .tlife file");
+    }
+    match u32::from_le_bytes(take(&mut source)?) {
+        0 => return Err(damaged("there is no format version 0")),
+        1..=VERSION => {}
+        newer => {
+            refuse!("the file has format version {newer}, and this Teralife reads up to {VERSION}: upgrade it")
+        }
+    }
+    let mut json = Vec::new();
+    GzDecoder::new(&mut source).take(LARGEST_HEADER).read_to_end(&mut json).map_err(unreadable)?;
+    serde_json::from_slice(&json).map_err(damaged)
+}
+
+pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
+    let facts = read_facts(&mut source)?;
+    check_size(task, facts.blocks)?;
+    let (rule, grid) = facts.rule_and_grid().map_err(damaged)?;
+    let cell_format = match (facts.states, facts.coloured) {
+        (true, _) => CellFormat::States(rule.last_state()),
+        (false, true) => CellFormat::Coloured,
+        (false, false) => CellFormat::Plain,
+    };
+    if facts.states && matches!(rule, Rule::TwoState(_)) {
+        return Err(damaged("its cells have states, and its rule has none"));
+    }
+    let mut header = Header { notes: facts.notes, rule: Some(rule.clone()), cell_format, ..Header::default() };
+    let mut source = BufReader::with_capacity(UNPACKED_AT_ONCE, GzDecoder::new(source));
+    let cells = if let Some(tree) = &facts.tree {
+        let pattern = tree::read(&mut source, tree, task)?;
+        check_end(&mut source)?;
+        if pattern.has_colours() && !cell_format.has_colours() {
+            return Err(damaged("its cells have a colour, and it says that they have none"));
+        }
+        Cells::Placed(pattern)
+    } else {
+        let (progress, count) = (task.progress.clone(), facts.blocks);
+        let mut blocks = Blocks { source, cell_format, left: count };
+        let next = move || progress.report(count - blocks.left, count).and_then(|()| blocks.next()).transpose();
+        Cells::Streamed(count, Box::new(std::iter::from_fn(next)))
+    };
+    let Some(world) = facts.world else {
+        header.scheme = header.cell_format.has_colours().then_some(teralife_core::colour::Scheme::Hybrid);
+        return Ok(Document::new(header, Cells::Loose(cells.place(Grid::Open, task)?, None)));
+    };
+    header.grid = Some(grid.unwrap_or(Grid::Open));
+    header.generation = world.generation;
+    header.seed = world.seed;
+    header.density = world.density;
+    header.rgb = Some(Rgb::new(world.rgb));
+    header.scheme = Some(world.scheme.parse().map_err(damaged)?);
+    Ok(Document::new(header, cells))
+}
+
+/// Reading past the end is what checks the checksum.
+fn check_end(source: &mut impl Read) -> Result<()> {
+    let is_over = source.read(&mut [0]).map_err(unreadable)? == 0;
+    if is_over { Ok(()) } else { Err(damaged("it has more blocks than it says")) }
+}
+
+struct Blocks<R> {
+    source: R,
+    cell_format: CellFormat,
+    left: u64,
+}
+
+impl<R: Read> Blocks<R> {
+    fn next(&mut self) -> Result<Option<(TileCoord, Block)>> {
+        let Some(left) = self.left.checked_sub(1) else { return check_end(&mut self.source).map(|()| None) };
+        self.left = left;
+        read_block(&mut self.source, self.cell_format).map(Some)
+    }
+}
+
+pub fn read_block(source: &mut impl Read, cell_format: CellFormat) -> Result<(TileCoord, Block)> {
+    let coord = Point::new(i64::from_le_bytes(take(source)?), i64::from_le_bytes(take(source)?));
+    // A world that started at the limit may have spread past it.
+    if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(coord) {
+        return Err(damaged("a block is out of range"));
+    }
+    let rows = read_rows(source)?;
+    let population = rows.iter().map(|row| row.count_ones() as usize).sum();
+    if let CellFormat::States(last_state) = cell_format {
+        let mut states = vec![0; population];
+        source.read_exact(&mut states).map_err(unreadable)?;
+        if states.contains(&0) {
+            return Err(damaged("it lists a cell in state 0"));
+        }
+        if states.iter().any(|&state| state > last_state) {
+            return Err(damaged("a cell has a state that its rule does not have"));
+        }
+        let shape = Block::plain(rows);
+        let cells = shape.cells().zip(states).map(|((x, y, _), state)| (x, y, Cell::in_state(state)));
+        return Ok((coord, Block::from_cells(cells)));
+    }
+    let mut colours = Vec::new();
+    if cell_format.has_colours() {
+        colours = vec![[0; 3]; population];
+        source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
+    }
+    Ok((coord, Block::new(rows, colours.into_iter().map(Rgb::new).collect())))
+}

@@ -1,0 +1,226 @@
+//! A GPU that is ready to hold worlds.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::bits::kernel::Kernels;
+use crate::bits::page::TileKind;
+use crate::bits::program::Painting;
+use crate::bits::variant::{Class, Family, Lineup, Size, Variant};
+use crate::bytes::{GpuByteStore, Programs, Sharing};
+use crate::device::Gpu;
+use crate::store::GpuStore;
+use crate::tuning::{Chance, Need, Tuner, VariantChoice};
+use teralife_core::colour::Scheme;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::Grid;
+use teralife_core::memory::Ledger;
+use teralife_core::pattern::CellFormat;
+use teralife_core::rule::{Rule, TwoStateRule};
+use teralife_engine::tiled::{Tiled, has_edge_tiles};
+use teralife_engine::{Backend, Engine, EngineConfig, EngineKind};
+
+#[derive(Clone)]
+pub struct GpuBackend {
+    pub(super) kernels: Arc<Kernels>,
+    pub(super) family: Family,
+    /// For the host's share of the work.
+    pub cpu: Arc<Cpu>,
+    tuning: Tuning,
+    /// The most tiles on a page, where the adapter's limits allow that many.
+    pub(super) page_tiles: usize,
+    byte_programs: Arc<Mutex<ProgramsByRule>>,
+}
+
+/// The newest come first.
+type ProgramsByRule = VecDeque<(Rule, Arc<Programs>)>;
+
+/// A rule file's programs hold its tree, so only a few are kept.
+const KEPT_BYTE_PROGRAMS: usize = 8;
+
+#[derive(Clone)]
+enum Tuning {
+    Automatic(Arc<Tuner>),
+    /// These variants run from the start, with no self-check and no race, as tests and benchmarks need.
+    Pinned(Lineup<Variant>),
+}
+
+impl GpuBackend {
+    /// Fails if the adapter is too weak.
+    pub fn new(gpu: Arc<Gpu>, cpu: Arc<Cpu>) -> Result<Self> {
+        check_limits(&gpu)?;
+        let family = Family::of(&gpu);
+        log::info!("{} gets the kernels of the family {family:?}", gpu.name());
+        let tuning = Tuning::Pinned(Lineup::from_fn(|class| family.starter(class)));
+        let kernels = Arc::new(Kernels::new(gpu));
+        let pinned = Self { kernels, family, cpu, tuning, page_tiles: usize::MAX, byte_programs: Arc::default() };
+        Ok(Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(pinned.clone()))), ..pinned })
+    }
+
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.kernels.gpu
+    }
+
+    pub(super) async fn byte_programs(&self, rule: &Rule) -> Result<Arc<Programs>> {
+        if let Some(programs) =
+            self.byte_programs.lock().iter().find_map(|(known, programs)| (known == rule).then_some(programs))
+        {
+            return Ok(programs.clone());
+        }
+        let sharing = Sharing::of(rule, self.family == Family::Software);
+        let programs = Arc::new(self.gpu().allocating(|| Programs::new(self.gpu(), rule, sharing)).await?);
+        let mut kept = self.byte_programs.lock();
+        kept.push_front((rule.clone(), programs.clone()));
+        kept.truncate(KEPT_BYTE_PROGRAMS);
+        Ok(programs)
+    }
+
+    /// Shares out the work on tiles of bytes as a graphics card would get it, so that tests can try that.
+    pub fn as_a_card(&self) -> Self {
+        Self { family: Family::ManyRegisters, byte_programs: Arc::default(), ..self.clone() }
+    }
+
+    /// Fails if the kernels that such a world starts on compute wrongly. Any others are checked as
+    /// they come into use, when it is too late to choose another engine.
+    pub async fn self_check(&self, grid: Grid, cell_format: CellFormat, scheme: Scheme) -> Result<()> {
+        let kinds = if has_edge_tiles(grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
+        self.check_starters(kinds, cell_format, scheme).await?;
+        // Where compiling is quick, the most used kernels are checked whatever the world.
+        if self.family.compiles_quickly() {
+            self.check_starters(&[TileKind::Inner], CellFormat::Plain, Scheme::Black).await?;
+            self.check_starters(&[TileKind::Inner], CellFormat::Coloured, Scheme::Hybrid).await?;
+        }
+        Ok(())
+    }
+
+    async fn check_starters(&self, kinds: &[TileKind], cell_format: CellFormat, scheme: Scheme) -> Result<()> {
+        let class = Class { size: Size::Small, cell_format };
+        self.check(class, kinds, scheme, self.family.starter(class)).await?;
+        self.check(class, kinds, scheme, self.family.single(cell_format)).await
+    }
+
+    async fn check(&self, class: Class, kinds: &[TileKind], scheme: Scheme, variant: Variant) -> Result<()> {
+        let Some(tuner) = self.tuner() else { return Ok(()) };
+        let painting = Painting::of(class.cell_format, scheme);
+        tuner.check(&Need { class, kinds: kinds.into(), rule: TwoStateRule::LIFE, painting }, variant.shape).await
+    }
+
+    pub(super) fn tuner(&self) -> Option<&Tuner> {
+        match &self.tuning {
+            Tuning::Automatic(tuner) => Some(tuner),
+            Tuning::Pinned(_) => None,
+        }
+    }
+
+    pub(super) fn choose(&self, need: &Need, chance: Chance) -> Result<VariantChoice> {
+        if need.rule != TwoStateRule::LIFE && (need.rule.alternates() || !need.rule.is_totalistic()) {
+            return Ok(VariantChoice { variant: self.family.for_long_circuits(need.class), is_heat: false });
+        }
+        match &self.tuning {
+            Tuning::Automatic(tuner) => tuner.choose(need, chance),
+            Tuning::Pinned(variants) => Ok(VariantChoice { variant: variants[need.class], is_heat: false }),
+        }
+    }
+
+    /// The variants that a long run ends up on, as far as is known.
+    pub fn champions(&self) -> Lineup<Variant> {
+        match &self.tuning {
+            Tuning::Automatic(tuner) => tuner.champions(),
+            Tuning::Pinned(variants) => variants.clone(),
+        }
+    }
+
+    pub fn candidates(&self, class: Class) -> Vec<Variant> {
+        self.family.candidates(class)
+    }
+
+    pub fn pinned_to_champions(&self) -> Self {
+        Self { tuning: Tuning::Pinned(self.champions()), ..self.clone() }
+    }
+
+    pub fn pinned_to_starters(&self) -> Self {
+        Self { tuning: Tuning::Pinned(Lineup::from_fn(|class| self.family.starter(class))), ..self.clone() }
+    }
+
+    /// Every world that can run `variant` does, whatever its size.
+    pub fn pinned_to(&self, variant: Variant) -> Self {
+        let suited = |class: Class| {
+            if class.cell_format.has_colours() && variant.shape.depth > 1 {
+                self.family.starter(class)
+            } else {
+                variant
+            }
+        };
+        Self { tuning: Tuning::Pinned(Lineup::from_fn(suited)), ..self.clone() }
+    }
+
+    /// Tiny pages let a small world test the seam.
+    pub fn with_page_tiles(&self, page_tiles: usize) -> Self {
+        Self { page_tiles, ..self.clone() }
+    }
+
+    /// Fails if a candidate computes wrongly on any kind of tile.
+    pub async fn check_candidate(&self, class: Class, variant: Variant) -> Result<()> {
+        self.check(class, &TileKind::BOTH, Scheme::Hybrid, variant).await
+    }
+
+    /// Ends the races, and says where their winners are kept.
+    pub fn keep_winners(&self, winners: &Lineup<Variant>) -> Result<PathBuf> {
+        let Some((tuner, path)) = self.tuner().and_then(|tuner| Some((tuner, tuner.path()?))) else {
+            refuse!("this user has no cache folder to keep the result in");
+        };
+        for class in Class::all() {
+            tuner.keep_winner(class, winners[class]);
+        }
+        if !path.exists() {
+            return Err(std::io::Error::other(format!("{} cannot be written", path.display())).into());
+        }
+        Ok(path.clone())
+    }
+}
+
+impl Backend for GpuBackend {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Gpu
+    }
+
+    fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(match rule {
+            Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config), config, ledger)),
+            Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
+                Box::new(Tiled::new(GpuByteStore::new(self.clone(), rule), config, ledger))
+            }
+        })
+    }
+
+    fn adapter(&self) -> Option<String> {
+        Some(self.gpu().name())
+    }
+
+    fn cpu(&self) -> Option<Arc<Cpu>> {
+        Some(self.cpu.clone())
+    }
+}
+
+impl fmt::Display for GpuBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "gpu: {}", self.gpu().name())
+    }
+}
+
+/// The engine is written to the limits that WebGPU promises everywhere.
+fn check_limits(gpu: &Gpu) -> Result<()> {
+    let mut shortfall = None;
+    wgpu::Limits::default().check_limits_with_fail_fn(&gpu.device.limits(), true, |limit, needed, allowed| {
+        shortfall = Some(format!("its {limit} is {allowed}, and WebGPU's default is {needed}"));
+    });
+    match shortfall {
+        Some(shortfall) => Err(Error::NoAdapter(format!("{} is too weak: {shortfall}", gpu.name()))),
+        None => Ok(()),
+    }
+}

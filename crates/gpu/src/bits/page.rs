@@ -1,0 +1,232 @@
+//! The memory of one page of tiles, as `shaders/shared/page.wgsl` sees it.
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use glam::UVec2;
+use wgpu::BindingResource::TextureView;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use super::kernel::Kernels;
+use super::program::Program;
+use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, StatsJob, Status, TileStats};
+use super::seam::ghost_words;
+use super::{TILE_AREA, TILE_SIDE};
+use crate::device::{Gpu, Owned, view};
+use teralife_core::error::Result;
+use teralife_core::pattern::CellFormat;
+use teralife_engine::tiled::Slot;
+
+/// The width of a page's textures, which every adapter allows.
+pub const PAGE_WIDTH: usize = 8192;
+pub const SLOTS_ACROSS: usize = PAGE_WIDTH / TILE_SIDE;
+/// A page is copied when it grows, so it stays small beside a card's memory.
+const LARGEST_PAGE: usize = 512 << 20;
+/// A page smaller than this is not worth testing the headroom for.
+const SMALL_PAGE: usize = 1 << 20;
+
+/// Edge tiles run kernels that also read ghosts and keep cells on the grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TileKind {
+    Inner,
+    Edge,
+}
+
+impl TileKind {
+    pub const BOTH: [Self; 2] = [Self::Inner, Self::Edge];
+}
+
+/// What a page has room for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Capacity {
+    pub slots: usize,
+    pub ghosts: usize,
+}
+
+/// What a page needs to know of its pool.
+#[derive(Clone, Copy)]
+pub struct PageSetup<'a> {
+    pub kernels: &'a Kernels,
+    pub cell_format: CellFormat,
+    /// An array of `Pass`.
+    pub passes: &'a wgpu::Buffer,
+    pub first_slot: Slot,
+    /// On all pages together.
+    pub pool_tiles: usize,
+}
+
+/// The cells of each parity, and the colours. A page that grows only its tables keeps them.
+type Textures = Arc<[Owned<wgpu::Texture>; 3]>;
+
+struct Tables {
+    links: wgpu::Buffer,
+    status: wgpu::Buffer,
+    queue: wgpu::Buffer,
+    ghosts: wgpu::Buffer,
+}
+
+/// Bind group 0, by the parity that is read.
+pub struct PageBindings([wgpu::BindGroup; 2]);
+
+impl PageBindings {
+    fn new(setup: PageSetup<'_>, textures: &Textures, tables: &Tables) -> Self {
+        let by_parity = [view("cells 0", &textures[0]), view("cells 1", &textures[1])];
+        let colours = view("colours", &textures[2]);
+        let size = wgpu::BufferSize::new(PASS_STRIDE as u64);
+        Self([0, 1].map(|parity| {
+            let resources = [
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: setup.passes, offset: 0, size }),
+                TextureView(&by_parity[parity]),
+                TextureView(&by_parity[1 - parity]),
+                TextureView(&colours),
+                tables.links.as_entire_binding(),
+                tables.status.as_entire_binding(),
+                tables.queue.as_entire_binding(),
+                tables.ghosts.as_entire_binding(),
+            ];
+            setup.kernels.gpu.bind("page", &setup.kernels.page_layout, &resources)
+        }))
+    }
+
+    /// Binds them with `parity` to be read, and the `Pass` at index `record`.
+    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>, parity: usize, record: usize) {
+        pass.set_bind_group(0, &self.0[parity], &[(record * PASS_STRIDE) as u32]);
+    }
+}
+
+pub struct PageMemory {
+    pub capacity: Capacity,
+    textures: Textures,
+    tables: Tables,
+    pub dispatches: wgpu::Buffer,
+    pub bindings: PageBindings,
+    /// Bind group 1 of `wake.wgsl`.
+    pub waking: wgpu::BindGroup,
+}
+
+impl PageMemory {
+    /// Makes the memory, with the contents of `old`. If it does not fit, `old` is as it was.
+    pub async fn new(setup: PageSetup<'_>, capacity: Capacity, old: Option<&Self>) -> Result<Self> {
+        let gpu = &setup.kernels.gpu;
+        let memory = gpu
+            .allocating(|| {
+                let textures = match old {
+                    Some(old) if old.capacity.slots == capacity.slots => old.textures.clone(),
+                    _ => textures(gpu, capacity.slots, setup.cell_format),
+                };
+                let memory = Self::with_textures(setup, textures, capacity);
+                if capacity.slots * cell_bytes(setup.cell_format) >= SMALL_PAGE {
+                    drop(Owned(gpu.storage("headroom", headroom(setup, capacity))));
+                }
+                memory
+            })
+            .await?;
+
+        let no_groups = [Dispatch { x: 0, y: 0, z: 1 }; 4];
+        gpu.queue.write_buffer(&memory.dispatches, 0, bytemuck::cast_slice(&no_groups));
+        let queue = Queue { first_slot: setup.first_slot, ..Zeroable::zeroed() };
+        gpu.queue.write_buffer(&memory.tables.queue, 0, bytemuck::bytes_of(&queue));
+        if let Some(old) = old {
+            memory.copy_from(gpu, old).await?;
+        }
+        Ok(memory)
+    }
+
+    fn with_textures(setup: PageSetup<'_>, textures: Textures, capacity: Capacity) -> Self {
+        let gpu = &setup.kernels.gpu;
+        let tables = Tables {
+            links: gpu.storage("links", capacity.slots * size_of::<LinkRecord>()),
+            status: gpu.storage("status", capacity.slots * size_of::<Status>()),
+            queue: gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>()),
+            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.cell_format) * size_of::<u32>()),
+        };
+        let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST;
+        let dispatches = gpu.buffer("dispatches", 4 * size_of::<Dispatch>(), usage);
+        let bindings = PageBindings::new(setup, &textures, &tables);
+        let waking = gpu.bind("wake", &setup.kernels.get(Program::Wake).own_layout, &[dispatches.as_entire_binding()]);
+        Self { capacity, textures, tables, dispatches, bindings, waking }
+    }
+
+    async fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
+        let mut encoder = gpu.encoder("grow page");
+        for (from, to) in old.textures.iter().zip(self.textures.iter()) {
+            if from != to {
+                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+            }
+        }
+        let old = &old.tables;
+        let new = &self.tables;
+        for (from, to) in [(&old.links, &new.links), (&old.status, &new.status), (&old.ghosts, &new.ghosts)] {
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
+        }
+        // Waiting frees the old memory before another page can grow.
+        gpu.wait(gpu.submit(encoder)).await
+    }
+
+    /// For the seam: the textures of `source`, with this page's tables.
+    pub fn bindings_reading(&self, setup: PageSetup<'_>, source: &Self) -> PageBindings {
+        PageBindings::new(setup, &source.textures, &self.tables)
+    }
+
+    /// Where `dispatches` holds the size of the step for a list's tiles of a kind.
+    pub fn dispatch_offset(list: u32, kind: TileKind) -> u64 {
+        (u64::from(list) * 2 + kind as u64) * size_of::<Dispatch>() as u64
+    }
+}
+
+/// A page may grow only if this much memory is left afterwards. wgpu survives a resource that does not
+/// fit, but not an upload.
+fn headroom(setup: PageSetup<'_>, capacity: Capacity) -> usize {
+    const FOR_SAVING: usize = 16 << 20;
+    const MOST_SLACK: usize = 192 << 20;
+    // Each of these is staged, and so held twice.
+    let for_stats = capacity.slots * 2 * (size_of::<StatsJob>() + size_of::<TileStats>());
+    // A window may be enlarged, and other programs may take some of the card.
+    let slack = (setup.pool_tiles * cell_bytes(setup.cell_format) / 16).min(MOST_SLACK);
+    FOR_SAVING + for_stats + slack
+}
+
+fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> Textures {
+    let tallest = gpu.device.limits().max_texture_dimension_2d;
+    let size = |texels: usize| {
+        // lavapipe compiles each shader again for a height that is a power of two, so it is odd if it can be.
+        let height = (texels.div_ceil(PAGE_WIDTH) as u32 | 1).clamp(3, tallest);
+        UVec2::new(PAGE_WIDTH as u32, height)
+    };
+    let cells =
+        |label| gpu.texture(label, size(slots * TILE_SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
+    let colours = if cell_format.has_colours() { size((slots - 1) * TILE_AREA) } else { UVec2::ONE };
+    Arc::new([cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)].map(Owned))
+}
+
+/// What a tile takes in a page's textures: two generations of cells, and one plane of any colours.
+pub fn cell_bytes(cell_format: CellFormat) -> usize {
+    (cell_format.full_block_bytes() + CellFormat::Plain.full_block_bytes()) as usize
+}
+
+/// The most tiles that the adapter's limits allow a page, even if each has a ghost. It is a power of
+/// two, so that a grid whose sides are powers of two fills whole pages.
+pub fn most_tiles(limits: &wgpu::Limits, cell_format: CellFormat) -> usize {
+    let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize;
+    let by_ghosts = largest_buffer / (ghost_words(cell_format) * size_of::<u32>()) - 1;
+    let texels = limits.max_texture_dimension_2d as usize * PAGE_WIDTH;
+    let by_textures = if cell_format.has_colours() { texels / TILE_AREA } else { texels / TILE_SIDE - 1 };
+    let by_size = LARGEST_PAGE
+        / if cell_format.has_colours() { TILE_AREA * size_of::<u32>() } else { cell_bytes(CellFormat::Plain) };
+    1 << by_ghosts.min(by_textures).min(by_size).ilog2()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grid_of_powers_of_two_fills_whole_pages() {
+        let mut limits = wgpu::Limits::default();
+        assert_eq!(CellFormat::BITS.map(|cell_format| most_tiles(&limits, cell_format)), [128 * 128, 64 * 64]);
+        limits.max_texture_dimension_2d = 32_768;
+        limits.max_buffer_size = 1 << 31;
+        limits.max_storage_buffer_binding_size = 1 << 31;
+        assert_eq!(CellFormat::BITS.map(|cell_format| most_tiles(&limits, cell_format)), [512 * 256, 128 * 64]);
+    }
+}

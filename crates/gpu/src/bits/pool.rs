@@ -1,0 +1,289 @@
+//! The pool of tiles: its pages, their growth, and the links and seams between tiles.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxHashSet;
+
+use super::TILE_SIDE;
+use super::kernel::Kernels;
+use super::page::{Capacity, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, TileKind, most_tiles};
+use super::program::{Job, Program};
+use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
+use super::seam::{MARGIN, Seam};
+use crate::device::{Gpu, Submission};
+use teralife_core::error::Result;
+use teralife_core::geometry::Point;
+use teralife_core::pattern::{CellFormat, block_rect};
+use teralife_engine::tiled::{Links, Slot, Slots};
+
+/// The most passes in a batch.
+pub const MOST_PASSES: usize = 256;
+/// The array of `Pass` records starts with these, which never change: one for work on each parity
+/// between steps, and one for a report of occupancy masks on each parity. A batch's records follow.
+pub const FIXED_RECORDS: usize = 4;
+/// Ghosts are given memory this many at a time.
+const GHOSTS_AT_A_TIME: usize = 8;
+/// After linking this many tiles the host waits, so that their records do not pile up on the GPU.
+const MANY_LINKS: usize = 1 << 12;
+
+#[derive(Default)]
+pub struct Page {
+    slots: Slots,
+    /// Released, but not yet emptied.
+    vacated: Vec<u32>,
+    edge_tiles: FxHashSet<u32>,
+    seam: Seam,
+    pub gathers: Vec<Gather>,
+    /// Absent while the page has no tiles.
+    pub memory: Option<PageMemory>,
+}
+
+/// The copies from one page into the ghosts of another.
+pub struct Gather {
+    pub pages: PageBindings,
+    pub copies: usize,
+    pub list: wgpu::BindGroup,
+}
+
+pub struct Pool {
+    pub kernels: Arc<Kernels>,
+    pub cell_format: CellFormat,
+    pub pages: Vec<Page>,
+    /// Slot s is at index s % this of page s / this. Index 0 holds no tile.
+    page_slots: usize,
+    passes: wgpu::Buffer,
+}
+
+impl Page {
+    pub fn tiles(&self) -> usize {
+        self.slots.in_use()
+    }
+
+    pub fn tiles_of(&self, kind: TileKind) -> usize {
+        match kind {
+            TileKind::Inner => self.tiles() - self.edge_tiles.len(),
+            TileKind::Edge => self.edge_tiles.len(),
+        }
+    }
+}
+
+impl Pool {
+    /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
+    pub fn new(kernels: Arc<Kernels>, cell_format: CellFormat, page_tiles: usize) -> Self {
+        let page_slots = most_tiles(&kernels.gpu.device.limits(), cell_format).min(page_tiles) + 1;
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let passes = kernels.gpu.buffer("passes", (FIXED_RECORDS + MOST_PASSES) * PASS_STRIDE, usage);
+        let pool = Self { kernels, cell_format, pages: Vec::new(), page_slots, passes };
+        let fixed = |parity, occupancy_only| Pass { parity, occupancy_only, ..Zeroable::zeroed() };
+        pool.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
+        pool
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.kernels.gpu
+    }
+
+    pub fn write_passes(&self, first: usize, records: &[Pass]) {
+        let mut bytes = vec![0; records.len() * PASS_STRIDE];
+        for (place, record) in bytes.chunks_mut(PASS_STRIDE).zip(records) {
+            place[..size_of::<Pass>()].copy_from_slice(bytemuck::bytes_of(record));
+        }
+        self.gpu().queue.write_buffer(&self.passes, (first * PASS_STRIDE) as u64, &bytes);
+    }
+
+    /// A slot's page, and its index there.
+    pub fn locate(&self, slot: Slot) -> (usize, u32) {
+        (slot as usize / self.page_slots, slot % self.page_slots as u32)
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.pages.iter().map(Page::tiles).sum()
+    }
+
+    pub fn tiles_of(&self, kind: TileKind) -> usize {
+        self.pages.iter().map(|page| page.tiles_of(kind)).sum()
+    }
+
+    /// The kinds of tile that it has.
+    pub fn kinds(&self) -> Vec<TileKind> {
+        TileKind::BOTH.into_iter().filter(|&kind| self.tiles_of(kind) > 0).collect()
+    }
+
+    /// The pages that have memory.
+    pub fn live_pages(&self) -> impl Iterator<Item = (&Page, &PageMemory)> {
+        self.pages.iter().filter_map(|page| Some((page, page.memory.as_ref()?)))
+    }
+
+    fn memory(&self, page: usize) -> &PageMemory {
+        self.pages[page].memory.as_ref().expect("a page with linked tiles has memory")
+    }
+
+    pub fn page_setup(&self, page: usize) -> PageSetup<'_> {
+        let first_slot = (page * self.page_slots) as Slot;
+        PageSetup {
+            kernels: &self.kernels,
+            cell_format: self.cell_format,
+            passes: &self.passes,
+            first_slot,
+            pool_tiles: self.tiles(),
+        }
+    }
+
+    pub fn allocate(&mut self, near: Option<Slot>) -> Slot {
+        let mut candidates = near.map(|slot| self.locate(slot).0).into_iter().chain(0..self.pages.len());
+        let number = candidates.find(|&page| self.pages[page].tiles() + 1 < self.page_slots).unwrap_or_else(|| {
+            self.pages.push(Page::default());
+            self.pages.len() - 1
+        });
+        (number * self.page_slots) as Slot + self.pages[number].slots.allocate()
+    }
+
+    pub fn release(&mut self, slot: Slot) {
+        let (page, index) = self.locate(slot);
+        let page = &mut self.pages[page];
+        page.slots.release(index);
+        page.vacated.push(index);
+        page.edge_tiles.remove(&index);
+        page.seam.remove(index);
+    }
+
+    /// Empties the slots that were released, and takes the memory for those that were allocated.
+    pub async fn reserve(&mut self) -> Result<()> {
+        for number in 0..self.pages.len() {
+            if self.pages[number].tiles() == 0 {
+                let emptied = std::mem::take(&mut self.pages[number]);
+                if emptied.memory.is_some() {
+                    self.forget_gathers();
+                }
+            }
+        }
+        for number in 0..self.pages.len() {
+            if self.pages[number].tiles() == 0 {
+                continue;
+            }
+            self.grow(number).await?;
+            let mut vacated = std::mem::take(&mut self.pages[number].vacated);
+            // Slots that were refused their memory are released too.
+            vacated.retain(|&index| (index as usize) < self.memory(number).capacity.slots);
+            if !vacated.is_empty() {
+                let mut submission = self.submission("vacate");
+                for parity in 0..2 {
+                    self.record_jobs(&mut submission, Program::Vacate, (number, parity), &vacated, TILE_SIDE, &[]);
+                }
+                submission.submit();
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a page the memory that its tiles and ghosts need, with a quarter to spare if it had some.
+    async fn grow(&mut self, number: usize) -> Result<()> {
+        let page = &self.pages[number];
+        let has = page.memory.as_ref().map(|memory| memory.capacity).unwrap_or_default();
+        let enough = |has: usize, needs: usize, unit: usize| {
+            if needs <= has { has } else { needs.max(has + has / 4).next_multiple_of(unit).min(self.page_slots) }
+        };
+        let capacity = Capacity {
+            slots: enough(has.slots, page.slots.capacity(), SLOTS_ACROSS),
+            ghosts: enough(has.ghosts, page.seam.capacity(), GHOSTS_AT_A_TIME),
+        };
+        if capacity != has {
+            let memory = PageMemory::new(self.page_setup(number), capacity, page.memory.as_ref()).await?;
+            self.pages[number].memory = Some(memory);
+            self.forget_gathers();
+        }
+        Ok(())
+    }
+
+    /// Any page's gathers may be bound to memory that has been replaced, and would keep it from being freed.
+    fn forget_gathers(&mut self) {
+        for page in &mut self.pages {
+            page.gathers.clear();
+            page.seam.changed = true;
+        }
+    }
+
+    pub async fn link(&mut self, tiles: &[(Slot, Links)]) -> Result<()> {
+        let mut records = vec![Vec::new(); self.pages.len()];
+        for (slot, links) in tiles {
+            records[self.locate(*slot).0].push(self.link_record(*slot, links));
+        }
+        let pages: Vec<usize> = (0..records.len()).filter(|&page| !records[page].is_empty()).collect();
+        for &page in &pages {
+            self.grow(page).await?;
+        }
+        let mut submission = self.submission("link");
+        for page in pages {
+            self.record_jobs(&mut submission, Program::Link, (page, 0), &records[page], 1, &[]);
+        }
+        let submitted = submission.submit();
+        if tiles.len() >= MANY_LINKS { self.gpu().wait(submitted).await } else { Ok(()) }
+    }
+
+    fn link_record(&mut self, slot: Slot, links: &Links) -> LinkRecord {
+        let (number, index) = self.locate(slot);
+        let page_slots = self.page_slots as u32;
+        let page = &mut self.pages[number];
+        let kind = if links.is_edge() { TileKind::Edge } else { TileKind::Inner };
+        match kind {
+            TileKind::Edge => page.edge_tiles.insert(index),
+            TileKind::Inner => page.edge_tiles.remove(&index),
+        };
+        LinkRecord {
+            around: links.around.map(|slot| slot.unwrap_or(0) % page_slots),
+            kind: kind as u32,
+            ghost: page
+                .seam
+                .set(index, links, self.cell_format, |slot| ((slot / page_slots) as usize, slot % page_slots)),
+            seamed: links.seam.iter().fold(0, |directions, piece| directions | 1 << piece.direction),
+            cells: corners(links.cells),
+            walls: corners(links.walls.unwrap_or(block_rect(Point::ZERO).grown(MARGIN as i64))),
+        }
+    }
+
+    /// Brings each page's `gathers` up to date with its links. If they do not fit, no cell is lost.
+    pub async fn plan_gathers(&mut self) -> Result<()> {
+        for number in 0..self.pages.len() {
+            if !self.pages[number].seam.changed {
+                continue;
+            }
+            let mut gathers = Vec::new();
+            for (source, copies) in self.pages[number].seam.copies_by_source_page() {
+                let gpu = self.gpu();
+                let layout = self.kernels.get(Program::Job(Job::Seam, self.cell_format)).own_layout;
+                let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies)).await?;
+                gathers.push(Gather {
+                    pages: self.memory(number).bindings_reading(self.page_setup(number), self.memory(source)),
+                    copies: copies.len(),
+                    list: gpu.bind("seam", &layout, &[list.as_entire_binding()]),
+                });
+            }
+            self.pages[number].gathers = gathers;
+            self.pages[number].seam.changed = false;
+        }
+        Ok(())
+    }
+
+    pub fn submission(&self, label: &str) -> Submission<'_> {
+        Submission::new(self.gpu(), label)
+    }
+
+    /// Records a program that takes `each` invocations for each of `jobs`, on a page with one of its
+    /// parities to be read. `others` are its bindings after the list of jobs.
+    pub fn record_jobs<T: Pod>(
+        &self,
+        submission: &mut Submission<'_>,
+        program: Program,
+        (page, parity): (usize, usize),
+        jobs: &[T],
+        each: usize,
+        others: &[wgpu::BindingResource<'_>],
+    ) {
+        let kernel = self.kernels.get(program);
+        let list = self.gpu().buffer_from("jobs", jobs);
+        let own = self.gpu().bind("jobs", &kernel.own_layout, &[&[list.as_entire_binding()], others].concat());
+        self.memory(page).bindings.set(&mut submission.pass, parity, parity);
+        kernel.dispatch(&mut submission.pass, &own, jobs.len() * each);
+    }
+}

@@ -1,0 +1,145 @@
+//! The one way in which cells reach a tile from another page or across the edge of a grid.
+//!
+//! Such a tile has a ghost: a buffer for the parts of its margin that its neighbours do not give.
+//! Before each pass `shaders/seam.wgsl` fills the ghosts, and the tile reads them along with its rows.
+
+use bytemuck::Zeroable;
+use rustc_hash::FxHashMap;
+
+use super::TILE_SIDE;
+use super::records::SeamCopy;
+use teralife_core::geometry::{Isometry, Point};
+use teralife_core::pattern::CellFormat;
+use teralife_engine::tiled::{Links, Piece, Slots};
+
+/// The deepest margin that a row's fifth word can hold.
+pub const MARGIN: usize = 16;
+
+// A ghost is five words for each row of each parity, and then any ring of colours, in four lines.
+pub const GHOST_ROWS: usize = TILE_SIDE + 2 * MARGIN;
+pub const RING_START: usize = 2 * GHOST_ROWS * 5;
+pub const RING_LINE: usize = TILE_SIDE + 2;
+
+pub fn ghost_words(cell_format: CellFormat) -> usize {
+    if cell_format.has_colours() { RING_START + 4 * RING_LINE } else { RING_START }
+}
+
+/// The memory that a tile's seam takes, on the GPU and the host together.
+pub fn bytes(links: &Links, cell_format: CellFormat) -> usize {
+    /// A copy is kept in its ghost and on the GPU, and passes through a list and a staging buffer on its way.
+    const TIMES_HELD: usize = 5;
+    if links.seam.is_empty() {
+        return 0;
+    }
+    let copies = links.seam.iter().flat_map(|piece| copies(piece, links, cell_format, Zeroable::zeroed())).count();
+    // Ghosts are held twice while their buffer grows.
+    2 * ghost_words(cell_format) * size_of::<u32>() + copies * TIMES_HELD * size_of::<SeamCopy>()
+}
+
+/// The most rows or colours for one invocation, so that a GPU has many short jobs.
+const LONGEST_COPY: usize = 16;
+
+struct Ghost {
+    index: u32,
+    /// Each with its source's page.
+    copies: Vec<(usize, SeamCopy)>,
+}
+
+/// The ghosts of one page's tiles.
+#[derive(Default)]
+pub struct Seam {
+    ghosts: FxHashMap<u32, Ghost>,
+    indexes: Slots,
+    pub changed: bool,
+}
+
+impl Seam {
+    /// With the empty ghost at index 0.
+    pub fn capacity(&self) -> usize {
+        self.indexes.capacity()
+    }
+
+    pub fn remove(&mut self, reader: u32) {
+        if let Some(ghost) = self.ghosts.remove(&reader) {
+            self.indexes.release(ghost.index);
+            self.changed = true;
+        }
+    }
+
+    /// Plans the copies for a tile, and gives the first word of its ghost. `locate` gives a slot's page and index there.
+    pub fn set(
+        &mut self,
+        reader: u32,
+        links: &Links,
+        cell_format: CellFormat,
+        locate: impl Fn(u32) -> (usize, u32),
+    ) -> u32 {
+        self.remove(reader);
+        if links.seam.is_empty() {
+            return 0;
+        }
+        let index = self.indexes.allocate();
+        let first_word = index * ghost_words(cell_format) as u32;
+        let mut all = Vec::new();
+        for piece in &links.seam {
+            let (page, source) = locate(piece.source);
+            let blank = SeamCopy { source, reader, word: first_word, ..Zeroable::zeroed() };
+            all.extend(copies(piece, links, cell_format, blank).map(|copy| (page, copy)));
+        }
+        self.ghosts.insert(reader, Ghost { index, copies: all });
+        self.changed = true;
+        first_word
+    }
+
+    pub fn copies_by_source_page(&self) -> FxHashMap<usize, Vec<SeamCopy>> {
+        let mut pages: FxHashMap<usize, Vec<SeamCopy>> = FxHashMap::default();
+        for &(page, copy) in self.ghosts.values().flat_map(|ghost| &ghost.copies) {
+            pages.entry(page).or_default().push(copy);
+        }
+        pages
+    }
+}
+
+fn copies(piece: &Piece, links: &Links, cell_format: CellFormat, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
+    let colours = colour_copies(piece, links, blank).filter(move |_| cell_format.has_colours());
+    cell_copies(piece, blank).chain(colours)
+}
+
+/// `blank`, reading from where the piece has `cell`.
+fn starting_at(cell: Point, piece: &Piece, blank: SeamCopy) -> SeamCopy {
+    let from = piece.image.source_of(cell).as_uvec2();
+    let Isometry { swaps_axes, reverses_x, reverses_y } = piece.image.isometry;
+    let isometry = u32::from(swaps_axes) | u32::from(reverses_x) << 1 | u32::from(reverses_y) << 2;
+    SeamCopy { x: from.x, y: from.y, isometry, ..blank }
+}
+
+/// Cuts a piece so that each copy lands in one column of words.
+fn cell_copies(piece: &Piece, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
+    let to = piece.image.shown;
+    (to.min.x >> 5..=(to.max.x - 1) >> 5).flat_map(move |word| {
+        let left = to.min.x.max(word * 32);
+        let right = to.max.x.min(word * 32 + 32);
+        (to.min.y..to.max.y).step_by(LONGEST_COPY).map(move |top| SeamCopy {
+            width: (right - left) as u32,
+            height: (to.max.y - top).min(LONGEST_COPY as i64) as u32,
+            word: blank.word + ((top + MARGIN as i64) * 5 + word.rem_euclid(5)) as u32,
+            bit: (left & 31) as u32,
+            ..starting_at(Point::new(left, top), piece, blank)
+        })
+    })
+}
+
+/// The part of a piece that touches the tile's cells is a line of the ring.
+fn colour_copies(piece: &Piece, links: &Links, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
+    let column = piece.direction % 3;
+    let row = piece.direction / 3;
+    let (axis, line) = if row == 1 { (1, column + 1) } else { (0, row) };
+    piece.image.shown.overlap(links.cells.grown(1)).into_iter().flat_map(move |to| {
+        (to.min[axis]..to.max[axis]).step_by(LONGEST_COPY).map(move |start| SeamCopy {
+            height: (to.max[axis] - start).min(LONGEST_COPY as i64) as u32,
+            word: blank.word + (RING_START + line * RING_LINE) as u32 + (start + 1) as u32,
+            bit: axis as u32,
+            ..starting_at(to.min + Point::AXES[axis] * (start - to.min[axis]), piece, blank)
+        })
+    })
+}

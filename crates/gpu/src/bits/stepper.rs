@@ -1,0 +1,206 @@
+//! Turning a batch of generations into passes, and those into dispatches.
+//!
+//! A pass fills the ghosts, lists the awake tiles, and steps them. While nearly every tile is awake
+//! the batch is *dense*: one list of all tiles serves many passes, which then take one dispatch each.
+
+use bytemuck::Zeroable;
+
+use super::TILE_SIDE;
+use super::kernel::{Kernel, dispatch_folded};
+use super::page::{Capacity, PageMemory, TileKind};
+use super::pool::{FIXED_RECORDS, Page, Pool};
+use super::program::{Job, Painting, Program, Step};
+use super::records::Pass;
+use super::variant::{Shape, Variant};
+use crate::device::Submission;
+use teralife_core::colour::Scheme;
+use teralife_core::error::Result;
+use teralife_engine::TwoStateParams;
+
+/// A change keeps the tiles that see it awake for this many passes, which brings both of their generations up to date.
+pub const AWAKE_PASSES: usize = 2;
+
+/// Passes that follow each other with the same kernels.
+pub struct Passes {
+    pub shape: Shape,
+    /// By kind of tile.
+    pub strip_rows: [u32; 2],
+    pub count: usize,
+}
+
+impl Passes {
+    pub fn of(variant: Variant, count: usize) -> Self {
+        Self { shape: variant.shape, strip_rows: [variant.strip_rows; 2], count }
+    }
+}
+
+pub struct Batch {
+    pub params: TwoStateParams,
+    /// The generation that it starts from.
+    pub generation: u64,
+    pub passes: Vec<Passes>,
+    pub is_dense: bool,
+    /// Whether no tile may sleep, because its look ahead across the seam cannot be trusted.
+    pub is_sleepless: bool,
+    /// A submission is cut off after this many generations of tiles.
+    pub submission_work: u64,
+}
+
+#[derive(Default)]
+pub struct Stepper {
+    /// The parity that holds the present generation.
+    pub parity: usize,
+    /// The list of tiles that was made last.
+    list: u32,
+    /// The rule, colouring and depth of the last pass, and whether passes from parity 0 start on an odd table.
+    /// Tiles may only sleep through more of the same.
+    last: Option<(TwoStateParams, u32, bool)>,
+}
+
+impl Stepper {
+    pub fn last_depth(&self) -> Option<u32> {
+        self.last.map(|(_, depth, _)| depth)
+    }
+
+    /// Submits all but the end of a batch, and gives the submission that holds the end.
+    pub fn record<'a>(&mut self, pool: &'a Pool, batch: &Batch, mut submission: Submission<'a>) -> Submission<'a> {
+        let records = self.plan(batch);
+        pool.write_passes(FIXED_RECORDS, &records);
+        let mut records = (FIXED_RECORDS..).zip(&records);
+
+        let wake = pool.kernels.get(Program::Wake);
+        let has_seam = pool.pages.iter().any(|page| !page.gathers.is_empty());
+        let seam = has_seam.then(|| pool.kernels.get(Program::Job(Job::Seam, pool.cell_format)));
+        let mut work = 0;
+        let mut generation = batch.generation;
+        for passes in &batch.passes {
+            let mut steps = Vec::new();
+            for (index, record) in records.by_ref().take(passes.count) {
+                if steps.is_empty() || batch.params.rule.alternates() {
+                    steps = step_kernels(pool, batch.params, passes.shape, generation);
+                }
+                generation += u64::from(passes.shape.depth);
+                let parity = record.parity as usize;
+                if let Some(seam) = &seam {
+                    fill_ghosts(&mut submission.pass, pool, seam, parity, index);
+                }
+                for (page, memory) in pool.live_pages() {
+                    if work >= batch.submission_work {
+                        submission.submit();
+                        submission = pool.submission("step");
+                        work = 0;
+                    }
+                    work += page.tiles() as u64 * u64::from(passes.shape.depth);
+                    memory.bindings.set(&mut submission.pass, parity, index);
+                    if record.listed_passes > 0 {
+                        wake.dispatch(&mut submission.pass, &memory.waking, memory.capacity.slots);
+                    }
+                    step_page(&mut submission.pass, page, memory, &steps, record);
+                }
+            }
+        }
+        submission
+    }
+
+    /// Gives a record for each pass, and moves on to the state after them.
+    fn plan(&mut self, batch: &Batch) -> Vec<Pass> {
+        let mut records = Vec::new();
+        let mut generation = batch.generation;
+        for passes in &batch.passes {
+            let depth = passes.shape.depth;
+            for sharing in list_lengths(passes.count, batch.is_dense) {
+                // The pass before started from the other parity, `depth` generations ago.
+                let at_parity_0 = generation.wrapping_sub(self.parity as u64 * u64::from(depth));
+                let is_odd = batch.params.rule.is_odd(at_parity_0);
+                let now = (batch.params, depth, is_odd);
+                let wakes_all = self.last.replace(now) != Some(now) || batch.is_sleepless;
+                self.list = 1 - self.list;
+                for position in 0..sharing {
+                    generation += u64::from(depth);
+                    let listed_passes = if position == 0 { sharing as u32 } else { 0 };
+                    records.push(Pass {
+                        parity: self.parity as u32,
+                        list: self.list,
+                        strip_shifts: passes.strip_rows.map(|rows| (TILE_SIDE as u32 / rows).ilog2()),
+                        workgroup: passes.shape.workgroup,
+                        born: batch.params.colouring.born(generation).unwrap_or_default().0,
+                        hue_moves: (batch.params.colouring.scheme == Scheme::Rainbow).into(),
+                        wakes_all: wakes_all.into(),
+                        lists_all: batch.is_dense.into(),
+                        listed_passes,
+                        listed_generations: listed_passes * depth,
+                        ..Zeroable::zeroed()
+                    });
+                    self.parity = 1 - self.parity;
+                }
+            }
+        }
+        records
+    }
+}
+
+/// Cuts passes into the groups that share a list of tiles.
+fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
+    match passes {
+        0 => Vec::new(),
+        _ if !is_dense => vec![1; passes],
+        // A tile counts as awake if it was woken at any time since the last list was made. So a long
+        // batch ends on a fresh list, and its report tells how many tiles are awake now.
+        64.. => vec![passes - AWAKE_PASSES, AWAKE_PASSES],
+        _ => vec![passes],
+    }
+}
+
+/// The kernel for each kind of tile that the pool has.
+fn step_kernels(pool: &Pool, params: TwoStateParams, shape: Shape, generation: u64) -> Vec<(TileKind, Kernel)> {
+    let painting = Painting::of(pool.cell_format, params.colouring.scheme);
+    let (rule, is_odd) = (params.rule, params.rule.is_odd(generation));
+    let kernel = |kind| (kind, pool.kernels.get(Program::Step(Step { shape, kind, rule, is_odd, painting })));
+    pool.kinds().into_iter().map(kernel).collect()
+}
+
+/// Every ghost is filled before any page is stepped, because colours change in place.
+fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, pool: &Pool, seam: &Kernel, parity: usize, record: usize) {
+    for gather in pool.pages.iter().flat_map(|page| &page.gathers) {
+        gather.pages.set(pass, parity, record);
+        seam.dispatch(pass, &gather.list, gather.copies);
+    }
+}
+
+fn step_page(
+    pass: &mut wgpu::ComputePass<'_>,
+    page: &Page,
+    memory: &PageMemory,
+    steps: &[(TileKind, Kernel)],
+    record: &Pass,
+) {
+    for (kind, kernel) in steps {
+        let tiles = page.tiles_of(*kind);
+        if tiles == 0 {
+            continue;
+        }
+        pass.set_pipeline(&kernel.pipeline);
+        if record.lists_all == 1 {
+            let strips = tiles << record.strip_shifts[*kind as usize];
+            dispatch_folded(pass, strips.div_ceil(record.workgroup as usize));
+        } else {
+            pass.dispatch_workgroups_indirect(&memory.dispatches, PageMemory::dispatch_offset(record.list, *kind));
+        }
+    }
+}
+
+/// Compiles the kernels of these passes. Some drivers finish that only at a kernel's first dispatch,
+/// so each gets one, on a page with no tiles.
+pub async fn warm_up(pool: &Pool, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
+    let empty = PageMemory::new(pool.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
+    let mut submission = pool.submission("warm up");
+    empty.bindings.set(&mut submission.pass, 0, 0);
+    pool.kernels.get(Program::Wake).dispatch(&mut submission.pass, &empty.waking, 1);
+    for &Passes { shape, .. } in passes {
+        for (_, kernel) in step_kernels(pool, params, shape, 0) {
+            submission.pass.set_pipeline(&kernel.pipeline);
+            submission.pass.dispatch_workgroups(1, 1, 1);
+        }
+    }
+    pool.gpu().wait(submission.submit()).await
+}

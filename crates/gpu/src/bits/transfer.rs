@@ -1,0 +1,270 @@
+//! The work on tiles between steps: filling, writing, reading, counting and sampling them.
+
+use glam::{IVec2, UVec2};
+use wgpu::BindingResource::TextureView;
+
+use super::TILE_SIDE;
+use super::pool::Pool;
+use super::program::{Job, Program};
+use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
+use crate::device::{Owned, view};
+use teralife_core::colour::Rgb;
+use teralife_core::digest::{Digest, Stats};
+use teralife_core::error::Result;
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::pattern::{Block, Rows, block_rect, ones};
+use teralife_core::soup::Soup;
+use teralife_engine::sample::{THUMBNAIL_SHIFT, THUMBNAIL_SIDE, Thumbnail};
+use teralife_engine::tiled::{Slot, SlotAndCoord};
+use teralife_engine::{Sample, SampleGrid};
+
+/// Blocks go to and from the GPU this many bytes at a time, which bounds the memory for staging them.
+const CHUNK_BYTES: usize = 4 << 20;
+/// Thumbnails are drawn on square sheets of this many a side.
+const SHEET_SIDE: usize = 256;
+
+/// A pool with the parity that holds its present generation.
+#[derive(Clone, Copy)]
+pub struct Present<'a> {
+    pub pool: &'a Pool,
+    pub parity: usize,
+}
+
+/// One of the tiles that a caller has listed.
+#[derive(Clone, Copy)]
+struct Listed {
+    /// In the caller's list.
+    position: usize,
+    /// On its page.
+    slot: u32,
+}
+
+impl Present<'_> {
+    /// The tiles on each page that has any, with that page's number.
+    fn by_page(self, slots: impl Iterator<Item = Slot>) -> Vec<(usize, Vec<Listed>)> {
+        let mut pages = vec![Vec::new(); self.pool.pages.len()];
+        for (position, slot) in slots.enumerate() {
+            let (page, slot) = self.pool.locate(slot);
+            pages[page].push(Listed { position, slot });
+        }
+        pages.into_iter().enumerate().filter(|(_, tiles)| !tiles.is_empty()).collect()
+    }
+
+    fn program(self, job: Job) -> Program {
+        Program::Job(job, self.pool.cell_format)
+    }
+
+    /// A shader writes to the parity that it does not read, so this is the one to bind for writing.
+    fn other_parity(self) -> usize {
+        1 - self.parity
+    }
+
+    fn block_bytes(self) -> usize {
+        self.pool.cell_format.full_block_bytes() as usize
+    }
+
+    pub async fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
+        let recipe = SoupRecipe {
+            keys: soup.keys,
+            chance: soup.chance,
+            patch_shift: soup.patch_shift,
+            in_patches: soup.colour.is_none().into(),
+            colour: soup.colour.unwrap_or_default().0,
+        };
+        let recipe = gpu.buffer_from("soup recipe", &[recipe]);
+        let mut in_flight = None;
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            let mut jobs = Vec::new();
+            for Listed { position, slot } in listed {
+                let tile = block_rect(tiles[position].1);
+                let part = soup.area.overlap(tile).map_or([0; 4], |part| corners(part.moved(-tile.min)));
+                jobs.push(SoupJob { part, corner: [tile.min.x as u32, tile.min.y as u32], slot, padding: 0 });
+            }
+            if let Some(earlier) = in_flight.take() {
+                gpu.wait(earlier).await?;
+            }
+            let mut submission = pool.submission("soup");
+            let target = (page, self.other_parity());
+            pool.record_jobs(
+                &mut submission,
+                self.program(Job::Soup),
+                target,
+                &jobs,
+                TILE_SIDE,
+                &[recipe.as_entire_binding()],
+            );
+            in_flight = Some(submission.submit());
+        }
+        Ok(())
+    }
+
+    pub async fn write(self, tiles: &[(Slot, &Block)]) -> Result<()> {
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
+        let mut in_flight = None;
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
+                let mut bytes = vec![0; chunk.len() * self.block_bytes()];
+                for (tile, bytes) in chunk.iter().zip(bytes.chunks_mut(self.block_bytes())) {
+                    pack(tiles[tile.position].1, bytes);
+                }
+                if let Some(earlier) = in_flight.take() {
+                    gpu.wait(earlier).await?;
+                }
+                let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
+                let blocks = Owned(gpu.buffer_from("blocks", &bytes));
+                let mut submission = pool.submission("upload");
+                let program = self.program(Job::Upload);
+                let target = (page, self.other_parity());
+                pool.record_jobs(&mut submission, program, target, &slots, TILE_SIDE, &[blocks.as_entire_binding()]);
+                in_flight = Some(submission.submit());
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn read(self, slots: &[Slot]) -> Result<Vec<Block>> {
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
+        let mut blocks = vec![Block::default(); slots.len()];
+        for (page, listed) in self.by_page(slots.iter().copied()) {
+            for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
+                let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
+                let output = Owned(gpu.storage("blocks", chunk.len() * self.block_bytes()));
+                let mut submission = pool.submission("download");
+                let program = self.program(Job::Download);
+                let source = (page, self.parity);
+                pool.record_jobs(&mut submission, program, source, &slots, TILE_SIDE, &[output.as_entire_binding()]);
+                gpu.read_buffer(submission.into_encoder(), &output, |bytes: &[u8]| {
+                    for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
+                        blocks[tile.position] = unpack(bytes);
+                    }
+                })
+                .await?;
+            }
+        }
+        Ok(blocks)
+    }
+
+    pub async fn stats(self, tiles: &[SlotAndCoord]) -> Result<Stats> {
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
+        let mut parts = Vec::new();
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            let mut jobs = Vec::new();
+            for Listed { position, slot } in listed {
+                let Point { x, y } = block_rect(tiles[position].1).min;
+                jobs.push(StatsJob { x, y, slot, padding: 0 });
+            }
+            let output = gpu.storage("stats", jobs.len() * size_of::<TileStats>());
+            let mut submission = pool.submission("stats");
+            let program = self.program(Job::Stats);
+            let source = (page, self.parity);
+            pool.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
+            parts.push(
+                gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileStats]| {
+                    jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Stats>()
+                })
+                .await?,
+            );
+        }
+        Ok(parts.into_iter().sum())
+    }
+
+    /// Draws tiles' samples into a new texture, each tile from the corner given for its position in the list.
+    async fn draw(
+        self,
+        slots: impl Iterator<Item = Slot>,
+        corner: impl Fn(usize) -> IVec2,
+        size: UVec2,
+        params: SampleParams,
+    ) -> Result<Owned<wgpu::Texture>> {
+        let pool = self.pool;
+        let gpu = self.pool.gpu();
+        let texture = gpu.allocating(|| Owned(gpu.word_texture("samples", size))).await?;
+        let samples = view("samples", &texture);
+        // An invocation makes a sample in each of a row's four words.
+        let each = (TILE_SIDE >> params.shift).pow(2) / 4;
+        let params = gpu.buffer_from("sample params", &[params]);
+        let mut submission = pool.submission("sample");
+        for (page, listed) in self.by_page(slots) {
+            let job = |tile: &Listed| SampleJob { corner: corner(tile.position).into(), slot: tile.slot, padding: 0 };
+            let jobs: Vec<SampleJob> = listed.iter().map(job).collect();
+            let others = [params.as_entire_binding(), TextureView(&samples)];
+            pool.record_jobs(&mut submission, self.program(Job::Sample), (page, self.parity), &jobs, each, &others);
+        }
+        submission.submit();
+        Ok(texture)
+    }
+
+    pub async fn sample(
+        self,
+        tiles: &[SlotAndCoord],
+        SampleGrid { area, shift }: SampleGrid,
+        alive_colour: Rgb,
+    ) -> Result<Owned<wgpu::Texture>> {
+        let corner = |position: usize| ((block_rect(tiles[position].1).min >> shift) - area.min).as_ivec2();
+        self.draw(
+            tiles.iter().map(|tile| tile.0),
+            corner,
+            area.size().as_uvec2(),
+            SampleParams { shift, alive_colour: alive_colour.0 },
+        )
+        .await
+    }
+
+    pub async fn thumbnails(self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+        let corner = |position: usize| {
+            IVec2::new((position % SHEET_SIDE) as i32, (position / SHEET_SIDE) as i32) * THUMBNAIL_SIDE as i32
+        };
+        let params = SampleParams { shift: THUMBNAIL_SHIFT, alive_colour: alive_colour.0 };
+        let mut thumbnails = Vec::with_capacity(slots.len());
+        for sheet in slots.chunks(SHEET_SIDE * SHEET_SIDE) {
+            let size = UVec2::new(SHEET_SIDE as u32, sheet.len().div_ceil(SHEET_SIDE) as u32) * THUMBNAIL_SIDE as u32;
+            let texture = self.draw(sheet.iter().copied(), corner, size, params).await?;
+            let samples: Vec<Sample> = self.pool.gpu().read_texture(&texture).await?;
+            for corner in (0..sheet.len()).map(corner) {
+                let mut thumbnail = Thumbnail::default();
+                for (y, row) in (corner.y as usize..).zip(thumbnail.chunks_mut(THUMBNAIL_SIDE)) {
+                    row.copy_from_slice(&samples[y * size.x as usize + corner.x as usize..][..THUMBNAIL_SIDE]);
+                }
+                thumbnails.push(thumbnail);
+            }
+        }
+        Ok(thumbnails)
+    }
+}
+
+/// A block travels as its rows, and then in a coloured world a colour for every cell. `bytes` start as zeros.
+fn pack(block: &Block, bytes: &mut [u8]) {
+    let (rows, colours) = bytes.split_at_mut(size_of::<Rows>());
+    rows.copy_from_slice(bytemuck::bytes_of(block.rows()));
+    if block.has_colours() && !colours.is_empty() {
+        let colours: &mut [[u8; 4]] = colours.as_chunks_mut().0;
+        for (x, y, cell) in block.cells() {
+            colours[y * TILE_SIDE + x] = cell.colour.0.to_le_bytes();
+        }
+    }
+}
+
+fn unpack(bytes: &[u8]) -> Block {
+    let (rows, colours) = bytes.split_at(size_of::<Rows>());
+    let rows: Box<Rows> = Box::new(bytemuck::pod_read_unaligned(rows));
+    let mut live_colours = Vec::new();
+    for (&row, colours) in rows.iter().zip(colours.as_chunks().0.chunks(TILE_SIDE)) {
+        live_colours.extend(ones(row).map(|x| Rgb(u32::from_le_bytes(colours[x]))));
+    }
+    Block::new(rows, live_colours)
+}
+
+impl TileStats {
+    fn placed_at(&self, corner: Point) -> Stats {
+        let columns: u128 = bytemuck::cast(self.columns);
+        let first = Point::new(columns.trailing_zeros().into(), self.top.into());
+        let last = columns.checked_ilog2().map(|right| Point::new(right.into(), self.bottom.into()));
+        let bounds = last.map(|last| Rect::spanning(corner + first, corner + last));
+        Stats { population: self.population.into(), bounds, digest: Digest(self.digest) }
+    }
+}

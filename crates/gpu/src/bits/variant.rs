@@ -1,0 +1,269 @@
+//! The variants of the step kernels, and which of them are worth trying on an adapter.
+//! Every variant gives the same cells.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use strum::VariantArray;
+
+use crate::device::{AMD, Gpu, INTEL};
+use teralife_core::pattern::CellFormat;
+
+/// What is compiled into a step kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape {
+    /// Generations a pass: 1 for `shaders/step_one.wgsl`, or up to 16 for `shaders/step.wgsl`.
+    pub depth: u32,
+    /// Rows for each turn of the loop. More make longer code, which repeats less work and needs more registers.
+    pub rows: u32,
+    pub workgroup: u32,
+}
+
+/// A kernel, and how it is dispatched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variant {
+    pub shape: Shape,
+    /// Rows of a tile for each invocation. Fewer fill a GPU with a smaller world, and repeat more work.
+    pub strip_rows: u32,
+}
+
+const fn variant(depth: u32, rows: u32, strip_rows: u32, workgroup: u32) -> Variant {
+    Variant { shape: Shape { depth, rows, workgroup }, strip_rows }
+}
+
+impl Variant {
+    /// Every variant that any adapter may get.
+    #[cfg(any(test, feature = "testing"))]
+    pub fn all() -> Vec<Self> {
+        let mut all: Vec<Self> = Family::VARIANTS.iter().flat_map(|family| family.variants()).collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "d{}-r{}-w{}", self.depth, self.rows, self.workgroup)
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Shape { depth, rows, workgroup } = self.shape;
+        write!(f, "d{depth}-r{rows}-s{}-w{workgroup}", self.strip_rows)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Size {
+    Small,
+    Medium,
+    Large,
+}
+
+impl Size {
+    pub fn of(tiles: usize) -> Self {
+        match tiles {
+            ..256 => Self::Small,
+            256..8192 => Self::Medium,
+            8192.. => Self::Large,
+        }
+    }
+}
+
+/// The worlds that share a best variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Class {
+    pub size: Size,
+    /// Colours are updated in place, so they allow only one generation a pass.
+    pub cell_format: CellFormat,
+}
+
+impl Class {
+    pub fn all() -> impl Iterator<Item = Self> {
+        CellFormat::BITS
+            .into_iter()
+            .flat_map(|cell_format| Size::VARIANTS.iter().map(move |&size| Self { size, cell_format }))
+    }
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.size, if self.cell_format.has_colours() { " coloured" } else { "" })
+    }
+}
+
+/// A value for each class.
+#[derive(Clone, Default)]
+pub struct Lineup<T>([[T; 3]; 2]);
+
+impl<T> Lineup<T> {
+    pub fn from_fn(value: impl Fn(Class) -> T) -> Self {
+        let sizes = [Size::Small, Size::Medium, Size::Large];
+        Self(CellFormat::BITS.map(|cell_format| sizes.map(|size| value(Class { size, cell_format }))))
+    }
+}
+
+impl<T> Index<Class> for Lineup<T> {
+    type Output = T;
+
+    fn index(&self, class: Class) -> &T {
+        &self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
+    }
+}
+
+impl<T> IndexMut<Class> for Lineup<T> {
+    fn index_mut(&mut self, class: Class) -> &mut T {
+        &mut self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
+    }
+}
+
+/// The adapters that try the same variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Family {
+    /// An invocation may have about 256 registers, as with NVIDIA and AMD.
+    ManyRegisters,
+    /// It may have about 128, as with Apple and Intel.
+    FewRegisters,
+    /// DX12, whose compiler FXC takes minutes over a long kernel.
+    SlowCompiler,
+    /// A driver on the CPU. It has few lanes to fill and loads them one by one, so long strips and deep passes win.
+    Software,
+    /// WebGPU does not say what the card is, and a page stands still while a shader is compiled. So it keeps to
+    /// the shortest kernel.
+    Browser,
+}
+
+impl Family {
+    pub fn of(gpu: &Gpu) -> Self {
+        let info = gpu.adapter.get_info();
+        let is_integrated = info.device_type == wgpu::DeviceType::IntegratedGpu;
+        if info.backend == wgpu::Backend::BrowserWebGpu {
+            Self::Browser
+        } else if info.backend == wgpu::Backend::Dx12 {
+            Self::SlowCompiler
+        } else if gpu.is_software() {
+            Self::Software
+        } else if info.vendor == INTEL || (is_integrated && info.vendor != AMD) {
+            Self::FewRegisters
+        } else {
+            Self::ManyRegisters
+        }
+    }
+
+    /// Whether a short kernel takes it a moment, and a long one no longer once it is in the driver's cache.
+    pub fn compiles_quickly(self) -> bool {
+        matches!(self, Self::ManyRegisters | Self::FewRegisters)
+    }
+
+    /// The strip that keeps a typical adapter busy with this many tiles, in a pass of several generations.
+    pub fn default_strip(self, size: Size) -> u32 {
+        match size {
+            _ if self == Self::Software => 128,
+            Size::Small => 8,
+            Size::Medium => 16,
+            Size::Large => 128,
+        }
+    }
+
+    /// About how many tiles could be stepped in the time that starting a pass takes.
+    pub fn pass_overhead(self) -> u64 {
+        if self == Self::Software { 8 } else { 256 }
+    }
+
+    /// For one generation a pass. With two rows each, neighbouring invocations load neighbouring texels.
+    pub fn single(self, cell_format: CellFormat) -> Variant {
+        match self {
+            Self::Software if cell_format.has_colours() => variant(1, 2, 8, 32),
+            Self::Software => variant(1, 2, 128, 8),
+            _ => variant(1, 2, 2, 64),
+        }
+    }
+
+    /// What a world starts on, because it compiles quickly.
+    pub fn starter(self, class: Class) -> Variant {
+        let strip = self.default_strip(class.size);
+        match self {
+            _ if class.cell_format.has_colours() => self.single(CellFormat::Coloured),
+            Self::Software => variant(4, 4, strip, 8),
+            Self::SlowCompiler | Self::Browser => variant(2, 2, strip, 64),
+            _ => variant(4, 4, strip, 64),
+        }
+    }
+
+    /// For the rules that are not totalistic, or alternate. Their circuits are several times Life's, so that a
+    /// long kernel would take minutes to compile.
+    pub fn for_long_circuits(self, class: Class) -> Variant {
+        match self {
+            Self::Software if !class.cell_format.has_colours() => variant(8, 2, 128, 8),
+            _ => self.starter(class),
+        }
+    }
+
+    /// What a class races. The first is the best guess, and is used until another beats it.
+    pub fn candidates(self, class: Class) -> Vec<Variant> {
+        if class.cell_format.has_colours() {
+            // lavapipe ends an invocation's loops after 65,535 turns, which the births in a longer strip could take.
+            let others = match self {
+                Self::Software => &[variant(1, 2, 32, 32)][..],
+                Self::Browser => &[],
+                _ => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)],
+            };
+            return [&[self.single(CellFormat::Coloured)], others].concat();
+        }
+        // Depth, rows and workgroup.
+        let shapes: &[[u32; 3]] = match self {
+            Self::ManyRegisters if class.size == Size::Small => &[[8, 8, 64], [8, 4, 64], [4, 8, 64], [4, 4, 64]],
+            Self::ManyRegisters => &[[8, 8, 64], [8, 4, 64], [8, 8, 32]],
+            Self::FewRegisters => &[[4, 4, 64], [4, 2, 64], [2, 4, 64], [4, 8, 64], [8, 4, 64]],
+            Self::Browser => return vec![self.starter(class)],
+            Self::SlowCompiler => &[[4, 4, 64], [2, 2, 64]],
+            Self::Software if class.size == Size::Small => &[[4, 4, 8], [16, 8, 16]],
+            Self::Software => &[[16, 8, 16], [4, 4, 8]],
+        };
+        let strips: &[u32] = match class.size {
+            _ if self == Self::Software => &[128],
+            Size::Small => &[8, 16],
+            Size::Medium => &[16, 8, 32, 128],
+            Size::Large => &[128, 32],
+        };
+        let mut candidates = Vec::new();
+        for &[depth, rows, workgroup] in shapes {
+            candidates.extend(strips.iter().map(|&strip| variant(depth, rows, strip, workgroup)));
+        }
+        candidates
+    }
+
+    /// Every variant that such an adapter may get.
+    pub fn variants(self) -> Vec<Variant> {
+        let mut variants = vec![self.single(CellFormat::Plain)];
+        for class in Class::all() {
+            variants.extend([self.starter(class), self.for_long_circuits(class)]);
+            variants.extend(self.candidates(class));
+        }
+        variants.sort();
+        variants.dedup();
+        variants
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// FXC takes 9 s over 4 generations of 4 rows, and 140 s over 8 of 8.
+    #[test]
+    fn dx12_gets_only_short_kernels() {
+        assert!(Family::SlowCompiler.variants().iter().all(|variant| variant.shape.depth * variant.shape.rows <= 16));
+    }
+
+    #[test]
+    fn every_variant_fits_its_strips_and_batches() {
+        for Variant { shape, strip_rows } in Variant::all() {
+            assert!(strip_rows.is_power_of_two() && strip_rows.is_multiple_of(shape.rows) && 16 % shape.depth == 0);
+            assert!(shape.rows <= Family::ManyRegisters.default_strip(Size::Small));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Writes a rule's circuit as WGSL, by running it on wires that record each gate.
+
+use std::cell::RefCell;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use super::diagram::Diagram;
+use teralife_core::rule::Table;
+use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum};
+
+/// Line n of the list defines wire n.
+#[derive(Clone, Copy)]
+struct Wire<'a>(usize, &'a RefCell<Vec<String>>);
+
+impl<'a> Wire<'a> {
+    /// The same gate on the same wires gives the same wire.
+    fn define(lines: &'a RefCell<Vec<String>>, expression: String) -> Self {
+        let mut known = lines.borrow_mut();
+        let index = known.iter().position(|line| *line == expression).unwrap_or_else(|| {
+            known.push(expression);
+            known.len() - 1
+        });
+        Self(index, lines)
+    }
+}
+
+macro_rules! gate {
+    ($operator:ident, $method:ident, $symbol:literal) => {
+        impl $operator for Wire<'_> {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self::define(self.1, format!("w{} {} w{}", self.0, $symbol, other.0))
+            }
+        }
+    };
+}
+
+gate!(BitAnd, bitand, "&");
+gate!(BitOr, bitor, "|");
+gate!(BitXor, bitxor, "^");
+
+impl Not for Wire<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::define(self.1, format!("~w{}", self.0))
+    }
+}
+
+const PARAMETERS: &str = "a: Triple, b: Triple, c: Triple, d: Triple";
+
+/// The function `next_pair` that `shaders/shared/rows.wgsl` asks for, under two tables that take turns.
+pub fn next_pair([first, second]: [Table; 2]) -> String {
+    let head = format!("fn next_pair(turn: i32, {PARAMETERS}) -> vec2<u32>");
+    if first == second {
+        return format!("{head} {{\n{}}}\n", body(first));
+    }
+    format!("{head} {{\n    if turn % 2 == 0 {{\n{}    }}\n{}}}\n", body(first), body(second))
+}
+
+fn body(table: Table) -> String {
+    let lines = RefCell::default();
+    let input = |row: &str, field: &str| Wire::define(&lines, format!("{row}.{field}"));
+    let rows = ["a", "b", "c", "d"];
+    // The shader compiler folds this constant away.
+    let none = || Wire::define(&lines, "0u".into());
+    let [upper, lower] = if let Some(counts) = table.counts() {
+        let sums = rows.map(|row| Sum { ones: input(row, "ones"), twos: input(row, "twos") });
+        let cells = ["b", "c"].map(|row| input(row, "centre"));
+        if table == Table::LIFE { Life.next(sums, cells) } else { Multiplexer::new(counts, none()).next(sums, cells) }
+    } else {
+        let diagram = Diagram::new(table);
+        let cell = |index: usize| input(rows[index / 3], ["west", "centre", "east"][index % 3]);
+        [0, 3].map(|first| diagram.next(std::array::from_fn(|index| cell(first + index)), none()))
+    };
+    let gates: String =
+        (0..).zip(lines.take()).map(|(wire, gate): (u32, _)| format!("    let w{wire} = {gate};\n")).collect();
+    format!("{gates}    return vec2(w{}, w{});\n", upper.0, lower.0)
+}

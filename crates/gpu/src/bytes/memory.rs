@@ -1,0 +1,136 @@
+//! The textures that hold tiles of bytes, and copying tiles to and from them.
+//!
+//! A pass reads and writes the same texture, which only those of one 32-bit channel allow. Buffers would do too, but
+//! lavapipe loads from them several times slower.
+
+use glam::UVec2;
+use wgpu::BindingResource::TextureView;
+
+use super::program::{CELLS_A_TEXEL, Programs, TileLayout};
+use super::records::{Clock, Piece, Status, Tally, Tile};
+use crate::device::{Gpu, Owned, view};
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::Rect;
+use teralife_core::pattern::{SIDE, States};
+use teralife_engine::tiled::Slot;
+
+/// Memory grows only if this much is left afterwards. wgpu survives a texture that does not fit, but not an upload.
+const HEADROOM: usize = 32 << 20;
+const FEWEST_SLOTS: usize = 15;
+const TILE_TEXELS: UVec2 = UVec2::new(SIDE as u32 / CELLS_A_TEXEL, SIDE as u32);
+
+pub struct Memory {
+    layout: TileLayout,
+    pub slots: usize,
+    /// By parity.
+    cells: [Owned<wgpu::Texture>; 2],
+    status: wgpu::Buffer,
+    pub clock: wgpu::Buffer,
+    pub tallies: wgpu::Buffer,
+}
+
+fn at(texture: &wgpu::Texture, corner: UVec2) -> wgpu::TexelCopyTextureInfo<'_> {
+    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 }, ..texture.as_image_copy() }
+}
+
+fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
+}
+
+impl Memory {
+    /// With at least `needed` slots, and the contents of `old`. If it does not fit, `old` is as it was.
+    pub async fn new(gpu: &Gpu, layout: TileLayout, needed: usize, old: Option<&Self>) -> Result<Self> {
+        let most = layout.most_slots().element_product() as usize;
+        if needed > most {
+            let cause = format!("{} holds at most {most} tiles of {SIDE}×{SIDE} under this rule", gpu.name());
+            return Err(Error::GpuFull(cause));
+        }
+        let wanted = needed.max(old.map_or(FEWEST_SLOTS, |old| old.slots * 3 / 2)).min(most) as u32;
+        let down = wanted.min(layout.most_slots().y);
+        let shape = UVec2::new(wanted.div_ceil(down), down);
+        let slots = shape.element_product() as usize;
+        let create = || {
+            let memory = Self {
+                layout,
+                slots,
+                cells: ["bytes 0", "bytes 1"].map(|label| Owned(gpu.word_texture(label, shape * layout.texels()))),
+                status: gpu.storage("status", slots * size_of::<Status>()),
+                clock: gpu.storage("clock", size_of::<Clock>()),
+                tallies: gpu.storage("tallies", slots * size_of::<Tally>()),
+            };
+            drop(Owned(gpu.storage("headroom", HEADROOM.min(slots * layout.bytes()))));
+            memory
+        };
+        let new = gpu.allocating(create).await?;
+        if let Some(old) = old {
+            let mut encoder = gpu.encoder("grow");
+            for (from, to) in old.cells.iter().zip(&new.cells) {
+                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+            }
+            encoder.copy_buffer_to_buffer(&old.status, 0, &new.status, 0, old.status.size());
+            gpu.wait(gpu.submit(encoder)).await?;
+        }
+        Ok(new)
+    }
+
+    /// By the parity that is the present. `pieces` must not be empty.
+    pub fn bindings(&self, gpu: &Gpu, programs: &Programs, tiles: &[Tile], pieces: &[Piece]) -> [wgpu::BindGroup; 2] {
+        let tiles = gpu.buffer_from("tiles", tiles);
+        let pieces = gpu.buffer_from("pieces", pieces);
+        let views = [view("bytes 0", &self.cells[0]), view("bytes 1", &self.cells[1])];
+        [0, 1].map(|parity| {
+            let mut resources = vec![TextureView(&views[parity]), TextureView(&views[1 - parity])];
+            let buffers = [&self.clock, &tiles, &pieces, &self.status, &self.tallies, &programs.rule];
+            resources.extend(buffers.map(wgpu::Buffer::as_entire_binding));
+            gpu.bind("bytes", &programs.layout, &resources)
+        })
+    }
+
+    /// Writes to both generations. The next submission carries that out.
+    fn write_texels(&self, gpu: &Gpu, corner: UVec2, size: UVec2, bytes: &[u8]) {
+        let rows = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(size.x * CELLS_A_TEXEL), ..Default::default() };
+        for cells in &self.cells {
+            gpu.queue.write_texture(at(cells, corner), bytes, rows, extent(size));
+        }
+    }
+
+    /// Empties these tiles and their borders.
+    pub fn clear(&self, gpu: &Gpu, slots: &[Slot]) {
+        let zeros = vec![0; self.layout.bytes()];
+        for &slot in slots {
+            self.write_texels(gpu, self.layout.corner(slot), self.layout.texels(), &zeros);
+        }
+    }
+
+    pub fn write(&self, gpu: &Gpu, slot: Slot, states: &States) {
+        self.write_texels(gpu, self.layout.inner_corner(slot), TILE_TEXELS, states.as_flattened());
+    }
+
+    /// Reads the given part of each tile. The rest of a tile can hold its margin.
+    pub async fn read(&self, gpu: &Gpu, parity: usize, tiles: &[(Slot, Rect)]) -> Result<Vec<Box<States>>> {
+        const ROW_BYTES: usize = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
+        const TILE_BYTES: usize = SIDE * ROW_BYTES;
+        let buffer = gpu.allocating(|| Owned(gpu.storage("read tiles", tiles.len() * TILE_BYTES))).await?;
+        let mut encoder = gpu.encoder("read tiles");
+        for (offset, &(slot, _)) in (0..).step_by(TILE_BYTES).zip(tiles) {
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES as u32), rows_per_image: None };
+            let from = at(&self.cells[parity], self.layout.inner_corner(slot));
+            encoder.copy_texture_to_buffer(
+                from,
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                extent(TILE_TEXELS),
+            );
+        }
+        let unpack = |(bytes, &(_, cells)): (&[u8], &(Slot, Rect))| {
+            let mut states: Box<States> = bytemuck::zeroed_box();
+            let columns = cells.min.x as usize..cells.max.x as usize;
+            for y in cells.min.y as usize..cells.max.y as usize {
+                states[y][columns.clone()].copy_from_slice(&bytes[y * ROW_BYTES..][columns.clone()]);
+            }
+            states
+        };
+        gpu.read_buffer(encoder, &buffer, |bytes: &[u8]| bytes.chunks(TILE_BYTES).zip(tiles).map(unpack).collect())
+            .await
+    }
+}

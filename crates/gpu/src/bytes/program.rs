@@ -1,0 +1,219 @@
+//! The shaders for one rule, and how they lay out a tile.
+
+use glam::UVec2;
+use teralife_shaders as shaders;
+
+use crate::bits::kernel::{GROUPS_ACROSS, INPUT, OUTPUT, WORDS, layout};
+use crate::bits::program::Prelude;
+use crate::bits::wire::next_pair;
+use crate::device::Gpu;
+use teralife_core::pattern::SIDE;
+use teralife_core::rule::{RangeRule, Rule, TwoStateRule};
+use teralife_engine::bytes::RESTART_PASSES;
+use teralife_engine::tiled::Slot;
+
+pub const CELLS_A_TEXEL: u32 = 4;
+/// The cells of a row that an invocation takes at once.
+pub const CHUNK: usize = 16;
+
+/// lavapipe silently ends an invocation's loops a little after this.
+const MOST_LOOP_TURNS: usize = 60_000;
+
+/// How tiles lie in a texture: in columns, each with room for its margin around it. In a narrow texture a tile's rows
+/// are close together in lavapipe's memory.
+#[derive(Clone, Copy)]
+pub struct TileLayout {
+    /// The range, in whole texels.
+    pub margin: u32,
+    /// The side of the largest texture.
+    longest_side: u32,
+}
+
+impl TileLayout {
+    pub fn of(rule: &Rule, longest_side: u32) -> Self {
+        Self { margin: (rule.range() as u32).next_multiple_of(CELLS_A_TEXEL), longest_side }
+    }
+
+    /// Those of a tile with its border.
+    pub fn texels(self) -> UVec2 {
+        let side = SIDE as u32 + 2 * self.margin;
+        UVec2::new(side / CELLS_A_TEXEL, side)
+    }
+
+    pub fn bytes(self) -> usize {
+        self.texels().element_product() as usize * size_of::<u32>()
+    }
+
+    /// The slots across and down the largest texture.
+    pub fn most_slots(self) -> UVec2 {
+        self.longest_side / self.texels()
+    }
+
+    /// The first texel of a slot's border.
+    pub fn corner(self, slot: Slot) -> UVec2 {
+        UVec2::new(slot / self.most_slots().y, slot % self.most_slots().y) * self.texels()
+    }
+
+    /// The first texel of its own cells.
+    pub fn inner_corner(self, slot: Slot) -> UVec2 {
+        self.corner(slot) + UVec2::new(self.margin / CELLS_A_TEXEL, self.margin)
+    }
+}
+
+/// How the work on a tile is shared out.
+#[derive(Clone, Copy)]
+pub struct Sharing {
+    pub workgroup: usize,
+    /// The rows that an invocation of the step takes.
+    pub strip_rows: usize,
+}
+
+impl Sharing {
+    /// A software driver has few lanes to fill. A strip begins by reading as many rows as its neighbourhood is high,
+    /// so a long range needs a long one.
+    pub fn of(rule: &Rule, is_software: bool) -> Self {
+        let mut sharing = if is_software {
+            Self { workgroup: 8, strip_rows: SIDE }
+        } else {
+            Self { workgroup: 64, strip_rows: (4 * rule.range()).next_power_of_two().min(SIDE / 2) }
+        };
+        if let Rule::Range(range) = rule {
+            let turns_to_slide = 2 * rule.range() + 8;
+            let turns_a_row = turns_to_slide + range.birth.len() + range.survival().len();
+            while 2 * rule.range() * turns_to_slide + sharing.strip_rows * turns_a_row > MOST_LOOP_TURNS {
+                sharing.strip_rows /= 2;
+            }
+        }
+        sharing
+    }
+}
+
+pub struct Sources {
+    pub margin: String,
+    pub step: String,
+    pub count: String,
+    /// What the step finds in its array `rule`.
+    pub rule_words: Vec<u32>,
+}
+
+impl Sources {
+    pub fn of(rule: &Rule, tile: TileLayout, sharing: Sharing) -> Self {
+        let mut prelude = Prelude::default();
+        prelude.unsigned("SIDE", SIDE);
+        prelude.unsigned("MARGIN", tile.margin);
+        prelude.unsigned("SLOTS_DOWN", tile.most_slots().y);
+        prelude.unsigned("GROUPS_ACROSS", GROUPS_ACROSS);
+        prelude.unsigned("WORKGROUP", sharing.workgroup);
+        prelude.unsigned("RESTART_PASSES", RESTART_PASSES);
+        let margin = prelude.text.clone() + &[shaders::bytes::TILES, shaders::bytes::MARGIN].concat();
+        let count = prelude.text.clone() + &[shaders::bytes::TILES, shaders::bytes::COUNT].concat();
+
+        prelude.unsigned("STRIP_ROWS", sharing.strip_rows);
+        prelude.unsigned("LAST_STATE", rule.last_state());
+        // A binding cannot be empty.
+        let mut rule_words = vec![0];
+        let own: &str = match rule {
+            Rule::Range(range) => {
+                rule_words = range_words(range, &mut prelude);
+                shaders::bytes::RANGE
+            }
+            Rule::File(file) => {
+                rule_words = file.tree.entries.clone();
+                prelude.unsigned("ROOT", file.tree.root);
+                let descend = |inner: String, place: &usize| format!("descend({inner}, {place}u, byte)");
+                let descents = file.tree.places.iter().fold("root".into(), descend);
+                prelude.line(format_args!(
+                    "fn descend_all(root: vec4<u32>, byte: u32) -> vec4<u32> {{ return {descents}; }}"
+                ));
+                &[shaders::bytes::NEAR, shaders::bytes::TREE].concat()
+            }
+            Rule::TwoState(base) | Rule::Generations { base, .. } => {
+                add_table(*base, false, &mut prelude);
+                &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::GENERATIONS].concat()
+            }
+            Rule::Marked { base, .. } => {
+                add_table(*base, true, &mut prelude);
+                &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::MARKS].concat()
+            }
+            Rule::WireWorld => {
+                add_table(TwoStateRule::WIREWORLD_HEADS, false, &mut prelude);
+                &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::WIREWORLD].concat()
+            }
+        };
+        Self {
+            margin,
+            step: prelude.text + &[shaders::bytes::TILES, shaders::bytes::STEP].concat() + own,
+            count,
+            rule_words,
+        }
+    }
+}
+
+/// Adds what `table.wgsl` needs.
+fn add_table(base: TwoStateRule, odd_states_live: bool, prelude: &mut Prelude) {
+    prelude.line(next_pair(base.tables_from(0)));
+    prelude.constant("ODD_STATES_LIVE", odd_states_live);
+    prelude.unsigned("NEIGHBOURS", base.neighbours());
+}
+
+/// Gives the rule as the words that `range.wgsl` describes.
+fn range_words(rule: &RangeRule, prelude: &mut Prelude) -> Vec<u32> {
+    let mut words: Vec<u32> = rule.reaches().into_iter().map(|reach| reach as u32).collect();
+    prelude.constant("RANGE", rule.range);
+    prelude.constant("SQUARE", words.iter().all(|&reach| reach == u32::from(rule.range)));
+    for (name, intervals) in [("BIRTHS", &rule.birth), ("SURVIVALS", &rule.survival())] {
+        prelude.unsigned(name, intervals.len());
+        // No count is from 1 to 0.
+        let (first, last) = intervals.first().map_or((1, 0), |counts| (*counts.start(), *counts.end()));
+        prelude.constant(&format!("FIRST_OF_{name}"), format_args!("vec2({first}u, {last}u)"));
+        words.extend(intervals.iter().flat_map(|counts| [*counts.start(), *counts.end()].map(u32::from)));
+    }
+    words
+}
+
+/// A rule's compiled shaders.
+pub struct Programs {
+    /// As in `tiles.wgsl`.
+    pub layout: wgpu::BindGroupLayout,
+    pub margin: wgpu::ComputePipeline,
+    pub step: wgpu::ComputePipeline,
+    pub count: wgpu::ComputePipeline,
+    pub rule: wgpu::Buffer,
+    pub sharing: Sharing,
+}
+
+impl Programs {
+    pub fn new(gpu: &Gpu, rule: &Rule, sharing: Sharing) -> Self {
+        let sources = Sources::of(rule, TileLayout::of(rule, gpu.device.limits().max_texture_dimension_2d), sharing);
+        let layout = layout(gpu, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT]);
+        let whole = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some("bytes"),
+            bind_group_layouts: &[Some(&layout)],
+            ..Default::default()
+        });
+        let rule = gpu.storage("rule", size_of_val(sources.rule_words.as_slice()));
+        gpu.queue.write_buffer(&rule, 0, bytemuck::cast_slice(&sources.rule_words));
+        Self {
+            margin: gpu.compute_pipeline("bytes-margin", sources.margin, Some(&whole)),
+            step: gpu.compute_pipeline("bytes-step", sources.step, Some(&whole)),
+            count: gpu.compute_pipeline("bytes-count", sources.count, Some(&whole)),
+            layout,
+            rule,
+            sharing,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bits::records::assert_twins;
+    use crate::bytes::records::LAYOUTS;
+
+    #[test]
+    fn every_record_is_laid_out_as_its_twin() {
+        let rule = &"/2/3".parse().unwrap();
+        let source = Sources::of(rule, TileLayout::of(rule, 8192), Sharing::of(rule, false)).margin;
+        assert_twins(LAYOUTS, &[wgpu::naga::front::wgsl::parse_str(&source).unwrap()]);
+    }
+}

@@ -1,0 +1,26 @@
+//! The GPU as a device, with nothing about Life: finding and opening it, its resources, and its failures.
+//! The engine, the view and the window all build on this.
+
+mod adapter;
+mod advice;
+mod failure;
+mod gpu;
+mod pipeline;
+#[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "desktop.rs")]
+mod platform;
+mod readback;
+mod resources;
+mod submission;
+mod timer;
+
+pub use adapter::{
+    AdapterChoice, adapters, best_first, distinct_adapters, find_adapters, instance_descriptor, is_software,
+};
+pub use advice::{AMD, INTEL, driver_advice, has_card_without_driver};
+pub use failure::Failure;
+pub use gpu::{Gpu, device_descriptor};
+pub use pipeline::triangle_pipeline;
+pub use readback::Readback;
+pub use resources::{Owned, texture_descriptor, view};
+pub use submission::Submission;

@@ -1,0 +1,318 @@
+//! The store that keeps tiles in textures and steps them with compute shaders.
+
+use web_time::Instant;
+
+use crate::GpuBackend;
+use crate::GpuSamples;
+use crate::bits::TILE_AREA;
+use crate::bits::depth::{DepthChoice, Prospect};
+use crate::bits::page::{self, TileKind};
+use crate::bits::pool::Pool;
+use crate::bits::program::Painting;
+use crate::bits::records::{Change, LinkRecord, Status};
+use crate::bits::reports::{Detail, Reports};
+use crate::bits::seam::{self, MARGIN};
+use crate::bits::stepper::{self, Batch, Passes, Stepper};
+use crate::bits::transfer::Present;
+use crate::bits::variant::{Class, Size, Variant};
+use crate::throttle::{BatchStart, SHORT_BATCH, Throttle};
+use crate::tuning::{Chance, Heat, Need, VariantChoice};
+use teralife_core::colour::Rgb;
+use teralife_core::digest::Stats;
+use teralife_core::error::Result;
+use teralife_core::pattern::Block;
+use teralife_core::soup::Soup;
+use teralife_engine::sample::Thumbnail;
+use teralife_engine::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
+use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
+
+/// The host makes the tiles of some soups, and holds this many of them outside the ledger.
+const HOST_TILES_AT_ONCE: usize = 64;
+
+pub struct GpuStore {
+    backend: GpuBackend,
+    params: TwoStateParams,
+    pool: Pool,
+    stepper: Stepper,
+    reports: Reports,
+    throttle: Throttle,
+    depth_choice: DepthChoice,
+    /// The variant that the tuner chose last, so that only a change is logged.
+    deep_variant: Option<Variant>,
+    /// When the last report on a batch came.
+    last_report: Instant,
+    updates: u64,
+}
+
+impl GpuStore {
+    pub fn new(backend: GpuBackend, config: EngineConfig) -> Self {
+        Self {
+            pool: Pool::new(backend.kernels.clone(), config.cell_format, backend.page_tiles),
+            params: TwoStateParams::default(),
+            stepper: Stepper::default(),
+            reports: Reports::default(),
+            throttle: Throttle::new(config.cell_format),
+            depth_choice: DepthChoice::new(backend.family.pass_overhead()),
+            deep_variant: None,
+            last_report: Instant::now(),
+            updates: 0,
+            backend,
+        }
+    }
+
+    fn present(&self) -> Present<'_> {
+        Present { pool: &self.pool, parity: self.stepper.parity }
+    }
+
+    fn class(&self) -> Class {
+        Class { size: Size::of(self.pool.tiles()), cell_format: self.pool.cell_format }
+    }
+
+    fn need(&self) -> Need {
+        let params = self.params;
+        let painting = Painting::of(self.pool.cell_format, params.colouring.scheme);
+        Need { class: self.class(), kinds: self.pool.kinds(), rule: params.rule, painting }
+    }
+
+    async fn make_ready(&self, need: &Need, passes: &[Passes]) -> Result<()> {
+        let Some(tuner) = self.backend.tuner() else { return Ok(()) };
+        for passes in passes {
+            tuner.make_ready(need, passes.shape).await?;
+        }
+        Ok(())
+    }
+
+    /// Passes of `variant` for as many of `count` generations as fill them, and of one generation for the rest.
+    fn passes(&self, variant: Variant, count: u64, awake: usize) -> Vec<Passes> {
+        let family = self.backend.family;
+        let depth = u64::from(variant.shape.depth);
+        let mut deep = Passes::of(variant, (count / depth) as usize);
+        // Edge tiles, or the few that are awake, would leave the GPU idle in strips that suit the whole world.
+        for kind in TileKind::BOTH {
+            let size = Size::of(self.pool.tiles_of(kind).min(awake));
+            if size < self.class().size {
+                deep.strip_rows[kind as usize] = variant.strip_rows.min(family.default_strip(size));
+            }
+        }
+        let rest = Passes::of(family.single(self.pool.cell_format), (count % depth) as usize);
+        [deep, rest].into_iter().filter(|passes| passes.count > 0).collect()
+    }
+
+    /// The variant for the next batch, which is `deep` unless that would wake too much, and its generations.
+    fn next_batch(&mut self, deep: Variant, stretch: Stretch) -> (Variant, u64) {
+        let tiles = self.pool.tiles();
+        let awake = self.throttle.awake(tiles) as u64;
+        let depth = u64::from(deep.shape.depth);
+        let prospect = Prospect { generations: stretch.left, depth, awake, sleeping: tiles as u64 - awake };
+        if depth > 1 && self.stepper.last_depth() == Some(1) && self.depth_choice.stays_single(prospect) {
+            let generations = self.throttle.next_batch(stretch.most, tiles, 1);
+            self.depth_choice.record_single(Prospect { generations, ..prospect });
+            return (self.backend.family.single(self.pool.cell_format), generations);
+        }
+        self.depth_choice.record_deep();
+        if self.deep_variant.replace(deep) != Some(deep) {
+            log::info!("the world's {tiles} tiles are stepped by the kernel {deep}");
+        }
+        (deep, self.throttle.next_batch(stretch.most, tiles, deep.shape.depth))
+    }
+
+    /// Starts a batch on the GPU, with a report after it.
+    fn submit(&mut self, stretch: Stretch, passes: Vec<Passes>, is_dense: bool) {
+        let count: u64 = passes.iter().map(|passes| passes.count as u64 * u64::from(passes.shape.depth)).sum();
+        let submission_work = self.throttle.submission_work;
+        let Stretch { generation, is_shallow: is_sleepless, .. } = stretch;
+        let batch = Batch { params: self.params, generation, passes, is_dense, is_sleepless, submission_work };
+        let detail = if count == stretch.left { Detail::Full } else { Detail::Occupancy };
+        let start = BatchStart { time: Instant::now(), work: is_dense.then_some(self.pool.tiles() as u64 * count) };
+        let submission = self.stepper.record(&self.pool, &batch, self.reports.begin(&self.pool, "step"));
+        self.reports.request(&self.pool, submission, self.stepper.parity, detail, Some(start));
+    }
+
+    /// Runs a batch of every tile as a heat in the tuner's race, and says how many generations it was.
+    async fn run_heat(&mut self, need: &Need, variant: Variant, stretch: Stretch) -> Result<u64> {
+        let tiles = self.pool.tiles();
+        let generations = self.throttle.heat(stretch.most, tiles, self.pass_depth());
+        let passes = self.passes(variant, generations, tiles);
+        self.make_ready(need, &passes).await?;
+        // A heat has the GPU to itself, so that its time is its own.
+        self.reports.wait(&self.pool).await?;
+        let started = Instant::now();
+        self.submit(stretch, passes, true);
+        self.reports.wait(&self.pool).await?;
+        if let Some(tuner) = self.backend.tuner() {
+            tuner.record_heat(Heat { variant, generations, tiles, time: started.elapsed() });
+        }
+        Ok(generations)
+    }
+
+    fn request_full_report(&mut self) {
+        let submission = self.reports.begin(&self.pool, "report");
+        self.reports.request(&self.pool, submission, self.stepper.parity, Detail::Full, None);
+    }
+
+    async fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
+        if let Some(summary) = self.reports.collect(&self.pool, visit).await?
+            && let Some(batch) = summary.batch
+        {
+            self.updates += summary.tile_generations * TILE_AREA as u64;
+            self.throttle.observe(
+                batch.work.unwrap_or(summary.tile_generations),
+                batch.time.elapsed(),
+                summary.sleeping,
+            );
+            if let Some(tuner) = self.backend.tuner() {
+                // Batches overlap, and their common time must count once.
+                tuner.record_stepping(batch.time.max(self.last_report).elapsed());
+            }
+            self.last_report = Instant::now();
+        }
+        Ok(())
+    }
+}
+
+impl Store for GpuStore {
+    /// One batch runs while the host reads the report on the one before.
+    fn lookahead(&self) -> Lookahead {
+        // A pass of one generation looks a second one ahead.
+        let margin = if self.pool.cell_format.has_colours() { 2 } else { MARGIN as i64 };
+        Lookahead { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
+    }
+
+    /// A multiple of every variant's depth.
+    fn pass_depth(&self) -> u64 {
+        if self.pool.cell_format.has_colours() { 1 } else { MARGIN as u64 }
+    }
+
+    fn configure(&mut self, params: &StepParams) -> Result<()> {
+        self.params = params.two_state("the GPU's store of bits")?;
+        Ok(())
+    }
+
+    fn tile_bytes(&self) -> u64 {
+        let bookkeeping = size_of::<LinkRecord>() + size_of::<Status>() + size_of::<Slot>() + 2 * size_of::<Change>();
+        (page::cell_bytes(self.pool.cell_format) + bookkeeping) as u64
+    }
+
+    fn seam_bytes(&self, links: &Links) -> u64 {
+        seam::bytes(links, self.pool.cell_format) as u64
+    }
+
+    fn allocate(&mut self, near: Option<Slot>) -> Slot {
+        self.pool.allocate(near)
+    }
+
+    fn release(&mut self, slot: Slot) {
+        self.pool.release(slot);
+    }
+
+    fn can_link(&self, a: Slot, b: Slot) -> bool {
+        self.pool.locate(a).0 == self.pool.locate(b).0
+    }
+
+    async fn reserve(&mut self) -> Result<()> {
+        self.reports.reserve(&self.pool).await?;
+        self.pool.reserve().await
+    }
+
+    async fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
+        self.pool.link(&tiles).await
+    }
+
+    async fn warm_up(&mut self, count: u64) -> Result<()> {
+        let need = self.need();
+        let passes = self.passes(self.backend.choose(&need, Chance::None)?.variant, count, self.pool.tiles());
+        self.make_ready(&need, &passes).await?;
+        stepper::warm_up(&self.pool, self.params, &passes).await
+    }
+
+    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
+        let tiles = self.pool.tiles();
+        if tiles == 0 {
+            return Ok(stretch.most);
+        }
+        self.pool.plan_gathers().await?;
+        let need = self.need();
+        let chance = if stretch.most < self.pass_depth() {
+            Chance::None
+        } else if 2 * self.throttle.awake(tiles) < tiles {
+            Chance::ToCompile
+        } else {
+            Chance::ToRace
+        };
+        let VariantChoice { variant, is_heat } = if stretch.is_shallow {
+            VariantChoice { variant: self.backend.family.single(self.pool.cell_format), is_heat: false }
+        } else {
+            self.backend.choose(&need, chance)?
+        };
+        let count = if is_heat {
+            self.run_heat(&need, variant, stretch).await?
+        } else {
+            let (variant, count) = self.next_batch(variant, stretch);
+            let passes = self.passes(variant, count, self.throttle.awake(tiles));
+            self.make_ready(&need, &passes).await?;
+            self.submit(stretch, passes, self.throttle.is_dense(tiles));
+            count
+        };
+        self.pool.gpu().check()?;
+        Ok(count)
+    }
+
+    async fn collect(&mut self, reports: Collect, mut visit: impl FnMut(Slot, Report)) -> Result<()> {
+        while self.reports.pending() > 1 {
+            self.collect_oldest(&mut visit).await?;
+        }
+        if reports == Collect::All {
+            if self.reports.is_partial() {
+                self.request_full_report();
+            }
+            while self.reports.pending() > 0 {
+                self.collect_oldest(&mut visit).await?;
+            }
+        }
+        self.pool.gpu().check()
+    }
+
+    fn parity(&self) -> usize {
+        self.stepper.parity
+    }
+
+    async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
+        if soup.needs_host() {
+            for tiles in tiles.chunks(HOST_TILES_AT_ONCE) {
+                let blocks = self.backend.cpu.map(tiles, |&(_, coord)| soup.block(coord)).await;
+                self.present().write(&tiles.iter().map(|&(slot, _)| slot).zip(&blocks).collect::<Vec<_>>()).await?;
+            }
+        } else {
+            self.present().fill_random(soup, tiles).await?;
+        }
+        self.request_full_report();
+        Ok(())
+    }
+
+    async fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()> {
+        self.present().write(tiles).await?;
+        self.request_full_report();
+        Ok(())
+    }
+
+    async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>> {
+        self.present().read(slots).await
+    }
+
+    async fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats> {
+        self.present().stats(tiles).await
+    }
+
+    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let texture = self.present().sample(tiles, sample_grid, alive_colour).await?;
+        Ok(Samples::Device(Box::new(GpuSamples { gpu: self.backend.gpu().clone(), texture })))
+    }
+
+    async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+        self.present().thumbnails(slots, alive_colour).await
+    }
+
+    fn updates(&self) -> u64 {
+        self.updates
+    }
+}

@@ -1,0 +1,80 @@
+//! How much work the GPU gets at once: enough that the host's share is small, and so little that
+//! a desktop never takes it for hung, which it does after about two seconds.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use crate::bits::pool::MOST_PASSES;
+use crate::bits::seam::MARGIN;
+use teralife_core::pattern::CellFormat;
+
+/// A batch of at most this many generations can run while the tiles that it may reach are not yet known.
+pub const SHORT_BATCH: u64 = 32;
+
+const SUBMISSION_TIME: Duration = Duration::from_millis(50);
+/// In generations of tiles. A submission starts at what even a slow adapter does in a fraction of a
+/// second, and grows as the adapter shows its speed.
+const FIRST_SUBMISSION_WORK: u64 = 1 << 18;
+const MOST_SUBMISSION_WORK: u64 = 1 << 26;
+/// A generation takes about this much longer with colour.
+const COLOUR_COST: u64 = 16;
+const SUBMISSIONS_PER_BATCH: u64 = 8;
+/// A batch is at most this many times the last, because it is planned on reports that may be out of date.
+const BATCH_GROWTH: u64 = 4;
+/// A batch is dense if at most one tile in this many is asleep.
+const DENSE_TILES_PER_SLEEPER: usize = 16;
+
+/// What the host knows of a batch as it begins on it.
+#[derive(Clone, Copy)]
+pub struct BatchStart {
+    pub time: Instant,
+    /// Its generations of tiles, if it is dense. Otherwise only the GPU knows them.
+    pub work: Option<u64>,
+}
+
+pub struct Throttle {
+    pub submission_work: u64,
+    last_batch: u64,
+    /// As of the last report on a batch.
+    sleeping: Option<usize>,
+}
+
+impl Throttle {
+    pub fn new(cell_format: CellFormat) -> Self {
+        let submission_work = FIRST_SUBMISSION_WORK / if cell_format.has_colours() { COLOUR_COST } else { 1 };
+        Self { submission_work, last_batch: 0, sleeping: None }
+    }
+
+    /// The generations for the next batch, of at most `most`. Any other number is a multiple of every depth.
+    pub fn next_batch(&mut self, most: u64, tiles: usize, depth: u32) -> u64 {
+        let by_time = SUBMISSIONS_PER_BATCH * self.submission_work / tiles as u64;
+        // Generations that do not fill a pass take one each.
+        let by_passes = (MOST_PASSES - MARGIN) as u64 * u64::from(depth);
+        let longest = by_time.min(by_passes).min(BATCH_GROWTH * self.last_batch);
+        let count = most.min((longest / SHORT_BATCH).max(1) * SHORT_BATCH);
+        self.last_batch = count;
+        count
+    }
+
+    /// The generations for a heat, of at most `most`: whole passes of any variant, in about a quarter of a submission.
+    pub fn heat(&self, most: u64, tiles: usize, pass_depth: u64) -> u64 {
+        let longest = (self.submission_work / 4 / tiles as u64).min(MOST_PASSES as u64);
+        (longest.min(most) / pass_depth).max(1) * pass_depth
+    }
+
+    pub fn awake(&self, tiles: usize) -> usize {
+        tiles.saturating_sub(self.sleeping.unwrap_or(0))
+    }
+
+    pub fn is_dense(&self, tiles: usize) -> bool {
+        self.sleeping.is_some_and(|sleeping| sleeping * DENSE_TILES_PER_SLEEPER <= tiles)
+    }
+
+    /// Takes in the report on a batch. Its time includes any waiting, so the speed is never overrated.
+    pub fn observe(&mut self, work: u64, time: Duration, sleeping: usize) {
+        self.sleeping = Some(sleeping);
+        let affordable = work as f64 * SUBMISSION_TIME.div_duration_f64(time);
+        self.submission_work = (affordable as u64).clamp(self.submission_work, MOST_SUBMISSION_WORK);
+    }
+}

@@ -1,0 +1,13 @@
+//! Fitting the engine to an adapter that it has never met: which kernels to trust, and which are fastest.
+//!
+//! A world starts on a kernel that compiles quickly. If it runs for long, better ones are compiled and
+//! checked on another thread, and then raced on the world itself, which is safe because all give the
+//! same cells. What is learnt is kept for the next run.
+
+mod duel;
+mod profile;
+mod self_check;
+mod tuner;
+
+pub use duel::Heat;
+pub use tuner::{Chance, Need, Tuner, VariantChoice};

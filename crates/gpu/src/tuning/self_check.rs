@@ -1,0 +1,114 @@
+//! A quick test of one step kernel, on small soups whose digests are known.
+//!
+//! A soup is made on the GPU, read back, written to another engine, stepped and counted, so the test
+//! covers the other shaders too.
+
+use crate::GpuBackend;
+use crate::bits::page::TileKind;
+use crate::bits::program::{Painting, Step};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
+use teralife_core::digest::Digest;
+use teralife_core::error::Result;
+use teralife_core::geometry::{Grid, GridSize, Topology};
+use teralife_core::pattern::CellFormat;
+use teralife_core::rule::Rule;
+use teralife_core::soup::Soup;
+use teralife_core::task::{Stop, Task};
+use teralife_engine::{Backend, Edit, EngineConfig, StepParams};
+
+/// The first step lists the awake tiles for each pass, and the second, which finds them all awake, only once.
+const STEPS: [u64; 2] = [16, 32];
+
+struct Case {
+    /// Every tile of this world is of this kind.
+    kind: TileKind,
+    topology: Topology,
+    size: [u64; 2],
+    /// By painting.
+    digests: [&'static str; 3],
+}
+
+const CASES: [Case; 3] = [
+    Case {
+        kind: TileKind::Inner,
+        topology: Topology::Wrap,
+        size: [512, 256],
+        digests: ["6abda6316a9f7ee0", "198202698f055ee8", "4f49bb73467f8bb2"],
+    },
+    Case {
+        kind: TileKind::Edge,
+        topology: Topology::Wrap,
+        size: [300, 200],
+        digests: ["e18e75cf9d96c9c8", "bdb83558e983b41c", "4687ba6ce95d2399"],
+    },
+    Case {
+        kind: TileKind::Edge,
+        topology: Topology::Closed,
+        size: [300, 200],
+        digests: ["078d288d4d414743", "1c90ca31e13608d5", "d2391873e4f29d62"],
+    },
+];
+
+/// A world that came out wrong. A fault of the compiler gives the same one each time.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fault {
+    strip_rows: u32,
+    digest: Digest,
+}
+
+/// Tests a kernel, under Life's rule, with each length of strip that the adapter may give it.
+pub async fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Fault>> {
+    let mut variants = backend.family.variants();
+    variants.retain(|variant| variant.shape == step.shape);
+    for variant in variants {
+        let pinned = backend.pinned_to(variant);
+        for case in CASES.iter().filter(|case| case.kind == step.kind) {
+            let digest = case.run(step.painting, &pinned).await?;
+            if digest.to_string() != case.digests[step.painting as usize] {
+                return Ok(Some(Fault { strip_rows: variant.strip_rows, digest }));
+            }
+        }
+    }
+    Ok(None)
+}
+
+impl Case {
+    async fn run(&self, painting: Painting, backend: &dyn Backend) -> Result<Digest> {
+        let size = GridSize::new(self.size[0], self.size[1])?;
+        let scheme = match painting {
+            Painting::Nothing => Scheme::Black,
+            Painting::Flat => Scheme::Rainbow,
+            Painting::Mean => Scheme::Hybrid,
+        };
+        let cell_format = CellFormat::Plain.suiting(scheme);
+        let config = EngineConfig { grid: Grid::new(self.topology, size)?, cell_format };
+        let params = StepParams { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
+
+        let task = Task::unlimited();
+        let mut filled = backend.engine(config, &params, &task.ledger)?;
+        filled.edit(Edit::Soup(Soup::new(size.rect(), 1, 0.4, params.colouring.born(0))), &task).await?;
+        let cells = filled.snapshot(None, cell_format, &task).await?;
+        let mut engine = backend.engine(config, &params, &task.ledger)?;
+        engine.edit(Edit::Paste { cells, colour: None }, &task).await?;
+        for count in STEPS {
+            engine.advance(count, &Stop::default()).await?;
+        }
+        engine.digest().await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn the_known_digests_are_the_reference_engines() {
+        let found = CASES.each_ref().map(|case| {
+            [Painting::Nothing, Painting::Flat, Painting::Mean]
+                .map(|painting| case.run(painting, &teralife_engine::ReferenceBackend).block_on().unwrap().to_string())
+        });
+        assert_eq!(found, CASES.each_ref().map(|case| case.digests));
+    }
+}

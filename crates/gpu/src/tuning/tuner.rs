@@ -1,0 +1,356 @@
+//! Choosing the variant for each batch, and getting better ones ready.
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::duel::{Duel, Heat};
+use super::profile::{Profile, Standing};
+use super::self_check::first_fault;
+use crate::GpuBackend;
+use crate::bits::page::TileKind;
+use crate::bits::program::{Painting, Program, Step};
+use crate::bits::variant::{Class, Family, Lineup, Shape, Variant};
+use teralife_core::error::{Error, Result};
+use teralife_core::rule::TwoStateRule;
+
+/// After this much stepping, a better kernel is worth compiling. On a software driver that takes
+/// seconds, on the cores that are stepping.
+const PATIENCE: Duration = Duration::from_millis(50);
+const SOFTWARE_PATIENCE: Duration = Duration::from_secs(3);
+/// After this much stepping, the race starts. It then takes at most half of the time.
+const LONG_RUN: Duration = Duration::from_secs(1);
+
+/// A shape is given up after this many runs that ended over it. One may have been killed by its user.
+const MOST_ATTEMPTS: u32 = 2;
+
+/// What a world asks of a step kernel.
+pub struct Need {
+    pub class: Class,
+    pub kinds: Vec<TileKind>,
+    pub rule: TwoStateRule,
+    pub painting: Painting,
+}
+
+impl Need {
+    fn steps(&self, shape: Shape) -> impl Iterator<Item = Step> {
+        let Self { rule, painting, .. } = *self;
+        self.kinds.iter().map(move |&kind| Step { shape, kind, rule, is_odd: false, painting })
+    }
+}
+
+/// What a batch gives the tuner a chance to do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Chance {
+    /// It is too short for a pass of every variant.
+    None,
+    /// Most of the world sleeps, and a heat would wake it.
+    ToCompile,
+    ToRace,
+}
+
+pub struct VariantChoice {
+    pub variant: Variant,
+    /// Whether the batch should compute every tile, and be timed for `record_heat`.
+    pub is_heat: bool,
+}
+
+pub struct Tuner {
+    /// The adapter without this tuner, for the self-checks to run on.
+    backend: GpuBackend,
+    path: Option<PathBuf>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    profile: Profile,
+    /// By class, the champion and then the variants that have yet to meet it.
+    contenders: Lineup<Vec<Variant>>,
+    /// The kernels that are compiled and checked.
+    ready: FxHashSet<Step>,
+    /// The shapes that could not be made ready in this run, perhaps for lack of memory.
+    unusable: Vec<Shape>,
+    preparation: Option<Preparation>,
+    duel: Option<Duel>,
+    stepping: Duration,
+    racing: Duration,
+}
+
+/// Kernels of one shape that another thread is compiling and checking.
+struct Preparation {
+    steps: Vec<Step>,
+    thread: JoinHandle<Result<Verdict>>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Verdict {
+    Right,
+    /// Twice the same wrong world: the driver compiles this kernel wrongly.
+    Miscompiled,
+    /// The results differ from time to time, so no kernel can be trusted.
+    Erratic,
+}
+
+impl Tuner {
+    pub fn new(backend: GpuBackend) -> Self {
+        let path = backend.gpu().cache_path.as_ref().map(|path| path.with_extension("json"));
+        let mut state = State { profile: Profile::load(path.as_deref()), ..State::default() };
+        state.line_up(backend.family);
+        Self { backend, path, state: Mutex::new(state) }
+    }
+
+    /// Where the profile is kept.
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.path.as_ref()
+    }
+
+    pub fn champions(&self) -> Lineup<Variant> {
+        let state = self.state.lock();
+        Lineup::from_fn(|class| state.contenders[class][0])
+    }
+
+    /// The variant for the next batch. It may still have to be made ready.
+    pub fn choose(&self, need: &Need, chance: Chance) -> Result<VariantChoice> {
+        let mut state = self.state.lock();
+        if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
+            self.finish_preparation(&mut state)?;
+        }
+        let family = self.backend.family;
+        let champion = state.contenders[need.class][0];
+        let patience = if family == Family::Software { SOFTWARE_PATIENCE } else { PATIENCE };
+        let starter = family.starter(need.class);
+        if champion.shape != starter.shape && !state.is_ready(need, champion) && !self.is_cached(&state, need, champion)
+        {
+            if chance != Chance::None && state.stepping >= patience {
+                self.start_preparation(&mut state, need, champion)?;
+            }
+            return Ok(VariantChoice { variant: starter, is_heat: false });
+        }
+
+        let is_time_to_race = state.stepping >= LONG_RUN.max(patience) && 2 * state.racing <= state.stepping;
+        if let Some(&challenger) = state.contenders[need.class].get(1)
+            && chance == Chance::ToRace
+            && is_time_to_race
+        {
+            if state.is_ready(need, challenger) {
+                return Ok(VariantChoice {
+                    variant: state.duel(need.class, champion, challenger).whose_turn(),
+                    is_heat: true,
+                });
+            }
+            self.start_preparation(&mut state, need, challenger)?;
+        }
+        Ok(VariantChoice { variant: champion, is_heat: false })
+    }
+
+    /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
+    fn is_cached(&self, state: &State, need: &Need, variant: Variant) -> bool {
+        self.backend.family.compiles_quickly()
+            && need.rule == TwoStateRule::LIFE
+            && need.steps(variant.shape).all(|step| state.is_checked(step))
+    }
+
+    /// Compiles the kernels of a shape on this thread, and checks them if that was never done.
+    pub async fn make_ready(&self, need: &Need, shape: Shape) -> Result<()> {
+        self.check(need, shape).await?;
+        let mut state = self.state.lock();
+        for step in need.steps(shape) {
+            if state.ready.insert(step) {
+                self.backend.kernels.get(Program::Step(step));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if the kernels of a shape compute wrongly. Only their first use on this driver costs anything.
+    pub async fn check(&self, need: &Need, shape: Shape) -> Result<()> {
+        for step in need.steps(shape) {
+            if self.state.lock().is_checked(step) {
+                continue;
+            }
+            // The check steps a world, which is also how it was called, and such a future must be boxed.
+            let fault = Box::pin(first_fault(&self.backend, step)).await?;
+            let mut state = self.state.lock();
+            if fault.is_some() {
+                return Err(self.distrust(&mut state));
+            }
+            log::info!("the kernel {} has passed its self-check", Program::Step(step).name());
+            state.profile.checked.insert(Program::Step(step).name());
+            state.profile.save(self.path.as_deref());
+        }
+        Ok(())
+    }
+
+    /// Has the next run check this adapter afresh, and gives the error that ends this one.
+    fn distrust(&self, state: &mut State) -> Error {
+        state.profile.checked.clear();
+        state.profile.save(self.path.as_deref());
+        let name = self.backend.gpu().name();
+        Error::Gpu(format!("{name} computes wrongly: a test world did not give its known digest"))
+    }
+
+    /// Does nothing while other kernels are being prepared.
+    fn start_preparation(&self, state: &mut State, need: &Need, variant: Variant) -> Result<()> {
+        if state.preparation.is_none() {
+            *state.profile.attempts.entry(variant.shape.to_string()).or_default() += 1;
+            state.profile.save(self.path.as_deref());
+            let steps: Vec<Step> = need.steps(variant.shape).collect();
+            let unchecked: Vec<Step> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
+            let backend = self.backend.clone();
+            let to_compile = steps.clone();
+            let thread = std::thread::Builder::new().name("shader compiler".into());
+            let thread = thread.spawn(move || pollster::block_on(prepare(&backend, &to_compile, &unchecked)))?;
+            state.preparation = Some(Preparation { steps, thread });
+        }
+        Ok(())
+    }
+
+    /// Waits for the other thread, and takes in what it found.
+    fn finish_preparation(&self, state: &mut State) -> Result<()> {
+        let Some(Preparation { steps, thread }) = state.preparation.take() else { return Ok(()) };
+        let shape = steps[0].shape;
+        match thread.join() {
+            Ok(Ok(Verdict::Right)) => {
+                state.profile.checked.extend(steps.iter().map(|&step| Program::Step(step).name()));
+                state.ready.extend(steps);
+            }
+            Ok(Ok(Verdict::Miscompiled)) => {
+                log::warn!("the driver compiles the kernel {shape} wrongly, so it is left out");
+                state.profile.faulty.insert(shape.to_string());
+            }
+            Ok(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
+            Ok(Err(_)) | Err(_) => {
+                // Unless the device is lost, the world can go on with the kernel that it has.
+                self.backend.gpu().check()?;
+                log::warn!("the kernel {shape} could not be made ready, so it is left out of this run");
+                state.unusable.push(shape);
+            }
+        }
+        state.profile.attempts.remove(&shape.to_string());
+        state.profile.save(self.path.as_deref());
+        state.line_up(self.backend.family);
+        Ok(())
+    }
+
+    pub fn record_stepping(&self, time: Duration) {
+        self.state.lock().stepping += time;
+    }
+
+    pub fn record_heat(&self, heat: Heat) {
+        let mut state = self.state.lock();
+        state.racing += heat.time;
+        let Some(duel) = &mut state.duel else { return };
+        if let Some(winner) = duel.record(heat) {
+            let class = duel.class;
+            let loser = if winner == duel.champion { duel.challenger } else { duel.champion };
+            log::info!("on {class} worlds, the kernel {winner} has beaten {loser}");
+            state.duel = None;
+            self.crown(&mut state, class, winner, &[loser]);
+        }
+    }
+
+    /// Ends a class's race, with a winner that was found elsewhere.
+    pub fn keep_winner(&self, class: Class, winner: Variant) {
+        self.crown(&mut self.state.lock(), class, winner, &self.backend.family.candidates(class));
+    }
+
+    fn crown(&self, state: &mut State, class: Class, winner: Variant, losers: &[Variant]) {
+        state.profile.attempts.remove(&winner.shape.to_string());
+        let standing = state.profile.races.entry(class.to_string()).or_default();
+        standing.champion = winner.to_string();
+        standing.beaten.extend(losers.iter().map(Variant::to_string));
+        standing.beaten.remove(&standing.champion);
+        state.profile.save(self.path.as_deref());
+        state.line_up(self.backend.family);
+    }
+}
+
+/// Drivers crash if a process ends while they compile. Waiting also keeps the result for the next run.
+impl Drop for Tuner {
+    fn drop(&mut self) {
+        _ = self.finish_preparation(&mut self.state.lock());
+    }
+}
+
+impl State {
+    fn is_checked(&self, step: Step) -> bool {
+        self.profile.checked.contains(&Program::Step(step).name())
+    }
+
+    fn is_ready(&self, need: &Need, variant: Variant) -> bool {
+        need.steps(variant.shape).all(|step| self.ready.contains(&step))
+    }
+
+    /// Works out `contenders` from the profile.
+    fn line_up(&mut self, family: Family) {
+        self.contenders = Lineup::from_fn(|class| {
+            let Standing { champion, beaten } = self.profile.races.get(&class.to_string()).cloned().unwrap_or_default();
+            let mut contenders = family.candidates(class);
+            contenders.retain(|variant| {
+                let shape = variant.shape.to_string();
+                let is_faulty =
+                    self.profile.faulty.contains(&shape) || self.profile.attempts.get(&shape) >= Some(&MOST_ATTEMPTS);
+                !is_faulty && !self.unusable.contains(&variant.shape) && !beaten.contains(&variant.to_string())
+            });
+            contenders.sort_by_key(|variant| variant.to_string() != champion);
+            if contenders.is_empty() {
+                contenders.push(family.starter(class));
+            }
+            contenders
+        });
+    }
+
+    /// The duel between these two, which starts afresh if another was going on.
+    fn duel(&mut self, class: Class, champion: Variant, challenger: Variant) -> &Duel {
+        self.duel.take_if(|duel| (duel.class, duel.champion, duel.challenger) != (class, champion, challenger));
+        self.duel.get_or_insert_with(|| Duel::new(class, champion, challenger))
+    }
+}
+
+async fn prepare(backend: &GpuBackend, to_compile: &[Step], to_check: &[Step]) -> Result<Verdict> {
+    for &step in to_compile {
+        // A driver that cannot compile this kernel must not spoil the device for the others.
+        backend.gpu().allocating(|| backend.kernels.get(Program::Step(step))).await?;
+    }
+    for &step in to_check {
+        if let Some(fault) = first_fault(backend, step).await? {
+            let is_repeated = first_fault(backend, step).await? == Some(fault);
+            return Ok(if is_repeated { Verdict::Miscompiled } else { Verdict::Erratic });
+        }
+    }
+    Ok(Verdict::Right)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bits::variant::Size;
+    use teralife_core::pattern::CellFormat;
+
+    #[test]
+    fn a_race_goes_on_from_its_standing_without_faulty_shapes() {
+        let family = Family::ManyRegisters;
+        let class = Class { size: Size::Large, cell_format: CellFormat::Plain };
+        let mut state = State::default();
+        let contenders = |state: &mut State| {
+            state.line_up(family);
+            state.contenders[class].iter().map(Variant::to_string).collect::<Vec<_>>().join(" ")
+        };
+        assert!(contenders(&mut state).starts_with("d8-r8-s128-w64 d8-r8-s32-w64 d8-r4-s128-w64"));
+
+        let standing = Standing { champion: "d8-r4-s32-w64".into(), beaten: ["d8-r8-s128-w64".into()].into() };
+        state.profile.races.insert("large".into(), standing);
+        state.profile.faulty.insert("d8-r8-w32".into());
+        assert_eq!(contenders(&mut state), "d8-r4-s32-w64 d8-r8-s32-w64 d8-r4-s128-w64");
+
+        state.profile.attempts.extend([("d8-r8-w64".into(), 2), ("d8-r4-w64".into(), 1)]);
+        assert_eq!(contenders(&mut state), "d8-r4-s32-w64 d8-r4-s128-w64");
+
+        state.profile.faulty.insert("d8-r4-w64".into());
+        assert_eq!(contenders(&mut state), family.starter(class).to_string());
+    }
+}

@@ -1,0 +1,157 @@
+//! Moving the camera of a film.
+
+use glam::{DVec2, UVec2};
+
+use super::framing::{Framing, Place, Shot};
+use crate::view::Viewport;
+use teralife_core::error::Result;
+use teralife_core::geometry::Rect;
+use teralife_world::World;
+
+/// In each frame a following camera makes up this share of its distance from the cells, and adds the second
+/// share to its speed. So it keeps up with a ship, and does not shake with its phases.
+const POSITION_GAIN: f64 = 0.12;
+const SPEED_GAIN: f64 = 0.008;
+/// The same for its zoom, as a logarithm.
+const ZOOM_GAIN: f64 = 0.06;
+/// The share of the picture that it lets the cells take: as a rule, and at the most.
+const ROOMY: f64 = 0.75;
+const TIGHT: f64 = 0.94;
+/// It leaves this many cells around a pattern, so that a glider does not fill the picture.
+const MARGIN: i64 = 6;
+
+/// How the user wants the camera to move.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Motion {
+    None,
+    ToRegion(Rect),
+    Follow,
+}
+
+pub struct Director {
+    /// Of the last frame, or of the first until there is one.
+    pub viewport: Viewport,
+    path: Path,
+}
+
+enum Path {
+    Still,
+    Flight { from: Shot, to: Shot },
+    Pursuit(Pursuit),
+}
+
+struct Pursuit {
+    shot: Shot,
+    /// In cells a frame.
+    speed: DVec2,
+    zooms: bool,
+}
+
+impl Director {
+    /// `extent` is what to show at the start, unless the framing says.
+    pub fn new(framing: Framing, motion: Motion, extent: Option<Rect>) -> Result<Self> {
+        let region = framing.region(extent);
+        if motion == Motion::Follow && framing.region.is_none() {
+            let size = framing.wide_size();
+            let fitting = Shot::fitting(region.grown(MARGIN), size);
+            let shot = Shot { scale: framing.scale.map_or(ROOMY * fitting.scale, |scale| scale.0), ..fitting };
+            let pursuit = Pursuit { shot, speed: DVec2::ZERO, zooms: framing.scale.is_none() };
+            return Ok(Self { viewport: shot.viewport(size), path: Path::Pursuit(pursuit) });
+        }
+        let viewport = framing.viewport(extent)?;
+        let from = Shot { centre: Place::middle_of(region), scale: viewport.scale() };
+        let path = match motion {
+            Motion::None => Path::Still,
+            Motion::ToRegion(to) => Path::Flight { from, to: Shot::fitting(to, viewport.size) },
+            Motion::Follow => Path::Pursuit(Pursuit { shot: from, speed: DVec2::ZERO, zooms: false }),
+        };
+        Ok(Self { viewport, path })
+    }
+
+    /// Moves on to the next frame, which is `progress` of the way from the first to the last.
+    pub async fn aim(&mut self, world: &mut World, progress: f64) -> Result<()> {
+        let size = self.viewport.size;
+        match &mut self.path {
+            Path::Still => {}
+            Path::Flight { from, to } => self.viewport = between(*from, *to, progress).viewport(size),
+            Path::Pursuit(pursuit) => {
+                if let Some(bounds) = world.live_bounds().await? {
+                    pursuit.chase(bounds, size);
+                }
+                self.viewport = pursuit.shot.viewport(size);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The zoom changes by equal factors, and the camera moves in step with the width of its view. So one point of the
+/// picture stays still, and what the flight is heading for never leaves it.
+fn between(from: Shot, to: Shot, progress: f64) -> Shot {
+    // Measuring from the closer end keeps it exact there, however far away the other is.
+    if from.scale < to.scale {
+        return between(to, from, 1.0 - progress);
+    }
+    let eased = progress * progress * (3.0 - 2.0 * progress);
+    let growth = (from.scale / to.scale).ln();
+    let way = if growth > 0.0 { (eased * growth).exp_m1() / growth.exp_m1() } else { eased };
+    let scale = if progress < 1.0 { from.scale * (-eased * growth).exp() } else { to.scale };
+    Shot { centre: from.centre.moved(way * from.centre.way_to(to.centre)), scale }
+}
+
+impl Pursuit {
+    fn chase(&mut self, bounds: Rect, size: UVec2) {
+        let target = Shot::fitting(bounds.grown(MARGIN), size);
+        if self.zooms {
+            let scale = self.shot.scale * (ROOMY * target.scale / self.shot.scale).powf(ZOOM_GAIN);
+            self.shot.scale = scale.min(TIGHT * target.scale);
+        }
+        let lag = self.shot.centre.way_to(target.centre) - self.speed;
+        self.speed += SPEED_GAIN * lag;
+        // However they jump, the cells stay in the picture if they fit.
+        let view = size.as_dvec2() / self.shot.scale;
+        let slack = ((TIGHT * view - bounds.size().as_dvec2()) / 2.0).abs();
+        self.shot.centre = target.centre.moved(-((1.0 - POSITION_GAIN) * lag).clamp(-slack, slack));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use teralife_core::geometry::Point;
+
+    const SIZE: UVec2 = UVec2::new(160, 90);
+
+    fn pixel_of(shot: Shot, region: Rect) -> DVec2 {
+        shot.centre.way_to(Place::middle_of(region)) * shot.scale
+    }
+
+    #[test]
+    fn a_flight_keeps_its_closer_end_in_the_picture_and_moves_it_smoothly() {
+        let glider = Rect::at(Point::new(1 << 58, -5), Point::splat(9));
+        let [near, far] = [glider, Rect::centred(Point::splat(1 << 60))].map(|region| Shot::fitting(region, SIZE));
+        for (from, to) in [(near, far), (far, near)] {
+            let shots: Vec<Shot> = (0..=400).map(|frame| between(from, to, f64::from(frame) / 400.0)).collect();
+            assert_eq!([shots[0].scale, shots[400].scale], [from.scale, to.scale]);
+            for pair in shots.windows(2) {
+                let [before, after] = [pair[0], pair[1]].map(|shot| pixel_of(shot, glider));
+                assert!(after.abs().max_element() <= 45.0 && (after - before).length() < 2.0);
+                assert!((pair[1].scale / pair[0].scale).ln().abs() < 0.16);
+            }
+        }
+    }
+
+    #[test]
+    fn a_pursuit_keeps_a_wobbling_ship_in_the_middle_and_glides() {
+        let ship = |frame: i64| Rect::at(Point::new(frame / 4, (frame + 2) / 4), Point::splat(3));
+        let mut pursuit =
+            Pursuit { shot: Shot::fitting(ship(0).grown(MARGIN), SIZE), speed: DVec2::ZERO, zooms: false };
+        for frame in 0..400 {
+            let before = pursuit.shot.centre;
+            pursuit.chase(ship(frame), SIZE);
+            let step = before.way_to(pursuit.shot.centre);
+            let lag = pursuit.shot.centre.way_to(Place::middle_of(ship(frame)));
+            assert!(frame < 100 || ((step - 0.25).length() < 0.1 && lag.length() < 0.6), "{step} {lag} at {frame}");
+        }
+    }
+}

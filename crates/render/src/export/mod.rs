@@ -1,0 +1,90 @@
+//! Writing a world to files: patterns, world files, pictures, films and statistics.
+
+mod animation;
+mod array;
+mod director;
+mod encoder;
+mod framing;
+mod output;
+mod stats;
+mod still;
+mod text;
+mod video;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+pub use animation::{Animation, draw_frame};
+pub use director::{Director, Motion};
+pub use encoder::{FrameRate, SHORTEST_GIF_DELAY_MS};
+pub use framing::{Framing, check_remembered, check_size, parse_size};
+pub use output::{Output, OutputKind};
+pub use stats::{Column, StatsFile};
+pub use still::{each_strip, write_png};
+pub use text::write_text;
+pub use video::Codec;
+
+use self::array::write_array;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::{Error, Result};
+use teralife_core::platform::files::{AtomicFile, FileWriter};
+use teralife_core::task::Stop;
+use teralife_engine::Tree;
+use teralife_format::tlife;
+use teralife_world::World;
+use teralife_world::analysis::Census;
+
+/// A file that takes no more bytes once its writing is cancelled.
+struct Cancellable {
+    file: FileWriter,
+    cancel: Stop,
+}
+
+impl Write for Cancellable {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.cancel.is_requested() { Err(io::Error::other(Error::Interrupted)) } else { self.file.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+/// Writes a file whole or not at all.
+async fn write_file(
+    path: &Path,
+    cancel: Stop,
+    write: impl AsyncFnOnce(&mut BufWriter<Cancellable>) -> Result<()>,
+) -> Result<()> {
+    let written = async {
+        let destination = AtomicFile::new(path)?;
+        let mut output = BufWriter::new(Cancellable { file: destination.writer()?, cancel: cancel.clone() });
+        write(&mut output).await?;
+        output.into_inner().map_err(io::Error::from)?;
+        destination.finish()
+    };
+    written
+        .await
+        .map_err(|error| if cancel.is_requested() { Error::Interrupted } else { error.in_file(path.display()) })
+}
+
+pub async fn write_census(world: &mut World, path: &Path) -> Result<()> {
+    let census = Census::of(world).await?;
+    write_file(path, world.task().progress.cancel.clone(), async |file| Ok(census.write_csv(file)?)).await
+}
+
+pub async fn write_world(world: &mut World, path: &Path) -> Result<()> {
+    let cancel = world.task().progress.cancel.clone();
+    if let Some(Tree { forest, plane, colour }) = world.tree() {
+        let header = world.header();
+        return write_file(path, cancel, async |file| tlife::write_tree(file, &header, forest, plane, colour)).await;
+    }
+    let coords = world.occupied(None);
+    let cpu = world.backend().cpu();
+    let write = async |file: &mut BufWriter<Cancellable>| {
+        let mut writer = tlife::Writer::new(file, &world.header(), coords.len(), cpu.as_deref().map(Cpu::threads))?;
+        world.read_each(&coords, |coord, block| writer.add(coord, &block)).await?;
+        writer.finish()
+    };
+    write_file(path, cancel, write).await
+}

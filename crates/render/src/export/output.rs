@@ -1,0 +1,206 @@
+//! What the name of an output asks for.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::video::Codec;
+use super::{write_array, write_png, write_text, write_world};
+use crate::view::{Palette, Renderer, Viewport};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::platform::files::{AtomicFile, clear_leftovers};
+use teralife_core::rule::Rule;
+use teralife_format::{Header, TextFormat};
+use teralife_world::World;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutputKind {
+    Text { format: TextFormat, gzip: bool },
+    World,
+    Array,
+    Png,
+    Gif,
+    Apng,
+    Video(Codec),
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub kind: OutputKind,
+    /// Absent for standard output.
+    pub path: Option<PathBuf>,
+    /// For a file a frame: the name before the number, its least digits, and the name after it.
+    numbering: Option<(String, usize, String)>,
+}
+
+impl Output {
+    pub fn new(path: &Path) -> Result<Self> {
+        if path == "-" {
+            return Ok(Self {
+                kind: OutputKind::Text { format: TextFormat::Rle, gzip: false },
+                path: None,
+                numbering: None,
+            });
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let output = Self { numbering: numbering(&name)?, ..Self::one_file(path)? };
+        if output.is_numbered() && output.is_animation() {
+            refuse!("an animation is one file, so its name takes no frame number");
+        }
+        Ok(output)
+    }
+
+    /// With the name as it stands.
+    pub fn one_file(path: &Path) -> Result<Self> {
+        let lower = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let (unpacked, gzip) = lower.strip_suffix(".gz").map_or((lower.as_str(), false), |name| (name, true));
+        let text = |format: TextFormat| OutputKind::Text { format, gzip };
+        let kind = match unpacked.rsplit_once('.').unwrap_or_default().1 {
+            "rle" => text(TextFormat::Rle),
+            "txt" => text(TextFormat::Picture),
+            "cells" => text(TextFormat::Plaintext),
+            "lif" | "life" => text(TextFormat::Life),
+            "mc" => text(TextFormat::Macrocell),
+            "tlife" if !gzip => OutputKind::World,
+            "npy" if !gzip => OutputKind::Array,
+            "png" if !gzip => OutputKind::Png,
+            "gif" if !gzip => OutputKind::Gif,
+            "apng" if !gzip => OutputKind::Apng,
+            "mp4" if !gzip => OutputKind::Video(Codec::H264),
+            "webm" if !gzip => OutputKind::Video(Codec::Vp9),
+            _ => refuse!(
+                "the name must end in .png, .gif, .apng, .mp4, .webm, .tlife, .npy, or .rle, .txt, .cells, .lif or .mc with or without .gz"
+            ),
+        };
+        Ok(Self { kind, path: Some(path.into()), numbering: None })
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.numbering.is_some()
+    }
+
+    pub fn is_animation(&self) -> bool {
+        matches!(self.kind, OutputKind::Gif | OutputKind::Apng | OutputKind::Video(_))
+    }
+
+    /// Whether it takes something at every frame.
+    pub fn has_frames(&self) -> bool {
+        self.is_numbered() || self.is_animation()
+    }
+
+    pub fn is_picture(&self) -> bool {
+        self.kind == OutputKind::Png || self.is_animation()
+    }
+
+    /// Whether it shows, or holds, the states of cells.
+    pub fn has_states(&self) -> bool {
+        if let OutputKind::Text { format, .. } = self.kind { format.has_states() } else { true }
+    }
+
+    pub fn path_at(&self, number: u64) -> Option<PathBuf> {
+        let path = self.path.as_ref()?;
+        Some(match &self.numbering {
+            Some((before, digits, after)) => path.with_file_name(format!("{before}{number:0digits$}{after}")),
+            None => path.clone(),
+        })
+    }
+
+    /// The files that exist already, and that a run with frames of these numbers could replace.
+    pub fn existing(&self, written: RangeInclusive<u64>) -> Vec<PathBuf> {
+        let (Some(path), Some((before, _, after))) = (&self.path, &self.numbering) else {
+            return self.path.iter().filter(|path| path.exists()).cloned().collect();
+        };
+        let names = path.with_file_name(".").read_dir().into_iter().flatten().flatten().map(|file| file.file_name());
+        let numbers = names.filter_map(|name| name.to_str()?.strip_prefix(before)?.strip_suffix(after)?.parse().ok());
+        numbers
+            .filter(|number| written.contains(number))
+            .filter_map(|number| self.path_at(number))
+            .filter(|path| path.exists())
+            .collect()
+    }
+
+    /// Finds out before a run whether the file can be written, and clears what killed runs have left beside it.
+    pub fn probe(&self, number: u64) -> Result<()> {
+        if let OutputKind::Video(codec) = self.kind {
+            codec.check()?;
+        }
+        let Some(path) = self.path_at(number) else { return Ok(()) };
+        clear_leftovers(&path);
+        AtomicFile::new(&path)
+            .map(drop)
+            .map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
+    }
+
+    /// Says what of the world this output will not hold.
+    pub fn notice(&self, world: &World, palette: Palette) -> Option<String> {
+        let name = self.path.as_deref().unwrap_or(Path::new("RLE")).display();
+        let losses = match self.kind {
+            OutputKind::Text { format, .. } => Some(format.losses(&world.header())),
+            // An array has what a text picture has, and colours or states.
+            OutputKind::Array => {
+                let rule = (*world.rule() != Rule::LIFE).then(|| format!("the rule {}", world.rule()));
+                let grid = TextFormat::Picture.losses(&Header { grid: Some(world.grid()), ..Header::default() });
+                Some(rule.into_iter().chain(grid).collect())
+            }
+            _ => None,
+        };
+        if let Some(losses) = losses {
+            return (!losses.is_empty())
+                .then(|| format!("{name} cannot hold {}; a .tlife file can", losses.join(" or ")));
+        }
+        let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
+        let drawn = if [red, green, blue] == [0; 3] { palette.alive.rgba() } else { [red, green, blue, 255] };
+        let is_hidden = self.is_picture() && drawn == palette.dead.rgba();
+        is_hidden.then(|| {
+            format!("in {name}, live cells will have the dead colour; choose another, or --dead-colour transparent")
+        })
+    }
+
+    /// Says what will go wrong if this output, of the world as it is now, is read again.
+    pub async fn caution(&self, world: &mut World) -> Result<Option<String>> {
+        let OutputKind::Text { format, .. } = self.kind else { return Ok(None) };
+        let name = self.path.as_deref().unwrap_or(Path::new("the RLE")).display();
+        let caution = world.live_bounds().await?.and_then(|bounds| format.caution(&world.header(), bounds));
+        Ok(caution.map(|caution| format!("{name} {caution}")))
+    }
+
+    /// Writes the world as it is now, as the frame `number`. Only a PNG asks for the viewport, given the world's extent, and only
+    /// an array takes `region` in place of that extent.
+    /// An animation is not written here.
+    pub async fn write(
+        &self,
+        number: u64,
+        world: &mut World,
+        renderer: &mut Renderer,
+        region: Option<Rect>,
+        viewport: impl FnOnce(Option<Rect>) -> Result<Viewport>,
+    ) -> Result<()> {
+        match (self.kind, self.path_at(number).as_deref()) {
+            (OutputKind::Text { format, gzip }, path) => write_text(world, format, gzip, path).await,
+            (OutputKind::World, Some(path)) => write_world(world, path).await,
+            (OutputKind::Array, Some(path)) => {
+                let area = region.or(world.find_extent().await?).unwrap_or(Rect::at(Point::ZERO, Point::ZERO));
+                write_array(world, area, path).await
+            }
+            (OutputKind::Png, Some(path)) => {
+                let viewport = viewport(world.find_extent().await?)?;
+                write_png(world, renderer, viewport, path).await
+            }
+            _ => refuse!("an animation is written by `teralife run`"),
+        }
+    }
+}
+
+/// A `%` that is followed by no letter, as in `50%.png`, is just a part of the name.
+fn numbering(name: &str) -> Result<Option<(String, usize, String)>> {
+    let mut fields = name.match_indices('%').filter_map(|(at, _)| {
+        let rest = name[at + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &name[at + 1..name.len() - rest.len()];
+        (!digits.is_empty() || rest.starts_with(char::is_alphabetic)).then_some((&name[..at], digits, rest))
+    });
+    let Some((before, digits, rest)) = fields.next() else { return Ok(None) };
+    match (format!("0{digits}").parse(), rest.strip_prefix('d'), fields.next()) {
+        (Ok(digits @ 0..=20), Some(after), None) => Ok(Some((before.into(), digits, after.into()))),
+        _ => refuse!("a name for frames has one number of the form %05d, as in frame-%05d.png"),
+    }
+}

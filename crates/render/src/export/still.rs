@@ -1,0 +1,159 @@
+//! A picture of any size, drawn in strips, and streamed to a PNG.
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::write_file;
+use crate::view::{Meter, Pixel, Renderer, Shading, Trails, Viewport};
+use teralife_core::error::Result;
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::memory::Claim;
+use teralife_engine::{EngineKind, Sample, SampleGrid};
+use teralife_format::png::{self, Legend};
+use teralife_world::World;
+
+/// Samples are taken in pieces, which every adapter allows and a nearly full one has room for.
+const PIECE_SIDE: i64 = 8192;
+const PIECE_SAMPLES: i64 = 1 << 20;
+/// The CPU engine gives this many at once, which saves copying them.
+const CPU_PIECE_SAMPLES: u64 = 1 << 23;
+/// About how many pixels or samples a strip has. More are faster in a wide picture, if there is memory.
+const STRIP_PIXELS: RangeInclusive<u64> = 1 << 19..=1 << 22;
+/// For each of those: a pixel and a sample.
+const STRIP_PIXEL_BYTES: u64 = 8;
+/// Up to this many samples are kept from metering them to shading them, and not taken twice.
+const MOST_KEPT_SAMPLES: u64 = 1 << 24;
+/// A smaller picture is shaded sooner than threads start. Of a larger one, each takes so many rows at a time.
+const FEWEST_SHARED_PIXELS: u64 = 1 << 18;
+const ROWS_A_TURN: usize = 32;
+
+pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend {
+    let mut dead = renderer.backgrounds().to_vec();
+    dead.dedup();
+    // Cells that truly have the alive colour cannot be told from black ones, and the scheme says which are likelier.
+    let alive = renderer.palette.alive.rgba();
+    let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
+    let ink = (!world.cell_format().has_colours() || [red, green, blue, 255] != alive).then_some(alive);
+    let shows_cells = viewport.sample_grid.shift == 0 && viewport.is_sharp() && renderer.trails.is_none();
+    let mut legend = Legend::new(shows_cells.then_some(viewport.side as u32), viewport.corner(), dead, ink);
+    for colour in world.rule().state_colours().unwrap_or_default().into_iter().skip(2) {
+        let [red, green, blue] = colour.channels();
+        legend.states.push([red, green, blue, 255]);
+    }
+    legend
+}
+
+/// Rectangles that cover `area`, from the top.
+fn pieces(area: Rect) -> impl Iterator<Item = Rect> {
+    let width = area.size().x.min(PIECE_SIDE);
+    let size = Point::new(width, (PIECE_SAMPLES / width).min(PIECE_SIDE));
+    let places = Rect::at(Point::ZERO, (area.size() + size - 1) / size).points();
+    places.filter_map(move |place| Rect::at(area.min + place * size, size).overlap(area))
+}
+
+async fn sample(world: &mut World, renderer: &Renderer, sample_grid: SampleGrid) -> Result<Vec<Sample>> {
+    let alive_colour = renderer.palette.alive_colour();
+    if world.backend().kind() == EngineKind::Cpu && sample_grid.area.area() <= CPU_PIECE_SAMPLES {
+        return world.sample(sample_grid, alive_colour).await?.into_host().await;
+    }
+    let mut samples = sample_grid.blank();
+    for area in pieces(sample_grid.area) {
+        world.task().progress.check()?;
+        let piece = world.sample(SampleGrid { area, ..sample_grid }, alive_colour).await?;
+        for (y, row) in (area.min.y..).zip(piece.into_host().await?.chunks(area.width() as usize)) {
+            samples[sample_grid.index(area.min.with_y(y))..][..row.len()].copy_from_slice(row);
+        }
+    }
+    Ok(samples)
+}
+
+/// Leaves out the margins that a picture of another shape has around the grid.
+fn on_grid(world: &World, sample_grid: SampleGrid) -> SampleGrid {
+    let area = world.grid().finite_rect().and_then(|grid| grid.coarse(sample_grid.shift).overlap(sample_grid.area));
+    SampleGrid { area: area.unwrap_or(sample_grid.area), ..sample_grid }
+}
+
+/// All the samples of a picture.
+struct Kept {
+    samples: Vec<Sample>,
+    sample_grid: SampleGrid,
+    _claim: Claim,
+}
+
+/// Gets the renderer ready for a picture. Gives its samples, if they had to be taken and can be kept.
+async fn prepare(world: &mut World, renderer: &mut Renderer, viewport: Viewport) -> Result<Option<Kept>> {
+    if !renderer.has_memory() && !renderer.exposure.needs_meter(viewport) {
+        return Ok(None);
+    }
+    let sample_grid = if renderer.has_memory() { viewport.sample_grid } else { on_grid(world, viewport.sample_grid) };
+    let count = sample_grid.area.area();
+    let each = size_of::<Sample>() as u64 + if renderer.trails.is_some() { Trails::SAMPLE_BYTES } else { 0 };
+    let claim = world.task().ledger.claim(count, each, "the picture");
+    if renderer.has_memory() || (claim.is_ok() && count <= MOST_KEPT_SAMPLES) {
+        let claim = claim?;
+        let mut samples = sample(world, renderer, sample_grid).await?;
+        renderer.prepare(&mut samples, viewport, world.generation()).await?;
+        return Ok(Some(Kept { samples, sample_grid, _claim: claim }));
+    }
+    drop(claim);
+    let mut meter = Meter::default();
+    for area in pieces(sample_grid.area) {
+        world.task().progress.check()?;
+        meter.add(&sample(world, renderer, SampleGrid { area, ..sample_grid }).await?);
+    }
+    renderer.exposure.adapt(&meter, world.generation());
+    Ok(None)
+}
+
+/// The picture from the top, in strips of whole rows. Its pixels do not depend on how it is cut.
+pub async fn each_strip(
+    world: &mut World,
+    renderer: &mut Renderer,
+    viewport: Viewport,
+    mut take: impl FnMut(Vec<u8>) -> Result<()>,
+) -> Result<()> {
+    let kept = prepare(world, renderer, viewport).await?;
+    let room = (world.task().ledger.free() / STRIP_PIXEL_BYTES).clamp(*STRIP_PIXELS.start(), *STRIP_PIXELS.end());
+    let pixels_a_sample = if kept.is_some() { 1.0 } else { viewport.side.min(1.0).powi(2) };
+    let height = ((room as f64 * pixels_a_sample) as u32 / viewport.size.x).max(1);
+    let width = viewport.size.x as usize;
+    let shading = Shading::new(renderer, viewport);
+    let cpu =
+        if viewport.size.as_u64vec2().element_product() >= FEWEST_SHARED_PIXELS { world.backend().cpu() } else { None };
+    for top in (0..viewport.size.y).step_by(height as usize) {
+        world.task().progress.report(top.into(), viewport.size.y.into())?;
+        let rows = top..viewport.size.y.min(top + height);
+        let taken;
+        let (samples, sampled) = if let Some(kept) = &kept {
+            (&kept.samples, kept.sample_grid)
+        } else {
+            let sampled = on_grid(world, viewport.samples_under(rows.clone()));
+            taken = sample(world, renderer, sampled).await?;
+            (&taken, sampled)
+        };
+        let mut strip = bytemuck::zeroed_vec::<Pixel>(rows.len() * width);
+        match &cpu {
+            Some(cpu) => {
+                cpu.share(strip.chunks_mut(ROWS_A_TURN * width).enumerate(), |(turn, pixels)| {
+                    shading.shade(top + (turn * ROWS_A_TURN) as u32, pixels, samples, sampled);
+                })
+                .await;
+            }
+            None => shading.shade(top, &mut strip, samples, sampled),
+        }
+        take(strip.into_flattened())?;
+    }
+    Ok(())
+}
+
+pub async fn write_png(world: &mut World, renderer: &mut Renderer, viewport: Viewport, path: &Path) -> Result<()> {
+    write_file(path, world.task().progress.cancel.clone(), async |file| {
+        let encoder = png::encoder(file, viewport.size, &world.header(), legend(world, renderer, viewport))?;
+        let mut writer = encoder.write_header().map_err(png::failed)?;
+        let mut rows = writer.stream_writer_with_size(1 << 16).map_err(png::failed)?;
+        each_strip(world, renderer, viewport, |strip| Ok(rows.write_all(&strip)?)).await?;
+        rows.finish().and_then(|()| writer.finish()).map_err(png::failed)
+    })
+    .await
+}

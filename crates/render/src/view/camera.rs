@@ -1,0 +1,190 @@
+//! Panning and zooming.
+//!
+//! A camera's place is a fixed-point number, and pixels are measured from the cell there, so it is exact
+//! anywhere in the world. That cell's corner is on a whole pixel, which keeps cells sharp at whole zooms.
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::{Viewport, Zoom};
+use teralife_core::geometry::{FARTHEST, Point, Rect};
+
+/// A camera keeps its place to this many binary digits of a cell.
+const FRACTION: u32 = 32;
+const CELL: f64 = (1u64 << FRACTION) as f64;
+/// Rounding errors are smaller than this, in pixels or as a share of a scale.
+const ROUNDING: f64 = 1e-4;
+/// The share of the view that a region takes when it fills it.
+const FULL: f64 = 0.96;
+/// From this many pixels a cell, rounding a scale down to a whole one wastes little of the view.
+const ROUNDED_SCALE: f64 = 8.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// Pixels to the side of a cell.
+    scale: f64,
+    /// In pixels. Changing it keeps the centre in place.
+    pub size: UVec2,
+    /// In fractions of a cell.
+    centre: [i128; 2],
+}
+
+/// The sample at the centre of the view, from which pixels are measured.
+struct Anchor {
+    square: Point,
+    /// The pixel at its corner.
+    pixel: DVec2,
+    /// A sample's side, in pixels.
+    side: f64,
+}
+
+fn middle(region: Rect) -> [i128; 2] {
+    [0, 1].map(|axis| (i128::from(region.min[axis]) + i128::from(region.max[axis])) << (FRACTION - 1))
+}
+
+impl Camera {
+    /// The largest scale.
+    pub const CLOSEST: f64 = 64.0;
+
+    pub fn new(zoom: Zoom, size: UVec2) -> Self {
+        Self { scale: zoom.scale(), size, centre: [0; 2] }
+    }
+
+    /// Pixels to the side of a cell.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// The power of two that is nearest to the scale. Pictures are sampled for that.
+    pub fn zoom(&self) -> Zoom {
+        Zoom(self.scale.log2().round() as i32)
+    }
+
+    fn set_scale(&mut self, scale: f64) {
+        self.scale = scale.clamp(Zoom::FARTHEST.scale(), Self::CLOSEST);
+        for sharp in [self.scale.round(), self.zoom().scale()] {
+            if (self.scale / sharp - 1.0).abs() < ROUNDING {
+                self.scale = sharp;
+            }
+        }
+    }
+
+    fn set_centre(&mut self, centre: [i128; 2]) {
+        let limit = i128::from(FARTHEST) << FRACTION;
+        self.centre = centre.map(|place| place.clamp(-limit, limit));
+    }
+
+    /// Shows all of `region` at a power of two, no closer than `closest`.
+    pub fn fit(&mut self, region: Rect, closest: Zoom) {
+        let zoom = Zoom::fitting(region, self.size, closest);
+        self.scale = zoom.scale();
+        self.centre = middle(region.coarse(zoom.shift())).map(|place| place << zoom.shift());
+    }
+
+    /// Shows all of `region` as large as it fits, up to the scale `closest`.
+    pub fn fill(&mut self, region: Rect, closest: f64) {
+        let scale = (FULL * self.scales_for(region).min_element()).min(closest);
+        self.set_scale(if scale >= ROUNDED_SCALE { scale.floor() } else { scale });
+        self.look_at(region);
+    }
+
+    /// Shows as much of `region` as leaves nothing else in view.
+    pub fn cover(&mut self, region: Rect) {
+        self.set_scale(self.scales_for(region).max_element());
+        self.look_at(region);
+    }
+
+    /// At which it is as wide as the view, and as high.
+    fn scales_for(&self, region: Rect) -> DVec2 {
+        self.size.as_dvec2() / region.size().as_dvec2()
+    }
+
+    pub fn look_at(&mut self, region: Rect) {
+        self.set_centre(middle(region));
+    }
+
+    /// Moves as little as brings the middle of `region` within `slack` cells of the centre.
+    pub fn trail(&mut self, region: Rect, slack: i64) {
+        let target = middle(region);
+        let slack = i128::from(slack) << FRACTION;
+        self.set_centre([0, 1].map(|axis| self.centre[axis].clamp(target[axis] - slack, target[axis] + slack)));
+    }
+
+    /// Moves by `shift` for each `period` in `generations`. On a torus, `wraps` is the grid.
+    pub fn travel(&mut self, shift: Point, period: u64, generations: i128, wraps: Option<Rect>) {
+        let place = |axis: usize| {
+            let moved = self.centre[axis] + ((generations * i128::from(shift[axis])) << FRACTION) / i128::from(period);
+            let Some(grid) = wraps else { return moved };
+            let edge = i128::from(grid.min[axis]) << FRACTION;
+            edge + (moved - edge).rem_euclid(i128::from(grid.size()[axis]) << FRACTION)
+        };
+        self.set_centre([0, 1].map(place));
+    }
+
+    /// Moves the view, so that the world seems to go the other way.
+    pub fn pan(&mut self, pixels: IVec2) {
+        let fractions = (pixels.as_dvec2() * CELL / self.scale).round();
+        self.set_centre([0, 1].map(|axis| self.centre[axis] + fractions[axis] as i128));
+    }
+
+    /// Multiplies the scale, and keeps what is under the pixel `fixed` there.
+    pub fn zoom_at(&mut self, factor: f64, fixed: IVec2) {
+        let from_centre = fixed - (self.size / 2).as_ivec2();
+        self.pan(from_centre);
+        self.set_scale(self.scale * factor);
+        self.pan(-from_centre);
+    }
+
+    /// Zooms in by 2^`steps`.
+    pub fn zoom_by(&mut self, steps: i32) {
+        self.set_scale(self.scale * Zoom(steps).scale());
+    }
+
+    fn anchor(&self) -> Anchor {
+        let shift = self.zoom().shift();
+        let bits = FRACTION + shift;
+        let side = self.scale * Zoom(shift as i32).scale();
+        let within = DVec2::from(self.centre.map(|place| place.rem_euclid(1 << bits) as f64 / (1i128 << bits) as f64));
+        Anchor {
+            square: self.centre.map(|place| (place >> bits) as i64).into(),
+            pixel: (self.size / 2).as_dvec2() - (within * side + ROUNDING).floor(),
+            side,
+        }
+    }
+
+    /// What it sees. There are at most √2 samples for each pixel of a side.
+    pub fn viewport(&self) -> Viewport {
+        let Anchor { square, pixel, side } = self.anchor();
+        Viewport::new(square, self.zoom().shift(), side, -pixel, self.size.max(UVec2::ONE))
+    }
+
+    pub fn central_cell(&self) -> Point {
+        self.centre.map(|place| ((place >> FRACTION) as i64).min(FARTHEST - 1)).into()
+    }
+
+    /// The cells in view, as far as there can be any.
+    pub fn in_view(&self) -> Rect {
+        Rect::spanning(self.cell_at(IVec2::ZERO), self.cell_at(self.size.as_ivec2() - 1))
+    }
+
+    /// The cell under a pixel: zoomed out, the first of those.
+    pub fn cell_at(&self, pixel: IVec2) -> Point {
+        let anchor = self.anchor();
+        let square = anchor.square + ((pixel.as_dvec2() + 0.5 - anchor.pixel) / anchor.side).floor().as_i64vec2();
+        let cell = |axis: usize| i128::from(square[axis]) << self.zoom().shift();
+        [0, 1].map(|axis| cell(axis).clamp((-FARTHEST).into(), (FARTHEST - 1).into()) as i64).into()
+    }
+
+    /// Where the top left corner of a cell is, in pixels.
+    pub fn pixel_of(&self, cell: Point) -> DVec2 {
+        self.pixel_of_square(cell, 0)
+    }
+
+    /// The same for a square of 2^`shift` cells a side. Its cells may lie beyond the 64-bit coordinates.
+    pub fn pixel_of_square(&self, square: Point, shift: u32) -> DVec2 {
+        let anchor = self.anchor();
+        let cells_away = |axis: usize| {
+            (i128::from(square[axis]) << shift) - (i128::from(anchor.square[axis]) << self.zoom().shift())
+        };
+        anchor.pixel + DVec2::from([0, 1].map(|axis| cells_away(axis) as f64)) * self.scale
+    }
+}

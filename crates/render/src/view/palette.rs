@@ -1,0 +1,136 @@
+//! The colours in which black cells and dead cells are drawn.
+
+use std::str::FromStr;
+
+use teralife_core::colour::{Rgb, Scheme};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::rule::Rule;
+
+/// The sixteen colours of a terminal, in its order, with their values elsewhere.
+const NAMED: [(&str, u32); 16] = [
+    ("black", 0x000000),
+    ("red", 0xff0000),
+    ("green", 0x00c000),
+    ("yellow", 0xffff00),
+    ("blue", 0x0000ff),
+    ("magenta", 0xff00ff),
+    ("cyan", 0x00ffff),
+    ("white", 0xffffff),
+    ("gray", 0x808080),
+    ("bright-red", 0xff5555),
+    ("bright-green", 0x55ff55),
+    ("bright-yellow", 0xffff55),
+    ("bright-blue", 0x5555ff),
+    ("bright-magenta", 0xff55ff),
+    ("bright-cyan", 0x55ffff),
+    ("bright-white", 0xffffff),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Paint {
+    /// By its number among a terminal's sixteen, so that the terminal's own theme applies.
+    Named(u8),
+    /// As 0xRRGGBB.
+    Exact(u32),
+    Transparent,
+}
+
+impl Paint {
+    pub fn rgba(self) -> [u8; 4] {
+        match self {
+            Self::Named(number) => Self::Exact(NAMED[usize::from(number)].1).rgba(),
+            Self::Exact(rgb) => (rgb << 8 | 0xff).to_be_bytes(),
+            Self::Transparent => [0; 4],
+        }
+    }
+
+    fn is_dark(self) -> bool {
+        let [red, green, blue, alpha] = self.rgba().map(u32::from);
+        alpha > 0 && 3 * red + 6 * green + blue < 1000
+    }
+}
+
+impl From<Rgb> for Paint {
+    fn from(colour: Rgb) -> Self {
+        let [red, green, blue] = colour.channels();
+        Self::Exact(u32::from_be_bytes([0, red, green, blue]))
+    }
+}
+
+impl FromStr for Paint {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let name =
+            text.trim().to_lowercase().replace(['_', ' '], "-").replace("grey", "gray").replace("bright-black", "gray");
+        let hex = name.strip_prefix('#').filter(|hex| hex.len() == 6 && !hex.starts_with('+'));
+        match (
+            NAMED.iter().position(|&(known, _)| known == name),
+            hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()),
+        ) {
+            (Some(number), _) => Ok(Self::Named(number as u8)),
+            (_, Some(rgb)) => Ok(Self::Exact(rgb)),
+            _ if name == "transparent" => Ok(Self::Transparent),
+            _ => refuse!("a colour is #rrggbb, transparent, or one of {}", NAMED.map(|(name, _)| name).join(", ")),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Palette {
+    pub alive: Paint,
+    pub dead: Paint,
+}
+
+impl Palette {
+    pub const LIGHT: Self = Self { alive: Paint::Exact(0x000000), dead: Paint::Exact(0xffffff) };
+    pub const DARK: Self = Self { alive: Paint::Exact(0xf0f0f0), dead: Paint::Exact(0x101014) };
+    pub const TERMINAL: Self = Self { alive: Paint::Named(2), dead: Paint::Named(8) };
+
+    /// Colours glow on a dark ground, and plain Life is black on white.
+    pub fn suiting(scheme: Scheme) -> Self {
+        if scheme == Scheme::Black { Self::LIGHT } else { Self::DARK }
+    }
+
+    pub fn is_dark(self) -> bool {
+        self.dead.is_dark()
+    }
+
+    /// What black cells count as in a mean.
+    pub fn alive_colour(self) -> Rgb {
+        let [red, green, blue, _] = self.alive.rgba();
+        Rgb::new([red, green, blue])
+    }
+}
+
+/// The colours that the user chose, if any.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PaletteChoice {
+    pub alive: Option<Paint>,
+    pub dead: Option<Paint>,
+}
+
+impl PaletteChoice {
+    /// For a rule whose states have colours. State 1 shows in the alive colour, and state 0 in the dead one.
+    pub fn for_states_of(self, rule: &Rule) -> Option<Palette> {
+        let colours = rule.state_colours()?;
+        Some(Palette { alive: self.alive.unwrap_or(colours[1].into()), dead: self.dead.unwrap_or(colours[0].into()) })
+    }
+
+    /// The rule's colours, if it has any, come before the default.
+    pub fn under(self, rule: &Rule, default: Palette) -> Palette {
+        self.for_states_of(rule).unwrap_or(self.or(default))
+    }
+
+    /// With only the dead colour chosen, the other is one that shows on it.
+    pub fn or(self, default: Palette) -> Palette {
+        let dead = self.dead.unwrap_or(default.dead);
+        let alive = match self.dead {
+            Some(dead) if default == Palette::TERMINAL && dead != default.alive => default.alive,
+            Some(dead) if dead.is_dark() => Palette::DARK.alive,
+            Some(_) => Palette::LIGHT.alive,
+            None => default.alive,
+        };
+        Palette { alive: self.alive.unwrap_or(alive), dead }
+    }
+}

@@ -1,0 +1,105 @@
+//! From samples to pixels. Every engine gives the same samples, and so the same picture.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
+use super::filter::{Cells, FINENESS, Filter, MOST_TAPS, Taps, share};
+use super::{Renderer, Viewport, water};
+use teralife_core::colour::Rgb;
+use teralife_engine::{Sample, SampleGrid};
+
+/// Red, green, blue and alpha.
+pub type Pixel = [u8; 4];
+
+const ALPHA: u32 = 0xff << 24;
+
+/// Turns the samples of one picture into its pixels.
+pub struct Shading<'a> {
+    renderer: &'a Renderer,
+    viewport: Viewport,
+    strengths: Vec<u8>,
+    columns: Vec<Taps>,
+}
+
+/// Of two pixels as numbers. `weight` is the front's, in 255ths. Two channels go through each multiplication.
+#[inline(always)]
+fn mix(front: u32, back: u32, weight: u32) -> u32 {
+    const PAIR: u32 = 0x00ff_00ff;
+    let mix_pair = |front: u32, back: u32| {
+        let sums = (front & PAIR) * weight + (back & PAIR) * (255 - weight) + 0x0080_0080;
+        (sums + (sums >> 8 & PAIR)) >> 8 & PAIR
+    };
+    mix_pair(front, back) | mix_pair(front >> 8, back >> 8) << 8
+}
+
+impl<'a> Shading<'a> {
+    pub fn new(renderer: &'a Renderer, viewport: Viewport) -> Self {
+        let columns = (0..viewport.size.x).map(|x| Taps::new(viewport, 0, x)).collect();
+        Self { renderer, viewport, strengths: renderer.exposure.strengths(viewport), columns }
+    }
+
+    /// Fills whole rows of pixels from the row `top`. `sampled` is where the samples are, and all others are empty.
+    pub fn shade(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
+        dispatch!(Level::new(), _ => self.shade_inlined(top, pixels, samples, sampled));
+    }
+
+    #[inline(always)]
+    fn shade_inlined(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
+        let width = sampled.size().x as usize;
+        let skipped = (sampled.area.min - self.viewport.sample_grid.area.min).as_usizevec2();
+        let empty_row = vec![Sample::default(); width];
+        let sample_row = |y: usize| samples.chunks_exact(width).nth(y.wrapping_sub(skipped.y)).unwrap_or(&empty_row);
+        let touched = self.columns_over(skipped.x..skipped.x + width);
+        let columns = &self.columns[touched.clone()];
+
+        let mut filter = Filter::new(self.viewport);
+        let mut cells = vec![Cells::default(); columns.len()];
+        for (y, row) in (top..).zip(pixels.chunks_mut(self.columns.len())) {
+            let down = Taps::new(self.viewport, 1, y);
+            if self.viewport.is_sharp() {
+                let samples = sample_row(down.first);
+                for (cells, across) in cells.iter_mut().zip(columns) {
+                    let sample = samples.get(across.first.wrapping_sub(skipped.x)).copied().unwrap_or_default();
+                    *cells = Cells { colour: sample.colour().0, coverage: sample.coverage() * FINENESS };
+                }
+            } else {
+                filter.sum_down(std::array::from_fn(|tap| sample_row(down.first + tap)), skipped.x, down);
+                filter.sum_across(columns, &mut cells);
+            }
+            self.paint_background(row, down);
+            self.paint_cells(&mut row[touched.clone()], &mut cells);
+        }
+    }
+
+    /// The columns of pixels that may touch these columns of samples.
+    fn columns_over(&self, samples: Range<usize>) -> Range<usize> {
+        let start = self.columns.partition_point(|taps| taps.first + MOST_TAPS <= samples.start);
+        start..self.columns.partition_point(|taps| taps.first < samples.end)
+    }
+
+    fn paint_background(&self, row: &mut [Pixel], down: Taps) {
+        let Some(water) = &self.renderer.water else { return row.fill(self.renderer.palette.dead.rgba()) };
+        let [blue, white] = water::COLOURS.map(u32::from_le_bytes);
+        for (pixel, &across) in row.iter_mut().zip(&self.columns) {
+            *pixel = mix(white, blue, share(across, down, |x, y| water.is_white(x, y))).to_le_bytes();
+        }
+    }
+
+    #[inline(always)]
+    fn paint_cells(&self, row: &mut [Pixel], cells: &mut [Cells]) {
+        // Looking up has a loop of its own, so that the other can use vector instructions.
+        for cells in &mut *cells {
+            cells.coverage = self.strengths[cells.coverage as usize].into();
+        }
+        let alive = u32::from_le_bytes(self.renderer.palette.alive.rgba());
+        for (pixel, &Cells { colour, coverage: strength }) in row.iter_mut().zip(&*cells) {
+            let back = u32::from_le_bytes(*pixel);
+            let front = if colour == Rgb::BLACK.0 { alive } else { colour | ALPHA };
+            // What is transparent has no colour to mix in.
+            let back = if back & ALPHA == 0 && strength > 0 { front & !ALPHA } else { back };
+            let front = if front & ALPHA == 0 { back & !ALPHA } else { front };
+            *pixel = mix(front, back, strength).to_le_bytes();
+        }
+    }
+}

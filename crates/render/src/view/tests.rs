@@ -1,0 +1,285 @@
+use pollster::FutureExt;
+
+use glam::{IVec2, UVec2};
+
+use super::*;
+use teralife_core::colour::Rgb;
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::pattern::Cell;
+use teralife_core::rule::Rule;
+use teralife_core::testing::{picture, random_pattern, seeds};
+use teralife_engine::SampleGrid;
+use teralife_engine::SharedBackend;
+use teralife_world::World;
+use teralife_world::testing::{Blocking, backends, tiled_backends, world_of};
+
+fn image(renderer: &mut Renderer, world: &mut World, viewport: Viewport) -> RgbaImage {
+    let samples = world.sample(viewport.sample_grid, renderer.palette.alive_colour()).block_on().unwrap();
+    renderer.image(samples, viewport, world.generation()).block_on().unwrap()
+}
+
+#[test]
+fn every_engine_draws_the_same_pixels() {
+    let paints = [Paint::Transparent, Paint::Named(2), Paint::Exact(0x102030), Paint::Exact(0xffffff)];
+    for (case, mut random) in seeds(40).enumerate() {
+        let pattern = random_pattern(&mut random, Rect::centred(Point::splat(300)), case % 2 == 0);
+        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)] };
+        let mut camera = Camera::new(Zoom(0), UVec2::new(random.u32(1..200), random.u32(1..200)));
+        let cell = pattern.cells().next().unwrap().0;
+        camera.fit(Rect::spanning(cell, cell), Zoom(0));
+        camera.zoom_by(case as i32 / 2 - 14);
+        camera.zoom_at([1.0, 1.3, 0.8][case % 3], IVec2::ZERO);
+        let [gpu, cpu, reference] = backends().map(|backend| {
+            image(
+                &mut Renderer::new(palette, None),
+                &mut world_of(&backend, Grid::Open, pattern.clone()),
+                camera.viewport(),
+            )
+        });
+        assert!(gpu == reference && cpu == reference, "case {case}");
+        assert!(reference == image_of_pattern(&pattern, &Rule::LIFE, camera.viewport(), palette));
+    }
+}
+
+#[test]
+fn a_cell_is_a_square_of_its_colour() {
+    let image = image_of_pattern(
+        &picture("O./.O"),
+        &Rule::LIFE,
+        Viewport::of_region("0,0,2,2".parse().unwrap(), Zoom(1)),
+        Palette::LIGHT,
+    );
+    let rows: Vec<Vec<u8>> = image.rows().map(|row| row.map(|pixel| pixel[0]).collect()).collect();
+    assert_eq!(rows, [[0, 0, 255, 255], [0, 0, 255, 255], [255, 255, 0, 0], [255, 255, 0, 0]]);
+}
+
+#[test]
+fn denser_is_darker_and_a_lone_glider_shows_at_any_zoom_also_beside_a_dense_world() {
+    let viewport = Viewport::of_region("0,0,10,1".parse().unwrap(), Zoom(-1));
+    let steps = image_of_pattern(&picture("..O.OOOOOO/......O.OO"), &Rule::LIFE, viewport, Palette::LIGHT);
+    assert!(steps.pixels().map(|pixel| pixel[0]).is_sorted_by(|a, b| a > b) && steps[(4, 0)][0] == 0);
+
+    let glider = picture(".O./..O/OOO");
+    for zoom in -60..0 {
+        let viewport = Viewport::of_region("0,0,1,1".parse().unwrap(), Zoom(zoom));
+        assert!(image_of_pattern(&glider, &Rule::LIFE, viewport, Palette::LIGHT)[(0, 0)][0] <= 160);
+    }
+    let mut both: Pattern =
+        Rect::at(Point::X * 256, Point::splat(256)).points().map(|cell| (cell, Cell::ALIVE)).collect();
+    both.paste(&glider);
+    let viewport = Viewport::of_region("0,0,512,256".parse().unwrap(), Zoom(-8));
+    assert!(image_of_pattern(&both, &Rule::LIFE, viewport, Palette::LIGHT)[(0, 0)][0] <= 180);
+}
+
+#[test]
+fn a_sparse_world_is_bright_and_keeps_its_hue_however_far_out() {
+    let orange = Rgb::new([255, 128, 0]);
+    let area = Rect::at(Point::ZERO, Point::splat(512));
+    let ash: Pattern = area
+        .points()
+        .filter(|cell| cell.x % 8 == 0 && cell.y % 4 == 0)
+        .map(|cell| (cell, Cell::in_colour(orange)))
+        .collect();
+    let palette = Palette { dead: Paint::Exact(0), ..Palette::DARK };
+    for zoom in [-2, -4, -7] {
+        let [red, green, blue, _] =
+            image_of_pattern(&ash, &Rule::LIFE, Viewport::of_region(area, Zoom(zoom)), palette)[(0, 0)].0;
+        assert!(red > 215 && (red / 2).abs_diff(green) <= 1 && blue == 0, "{red},{green} at {zoom}");
+    }
+}
+
+#[test]
+fn the_exposure_of_a_film_follows_a_jump_in_density_by_degrees() {
+    let viewport = Viewport::of_region("0,0,16,16".parse().unwrap(), Zoom(-4));
+    let meter_of = |coverage| {
+        let mut meter = Meter::default();
+        meter.add(&[Sample::default().with_coverage(coverage)]);
+        meter
+    };
+    let mut exposure = Exposure::default();
+    exposure.is_steady = true;
+    exposure.adapt(&meter_of(128), 0);
+    let mut strengths = Vec::new();
+    for generation in 0..80 {
+        exposure.adapt(&meter_of(8), generation);
+        strengths.push(exposure.strengths(viewport)[8 * 16]);
+    }
+    assert!(strengths.is_sorted() && strengths.windows(2).all(|pair| pair[1] - pair[0] < 12));
+    assert!(strengths[0] < 110 && strengths[79] > 215, "{strengths:?}");
+}
+
+#[test]
+fn at_any_scale_a_pixel_is_the_mean_of_the_area_under_it() {
+    for mut random in seeds(60) {
+        let pattern = random_pattern(&mut random, Rect::at(Point::ZERO, Point::splat(24)), false);
+        let side = 1.0 + 3.0 * random.f64();
+        let offset = glam::DVec2::new(random.f64(), random.f64()) * 5.0;
+        let image = image_of_pattern(
+            &pattern,
+            &Rule::LIFE,
+            Viewport::new(Point::ZERO, 0, side, offset, UVec2::splat(24)),
+            Palette::LIGHT,
+        );
+        for (x, y, pixel) in image.enumerate_pixels() {
+            let corner = UVec2::new(x, y).as_dvec2() + offset;
+            let overlap = |cell: Point| {
+                let from = cell.as_dvec2() * side;
+                ((from + side).min(corner + 1.0) - from.max(corner)).max(glam::DVec2::ZERO).element_product()
+            };
+            let covered: f64 = pattern.cells().map(|(cell, _)| overlap(cell)).sum();
+            assert!((f64::from(255 - pixel[0]) - 255.0 * covered).abs() < 2.0, "{x}, {y} at {side}");
+        }
+    }
+}
+
+#[test]
+fn a_dead_cell_fades_in_its_colour_for_so_many_generations_and_stays_put_when_the_view_moves() {
+    let mut world = world_of(
+        &teralife_world::testing::cpu(),
+        Grid::Open,
+        Pattern::from_iter([(Point::ZERO, Cell::in_colour(Rgb::new([0, 200, 0])))]),
+    );
+    let palette = Palette { dead: Paint::Exact(0), ..Palette::DARK };
+    let mut renderer = Renderer { trails: Trails::new(4), ..Renderer::new(palette, None) };
+    let mut greens = Vec::new();
+    for left in 0..7 {
+        let viewport = Viewport::of_region(Rect::at(Point::new(-left, 0), Point::new(8, 1)), Zoom(0));
+        let [red, green, blue, _] = image(&mut renderer, &mut world, viewport)[(left as u32, 0)].0;
+        assert_eq!([red, blue], [0, 0]);
+        greens.push(green);
+        world.step(1).unwrap();
+    }
+    assert_eq!(greens, [200, 120, 67, 30, 8, 0, 0]);
+}
+
+#[test]
+fn a_far_view_follows_steps_and_edits() {
+    let viewport = Viewport::of_region(Rect::centred(Point::splat(2048)), Zoom(-5));
+    for backend in tiled_backends() {
+        let mut start = picture("OO../OO../..OO/..OO").moved(Point::splat(-500));
+        start.paste(&picture(".O./..O/OOO").moved(Point::splat(120)));
+        let mut world = world_of(&backend, Grid::Open, start);
+        let mut renderer = Renderer::new(Palette::DARK, None);
+        for round in 0..24 {
+            world.step([1, 1, 1, 1, 1, 64][round % 6]).unwrap();
+            if round % 7 == 6 {
+                world.add_cells(picture("OO/OO").moved(Point::new(-490, round as i64 * 3 - 490))).block_on().unwrap();
+            }
+            let expected =
+                image_of_pattern(&world.cells(None).block_on().unwrap(), &Rule::LIFE, viewport, Palette::DARK);
+            assert!(image(&mut renderer, &mut world, viewport) == expected, "round {round} on {backend}");
+        }
+    }
+}
+
+#[test]
+fn zooming_keeps_the_cell_under_the_cursor_anywhere() {
+    for mut random in seeds(200) {
+        let mut camera = Camera::new(Zoom(0), UVec2::new(801, 600));
+        let cell = Point::new(-1, 1) << random.u32(0..60);
+        camera.fit(Rect::spanning(cell, cell), Zoom(random.i32(0..=6)));
+        let pixel = IVec2::new(random.i32(0..801), random.i32(0..600));
+        let under = camera.cell_at(pixel);
+        camera.zoom_at(Zoom(random.i32(0..4)).scale() / camera.scale(), pixel);
+        assert_eq!(camera.cell_at(pixel), under);
+        assert_eq!(camera.cell_at(camera.pixel_of(under).as_ivec2()), under);
+        let viewport = camera.viewport();
+        assert_eq!(
+            viewport.corner()
+                + ((pixel.as_uvec2() + viewport.offset.as_uvec2()) >> camera.zoom().magnify()).as_i64vec2(),
+            under
+        );
+    }
+}
+
+#[test]
+fn at_any_scale_the_samples_cover_the_view_and_a_pixel_lies_on_its_cell() {
+    for mut random in seeds(500) {
+        let mut camera = Camera::new(Zoom(0), UVec2::new(random.u32(1..2000), random.u32(1..2000)));
+        let corner = Point::new(-1, 1) << random.u32(0..59);
+        let region = Rect::at(corner, Point::new(random.i64(1..9), random.i64(1..9)) << random.u32(0..40));
+        camera.fill(region, Camera::CLOSEST);
+        let taken = region.size().as_dvec2() * camera.scale() / camera.size.as_dvec2();
+        assert!(taken.max_element() <= 1.0 && (taken.max_element() > 0.85 || camera.scale() == Camera::CLOSEST));
+
+        let SampleGrid { area, shift } = camera.viewport().sample_grid;
+        assert!(camera.pixel_of_square(area.min, shift).max_element() <= 1e-6);
+        assert!((camera.pixel_of_square(area.max, shift) - camera.size.as_dvec2()).min_element() >= -1e-3);
+        let pixel = IVec2::new(random.i32(0..2000), random.i32(0..2000));
+        let within = pixel.as_dvec2() + 0.5 - camera.pixel_of(camera.cell_at(pixel));
+        assert!(within.min_element() > -1e-6 && within.max_element() < camera.scale().max(1.5));
+        if camera.scale().fract() == 0.0 {
+            assert_eq!(camera.pixel_of(corner).fract(), glam::DVec2::ZERO);
+        }
+    }
+}
+
+const POND: usize = 128;
+
+fn water_frames(backend: &SharedBackend, cells: Pattern, frames: usize) -> Vec<Vec<bool>> {
+    let viewport = Viewport::of_region(Rect::at(Point::ZERO, Point::splat(POND as i64)), Zoom(0));
+    let mut world = world_of(backend, Grid::Open, cells);
+    let mut renderer = Renderer::new(Palette::LIGHT, Some(Water::new(5)));
+    let frame = |_| {
+        world.step(1).unwrap();
+        let samples = world.sample(viewport.sample_grid, Palette::LIGHT.alive_colour()).block_on().unwrap();
+        renderer.observe(samples, viewport.sample_grid, world.generation()).block_on().unwrap();
+        image(&mut renderer, &mut world, viewport).pixels().map(|pixel| pixel.0 == water::COLOURS[1]).collect()
+    };
+    (0..frames).map(frame).collect()
+}
+
+/// The original, which takes its picks one after another.
+fn sequential_frames(frames: usize) -> Vec<Vec<bool>> {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut white = vec![false; POND * POND];
+    let frame = |_| {
+        for _ in 0..water::PICKS {
+            let x = random.usize(..POND);
+            let y = random.usize(..POND);
+            let writes: &[(isize, isize, bool)] = match (white[y * POND + x], random.u32(..water::SPARKLE_ODDS)) {
+                (true, _) => &[(-1, 0, true), (1, 0, true)],
+                (false, 0) => &[(0, -1, false), (0, 1, false), (-1, 0, true), (0, 0, true), (1, 0, true)],
+                (false, _) => &[(0, -1, false), (0, 1, false), (-1, 0, false), (1, 0, false)],
+            };
+            for &(right, down, is_white) in writes {
+                let x = x.wrapping_add_signed(right);
+                let y = y.wrapping_add_signed(down);
+                if x < POND && y < POND {
+                    white[y * POND + x] = is_white;
+                }
+            }
+        }
+        white.clone()
+    };
+    (0..frames).map(frame).collect()
+}
+
+#[test]
+fn water_is_the_same_everywhere_and_settles_as_the_original_does() {
+    let [gpu, cpu] = tiled_backends().map(|backend| water_frames(&backend, Pattern::default(), 1500));
+    assert!(gpu == cpu);
+    for frames in [cpu, sequential_frames(1500)] {
+        let count = |counts: &dyn Fn(&[bool], usize) -> bool| {
+            frames[200..]
+                .iter()
+                .map(|white| (0..white.len()).filter(|&at| white[at] && counts(white, at)).count())
+                .sum::<usize>() as f64
+        };
+        let white = count(&|_, _| true);
+        let width = white / count(&|white, at| at % POND == 0 || !white[at - 1]);
+        let height = white / count(&|white, at| at < POND || !white[at - POND]);
+        let share = white / (1300 * POND * POND) as f64;
+        assert!((share / 0.0076 - 1.0).abs() < 0.1, "{share}");
+        assert!((width - 1.9).abs() < 0.1 && (height - 1.0).abs() < 0.03, "{width} by {height}");
+    }
+}
+
+#[test]
+fn a_live_cell_makes_ripples_beside_it() {
+    let [gpu, cpu] =
+        tiled_backends().map(|backend| water_frames(&backend, picture("OO/OO").moved(Point::splat(64)), 600));
+    assert!(gpu == cpu);
+    let whiteness = |x: usize| cpu.iter().filter(|white| white[64 * POND + x] || white[65 * POND + x]).count();
+    assert!(whiteness(63).min(whiteness(66)) > 120 && whiteness(20) < 40);
+}

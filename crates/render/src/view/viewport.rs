@@ -1,0 +1,68 @@
+//! Which cells a rectangle of pixels shows.
+
+use std::ops::Range;
+
+use glam::{DVec2, UVec2};
+
+use super::Zoom;
+use teralife_core::geometry::{Point, Rect};
+use teralife_engine::SampleGrid;
+
+/// In samples. Less of one than this is a rounding error.
+const SLIVER: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    /// The samples in view.
+    pub sample_grid: SampleGrid,
+    /// Of a sample, in pixels. It is at least a half.
+    pub side: f64,
+    /// The pixels of the first sample that are cut off.
+    pub offset: DVec2,
+    pub size: UVec2,
+}
+
+impl Viewport {
+    /// Its corner is `offset` pixels, which may be many or negative, from that of the sample `square`.
+    pub fn new(square: Point, shift: u32, side: f64, offset: DVec2, size: UVec2) -> Self {
+        let skipped = (offset / side + SLIVER).floor();
+        let offset = (offset - skipped * side).max(DVec2::ZERO);
+        let count = ((offset + size.as_dvec2()) / side - SLIVER).ceil().as_i64vec2();
+        let area = Rect::at(square + skipped.as_i64vec2(), count);
+        Self { sample_grid: SampleGrid { area, shift }, side, offset, size }
+    }
+
+    /// `zoom.pixels(region)` must fit in 32 bits.
+    pub fn of_region(region: Rect, zoom: Zoom) -> Self {
+        let side = zoom.max(Zoom(0)).scale();
+        Self::new(region.min >> zoom.shift(), zoom.shift(), side, DVec2::ZERO, zoom.pixels(region).as_uvec2())
+    }
+
+    /// Pixels to the side of a cell.
+    pub fn scale(self) -> f64 {
+        self.side / Zoom(self.sample_grid.shift as i32).scale()
+    }
+
+    /// Whether each pixel lies within one sample.
+    pub fn is_sharp(self) -> bool {
+        self.side.fract() == 0.0 && self.offset.fract() == DVec2::ZERO
+    }
+
+    /// The same samples, at one pixel each.
+    pub fn unmagnified(self) -> Self {
+        Self { side: 1.0, offset: DVec2::ZERO, size: self.sample_grid.size(), ..self }
+    }
+
+    /// Samples that are enough for these rows of pixels.
+    pub fn samples_under(self, rows: Range<u32>) -> SampleGrid {
+        let Rect { min, max } = self.sample_grid.area;
+        let row_at = |pixel: u32| min.y + ((f64::from(pixel) + self.offset.y) / self.side) as i64;
+        let area = Rect::new(min.with_y(row_at(rows.start)), max.with_y((row_at(rows.end) + 1).min(max.y)));
+        SampleGrid { area, ..self.sample_grid }
+    }
+
+    /// The first cell in view.
+    pub fn corner(self) -> Point {
+        self.sample_grid.area.min << self.sample_grid.shift
+    }
+}

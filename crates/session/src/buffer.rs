@@ -1,0 +1,188 @@
+//! The buffer: the cells that were cut, copied or loaded, and are ready to paste.
+
+use std::sync::Arc;
+
+use super::edit::Scope;
+use super::{Event, Reshape, Session};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::memory::Claim;
+use teralife_core::pattern::{CellFormat, Cutout, Pattern};
+use teralife_format::library::{IfSaved, Location, Opened, Saved};
+use teralife_format::{self as format, Document, Header, TextFormat};
+use teralife_world::{Converted, PasteMode, convert};
+
+/// More text than this would hang the programs that it is pasted into.
+const MOST_CLIPBOARD_CELLS: u64 = 20_000_000;
+/// A tree can scatter that many cells over more blocks than are quick to go through.
+const MOST_CLIPBOARD_BLOCKS: u64 = 1 << 20;
+
+/// It never changes. A changed one takes its place, so a front end can tell by `Arc::ptr_eq`.
+#[derive(Clone)]
+pub struct Buffer {
+    /// The user holds it by the origin, which is about its middle.
+    pub cutout: Cutout,
+    pub header: Header,
+    /// What went to the clipboard for it. If that comes back, the buffer is better: it has colours.
+    copied_as: Option<Arc<str>>,
+    _claim: Arc<Claim>,
+}
+
+impl Buffer {
+    /// Without an area, it is the box around the cells.
+    fn new(cells: Pattern, area: Option<Rect>, header: Header, claim: Claim) -> Result<Self> {
+        let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in that.") };
+        let cutout = Cutout { cells, area: area.unwrap_or(bounds) }.centred();
+        Ok(Self { cutout, header, copied_as: None, _claim: Arc::new(claim) })
+    }
+
+    /// The box around its live cells.
+    pub fn bounds(&self) -> Rect {
+        self.cutout.cells.bounds().unwrap_or(self.cutout.area)
+    }
+
+    /// Whether its cells take the scheme's colour when they are pasted.
+    pub fn is_plain(&self) -> bool {
+        !self.header.cell_format.has_colours() && !self.cutout.cells.has_colours()
+    }
+}
+
+impl Session {
+    pub(super) fn buffer(&self) -> Result<Arc<Buffer>> {
+        let empty = || Error::Invalid("The buffer is empty. Copy a selection, or load a pattern.".into());
+        self.buffer.clone().ok_or_else(empty)
+    }
+
+    fn claim_buffer(&self, bytes: u64) -> Result<Claim> {
+        self.world.task().ledger.claim(bytes, 1, "the buffer")
+    }
+
+    fn fill_buffer(&mut self, Document { header, cells, notices }: Document) -> Result<()> {
+        let cells = cells.place(Grid::Open, self.world.task())?;
+        let claim = self.claim_buffer(cells.bytes())?;
+        self.buffer = Some(Arc::new(Buffer::new(cells, None, header, claim)?));
+        self.events.extend(notices.into_iter().map(Event::Notice));
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, location: &Location) -> Result<()> {
+        match location.open(&self.hints(), self.world.task())? {
+            Opened::Index(index) => self.events.push(Event::Index(index)),
+            Opened::Pattern(mut document) => {
+                document.header.notes.name.get_or_insert_with(|| location.stem());
+                self.fill_buffer(*document)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn load_text(&mut self, text: &str) -> Result<()> {
+        let copied = self.buffer.as_ref().and_then(|buffer| buffer.copied_as.as_deref());
+        if copied.is_some_and(|copied| copied.lines().eq(text.lines())) {
+            return Ok(());
+        }
+        let content = format::read_text(text, &self.hints(), self.world.task());
+        self.fill_buffer(
+            content.and_then(format::Content::into_document).map_err(|error| error.in_file("The clipboard"))?,
+        )
+    }
+
+    pub(super) async fn copy(&mut self, area: Rect) -> Result<()> {
+        let cell_format = self.world.cell_format();
+        let claim = self.claim_buffer(self.world.bytes_of_copy(Some(area)))?;
+        let cells = self.world.cells(Some(area)).await?;
+        let header = Header { rule: Some(self.world.rule().clone()), cell_format, ..Header::default() };
+        let mut buffer = Buffer::new(cells.clone(), Some(area), header.clone(), claim)?;
+        if cells.cell_count() <= MOST_CLIPBOARD_CELLS && cells.block_count() <= MOST_CLIPBOARD_BLOCKS {
+            // The first line tells where the cells were, which is of no use to those who read a post.
+            let text: String = TextFormat::Rle.text(&header, &cells)?.split_inclusive('\n').skip(1).collect();
+            buffer.copied_as = Some(text.as_str().into());
+            self.events.push(Event::Clipboard(text));
+        } else {
+            self.tell("Copied to the buffer. It is too large for the clipboard.");
+        }
+        self.buffer = Some(Arc::new(buffer));
+        Ok(())
+    }
+
+    pub(super) fn copy_buffer_as_picture(&mut self) -> Result<()> {
+        let mut buffer = Arc::unwrap_or_clone(self.buffer()?);
+        if buffer.bounds().area() > MOST_CLIPBOARD_CELLS {
+            refuse!("A picture of {} is too large for the clipboard.", buffer.bounds());
+        }
+        let text = TextFormat::Picture.text(&buffer.header, &buffer.cutout.cells)?;
+        buffer.copied_as = Some(text.as_str().into());
+        self.buffer = Some(Arc::new(buffer));
+        self.events.push(Event::Clipboard(text));
+        self.tell("The buffer is on the clipboard, as a picture.");
+        Ok(())
+    }
+
+    pub(super) async fn reshape_buffer(&mut self, how: Reshape) -> Result<()> {
+        let mut buffer = Arc::unwrap_or_clone(self.buffer()?);
+        if how == Reshape::Advance {
+            self.take_under_own_rule(&mut buffer)?;
+        }
+        let cell_format = if buffer.is_plain() { CellFormat::Plain } else { CellFormat::Coloured };
+        buffer.cutout = self.reshaped(&buffer.cutout, how, cell_format).await?;
+        if buffer.cutout.cells.is_empty() {
+            refuse!("All of the buffer would die.");
+        }
+        self.buffer = Some(Arc::new(buffer));
+        Ok(())
+    }
+
+    /// The buffer's cells as the world can take them.
+    fn converted(&self, buffer: &Buffer) -> Converted {
+        convert(buffer.cutout.cells.clone(), buffer.header.cell_format, buffer.header.rule.as_ref(), self.world.rule())
+    }
+
+    /// Readies a buffer to be advanced under the world's rule.
+    fn take_under_own_rule(&self, buffer: &mut Buffer) -> Result<()> {
+        let rule = self.world.rule();
+        let Converted { cells, cell_format, loss } = self.converted(buffer);
+        if let Some(loss) = loss.filter(|loss| loss.changes_outcome()) {
+            refuse!("The buffer has {loss}, and {rule} has no place for them.");
+        }
+        buffer.cutout.cells = cells;
+        buffer.header.cell_format = cell_format;
+        if rule.states() > 2 {
+            buffer.header.cell_format = CellFormat::States(rule.last_state());
+            buffer.header.rule = Some(rule.clone());
+        }
+        Ok(())
+    }
+
+    pub(super) async fn paste(&mut self, origin: Point, mode: PasteMode) -> Result<()> {
+        let buffer = self.buffer()?;
+        let Converted { cells, cell_format, loss } = self.converted(&buffer);
+        // One rule file can have been read twice, from two places.
+        let other_rule = buffer.header.rule.clone().filter(|rule| rule.to_string() != self.world.rule().to_string());
+        if let Some(loss) = loss.filter(|loss| loss.changes_outcome()) {
+            let Some(ref rule) = buffer.header.rule else {
+                refuse!("The buffer has {loss}, and the rule has no place for them.")
+            };
+            self.events.push(Event::NeedsRule(rule.clone()));
+            return Ok(());
+        }
+        let cutout = Cutout { cells, area: buffer.cutout.area }.moved(origin);
+        let scope = Scope::Cells(cutout.area);
+        self.edit(scope, async |world| world.paste_in_mode(cutout, cell_format, mode).await).await?;
+        self.events.extend(other_rule.map(Event::OtherRule));
+        self.events.extend(loss.map(|loss| Event::Notice(loss.notice(self.world.rule()))));
+        Ok(())
+    }
+
+    pub(super) fn keep_buffer(&mut self, saved: &Saved, name: &str, description: &str) -> Result<()> {
+        let mut buffer = Arc::unwrap_or_clone(self.buffer()?);
+        let header =
+            Header { rule: buffer.header.rule.clone().or(Some(self.world.rule().clone())), ..buffer.header.clone() };
+        saved.save(name, description, &header, &buffer.cutout.cells, IfSaved::Replace)?;
+        buffer.header.notes.name = Some(name.trim().into());
+        buffer.header.notes.comments = description.lines().map(String::from).collect();
+        self.buffer = Some(Arc::new(buffer));
+        self.tell(format!("{:?} is in Saved Patterns.", name.trim()));
+        self.events.push(Event::SavedPatternsChanged);
+        Ok(())
+    }
+}

@@ -1,0 +1,253 @@
+//! Changing the world in ways that can be undone, and undoing them.
+
+use super::{Event, Ink, Session, Sight};
+use teralife_core::colour::Colouring;
+use teralife_core::count::grouped;
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::gradient::Gradient;
+use teralife_core::pattern::Cell;
+use teralife_core::pattern::{Pattern, SIDE_SHIFT};
+use teralife_core::rule::Rule;
+use teralife_world::{History, Return, World, WorldFactory, WorldOptions};
+
+/// An edit of more blocks than this is taken to have changed something, because comparing would slow it down.
+const MOST_COMPARED_BLOCKS: u64 = 256;
+
+#[derive(Default)]
+pub struct Edits {
+    /// Whether there have been any, which Undo or Redo may bring back.
+    were_made: bool,
+    pub are_unsaved: bool,
+    /// Whether the last was a piece of a stroke, and more may follow.
+    pub is_stroking: bool,
+    /// Rises with every change but stepping.
+    pub revision: u64,
+}
+
+/// What an edit can change.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    /// The rule, the colouring, the grid, or the number of cells.
+    World,
+    /// It only adds cells to this area, or only takes some away.
+    Population(Rect),
+    /// Any cells and colours in this area.
+    Cells(Rect),
+}
+
+/// All of a world that an edit can change.
+#[derive(PartialEq)]
+struct State {
+    population: u128,
+    cell_count: u64,
+    rule: Rule,
+    colouring: Colouring,
+    grid: Grid,
+    cells: Pattern,
+}
+
+impl Scope {
+    fn area(self) -> Option<Rect> {
+        match self {
+            Self::World => None,
+            Self::Population(area) | Self::Cells(area) => Some(area),
+        }
+    }
+
+    /// Nothing if it is too much to compare, or cannot be read.
+    async fn state(self, world: &mut World) -> Option<State> {
+        let cells = match self {
+            Self::Cells(area) if area.coarse(SIDE_SHIFT).area().min(world.status().blocks) > MOST_COMPARED_BLOCKS => {
+                return None;
+            }
+            Self::Cells(area) => world.cells(Some(area)).await.ok()?,
+            Self::World | Self::Population(_) => Pattern::default(),
+        };
+        Some(State {
+            population: world.population(),
+            cell_count: world.status().cell_count(),
+            rule: world.rule().clone(),
+            colouring: world.colouring(),
+            grid: world.grid(),
+            cells,
+        })
+    }
+}
+
+impl Session {
+    /// Makes a change that can be undone. If it changes nothing, it does not count as an edit.
+    pub(super) async fn edit<T>(
+        &mut self,
+        scope: Scope,
+        change: impl AsyncFnOnce(&mut World) -> Result<T>,
+    ) -> Result<T> {
+        self.end_stroke();
+        let outcome = self.edit_piece(scope, change).await;
+        self.end_stroke();
+        outcome
+    }
+
+    /// The same, but all the pieces up to `end_stroke` are undone as one.
+    pub(super) async fn edit_piece<T>(
+        &mut self,
+        scope: Scope,
+        change: impl AsyncFnOnce(&mut World) -> Result<T>,
+    ) -> Result<T> {
+        let mut way_back = None;
+        if !self.edits.is_stroking {
+            way_back = self.history.checkpoint_now(&mut self.world, Return::AtOnce).await?;
+        }
+        let before = scope.state(&mut self.world).await;
+        let origin = self.world.origin();
+        let result = change(&mut self.world).await?;
+        if before.is_some() && before == scope.state(&mut self.world).await {
+            self.world.keep_origin(origin);
+            return Ok(result);
+        }
+        if !self.edits.is_stroking {
+            self.history.push(way_back);
+        }
+        self.history.note_edit(scope.area());
+        self.playback.record(&self.world);
+        self.edits = Edits { were_made: true, are_unsaved: true, is_stroking: true, revision: self.edits.revision + 1 };
+        self.is_picture_stale = true;
+        Ok(result)
+    }
+
+    pub(super) fn end_stroke(&mut self) {
+        // The overview waits for the end of a stroke.
+        self.is_picture_stale |= std::mem::take(&mut self.edits.is_stroking);
+    }
+
+    pub(super) async fn stroke(&mut self, cells: Pattern, ink: Ink) -> Result<()> {
+        // The front end shows the stroke until a picture has it, also if it fails.
+        self.is_picture_stale = true;
+        let Some(area) = cells.bounds() else { return Ok(()) };
+        let state = Cell::in_state(self.drawn_state());
+        let has_states = self.world.cell_format().has_states();
+        let change = async |world: &mut World| match ink {
+            Ink::Draw if has_states => world.add_cells(cells.map(|_| Some(state))).await,
+            Ink::Draw => world.add_cells(cells).await,
+            Ink::Erase => world.erase(cells).await,
+        };
+        self.edit_piece(if has_states { Scope::Cells(area) } else { Scope::Population(area) }, change).await
+    }
+
+    pub(super) async fn recolour(&mut self, area: Rect) -> Result<()> {
+        let state = self.drawn_state();
+        self.edit(Scope::Cells(area), async |world| world.recolour(area, state).await).await
+    }
+
+    pub(super) async fn click(&mut self, cell: Point) -> Result<()> {
+        if !self.edits.is_stroking {
+            self.stroke(Pattern::from_iter([(cell, Cell::ALIVE)]), Ink::Erase).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn clear(&mut self, area: Rect) -> Result<()> {
+        self.edit(Scope::Population(area), async |world| world.clear_area(area).await).await
+    }
+
+    pub(super) async fn random_fill(&mut self, area: Rect, density: f64, gradient: Option<Gradient>) -> Result<()> {
+        self.edit(Scope::Cells(area), async |world| world.fill_random(area, density, gradient, fastrand::u64(..)).await)
+            .await
+    }
+
+    pub(super) async fn set_grid(&mut self, grid: Grid) -> Result<()> {
+        let (dropped, notice) = self.edit(Scope::World, async |world| world.set_grid(grid).await).await?;
+        self.events.extend(notice.map(Event::Notice));
+        if dropped > 0 {
+            let remedy = if self.history.can_undo() { " Undo brings them back." } else { "" };
+            self.tell(format!("{} cells fell outside the grid.{remedy}", grouped(dropped)));
+        }
+        Ok(())
+    }
+
+    /// Makes worlds on the same backend and ledger as this one.
+    pub(super) fn factory(&self, flags: WorldOptions) -> WorldFactory {
+        let factory = WorldFactory::new(self.world.scheduler().for_another_world(), self.world.task().clone(), flags);
+        WorldFactory { settings: self.settings.clone(), ..factory }
+    }
+
+    pub(super) async fn new_empty(&mut self, options: WorldOptions) -> Result<()> {
+        let extent = self.replace_world(self.factory(options).empty().await?).await?;
+        self.events.push(Event::Created(extent));
+        Ok(())
+    }
+
+    pub(super) async fn new_soup(&mut self, options: WorldOptions) -> Result<()> {
+        // A seed in the settings was for the first soup.
+        let factory = WorldFactory { settings: WorldOptions::default(), ..self.factory(options.clone()) };
+        let soup = match factory.soup().await {
+            // The user has agreed to lose a world that history cannot hold, so it may go first.
+            Err(Error::TooLarge { needed, allowed, .. })
+                if !self.history.can_hold(&self.world) && needed - allowed <= self.world.status().memory =>
+            {
+                self.new_empty(options).await?;
+                factory.soup().await?
+            }
+            soup => soup?,
+        };
+        let extent = self.replace_world(soup).await?;
+        self.events.push(Event::Created(extent));
+        Ok(())
+    }
+
+    /// Gives the new world's extent. Nothing is in sight until the front end has fitted its view to that.
+    pub(super) async fn replace_world(&mut self, mut new: World) -> Result<Option<Rect>> {
+        let extent = new.find_extent().await?;
+        let before = self.history.checkpoint_now(&mut self.world, Return::AtOnce).await?;
+        let is_kept = before.is_some();
+        self.world = new;
+        self.history.push(before);
+        self.history.note_edit(None);
+        if std::mem::take(&mut self.edits.are_unsaved) && is_kept {
+            self.tell("The last world has edits that are not saved. Undo brings it back.");
+        }
+        self.edits.revision += 1;
+        self.carried = None;
+        self.set_trails(self.renderer.trails.as_ref().map_or(0, |trails| trails.length));
+        self.playback.restart(&self.world);
+        self.sight = Sight::Nothing;
+        Ok(extent)
+    }
+
+    pub(super) async fn rewind(&mut self, generation: u64) -> Result<()> {
+        self.travel(async |history, world| history.rewind(world, generation).await).await
+    }
+
+    /// Undoes or redoes.
+    pub(super) async fn revise(
+        &mut self,
+        go: impl AsyncFnOnce(&mut History, &mut World) -> Result<Option<Rect>>,
+    ) -> Result<()> {
+        if let Some(selection) = self.travel(go).await? {
+            self.events.push(Event::Selected(Some(selection)));
+        }
+        self.edits.are_unsaved = self.edits.were_made;
+        Ok(())
+    }
+
+    async fn travel<T>(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<T>) -> Result<T> {
+        self.playback.stop();
+        self.edits.is_stroking = false;
+        self.edits.revision += 1;
+        self.is_picture_stale = true;
+        let outcome = go(&mut self.history, &mut self.world).await;
+        self.playback.record(&self.world);
+        outcome
+    }
+
+    /// Takes a checkpoint of finished edits that only a GPU holds, so that `rescue` has them if it is lost.
+    pub(super) async fn secure_edits(&mut self) {
+        if self.edits.are_unsaved && !self.edits.is_stroking && self.world.backend().adapter().is_some() {
+            match self.history.checkpoint_now(&mut self.world, Return::ByReplay).await {
+                // A cancel is meant for a command, and this is none.
+                Ok(_) | Err(Error::Interrupted) => {}
+                Err(error) => self.events.push(Event::Failed(error)),
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Exporting a picture, and recording a film of what is in sight.
+
+use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+
+use super::{Session, Sight};
+use teralife_core::count::grouped;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::Rect;
+use teralife_render::export::{Animation, FrameRate, Framing, Output, OutputKind, check_remembered, write_png};
+use teralife_render::view::{Camera, Renderer, Scale, Viewport, Water};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    pub path: PathBuf,
+    pub subject: Subject,
+    /// In pixels. By default the view's, or what suits the area.
+    pub size: Option<UVec2>,
+    pub has_water: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    View,
+    World,
+    Area(Rect),
+}
+
+impl Session {
+    /// Where it stands for the present generation.
+    async fn camera(&mut self) -> Result<Camera> {
+        self.viewport().await?;
+        let Sight::Samples(camera, _) = self.sight else { refuse!("Nothing is in sight.") };
+        Ok(camera)
+    }
+
+    pub(super) async fn export(&mut self, Export { path, subject, size, has_water }: Export) -> Result<()> {
+        let output = Output::new(&path)?;
+        if output.kind != OutputKind::Png || output.is_numbered() {
+            refuse!("A picture's name must end in .png.");
+        }
+        output.probe(0)?;
+        let camera = self.camera().await?;
+        let framing = match subject {
+            Subject::View => {
+                let enlargement = size.map_or(1.0, |size| (size.as_dvec2() / camera.size.as_dvec2()).min_element());
+                let scale = Some(Scale(camera.scale() * enlargement));
+                Framing {
+                    scale,
+                    region: Some(camera.in_view()),
+                    size: size.or(Some(camera.size)),
+                    ..Framing::default()
+                }
+            }
+            Subject::World => Framing { size, ..Framing::default() },
+            Subject::Area(area) => Framing { size, region: Some(area), ..Framing::default() },
+        };
+        if (subject, size, has_water) == (Subject::View, None, self.renderer.water.is_some()) {
+            // It is just what the user sees, with the same ripples and trails.
+            write_png(&mut self.world, &mut self.renderer, camera.viewport(), &path).await?;
+        } else {
+            let viewport = framing.viewport(self.world.find_extent().await?)?;
+            let mut renderer = self.renderer_for(viewport, has_water).await?;
+            write_png(&mut self.world, &mut renderer, viewport, &path).await?;
+        }
+        self.tell(format!("Saved {}.", path.display()));
+        if let Some(notice) = output.notice(&self.world, self.renderer.palette) {
+            self.tell(format!("Note that {notice}."));
+        }
+        Ok(())
+    }
+
+    /// With the session's colours and exposure, and any water already rippling.
+    async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
+        let water = has_water.then(|| Water::new(fastrand::u64(..)));
+        let mut renderer = Renderer { exposure: self.renderer.exposure, ..Renderer::new(self.renderer.palette, water) };
+        if has_water {
+            check_remembered(viewport)?;
+            let _claim =
+                self.world.task().ledger.claim(viewport.sample_grid.area.area(), Water::SAMPLE_BYTES, "the water")?;
+            for frame in 0..Water::SETTLING_FRAMES {
+                self.world.task().progress.report(frame, Water::SETTLING_FRAMES)?;
+                let samples = self.world.sample(viewport.sample_grid, renderer.palette.alive_colour()).await?;
+                renderer.observe(samples, viewport.sample_grid, self.world.generation()).await?;
+            }
+        }
+        Ok(renderer)
+    }
+
+    pub(super) async fn start_recording(&mut self, path: &Path) -> Result<()> {
+        self.stop_recording()?;
+        let output = Output::new(path)?;
+        if !output.is_animation() {
+            refuse!("A film's name must end in .mp4, .webm, .gif or .apng.");
+        }
+        output.probe(0)?;
+        let mut camera = self.camera().await?;
+        // Video needs even sides.
+        camera.size = (camera.size & !1).max(UVec2::splat(2));
+        let animation = Animation::new(&output, &self.world, &self.renderer, camera.viewport(), FrameRate::VIDEO)?;
+        self.set_recording(Some(animation));
+        self.record_frame().await
+    }
+
+    /// Gives the recording that it replaces.
+    fn set_recording(&mut self, recording: Option<Animation>) -> Option<Animation> {
+        self.playback.catches_up = recording.is_none();
+        self.renderer.exposure.is_steady = recording.is_some();
+        std::mem::replace(&mut self.recording, recording)
+    }
+
+    /// A film that fails is ended.
+    pub(super) async fn record_frame(&mut self) -> Result<()> {
+        if self.recording.is_none() || self.playback.is_within_step() || self.sight == Sight::Nothing {
+            return Ok(());
+        }
+        let mut camera = self.camera().await?;
+        let Some(recording) = &mut self.recording else { return Ok(()) };
+        // If the window has been resized, the film keeps its size and the cells theirs.
+        camera.size = recording.size();
+        match recording.add_frame(&mut self.world, &mut self.renderer, camera.viewport()).await {
+            // The cancel is for a command that waits behind this frame.
+            Ok(()) | Err(Error::Interrupted) => Ok(()),
+            Err(error) => {
+                self.stop_recording().ok();
+                Err(error)
+            }
+        }
+    }
+
+    pub fn stop_recording(&mut self) -> Result<()> {
+        let Some(recording) = self.set_recording(None) else { return Ok(()) };
+        let notice =
+            format!("Saved {}, with {} frames.", recording.path().display(), grouped(recording.frames().into()));
+        recording.finish()?;
+        self.tell(notice);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! All that a front end on another thread can see of a session.
+
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use super::overview::Overview;
+use super::{Buffer, Rates, Session, Sight};
+use teralife_core::colour::Colouring;
+use teralife_core::geometry::Grid;
+use teralife_core::rule::Rule;
+use teralife_engine::EngineKind;
+use teralife_render::export::Animation;
+use teralife_render::view::{Palette, Viewport};
+
+/// A session between two turns.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub generation: u64,
+    pub population: u128,
+    pub grid: Grid,
+    pub rule: Rule,
+    pub colouring: Colouring,
+    /// The one to draw in.
+    pub state: u8,
+    pub name: Option<String>,
+    pub seed: Option<u64>,
+    pub engine_kind: EngineKind,
+    /// With its adapter or instruction set.
+    pub engine: String,
+
+    pub is_running: bool,
+    /// See `Playback::is_finished`.
+    pub is_finished: bool,
+    pub rates: Rates,
+    /// Recent generations, with their populations.
+    pub populations: Vec<(u64, u128)>,
+
+    pub can_undo: bool,
+    pub can_redo: bool,
+    /// Whether the world has run on from its last edit, and can go back there.
+    pub has_run: bool,
+    /// Whether history has room for a copy of the world.
+    pub fits_history: bool,
+    pub has_unsaved_edits: bool,
+    pub buffer: Option<Arc<Buffer>>,
+
+    pub sight: Sight,
+    pub has_water: bool,
+    /// Their length, or 0.
+    pub trails: u32,
+    /// The frames so far, if a film is being recorded.
+    pub recorded: Option<u32>,
+    /// The newest. Where pictures are slow, it can be older than the rest.
+    pub picture: Option<Arc<Picture>>,
+    /// Of the whole world, if that is much larger than what is in sight.
+    pub overview: Option<Arc<Picture>>,
+}
+
+pub struct Picture {
+    pub image: RgbaImage,
+    pub viewport: Viewport,
+    pub palette: Palette,
+    /// The colour of a pixel in which nothing happens.
+    pub background: [u8; 4],
+}
+
+impl Session {
+    pub(super) fn frame(&self, picture: Option<Arc<Picture>>) -> Frame {
+        let world = &self.world;
+        Frame {
+            generation: world.generation(),
+            population: world.population(),
+            grid: world.grid(),
+            rule: world.rule().clone(),
+            colouring: world.colouring(),
+            state: self.drawn_state(),
+            name: world.notes().name.clone(),
+            seed: world.seed(),
+            engine_kind: world.backend().kind(),
+            engine: world.backend().to_string(),
+            is_running: self.playback.is_running(),
+            is_finished: self.playback.is_finished(world),
+            rates: self.playback.rates,
+            populations: self.playback.populations.iter().copied().collect(),
+            can_undo: self.history.can_undo(),
+            can_redo: self.history.can_redo(),
+            has_run: self.history.has_run(world),
+            fits_history: self.history.can_hold(world),
+            has_unsaved_edits: self.edits.are_unsaved,
+            buffer: self.buffer.clone(),
+            sight: self.sight,
+            has_water: self.renderer.water.is_some(),
+            trails: self.renderer.trails.as_ref().map_or(0, |trails| trails.length),
+            recorded: self.recording.as_ref().map(Animation::frames),
+            picture,
+            overview: self.overview.as_ref().and_then(Overview::shown),
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! A session on a thread of its own, so that nothing it does holds up the user's input.
+//!
+//! Commands go there by a channel. The newest frame, and all events, wait in a mailbox until they are taken.
+//! A new picture is made only when the last has been taken, so a slow screen costs the world no time.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use web_time::Instant;
+
+use super::{Activity, Command, Event, Frame, FrontEnd, Picture, Session, Turn};
+use teralife_core::error::Result;
+use teralife_core::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
+use teralife_core::task::{Progress, Stop};
+
+/// A batch takes twice as long as a picture, within these bounds.
+const SHORTEST_BATCH: Duration = Duration::from_millis(12);
+const LONGEST_BATCH: Duration = Duration::from_millis(250);
+/// Answers wait for a picture only if it takes less than this.
+const QUICK_PICTURE: Duration = Duration::from_millis(30);
+/// A running world's overview is made at most this often, and in at most one part in this many of the time.
+const OVERVIEW_PERIOD: Duration = Duration::from_millis(500);
+const OVERVIEW_REST: u32 = 20;
+
+enum Message {
+    Command(Command),
+    FrameTaken,
+}
+
+/// Commands are numbered from 1 in the order of sending. Opening the session counts as the first.
+pub type Serial = u64;
+
+#[derive(Default)]
+struct Mailbox {
+    frame: Option<Frame>,
+    events: Vec<Event>,
+    /// The last command that had been carried out by the time of the frame, and of its picture.
+    answered: Serial,
+    pictured: Serial,
+    has_ended: bool,
+}
+
+/// The front end's side.
+pub struct Handle {
+    /// As of the last `receive`.
+    pub frame: Frame,
+    messages: Sender<Message>,
+    mailbox: Arc<Mutex<Mailbox>>,
+    stop: Stop,
+    progress: Progress,
+    sent: Serial,
+    answered: Serial,
+    pictured: Serial,
+    /// The unanswered commands that a user waits for, each with the time since when.
+    awaited: VecDeque<(Serial, Activity, Instant)>,
+    job: Job<Result<Session>>,
+}
+
+/// Work that has kept the user waiting.
+#[derive(Clone, Copy)]
+pub struct Busy {
+    pub activity: Activity,
+    pub since: Instant,
+    /// From 0 to 1.
+    pub share: f32,
+}
+
+impl Handle {
+    /// Starts a thread that makes a session with `open`, and runs it. `progress` must be its world's.
+    /// `wake` is called from that thread whenever there is something to `receive`.
+    pub fn spawn(
+        progress: Progress,
+        open: impl AsyncFnOnce() -> Result<Session> + Send + 'static,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let (messages, receiver) = channel();
+        let mailbox: Arc<Mutex<Mailbox>> = Arc::default();
+        let stop = Stop::default();
+        let mut side = SessionSide::new(receiver, mailbox.clone(), Box::new(wake));
+        let batch_stop = stop.clone();
+        let job = Job::start("session", async move || {
+            lower_priority();
+            let mut session = Session { stop: batch_stop, ..open().await? };
+            session.world.task().progress.reset();
+            side.post(&mut session);
+            session.run(&mut side).await?;
+            Ok(session)
+        })?;
+        let awaited = VecDeque::from([(1, Activity::Loading, Instant::now())]);
+        let frame = Frame::default();
+        Ok(Self { frame, messages, mailbox, stop, progress, sent: 1, answered: 0, pictured: 0, awaited, job })
+    }
+
+    /// Gives a number for `is_pictured`.
+    pub fn send(&mut self, command: Command) -> Serial {
+        self.sent += 1;
+        self.awaited.extend(command.activity().map(|activity| (self.sent, activity, Instant::now())));
+        // If the thread has ended, `has_ended` says so and `finish` says why.
+        _ = self.messages.send(Message::Command(command));
+        self.stop.request();
+        self.sent
+    }
+
+    /// Brings `frame` up to date. Gives the events that led to it, or nothing if it was so already.
+    pub fn receive(&mut self) -> Option<Vec<Event>> {
+        let mut mailbox = self.mailbox.lock();
+        self.frame = mailbox.frame.take()?;
+        self.answered = mailbox.answered;
+        self.pictured = mailbox.pictured;
+        self.awaited.retain(|&(serial, ..)| serial > mailbox.answered);
+        if self.awaited.is_empty() {
+            // A cancel that came too late must not hit the next command.
+            self.progress.cancel.withdraw();
+        }
+        _ = self.messages.send(Message::FrameTaken);
+        Some(std::mem::take(&mut mailbox.events))
+    }
+
+    /// Waits for the session to open, or to fail to, and says whether it has. There is then a frame to `receive`.
+    pub fn wait_until_open(&self, longest: Duration) -> bool {
+        let deadline = Instant::now() + longest;
+        loop {
+            let mailbox = self.mailbox.lock();
+            if mailbox.answered > 0 || mailbox.has_ended {
+                return true;
+            }
+            drop(mailbox);
+            if Instant::now() >= deadline {
+                return false;
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    /// Whether `frame` is of a world yet.
+    pub fn is_open(&self) -> bool {
+        self.answered > 0
+    }
+
+    /// Whether `frame` shows the outcome of every command that was sent.
+    pub fn has_answered(&self) -> bool {
+        self.answered == self.sent
+    }
+
+    /// Whether the picture in `frame` was made after this command.
+    pub fn is_pictured(&self, command: Serial) -> bool {
+        self.pictured >= command
+    }
+
+    pub fn busy(&self) -> Option<Busy> {
+        let &(_, activity, since) = self.awaited.front()?;
+        Some(Busy { activity, since, share: self.progress.share() })
+    }
+
+    /// Cancels what `busy` tells of, if it can be.
+    pub fn cancel(&self) {
+        if self.busy().is_some_and(|busy| busy.activity.can_be_cancelled()) {
+            self.progress.cancel.request();
+        }
+    }
+
+    /// Whether the thread has ended by itself, which means that it failed.
+    pub fn has_ended(&self) -> bool {
+        self.mailbox.lock().has_ended
+    }
+
+    /// Waits until the commands that were sent have been carried out, and gives the session back.
+    pub async fn finish(self) -> Result<Session> {
+        drop(self.messages);
+        self.stop.request();
+        self.job.finish().await
+    }
+}
+
+struct SessionSide {
+    messages: Receiver<Message>,
+    /// A message that was taken from the channel to see whether there is one.
+    next: Option<Message>,
+    mailbox: Arc<Mutex<Mailbox>>,
+    wake: Box<dyn Fn() + Send>,
+    /// The last command that was begun, the last that a frame has told of, and the last before the picture.
+    begun: Serial,
+    posted: Serial,
+    pictured: Serial,
+    was_running: bool,
+    picture: Option<Arc<Picture>>,
+    picture_time: Duration,
+    wants_picture: bool,
+    /// While the world runs, the overview waits until then.
+    next_overview: Instant,
+}
+
+impl SessionSide {
+    fn new(messages: Receiver<Message>, mailbox: Arc<Mutex<Mailbox>>, wake: Box<dyn Fn() + Send>) -> Self {
+        Self {
+            messages,
+            next: None,
+            mailbox,
+            wake,
+            begun: 1,
+            posted: 0,
+            pictured: 0,
+            was_running: false,
+            picture: None,
+            picture_time: Duration::ZERO,
+            wants_picture: true,
+            next_overview: Instant::now(),
+        }
+    }
+
+    fn post(&mut self, session: &mut Session) {
+        let frame = session.frame(self.picture.clone());
+        self.posted = self.begun;
+        self.was_running = frame.is_running;
+        let mut mailbox = self.mailbox.lock();
+        mailbox.frame = Some(frame);
+        mailbox.events.append(&mut session.events);
+        mailbox.answered = self.begun;
+        mailbox.pictured = self.pictured;
+        drop(mailbox);
+        (self.wake)();
+    }
+
+    /// Whether there is something to tell that must not wait until a picture is wanted.
+    fn has_news(&self, session: &Session) -> bool {
+        self.posted < self.begun || !session.events.is_empty() || self.was_running != session.playback.is_running()
+    }
+
+    async fn take_picture(&mut self, session: &mut Session) {
+        let started = Instant::now();
+        match session.picture().await {
+            Ok(picture) => self.picture = picture.map(Arc::new),
+            Err(error) => session.events.push(Event::Failed(error)),
+        }
+        self.picture_time = started.elapsed();
+        session.playback.batch_time = (2 * self.picture_time).clamp(SHORTEST_BATCH, LONGEST_BATCH);
+        self.pictured = self.begun;
+        self.wants_picture = false;
+    }
+
+    async fn update_overview(&mut self, session: &mut Session) {
+        let started = Instant::now();
+        let is_due = !session.playback.is_running() || started >= self.next_overview;
+        let Some(picture) = self.picture.as_ref().filter(|_| is_due) else { return };
+        match session.update_overview(picture.viewport).await {
+            Ok(true) => self.post(session),
+            Ok(false) => {}
+            Err(error) => session.events.push(Event::Failed(error)),
+        }
+        self.next_overview = started + OVERVIEW_PERIOD.max(OVERVIEW_REST * started.elapsed());
+    }
+}
+
+impl FrontEnd for SessionSide {
+    async fn next_turn(&mut self, session: &Session) -> Turn {
+        session.stop.withdraw();
+        let message = match self.next.take() {
+            Some(message) => Ok(message),
+            None => self.messages.receive(session.playback.due()).await,
+        };
+        match message {
+            Ok(Message::Command(command)) => {
+                self.begun += 1;
+                Turn::Command(command)
+            }
+            Ok(Message::FrameTaken) => {
+                self.wants_picture = true;
+                Turn::Pass
+            }
+            Err(RecvTimeoutError::Timeout) => Turn::Batch,
+            Err(RecvTimeoutError::Disconnected) => Turn::End,
+        }
+    }
+
+    async fn after_turn(&mut self, session: &mut Session, outcome: Result<()>) -> Result<()> {
+        if self.posted < self.begun {
+            session.world.task().progress.reset();
+        }
+        session.events.extend(outcome.err().map(Event::Failed));
+        // Commands that have piled up get one picture between them.
+        self.next = self.messages.try_receive();
+        let is_last = self.next.is_none();
+        let makes_picture = is_last && self.wants_picture && session.is_picture_stale;
+        // News goes ahead of a slow picture, so that the user sees an answer. With a quick one it saves a frame to wait.
+        let news_can_wait = makes_picture && self.picture_time < QUICK_PICTURE;
+        if self.has_news(session) && !news_can_wait {
+            self.post(session);
+        }
+        if makes_picture {
+            self.take_picture(session).await;
+            self.post(session);
+            self.update_overview(session).await;
+        }
+        if is_last {
+            session.secure_edits().await;
+        }
+        if self.has_news(session) {
+            self.post(session);
+        }
+        Ok(())
+    }
+}
+
+/// However the thread ends, the front end hears of it.
+impl Drop for SessionSide {
+    fn drop(&mut self) {
+        self.mailbox.lock().has_ended = true;
+        (self.wake)();
+    }
+}

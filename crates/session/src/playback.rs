@@ -1,0 +1,237 @@
+//! Running by the clock, so that speed does not depend on how fast frames are shown.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use web_time::Instant;
+
+use teralife_core::error::Result;
+use teralife_core::task::Stop;
+use teralife_world::{Batch, Goal, World};
+
+/// Time that was lost to a slow picture is made up by at most this many steps at once, and only by as
+/// many as can be computed in `LONGEST_CATCHING_UP`.
+const MOST_STEPS_OWED: u32 = 8;
+const LONGEST_CATCHING_UP: Duration = Duration::from_millis(50);
+/// The stepping time between checkpoints, which bounds the wait for a step back.
+const REPLAY: Duration = Duration::from_secs(2);
+const RATE_PERIOD: Duration = Duration::from_millis(500);
+const PLOTTED: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Speed {
+    /// From the start of one step to that of the next.
+    pub interval: Duration,
+    /// Generations a step. No batch goes past the end of a step.
+    pub stride: u64,
+}
+
+impl Speed {
+    const FULL: Self = Self { interval: Duration::ZERO, stride: u64::MAX };
+}
+
+pub struct Playback {
+    pub speed: Speed,
+    /// About how long a batch takes, which is how long the front end goes without a look.
+    pub batch_time: Duration,
+    /// The generation past which the world does not go.
+    pub end: Option<u64>,
+    /// Whether a world with no live cell has reached its end.
+    pub ends_when_dead: bool,
+    /// Whether time that was lost is made up by taking several steps at once. A film needs each of them.
+    pub(super) catches_up: bool,
+    /// The time that the engine has taken, in all.
+    pub stepping: Duration,
+    pub(super) rates: Rates,
+    pub(super) populations: VecDeque<(u64, u128)>,
+    run: Option<ActiveRun>,
+    /// What `stepping` was at the last checkpoint.
+    last_checkpoint: Duration,
+}
+
+struct ActiveRun {
+    /// `u64::MAX` is as good as no end.
+    left: u64,
+    has_end: bool,
+    /// Whether it goes at full speed, whatever speed is set.
+    is_hurried: bool,
+    /// The generations that are due already.
+    owed: u64,
+    last_step: Option<Instant>,
+    measured: Measurement,
+}
+
+/// Each in a second.
+#[derive(Clone, Copy, Default)]
+pub struct Rates {
+    pub generations: f64,
+    pub updates: f64,
+}
+
+/// The work done since the rates were last worked out.
+struct Measurement {
+    since: Instant,
+    generations: u64,
+    updates: u64,
+}
+
+impl Measurement {
+    fn from_now() -> Self {
+        Self { since: Instant::now(), generations: 0, updates: 0 }
+    }
+
+    fn rates(&self) -> Rates {
+        let seconds = self.since.elapsed().as_secs_f64();
+        Rates { generations: self.generations as f64 / seconds, updates: self.updates as f64 / seconds }
+    }
+}
+
+/// As fast as the machine can, with a look at the clock four times a second.
+impl Default for Playback {
+    fn default() -> Self {
+        Self {
+            speed: Speed::FULL,
+            batch_time: Duration::from_millis(250),
+            end: None,
+            ends_when_dead: false,
+            catches_up: true,
+            stepping: Duration::ZERO,
+            rates: Rates::default(),
+            populations: VecDeque::new(),
+            run: None,
+            last_checkpoint: Duration::ZERO,
+        }
+    }
+}
+
+impl Playback {
+    pub fn is_running(&self) -> bool {
+        self.run.is_some()
+    }
+
+    /// Whether the world has reached its end, so that it neither runs nor steps.
+    pub fn is_finished(&self, world: &World) -> bool {
+        self.end == Some(world.generation()) || (self.ends_when_dead && world.population() == 0)
+    }
+
+    /// Starts a run of `limit` generations, or to the end.
+    pub fn start(&mut self, world: &World, limit: Option<u64>) {
+        let to_end = self.end.map_or(u64::MAX, |end| end - world.generation());
+        let left = limit.unwrap_or(u64::MAX).min(to_end);
+        let has_end = left < u64::MAX - world.generation();
+        let run =
+            ActiveRun { left, has_end, is_hurried: false, owed: 0, last_step: None, measured: Measurement::from_now() };
+        self.run = (left > 0 && !self.is_finished(world)).then_some(run);
+    }
+
+    /// Lets the present run go at full speed.
+    pub(super) fn hurry(&mut self) {
+        if let Some(run) = &mut self.run {
+            run.is_hurried = true;
+        }
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.run = None;
+        self.rates = Rates::default();
+    }
+
+    /// Forgets what it knew about another world.
+    pub(super) fn restart(&mut self, world: &World) {
+        self.populations.clear();
+        self.record(world);
+    }
+
+    /// When there is more to compute, if the world is running.
+    pub fn due(&self) -> Option<Instant> {
+        let run = self.run.as_ref()?;
+        Some(match run.last_step {
+            None => run.measured.since,
+            Some(last) if run.owed > 0 || run.is_hurried => last,
+            Some(last) => last + self.speed.interval,
+        })
+    }
+
+    /// Whether a step has been begun, and needs more batches.
+    pub(super) fn is_within_step(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.owed > 0 && !run.is_hurried)
+    }
+
+    /// Says whether a checkpoint is due, and if so starts the time until the next.
+    pub(super) fn take_due_checkpoint(&mut self) -> bool {
+        let is_due = self.stepping >= self.last_checkpoint + REPLAY;
+        if is_due {
+            self.last_checkpoint = self.stepping;
+        }
+        is_due
+    }
+
+    /// Computes one batch.
+    pub(super) async fn advance(&mut self, world: &mut World, now: Instant, stop: &Stop) -> Result<()> {
+        let Some(run) = &mut self.run else { return Ok(()) };
+        let speed = if run.is_hurried { Speed::FULL } else { self.speed };
+        let affordable =
+            if self.catches_up { world.scheduler().generations_in(LONGEST_CATCHING_UP) / speed.stride } else { 1 };
+        run.take_due_steps(speed, now, affordable.clamp(1, MOST_STEPS_OWED.into()) as u32);
+
+        let generation = world.generation();
+        let updates = world.updates();
+        let started = Instant::now();
+        let goal = match run.left {
+            _ if world.scheduler().generations_in(speed.interval) >= speed.stride => Goal::KeepPace,
+            left if run.has_end => Goal::Finish(left),
+            _ => Goal::Endless,
+        };
+        let outcome =
+            world.run_batch(Batch { most: run.owed.min(run.left), time: Some(self.batch_time), goal }, stop).await;
+        self.stepping += started.elapsed();
+        let done = world.generation() - generation;
+        run.owed -= done;
+        run.left -= done;
+
+        run.measured.generations += done;
+        run.measured.updates += world.updates() - updates;
+        if run.measured.since.elapsed() >= RATE_PERIOD {
+            self.rates = run.measured.rates();
+            run.measured = Measurement::from_now();
+        }
+        if run.left == 0 || self.is_finished(world) {
+            self.stop();
+        }
+        self.record(world);
+        outcome
+    }
+
+    /// Adds the world to the plot, in place of anything from its generation on.
+    pub(super) fn record(&mut self, world: &World) {
+        while self.populations.back().is_some_and(|&(generation, _)| generation >= world.generation()) {
+            self.populations.pop_back();
+        }
+        self.populations.push_back((world.generation(), world.population()));
+        if self.populations.len() > PLOTTED {
+            self.populations.pop_front();
+        }
+    }
+}
+
+impl ActiveRun {
+    /// If nothing is owed, takes on the steps that have fallen due, but no more than `most`.
+    fn take_due_steps(&mut self, speed: Speed, now: Instant, most: u32) {
+        if self.owed == 0 {
+            let mut steps = 1;
+            let mut step_time = now;
+            if let Some(last) = self.last_step.filter(|_| !speed.interval.is_zero()) {
+                let due = (now - last).div_duration_f64(speed.interval).max(1.0) as u32;
+                steps = due.min(most);
+                // Steps keep to the beat, unless some had to be left out.
+                if due == steps {
+                    step_time = last + speed.interval * steps;
+                }
+            }
+            self.last_step = Some(step_time);
+            self.owed = speed.stride.saturating_mul(steps.into());
+        }
+        // A change of speed takes effect at once.
+        self.owed = self.owed.min(speed.stride.saturating_mul(most.into()));
+    }
+}

@@ -1,0 +1,91 @@
+//! Working on a selection in place.
+
+use super::edit::Scope;
+use super::{Event, Session};
+use teralife_core::error::{Result, refuse};
+use teralife_core::geometry::{Isometry, Point, Rect};
+use teralife_core::memory::Claim;
+use teralife_core::pattern::{CellFormat, Cutout, Pattern};
+use teralife_world::World;
+
+/// What can be done with the cells in hand, be they a selection or the buffer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reshape {
+    Move(Point),
+    Transform(Isometry),
+    /// By a generation, as if they were alone.
+    Advance,
+}
+
+/// A selection that has just been moved. It passes over other cells without picking them up or erasing them.
+pub struct Carried {
+    cutout: Cutout,
+    /// What the world has there without it.
+    covered: Pattern,
+    /// The generation and the revision of the cells for which this holds.
+    when: (u64, u64),
+    /// For the two sets of cells.
+    claims: [Claim; 2],
+}
+
+impl Session {
+    pub(super) async fn reshaped(&self, cutout: &Cutout, how: Reshape, cell_format: CellFormat) -> Result<Cutout> {
+        Ok(match how {
+            Reshape::Move(by) => cutout.clone().moved(by),
+            Reshape::Transform(isometry) => cutout.transformed(isometry),
+            Reshape::Advance => {
+                cutout.with_cells(self.world.next_generation_of(cutout.cells.clone(), cell_format).await?)
+            }
+        })
+    }
+
+    fn now(&self) -> (u64, u64) {
+        (self.world.generation(), self.edits.revision)
+    }
+
+    async fn pick_up(&mut self, area: Rect) -> Result<Carried> {
+        if let Some(carried) = self.carried.take()
+            && (carried.cutout.area, carried.when) == (area, self.now())
+        {
+            return Ok(carried);
+        }
+        let (cells, claim) = self.world.claimed_cells(area).await?;
+        let claims = [claim, self.world.task().ledger.empty_claim()];
+        Ok(Carried { cutout: Cutout { cells, area }, covered: Pattern::default(), when: self.now(), claims })
+    }
+
+    /// It is a piece of a stroke, as when the selection is dragged.
+    pub(super) async fn reshape_selection(&mut self, area: Rect, how: Reshape) -> Result<()> {
+        let mut carried = self.pick_up(area).await?;
+        let outcome = self.lay_down(&mut carried, how).await;
+        self.events.push(Event::Selected(Some(carried.cutout.area)));
+        self.carried = Some(Carried { when: self.now(), ..carried });
+        outcome
+    }
+
+    async fn lay_down(&mut self, carried: &mut Carried, how: Reshape) -> Result<()> {
+        let from = carried.cutout.area;
+        let laid = self.reshaped(&carried.cutout, how, self.world.cell_format()).await?;
+        let grid = self.world.grid().frame(Rect::EVERYWHERE);
+        if laid.area.overlap(grid).is_none() || laid.cells.bounds().is_some_and(|cells| !grid.encloses(cells)) {
+            refuse!("That would take the selection past the edge of the grid.");
+        }
+        let uncovered = Cutout { cells: carried.covered.clone(), area: from };
+        let revision = self.edits.revision;
+        let scope = Scope::Cells(from.union(laid.area));
+        let carry = async |world: &mut World| world.carry(uncovered, laid.clone()).await;
+        (carried.covered, carried.claims[1]) = self.edit_piece(scope, carry).await?;
+        if self.edits.revision != revision {
+            self.history.note_move(from, laid.area);
+        }
+        carried.cutout = laid;
+        Ok(())
+    }
+
+    pub(super) async fn shrink_selection(&mut self, area: Rect) -> Result<()> {
+        let (cells, _claim) = self.world.claimed_cells(area).await?;
+        let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in the selection.") };
+        self.events.push(Event::Selected(Some(bounds)));
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! What is in sight, the water that ripples under it, and its picture.
+
+use glam::UVec2;
+
+use super::{Picture, Session};
+use teralife_core::error::Result;
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_render::view::{Camera, Palette, Trails, Viewport, Water, Zoom};
+use teralife_world::World;
+
+/// The part of the world that pictures show.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Sight {
+    #[default]
+    Nothing,
+    Fixed(Viewport),
+    /// All of it, in at most this many pixels.
+    Whole(UVec2),
+    /// All of it, through a camera that the session moves only when it must.
+    Following(Camera),
+    /// The samples under a camera, at a pixel each. The session moves one that tracks the cells, so that no picture
+    /// lags behind them.
+    Samples(Camera, Option<Tracking>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tracking {
+    /// Keeps the live cells filling the view, up to this scale.
+    Fit { closest: f64 },
+    /// Keeps their middle at the centre.
+    Middle,
+    /// Moves by `shift` each `period`. The camera stands where it should at `generation`.
+    Velocity { shift: Point, period: u64, generation: u64 },
+}
+
+/// A pattern's middle wobbles by about this many cells as it moves.
+const WOBBLE: i64 = 2;
+/// Fitting zooms in only once it gains this much, so that a pulsing pattern does not pump the view.
+const WORTH_ZOOMING: f64 = 1.5;
+
+impl Tracking {
+    async fn aim(&mut self, camera: &mut Camera, world: &mut World) -> Result<()> {
+        if let Self::Velocity { shift, period, generation } = self {
+            let passed = i128::from(world.generation()) - i128::from(std::mem::replace(generation, world.generation()));
+            let torus = world.grid().finite_rect().filter(|_| matches!(world.grid(), Grid::Wrap(_)));
+            camera.travel(*shift, *period, passed, torus);
+            return Ok(());
+        }
+        let Some(bounds) = world.live_bounds().await? else { return Ok(()) };
+        if let Self::Fit { closest } = *self {
+            let mut fitted = *camera;
+            fitted.fill(bounds.grown(WOBBLE), closest);
+            if !camera.in_view().encloses(bounds) || fitted.scale() > WORTH_ZOOMING * camera.scale() {
+                *camera = fitted;
+            }
+        } else {
+            camera.trail(bounds, WOBBLE);
+        }
+        Ok(())
+    }
+}
+
+impl Session {
+    pub(super) fn look(&mut self, sight: Sight, palette: Palette) {
+        self.sight = sight;
+        self.renderer.palette = palette;
+        self.is_picture_stale = true;
+    }
+
+    pub(super) fn toggle_water(&mut self) {
+        self.renderer.water = self.renderer.water.is_none().then(|| Water::new(fastrand::u64(..)));
+        self.is_picture_stale = true;
+    }
+
+    pub(super) fn set_trails(&mut self, length: u32) {
+        self.renderer.trails = Trails::new(length);
+        self.is_picture_stale = true;
+    }
+
+    pub(super) async fn viewport(&mut self) -> Result<Option<Viewport>> {
+        Ok(Some(match &mut self.sight {
+            Sight::Nothing => return Ok(None),
+            Sight::Fixed(viewport) => *viewport,
+            Sight::Whole(size) => {
+                let region = self.world.find_extent().await?.unwrap_or(Rect::at(Point::ZERO, Point::ONE));
+                Viewport::of_region(region, Zoom::fitting(region, *size, Zoom(0)))
+            }
+            Sight::Following(camera) => {
+                if let Some(grid) = self.world.grid().finite_rect() {
+                    camera.fit(grid, Zoom(0));
+                    return Ok(Some(Viewport::of_region(grid, camera.zoom())));
+                }
+                let seen = camera.viewport().sample_grid;
+                if let Some(bounds) = self.world.find_extent().await?
+                    && (!seen.area.encloses(bounds.coarse(seen.shift)) || camera.zoom() > Zoom(0))
+                {
+                    camera.fit(bounds, Zoom(0));
+                }
+                camera.viewport()
+            }
+            Sight::Samples(camera, tracking) => {
+                if let Some(tracking) = tracking {
+                    tracking.aim(camera, &mut self.world).await?;
+                }
+                camera.viewport().unmagnified()
+            }
+        }))
+    }
+
+    /// Call when generations have passed. Any water, trails and recording move on by a frame.
+    pub(super) async fn observe(&mut self) -> Result<()> {
+        self.is_picture_stale = true;
+        if self.renderer.has_memory()
+            && let Some(viewport) = self.viewport().await?
+        {
+            let samples = self.world.sample(viewport.sample_grid, self.renderer.palette.alive_colour()).await?;
+            self.renderer.observe(samples, viewport.sample_grid, self.world.generation()).await?;
+        }
+        self.record_frame().await
+    }
+
+    /// Nothing if nothing is in sight.
+    pub async fn picture(&mut self) -> Result<Option<Picture>> {
+        self.is_picture_stale = false;
+        let Some(viewport) = self.viewport().await? else { return Ok(None) };
+        let palette = self.renderer.palette;
+        let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
+        let image = self.renderer.image(samples, viewport, self.world.generation()).await?;
+        Ok(Some(Picture { image, viewport, palette, background: self.renderer.backgrounds()[0] }))
+    }
+}

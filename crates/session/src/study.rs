@@ -1,0 +1,68 @@
+//! Asking what the selection or the world is, and what it holds.
+
+use web_time::Instant;
+
+use super::{Event, Session, Tracking};
+use teralife_core::error::{Result, refuse};
+use teralife_core::geometry::{Point, Rect};
+use teralife_world::analysis::{self, Census, CensusRow, Identity, USUAL_GENERATIONS, USUAL_TIME};
+
+/// What is to be followed must show its speed within this many generations.
+const FOLLOWED_GENERATIONS: u64 = 4096;
+
+pub struct Study {
+    /// Nothing for the whole world.
+    pub area: Option<Rect>,
+    pub generation: u64,
+    pub findings: Findings,
+}
+
+pub enum Findings {
+    Identity(Identity),
+    Census { rows: Vec<CensusRow>, unsettled: u64 },
+}
+
+impl Session {
+    async fn identity(&mut self, area: Option<Rect>, generations: u64) -> Result<Identity> {
+        let mut specimen = self.world.specimen(area).await?;
+        if specimen.population() == 0 {
+            refuse!("There is no live cell in that.");
+        }
+        let progress = &self.world.task().progress;
+        let end = specimen.generation().saturating_add(generations);
+        let identity =
+            analysis::identify(&mut specimen, end, &progress.cancel.until(Instant::now() + USUAL_TIME)).await;
+        progress.check().and(identity)
+    }
+
+    fn publish(&mut self, area: Option<Rect>, findings: Findings) {
+        self.events.push(Event::Studied(Study { area, generation: self.world.generation(), findings }));
+    }
+
+    pub(super) async fn identify(&mut self, area: Option<Rect>) -> Result<()> {
+        let identity = self.identity(area, USUAL_GENERATIONS).await?;
+        self.publish(area, Findings::Identity(identity));
+        Ok(())
+    }
+
+    pub(super) async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
+        let census = if area.is_some() || self.world.rule().marks().is_some() {
+            Census::of(&mut self.world.specimen(area).await?).await?
+        } else {
+            Census::of(&mut self.world).await?
+        };
+        self.publish(area, Findings::Census { rows: census.rows(), unsettled: census.unsettled });
+        Ok(())
+    }
+
+    pub(super) async fn find_velocity(&mut self, area: Rect) -> Result<()> {
+        let Identity { dx: Some(dx), dy: Some(dy), period: Some(period), .. } =
+            self.identity(Some(area), FOLLOWED_GENERATIONS).await?
+        else {
+            refuse!("The selection is no spaceship or puffer. With nothing selected, the view follows all the cells.");
+        };
+        let velocity = Tracking::Velocity { shift: Point::new(dx, dy), period, generation: self.world.generation() };
+        self.events.push(Event::Moving(area, velocity));
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! The window in a page. `web/site/main.js` starts it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::{self as window, Command, Editor, Opening, Panels};
+use teralife_core::colour::Scheme;
+use teralife_core::error::{Error, Result, refuse, shortened};
+use teralife_core::geometry::{GridSize, Topology};
+use teralife_core::platform::host;
+use teralife_core::task::Task;
+use teralife_engine::EngineKind;
+use teralife_format::RuleFolders;
+use teralife_format::library::Location;
+use teralife_gpu::device::Failure;
+use teralife_render::view::{Palette, PaletteChoice, Renderer};
+use teralife_session::Session;
+use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
+
+/// A tab can be closed at any moment.
+const SAVING_PERIOD: Duration = Duration::from_secs(1);
+
+/// The running window, as the page holds it.
+#[wasm_bindgen]
+pub struct Page(eframe::WebRunner);
+
+#[wasm_bindgen]
+impl Page {
+    /// Shows the world of a link, or with an empty one, a soup. `engine` is as for `--engine`.
+    pub async fn start(canvas: web_sys::HtmlCanvasElement, engine: String, link: String) -> Result<Self, JsValue> {
+        std::panic::set_hook(Box::new(|panic| host::show_failure(&format!("Teralife has a fault. It {panic}"))));
+        let create = move |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
+            let failure = Failure::default();
+            let mut editor = window::start(context, opening(&engine, link.is_empty())?, &failure)?;
+            if !link.is_empty() {
+                editor.apply(Command::OpenLink(link));
+            }
+            let egui = context.egui_ctx.clone();
+            Ok(Box::new(App { editor: Some(editor), panels: Panels::default(), failure, egui }))
+        };
+        let runner = eframe::WebRunner::new();
+        // The world's pixels must reach the screen as they are.
+        runner.start(canvas, eframe::WebOptions { dithering: false, ..Default::default() }, Box::new(create)).await?;
+        Ok(Self(runner))
+    }
+
+    /// Loads a file that the user has dropped or pasted.
+    pub fn load(&self, name: String) {
+        self.with_editor(|editor| editor.apply(Command::Load(Location::Disk(name.into()))));
+    }
+
+    #[wasm_bindgen(js_name = openLink)]
+    pub fn open_link(&self, link: String) {
+        self.with_editor(|editor| editor.apply(Command::OpenLink(link)));
+    }
+
+    pub fn report(&self, message: String) {
+        self.with_editor(|editor| editor.report(&Error::Invalid(message)));
+    }
+
+    fn with_editor(&self, change: impl FnOnce(&mut Editor)) {
+        if let Some(App { editor: Some(editor), egui, .. }) = self.0.app_mut::<App>().as_deref_mut() {
+            change(editor);
+            egui.request_repaint();
+        }
+    }
+}
+
+fn opening(engine: &str, is_soup: bool) -> Result<Opening> {
+    let Ok(engine) = engine.parse::<EngineKind>() else {
+        refuse!("The address asks for the engine {:?}. There are auto, gpu, cpu and hashlife.", shortened(engine));
+    };
+    // HashLife has no torus.
+    let is_soup = is_soup && engine != EngineKind::HashLife;
+    let empty = WorldOptions { edges: Some(Edges::Named(Topology::Open)), ..WorldOptions::default() };
+    let options = if is_soup { first_soup() } else { empty };
+    let factory = WorldFactory::new(
+        Scheduler::new(Hardware { engine, ..Hardware::default() })?,
+        Task::on_this_machine(),
+        options.clone(),
+    );
+    Ok(Opening {
+        progress: factory.task.progress.clone(),
+        open: Box::new(move || Box::pin(open(factory, is_soup))),
+        options,
+        palette: PaletteChoice::default(),
+        rule_folders: handed_rules(),
+        generations: None,
+        delay_ms: 0,
+        paused: !is_soup,
+    })
+}
+
+/// It is smaller than on a desktop, because it may have only one core of a phone.
+fn first_soup() -> WorldOptions {
+    WorldOptions { scheme: Some(Scheme::Hybrid), size: Some(GridSize::square(1024)), ..WorldOptions::default() }
+}
+
+/// The rule files that the user has picked or dropped.
+fn handed_rules() -> RuleFolders {
+    RuleFolders::of_this_user(&[".".into()])
+}
+
+async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
+    // The GPU is checked for colours and a torus, whatever the first world is.
+    let soup = WorldFactory { flags: first_soup(), ..factory.clone() }.soup_summary()?;
+    factory.scheduler.prepare(&soup, RunLength::Endless).await?;
+    let world = if is_soup { factory.soup().await? } else { factory.empty().await? };
+    // The window chooses the palette.
+    let mut session = Session::for_editing(world, Renderer::new(Palette::DARK, None), WorldOptions::default()).await?;
+    session.rule_folders = handed_rules();
+    Ok(session)
+}
+
+struct App {
+    /// It is gone once the world or the window has failed.
+    editor: Option<Editor>,
+    panels: Panels,
+    failure: Failure,
+    egui: egui::Context,
+}
+
+impl eframe::App for App {
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        if let Some(editor) = &mut self.editor {
+            editor.update();
+        }
+        let failure = self.failure.check().err();
+        if let Some(editor) = self.editor.take_if(|editor| editor.is_closed() || failure.is_some()) {
+            spawn_local(async {
+                if let Err(error) = editor.finish(failure, Path::new("")).await {
+                    host::show_failure(&format!("Teralife has stopped: {error}."));
+                }
+            });
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let Some(editor) = &mut self.editor else { return };
+        self.panels.show(ui, editor);
+        if let Some(fragment) = editor.take_link() {
+            ui.ctx().copy_text(host::show_link(&fragment));
+        }
+        let question = editor.question().map(|question| &question.text);
+        let message = question.or(editor.message().map(|message| &message.text)).map_or("", String::as_str);
+        host::show_state(&editor.title(), &status(editor), message, editor.frame().has_unsaved_edits);
+    }
+
+    fn as_any_mut(&mut self) -> Option<&mut dyn std::any::Any> {
+        Some(self)
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        if let Some(editor) = &self.editor {
+            window::keep_preferences(editor, storage);
+        }
+    }
+
+    fn auto_save_interval(&self) -> Duration {
+        SAVING_PERIOD
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+}
+
+/// For a screen reader, which cannot see into the canvas.
+fn status(editor: &Editor) -> String {
+    let frame = editor.frame();
+    let state = editor.state();
+    format!(
+        "Generation {}, population {}, {state}. {} on {}.",
+        frame.generation, frame.population, frame.rule, frame.engine
+    )
+}

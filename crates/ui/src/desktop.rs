@@ -1,0 +1,176 @@
+//! The window on a desktop.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use eframe::egui_wgpu::{SurfaceConfig, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use egui::{ViewportBuilder, ViewportCommand};
+use winit::event_loop::EventLoop;
+
+use crate::{self as window, Command, Editor, Opening, Panels};
+use teralife_core::error::{Error, Result};
+use teralife_gpu::device::{self as gpu, AdapterChoice, Failure};
+
+const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
+pub const SMALLEST_SIZE: [f32; 2] = [780.0, 480.0];
+/// The window stays hidden for this long while the world is made, so that it does not flash up for a bad file.
+const HIDDEN_OPENING: Duration = Duration::from_millis(100);
+
+pub enum Shown {
+    UntilClosed,
+    NoDisplay,
+    /// With advice on getting one.
+    NoDriver(String),
+}
+
+/// Shows a world until the window is closed. `opening` is not begun unless there can be a window.
+pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
+    let mut event_loop = EventLoop::with_user_event();
+    // Its Quit would take Cmd+Q, and end the program without asking about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut event_loop, false);
+    let Ok(event_loop) = event_loop.build() else { return Ok(Shown::NoDisplay) };
+    let trace = std::env::var_os("TERALIFE_FRAMES").map(File::create).transpose()?;
+    let failure = Failure::default();
+    // The editor outlives the window, so that its edits can be rescued however that ends.
+    let mut editor: Option<Result<Editor>> = None;
+    let create = |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
+        let editor = editor.insert(window::start(context, opening, &failure));
+        let editor = editor.as_mut().map_err(|_| "there is no editor")?;
+        editor.wait_until_open(HIDDEN_OPENING);
+        if editor.is_closed() {
+            return Err("there is no world".into());
+        }
+        Ok(Box::new(App::new(context, editor, failure.clone(), trace)))
+    };
+    let mut app = eframe::create_native("teralife", native_options(adapter), Box::new(create), &event_loop);
+    let outcome = failure.guard(|| event_loop.run_app(&mut app)).and_then(|ended| ended.map_err(cannot_open));
+    if outcome.is_ok() {
+        drop(app);
+    } else {
+        // A lost device cannot take back the frame that was being drawn, and wgpu panics on a surface that has one out.
+        std::mem::forget(app);
+    }
+
+    if let Some(editor) = editor {
+        return pollster::block_on(editor?.finish(outcome.err(), &std::env::temp_dir())).map(|()| Shown::UntilClosed);
+    }
+    outcome?;
+    // eframe does not say why it had no device to draw with. Most often there is no driver.
+    match adapter.pick(&gpu::adapters()) {
+        Err(Error::NoAdapter(advice)) => Ok(Shown::NoDriver(advice)),
+        Err(error) => Err(error),
+        Ok(adapter) => Err(cannot_open(format!("{} cannot draw on this display", adapter.get_info().name))),
+    }
+}
+
+fn cannot_open(cause: impl std::fmt::Display) -> Error {
+    std::io::Error::other(format!("cannot open a window: {cause}")).into()
+}
+
+fn native_options(choice: &AdapterChoice) -> eframe::NativeOptions {
+    let choice = choice.clone();
+    // The world runs on the user's choice, which need not be able to draw on this display.
+    let pick = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
+        let adapters = gpu::best_first(adapters.to_vec());
+        let chosen = choice.pick(&adapters).map_err(|error| error.to_string())?;
+        let can_draw = |adapter: &wgpu::Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
+        [chosen].into_iter().chain(adapters).find(can_draw).ok_or("no adapter can draw on this display".into())
+    };
+    let setup = WgpuSetupCreateNew {
+        instance_descriptor: gpu::instance_descriptor(),
+        native_adapter_selector: Some(Arc::new(pick)),
+        device_descriptor: Arc::new(|adapter| gpu::device_descriptor(adapter, adapter.limits())),
+        ..WgpuSetupCreateNew::without_display_handle()
+    };
+    eframe::NativeOptions {
+        viewport: ViewportBuilder::default()
+            .with_title("Teralife")
+            .with_inner_size(DEFAULT_SIZE)
+            .with_min_inner_size(SMALLEST_SIZE)
+            // An empty icon gives the system's own, not eframe's.
+            .with_icon(egui::IconData::default()),
+        wgpu_options: WgpuConfiguration {
+            surface: SurfaceConfig::LOW_LATENCY,
+            wgpu_setup: WgpuSetup::CreateNew(setup),
+            ..Default::default()
+        },
+        // The world's pixels must reach the screen as they are.
+        dithering: false,
+        ..Default::default()
+    }
+}
+
+struct App<'a> {
+    editor: &'a mut Editor,
+    panels: Panels,
+    failure: Failure,
+    title: String,
+    /// `TERALIFE_FRAMES` names a file that gets a line for each frame, for benchmarks and tests.
+    trace: Option<File>,
+}
+
+impl<'a> App<'a> {
+    fn new(
+        context: &eframe::CreationContext<'_>,
+        editor: &'a mut Editor,
+        failure: Failure,
+        trace: Option<File>,
+    ) -> Self {
+        if let Some(state) = &context.wgpu_render_state {
+            let largest = state.device.limits().max_texture_dimension_2d as f32 / context.egui_ctx.pixels_per_point();
+            context.egui_ctx.send_viewport_cmd(ViewportCommand::MaxInnerSize(egui::Vec2::splat(largest)));
+        }
+        Self { editor, panels: Panels::default(), failure, title: String::new(), trace }
+    }
+
+    fn write_trace(&mut self) {
+        let Some(trace) = &mut self.trace else { return };
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let (frame, state) = (self.editor.frame(), self.editor.state());
+        _ = trace.write_all(format!("{now} {} {} {state}\n", frame.generation, frame.population).as_bytes());
+    }
+}
+
+impl eframe::App for App<'_> {
+    /// This runs before each frame, and also while the window is hidden.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        let is_asked_to_close = context.input(|input| input.viewport().close_requested());
+        if is_asked_to_close && !self.editor.is_closed() {
+            self.editor.apply(Command::Close);
+        }
+        self.editor.update();
+        if self.editor.is_closed() || self.failure.check().is_err() {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        } else if is_asked_to_close {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.panels.show(ui, self.editor);
+        if self.editor.is_closed() {
+            ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+        }
+        if self.title != self.editor.title() {
+            self.title = self.editor.title();
+            ui.ctx().send_viewport_cmd(ViewportCommand::Title(self.title.clone()));
+        }
+        self.write_trace();
+    }
+
+    /// eframe adds the window's size and place.
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        window::keep_preferences(self.editor, storage);
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+}

@@ -1,0 +1,206 @@
+//! Taking commands: at once, or in their turn and after asking about those that would lose something.
+
+use strum::VariantArray;
+use web_time::Instant;
+
+use super::link::fragment_of;
+use super::{Command, Editor, NOTICEABLE_WAIT, SpeedSetting, Tool, ViewCommand};
+use teralife_format::plain;
+use teralife_session::{Command as Request, Export, Reshape};
+use teralife_world::PasteMode;
+
+/// A command that waits for a yes, because it would lose something.
+pub struct Question {
+    pub text: String,
+    pub yes: &'static str,
+    command: Command,
+}
+
+impl Question {
+    /// Whether saving the world first would do instead.
+    pub fn is_about_closing(&self) -> bool {
+        self.command == Command::Close
+    }
+}
+
+impl Editor {
+    pub fn apply(&mut self, command: Command) {
+        let is_waiting = self.busy().is_some_and(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT);
+        match command {
+            Command::View(command) => self.change_view(command),
+            Command::Fit if self.frame().grid.finite_rect().is_some() => self.fit(self.frame().grid.rect()),
+            Command::ToggleFollow if self.is_following() => self.tracking = None,
+            Command::ToggleWater => _ = self.session.send(Request::ToggleWater),
+            Command::SetTrails(length) => _ = self.session.send(Request::SetTrails(length)),
+            Command::SetGradient(gradient) => self.gradient = gradient,
+            Command::DismissMessage => self.message = None,
+            Command::Faster => self.set_speed(self.speed.faster()),
+            Command::Slower => self.set_speed(self.speed.slower()),
+            Command::SetDelay(delay_ms) => self.set_speed(SpeedSetting { delay_ms, ..self.speed }),
+            Command::SetStride(stride) => self.set_speed(SpeedSetting { stride, ..self.speed }),
+            Command::SetLimit(limit) => self.limit = limit,
+            Command::SetDensity(density) => self.density = density,
+            Command::EnterIndex(index) => self.browser.enter(index),
+            Command::LeaveIndex => self.browser.go_up(),
+            Command::SetTool(tool) => self.set_tool(tool),
+            Command::SetBrush(brush) => self.brush = brush,
+            Command::SetPasteMode(mode) => self.paste_mode = mode,
+            Command::NextPasteMode => {
+                self.paste_mode = PasteMode::VARIANTS[(self.paste_mode as usize + 1) % PasteMode::VARIANTS.len()];
+            }
+            Command::Escape if is_waiting => self.cancel(),
+            Command::Escape | Command::Undo if self.floating.is_some() => self.floating = None,
+            Command::Nudge(way) if let Some(floating) = &mut self.floating => {
+                floating.origin += way.as_i64vec2();
+                floating.nudged += way.as_i64vec2();
+            }
+            Command::Nudge(way) if self.selection().is_some() => {
+                self.enqueue(Command::Reshape(Reshape::Move(way.as_i64vec2())));
+            }
+            Command::Nudge(way) => self.change_view(ViewCommand::Pan(way)),
+            Command::Reshape(how) if self.floating.is_some() => self.enqueue(Command::ReshapeBuffer(how)),
+            Command::Land => {
+                if let Some(floating) = self.floating.take() {
+                    self.enqueue(Command::PasteAt(floating.origin, self.paste_mode));
+                }
+            }
+            Command::PasteText(ref text) if let Some(fragment) = fragment_of(text) => {
+                self.enqueue(Command::OpenLink(fragment.into()));
+            }
+            Command::PasteText(_) => {
+                self.float_buffer();
+                self.enqueue(command);
+                self.queue.push_back((Command::FloatToSelection, Instant::now()));
+            }
+            // The mode shows only while a paste floats, so one from long ago must not decide how these cells go back.
+            Command::Cut | Command::Copy => {
+                self.paste_mode = PasteMode::Or;
+                self.enqueue(command);
+            }
+            Command::ToggleRun if self.is_running() => self.enqueue(Command::Pause),
+            Command::ToggleRun => self.enqueue(Command::Start),
+            Command::Close => {
+                self.cancel_what_would_be_lost();
+                self.enqueue(command);
+            }
+            command => self.enqueue(command),
+        }
+    }
+
+    /// Whether `Command::Escape` has anything to cancel or drop.
+    pub fn can_escape(&self) -> bool {
+        self.busy().is_some() || self.floating.is_some() || self.selection().is_some()
+    }
+
+    fn set_tool(&mut self, tool: Tool) {
+        self.tool = tool;
+        if matches!(tool, Tool::Draw | Tool::Brush) {
+            self.drawing_tool = tool;
+        }
+    }
+
+    pub(super) fn set_speed(&mut self, speed: SpeedSetting) {
+        self.speed = speed;
+        self.session.send(Request::SetSpeed(speed.speed()));
+    }
+
+    /// What was drawn meanwhile is kept. Other commands were given in the hope that the work would be done.
+    fn cancel(&mut self) {
+        use Command::{Click, EndStroke, Pause, Select, Stroke};
+        self.session.cancel();
+        let waiting = self.queue.len();
+        self.queue.retain(|(command, _)| matches!(command, Stroke(_) | Click(_) | EndStroke | Select(_) | Pause));
+        if self.queue.len() < waiting {
+            self.tell("What was waiting its turn has not been done.");
+        }
+    }
+
+    fn enqueue(&mut self, command: Command) {
+        use Command::{
+            Click, DragTo, EndStroke, Fit, Paste, Pause, Redo, Reset, Select, Start, Step, StepBack, Stroke, Undo,
+        };
+        match command {
+            Start => self.expects_running = Some(true),
+            Pause | Step | StepBack | Reset | Undo | Redo => self.expects_running = Some(false),
+            Paste if self.selection().is_none() => self.float_buffer(),
+            // Of a drag, only the end counts.
+            Select(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, Select(_))),
+            DragTo(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, DragTo(_))),
+            _ => {}
+        }
+        // Drawing and looking around do not make a message out of date.
+        if !matches!(command, Stroke(_) | Click(_) | EndStroke | Select(_) | Fit) {
+            self.message = None;
+        }
+        self.queue.push_back((command, Instant::now()));
+        self.send();
+    }
+
+    /// Puts a command ahead of all that wait, because it finishes the one before them.
+    pub(super) fn do_next(&mut self, command: Command) {
+        self.queue.push_front((command, Instant::now()));
+    }
+
+    pub(super) fn work_through_queue(&mut self) {
+        use Command::{Click, EndStroke, Pause, Select, Start, Stroke};
+        while self.question.is_none() {
+            let has_answers = self.session.has_answered();
+            let is_busy = self.session.busy().is_some();
+            let can_go = |(command, _): &mut (Command, Instant)| match command {
+                // What these mean depends on no answer.
+                Stroke(_) | Click(_) | EndStroke | Start | Pause => true,
+                // The answer to Select all must not overtake it.
+                Select(_) => !is_busy,
+                _ => has_answers,
+            };
+            let Some((command, _)) = self.queue.pop_front_if(can_go) else { return };
+            match self.confirmation(&command) {
+                Some((text, yes)) => self.question = Some(Question { text: plain(&text), yes, command }),
+                None => self.perform(command),
+            }
+        }
+    }
+
+    pub fn confirm(&mut self, yes: bool) {
+        if let Some(question) = self.question.take()
+            && yes
+        {
+            self.perform(question.command);
+        }
+    }
+
+    /// What a command would lose for good, and the word that agrees to that.
+    fn confirmation(&self, command: &Command) -> Option<(String, &'static str)> {
+        use Command::{
+            Clear, ClearOutside, Close, DeleteSaved, New, Open, OpenBuffer, OpenLink, RandomFill, Recolour, Save,
+            SavePattern, SetGrid, Show,
+        };
+        Some(match command {
+            Close if self.frame().has_unsaved_edits => {
+                ("The world has edits that are not saved.".into(), "Close anyway")
+            }
+            Save(path) | Command::Record(path) | Command::Export(Export { path, .. }) if path.exists() => {
+                (format!("{} exists.", path.display()), "Replace")
+            }
+            SavePattern { name, .. } if self.browser.saved.locate(name).is_some() => {
+                (format!("A pattern called {name:?} is saved already."), "Replace")
+            }
+            DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),
+            New | Open(_) | OpenLink(_) | OpenBuffer | Show(_) | RandomFill | Clear | ClearOutside | Recolour
+            | SetGrid(_)
+                if !self.frame().fits_history =>
+            {
+                ("This world is too large for that to be undone.".into(), "Go ahead")
+            }
+            _ => return None,
+        })
+    }
+
+    fn perform(&mut self, command: Command) {
+        match self.request_for(command) {
+            Ok(Some(request)) => _ = self.session.send(request),
+            Ok(None) => {}
+            Err(error) => self.report(&error),
+        }
+    }
+}

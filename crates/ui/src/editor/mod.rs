@@ -1,0 +1,426 @@
+//! What the window does, with no window: a state machine between the user and a session on another thread.
+//!
+//! It never waits for the session. What only changes the view is done at once. Other commands wait their
+//! turn in a queue, because what one means can depend on the answer to the last, as Copy does on Select all.
+
+mod answers;
+mod browser;
+mod command;
+mod dispatch;
+mod gallery;
+mod gesture;
+mod link;
+mod preferences;
+mod requests;
+mod speed;
+#[cfg(test)]
+pub mod tests;
+mod tools;
+mod view;
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::pin::Pin;
+use std::time::Duration;
+
+pub use browser::Browser;
+pub use command::{Command, ViewCommand};
+pub use dispatch::Question;
+pub use gallery::{SCENES, Scene};
+pub use gesture::{Floating, Gesture, Keys, Pointer};
+use glam::UVec2;
+pub use preferences::Preferences;
+pub use speed::SpeedSetting;
+pub use tools::{Brush, Stroke, Tool};
+use web_time::Instant;
+
+use self::answers::Awaited;
+use teralife_core::colour::Rgb;
+use teralife_core::error::{Error, Result, shortened};
+use teralife_core::geometry::{GridSize, Point, Rect};
+use teralife_core::gradient::Gradient;
+use teralife_core::symmetry::Symmetry;
+use teralife_core::task::Progress;
+use teralife_format::RuleFolders;
+use teralife_format::library::Saved;
+use teralife_format::plain;
+use teralife_render::view::{Camera, Paint, Palette, PaletteChoice, Zoom};
+use teralife_session::{Activity, Busy, Frame, Handle, Serial, Session, Sight, Study, Tracking};
+use teralife_world::{PasteMode, WorldOptions};
+
+/// Work that takes less than this is not worth a progress bar.
+pub const NOTICEABLE_WAIT: Duration = Duration::from_millis(60);
+
+pub type FutureSession = Pin<Box<dyn Future<Output = Result<Session>>>>;
+
+/// What a window starts with.
+pub struct Opening {
+    /// Makes the session, on its thread.
+    pub open: Box<dyn FnOnce() -> FutureSession + Send>,
+    /// That of the session's world.
+    pub progress: Progress,
+    /// What the flags and settings say of the world.
+    pub options: WorldOptions,
+    pub palette: PaletteChoice,
+    pub rule_folders: RuleFolders,
+    pub generations: Option<u64>,
+    pub delay_ms: u16,
+    pub paused: bool,
+}
+
+pub struct Message {
+    pub text: String,
+    pub is_error: bool,
+    /// A button's label, and what it does.
+    pub offer: Option<(String, Command)>,
+}
+
+pub struct Editor {
+    session: Handle,
+    /// Each with the time at which it was given.
+    queue: VecDeque<(Command, Instant)>,
+    /// What the user last asked of the run, until the session has answered.
+    expects_running: Option<bool>,
+    /// Strokes that were sent, and that no picture has yet.
+    sent_strokes: VecDeque<(Serial, Stroke)>,
+    /// What the session was last told to show, and by which command.
+    sent_look: Option<((Sight, Palette), Serial)>,
+    awaited: Awaited,
+
+    camera: Camera,
+    /// Nothing until the view has a size.
+    pixels_per_point: Option<f64>,
+    tracking: Option<Tracking>,
+    palette: Palette,
+    chosen_palette: PaletteChoice,
+    rule_folders: RuleFolders,
+    speed: SpeedSetting,
+    limit: Option<u64>,
+
+    tool: Tool,
+    /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
+    drawing_tool: Tool,
+    brush: Brush,
+    gesture: Gesture,
+    /// The cell that the pointer was last on.
+    pointer: Option<Point>,
+    selection: Option<Rect>,
+    floating: Option<Floating>,
+    paste_mode: PasteMode,
+
+    browser: Browser,
+    study: Option<Study>,
+    preferences: Preferences,
+    density: f64,
+    symmetry: Option<Symmetry>,
+    gradient: Option<Gradient>,
+    grid_size: GridSize,
+    message: Option<Message>,
+    question: Option<Question>,
+    clipboard: Option<String>,
+    link: Option<String>,
+    is_closed: bool,
+    /// Why the world cannot go on.
+    failure: Option<Error>,
+}
+
+impl Editor {
+    /// `wake` is called from another thread when `update` has something to do.
+    pub fn new(
+        opening: Opening,
+        saved: Saved,
+        preferences: Preferences,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let Opening { open, progress, options, palette, rule_folders, generations, delay_ms, paused } = opening;
+        let mut editor = Self {
+            browser: Browser::new(saved)?,
+            session: Handle::spawn(progress, async move || open().await, wake)?,
+            queue: VecDeque::new(),
+            expects_running: None,
+            sent_strokes: VecDeque::new(),
+            sent_look: None,
+            awaited: Awaited::Nothing,
+            camera: Camera::new(Zoom(0), UVec2::ONE),
+            pixels_per_point: None,
+            tracking: None,
+            palette: Palette::DARK,
+            chosen_palette: palette,
+            rule_folders,
+            speed: SpeedSetting { delay_ms, stride: 1 },
+            limit: generations,
+            tool: Tool::Draw,
+            drawing_tool: Tool::Draw,
+            brush: Brush::DEFAULT,
+            gesture: Gesture::Idle,
+            pointer: None,
+            selection: None,
+            floating: None,
+            paste_mode: PasteMode::Or,
+            study: None,
+            preferences,
+            symmetry: options.symmetry,
+            gradient: options.gradient,
+            density: options.density.unwrap_or(0.5),
+            grid_size: options.size.unwrap_or(GridSize::DEFAULT),
+            message: None,
+            question: None,
+            clipboard: None,
+            link: None,
+            is_closed: false,
+            failure: None,
+        };
+        editor.choose_palette(options.scheme.unwrap_or_default());
+        editor.set_speed(editor.speed);
+        if !paused {
+            editor.apply(Command::ToggleRun);
+        }
+        Ok(editor)
+    }
+
+    pub fn wait_until_open(&self, longest: Duration) {
+        self.session.wait_until_open(longest);
+    }
+
+    /// Takes in what the session has answered, and sends it what can go now.
+    pub fn update(&mut self) {
+        // The view cannot be fitted to the world before its size is known.
+        if self.pixels_per_point.is_some() {
+            self.take_answers();
+            self.send();
+        }
+    }
+
+    /// Tells the session of any change to the view, and of the commands whose turn has come.
+    pub fn send(&mut self) {
+        if !self.is_open() {
+            return;
+        }
+        // A new world is seen before it runs. At other times the view goes last, so that the queue does not wait for it.
+        if self.sent_look.is_none() {
+            self.send_look();
+        }
+        self.work_through_queue();
+        self.send_look();
+        if self.busy().is_none() {
+            self.expects_running = None;
+        }
+    }
+
+    /// Ends the session. If it or the window has failed, unsaved edits are kept in `rescue_folder`.
+    pub async fn finish(self, window_failure: Option<Error>, rescue_folder: &Path) -> Result<()> {
+        self.cancel_what_would_be_lost();
+        let mut session = self.session.finish().await?;
+        let recording = session.stop_recording();
+        match self.failure.or(window_failure) {
+            Some(error) => Err(session.rescue(error, rescue_folder).await),
+            None => recording,
+        }
+    }
+
+    /// There is no use in loading or replaying a world that is about to be closed.
+    fn cancel_what_would_be_lost(&self) {
+        if self.session.busy().is_some_and(|busy| matches!(busy.activity, Activity::Loading | Activity::Replaying)) {
+            self.session.cancel();
+        }
+    }
+
+    /// Adds to what is being said about the last command.
+    fn tell(&mut self, text: &str) {
+        match &mut self.message {
+            Some(message) => message.text = plain(&format!("{} {text}", message.text)),
+            None => self.message = Some(Message { text: plain(text), is_error: false, offer: None }),
+        }
+    }
+
+    /// Says something in place of the last message.
+    pub fn hint(&mut self, text: &str) {
+        self.message = None;
+        self.tell(text);
+    }
+
+    pub fn report(&mut self, error: &Error) {
+        self.message = Some(Message { text: plain(&shortened(&error.to_string())), is_error: true, offer: None });
+    }
+
+    /// Text that is to go to the clipboard.
+    pub fn take_clipboard(&mut self) -> Option<String> {
+        self.clipboard.take()
+    }
+}
+
+/// What the panels show.
+impl Editor {
+    pub fn frame(&self) -> &Frame {
+        &self.session.frame
+    }
+
+    pub fn title(&self) -> String {
+        let name = self.frame().name.as_deref().map_or(String::new(), |name| plain(name) + " – ");
+        format!("{}{name}Teralife", if self.frame().has_unsaved_edits { "*" } else { "" })
+    }
+
+    /// Whether there is a world yet.
+    pub fn is_open(&self) -> bool {
+        self.session.is_open()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed || self.session.has_ended()
+    }
+
+    /// Whether every command has been carried out.
+    pub fn is_idle(&self) -> bool {
+        self.queue.is_empty() && self.session.has_answered()
+    }
+
+    /// In a word.
+    pub fn state(&self) -> &'static str {
+        match () {
+            () if !self.is_open() => "opening",
+            () if self.is_running() => "running",
+            () if !self.is_idle() => "busy",
+            () => "paused",
+        }
+    }
+
+    /// As the user has asked, even if the session has yet to hear of that.
+    pub fn is_running(&self) -> bool {
+        self.expects_running.unwrap_or(self.frame().is_running)
+    }
+
+    /// What the user is waiting for.
+    pub fn busy(&self) -> Option<Busy> {
+        let waiting = self.queue.front().filter(|_| self.question.is_none());
+        self.session.busy().or(waiting.map(|&(_, since)| Busy { activity: Activity::Working, since, share: 0.0 }))
+    }
+
+    /// The strokes that the picture lacks, oldest first.
+    pub fn pending_strokes(&self) -> Vec<&Stroke> {
+        let mut strokes: Vec<&Stroke> = self.sent_strokes.iter().map(|(_, stroke)| stroke).collect();
+        for (command, _) in &self.queue {
+            if let Command::Stroke(stroke) = command {
+                strokes.push(stroke);
+            }
+        }
+        strokes
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    pub fn palette(&self) -> Palette {
+        self.chosen_palette.for_states_of(&self.frame().rule).unwrap_or(self.palette)
+    }
+
+    /// How each of the rule's states shows, from state 1 on.
+    pub fn state_colours(&self) -> Vec<[u8; 4]> {
+        let others = self.frame().rule.state_colours().unwrap_or_default().into_iter().skip(2).map(Paint::from);
+        [self.palette().alive].into_iter().chain(others).map(Paint::rgba).collect()
+    }
+
+    /// How a cell would show if it were drawn now.
+    pub fn drawing_colour(&self) -> [u8; 4] {
+        match self.frame().state {
+            0 | 1 => self.drawing_palette().alive.rgba(),
+            state => self.state_colours()[usize::from(state) - 1],
+        }
+    }
+
+    pub fn rule_folders(&self) -> &RuleFolders {
+        &self.rule_folders
+    }
+
+    /// The colour of dead cells, or of the water.
+    pub fn background(&self) -> [u8; 4] {
+        match &self.frame().picture {
+            Some(picture) if self.frame().has_water => picture.background,
+            _ => self.palette().dead.rgba(),
+        }
+    }
+
+    pub fn speed(&self) -> SpeedSetting {
+        self.speed
+    }
+
+    /// How many generations a run lasts.
+    pub fn limit(&self) -> Option<u64> {
+        self.limit
+    }
+
+    pub fn tool(&self) -> Tool {
+        self.tool
+    }
+
+    pub fn brush(&self) -> Brush {
+        self.brush
+    }
+
+    pub fn floating(&self) -> Option<Floating> {
+        self.floating
+    }
+
+    pub fn paste_mode(&self) -> PasteMode {
+        self.paste_mode
+    }
+
+    /// The last identification or census.
+    pub fn study(&self) -> Option<&Study> {
+        self.study.as_ref()
+    }
+
+    pub fn preferences(&self) -> &Preferences {
+        &self.preferences
+    }
+
+    /// The palette in which cells that have no colour of their own would show if they were put down now.
+    pub fn drawing_palette(&self) -> Palette {
+        let frame = self.frame();
+        match frame.colouring.inserted(frame.generation) {
+            Rgb::BLACK => self.palette(),
+            colour => Palette { alive: colour.into(), ..self.palette() },
+        }
+    }
+
+    pub fn gesture(&self) -> Gesture {
+        self.gesture
+    }
+
+    /// As the user has made it last. Commands that were given before that still get the one before.
+    pub fn selection(&self) -> Option<Rect> {
+        for (command, _) in self.queue.iter().rev() {
+            if let Command::Select(selection) = command {
+                return *selection;
+            }
+        }
+        self.selection
+    }
+
+    pub fn browser(&self) -> &Browser {
+        &self.browser
+    }
+
+    /// Of a random fill.
+    pub fn density(&self) -> f64 {
+        self.density
+    }
+
+    /// Of the soups to come.
+    pub fn gradient(&self) -> Option<Gradient> {
+        self.gradient
+    }
+
+    /// The size that the grid has, or would have if it were not open.
+    pub fn grid_size(&self) -> GridSize {
+        self.grid_size
+    }
+
+    pub fn message(&self) -> Option<&Message> {
+        self.message.as_ref()
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        self.question.as_ref()
+    }
+}

@@ -1,0 +1,38 @@
+//! What the window remembers from one run to the next, besides its size.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use teralife_core::colour::Rgb;
+
+const MOST_REMEMBERED: usize = 10;
+
+/// The lists have the newest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    /// Nothing until the user has chosen.
+    pub is_dark: Option<bool>,
+    pub recent_files: Vec<PathBuf>,
+    pub recent_colours: Vec<[u8; 3]>,
+}
+
+impl Preferences {
+    pub(super) fn remember_file(&mut self, path: &Path) {
+        // A path that is not Unicode cannot be stored, and would take the others with it.
+        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+            put_first(&mut self.recent_files, path);
+        }
+    }
+
+    pub(super) fn remember_colour(&mut self, colour: Rgb) {
+        put_first(&mut self.recent_colours, colour.channels());
+    }
+}
+
+fn put_first<T: PartialEq>(list: &mut Vec<T>, newest: T) {
+    list.retain(|other| *other != newest);
+    list.insert(0, newest);
+    list.truncate(MOST_REMEMBERED);
+}

@@ -1,0 +1,172 @@
+//! What a command whose turn has come asks of the session.
+
+use super::answers::Awaited;
+use super::{Command, Editor, Floating};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::{Grid, GridSize, Point, Rect};
+use teralife_format::library::Location;
+use teralife_session::{Command as Request, Link, Tracking};
+use teralife_world::{Edges, WorldOptions};
+
+impl Editor {
+    /// Does the editor's part of a command from the queue, and gives the session's, if it has one.
+    pub(super) fn request_for(&mut self, command: Command) -> Result<Option<Request>> {
+        let colouring = self.frame().colouring;
+        Ok(Some(match command {
+            Command::Start => Request::Start { limit: self.limit },
+            Command::GoTo(generation) => Request::GoTo(generation),
+            Command::Pause => Request::Pause,
+            Command::Step => Request::Step,
+            Command::StepBack => Request::StepBack,
+            Command::Reset => Request::Reset,
+            Command::Undo => Request::Undo,
+            Command::Redo => Request::Redo,
+            Command::Fit => Request::FindExtent,
+            Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
+
+            Command::Click(cell) => Request::Click(cell),
+            Command::EndStroke => Request::EndStroke,
+            Command::PickColour(cell, shift) => Request::FindColour(cell, shift),
+            Command::SelectAll => Request::FindBounds,
+            Command::Reshape(how) if let Some(area) = self.selection => Request::ReshapeSelection(area, how),
+            Command::DragTo(corner) => Request::Drag(self.selected()?, corner - self.selected()?.min),
+            Command::Shrink => Request::ShrinkSelection(self.selected()?),
+            Command::Recolour => Request::Recolour(self.selected()?),
+            Command::Clear => Request::Clear(self.selected()?),
+            Command::ClearOutside => Request::ClearOutside(self.selected()?),
+            Command::Identify => Request::Identify(self.selection),
+            Command::TakeCensus => Request::TakeCensus(self.selection),
+
+            Command::Cut => Request::Cut(self.selected()?),
+            Command::Copy => Request::Copy(self.selected()?),
+            Command::Paste if let Some(origin) = self.origin_at_selection() => {
+                self.floating = None;
+                Request::Paste(origin, self.paste_mode)
+            }
+            Command::PasteAt(origin, mode) => {
+                self.awaited = Awaited::Paste(Floating { origin, nudged: Point::ZERO });
+                Request::Paste(origin, mode)
+            }
+            Command::PasteText(text) => {
+                self.awaited = Awaited::Clipboard;
+                Request::LoadText(text)
+            }
+            Command::Reshape(how) | Command::ReshapeBuffer(how) => Request::ReshapeBuffer(how),
+            Command::CopyBufferAsPicture => Request::CopyBufferAsPicture,
+            Command::OpenBuffer => Request::OpenBuffer,
+            Command::Load(location) => Request::Load(location),
+            Command::SavePattern { name, description } => {
+                Request::KeepBuffer { saved: self.browser.saved.clone(), name, description }
+            }
+
+            Command::SetGrid(grid) => Request::SetGrid(grid),
+            Command::SetRule(rule) => Request::SetRule(rule),
+            Command::SetScheme(scheme) => Request::SetColouring(Colouring { scheme, ..colouring }),
+            Command::SetColour(rgb) => {
+                self.preferences.remember_colour(rgb);
+                Request::SetColouring(match colouring.scheme {
+                    Scheme::Black if rgb == Rgb::BLACK => colouring,
+                    Scheme::Hybrid => Colouring { rgb, ..colouring },
+                    _ => Colouring { scheme: Scheme::Rgb, rgb },
+                })
+            }
+            Command::SetState(state) => Request::SetState(state),
+            Command::CycleState(by) => {
+                let states = i32::from(self.frame().rule.last_state());
+                Request::SetState((i32::from(self.frame().state) - 1 + by).rem_euclid(states) as u8 + 1)
+            }
+            Command::New => Request::NewEmpty(self.options_like_this(Grid::Open)),
+            Command::RandomFill => match self.selection {
+                Some(area) => Request::RandomFill { area, density: self.density, gradient: self.gradient },
+                None => Request::NewSoup(self.options_like_this(self.frame().grid)),
+            },
+            Command::Show(scene) => {
+                self.awaited = Awaited::Scene(scene);
+                scene.request()?
+            }
+            Command::Open(path) => Request::Open(Location::Disk(path), Box::default()),
+            Command::OpenLink(fragment) => {
+                let link: Link = fragment.parse()?;
+                self.awaited = Awaited::Link(link.showing);
+                Request::OpenLink(link.into())
+            }
+            Command::CopyLink => Request::MakeLink(self.showing()),
+            Command::Save(path) => Request::Save { path, region: self.selection },
+            Command::Export(export) => Request::Export(export),
+            Command::Record(path) => Request::Record(path),
+            Command::StopRecording => Request::StopRecording,
+            command => return self.perform_alone(command).map(|()| None),
+        }))
+    }
+
+    /// The commands from the queue that need no answer.
+    fn perform_alone(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Stroke(stroke) => {
+                let serial = self.session.send(Request::Stroke(stroke.pattern(), stroke.ink));
+                self.sent_strokes.push_back((serial, stroke));
+            }
+            Command::Escape => self.selection = None,
+            Command::Select(selection) => self.selection = selection,
+            Command::ToggleFollow => self.tracking = Some(Tracking::Middle),
+            Command::Paste if self.frame().buffer.is_some() => {}
+            Command::Paste => {
+                self.floating = None;
+                refuse!("The buffer is empty. Copy a selection, or load a pattern.");
+            }
+            Command::FloatToSelection => {
+                if let (Some(origin), Some(floating)) = (self.origin_at_selection(), &mut self.floating) {
+                    floating.origin = origin + floating.nudged;
+                }
+            }
+            Command::DeleteSaved(name) => {
+                self.browser.saved.delete(&name)?;
+                self.browser.refresh()?;
+            }
+            Command::SetSize(size) => self.set_size(size)?,
+            Command::CopySeed => {
+                let Some(seed) = self.frame().seed else { refuse!("This world did not begin as a soup.") };
+                self.clipboard = Some(seed.to_string());
+                self.tell(&format!("The seed {seed} is on the clipboard."));
+            }
+            Command::Close => self.is_closed = true,
+            command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),
+        }
+        Ok(())
+    }
+
+    /// Where the buffer's origin is when its corner is on the selection's.
+    fn origin_at_selection(&self) -> Option<Point> {
+        Some(self.selection?.min - self.frame().buffer.as_ref()?.cutout.area.min)
+    }
+
+    fn set_size(&mut self, size: GridSize) -> Result<()> {
+        match self.frame().grid {
+            Grid::Open => self.grid_size = size,
+            _ if size == self.grid_size => {}
+            grid => self.do_next(Command::SetGrid(grid.resized(size)?)),
+        }
+        Ok(())
+    }
+
+    fn selected(&self) -> Result<Rect> {
+        self.selection.ok_or_else(|| Error::Invalid("Nothing is selected. Drag with Ctrl held to select.".into()))
+    }
+
+    /// For a new world under the present one's rule and colouring.
+    fn options_like_this(&self, grid: Grid) -> Box<WorldOptions> {
+        let frame = self.frame();
+        Box::new(WorldOptions {
+            size: Some(self.grid_size),
+            edges: Some(Edges::Like(grid)),
+            rule: Some(frame.rule.clone()),
+            density: Some(self.density),
+            seed: None,
+            symmetry: self.symmetry,
+            gradient: self.gradient,
+            scheme: Some(frame.colouring.scheme),
+            rgb: Some(frame.colouring.rgb),
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! The speed as the user sets it.
+
+use std::time::Duration;
+
+use teralife_session::Speed;
+
+/// With no delay, steps come at about the rate that the eye can follow. More speed comes from longer steps.
+const SHORTEST_INTERVAL: Duration = Duration::from_micros(16_667);
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct SpeedSetting {
+    pub delay_ms: u16,
+    /// Generations a step. If the machine cannot keep up, the world runs as fast as it can.
+    pub stride: u64,
+}
+
+impl SpeedSetting {
+    /// First shortens the delay, then lengthens the step.
+    pub(super) fn faster(self) -> Self {
+        match self.delay_ms {
+            0 => Self { stride: self.stride.checked_mul(2).unwrap_or(self.stride), ..self },
+            delay => Self { delay_ms: if delay < 64 { 0 } else { delay / 2 }, ..self },
+        }
+    }
+
+    pub(super) fn slower(self) -> Self {
+        match self.stride {
+            1 => Self { delay_ms: self.delay_ms.saturating_mul(2).clamp(32, 60_000), ..self },
+            stride => Self { stride: stride / 2, ..self },
+        }
+    }
+
+    pub fn generations_a_second(self) -> f64 {
+        let Speed { interval, stride } = self.speed();
+        stride as f64 / interval.as_secs_f64()
+    }
+
+    pub(super) fn speed(self) -> Speed {
+        Speed {
+            interval: Duration::from_millis(self.delay_ms.into()).max(SHORTEST_INTERVAL),
+            stride: self.stride.max(1),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use image::AnimationDecoder;
+use image::codecs::png::PngDecoder;
+
+use super::*;
+use teralife_session::{Export, Subject};
+
+fn export(editor: &mut Editor, subject: Subject, size: Option<UVec2>, has_water: bool) -> image::RgbaImage {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    apply(editor, Command::Export(Export { path: path.clone(), subject, size, has_water }));
+    image::open(path).unwrap().into_rgba8()
+}
+
+fn dark_pixels(image: &image::RgbaImage) -> usize {
+    image.pixels().filter(|pixel| pixel[0] < 128).count()
+}
+
+#[test]
+fn an_export_is_of_the_view_or_the_world_at_a_size_and_on_water() {
+    let mut editor = editor(GLIDER);
+    let view = export(&mut editor, Subject::View, None, false);
+    let cell_pixels = editor.camera().scale().powi(2);
+    assert_eq!(view.dimensions(), (800, 600));
+    assert!((dark_pixels(&view) as f64 / (5.0 * cell_pixels) - 1.0).abs() < 0.1);
+
+    let larger = export(&mut editor, Subject::View, Some(UVec2::new(1600, 1200)), false);
+    assert!((dark_pixels(&larger) as f64 / dark_pixels(&view) as f64 - 4.0).abs() < 0.4);
+
+    let size = Some(UVec2::new(90, 30));
+    let world = export(&mut editor, Subject::World, size, false);
+    assert_eq!((world.dimensions(), dark_pixels(&world)), ((90, 30), 500));
+    let wet = export(&mut editor, Subject::World, size, true);
+    assert!(wet.pixels().any(|pixel| pixel[2] > pixel[0].saturating_add(50)) && !editor.frame().has_water);
+}
+
+#[test]
+fn a_recording_has_a_frame_for_each_step_with_its_trails() {
+    let (mut editor, folder) = editor_of(Grid::Open, picture("OOO"));
+    let path = folder.path().join("a.apng");
+    apply_all(&mut editor, [Command::SetTrails(3), Command::Record(path.clone())]);
+    for _ in 0..2 {
+        apply(&mut editor, Command::Step);
+    }
+    assert_eq!(editor.frame().recorded, Some(3));
+    apply(&mut editor, Command::StopRecording);
+    assert!(message(&editor).ends_with("with 3 frames.") && editor.frame().recorded.is_none());
+
+    let file = std::io::BufReader::new(std::fs::File::open(path).unwrap());
+    let frames = PngDecoder::new(file).unwrap().apng().unwrap().into_frames().collect_frames().unwrap();
+    let marked = |frame: &image::Frame| frame.buffer().pixels().filter(|pixel| pixel[0] < 250).count() as f64;
+    let shares: Vec<f64> = frames.iter().map(|frame| (3.0 * marked(frame) / marked(&frames[0])).round()).collect();
+    assert_eq!(shares, [3.0, 5.0, 5.0]);
+}
+
+#[test]
+fn a_film_that_cannot_be_made_is_refused_by_its_name() {
+    let (mut editor, folder) = editor_of(Grid::Open, picture("OOO"));
+    apply(&mut editor, Command::Record(folder.path().join("a.rle")));
+    assert!(message(&editor).contains(".mp4") && editor.frame().recorded.is_none());
+}

@@ -1,0 +1,45 @@
+//! Teralife's window, on a desktop or in a browser. No other crate depends on egui.
+//!
+//! The `editor` is a state machine that knows nothing of egui, so tests can drive it with no screen. It turns what the
+//! user does into requests to a session, and never waits for the answer. The `panels` draw the editor and pass input to
+//! it. Every button, key and menu entry comes from the one table in `panels/actions.rs`. `desktop` and `browser` start
+//! all that in eframe.
+//!
+//! The window draws with a wgpu device of its own. A world on the GPU has another, so that drawing never waits for
+//! stepping, and resizing the window, which needs an idle device, never meets a batch.
+
+#[cfg(target_arch = "wasm32")]
+mod browser;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod desktop;
+mod dialogs;
+mod editor;
+mod panels;
+
+pub use editor::{Command, Editor, Opening};
+pub use panels::Panels;
+
+use teralife_core::error::Result;
+use teralife_format::library::Saved;
+use teralife_gpu::device::Failure;
+
+const PREFERENCES_KEY: &str = "preferences";
+
+/// Readies eframe for the panels, and makes an editor with the preferences that were kept. `failure` will hear if
+/// the window's device is lost.
+pub fn start(context: &eframe::CreationContext<'_>, opening: Opening, failure: &Failure) -> Result<Editor> {
+    let preferences = context.storage.and_then(|storage| eframe::get_value(storage, PREFERENCES_KEY));
+    let egui = context.egui_ctx.clone();
+    let editor =
+        Editor::new(opening, Saved::of_this_user(), preferences.unwrap_or_default(), move || egui.request_repaint());
+    if let Some(state) = &context.wgpu_render_state {
+        failure.watch(&state.device);
+        panels::world_picture::install(state);
+    }
+    panels::theme::install(&context.egui_ctx);
+    editor
+}
+
+pub fn keep_preferences(editor: &Editor, storage: &mut dyn eframe::Storage) {
+    eframe::set_value(storage, PREFERENCES_KEY, editor.preferences());
+}

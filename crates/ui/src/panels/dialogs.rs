@@ -1,0 +1,257 @@
+//! The windows over the world: paths, names and places to type, and questions.
+
+use std::path::PathBuf;
+
+use egui::{Context, Ui};
+
+use super::background::Background;
+use super::export::ExportChoices;
+use super::widgets::{is_entered, room_on_sheet, sheet, text_field};
+use crate::dialogs::{choose_to_open, choose_to_save};
+use crate::editor::{Command, Editor, ViewCommand};
+use teralife_core::count::parse_count;
+use teralife_core::error::{Result, refuse};
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::platform::IS_BROWSER;
+use teralife_format::library::Location;
+
+const WIDTH: f32 = 420.0;
+const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    Load,
+    Save,
+    SaveAndClose,
+    Export,
+    Record,
+    /// In Saved Patterns.
+    Keep,
+    GoToGeneration,
+    GoToCell,
+}
+
+impl Purpose {
+    fn reads_file(self) -> bool {
+        matches!(self, Self::Open | Self::Load)
+    }
+}
+
+pub struct Dialog {
+    purpose: Purpose,
+    /// A path, a pattern's name, or a place.
+    text: String,
+    description: String,
+    export: ExportChoices,
+    is_new: bool,
+    /// The system's dialog, while it is open.
+    chooser: Option<Background<Result<Option<PathBuf>>>>,
+    has_browsed: bool,
+}
+
+impl Dialog {
+    pub fn new(purpose: Purpose, editor: &Editor) -> Self {
+        let notes = editor.frame().buffer.as_ref().map(|buffer| buffer.header.notes.clone()).unwrap_or_default();
+        let text = match purpose {
+            Purpose::Open | Purpose::Load | Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
+            Purpose::Save | Purpose::SaveAndClose => "world.tlife".into(),
+            Purpose::Export => "world.png".into(),
+            Purpose::Record => format!("world.{USUAL_FILM}"),
+            Purpose::Keep => notes.name.unwrap_or_default(),
+        };
+        Self {
+            purpose,
+            text,
+            description: notes.comments.join("\n"),
+            export: ExportChoices::new(editor),
+            is_new: true,
+            chooser: None,
+            has_browsed: false,
+        }
+    }
+
+    /// Gives itself back for as long as it stays open.
+    pub fn show(mut self, context: &Context, editor: &mut Editor) -> Option<Self> {
+        let (title, verb) = match self.purpose {
+            Purpose::Open => ("Open a world or a pattern", "Open"),
+            Purpose::Load => ("Load a pattern or an index", "Load"),
+            Purpose::Save | Purpose::SaveAndClose => {
+                ("Save the world as .tlife, .rle, .mc, .cells, .lif or .txt", "Save")
+            }
+            Purpose::Export => ("Export a picture", "Export"),
+            Purpose::Record if IS_BROWSER => ("Record the view as .gif or .apng", "Record"),
+            Purpose::Record => ("Record the view as .mp4, .webm, .gif or .apng", "Record"),
+            Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
+            Purpose::GoToGeneration => ("Go to a generation, such as 5000, 1e12 or 2^40", "Go"),
+            Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
+        };
+        let has_chosen = match self.take_choice() {
+            Ok(has_chosen) => has_chosen,
+            Err(error) => {
+                editor.report(&error);
+                return None;
+            }
+        };
+        let modal = sheet(context, "dialog").show(context, |ui| {
+            ui.set_width(WIDTH.min(room_on_sheet(context).x));
+            ui.label(egui::RichText::new(title).size(15.0).strong());
+            ui.add_space(4.0);
+            if IS_BROWSER && self.purpose.reads_file() {
+                return self.show_picker(ui);
+            }
+            let is_entered = self.show_fields(ui);
+            ui.add_space(8.0);
+            buttons(ui, verb, !self.text.trim().is_empty()).or(is_entered.then_some(true))
+        });
+        let answer = has_chosen.then_some(true).or(modal.inner);
+        let Some(yes) = answer.or(modal.should_close().then_some(false)) else { return Some(self) };
+        if yes {
+            match self.command() {
+                Ok(command) => editor.apply(command),
+                Err(error) => editor.report(&error),
+            }
+            // If saving fails, this asks again.
+            if self.purpose == Purpose::SaveAndClose {
+                editor.apply(Command::Close);
+            }
+        }
+        None
+    }
+
+    /// A page can read only what the user picks, so there is no path to type. Gives false once that is cancelled.
+    fn show_picker(&mut self, ui: &mut Ui) -> Option<bool> {
+        // A browser may refuse a picker that does not follow a click at once, so there is a button too.
+        let [is_asked_for, is_cancelled] =
+            ui.horizontal(|ui| [ui.button("Choose a file…").clicked(), ui.button("Cancel").clicked()]).inner;
+        if std::mem::take(&mut self.is_new) || is_asked_for {
+            self.browse(ui.ctx());
+        }
+        (is_cancelled || self.has_browsed).then_some(false)
+    }
+
+    /// Returns whether the user has finished.
+    fn show_fields(&mut self, ui: &mut Ui) -> bool {
+        let name = match self.purpose {
+            Purpose::Keep => "Name",
+            Purpose::GoToGeneration => "Generation",
+            Purpose::GoToCell => "Cell",
+            _ => "File",
+        };
+        // A browser puts a download where it likes.
+        let can_browse = name == "File" && !IS_BROWSER;
+        let first = ui.horizontal(|ui| {
+            let label = ui.label(name);
+            let mut field =
+                text_field(&mut self.text, ui.available_width() - if can_browse { 84.0 } else { 0.0 }, "").show(ui);
+            // What is offered is selected, so that typing replaces it.
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+                field.response.request_focus();
+                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+                field.state.store(ui.ctx(), field.response.id);
+            }
+            let is_entered = is_entered(ui, &field.response.response.labelled_by(label.id));
+            if can_browse && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked() {
+                self.browse(ui.ctx());
+            }
+            is_entered
+        });
+        if self.has_browsed {
+            ui.weak("If no file chooser appeared, this desktop has none: type the path.");
+        }
+        if self.purpose == Purpose::Export {
+            self.export.show(ui);
+        }
+        if self.purpose == Purpose::Record {
+            ui.weak("Each step adds a frame, and the film plays 30 a second.");
+        }
+        if self.purpose == Purpose::Keep {
+            let label = ui.label("Description, if you like");
+            ui.add(egui::TextEdit::multiline(&mut self.description).desired_width(f32::INFINITY).desired_rows(3))
+                .labelled_by(label.id);
+        }
+        first.inner && !self.text.trim().is_empty()
+    }
+
+    fn browse(&mut self, context: &Context) {
+        self.chooser = Some(if self.purpose.reads_file() {
+            let chosen = choose_to_open();
+            Background::start(context, async move || chosen.await)
+        } else {
+            let chosen = choose_to_save(&self.text);
+            Background::start(context, async move || chosen.await)
+        });
+    }
+
+    /// Says whether the system's dialog has just given a path. It gives none where there is no such dialog,
+    /// which is why a path can be typed too.
+    fn take_choice(&mut self) -> Result<bool> {
+        let Some(chosen) = self.chooser.as_mut().and_then(Background::take) else { return Ok(false) };
+        self.chooser = None;
+        self.has_browsed = true;
+        let Some(path) = chosen?? else { return Ok(false) };
+        self.text = path.to_string_lossy().into();
+        Ok(true)
+    }
+
+    fn command(&self) -> Result<Command> {
+        // File managers copy a path in quotes, and people type `~`.
+        let typed = PathBuf::from(self.text.trim().trim_matches('"'));
+        let path = typed
+            .strip_prefix("~")
+            .ok()
+            .zip(std::env::home_dir())
+            .map_or(typed.clone(), |(rest, home)| home.join(rest));
+        let or_with =
+            |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
+        Ok(match self.purpose {
+            Purpose::Open => Command::Open(path),
+            Purpose::Load => Command::Load(Location::Disk(path)),
+            Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
+            Purpose::Export => Command::Export(self.export.export(or_with("png"))?),
+            Purpose::Record => Command::Record(or_with(USUAL_FILM)),
+            Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
+            Purpose::GoToGeneration => Command::GoTo(parse_count(&self.text)?),
+            Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
+        })
+    }
+}
+
+/// Reads `120, -45`, `(120,-45)` or `1e9 -1e9`.
+fn parse_cell(text: &str) -> Result<Point> {
+    let coordinate = |word: &str| {
+        let (sign, digits) = word.strip_prefix(['-', '−']).map_or((1, word), |digits| (-1, digits));
+        Some(sign * i64::try_from(parse_count(digits).ok()?).ok()?)
+    };
+    let words = text.split([',', ' ', '(', ')']).filter(|word| !word.is_empty());
+    match words.map(coordinate).collect::<Vec<_>>()[..] {
+        [Some(x), Some(y)] if Rect::EVERYWHERE.contains(Point::new(x, y)) => Ok(Point::new(x, y)),
+        _ => refuse!("A cell is two whole numbers within ±2^60, such as 120, -45."),
+    }
+}
+
+fn buttons(ui: &mut Ui, yes: &str, enabled: bool) -> Option<bool> {
+    let clicked =
+        ui.horizontal(|ui| [ui.add_enabled(enabled, egui::Button::new(yes)).clicked(), ui.button("Cancel").clicked()]);
+    clicked.inner.contains(&true).then_some(clicked.inner[0])
+}
+
+/// Gives the dialog that the user's answer leads to, if any.
+pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
+    let question = editor.question()?;
+    let mut saves_first = false;
+    let modal = sheet(context, "question").show(context, |ui| {
+        ui.set_max_width(WIDTH.min(room_on_sheet(context).x));
+        ui.label(&question.text);
+        ui.add_space(8.0);
+        let answers = ui.horizontal(|ui| {
+            saves_first = question.is_about_closing() && ui.button("Save…").clicked();
+            buttons(ui, question.yes, true)
+        });
+        answers.inner
+    });
+    let yes = modal.inner.or((saves_first || modal.should_close()).then_some(false))?;
+    editor.confirm(yes);
+    context.request_repaint();
+    saves_first.then(|| Dialog::new(Purpose::SaveAndClose, editor))
+}

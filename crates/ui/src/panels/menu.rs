@@ -1,0 +1,68 @@
+//! The menu, which has every action.
+
+use super::icon::Icon;
+use egui::{Button, Role, Ui};
+
+use super::actions::{Action, GROUPS};
+use super::widgets::{Controls, icon, icon_button, is_narrow, named};
+use crate::editor::Command;
+use teralife_core::platform::IS_BROWSER;
+use teralife_format::plain;
+
+const WIDTH: f32 = 230.0;
+
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let button = icon_button(ui, Icon::Menu, false);
+    let button = named(ui.add(button), Role::Button, "Menu");
+    popup(&button).show(|ui| {
+        // On a phone, a group must fit beside the menu.
+        let [width, group_width] = if is_narrow(ui.ctx()) { [108.0, 0.0] } else { [140.0, WIDTH] };
+        ui.set_width(width);
+        for &(name, actions) in GROUPS {
+            ui.menu_button(name, |ui| {
+                ui.set_min_width(group_width);
+                let height = ui.ctx().content_rect().height() - 20.0;
+                egui::ScrollArea::vertical().max_height(height).show(ui, |ui| show_group(ui, controls, actions));
+            });
+        }
+        // A page cannot open a file again by its name.
+        if !IS_BROWSER {
+            ui.separator();
+            ui.menu_button("Recent files", |ui| show_recent_files(ui, controls));
+        }
+    });
+}
+
+fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, actions: &[&Action]) {
+    for action in actions.iter().filter(|action| action.is_offered()) {
+        let keys = action.key_names(ui.ctx()).filter(|_| !is_narrow(ui.ctx())).unwrap_or_default();
+        let item = Button::new((icon(action.icon), action.label)).gap(8.0).shortcut_text(keys);
+        controls.add(ui, action, item.selected(action.is_on(controls.editor)));
+    }
+}
+
+/// A menu under a button, with more room than egui gives one.
+pub fn popup(button: &egui::Response) -> egui::Popup<'_> {
+    let style = |style: &mut egui::Style| {
+        egui::containers::menu::menu_style(style);
+        style.spacing.button_padding = egui::vec2(8.0, 3.0);
+        style.spacing.item_spacing.y = 1.0;
+    };
+    let config = egui::containers::menu::MenuConfig::new().style(style);
+    let info = egui::UiStackInfo::new(egui::UiKind::Menu);
+    let tag = egui::containers::menu::MenuConfig::MENU_CONFIG_TAG;
+    egui::Popup::menu(button).style(style).info(info.with_tag_value(tag, config))
+}
+
+fn show_recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let files = controls.editor.preferences().recent_files.clone();
+    if files.is_empty() {
+        ui.add_enabled(false, Button::new("None yet"));
+    }
+    for path in files {
+        let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
+        if ui.button(name).on_hover_text(plain(&path.to_string_lossy())).clicked() {
+            controls.editor.apply(Command::Open(path));
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! A picture of the buffer, redrawn only when it changes.
+
+use std::sync::{Arc, Weak};
+
+use egui::{Color32, ColorImage, Painter, TextureHandle, TextureOptions, Ui};
+use glam::Vec2;
+use image::RgbaImage;
+
+use super::background::Background;
+use teralife_core::geometry::Rect;
+use teralife_core::pattern::Pattern;
+use teralife_core::rule::Rule;
+use teralife_format::Header;
+use teralife_render::view::{self, Paint, Palette, Viewport, Zoom};
+use teralife_session::Buffer;
+
+pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
+const LARGEST_SIDE: f32 = 2048.0;
+/// The picture of a buffer with more blocks than this takes longer than a frame.
+const MOST_QUICK_BLOCKS: u64 = 64;
+/// In points. A tiny pattern is no clearer for filling its square.
+const LARGEST_CELL: f32 = 7.0;
+
+/// What a picture shows.
+struct Subject {
+    buffer: Weak<Buffer>,
+    zoom: Zoom,
+    palette: Palette,
+}
+
+#[derive(Default)]
+pub struct Preview {
+    subject: Option<Subject>,
+    texture: Option<TextureHandle>,
+    drawing: Option<Background<ColorImage>>,
+}
+
+impl Preview {
+    /// Stretches the buffer's live cells over `place`.
+    pub fn paint(&mut self, painter: &Painter, place: egui::Rect, buffer: &Arc<Buffer>, palette: Palette) {
+        let pixels = Vec2::new(place.width(), place.height()) * painter.pixels_per_point();
+        let zoom = Zoom::fitting(
+            buffer.bounds(),
+            pixels.ceil().clamp(Vec2::ONE, Vec2::splat(LARGEST_SIDE)).as_uvec2(),
+            Zoom(0),
+        );
+        let is_same_buffer = self.subject.as_ref().is_some_and(|old| old.buffer.as_ptr() == Arc::as_ptr(buffer));
+        if !is_same_buffer {
+            *self = Self::default();
+        }
+
+        let mut image = None;
+        if let Some(drawn) = self.drawing.as_mut().and_then(Background::take) {
+            image = drawn.ok();
+            self.drawing = None;
+        }
+        let is_current = self.subject.as_ref().is_some_and(|old| (old.zoom, old.palette) == (zoom, palette));
+        if !is_current && self.drawing.is_none() {
+            self.subject = Some(Subject { buffer: Arc::downgrade(buffer), zoom, palette });
+            if buffer.cutout.cells.block_count() <= MOST_QUICK_BLOCKS {
+                image = Some(draw(buffer, zoom, palette));
+            } else {
+                let buffer = buffer.clone();
+                self.drawing = Some(Background::start(painter.ctx(), async move || draw(&buffer, zoom, palette)));
+            }
+        }
+        if let Some(image) = image {
+            self.texture = Some(painter.ctx().load_texture("buffer", image, TextureOptions::NEAREST));
+        }
+        if let Some(texture) = &self.texture {
+            painter.image(texture.id(), place, WHOLE_TEXTURE, Color32::WHITE);
+        }
+    }
+}
+
+fn draw(buffer: &Buffer, zoom: Zoom, palette: Palette) -> ColorImage {
+    colour_image(&image_of_cells(&buffer.cutout.cells, &buffer.header, buffer.bounds(), zoom, palette))
+}
+
+/// Dead cells are clear.
+pub fn image_of_cells(cells: &Pattern, header: &Header, bounds: Rect, zoom: Zoom, palette: Palette) -> RgbaImage {
+    view::image_of_pattern(
+        cells,
+        header.rule.as_ref().unwrap_or(&Rule::LIFE),
+        Viewport::of_region(bounds, zoom),
+        Palette { dead: Paint::Transparent, ..palette },
+    )
+}
+
+pub fn colour_image(image: &RgbaImage) -> ColorImage {
+    ColorImage::from_rgba_unmultiplied([image.width() as usize, image.height() as usize], image)
+}
+
+/// Where a picture of so many cells goes in a square. Whole pixels to a cell keep small patterns even.
+pub fn centred(ui: &Ui, square: egui::Rect, cells: egui::Vec2) -> egui::Rect {
+    let density = ui.pixels_per_point();
+    let scale = (square.width() / cells.max_elem()).min(LARGEST_CELL) * density;
+    let pixels = (cells * if scale >= 1.0 { scale.floor() } else { scale }).max(egui::Vec2::splat(1.0));
+    egui::Rect::from_min_size((square.center() * density - pixels / 2.0).round() / density, pixels / density)
+}

@@ -1,0 +1,199 @@
+//! The world's rule, grid and colours, all of which can change while it runs.
+
+use std::sync::LazyLock;
+
+use egui::{Button, ComboBox, Ui};
+
+use super::actions::{COPY_SEED, DARK, RANDOM, WATER};
+use super::widgets::{Controls, Field, choice, heading, icon};
+use crate::editor::{Command, Editor};
+use teralife_core::colour::Scheme;
+use teralife_core::count::parse_count;
+use teralife_core::error::Error;
+use teralife_core::geometry::{Grid, GridSize};
+use teralife_core::gradient::Gradient;
+use teralife_core::rule::{NAMED_RULES, Rule};
+
+const LABEL_WIDTH: f32 = 58.0;
+const CONTROL_WIDTH: f32 = 188.0;
+const LONGEST_TRAILS_ON_SLIDER: u32 = 500;
+
+/// Each under its usual name.
+static RULES: LazyLock<Vec<(&str, Rule)>> = LazyLock::new(|| {
+    let mut rules: Vec<(&str, Rule)> = Vec::new();
+    for &(name, spelling) in NAMED_RULES {
+        rules.extend(spelling.parse().ok().map(|rule| (name, rule)));
+    }
+    rules.dedup_by(|(_, one), (_, other)| one == other);
+    rules
+});
+
+#[derive(Default)]
+pub struct Settings {
+    sides: [Field; 2],
+    rule: Field,
+}
+
+fn row(ui: &mut Ui, label: &str, show: impl FnOnce(&mut Ui, egui::Id)) {
+    ui.horizontal(|ui| {
+        let label = ui.label(label);
+        ui.add_space(LABEL_WIDTH - label.rect.width());
+        show(ui, label.id);
+    });
+}
+
+/// Gives what `options` gives while it is open.
+fn menu<T>(ui: &mut Ui, label: egui::Id, now: &str, options: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
+    let shown = ComboBox::from_id_salt(label).width(CONTROL_WIDTH).selected_text(now).show_ui(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        options(ui)
+    });
+    shown.response.labelled_by(label);
+    shown.inner.flatten()
+}
+
+fn show_rule_menu(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
+    let now = &editor.frame().rule;
+    let name = RULES.iter().find(|&(_, rule)| rule == now).map_or("Another rule", |&(name, _)| name);
+    let chosen = menu(ui, label, name, |ui| {
+        let mut chosen = None;
+        for &(name, ref rule) in RULES.iter() {
+            if ui.selectable_label(rule == now, name).on_hover_text(rule.to_string()).clicked() {
+                chosen = Some(rule);
+            }
+        }
+        chosen
+    });
+    if let Some(rule) = chosen {
+        editor.apply(Command::SetRule(rule.clone()));
+    }
+}
+
+fn show_edges(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
+    let now = editor.frame().grid.topology();
+    match menu(ui, label, &now.to_string(), |ui| choice(ui, now)).map(|new| Grid::new(new, editor.grid_size())) {
+        Some(Ok(grid)) => editor.apply(Command::SetGrid(grid)),
+        Some(Err(error)) => editor.report(&error),
+        None => {}
+    }
+}
+
+fn show_trails(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
+    let mut length = editor.frame().trails;
+    ui.spacing_mut().slider_width = 130.0;
+    let slider = egui::Slider::new(&mut length, 0..=LONGEST_TRAILS_ON_SLIDER)
+        .logarithmic(true)
+        .clamping(egui::SliderClamping::Edits);
+    if ui.add(slider).labelled_by(label).on_hover_text("The generations over which a dead cell fades").changed() {
+        editor.apply(Command::SetTrails(length));
+    }
+}
+
+fn show_gradients(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
+    let now = editor.gradient();
+    let options =
+        || [("patches", None)].into_iter().chain(Gradient::all_named().map(|(name, gradient)| (name, Some(gradient))));
+    let name = options().find(|&(_, gradient)| gradient == now).map_or("your own", |(name, _)| name);
+    let chosen = menu(ui, label, name, |ui| {
+        let mut chosen = None;
+        for (name, gradient) in options() {
+            if ui.selectable_label(gradient == now, name).clicked() {
+                chosen = Some(gradient);
+            }
+        }
+        chosen
+    });
+    if let Some(gradient) = chosen {
+        editor.apply(Command::SetGradient(gradient));
+    }
+}
+
+fn show_soup(ui: &mut Ui, controls: &mut Controls<'_>) {
+    if controls.editor.frame().colouring.scheme == Scheme::Hybrid {
+        row(ui, "Palette", |ui, label| show_gradients(ui, controls.editor, label));
+    }
+    row(ui, "Density", |ui, label| {
+        let mut density = controls.editor.density();
+        if ui.add(egui::DragValue::new(&mut density).range(0.0..=1.0).speed(0.005)).labelled_by(label).changed() {
+            controls.editor.apply(Command::SetDensity(density));
+        }
+        controls.add(ui, &RANDOM, Button::new((icon(RANDOM.icon), RANDOM.label)));
+    });
+    if let Some(seed) = controls.editor.frame().seed {
+        row(ui, "Seed", |ui, _| {
+            _ = controls.add(ui, &COPY_SEED, Button::new((seed.to_string(), icon(super::icon::Icon::Copy))));
+        });
+    }
+}
+
+impl Settings {
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        let editor = &mut *controls.editor;
+        row(ui, "Rule", |ui, label| show_rule_menu(ui, editor, label));
+        row(ui, "", |ui, _| self.show_rule(ui, editor));
+        row(ui, "Edges", |ui, label| show_edges(ui, editor, label));
+        row(ui, "Size", |ui, _| self.show_size(ui, editor));
+
+        heading(ui, "Colours");
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            if let Some(scheme) = choice(ui, editor.frame().colouring.scheme) {
+                editor.apply(Command::SetScheme(scheme));
+            }
+        });
+        ui.horizontal(|ui| {
+            for (action, is_on) in
+                [(&DARK, controls.editor.palette().is_dark()), (&WATER, controls.editor.frame().has_water)]
+            {
+                controls.add(ui, action, Button::new((icon(action.icon), action.label)).selected(is_on));
+            }
+        });
+
+        row(ui, "Trails", |ui, label| show_trails(ui, controls.editor, label));
+
+        heading(ui, "Soup");
+        show_soup(ui, controls);
+    }
+
+    fn show_size(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        for (axis, name) in ["Width", "Height"].into_iter().enumerate() {
+            let sides = editor.grid_size().rect().size().as_u64vec2();
+            let grid = editor.frame().grid;
+            if grid != Grid::Open && grid.sides()[axis].is_none() {
+                ui.label("endless");
+                continue;
+            }
+            let Some(text) = self.sides[axis].show(ui, name, &sides[axis].to_string(), (CONTROL_WIDTH - 6.0) / 2.0, "")
+            else {
+                continue;
+            };
+            let with = |side: u64| match axis {
+                _ if matches!(grid, Grid::Sphere(_)) => GridSize::new(side, side).ok(),
+                0 => GridSize::new(side, sides.y).ok(),
+                _ => GridSize::new(sides.x, side).ok(),
+            };
+            let typed = parse_count(&text).ok().and_then(with);
+            let default = GridSize::DEFAULT.rect().width();
+            editor.apply(Command::SetSize(typed.or(with(default)).unwrap_or(GridSize::DEFAULT)));
+            if typed.is_none() {
+                let message = format!("{name} must be a whole number from 3 to 2^61, so it is {default} again.");
+                editor.report(&Error::Invalid(message));
+            }
+        }
+    }
+
+    fn show_rule(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let now = editor.frame().rule.to_string();
+        let typed = self.rule.show(ui, "Rule, such as B36/S23", &now, CONTROL_WIDTH, "");
+        match typed.filter(|text| *text != now).map(|text| editor.rule_folders().typed_rule(&text)) {
+            Some(Ok((rule, grid))) => {
+                editor.apply(Command::SetRule(rule));
+                if let Some(grid) = grid {
+                    editor.apply(Command::SetGrid(grid));
+                }
+            }
+            Some(Err(error)) => editor.report(&error),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The read-outs under the world.
+
+use egui::{Label, Margin, RichText, Sense, Ui};
+
+use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
+use super::theme::panel_frame;
+use super::widgets::{Controls, is_narrow};
+use teralife_core::count::grouped;
+use teralife_core::geometry::Point;
+use teralife_engine::EngineKind;
+use teralife_session::{Frame, Rates};
+
+const TEXT_SIZE: f32 = 12.5;
+
+struct Readout {
+    name: &'static str,
+    value: Option<String>,
+    /// At least, so that its neighbours stay still as it changes.
+    width: f32,
+    on_click: Option<&'static Action>,
+}
+
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
+    let frame = controls.editor.frame();
+    let selection = controls.editor.selection().map(|area| format!("{}×{}", area.width(), area.height()));
+    let cell = cursor.map(|cell| format!("{}, {}", cell.x, cell.y));
+    let readouts = [
+        Readout {
+            name: "Generation",
+            value: Some(readable(frame.generation.into())),
+            width: 112.0,
+            on_click: Some(&GO_TO),
+        },
+        Readout { name: "Population", value: Some(readable(frame.population)), width: 130.0, on_click: None },
+        Readout {
+            name: "Seed",
+            value: frame.seed.map(|seed| seed.to_string()),
+            width: 0.0,
+            on_click: Some(&COPY_SEED),
+        },
+        Readout { name: "Selected", value: selection, width: 100.0, on_click: None },
+        Readout { name: "Cell", value: cell, width: 100.0, on_click: Some(&GO_TO_CELL) },
+    ];
+    let engine = if is_narrow(ui.ctx()) { frame.engine_kind.to_string() } else { engine_and_rates(frame) };
+    egui::Panel::bottom("status").frame(panel_frame(Margin::symmetric(12, 3))).show(ui, |ui| {
+        ui.spacing_mut().interact_size.y = 20.0;
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 14.0;
+            let count = if is_narrow(ui.ctx()) { 2 } else { readouts.len() };
+            for readout in readouts.into_iter().take(count) {
+                readout.show(ui, controls);
+            }
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(engine).size(TEXT_SIZE).weak()).truncate());
+            });
+        });
+    });
+}
+
+impl Readout {
+    fn show(self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        let Some(value) = self.value else { return };
+        let mut text = egui::text::LayoutJob::default();
+        for part in [RichText::new(format!("{} ", self.name)).weak(), RichText::new(value).strong()] {
+            part.size(TEXT_SIZE).append_to(&mut text, ui.style(), egui::FontSelection::Default, egui::Align::Center);
+        }
+        let response =
+            ui.add(Label::new(text).sense(if self.on_click.is_some() { Sense::click() } else { Sense::hover() }));
+        ui.add_space((self.width - response.rect.width()).max(0.0));
+        if let Some(action) = self.on_click
+            && response
+                .on_hover_text(action.tooltip(ui.ctx()))
+                .on_hover_cursor(egui::CursorIcon::PointingHand)
+                .clicked()
+        {
+            controls.effects.push(action.effect.clone());
+        }
+    }
+}
+
+/// The rates come first, because a narrow window cuts off the end.
+fn engine_and_rates(frame: &Frame) -> String {
+    let Rates { generations, updates } = frame.rates;
+    match frame.engine_kind {
+        _ if generations == 0.0 => frame.engine.clone(),
+        EngineKind::HashLife => format!("{} generations/s  ·  {}", brief(generations), frame.engine),
+        _ => format!("{} generations/s  ·  {} cell updates/s  ·  {}", brief(generations), brief(updates), frame.engine),
+    }
+}
+
+/// In full, unless that would crowd out the other read-outs.
+pub fn readable(count: u128) -> String {
+    if count < 10u128.pow(21) { grouped(count) } else { format!("{:.6e}", count as f64) }
+}
+
+pub fn brief(number: f64) -> String {
+    if number >= 1e15 {
+        return format!("{number:.1e}");
+    }
+    let units = [(1e12, " T"), (1e9, " G"), (1e6, " M"), (1e3, " k")];
+    let (size, unit) = units.into_iter().find(|&(size, _)| number >= size).unwrap_or((1.0, ""));
+    format!("{:.*}{unit}", usize::from(number / size < 10.0), number / size)
+}

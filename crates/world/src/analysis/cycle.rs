@@ -1,0 +1,146 @@
+//! Stepping a few cells alone on the plane, and finding whether they come back.
+
+use super::{Cells, box_around, moved};
+use teralife_core::geometry::{Isometry, Point, Rect};
+use teralife_core::rule::{Table, TwoStateRule};
+use teralife_format::wechsler;
+
+/// Cells that spread by more than this are taken not to come back.
+const MOST_SPREAD: i64 = 40;
+
+/// A rule, seen from one generation. Times are counted from there.
+#[derive(Clone, Copy)]
+pub struct Stepper {
+    pub rule: TwoStateRule,
+    pub generation: u64,
+}
+
+/// Cells that recur exactly, perhaps in another place.
+#[derive(Debug)]
+pub struct Cycle {
+    /// One for each generation of the period.
+    pub phases: Vec<Cells>,
+    /// How far it moves in a period.
+    pub shift: Point,
+    /// The box around all phases.
+    pub reach: Rect,
+}
+
+impl Stepper {
+    pub fn table(self, time: i64) -> Table {
+        self.rule.table_at(self.generation.wrapping_add_signed(time))
+    }
+
+    /// Whether the same cells have the same future after so many generations.
+    pub fn allows_period(self, period: u64) -> bool {
+        !self.rule.alternates() || period.is_multiple_of(2)
+    }
+
+    pub fn step(self, cells: &[Point], time: i64) -> Cells {
+        let table = self.table(time);
+        let rows: Vec<&[Point]> = cells.chunk_by(|one, other| one.y == other.y).collect();
+        let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
+        let mut y = i64::MIN;
+        // Each row is the top one of those that the next rows to be computed see.
+        for (first, top) in rows.iter().enumerate() {
+            y = y.max(top[0].y - 1);
+            while y <= top[0].y + 1 {
+                let mut three: [&[Point]; 3] = [&[]; 3];
+                for row in rows[first..].iter().take_while(|row| row[0].y <= y + 1) {
+                    three[(row[0].y - y + 1) as usize] = row;
+                }
+                step_row(&table, three, y, &mut next);
+                y += 1;
+            }
+        }
+        next
+    }
+
+    /// The cycle that these very cells are in, if its period is at most `longest`.
+    pub fn cycle(self, cells: &[Point], longest: u64) -> Option<Cycle> {
+        let largest = box_around(cells).size() + MOST_SPREAD;
+        let mut phases = vec![cells.to_vec()];
+        for period in 1..=longest as usize {
+            let next = self.step(&phases[period - 1], period as i64 - 1);
+            if let Some(shift) = shift_between(cells, &next).filter(|_| self.allows_period(period as u64)) {
+                return Some(Cycle::new(phases, shift));
+            }
+            // Most cells that do not come back soon become still lifes and blinkers, or die.
+            let has_ended = next.is_empty() || (period > 2 && next == phases[period - 2]);
+            if has_ended || box_around(&next).size().cmpgt(largest).any() {
+                break;
+            }
+            phases.push(next);
+        }
+        None
+    }
+}
+
+/// Slides a square along row `y`, past the live cells of the rows above, at and below it, and jumps the gaps.
+fn step_row(table: &Table, mut three: [&[Point]; 3], y: i64, next: &mut Cells) {
+    let (mut x, mut square) = (0, 0);
+    loop {
+        square = square >> 1 & 0o333;
+        x += 1;
+        if square == 0 {
+            let Some(nearest) = three.iter().filter_map(|row| Some(row.first()?.x)).min() else { return };
+            x = nearest - 1;
+        }
+        for (line, row) in three.iter_mut().enumerate() {
+            let is_alive = usize::from(row.first().is_some_and(|cell| cell.x == x + 1));
+            square |= is_alive << (3 * line + 2);
+            *row = &row[is_alive..];
+        }
+        if table.lives(square) {
+            next.push(Point::new(x, y));
+        }
+    }
+}
+
+/// How far the cells have moved, if that is all that has happened to them.
+fn shift_between(before: &[Point], after: &[Point]) -> Option<Point> {
+    let shift = *after.first()? - *before.first()?;
+    (before.len() == after.len() && before.iter().zip(after).all(|(&old, &new)| old + shift == new)).then_some(shift)
+}
+
+impl Cycle {
+    pub fn new(phases: Vec<Cells>, shift: Point) -> Self {
+        let reach = phases.iter().map(|phase| box_around(phase)).reduce(Rect::union).expect("a period is at least 1");
+        Self { phases, shift, reach }
+    }
+
+    pub fn period(&self) -> i64 {
+        self.phases.len() as i64
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.shift != Point::ZERO
+    }
+
+    /// A phase, and where it is at this time.
+    pub fn at(&self, time: i64) -> (&Cells, Point) {
+        (&self.phases[time.rem_euclid(self.period()) as usize], self.shift * time.div_euclid(self.period()))
+    }
+
+    /// Its name in Catagolue, which is the same in every phase, and however the rule lets it be turned.
+    pub fn apgcode(&self, stepper: Stepper) -> String {
+        let isometries = stepper.rule.isometries();
+        let phases = (0..).zip(&self.phases).filter(|&(time, _)| !stepper.rule.is_odd(stepper.generation ^ time));
+        let codes = phases.map(|(_, phase)| shortest_code(phase, &isometries));
+        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default();
+        match self.period() {
+            period if self.is_moving() => format!("xq{period}_{code}"),
+            1 => format!("xs{}_{code}", self.phases[0].len()),
+            period => format!("xp{period}_{code}"),
+        }
+    }
+}
+
+/// Of all the ways to turn the cells, the code that is shortest, and then first in the alphabet.
+pub fn shortest_code(cells: &[Point], isometries: &[Isometry]) -> String {
+    let code = |isometry: &Isometry| {
+        let turned: Vec<Point> = cells.iter().map(|&cell| isometry.of_step(cell)).collect();
+        wechsler(&moved(&turned, -box_around(&turned).min))
+    };
+    isometries.iter().map(code).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+}

@@ -1,0 +1,223 @@
+use pollster::FutureExt;
+
+use super::cycle::Stepper;
+use super::identity::{Kind, speed};
+use super::names::cells_of;
+use super::*;
+use crate::testing::{Blocking, cpu, world_of};
+use teralife_core::colour::Rgb;
+use teralife_core::geometry::{Grid, GridSize, Isometry};
+use teralife_core::pattern::{CellFormat, Pattern};
+use teralife_core::rule::{Rule, parse_grid};
+use teralife_core::soup::Soup;
+use teralife_core::task::{Progress, Stop};
+use teralife_core::testing::{picture, plenty};
+use teralife_format::library::{Saved, find, main_index};
+use teralife_format::{Hints, read_text};
+
+/// Objects from soups in three rules, with the codes that python-lifelib gives them.
+const APGCODES: &str = include_str!("apgcodes.tsv");
+
+fn named(name: &str) -> Pattern {
+    let document = find(name.as_ref(), &Hints::default(), &plenty(), &Saved::none()).unwrap();
+    document.cells.place(Grid::Open, &plenty()).unwrap()
+}
+
+fn rle(text: &str) -> Pattern {
+    let content = read_text(&format!("x = 0, y = 0\n{text}"), &Hints::default(), &plenty()).unwrap();
+    content.into_document().unwrap().cells.place(Grid::Open, &plenty()).unwrap()
+}
+
+fn together(parts: &[(&str, [i64; 2])]) -> Pattern {
+    let mut all = Pattern::default();
+    for &(name, corner) in parts {
+        all.paste(&named(name).placed_at(corner.into()));
+    }
+    all
+}
+
+fn identity_of(cells: Pattern, rule: Rule) -> Identity {
+    let mut world = world_of(&cpu(), Grid::Open, cells);
+    world.set_rule(rule).block_on().unwrap();
+    identify(&mut world, 40_000, &Stop::default()).block_on().unwrap()
+}
+
+fn census_of(grid: Grid, cells: Pattern, generations: u64) -> Vec<(String, u64)> {
+    let mut world = world_of(&cpu(), grid, cells);
+    world.step(generations).unwrap();
+    let census = Census::of(&mut world).block_on().unwrap();
+    let mut rows: Vec<_> = census.counts.iter().map(|(apgcode, &count)| (apgcode.to_string(), count)).collect();
+    rows.extend((census.unsettled > 0).then(|| ("unsettled".into(), census.unsettled)));
+    rows.sort();
+    rows
+}
+
+fn rows(rows: &[(&str, u64)]) -> Vec<(String, u64)> {
+    rows.iter().map(|&(apgcode, count)| (apgcode.into(), count)).collect()
+}
+
+#[test]
+fn apgcodes_equal_lifelibs() {
+    assert!(APGCODES.lines().count() > 300);
+    for row in APGCODES.lines().skip(1) {
+        let [rule, apgcode, cells] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let stepper = Stepper { rule: teralife_core::testing::two_state(rule), generation: 0 };
+        assert_eq!(stepper.cycle(&cells_of(&rle(cells)), 100).unwrap().apgcode(stepper), apgcode);
+    }
+}
+
+#[test]
+fn the_library_is_identified_as_it_is_described() {
+    for (name, location) in main_index(&Saved::none()).unwrap().patterns() {
+        let document = location.document(&Hints::default(), &plenty()).unwrap();
+        let description = document.header.notes.description() + " ";
+        let cells = document.cells.place(Grid::Open, &plenty()).unwrap();
+        // Circuits claim what they do to a signal, which the library's own test proves.
+        if cells.cell_format() != CellFormat::Plain
+            || description.contains("square of time")
+            || description.contains(", shown with a")
+        {
+            continue;
+        }
+        let found = identity_of(cells, document.header.rule.unwrap());
+        let (period, generation) = (found.period.unwrap_or(0), found.generation.unwrap_or(0));
+        let claims = match found.kind {
+            Kind::StillLife => vec!["still life of".into()],
+            Kind::Oscillator => vec![format!("oscillator of period {period}")],
+            Kind::Spaceship => vec![format!("spaceship of period {period}")],
+            Kind::Dies => vec![format!("Settles at generation {generation} with 0")],
+            Kind::Settles => vec![format!("Settles at generation {generation}")],
+            Kind::Grows if found.speed.is_none() => vec![format!("a glider every {period}")],
+            Kind::Grows => vec!["puffer that moves".into()],
+            Kind::Unknown => panic!("{name} is unknown"),
+        };
+        let speed = found.speed.as_ref().map(|speed| speed.split_once(' ').unwrap());
+        for claim in claims.into_iter().chain(speed.map(|(speed, way)| format!("{way}ly at {speed}"))) {
+            let is_made = [" ", ".", ","].iter().any(|end| description.contains(&format!("{claim}{end}")));
+            assert!(is_made, "{name} is {found:?}, and not: {description}");
+        }
+        assert_eq!(found.name, Some(name));
+    }
+}
+
+#[test]
+fn what_grows_faster_than_a_gun_or_is_about_to_break_is_not_called_one() {
+    let mut world = world_of(&cpu(), Grid::Open, named("spacefiller"));
+    assert_eq!(identify(&mut world, 600, &Stop::default()).block_on().unwrap().kind, Kind::Unknown);
+
+    // The first glider of the gun takes 4000 generations to reach the block.
+    let doomed = together(&[("gosper-glider-gun", [0, 0]), ("block", [1014, 1000])]);
+    let mut world = world_of(&cpu(), Grid::Open, doomed);
+    assert_eq!(identify(&mut world, 3000, &Stop::default()).block_on().unwrap().kind, Kind::Unknown);
+    let clear = identity_of(together(&[("gosper-glider-gun", [0, 0]), ("block", [1100, 1000])]), Rule::LIFE);
+    assert_eq!((clear.kind, clear.period, clear.generation), (Kind::Grows, Some(30), Some(0)));
+}
+
+#[test]
+fn a_ship_that_will_hit_something_has_not_settled() {
+    let glider = picture(".O./..O/OOO");
+    for (block, settles_at_once) in [([2000, 2000], false), ([2020, 2000], true), ([-2000, -2000], true)] {
+        let mut cells = together(&[("block", block)]);
+        cells.paste(&glider);
+        let generation = identity_of(cells, Rule::LIFE).generation.unwrap();
+        assert!(if settles_at_once { generation == 0 } else { generation > 7900 }, "{block:?}: {generation}");
+    }
+}
+
+#[test]
+fn a_predecessor_is_what_it_becomes_from_then_on() {
+    let found = identity_of(picture("OO/O."), Rule::LIFE);
+    assert_eq!((found.kind, found.generation, found.name), (Kind::StillLife, Some(1), Some("Block")));
+}
+
+#[test]
+fn speeds_are_in_lowest_terms() {
+    let speeds =
+        [([2, 0], 4), ([-1, 1], 4), ([0, 2], 5), ([1, -2], 6), ([3, 0], 3)].map(|(way, time)| speed(way.into(), time));
+    assert_eq!(speeds, ["c/2 orthogonal", "c/4 diagonal", "2c/5 orthogonal", "(2,1)c/6 oblique", "c orthogonal"]);
+}
+
+#[test]
+fn each_object_of_the_library_is_counted_once_in_every_phase() {
+    for (name, location) in main_index(&Saved::none()).unwrap().patterns() {
+        let document = location.document(&Hints::default(), &plenty()).unwrap();
+        let cells = document.cells.place(Grid::Open, &plenty()).unwrap();
+        let stepper = Stepper { rule: teralife_core::rule::TwoStateRule::LIFE, generation: 0 };
+        let is_wanted = cells.cell_format() == CellFormat::Plain && document.header.rule == Some(Rule::LIFE);
+        let Some(cycle) = stepper.cycle(&cells_of(&cells), 64).filter(|_| is_wanted) else { continue };
+        for phase in 0..cycle.period() as u64 {
+            // It lies across the corner of four regions.
+            let found = census_of(Grid::Open, cells.clone().placed_at(Point::splat(-3)), phase);
+            assert_eq!(found, [(cycle.apgcode(stepper), 1)], "{name} at {phase}");
+        }
+    }
+}
+
+#[test]
+fn pseudo_objects_are_split_and_true_ones_are_not() {
+    for (cells, expected) in [
+        ("2ob2o$2ob2o!", &[("xs4_33", 2)][..]),
+        ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", &[("xp2_7", 4)]),
+        ("2o$o$3bo$2b2o!", &[("xp2_318c", 1)]),
+        ("o2bo$4o2$4o$o2bo!", &[("xs12_raar", 1)]),
+        ("b2o$2o$bo18b2o$20b2o!", &[("unsettled", 1), ("xs4_33", 1)]),
+    ] {
+        assert_eq!(census_of(Grid::Open, rle(cells), 0), rows(expected), "{cells}");
+    }
+}
+
+#[test]
+fn objects_across_the_edges_of_any_grid_are_counted_once() {
+    for suffix in [":T40,30", ":T40+7,30", ":K40*,30", ":K40,30*+1", ":C40,30", ":S36", ":T0,30"] {
+        let grid = parse_grid(suffix).unwrap().unwrap();
+        for generations in (0..160).step_by(3) {
+            let glider = picture(".O./..O/OOO").moved(Point::new(-9, 2));
+            assert_eq!(census_of(grid, glider, generations), rows(&[("xq4_153", 1)]), "{suffix} at {generations}");
+        }
+    }
+}
+
+fn soup(side: i64, seed: u64) -> Pattern {
+    let soup = Soup::new(Rect::centred(Point::splat(side)), seed, 0.5, Some(Rgb::BLACK));
+    soup.area.coarse(7).points().map(|coord| (coord, soup.block(coord))).collect()
+}
+
+#[test]
+fn a_census_does_not_depend_on_where_the_world_lies_or_how_it_is_turned() {
+    let mut world = world_of(&cpu(), Grid::Open, soup(700, 1));
+    world.step(20_000).unwrap();
+    let ash = world.uncoloured_cells(None).block_on().unwrap();
+    let expected = census_of(Grid::Open, ash.clone(), 0);
+    assert!(expected.len() > 10 && expected.iter().all(|(apgcode, _)| apgcode != "unsettled"));
+    let turned = ash.transformed(Isometry::CLOCKWISE).moved(Point::new(333, -(1 << 50)));
+    assert_eq!(census_of(Grid::Open, turned, 7), expected);
+}
+
+/// With no help from the analysis: the first generation that is the same `period` later.
+fn first_recurrence(grid: Grid, cells: &Pattern, period: u64) -> u64 {
+    let [mut early, mut late] = [(); 2].map(|()| world_of(&cpu(), grid, cells.clone()));
+    late.step(period).unwrap();
+    while early.digest().unwrap() != late.digest().unwrap() {
+        early.step(1).unwrap();
+        late.step(1).unwrap();
+    }
+    early.generation()
+}
+
+#[test]
+fn a_finite_world_settles_when_it_first_recurs() {
+    let size = GridSize::new(40, 24).unwrap();
+    for (seed, grid) in (0..18).zip([Grid::Wrap(size), Grid::Closed(size), Grid::CrossSurface(size)].iter().cycle()) {
+        let cells = if seed == 0 { picture(".O./..O/OOO") } else { soup(20, seed) };
+        let mut world = world_of(&cpu(), *grid, cells.clone());
+        let mut watch = Watch::new(&mut world).block_on().unwrap();
+        let settled = loop {
+            match watch.look(&mut world, &Progress::default()).block_on().unwrap() {
+                Some(settled) => break settled,
+                None => world.go_to(watch.next_look(), &Progress::default()).block_on().unwrap(),
+            }
+        };
+        assert_eq!(settled.generation, first_recurrence(*grid, &cells, 4 * 240), "seed {seed}");
+        assert!(seed != 0 || settled.period == 4 * 120);
+    }
+}

@@ -1,0 +1,118 @@
+//! A whole world, kept apart from any engine.
+
+use std::sync::Arc;
+
+use super::{Provenance, Scheduler, World, WorldSummary};
+use teralife_core::error::Result;
+use teralife_core::geometry::Rect;
+use teralife_core::memory::Claim;
+use teralife_core::pattern::{Pattern, SIDE_SHIFT};
+use teralife_core::soup::Soup;
+use teralife_core::task::Task;
+use teralife_engine::{Edit, EngineConfig, StepParams};
+
+/// What a block costs in a tree that shares it.
+const SHARED_BLOCK_BYTES: u64 = 256;
+
+pub struct Checkpoint {
+    cells: Source,
+    config: EngineConfig,
+    params: StepParams,
+    pub generation: u64,
+    provenance: Provenance,
+}
+
+enum Source {
+    /// With the claims on its blocks: that of a whole copy, and those of any patches since.
+    Pattern(Pattern, Vec<Arc<Claim>>),
+    /// It is made again from its seed, so it takes no memory, however large it is.
+    Soup(Soup),
+}
+
+/// How a checkpoint of a world will get its cells.
+pub enum Plan {
+    Soup(Soup),
+    Copy,
+    /// Copies the blocks in `area`, and shares the others with an earlier checkpoint.
+    Patch {
+        earlier: Pattern,
+        claims: Vec<Arc<Claim>>,
+        area: Rect,
+    },
+}
+
+/// A checkpoint keeps the claims of all those that it shares blocks with, back to a whole copy. The chain
+/// ends before the patches come to as much as that copy, so that history always has room for the next one.
+fn is_short_chain(claims: &[Arc<Claim>]) -> bool {
+    let patches: u64 = claims[1..].iter().map(|claim| claim.bytes()).sum();
+    patches < claims[0].bytes() / 2
+}
+
+impl Plan {
+    /// The cheapest. `edited` is an earlier checkpoint, with an area outside which no cell has been edited since.
+    pub fn new(world: &World, edited: Option<&(Arc<Checkpoint>, Rect)>) -> Self {
+        if let Some(soup) = world.soup {
+            return Self::Soup(soup);
+        }
+        if let Some((checkpoint, area)) = edited
+            && let Source::Pattern(earlier, claims) = &checkpoint.cells
+            && !earlier.is_repetitive()
+            && checkpoint.generation == world.generation()
+            && checkpoint.config.cell_format == world.cell_format()
+            && is_short_chain(claims)
+            && area.coarse(SIDE_SHIFT).area() <= earlier.block_count() / 4
+        {
+            let blocks = area.coarse(SIDE_SHIFT);
+            let area = Rect::new(blocks.min << SIDE_SHIFT, blocks.max << SIDE_SHIFT);
+            return Self::Patch { earlier: earlier.clone(), claims: claims.clone(), area };
+        }
+        Self::Copy
+    }
+
+    /// The most memory that the checkpoint will add.
+    pub fn bytes(&self, world: &World) -> u64 {
+        match self {
+            Self::Soup(_) => 0,
+            Self::Copy => world.bytes_of_copy(None),
+            Self::Patch { earlier, area, .. } => {
+                world.bytes_of_copy(Some(*area)) + earlier.block_count() * SHARED_BLOCK_BYTES
+            }
+        }
+    }
+}
+
+impl Checkpoint {
+    /// `claim` must cover the plan's bytes.
+    pub async fn take(world: &mut World, plan: Plan, mut claim: Claim) -> Result<Self> {
+        let cells = match plan {
+            Plan::Soup(soup) => Source::Soup(soup),
+            Plan::Copy => Source::Pattern(world.cells(None).await?, vec![Arc::new(claim)]),
+            Plan::Patch { earlier, mut claims, area } => {
+                let patch = world.cells(Some(area)).await?;
+                claim.resize(patch.bytes() + earlier.block_count() * SHARED_BLOCK_BYTES, 1, "a checkpoint")?;
+                claims.push(Arc::new(claim));
+                Source::Pattern(earlier.with_blocks_of(&patch, area.coarse(SIDE_SHIFT)), claims)
+            }
+        };
+        let (config, params) = (world.simulation.engine.config(), world.simulation.params().clone());
+        Ok(Self { cells, config, params, generation: world.generation(), provenance: world.provenance.clone() })
+    }
+
+    pub async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {
+        let (config, params, generation) = (self.config, self.params.clone(), self.generation);
+        let (summary, cells) = match &self.cells {
+            Source::Pattern(cells, _) => (
+                WorldSummary::of_cells(config, params, generation, cells, None),
+                Edit::Paste { cells: cells.clone(), colour: None },
+            ),
+            Source::Soup(soup) => (
+                WorldSummary::of_blocks(config, params, generation, soup.area.coarse(SIDE_SHIFT).area()),
+                Edit::Soup(*soup),
+            ),
+        };
+        let mut world = World::empty(summary, scheduler, Provenance::default(), task)?;
+        world.edit(cells).await?;
+        world.provenance = self.provenance.clone();
+        Ok(world)
+    }
+}

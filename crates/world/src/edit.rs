@@ -1,0 +1,99 @@
+//! Changing a world by hand. A change that fails leaves the world as it was.
+
+use super::{World, WorldSummary, engine_config};
+use teralife_core::colour::{Colouring, Scheme};
+use teralife_core::error::Result;
+use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::gradient::Gradient;
+use teralife_core::pattern::{Block, CellFormat, Pattern};
+use teralife_core::soup::Soup;
+use teralife_engine::{Edit, EngineConfig, StepParams};
+
+impl World {
+    /// Gives what the user should be told.
+    pub async fn set_colouring(&mut self, colouring: Colouring) -> Result<Option<String>> {
+        let change = async |world: &mut Self| {
+            let params = StepParams { rule: world.rule().clone(), colouring };
+            world.reconfigure(engine_config(world.grid(), &params, world.cell_format()), params).await
+        };
+        Ok(self.change_without_marks(self.grid(), colouring.scheme, change).await?.1)
+    }
+
+    /// Gives the number of cells that fell off the new grid, and what else the user should be told.
+    pub async fn set_grid(&mut self, grid: Grid) -> Result<(u128, Option<String>)> {
+        let change = async |world: &mut Self| {
+            let before = world.population();
+            let config = EngineConfig { grid, cell_format: world.cell_format() };
+            world.reconfigure(config, world.simulation.params().clone()).await?;
+            Ok(before - world.population())
+        };
+        self.change_without_marks(grid, Scheme::Black, change).await
+    }
+
+    pub(super) async fn reconfigure(&mut self, config: EngineConfig, params: StepParams) -> Result<()> {
+        let before = self.simulation.engine.config();
+        self.scheduler.reconfigure(&mut self.simulation, config, params, &self.task).await?;
+        if config != before {
+            (self.soup, self.provenance.origin) = (None, None);
+        }
+        Ok(())
+    }
+
+    /// Adds cells and erases none. If they have no colours, they get the scheme's.
+    pub async fn add_cells(&mut self, cells: Pattern) -> Result<()> {
+        let cell_format = cells.cell_format();
+        self.paste_as(cells, cell_format).await
+    }
+
+    /// The same, for cells that may have colours of their own even if all of those are black. Under a rule with more
+    /// states, they must have its states, and replace those under them.
+    pub async fn paste_as(&mut self, cells: Pattern, cell_format: CellFormat) -> Result<()> {
+        cells.check_on(self.grid())?;
+        if self.cell_format().has_states() {
+            return self.edit(Edit::Paste { cells, colour: None }).await;
+        }
+        if cells.has_colours() {
+            let config = EngineConfig { grid: self.grid(), cell_format: CellFormat::Coloured };
+            self.reconfigure(config, self.simulation.params().clone()).await?;
+        }
+        let colour =
+            (!cell_format.has_colours() && !cells.has_colours()).then(|| self.colouring().inserted(self.generation()));
+        let (config, params) = (self.simulation.engine.config(), self.simulation.params().clone());
+        let added = WorldSummary::of_cells(config, params, self.generation(), &cells, colour);
+        self.scheduler.make_way_for(&mut self.simulation, &added, &self.task).await;
+        self.edit(Edit::Paste { cells, colour }).await
+    }
+
+    pub async fn erase(&mut self, cells: Pattern) -> Result<()> {
+        self.edit(Edit::Erase(cells)).await
+    }
+
+    pub async fn clear_area(&mut self, area: Rect) -> Result<()> {
+        self.edit(Edit::Clear(area)).await
+    }
+
+    /// Replaces what is in `area` with a soup.
+    pub async fn fill_random(&mut self, area: Rect, density: f64, gradient: Option<Gradient>, seed: u64) -> Result<()> {
+        let Some(area) = self.grid().clip(area) else { return Ok(()) };
+        let soup = Soup::new(area, seed, density, self.colouring().born(self.generation()));
+        self.edit(Edit::Soup(Soup { gradient, last_state: self.rule().last_soup_state(), ..soup })).await
+    }
+
+    pub async fn edit(&mut self, edit: Edit) -> Result<()> {
+        let only_soup = match edit {
+            Edit::Soup(soup) if self.status().cell_count() == 0 => Some(soup),
+            _ => None,
+        };
+        if let Err(refusal) = self.simulation.engine.check_edit(&edit) {
+            self.scheduler.leave(&mut self.simulation, refusal, &self.task).await?;
+        }
+        self.simulation.engine.edit(edit, &self.task).await?;
+        (self.soup, self.provenance.origin) = (only_soup, None);
+        Ok(())
+    }
+
+    /// See `Simulation::fill`.
+    pub async fn fill(&mut self, blocks: impl Iterator<Item = Result<(TileCoord, Block)>>) -> Result<Option<Rect>> {
+        self.simulation.fill(blocks).await
+    }
+}

@@ -1,0 +1,237 @@
+//! Undo, redo and going back in time: checkpoints under a memory limit, and replay between them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::checkpoint::{Checkpoint, Plan};
+use super::{Scheduler, World};
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::Rect;
+use teralife_core::memory::Ledger;
+use teralife_core::task::Task;
+
+/// How long a replay runs between reports of its progress.
+const REPLAY_BATCH: Duration = Duration::from_millis(50);
+
+/// A state that can be returned to: a checkpoint, run on to a generation.
+#[derive(Clone)]
+pub struct Moment {
+    checkpoint: Arc<Checkpoint>,
+    generation: u64,
+    /// The checkpoint taken after the edit that this follows.
+    edit: Arc<Checkpoint>,
+    /// If the edit between this moment and the present moved a selection, these are its place at this moment and its
+    /// place on the other side of the edit.
+    selection: Option<[Rect; 2]>,
+}
+
+/// How a state will be returned to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Return {
+    /// From a checkpoint of its own, which must be taken now.
+    AtOnce,
+    /// By stepping on from an earlier checkpoint, if there is one.
+    ByReplay,
+}
+
+/// Only edits and the starts of runs cost a checkpoint, and only when the world has changed since the last.
+pub struct History {
+    ledger: Ledger,
+    past: VecDeque<Moment>,
+    /// The next to be redone is at the back.
+    future: VecDeque<Moment>,
+    /// Leads to the world as it is by stepping alone. Absent after an edit, until it is needed.
+    base: Option<Moment>,
+    /// The base before this one, so that a step back past a checkpoint is still a short replay.
+    earlier: Option<Moment>,
+    /// While there is no base, this has the last checkpoint, and an area that holds all the edits since.
+    edited: Option<(Arc<Checkpoint>, Rect)>,
+}
+
+impl Moment {
+    /// Steps a world that was restored from the checkpoint on to this moment.
+    async fn replay(&self, world: &mut World) -> Result<()> {
+        world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
+    }
+
+    /// Makes `left`, the moment that was left for this one, into the way back.
+    fn reversed(&self, left: Self) -> Self {
+        Self { selection: self.selection.map(|[here, there]| [there, here]), ..left }
+    }
+
+    async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {
+        let mut world = self.checkpoint.restore(scheduler, task).await?;
+        self.replay(&mut world).await?;
+        Ok(world)
+    }
+}
+
+impl History {
+    /// `ledger` should be a part of the world's.
+    pub fn new(ledger: Ledger) -> Self {
+        Self { ledger, past: VecDeque::new(), future: VecDeque::new(), base: None, earlier: None, edited: None }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.past.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.future.is_empty()
+    }
+
+    /// Whether the world has run on from its last edit, and can go back there.
+    pub fn has_run(&self, world: &World) -> bool {
+        self.base.as_ref().is_some_and(|base| base.edit.generation < world.generation())
+    }
+
+    /// Whether a world is small enough to be copied: a checkpoint may take a third of the limit.
+    pub fn can_hold(&self, world: &World) -> bool {
+        world.bytes_of_copy(None) <= self.ledger.limit() / 3
+    }
+
+    /// Gives the world as it is now, if there can be a way back to it. That may take a copy, for which
+    /// older moments may be forgotten.
+    ///
+    /// Call it before stepping, and with `Return::AtOnce` every so often during a long run, to keep replays short.
+    pub async fn checkpoint_now(&mut self, world: &mut World, how: Return) -> Result<Option<Moment>> {
+        let generation = world.generation();
+        let needs_checkpoint = match &self.base {
+            Some(base) => how == Return::AtOnce && base.checkpoint.generation != generation,
+            None => true,
+        };
+        if needs_checkpoint && let Some(checkpoint) = self.take_checkpoint(world).await? {
+            self.edited = None;
+            self.earlier = self.base.take();
+            let edit = self.earlier.as_ref().map_or(&checkpoint, |base| &base.edit).clone();
+            self.base = Some(Moment { checkpoint, generation, edit, selection: None });
+        }
+        Ok(self.base.clone().map(|base| Moment { generation, ..base }))
+    }
+
+    async fn take_checkpoint(&mut self, world: &mut World) -> Result<Option<Arc<Checkpoint>>> {
+        loop {
+            let plan = Plan::new(world, self.edited.as_ref());
+            if matches!(plan, Plan::Copy) && !self.can_hold(world) {
+                return Ok(None);
+            }
+            let bytes = plan.bytes(world);
+            while self.ledger.free() < bytes && self.forget_farthest() {}
+            if let Ok(claim) = self.ledger.claim(bytes, 1, "a checkpoint") {
+                return Ok(Some(Arc::new(Checkpoint::take(world, plan, claim).await?)));
+            }
+            // All that is left to give up is the checkpoint that a patch would build on.
+            if self.edited.take().is_none() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Makes room by dropping the moment that is least likely to be wanted. Gives false if there is none left.
+    pub fn forget_farthest(&mut self) -> bool {
+        self.past.pop_front().or_else(|| self.future.pop_front()).or_else(|| self.earlier.take()).is_some()
+    }
+
+    /// Makes `before`, which `checkpoint_now` gave before a run or an edit, the next thing to be undone.
+    pub fn push(&mut self, before: Option<Moment>) {
+        match before {
+            Some(before) => self.past.push_back(before),
+            None => self.past.clear(),
+        }
+        self.future.clear();
+    }
+
+    /// Call after every change other than stepping. If an area is given, no cell outside it has changed.
+    pub fn note_edit(&mut self, area: Option<Rect>) {
+        let earlier = self.edited.take();
+        self.edited = match (area, self.base.take()) {
+            (None, _) => None,
+            (Some(area), Some(base)) => Some((base.checkpoint, area)),
+            (Some(area), None) => earlier.map(|(checkpoint, before)| (checkpoint, before.union(area))),
+        };
+    }
+
+    /// Call after an edit that took a selection along.
+    pub fn note_move(&mut self, from: Rect, to: Rect) {
+        if let Some(before) = self.past.back_mut() {
+            // A drag is one edit of many moves.
+            let start = before.selection.map_or(from, |[start, _]| start);
+            before.selection = Some([start, to]);
+        }
+    }
+
+    /// Gives the selection's place, if that moves too.
+    pub async fn undo(&mut self, world: &mut World) -> Result<Option<Rect>> {
+        // Taking a checkpoint can make it forget moments, so that comes first.
+        let left = self.checkpoint_now(world, Return::ByReplay).await?;
+        let Some(moment) = self.past.back().cloned() else { return Ok(None) };
+        self.go_to(moment.clone(), left.as_ref(), world).await?;
+        self.past.pop_back();
+        self.future.extend(left.map(|left| moment.reversed(left)));
+        Ok(moment.selection.map(|[here, _]| here))
+    }
+
+    pub async fn redo(&mut self, world: &mut World) -> Result<Option<Rect>> {
+        let left = self.checkpoint_now(world, Return::ByReplay).await?;
+        let Some(moment) = self.future.back().cloned() else { return Ok(None) };
+        self.go_to(moment.clone(), left.as_ref(), world).await?;
+        self.future.pop_back();
+        self.past.extend(left.map(|left| moment.reversed(left)));
+        Ok(moment.selection.map(|[here, _]| here))
+    }
+
+    /// Goes back to a generation, but not to before the last edit. This can be undone.
+    pub async fn rewind(&mut self, world: &mut World, generation: u64) -> Result<()> {
+        let Some(base) = self.base.clone().filter(|_| self.has_run(world)) else { return Ok(()) };
+        let generation = generation.max(base.edit.generation);
+        let mut nearest = &base.edit;
+        for Moment { checkpoint, edit, .. } in self.past.iter().chain(&self.earlier).chain([&base]) {
+            if Arc::ptr_eq(edit, &base.edit) && (nearest.generation..=generation).contains(&checkpoint.generation) {
+                nearest = checkpoint;
+            }
+        }
+        let moment = Moment { checkpoint: nearest.clone(), generation, edit: base.edit.clone(), selection: None };
+        let left = Moment { generation: world.generation(), ..base };
+        self.go_to(moment, Some(&left), world).await?;
+        self.push(Some(left));
+        Ok(())
+    }
+
+    /// The newest state that is known without the world's engine, for when that is lost.
+    pub async fn newest(&self, scheduler: &Scheduler) -> Option<Result<World>> {
+        let moment = self.base.as_ref().or(self.past.back())?;
+        Some(moment.restore(scheduler, Task::unlimited()).await)
+    }
+
+    /// Rebuilds a moment beside the world, so that a failure or a cancel changes nothing.
+    async fn go_to(&mut self, moment: Moment, left: Option<&Moment>, world: &mut World) -> Result<()> {
+        let moment = Moment { selection: None, ..moment };
+        match (moment.restore(&world.scheduler, world.task.clone()).await, left) {
+            (Ok(restored), _) => *world = restored,
+            (Err(error), Some(left)) if error.is_out_of_memory() || matches!(error, Error::TooLarge { .. }) => {
+                let Err(cause) = self.go_in_place(moment, world).await else { return Ok(()) };
+                self.past.push_back(left.clone());
+                return Err(match cause {
+                    Error::Gpu(_) => cause,
+                    _ => Error::Invalid(format!("The world was left on the way, as {cause}. Undo brings it back.")),
+                });
+            }
+            (Err(error), _) => return Err(error),
+        }
+        self.edited = None;
+        self.base = Some(moment);
+        Ok(())
+    }
+
+    /// Drops the world first, because two do not fit. If it stops on the way, only Undo brings the world back.
+    async fn go_in_place(&mut self, moment: Moment, world: &mut World) -> Result<()> {
+        *world = world
+            .with_only(Default::default(), world.simulation.engine.config(), world.simulation.params().clone())
+            .await?;
+        self.note_edit(None);
+        *world = moment.checkpoint.restore(&world.scheduler, world.task.clone()).await?;
+        self.base = Some(moment.clone());
+        moment.replay(world).await
+    }
+}

@@ -1,0 +1,275 @@
+//! A world: cells on an engine, with the scheduler that runs them and what is known of where they came from.
+//!
+//! [`World`] is what every front end and the public library hold. It has its engine as a trait object, and never asks
+//! which kind that is. The [`Scheduler`] alone chooses engines and sizes batches, so a world behaves the same under the
+//! command line, the window and the libraries.
+//!
+//! A change that needs another engine builds it beside the old one. So an edit that fails or is cancelled leaves the
+//! world as it was. [`History`] keeps checkpoints only at edits and every few seconds of a run, and replays the
+//! generations between, which works because every engine is exact. [`analysis`] tells what a world's cells are.
+
+pub mod analysis;
+
+mod checkpoint;
+mod edit;
+mod factory;
+mod history;
+mod region;
+mod run;
+mod scheduler;
+mod simulation;
+mod states;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+pub use factory::{Edges, WorldFactory, WorldOptions};
+pub use history::{History, Return};
+pub use region::PasteMode;
+pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
+pub use states::{Converted, MarksUse, convert};
+
+use self::simulation::Simulation;
+use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::digest::{Digest, Stats};
+use teralife_core::error::Result;
+use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::pattern::{Block, CellFormat, Pattern};
+use teralife_core::rule::Rule;
+use teralife_core::soup::Soup;
+use teralife_core::task::Task;
+use teralife_engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
+use teralife_format::{Header, Notes};
+
+/// A `WorldFactory` makes one. `run.rs` steps it, and `edit.rs`, `region.rs` and `states.rs` change it.
+pub struct World {
+    simulation: Simulation,
+    scheduler: Scheduler,
+    provenance: Provenance,
+    /// The soup that the cells are, until they change.
+    soup: Option<Soup>,
+    task: Task,
+}
+
+/// Where a world comes from.
+#[derive(Clone, Default)]
+struct Provenance {
+    /// The seed and the density of the soup that it began as.
+    seed: Option<u64>,
+    density: Option<f64>,
+    notes: Notes,
+    /// The options that make that soup, until the cells are edited or run under others.
+    origin: Option<WorldOptions>,
+}
+
+/// It is short, because JSON readers keep only 53 bits, and people retype seeds.
+pub fn fresh_seed() -> u64 {
+    fastrand::u32(..).into()
+}
+
+/// What an engine must keep, under these rule and colouring, of cells that come in the format `own`.
+fn engine_config(grid: Grid, params: &StepParams, own: CellFormat) -> EngineConfig {
+    let cell_format = match own {
+        _ if !params.rule.allows_colours() => CellFormat::up_to(params.rule.last_state()),
+        CellFormat::Coloured => own,
+        CellFormat::Plain | CellFormat::States(_) => CellFormat::Plain.suiting(params.colouring.scheme),
+    };
+    EngineConfig { grid, cell_format }
+}
+
+/// What it is.
+impl World {
+    fn empty(summary: WorldSummary, scheduler: &Scheduler, provenance: Provenance, task: Task) -> Result<Self> {
+        let simulation = scheduler.start(summary, &task)?;
+        Ok(Self { simulation, scheduler: scheduler.for_another_world(), provenance, soup: None, task })
+    }
+
+    /// Makes a copy on the same backend, which shares its memory limit.
+    pub async fn duplicate(&mut self) -> Result<Self> {
+        let copy = self.duplicate_on(self.backend().clone()).await?;
+        Ok(Self { scheduler: self.scheduler.for_another_world(), ..copy })
+    }
+
+    /// Makes a copy that stays on another backend.
+    pub async fn duplicate_on(&mut self, backend: SharedBackend) -> Result<Self> {
+        let simulation = self.simulation.copy_to(backend.clone(), &self.task).await?;
+        let (provenance, task) = (self.provenance.clone(), self.task.clone());
+        Ok(Self { simulation, scheduler: Scheduler::fixed(backend), provenance, soup: self.soup, task })
+    }
+
+    pub fn status(&self) -> Status {
+        self.simulation.engine.status()
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.status().generation
+    }
+
+    /// Dead cells that have marks do not count.
+    pub fn population(&self) -> u128 {
+        self.status().population
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.simulation.params().rule
+    }
+
+    pub fn colouring(&self) -> Colouring {
+        self.simulation.params().colouring
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.simulation.engine.config().grid
+    }
+
+    pub fn cell_format(&self) -> CellFormat {
+        self.simulation.engine.config().cell_format
+    }
+
+    /// The backend that it is on at present.
+    pub fn backend(&self) -> &SharedBackend {
+        &self.simulation.backend
+    }
+
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
+    }
+
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// The cell updates that have been computed for it.
+    pub fn updates(&self) -> u64 {
+        self.simulation.updates
+    }
+
+    /// The seed of the soup that it began as.
+    pub fn seed(&self) -> Option<u64> {
+        self.provenance.seed
+    }
+
+    /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.
+    pub fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
+        *self.provenance.seed.insert(chosen.or(self.seed()).unwrap_or_else(fresh_seed))
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.provenance.notes
+    }
+
+    /// The options from which a soup and its generation would give this very world, if any would.
+    pub fn origin(&self) -> Option<WorldOptions> {
+        self.provenance.origin.clone().filter(|options| options.params() == *self.simulation.params())
+    }
+
+    /// Puts back what `origin` gave before an edit that has changed nothing.
+    pub fn keep_origin(&mut self, origin: Option<WorldOptions>) {
+        self.provenance.origin = origin;
+    }
+
+    /// What a file needs to hold besides the cells.
+    pub fn header(&self) -> Header {
+        Header {
+            notes: self.notes().clone(),
+            rule: Some(self.rule().clone()),
+            grid: Some(self.grid()),
+            generation: self.generation(),
+            scheme: Some(self.colouring().scheme),
+            rgb: Some(self.colouring().rgb),
+            seed: self.seed(),
+            density: self.provenance.density,
+            cell_format: self.cell_format(),
+        }
+    }
+}
+
+/// Reading its cells.
+impl World {
+    pub async fn live_bounds(&mut self) -> Result<Option<Rect>> {
+        if self.status().marks > 0 { Ok(self.live_stats().await?.bounds) } else { self.bounds_with_marks().await }
+    }
+
+    pub async fn bounds_with_marks(&mut self) -> Result<Option<Rect>> {
+        self.simulation.engine.bounds().await
+    }
+
+    /// The grid, and where that is endless the box around the cells.
+    pub async fn find_extent(&mut self) -> Result<Option<Rect>> {
+        match self.grid().finite_rect() {
+            Some(grid) => Ok(Some(grid)),
+            None => Ok(self.bounds_with_marks().await?.map(|cells| self.grid().frame(cells))),
+        }
+    }
+
+    /// Marks play no part in it.
+    pub async fn live_digest(&mut self) -> Result<Digest> {
+        if self.rule().marks().is_some() {
+            Ok(self.live_stats().await?.digest)
+        } else {
+            self.simulation.engine.digest().await
+        }
+    }
+
+    /// Measures a world with marks as if it had none.
+    async fn live_stats(&mut self) -> Result<Stats> {
+        let mut parts = Vec::new();
+        let add = |coord: TileCoord, block: Block| {
+            parts.push(Stats::of(coord, &block.without_marks()));
+            Ok(())
+        };
+        self.read_each(&self.occupied(None), add).await?;
+        Ok(parts.into_iter().sum())
+    }
+
+    pub async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        self.simulation.engine.sample(sample_grid, alive_colour).await
+    }
+
+    /// The cells in `area`, or all of them.
+    pub async fn cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+        self.simulation.engine.snapshot(area, self.cell_format(), &self.task).await
+    }
+
+    /// The most memory that `cells` can give.
+    pub fn bytes_of_copy(&self, area: Option<Rect>) -> u64 {
+        self.simulation.engine.snapshot_bytes(area, self.cell_format())
+    }
+
+    /// The cells with their states, but without their colours.
+    pub async fn uncoloured_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+        self.simulation.engine.snapshot(area, CellFormat::Plain, &self.task).await
+    }
+
+    /// The most memory that `uncoloured_cells` can give for the whole world.
+    pub fn bytes_of_uncoloured_copy(&self) -> u64 {
+        self.simulation.engine.snapshot_bytes(None, CellFormat::up_to(self.rule().last_state()))
+    }
+
+    /// If less than this is free, gives up the memory that holds no cells.
+    pub fn make_room_for(&mut self, bytes: u64) {
+        if self.task.ledger.free() < bytes {
+            self.simulation.engine.collect_garbage();
+        }
+    }
+
+    /// See `Engine::occupied_in`.
+    pub fn occupied(&self, area: Option<Rect>) -> Vec<TileCoord> {
+        self.simulation.engine.occupied_in(area)
+    }
+
+    /// Hands on blocks as they are read, so that they are never all held.
+    pub async fn read_each(
+        &mut self,
+        coords: &[TileCoord],
+        visit: impl FnMut(TileCoord, Block) -> Result<()>,
+    ) -> Result<()> {
+        blocks::read_each(&mut *self.simulation.engine, coords, &self.task, visit).await
+    }
+
+    /// See `Engine::tree`.
+    pub fn tree(&self) -> Option<Tree<'_>> {
+        self.simulation.engine.tree()
+    }
+}

@@ -1,0 +1,169 @@
+//! Edits of a part of a world that take several steps. One that fails leaves the world as it was.
+
+use super::{Provenance, World, WorldSummary, engine_config};
+use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::error::{Result, refuse};
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::memory::Claim;
+use teralife_core::pattern::Cell;
+use teralife_core::pattern::{CellFormat, Cutout, Pattern, SIDE_SHIFT};
+use teralife_engine::{Edit, EngineConfig, SampleGrid, StepParams};
+
+/// How pasted cells combine with those under them, as in Golly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum PasteMode {
+    /// Adds cells, and erases none.
+    #[default]
+    Or,
+    /// Replaces all that is under the rectangle.
+    Copy,
+    /// Leaves alive what is alive in only one of the two.
+    Xor,
+    /// Within the rectangle, leaves alive what is alive in both.
+    And,
+}
+
+impl World {
+    /// The cells in `area`, with the claim on their memory.
+    pub async fn claimed_cells(&mut self, area: Rect) -> Result<(Pattern, Claim)> {
+        let claim = self.task.ledger.claim(self.bytes_of_copy(Some(area)), 1, "a copy of the selection")?;
+        Ok((self.cells(Some(area)).await?, claim))
+    }
+
+    /// Adds cells in the colours that they have, also if those are black.
+    async fn put(&mut self, cells: Pattern) -> Result<()> {
+        self.edit(Edit::Paste { cells, colour: None }).await
+    }
+
+    /// Gives `area` the cells that it had before a change that has stopped half way.
+    async fn restore_unless_done<T>(&mut self, outcome: Result<T>, area: Rect, before: Pattern) -> Result<T> {
+        if outcome.is_err() {
+            // A cancel has had its effect, and must not stop this too.
+            self.task.progress.cancel.withdraw();
+            self.clear_area(area).await?;
+            self.put(before).await?;
+        }
+        outcome
+    }
+
+    /// Clears `area`, and runs `fill`, which must change nothing if it fails.
+    async fn refill<T>(&mut self, area: Rect, fill: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (before, _claim) = self.claimed_cells(area).await?;
+        self.clear_area(area).await?;
+        let outcome = fill(self).await;
+        self.restore_unless_done(outcome, area, before).await
+    }
+
+    /// See `paste_as` for `cell_format`.
+    pub async fn paste_in_mode(
+        &mut self,
+        Cutout { cells, area }: Cutout,
+        cell_format: CellFormat,
+        mode: PasteMode,
+    ) -> Result<()> {
+        cells.check_on(self.grid())?;
+        match mode {
+            PasteMode::Or => self.paste_as(cells, cell_format).await,
+            PasteMode::Copy => self.refill(area, async |world| world.paste_as(cells, cell_format).await).await,
+            PasteMode::Xor | PasteMode::And => {
+                let (under, _claim) = self.claimed_cells(area).await?;
+                // Trees that share their blocks are about to be gone through one by one.
+                let blocks = under.block_count().saturating_add(cells.block_count());
+                let bytes = self.cell_format().bytes(blocks, under.cell_count().saturating_add(cells.cell_count()));
+                let _room = self.task.ledger.claim(bytes, 1, format!("pasting in the mode {mode}"))?;
+                if mode == PasteMode::And {
+                    return self.erase(under.without(&cells)).await;
+                }
+                let added = cells.without(&under);
+                self.erase(cells).await?;
+                let outcome = self.paste_as(added, cell_format).await;
+                self.restore_unless_done(outcome, area, under).await
+            }
+        }
+    }
+
+    /// Takes away cells that lie over `uncovered`, and lays `laid` down. Gives what that covers.
+    pub async fn carry(&mut self, uncovered: Cutout, laid: Cutout) -> Result<(Pattern, Claim)> {
+        laid.cells.check_on(self.grid())?;
+        let (before, _claim) = self.claimed_cells(uncovered.area).await?;
+        let steps = async {
+            self.clear_area(uncovered.area).await?;
+            self.put(uncovered.cells).await?;
+            let covered = self.claimed_cells(laid.area).await?;
+            self.put(laid.cells).await?;
+            Ok(covered)
+        };
+        let outcome = steps.await;
+        self.restore_unless_done(outcome, uncovered.area, before).await
+    }
+
+    /// Gives the live cells in `area` the colour that drawn ones would get, or where there are states, this one.
+    pub async fn recolour(&mut self, area: Rect, state: u8) -> Result<()> {
+        let (cells, _claim) = self.claimed_cells(area).await?;
+        let cell = Cell { state, colour: self.colouring().inserted(self.generation()) };
+        let (cells, colour) = if self.cell_format().has_states() {
+            (cells.map(|_| Some(cell)), None)
+        } else {
+            (cells, Some(cell.colour))
+        };
+        self.refill(area, async |world| world.edit(Edit::Paste { cells, colour }).await).await
+    }
+
+    pub async fn clear_outside(&mut self, area: Rect) -> Result<()> {
+        let (cells, _claim) = self.claimed_cells(area).await?;
+        *self = self.with_only(cells, self.simulation.engine.config(), self.simulation.params().clone()).await?;
+        Ok(())
+    }
+
+    /// A world at the same generation, of other cells.
+    pub(super) async fn with_only(&self, cells: Pattern, config: EngineConfig, params: StepParams) -> Result<Self> {
+        let config = engine_config(config.grid, &params, config.cell_format);
+        let summary = WorldSummary::of_cells(config, params, self.generation(), &cells, None);
+        let provenance = Provenance { origin: None, ..self.provenance.clone() };
+        let mut world = Self::empty(summary, &self.scheduler, provenance, self.task.clone())?;
+        world.put(cells).await?;
+        Ok(world)
+    }
+
+    /// A black copy without marks, to experiment on: of the whole world, or of the cells in `area` alone on the plane.
+    pub async fn specimen(&mut self, area: Option<Rect>) -> Result<Self> {
+        let _claim =
+            self.task.ledger.claim(self.bytes_of_copy(area).min(self.bytes_of_uncoloured_copy()), 1, "a copy")?;
+        let cells = self.two_state_cells(area).await?;
+        let grid = if area.is_some() { Grid::Open } else { self.grid() };
+        let params = StepParams { rule: self.rule().without_marks(), colouring: Colouring::default() };
+        self.with_only(cells, EngineConfig { grid, cell_format: CellFormat::Plain }, params).await
+    }
+
+    /// What the cells would become if they were alone on the plane. Without colours of their own, they get none.
+    pub async fn next_generation_of(&self, cells: Pattern, cell_format: CellFormat) -> Result<Pattern> {
+        if self.rule().alternates() {
+            refuse!("Under {}, odd and even generations differ, so a part cannot get ahead of the rest.", self.rule());
+        }
+        let colouring = if cell_format.has_colours() { self.colouring() } else { Colouring::default() };
+        let params = StepParams { colouring, rule: self.rule().clone() };
+        let mut alone = self.with_only(cells, EngineConfig { grid: Grid::Open, cell_format }, params).await?;
+        alone.run_for(1).await?;
+        alone.cells(None).await
+    }
+
+    /// The commonest state but 0 in the square of 2^`shift` cells a side around `cell`, up to the size of a block.
+    pub async fn state_at(&mut self, cell: Point, shift: u32) -> Result<Option<u8>> {
+        let shift = shift.min(SIDE_SHIFT);
+        let mut counts = [0u32; 256];
+        for (_, cell) in self.cells(Some(Rect::at(cell >> shift << shift, Point::splat(1 << shift)))).await?.cells() {
+            counts[usize::from(cell.state)] += 1;
+        }
+        Ok((1..=u8::MAX)
+            .filter(|&state| counts[usize::from(state)] > 0)
+            .max_by_key(|&state| counts[usize::from(state)]))
+    }
+
+    /// The mean colour of the live cells in the square of 2^`shift` cells a side around `cell`.
+    pub async fn colour_at(&mut self, cell: Point, shift: u32) -> Result<Option<Rgb>> {
+        let area = Rect::spanning(cell, cell).coarse(shift);
+        let sample = self.sample(SampleGrid { area, shift }, Rgb::BLACK).await?.into_host().await?[0];
+        Ok((sample.coverage() > 0).then(|| sample.colour()))
+    }
+}

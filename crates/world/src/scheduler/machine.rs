@@ -1,0 +1,125 @@
+//! The hardware that the user has asked for, and opening it.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde::{Deserialize, Serialize};
+
+use super::summary::WorldSummary;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::{Error, Result};
+use teralife_engine::{EngineKind, SharedBackend};
+#[cfg(feature = "gpu")]
+use teralife_gpu::device::AdapterChoice;
+
+/// What the user has asked to run on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hardware {
+    pub engine: EngineKind,
+    #[cfg(feature = "gpu")]
+    pub adapter: AdapterChoice,
+    pub threads: Option<usize>,
+}
+
+impl Hardware {
+    /// Whether the choice of engine is left to the program.
+    pub fn is_automatic(&self) -> bool {
+        #[cfg(feature = "gpu")]
+        if self.adapter.is_explicit() {
+            return false;
+        }
+        self.engine == EngineKind::Auto
+    }
+}
+
+/// The hardware that a scheduler and its clones share. The GPU is opened once, when a world first needs it.
+pub struct Machine {
+    pub hardware: Hardware,
+    pub cpu: Arc<Cpu>,
+    gpu: Mutex<GpuState>,
+    notices: Mutex<Vec<String>>,
+}
+
+#[derive(Clone)]
+enum GpuState {
+    Unopened,
+    Open(SharedBackend),
+    Unusable,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it holds the lock")
+}
+
+impl Machine {
+    pub fn new(hardware: Hardware) -> Result<Self> {
+        let cpu = Cpu::open(hardware.threads)?;
+        log::info!("the CPU runs {cpu}");
+        Ok(Self { hardware, cpu, gpu: Mutex::new(GpuState::Unopened), notices: Mutex::default() })
+    }
+
+    /// Gives the GPU, which is checked on a world like this one if it has to be opened. If the CPU may stand in, a GPU
+    /// that is missing or faulty gives a notice in place of an error.
+    pub async fn gpu(&self, world: &WorldSummary) -> Result<Option<SharedBackend>> {
+        let state = lock(&self.gpu).clone();
+        match state {
+            GpuState::Open(gpu) => Ok(Some(gpu)),
+            GpuState::Unusable => Ok(None),
+            GpuState::Unopened => match self.open_gpu(world).await {
+                Ok(gpu) => {
+                    *lock(&self.gpu) = GpuState::Open(gpu.clone());
+                    Ok(Some(gpu))
+                }
+                Err(cause) if self.hardware.engine == EngineKind::Auto && !cause.is_bad_input() => {
+                    self.give_up_gpu(&cause);
+                    Ok(None)
+                }
+                Err(error) => Err(error),
+            },
+        }
+    }
+
+    pub fn give_up_gpu(&self, cause: &Error) {
+        log::info!("no GPU is used: {cause}");
+        *lock(&self.gpu) = GpuState::Unusable;
+        lock(&self.notices).push(format!("{cause}, so this runs on the CPU"));
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.notices))
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    async fn open_gpu(&self, _: &WorldSummary) -> Result<SharedBackend> {
+        Err(Error::NoAdapter("this build lacks the gpu feature".into()))
+    }
+
+    #[cfg(feature = "gpu")]
+    async fn open_gpu(&self, WorldSummary { config, params, .. }: &WorldSummary) -> Result<SharedBackend> {
+        use teralife_core::rule::Rule;
+        use teralife_cpu::CpuBackend;
+        use teralife_engine::{Backend, trials};
+        use teralife_gpu::GpuBackend;
+        use teralife_gpu::device::{self as gpu, Gpu};
+
+        /// Drivers and their compilers take many addresses, and abort when they get none.
+        const DRIVER_ADDRESS_SPACE: u64 = 2 << 30;
+        if teralife_core::memory::address_space_left().is_some_and(|left| left < DRIVER_ADDRESS_SPACE) {
+            return Err(Error::NoAdapter("`ulimit -v` leaves less than the 2 GiB that a GPU's driver may need".into()));
+        }
+        let adapters = gpu::find_adapters().await?;
+        if self.hardware.is_automatic() && adapters.iter().all(gpu::is_software) {
+            let mut message = String::from("no hardware GPU was found");
+            if adapters.is_empty() || gpu::has_card_without_driver() {
+                message += &format!(" (to use one, {})", gpu::driver_advice());
+            }
+            return Err(Error::NoAdapter(message));
+        }
+        let backend = GpuBackend::new(Gpu::open(self.hardware.adapter.pick(&adapters)?).await?, self.cpu.clone())?;
+        if let Rule::TwoState(_) = params.rule {
+            backend.self_check(config.grid, config.cell_format, params.colouring.scheme).await?;
+        } else {
+            trials::self_check(&backend, &CpuBackend(self.cpu.clone()), &params.rule).await?;
+        }
+        Ok(backend.shared())
+    }
+}

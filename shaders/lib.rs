@@ -1,0 +1,45 @@
+//! Teralife's shaders, as WGSL text. They are a crate so that a package of the library holds them.
+//!
+//! No file is a whole shader. WGSL has no imports, so the code that compiles one puts a generated prelude and the
+//! pieces of `shared` before it. The prelude holds the constants, which so are written only once, in Rust.
+
+pub const CANVAS: &str = include_str!("canvas.wgsl");
+pub const DOWNLOAD: &str = include_str!("download.wgsl");
+pub const LINK: &str = include_str!("link.wgsl");
+pub const REPORT: &str = include_str!("report.wgsl");
+pub const SAMPLE: &str = include_str!("sample.wgsl");
+pub const SEAM: &str = include_str!("seam.wgsl");
+pub const SOUP: &str = include_str!("soup.wgsl");
+pub const STATS: &str = include_str!("stats.wgsl");
+pub const STEP: &str = include_str!("step.wgsl");
+pub const STEP_ONE: &str = include_str!("step_one.wgsl");
+pub const TEXTBOOK: &str = include_str!("textbook.wgsl");
+pub const UPLOAD: &str = include_str!("upload.wgsl");
+pub const VACATE: &str = include_str!("vacate.wgsl");
+pub const WAKE: &str = include_str!("wake.wgsl");
+pub const WATER: &str = include_str!("water.wgsl");
+
+/// The pieces that several shaders include.
+pub mod shared {
+    pub const BITS: &str = include_str!("shared/bits.wgsl");
+    pub const HASH: &str = include_str!("shared/hash.wgsl");
+    pub const INTERLEAVE: &str = include_str!("shared/interleave.wgsl");
+    pub const PAGE: &str = include_str!("shared/page.wgsl");
+    pub const PAINT: &str = include_str!("shared/paint.wgsl");
+    pub const ROWS: &str = include_str!("shared/rows.wgsl");
+}
+
+/// The shaders of the store that keeps a byte a cell.
+pub mod bytes {
+    pub const COUNT: &str = include_str!("bytes/count.wgsl");
+    pub const GENERATIONS: &str = include_str!("bytes/generations.wgsl");
+    pub const MARGIN: &str = include_str!("bytes/margin.wgsl");
+    pub const MARKS: &str = include_str!("bytes/marks.wgsl");
+    pub const NEAR: &str = include_str!("bytes/near.wgsl");
+    pub const RANGE: &str = include_str!("bytes/range.wgsl");
+    pub const STEP: &str = include_str!("bytes/step.wgsl");
+    pub const TABLE: &str = include_str!("bytes/table.wgsl");
+    pub const TILES: &str = include_str!("bytes/tiles.wgsl");
+    pub const TREE: &str = include_str!("bytes/tree.wgsl");
+    pub const WIREWORLD: &str = include_str!("bytes/wireworld.wgsl");
+}

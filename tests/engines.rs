@@ -1,0 +1,300 @@
+//! Every engine, against the reference and against each other.
+
+use pollster::FutureExt;
+
+use teralife_core::colour::Scheme;
+use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::cpu::Cpu;
+use teralife_core::digest::Digest;
+use teralife_core::geometry::{Grid, Rect};
+use teralife_core::geometry::{GridSize, Point, Topology};
+use teralife_core::pattern::Cell;
+use teralife_core::pattern::CellFormat;
+use teralife_core::pattern::Pattern;
+use teralife_core::rule::Rule;
+use teralife_core::soup::Soup;
+use teralife_core::task::{Stop, Task};
+use teralife_core::testing::picture;
+use teralife_cpu::CpuBackend;
+use teralife_cpu::HashLifeBackend;
+use teralife_engine::ReferenceBackend;
+use teralife_engine::SharedBackend;
+use teralife_engine::trials::{other_rules, self_check, trial, two_state_rules};
+use teralife_engine::*;
+use teralife_gpu::Variant;
+use teralife_world::testing::{backends, cpu, gpu, hashlife, shared_gpu};
+
+fn assert_trials(backend: &SharedBackend, seeds: impl Iterator<Item = u64>) {
+    for seed in seeds {
+        // A GPU compiles kernels for each rule, so its trials share their rules.
+        let rules = two_state_rules(if backend.adapter().is_some() { seed / 38 } else { seed }).unwrap();
+        assert_eq!(trial(&**backend, &rules, seed).block_on().unwrap(), None, "on {backend}");
+    }
+}
+
+#[test]
+fn the_gpu_equals_the_reference() {
+    assert_trials(&gpu(), 0..150);
+}
+
+#[test]
+fn the_gpu_equals_the_reference_on_tiny_pages() {
+    for (page_tiles, seeds) in [(1, 1000..1024), (3, 2000..2048)] {
+        assert_trials(&shared_gpu().with_page_tiles(page_tiles).shared(), seeds);
+    }
+}
+
+#[test]
+fn every_kernel_variant_equals_the_reference() {
+    for (variant, first) in Variant::all().into_iter().zip((3000..).step_by(6)) {
+        // Of every six seeds, the first three have no colour and the others have.
+        let seeds = if variant.shape.depth == 1 { first..first + 6 } else { first..first + 3 };
+        assert_trials(&shared_gpu().pinned_to(variant).shared(), seeds);
+    }
+}
+
+#[test]
+fn the_cpu_equals_the_reference() {
+    assert_trials(&cpu(), 0..300);
+}
+
+/// Of each family, and of each way to compute one.
+const OTHER_RULES: [&str; 8] =
+    ["B3/S2-i34q", "B2/S34H", "B2/S013V", "W30", "B0123478/S01234678", "B017/S01", "B02a3/S1c4", "MAPgAAGZg"];
+
+#[test]
+fn every_family_of_rules_equals_the_reference_on_every_grid() {
+    for (rule, first) in OTHER_RULES.into_iter().zip((5000..).step_by(300)) {
+        for (backend, count) in [(cpu(), 48), (hashlife(), 6), (gpu(), 12)] {
+            for seed in first..first + count {
+                assert_eq!(trial(&*backend, &[rule.parse().unwrap()], seed).block_on().unwrap(), None);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_way_to_join_edges_equals_the_reference() {
+    assert_trials(&cpu(), (1000..1600).filter(|seed| seed % 3 == 1));
+    for seed in (1000..1300).filter(|seed| seed % 3 == 1) {
+        let rules = [teralife_core::rule::Rule::LIFE, "B2/S34H".parse().unwrap()];
+        assert_eq!(trial(&*gpu(), &rules, seed).block_on().unwrap(), None);
+    }
+}
+
+fn assert_byte_trials(backend: &SharedBackend, rule_seeds: std::ops::Range<u64>, trials_a_rule: u64) {
+    for rule_seed in rule_seeds {
+        for (rule, first) in other_rules(rule_seed).unwrap().into_iter().zip((100 * rule_seed..).step_by(10)) {
+            for seed in first..first + trials_a_rule {
+                assert_eq!(
+                    trial(&**backend, std::slice::from_ref(&rule), seed).block_on().unwrap(),
+                    None,
+                    "on {backend}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_cpu_store_of_bytes_equals_the_reference() {
+    assert_byte_trials(&cpu(), 0..16, 3);
+    for cpu in Cpu::every_level(Some(1)).unwrap() {
+        assert_byte_trials(&CpuBackend(cpu).shared(), 20..22, 2);
+    }
+}
+
+#[test]
+fn the_gpu_store_of_bytes_equals_the_reference() {
+    assert_byte_trials(&gpu(), 30..34, 6);
+    assert_byte_trials(&shared_gpu().as_a_card().shared(), 34..36, 3);
+}
+
+/// The trials' soups are smaller than a tile, and seldom have every mark beside every other.
+#[test]
+fn full_tiles_of_bytes_equal_the_reference() {
+    let size = GridSize::new(260, 135).unwrap();
+    for (rule, topology, generations) in [
+        ("B2-a/S12Super", Topology::Wrap, 3),
+        ("B01/S12VSuper", Topology::Closed, 3),
+        ("B36/S23History", Topology::Open, 5),
+        ("WireWorld", Topology::Wrap, 9),
+        ("R9,C2,S150-170,200-210,B90-140,NC", Topology::Wrap, 2),
+    ] {
+        let rule: Rule = rule.parse().unwrap();
+        let config = EngineConfig {
+            grid: Grid::new(topology, size).unwrap(),
+            cell_format: CellFormat::up_to(rule.last_state()),
+        };
+        let soup = Soup { last_state: rule.last_state(), ..Soup::new(size.rect(), 5, 0.5, Some(Rgb::BLACK)) };
+        let stats = |backend: SharedBackend| {
+            let mut engine = backend
+                .engine(config, &StepParams { rule: rule.clone(), ..StepParams::default() }, &Task::unlimited().ledger)
+                .unwrap();
+            engine.edit(Edit::Soup(soup), &Task::unlimited()).block_on().unwrap();
+            after(&mut engine, generations)
+        };
+        let [on_gpu, on_cpu, expected] = backends().map(stats);
+        assert!(on_gpu == expected && on_cpu == expected && expected.0 > 999, "{rule}");
+    }
+}
+
+/// These take the most turns of a shader's loops.
+#[test]
+fn the_gpu_equals_the_cpu_at_the_longest_range() {
+    let odd_counts: Vec<String> = (0..2500).map(|count| (2 * count + 1).to_string()).collect();
+    for shape in ["M", "N", "C"] {
+        for counts in ["1000-2000".into(), odd_counts.join(",")] {
+            let rule = &format!("R50,C2,S{counts},B{counts},N{shape}").parse().unwrap();
+            self_check(&*gpu(), &*cpu(), rule).block_on().unwrap();
+        }
+    }
+}
+
+#[test]
+fn tiles_of_bytes_sleep_until_a_change_reaches_them() {
+    let rule: Rule = "LifeHistory".parse().unwrap();
+    let config =
+        EngineConfig { grid: Grid::Wrap(GridSize::square(512)), cell_format: CellFormat::up_to(rule.last_state()) };
+    let blinkers: Pattern = (-200..200i64).filter(|x| x & 63 < 3).map(|x| (Point::new(x, 127), Cell::ALIVE)).collect();
+    let paste = |engine: &mut Box<dyn Engine>, cells| {
+        engine.edit(Edit::Paste { cells, colour: None }, &Task::unlimited()).block_on()
+    };
+    let [on_gpu, on_cpu, expected] = backends().map(|backend| {
+        let mut engine = backend
+            .engine(config, &StepParams { rule: rule.clone(), ..StepParams::default() }, &Task::unlimited().ledger)
+            .unwrap();
+        paste(&mut engine, blinkers.clone()).unwrap();
+        after(&mut engine, 64);
+        let updates = engine.status().updates;
+        let asleep = after(&mut engine, 99);
+        assert!(engine.status().updates == updates || backend.kind() == EngineKind::Reference, "{backend}");
+        paste(&mut engine, picture(".O/..O/OOO").moved(Point::new(-140, -12))).unwrap();
+        (asleep, after(&mut engine, 700))
+    });
+    assert!(on_gpu == expected && on_cpu == expected);
+}
+
+#[test]
+fn hashlife_equals_the_reference() {
+    assert_trials(&hashlife(), 0..100);
+}
+
+#[test]
+fn every_instruction_set_equals_the_reference() {
+    for cpu in Cpu::every_level(Some(1)).unwrap() {
+        assert_trials(&HashLifeBackend(cpu.clone()).shared(), 300..312);
+        assert_trials(&CpuBackend(cpu).shared(), 300..336);
+    }
+}
+
+/// The trials' soups are smaller than a tile, and the CPU takes short cuts where tiles are full.
+#[test]
+fn a_soup_of_many_full_tiles_equals_the_reference() {
+    let size = GridSize::new(272, 400).unwrap();
+    let black = Some(Rgb::BLACK);
+    for (topology, scheme, rule, colour) in [
+        (Topology::Open, Scheme::Black, "B3/S23", black),
+        (Topology::Open, Scheme::Hybrid, "B3/S23", None),
+        (Topology::Wrap, Scheme::Hybrid, "B368/S245", None),
+        (Topology::Closed, Scheme::Rainbow, "B36/S23", None),
+        (Topology::Open, Scheme::Black, "B02a3/S1c4", black),
+        (Topology::Klein, Scheme::Hybrid, "B3/S2-i34q", None),
+    ] {
+        let config =
+            EngineConfig { grid: Grid::new(topology, size).unwrap(), cell_format: CellFormat::Plain.suiting(scheme) };
+        let params =
+            StepParams { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
+        let stats = |backend: SharedBackend| {
+            let mut engine = engine_with(&backend, config, Edit::Soup(Soup::new(size.rect(), 5, 0.4, colour)));
+            engine.configure(&params, 0).unwrap();
+            after(&mut engine, 35)
+        };
+        let expected = stats(ReferenceBackend.shared());
+        for backend in Cpu::every_level(None).unwrap().into_iter().map(|cpu| CpuBackend(cpu).shared()).chain([gpu()]) {
+            assert_eq!(stats(backend.clone()), expected, "{scheme}, {rule}, {topology} on {backend}");
+        }
+    }
+}
+
+fn engine_with(backend: &SharedBackend, config: EngineConfig, cells: Edit) -> Box<dyn Engine> {
+    let mut engine = backend.engine(config, &StepParams::default(), &Task::unlimited().ledger).unwrap();
+    engine.edit(cells, &Task::unlimited()).block_on().unwrap();
+    engine
+}
+
+fn after(engine: &mut Box<dyn Engine>, generations: u64) -> (u128, Option<Rect>, Digest) {
+    engine.advance(generations, &Stop::default()).block_on().unwrap();
+    (engine.status().population, engine.bounds().block_on().unwrap(), engine.digest().block_on().unwrap())
+}
+
+/// Runs a world on the GPU and on the CPU, and compares them after each step.
+fn assert_stores_agree(grid: Grid, cells: impl Fn() -> Edit, steps: &[u64]) {
+    let config = EngineConfig { grid, cell_format: CellFormat::Plain };
+    let mut engines = [gpu(), cpu()].map(|backend| engine_with(&backend, config, cells()));
+    for &count in steps {
+        let [gpu, cpu] = engines.each_mut().map(|engine| after(engine, count));
+        assert_eq!(gpu, cpu, "{grid}, after a step of {count}");
+    }
+}
+
+#[test]
+fn an_endless_advance_is_stopped_from_another_thread_at_a_whole_generation() {
+    let config = EngineConfig { grid: Grid::Wrap(GridSize::square(64)), cell_format: CellFormat::Plain };
+    let glider = || Edit::Paste { cells: picture(".O./..O/OOO"), colour: None };
+    for backend in backends() {
+        let mut engine = engine_with(&backend, config, glider());
+        let stop = Stop::default();
+        while engine.status().generation == 0 {
+            stop.withdraw();
+            std::thread::scope(|threads| {
+                threads.spawn(|| {
+                    std::thread::sleep(std::time::Duration::from_millis(20));
+                    stop.request();
+                });
+                engine.advance(1 << 60, &stop).block_on().unwrap();
+            });
+        }
+        // The glider is back where it began every 256 generations.
+        let expected = after(&mut engine_with(&cpu(), config, glider()), engine.status().generation % 256);
+        assert_eq!(after(&mut engine, 0), expected, "{backend}");
+    }
+}
+
+#[test]
+fn a_cancelled_edit_changes_nothing() {
+    let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain };
+    let area = Rect::centred(Point::splat(300));
+    let cancelled = Task::unlimited();
+    cancelled.progress.cancel.request();
+    for backend in backends() {
+        for start in ["", "OOO"] {
+            let mut engine = engine_with(&backend, config, Edit::Paste { cells: picture(start), colour: None });
+            let before = after(&mut engine, 0);
+            let paste = Edit::Paste { cells: picture("//OO"), colour: None };
+            for edit in [Edit::Soup(Soup::new(area, 1, 0.5, Some(Rgb::BLACK))), paste] {
+                assert!(matches!(engine.edit(edit, &cancelled).block_on(), Err(teralife::Error::Interrupted)));
+                assert_eq!(after(&mut engine, 2), before, "{backend}");
+            }
+        }
+    }
+}
+
+/// Batches are long while the gliders keep all of the torus's tiles, and must stop being so before one is freed.
+#[test]
+fn long_batches_are_exact_while_tiles_come_and_go() {
+    let mut gliders = picture(".O./..O/OOO");
+    gliders.paste(&gliders.transformed(teralife_core::geometry::Isometry::UPSIDE_DOWN).moved(Point::new(-150, 40)));
+    for (width, height) in [(256, 256), (512, 256), (300, 420), (512, 512)] {
+        let grid = Grid::Wrap(GridSize::new(width, height).unwrap());
+        let cells = || Edit::Paste { cells: gliders.clone().moved(Point::new(50, 0)), colour: None };
+        assert_stores_agree(grid, cells, &[5000, 1, 3001]);
+    }
+}
+
+#[test]
+fn a_report_of_more_changes_than_were_expected_is_read_whole() {
+    let size = GridSize::square(9000);
+    let soup = Soup::new(size.rect(), 3, 0.5, Some(Rgb::BLACK));
+    assert_stores_agree(Grid::Open, || Edit::Soup(soup), &[40]);
+}

@@ -1,0 +1,74 @@
+//! Running the tests of Rust, Python and the site.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+
+use xshell::{Shell, cmd};
+
+use crate::{EVERYTHING, Result, shell, site, tools};
+
+/// Where the Python package is put together from the tests' build.
+pub const PYTHON_PATH: &str = "target/python";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    Usual,
+    /// This adds the tests that are marked `ignore`, and those that need builds of their own.
+    Long,
+}
+
+fn prepared() -> Result<Shell> {
+    let shell = shell()?;
+    tools::system_packages(&shell)?;
+    tools::nextest(&shell)?;
+    // lavapipe takes seconds over a kernel, so all the tests share the cache that those of the program use.
+    shell.set_var("MESA_SHADER_CACHE_DIR", shell.current_dir().join("target/tmp/cache"));
+    Ok(shell)
+}
+
+/// With a package among the arguments, only that is built.
+pub fn some(arguments: &[&str]) -> Result {
+    let shell = prepared()?;
+    let names_package =
+        arguments.iter().any(|argument| argument.starts_with("-p") || argument.starts_with("--package"));
+    let build = if names_package { &["--locked"][..] } else { &EVERYTHING };
+    Ok(cmd!(shell, "cargo nextest run {build...} {arguments...}").run()?)
+}
+
+pub fn all(length: Length) -> Result {
+    let shell = prepared()?;
+    let folder = shell.current_dir().join("target/site");
+    // The site is built beside the rest, so that no core idles while one large crate compiles.
+    let site = std::thread::spawn(move || site::build(&folder));
+    let built = build(&shell);
+    site.join().map_err(|_| "the site's build has panicked")?.and(built)?;
+
+    let ignored = if length == Length::Long { "all" } else { "default" };
+    cmd!(shell, "cargo nextest run {EVERYTHING...} --run-ignored {ignored}").run()?;
+    cmd!(shell, "cargo test --quiet {EVERYTHING...} --doc").run()?;
+    let python = tools::python(&shell)?;
+    cmd!(shell, "{python} -m pytest --quiet python/tests")
+        .env("PYTHONPATH", shell.current_dir().join(PYTHON_PATH))
+        .run()?;
+    tools::node_packages(&shell)?;
+    cmd!(shell, "npm --prefix web test").run()?;
+    if length == Length::Long { as_users_build(&shell) } else { Ok(()) }
+}
+
+/// Builds all tests, and the Python package from the same build.
+pub fn build(shell: &Shell) -> Result {
+    cmd!(shell, "cargo build {EVERYTHING...} --lib --bins --tests --examples").run()?;
+    let package = shell.create_dir(format!("{PYTHON_PATH}/teralife"))?;
+    for file in shell.read_dir("python/package/teralife")?.into_iter().filter(|file| file.is_file()) {
+        shell.copy_file(file, &package)?;
+    }
+    Ok(shell.copy_file(format!("target/debug/{DLL_PREFIX}_native{DLL_SUFFIX}"), package.join("_native.so"))?)
+}
+
+/// Tries what users build, which has other features than the tests' build: the program, the packages and the wheel.
+fn as_users_build(shell: &Shell) -> Result {
+    cmd!(shell, "cargo nextest run --locked --test program ranks::the_default_build").run()?;
+    cmd!(shell, "cargo package --locked --workspace --allow-dirty").run()?;
+    cmd!(shell, "python3 -m venv --clear target/wheel").run()?;
+    cmd!(shell, "target/wheel/bin/pip install --quiet ./python pytest matplotlib").run()?;
+    Ok(cmd!(shell, "target/wheel/bin/pytest --quiet python/tests").run()?)
+}
