@@ -107,6 +107,9 @@ fn the_cpu_store_of_bytes_equals_the_reference() {
 #[test]
 fn the_gpu_store_of_bytes_equals_the_reference() {
     assert_byte_trials(&gpu(), 30..34, 6);
+    for page_tiles in [1, 3] {
+        assert_byte_trials(&shared_gpu().with_page_tiles(page_tiles).shared(), 30..32, 3);
+    }
     assert_byte_trials(&shared_gpu().as_a_card().shared(), 34..36, 3);
 }
 

@@ -1,13 +1,23 @@
 // Brings each tile's copy of its margin up to date, and marks the tiles that the step must compute.
 // That copy was last made two generations ago, so whatever differs in it has changed.
+//
+// A dispatch takes the pieces that come from one page. If that is another than the tile's own, ACROSS_PAGES is set and
+// `other` is that page's present. Its status is then out of reach, so such pieces are compared in every pass.
+
+fn source_word(slot: u32, x: i32, y: i32) -> u32 {
+    if ACROSS_PAGES {
+        return other_word(slot, x, y);
+    }
+    return present_word(slot, x, y);
+}
 
 // `word` is the texel that begins at (x, y). Gives it with the cells that a piece has for it.
 fn with_piece(word: u32, piece: Piece, x: i32, y: i32) -> u32 {
     let first = vec2(x, y) + piece.to_source;
     let shift = 8u * u32(first.x & 3);
     // Shifting in two steps gives 0 where one of 32 bits would give the word itself.
-    let cells = (present_word(piece.source, first.x, first.y) >> shift)
-        | ((present_word(piece.source, first.x + 4, first.y) << 1u) << (31u - shift));
+    let cells = (source_word(piece.source, first.x, first.y) >> shift)
+        | ((source_word(piece.source, first.x + 4, first.y) << 1u) << (31u - shift));
     let mask = select(0u, columns_within(piece.area, x).x, y >= piece.area.y && y < piece.area.w);
     return (word & ~mask) | (cells & mask);
 }
@@ -53,7 +63,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var is_due = lane == 0u && (restarts || atomicLoad(&status[slot].changed_at) == now - 1u);
     for (var index = tile.first_piece; index < tile.first_piece + tile.pieces; index++) {
         let piece = pieces[index];
-        if restarts || atomicLoad(&status[piece.source].changed_at) == now - 1u {
+        if ACROSS_PAGES || restarts || atomicLoad(&status[piece.source].changed_at) == now - 1u {
             is_due = copy(slot, tile, piece, lane) || is_due;
         }
     }

@@ -1,5 +1,5 @@
 // Tiles at a byte a cell, and four cells a texel. Each is kept inside a border, which holds a copy of its margin.
-// Each struct here has a twin of the same name in `gpu/bytes/records.rs`, which explains its fields.
+// Each struct here has a twin of the same name in `bytes/records.rs` of the GPU's crate, which explains its fields.
 
 struct Clock { margin_pass: u32, step_pass: u32, turn: u32 }
 struct Tile { cells: vec4<i32>, first_piece: u32, pieces: u32, linked_at: u32, is_in_use: u32 }

@@ -1,20 +1,17 @@
 //! A GPU that is ready to hold worlds.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-use parking_lot::Mutex;
 
 use crate::bits::kernel::Kernels;
 use crate::bits::page::TileKind;
 use crate::bits::program::Painting;
 use crate::bits::variant::{Class, Family, Lineup, Size, Variant};
-use crate::bytes::{GpuByteStore, Programs, Sharing};
+use crate::bytes::{GpuByteStore, ProgramCache};
 use crate::device::Gpu;
 use crate::store::GpuStore;
-use crate::tuning::{Chance, Need, Tuner, VariantChoice};
+use crate::tuning::{Adapter, Chance, Need, Tuner, VariantChoice};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
@@ -29,19 +26,13 @@ use teralife_engine::{Backend, Engine, EngineConfig, EngineKind};
 pub struct GpuBackend {
     pub(super) kernels: Arc<Kernels>,
     pub(super) family: Family,
-    /// For the host's share of the work.
+    /// It does the host's share of the work.
     pub cpu: Arc<Cpu>,
     tuning: Tuning,
     /// The most tiles on a page, where the adapter's limits allow that many.
     pub(super) page_tiles: usize,
-    byte_programs: Arc<Mutex<ProgramsByRule>>,
+    byte_programs: Arc<ProgramCache>,
 }
-
-/// The newest come first.
-type ProgramsByRule = VecDeque<(Rule, Arc<Programs>)>;
-
-/// A rule file's programs hold its tree, so only a few are kept.
-const KEPT_BYTE_PROGRAMS: usize = 8;
 
 #[derive(Clone)]
 enum Tuning {
@@ -57,32 +48,22 @@ impl GpuBackend {
         let family = Family::of(&gpu);
         log::info!("{} gets the kernels of the family {family:?}", gpu.name());
         let tuning = Tuning::Pinned(Lineup::from_fn(|class| family.starter(class)));
+        let byte_programs = Arc::new(ProgramCache::new(gpu.clone(), family == Family::Software));
         let kernels = Arc::new(Kernels::new(gpu));
-        let pinned = Self { kernels, family, cpu, tuning, page_tiles: usize::MAX, byte_programs: Arc::default() };
-        Ok(Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(pinned.clone()))), ..pinned })
+        let pinned = Self { kernels: kernels.clone(), family, cpu, tuning, page_tiles: usize::MAX, byte_programs };
+        let for_checks = pinned.clone();
+        let adapter =
+            Adapter { kernels, family, pinned_to: Arc::new(move |variant| for_checks.pinned_to(variant).shared()) };
+        Ok(Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(adapter))), ..pinned })
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
         &self.kernels.gpu
     }
 
-    pub(super) async fn byte_programs(&self, rule: &Rule) -> Result<Arc<Programs>> {
-        if let Some(programs) =
-            self.byte_programs.lock().iter().find_map(|(known, programs)| (known == rule).then_some(programs))
-        {
-            return Ok(programs.clone());
-        }
-        let sharing = Sharing::of(rule, self.family == Family::Software);
-        let programs = Arc::new(self.gpu().allocating(|| Programs::new(self.gpu(), rule, sharing)).await?);
-        let mut kept = self.byte_programs.lock();
-        kept.push_front((rule.clone(), programs.clone()));
-        kept.truncate(KEPT_BYTE_PROGRAMS);
-        Ok(programs)
-    }
-
     /// Shares out the work on tiles of bytes as a graphics card would get it, so that tests can try that.
     pub fn as_a_card(&self) -> Self {
-        Self { family: Family::ManyRegisters, byte_programs: Arc::default(), ..self.clone() }
+        Self { byte_programs: Arc::new(ProgramCache::new(self.gpu().clone(), false)), ..self.clone() }
     }
 
     /// Fails if the kernels that such a world starts on compute wrongly. Any others are checked as
@@ -193,7 +174,11 @@ impl Backend for GpuBackend {
         Ok(match rule {
             Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config), config, ledger)),
             Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
-                Box::new(Tiled::new(GpuByteStore::new(self.clone(), rule), config, ledger))
+                Box::new(Tiled::new(
+                    GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, self.page_tiles),
+                    config,
+                    ledger,
+                ))
             }
         })
     }

@@ -18,6 +18,7 @@ mod backend;
 mod bits;
 mod bytes;
 pub mod device;
+mod pool;
 mod samples;
 mod store;
 #[cfg(any(test, feature = "testing"))]

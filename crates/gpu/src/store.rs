@@ -7,15 +7,15 @@ use crate::GpuSamples;
 use crate::bits::TILE_AREA;
 use crate::bits::depth::{DepthChoice, Prospect};
 use crate::bits::page::{self, TileKind};
-use crate::bits::pool::Pool;
 use crate::bits::program::Painting;
 use crate::bits::records::{Change, LinkRecord, Status};
 use crate::bits::reports::{Detail, Reports};
 use crate::bits::seam::{self, MARGIN};
 use crate::bits::stepper::{self, Batch, Passes, Stepper};
+use crate::bits::tiles::{BitTiles, MOST_PASSES};
 use crate::bits::transfer::Present;
 use crate::bits::variant::{Class, Size, Variant};
-use crate::throttle::{BatchStart, SHORT_BATCH, Throttle};
+use crate::throttle::{BatchStart, Throttle};
 use crate::tuning::{Chance, Heat, Need, VariantChoice};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
@@ -26,13 +26,20 @@ use teralife_engine::sample::Thumbnail;
 use teralife_engine::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
 
+/// A batch of at most this many generations can run while the tiles that it may reach are not yet known. It is a multiple
+/// of every depth.
+const SHORT_BATCH: u64 = 32;
+/// A generation takes about this much longer with colour.
+const COLOUR_COST: u64 = 16;
+/// Some passes of a batch are kept for the generations that do not fill a deep one.
+const MOST_DEEP_PASSES: u64 = (MOST_PASSES - MARGIN) as u64;
 /// The host makes the tiles of some soups, and holds this many of them outside the ledger.
 const HOST_TILES_AT_ONCE: usize = 64;
 
 pub struct GpuStore {
     backend: GpuBackend,
     params: TwoStateParams,
-    pool: Pool,
+    bit_tiles: BitTiles,
     stepper: Stepper,
     reports: Reports,
     throttle: Throttle,
@@ -47,11 +54,11 @@ pub struct GpuStore {
 impl GpuStore {
     pub fn new(backend: GpuBackend, config: EngineConfig) -> Self {
         Self {
-            pool: Pool::new(backend.kernels.clone(), config.cell_format, backend.page_tiles),
+            bit_tiles: BitTiles::new(backend.kernels.clone(), config.cell_format, backend.page_tiles),
             params: TwoStateParams::default(),
             stepper: Stepper::default(),
             reports: Reports::default(),
-            throttle: Throttle::new(config.cell_format),
+            throttle: Throttle::new(if config.cell_format.has_colours() { COLOUR_COST } else { 1 }, SHORT_BATCH),
             depth_choice: DepthChoice::new(backend.family.pass_overhead()),
             deep_variant: None,
             last_report: Instant::now(),
@@ -61,17 +68,17 @@ impl GpuStore {
     }
 
     fn present(&self) -> Present<'_> {
-        Present { pool: &self.pool, parity: self.stepper.parity }
+        Present { bit_tiles: &self.bit_tiles, parity: self.stepper.parity }
     }
 
     fn class(&self) -> Class {
-        Class { size: Size::of(self.pool.tiles()), cell_format: self.pool.cell_format }
+        Class { size: Size::of(self.bit_tiles.count()), cell_format: self.bit_tiles.cell_format }
     }
 
     fn need(&self) -> Need {
         let params = self.params;
-        let painting = Painting::of(self.pool.cell_format, params.colouring.scheme);
-        Need { class: self.class(), kinds: self.pool.kinds(), rule: params.rule, painting }
+        let painting = Painting::of(self.bit_tiles.cell_format, params.colouring.scheme);
+        Need { class: self.class(), kinds: self.bit_tiles.kinds(), rule: params.rule, painting }
     }
 
     async fn make_ready(&self, need: &Need, passes: &[Passes]) -> Result<()> {
@@ -89,31 +96,31 @@ impl GpuStore {
         let mut deep = Passes::of(variant, (count / depth) as usize);
         // Edge tiles, or the few that are awake, would leave the GPU idle in strips that suit the whole world.
         for kind in TileKind::BOTH {
-            let size = Size::of(self.pool.tiles_of(kind).min(awake));
+            let size = Size::of(self.bit_tiles.tiles_of(kind).min(awake));
             if size < self.class().size {
                 deep.strip_rows[kind as usize] = variant.strip_rows.min(family.default_strip(size));
             }
         }
-        let rest = Passes::of(family.single(self.pool.cell_format), (count % depth) as usize);
+        let rest = Passes::of(family.single(self.bit_tiles.cell_format), (count % depth) as usize);
         [deep, rest].into_iter().filter(|passes| passes.count > 0).collect()
     }
 
     /// The variant for the next batch, which is `deep` unless that would wake too much, and its generations.
     fn next_batch(&mut self, deep: Variant, stretch: Stretch) -> (Variant, u64) {
-        let tiles = self.pool.tiles();
+        let tiles = self.bit_tiles.count();
         let awake = self.throttle.awake(tiles) as u64;
         let depth = u64::from(deep.shape.depth);
         let prospect = Prospect { generations: stretch.left, depth, awake, sleeping: tiles as u64 - awake };
         if depth > 1 && self.stepper.last_depth() == Some(1) && self.depth_choice.stays_single(prospect) {
-            let generations = self.throttle.next_batch(stretch.most, tiles, 1);
+            let generations = self.throttle.next_batch(stretch.most, MOST_DEEP_PASSES, tiles);
             self.depth_choice.record_single(Prospect { generations, ..prospect });
-            return (self.backend.family.single(self.pool.cell_format), generations);
+            return (self.backend.family.single(self.bit_tiles.cell_format), generations);
         }
         self.depth_choice.record_deep();
         if self.deep_variant.replace(deep) != Some(deep) {
             log::info!("the world's {tiles} tiles are stepped by the kernel {deep}");
         }
-        (deep, self.throttle.next_batch(stretch.most, tiles, deep.shape.depth))
+        (deep, self.throttle.next_batch(stretch.most, MOST_DEEP_PASSES * depth, tiles))
     }
 
     /// Starts a batch on the GPU, with a report after it.
@@ -123,22 +130,23 @@ impl GpuStore {
         let Stretch { generation, is_shallow: is_sleepless, .. } = stretch;
         let batch = Batch { params: self.params, generation, passes, is_dense, is_sleepless, submission_work };
         let detail = if count == stretch.left { Detail::Full } else { Detail::Occupancy };
-        let start = BatchStart { time: Instant::now(), work: is_dense.then_some(self.pool.tiles() as u64 * count) };
-        let submission = self.stepper.record(&self.pool, &batch, self.reports.begin(&self.pool, "step"));
-        self.reports.request(&self.pool, submission, self.stepper.parity, detail, Some(start));
+        let start =
+            BatchStart { time: Instant::now(), work: is_dense.then_some(self.bit_tiles.count() as u64 * count) };
+        let submission = self.stepper.record(&self.bit_tiles, &batch, self.reports.begin(&self.bit_tiles, "step"));
+        self.reports.request(&self.bit_tiles, submission, self.stepper.parity, detail, Some(start));
     }
 
     /// Runs a batch of every tile as a heat in the tuner's race, and says how many generations it was.
     async fn run_heat(&mut self, need: &Need, variant: Variant, stretch: Stretch) -> Result<u64> {
-        let tiles = self.pool.tiles();
-        let generations = self.throttle.heat(stretch.most, tiles, self.pass_depth());
+        let tiles = self.bit_tiles.count();
+        let generations = self.throttle.heat(stretch.most.min(MOST_PASSES as u64), tiles, self.pass_depth());
         let passes = self.passes(variant, generations, tiles);
         self.make_ready(need, &passes).await?;
         // A heat has the GPU to itself, so that its time is its own.
-        self.reports.wait(&self.pool).await?;
+        self.reports.wait(&self.bit_tiles).await?;
         let started = Instant::now();
         self.submit(stretch, passes, true);
-        self.reports.wait(&self.pool).await?;
+        self.reports.wait(&self.bit_tiles).await?;
         if let Some(tuner) = self.backend.tuner() {
             tuner.record_heat(Heat { variant, generations, tiles, time: started.elapsed() });
         }
@@ -146,12 +154,12 @@ impl GpuStore {
     }
 
     fn request_full_report(&mut self) {
-        let submission = self.reports.begin(&self.pool, "report");
-        self.reports.request(&self.pool, submission, self.stepper.parity, Detail::Full, None);
+        let submission = self.reports.begin(&self.bit_tiles, "report");
+        self.reports.request(&self.bit_tiles, submission, self.stepper.parity, Detail::Full, None);
     }
 
     async fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
-        if let Some(summary) = self.reports.collect(&self.pool, visit).await?
+        if let Some(summary) = self.reports.collect(&self.bit_tiles, visit).await?
             && let Some(batch) = summary.batch
         {
             self.updates += summary.tile_generations * TILE_AREA as u64;
@@ -174,13 +182,13 @@ impl Store for GpuStore {
     /// One batch runs while the host reads the report on the one before.
     fn lookahead(&self) -> Lookahead {
         // A pass of one generation looks a second one ahead.
-        let margin = if self.pool.cell_format.has_colours() { 2 } else { MARGIN as i64 };
+        let margin = if self.bit_tiles.cell_format.has_colours() { 2 } else { MARGIN as i64 };
         Lookahead { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
     }
 
     /// A multiple of every variant's depth.
     fn pass_depth(&self) -> u64 {
-        if self.pool.cell_format.has_colours() { 1 } else { MARGIN as u64 }
+        if self.bit_tiles.cell_format.has_colours() { 1 } else { MARGIN as u64 }
     }
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
@@ -190,47 +198,47 @@ impl Store for GpuStore {
 
     fn tile_bytes(&self) -> u64 {
         let bookkeeping = size_of::<LinkRecord>() + size_of::<Status>() + size_of::<Slot>() + 2 * size_of::<Change>();
-        (page::cell_bytes(self.pool.cell_format) + bookkeeping) as u64
+        (page::cell_bytes(self.bit_tiles.cell_format) + bookkeeping) as u64
     }
 
     fn seam_bytes(&self, links: &Links) -> u64 {
-        seam::bytes(links, self.pool.cell_format) as u64
+        seam::bytes(links, self.bit_tiles.cell_format) as u64
     }
 
     fn allocate(&mut self, near: Option<Slot>) -> Slot {
-        self.pool.allocate(near)
+        self.bit_tiles.pool.allocate(near)
     }
 
     fn release(&mut self, slot: Slot) {
-        self.pool.release(slot);
+        self.bit_tiles.release(slot);
     }
 
     fn can_link(&self, a: Slot, b: Slot) -> bool {
-        self.pool.locate(a).0 == self.pool.locate(b).0
+        self.bit_tiles.pool.locate(a).0 == self.bit_tiles.pool.locate(b).0
     }
 
     async fn reserve(&mut self) -> Result<()> {
-        self.reports.reserve(&self.pool).await?;
-        self.pool.reserve().await
+        self.reports.reserve(&self.bit_tiles).await?;
+        self.bit_tiles.reserve().await
     }
 
     async fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
-        self.pool.link(&tiles).await
+        self.bit_tiles.link(&tiles).await
     }
 
     async fn warm_up(&mut self, count: u64) -> Result<()> {
         let need = self.need();
-        let passes = self.passes(self.backend.choose(&need, Chance::None)?.variant, count, self.pool.tiles());
+        let passes = self.passes(self.backend.choose(&need, Chance::None)?.variant, count, self.bit_tiles.count());
         self.make_ready(&need, &passes).await?;
-        stepper::warm_up(&self.pool, self.params, &passes).await
+        stepper::warm_up(&self.bit_tiles, self.params, &passes).await
     }
 
     async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
-        let tiles = self.pool.tiles();
+        let tiles = self.bit_tiles.count();
         if tiles == 0 {
             return Ok(stretch.most);
         }
-        self.pool.plan_gathers().await?;
+        self.bit_tiles.plan_gathers().await?;
         let need = self.need();
         let chance = if stretch.most < self.pass_depth() {
             Chance::None
@@ -240,7 +248,7 @@ impl Store for GpuStore {
             Chance::ToRace
         };
         let VariantChoice { variant, is_heat } = if stretch.is_shallow {
-            VariantChoice { variant: self.backend.family.single(self.pool.cell_format), is_heat: false }
+            VariantChoice { variant: self.backend.family.single(self.bit_tiles.cell_format), is_heat: false }
         } else {
             self.backend.choose(&need, chance)?
         };
@@ -253,7 +261,7 @@ impl Store for GpuStore {
             self.submit(stretch, passes, self.throttle.is_dense(tiles));
             count
         };
-        self.pool.gpu().check()?;
+        self.bit_tiles.gpu().check()?;
         Ok(count)
     }
 
@@ -269,7 +277,7 @@ impl Store for GpuStore {
                 self.collect_oldest(&mut visit).await?;
             }
         }
-        self.pool.gpu().check()
+        self.bit_tiles.gpu().check()
     }
 
     fn parity(&self) -> usize {

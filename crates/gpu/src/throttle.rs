@@ -5,20 +5,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use crate::bits::pool::MOST_PASSES;
-use crate::bits::seam::MARGIN;
-use teralife_core::pattern::CellFormat;
-
-/// A batch of at most this many generations can run while the tiles that it may reach are not yet known.
-pub const SHORT_BATCH: u64 = 32;
-
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);
-/// In generations of tiles. A submission starts at what even a slow adapter does in a fraction of a
-/// second, and grows as the adapter shows its speed.
+/// Work is counted in generations of tiles. A submission of plain Life starts at what even a slow adapter does in a
+/// fraction of a second, and grows as the adapter shows its speed.
 const FIRST_SUBMISSION_WORK: u64 = 1 << 18;
 const MOST_SUBMISSION_WORK: u64 = 1 << 26;
-/// A generation takes about this much longer with colour.
-const COLOUR_COST: u64 = 16;
 const SUBMISSIONS_PER_BATCH: u64 = 8;
 /// A batch is at most this many times the last, because it is planned on reports that may be out of date.
 const BATCH_GROWTH: u64 = 4;
@@ -35,31 +26,31 @@ pub struct BatchStart {
 
 pub struct Throttle {
     pub submission_work: u64,
+    /// A batch is a multiple of this many generations, unless fewer are wanted.
+    unit: u64,
     last_batch: u64,
-    /// As of the last report on a batch.
+    /// The tiles that slept at the last report on a batch.
     sleeping: Option<usize>,
 }
 
 impl Throttle {
-    pub fn new(cell_format: CellFormat) -> Self {
-        let submission_work = FIRST_SUBMISSION_WORK / if cell_format.has_colours() { COLOUR_COST } else { 1 };
-        Self { submission_work, last_batch: 0, sleeping: None }
+    /// `cost` is about how many times as long a generation takes as one of plain Life.
+    pub fn new(cost: u64, unit: u64) -> Self {
+        Self { submission_work: FIRST_SUBMISSION_WORK / cost, unit, last_batch: 0, sleeping: None }
     }
 
-    /// The generations for the next batch, of at most `most`. Any other number is a multiple of every depth.
-    pub fn next_batch(&mut self, most: u64, tiles: usize, depth: u32) -> u64 {
+    /// The generations for the next batch. It is at most `most`, and at most `longest` unless that is under the unit.
+    pub fn next_batch(&mut self, most: u64, longest: u64, tiles: usize) -> u64 {
         let by_time = SUBMISSIONS_PER_BATCH * self.submission_work / tiles as u64;
-        // Generations that do not fill a pass take one each.
-        let by_passes = (MOST_PASSES - MARGIN) as u64 * u64::from(depth);
-        let longest = by_time.min(by_passes).min(BATCH_GROWTH * self.last_batch);
-        let count = most.min((longest / SHORT_BATCH).max(1) * SHORT_BATCH);
+        let longest = longest.min(by_time).min(BATCH_GROWTH * self.last_batch);
+        let count = most.min((longest / self.unit).max(1) * self.unit);
         self.last_batch = count;
         count
     }
 
     /// The generations for a heat, of at most `most`: whole passes of any variant, in about a quarter of a submission.
     pub fn heat(&self, most: u64, tiles: usize, pass_depth: u64) -> u64 {
-        let longest = (self.submission_work / 4 / tiles as u64).min(MOST_PASSES as u64);
+        let longest = (self.submission_work / 4 / tiles as u64);
         (longest.min(most) / pass_depth).max(1) * pass_depth
     }
 

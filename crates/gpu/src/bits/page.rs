@@ -13,6 +13,7 @@ use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, StatsJob, Status,
 use super::seam::ghost_words;
 use super::{TILE_AREA, TILE_SIDE};
 use crate::device::{Gpu, Owned, view};
+use crate::pool::{LARGEST_PAGE, test_headroom};
 use teralife_core::error::Result;
 use teralife_core::pattern::CellFormat;
 use teralife_engine::tiled::Slot;
@@ -20,10 +21,6 @@ use teralife_engine::tiled::Slot;
 /// The width of a page's textures, which every adapter allows.
 pub const PAGE_WIDTH: usize = 8192;
 pub const SLOTS_ACROSS: usize = PAGE_WIDTH / TILE_SIDE;
-/// A page is copied when it grows, so it stays small beside a card's memory.
-const LARGEST_PAGE: usize = 512 << 20;
-/// A page smaller than this is not worth testing the headroom for.
-const SMALL_PAGE: usize = 1 << 20;
 
 /// Edge tiles run kernels that also read ghosts and keep cells on the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +48,7 @@ pub struct PageSetup<'a> {
     /// An array of `Pass`.
     pub passes: &'a wgpu::Buffer,
     pub first_slot: Slot,
-    /// On all pages together.
+    /// The tiles on all pages together.
     pub pool_tiles: usize,
 }
 
@@ -115,9 +112,10 @@ impl PageMemory {
                     _ => textures(gpu, capacity.slots, setup.cell_format),
                 };
                 let memory = Self::with_textures(setup, textures, capacity);
-                if capacity.slots * cell_bytes(setup.cell_format) >= SMALL_PAGE {
-                    drop(Owned(gpu.storage("headroom", headroom(setup, capacity))));
-                }
+                let tile_bytes = cell_bytes(setup.cell_format);
+                // Each of these is staged, and so held twice.
+                let for_stats = capacity.slots * 2 * (size_of::<StatsJob>() + size_of::<TileStats>());
+                test_headroom(gpu, capacity.slots * tile_bytes, setup.pool_tiles * tile_bytes, for_stats);
                 memory
             })
             .await?;
@@ -163,7 +161,7 @@ impl PageMemory {
         gpu.wait(gpu.submit(encoder)).await
     }
 
-    /// For the seam: the textures of `source`, with this page's tables.
+    /// Binds the textures of `source` with this page's tables, as the seam needs.
     pub fn bindings_reading(&self, setup: PageSetup<'_>, source: &Self) -> PageBindings {
         PageBindings::new(setup, &source.textures, &self.tables)
     }
@@ -172,18 +170,6 @@ impl PageMemory {
     pub fn dispatch_offset(list: u32, kind: TileKind) -> u64 {
         (u64::from(list) * 2 + kind as u64) * size_of::<Dispatch>() as u64
     }
-}
-
-/// A page may grow only if this much memory is left afterwards. wgpu survives a resource that does not
-/// fit, but not an upload.
-fn headroom(setup: PageSetup<'_>, capacity: Capacity) -> usize {
-    const FOR_SAVING: usize = 16 << 20;
-    const MOST_SLACK: usize = 192 << 20;
-    // Each of these is staged, and so held twice.
-    let for_stats = capacity.slots * 2 * (size_of::<StatsJob>() + size_of::<TileStats>());
-    // A window may be enlarged, and other programs may take some of the card.
-    let slack = (setup.pool_tiles * cell_bytes(setup.cell_format) / 16).min(MOST_SLACK);
-    FOR_SAVING + for_stats + slack
 }
 
 fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> Textures {

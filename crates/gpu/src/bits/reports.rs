@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
-use super::pool::Pool;
 use super::program::Program;
 use super::records::{Change, Changes};
+use super::tiles::BitTiles;
 use crate::device::{Readback, Submission};
 use crate::throttle::BatchStart;
 use teralife_core::error::{Error, Result};
@@ -67,18 +67,18 @@ fn list_bytes(changes: usize) -> usize {
 
 impl Reports {
     /// Makes room for news of every tile in the pool.
-    pub async fn reserve(&mut self, pool: &Pool) -> Result<()> {
-        if self.lists.front().is_some_and(|list| list.capacity >= pool.tiles()) {
+    pub async fn reserve(&mut self, bit_tiles: &BitTiles) -> Result<()> {
+        if self.lists.front().is_some_and(|list| list.capacity >= bit_tiles.count()) {
             return Ok(());
         }
-        let gpu = pool.gpu();
+        let gpu = bit_tiles.gpu();
         let largest = gpu.device.limits().max_storage_buffer_binding_size as usize;
         let most = (largest - size_of::<Changes>()) / size_of::<Change>();
-        if pool.tiles() > most {
+        if bit_tiles.count() > most {
             return Err(Error::GpuFull(format!("{} can keep track of at most {most} tiles", gpu.name())));
         }
-        let capacity = (pool.tiles() * 5 / 4).clamp(*CHANGES_COPIED.start(), most);
-        let layout = pool.kernels.get(Program::Report).own_layout;
+        let capacity = (bit_tiles.count() * 5 / 4).clamp(*CHANGES_COPIED.start(), most);
+        let layout = bit_tiles.kernels.get(Program::Report).own_layout;
         let list = || {
             let buffer = gpu.storage("changes", list_bytes(capacity));
             ChangeList { bindings: gpu.bind("report", &layout, &[buffer.as_entire_binding()]), buffer, capacity }
@@ -88,18 +88,18 @@ impl Reports {
     }
 
     /// Begins a submission that `request` can end.
-    pub fn begin<'a>(&self, pool: &'a Pool, label: &str) -> Submission<'a> {
-        let mut encoder = pool.gpu().encoder(label);
+    pub fn begin<'a>(&self, bit_tiles: &'a BitTiles, label: &str) -> Submission<'a> {
+        let mut encoder = bit_tiles.gpu().encoder(label);
         if let Some(list) = self.lists.front() {
             encoder.clear_buffer(&list.buffer, 0, Some(size_of::<Changes>() as u64));
         }
-        Submission::continuing(pool.gpu(), label, encoder)
+        Submission::continuing(bit_tiles.gpu(), label, encoder)
     }
 
     /// Adds a report on `parity` to `submission`, and submits it.
     pub fn request(
         &mut self,
-        pool: &Pool,
+        bit_tiles: &BitTiles,
         mut submission: Submission<'_>,
         parity: usize,
         detail: Detail,
@@ -108,14 +108,14 @@ impl Reports {
         debug_assert!(self.pending.len() < 2, "a list must be collected before it is filled again");
         let Some(list) = self.lists.front().cloned() else { return };
         self.lists.rotate_left(1);
-        let kernel = pool.kernels.get(Program::Report);
-        for (_, memory) in pool.live_pages() {
+        let kernel = bit_tiles.kernels.get(Program::Report);
+        for (_, memory) in bit_tiles.live_pages() {
             memory.bindings.set(&mut submission.pass, parity, 2 * detail as usize + parity);
             kernel.dispatch(&mut submission.pass, &list.bindings, memory.capacity.slots);
         }
         let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());
         let bytes = list_bytes(expected.min(list.capacity)) as u64;
-        let readback = Readback::of_buffer(pool.gpu(), submission.into_encoder(), &list.buffer, 0..bytes);
+        let readback = Readback::of_buffer(bit_tiles.gpu(), submission.into_encoder(), &list.buffer, 0..bytes);
         self.pending.push_back(Pending { readback, list, detail, batch });
         self.is_partial = detail == Detail::Occupancy;
     }
@@ -129,17 +129,21 @@ impl Reports {
     }
 
     /// Waits until the GPU has done all that it was given.
-    pub async fn wait(&self, pool: &Pool) -> Result<()> {
+    pub async fn wait(&self, bit_tiles: &BitTiles) -> Result<()> {
         match self.pending.back() {
-            Some(newest) => pool.gpu().wait(newest.readback.submission.clone()).await,
+            Some(newest) => bit_tiles.gpu().wait(newest.readback.submission.clone()).await,
             None => Ok(()),
         }
     }
 
     /// Waits for the oldest report, if there is one, and passes on its news.
-    pub async fn collect(&mut self, pool: &Pool, visit: &mut impl FnMut(Slot, Report)) -> Result<Option<PoolReport>> {
+    pub async fn collect(
+        &mut self,
+        bit_tiles: &BitTiles,
+        visit: &mut impl FnMut(Slot, Report),
+    ) -> Result<Option<PoolReport>> {
         let Some(Pending { readback, list, detail, batch }) = self.pending.pop_front() else { return Ok(None) };
-        let gpu = pool.gpu();
+        let gpu = bit_tiles.gpu();
         let mut pass_on = |changes: &[Change]| {
             for &Change { slot, count, version } in changes {
                 let occupancy = OccupancyMask(count as u8);

@@ -8,11 +8,12 @@ use bytemuck::Zeroable;
 use super::TILE_SIDE;
 use super::kernel::{Kernel, dispatch_folded};
 use super::page::{Capacity, PageMemory, TileKind};
-use super::pool::{FIXED_RECORDS, Page, Pool};
 use super::program::{Job, Painting, Program, Step};
 use super::records::Pass;
+use super::tiles::{BitTiles, FIXED_RECORDS, PageContents};
 use super::variant::{Shape, Variant};
 use crate::device::Submission;
+use crate::pool::Page;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_engine::TwoStateParams;
@@ -63,31 +64,36 @@ impl Stepper {
     }
 
     /// Submits all but the end of a batch, and gives the submission that holds the end.
-    pub fn record<'a>(&mut self, pool: &'a Pool, batch: &Batch, mut submission: Submission<'a>) -> Submission<'a> {
+    pub fn record<'a>(
+        &mut self,
+        bit_tiles: &'a BitTiles,
+        batch: &Batch,
+        mut submission: Submission<'a>,
+    ) -> Submission<'a> {
         let records = self.plan(batch);
-        pool.write_passes(FIXED_RECORDS, &records);
+        bit_tiles.write_passes(FIXED_RECORDS, &records);
         let mut records = (FIXED_RECORDS..).zip(&records);
 
-        let wake = pool.kernels.get(Program::Wake);
-        let has_seam = pool.pages.iter().any(|page| !page.gathers.is_empty());
-        let seam = has_seam.then(|| pool.kernels.get(Program::Job(Job::Seam, pool.cell_format)));
+        let wake = bit_tiles.kernels.get(Program::Wake);
+        let has_seam = bit_tiles.pool.pages.iter().any(|page| !page.contents.gathers.is_empty());
+        let seam = has_seam.then(|| bit_tiles.kernels.get(Program::Job(Job::Seam, bit_tiles.cell_format)));
         let mut work = 0;
         let mut generation = batch.generation;
         for passes in &batch.passes {
             let mut steps = Vec::new();
             for (index, record) in records.by_ref().take(passes.count) {
                 if steps.is_empty() || batch.params.rule.alternates() {
-                    steps = step_kernels(pool, batch.params, passes.shape, generation);
+                    steps = step_kernels(bit_tiles, batch.params, passes.shape, generation);
                 }
                 generation += u64::from(passes.shape.depth);
                 let parity = record.parity as usize;
                 if let Some(seam) = &seam {
-                    fill_ghosts(&mut submission.pass, pool, seam, parity, index);
+                    fill_ghosts(&mut submission.pass, bit_tiles, seam, parity, index);
                 }
-                for (page, memory) in pool.live_pages() {
+                for (page, memory) in bit_tiles.live_pages() {
                     if work >= batch.submission_work {
                         submission.submit();
-                        submission = pool.submission("step");
+                        submission = bit_tiles.submission("step");
                         work = 0;
                     }
                     work += page.tiles() as u64 * u64::from(passes.shape.depth);
@@ -152,16 +158,21 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
 }
 
 /// The kernel for each kind of tile that the pool has.
-fn step_kernels(pool: &Pool, params: TwoStateParams, shape: Shape, generation: u64) -> Vec<(TileKind, Kernel)> {
-    let painting = Painting::of(pool.cell_format, params.colouring.scheme);
+fn step_kernels(
+    bit_tiles: &BitTiles,
+    params: TwoStateParams,
+    shape: Shape,
+    generation: u64,
+) -> Vec<(TileKind, Kernel)> {
+    let painting = Painting::of(bit_tiles.cell_format, params.colouring.scheme);
     let (rule, is_odd) = (params.rule, params.rule.is_odd(generation));
-    let kernel = |kind| (kind, pool.kernels.get(Program::Step(Step { shape, kind, rule, is_odd, painting })));
-    pool.kinds().into_iter().map(kernel).collect()
+    let kernel = |kind| (kind, bit_tiles.kernels.get(Program::Step(Step { shape, kind, rule, is_odd, painting })));
+    bit_tiles.kinds().into_iter().map(kernel).collect()
 }
 
 /// Every ghost is filled before any page is stepped, because colours change in place.
-fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, pool: &Pool, seam: &Kernel, parity: usize, record: usize) {
-    for gather in pool.pages.iter().flat_map(|page| &page.gathers) {
+fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, bit_tiles: &BitTiles, seam: &Kernel, parity: usize, record: usize) {
+    for gather in bit_tiles.pool.pages.iter().flat_map(|page| &page.contents.gathers) {
         gather.pages.set(pass, parity, record);
         seam.dispatch(pass, &gather.list, gather.copies);
     }
@@ -169,7 +180,7 @@ fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, pool: &Pool, seam: &Kernel, par
 
 fn step_page(
     pass: &mut wgpu::ComputePass<'_>,
-    page: &Page,
+    page: &Page<PageContents>,
     memory: &PageMemory,
     steps: &[(TileKind, Kernel)],
     record: &Pass,
@@ -191,16 +202,16 @@ fn step_page(
 
 /// Compiles the kernels of these passes. Some drivers finish that only at a kernel's first dispatch,
 /// so each gets one, on a page with no tiles.
-pub async fn warm_up(pool: &Pool, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
-    let empty = PageMemory::new(pool.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
-    let mut submission = pool.submission("warm up");
+pub async fn warm_up(bit_tiles: &BitTiles, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
+    let empty = PageMemory::new(bit_tiles.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
+    let mut submission = bit_tiles.submission("warm up");
     empty.bindings.set(&mut submission.pass, 0, 0);
-    pool.kernels.get(Program::Wake).dispatch(&mut submission.pass, &empty.waking, 1);
+    bit_tiles.kernels.get(Program::Wake).dispatch(&mut submission.pass, &empty.waking, 1);
     for &Passes { shape, .. } in passes {
-        for (_, kernel) in step_kernels(pool, params, shape, 0) {
+        for (_, kernel) in step_kernels(bit_tiles, params, shape, 0) {
             submission.pass.set_pipeline(&kernel.pipeline);
             submission.pass.dispatch_workgroups(1, 1, 1);
         }
     }
-    pool.gpu().wait(submission.submit()).await
+    bit_tiles.gpu().wait(submission.submit()).await
 }

@@ -4,9 +4,9 @@ use glam::{IVec2, UVec2};
 use wgpu::BindingResource::TextureView;
 
 use super::TILE_SIDE;
-use super::pool::Pool;
 use super::program::{Job, Program};
 use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
+use super::tiles::BitTiles;
 use crate::device::{Owned, view};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::{Digest, Stats};
@@ -26,7 +26,7 @@ const SHEET_SIDE: usize = 256;
 /// A pool with the parity that holds its present generation.
 #[derive(Clone, Copy)]
 pub struct Present<'a> {
-    pub pool: &'a Pool,
+    pub bit_tiles: &'a BitTiles,
     pub parity: usize,
 }
 
@@ -42,16 +42,16 @@ struct Listed {
 impl Present<'_> {
     /// The tiles on each page that has any, with that page's number.
     fn by_page(self, slots: impl Iterator<Item = Slot>) -> Vec<(usize, Vec<Listed>)> {
-        let mut pages = vec![Vec::new(); self.pool.pages.len()];
+        let mut pages = vec![Vec::new(); self.bit_tiles.pool.pages.len()];
         for (position, slot) in slots.enumerate() {
-            let (page, slot) = self.pool.locate(slot);
+            let (page, slot) = self.bit_tiles.pool.locate(slot);
             pages[page].push(Listed { position, slot });
         }
         pages.into_iter().enumerate().filter(|(_, tiles)| !tiles.is_empty()).collect()
     }
 
     fn program(self, job: Job) -> Program {
-        Program::Job(job, self.pool.cell_format)
+        Program::Job(job, self.bit_tiles.cell_format)
     }
 
     /// A shader writes to the parity that it does not read, so this is the one to bind for writing.
@@ -60,12 +60,12 @@ impl Present<'_> {
     }
 
     fn block_bytes(self) -> usize {
-        self.pool.cell_format.full_block_bytes() as usize
+        self.bit_tiles.cell_format.full_block_bytes() as usize
     }
 
     pub async fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
-        let pool = self.pool;
-        let gpu = self.pool.gpu();
+        let bit_tiles = self.bit_tiles;
+        let gpu = self.bit_tiles.gpu();
         let recipe = SoupRecipe {
             keys: soup.keys,
             chance: soup.chance,
@@ -85,9 +85,9 @@ impl Present<'_> {
             if let Some(earlier) = in_flight.take() {
                 gpu.wait(earlier).await?;
             }
-            let mut submission = pool.submission("soup");
+            let mut submission = bit_tiles.submission("soup");
             let target = (page, self.other_parity());
-            pool.record_jobs(
+            bit_tiles.record_jobs(
                 &mut submission,
                 self.program(Job::Soup),
                 target,
@@ -101,8 +101,8 @@ impl Present<'_> {
     }
 
     pub async fn write(self, tiles: &[(Slot, &Block)]) -> Result<()> {
-        let pool = self.pool;
-        let gpu = self.pool.gpu();
+        let bit_tiles = self.bit_tiles;
+        let gpu = self.bit_tiles.gpu();
         let mut in_flight = None;
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
@@ -115,10 +115,17 @@ impl Present<'_> {
                 }
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let blocks = Owned(gpu.buffer_from("blocks", &bytes));
-                let mut submission = pool.submission("upload");
+                let mut submission = bit_tiles.submission("upload");
                 let program = self.program(Job::Upload);
                 let target = (page, self.other_parity());
-                pool.record_jobs(&mut submission, program, target, &slots, TILE_SIDE, &[blocks.as_entire_binding()]);
+                bit_tiles.record_jobs(
+                    &mut submission,
+                    program,
+                    target,
+                    &slots,
+                    TILE_SIDE,
+                    &[blocks.as_entire_binding()],
+                );
                 in_flight = Some(submission.submit());
             }
         }
@@ -126,17 +133,24 @@ impl Present<'_> {
     }
 
     pub async fn read(self, slots: &[Slot]) -> Result<Vec<Block>> {
-        let pool = self.pool;
-        let gpu = self.pool.gpu();
+        let bit_tiles = self.bit_tiles;
+        let gpu = self.bit_tiles.gpu();
         let mut blocks = vec![Block::default(); slots.len()];
         for (page, listed) in self.by_page(slots.iter().copied()) {
             for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let output = Owned(gpu.storage("blocks", chunk.len() * self.block_bytes()));
-                let mut submission = pool.submission("download");
+                let mut submission = bit_tiles.submission("download");
                 let program = self.program(Job::Download);
                 let source = (page, self.parity);
-                pool.record_jobs(&mut submission, program, source, &slots, TILE_SIDE, &[output.as_entire_binding()]);
+                bit_tiles.record_jobs(
+                    &mut submission,
+                    program,
+                    source,
+                    &slots,
+                    TILE_SIDE,
+                    &[output.as_entire_binding()],
+                );
                 gpu.read_buffer(submission.into_encoder(), &output, |bytes: &[u8]| {
                     for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
                         blocks[tile.position] = unpack(bytes);
@@ -149,8 +163,8 @@ impl Present<'_> {
     }
 
     pub async fn stats(self, tiles: &[SlotAndCoord]) -> Result<Stats> {
-        let pool = self.pool;
-        let gpu = self.pool.gpu();
+        let bit_tiles = self.bit_tiles;
+        let gpu = self.bit_tiles.gpu();
         let mut parts = Vec::new();
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             let mut jobs = Vec::new();
@@ -159,10 +173,10 @@ impl Present<'_> {
                 jobs.push(StatsJob { x, y, slot, padding: 0 });
             }
             let output = gpu.storage("stats", jobs.len() * size_of::<TileStats>());
-            let mut submission = pool.submission("stats");
+            let mut submission = bit_tiles.submission("stats");
             let program = self.program(Job::Stats);
             let source = (page, self.parity);
-            pool.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
+            bit_tiles.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
             parts.push(
                 gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileStats]| {
                     jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Stats>()
@@ -181,19 +195,26 @@ impl Present<'_> {
         size: UVec2,
         params: SampleParams,
     ) -> Result<Owned<wgpu::Texture>> {
-        let pool = self.pool;
-        let gpu = self.pool.gpu();
+        let bit_tiles = self.bit_tiles;
+        let gpu = self.bit_tiles.gpu();
         let texture = gpu.allocating(|| Owned(gpu.word_texture("samples", size))).await?;
         let samples = view("samples", &texture);
         // An invocation makes a sample in each of a row's four words.
         let each = (TILE_SIDE >> params.shift).pow(2) / 4;
         let params = gpu.buffer_from("sample params", &[params]);
-        let mut submission = pool.submission("sample");
+        let mut submission = bit_tiles.submission("sample");
         for (page, listed) in self.by_page(slots) {
             let job = |tile: &Listed| SampleJob { corner: corner(tile.position).into(), slot: tile.slot, padding: 0 };
             let jobs: Vec<SampleJob> = listed.iter().map(job).collect();
             let others = [params.as_entire_binding(), TextureView(&samples)];
-            pool.record_jobs(&mut submission, self.program(Job::Sample), (page, self.parity), &jobs, each, &others);
+            bit_tiles.record_jobs(
+                &mut submission,
+                self.program(Job::Sample),
+                (page, self.parity),
+                &jobs,
+                each,
+                &others,
+            );
         }
         submission.submit();
         Ok(texture)
@@ -224,7 +245,7 @@ impl Present<'_> {
         for sheet in slots.chunks(SHEET_SIDE * SHEET_SIDE) {
             let size = UVec2::new(SHEET_SIDE as u32, sheet.len().div_ceil(SHEET_SIDE) as u32) * THUMBNAIL_SIDE as u32;
             let texture = self.draw(sheet.iter().copied(), corner, size, params).await?;
-            let samples: Vec<Sample> = self.pool.gpu().read_texture(&texture).await?;
+            let samples: Vec<Sample> = self.bit_tiles.gpu().read_texture(&texture).await?;
             for corner in (0..sheet.len()).map(corner) {
                 let mut thumbnail = Thumbnail::default();
                 for (y, row) in (corner.y as usize..).zip(thumbnail.chunks_mut(THUMBNAIL_SIDE)) {

@@ -1,4 +1,4 @@
-//! The textures that hold tiles of bytes, and copying tiles to and from them.
+//! The textures of one page of tiles of bytes, and copying tiles to and from them.
 //!
 //! A pass reads and writes the same texture, which only those of one 32-bit channel allow. Buffers would do too, but
 //! lavapipe loads from them several times slower.
@@ -7,25 +7,22 @@ use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 
 use super::program::{CELLS_A_TEXEL, Programs, TileLayout};
-use super::records::{Clock, Piece, Status, Tally, Tile};
+use super::records::{Piece, Status, Tally, Tile};
 use crate::device::{Gpu, Owned, view};
-use teralife_core::error::{Error, Result};
+use crate::pool::test_headroom;
+use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
 use teralife_core::pattern::{SIDE, States};
 use teralife_engine::tiled::Slot;
 
-/// Memory grows only if this much is left afterwards. wgpu survives a texture that does not fit, but not an upload.
-const HEADROOM: usize = 32 << 20;
-const FEWEST_SLOTS: usize = 15;
 const TILE_TEXELS: UVec2 = UVec2::new(SIDE as u32 / CELLS_A_TEXEL, SIDE as u32);
 
 pub struct Memory {
     layout: TileLayout,
     pub slots: usize,
-    /// By parity.
+    /// There is one for each parity.
     cells: [Owned<wgpu::Texture>; 2],
     status: wgpu::Buffer,
-    pub clock: wgpu::Buffer,
     pub tallies: wgpu::Buffer,
 }
 
@@ -38,14 +35,14 @@ fn extent(size: UVec2) -> wgpu::Extent3d {
 }
 
 impl Memory {
-    /// With at least `needed` slots, and the contents of `old`. If it does not fit, `old` is as it was.
-    pub async fn new(gpu: &Gpu, layout: TileLayout, needed: usize, old: Option<&Self>) -> Result<Self> {
-        let most = layout.most_slots().element_product() as usize;
-        if needed > most {
-            let cause = format!("{} holds at most {most} tiles of {SIDE}×{SIDE} under this rule", gpu.name());
-            return Err(Error::GpuFull(cause));
-        }
-        let wanted = needed.max(old.map_or(FEWEST_SLOTS, |old| old.slots * 3 / 2)).min(most) as u32;
+    /// Makes at least `wanted` slots, with the contents of `old`. If they do not fit, `old` is as it was.
+    pub async fn new(
+        gpu: &Gpu,
+        layout: TileLayout,
+        wanted: u32,
+        pool_tiles: usize,
+        old: Option<&Self>,
+    ) -> Result<Self> {
         let down = wanted.min(layout.most_slots().y);
         let shape = UVec2::new(wanted.div_ceil(down), down);
         let slots = shape.element_product() as usize;
@@ -55,10 +52,9 @@ impl Memory {
                 slots,
                 cells: ["bytes 0", "bytes 1"].map(|label| Owned(gpu.word_texture(label, shape * layout.texels()))),
                 status: gpu.storage("status", slots * size_of::<Status>()),
-                clock: gpu.storage("clock", size_of::<Clock>()),
                 tallies: gpu.storage("tallies", slots * size_of::<Tally>()),
             };
-            drop(Owned(gpu.storage("headroom", HEADROOM.min(slots * layout.bytes()))));
+            test_headroom(gpu, slots * 2 * layout.bytes(), pool_tiles * 2 * layout.bytes(), 0);
             memory
         };
         let new = gpu.allocating(create).await?;
@@ -73,14 +69,23 @@ impl Memory {
         Ok(new)
     }
 
-    /// By the parity that is the present. `pieces` must not be empty.
-    pub fn bindings(&self, gpu: &Gpu, programs: &Programs, tiles: &[Tile], pieces: &[Piece]) -> [wgpu::BindGroup; 2] {
-        let tiles = gpu.buffer_from("tiles", tiles);
-        let pieces = gpu.buffer_from("pieces", pieces);
-        let views = [view("bytes 0", &self.cells[0]), view("bytes 1", &self.cells[1])];
+    /// Binds the page for each parity as the present. With a `source`, that page's present takes the place of this one's
+    /// other generation, as `margin.wgsl` explains. `pieces` must not be empty.
+    pub fn bindings(
+        &self,
+        gpu: &Gpu,
+        programs: &Programs,
+        clock: &wgpu::Buffer,
+        source: Option<&Self>,
+        (tiles, pieces): (Vec<Tile>, Vec<Piece>),
+    ) -> [wgpu::BindGroup; 2] {
+        let tiles = gpu.buffer_from("tiles", &tiles);
+        let pieces = gpu.buffer_from("pieces", &pieces);
         [0, 1].map(|parity| {
-            let mut resources = vec![TextureView(&views[parity]), TextureView(&views[1 - parity])];
-            let buffers = [&self.clock, &tiles, &pieces, &self.status, &self.tallies, &programs.rule];
+            let other = source.map_or(&self.cells[1 - parity], |source| &source.cells[parity]);
+            let views = [view("present", &self.cells[parity]), view("other", other)];
+            let mut resources = Vec::from(views.each_ref().map(TextureView));
+            let buffers = [clock, &tiles, &pieces, &self.status, &self.tallies, &programs.rule];
             resources.extend(buffers.map(wgpu::Buffer::as_entire_binding));
             gpu.bind("bytes", &programs.layout, &resources)
         })
@@ -106,23 +111,23 @@ impl Memory {
         self.write_texels(gpu, self.layout.inner_corner(slot), TILE_TEXELS, states.as_flattened());
     }
 
-    /// Reads the given part of each tile. The rest of a tile can hold its margin.
-    pub async fn read(&self, gpu: &Gpu, parity: usize, tiles: &[(Slot, Rect)]) -> Result<Vec<Box<States>>> {
+    /// Reads the given part of each tile, from its page. The rest of a tile can hold its margin.
+    pub async fn read(gpu: &Gpu, parity: usize, tiles: &[(&Self, Slot, Rect)]) -> Result<Vec<Box<States>>> {
         const ROW_BYTES: usize = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
         const TILE_BYTES: usize = SIDE * ROW_BYTES;
         let buffer = gpu.allocating(|| Owned(gpu.storage("read tiles", tiles.len() * TILE_BYTES))).await?;
         let mut encoder = gpu.encoder("read tiles");
-        for (offset, &(slot, _)) in (0..).step_by(TILE_BYTES).zip(tiles) {
+        for (offset, &(page, slot, _)) in (0..).step_by(TILE_BYTES).zip(tiles) {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES as u32), rows_per_image: None };
-            let from = at(&self.cells[parity], self.layout.inner_corner(slot));
+            let from = at(&page.cells[parity], page.layout.inner_corner(slot));
             encoder.copy_texture_to_buffer(
                 from,
                 wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
                 extent(TILE_TEXELS),
             );
         }
-        let unpack = |(bytes, &(_, cells)): (&[u8], &(Slot, Rect))| {
+        let unpack = |(bytes, &(_, _, cells)): (&[u8], &(&Self, Slot, Rect))| {
             let mut states: Box<States> = bytemuck::zeroed_box();
             let columns = cells.min.x as usize..cells.max.x as usize;
             for y in cells.min.y as usize..cells.max.y as usize {

@@ -1,164 +1,77 @@
-//! The store that keeps a byte a cell in a GPU's textures. `engine/bytes.rs` says how it sleeps.
+//! The store that keeps a byte a cell in a GPU's textures. `teralife_engine::bytes` says how it sleeps.
 //!
-//! A pass is two dispatches over all tiles: `margin.wgsl` and `step.wgsl`. Digests and pictures are made on the host.
+//! Its digests and pictures are made on the host.
 
 mod memory;
+mod pages;
 mod program;
 mod records;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use bytemuck::Zeroable;
-pub use program::{Programs, Sharing};
+pub use program::ProgramCache;
+use teralife_core::colour::Rgb;
+use teralife_core::cpu::Cpu;
+use teralife_core::digest::Stats;
+use teralife_core::error::Result;
+use teralife_core::pattern::{AREA, Block, States};
+use teralife_core::rule::Rule;
+use teralife_core::soup::Soup;
+use teralife_engine::sample::{Thumbnail, thumbnail};
+use teralife_engine::tiled::{Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Store, Stretch};
+use teralife_engine::{SampleGrid, Samples, StateColours, StepParams, bytes};
 use web_time::Instant;
 
 use self::memory::Memory;
-use self::program::{CHUNK, TileLayout};
-use self::records::{Clock, Piece, Status, Tally, Tile};
-use crate::GpuBackend;
-use crate::bits::kernel::dispatch_folded;
-use crate::bits::records::corners;
-use crate::device::{Gpu, Submission};
-use teralife_core::colour::Rgb;
-use teralife_core::digest::Stats;
-use teralife_core::error::Result;
-use teralife_core::geometry::Point;
-use teralife_core::pattern::{AREA, Block, SIDE, States, block_rect};
-use teralife_core::rule::Rule;
-use teralife_core::soup::Soup;
-use teralife_engine::bytes::{self};
-use teralife_engine::sample::{Thumbnail, thumbnail};
-use teralife_engine::tiled::{
-    Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Slots, Store, Stretch,
-};
-use teralife_engine::{SampleGrid, Samples, StateColours, StepParams};
+use self::pages::ByteTiles;
+use self::program::TileLayout;
+use self::records::{Piece, Status, Tally, Tile};
+use crate::device::Gpu;
+use crate::throttle::Throttle;
 
 /// The host holds this many tiles at a time, outside the ledger, as it reads or writes them.
 const TILES_AT_ONCE: usize = 128;
-/// A batch should take about this long: a desktop takes a GPU for hung after two seconds.
-const BATCH_TIME: Duration = Duration::from_millis(40);
 const LONGEST_BATCH: u64 = 512;
-
-/// What the host knows of a slot.
-#[derive(Default)]
-struct Site {
-    /// With the first pass after they were set. A slot that is not in use has none.
-    links: Option<(Links, u32)>,
-    version: u32,
-}
+/// A generation at range 1 takes about this many times as long as one of plain Life.
+const COST: u64 = 64;
+/// A pass looks at the margins of sleeping tiles too. That many of them are counted as one that is computed.
+const SLEEPERS_A_TILE: u64 = 64;
 
 pub struct GpuByteStore {
-    backend: GpuBackend,
+    programs: Arc<ProgramCache>,
+    cpu: Arc<Cpu>,
     rule: Rule,
-    layout: TileLayout,
-    slots: Slots,
-    sites: Vec<Site>,
-    /// The slots that may still hold the border of an earlier tile.
-    uncleared: Vec<Slot>,
-    /// Absent until there is a tile.
-    memory: Option<Memory>,
-    /// Absent whenever the links or the memory have changed.
-    bindings: Option<[wgpu::BindGroup; 2]>,
-    /// The number of the next pass, whose lowest bit is the parity.
-    pass: u32,
-    /// The generations that the next batch may have.
-    batch: u64,
+    tiles: ByteTiles,
+    throttle: Throttle,
     reports: Vec<(Slot, Report)>,
+    /// It rises with every report, which so has a new version.
+    version: u32,
     updates: u64,
 }
 
 impl GpuByteStore {
-    pub fn new(backend: GpuBackend, rule: &Rule) -> Self {
+    /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
+    pub fn new(programs: Arc<ProgramCache>, cpu: Arc<Cpu>, rule: &Rule, page_tiles: usize) -> Self {
+        let layout = TileLayout::of(rule, programs.gpu.device.limits().max_texture_dimension_2d);
         Self {
-            layout: TileLayout::of(rule, backend.gpu().device.limits().max_texture_dimension_2d),
-            backend,
+            tiles: ByteTiles::new(&programs.gpu, layout, page_tiles),
+            programs,
+            cpu,
             rule: rule.clone(),
-            slots: Slots::default(),
-            sites: vec![Site::default()],
-            uncleared: Vec::new(),
-            memory: None,
-            bindings: None,
-            pass: 2,
-            batch: 1,
+            throttle: Throttle::new(COST * rule.range() as u64, 1),
             reports: Vec::new(),
+            version: 0,
             updates: 0,
         }
     }
 
-    fn gpu(&self) -> &Arc<Gpu> {
-        self.backend.gpu()
+    fn gpu(&self) -> &Gpu {
+        &self.programs.gpu
     }
 
     fn report(&mut self, slot: Slot, report: Report) {
-        let version = &mut self.sites[slot as usize].version;
-        *version = version.wrapping_add(1);
-        self.reports.push((slot, Report { version: *version, ..report }));
-    }
-
-    fn records(&self) -> (Vec<Tile>, Vec<Piece>) {
-        let mut tiles = Vec::new();
-        // A binding cannot be empty.
-        let mut pieces = vec![Piece::zeroed()];
-        for site in &self.sites[..self.slots.capacity()] {
-            let Some((links, linked_at)) = &site.links else {
-                tiles.push(Tile::zeroed());
-                continue;
-            };
-            tiles.push(Tile {
-                cells: corners(links.cells),
-                first_piece: pieces.len() as u32,
-                pieces: links.seam.len() as u32,
-                linked_at: *linked_at,
-                is_in_use: 1,
-            });
-            pieces.extend(links.seam.iter().map(|piece| Piece {
-                area: corners(piece.image.shown),
-                to_source: (piece.image.part.min - piece.image.shown.min).as_ivec2().into(),
-                source: piece.source,
-                padding: 0,
-            }));
-        }
-        (tiles, pieces)
-    }
-
-    /// Runs passes from this generation on, and gives a tally for each slot.
-    async fn run(&mut self, generation: u64, passes: u32) -> Result<Vec<Tally>> {
-        let Some(memory) = &self.memory else { return Ok(Vec::new()) };
-        let gpu = self.backend.gpu();
-        let programs = self.backend.byte_programs(&self.rule).await?;
-        let bindings = if let Some(bindings) = &self.bindings {
-            bindings
-        } else {
-            let (tiles, pieces) = self.records();
-            self.bindings.insert(gpu.allocating(|| memory.bindings(gpu, &programs, &tiles, &pieces)).await?)
-        };
-        let clock = Clock { margin_pass: self.pass, step_pass: self.pass, turn: (generation as u32 ^ self.pass) % 2 };
-        gpu.queue.write_buffer(&memory.clock, 0, bytemuck::bytes_of(&clock));
-
-        let mut encoder = gpu.encoder("step bytes");
-        encoder.clear_buffer(&memory.tallies, 0, None);
-        let mut submission = Submission::continuing(gpu, "step bytes", encoder);
-        let Sharing { workgroup, strip_rows } = programs.sharing;
-        let mut dispatch = |pipeline: &wgpu::ComputePipeline, parity: u32, invocations_a_tile: usize| {
-            submission.pass.set_pipeline(pipeline);
-            submission.pass.set_bind_group(0, &bindings[parity as usize], &[]);
-            dispatch_folded(&mut submission.pass, (self.slots.capacity() * invocations_a_tile).div_ceil(workgroup));
-        };
-        for done in 0..passes {
-            let parity = self.pass.wrapping_add(done) % 2;
-            dispatch(&programs.margin, parity, workgroup);
-            dispatch(&programs.step, parity, AREA / CHUNK / strip_rows);
-        }
-        dispatch(&programs.count, 0, AREA / CHUNK / (SIDE / 4));
-        let tallies = gpu.read_buffer(submission.into_encoder(), &memory.tallies, <[Tally]>::to_vec).await?;
-        self.pass = self.pass.wrapping_add(passes);
-        Ok(tallies)
-    }
-
-    /// Waiting frees the copies that writes are staged in.
-    async fn finish_writing(&self) -> Result<()> {
-        self.gpu().wait(self.gpu().submit(self.gpu().encoder("write tiles"))).await
+        self.version = self.version.wrapping_add(1);
+        self.reports.push((slot, Report { version: self.version, ..report }));
     }
 
     /// Replaces each item's tile with the states that `make` gives for it.
@@ -169,16 +82,13 @@ impl GpuByteStore {
                 let states = make(item);
                 (*slot, bytes::report([&states; 2], rule), states)
             };
-            for (slot, report, states) in self.backend.cpu.map(items, with_report).await {
-                if let Some(memory) = &self.memory {
-                    memory.write(self.gpu(), slot, &states);
-                }
+            for (slot, report, states) in self.cpu.map(items, with_report).await {
+                let (memory, index, _) = self.tiles.find(slot);
+                memory.write(self.gpu(), index, &states);
                 self.report(slot, report);
             }
-            self.finish_writing().await?;
+            self.gpu().finish_writing().await?;
         }
-        // Tiles that slept may now have much to do.
-        self.batch = 1;
         Ok(())
     }
 
@@ -190,16 +100,11 @@ impl GpuByteStore {
         make: impl Fn(&I, &States) -> T + Sync,
     ) -> Result<Vec<T>> {
         let mut made = Vec::new();
-        let Some(memory) = &self.memory else { return Ok(made) };
         for items in items.chunks(TILES_AT_ONCE) {
-            let with_cells = |slot: Slot| {
-                let links = self.sites[slot as usize].links.as_ref();
-                (slot, links.map_or(block_rect(Point::ZERO), |(links, _)| links.cells))
-            };
-            let tiles: Vec<_> = items.iter().map(slot_of).map(with_cells).collect();
-            let states = memory.read(self.gpu(), self.parity(), &tiles).await?;
+            let tiles: Vec<_> = items.iter().map(|item| self.tiles.find(slot_of(item))).collect();
+            let states = Memory::read(self.gpu(), self.parity(), &tiles).await?;
             let pairs: Vec<_> = items.iter().zip(&states).collect();
-            made.extend(self.backend.cpu.map(&pairs, |&(item, states)| make(item, states)).await);
+            made.extend(self.cpu.map(&pairs, |&(item, states)| make(item, states)).await);
         }
         Ok(made)
     }
@@ -209,7 +114,7 @@ impl Store for GpuByteStore {
     const STAND_IN: Option<Slot> = Some(0);
 
     fn lookahead(&self) -> Lookahead {
-        bytes::lookahead(&self.rule, self.layout.margin as usize)
+        bytes::lookahead(&self.rule, self.tiles.layout.margin as usize)
     }
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
@@ -221,28 +126,20 @@ impl Store for GpuByteStore {
     }
 
     fn tile_bytes(&self) -> u64 {
-        let records = size_of::<Site>() + size_of::<Tile>() + size_of::<Status>() + size_of::<Tally>();
-        (2 * self.layout.bytes() + records) as u64
+        let records = size_of::<Links>() + size_of::<Tile>() + size_of::<Status>() + size_of::<Tally>();
+        (2 * self.tiles.layout.bytes() + records) as u64
     }
 
     fn seam_bytes(&self, links: &Links) -> u64 {
         (size_of_val(links.seam.as_slice()) + links.seam.len() * size_of::<Piece>()) as u64
     }
 
-    fn allocate(&mut self, _near: Option<Slot>) -> Slot {
-        let slot = self.slots.allocate();
-        if (slot as usize) < self.sites.len() {
-            self.uncleared.push(slot);
-        } else {
-            self.sites.push(Site::default());
-        }
-        slot
+    fn allocate(&mut self, near: Option<Slot>) -> Slot {
+        self.tiles.pool.allocate(near)
     }
 
     fn release(&mut self, slot: Slot) {
-        self.sites[slot as usize].links = None;
-        self.slots.release(slot);
-        self.bindings = None;
+        self.tiles.release(slot);
     }
 
     fn can_link(&self, _: Slot, _: Slot) -> bool {
@@ -250,44 +147,36 @@ impl Store for GpuByteStore {
     }
 
     async fn reserve(&mut self) -> Result<()> {
-        let needed = self.slots.capacity();
-        if self.memory.as_ref().is_none_or(|memory| memory.slots < needed) {
-            self.memory = Some(Memory::new(self.gpu(), self.layout, needed, self.memory.as_ref()).await?);
-            self.bindings = None;
-        }
-        // Those from a request that failed have been released again.
-        let mut slots = std::mem::take(&mut self.uncleared);
-        slots.retain(|&slot| (slot as usize) < needed);
-        if let Some(memory) = &self.memory {
-            for slots in slots.chunks(TILES_AT_ONCE) {
-                memory.clear(self.gpu(), slots);
-                self.finish_writing().await?;
-            }
-        }
-        Ok(())
+        self.tiles.reserve(&self.programs.gpu).await
     }
 
     async fn link(&mut self, tiles: Vec<(Slot, Links)>) -> Result<()> {
         for (slot, links) in tiles {
-            self.sites[slot as usize].links = Some((links, self.pass));
-            self.bindings = None;
+            self.tiles.link(slot, links);
         }
         Ok(())
     }
 
     async fn warm_up(&mut self, _count: u64) -> Result<()> {
-        self.backend.byte_programs(&self.rule).await.map(drop)
+        self.programs.get(&self.rule).await.map(drop)
     }
 
     async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
-        let count = stretch.most.min(self.batch);
+        let tiles = self.tiles.pool.tiles();
+        if tiles == 0 {
+            return Ok(stretch.most);
+        }
+        let programs = self.programs.get(&self.rule).await?;
+        let count = self.throttle.next_batch(stretch.most, LONGEST_BATCH, tiles);
         let started = Instant::now();
-        let tallies = self.run(stretch.generation, count as u32).await?;
-        let affordable = count as f64 * BATCH_TIME.div_duration_f64(started.elapsed());
-        self.batch = (affordable as u64).clamp(1, LONGEST_BATCH.min(4 * self.batch));
-
-        for (slot, tally) in (0..).zip(tallies).filter(|(_, tally)| tally.passes > 0) {
-            self.updates += u64::from(tally.passes) * AREA as u64;
+        let tallies = self
+            .tiles
+            .run(&self.programs.gpu, &programs, stretch.generation, count as u32, self.throttle.submission_work)
+            .await?;
+        let work: u64 = tallies.iter().map(|(_, tally)| u64::from(tally.passes)).sum();
+        self.throttle.observe(work + count * tiles as u64 / SLEEPERS_A_TILE, started.elapsed(), tiles - tallies.len());
+        self.updates += work * AREA as u64;
+        for (slot, tally) in tallies {
             let marks = [0, 1].map(|parity| tally.cells[parity] - tally.odd_cells[parity]);
             let report = Report {
                 occupancy: OccupancyMask(tally.occupancy as u8),
@@ -308,7 +197,7 @@ impl Store for GpuByteStore {
     }
 
     fn parity(&self) -> usize {
-        self.pass as usize % 2
+        self.tiles.parity()
     }
 
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {

@@ -1,12 +1,18 @@
 //! The shaders for one rule, and how they lay out a tile.
 
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
 use glam::UVec2;
+use parking_lot::Mutex;
+use teralife_core::error::Result;
 use teralife_shaders as shaders;
 
 use crate::bits::kernel::{GROUPS_ACROSS, INPUT, OUTPUT, WORDS, layout};
 use crate::bits::program::Prelude;
 use crate::bits::wire::next_pair;
 use crate::device::Gpu;
+use crate::pool::LARGEST_PAGE;
 use teralife_core::pattern::SIDE;
 use teralife_core::rule::{RangeRule, Rule, TwoStateRule};
 use teralife_engine::bytes::RESTART_PASSES;
@@ -49,6 +55,11 @@ impl TileLayout {
         self.longest_side / self.texels()
     }
 
+    /// The most tiles on a page. It is a power of two, so that a grid whose sides are powers of two fills whole pages.
+    pub fn page_tiles(self) -> usize {
+        1 << (self.most_slots().element_product() as usize - 1).min(LARGEST_PAGE / (2 * self.bytes())).ilog2()
+    }
+
     /// The first texel of a slot's border.
     pub fn corner(self, slot: Slot) -> UVec2 {
         UVec2::new(slot / self.most_slots().y, slot % self.most_slots().y) * self.texels()
@@ -89,7 +100,8 @@ impl Sharing {
 }
 
 pub struct Sources {
-    pub margin: String,
+    /// The first takes pieces of the tile's own page, and the second those of another.
+    pub margins: [String; 2],
     pub step: String,
     pub count: String,
     /// What the step finds in its array `rule`.
@@ -105,7 +117,14 @@ impl Sources {
         prelude.unsigned("GROUPS_ACROSS", GROUPS_ACROSS);
         prelude.unsigned("WORKGROUP", sharing.workgroup);
         prelude.unsigned("RESTART_PASSES", RESTART_PASSES);
-        let margin = prelude.text.clone() + &[shaders::bytes::TILES, shaders::bytes::MARGIN].concat();
+        let margins = [false, true].map(|across| {
+            format!(
+                "{}const ACROSS_PAGES = {across};\n{}{}",
+                prelude.text,
+                shaders::bytes::TILES,
+                shaders::bytes::MARGIN
+            )
+        });
         let count = prelude.text.clone() + &[shaders::bytes::TILES, shaders::bytes::COUNT].concat();
 
         prelude.unsigned("STRIP_ROWS", sharing.strip_rows);
@@ -141,7 +160,7 @@ impl Sources {
             }
         };
         Self {
-            margin,
+            margins,
             step: prelude.text + &[shaders::bytes::TILES, shaders::bytes::STEP].concat() + own,
             count,
             rule_words,
@@ -175,7 +194,11 @@ fn range_words(rule: &RangeRule, prelude: &mut Prelude) -> Vec<u32> {
 pub struct Programs {
     /// As in `tiles.wgsl`.
     pub layout: wgpu::BindGroupLayout,
+    /// See `Sources::margins`. Most worlds have one page, so the second is compiled when it is first needed.
     pub margin: wgpu::ComputePipeline,
+    margin_across_pages: OnceLock<wgpu::ComputePipeline>,
+    margin_across_pages_source: String,
+    pipeline_layout: wgpu::PipelineLayout,
     pub step: wgpu::ComputePipeline,
     pub count: wgpu::ComputePipeline,
     pub rule: wgpu::Buffer,
@@ -193,14 +216,52 @@ impl Programs {
         });
         let rule = gpu.storage("rule", size_of_val(sources.rule_words.as_slice()));
         gpu.queue.write_buffer(&rule, 0, bytemuck::cast_slice(&sources.rule_words));
+        let [margin, margin_across_pages_source] = sources.margins;
         Self {
-            margin: gpu.compute_pipeline("bytes-margin", sources.margin, Some(&whole)),
+            margin: gpu.compute_pipeline("bytes-margin", margin, Some(&whole)),
+            margin_across_pages: OnceLock::new(),
+            margin_across_pages_source,
             step: gpu.compute_pipeline("bytes-step", sources.step, Some(&whole)),
             count: gpu.compute_pipeline("bytes-count", sources.count, Some(&whole)),
+            pipeline_layout: whole,
             layout,
             rule,
             sharing,
         }
+    }
+
+    pub fn margin_across_pages(&self, gpu: &Gpu) -> &wgpu::ComputePipeline {
+        let source = || self.margin_across_pages_source.clone();
+        self.margin_across_pages
+            .get_or_init(|| gpu.compute_pipeline("bytes-margin-across-pages", source(), Some(&self.pipeline_layout)))
+    }
+}
+
+/// The programs of the rules that a GPU has run last. A rule file's hold its tree, so only a few are kept.
+pub struct ProgramCache {
+    pub gpu: Arc<Gpu>,
+    is_software: bool,
+    /// The newest come first.
+    kept: Mutex<VecDeque<(Rule, Arc<Programs>)>>,
+}
+
+impl ProgramCache {
+    const LENGTH: usize = 8;
+
+    pub fn new(gpu: Arc<Gpu>, is_software: bool) -> Self {
+        Self { gpu, is_software, kept: Mutex::default() }
+    }
+
+    pub async fn get(&self, rule: &Rule) -> Result<Arc<Programs>> {
+        if let Some((_, programs)) = self.kept.lock().iter().find(|(known, _)| known == rule) {
+            return Ok(programs.clone());
+        }
+        let sharing = Sharing::of(rule, self.is_software);
+        let programs = Arc::new(self.gpu.allocating(|| Programs::new(&self.gpu, rule, sharing)).await?);
+        let mut kept = self.kept.lock();
+        kept.push_front((rule.clone(), programs.clone()));
+        kept.truncate(Self::LENGTH);
+        Ok(programs)
     }
 }
 
@@ -213,7 +274,7 @@ mod tests {
     #[test]
     fn every_record_is_laid_out_as_its_twin() {
         let rule = &"/2/3".parse().unwrap();
-        let source = Sources::of(rule, TileLayout::of(rule, 8192), Sharing::of(rule, false)).margin;
+        let source = Sources::of(rule, TileLayout::of(rule, 8192), Sharing::of(rule, false)).margins[0].clone();
         assert_twins(LAYOUTS, &[wgpu::naga::front::wgsl::parse_str(&source).unwrap()]);
     }
 }

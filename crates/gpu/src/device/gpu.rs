@@ -99,6 +99,11 @@ impl Gpu {
         self.queue.submit([encoder.finish()])
     }
 
+    /// Carries out the writes that are queued. Waiting frees the copies that they are staged in.
+    pub async fn finish_writing(&self) -> Result<()> {
+        self.wait(self.submit(self.encoder("write"))).await
+    }
+
     /// Everything that waits for the GPU is `async`, because a browser cannot block.
     pub async fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         self.poll(submission)?;

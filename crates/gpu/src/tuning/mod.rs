@@ -11,3 +11,5 @@ mod tuner;
 
 pub use duel::Heat;
 pub use tuner::{Chance, Need, Tuner, VariantChoice};
+
+pub use self_check::Adapter;

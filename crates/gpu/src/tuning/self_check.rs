@@ -3,9 +3,11 @@
 //! A soup is made on the GPU, read back, written to another engine, stepped and counted, so the test
 //! covers the other shaders too.
 
-use crate::GpuBackend;
+use crate::bits::kernel::Kernels;
 use crate::bits::page::TileKind;
 use crate::bits::program::{Painting, Step};
+use crate::bits::variant::{Family, Variant};
+use std::sync::Arc;
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::digest::Digest;
 use teralife_core::error::Result;
@@ -14,10 +16,20 @@ use teralife_core::pattern::CellFormat;
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
+use teralife_engine::SharedBackend;
 use teralife_engine::{Backend, Edit, EngineConfig, StepParams};
 
 /// The first step lists the awake tiles for each pass, and the second, which finds them all awake, only once.
 const STEPS: [u64; 2] = [16, 32];
+
+/// What tuning needs of the GPU.
+#[derive(Clone)]
+pub struct Adapter {
+    pub kernels: Arc<Kernels>,
+    pub family: Family,
+    /// Gives a backend that runs one variant, with no tuning, for the self-checks.
+    pub pinned_to: Arc<dyn Fn(Variant) -> SharedBackend + Send + Sync>,
+}
 
 struct Case {
     /// Every tile of this world is of this kind.
@@ -57,13 +69,13 @@ pub struct Fault {
 }
 
 /// Tests a kernel, under Life's rule, with each length of strip that the adapter may give it.
-pub async fn first_fault(backend: &GpuBackend, step: Step) -> Result<Option<Fault>> {
-    let mut variants = backend.family.variants();
+pub async fn first_fault(adapter: &Adapter, step: Step) -> Result<Option<Fault>> {
+    let mut variants = adapter.family.variants();
     variants.retain(|variant| variant.shape == step.shape);
     for variant in variants {
-        let pinned = backend.pinned_to(variant);
+        let pinned = (adapter.pinned_to)(variant);
         for case in CASES.iter().filter(|case| case.kind == step.kind) {
-            let digest = case.run(step.painting, &pinned).await?;
+            let digest = case.run(step.painting, &*pinned).await?;
             if digest.to_string() != case.digests[step.painting as usize] {
                 return Ok(Some(Fault { strip_rows: variant.strip_rows, digest }));
             }

@@ -9,8 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::duel::{Duel, Heat};
 use super::profile::{Profile, Standing};
-use super::self_check::first_fault;
-use crate::GpuBackend;
+use super::self_check::{Adapter, first_fault};
 use crate::bits::page::TileKind;
 use crate::bits::program::{Painting, Program, Step};
 use crate::bits::variant::{Class, Family, Lineup, Shape, Variant};
@@ -59,8 +58,7 @@ pub struct VariantChoice {
 }
 
 pub struct Tuner {
-    /// The adapter without this tuner, for the self-checks to run on.
-    backend: GpuBackend,
+    adapter: Adapter,
     path: Option<PathBuf>,
     state: Mutex<State>,
 }
@@ -96,11 +94,11 @@ enum Verdict {
 }
 
 impl Tuner {
-    pub fn new(backend: GpuBackend) -> Self {
-        let path = backend.gpu().cache_path.as_ref().map(|path| path.with_extension("json"));
+    pub fn new(adapter: Adapter) -> Self {
+        let path = adapter.kernels.gpu.cache_path.as_ref().map(|path| path.with_extension("json"));
         let mut state = State { profile: Profile::load(path.as_deref()), ..State::default() };
-        state.line_up(backend.family);
-        Self { backend, path, state: Mutex::new(state) }
+        state.line_up(adapter.family);
+        Self { adapter, path, state: Mutex::new(state) }
     }
 
     /// Where the profile is kept.
@@ -119,7 +117,7 @@ impl Tuner {
         if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
             self.finish_preparation(&mut state)?;
         }
-        let family = self.backend.family;
+        let family = self.adapter.family;
         let champion = state.contenders[need.class][0];
         let patience = if family == Family::Software { SOFTWARE_PATIENCE } else { PATIENCE };
         let starter = family.starter(need.class);
@@ -149,7 +147,7 @@ impl Tuner {
 
     /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
     fn is_cached(&self, state: &State, need: &Need, variant: Variant) -> bool {
-        self.backend.family.compiles_quickly()
+        self.adapter.family.compiles_quickly()
             && need.rule == TwoStateRule::LIFE
             && need.steps(variant.shape).all(|step| state.is_checked(step))
     }
@@ -160,7 +158,7 @@ impl Tuner {
         let mut state = self.state.lock();
         for step in need.steps(shape) {
             if state.ready.insert(step) {
-                self.backend.kernels.get(Program::Step(step));
+                self.adapter.kernels.get(Program::Step(step));
             }
         }
         Ok(())
@@ -173,7 +171,7 @@ impl Tuner {
                 continue;
             }
             // The check steps a world, which is also how it was called, and such a future must be boxed.
-            let fault = Box::pin(first_fault(&self.backend, step)).await?;
+            let fault = Box::pin(first_fault(&self.adapter, step)).await?;
             let mut state = self.state.lock();
             if fault.is_some() {
                 return Err(self.distrust(&mut state));
@@ -189,7 +187,7 @@ impl Tuner {
     fn distrust(&self, state: &mut State) -> Error {
         state.profile.checked.clear();
         state.profile.save(self.path.as_deref());
-        let name = self.backend.gpu().name();
+        let name = self.adapter.kernels.gpu.name();
         Error::Gpu(format!("{name} computes wrongly: a test world did not give its known digest"))
     }
 
@@ -200,10 +198,10 @@ impl Tuner {
             state.profile.save(self.path.as_deref());
             let steps: Vec<Step> = need.steps(variant.shape).collect();
             let unchecked: Vec<Step> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
-            let backend = self.backend.clone();
+            let adapter = self.adapter.clone();
             let to_compile = steps.clone();
             let thread = std::thread::Builder::new().name("shader compiler".into());
-            let thread = thread.spawn(move || pollster::block_on(prepare(&backend, &to_compile, &unchecked)))?;
+            let thread = thread.spawn(move || pollster::block_on(prepare(&adapter, &to_compile, &unchecked)))?;
             state.preparation = Some(Preparation { steps, thread });
         }
         Ok(())
@@ -225,14 +223,14 @@ impl Tuner {
             Ok(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
             Ok(Err(_)) | Err(_) => {
                 // Unless the device is lost, the world can go on with the kernel that it has.
-                self.backend.gpu().check()?;
+                self.adapter.kernels.gpu.check()?;
                 log::warn!("the kernel {shape} could not be made ready, so it is left out of this run");
                 state.unusable.push(shape);
             }
         }
         state.profile.attempts.remove(&shape.to_string());
         state.profile.save(self.path.as_deref());
-        state.line_up(self.backend.family);
+        state.line_up(self.adapter.family);
         Ok(())
     }
 
@@ -255,7 +253,7 @@ impl Tuner {
 
     /// Ends a class's race, with a winner that was found elsewhere.
     pub fn keep_winner(&self, class: Class, winner: Variant) {
-        self.crown(&mut self.state.lock(), class, winner, &self.backend.family.candidates(class));
+        self.crown(&mut self.state.lock(), class, winner, &self.adapter.family.candidates(class));
     }
 
     fn crown(&self, state: &mut State, class: Class, winner: Variant, losers: &[Variant]) {
@@ -265,7 +263,7 @@ impl Tuner {
         standing.beaten.extend(losers.iter().map(Variant::to_string));
         standing.beaten.remove(&standing.champion);
         state.profile.save(self.path.as_deref());
-        state.line_up(self.backend.family);
+        state.line_up(self.adapter.family);
     }
 }
 
@@ -311,14 +309,14 @@ impl State {
     }
 }
 
-async fn prepare(backend: &GpuBackend, to_compile: &[Step], to_check: &[Step]) -> Result<Verdict> {
+async fn prepare(adapter: &Adapter, to_compile: &[Step], to_check: &[Step]) -> Result<Verdict> {
     for &step in to_compile {
         // A driver that cannot compile this kernel must not spoil the device for the others.
-        backend.gpu().allocating(|| backend.kernels.get(Program::Step(step))).await?;
+        adapter.kernels.gpu.allocating(|| adapter.kernels.get(Program::Step(step))).await?;
     }
     for &step in to_check {
-        if let Some(fault) = first_fault(backend, step).await? {
-            let is_repeated = first_fault(backend, step).await? == Some(fault);
+        if let Some(fault) = first_fault(adapter, step).await? {
+            let is_repeated = first_fault(adapter, step).await? == Some(fault);
             return Ok(if is_repeated { Verdict::Miscompiled } else { Verdict::Erratic });
         }
     }

@@ -1,4 +1,4 @@
-//! The pool of tiles: its pages, their growth, and the links and seams between tiles.
+//! The store's tiles in their pool: the memory of each page, and the links and seams between tiles.
 
 use std::sync::Arc;
 
@@ -12,10 +12,11 @@ use super::program::{Job, Program};
 use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
 use crate::device::{Gpu, Submission};
+use crate::pool::{self, Page};
 use teralife_core::error::Result;
 use teralife_core::geometry::Point;
 use teralife_core::pattern::{CellFormat, block_rect};
-use teralife_engine::tiled::{Links, Slot, Slots};
+use teralife_engine::tiled::{Links, Slot};
 
 /// The most passes in a batch.
 pub const MOST_PASSES: usize = 256;
@@ -28,10 +29,7 @@ const GHOSTS_AT_A_TIME: usize = 8;
 const MANY_LINKS: usize = 1 << 12;
 
 #[derive(Default)]
-pub struct Page {
-    slots: Slots,
-    /// Released, but not yet emptied.
-    vacated: Vec<u32>,
+pub struct PageContents {
     edge_tiles: FxHashSet<u32>,
     seam: Seam,
     pub gathers: Vec<Gather>,
@@ -46,38 +44,32 @@ pub struct Gather {
     pub list: wgpu::BindGroup,
 }
 
-pub struct Pool {
+pub struct BitTiles {
     pub kernels: Arc<Kernels>,
     pub cell_format: CellFormat,
-    pub pages: Vec<Page>,
-    /// Slot s is at index s % this of page s / this. Index 0 holds no tile.
-    page_slots: usize,
+    pub pool: pool::Pool<PageContents>,
     passes: wgpu::Buffer,
 }
 
-impl Page {
-    pub fn tiles(&self) -> usize {
-        self.slots.in_use()
-    }
-
+impl Page<PageContents> {
     pub fn tiles_of(&self, kind: TileKind) -> usize {
         match kind {
-            TileKind::Inner => self.tiles() - self.edge_tiles.len(),
-            TileKind::Edge => self.edge_tiles.len(),
+            TileKind::Inner => self.tiles() - self.contents.edge_tiles.len(),
+            TileKind::Edge => self.contents.edge_tiles.len(),
         }
     }
 }
 
-impl Pool {
+impl BitTiles {
     /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
     pub fn new(kernels: Arc<Kernels>, cell_format: CellFormat, page_tiles: usize) -> Self {
-        let page_slots = most_tiles(&kernels.gpu.device.limits(), cell_format).min(page_tiles) + 1;
+        let pool = pool::Pool::new(most_tiles(&kernels.gpu.device.limits(), cell_format).min(page_tiles));
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let passes = kernels.gpu.buffer("passes", (FIXED_RECORDS + MOST_PASSES) * PASS_STRIDE, usage);
-        let pool = Self { kernels, cell_format, pages: Vec::new(), page_slots, passes };
+        let tiles = Self { kernels, cell_format, pool, passes };
         let fixed = |parity, occupancy_only| Pass { parity, occupancy_only, ..Zeroable::zeroed() };
-        pool.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
-        pool
+        tiles.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
+        tiles
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -92,17 +84,12 @@ impl Pool {
         self.gpu().queue.write_buffer(&self.passes, (first * PASS_STRIDE) as u64, &bytes);
     }
 
-    /// A slot's page, and its index there.
-    pub fn locate(&self, slot: Slot) -> (usize, u32) {
-        (slot as usize / self.page_slots, slot % self.page_slots as u32)
-    }
-
-    pub fn tiles(&self) -> usize {
-        self.pages.iter().map(Page::tiles).sum()
+    pub fn count(&self) -> usize {
+        self.pool.tiles()
     }
 
     pub fn tiles_of(&self, kind: TileKind) -> usize {
-        self.pages.iter().map(|page| page.tiles_of(kind)).sum()
+        self.pool.pages.iter().map(|page| page.tiles_of(kind)).sum()
     }
 
     /// The kinds of tile that it has.
@@ -111,61 +98,40 @@ impl Pool {
     }
 
     /// The pages that have memory.
-    pub fn live_pages(&self) -> impl Iterator<Item = (&Page, &PageMemory)> {
-        self.pages.iter().filter_map(|page| Some((page, page.memory.as_ref()?)))
+    pub fn live_pages(&self) -> impl Iterator<Item = (&Page<PageContents>, &PageMemory)> {
+        self.pool.pages.iter().filter_map(|page| Some((page, page.contents.memory.as_ref()?)))
     }
 
     fn memory(&self, page: usize) -> &PageMemory {
-        self.pages[page].memory.as_ref().expect("a page with linked tiles has memory")
+        self.pool.pages[page].contents.memory.as_ref().expect("a page with linked tiles has memory")
     }
 
     pub fn page_setup(&self, page: usize) -> PageSetup<'_> {
-        let first_slot = (page * self.page_slots) as Slot;
+        let first_slot = self.pool.first_slot(page);
         PageSetup {
             kernels: &self.kernels,
             cell_format: self.cell_format,
             passes: &self.passes,
             first_slot,
-            pool_tiles: self.tiles(),
+            pool_tiles: self.count(),
         }
     }
 
-    pub fn allocate(&mut self, near: Option<Slot>) -> Slot {
-        let mut candidates = near.map(|slot| self.locate(slot).0).into_iter().chain(0..self.pages.len());
-        let number = candidates.find(|&page| self.pages[page].tiles() + 1 < self.page_slots).unwrap_or_else(|| {
-            self.pages.push(Page::default());
-            self.pages.len() - 1
-        });
-        (number * self.page_slots) as Slot + self.pages[number].slots.allocate()
-    }
-
     pub fn release(&mut self, slot: Slot) {
-        let (page, index) = self.locate(slot);
-        let page = &mut self.pages[page];
-        page.slots.release(index);
-        page.vacated.push(index);
-        page.edge_tiles.remove(&index);
-        page.seam.remove(index);
+        let (contents, index) = self.pool.release(slot);
+        contents.edge_tiles.remove(&index);
+        contents.seam.remove(index);
     }
 
     /// Empties the slots that were released, and takes the memory for those that were allocated.
     pub async fn reserve(&mut self) -> Result<()> {
-        for number in 0..self.pages.len() {
-            if self.pages[number].tiles() == 0 {
-                let emptied = std::mem::take(&mut self.pages[number]);
-                if emptied.memory.is_some() {
-                    self.forget_gathers();
-                }
-            }
+        if self.pool.take_empty_pages().iter().any(|contents| contents.memory.is_some()) {
+            self.forget_gathers();
         }
-        for number in 0..self.pages.len() {
-            if self.pages[number].tiles() == 0 {
-                continue;
-            }
+        for number in self.pool.pages_in_use() {
             self.grow(number).await?;
-            let mut vacated = std::mem::take(&mut self.pages[number].vacated);
-            // Slots that were refused their memory are released too.
-            vacated.retain(|&index| (index as usize) < self.memory(number).capacity.slots);
+            let slots = self.memory(number).capacity.slots;
+            let vacated = self.pool.pages[number].take_vacated(slots);
             if !vacated.is_empty() {
                 let mut submission = self.submission("vacate");
                 for parity in 0..2 {
@@ -177,20 +143,17 @@ impl Pool {
         Ok(())
     }
 
-    /// Gives a page the memory that its tiles and ghosts need, with a quarter to spare if it had some.
+    /// Gives a page the memory that its tiles and ghosts need.
     async fn grow(&mut self, number: usize) -> Result<()> {
-        let page = &self.pages[number];
-        let has = page.memory.as_ref().map(|memory| memory.capacity).unwrap_or_default();
-        let enough = |has: usize, needs: usize, unit: usize| {
-            if needs <= has { has } else { needs.max(has + has / 4).next_multiple_of(unit).min(self.page_slots) }
-        };
+        let page = &self.pool.pages[number];
+        let has = page.contents.memory.as_ref().map(|memory| memory.capacity).unwrap_or_default();
         let capacity = Capacity {
-            slots: enough(has.slots, page.slots.capacity(), SLOTS_ACROSS),
-            ghosts: enough(has.ghosts, page.seam.capacity(), GHOSTS_AT_A_TIME),
+            slots: self.pool.grown(has.slots, page.indexes(), SLOTS_ACROSS),
+            ghosts: self.pool.grown(has.ghosts, page.contents.seam.capacity(), GHOSTS_AT_A_TIME),
         };
         if capacity != has {
-            let memory = PageMemory::new(self.page_setup(number), capacity, page.memory.as_ref()).await?;
-            self.pages[number].memory = Some(memory);
+            let memory = PageMemory::new(self.page_setup(number), capacity, page.contents.memory.as_ref()).await?;
+            self.pool.pages[number].contents.memory = Some(memory);
             self.forget_gathers();
         }
         Ok(())
@@ -198,16 +161,16 @@ impl Pool {
 
     /// Any page's gathers may be bound to memory that has been replaced, and would keep it from being freed.
     fn forget_gathers(&mut self) {
-        for page in &mut self.pages {
-            page.gathers.clear();
-            page.seam.changed = true;
+        for page in &mut self.pool.pages {
+            page.contents.gathers.clear();
+            page.contents.seam.changed = true;
         }
     }
 
     pub async fn link(&mut self, tiles: &[(Slot, Links)]) -> Result<()> {
-        let mut records = vec![Vec::new(); self.pages.len()];
+        let mut records = vec![Vec::new(); self.pool.pages.len()];
         for (slot, links) in tiles {
-            records[self.locate(*slot).0].push(self.link_record(*slot, links));
+            records[self.pool.locate(*slot).0].push(self.link_record(*slot, links));
         }
         let pages: Vec<usize> = (0..records.len()).filter(|&page| !records[page].is_empty()).collect();
         for &page in &pages {
@@ -222,20 +185,18 @@ impl Pool {
     }
 
     fn link_record(&mut self, slot: Slot, links: &Links) -> LinkRecord {
-        let (number, index) = self.locate(slot);
-        let page_slots = self.page_slots as u32;
-        let page = &mut self.pages[number];
+        let (number, index) = self.pool.locate(slot);
+        let locate = self.pool.locator();
+        let page = &mut self.pool.pages[number];
         let kind = if links.is_edge() { TileKind::Edge } else { TileKind::Inner };
         match kind {
-            TileKind::Edge => page.edge_tiles.insert(index),
-            TileKind::Inner => page.edge_tiles.remove(&index),
+            TileKind::Edge => page.contents.edge_tiles.insert(index),
+            TileKind::Inner => page.contents.edge_tiles.remove(&index),
         };
         LinkRecord {
-            around: links.around.map(|slot| slot.unwrap_or(0) % page_slots),
+            around: links.around.map(|slot| slot.map_or(0, |slot| locate(slot).1)),
             kind: kind as u32,
-            ghost: page
-                .seam
-                .set(index, links, self.cell_format, |slot| ((slot / page_slots) as usize, slot % page_slots)),
+            ghost: page.contents.seam.set(index, links, self.cell_format, locate),
             seamed: links.seam.iter().fold(0, |directions, piece| directions | 1 << piece.direction),
             cells: corners(links.cells),
             walls: corners(links.walls.unwrap_or(block_rect(Point::ZERO).grown(MARGIN as i64))),
@@ -244,12 +205,12 @@ impl Pool {
 
     /// Brings each page's `gathers` up to date with its links. If they do not fit, no cell is lost.
     pub async fn plan_gathers(&mut self) -> Result<()> {
-        for number in 0..self.pages.len() {
-            if !self.pages[number].seam.changed {
+        for number in 0..self.pool.pages.len() {
+            if !self.pool.pages[number].contents.seam.changed {
                 continue;
             }
             let mut gathers = Vec::new();
-            for (source, copies) in self.pages[number].seam.copies_by_source_page() {
+            for (source, copies) in self.pool.pages[number].contents.seam.copies_by_source_page() {
                 let gpu = self.gpu();
                 let layout = self.kernels.get(Program::Job(Job::Seam, self.cell_format)).own_layout;
                 let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies)).await?;
@@ -259,8 +220,8 @@ impl Pool {
                     list: gpu.bind("seam", &layout, &[list.as_entire_binding()]),
                 });
             }
-            self.pages[number].gathers = gathers;
-            self.pages[number].seam.changed = false;
+            self.pool.pages[number].contents.gathers = gathers;
+            self.pool.pages[number].contents.seam.changed = false;
         }
         Ok(())
     }
