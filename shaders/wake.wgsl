@@ -2,7 +2,7 @@
 
 struct Dispatch { x: atomic<u32>, y: atomic<u32>, z: u32 }
 
-// By list, then by kind.
+// They go by list, then by kind.
 @group(1) @binding(0) var<storage, read_write> dispatches: array<array<Dispatch, 2>, 2>;
 
 @compute @workgroup_size(WORKGROUP)

@@ -97,7 +97,7 @@ fn check_room(count: u64, bytes_each: u64, what: &str) -> Result<()> {
 }
 
 impl Pattern {
-    /// Of live cells, as (x, y) within ±2^60, in any order.
+    /// Makes one of live cells, as (x, y) within ±2^60, in any order.
     pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64)>) -> Result<Self> {
         let black = cells.into_iter().map(|(x, y)| Ok((cell_at(x, y)?.min, Cell::ALIVE)));
         Ok(Self { cells: black.collect::<Result<_>>()?, ..Self::default() })

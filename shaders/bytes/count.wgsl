@@ -4,7 +4,7 @@
 const QUARTER = SIDE / 4u;
 const STRIPS = CHUNKS_ACROSS * 4u;
 
-// Of 16 bytes that are each at most a quarter's height.
+// Gives the sum of 16 bytes that are each at most a quarter's height.
 fn sum_of_bytes(bytes: vec4<u32>) -> u32 {
     let sums = bytes.x + bytes.y + bytes.z + bytes.w;
     return (sums & 0xffu) + ((sums >> 8u) & 0xffu) + ((sums >> 16u) & 0xffu) + (sums >> 24u);

@@ -1,4 +1,4 @@
-// For rules of range 1: keeps the three rows around a chunk. The rule's own file gives `next_cells`.
+// The rules of range 1 share this. It keeps the three rows around a chunk, and the rule's own file gives `next_cells`.
 
 // A chunk, and the same moved by a cell each way.
 struct Row { west: vec4<u32>, centre: vec4<u32>, east: vec4<u32> }

@@ -7,7 +7,7 @@
 
 const COLUMNS = u32(2 * RANGE + 1);
 
-// Of the even cells of the chunk and of the odd ones, in 16 bits each.
+// The counts of the even cells of the chunk and of the odd ones, in 16 bits each.
 var<private> even_counts: vec4<u32>;
 var<private> odd_counts: vec4<u32>;
 // What a square loses, it has gained before. A small one keeps that in registers, the oldest first.

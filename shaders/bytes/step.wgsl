@@ -3,7 +3,7 @@
 
 const STRIPS = CHUNKS_ACROSS * SIDE / STRIP_ROWS;
 
-// As in Generations, for four cells. `lives` says where the counts allow a live one.
+// Steps four cells as in Generations. `lives` says where the counts allow a live one.
 fn live_or_decay(states: vec4<u32>, lives: vec4<bool>) -> vec4<u32> {
     let older = select(states + 1u, vec4(0u), (states == vec4(0u)) | (states == vec4(LAST_STATE)));
     return select(older, vec4(1u), lives & (states <= vec4(1u)));

@@ -1,5 +1,5 @@
-// For rules that build on a two-state table. The prelude gives its circuit as `next_pair`, and says whether all odd
-// states are alive, or only state 1.
+// This is for rules that build on a two-state table. The prelude gives its circuit as `next_pair`, and says whether all
+// odd states are alive, or only state 1.
 
 struct Triple { west: u32, centre: u32, east: u32, ones: u32, twos: u32 }
 

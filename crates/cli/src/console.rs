@@ -47,14 +47,14 @@ pub fn progress_bar(length: u64, things: &str) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-/// Like `progress_bar`, for work whose end is not known.
+/// Makes a bar like `progress_bar`, for work whose end is not known.
 pub fn counter(things: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{{human_pos}} {things}  {{msg}}  {{elapsed}}"));
     let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
     ProgressBar::no_length().with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-/// Like `progress_bar`, from 0 to 100.
+/// Makes a bar like `progress_bar`, from 0 to 100.
 pub fn loading_bar() -> ProgressBar {
     let style =
         ProgressStyle::with_template("Loading {wide_bar} {pos}%").unwrap_or_else(|_| ProgressStyle::default_bar());

@@ -23,7 +23,7 @@ fn variable(name: &str) -> Option<usize> {
     std::env::var(name).ok()?.parse().ok()
 }
 
-/// Nothing if this process is on its own. MPI must be joined before the arguments are parsed, so that only
+/// Gives nothing if this process is on its own. MPI must be joined before the arguments are parsed, so that only
 /// rank 0 reports a fault in them.
 pub fn launch() -> Option<Launch> {
     if std::env::args_os().any(|argument| argument == "--no-mpi") {

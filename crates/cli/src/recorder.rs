@@ -17,7 +17,7 @@ use teralife_render::export::{
     Animation, Director, Framing, Output, OutputKind, StatsFile, check_remembered, draw_frame,
 };
 use teralife_render::view::Scale;
-use teralife_session::{Event, FrontEnd, Session, Sight};
+use teralife_session::{Event, FrontEnd, Session, View};
 use teralife_world::analysis::Watch;
 
 const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
@@ -30,7 +30,7 @@ pub struct Recorder<'a> {
     /// If the run is to end once the world has settled.
     pub watch: Option<Watch>,
     pub settled_at: Option<u64>,
-    /// Of the last picture.
+    /// The scale of the last picture.
     pub scale: Option<Scale>,
     options: &'a Options,
     outputs: Vec<&'a Output>,
@@ -108,7 +108,7 @@ impl<'a> Recorder<'a> {
         let outcome = async {
             // Trails begin with the first generation, also if that is no frame.
             if let Some(director) = self.director.as_ref().filter(|_| session.renderer.trails.is_some()) {
-                session.sight = Sight::Fixed(director.viewport);
+                session.view = View::Fixed(director.viewport);
                 session.picture().await?;
             }
             self.after_turn(session, Ok(())).await?;
@@ -153,7 +153,7 @@ impl<'a> Recorder<'a> {
         self.scale = Some(Scale(director.viewport.scale()));
         if session.renderer.has_memory() {
             check_remembered(director.viewport)?;
-            session.sight = Sight::Fixed(director.viewport);
+            session.view = View::Fixed(director.viewport);
         }
         Ok(())
     }

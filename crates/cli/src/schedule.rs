@@ -7,7 +7,7 @@ pub struct Schedule {
     pub start: u64,
     /// `u64::MAX` if only the clock ends the run.
     pub end: u64,
-    /// Absent if nothing takes frames.
+    /// It is absent if nothing takes frames.
     pub frames: Option<Frames>,
 }
 

@@ -145,7 +145,7 @@ impl Options {
         }
     }
 
-    /// Like `world`, but only under water may it have no life.
+    /// Makes a world like `world`, but only under water may it have no life.
     pub fn living_world(&self, factory: &mut WorldFactory, run_length: RunLength) -> Result<NewWorld> {
         let new = self.world(factory, run_length)?;
         if self.has_water() { Ok(new) } else { Ok(NewWorld { world: new.world.with_life()?, ..new }) }

@@ -42,7 +42,7 @@ pub struct Summary {
     generation: u64,
     population: u128,
     bounds: Option<Bounds>,
-    /// Without any marks.
+    /// The rule without any marks.
     rule: String,
     marks: Option<String>,
     topology: String,
@@ -64,7 +64,7 @@ pub struct Summary {
 pub struct RunFacts {
     pub waits_to_settle: bool,
     pub settled_at: Option<u64>,
-    /// Of its pictures, if it has any.
+    /// The scale of its pictures, if it has any.
     pub scale: Option<Scale>,
     /// Those of the rule, if the run has left them out because no output shows them.
     pub unseen_marks: Option<Marks>,

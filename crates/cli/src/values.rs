@@ -61,7 +61,7 @@ pub fn ramp_frames(text: &str) -> Result<u64, Error> {
     }
 }
 
-/// To the hundredth, so that 29.97 is exact.
+/// Reads a rate to the hundredth, so that 29.97 is exact.
 pub fn frame_rate(text: &str) -> Result<FrameRate, &'static str> {
     let rate: Option<f64> = text.trim().parse().ok().filter(|rate| (0.01..=600.0).contains(rate));
     let rate = rate.ok_or("expected frames a second, from 0.01 to 600, such as 30")?;

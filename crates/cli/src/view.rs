@@ -16,7 +16,7 @@ use crate::terminal::{self, Ending, Watch};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::GridSize;
 use teralife_render::view::Palette;
-use teralife_session::{Event, FrontEnd, Handle, Session, Sight};
+use teralife_session::{Event, FrontEnd, Handle, Session, View};
 use teralife_world::RunLength;
 use teralife_world::WorldFactory;
 
@@ -96,8 +96,8 @@ fn wait_for_world(handle: &mut Handle) {
         bar.get_or_insert_with(loading_bar).set_position((100.0 * share) as u64);
     }
     drop(bar);
-    for event in handle.receive().unwrap_or_default() {
-        if let Event::Notice(message) = event {
+    for reply in handle.receive().unwrap_or_default() {
+        if let Event::Notice(message) = reply.event {
             notice(message);
         }
     }
@@ -107,7 +107,7 @@ fn wait_for_world(handle: &mut Handle) {
 fn print(options: &Options, factory: WorldFactory) -> Result<Exit> {
     let mut session = open(options, factory, Some(options.show.generations.unwrap_or(DEFAULT_GENERATIONS)))?;
     options.give_notices();
-    session.sight = Sight::Whole(terminal::PRINTED_SIZE);
+    session.view = View::Whole(terminal::PRINTED_SIZE);
     if session.renderer.has_memory() {
         session.playback.speed.stride = 1;
     }

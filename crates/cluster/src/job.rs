@@ -87,7 +87,7 @@ fn receive(rank: usize) -> Vec<u8> {
     SimpleCommunicator::world().process_at_rank(rank as i32).receive_vec().0
 }
 
-/// On any rank but 0: answers rank 0's requests, until it has no more.
+/// Any rank but 0 calls this, to answer rank 0's requests until it has no more.
 pub fn serve(mut answer: impl FnMut(Request) -> Result<Reply>) {
     loop {
         let bytes = receive(0);
@@ -99,7 +99,7 @@ pub fn serve(mut answer: impl FnMut(Request) -> Result<Reply>) {
     }
 }
 
-/// From rank 0: sends each other rank its request, does `own` with its own rank meanwhile, and gives
+/// Rank 0 calls this. It sends each other rank its request, does `own` with its own rank meanwhile, and gives
 /// that result with the others' replies in order.
 pub fn call<T>(request: impl Fn(usize) -> Request, own: impl FnOnce(usize) -> Result<T>) -> Result<(T, Vec<Reply>)> {
     for other in 1..size() {
@@ -117,7 +117,7 @@ pub fn call<T>(request: impl Fn(usize) -> Request, own: impl FnOnce(usize) -> Re
     Ok((own, replies))
 }
 
-/// On every rank at once: sends each rank its part, and gives all that came, one after another.
+/// Every rank calls this at once. It sends each rank its part, and gives all that came, one after another.
 pub fn exchange(parts: &[Vec<u8>]) -> Result<Vec<u8>> {
     let layout = |lengths: &[u64]| -> Result<[Vec<i32>; 2]> {
         if i32::try_from(lengths.iter().sum::<u64>()).is_err() {

@@ -84,7 +84,7 @@ impl fmt::Display for ClusterBackend {
     }
 }
 
-/// On any rank but 0: does what rank 0 asks, until it ends.
+/// Any rank but 0 calls this, to do what rank 0 asks until it ends.
 pub fn follow() {
     let mut backend = ReferenceBackend.shared();
     let mut band = None;
@@ -106,7 +106,7 @@ struct Cluster {
     band: Band,
     bands: Bands,
     params: StepParams,
-    /// Of all ranks, as of their last replies.
+    /// The sum of all ranks, as of their last replies.
     status: Status,
 }
 

@@ -70,7 +70,7 @@ pub fn on_rank(error: Error, rank: usize) -> Error {
     }
 }
 
-/// As in a world file, which has colours only for live cells.
+/// Packs blocks as in a world file, which has colours only for live cells.
 pub fn pack<'a>(blocks: impl Iterator<Item = &'a (TileCoord, Block)>, cell_format: CellFormat) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (coord, block) in blocks {

@@ -21,7 +21,7 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    /// With the best instruction set, and by default a thread for each core.
+    /// Opens it with the best instruction set, and by default a thread for each core.
     pub fn open(threads: Option<usize>) -> Result<Arc<Self>> {
         Self::with_level(Level::new(), threads)
     }

@@ -38,7 +38,7 @@ pub enum Error {
     /// A line of a pattern file is wrong.
     #[error("line {line}: {cause}")]
     Syntax {
-        /// Counted from 1.
+        /// The line, counted from 1.
         line: usize,
         /// What is wrong there.
         cause: String,
@@ -48,9 +48,9 @@ pub enum Error {
     TooLarge {
         /// What was asked for.
         what: String,
-        /// In bytes.
+        /// The bytes that it needs.
         needed: u64,
-        /// In bytes.
+        /// The bytes that it could have had.
         allowed: u64,
     },
     /// A running world outgrew its memory limit. It stands whole at its last generation.
@@ -116,7 +116,7 @@ pub enum Error {
     /// Another error, which a line of a file has led to.
     #[error("line {line}: {cause}")]
     OnLine {
-        /// Counted from 1.
+        /// The line, counted from 1.
         line: usize,
         /// The error.
         cause: Box<Error>,

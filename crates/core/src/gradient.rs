@@ -12,12 +12,12 @@ use crate::geometry::{Point, Rect};
 
 /// The noise has about this many bumps along the longer side of a soup.
 const BUMPS: f64 = 5.0;
-/// In bumps: how far the swirl displaces a point.
+/// How many bumps far the swirl displaces a point.
 const SWIRL: f64 = 0.9;
 /// Noise keeps near its middle, so it is stretched to reach the ends of the list.
 const CONTRAST: f64 = 1.7;
 
-/// As 0xRRGGBB. All are bright enough for a dark background.
+/// The colours are written as 0xRRGGBB. All are bright enough for a dark background.
 const NAMED: [(&str, &[u32]); 8] = [
     ("aurora", &[0x7c4dff, 0x2f8bff, 0x00e5d0, 0x5cff8a, 0xf4ff81]),
     ("sunset", &[0x6a4cff, 0xc93cf0, 0xff3d7f, 0xff7a2e, 0xffd84a]),
@@ -96,7 +96,8 @@ impl Gradient {
         self.colour(((height - 0.5) * CONTRAST + 0.5).clamp(0.0, 1.0))
     }
 
-    /// From 0 for the first to 1 for the last. It lingers on each, so that regions have the colours as given.
+    /// `share` goes from 0 for the first colour to 1 for the last. It lingers on each, so that regions have the colours
+    /// as given.
     fn colour(&self, share: f64) -> Rgb {
         let last = usize::from(self.count) - 1;
         let place = share * last as f64;

@@ -30,7 +30,7 @@ pub struct Soup {
     pub patch_shift: u32,
     /// The colour of every cell, or else they come in patches.
     pub colour: Option<Rgb>,
-    /// In place of the patches.
+    /// It colours the cells in place of the patches.
     pub gradient: Option<Gradient>,
     /// If this is above 1, each cell gets a state from 1 to this, and no colour.
     pub last_state: u8,
@@ -75,7 +75,7 @@ impl Soup {
         })
     }
 
-    /// Before any symmetry.
+    /// Whether a cell is alive before any symmetry.
     #[inline]
     pub fn is_alive(&self, cell: Point) -> bool {
         let [x, y] = cell.as_uvec2().to_array();

@@ -91,7 +91,7 @@ impl Symmetry {
         Rect::centred(size)
     }
 
-    /// Of the cells of `area` that must be alike, the first in reading order.
+    /// Gives the first, in reading order, of the cells of `area` that must be like this one.
     pub fn original(self, cell: Point, area: Rect) -> Point {
         let cell = cell - area.min;
         let mut first = cell;

@@ -57,7 +57,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// For work that nobody watches, and that gives way to a stop.
+    /// Makes one for work that nobody watches, and that gives way to a stop.
     pub fn until(stop: &Stop) -> Self {
         Self { cancel: stop.clone(), ..Self::default() }
     }
@@ -73,7 +73,7 @@ impl Progress {
         if self.cancel.is_requested() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    /// From 0 to 1. Work that has several stages goes through that range in each.
+    /// How far it has come, from 0 to 1. Work that has several stages goes through that range in each.
     pub fn share(&self) -> f32 {
         self.thousandths.load(Ordering::Relaxed).min(1000) as f32 / 1000.0
     }
@@ -93,7 +93,7 @@ pub struct Task {
 }
 
 impl Task {
-    /// With a limit in bytes, and nobody watching.
+    /// Makes one with a limit in bytes, and nobody watching.
     pub fn within(limit: u64) -> Self {
         Self { ledger: Ledger::new(limit), progress: Progress::default() }
     }

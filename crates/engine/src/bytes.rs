@@ -32,7 +32,7 @@ pub fn lookahead(rule: &Rule, margin: usize) -> Lookahead {
     Lookahead { margin: margin as i64, batch: batch as u64, reach: (batch * rule.range()) as i64 }
 }
 
-/// Of a tile's two generations. The version is left for the store to set.
+/// Reports on a tile's two generations. The version is left for the store to set.
 pub fn report(phases: [&States; 2], rule: &Rule) -> Report {
     let mut report = Report::default();
     dispatch!(Level::new(), _ => {
@@ -50,7 +50,7 @@ pub fn report(phases: [&States; 2], rule: &Rule) -> Report {
 fn count(states: &States, parity: usize, report: &mut Report) {
     let mut occupancy = 0;
     for (band, rows) in states.chunks(PATCH).enumerate() {
-        // By column, as bytes add up fastest.
+        // The counts go by column, as bytes add up fastest.
         let mut filled = [0u8; SIDE];
         let mut odd = [0u8; SIDE];
         for row in rows {

@@ -125,7 +125,7 @@ impl Reference {
     /// Steps under any rule, without colours.
     fn step_states(&mut self, generation: u64, rule: &Rule) {
         let neighbourhood = neighbourhood(rule);
-        // For each cell that can see any other, how many of those in its neighbourhood are in state 1.
+        // This counts, for each cell that can see any other, how many of those in its neighbourhood are in state 1.
         let mut counts: FxHashMap<Point, u16> = FxHashMap::default();
         for (&cell, state) in &self.cells {
             for near in neighbourhood.iter().filter_map(|&offset| self.cell_at(cell + offset)) {

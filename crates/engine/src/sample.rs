@@ -234,7 +234,7 @@ fn sample_colours(
     let shift = sample_grid.shift;
     let first = block_rect(coord).min >> shift;
     let mut colours = colours.iter();
-    // Of red, green and blue, and then the count.
+    // Each has the sums of red, green and blue, and then the count.
     let mut sums = [[0u32; 4]; SIDE];
     for (y, rows) in (first.y..squares.max.y).zip(rows.chunks(1 << shift)) {
         sums[..SIDE >> shift].fill([0; 4]);

@@ -70,7 +70,7 @@ pub struct PatternBuilder<'a> {
 }
 
 impl<'a> PatternBuilder<'a> {
-    /// For the cells that `text` will give.
+    /// Makes one for the cells that `text` will give.
     pub fn new(text: &str, task: &'a Task) -> Self {
         let lines = text.bytes().filter(|&byte| byte == b'\n').count() as u64;
         Self {

@@ -76,7 +76,7 @@ pub enum Format {
 /// What the user has said that bears on reading a file.
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
-    /// In place of detection.
+    /// It is used in place of detection.
     pub format: Option<Format>,
     /// The rule that overrides the file's, and whether a grid does. Then the file's need not be one that is supported.
     pub rule: Option<Rule>,
@@ -84,9 +84,9 @@ pub struct Hints {
     pub rule_folders: RuleFolders,
     /// The rule file that has come in one text with the pattern.
     pub attached_rule: Option<Rule>,
-    /// For an image that has it as its background.
+    /// An image that has this colour as its background is dead there.
     pub dead_colour: Option<[u8; 4]>,
-    /// For an image. Other formats ignore it.
+    /// It is for an image. Other formats ignore it.
     pub thinning: Option<Thinning>,
 }
 
@@ -104,7 +104,7 @@ impl From<Format> for Hints {
 }
 
 /// What a file says besides its cells. What it leaves out is the user's to choose.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Header {
     pub notes: Notes,
     pub rule: Option<Rule>,
@@ -112,7 +112,7 @@ pub struct Header {
     pub generation: u64,
     pub scheme: Option<Scheme>,
     pub rgb: Option<Rgb>,
-    /// Of the soup that the world began as.
+    /// The seed of the soup that the world began as.
     pub seed: Option<u64>,
     pub density: Option<f64>,
     /// `Coloured` if the cells have colours of their own to keep, and `States` if they can be in other states than 1.
@@ -120,9 +120,9 @@ pub struct Header {
 }
 
 pub enum Cells {
-    /// Where the file puts them.
+    /// The cells are where the file puts them.
     Placed(Pattern),
-    /// With the file's corner at the origin, and the size that it states.
+    /// The cells come with the file's corner at the origin, and the size that it states.
     Loose(Pattern, Option<Point>),
     /// A soup that was made of an image, centred on the origin.
     Thinned(Pattern),

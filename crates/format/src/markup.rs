@@ -8,16 +8,16 @@ use std::borrow::Cow;
 
 use super::{Format, detect, is_invisible, lines, picture, rle};
 
-/// In bytes. Nobody pastes more, and a larger file should not wait for this.
+/// Nobody pastes more bytes than this, and a larger file should not wait for markup to be taken off.
 pub const LARGEST_TEXT: usize = 8 << 20;
 /// How many times its size the steps may hold of a text.
 pub const MOST_COPIES: u64 = 4;
 
 /// Gives nothing if it has found nothing to undo.
-type Step = fn(&str) -> Option<String>;
+type Remover = fn(&str) -> Option<String>;
 
-/// Each with a notice, if what it does is a guess.
-const STEPS: [(Step, Option<&str>); 8] = [
+/// Each has a notice, if what it does is a guess.
+const STEPS: [(Remover, Option<&str>); 8] = [
     (typography, None),
     (code_block, None),
     (html_tags, None),

@@ -14,7 +14,7 @@ pub struct Notes {
     pub name: Option<String>,
     pub author: Option<String>,
     pub comments: Vec<String>,
-    /// Of all the lines that a reader has offered.
+    /// The bytes of all the lines that a reader has offered.
     #[serde(skip)]
     offered_bytes: usize,
 }

@@ -22,7 +22,7 @@ const KEYWORD: &str = "Teralife";
 pub struct Legend {
     /// There are 2^this pixels to a cell's side. If it is negative, pixels are not cells.
     zoom: i32,
-    /// In place of that, where it is no power of two.
+    /// A cell's side in pixels, where that is no power of two.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     side: Option<u32>,
     corner: [i64; 2],

@@ -16,7 +16,7 @@ use teralife_core::task::Task;
 const FULL_NOTICE: &str = "every pixel is a live cell, as none is white or transparent; a background can be given as \
                            the dead colour, or a random density makes a soup of the picture";
 const WHITE: [u8; 4] = [255; 4];
-/// For each pixel: as it is decoded, turned upright, and with alpha.
+/// A pixel is held as it is decoded, turned upright, and with alpha.
 const DECODING_BYTES: u64 = 10;
 
 /// How an image is made into a soup.
@@ -52,7 +52,7 @@ pub fn read(bytes: &[u8], format: ImageFormat, hints: &Hints, task: &Task) -> Re
     of_pixels(size, |at| image[(at.x as u32, at.y as u32)].0, Header::default(), hints, task)
 }
 
-/// For an image that is no export. Dead are its clear pixels or, if it has none, those of its background.
+/// Reads an image that is no export. Its clear pixels are dead or, if it has none, those of its background.
 pub fn of_pixels(
     size: Point,
     pixel: impl Fn(Point) -> [u8; 4],

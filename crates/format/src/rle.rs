@@ -102,7 +102,7 @@ struct Reader<'a> {
     size: Option<Point>,
     has_header_rule: bool,
     builder: PatternBuilder<'a>,
-    /// From the corner.
+    /// It is measured from the corner.
     cursor: Point,
     count: Option<i64>,
     /// The first of the two letters of a state above 24.

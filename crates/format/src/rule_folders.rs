@@ -30,7 +30,7 @@ impl RuleFolders {
         Self { own, of_golly }
     }
 
-    /// With the folder of this pattern before all others.
+    /// Gives these, with the folder of this pattern before all others.
     pub fn beside(mut self, pattern: &Path) -> Self {
         self.own.splice(..0, pattern.parent().map(PathBuf::from));
         self

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use crate::bits::kernel::Kernels;
 use crate::bits::page::TileKind;
 use crate::bits::program::Painting;
-use crate::bits::variant::{Class, Family, Lineup, Size, Variant};
+use crate::bits::variant::{ByClass, Class, Family, Size, Variant};
 use crate::bytes::{GpuByteStore, ProgramCache};
 use crate::device::Gpu;
 use crate::store::GpuStore;
-use crate::tuning::{Adapter, Chance, Need, Tuner, VariantChoice};
+use crate::tuning::{Adapter, KernelRequest, Tuner, TunerMay, VariantChoice};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
@@ -38,7 +38,7 @@ pub struct GpuBackend {
 enum Tuning {
     Automatic(Arc<Tuner>),
     /// These variants run from the start, with no self-check and no race, as tests and benchmarks need.
-    Pinned(Lineup<Variant>),
+    Pinned(ByClass<Variant>),
 }
 
 impl GpuBackend {
@@ -47,7 +47,7 @@ impl GpuBackend {
         check_limits(&gpu)?;
         let family = Family::of(&gpu);
         log::info!("{} gets the kernels of the family {family:?}", gpu.name());
-        let tuning = Tuning::Pinned(Lineup::from_fn(|class| family.starter(class)));
+        let tuning = Tuning::Pinned(ByClass::from_fn(|class| family.starter(class)));
         let byte_programs = Arc::new(ProgramCache::new(gpu.clone(), family == Family::Software));
         let kernels = Arc::new(Kernels::new(gpu));
         let pinned = Self { kernels: kernels.clone(), family, cpu, tuning, page_tiles: usize::MAX, byte_programs };
@@ -88,7 +88,9 @@ impl GpuBackend {
     async fn check(&self, class: Class, kinds: &[TileKind], scheme: Scheme, variant: Variant) -> Result<()> {
         let Some(tuner) = self.tuner() else { return Ok(()) };
         let painting = Painting::of(class.cell_format, scheme);
-        tuner.check(&Need { class, kinds: kinds.into(), rule: TwoStateRule::LIFE, painting }, variant.shape).await
+        tuner
+            .check(&KernelRequest { class, kinds: kinds.into(), rule: TwoStateRule::LIFE, painting }, variant.shape)
+            .await
     }
 
     pub(super) fn tuner(&self) -> Option<&Tuner> {
@@ -98,18 +100,18 @@ impl GpuBackend {
         }
     }
 
-    pub(super) fn choose(&self, need: &Need, chance: Chance) -> Result<VariantChoice> {
-        if need.rule != TwoStateRule::LIFE && (need.rule.alternates() || !need.rule.is_totalistic()) {
-            return Ok(VariantChoice { variant: self.family.for_long_circuits(need.class), is_heat: false });
+    pub(super) fn choose(&self, request: &KernelRequest, may: TunerMay) -> Result<VariantChoice> {
+        if request.rule != TwoStateRule::LIFE && (request.rule.alternates() || !request.rule.is_totalistic()) {
+            return Ok(VariantChoice { variant: self.family.for_long_circuits(request.class), is_timed: false });
         }
         match &self.tuning {
-            Tuning::Automatic(tuner) => tuner.choose(need, chance),
-            Tuning::Pinned(variants) => Ok(VariantChoice { variant: variants[need.class], is_heat: false }),
+            Tuning::Automatic(tuner) => tuner.choose(request, may),
+            Tuning::Pinned(variants) => Ok(VariantChoice { variant: variants[request.class], is_timed: false }),
         }
     }
 
     /// The variants that a long run ends up on, as far as is known.
-    pub fn champions(&self) -> Lineup<Variant> {
+    pub fn champions(&self) -> ByClass<Variant> {
         match &self.tuning {
             Tuning::Automatic(tuner) => tuner.champions(),
             Tuning::Pinned(variants) => variants.clone(),
@@ -125,7 +127,7 @@ impl GpuBackend {
     }
 
     pub fn pinned_to_starters(&self) -> Self {
-        Self { tuning: Tuning::Pinned(Lineup::from_fn(|class| self.family.starter(class))), ..self.clone() }
+        Self { tuning: Tuning::Pinned(ByClass::from_fn(|class| self.family.starter(class))), ..self.clone() }
     }
 
     /// Every world that can run `variant` does, whatever its size.
@@ -137,7 +139,7 @@ impl GpuBackend {
                 variant
             }
         };
-        Self { tuning: Tuning::Pinned(Lineup::from_fn(suited)), ..self.clone() }
+        Self { tuning: Tuning::Pinned(ByClass::from_fn(suited)), ..self.clone() }
     }
 
     /// Tiny pages let a small world test the seam.
@@ -151,7 +153,7 @@ impl GpuBackend {
     }
 
     /// Ends the races, and says where their winners are kept.
-    pub fn keep_winners(&self, winners: &Lineup<Variant>) -> Result<PathBuf> {
+    pub fn keep_winners(&self, winners: &ByClass<Variant>) -> Result<PathBuf> {
         let Some((tuner, path)) = self.tuner().and_then(|tuner| Some((tuner, tuner.path()?))) else {
             refuse!("this user has no cache folder to keep the result in");
         };

@@ -5,7 +5,7 @@ use web_time::Instant;
 use crate::GpuBackend;
 use crate::GpuSamples;
 use crate::bits::TILE_AREA;
-use crate::bits::depth::{DepthChoice, Prospect};
+use crate::bits::depth::{DepthChoice, Remainder};
 use crate::bits::page::{self, TileKind};
 use crate::bits::program::Painting;
 use crate::bits::records::{Change, LinkRecord, Status};
@@ -16,14 +16,14 @@ use crate::bits::tiles::{BitTiles, MOST_PASSES};
 use crate::bits::transfer::Present;
 use crate::bits::variant::{Class, Size, Variant};
 use crate::throttle::{BatchStart, Throttle};
-use crate::tuning::{Chance, Heat, Need, VariantChoice};
+use crate::tuning::{KernelRequest, TimedBatch, TunerMay, VariantChoice};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::pattern::Block;
 use teralife_core::soup::Soup;
 use teralife_engine::sample::Thumbnail;
-use teralife_engine::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store, Stretch};
+use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
 
 /// A batch of at most this many generations can run while the tiles that it may reach are not yet known. It is a multiple
@@ -75,16 +75,16 @@ impl GpuStore {
         Class { size: Size::of(self.bit_tiles.count()), cell_format: self.bit_tiles.cell_format }
     }
 
-    fn need(&self) -> Need {
+    fn request(&self) -> KernelRequest {
         let params = self.params;
         let painting = Painting::of(self.bit_tiles.cell_format, params.colouring.scheme);
-        Need { class: self.class(), kinds: self.bit_tiles.kinds(), rule: params.rule, painting }
+        KernelRequest { class: self.class(), kinds: self.bit_tiles.kinds(), rule: params.rule, painting }
     }
 
-    async fn make_ready(&self, need: &Need, passes: &[Passes]) -> Result<()> {
+    async fn make_ready(&self, request: &KernelRequest, passes: &[Passes]) -> Result<()> {
         let Some(tuner) = self.backend.tuner() else { return Ok(()) };
         for passes in passes {
-            tuner.make_ready(need, passes.shape).await?;
+            tuner.make_ready(request, passes.shape).await?;
         }
         Ok(())
     }
@@ -106,49 +106,49 @@ impl GpuStore {
     }
 
     /// The variant for the next batch, which is `deep` unless that would wake too much, and its generations.
-    fn next_batch(&mut self, deep: Variant, stretch: Stretch) -> (Variant, u64) {
+    fn next_batch(&mut self, deep: Variant, limits: BatchLimits) -> (Variant, u64) {
         let tiles = self.bit_tiles.count();
         let awake = self.throttle.awake(tiles) as u64;
         let depth = u64::from(deep.shape.depth);
-        let prospect = Prospect { generations: stretch.left, depth, awake, sleeping: tiles as u64 - awake };
-        if depth > 1 && self.stepper.last_depth() == Some(1) && self.depth_choice.stays_single(prospect) {
-            let generations = self.throttle.next_batch(stretch.most, MOST_DEEP_PASSES, tiles);
-            self.depth_choice.record_single(Prospect { generations, ..prospect });
+        let remainder = Remainder { generations: limits.left, depth, awake, sleeping: tiles as u64 - awake };
+        if depth > 1 && self.stepper.last_depth() == Some(1) && self.depth_choice.stays_single(remainder) {
+            let generations = self.throttle.next_batch(limits.most, MOST_DEEP_PASSES, tiles);
+            self.depth_choice.record_single(Remainder { generations, ..remainder });
             return (self.backend.family.single(self.bit_tiles.cell_format), generations);
         }
         self.depth_choice.record_deep();
         if self.deep_variant.replace(deep) != Some(deep) {
             log::info!("the world's {tiles} tiles are stepped by the kernel {deep}");
         }
-        (deep, self.throttle.next_batch(stretch.most, MOST_DEEP_PASSES * depth, tiles))
+        (deep, self.throttle.next_batch(limits.most, MOST_DEEP_PASSES * depth, tiles))
     }
 
     /// Starts a batch on the GPU, with a report after it.
-    fn submit(&mut self, stretch: Stretch, passes: Vec<Passes>, is_dense: bool) {
+    fn submit(&mut self, limits: BatchLimits, passes: Vec<Passes>, is_dense: bool) {
         let count: u64 = passes.iter().map(|passes| passes.count as u64 * u64::from(passes.shape.depth)).sum();
         let submission_work = self.throttle.submission_work;
-        let Stretch { generation, is_shallow: is_sleepless, .. } = stretch;
+        let BatchLimits { generation, is_shallow: is_sleepless, .. } = limits;
         let batch = Batch { params: self.params, generation, passes, is_dense, is_sleepless, submission_work };
-        let detail = if count == stretch.left { Detail::Full } else { Detail::Occupancy };
+        let detail = if count == limits.left { Detail::Full } else { Detail::Occupancy };
         let start =
             BatchStart { time: Instant::now(), work: is_dense.then_some(self.bit_tiles.count() as u64 * count) };
         let submission = self.stepper.record(&self.bit_tiles, &batch, self.reports.begin(&self.bit_tiles, "step"));
         self.reports.request(&self.bit_tiles, submission, self.stepper.parity, detail, Some(start));
     }
 
-    /// Runs a batch of every tile as a heat in the tuner's race, and says how many generations it was.
-    async fn run_heat(&mut self, need: &Need, variant: Variant, stretch: Stretch) -> Result<u64> {
+    /// Runs a batch of every tile as a timed batch in the tuner's race, and says how many generations it was.
+    async fn run_timed_batch(&mut self, request: &KernelRequest, variant: Variant, limits: BatchLimits) -> Result<u64> {
         let tiles = self.bit_tiles.count();
-        let generations = self.throttle.heat(stretch.most.min(MOST_PASSES as u64), tiles, self.pass_depth());
+        let generations = self.throttle.timed_batch(limits.most.min(MOST_PASSES as u64), tiles, self.pass_depth());
         let passes = self.passes(variant, generations, tiles);
-        self.make_ready(need, &passes).await?;
-        // A heat has the GPU to itself, so that its time is its own.
+        self.make_ready(request, &passes).await?;
+        // A timed batch has the GPU to itself, so that its time is its own.
         self.reports.wait(&self.bit_tiles).await?;
         let started = Instant::now();
-        self.submit(stretch, passes, true);
+        self.submit(limits, passes, true);
         self.reports.wait(&self.bit_tiles).await?;
         if let Some(tuner) = self.backend.tuner() {
-            tuner.record_heat(Heat { variant, generations, tiles, time: started.elapsed() });
+            tuner.record_timing(TimedBatch { variant, generations, tiles, time: started.elapsed() });
         }
         Ok(generations)
     }
@@ -227,38 +227,39 @@ impl Store for GpuStore {
     }
 
     async fn warm_up(&mut self, count: u64) -> Result<()> {
-        let need = self.need();
-        let passes = self.passes(self.backend.choose(&need, Chance::None)?.variant, count, self.bit_tiles.count());
-        self.make_ready(&need, &passes).await?;
+        let request = self.request();
+        let passes =
+            self.passes(self.backend.choose(&request, TunerMay::DoNothing)?.variant, count, self.bit_tiles.count());
+        self.make_ready(&request, &passes).await?;
         stepper::warm_up(&self.bit_tiles, self.params, &passes).await
     }
 
-    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
+    async fn advance(&mut self, limits: BatchLimits) -> Result<u64> {
         let tiles = self.bit_tiles.count();
         if tiles == 0 {
-            return Ok(stretch.most);
+            return Ok(limits.most);
         }
         self.bit_tiles.plan_gathers().await?;
-        let need = self.need();
-        let chance = if stretch.most < self.pass_depth() {
-            Chance::None
+        let request = self.request();
+        let may = if limits.most < self.pass_depth() {
+            TunerMay::DoNothing
         } else if 2 * self.throttle.awake(tiles) < tiles {
-            Chance::ToCompile
+            TunerMay::Compile
         } else {
-            Chance::ToRace
+            TunerMay::Race
         };
-        let VariantChoice { variant, is_heat } = if stretch.is_shallow {
-            VariantChoice { variant: self.backend.family.single(self.bit_tiles.cell_format), is_heat: false }
+        let VariantChoice { variant, is_timed } = if limits.is_shallow {
+            VariantChoice { variant: self.backend.family.single(self.bit_tiles.cell_format), is_timed: false }
         } else {
-            self.backend.choose(&need, chance)?
+            self.backend.choose(&request, may)?
         };
-        let count = if is_heat {
-            self.run_heat(&need, variant, stretch).await?
+        let count = if is_timed {
+            self.run_timed_batch(&request, variant, limits).await?
         } else {
-            let (variant, count) = self.next_batch(variant, stretch);
+            let (variant, count) = self.next_batch(variant, limits);
             let passes = self.passes(variant, count, self.throttle.awake(tiles));
-            self.make_ready(&need, &passes).await?;
-            self.submit(stretch, passes, self.throttle.is_dense(tiles));
+            self.make_ready(&request, &passes).await?;
+            self.submit(limits, passes, self.throttle.is_dense(tiles));
             count
         };
         self.bit_tiles.gpu().check()?;

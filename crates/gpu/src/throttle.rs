@@ -48,9 +48,9 @@ impl Throttle {
         count
     }
 
-    /// The generations for a heat, of at most `most`: whole passes of any variant, in about a quarter of a submission.
-    pub fn heat(&self, most: u64, tiles: usize, pass_depth: u64) -> u64 {
-        let longest = (self.submission_work / 4 / tiles as u64);
+    /// The generations for a timed batch, of at most `most`: whole passes of any variant, in about a quarter of a submission.
+    pub fn timed_batch(&self, most: u64, tiles: usize, pass_depth: u64) -> u64 {
+        let longest = self.submission_work / 4 / tiles as u64;
         (longest.min(most) / pass_depth).max(1) * pass_depth
     }
 

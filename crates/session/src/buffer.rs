@@ -18,14 +18,17 @@ const MOST_CLIPBOARD_CELLS: u64 = 20_000_000;
 const MOST_CLIPBOARD_BLOCKS: u64 = 1 << 20;
 
 /// It never changes. A changed one takes its place, so a front end can tell by `Arc::ptr_eq`.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Buffer {
     /// The user holds it by the origin, which is about its middle.
     pub cutout: Cutout,
     pub header: Header,
     /// What went to the clipboard for it. If that comes back, the buffer is better: it has colours.
+    #[serde(skip)]
     copied_as: Option<Arc<str>>,
-    _claim: Arc<Claim>,
+    /// A copy in another process has none.
+    #[serde(skip)]
+    _claim: Option<Arc<Claim>>,
 }
 
 impl Buffer {
@@ -33,7 +36,7 @@ impl Buffer {
     fn new(cells: Pattern, area: Option<Rect>, header: Header, claim: Claim) -> Result<Self> {
         let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in that.") };
         let cutout = Cutout { cells, area: area.unwrap_or(bounds) }.centred();
-        Ok(Self { cutout, header, copied_as: None, _claim: Arc::new(claim) })
+        Ok(Self { cutout, header, copied_as: None, _claim: Some(Arc::new(claim)) })
     }
 
     /// The box around its live cells.

@@ -1,6 +1,6 @@
 //! Changing the world in ways that can be undone, and undoing them.
 
-use super::{Event, Ink, Session, Sight};
+use super::{Event, Ink, Session, View};
 use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
@@ -55,7 +55,7 @@ impl Scope {
         }
     }
 
-    /// Nothing if it is too much to compare, or cannot be read.
+    /// Gives nothing if it is too much to compare, or cannot be read.
     async fn state(self, world: &mut World) -> Option<State> {
         let cells = match self {
             Self::Cells(area) if area.coarse(SIDE_SHIFT).area().min(world.status().blocks) > MOST_COMPARED_BLOCKS => {
@@ -195,7 +195,7 @@ impl Session {
         Ok(())
     }
 
-    /// Gives the new world's extent. Nothing is in sight until the front end has fitted its view to that.
+    /// Gives the new world's extent. Nothing is in view until the front end has fitted its view to that.
     pub(super) async fn replace_world(&mut self, mut new: World) -> Result<Option<Rect>> {
         let extent = new.find_extent().await?;
         let before = self.history.checkpoint_now(&mut self.world, Return::AtOnce).await?;
@@ -210,7 +210,7 @@ impl Session {
         self.carried = None;
         self.set_trails(self.renderer.trails.as_ref().map_or(0, |trails| trails.length));
         self.playback.restart(&self.world);
-        self.sight = Sight::Nothing;
+        self.view = View::Nothing;
         Ok(extent)
     }
 
@@ -244,7 +244,7 @@ impl Session {
     pub(super) async fn secure_edits(&mut self) {
         if self.edits.are_unsaved && !self.edits.is_stroking && self.world.backend().adapter().is_some() {
             match self.history.checkpoint_now(&mut self.world, Return::ByReplay).await {
-                // A cancel is meant for a command, and this is none.
+                // A cancel is meant for a request, and this is none.
                 Ok(_) | Err(Error::Interrupted) => {}
                 Err(error) => self.events.push(Event::Failed(error)),
             }

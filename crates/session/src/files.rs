@@ -71,7 +71,7 @@ impl Session {
         Ok(())
     }
 
-    /// For a front end that cannot go on: keeps unsaved edits in `folder`, and adds that to the error.
+    /// A front end that cannot go on calls this. It keeps unsaved edits in `folder`, and adds that to the error.
     pub async fn rescue(&mut self, error: Error, folder: &Path) -> Error {
         self.world.task().progress.reset();
         if self.edits.are_unsaved

@@ -1,26 +1,26 @@
-//! Exporting a picture, and recording a film of what is in sight.
+//! Exporting a picture, and recording a film of what is in view.
 
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
-use super::{Session, Sight};
+use super::{Session, View};
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_render::export::{Animation, FrameRate, Framing, Output, OutputKind, check_remembered, write_png};
 use teralife_render::view::{Camera, Renderer, Scale, Viewport, Water};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Export {
     pub path: PathBuf,
     pub subject: Subject,
-    /// In pixels. By default the view's, or what suits the area.
+    /// The size in pixels. By default it is the view's, or what suits the area.
     pub size: Option<UVec2>,
     pub has_water: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Subject {
     View,
     World,
@@ -28,10 +28,10 @@ pub enum Subject {
 }
 
 impl Session {
-    /// Where it stands for the present generation.
+    /// Gives the camera as it stands for the present generation.
     async fn camera(&mut self) -> Result<Camera> {
         self.viewport().await?;
-        let Sight::Samples(camera, _) = self.sight else { refuse!("Nothing is in sight.") };
+        let View::Samples(camera, _) = self.view else { refuse!("Nothing is in view.") };
         Ok(camera)
     }
 
@@ -71,7 +71,7 @@ impl Session {
         Ok(())
     }
 
-    /// With the session's colours and exposure, and any water already rippling.
+    /// Makes a renderer with the session's colours and exposure, and any water already rippling.
     async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
         let water = has_water.then(|| Water::new(fastrand::u64(..)));
         let mut renderer = Renderer { exposure: self.renderer.exposure, ..Renderer::new(self.renderer.palette, water) };
@@ -112,7 +112,7 @@ impl Session {
 
     /// A film that fails is ended.
     pub(super) async fn record_frame(&mut self) -> Result<()> {
-        if self.recording.is_none() || self.playback.is_within_step() || self.sight == Sight::Nothing {
+        if self.recording.is_none() || self.playback.is_within_step() || self.view == View::Nothing {
             return Ok(());
         }
         let mut camera = self.camera().await?;
@@ -120,7 +120,7 @@ impl Session {
         // If the window has been resized, the film keeps its size and the cells theirs.
         camera.size = recording.size();
         match recording.add_frame(&mut self.world, &mut self.renderer, camera.viewport()).await {
-            // The cancel is for a command that waits behind this frame.
+            // The cancel is for a request that waits behind this frame.
             Ok(()) | Err(Error::Interrupted) => Ok(()),
             Err(error) => {
                 self.stop_recording().ok();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::overview::Overview;
-use super::{Buffer, Rates, Session, Sight};
+use super::{Buffer, Rates, Session, View};
 use teralife_core::colour::Colouring;
 use teralife_core::geometry::Grid;
 use teralife_core::rule::Rule;
@@ -14,7 +14,7 @@ use teralife_render::export::Animation;
 use teralife_render::view::{Palette, Viewport};
 
 /// A session between two turns.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Frame {
     pub generation: u64,
     pub population: u128,
@@ -26,7 +26,7 @@ pub struct Frame {
     pub name: Option<String>,
     pub seed: Option<u64>,
     pub engine_kind: EngineKind,
-    /// With its adapter or instruction set.
+    /// The engine's name, with its adapter or instruction set.
     pub engine: String,
 
     pub is_running: bool,
@@ -45,7 +45,7 @@ pub struct Frame {
     pub has_unsaved_edits: bool,
     pub buffer: Option<Arc<Buffer>>,
 
-    pub sight: Sight,
+    pub view: View,
     pub has_water: bool,
     /// Their length, or 0.
     pub trails: u32,
@@ -53,16 +53,32 @@ pub struct Frame {
     pub recorded: Option<u32>,
     /// The newest. Where pictures are slow, it can be older than the rest.
     pub picture: Option<Arc<Picture>>,
-    /// Of the whole world, if that is much larger than what is in sight.
+    /// A map of the whole world, if that is much larger than what is in view.
     pub overview: Option<Arc<Picture>>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Picture {
+    #[serde(with = "as_pixels")]
     pub image: RgbaImage,
     pub viewport: Viewport,
     pub palette: Palette,
     /// The colour of a pixel in which nothing happens.
     pub background: [u8; 4],
+}
+
+mod as_pixels {
+    use image::RgbaImage;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(image: &RgbaImage, serializer: S) -> Result<S::Ok, S::Error> {
+        (image.width(), image.height(), image.as_raw()).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RgbaImage, D::Error> {
+        let (width, height, bytes) = Deserialize::deserialize(deserializer)?;
+        RgbaImage::from_raw(width, height, bytes).ok_or_else(|| serde::de::Error::custom("a picture lacks some pixels"))
+    }
 }
 
 impl Session {
@@ -89,7 +105,7 @@ impl Session {
             fits_history: self.history.can_hold(world),
             has_unsaved_edits: self.edits.are_unsaved,
             buffer: self.buffer.clone(),
-            sight: self.sight,
+            view: self.view,
             has_water: self.renderer.water.is_some(),
             trails: self.renderer.trails.as_ref().map_or(0, |trails| trails.length),
             recorded: self.recording.as_ref().map(Animation::frames),

@@ -1,6 +1,6 @@
 //! A session on a thread of its own, so that nothing it does holds up the user's input.
 //!
-//! Commands go there by a channel. The newest frame, and all events, wait in a mailbox until they are taken.
+//! Requests go there by a channel. The newest update waits in a mailbox until it is taken.
 //! A new picture is made only when the last has been taken, so a slow screen costs the world no time.
 
 use std::collections::VecDeque;
@@ -11,7 +11,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use web_time::Instant;
 
-use super::{Activity, Command, Event, Frame, FrontEnd, Picture, Session, Turn};
+use super::{Activity, Event, Frame, FrontEnd, Message, Picture, Reply, Request, RequestId, Session, Turn, Update};
 use teralife_core::error::Result;
 use teralife_core::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
 use teralife_core::task::{Progress, Stop};
@@ -25,37 +25,26 @@ const QUICK_PICTURE: Duration = Duration::from_millis(30);
 const OVERVIEW_PERIOD: Duration = Duration::from_millis(500);
 const OVERVIEW_REST: u32 = 20;
 
-enum Message {
-    Command(Command),
-    FrameTaken,
-}
-
-/// Commands are numbered from 1 in the order of sending. Opening the session counts as the first.
-pub type Serial = u64;
-
 #[derive(Default)]
 struct Mailbox {
-    frame: Option<Frame>,
-    events: Vec<Event>,
-    /// The last command that had been carried out by the time of the frame, and of its picture.
-    answered: Serial,
-    pictured: Serial,
+    update: Option<Update>,
+    has_opened: bool,
     has_ended: bool,
 }
 
 /// The front end's side.
 pub struct Handle {
-    /// As of the last `receive`.
+    /// It is the one that `receive` took last.
     pub frame: Frame,
     messages: Sender<Message>,
     mailbox: Arc<Mutex<Mailbox>>,
     stop: Stop,
     progress: Progress,
-    sent: Serial,
-    answered: Serial,
-    pictured: Serial,
-    /// The unanswered commands that a user waits for, each with the time since when.
-    awaited: VecDeque<(Serial, Activity, Instant)>,
+    sent: RequestId,
+    answered: RequestId,
+    pictured: RequestId,
+    /// The unanswered requests that a user waits for, each with the time since when.
+    awaited: VecDeque<(RequestId, Activity, Instant)>,
     job: Job<Result<Session>>,
 }
 
@@ -64,7 +53,7 @@ pub struct Handle {
 pub struct Busy {
     pub activity: Activity,
     pub since: Instant,
-    /// From 0 to 1.
+    /// How far it has come, from 0 to 1.
     pub share: f32,
 }
 
@@ -94,29 +83,32 @@ impl Handle {
         Ok(Self { frame, messages, mailbox, stop, progress, sent: 1, answered: 0, pictured: 0, awaited, job })
     }
 
-    /// Gives a number for `is_pictured`.
-    pub fn send(&mut self, command: Command) -> Serial {
+    /// The number that the next request will get.
+    pub fn next_id(&self) -> RequestId {
+        self.sent + 1
+    }
+
+    /// Gives the number that the request's replies will name.
+    pub fn send(&mut self, request: Request) -> RequestId {
         self.sent += 1;
-        self.awaited.extend(command.activity().map(|activity| (self.sent, activity, Instant::now())));
+        self.awaited.extend(request.activity().map(|activity| (self.sent, activity, Instant::now())));
         // If the thread has ended, `has_ended` says so and `finish` says why.
-        _ = self.messages.send(Message::Command(command));
+        _ = self.messages.send(Message::Request(self.sent, request));
         self.stop.request();
         self.sent
     }
 
-    /// Brings `frame` up to date. Gives the events that led to it, or nothing if it was so already.
-    pub fn receive(&mut self) -> Option<Vec<Event>> {
-        let mut mailbox = self.mailbox.lock();
-        self.frame = mailbox.frame.take()?;
-        self.answered = mailbox.answered;
-        self.pictured = mailbox.pictured;
-        self.awaited.retain(|&(serial, ..)| serial > mailbox.answered);
+    /// Brings `frame` up to date. Gives the replies that came with it, or nothing if it was so already.
+    pub fn receive(&mut self) -> Option<Vec<Reply>> {
+        let Update { frame, replies, answered, pictured } = self.mailbox.lock().update.take()?;
+        (self.frame, self.answered, self.pictured) = (frame, answered, pictured);
+        self.awaited.retain(|&(id, ..)| id > answered);
         if self.awaited.is_empty() {
-            // A cancel that came too late must not hit the next command.
+            // A cancel that came too late must not hit the next request.
             self.progress.cancel.withdraw();
         }
-        _ = self.messages.send(Message::FrameTaken);
-        Some(std::mem::take(&mut mailbox.events))
+        _ = self.messages.send(Message::UpdateTaken);
+        Some(replies)
     }
 
     /// Waits for the session to open, or to fail to, and says whether it has. There is then a frame to `receive`.
@@ -124,7 +116,7 @@ impl Handle {
         let deadline = Instant::now() + longest;
         loop {
             let mailbox = self.mailbox.lock();
-            if mailbox.answered > 0 || mailbox.has_ended {
+            if mailbox.has_opened || mailbox.has_ended {
                 return true;
             }
             drop(mailbox);
@@ -140,14 +132,14 @@ impl Handle {
         self.answered > 0
     }
 
-    /// Whether `frame` shows the outcome of every command that was sent.
+    /// Whether `frame` shows the outcome of every request that was sent.
     pub fn has_answered(&self) -> bool {
         self.answered == self.sent
     }
 
-    /// Whether the picture in `frame` was made after this command.
-    pub fn is_pictured(&self, command: Serial) -> bool {
-        self.pictured >= command
+    /// Whether the picture in `frame` was made after this request.
+    pub fn is_pictured(&self, request: RequestId) -> bool {
+        self.pictured >= request
     }
 
     pub fn busy(&self) -> Option<Busy> {
@@ -167,7 +159,7 @@ impl Handle {
         self.mailbox.lock().has_ended
     }
 
-    /// Waits until the commands that were sent have been carried out, and gives the session back.
+    /// Waits until the requests that were sent have been carried out, and gives the session back.
     pub async fn finish(self) -> Result<Session> {
         drop(self.messages);
         self.stop.request();
@@ -181,10 +173,14 @@ struct SessionSide {
     next: Option<Message>,
     mailbox: Arc<Mutex<Mailbox>>,
     wake: Box<dyn Fn() + Send>,
-    /// The last command that was begun, the last that a frame has told of, and the last before the picture.
-    begun: Serial,
-    posted: Serial,
-    pictured: Serial,
+    /// The replies that have yet to be posted.
+    replies: Vec<Reply>,
+    /// The request of this turn, if it has one.
+    current: Option<RequestId>,
+    /// These are the last request that was begun, the last that an update has told of, and the last before the picture.
+    begun: RequestId,
+    posted: RequestId,
+    pictured: RequestId,
     was_running: bool,
     picture: Option<Arc<Picture>>,
     picture_time: Duration,
@@ -200,6 +196,8 @@ impl SessionSide {
             next: None,
             mailbox,
             wake,
+            replies: Vec::new(),
+            current: Some(1),
             begun: 1,
             posted: 0,
             pictured: 0,
@@ -211,22 +209,32 @@ impl SessionSide {
         }
     }
 
+    /// The first events after a request has been carried out are its own.
+    fn take_events(&mut self, session: &mut Session) {
+        let to = self.current.take();
+        self.replies.extend(session.events.drain(..).map(|event| Reply { to, event }));
+    }
+
     fn post(&mut self, session: &mut Session) {
+        self.take_events(session);
         let frame = session.frame(self.picture.clone());
         self.posted = self.begun;
         self.was_running = frame.is_running;
         let mut mailbox = self.mailbox.lock();
-        mailbox.frame = Some(frame);
-        mailbox.events.append(&mut session.events);
-        mailbox.answered = self.begun;
-        mailbox.pictured = self.pictured;
+        let mut replies = mailbox.update.take().map_or_else(Vec::new, |update| update.replies);
+        replies.append(&mut self.replies);
+        mailbox.update = Some(Update { frame, replies, answered: self.begun, pictured: self.pictured });
+        mailbox.has_opened = true;
         drop(mailbox);
         (self.wake)();
     }
 
     /// Whether there is something to tell that must not wait until a picture is wanted.
     fn has_news(&self, session: &Session) -> bool {
-        self.posted < self.begun || !session.events.is_empty() || self.was_running != session.playback.is_running()
+        self.posted < self.begun
+            || !self.replies.is_empty()
+            || !session.events.is_empty()
+            || self.was_running != session.playback.is_running()
     }
 
     async fn take_picture(&mut self, session: &mut Session) {
@@ -262,11 +270,11 @@ impl FrontEnd for SessionSide {
             None => self.messages.receive(session.playback.due()).await,
         };
         match message {
-            Ok(Message::Command(command)) => {
-                self.begun += 1;
-                Turn::Command(command)
+            Ok(Message::Request(id, request)) => {
+                (self.begun, self.current) = (id, Some(id));
+                Turn::Request(request)
             }
-            Ok(Message::FrameTaken) => {
+            Ok(Message::UpdateTaken) => {
                 self.wants_picture = true;
                 Turn::Pass
             }
@@ -280,7 +288,8 @@ impl FrontEnd for SessionSide {
             session.world.task().progress.reset();
         }
         session.events.extend(outcome.err().map(Event::Failed));
-        // Commands that have piled up get one picture between them.
+        self.take_events(session);
+        // Requests that have piled up get one picture between them.
         self.next = self.messages.try_receive();
         let is_last = self.next.is_none();
         let makes_picture = is_last && self.wants_picture && session.is_picture_stale;

@@ -1,11 +1,13 @@
-//! A world in use: with its history, its playback and its picture, in the one loop that runs it.
+//! A session: a world in use, with its history, playback and buffer, and the loop that runs it.
 //!
-//! The loop takes turns. In each it carries out a `Command` or computes a batch of generations, and then
-//! lets its `FrontEnd` look at the result. `teralife run` is such a front end. The window and the terminal
-//! are on another thread, and reach the loop through a `Handle`.
+//! The loop takes turns. In each it carries out a [`Request`] or computes a batch of generations, and then lets its
+//! [`FrontEnd`] look at the result. So the world is never shared, and a request always meets it at a whole generation.
+//!
+//! `teralife run` is a front end on the loop's own thread. The window and the terminal must stay responsive, so they
+//! keep the session on another thread, and speak the protocol of `protocol.rs` with it through a [`Handle`]. Every
+//! message of that protocol is serialisable, so the other side could as well be a process or a browser's worker.
 
 mod buffer;
-mod command;
 mod edit;
 mod files;
 mod filming;
@@ -14,25 +16,26 @@ mod handle;
 mod link;
 mod overview;
 mod playback;
+mod protocol;
 mod selection;
 mod sharing;
-mod sight;
 mod study;
 #[cfg(test)]
 mod tests;
+mod view;
 
 use std::sync::Arc;
 
 pub use buffer::Buffer;
-pub use command::{Activity, Command, Event, Ink};
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
-pub use handle::{Busy, Handle, Serial};
+pub use handle::{Busy, Handle};
 pub use link::{Link, Showing};
 pub use playback::{Playback, Rates, Speed};
+pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
-pub use sight::{Sight, Tracking};
 pub use study::{Findings, Study};
+pub use view::{Tracking, View};
 use web_time::Instant;
 
 use self::edit::Scope;
@@ -51,7 +54,7 @@ const MOST_HISTORY: u64 = 1 << 30;
 
 /// What the loop does next.
 pub enum Turn {
-    Command(Command),
+    Request(Request),
     Batch,
     /// Nothing, so that the front end can look again.
     Pass,
@@ -75,36 +78,36 @@ pub struct Session {
     pub world: World,
     pub renderer: Renderer,
     pub playback: Playback,
-    pub sight: Sight,
+    pub view: View,
     /// Ends a batch early.
     pub stop: Stop,
     /// What has happened that the front end has yet to hear of.
     pub events: Vec<Event>,
-    /// For the patterns that are opened later.
+    /// They serve for the patterns that are opened later.
     pub rule_folders: RuleFolders,
     /// The state to draw in, as far as the rule has it.
     state: u8,
     history: History,
     buffer: Option<Arc<Buffer>>,
-    /// For what a file that is opened later leaves unsaid.
+    /// These fill in for what a file that is opened later leaves unsaid.
     settings: WorldOptions,
     edits: edit::Edits,
     carried: Option<Carried>,
     recording: Option<Animation>,
     overview: Option<Overview>,
-    /// Whether the last picture no longer shows what is in sight.
+    /// Whether the last picture no longer shows what is in view.
     is_picture_stale: bool,
 }
 
 impl Session {
-    /// Paused, with nothing in sight, and with no memory for a history.
+    /// Paused, with nothing in view, and with no memory for a history.
     pub fn new(world: World, renderer: Renderer) -> Self {
         Self {
             history: History::new(world.task().ledger.part(0)),
             world,
             renderer,
             playback: Playback::default(),
-            sight: Sight::Nothing,
+            view: View::Nothing,
             stop: Stop::default(),
             events: Vec::new(),
             rule_folders: RuleFolders::default(),
@@ -133,7 +136,7 @@ impl Session {
     pub async fn run(&mut self, front_end: &mut impl FrontEnd) -> Result<()> {
         loop {
             let outcome = match front_end.next_turn(self).await {
-                Turn::Command(command) => self.execute(command).await,
+                Turn::Request(request) => self.execute(request).await,
                 Turn::Batch => self.run_batch(Instant::now()).await.inspect_err(|_| self.playback.stop()),
                 Turn::Pass => Ok(()),
                 Turn::End => return Ok(()),
@@ -142,91 +145,91 @@ impl Session {
         }
     }
 
-    /// A command that fails, or is cancelled, leaves the world as it was. The exceptions are where two worlds
+    /// A request that fails, or is cancelled, leaves the world as it was. The exceptions are where two worlds
     /// do not fit in memory: see `History::go_in_place` and `new_soup`.
-    pub async fn execute(&mut self, command: Command) -> Result<()> {
-        match command {
-            Command::Look(sight, palette) => self.look(sight, palette),
-            Command::ToggleWater => self.toggle_water(),
-            Command::SetTrails(length) => self.set_trails(length),
-            Command::SetSpeed(speed) => self.playback.speed = speed,
-            Command::FindExtent => self.events.push(Event::Extent(self.world.find_extent().await?)),
-            Command::FindBounds => self.events.push(Event::Selected(self.world.bounds_with_marks().await?)),
-            Command::FindColour(cell, shift) if self.world.rule().states() > 2 => {
+    pub async fn execute(&mut self, request: Request) -> Result<()> {
+        match request {
+            Request::Look(view, palette) => self.look(view, palette),
+            Request::ToggleWater => self.toggle_water(),
+            Request::SetTrails(length) => self.set_trails(length),
+            Request::SetSpeed(speed) => self.playback.speed = speed,
+            Request::FindExtent => self.events.push(Event::Extent(self.world.find_extent().await?)),
+            Request::FindBounds => self.events.push(Event::Selected(self.world.bounds_with_marks().await?)),
+            Request::FindColour(cell, shift) if self.world.rule().states() > 2 => {
                 self.events.extend(self.world.state_at(cell, shift).await?.map(Event::State));
             }
-            Command::FindColour(cell, shift) => {
+            Request::FindColour(cell, shift) => {
                 self.events.extend(self.world.colour_at(cell, shift).await?.map(Event::Colour));
             }
-            Command::FindVelocity(area) => self.find_velocity(area).await?,
-            Command::Identify(area) => self.identify(area).await?,
-            Command::TakeCensus(area) => self.take_census(area).await?,
+            Request::FindVelocity(area) => self.find_velocity(area).await?,
+            Request::Identify(area) => self.identify(area).await?,
+            Request::TakeCensus(area) => self.take_census(area).await?,
 
-            Command::Start { limit } => self.start(limit).await?,
-            Command::GoTo(generation) => self.go_to(generation).await?,
-            Command::Pause => {
+            Request::Start { limit } => self.start(limit).await?,
+            Request::GoTo(generation) => self.go_to(generation).await?,
+            Request::Pause => {
                 self.playback.stop();
                 // The overview may be behind.
                 self.is_picture_stale = true;
             }
-            Command::Step => self.step().await?,
-            Command::StepBack => self.rewind(self.world.generation().saturating_sub(1)).await?,
-            Command::Reset => self.rewind(0).await?,
-            Command::Undo if self.history.can_undo() => self.revise(History::undo).await?,
-            Command::Redo if self.history.can_redo() => self.revise(History::redo).await?,
-            Command::Undo | Command::Redo => self.playback.stop(),
+            Request::Step => self.step().await?,
+            Request::StepBack => self.rewind(self.world.generation().saturating_sub(1)).await?,
+            Request::Reset => self.rewind(0).await?,
+            Request::Undo if self.history.can_undo() => self.revise(History::undo).await?,
+            Request::Redo if self.history.can_redo() => self.revise(History::redo).await?,
+            Request::Undo | Request::Redo => self.playback.stop(),
 
-            Command::Stroke(cells, ink) => self.stroke(cells, ink).await?,
-            Command::Drag(area, by) => self.reshape_selection(area, Reshape::Move(by)).await?,
-            Command::Click(cell) => self.click(cell).await?,
-            Command::EndStroke => self.end_stroke(),
-            Command::ReshapeSelection(area, how) => {
+            Request::Stroke(cells, ink) => self.stroke(cells, ink).await?,
+            Request::Drag(area, by) => self.reshape_selection(area, Reshape::Move(by)).await?,
+            Request::Click(cell) => self.click(cell).await?,
+            Request::EndStroke => self.end_stroke(),
+            Request::ReshapeSelection(area, how) => {
                 self.reshape_selection(area, how).await?;
                 self.end_stroke();
             }
-            Command::ShrinkSelection(area) => self.shrink_selection(area).await?,
-            Command::Recolour(area) => self.recolour(area).await?,
-            Command::Clear(area) => self.clear(area).await?,
-            Command::ClearOutside(area) => {
+            Request::ShrinkSelection(area) => self.shrink_selection(area).await?,
+            Request::Recolour(area) => self.recolour(area).await?,
+            Request::Clear(area) => self.clear(area).await?,
+            Request::ClearOutside(area) => {
                 self.edit(Scope::World, async |world| world.clear_outside(area).await).await?;
             }
-            Command::RandomFill { area, density, gradient } => self.random_fill(area, density, gradient).await?,
-            Command::SetGrid(grid) => self.set_grid(grid).await?,
-            Command::SetRule(rule) => {
+            Request::RandomFill { area, density, gradient } => self.random_fill(area, density, gradient).await?,
+            Request::SetGrid(grid) => self.set_grid(grid).await?,
+            Request::SetRule(rule) => {
                 let notice = self.edit(Scope::World, async |world| world.set_rule(rule).await).await?;
                 self.events.extend(notice.map(Event::Notice));
             }
-            Command::SetColouring(colouring) => {
+            Request::SetColouring(colouring) => {
                 let notice = self.edit(Scope::World, async |world| world.set_colouring(colouring).await).await?;
                 self.events.extend(notice.map(Event::Notice));
             }
-            Command::SetState(state) => self.state = state,
-            Command::NewEmpty(options) => {
+            Request::SetState(state) => self.state = state,
+            Request::NewEmpty(options) => {
                 self.new_empty(*options).await?;
                 self.playback.stop();
             }
-            Command::NewSoup(options) => self.new_soup(*options).await?,
+            Request::NewSoup(options) => self.new_soup(*options).await?,
 
-            Command::Copy(area) => self.copy(area).await?,
-            Command::Cut(area) => {
+            Request::Copy(area) => self.copy(area).await?,
+            Request::Cut(area) => {
                 self.copy(area).await?;
                 self.clear(area).await?;
             }
-            Command::Paste(origin, mode) => self.paste(origin, mode).await?,
-            Command::ReshapeBuffer(how) => self.reshape_buffer(how).await?,
-            Command::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
-            Command::LoadText(text) => self.load_text(&text)?,
-            Command::Load(location) => self.load(&location)?,
-            Command::KeepBuffer { saved, name, description } => self.keep_buffer(&saved, &name, &description)?,
+            Request::Paste(origin, mode) => self.paste(origin, mode).await?,
+            Request::ReshapeBuffer(how) => self.reshape_buffer(how).await?,
+            Request::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
+            Request::LoadText(text) => self.load_text(&text)?,
+            Request::Load(location) => self.load(&location)?,
+            Request::KeepBuffer { saved, name, description } => self.keep_buffer(&saved, &name, &description)?,
 
-            Command::OpenBuffer => self.open_buffer().await?,
-            Command::Open(location, options) => self.open(&location, *options).await?,
-            Command::OpenLink(link) => self.open_link(*link).await?,
-            Command::MakeLink(showing) => self.make_link(showing).await?,
-            Command::Save { path, region } => self.save(&path, region).await?,
-            Command::Export(export) => self.export(export).await?,
-            Command::Record(path) => self.start_recording(&path).await?,
-            Command::StopRecording => self.stop_recording()?,
+            Request::OpenBuffer => self.open_buffer().await?,
+            Request::Open(location, options) => self.open(&location, *options).await?,
+            Request::OpenLink(link) => self.open_link(*link).await?,
+            Request::MakeLink(showing) => self.make_link(showing).await?,
+            Request::Save { path, region } => self.save(&path, region).await?,
+            Request::Export(export) => self.export(export).await?,
+            Request::Record(path) => self.start_recording(&path).await?,
+            Request::StopRecording => self.stop_recording()?,
         }
         Ok(())
     }
@@ -294,7 +297,7 @@ impl Session {
         if !self.edits.is_stroking {
             let how = if self.playback.take_due_checkpoint() { Return::AtOnce } else { Return::ByReplay };
             match self.history.checkpoint_now(&mut self.world, how).await {
-                // The cancel is for a command that waits behind this batch.
+                // The cancel is for a request that waits behind this batch.
                 Err(Error::Interrupted) => return Ok(()),
                 outcome => outcome?,
             };

@@ -16,13 +16,13 @@ use teralife_core::rule::Rule;
 use teralife_core::soup::parse_density;
 use teralife_world::{Edges, WorldOptions};
 
-/// In characters. Some browsers take no address of twice that.
+/// Some browsers take no address of twice this many characters.
 pub const LONGEST_LINK: usize = 500_000;
 /// What is left as it is keeps a link easy to read and to change.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',').remove(b'/').remove(b':');
 
-#[derive(Default)]
+#[derive(Default, Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Link {
     pub start: Start,
     /// These beat what the cells' file says.
@@ -30,7 +30,7 @@ pub struct Link {
     pub showing: Showing,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Start {
     #[default]
     Soup,
@@ -41,11 +41,11 @@ pub enum Start {
 }
 
 /// How the world is shown once it is there.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Showing {
     /// The cell at the centre, and the points to the side of a cell.
     pub view: Option<(Point, f64)>,
-    /// To go to and stop at. Without one, the world runs.
+    /// The generation to go to and stop at. Without one, the world runs.
     pub generation: Option<u64>,
     /// Generations a step.
     pub stride: Option<u64>,

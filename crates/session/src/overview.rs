@@ -1,4 +1,4 @@
-//! A small map of the whole world, for when only a part of it is in sight.
+//! A small map of the whole world, for when only a part of it is in view.
 
 use std::sync::Arc;
 

@@ -18,9 +18,9 @@ const REPLAY: Duration = Duration::from_secs(2);
 const RATE_PERIOD: Duration = Duration::from_millis(500);
 const PLOTTED: usize = 300;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Speed {
-    /// From the start of one step to that of the next.
+    /// The time from the start of one step to that of the next.
     pub interval: Duration,
     /// Generations a step. No batch goes past the end of a step.
     pub stride: u64,
@@ -62,7 +62,7 @@ struct ActiveRun {
 }
 
 /// Each in a second.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Rates {
     pub generations: f64,
     pub updates: f64,
@@ -86,7 +86,7 @@ impl Measurement {
     }
 }
 
-/// As fast as the machine can, with a look at the clock four times a second.
+/// It runs as fast as the machine can, with a look at the clock four times a second.
 impl Default for Playback {
     fn default() -> Self {
         Self {

@@ -9,11 +9,11 @@ use teralife_core::pattern::{CellFormat, Cutout, Pattern};
 use teralife_world::World;
 
 /// What can be done with the cells in hand, be they a selection or the buffer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Reshape {
     Move(Point),
     Transform(Isometry),
-    /// By a generation, as if they were alone.
+    /// Advances them by a generation, as if they were alone.
     Advance,
 }
 
@@ -24,7 +24,7 @@ pub struct Carried {
     covered: Pattern,
     /// The generation and the revision of the cells for which this holds.
     when: (u64, u64),
-    /// For the two sets of cells.
+    /// They are for the two sets of cells.
     claims: [Claim; 2],
 }
 

@@ -10,13 +10,15 @@ use teralife_world::analysis::{self, Census, CensusRow, Identity, USUAL_GENERATI
 /// What is to be followed must show its speed within this many generations.
 const FOLLOWED_GENERATIONS: u64 = 4096;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Study {
-    /// Nothing for the whole world.
+    /// It is nothing for the whole world.
     pub area: Option<Rect>,
     pub generation: u64,
     pub findings: Findings,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub enum Findings {
     Identity(Identity),
     Census { rows: Vec<CensusRow>, unsettled: u64 },

@@ -30,13 +30,13 @@ fn soup(side: u32, task: Task) -> World {
     WorldFactory::new(teralife_world::Scheduler::fixed(cpu()), task, options).soup().block_on().unwrap()
 }
 
-fn execute(session: &mut Session, command: Command) {
-    session.execute(command).block_on().unwrap();
+fn execute(session: &mut Session, request: Request) {
+    session.execute(request).block_on().unwrap();
 }
 
 fn draw(session: &mut Session, x: i64, y: i64) {
-    execute(session, Command::Stroke(picture("O").moved(Point::new(x, y)), Ink::Draw));
-    execute(session, Command::EndStroke);
+    execute(session, Request::Stroke(picture("O").moved(Point::new(x, y)), Ink::Draw));
+    execute(session, Request::EndStroke);
 }
 
 struct Headless;
@@ -48,7 +48,7 @@ impl FrontEnd for Headless {
 }
 
 fn evolve(session: &mut Session, generations: u64) -> Result<()> {
-    execute(session, Command::Start { limit: Some(generations) });
+    execute(session, Request::Start { limit: Some(generations) });
     session.run(&mut Headless).block_on()
 }
 
@@ -70,9 +70,9 @@ fn runs_are_undone_stepped_back_and_reset() {
     };
     evolve(&mut session, 100).unwrap();
     evolve(&mut session, 50).unwrap();
-    use Command::{Redo, Reset, Step, StepBack, Undo};
-    for (command, generation) in [(Undo, 100), (Redo, 150), (StepBack, 149), (Step, 150), (Reset, 0), (Undo, 150)] {
-        execute(&mut session, command);
+    use Request::{Redo, Reset, Step, StepBack, Undo};
+    for (request, generation) in [(Undo, 100), (Redo, 150), (StepBack, 149), (Step, 150), (Reset, 0), (Undo, 150)] {
+        execute(&mut session, request);
         assert_eq!(state(&mut session), at(generation));
     }
     draw(&mut session, 0, 0);
@@ -90,7 +90,7 @@ fn history_keeps_within_its_limit() {
     }
     let mut populations = Vec::new();
     while session.history.can_undo() {
-        execute(&mut session, Command::Undo);
+        execute(&mut session, Request::Undo);
         populations.push(session.world.population());
     }
     // The world that the first Undo leaves takes one of the forty.
@@ -101,18 +101,18 @@ fn history_keeps_within_its_limit() {
 fn checkpoints_share_the_blocks_that_an_edit_leaves_alone() {
     let task = plenty();
     let mut session = session_of(soup(2048, task.clone()));
-    execute(&mut session, Command::SetColouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }));
+    execute(&mut session, Request::SetColouring(Colouring { scheme: Scheme::Hybrid, rgb: Rgb::RED }));
     let mut states = vec![state(&mut session)];
     draw(&mut session, 0, 0);
     let free = task.ledger.free();
     for at in (-1000..1000).step_by(100) {
         states.push(state(&mut session));
-        execute(&mut session, Command::Clear(Rect::at(Point::new(at, -at), Point::splat(20))));
+        execute(&mut session, Request::Clear(Rect::at(Point::new(at, -at), Point::splat(20))));
     }
     let one_copy = session.world.bytes_of_copy(None);
     assert!(free - task.ledger.free() < one_copy / 4, "{}", free - task.ledger.free());
     for expected in states.into_iter().rev() {
-        execute(&mut session, Command::Undo);
+        execute(&mut session, Request::Undo);
         assert_eq!(state(&mut session), expected);
     }
 }
@@ -131,7 +131,7 @@ fn a_new_soup_takes_the_place_of_one_that_leaves_no_room_for_it() {
     let mut session = session_of(soup(1024, Task::within(400_000)));
     execute(
         &mut session,
-        Command::NewSoup(WorldOptions { size: Some(GridSize::square(1024)), ..WorldOptions::default() }.into()),
+        Request::NewSoup(WorldOptions { size: Some(GridSize::square(1024)), ..WorldOptions::default() }.into()),
     );
     assert!(session.world.population() > 500_000 && session.world.seed() != Some(1));
 }
@@ -146,9 +146,9 @@ fn a_soup_too_large_for_history_is_reset_from_its_seed() {
         evolve(&mut session, 29).unwrap();
         let before_last = state(&mut session);
         evolve(&mut session, 1).unwrap();
-        execute(&mut session, Command::StepBack);
+        execute(&mut session, Request::StepBack);
         assert_eq!(state(&mut session), before_last);
-        execute(&mut session, Command::Reset);
+        execute(&mut session, Request::Reset);
         assert_eq!(state(&mut session), start);
     }
 }
@@ -168,7 +168,7 @@ fn a_world_that_outgrows_its_memory_takes_that_of_its_history_and_can_then_be_re
         }
         assert!(matches!(evolve(&mut session, 5000), Err(Error::OutOfMemory(_))));
         let generation = session.world.generation();
-        execute(&mut session, Command::Reset);
+        execute(&mut session, Request::Reset);
         assert_eq!(cells(&mut session), picture("O").moved(Point::splat(64)));
         generation
     };
@@ -179,7 +179,7 @@ fn a_world_that_outgrows_its_memory_takes_that_of_its_history_and_can_then_be_re
 fn what_is_cancelled_leaves_the_world_and_its_files_as_they_were() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    let save = |name: &str| Command::Save { path: path(name), region: None };
+    let save = |name: &str| Request::Save { path: path(name), region: None };
     let task = plenty();
     let mut session = session_of(soup(256, task.clone()));
     let names = ["a.tlife", "a.rle", "a.png"];
@@ -191,10 +191,10 @@ fn what_is_cancelled_leaves_the_world_and_its_files_as_they_were() {
     let before = (state(&mut session), files());
 
     task.progress.cancel.request();
-    let others = [Command::StepBack, Command::Reset, Command::Undo, Command::SetGrid(Grid::Open)];
-    let open = |name| Command::Open(teralife_format::library::Location::Disk(path(name)), Box::default());
-    for command in others.into_iter().chain(names.map(save)).chain(names.map(open)) {
-        assert!(matches!(session.execute(command).block_on(), Err(Error::Interrupted)));
+    let others = [Request::StepBack, Request::Reset, Request::Undo, Request::SetGrid(Grid::Open)];
+    let open = |name| Request::Open(teralife_format::library::Location::Disk(path(name)), Box::default());
+    for request in others.into_iter().chain(names.map(save)).chain(names.map(open)) {
+        assert!(matches!(session.execute(request).block_on(), Err(Error::Interrupted)));
         assert!((state(&mut session), files()) == before);
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), names.len());
@@ -204,19 +204,19 @@ fn what_is_cancelled_leaves_the_world_and_its_files_as_they_were() {
 fn an_edit_that_fails_leaves_what_could_be_redone() {
     let mut session = session_of(world_of(&cpu(), Grid::Wrap(GridSize::square(16)), picture(GLIDER)));
     draw(&mut session, 5, 5);
-    execute(&mut session, Command::Undo);
-    execute(&mut session, Command::LoadText("OOO".into()));
-    assert!(session.execute(Command::Paste(Point::splat(7), PasteMode::Or)).block_on().is_err());
-    execute(&mut session, Command::Redo);
+    execute(&mut session, Request::Undo);
+    execute(&mut session, Request::LoadText("OOO".into()));
+    assert!(session.execute(Request::Paste(Point::splat(7), PasteMode::Or)).block_on().is_err());
+    execute(&mut session, Request::Redo);
     assert_eq!(session.world.population(), 6);
 }
 
 #[test]
 fn black_cells_from_a_world_with_colours_stay_black_when_they_are_pasted() {
     let mut session = session("OO");
-    execute(&mut session, Command::SetColouring(Colouring { scheme: Scheme::Rgb, rgb: Rgb::RED }));
-    execute(&mut session, Command::Copy(Rect::centred(Point::splat(9))));
-    execute(&mut session, Command::Paste(Point::new(3, 0), PasteMode::Or));
+    execute(&mut session, Request::SetColouring(Colouring { scheme: Scheme::Rgb, rgb: Rgb::RED }));
+    execute(&mut session, Request::Copy(Rect::centred(Point::splat(9))));
+    execute(&mut session, Request::Paste(Point::new(3, 0), PasteMode::Or));
     assert_eq!(cells(&mut session), picture("OO.OO"));
 }
 
@@ -225,8 +225,8 @@ fn speed_follows_the_clock_not_the_frames() {
     for frame in [5, 40, 150].map(Duration::from_millis) {
         let mut session = session(GLIDER);
         let start = Instant::now() + Duration::from_secs(1);
-        execute(&mut session, Command::SetSpeed(Speed { interval: Duration::from_millis(50), stride: 1 }));
-        execute(&mut session, Command::Start { limit: None });
+        execute(&mut session, Request::SetSpeed(Speed { interval: Duration::from_millis(50), stride: 1 }));
+        execute(&mut session, Request::Start { limit: None });
         for now in (0..).map(|frames| start + frame * frames).take_while(|&now| now <= start + Duration::from_secs(3)) {
             while session.playback.due().is_some_and(|due| due <= now) {
                 session.run_batch(now).block_on().unwrap();
@@ -245,10 +245,10 @@ fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
         let lost = || Error::Gpu("lost".into());
         assert_eq!(session.rescue(lost(), folder.path()).block_on().to_string(), lost().to_string());
 
-        execute(&mut session, Command::LoadText("3o!".into()));
-        execute(&mut session, Command::Paste(Point::splat(9), PasteMode::Or));
+        execute(&mut session, Request::LoadText("3o!".into()));
+        execute(&mut session, Request::Paste(Point::splat(9), PasteMode::Or));
         let edited = session.world.digest().unwrap();
-        execute(&mut session, Command::Step);
+        execute(&mut session, Request::Step);
         let expected = if loses_world { edited } else { session.world.digest().unwrap() };
         if loses_world {
             gpu.gpu().device.destroy();
@@ -276,11 +276,11 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
             handle.receive();
         }
     };
-    handle.send(Command::Start { limit: None });
+    handle.send(Request::Start { limit: None });
     wait_until(&mut handle, &|handle| handle.frame.generation > 100);
     let viewport = Viewport::of_region(Rect::centred(Point::splat(256)), Zoom(0));
-    handle.send(Command::Pause);
-    let look = handle.send(Command::Look(Sight::Fixed(viewport), Palette::LIGHT));
+    handle.send(Request::Pause);
+    let look = handle.send(Request::Look(View::Fixed(viewport), Palette::LIGHT));
     wait_until(&mut handle, &|handle| handle.is_pictured(look));
 
     let frame = handle.frame.clone();
@@ -305,8 +305,8 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
         WorldOptions::default(),
     );
     let mut session = session_of(factory.load(breeder.unwrap()).block_on().unwrap());
-    execute(&mut session, Command::SetSpeed(Speed { interval: Duration::from_secs(60), stride: 1 }));
-    execute(&mut session, Command::GoTo(1_000_000_000_000));
+    execute(&mut session, Request::SetSpeed(Speed { interval: Duration::from_secs(60), stride: 1 }));
+    execute(&mut session, Request::GoTo(1_000_000_000_000));
     session.run(&mut Headless).block_on().unwrap();
     let population = session.world.population();
     assert!(session.world.generation() == 1_000_000_000_000 && population > 10u128.pow(20));
@@ -314,19 +314,90 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
     draw(&mut session, -999, -999);
     assert_eq!(session.world.population(), population + 1);
     let bounds = session.world.bounds().unwrap().unwrap();
-    execute(&mut session, Command::Copy(bounds));
-    execute(&mut session, Command::ReshapeBuffer(Reshape::Transform(Isometry::CLOCKWISE)));
-    execute(&mut session, Command::Paste(2 * bounds.max + Point::new(5, 77), PasteMode::Or));
+    execute(&mut session, Request::Copy(bounds));
+    execute(&mut session, Request::ReshapeBuffer(Reshape::Transform(Isometry::CLOCKWISE)));
+    execute(&mut session, Request::Paste(2 * bounds.max + Point::new(5, 77), PasteMode::Or));
     assert_eq!(session.world.population(), 2 * (population + 1));
 
     let red = [(Point::splat(-2000), Cell::in_colour(Rgb::RED))].into_iter().collect();
-    let refusal = session.execute(Command::Stroke(red, Ink::Draw)).block_on().unwrap_err();
+    let refusal = session.execute(Request::Stroke(red, Ink::Draw)).block_on().unwrap_err();
     assert!(refusal.to_string().contains("No other engine can hold it"), "{refusal}");
 
     for expected in [population + 1, population] {
-        execute(&mut session, Command::Undo);
+        execute(&mut session, Request::Undo);
         assert_eq!(session.world.population(), expected);
     }
-    execute(&mut session, Command::GoTo(0));
+    execute(&mut session, Request::GoTo(0));
     assert_eq!((session.world.generation(), session.world.population()), (0, 4060));
+}
+
+/// Gives what arrives when a message is sent as JSON.
+fn sent<T: serde::Serialize + serde::de::DeserializeOwned>(message: &T) -> T {
+    serde_json::from_str(&serde_json::to_string(message).unwrap()).unwrap()
+}
+
+#[test]
+fn a_session_is_driven_by_serialised_requests_and_each_reply_names_its_request() {
+    let world = world_of(&cpu(), Grid::Open, Pattern::default());
+    let progress = world.task().progress.clone();
+    let open =
+        async move || Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).await;
+    let mut handle = Handle::spawn(progress, open, || {}).unwrap();
+    let area = Rect::centred(Point::splat(16));
+    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
+    let rule =
+        teralife_core::rule::Rule::from_file("Mine", table, 1, teralife_core::rule::RuleSource::Attached).unwrap();
+    let ids = [
+        Request::Look(View::Fixed(Viewport::of_region(area, Zoom(0))), Palette::LIGHT),
+        Request::Stroke(picture(GLIDER), Ink::Draw),
+        Request::Identify(None),
+        Request::OpenBuffer,
+        Request::SetRule(rule.clone()),
+        Request::Step,
+        Request::Copy(area),
+    ]
+    .map(|request| {
+        let Message::Request(_, arrived) = sent(&Message::Request(0, request.clone())) else { panic!() };
+        assert_eq!(arrived, request);
+        handle.send(arrived)
+    });
+    let mut replies = Vec::new();
+    while !handle.has_answered() || !handle.is_pictured(ids[5]) {
+        assert!(!handle.has_ended());
+        replies.extend(handle.receive().unwrap_or_default());
+        std::thread::yield_now();
+    }
+
+    let Update { frame, replies, .. } =
+        sent(&Update { frame: handle.frame.clone(), replies, answered: 0, pictured: 0 });
+    assert_eq!(replies.iter().map(|reply| reply.to).collect::<Vec<_>>(), [1, ids[2], ids[3], ids[6]].map(Some));
+    assert!(
+        matches!(&replies[1].event, Event::Studied(Study { findings: Findings::Identity(found), .. }) if found.name == Some("Glider"))
+    );
+    assert!(matches!(&replies[2].event, Event::Failed(Error::Invalid(message)) if message.contains("buffer is empty")));
+    assert_eq!((frame.generation, &frame.rule), (1, &rule));
+    let [arrived, own] = [&frame, &handle.frame]
+        .map(|frame| (frame.buffer.as_ref().unwrap().cutout.clone(), frame.picture.as_ref().unwrap().image.clone()));
+    assert!(arrived == own && arrived.0.cells.last_state() == 2);
+}
+
+#[test]
+fn a_vast_pattern_is_sent_as_its_distinct_nodes_and_a_damaged_one_is_refused() {
+    use teralife_core::pattern::Node;
+    let mut node = Node::leaf(picture(GLIDER).into_blocks().next().unwrap().1);
+    for _ in 0..40 {
+        node = Node::branch([node.clone(), node.clone(), node.clone(), node]);
+    }
+    let vast = Pattern::from_tree(node, Point::ONE);
+    let text = serde_json::to_string(&vast).unwrap();
+    assert!(text.len() < 2000);
+    assert_eq!((sent(&vast).population(), sent(&vast).bounds()), (5 << 80, vast.bounds()));
+    for (right, wrong) in [
+        ("[0,0,0,0]", "[0,0,0,7]"),
+        ("[1,1,1,1]", "[1,0,1,1]"),
+        ("\"colours\":[]", "\"colours\":[1]"),
+        ("[2,4,7,", "["),
+    ] {
+        assert!(serde_json::from_str::<Pattern>(&text.replacen(right, wrong, 1)).is_err(), "{wrong}");
+    }
 }

@@ -17,6 +17,7 @@ use teralife_format::RuleFolders;
 use teralife_format::library::Location;
 use teralife_gpu::device::Failure;
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
+use teralife_session::Request;
 use teralife_session::Session;
 use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
 
@@ -49,7 +50,7 @@ impl Page {
 
     /// Loads a file that the user has dropped or pasted.
     pub fn load(&self, name: String) {
-        self.with_editor(|editor| editor.apply(Command::Load(Location::Disk(name.into()))));
+        self.with_editor(|editor| editor.apply(Command::Send(Request::Load(Location::Disk(name.into())))));
     }
 
     #[wasm_bindgen(js_name = openLink)]
@@ -172,7 +173,7 @@ impl eframe::App for App {
     }
 }
 
-/// For a screen reader, which cannot see into the canvas.
+/// Describes the world for a screen reader, which cannot see into the canvas.
 fn status(editor: &Editor) -> String {
     let frame = editor.frame();
     let state = editor.state();

@@ -21,7 +21,7 @@ const HIDDEN_OPENING: Duration = Duration::from_millis(100);
 pub enum Shown {
     UntilClosed,
     NoDisplay,
-    /// With advice on getting one.
+    /// It comes with advice on getting one.
     NoDriver(String),
 }
 

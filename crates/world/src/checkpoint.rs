@@ -23,7 +23,7 @@ pub struct Checkpoint {
 }
 
 enum Source {
-    /// With the claims on its blocks: that of a whole copy, and those of any patches since.
+    /// It comes with the claims on its blocks: that of a whole copy, and those of any patches since.
     Pattern(Pattern, Vec<Arc<Claim>>),
     /// It is made again from its seed, so it takes no memory, however large it is.
     Soup(Soup),

@@ -14,10 +14,10 @@ use teralife_engine::{Edit, StepParams};
 use teralife_format::{Cells, Document, Header};
 
 /// What is asked for the edges of a grid. Its size is asked for apart.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Edges {
     Named(Topology),
-    /// With the twists, shifts and endless sides of this grid.
+    /// The edges come with the twists, shifts and endless sides of this grid.
     Like(Grid),
 }
 
@@ -43,7 +43,7 @@ impl Edges {
 }
 
 /// What one source says about a world.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct WorldOptions {
     pub size: Option<GridSize>,
     pub edges: Option<Edges>,

@@ -29,9 +29,9 @@ pub struct Moment {
 /// How a state will be returned to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Return {
-    /// From a checkpoint of its own, which must be taken now.
+    /// It is restored from a checkpoint of its own, which must be taken now.
     AtOnce,
-    /// By stepping on from an earlier checkpoint, if there is one.
+    /// It is reached by stepping on from an earlier checkpoint, if there is one.
     ByReplay,
 }
 

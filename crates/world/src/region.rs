@@ -10,7 +10,18 @@ use teralife_core::pattern::{CellFormat, Cutout, Pattern, SIDE_SHIFT};
 use teralife_engine::{Edit, EngineConfig, SampleGrid, StepParams};
 
 /// How pasted cells combine with those under them, as in Golly.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum PasteMode {
     /// Adds cells, and erases none.

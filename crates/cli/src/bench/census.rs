@@ -22,7 +22,7 @@ pub struct CensusTiming {
     pub side: u32,
     pub objects: u64,
     pub seconds: f64,
-    /// For `YOUNG_GENERATIONS` of the same soup.
+    /// The seconds for `YOUNG_GENERATIONS` of the same soup.
     pub stepping_seconds: f64,
 }
 

@@ -30,11 +30,11 @@ pub struct FilmTiming {
     pub zoom: f64,
     /// Each is stepped, sampled and shaded.
     pub frames_per_second: f64,
-    /// Absent if there is no `ffmpeg` with libx264.
+    /// It is absent if there is no `ffmpeg` with libx264.
     pub ffmpeg_frames_per_second: Option<f64>,
 }
 
-/// Of a young `hybrid` soup: first all of it, and then as much as fills the picture.
+/// Times films of a young `hybrid` soup: first of all of it, and then of as much as fills the picture.
 pub fn films(backend: &SharedBackend, quick: bool) -> Result<Vec<FilmTiming>> {
     let timing = |side: u32| film(backend, f64::from(side) / f64::from(WORLD_SIDE), quick);
     [SIZE.y, SIZE.x].into_iter().map(timing).collect()
@@ -67,7 +67,7 @@ fn film(backend: &SharedBackend, zoom: f64, quick: bool) -> Result<FilmTiming> {
     })
 }
 
-/// At its default quality, which is faster than that of the program's films.
+/// Times `ffmpeg` at its default quality, which is faster than that of the program's films.
 fn time_ffmpeg(frames: &[Vec<u8>]) -> io::Result<f64> {
     let input = format!("-loglevel error -f rawvideo -pix_fmt rgba -s {}x{} -i -", SIZE.x, SIZE.y);
     let output = "-pix_fmt yuv420p -c:v libx264 -preset veryfast -f null -";

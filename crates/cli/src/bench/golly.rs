@@ -60,7 +60,7 @@ impl Golly {
         Ok(Self { file: as_file(world)?, algorithm })
     }
 
-    /// Nothing unless `bgolly` is installed, with any rule files that it needs.
+    /// Gives nothing unless `bgolly` is installed, with any rule files that it needs.
     pub fn on(world: &mut World) -> Result<Option<Self>> {
         let golly = is_installed().then(|| Self::new(world)).transpose()?;
         Ok(golly.filter(|golly| golly.algorithm != "RuleLoader" || Path::new(RULES).is_dir()))

@@ -23,7 +23,7 @@ const TIME: &str = "/usr/bin/time";
 #[derive(Clone, Copy)]
 pub struct LongRun {
     pub name: &'static str,
-    /// In the library, or among Golly's patterns if it has a folder.
+    /// The pattern is in the library, or among Golly's patterns if it has a folder.
     pattern: &'static str,
     /// It lasts 2^this generations.
     exponent: u32,
@@ -71,7 +71,7 @@ struct Process {
     seconds: f64,
     /// 0 if unknown.
     bytes: f64,
-    /// Without the commas that group digits.
+    /// What it printed, without the commas that group digits.
     output: String,
 }
 

@@ -105,9 +105,9 @@ pub struct Measurement {
     pub host_seconds: Option<f64>,
     /// Only cells that were really stepped count.
     pub cell_updates_per_second: f64,
-    /// On the same GPU, for a dense workload.
+    /// The textbook shader's rate on the same GPU, for a dense workload.
     pub textbook_cell_updates_per_second: Option<f64>,
-    /// Under a rule that QuickLife lacks, those of Golly's algorithm for it.
+    /// QuickLife's seconds, or under a rule that it lacks those of Golly's algorithm for that.
     pub quicklife_seconds: Option<f64>,
     pub digest: String,
     /// Whether the digest is the known one, and the population is Golly's.

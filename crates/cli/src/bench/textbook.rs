@@ -21,7 +21,7 @@ pub struct Textbook<'a> {
 }
 
 impl<'a> Textbook<'a> {
-    /// On a 4096² soup, with its shader compiled.
+    /// Sets it up on a 4096² soup, with its shader compiled.
     pub fn on(gpu: &'a Gpu) -> Result<Self> {
         let textbook = Self::new(gpu, SIDE, &random_cells(SIDE));
         textbook.run(1).map(|()| textbook)

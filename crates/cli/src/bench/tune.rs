@@ -24,7 +24,7 @@ pub struct Entrant {
     pub name: String,
     /// Why it cannot be used. Then it is not timed.
     pub fault: Option<String>,
-    /// For each of `TUNING_SIDES`, or zero where it is no candidate.
+    /// Its rate for each of `TUNING_SIDES`, or zero where it is no candidate.
     pub cell_updates_per_second: [f64; 3],
 }
 

@@ -13,7 +13,7 @@ use self::screen::{Depth, Screen, as_text, glyphs};
 use teralife_core::error::Result;
 use teralife_core::task::Stop;
 use teralife_render::view::{Camera, Palette, Scale, Zoom};
-use teralife_session::{self as session, Command, Handle, Picture, Serial, Sight, Speed};
+use teralife_session::{self as session, Handle, Picture, Request, RequestId, Speed, View};
 
 const KEYS: &str = "q quit, space pause, n step, arrows pan, +/- zoom, f fit";
 /// The longest that a frame, and that a signal, waits to be noticed. Only a key ends the wait for one.
@@ -72,10 +72,10 @@ struct Viewer<'a> {
     session: &'a mut Handle,
     palette: Palette,
     camera: Camera,
-    /// Until the user pans or zooms, the session moves the camera to keep the whole world in sight.
+    /// Until the user pans or zooms, the session moves the camera to keep the whole world in view.
     follows: bool,
-    /// The last command that changed what is in sight, or the world by hand.
-    last_change: Serial,
+    /// The last request that changed what is in view, or the world by hand.
+    last_change: RequestId,
     is_paused: bool,
     /// The run starts after one delay, so that the first generation is seen for as long as the others.
     starts_at: Option<Instant>,
@@ -84,7 +84,7 @@ struct Viewer<'a> {
 
 /// Shows a session, which must be open, until its world has reached its end or the user leaves.
 pub fn watch(session: &mut Handle, watch: &Watch, interrupted: &Stop) -> Result<Ending> {
-    session.send(Command::SetSpeed(Speed { interval: watch.delay, stride: 1 }));
+    session.send(Request::SetSpeed(Speed { interval: watch.delay, stride: 1 }));
     let mut viewer = Viewer {
         session,
         palette: watch.palette,
@@ -107,14 +107,14 @@ pub fn print(picture: &Picture) -> Result<()> {
 impl Viewer<'_> {
     fn run(&mut self, interrupted: &Stop) -> Result<Ending> {
         while !interrupted.is_requested() {
-            if let Some(events) = self.session.receive() {
-                self.take_in(events)?;
+            if let Some(replies) = self.session.receive() {
+                self.take_in(replies)?;
             }
             if self.session.frame.is_finished || self.session.has_ended() {
                 return Ok(Ending::Finished);
             }
             if self.starts_at.take_if(|time| *time <= Instant::now()).is_some() {
-                self.session.send(Command::Start { limit: None });
+                self.session.send(Request::Start { limit: None });
             }
             let expects_frame =
                 !self.is_paused || !self.session.has_answered() || !self.session.is_pictured(self.last_change);
@@ -128,13 +128,13 @@ impl Viewer<'_> {
         Ok(Ending::Interrupted)
     }
 
-    fn take_in(&mut self, events: Vec<session::Event>) -> Result<()> {
-        for event in events {
-            if let session::Event::Failed(error) = event {
+    fn take_in(&mut self, replies: Vec<session::Reply>) -> Result<()> {
+        for reply in replies {
+            if let session::Event::Failed(error) = reply.event {
                 return Err(error);
             }
         }
-        if let Sight::Following(camera) = self.session.frame.sight
+        if let View::Following(camera) = self.session.frame.view
             && self.follows
             && self.session.has_answered()
         {
@@ -154,9 +154,9 @@ impl Viewer<'_> {
         match code {
             KeyCode::Char('c') if modifiers.contains(KeyModifiers::CONTROL) => return Ok(Some(Ending::Interrupted)),
             KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(Some(Ending::Quit)),
-            KeyCode::Char(' ' | 'p') if self.is_paused => self.play(Command::Start { limit: None }),
-            KeyCode::Char(' ' | 'p') => self.play(Command::Pause),
-            KeyCode::Char('n' | 's' | '.') | KeyCode::Enter => self.play(Command::Step),
+            KeyCode::Char(' ' | 'p') if self.is_paused => self.play(Request::Start { limit: None }),
+            KeyCode::Char(' ' | 'p') => self.play(Request::Pause),
+            KeyCode::Char('n' | 's' | '.') | KeyCode::Enter => self.play(Request::Step),
             KeyCode::Left | KeyCode::Char('h') => self.camera.pan(stride * IVec2::NEG_X),
             KeyCode::Right | KeyCode::Char('l') => self.camera.pan(stride * IVec2::X),
             KeyCode::Up | KeyCode::Char('k') => self.camera.pan(stride * IVec2::NEG_Y),
@@ -177,13 +177,13 @@ impl Viewer<'_> {
     }
 
     /// Starts, pauses or steps.
-    fn play(&mut self, command: Command) {
+    fn play(&mut self, request: Request) {
         self.starts_at = None;
-        self.is_paused = !matches!(command, Command::Start { .. });
-        let is_step = matches!(command, Command::Step);
-        let serial = self.session.send(command);
+        self.is_paused = !matches!(request, Request::Start { .. });
+        let is_step = matches!(request, Request::Step);
+        let id = self.session.send(request);
         if is_step {
-            self.last_change = serial;
+            self.last_change = id;
         }
     }
 
@@ -191,8 +191,8 @@ impl Viewer<'_> {
     fn look(&mut self) -> Result<()> {
         let (columns, lines) = terminal::size()?;
         self.camera.size = UVec2::new(columns.max(1).into(), 2 * u32::from(lines.max(2) - 1));
-        let sight = if self.follows { Sight::Following(self.camera) } else { Sight::Fixed(self.camera.viewport()) };
-        self.last_change = self.session.send(Command::Look(sight, self.palette));
+        let view = if self.follows { View::Following(self.camera) } else { View::Fixed(self.camera.viewport()) };
+        self.last_change = self.session.send(Request::Look(view, self.palette));
         Ok(())
     }
 

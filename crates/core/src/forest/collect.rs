@@ -11,7 +11,7 @@ pub enum Keep {
     Nothing,
 }
 
-/// By level and old id, the new id. A square that has gone has `UNKNOWN`.
+/// The new id of each square, by its level and old id. A square that has gone has `UNKNOWN`.
 pub struct Renumbering(Vec<Vec<Id>>);
 
 impl Renumbering {

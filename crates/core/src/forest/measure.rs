@@ -10,7 +10,7 @@ use crate::pattern::{Distinct, QUARTERS, SIDE_SHIFT, quarter_index};
 pub type Memo<T> = FxHashMap<Square, T>;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Census {
+pub struct Counts {
     pub population: u128,
     /// The blocks with live cells. The count saturates.
     pub blocks: u64,
@@ -42,7 +42,7 @@ impl Forest {
         value
     }
 
-    pub fn census(&self, square: Square) -> Census {
+    pub fn counts(&self, square: Square) -> Counts {
         let of_leaf = |leaf: &Leaf| (u128::from(leaf.population()), 0);
         let of_quarters = |level: u32, quarters: [(u128, u64); 4]| {
             let blocks = quarters.iter().map(|quarter| quarter.1).fold(0, u64::saturating_add);
@@ -58,7 +58,7 @@ impl Forest {
                 distinct.population += population as u64;
             }
         }
-        Census { population, blocks, distinct }
+        Counts { population, blocks, distinct }
     }
 
     /// The box around the live cells, measured from the square's corner.

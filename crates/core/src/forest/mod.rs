@@ -13,7 +13,7 @@ mod tests;
 pub use collect::{Keep, Renumbering};
 pub use combine::Operation;
 pub use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
-pub use measure::{Census, Memo};
+pub use measure::{Counts, Memo};
 pub use set::{Id, Set, prefetch};
 
 use self::set::Item;
@@ -23,7 +23,7 @@ use crate::memory::{Claim, Ledger};
 
 /// The square with no live cell, at every level.
 pub const EMPTY: Id = 0;
-/// In place of a result that has not been computed.
+/// This stands in place of a result that has not been computed.
 pub const UNKNOWN: Id = Id::MAX;
 
 /// A square of this level, with its corner at `PLANE_CORNER`, holds every cell that a world can have.
@@ -56,9 +56,9 @@ impl Square {
 /// A square above the leaves.
 #[derive(Clone, Copy)]
 pub struct Branch {
-    /// As in `QUARTERS`.
+    /// They are in the order of `QUARTERS`.
     pub children: [Id; 4],
-    /// For HashLife: the middle of the square, as many generations on as a quarter of its side.
+    /// HashLife keeps here the middle of the square, as many generations on as a quarter of its side.
     pub result: Id,
 }
 
@@ -91,7 +91,7 @@ fn mix(words: [u32; 4]) -> u64 {
 
 pub struct Forest {
     pub leaves: Set<Leaf>,
-    /// By level, from the one above the leaves.
+    /// The branches by level, from the one above the leaves.
     branches: Vec<Set<Branch>>,
     claim: Claim,
     /// The nodes added by `join` and `leaf` since the claim was last brought up to date.
@@ -119,7 +119,7 @@ impl Forest {
         &mut self.branches[(level - LEAF_LEVEL - 1) as usize]
     }
 
-    /// As in `QUARTERS`.
+    /// Gives them in the order of `QUARTERS`.
     pub fn quarters(&self, Square { level, id }: Square) -> [Square; 4] {
         self.branches(level).get(id).children.map(|id| Square { level: level - 1, id })
     }

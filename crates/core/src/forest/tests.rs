@@ -29,8 +29,8 @@ fn a_pattern_comes_back_from_anywhere_on_the_plane() {
         let plane = plant(&mut forest, &pattern);
         assert_eq!(cells(&mut forest, plane), pattern);
         assert_eq!(forest.bounds(plane).map(|bounds| bounds.moved(PLANE_CORNER)), pattern.bounds());
-        let census = forest.census(plane);
-        assert_eq!((census.population, census.blocks), (pattern.population().into(), pattern.blocks().len() as u64));
+        let counts = forest.counts(plane);
+        assert_eq!((counts.population, counts.blocks), (pattern.population().into(), pattern.blocks().len() as u64));
     }
 }
 
@@ -71,8 +71,8 @@ fn squares_combine_as_their_cells_do() {
 fn the_whole_plane_is_counted_exactly() {
     let mut forest = forest();
     let plane = forest.rectangle(Rect::EVERYWHERE).unwrap();
-    let census = forest.census(plane);
-    assert_eq!((census.population, census.blocks, census.distinct.blocks), (1 << 122, u64::MAX, 1));
+    let counts = forest.counts(plane);
+    assert_eq!((counts.population, counts.blocks, counts.distinct.blocks), (1 << 122, u64::MAX, 1));
     assert!(cells(&mut forest, plane).is_repetitive());
 }
 

@@ -11,7 +11,18 @@ use crate::error::{Error, Result, refuse};
 const ENDLESS: i64 = 2 * (FARTHEST + (1 << 40));
 
 /// What lies beyond the edges of a world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Topology {
@@ -76,7 +87,7 @@ impl GridSize {
         self.0.max_element() != ENDLESS
     }
 
-    /// With the sides of `other`, except where its own are endless.
+    /// Gives it with the sides of `other`, except where its own are endless.
     fn resized(self, other: Self) -> Self {
         Self(Point::select(self.0.cmpeq(Point::splat(ENDLESS)), self.0, other.0))
     }
@@ -159,7 +170,7 @@ impl Grid {
         Ok(Self::Sphere(size))
     }
 
-    /// With the same twists, shifts and endless sides.
+    /// Resizes it with the same twists, shifts and endless sides.
     pub fn resized(self, size: GridSize) -> Result<Self> {
         Ok(match self {
             Self::Closed(own) => Self::Closed(own.resized(size)),

@@ -5,7 +5,7 @@ use glam::swizzles::Vec2Swizzles;
 use super::Point;
 
 /// First the axes are swapped, and then either is reversed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Isometry {
     pub swaps_axes: bool,
     pub reverses_x: bool,

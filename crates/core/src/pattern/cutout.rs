@@ -4,7 +4,7 @@ use super::Pattern;
 use crate::geometry::{Isometry, Point, Rect};
 
 /// The dead cells around the live ones count too, so that what is cut out fits back exactly.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Cutout {
     pub cells: Pattern,
     /// It holds all the cells.
@@ -16,7 +16,7 @@ impl Cutout {
         Self { cells: self.cells.moved(by), area: self.area.moved(by) }
     }
 
-    /// With its middle on the origin.
+    /// Gives it with its middle on the origin.
     pub fn centred(self) -> Self {
         let by = Rect::centred(self.area.size()).min - self.area.min;
         self.moved(by)
@@ -33,7 +33,7 @@ impl Cutout {
         Self { cells: self.cells.transformed(isometry).placed_at(corner), area }
     }
 
-    /// With other cells, for which it grows if it must.
+    /// Gives it with other cells, for which it grows if it must.
     pub fn with_cells(&self, cells: Pattern) -> Self {
         let area = cells.bounds().map_or(self.area, |bounds| bounds.union(self.area));
         Self { cells, area }

@@ -7,6 +7,7 @@ mod cutout;
 mod states;
 mod transform;
 mod tree;
+mod wire;
 
 use std::sync::Arc;
 

@@ -32,7 +32,7 @@ impl Pattern {
         Self::from_shared_blocks(blocks)
     }
 
-    /// Only the cells that `other` lacks. It goes through both block by block.
+    /// Gives only the cells that `other` lacks. It goes through both block by block.
     pub fn without(&self, other: &Self) -> Self {
         let others: FxHashMap<_, _> = other.blocks().into_iter().collect();
         let mut blocks = self.blocks();
@@ -45,7 +45,7 @@ impl Pattern {
         Self::from_shared_blocks(blocks)
     }
 
-    /// Only the cells in `area`.
+    /// Gives only the cells in `area`.
     #[cfg(any(test, feature = "testing"))]
     pub fn cropped(self, area: Rect) -> Self {
         self.cells().filter(|&(cell, _)| area.contains(cell)).collect()

@@ -31,7 +31,7 @@ pub struct Node {
 #[derive(Debug)]
 pub enum Content {
     Leaf(Arc<Block>),
-    /// As in `QUARTERS`. An empty quarter has no node.
+    /// The children are in the order of `QUARTERS`. An empty quarter has no node.
     Branch([Option<Arc<Node>>; 4]),
 }
 

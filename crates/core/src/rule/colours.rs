@@ -15,7 +15,7 @@ const SUPER: [u32; 26] = [
 ];
 const WIREWORLD: [u32; 4] = [GROUND, 0x0080ff, 0xffffff, 0xff8000];
 
-/// From state 1.
+/// The names go from state 1.
 const MARK_NAMES: [&str; 25] = [
     "alive",
     "once alive",
@@ -58,7 +58,8 @@ pub fn along(stops: &[Rgb], step: usize, steps: usize) -> Rgb {
     Rgb::new([0, 1, 2].map(|channel| ((before[channel] * (steps - share) + after[channel] * share) / steps) as u8))
 }
 
-/// For states that follow no order. Going round the wheel by its golden section keeps any few of them apart.
+/// Gives colours for states that follow no order. Going round the wheel by its golden section keeps any few of them
+/// apart.
 pub fn distinct(states: u16) -> Vec<Rgb> {
     const GOLDEN_STEP: u32 = 583;
     const FIRST_HUE: u32 = 200;

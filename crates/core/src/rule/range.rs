@@ -58,7 +58,7 @@ enum Notation {
 }
 
 impl RangeRule {
-    /// For each column of the neighbourhood, from the left, how far it reaches up and down.
+    /// Says, for each column of the neighbourhood, from the left, how far it reaches up and down.
     pub fn reaches(&self) -> Vec<usize> {
         let range = usize::from(self.range);
         let reach = |column: usize| {

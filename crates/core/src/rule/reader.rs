@@ -10,7 +10,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// At this byte of the text.
+    /// Starts at this byte of the text.
     pub fn new(text: &'a str, start: usize) -> Self {
         Self { text, rest: text[start..].trim_start() }
     }

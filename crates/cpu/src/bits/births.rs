@@ -168,7 +168,8 @@ impl Queue {
     }
 }
 
-/// Of a lane's one set bit. Few instruction sets count zeros, but all convert to a float, whose exponent says it.
+/// Gives the number of a lane's one set bit. Few instruction sets count zeros, but all convert to a float, whose
+/// exponent says it.
 #[inline(always)]
 fn bit_number<S: Simd>(bit: S::u32s) -> S::u32s {
     let float: S::f32s = bit.bitcast::<S::i32s>().to_float();

@@ -47,7 +47,7 @@ pub struct MeanOfThree;
 impl Mixer for MeanOfThree {
     #[inline(always)]
     fn newborn<S: Simd>(self, simd: S, canvas: &[Rgb], square: usize) -> Rgb {
-        /// In 2^16ths. It is near enough for every sum, and a third never ends on a tie.
+        /// A third, in 2^16ths. It is near enough for every sum, and a third never ends on a tie.
         const THIRD: u32 = 0x1_0000 / 3 + 1;
         let mut channels = sum(simd, canvas, &PARENTS[square][..3]) + 1;
         // The compiler makes one instruction of this.

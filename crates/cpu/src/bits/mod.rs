@@ -35,7 +35,7 @@ use teralife_core::pattern::{Block, CellFormat};
 use teralife_core::rule::Table;
 use teralife_core::soup::Soup;
 use teralife_engine::sample::{Thumbnail, sample_block, thumbnail};
-use teralife_engine::tiled::{Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
+use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, TwoStateParams};
 
 /// A tile with its margin fits the first-level cache, and a row of it is four words.
@@ -56,16 +56,16 @@ pub struct CpuStore {
     cell_format: CellFormat,
     params: TwoStateParams,
     slots: Slots,
-    /// By slot. Slot 0 stays empty.
+    /// The tiles, by slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
-    /// For the colours, whose size follows the population. The tile map claims the rest.
+    /// It is for the colours, whose size follows the population. The tile map claims the rest.
     colour_claim: Claim,
     /// Changes with every generation.
     parity: usize,
     awake: AwakeTiles,
     /// What the last pass computed, with the table of parity 0. Tiles may only sleep through more of the same.
     last: Option<(TwoStateParams, Table)>,
-    /// By parity, how to compute that.
+    /// How to compute that, at each parity.
     logic: [Logic; 2],
     always_has_three_parents: bool,
     unreported: Vec<Slot>,
@@ -258,16 +258,16 @@ impl Store for CpuStore {
         Ok(())
     }
 
-    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
-        let count = stretch.most.min(self.lookahead().batch);
-        let deepest = if stretch.is_shallow { 1 } else { self.pass_depth() };
-        self.prepare(stretch.generation);
+    async fn advance(&mut self, limits: BatchLimits) -> Result<u64> {
+        let count = limits.most.min(self.lookahead().batch);
+        let deepest = if limits.is_shallow { 1 } else { self.pass_depth() };
+        self.prepare(limits.generation);
         let mut done = 0;
         while done < count {
             let left = count - done;
             // A shallow pass costs far more for each generation than a deep one, so they are made equal.
             let depth = left.div_ceil(left.div_ceil(deepest));
-            match self.run(stretch.generation + done, depth as usize).await {
+            match self.run(limits.generation + done, depth as usize).await {
                 Ok(()) => done += depth,
                 Err(error) if done == 0 => return Err(error),
                 // The next call will fail in the same way.

@@ -97,7 +97,7 @@ impl PaddedTile {
         filled
     }
 
-    /// From the first row with a live cell to the last.
+    /// Gives the rows from the first row with a live cell to the last.
     #[inline(always)]
     pub fn live_rows<S: Simd>(&self, simd: S) -> Option<Range<usize>> {
         let mut top = 0;

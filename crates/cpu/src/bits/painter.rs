@@ -24,7 +24,7 @@ pub struct Painter {
 pub struct Stage<'a> {
     pub cells: &'a InterleavedRows,
     pub rows: &'a ActiveRange,
-    /// From 1.
+    /// It counts from 1.
     pub number: usize,
     /// The cells whose colours matter, from the tile's corner.
     pub needed: Rect,

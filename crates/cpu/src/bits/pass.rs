@@ -20,7 +20,7 @@ use teralife_engine::circuit::{Life, Multiplexer};
 use teralife_engine::tiled::{CENTRE, Links, Slot};
 
 const SOUTH: usize = CENTRE + 3;
-/// As `TileJob::watchers` has them.
+/// These are bits, as `TileJob::watchers` has them.
 const ITSELF: u16 = 1 << CENTRE;
 const ALL_NINE: u16 = 0o777;
 
@@ -32,7 +32,7 @@ pub struct Pass<'a> {
     pub params: &'a TwoStateParams,
     pub logic: &'a Logic,
     pub always_has_three_parents: bool,
-    /// From 1 to `MARGIN`.
+    /// It is from 1 to `MARGIN`.
     pub depth: usize,
     /// The generation that it starts from.
     pub generation: u64,
@@ -45,14 +45,15 @@ pub struct Pass<'a> {
 pub struct TileJob {
     pub slot: Slot,
     pub is_done: bool,
-    /// At first the tile's other phase. Then its last generation, or if it `repeats` at an even depth, the one before.
+    /// It starts as the tile's other phase. It ends as its last generation, or if it `repeats` at an even depth, the
+    /// one before.
     pub output: Phase,
     /// Whether the tile's present phase and `output` are its last two generations.
     pub repeats: bool,
     pub is_busy: bool,
     /// A bit for each of the 3×3 tiles around that can see a change.
     pub watchers: u16,
-    /// Of its own rows, those that were stepped.
+    /// How many of the tile's own rows were stepped.
     pub rows: usize,
 }
 

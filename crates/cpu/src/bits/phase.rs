@@ -8,7 +8,7 @@ use super::padded_tile::MARGIN;
 use super::tile_bits::{TileBits, watchers_of, words};
 use teralife_core::colour::Rgb;
 use teralife_core::pattern::{Block, CellFormat};
-use teralife_engine::tiled::Census;
+use teralife_engine::tiled::Occupancy;
 
 /// A strip is a tile's column of words.
 pub const STRIP: usize = 32;
@@ -19,11 +19,11 @@ pub const COLOUR_BYTES: u64 = 5;
 
 #[derive(Default)]
 pub struct Phase {
-    /// Absent if there are no cells near.
+    /// They are absent if there are no cells near.
     pub bits: Option<Box<TileBits>>,
-    /// None in a world without colours.
+    /// There are none in a world without colours.
     pub colours: TileColours,
-    pub census: Census,
+    pub census: Occupancy,
 }
 
 /// The colours of the live cells, strip by strip and in each in reading order. So what a neighbour needs
@@ -31,7 +31,7 @@ pub struct Phase {
 #[derive(Default, PartialEq)]
 pub struct TileColours {
     pub colours: Box<[Rgb]>,
-    /// Of each strip, and then the end of the last.
+    /// Where each strip starts, and then where the last ends.
     pub starts: [u16; STRIPS + 1],
 }
 
@@ -45,7 +45,7 @@ impl TileColours {
         self.colours.len() as u64 * COLOUR_BYTES
     }
 
-    /// Like `TileBits::watchers`, with each list's own cells. It goes by whole strips, so it may name too many.
+    /// Works like `TileBits::watchers`, with each list's own cells. It goes by whole strips, so it may name too many.
     #[inline(always)]
     pub fn watchers(&self, bits: &TileBits, other: &Self, other_bits: &TileBits) -> u16 {
         let population = |words: &[u32]| words.iter().map(|word| word.count_ones() as usize).sum();

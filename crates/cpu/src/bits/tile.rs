@@ -8,7 +8,7 @@ use teralife_engine::tiled::{Links, OccupancyMask, Report, Slot};
 /// A slot that is not in use has no links.
 #[derive(Default)]
 pub struct Tile {
-    /// By the parity of the generation. A pass borrows the one that is not the present, to write its result to.
+    /// They go by the parity of the generation. A pass borrows the one that is not the present, to write its result to.
     pub phases: [Phase; 2],
     /// Whether the other phase is the generation before the present one. It is, in a tile that sleeps.
     pub has_previous: bool,

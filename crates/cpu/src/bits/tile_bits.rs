@@ -9,7 +9,7 @@ use super::TILE_SIDE;
 use super::padded_tile::MARGIN;
 use teralife_core::geometry::Rect;
 use teralife_core::pattern::{Rows, span};
-use teralife_engine::tiled::{Census, OccupancyMask, PATCH};
+use teralife_engine::tiled::{Occupancy, OccupancyMask, PATCH};
 
 /// Columns of 32-cell words, so that a vector holds one word of consecutive rows.
 #[derive(Zeroable, PartialEq)]
@@ -68,7 +68,7 @@ impl TileBits {
     }
 
     #[inline(always)]
-    pub fn census(&self) -> Census {
+    pub fn census(&self) -> Occupancy {
         let mut occupancy = 0;
         let mut population = 0;
         for (index, patch) in self.0.as_flattened().as_chunks::<PATCH>().0.iter().enumerate() {
@@ -77,6 +77,6 @@ impl TileBits {
             occupancy |= if count > 0 { 1 << (index / 4) | 16 << (index % 4) } else { 0 };
             population += count;
         }
-        Census { occupancy: OccupancyMask(occupancy), population }
+        Occupancy { occupancy: OccupancyMask(occupancy), population }
     }
 }

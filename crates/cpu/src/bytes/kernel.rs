@@ -24,12 +24,12 @@ pub enum Kernel {
     Range(RangeKernel),
 }
 
-/// For the rules that build on a two-state table.
+/// The kernel for the rules that build on a two-state table.
 pub struct NearKernel {
     transition: Transition,
     /// The cells of a square that count as neighbours.
     neighbours: usize,
-    /// For even generations, and for odd ones.
+    /// The first is for even generations, and the second for odd ones.
     look_ups: [LookUp; 2],
 }
 
@@ -66,7 +66,7 @@ impl Kernel {
     }
 }
 
-/// As in Generations. `lives` is 1 where the counts allow a live cell, and otherwise 0.
+/// Steps a row as in Generations. `lives` is 1 where the counts allow a live cell, and otherwise 0.
 #[inline(always)]
 fn live_or_decay(states: &StateRow, lives: &StateRow, last_state: u8) -> StateRow {
     let mut next = [0; SIDE];
@@ -79,7 +79,8 @@ fn live_or_decay(states: &StateRow, lives: &StateRow, last_state: u8) -> StateRo
 }
 
 impl NearKernel {
-    /// For each cell of row `y`, whether its west neighbour, itself and its east neighbour count as alive, as three bits.
+    /// Says, for each cell of row `y`, whether its west neighbour, itself and its east neighbour count as alive, as
+    /// three bits.
     #[inline(always)]
     pub fn triples<S: Simd>(&self, simd: S, padded: &Padded, y: i64) -> StateRow {
         let bits_that_matter = if matches!(self.transition, Transition::Marks) { 1 } else { u8::MAX };
@@ -96,7 +97,7 @@ impl NearKernel {
         triples
     }
 
-    /// From the triples of three rows: 1 for each cell that the table says will be alive, and otherwise 0.
+    /// Takes the triples of three rows, and gives 1 for each cell that the table says will be alive, and otherwise 0.
     #[inline(always)]
     pub fn lives<S: Simd>(&self, simd: S, [above, middle, below]: [&StateRow; 3], generation: u64) -> StateRow {
         let look_up = &self.look_ups[(generation % 2) as usize];

@@ -9,7 +9,7 @@ mod range;
 use std::sync::Arc;
 
 use self::kernel::Kernel;
-use self::pass::{Job, Pass};
+use self::pass::{Pass, TileJob};
 use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
@@ -20,7 +20,7 @@ use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_engine::bytes::{self, RESTART_PASSES};
 use teralife_engine::sample::{Thumbnail, thumbnail};
-use teralife_engine::tiled::{Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
+use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store};
 use teralife_engine::{SampleGrid, Samples, StateColours, StepParams};
 
 /// With fewer rows to compute than this, handing them to other threads costs more than it saves.
@@ -30,7 +30,7 @@ const TILES_A_TURN: usize = 4;
 /// A slot that is not in use has no links.
 #[derive(Default)]
 struct Tile {
-    /// By parity. A pass borrows the one that is not the present.
+    /// They go by parity. A pass borrows the one that is not the present.
     phases: [Option<Box<States>>; 2],
     links: Option<Links>,
     /// The part that the next pass must compute.
@@ -53,7 +53,7 @@ pub struct CpuByteStore {
     rule: Rule,
     kernel: Kernel,
     slots: Slots,
-    /// By slot. Slot 0 stays empty.
+    /// The tiles, by slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
     parity: usize,
     /// The tiles that have a part due.
@@ -99,7 +99,7 @@ impl CpuByteStore {
         }
     }
 
-    fn take_jobs(&mut self) -> Vec<Job> {
+    fn take_jobs(&mut self) -> Vec<TileJob> {
         self.awake.sort_unstable();
         let mut jobs = Vec::with_capacity(self.awake.len());
         for slot in self.awake.drain(..) {
@@ -107,7 +107,7 @@ impl CpuByteStore {
             // A tile can be released while it is awake.
             if let Some(area) = tile.due.take() {
                 let output = tile.phases[1 - self.parity].take().unwrap_or_else(bytemuck::zeroed_box);
-                jobs.push(Job { slot, area, output, changed: None });
+                jobs.push(TileJob { slot, area, output, changed: None });
             }
         }
         jobs
@@ -123,7 +123,7 @@ impl CpuByteStore {
             self.cpu.share(jobs.chunks_mut(TILES_A_TURN), |jobs| pass.run(jobs)).await;
         }
         self.parity = 1 - self.parity;
-        for Job { slot, area, output, changed } in jobs {
+        for TileJob { slot, area, output, changed } in jobs {
             self.updates += area.area();
             let tile = &mut self.tiles[slot as usize];
             tile.phases[self.parity] = Some(output);
@@ -213,10 +213,10 @@ impl Store for CpuByteStore {
         Ok(())
     }
 
-    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
-        let count = stretch.most.min(self.lookahead().batch);
+    async fn advance(&mut self, limits: BatchLimits) -> Result<u64> {
+        let count = limits.most.min(self.lookahead().batch);
         for done in 0..count {
-            self.run_pass(stretch.generation + done).await;
+            self.run_pass(limits.generation + done).await;
         }
         Ok(count)
     }

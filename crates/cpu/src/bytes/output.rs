@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::padded::{Cells, load, store};
+use super::padded::{CellVector, load, store};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{SIDE, StateRow, States};
 
@@ -28,19 +28,19 @@ impl<'a> Output<'a> {
 
     /// Stores a vector of cells from (x, y) on. Gives the bits that it has changed, which must then be noted.
     #[inline(always)]
-    pub fn replace<S: Simd>(&mut self, simd: S, x: usize, y: i64, next: Cells<S>) -> Cells<S> {
+    pub fn replace<S: Simd>(&mut self, simd: S, x: usize, y: i64, next: CellVector<S>) -> CellVector<S> {
         let row = &mut self.states[y as usize];
-        let old: Cells<S> = load(simd, row, x);
-        let changes = (old ^ next) & load::<S, Cells<S>>(simd, &self.is_due, x);
+        let old: CellVector<S> = load(simd, row, x);
+        let changes = (old ^ next) & load::<S, CellVector<S>>(simd, &self.is_due, x);
         store(old ^ changes, row, x);
         changes
     }
 
     /// Takes the changes in the columns from x on as those of each of the rows.
     #[inline(always)]
-    pub fn note<S: Simd>(&mut self, simd: S, x: usize, rows: Range<i64>, changes: Cells<S>) {
+    pub fn note<S: Simd>(&mut self, simd: S, x: usize, rows: Range<i64>, changes: CellVector<S>) {
         if !changes.simd_eq(0).all_true() {
-            store(load::<S, Cells<S>>(simd, &self.changed_columns, x) | changes, &mut self.changed_columns, x);
+            store(load::<S, CellVector<S>>(simd, &self.changed_columns, x) | changes, &mut self.changed_columns, x);
             self.changed_rows[rows.start as usize] = 1;
             self.changed_rows[rows.end as usize - 1] = 1;
         }
@@ -48,10 +48,10 @@ impl<'a> Output<'a> {
 
     #[inline(always)]
     pub fn store_row<S: Simd>(&mut self, simd: S, y: i64, next: &StateRow) {
-        let mut any = Cells::splat(simd, 0);
-        for x in (0..SIDE).step_by(Cells::<S>::LEN) {
+        let mut any = CellVector::splat(simd, 0);
+        for x in (0..SIDE).step_by(CellVector::<S>::LEN) {
             let changes = self.replace(simd, x, y, load(simd, next, x));
-            store(load::<S, Cells<S>>(simd, &self.changed_columns, x) | changes, &mut self.changed_columns, x);
+            store(load::<S, CellVector<S>>(simd, &self.changed_columns, x) | changes, &mut self.changed_columns, x);
             any |= changes;
         }
         self.changed_rows[y as usize] = u8::from(!any.simd_eq(0).all_true());

@@ -20,7 +20,7 @@ const _: () = assert!(BORDER >= (LONGEST_RANGE as usize).next_multiple_of(CHUNK)
 pub struct Padded([[u8; WIDTH]; WIDTH]);
 
 /// Half of a row. Where that takes several registers, they share the cost of a loop around them.
-pub type Cells<S> = u8x64<S>;
+pub type CellVector<S> = u8x64<S>;
 
 #[inline(always)]
 pub fn load<S: Simd, V: SimdBase<S, Element = u8>>(simd: S, row: &StateRow, x: usize) -> V {
@@ -37,7 +37,7 @@ fn index(position: i64) -> usize {
 }
 
 impl Padded {
-    /// As many cells as a tile is wide, from (x, y) rightwards.
+    /// Gives as many cells as a tile is wide, from (x, y) rightwards.
     #[inline(always)]
     pub fn row(&self, x: i64, y: i64) -> &StateRow {
         self.0[index(y)][index(x)..].first_chunk().expect("a margin is within the border")
@@ -45,8 +45,8 @@ impl Padded {
 
     /// A vector of cells from (x, y) rightwards.
     #[inline(always)]
-    pub fn vector<S: Simd>(&self, simd: S, x: i64, y: i64) -> Cells<S> {
-        Cells::<S>::from_slice(simd, &self.0[index(y)][index(x)..][..Cells::<S>::LEN])
+    pub fn vector<S: Simd>(&self, simd: S, x: i64, y: i64) -> CellVector<S> {
+        CellVector::<S>::from_slice(simd, &self.0[index(y)][index(x)..][..CellVector::<S>::LEN])
     }
 
     /// This many cells from (x, y) rightwards.

@@ -16,7 +16,7 @@ thread_local! {
     static PADDED: RefCell<Box<Padded>> = RefCell::new(bytemuck::zeroed_box());
 }
 
-pub struct Job {
+pub struct TileJob {
     pub slot: Slot,
     /// The cells to compute.
     pub area: Rect,
@@ -35,7 +35,7 @@ pub struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    pub fn run(&self, jobs: &mut [Job]) {
+    pub fn run(&self, jobs: &mut [TileJob]) {
         PADDED.with_borrow_mut(|padded| {
             for job in jobs {
                 dispatch!(self.level, simd => self.run_job(simd, padded, job));
@@ -44,7 +44,7 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn run_job<S: Simd>(&self, simd: S, padded: &mut Padded, job: &mut Job) {
+    fn run_job<S: Simd>(&self, simd: S, padded: &mut Padded, job: &mut TileJob) {
         let tile = &self.tiles[job.slot as usize];
         let links = tile.links.as_ref().expect("only linked tiles are stepped");
         let seen = job.area.grown(self.kernel.range());

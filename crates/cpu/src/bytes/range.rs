@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use fearless_simd::{prelude::*, u16x32};
 
 use super::output::Output;
-use super::padded::{Cells, Padded};
+use super::padded::{CellVector, Padded};
 use teralife_core::geometry::Rect;
 use teralife_core::rule::{LONGEST_RANGE, RangeRule};
 
@@ -42,14 +42,14 @@ struct Strip {
 trait Counts<S: Simd> {
     fn zero(simd: S) -> Self;
 
-    fn change(&mut self, gained: Cells<S>, lost: Cells<S>);
+    fn change(&mut self, gained: CellVector<S>, lost: CellVector<S>);
 
     /// 1 for each cell whose count is in the interval, and otherwise 0.
-    fn are_in(&self, simd: S, first: u16, last: u16) -> Cells<S>;
+    fn are_in(&self, simd: S, first: u16, last: u16) -> CellVector<S>;
 
     #[inline(always)]
-    fn are_in_any(&self, simd: S, intervals: &[RangeInclusive<u16>]) -> Cells<S> {
-        let mut flags = Cells::splat(simd, 0);
+    fn are_in_any(&self, simd: S, intervals: &[RangeInclusive<u16>]) -> CellVector<S> {
+        let mut flags = CellVector::splat(simd, 0);
         for interval in intervals {
             flags |= self.are_in(simd, *interval.start(), *interval.end());
         }
@@ -57,8 +57,8 @@ trait Counts<S: Simd> {
     }
 }
 
-/// For a neighbourhood of fewer than 255 cells.
-struct NarrowCounts<S: Simd>(Cells<S>);
+/// The counts for a neighbourhood of fewer than 255 cells.
+struct NarrowCounts<S: Simd>(CellVector<S>);
 
 /// These take 16 bits, so the even and the odd cells' are apart.
 struct WideCounts<S: Simd> {
@@ -69,17 +69,19 @@ struct WideCounts<S: Simd> {
 impl<S: Simd> Counts<S> for NarrowCounts<S> {
     #[inline(always)]
     fn zero(simd: S) -> Self {
-        Self(Cells::splat(simd, 0))
+        Self(CellVector::splat(simd, 0))
     }
 
     #[inline(always)]
-    fn change(&mut self, gained: Cells<S>, lost: Cells<S>) {
+    fn change(&mut self, gained: CellVector<S>, lost: CellVector<S>) {
         self.0 += gained - lost;
     }
 
     #[inline(always)]
-    fn are_in(&self, simd: S, first: u16, last: u16) -> Cells<S> {
-        (self.0 - first as u8).simd_le((last - first) as u8).select(Cells::splat(simd, 1), Cells::splat(simd, 0))
+    fn are_in(&self, simd: S, first: u16, last: u16) -> CellVector<S> {
+        (self.0 - first as u8)
+            .simd_le((last - first) as u8)
+            .select(CellVector::splat(simd, 1), CellVector::splat(simd, 0))
     }
 }
 
@@ -90,7 +92,7 @@ impl<S: Simd> Counts<S> for WideCounts<S> {
     }
 
     #[inline(always)]
-    fn change(&mut self, gained: Cells<S>, lost: Cells<S>) {
+    fn change(&mut self, gained: CellVector<S>, lost: CellVector<S>) {
         let gained: u16x32<S> = gained.bitcast();
         let lost: u16x32<S> = lost.bitcast();
         self.even += (gained & 0xff) - (lost & 0xff);
@@ -98,7 +100,7 @@ impl<S: Simd> Counts<S> for WideCounts<S> {
     }
 
     #[inline(always)]
-    fn are_in(&self, simd: S, first: u16, last: u16) -> Cells<S> {
+    fn are_in(&self, simd: S, first: u16, last: u16) -> CellVector<S> {
         let zero = u16x32::splat(simd, 0);
         let even = (self.even - first).simd_le(last - first).select(u16x32::splat(simd, 1), zero);
         let odd = (self.odd - first).simd_le(last - first).select(u16x32::splat(simd, 1 << 8), zero);
@@ -130,7 +132,7 @@ impl RangeKernel {
 
     #[inline(always)]
     fn step_with<S: Simd, C: Counts<S>>(&self, simd: S, padded: &Padded, area: Rect, output: &mut Output<'_>) {
-        let zero = Cells::<S>::splat(simd, 0);
+        let zero = CellVector::<S>::splat(simd, 0);
         // The neighbourhood comes in from above the first row that it needs. Any higher rows count as empty.
         let top = area.min.y - self.range;
         // What a square loses, it has gained before.
@@ -138,8 +140,8 @@ impl RangeKernel {
         // What the loop reads of the rule is copied out, so that it stays in registers.
         let square = if let [strip] = self.strips[..] { Some(strip) } else { None };
         let fates = Fates { last_state: self.last_state, birth: &self.birth, survival: &self.survival };
-        let first_column = area.min.x as usize / Cells::<S>::LEN * Cells::<S>::LEN;
-        for x in (first_column..area.max.x as usize).step_by(Cells::<S>::LEN) {
+        let first_column = area.min.x as usize / CellVector::<S>::LEN * CellVector::<S>::LEN;
+        for x in (first_column..area.max.x as usize).step_by(CellVector::<S>::LEN) {
             let mut counts = C::zero(simd);
             let mut oldest = 0;
             let mut changes = zero;
@@ -176,7 +178,7 @@ impl RangeKernel {
         top: i64,
     ) {
         // The widest neighbourhood has 101 columns, so these fit their bytes.
-        let mut gained = Cells::<S>::splat(simd, 0);
+        let mut gained = CellVector::<S>::splat(simd, 0);
         let mut lost = gained;
         for &Strip { left, width, reach } in &self.strips {
             if y + reach >= top {
@@ -191,32 +193,32 @@ impl RangeKernel {
 }
 
 impl Fates<'_> {
-    /// For each cell of the vector at (x, y), how many of `length` cells from there rightwards are alive.
+    /// Counts, for each cell of the vector at (x, y), how many of `length` cells from there rightwards are alive.
     #[inline(always)]
-    fn count_along<S: Simd>(self, simd: S, padded: &Padded, [x, y]: [i64; 2], length: usize) -> Cells<S> {
-        let zero = Cells::splat(simd, 0);
+    fn count_along<S: Simd>(self, simd: S, padded: &Padded, [x, y]: [i64; 2], length: usize) -> CellVector<S> {
+        let zero = CellVector::splat(simd, 0);
         let mut counts = zero;
-        let vectors = padded.stretch(x, y, length + Cells::<S>::LEN - 1).windows(Cells::<S>::LEN);
+        let vectors = padded.stretch(x, y, length + CellVector::<S>::LEN - 1).windows(CellVector::<S>::LEN);
         if self.last_state == 1 {
             for cells in vectors {
-                counts += Cells::from_slice(simd, cells);
+                counts += CellVector::from_slice(simd, cells);
             }
         } else {
             for cells in vectors {
                 // A comparison gives −1 as it is.
-                counts -= Cells::from_slice(simd, cells).simd_eq(1).select(Cells::splat(simd, u8::MAX), zero);
+                counts -= CellVector::from_slice(simd, cells).simd_eq(1).select(CellVector::splat(simd, u8::MAX), zero);
             }
         }
         counts
     }
 
     #[inline(always)]
-    fn next<S: Simd>(self, simd: S, states: Cells<S>, counts: &impl Counts<S>) -> Cells<S> {
+    fn next<S: Simd>(self, simd: S, states: CellVector<S>, counts: &impl Counts<S>) -> CellVector<S> {
         let is_dead = states.simd_eq(0);
         if self.last_state == 1 {
             return is_dead.select(counts.are_in_any(simd, self.birth), counts.are_in_any(simd, self.survival));
         }
-        let older = states.simd_eq(self.last_state).select(Cells::<S>::splat(simd, 0), states + 1);
+        let older = states.simd_eq(self.last_state).select(CellVector::<S>::splat(simd, 0), states + 1);
         let survives = (states.simd_eq(1) & counts.are_in_any(simd, self.survival).simd_eq(1)).select(states, older);
         is_dead.select(counts.are_in_any(simd, self.birth), survives)
     }

@@ -70,7 +70,7 @@ impl HashLife {
     pub(super) fn digest_of_blocks(&self) -> Result<Digest> {
         /// Each thread takes the blocks of a square of this level at a time.
         const PIECE_LEVEL: u32 = SIDE_SHIFT + 4;
-        if self.census().blocks > MOST_EXPANDED_BLOCKS {
+        if self.counts().blocks > MOST_EXPANDED_BLOCKS {
             refuse!("a world has no digest on HashLife once it has cells in more than 2^24 blocks of 128×128");
         }
         let (forest, colour) = (&self.forest, self.colour);

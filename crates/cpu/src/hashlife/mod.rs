@@ -17,13 +17,13 @@ use async_trait::async_trait;
 use web_time::Instant;
 
 use self::kernel::Kernel;
-use self::step::{Halt, Leap, ShortSteps, Step};
+use self::step::{Halt, Recursion, ShortSteps, StepLength};
 use super::logic::Logic;
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
-use teralife_core::forest::{Census, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
+use teralife_core::forest::{Counts, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT};
@@ -87,9 +87,9 @@ struct HashLife {
     generation: u64,
     forest: Forest,
     plane: Square,
-    /// Of the plane, once it has been asked for.
-    census: OnceCell<Census>,
-    /// Of every live cell.
+    /// The counts of the plane, once it has been asked for.
+    counts: OnceCell<Counts>,
+    /// The colour of every live cell.
     colour: Rgb,
     short_steps: ShortSteps,
     short_steps_claim: Claim,
@@ -112,7 +112,7 @@ impl HashLife {
             generation: 0,
             forest: Forest::new(ledger),
             plane: Square::EMPTY_PLANE,
-            census: OnceCell::new(),
+            counts: OnceCell::new(),
             colour: Rgb::BLACK,
             short_steps: ShortSteps::default(),
             short_steps_claim: ledger.empty_claim(),
@@ -134,14 +134,14 @@ impl HashLife {
         }
     }
 
-    fn census(&self) -> Census {
-        *self.census.get_or_init(|| self.forest.census(self.plane))
+    fn counts(&self) -> Counts {
+        *self.counts.get_or_init(|| self.forest.counts(self.plane))
     }
 
     /// Advances by 2^`exponent` generations, unless a stop is requested. Says whether it did.
     fn step(&mut self, exponent: u32, stop: &Stop) -> Result<bool> {
         let logic = Logic::new(self.params.rule, self.generation);
-        let leap = Leap { exponent, is_odd: self.params.rule.is_odd(self.generation) };
+        let length = StepLength { exponent, is_odd: self.params.rule.is_odd(self.generation) };
         let mut collections = 0;
         loop {
             let bordered = self.with_room(|forest, plane| {
@@ -150,7 +150,7 @@ impl HashLife {
             })?;
             let room = self.room.min(self.most_room());
             let kernel = Kernel { level: self.cpu.level(), logic: &logic };
-            let mut step = Step::new(&mut self.forest, &mut self.short_steps, kernel, leap, room, stop);
+            let mut step = Recursion::new(&mut self.forest, &mut self.short_steps, kernel, length, room, stop);
             let outcome = step.result_of(bordered);
             self.updates = self.updates.saturating_add(step.updates);
             let unfinished = step.unfinished;
@@ -188,7 +188,7 @@ impl HashLife {
 
     fn set_plane(&mut self, plane: Square) {
         self.plane = plane;
-        self.census.take();
+        self.counts.take();
     }
 
     fn bytes(&self) -> u64 {
@@ -311,7 +311,7 @@ impl Engine for HashLife {
     }
 
     fn status(&self) -> Status {
-        let Census { population, blocks, distinct } = self.census();
+        let Counts { population, blocks, distinct } = self.counts();
         let Self { generation, updates, .. } = *self;
         Status {
             generation,
@@ -345,7 +345,7 @@ impl Engine for HashLife {
     /// The blocks that the edges of `area` cut are not counted again.
     fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
         let blocks = area.map_or(u64::MAX, |area| area.coarse(SIDE_SHIFT).area());
-        self.census().distinct.bytes(cell_format).min(blocks.saturating_mul(cell_format.full_block_bytes()))
+        self.counts().distinct.bytes(cell_format).min(blocks.saturating_mul(cell_format.full_block_bytes()))
     }
 
     fn check_edit(&self, edit: &Edit) -> Result<()> {
@@ -383,7 +383,7 @@ impl Engine for HashLife {
     }
 
     fn tree(&self) -> Option<Tree<'_>> {
-        (self.census().blocks > FEW_BLOCKS).then_some(Tree {
+        (self.counts().blocks > FEW_BLOCKS).then_some(Tree {
             forest: &self.forest,
             plane: self.plane,
             colour: self.colour,

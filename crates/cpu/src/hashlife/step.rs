@@ -13,7 +13,7 @@ use teralife_core::forest::{
 use teralife_core::task::Stop;
 
 const BATCH: usize = 64;
-/// In place of a result that is about to be computed, so that no batch has a square twice.
+/// This stands in place of a result that is about to be computed, so that no batch has a square twice.
 const AWAITED: Id = UNKNOWN - 1;
 /// Memory and the stop are looked at each time that this many squares have been computed.
 const SQUARES_BETWEEN_CHECKS: usize = 128;
@@ -27,7 +27,7 @@ pub enum Halt {
 
 /// What a result depends on besides its square.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Leap {
+pub struct StepLength {
     /// It is of 2^this generations.
     pub exponent: u32,
     /// Whether it starts at an odd generation of a rule that alternates. Only single generations do.
@@ -36,7 +36,7 @@ pub struct Leap {
 
 /// The results of steps that are shorter than their squares allow.
 #[derive(Default)]
-pub struct ShortSteps(FxHashMap<(Square, Leap), Id>);
+pub struct ShortSteps(FxHashMap<(Square, StepLength), Id>);
 
 impl ShortSteps {
     pub fn bytes(&self) -> u64 {
@@ -46,10 +46,10 @@ impl ShortSteps {
 
     /// Follows a collection.
     pub fn renumber(&mut self, new_ids: &Renumbering) {
-        for ((square, leap), id) in std::mem::take(&mut self.0) {
+        for ((square, length), id) in std::mem::take(&mut self.0) {
             let result = Square { level: square.level - 1, id };
             if let (Some(square), Some(result)) = (new_ids.get(square), new_ids.get(result)) {
-                self.0.insert((square, leap), result.id);
+                self.0.insert((square, length), result.id);
             }
         }
     }
@@ -65,11 +65,11 @@ struct Frame {
 }
 
 /// One step of the whole world.
-pub struct Step<'a> {
+pub struct Recursion<'a> {
     forest: &'a mut Forest,
     short_steps: &'a mut ShortSteps,
     kernel: Kernel<'a>,
-    leap: Leap,
+    length: StepLength,
     /// The step halts when the forest and the short steps come to more bytes than this.
     room: u64,
     stop: &'a Stop,
@@ -92,17 +92,17 @@ struct Scratch {
     ids: Vec<Id>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> Recursion<'a> {
     pub fn new(
         forest: &'a mut Forest,
         short_steps: &'a mut ShortSteps,
         kernel: Kernel<'a>,
-        leap: Leap,
+        length: StepLength,
         room: u64,
         stop: &'a Stop,
     ) -> Self {
         let (scratch, unfinished) = Default::default();
-        Self { forest, short_steps, kernel, leap, room, stop, scratch, unchecked: 0, updates: 0, unfinished }
+        Self { forest, short_steps, kernel, length, room, stop, scratch, unchecked: 0, updates: 0, unfinished }
     }
 
     pub fn result_of(&mut self, square: Square) -> Result<Square, Halt> {
@@ -115,7 +115,7 @@ impl<'a> Step<'a> {
     /// Whether the step is as long as a square of this level allows. If the step is longer, the square goes that far.
     #[inline(always)]
     fn is_full_speed(&self, level: u32) -> bool {
-        level <= self.leap.exponent + 2
+        level <= self.length.exponent + 2
     }
 
     #[inline(always)]
@@ -124,7 +124,7 @@ impl<'a> Step<'a> {
             &mut self.forest.branches_mut(level).get_mut(id).result
         } else {
             let unless_known = if id == EMPTY { id } else { UNKNOWN };
-            self.short_steps.0.entry((Square { level, id }, self.leap)).or_insert(unless_known)
+            self.short_steps.0.entry((Square { level, id }, self.length)).or_insert(unless_known)
         }
     }
 
@@ -166,7 +166,7 @@ impl<'a> Step<'a> {
     /// Computes and remembers the results of a batch.
     fn compute(&mut self, level: u32, batch: &[Id], below: &mut [Frame]) -> Result<(), Halt> {
         if level == LEAF_LEVEL + 1 {
-            self.run_kernel(batch, 1 << self.leap.exponent.min(LEAF_LEVEL - 1));
+            self.run_kernel(batch, 1 << self.length.exponent.min(LEAF_LEVEL - 1));
         } else {
             self.recurse(level, batch, below)?;
         }

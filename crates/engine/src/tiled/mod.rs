@@ -8,7 +8,9 @@ mod tile_map;
 use async_trait::async_trait;
 
 pub use links::{CENTRE, Links, Piece, has_edge_tiles};
-pub use store::{Census, Collect, Lookahead, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store, Stretch};
+pub use store::{
+    BatchLimits, Collect, Lookahead, Occupancy, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
+};
 
 use self::thumbnails::Thumbnails;
 use self::tile_map::TileMap;
@@ -34,7 +36,7 @@ pub struct Tiled<S> {
     tile_map: TileMap,
     thumbnails: Thumbnails,
     config: EngineConfig,
-    /// See `Stretch`.
+    /// See `BatchLimits`.
     is_shallow: bool,
     generation: u64,
     /// Whether the last advance ended because the tiles that the cells were about to reach did not fit.
@@ -70,8 +72,8 @@ impl<S: Store> Tiled<S> {
             self.tile_map.sync(&mut self.store).await.map_err(Error::while_running)?;
             let left = end - self.generation;
             let most = if self.tile_map.covers_grid() { left } else { left.min(short_batch) };
-            let stretch = Stretch { generation: self.generation, most, left, is_shallow: self.is_shallow };
-            count = self.store.advance(stretch).await.map_err(Error::while_running)?;
+            let limits = BatchLimits { generation: self.generation, most, left, is_shallow: self.is_shallow };
+            count = self.store.advance(limits).await.map_err(Error::while_running)?;
             self.generation += count;
             self.collect(Collect::Due).await?;
             give_way().await;

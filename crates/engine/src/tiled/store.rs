@@ -43,7 +43,7 @@ impl OccupancyMask {
 
 /// Where one generation of a tile has live cells, and how many.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Census {
+pub struct Occupancy {
     pub occupancy: OccupancyMask,
     pub population: u32,
 }
@@ -52,7 +52,7 @@ pub struct Census {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {
     pub occupancy: OccupancyMask,
-    /// By the store's parity, so that a sleeping oscillator need not be reported again.
+    /// They go by the store's parity, so that a sleeping oscillator need not be reported again.
     pub populations: [u32; 2],
     /// How many of those cells are dead, and only marked.
     pub marks: [u32; 2],
@@ -74,7 +74,7 @@ pub struct Lookahead {
 
 /// The generations that a store may compute next.
 #[derive(Clone, Copy, Debug)]
-pub struct Stretch {
+pub struct BatchLimits {
     /// The generation that the cells are at.
     pub generation: u64,
     /// How many it may compute before it hears of new tiles.
@@ -143,7 +143,7 @@ pub trait Store: Send {
     }
 
     /// Starts to compute a batch of at least one generation, and says how many. After an error, there were none.
-    async fn advance(&mut self, stretch: Stretch) -> Result<u64>;
+    async fn advance(&mut self, limits: BatchLimits) -> Result<u64>;
 
     /// Passes on the reports that have changed, oldest first.
     async fn collect(&mut self, reports: Collect, visit: impl FnMut(Slot, Report)) -> Result<()>;
@@ -160,7 +160,7 @@ pub trait Store: Send {
 
     async fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats>;
 
-    /// For squares under thumbnail size.
+    /// Samples tiles for squares under thumbnail size.
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
 
     async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>>;

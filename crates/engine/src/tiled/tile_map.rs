@@ -37,11 +37,11 @@ pub struct TileMap {
     config: EngineConfig,
     reach: i64,
     sites: FxHashMap<TileCoord, Site>,
-    /// By slot.
+    /// The tiles, by slot.
     tiles: Vec<Tile>,
     /// The store's, as of the last reports.
     pub parity: usize,
-    /// By parity.
+    /// The populations, by parity.
     populations: [u64; 2],
     marks: [u64; 2],
     /// Sites whose references have reached or left zero since the last `sync`.
@@ -50,7 +50,7 @@ pub struct TileMap {
     dirty: Vec<TileCoord>,
     retained: u64,
     seam_bytes: u64,
-    /// For the tiles that the store holds, and their seams.
+    /// It is for the tiles that the store holds, and their seams.
     claim: Claim,
 }
 

@@ -14,14 +14,14 @@ const DEEPEST: usize = 32;
 /// An entry is read only this far to see whether it is an index. Patterns are read when they are chosen.
 const GLANCE: u64 = 2 << 20;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Index {
     pub title: String,
-    /// Each with its label.
+    /// Each entry has its label.
     pub entries: Vec<(String, Entry)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Entry {
     Pattern(Location),
     Index(Index),

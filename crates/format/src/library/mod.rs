@@ -17,7 +17,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::files;
 use teralife_core::task::Task;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Location {
     BuiltIn(PathBuf),
     Disk(PathBuf),

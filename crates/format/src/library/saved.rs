@@ -19,9 +19,9 @@ pub enum IfSaved {
     Refuse,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Saved {
-    /// Absent for a user with no home.
+    /// It is absent for a user with no home.
     folder: Option<PathBuf>,
 }
 

@@ -61,7 +61,7 @@ pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> 
         let rank = match keywords(location) {
             _ if names.contains(&wanted) => 0,
             Some(keywords) if period.is_some() && keywords.period == period => 1,
-            // Or `p1` would find "P15 bouncer".
+            // Otherwise `p1` would find "P15 bouncer".
             Some(_) if period.is_some() => continue,
             _ if names.iter().any(|name| name.contains(&wanted)) => 2,
             Some(keywords) if keywords.author.contains(&wanted) => 3,

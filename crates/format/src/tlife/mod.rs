@@ -36,9 +36,9 @@ const UNPACKED_AT_ONCE: usize = 1 << 18;
 
 #[derive(Serialize, Deserialize)]
 struct Facts {
-    /// With its grid.
+    /// The rule with its grid.
     rule: String,
-    /// Absent for a saved pattern, which has cells but is no world.
+    /// It is absent for a saved pattern, which has cells but is no world.
     world: Option<WorldFacts>,
     coloured: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -188,7 +188,7 @@ fn take<const N: usize>(source: &mut impl Read) -> Result<[u8; N]> {
     Ok(bytes)
 }
 
-/// Without reading the cells.
+/// Reads them without reading the cells.
 pub fn read_notes(source: impl Read) -> Result<Notes> {
     Ok(read_facts(BufReader::new(source))?.notes)
 }

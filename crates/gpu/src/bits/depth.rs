@@ -17,9 +17,9 @@ pub struct DepthChoice {
 
 /// The rest of a step, and the world that it is for.
 #[derive(Clone, Copy)]
-pub struct Prospect {
+pub struct Remainder {
     pub generations: u64,
-    /// Of a deep pass.
+    /// The generations of a deep pass.
     pub depth: u64,
     pub awake: u64,
     pub sleeping: u64,
@@ -30,14 +30,14 @@ impl DepthChoice {
         Self { pass_overhead, forgone: 0 }
     }
 
-    /// For a world whose last pass was of one generation.
-    pub fn stays_single(&self, prospect: Prospect) -> bool {
-        let waking = 2 * AWAKE_PASSES as u64 * prospect.sleeping;
-        self.forgone.saturating_add(self.saving(prospect)) < waking
+    /// Decides it for a world whose last pass was of one generation.
+    pub fn stays_single(&self, remainder: Remainder) -> bool {
+        let waking = 2 * AWAKE_PASSES as u64 * remainder.sleeping;
+        self.forgone.saturating_add(self.saving(remainder)) < waking
     }
 
     /// Takes note of a batch of single generations. Steps that deep passes would fill add up, until they pay for them.
-    pub fn record_single(&mut self, batch: Prospect) {
+    pub fn record_single(&mut self, batch: Remainder) {
         let is_filled = batch.generations.is_multiple_of(batch.depth);
         self.forgone = if is_filled { self.forgone + self.saving(batch) } else { 0 };
     }
@@ -46,9 +46,9 @@ impl DepthChoice {
         self.forgone = 0;
     }
 
-    fn saving(&self, prospect: Prospect) -> u64 {
-        let passes = prospect.generations / prospect.depth * (prospect.depth - 1);
-        passes.saturating_mul(prospect.awake + self.pass_overhead)
+    fn saving(&self, remainder: Remainder) -> u64 {
+        let passes = remainder.generations / remainder.depth * (remainder.depth - 1);
+        passes.saturating_mul(remainder.awake + self.pass_overhead)
     }
 }
 
@@ -56,18 +56,18 @@ impl DepthChoice {
 mod tests {
     use super::*;
 
-    const ASH: Prospect = Prospect { generations: 25, depth: 8, awake: 10, sleeping: 1000 };
+    const ASH: Remainder = Remainder { generations: 25, depth: 8, awake: 10, sleeping: 1000 };
 
     #[test]
     fn a_busy_world_and_a_long_step_go_deep_at_once() {
         let choice = DepthChoice::new(10);
-        assert!(!choice.stays_single(Prospect { awake: 1000, ..ASH }));
-        assert!(!choice.stays_single(Prospect { generations: u64::MAX, ..ASH }));
+        assert!(!choice.stays_single(Remainder { awake: 1000, ..ASH }));
+        assert!(!choice.stays_single(Remainder { generations: u64::MAX, ..ASH }));
     }
 
     #[test]
     fn odd_steps_stay_single_and_even_ones_go_deep_in_time() {
-        let single_steps = |step: Prospect| {
+        let single_steps = |step: Remainder| {
             let mut choice = DepthChoice::new(10);
             let mut steps = 0;
             while steps < 100 && choice.stays_single(step) {
@@ -77,6 +77,6 @@ mod tests {
             steps
         };
         assert_eq!(single_steps(ASH), 100);
-        assert_eq!(single_steps(Prospect { generations: 24, ..ASH }), 9);
+        assert_eq!(single_steps(Remainder { generations: 24, ..ASH }), 9);
     }
 }

@@ -39,7 +39,7 @@ pub fn layout(gpu: &Gpu, label: &str, bindings: &[BindingType]) -> wgpu::BindGro
 /// The kernels of one GPU, each compiled when it is first needed.
 pub struct Kernels {
     pub gpu: Arc<Gpu>,
-    /// As in `shaders/shared/page.wgsl`.
+    /// The layout of `shaders/shared/page.wgsl`.
     pub page_layout: wgpu::BindGroupLayout,
     compiled: Mutex<FxHashMap<Program, Arc<OnceLock<Kernel>>>>,
 }

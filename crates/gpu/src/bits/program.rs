@@ -21,13 +21,13 @@ pub enum Program {
     Link,
     Vacate,
     Report,
-    Step(Step),
-    Job(Job, CellFormat),
+    Step(StepKernel),
+    Job(TileJob, CellFormat),
 }
 
 /// A step kernel. Only one of depth 1 can paint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Step {
+pub struct StepKernel {
     pub shape: Shape,
     pub kind: TileKind,
     pub rule: TwoStateRule,
@@ -57,7 +57,7 @@ impl Painting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
-pub enum Job {
+pub enum TileJob {
     Seam,
     Upload,
     Download,
@@ -69,8 +69,8 @@ pub enum Job {
 impl Program {
     pub fn name(self) -> String {
         let name = match self {
-            Self::Step(Step { shape, kind, painting: Painting::Nothing, .. }) => format!("step-{kind:?}-{shape}"),
-            Self::Step(Step { shape, kind, painting, .. }) => format!("step-{kind:?}-{shape}-{painting:?}"),
+            Self::Step(StepKernel { shape, kind, painting: Painting::Nothing, .. }) => format!("step-{kind:?}-{shape}"),
+            Self::Step(StepKernel { shape, kind, painting, .. }) => format!("step-{kind:?}-{shape}-{painting:?}"),
             Self::Job(job, CellFormat::Coloured) => format!("{job:?}-coloured"),
             Self::Job(job, CellFormat::Plain) => format!("{job:?}"),
             _ => format!("{self:?}"),
@@ -89,12 +89,12 @@ impl Program {
                 (&[shaders::shared::ROWS, shaders::shared::PAINT, shaders::STEP_ONE], &[])
             }
             Self::Step(_) => (&[shaders::shared::ROWS, shaders::shared::INTERLEAVE, shaders::STEP], &[]),
-            Self::Job(Job::Seam, _) => (&[shaders::SEAM], &[INPUT]),
-            Self::Job(Job::Upload, _) => (&[shaders::UPLOAD], &[INPUT, INPUT]),
-            Self::Job(Job::Download, _) => (&[shaders::DOWNLOAD], &[INPUT, OUTPUT]),
-            Self::Job(Job::Soup, _) => (&[shaders::shared::HASH, shaders::SOUP], &[INPUT, INPUT]),
-            Self::Job(Job::Stats, _) => (&[shaders::shared::HASH, shaders::STATS], &[INPUT, OUTPUT]),
-            Self::Job(Job::Sample, _) => (&[shaders::SAMPLE], &[INPUT, UNIFORM, OUTPUT_WORDS]),
+            Self::Job(TileJob::Seam, _) => (&[shaders::SEAM], &[INPUT]),
+            Self::Job(TileJob::Upload, _) => (&[shaders::UPLOAD], &[INPUT, INPUT]),
+            Self::Job(TileJob::Download, _) => (&[shaders::DOWNLOAD], &[INPUT, OUTPUT]),
+            Self::Job(TileJob::Soup, _) => (&[shaders::shared::HASH, shaders::SOUP], &[INPUT, INPUT]),
+            Self::Job(TileJob::Stats, _) => (&[shaders::shared::HASH, shaders::STATS], &[INPUT, OUTPUT]),
+            Self::Job(TileJob::Sample, _) => (&[shaders::SAMPLE], &[INPUT, UNIFORM, OUTPUT_WORDS]),
         }
     }
 
@@ -105,7 +105,7 @@ impl Program {
     pub fn source(self) -> String {
         let mut prelude = Prelude::default();
         prelude.geometry();
-        let ghost_word = if matches!(self, Self::Job(Job::Seam, _)) { "atomic<u32>" } else { "u32" };
+        let ghost_word = if matches!(self, Self::Job(TileJob::Seam, _)) { "atomic<u32>" } else { "u32" };
         prelude.line(format_args!("alias GhostWord = {ghost_word};"));
         match self {
             Self::Step(step) => prelude.step(step),
@@ -148,7 +148,7 @@ impl Prelude {
         self.unsigned("RING_LINE", RING_LINE);
     }
 
-    fn step(&mut self, Step { shape, kind, rule, is_odd, painting }: Step) {
+    fn step(&mut self, StepKernel { shape, kind, rule, is_odd, painting }: StepKernel) {
         self.unsigned("WORKGROUP", shape.workgroup);
         self.unsigned("KIND", kind as u32);
         self.line(next_pair(rule.tables_from(is_odd.into())));
@@ -205,7 +205,7 @@ mod tests {
     fn housekeeping_programs() -> Vec<Program> {
         let mut programs = vec![Program::Wake, Program::Link, Program::Vacate, Program::Report];
         programs.extend(
-            Job::VARIANTS
+            TileJob::VARIANTS
                 .iter()
                 .flat_map(|&job| [Program::Job(job, CellFormat::Plain), Program::Job(job, CellFormat::Coloured)]),
         );
@@ -229,7 +229,7 @@ mod tests {
             for Variant { shape, .. } in Variant::all() {
                 let paintings = if shape.depth == 1 { Painting::VARIANTS } else { &[Painting::Nothing] };
                 for &painting in paintings {
-                    programs.push(Program::Step(Step {
+                    programs.push(Program::Step(StepKernel {
                         shape,
                         kind,
                         rule: teralife_core::testing::two_state(rule),

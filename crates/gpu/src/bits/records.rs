@@ -89,7 +89,7 @@ records! {
         first_slot: u32,
         /// The work done since the last report.
         tile_generations: u32,
-        /// By list, then by kind.
+        /// The lengths, by list, then by kind.
         lengths: [[u32; 2]; 2],
     }
 

@@ -46,7 +46,7 @@ pub struct PoolReport {
     pub sleeping: usize,
     /// The work of the batch that it followed.
     pub tile_generations: u64,
-    /// Absent if it followed an edit.
+    /// It is absent if it followed an edit.
     pub batch: Option<BatchStart>,
 }
 
@@ -55,7 +55,7 @@ pub struct Reports {
     /// The next to be filled is at the front.
     lists: VecDeque<ChangeList>,
     pending: VecDeque<Pending>,
-    /// By detail, the length of the last report.
+    /// The length of the last report at each detail.
     last_lengths: [usize; 2],
     /// Whether the newest report left news out.
     is_partial: bool,

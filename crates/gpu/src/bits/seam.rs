@@ -41,7 +41,7 @@ const LONGEST_COPY: usize = 16;
 
 struct Ghost {
     index: u32,
-    /// Each with its source's page.
+    /// Each comes with its source's page.
     copies: Vec<(usize, SeamCopy)>,
 }
 
@@ -54,7 +54,7 @@ pub struct Seam {
 }
 
 impl Seam {
-    /// With the empty ghost at index 0.
+    /// It counts the empty ghost at index 0 too.
     pub fn capacity(&self) -> usize {
         self.indexes.capacity()
     }

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use super::TILE_SIDE;
 use super::kernel::{Kernel, dispatch_folded};
 use super::page::{Capacity, PageMemory, TileKind};
-use super::program::{Job, Painting, Program, Step};
+use super::program::{Painting, Program, StepKernel, TileJob};
 use super::records::Pass;
 use super::tiles::{BitTiles, FIXED_RECORDS, PageContents};
 use super::variant::{Shape, Variant};
@@ -24,7 +24,7 @@ pub const AWAKE_PASSES: usize = 2;
 /// Passes that follow each other with the same kernels.
 pub struct Passes {
     pub shape: Shape,
-    /// By kind of tile.
+    /// The rows of a strip, by kind of tile.
     pub strip_rows: [u32; 2],
     pub count: usize,
 }
@@ -76,7 +76,7 @@ impl Stepper {
 
         let wake = bit_tiles.kernels.get(Program::Wake);
         let has_seam = bit_tiles.pool.pages.iter().any(|page| !page.contents.gathers.is_empty());
-        let seam = has_seam.then(|| bit_tiles.kernels.get(Program::Job(Job::Seam, bit_tiles.cell_format)));
+        let seam = has_seam.then(|| bit_tiles.kernels.get(Program::Job(TileJob::Seam, bit_tiles.cell_format)));
         let mut work = 0;
         let mut generation = batch.generation;
         for passes in &batch.passes {
@@ -166,7 +166,8 @@ fn step_kernels(
 ) -> Vec<(TileKind, Kernel)> {
     let painting = Painting::of(bit_tiles.cell_format, params.colouring.scheme);
     let (rule, is_odd) = (params.rule, params.rule.is_odd(generation));
-    let kernel = |kind| (kind, bit_tiles.kernels.get(Program::Step(Step { shape, kind, rule, is_odd, painting })));
+    let kernel =
+        |kind| (kind, bit_tiles.kernels.get(Program::Step(StepKernel { shape, kind, rule, is_odd, painting })));
     bit_tiles.kinds().into_iter().map(kernel).collect()
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::TILE_SIDE;
 use super::kernel::Kernels;
 use super::page::{Capacity, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, TileKind, most_tiles};
-use super::program::{Job, Program};
+use super::program::{Program, TileJob};
 use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
 use crate::device::{Gpu, Submission};
@@ -33,7 +33,7 @@ pub struct PageContents {
     edge_tiles: FxHashSet<u32>,
     seam: Seam,
     pub gathers: Vec<Gather>,
-    /// Absent while the page has no tiles.
+    /// It is absent while the page has no tiles.
     pub memory: Option<PageMemory>,
 }
 
@@ -212,7 +212,7 @@ impl BitTiles {
             let mut gathers = Vec::new();
             for (source, copies) in self.pool.pages[number].contents.seam.copies_by_source_page() {
                 let gpu = self.gpu();
-                let layout = self.kernels.get(Program::Job(Job::Seam, self.cell_format)).own_layout;
+                let layout = self.kernels.get(Program::Job(TileJob::Seam, self.cell_format)).own_layout;
                 let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies)).await?;
                 gathers.push(Gather {
                     pages: self.memory(number).bindings_reading(self.page_setup(number), self.memory(source)),

@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2};
 use wgpu::BindingResource::TextureView;
 
 use super::TILE_SIDE;
-use super::program::{Job, Program};
+use super::program::{Program, TileJob};
 use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
 use super::tiles::BitTiles;
 use crate::device::{Owned, view};
@@ -33,9 +33,9 @@ pub struct Present<'a> {
 /// One of the tiles that a caller has listed.
 #[derive(Clone, Copy)]
 struct Listed {
-    /// In the caller's list.
+    /// Its place in the caller's list.
     position: usize,
-    /// On its page.
+    /// Its index on its page.
     slot: u32,
 }
 
@@ -50,7 +50,7 @@ impl Present<'_> {
         pages.into_iter().enumerate().filter(|(_, tiles)| !tiles.is_empty()).collect()
     }
 
-    fn program(self, job: Job) -> Program {
+    fn program(self, job: TileJob) -> Program {
         Program::Job(job, self.bit_tiles.cell_format)
     }
 
@@ -89,7 +89,7 @@ impl Present<'_> {
             let target = (page, self.other_parity());
             bit_tiles.record_jobs(
                 &mut submission,
-                self.program(Job::Soup),
+                self.program(TileJob::Soup),
                 target,
                 &jobs,
                 TILE_SIDE,
@@ -116,7 +116,7 @@ impl Present<'_> {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let blocks = Owned(gpu.buffer_from("blocks", &bytes));
                 let mut submission = bit_tiles.submission("upload");
-                let program = self.program(Job::Upload);
+                let program = self.program(TileJob::Upload);
                 let target = (page, self.other_parity());
                 bit_tiles.record_jobs(
                     &mut submission,
@@ -141,7 +141,7 @@ impl Present<'_> {
                 let slots: Vec<u32> = chunk.iter().map(|tile| tile.slot).collect();
                 let output = Owned(gpu.storage("blocks", chunk.len() * self.block_bytes()));
                 let mut submission = bit_tiles.submission("download");
-                let program = self.program(Job::Download);
+                let program = self.program(TileJob::Download);
                 let source = (page, self.parity);
                 bit_tiles.record_jobs(
                     &mut submission,
@@ -174,7 +174,7 @@ impl Present<'_> {
             }
             let output = gpu.storage("stats", jobs.len() * size_of::<TileStats>());
             let mut submission = bit_tiles.submission("stats");
-            let program = self.program(Job::Stats);
+            let program = self.program(TileJob::Stats);
             let source = (page, self.parity);
             bit_tiles.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
             parts.push(
@@ -209,7 +209,7 @@ impl Present<'_> {
             let others = [params.as_entire_binding(), TextureView(&samples)];
             bit_tiles.record_jobs(
                 &mut submission,
-                self.program(Job::Sample),
+                self.program(TileJob::Sample),
                 (page, self.parity),
                 &jobs,
                 each,

@@ -97,16 +97,16 @@ impl fmt::Display for Class {
 
 /// A value for each class.
 #[derive(Clone, Default)]
-pub struct Lineup<T>([[T; 3]; 2]);
+pub struct ByClass<T>([[T; 3]; 2]);
 
-impl<T> Lineup<T> {
+impl<T> ByClass<T> {
     pub fn from_fn(value: impl Fn(Class) -> T) -> Self {
         let sizes = [Size::Small, Size::Medium, Size::Large];
         Self(CellFormat::BITS.map(|cell_format| sizes.map(|size| value(Class { size, cell_format }))))
     }
 }
 
-impl<T> Index<Class> for Lineup<T> {
+impl<T> Index<Class> for ByClass<T> {
     type Output = T;
 
     fn index(&self, class: Class) -> &T {
@@ -114,7 +114,7 @@ impl<T> Index<Class> for Lineup<T> {
     }
 }
 
-impl<T> IndexMut<Class> for Lineup<T> {
+impl<T> IndexMut<Class> for ByClass<T> {
     fn index_mut(&mut self, class: Class) -> &mut T {
         &mut self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
     }
@@ -173,7 +173,7 @@ impl Family {
         if self == Self::Software { 8 } else { 256 }
     }
 
-    /// For one generation a pass. With two rows each, neighbouring invocations load neighbouring texels.
+    /// The variant for one generation a pass. With two rows each, neighbouring invocations load neighbouring texels.
     pub fn single(self, cell_format: CellFormat) -> Variant {
         match self {
             Self::Software if cell_format.has_colours() => variant(1, 2, 8, 32),
@@ -193,8 +193,8 @@ impl Family {
         }
     }
 
-    /// For the rules that are not totalistic, or alternate. Their circuits are several times Life's, so that a
-    /// long kernel would take minutes to compile.
+    /// The variant for the rules that are not totalistic, or alternate. Their circuits are several times Life's, so
+    /// that a long kernel would take minutes to compile.
     pub fn for_long_circuits(self, class: Class) -> Variant {
         match self {
             Self::Software if !class.cell_format.has_colours() => variant(8, 2, 128, 8),

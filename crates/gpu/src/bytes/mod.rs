@@ -18,7 +18,9 @@ use teralife_core::pattern::{AREA, Block, States};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_engine::sample::{Thumbnail, thumbnail};
-use teralife_engine::tiled::{Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Store, Stretch};
+use teralife_engine::tiled::{
+    BatchLimits, Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Store,
+};
 use teralife_engine::{SampleGrid, Samples, StateColours, StepParams, bytes};
 use web_time::Instant;
 
@@ -161,17 +163,17 @@ impl Store for GpuByteStore {
         self.programs.get(&self.rule).await.map(drop)
     }
 
-    async fn advance(&mut self, stretch: Stretch) -> Result<u64> {
+    async fn advance(&mut self, limits: BatchLimits) -> Result<u64> {
         let tiles = self.tiles.pool.tiles();
         if tiles == 0 {
-            return Ok(stretch.most);
+            return Ok(limits.most);
         }
         let programs = self.programs.get(&self.rule).await?;
-        let count = self.throttle.next_batch(stretch.most, LONGEST_BATCH, tiles);
+        let count = self.throttle.next_batch(limits.most, LONGEST_BATCH, tiles);
         let started = Instant::now();
         let tallies = self
             .tiles
-            .run(&self.programs.gpu, &programs, stretch.generation, count as u32, self.throttle.submission_work)
+            .run(&self.programs.gpu, &programs, limits.generation, count as u32, self.throttle.submission_work)
             .await?;
         let work: u64 = tallies.iter().map(|(_, tally)| u64::from(tally.passes)).sum();
         self.throttle.observe(work + count * tiles as u64 / SLEEPERS_A_TILE, started.elapsed(), tiles - tallies.len());

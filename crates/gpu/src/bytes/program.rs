@@ -192,7 +192,7 @@ fn range_words(rule: &RangeRule, prelude: &mut Prelude) -> Vec<u32> {
 
 /// A rule's compiled shaders.
 pub struct Programs {
-    /// As in `tiles.wgsl`.
+    /// The layout of `tiles.wgsl`.
     pub layout: wgpu::BindGroupLayout,
     /// See `Sources::margins`. Most worlds have one page, so the second is compiled when it is first needed.
     pub margin: wgpu::ComputePipeline,

@@ -28,7 +28,7 @@ records! {
     Piece {
         /// Where it shows, from the tile's corner.
         area: [i32; 4],
-        /// From there to where it is, from the source's corner.
+        /// The step from there to where it is, from the source's corner.
         to_source: [i32; 2],
         source: u32,
         padding: u32,

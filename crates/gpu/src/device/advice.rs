@@ -12,7 +12,7 @@ pub fn driver_advice() -> &'static str {
     advice(std::env::consts::OS, &card_vendors(Path::new("/")))
 }
 
-/// For a machine on which no hardware adapter was found: whether it has a card all the same.
+/// Says whether a machine on which no hardware adapter was found has a card all the same.
 pub fn has_card_without_driver() -> bool {
     !card_vendors(Path::new("/")).is_empty()
 }

@@ -31,7 +31,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// With all of the adapter's limits, and the user's cache folder.
+    /// Opens it with all of the adapter's limits, and the user's cache folder.
     pub async fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
         let cache_folder = directories::BaseDirs::new().map(|folders| folders.cache_dir().join("teralife"));
         let mut limits = adapter.limits();

@@ -52,7 +52,7 @@ impl Drop for PipelineCache {
     }
 }
 
-/// For a shader that covers its target with one triangle, and computes each pixel by itself.
+/// Makes a pipeline for a shader that covers its target with one triangle, and computes each pixel by itself.
 pub fn triangle_pipeline(
     device: &wgpu::Device,
     label: &str,

@@ -4,12 +4,12 @@
 //! checked on another thread, and then raced on the world itself, which is safe because all give the
 //! same cells. What is learnt is kept for the next run.
 
-mod duel;
+mod comparison;
 mod profile;
 mod self_check;
 mod tuner;
 
-pub use duel::Heat;
-pub use tuner::{Chance, Need, Tuner, VariantChoice};
+pub use comparison::TimedBatch;
+pub use tuner::{KernelRequest, Tuner, TunerMay, VariantChoice};
 
 pub use self_check::Adapter;

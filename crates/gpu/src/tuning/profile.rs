@@ -17,10 +17,10 @@ pub struct Profile {
     pub checked: BTreeSet<String>,
     /// The shapes that the driver compiles wrongly.
     pub faulty: BTreeSet<String>,
-    /// By shape, how often a run began to compile and check it, and came to no verdict. It may be
+    /// How often a run began to compile and check each shape, and came to no verdict. The shape may be
     /// what ended those runs.
     pub attempts: BTreeMap<String, u32>,
-    /// By class of world.
+    /// The races, by class of world.
     pub races: BTreeMap<String, Standing>,
 }
 

@@ -5,7 +5,7 @@
 
 use crate::bits::kernel::Kernels;
 use crate::bits::page::TileKind;
-use crate::bits::program::{Painting, Step};
+use crate::bits::program::{Painting, StepKernel};
 use crate::bits::variant::{Family, Variant};
 use std::sync::Arc;
 use teralife_core::colour::{Colouring, Rgb, Scheme};
@@ -36,7 +36,7 @@ struct Case {
     kind: TileKind,
     topology: Topology,
     size: [u64; 2],
-    /// By painting.
+    /// The digests, by painting.
     digests: [&'static str; 3],
 }
 
@@ -69,7 +69,7 @@ pub struct Fault {
 }
 
 /// Tests a kernel, under Life's rule, with each length of strip that the adapter may give it.
-pub async fn first_fault(adapter: &Adapter, step: Step) -> Result<Option<Fault>> {
+pub async fn first_fault(adapter: &Adapter, step: StepKernel) -> Result<Option<Fault>> {
     let mut variants = adapter.family.variants();
     variants.retain(|variant| variant.shape == step.shape);
     for variant in variants {

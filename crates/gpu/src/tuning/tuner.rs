@@ -7,12 +7,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
-use super::duel::{Duel, Heat};
+use super::comparison::{Comparison, TimedBatch};
 use super::profile::{Profile, Standing};
 use super::self_check::{Adapter, first_fault};
 use crate::bits::page::TileKind;
-use crate::bits::program::{Painting, Program, Step};
-use crate::bits::variant::{Class, Family, Lineup, Shape, Variant};
+use crate::bits::program::{Painting, Program, StepKernel};
+use crate::bits::variant::{ByClass, Class, Family, Shape, Variant};
 use teralife_core::error::{Error, Result};
 use teralife_core::rule::TwoStateRule;
 
@@ -27,34 +27,34 @@ const LONG_RUN: Duration = Duration::from_secs(1);
 const MOST_ATTEMPTS: u32 = 2;
 
 /// What a world asks of a step kernel.
-pub struct Need {
+pub struct KernelRequest {
     pub class: Class,
     pub kinds: Vec<TileKind>,
     pub rule: TwoStateRule,
     pub painting: Painting,
 }
 
-impl Need {
-    fn steps(&self, shape: Shape) -> impl Iterator<Item = Step> {
+impl KernelRequest {
+    fn steps(&self, shape: Shape) -> impl Iterator<Item = StepKernel> {
         let Self { rule, painting, .. } = *self;
-        self.kinds.iter().map(move |&kind| Step { shape, kind, rule, is_odd: false, painting })
+        self.kinds.iter().map(move |&kind| StepKernel { shape, kind, rule, is_odd: false, painting })
     }
 }
 
-/// What a batch gives the tuner a chance to do.
+/// What the tuner may do with a batch.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Chance {
+pub enum TunerMay {
     /// It is too short for a pass of every variant.
-    None,
-    /// Most of the world sleeps, and a heat would wake it.
-    ToCompile,
-    ToRace,
+    DoNothing,
+    /// Most of the world sleeps, and a timed batch would wake it.
+    Compile,
+    Race,
 }
 
 pub struct VariantChoice {
     pub variant: Variant,
-    /// Whether the batch should compute every tile, and be timed for `record_heat`.
-    pub is_heat: bool,
+    /// Whether the batch should compute every tile, and be timed for `record_timing`.
+    pub is_timed: bool,
 }
 
 pub struct Tuner {
@@ -67,20 +67,20 @@ pub struct Tuner {
 struct State {
     profile: Profile,
     /// By class, the champion and then the variants that have yet to meet it.
-    contenders: Lineup<Vec<Variant>>,
+    contenders: ByClass<Vec<Variant>>,
     /// The kernels that are compiled and checked.
-    ready: FxHashSet<Step>,
+    ready: FxHashSet<StepKernel>,
     /// The shapes that could not be made ready in this run, perhaps for lack of memory.
     unusable: Vec<Shape>,
     preparation: Option<Preparation>,
-    duel: Option<Duel>,
+    comparison: Option<Comparison>,
     stepping: Duration,
     racing: Duration,
 }
 
 /// Kernels of one shape that another thread is compiling and checking.
 struct Preparation {
-    steps: Vec<Step>,
+    steps: Vec<StepKernel>,
     thread: JoinHandle<Result<Verdict>>,
 }
 
@@ -97,7 +97,7 @@ impl Tuner {
     pub fn new(adapter: Adapter) -> Self {
         let path = adapter.kernels.gpu.cache_path.as_ref().map(|path| path.with_extension("json"));
         let mut state = State { profile: Profile::load(path.as_deref()), ..State::default() };
-        state.line_up(adapter.family);
+        state.list_contenders(adapter.family);
         Self { adapter, path, state: Mutex::new(state) }
     }
 
@@ -106,57 +106,59 @@ impl Tuner {
         self.path.as_ref()
     }
 
-    pub fn champions(&self) -> Lineup<Variant> {
+    pub fn champions(&self) -> ByClass<Variant> {
         let state = self.state.lock();
-        Lineup::from_fn(|class| state.contenders[class][0])
+        ByClass::from_fn(|class| state.contenders[class][0])
     }
 
     /// The variant for the next batch. It may still have to be made ready.
-    pub fn choose(&self, need: &Need, chance: Chance) -> Result<VariantChoice> {
+    pub fn choose(&self, request: &KernelRequest, may: TunerMay) -> Result<VariantChoice> {
         let mut state = self.state.lock();
         if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
             self.finish_preparation(&mut state)?;
         }
         let family = self.adapter.family;
-        let champion = state.contenders[need.class][0];
+        let champion = state.contenders[request.class][0];
         let patience = if family == Family::Software { SOFTWARE_PATIENCE } else { PATIENCE };
-        let starter = family.starter(need.class);
-        if champion.shape != starter.shape && !state.is_ready(need, champion) && !self.is_cached(&state, need, champion)
+        let starter = family.starter(request.class);
+        if champion.shape != starter.shape
+            && !state.is_ready(request, champion)
+            && !self.is_cached(&state, request, champion)
         {
-            if chance != Chance::None && state.stepping >= patience {
-                self.start_preparation(&mut state, need, champion)?;
+            if may != TunerMay::DoNothing && state.stepping >= patience {
+                self.start_preparation(&mut state, request, champion)?;
             }
-            return Ok(VariantChoice { variant: starter, is_heat: false });
+            return Ok(VariantChoice { variant: starter, is_timed: false });
         }
 
         let is_time_to_race = state.stepping >= LONG_RUN.max(patience) && 2 * state.racing <= state.stepping;
-        if let Some(&challenger) = state.contenders[need.class].get(1)
-            && chance == Chance::ToRace
+        if let Some(&challenger) = state.contenders[request.class].get(1)
+            && may == TunerMay::Race
             && is_time_to_race
         {
-            if state.is_ready(need, challenger) {
+            if state.is_ready(request, challenger) {
                 return Ok(VariantChoice {
-                    variant: state.duel(need.class, champion, challenger).whose_turn(),
-                    is_heat: true,
+                    variant: state.comparison(request.class, champion, challenger).whose_turn(),
+                    is_timed: true,
                 });
             }
-            self.start_preparation(&mut state, need, challenger)?;
+            self.start_preparation(&mut state, request, challenger)?;
         }
-        Ok(VariantChoice { variant: champion, is_heat: false })
+        Ok(VariantChoice { variant: champion, is_timed: false })
     }
 
     /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
-    fn is_cached(&self, state: &State, need: &Need, variant: Variant) -> bool {
+    fn is_cached(&self, state: &State, request: &KernelRequest, variant: Variant) -> bool {
         self.adapter.family.compiles_quickly()
-            && need.rule == TwoStateRule::LIFE
-            && need.steps(variant.shape).all(|step| state.is_checked(step))
+            && request.rule == TwoStateRule::LIFE
+            && request.steps(variant.shape).all(|step| state.is_checked(step))
     }
 
     /// Compiles the kernels of a shape on this thread, and checks them if that was never done.
-    pub async fn make_ready(&self, need: &Need, shape: Shape) -> Result<()> {
-        self.check(need, shape).await?;
+    pub async fn make_ready(&self, request: &KernelRequest, shape: Shape) -> Result<()> {
+        self.check(request, shape).await?;
         let mut state = self.state.lock();
-        for step in need.steps(shape) {
+        for step in request.steps(shape) {
             if state.ready.insert(step) {
                 self.adapter.kernels.get(Program::Step(step));
             }
@@ -165,8 +167,8 @@ impl Tuner {
     }
 
     /// Fails if the kernels of a shape compute wrongly. Only their first use on this driver costs anything.
-    pub async fn check(&self, need: &Need, shape: Shape) -> Result<()> {
-        for step in need.steps(shape) {
+    pub async fn check(&self, request: &KernelRequest, shape: Shape) -> Result<()> {
+        for step in request.steps(shape) {
             if self.state.lock().is_checked(step) {
                 continue;
             }
@@ -192,12 +194,12 @@ impl Tuner {
     }
 
     /// Does nothing while other kernels are being prepared.
-    fn start_preparation(&self, state: &mut State, need: &Need, variant: Variant) -> Result<()> {
+    fn start_preparation(&self, state: &mut State, request: &KernelRequest, variant: Variant) -> Result<()> {
         if state.preparation.is_none() {
             *state.profile.attempts.entry(variant.shape.to_string()).or_default() += 1;
             state.profile.save(self.path.as_deref());
-            let steps: Vec<Step> = need.steps(variant.shape).collect();
-            let unchecked: Vec<Step> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
+            let steps: Vec<StepKernel> = request.steps(variant.shape).collect();
+            let unchecked: Vec<StepKernel> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
             let adapter = self.adapter.clone();
             let to_compile = steps.clone();
             let thread = std::thread::Builder::new().name("shader compiler".into());
@@ -230,7 +232,7 @@ impl Tuner {
         }
         state.profile.attempts.remove(&shape.to_string());
         state.profile.save(self.path.as_deref());
-        state.line_up(self.adapter.family);
+        state.list_contenders(self.adapter.family);
         Ok(())
     }
 
@@ -238,32 +240,32 @@ impl Tuner {
         self.state.lock().stepping += time;
     }
 
-    pub fn record_heat(&self, heat: Heat) {
+    pub fn record_timing(&self, batch: TimedBatch) {
         let mut state = self.state.lock();
-        state.racing += heat.time;
-        let Some(duel) = &mut state.duel else { return };
-        if let Some(winner) = duel.record(heat) {
-            let class = duel.class;
-            let loser = if winner == duel.champion { duel.challenger } else { duel.champion };
+        state.racing += batch.time;
+        let Some(comparison) = &mut state.comparison else { return };
+        if let Some(winner) = comparison.record(batch) {
+            let class = comparison.class;
+            let loser = if winner == comparison.champion { comparison.challenger } else { comparison.champion };
             log::info!("on {class} worlds, the kernel {winner} has beaten {loser}");
-            state.duel = None;
-            self.crown(&mut state, class, winner, &[loser]);
+            state.comparison = None;
+            self.record_winner(&mut state, class, winner, &[loser]);
         }
     }
 
     /// Ends a class's race, with a winner that was found elsewhere.
     pub fn keep_winner(&self, class: Class, winner: Variant) {
-        self.crown(&mut self.state.lock(), class, winner, &self.adapter.family.candidates(class));
+        self.record_winner(&mut self.state.lock(), class, winner, &self.adapter.family.candidates(class));
     }
 
-    fn crown(&self, state: &mut State, class: Class, winner: Variant, losers: &[Variant]) {
+    fn record_winner(&self, state: &mut State, class: Class, winner: Variant, losers: &[Variant]) {
         state.profile.attempts.remove(&winner.shape.to_string());
         let standing = state.profile.races.entry(class.to_string()).or_default();
         standing.champion = winner.to_string();
         standing.beaten.extend(losers.iter().map(Variant::to_string));
         standing.beaten.remove(&standing.champion);
         state.profile.save(self.path.as_deref());
-        state.line_up(self.adapter.family);
+        state.list_contenders(self.adapter.family);
     }
 }
 
@@ -275,17 +277,17 @@ impl Drop for Tuner {
 }
 
 impl State {
-    fn is_checked(&self, step: Step) -> bool {
+    fn is_checked(&self, step: StepKernel) -> bool {
         self.profile.checked.contains(&Program::Step(step).name())
     }
 
-    fn is_ready(&self, need: &Need, variant: Variant) -> bool {
-        need.steps(variant.shape).all(|step| self.ready.contains(&step))
+    fn is_ready(&self, request: &KernelRequest, variant: Variant) -> bool {
+        request.steps(variant.shape).all(|step| self.ready.contains(&step))
     }
 
     /// Works out `contenders` from the profile.
-    fn line_up(&mut self, family: Family) {
-        self.contenders = Lineup::from_fn(|class| {
+    fn list_contenders(&mut self, family: Family) {
+        self.contenders = ByClass::from_fn(|class| {
             let Standing { champion, beaten } = self.profile.races.get(&class.to_string()).cloned().unwrap_or_default();
             let mut contenders = family.candidates(class);
             contenders.retain(|variant| {
@@ -302,14 +304,16 @@ impl State {
         });
     }
 
-    /// The duel between these two, which starts afresh if another was going on.
-    fn duel(&mut self, class: Class, champion: Variant, challenger: Variant) -> &Duel {
-        self.duel.take_if(|duel| (duel.class, duel.champion, duel.challenger) != (class, champion, challenger));
-        self.duel.get_or_insert_with(|| Duel::new(class, champion, challenger))
+    /// The comparison between these two, which starts afresh if another was going on.
+    fn comparison(&mut self, class: Class, champion: Variant, challenger: Variant) -> &Comparison {
+        self.comparison.take_if(|comparison| {
+            (comparison.class, comparison.champion, comparison.challenger) != (class, champion, challenger)
+        });
+        self.comparison.get_or_insert_with(|| Comparison::new(class, champion, challenger))
     }
 }
 
-async fn prepare(adapter: &Adapter, to_compile: &[Step], to_check: &[Step]) -> Result<Verdict> {
+async fn prepare(adapter: &Adapter, to_compile: &[StepKernel], to_check: &[StepKernel]) -> Result<Verdict> {
     for &step in to_compile {
         // A driver that cannot compile this kernel must not spoil the device for the others.
         adapter.kernels.gpu.allocating(|| adapter.kernels.get(Program::Step(step))).await?;
@@ -335,7 +339,7 @@ mod tests {
         let class = Class { size: Size::Large, cell_format: CellFormat::Plain };
         let mut state = State::default();
         let contenders = |state: &mut State| {
-            state.line_up(family);
+            state.list_contenders(family);
             state.contenders[class].iter().map(Variant::to_string).collect::<Vec<_>>().join(" ")
         };
         assert!(contenders(&mut state).starts_with("d8-r8-s128-w64 d8-r8-s32-w64 d8-r4-s128-w64"));

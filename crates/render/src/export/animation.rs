@@ -14,7 +14,8 @@ use teralife_core::memory::Claim;
 use teralife_core::platform::threads::Worker;
 use teralife_world::World;
 
-/// For each pixel: the frame that is drawn, and the one that is encoded with its packed form and the encoder's copy.
+/// A pixel is held in the frame that is drawn, and in the one that is encoded with its packed form and the encoder's
+/// copy.
 const PIXEL_BYTES: u64 = 16;
 
 pub struct Animation {

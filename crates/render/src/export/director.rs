@@ -29,7 +29,7 @@ pub enum Motion {
 }
 
 pub struct Director {
-    /// Of the last frame, or of the first until there is one.
+    /// The viewport of the last frame, or of the first until there is one.
     pub viewport: Viewport,
     path: Path,
 }
@@ -42,7 +42,7 @@ enum Path {
 
 struct Pursuit {
     shot: Shot,
-    /// In cells a frame.
+    /// The camera's speed, in cells a frame.
     speed: DVec2,
     zooms: bool,
 }

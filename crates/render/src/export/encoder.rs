@@ -14,7 +14,7 @@ use teralife_core::platform::files::{AtomicFile, FileWriter};
 use teralife_format::Header;
 use teralife_format::png::{self as format, Legend};
 
-/// From 1 to 30: how coarsely a frame of more than 256 colours is searched for its palette.
+/// How coarsely a frame of more than 256 colours is searched for its palette, from 1 to 30.
 const GIF_SPEED: i32 = 20;
 
 /// Browsers play a shorter delay as 100 ms.

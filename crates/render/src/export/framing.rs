@@ -23,7 +23,7 @@ const ROUNDING: f64 = 1e-9;
 pub struct Framing {
     pub scale: Option<Scale>,
     pub region: Option<Rect>,
-    /// In pixels.
+    /// The picture's size, in pixels.
     pub size: Option<UVec2>,
     /// Whether a small world should get a small picture, as in a GIF.
     pub is_thrifty: bool,
@@ -35,7 +35,7 @@ pub struct Framing {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Place {
     cell: Point,
-    /// In cells.
+    /// It is measured in cells.
     beyond: DVec2,
 }
 

@@ -27,7 +27,7 @@ pub enum OutputKind {
 #[derive(Clone, Debug)]
 pub struct Output {
     pub kind: OutputKind,
-    /// Absent for standard output.
+    /// It is absent for standard output.
     pub path: Option<PathBuf>,
     /// For a file a frame: the name before the number, its least digits, and the name after it.
     numbering: Option<(String, usize, String)>,
@@ -50,7 +50,7 @@ impl Output {
         Ok(output)
     }
 
-    /// With the name as it stands.
+    /// Makes one with the name as it stands.
     pub fn one_file(path: &Path) -> Result<Self> {
         let lower = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let (unpacked, gzip) = lower.strip_suffix(".gz").map_or((lower.as_str(), false), |name| (name, true));

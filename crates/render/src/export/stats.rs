@@ -24,7 +24,7 @@ pub struct StatsFile {
     columns: Vec<Column>,
     /// Whether opening it dropped any rows.
     pub was_cut: bool,
-    /// Of the rows that it kept.
+    /// The last generation of the rows that it kept.
     pub last_generation: Option<u64>,
 }
 
@@ -98,7 +98,7 @@ impl StatsFile {
 /// The heading and the rows before a generation.
 #[derive(Default)]
 struct Kept {
-    /// In bytes.
+    /// Its length in bytes.
     length: u64,
     lacks_line_break: bool,
     last_generation: Option<u64>,

@@ -20,7 +20,7 @@ const PIECE_SAMPLES: i64 = 1 << 20;
 const CPU_PIECE_SAMPLES: u64 = 1 << 23;
 /// About how many pixels or samples a strip has. More are faster in a wide picture, if there is memory.
 const STRIP_PIXELS: RangeInclusive<u64> = 1 << 19..=1 << 22;
-/// For each of those: a pixel and a sample.
+/// Each pixel of a strip is held with a sample.
 const STRIP_PIXEL_BYTES: u64 = 8;
 /// Up to this many samples are kept from metering them to shading them, and not taken twice.
 const MOST_KEPT_SAMPLES: u64 = 1 << 24;

@@ -13,7 +13,7 @@ use teralife_world::World;
 /// A band ends with the row of blocks in which it reaches this many.
 const BAND_BLOCKS: usize = 1 << 10;
 
-/// With no path, to standard output.
+/// With no path, it goes to standard output.
 pub async fn write_text(world: &mut World, format: TextFormat, gzip: bool, path: Option<&Path>) -> Result<()> {
     format.can_list(world.status().repeated_blocks)?;
     let Some(path) = path else {

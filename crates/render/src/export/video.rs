@@ -17,9 +17,9 @@ const LONGEST_SIDE: u32 = 16_384;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
-    /// In an MP4.
+    /// It goes in an MP4.
     H264,
-    /// In a WebM.
+    /// It goes in a WebM.
     Vp9,
 }
 

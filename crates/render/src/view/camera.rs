@@ -18,13 +18,13 @@ const FULL: f64 = 0.96;
 /// From this many pixels a cell, rounding a scale down to a whole one wastes little of the view.
 const ROUNDED_SCALE: f64 = 8.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Camera {
     /// Pixels to the side of a cell.
     scale: f64,
-    /// In pixels. Changing it keeps the centre in place.
+    /// The view's size, in pixels. Changing it keeps the centre in place.
     pub size: UVec2,
-    /// In fractions of a cell.
+    /// The centre, in fractions of a cell.
     centre: [i128; 2],
 }
 
@@ -93,7 +93,7 @@ impl Camera {
         self.look_at(region);
     }
 
-    /// At which it is as wide as the view, and as high.
+    /// Gives the scales at which it is as wide as the view, and as high.
     fn scales_for(&self, region: Rect) -> DVec2 {
         self.size.as_dvec2() / region.size().as_dvec2()
     }

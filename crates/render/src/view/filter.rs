@@ -18,14 +18,14 @@ pub const FINENESS: u32 = 16;
 /// The samples under a column or a row of pixels.
 #[derive(Clone, Copy)]
 pub struct Taps {
-    /// Counted from the viewport's first.
+    /// It is counted from the viewport's first.
     pub first: usize,
     pub weights: [f32; MOST_TAPS],
 }
 
 /// The live cells of a pixel.
 #[derive(Clone, Copy, Default)]
-pub struct Cells {
+pub struct PixelCells {
     /// Their mean, as in `Rgb`.
     pub colour: u32,
     pub coverage: u32,
@@ -86,7 +86,7 @@ impl Filter {
     }
 
     #[inline(always)]
-    pub fn sum_across(&mut self, columns: &[Taps], cells: &mut [Cells]) {
+    pub fn sum_across(&mut self, columns: &[Taps], cells: &mut [PixelCells]) {
         for (sum, taps) in self.pixel_sums.iter_mut().zip(columns) {
             let under = &self.column_sums[taps.first..][..MOST_TAPS];
             let part = |tap: usize| Vec4::from(under[tap]) * taps.weights[tap];
@@ -95,7 +95,7 @@ impl Filter {
         for (cells, &[red, green, blue, coverage]) in cells.iter_mut().zip(&self.pixel_sums) {
             let each = 1.0 / (coverage + f32::MIN_POSITIVE);
             let colour = rounded(red * each) | rounded(green * each) << 8 | rounded(blue * each) << 16;
-            *cells = Cells { colour, coverage: rounded(coverage * FINENESS as f32) };
+            *cells = PixelCells { colour, coverage: rounded(coverage * FINENESS as f32) };
         }
     }
 }

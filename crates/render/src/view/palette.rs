@@ -26,11 +26,11 @@ const NAMED: [(&str, u32); 16] = [
     ("bright-white", 0xffffff),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Paint {
-    /// By its number among a terminal's sixteen, so that the terminal's own theme applies.
+    /// A colour by its number among a terminal's sixteen, so that the terminal's own theme applies.
     Named(u8),
-    /// As 0xRRGGBB.
+    /// A colour, as 0xRRGGBB.
     Exact(u32),
     Transparent,
 }
@@ -76,7 +76,7 @@ impl FromStr for Paint {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Palette {
     pub alive: Paint,
     pub dead: Paint,
@@ -111,7 +111,8 @@ pub struct PaletteChoice {
 }
 
 impl PaletteChoice {
-    /// For a rule whose states have colours. State 1 shows in the alive colour, and state 0 in the dead one.
+    /// Gives the palette for a rule whose states have colours. State 1 shows in the alive colour, and state 0 in the
+    /// dead one.
     pub fn for_states_of(self, rule: &Rule) -> Option<Palette> {
         let colours = rule.state_colours()?;
         Some(Palette { alive: self.alive.unwrap_or(colours[1].into()), dead: self.dead.unwrap_or(colours[0].into()) })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::filter::{Cells, FINENESS, Filter, MOST_TAPS, Taps, share};
+use super::filter::{FINENESS, Filter, MOST_TAPS, PixelCells, Taps, share};
 use super::{Renderer, Viewport, water};
 use teralife_core::colour::Rgb;
 use teralife_engine::{Sample, SampleGrid};
@@ -22,7 +22,7 @@ pub struct Shading<'a> {
     columns: Vec<Taps>,
 }
 
-/// Of two pixels as numbers. `weight` is the front's, in 255ths. Two channels go through each multiplication.
+/// Mixes two pixels as numbers. `weight` is the front's, in 255ths. Two channels go through each multiplication.
 #[inline(always)]
 fn mix(front: u32, back: u32, weight: u32) -> u32 {
     const PAIR: u32 = 0x00ff_00ff;
@@ -54,14 +54,14 @@ impl<'a> Shading<'a> {
         let columns = &self.columns[touched.clone()];
 
         let mut filter = Filter::new(self.viewport);
-        let mut cells = vec![Cells::default(); columns.len()];
+        let mut cells = vec![PixelCells::default(); columns.len()];
         for (y, row) in (top..).zip(pixels.chunks_mut(self.columns.len())) {
             let down = Taps::new(self.viewport, 1, y);
             if self.viewport.is_sharp() {
                 let samples = sample_row(down.first);
                 for (cells, across) in cells.iter_mut().zip(columns) {
                     let sample = samples.get(across.first.wrapping_sub(skipped.x)).copied().unwrap_or_default();
-                    *cells = Cells { colour: sample.colour().0, coverage: sample.coverage() * FINENESS };
+                    *cells = PixelCells { colour: sample.colour().0, coverage: sample.coverage() * FINENESS };
                 }
             } else {
                 filter.sum_down(std::array::from_fn(|tap| sample_row(down.first + tap)), skipped.x, down);
@@ -87,13 +87,13 @@ impl<'a> Shading<'a> {
     }
 
     #[inline(always)]
-    fn paint_cells(&self, row: &mut [Pixel], cells: &mut [Cells]) {
+    fn paint_cells(&self, row: &mut [Pixel], cells: &mut [PixelCells]) {
         // Looking up has a loop of its own, so that the other can use vector instructions.
         for cells in &mut *cells {
             cells.coverage = self.strengths[cells.coverage as usize].into();
         }
         let alive = u32::from_le_bytes(self.renderer.palette.alive.rgba());
-        for (pixel, &Cells { colour, coverage: strength }) in row.iter_mut().zip(&*cells) {
+        for (pixel, &PixelCells { colour, coverage: strength }) in row.iter_mut().zip(&*cells) {
             let back = u32::from_le_bytes(*pixel);
             let front = if colour == Rgb::BLACK.0 { alive } else { colour | ALPHA };
             // What is transparent has no colour to mix in.

@@ -9,7 +9,7 @@ const FIRST_STRENGTH: f32 = 0.6;
 #[derive(Clone, Copy, Default)]
 struct Trace {
     sample: Sample,
-    /// In generations.
+    /// Its age, in generations.
     age: u32,
 }
 
@@ -25,7 +25,7 @@ impl Trails {
     pub const LONGEST: u32 = 10_000;
     pub const SAMPLE_BYTES: u64 = size_of::<Trace>() as u64;
 
-    /// Nothing for a length of 0.
+    /// Gives nothing for a length of 0.
     pub fn new(length: u32) -> Option<Self> {
         (length > 0).then_some(Self { length, seen: None, traces: Vec::new() })
     }

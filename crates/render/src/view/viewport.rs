@@ -8,14 +8,14 @@ use super::Zoom;
 use teralife_core::geometry::{Point, Rect};
 use teralife_engine::SampleGrid;
 
-/// In samples. Less of one than this is a rounding error.
+/// Less of a sample than this is a rounding error.
 const SLIVER: f64 = 1e-6;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Viewport {
     /// The samples in view.
     pub sample_grid: SampleGrid,
-    /// Of a sample, in pixels. It is at least a half.
+    /// The side of a sample, in pixels. It is at least a half.
     pub side: f64,
     /// The pixels of the first sample that are cut off.
     pub offset: DVec2,

@@ -33,7 +33,7 @@ impl Water {
     /// The largest texture that every adapter allows.
     pub const LONGEST_SIDE: u32 = 8192;
 
-    /// For each sample in view: this frame, and room for the next.
+    /// Each sample in view has a pixel of this frame, and room for the next.
     pub const SAMPLE_BYTES: u64 = 8;
     /// It starts blue, and has its usual ripples after this many frames.
     pub const SETTLING_FRAMES: u64 = 48;

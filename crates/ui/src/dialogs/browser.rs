@@ -8,7 +8,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use teralife_core::error::Result;
 use teralife_core::platform::host;
 
-/// Nothing if the user cancels. `files::open` can then read it.
+/// Gives nothing if the user cancels. `files::open` can then read it.
 pub fn choose_to_open() -> impl Future<Output = Result<Option<PathBuf>>> + Send {
     let (sender, chosen) = oneshot::channel();
     let picked = JsFuture::from(host::pick_file());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use teralife_core::error::Result;
 
-/// Nothing if the user cancels, or the desktop has no such dialog.
+/// Gives nothing if the user cancels, or the desktop has no such dialog.
 pub fn choose_to_open() -> impl Future<Output = Result<Option<PathBuf>>> + Send {
     let chosen = rfd::AsyncFileDialog::new().pick_file();
     async { Ok(chosen.await.map(|file| file.path().into())) }

@@ -4,10 +4,11 @@ use super::{Command, Editor, Floating, Message, Scene, Tool};
 use teralife_core::error::Error;
 use teralife_core::geometry::Rect;
 use teralife_core::rule::Rule;
-use teralife_session::{Event, Showing};
+use teralife_session::Request;
+use teralife_session::{Event, Reply, Showing};
 
-/// What the answer to the last command decides.
-#[derive(Default)]
+/// What the answer to a request decides.
+#[derive(Clone, Copy, Default)]
 pub(super) enum Awaited {
     #[default]
     Nothing,
@@ -21,37 +22,40 @@ pub(super) enum Awaited {
 }
 
 impl Editor {
+    /// Call it just before the request is sent.
+    pub(super) fn await_answer(&mut self, awaited: Awaited) {
+        self.awaited = (self.session.next_id(), awaited);
+    }
+
     pub(super) fn take_answers(&mut self) {
-        let Some(events) = self.session.receive() else { return };
-        self.grid_size = self.frame().grid.size_or(self.grid_size);
-        self.sent_strokes.retain(|&(serial, _)| !self.session.is_pictured(serial));
+        let Some(replies) = self.session.receive() else { return };
+        self.soups.grid_size = self.frame().grid.size_or(self.soups.grid_size);
+        self.sent_strokes.retain(|&(id, _)| !self.session.is_pictured(id));
         self.adopt_tracked_camera();
-        for event in events {
-            self.take_event(event);
-        }
-        if self.session.has_answered() {
-            self.awaited = Awaited::Nothing;
+        let (id, awaited) = self.awaited;
+        for Reply { to, event } in replies {
+            self.take_event(event, if to == Some(id) { awaited } else { Awaited::Nothing });
         }
     }
 
-    fn take_event(&mut self, event: Event) {
+    fn take_event(&mut self, event: Event, awaited: Awaited) {
         match event {
-            Event::Failed(error) => self.take_failure(error),
+            Event::Failed(error) => self.take_failure(error, awaited),
             Event::Notice(text) => self.tell(&text),
             Event::Opened(extent) => {
                 self.choose_palette(self.frame().colouring.scheme);
-                self.take_new_world(extent);
+                self.take_new_world(extent, awaited);
             }
-            Event::Created(extent) => self.take_new_world(extent),
+            Event::Created(extent) => self.take_new_world(extent, awaited),
             Event::Filed(path) => self.preferences.remember_file(&path),
             Event::Extent(extent) => self.fit(extent),
             Event::Selected(area) => self.selection = area,
             Event::Colour(colour) => self.take_picked(Command::SetColour(colour)),
-            Event::State(state) => self.take_picked(Command::SetState(state)),
+            Event::State(state) => self.take_picked(Command::Send(Request::SetState(state))),
             Event::Moving(area, tracking) => {
                 self.selection = None;
-                self.camera.look_at(area);
-                self.tracking = Some(tracking);
+                self.view.camera.look_at(area);
+                self.view.tracking = Some(tracking);
             }
             Event::Studied(study) => self.study = Some(study),
             Event::Index(index) => self.browser.enter(index),
@@ -64,7 +68,7 @@ impl Editor {
                 );
             }
             Event::NeedsRule(rule) => {
-                self.take_back();
+                self.take_back(awaited);
                 self.offer(
                     rule,
                     format!("This pattern has states that {} lacks, so it was not pasted.", self.frame().rule),
@@ -79,28 +83,28 @@ impl Editor {
     }
 
     fn take_picked(&mut self, command: Command) {
-        if self.tool == Tool::Eyedropper {
-            self.tool = self.drawing_tool;
+        if self.tools.tool == Tool::Eyedropper {
+            self.tools.tool = self.tools.drawing_tool;
         }
         self.do_next(command);
     }
 
     fn offer(&mut self, rule: Rule, text: String) {
-        let offer = Some((format!("Use {rule}"), Command::SetRule(rule)));
+        let offer = Some((format!("Use {rule}"), Command::Send(Request::SetRule(rule))));
         self.message = Some(Message { text, is_error: false, offer });
     }
 
-    /// For when the last command was not carried out.
-    fn take_back(&mut self) {
-        match std::mem::take(&mut self.awaited) {
-            Awaited::Clipboard => self.floating = None,
-            Awaited::Paste(floating) => _ = self.floating.get_or_insert(floating),
+    /// Undoes what was shown in the hope that a request would be carried out.
+    fn take_back(&mut self, awaited: Awaited) {
+        match awaited {
+            Awaited::Clipboard => self.tools.floating = None,
+            Awaited::Paste(floating) => _ = self.tools.floating.get_or_insert(floating),
             Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) => {}
         }
     }
 
-    fn take_failure(&mut self, error: Error) {
-        self.take_back();
+    fn take_failure(&mut self, error: Error, awaited: Awaited) {
+        self.take_back(awaited);
         match error.cause() {
             Error::Gpu(_) => {
                 self.failure.get_or_insert(error);
@@ -111,11 +115,11 @@ impl Editor {
         }
     }
 
-    fn take_new_world(&mut self, extent: Option<Rect>) {
+    fn take_new_world(&mut self, extent: Option<Rect>, awaited: Awaited) {
         self.selection = None;
         self.study = None;
         self.show_new_world(extent);
-        match self.awaited {
+        match awaited {
             Awaited::Scene(scene) => self.play(scene),
             Awaited::Link(showing) => self.show_as(showing),
             _ => {}

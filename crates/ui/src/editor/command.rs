@@ -6,51 +6,37 @@ use glam::IVec2;
 
 use super::{Brush, Scene, Stroke, Tool};
 use teralife_core::colour::{Rgb, Scheme};
-use teralife_core::geometry::{Grid, GridSize, Point, Rect};
+use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
-use teralife_core::rule::Rule;
-use teralife_format::library::{Index, Location};
-use teralife_session::{Export, Reshape};
+use teralife_format::library::Index;
+use teralife_session::{Request, Reshape};
 use teralife_world::PasteMode;
 
 #[derive(Clone, Debug, PartialEq)]
+/// Most commands need what only the editor knows, such as the selection, to become requests.
 pub enum Command {
+    /// A request that goes to the session as it is, in its turn.
+    Send(Request),
     ToggleRun,
     Start,
-    Pause,
-    Step,
-    StepBack,
-    Reset,
     Faster,
     Slower,
-    /// To this generation, as fast as can be.
-    GoTo(u64),
     /// How many generations a run lasts.
     SetLimit(Option<u64>),
     SetDelay(u16),
     SetStride(u64),
-    Undo,
-    Redo,
 
     View(ViewCommand),
     Fit,
     /// The selection, or else all the cells.
     ToggleFollow,
-    ToggleWater,
-    SetTrails(u32),
     DismissMessage,
 
     SetTool(Tool),
     SetBrush(Brush),
     Stroke(Stroke),
-    /// Ends a stroke that never left this cell.
-    Click(Point),
-    EndStroke,
-    /// Of the square of 2^this cells a side around a cell.
-    PickColour(Point, u32),
 
     Select(Option<Rect>),
-    SelectAll,
     /// Cancels what the user is waiting for, or else drops a floating paste, or else the selection.
     Escape,
     /// Moves a floating paste by a cell, or else the selection, or else pans.
@@ -69,43 +55,35 @@ pub enum Command {
 
     Cut,
     Copy,
-    /// At the selection, or else floating under the cursor.
+    /// Pastes at the selection, or else floats the buffer under the cursor.
     Paste,
     PasteText(String),
     /// Takes a floating paste to the selection, if there is one.
     FloatToSelection,
     /// Puts a floating paste down where it is.
     Land,
-    /// With the buffer's origin on this cell.
+    /// Pastes with the buffer's origin on this cell.
     PasteAt(Point, PasteMode),
     SetPasteMode(PasteMode),
     NextPasteMode,
-    ReshapeBuffer(Reshape),
-    CopyBufferAsPicture,
-    OpenBuffer,
 
     EnterIndex(Index),
     LeaveIndex,
-    Load(Location),
     SavePattern {
         name: String,
         description: String,
     },
     DeleteSaved(String),
 
-    SetGrid(Grid),
-    /// Of the grid, or in an open world of the soups to come.
+    /// Sets the size of the grid, or in an open world of the soups to come.
     SetSize(GridSize),
-    SetRule(Rule),
     SetScheme(Scheme),
-    /// To draw in. A scheme that has no use for it gives way to `rgb`.
+    /// Sets the colour to draw in. A scheme that has no use for it gives way to `rgb`.
     SetColour(Rgb),
-    /// To draw in, under a rule that has more than two.
-    SetState(u8),
     /// The one so many after the present one, going round.
     CycleState(i32),
     SetDensity(f64),
-    /// For the soups to come.
+    /// Sets the palette for the soups to come.
     SetGradient(Option<Gradient>),
     CopySeed,
     New,
@@ -115,25 +93,28 @@ pub enum Command {
     /// The fragment of an address.
     OpenLink(String),
     CopyLink,
-    /// In the format that the name asks for. A PNG shows the selection, if there is one.
+    /// Saves in the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
-    Export(Export),
-    Record(PathBuf),
-    StopRecording,
     Close,
+}
+
+impl Command {
+    pub(super) fn is_drawing(&self) -> bool {
+        matches!(self, Self::Stroke(_) | Self::Send(Request::Click(_) | Request::EndStroke))
+    }
 }
 
 /// What changes only the view, and so never waits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ViewCommand {
-    /// By eighths of the view.
+    /// Pans by eighths of the view.
     Pan(IVec2),
     PanByPixels(IVec2),
-    /// By powers of two.
+    /// Zooms by powers of two.
     Zoom(i32),
-    /// By a factor, keeping what is under this pixel there.
+    /// Zooms by a factor, keeping what is under this pixel there.
     ZoomAt(f64, IVec2),
-    /// In pixels a cell.
+    /// Sets the scale, in pixels a cell.
     SetScale(f64),
     LookAt(Point),
     ToggleAutoFit,

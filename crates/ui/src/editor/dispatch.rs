@@ -6,7 +6,7 @@ use web_time::Instant;
 use super::link::fragment_of;
 use super::{Command, Editor, NOTICEABLE_WAIT, SpeedSetting, Tool, ViewCommand};
 use teralife_format::plain;
-use teralife_session::{Command as Request, Export, Reshape};
+use teralife_session::{Export, Request, Reshape};
 use teralife_world::PasteMode;
 
 /// A command that waits for a yes, because it would lose something.
@@ -29,28 +29,30 @@ impl Editor {
         match command {
             Command::View(command) => self.change_view(command),
             Command::Fit if self.frame().grid.finite_rect().is_some() => self.fit(self.frame().grid.rect()),
-            Command::ToggleFollow if self.is_following() => self.tracking = None,
-            Command::ToggleWater => _ = self.session.send(Request::ToggleWater),
-            Command::SetTrails(length) => _ = self.session.send(Request::SetTrails(length)),
-            Command::SetGradient(gradient) => self.gradient = gradient,
+            Command::ToggleFollow if self.is_following() => self.view.tracking = None,
+            Command::Send(request @ (Request::ToggleWater | Request::SetTrails(_))) => _ = self.session.send(request),
+            Command::SetGradient(gradient) => self.soups.gradient = gradient,
             Command::DismissMessage => self.message = None,
             Command::Faster => self.set_speed(self.speed.faster()),
             Command::Slower => self.set_speed(self.speed.slower()),
             Command::SetDelay(delay_ms) => self.set_speed(SpeedSetting { delay_ms, ..self.speed }),
             Command::SetStride(stride) => self.set_speed(SpeedSetting { stride, ..self.speed }),
             Command::SetLimit(limit) => self.limit = limit,
-            Command::SetDensity(density) => self.density = density,
+            Command::SetDensity(density) => self.soups.density = density,
             Command::EnterIndex(index) => self.browser.enter(index),
             Command::LeaveIndex => self.browser.go_up(),
             Command::SetTool(tool) => self.set_tool(tool),
-            Command::SetBrush(brush) => self.brush = brush,
-            Command::SetPasteMode(mode) => self.paste_mode = mode,
+            Command::SetBrush(brush) => self.tools.brush = brush,
+            Command::SetPasteMode(mode) => self.tools.paste_mode = mode,
             Command::NextPasteMode => {
-                self.paste_mode = PasteMode::VARIANTS[(self.paste_mode as usize + 1) % PasteMode::VARIANTS.len()];
+                self.tools.paste_mode =
+                    PasteMode::VARIANTS[(self.tools.paste_mode as usize + 1) % PasteMode::VARIANTS.len()];
             }
             Command::Escape if is_waiting => self.cancel(),
-            Command::Escape | Command::Undo if self.floating.is_some() => self.floating = None,
-            Command::Nudge(way) if let Some(floating) = &mut self.floating => {
+            Command::Escape | Command::Send(Request::Undo) if self.tools.floating.is_some() => {
+                self.tools.floating = None
+            }
+            Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
                 floating.origin += way.as_i64vec2();
                 floating.nudged += way.as_i64vec2();
             }
@@ -58,10 +60,12 @@ impl Editor {
                 self.enqueue(Command::Reshape(Reshape::Move(way.as_i64vec2())));
             }
             Command::Nudge(way) => self.change_view(ViewCommand::Pan(way)),
-            Command::Reshape(how) if self.floating.is_some() => self.enqueue(Command::ReshapeBuffer(how)),
+            Command::Reshape(how) if self.tools.floating.is_some() => {
+                self.enqueue(Command::Send(Request::ReshapeBuffer(how)))
+            }
             Command::Land => {
-                if let Some(floating) = self.floating.take() {
-                    self.enqueue(Command::PasteAt(floating.origin, self.paste_mode));
+                if let Some(floating) = self.tools.floating.take() {
+                    self.enqueue(Command::PasteAt(floating.origin, self.tools.paste_mode));
                 }
             }
             Command::PasteText(ref text) if let Some(fragment) = fragment_of(text) => {
@@ -74,10 +78,10 @@ impl Editor {
             }
             // The mode shows only while a paste floats, so one from long ago must not decide how these cells go back.
             Command::Cut | Command::Copy => {
-                self.paste_mode = PasteMode::Or;
+                self.tools.paste_mode = PasteMode::Or;
                 self.enqueue(command);
             }
-            Command::ToggleRun if self.is_running() => self.enqueue(Command::Pause),
+            Command::ToggleRun if self.is_running() => self.enqueue(Command::Send(Request::Pause)),
             Command::ToggleRun => self.enqueue(Command::Start),
             Command::Close => {
                 self.cancel_what_would_be_lost();
@@ -89,13 +93,13 @@ impl Editor {
 
     /// Whether `Command::Escape` has anything to cancel or drop.
     pub fn can_escape(&self) -> bool {
-        self.busy().is_some() || self.floating.is_some() || self.selection().is_some()
+        self.busy().is_some() || self.tools.floating.is_some() || self.selection().is_some()
     }
 
     fn set_tool(&mut self, tool: Tool) {
-        self.tool = tool;
+        self.tools.tool = tool;
         if matches!(tool, Tool::Draw | Tool::Brush) {
-            self.drawing_tool = tool;
+            self.tools.drawing_tool = tool;
         }
     }
 
@@ -106,22 +110,22 @@ impl Editor {
 
     /// What was drawn meanwhile is kept. Other commands were given in the hope that the work would be done.
     fn cancel(&mut self) {
-        use Command::{Click, EndStroke, Pause, Select, Stroke};
         self.session.cancel();
         let waiting = self.queue.len();
-        self.queue.retain(|(command, _)| matches!(command, Stroke(_) | Click(_) | EndStroke | Select(_) | Pause));
+        self.queue.retain(|(command, _)| {
+            command.is_drawing() || matches!(command, Command::Select(_) | Command::Send(Request::Pause))
+        });
         if self.queue.len() < waiting {
             self.tell("What was waiting its turn has not been done.");
         }
     }
 
     fn enqueue(&mut self, command: Command) {
-        use Command::{
-            Click, DragTo, EndStroke, Fit, Paste, Pause, Redo, Reset, Select, Start, Step, StepBack, Stroke, Undo,
-        };
+        use Command::{DragTo, Fit, Paste, Select, Send, Start};
+        use Request::{Pause, Redo, Reset, Step, StepBack, Undo};
         match command {
             Start => self.expects_running = Some(true),
-            Pause | Step | StepBack | Reset | Undo | Redo => self.expects_running = Some(false),
+            Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
             Paste if self.selection().is_none() => self.float_buffer(),
             // Of a drag, only the end counts.
             Select(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, Select(_))),
@@ -129,7 +133,7 @@ impl Editor {
             _ => {}
         }
         // Drawing and looking around do not make a message out of date.
-        if !matches!(command, Stroke(_) | Click(_) | EndStroke | Select(_) | Fit) {
+        if !command.is_drawing() && !matches!(command, Select(_) | Fit) {
             self.message = None;
         }
         self.queue.push_back((command, Instant::now()));
@@ -142,13 +146,14 @@ impl Editor {
     }
 
     pub(super) fn work_through_queue(&mut self) {
-        use Command::{Click, EndStroke, Pause, Select, Start, Stroke};
+        use Command::{Select, Send, Start};
         while self.question.is_none() {
             let has_answers = self.session.has_answered();
             let is_busy = self.session.busy().is_some();
             let can_go = |(command, _): &mut (Command, Instant)| match command {
                 // What these mean depends on no answer.
-                Stroke(_) | Click(_) | EndStroke | Start | Pause => true,
+                _ if command.is_drawing() => true,
+                Start | Send(Request::Pause) => true,
                 // The answer to Select all must not overtake it.
                 Select(_) => !is_busy,
                 _ => has_answers,
@@ -172,22 +177,29 @@ impl Editor {
     /// What a command would lose for good, and the word that agrees to that.
     fn confirmation(&self, command: &Command) -> Option<(String, &'static str)> {
         use Command::{
-            Clear, ClearOutside, Close, DeleteSaved, New, Open, OpenBuffer, OpenLink, RandomFill, Recolour, Save,
-            SavePattern, SetGrid, Show,
+            Clear, ClearOutside, Close, DeleteSaved, New, Open, OpenLink, RandomFill, Recolour, Save, SavePattern,
+            Send, Show,
         };
         Some(match command {
             Close if self.frame().has_unsaved_edits => {
                 ("The world has edits that are not saved.".into(), "Close anyway")
             }
-            Save(path) | Command::Record(path) | Command::Export(Export { path, .. }) if path.exists() => {
+            Save(path) | Send(Request::Record(path) | Request::Export(Export { path, .. })) if path.exists() => {
                 (format!("{} exists.", path.display()), "Replace")
             }
             SavePattern { name, .. } if self.browser.saved.locate(name).is_some() => {
                 (format!("A pattern called {name:?} is saved already."), "Replace")
             }
             DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),
-            New | Open(_) | OpenLink(_) | OpenBuffer | Show(_) | RandomFill | Clear | ClearOutside | Recolour
-            | SetGrid(_)
+            New
+            | Open(_)
+            | OpenLink(_)
+            | Show(_)
+            | RandomFill
+            | Clear
+            | ClearOutside
+            | Recolour
+            | Send(Request::OpenBuffer | Request::SetGrid(_))
                 if !self.frame().fits_history =>
             {
                 ("This world is too large for that to be undone.".into(), "Go ahead")

@@ -16,7 +16,7 @@ use teralife_engine::Backend;
 use teralife_format::Hints;
 use teralife_format::library::Location;
 use teralife_render::view::{Camera, Palette, Renderer, Water, Zoom};
-use teralife_session::Command as Request;
+use teralife_session::Request;
 use teralife_world::Scheduler;
 use teralife_world::{Edges, WorldFactory, WorldOptions};
 
@@ -217,8 +217,12 @@ impl Editor {
         }
         self.set_speed(SpeedSetting { delay_ms: 0, stride: 1 });
         if matches!(scene.show, Show::Growing | Show::At(_)) {
-            self.tracking = Some(self.auto_fit());
+            self.view.tracking = Some(self.auto_fit());
         }
-        self.do_next(if let Show::At(generation) = scene.show { Command::GoTo(generation) } else { Command::Start });
+        self.do_next(if let Show::At(generation) = scene.show {
+            Command::Send(Request::GoTo(generation))
+        } else {
+            Command::Start
+        });
     }
 }

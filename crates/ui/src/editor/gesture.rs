@@ -1,10 +1,12 @@
 //! What pressing, moving and releasing the pointer does.
 
 use glam::IVec2;
+use teralife_world::PasteMode;
 
 use super::{Brush, Command, Editor, Stroke, Tool, ViewCommand};
 use teralife_core::geometry::{Point, Rect};
 use teralife_session::Ink;
+use teralife_session::Request;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keys {
@@ -16,7 +18,7 @@ pub struct Keys {
 #[derive(Clone, Copy, Debug)]
 pub enum Pointer {
     Press,
-    /// With the middle or the right button.
+    /// A press with the middle or the right button.
     Grab,
     Move,
     Release,
@@ -52,26 +54,53 @@ pub struct Floating {
     pub nudged: Point,
 }
 
+/// The tools, and what the pointer is doing with them.
+pub(super) struct ToolState {
+    pub tool: Tool,
+    /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
+    pub drawing_tool: Tool,
+    pub brush: Brush,
+    pub gesture: Gesture,
+    /// The cell that the pointer was last on.
+    pub pointer: Option<Point>,
+    pub floating: Option<Floating>,
+    pub paste_mode: PasteMode,
+}
+
+impl Default for ToolState {
+    fn default() -> Self {
+        Self {
+            tool: Tool::Draw,
+            drawing_tool: Tool::Draw,
+            brush: Brush::DEFAULT,
+            gesture: Gesture::Idle,
+            pointer: None,
+            floating: None,
+            paste_mode: PasteMode::Or,
+        }
+    }
+}
+
 impl Editor {
     /// `pixel` counts from the corner of the world's view.
     pub fn point(&mut self, event: Pointer, pixel: IVec2, keys: Keys) {
         if !self.is_open() {
             return;
         }
-        let cell = self.camera.cell_at(pixel);
-        let has_moved = self.pointer.replace(cell) != Some(cell);
-        if let Some(floating) = self.floating.as_mut().filter(|_| has_moved) {
+        let cell = self.view.camera.cell_at(pixel);
+        let has_moved = self.tools.pointer.replace(cell) != Some(cell);
+        if let Some(floating) = self.tools.floating.as_mut().filter(|_| has_moved) {
             floating.origin = cell + floating.nudged;
         }
-        match (self.gesture, event) {
+        match (self.tools.gesture, event) {
             (Gesture::Idle, Pointer::Press) => self.press(cell, pixel, keys),
-            (Gesture::Idle, Pointer::Grab) => self.gesture = Gesture::Panning { last: pixel },
+            (Gesture::Idle, Pointer::Grab) => self.tools.gesture = Gesture::Panning { last: pixel },
             (Gesture::Drawing { last, .. }, Pointer::Move) if has_moved => self.stroke(Some(last), cell, keys),
             (Gesture::Selecting { anchor, .. }, Pointer::Move) if has_moved => self.select(anchor, cell),
             (Gesture::Dragging { grip }, Pointer::Move) if has_moved => self.apply(Command::DragTo(cell - grip)),
             (Gesture::Panning { last }, Pointer::Move) => {
                 self.change_view(ViewCommand::PanByPixels(last - pixel));
-                self.gesture = Gesture::Panning { last: pixel };
+                self.tools.gesture = Gesture::Panning { last: pixel };
             }
             (_, Pointer::Release) => self.end_gesture(),
             _ => {}
@@ -80,32 +109,34 @@ impl Editor {
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
         let held = self.selection().filter(|selection| selection.contains(cell));
-        match (self.tool, held) {
-            _ if self.floating.is_some() => self.apply(Command::Land),
+        match (self.tools.tool, held) {
+            _ if self.tools.floating.is_some() => self.apply(Command::Land),
             _ if keys.command => self.select(cell, cell),
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
             (Tool::Select, Some(selection)) => {
                 // Cells would run out from under the hand.
                 if self.is_running() {
-                    self.apply(Command::Pause);
+                    self.apply(Command::Send(Request::Pause));
                 }
-                self.gesture = Gesture::Dragging { grip: cell - selection.min };
+                self.tools.gesture = Gesture::Dragging { grip: cell - selection.min };
             }
-            (Tool::Select, None) => self.gesture = Gesture::Selecting { anchor: cell, has_begun: false },
-            (Tool::Pan, _) => self.gesture = Gesture::Panning { last: pixel },
-            (Tool::Eyedropper, _) => self.apply(Command::PickColour(cell, self.camera.zoom().shift())),
+            (Tool::Select, None) => self.tools.gesture = Gesture::Selecting { anchor: cell, has_begun: false },
+            (Tool::Pan, _) => self.tools.gesture = Gesture::Panning { last: pixel },
+            (Tool::Eyedropper, _) => {
+                self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())))
+            }
         }
     }
 
     fn end_gesture(&mut self) {
-        match std::mem::replace(&mut self.gesture, Gesture::Idle) {
+        match std::mem::replace(&mut self.tools.gesture, Gesture::Idle) {
             Gesture::Drawing { last, toggles } => {
                 if toggles {
-                    self.apply(Command::Click(last));
+                    self.apply(Command::Send(Request::Click(last)));
                 }
-                self.apply(Command::EndStroke);
+                self.apply(Command::Send(Request::EndStroke));
             }
-            Gesture::Dragging { .. } => self.apply(Command::EndStroke),
+            Gesture::Dragging { .. } => self.apply(Command::Send(Request::EndStroke)),
             Gesture::Selecting { has_begun: false, .. } => self.apply(Command::Select(None)),
             Gesture::Idle | Gesture::Selecting { .. } | Gesture::Panning { .. } => {}
         }
@@ -114,21 +145,21 @@ impl Editor {
     /// Lets the buffer float under the cursor, so that the next click pastes it even if it has yet to be loaded.
     pub(super) fn float_buffer(&mut self) {
         self.end_gesture();
-        let middle = self.camera.cell_at((self.camera.size / 2).as_ivec2());
-        let origin = self.pointer.filter(|&cell| self.camera.in_view().contains(cell)).unwrap_or(middle);
-        self.floating = Some(Floating { origin, nudged: Point::ZERO });
+        let middle = self.view.camera.cell_at((self.view.camera.size / 2).as_ivec2());
+        let origin = self.tools.pointer.filter(|&cell| self.view.camera.in_view().contains(cell)).unwrap_or(middle);
+        self.tools.floating = Some(Floating { origin, nudged: Point::ZERO });
     }
 
     fn select(&mut self, anchor: Point, cell: Point) {
-        self.gesture = Gesture::Selecting { anchor, has_begun: true };
+        self.tools.gesture = Gesture::Selecting { anchor, has_begun: true };
         self.apply(Command::Select(self.frame().grid.clip(Rect::spanning(anchor, cell))));
     }
 
     fn stroke(&mut self, from: Option<Point>, to: Point, keys: Keys) {
         let ink = if keys.shift { Ink::Erase } else { Ink::Draw };
-        let toggles = from.is_none() && ink == Ink::Draw && self.tool == Tool::Draw;
-        self.gesture = Gesture::Drawing { last: to, toggles };
-        let brush = if self.tool == Tool::Brush { self.brush } else { Brush::PENCIL };
+        let toggles = from.is_none() && ink == Ink::Draw && self.tools.tool == Tool::Draw;
+        self.tools.gesture = Gesture::Drawing { last: to, toggles };
+        let brush = if self.tools.tool == Tool::Brush { self.tools.brush } else { Brush::PENCIL };
         match brush.sweep(from, to, ink) {
             Ok(mut cells) => {
                 let grid = self.frame().grid.frame(Rect::EVERYWHERE);

@@ -2,6 +2,7 @@
 
 use super::{Command, Editor, SpeedSetting, ViewCommand};
 use teralife_core::count::grouped;
+use teralife_session::Request;
 use teralife_session::Showing;
 
 /// Some chat and mail programs cut longer links.
@@ -16,23 +17,23 @@ pub(super) fn fragment_of(text: &str) -> Option<&str> {
 
 impl Editor {
     pub(super) fn showing(&self) -> Showing {
-        let zoom = self.camera.scale() / self.pixels_per_point.unwrap_or(1.0);
+        let zoom = self.view.camera.scale() / self.view.pixels_per_point.unwrap_or(1.0);
         let stride = Some(self.speed.stride).filter(|&stride| stride > 1);
-        Showing { view: Some((self.camera.central_cell(), zoom)), generation: None, stride }
+        Showing { view: Some((self.view.camera.central_cell(), zoom)), generation: None, stride }
     }
 
     /// Call once the link's world is there.
     pub(super) fn show_as(&mut self, Showing { view, generation, stride }: Showing) {
         self.choose_palette(self.frame().colouring.scheme);
         if let Some((centre, zoom)) = view {
-            self.change_view(ViewCommand::SetScale(zoom * self.pixels_per_point.unwrap_or(1.0)));
+            self.change_view(ViewCommand::SetScale(zoom * self.view.pixels_per_point.unwrap_or(1.0)));
             self.change_view(ViewCommand::LookAt(centre));
         } else if generation.is_some() && self.frame().grid.finite_rect().is_none() {
             // By that generation the cells may be far from where they start.
-            self.tracking = Some(self.auto_fit());
+            self.view.tracking = Some(self.auto_fit());
         }
         self.set_speed(SpeedSetting { delay_ms: 0, stride: stride.unwrap_or(1) });
-        self.do_next(generation.map_or(Command::Start, Command::GoTo));
+        self.do_next(generation.map_or(Command::Start, |generation| Command::Send(Request::GoTo(generation))));
     }
 
     pub(super) fn keep_link(&mut self, fragment: String) {

@@ -28,24 +28,25 @@ pub use command::{Command, ViewCommand};
 pub use dispatch::Question;
 pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
-use glam::UVec2;
 pub use preferences::Preferences;
 pub use speed::SpeedSetting;
 pub use tools::{Brush, Stroke, Tool};
 use web_time::Instant;
 
 use self::answers::Awaited;
+use self::gesture::ToolState;
+use self::view::ViewState;
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, shortened};
-use teralife_core::geometry::{GridSize, Point, Rect};
+use teralife_core::geometry::{GridSize, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Progress;
 use teralife_format::RuleFolders;
 use teralife_format::library::Saved;
 use teralife_format::plain;
-use teralife_render::view::{Camera, Paint, Palette, PaletteChoice, Zoom};
-use teralife_session::{Activity, Busy, Frame, Handle, Serial, Session, Sight, Study, Tracking};
+use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
+use teralife_session::{Activity, Busy, Frame, Handle, RequestId, Session, Study};
 use teralife_world::{PasteMode, WorldOptions};
 
 /// Work that takes less than this is not worth a progress bar.
@@ -75,46 +76,37 @@ pub struct Message {
     pub offer: Option<(String, Command)>,
 }
 
+/// What the soups to come are made with.
+struct SoupSettings {
+    density: f64,
+    symmetry: Option<Symmetry>,
+    gradient: Option<Gradient>,
+    /// The size that the grid has, or would have if it were not open.
+    grid_size: GridSize,
+}
+
 pub struct Editor {
     session: Handle,
-    /// Each with the time at which it was given.
+    /// Each command has the time at which it was given.
     queue: VecDeque<(Command, Instant)>,
     /// What the user last asked of the run, until the session has answered.
     expects_running: Option<bool>,
     /// Strokes that were sent, and that no picture has yet.
-    sent_strokes: VecDeque<(Serial, Stroke)>,
-    /// What the session was last told to show, and by which command.
-    sent_look: Option<((Sight, Palette), Serial)>,
-    awaited: Awaited,
+    sent_strokes: VecDeque<(RequestId, Stroke)>,
+    awaited: (RequestId, Awaited),
 
-    camera: Camera,
-    /// Nothing until the view has a size.
-    pixels_per_point: Option<f64>,
-    tracking: Option<Tracking>,
-    palette: Palette,
-    chosen_palette: PaletteChoice,
+    view: ViewState,
     rule_folders: RuleFolders,
     speed: SpeedSetting,
     limit: Option<u64>,
 
-    tool: Tool,
-    /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
-    drawing_tool: Tool,
-    brush: Brush,
-    gesture: Gesture,
-    /// The cell that the pointer was last on.
-    pointer: Option<Point>,
+    tools: ToolState,
     selection: Option<Rect>,
-    floating: Option<Floating>,
-    paste_mode: PasteMode,
 
     browser: Browser,
     study: Option<Study>,
     preferences: Preferences,
-    density: f64,
-    symmetry: Option<Symmetry>,
-    gradient: Option<Gradient>,
-    grid_size: GridSize,
+    soups: SoupSettings,
     message: Option<Message>,
     question: Option<Question>,
     clipboard: Option<String>,
@@ -139,30 +131,21 @@ impl Editor {
             queue: VecDeque::new(),
             expects_running: None,
             sent_strokes: VecDeque::new(),
-            sent_look: None,
-            awaited: Awaited::Nothing,
-            camera: Camera::new(Zoom(0), UVec2::ONE),
-            pixels_per_point: None,
-            tracking: None,
-            palette: Palette::DARK,
-            chosen_palette: palette,
+            awaited: (0, Awaited::Nothing),
+            view: ViewState::new(palette),
             rule_folders,
             speed: SpeedSetting { delay_ms, stride: 1 },
             limit: generations,
-            tool: Tool::Draw,
-            drawing_tool: Tool::Draw,
-            brush: Brush::DEFAULT,
-            gesture: Gesture::Idle,
-            pointer: None,
+            tools: ToolState::default(),
             selection: None,
-            floating: None,
-            paste_mode: PasteMode::Or,
             study: None,
             preferences,
-            symmetry: options.symmetry,
-            gradient: options.gradient,
-            density: options.density.unwrap_or(0.5),
-            grid_size: options.size.unwrap_or(GridSize::DEFAULT),
+            soups: SoupSettings {
+                symmetry: options.symmetry,
+                gradient: options.gradient,
+                density: options.density.unwrap_or(0.5),
+                grid_size: options.size.unwrap_or(GridSize::DEFAULT),
+            },
             message: None,
             question: None,
             clipboard: None,
@@ -185,7 +168,7 @@ impl Editor {
     /// Takes in what the session has answered, and sends it what can go now.
     pub fn update(&mut self) {
         // The view cannot be fitted to the world before its size is known.
-        if self.pixels_per_point.is_some() {
+        if self.view.pixels_per_point.is_some() {
             self.take_answers();
             self.send();
         }
@@ -197,7 +180,7 @@ impl Editor {
             return;
         }
         // A new world is seen before it runs. At other times the view goes last, so that the queue does not wait for it.
-        if self.sent_look.is_none() {
+        if self.view.sent_look.is_none() {
             self.send_look();
         }
         self.work_through_queue();
@@ -274,7 +257,7 @@ impl Editor {
         self.queue.is_empty() && self.session.has_answered()
     }
 
-    /// In a word.
+    /// Says what it is doing, in a word.
     pub fn state(&self) -> &'static str {
         match () {
             () if !self.is_open() => "opening",
@@ -284,7 +267,7 @@ impl Editor {
         }
     }
 
-    /// As the user has asked, even if the session has yet to hear of that.
+    /// It runs as the user has asked, even if the session has yet to hear of that.
     pub fn is_running(&self) -> bool {
         self.expects_running.unwrap_or(self.frame().is_running)
     }
@@ -307,11 +290,11 @@ impl Editor {
     }
 
     pub fn camera(&self) -> Camera {
-        self.camera
+        self.view.camera
     }
 
     pub fn palette(&self) -> Palette {
-        self.chosen_palette.for_states_of(&self.frame().rule).unwrap_or(self.palette)
+        self.view.chosen_palette.for_states_of(&self.frame().rule).unwrap_or(self.view.palette)
     }
 
     /// How each of the rule's states shows, from state 1 on.
@@ -350,19 +333,19 @@ impl Editor {
     }
 
     pub fn tool(&self) -> Tool {
-        self.tool
+        self.tools.tool
     }
 
     pub fn brush(&self) -> Brush {
-        self.brush
+        self.tools.brush
     }
 
     pub fn floating(&self) -> Option<Floating> {
-        self.floating
+        self.tools.floating
     }
 
     pub fn paste_mode(&self) -> PasteMode {
-        self.paste_mode
+        self.tools.paste_mode
     }
 
     /// The last identification or census.
@@ -384,10 +367,10 @@ impl Editor {
     }
 
     pub fn gesture(&self) -> Gesture {
-        self.gesture
+        self.tools.gesture
     }
 
-    /// As the user has made it last. Commands that were given before that still get the one before.
+    /// Gives it as the user has made it last. Commands that were given before that still get the one before.
     pub fn selection(&self) -> Option<Rect> {
         for (command, _) in self.queue.iter().rev() {
             if let Command::Select(selection) = command {
@@ -401,19 +384,19 @@ impl Editor {
         &self.browser
     }
 
-    /// Of a random fill.
+    /// The density of a random fill.
     pub fn density(&self) -> f64 {
-        self.density
+        self.soups.density
     }
 
-    /// Of the soups to come.
+    /// The palette of the soups to come.
     pub fn gradient(&self) -> Option<Gradient> {
-        self.gradient
+        self.soups.gradient
     }
 
     /// The size that the grid has, or would have if it were not open.
     pub fn grid_size(&self) -> GridSize {
-        self.grid_size
+        self.soups.grid_size
     }
 
     pub fn message(&self) -> Option<&Message> {

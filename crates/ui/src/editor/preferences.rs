@@ -12,7 +12,7 @@ const MOST_REMEMBERED: usize = 10;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
-    /// Nothing until the user has chosen.
+    /// It is absent until the user has chosen.
     pub is_dark: Option<bool>,
     pub recent_files: Vec<PathBuf>,
     pub recent_colours: Vec<[u8; 3]>,

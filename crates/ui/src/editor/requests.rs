@@ -6,7 +6,7 @@ use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
 use teralife_format::library::Location;
-use teralife_session::{Command as Request, Link, Tracking};
+use teralife_session::{Link, Request, Tracking};
 use teralife_world::{Edges, WorldOptions};
 
 impl Editor {
@@ -15,20 +15,10 @@ impl Editor {
         let colouring = self.frame().colouring;
         Ok(Some(match command {
             Command::Start => Request::Start { limit: self.limit },
-            Command::GoTo(generation) => Request::GoTo(generation),
-            Command::Pause => Request::Pause,
-            Command::Step => Request::Step,
-            Command::StepBack => Request::StepBack,
-            Command::Reset => Request::Reset,
-            Command::Undo => Request::Undo,
-            Command::Redo => Request::Redo,
+            Command::Send(request) => request,
             Command::Fit => Request::FindExtent,
             Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
 
-            Command::Click(cell) => Request::Click(cell),
-            Command::EndStroke => Request::EndStroke,
-            Command::PickColour(cell, shift) => Request::FindColour(cell, shift),
-            Command::SelectAll => Request::FindBounds,
             Command::Reshape(how) if let Some(area) = self.selection => Request::ReshapeSelection(area, how),
             Command::DragTo(corner) => Request::Drag(self.selected()?, corner - self.selected()?.min),
             Command::Shrink => Request::ShrinkSelection(self.selected()?),
@@ -41,27 +31,22 @@ impl Editor {
             Command::Cut => Request::Cut(self.selected()?),
             Command::Copy => Request::Copy(self.selected()?),
             Command::Paste if let Some(origin) = self.origin_at_selection() => {
-                self.floating = None;
-                Request::Paste(origin, self.paste_mode)
+                self.tools.floating = None;
+                Request::Paste(origin, self.tools.paste_mode)
             }
             Command::PasteAt(origin, mode) => {
-                self.awaited = Awaited::Paste(Floating { origin, nudged: Point::ZERO });
+                self.await_answer(Awaited::Paste(Floating { origin, nudged: Point::ZERO }));
                 Request::Paste(origin, mode)
             }
             Command::PasteText(text) => {
-                self.awaited = Awaited::Clipboard;
+                self.await_answer(Awaited::Clipboard);
                 Request::LoadText(text)
             }
-            Command::Reshape(how) | Command::ReshapeBuffer(how) => Request::ReshapeBuffer(how),
-            Command::CopyBufferAsPicture => Request::CopyBufferAsPicture,
-            Command::OpenBuffer => Request::OpenBuffer,
-            Command::Load(location) => Request::Load(location),
+            Command::Reshape(how) => Request::ReshapeBuffer(how),
             Command::SavePattern { name, description } => {
                 Request::KeepBuffer { saved: self.browser.saved.clone(), name, description }
             }
 
-            Command::SetGrid(grid) => Request::SetGrid(grid),
-            Command::SetRule(rule) => Request::SetRule(rule),
             Command::SetScheme(scheme) => Request::SetColouring(Colouring { scheme, ..colouring }),
             Command::SetColour(rgb) => {
                 self.preferences.remember_colour(rgb);
@@ -71,31 +56,27 @@ impl Editor {
                     _ => Colouring { scheme: Scheme::Rgb, rgb },
                 })
             }
-            Command::SetState(state) => Request::SetState(state),
             Command::CycleState(by) => {
                 let states = i32::from(self.frame().rule.last_state());
                 Request::SetState((i32::from(self.frame().state) - 1 + by).rem_euclid(states) as u8 + 1)
             }
             Command::New => Request::NewEmpty(self.options_like_this(Grid::Open)),
             Command::RandomFill => match self.selection {
-                Some(area) => Request::RandomFill { area, density: self.density, gradient: self.gradient },
+                Some(area) => Request::RandomFill { area, density: self.soups.density, gradient: self.soups.gradient },
                 None => Request::NewSoup(self.options_like_this(self.frame().grid)),
             },
             Command::Show(scene) => {
-                self.awaited = Awaited::Scene(scene);
+                self.await_answer(Awaited::Scene(scene));
                 scene.request()?
             }
             Command::Open(path) => Request::Open(Location::Disk(path), Box::default()),
             Command::OpenLink(fragment) => {
                 let link: Link = fragment.parse()?;
-                self.awaited = Awaited::Link(link.showing);
+                self.await_answer(Awaited::Link(link.showing));
                 Request::OpenLink(link.into())
             }
             Command::CopyLink => Request::MakeLink(self.showing()),
             Command::Save(path) => Request::Save { path, region: self.selection },
-            Command::Export(export) => Request::Export(export),
-            Command::Record(path) => Request::Record(path),
-            Command::StopRecording => Request::StopRecording,
             command => return self.perform_alone(command).map(|()| None),
         }))
     }
@@ -104,19 +85,19 @@ impl Editor {
     fn perform_alone(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Stroke(stroke) => {
-                let serial = self.session.send(Request::Stroke(stroke.pattern(), stroke.ink));
-                self.sent_strokes.push_back((serial, stroke));
+                let id = self.session.send(Request::Stroke(stroke.pattern(), stroke.ink));
+                self.sent_strokes.push_back((id, stroke));
             }
             Command::Escape => self.selection = None,
             Command::Select(selection) => self.selection = selection,
-            Command::ToggleFollow => self.tracking = Some(Tracking::Middle),
+            Command::ToggleFollow => self.view.tracking = Some(Tracking::Middle),
             Command::Paste if self.frame().buffer.is_some() => {}
             Command::Paste => {
-                self.floating = None;
+                self.tools.floating = None;
                 refuse!("The buffer is empty. Copy a selection, or load a pattern.");
             }
             Command::FloatToSelection => {
-                if let (Some(origin), Some(floating)) = (self.origin_at_selection(), &mut self.floating) {
+                if let (Some(origin), Some(floating)) = (self.origin_at_selection(), &mut self.tools.floating) {
                     floating.origin = origin + floating.nudged;
                 }
             }
@@ -143,9 +124,9 @@ impl Editor {
 
     fn set_size(&mut self, size: GridSize) -> Result<()> {
         match self.frame().grid {
-            Grid::Open => self.grid_size = size,
-            _ if size == self.grid_size => {}
-            grid => self.do_next(Command::SetGrid(grid.resized(size)?)),
+            Grid::Open => self.soups.grid_size = size,
+            _ if size == self.soups.grid_size => {}
+            grid => self.do_next(Command::Send(Request::SetGrid(grid.resized(size)?))),
         }
         Ok(())
     }
@@ -154,17 +135,17 @@ impl Editor {
         self.selection.ok_or_else(|| Error::Invalid("Nothing is selected. Drag with Ctrl held to select.".into()))
     }
 
-    /// For a new world under the present one's rule and colouring.
+    /// Gives the options for a new world under the present one's rule and colouring.
     fn options_like_this(&self, grid: Grid) -> Box<WorldOptions> {
         let frame = self.frame();
         Box::new(WorldOptions {
-            size: Some(self.grid_size),
+            size: Some(self.soups.grid_size),
             edges: Some(Edges::Like(grid)),
             rule: Some(frame.rule.clone()),
-            density: Some(self.density),
+            density: Some(self.soups.density),
             seed: None,
-            symmetry: self.symmetry,
-            gradient: self.gradient,
+            symmetry: self.soups.symmetry,
+            gradient: self.soups.gradient,
             scheme: Some(frame.colouring.scheme),
             rgb: Some(frame.colouring.rgb),
         })

@@ -53,7 +53,7 @@ impl Brush {
     /// Whether it touches the cell that is this far from the pointer.
     fn covers(self, offset: Point) -> bool {
         let square = self.square_at(Point::ZERO);
-        // In half cells, so that the middle of an even square is a whole number.
+        // This is in half cells, so that the middle of an even square is a whole number.
         let from_middle = 2 * offset + 1 - (square.min + square.max);
         from_middle.length_squared() <= self.size * self.size
     }

@@ -5,41 +5,59 @@ use glam::UVec2;
 use super::{Editor, ViewCommand};
 use teralife_core::colour::Scheme;
 use teralife_core::geometry::{Point, Rect};
-use teralife_render::view::{Camera, Palette};
-use teralife_session::{Command as Request, Sight, Tracking};
+use teralife_render::view::{Camera, Palette, PaletteChoice, Zoom};
+use teralife_session::{Request, RequestId, Tracking, View};
 
 /// A small pattern is shown at this many points a cell, with room to grow.
 const ROOMY: f64 = 8.0;
 
+pub(super) struct ViewState {
+    pub camera: Camera,
+    /// It is absent until the view has a size.
+    pub pixels_per_point: Option<f64>,
+    pub tracking: Option<Tracking>,
+    pub palette: Palette,
+    pub chosen_palette: PaletteChoice,
+    /// What the session was last told to show, and by which request.
+    pub sent_look: Option<((View, Palette), RequestId)>,
+}
+
+impl ViewState {
+    pub fn new(chosen_palette: PaletteChoice) -> Self {
+        let camera = Camera::new(Zoom(0), UVec2::ONE);
+        Self { camera, pixels_per_point: None, tracking: None, palette: Palette::DARK, chosen_palette, sent_look: None }
+    }
+}
+
 impl Editor {
     /// `size` is in pixels.
     pub fn resize_view(&mut self, size: UVec2, pixels_per_point: f32) {
-        self.camera.size = size;
-        self.pixels_per_point = Some(pixels_per_point.into());
+        self.view.camera.size = size;
+        self.view.pixels_per_point = Some(pixels_per_point.into());
     }
 
     fn in_pixels(&self, points: f64) -> f64 {
-        (points * self.pixels_per_point.unwrap_or(1.0)).round()
+        (points * self.view.pixels_per_point.unwrap_or(1.0)).round()
     }
 
     pub(super) fn change_view(&mut self, command: ViewCommand) {
-        let before = self.camera;
-        let centre = (self.camera.size / 2).as_ivec2();
+        let before = self.view.camera;
+        let centre = (self.view.camera.size / 2).as_ivec2();
         match command {
-            ViewCommand::Pan(eighths) => self.camera.pan(eighths * (self.camera.size / 8).as_ivec2()),
-            ViewCommand::PanByPixels(pixels) => self.camera.pan(pixels),
-            ViewCommand::LookAt(cell) => self.camera.look_at(Rect::spanning(cell, cell)),
-            ViewCommand::Zoom(steps) => self.camera.zoom_by(steps),
-            ViewCommand::ZoomAt(factor, _) if self.is_following() => self.camera.zoom_at(factor, centre),
-            ViewCommand::ZoomAt(factor, pixel) => self.camera.zoom_at(factor, pixel),
-            ViewCommand::SetScale(scale) => self.camera.zoom_at(scale / self.camera.scale(), centre),
-            ViewCommand::ToggleAutoFit => self.tracking = (!self.is_auto_fitting()).then(|| self.auto_fit()),
+            ViewCommand::Pan(eighths) => self.view.camera.pan(eighths * (self.view.camera.size / 8).as_ivec2()),
+            ViewCommand::PanByPixels(pixels) => self.view.camera.pan(pixels),
+            ViewCommand::LookAt(cell) => self.view.camera.look_at(Rect::spanning(cell, cell)),
+            ViewCommand::Zoom(steps) => self.view.camera.zoom_by(steps),
+            ViewCommand::ZoomAt(factor, _) if self.is_following() => self.view.camera.zoom_at(factor, centre),
+            ViewCommand::ZoomAt(factor, pixel) => self.view.camera.zoom_at(factor, pixel),
+            ViewCommand::SetScale(scale) => self.view.camera.zoom_at(scale / self.view.camera.scale(), centre),
+            ViewCommand::ToggleAutoFit => self.view.tracking = (!self.is_auto_fitting()).then(|| self.auto_fit()),
             ViewCommand::ToggleDark if self.frame().rule.state_colours().is_some() => {
                 self.tell("This rule has colours of its own.");
             }
             ViewCommand::ToggleDark => {
-                self.palette = if self.palette.is_dark() { Palette::LIGHT } else { Palette::DARK };
-                self.preferences.is_dark = Some(self.palette.is_dark());
+                self.view.palette = if self.view.palette.is_dark() { Palette::LIGHT } else { Palette::DARK };
+                self.preferences.is_dark = Some(self.view.palette.is_dark());
             }
             ViewCommand::ForgetTheme => {
                 self.preferences.is_dark = None;
@@ -48,8 +66,8 @@ impl Editor {
         }
         // The user takes the camera back, but may zoom on what it follows.
         let is_zoom = matches!(command, ViewCommand::Zoom(_) | ViewCommand::ZoomAt(..) | ViewCommand::SetScale(_));
-        if self.camera != before && !(is_zoom && self.is_following()) {
-            self.tracking = None;
+        if self.view.camera != before && !(is_zoom && self.is_following()) {
+            self.view.tracking = None;
         }
     }
 
@@ -58,16 +76,16 @@ impl Editor {
     }
 
     pub fn is_auto_fitting(&self) -> bool {
-        matches!(self.tracking, Some(Tracking::Fit { .. }))
+        matches!(self.view.tracking, Some(Tracking::Fit { .. }))
     }
 
     pub fn is_following(&self) -> bool {
-        self.tracking.is_some() && !self.is_auto_fitting()
+        self.view.tracking.is_some() && !self.is_auto_fitting()
     }
 
     /// Colours from the flags come first, then the theme that the user last chose, and then what suits the scheme.
     pub(super) fn choose_palette(&mut self, scheme: Scheme) {
-        self.palette = self.chosen_palette.or(match self.preferences.is_dark {
+        self.view.palette = self.view.chosen_palette.or(match self.preferences.is_dark {
             Some(true) => Palette::DARK,
             Some(false) => Palette::LIGHT,
             None => Palette::suiting(scheme),
@@ -75,46 +93,46 @@ impl Editor {
     }
 
     pub(super) fn fit(&mut self, extent: Option<Rect>) {
-        self.tracking = None;
+        self.view.tracking = None;
         match extent {
-            Some(extent) => self.camera.fill(extent, Camera::CLOSEST),
-            None => self.camera.fill(Rect::centred(Point::splat(2)), self.in_pixels(ROOMY)),
+            Some(extent) => self.view.camera.fill(extent, Camera::CLOSEST),
+            None => self.view.camera.fill(Rect::centred(Point::splat(2)), self.in_pixels(ROOMY)),
         }
     }
 
     pub(super) fn show_new_world(&mut self, extent: Option<Rect>) {
-        self.sent_look = None;
+        self.view.sent_look = None;
         self.fit(extent);
         let Some(extent) = extent else { return };
         if self.frame().grid.finite_rect().is_none() {
-            self.camera.fill(extent, self.in_pixels(ROOMY));
-        } else if self.frame().seed.is_some() && self.camera.scale() < self.in_pixels(2.0) {
+            self.view.camera.fill(extent, self.in_pixels(ROOMY));
+        } else if self.frame().seed.is_some() && self.view.camera.scale() < self.in_pixels(2.0) {
             // A soup looks the same all over, so it may as well leave no part of the view empty.
-            self.camera.cover(extent);
+            self.view.camera.cover(extent);
         }
     }
 
-    fn sight(&self) -> Sight {
-        Sight::Samples(self.camera, self.tracking)
+    fn view(&self) -> View {
+        View::Samples(self.view.camera, self.view.tracking)
     }
 
     pub(super) fn send_look(&mut self) {
-        let look = (self.sight(), self.palette());
-        if self.sent_look.is_none_or(|(sent, _)| sent != look) {
-            self.sent_look = Some((look, self.session.send(Request::Look(look.0, look.1))));
+        let look = (self.view(), self.palette());
+        if self.view.sent_look.is_none_or(|(sent, _)| sent != look) {
+            self.view.sent_look = Some((look, self.session.send(Request::Look(look.0, look.1))));
         }
     }
 
     /// Takes over the camera as the session has moved it, unless the user has changed it since.
     pub(super) fn adopt_tracked_camera(&mut self) {
-        if let Sight::Samples(camera, Some(tracking)) = self.frame().sight
-            && let Some(((sent, palette), serial)) = self.sent_look
-            && sent == self.sight()
-            && self.session.is_pictured(serial)
+        if let View::Samples(camera, Some(tracking)) = self.frame().view
+            && let Some(((sent, palette), id)) = self.view.sent_look
+            && sent == self.view()
+            && self.session.is_pictured(id)
         {
-            self.camera = camera;
-            self.tracking = Some(tracking);
-            self.sent_look = Some(((self.sight(), palette), serial));
+            self.view.camera = camera;
+            self.view.tracking = Some(tracking);
+            self.view.sent_look = Some(((self.view(), palette), id));
         }
     }
 }

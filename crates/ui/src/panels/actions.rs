@@ -56,6 +56,7 @@ macro_rules! actions {
 }
 
 use Effect::{Ask, Do};
+use teralife_session::Request;
 
 const fn view(command: ViewCommand) -> Effect {
     Do(Command::View(command))
@@ -66,7 +67,7 @@ const fn turn(isometry: Isometry) -> Effect {
 }
 
 const fn turn_buffer(isometry: Isometry) -> Effect {
-    Do(Command::ReshapeBuffer(Reshape::Transform(isometry)))
+    Do(Command::Send(Request::ReshapeBuffer(Reshape::Transform(isometry))))
 }
 
 actions! {
@@ -84,14 +85,14 @@ actions! {
     }
     "Time" {
         EVOLVE: "Evolve", Play, [PLAIN Space], "Evolve, or stop", Do(Command::ToggleRun);
-        STEP: "Step", StepForward, [PLAIN N], "One generation on", Do(Command::Step);
-        BACK: "Back", StepBack, [PLAIN B], "One generation back", Do(Command::StepBack);
-        RESET: "Reset", Rewind, [CTRL R], "Back to the last edit", Do(Command::Reset);
+        STEP: "Step", StepForward, [PLAIN N], "One generation on", Do(Command::Send(Request::Step));
+        BACK: "Back", StepBack, [PLAIN B], "One generation back", Do(Command::Send(Request::StepBack));
+        RESET: "Reset", Rewind, [CTRL R], "Back to the last edit", Do(Command::Send(Request::Reset));
         FASTER: "Faster", Rabbit, [PLAIN CloseBracket], "Twice as fast", Do(Command::Faster);
         SLOWER: "Slower", Turtle, [PLAIN OpenBracket], "Half as fast", Do(Command::Slower);
         GO_TO: "Go to generation…", FastForward, [CTRL G], "Go to a generation", Ask(Purpose::GoToGeneration);
-        UNDO: "Undo", Undo2, [CTRL Z], "Undo an edit or a run", Do(Command::Undo);
-        REDO: "Redo", Redo2, [CTRL_SHIFT Z], "Redo what was undone", Do(Command::Redo);
+        UNDO: "Undo", Undo2, [CTRL Z], "Undo an edit or a run", Do(Command::Send(Request::Undo));
+        REDO: "Redo", Redo2, [CTRL_SHIFT Z], "Redo what was undone", Do(Command::Send(Request::Redo));
     }
     "Tools" {
         DRAW: "Draw", Pencil, [PLAIN Num1], "Draw; a click on a live cell erases it", Do(Command::SetTool(Tool::Draw));
@@ -104,7 +105,7 @@ actions! {
         NEXT_STATE: "Next state", ChevronDown, [PLAIN Num8], "Draw in the next state", Do(Command::CycleState(1));
     }
     "Selection" {
-        SELECT_ALL: "Select all", SquareDashed, [CTRL A], "Select every live cell", Do(Command::SelectAll);
+        SELECT_ALL: "Select all", SquareDashed, [CTRL A], "Select every live cell", Do(Command::Send(Request::FindBounds));
         ESCAPE: "Deselect", X, [PLAIN Escape], "Cancel, or drop the paste or the selection", Do(Command::Escape);
         SHRINK: "Shrink to fit", Shrink, [PLAIN S], "Shrink the selection to its cells", Do(Command::Shrink);
         TURN_LEFT: "Rotate anticlockwise", RotateCcw, [PLAIN Comma], "Turn it anticlockwise", turn(Isometry::ANTICLOCKWISE);
@@ -126,7 +127,7 @@ actions! {
         PASTE_MODE: "Next paste mode", Blend, [PLAIN M], "Paste by or, copy, xor or and", Do(Command::NextPasteMode);
         ROTATE: "Rotate", RotateCw, [PLAIN R], "Turn the buffer clockwise", turn_buffer(Isometry::CLOCKWISE);
         FLIP: "Flip", FlipHorizontal2, [PLAIN F], "Turn the buffer upside down", turn_buffer(Isometry::UPSIDE_DOWN);
-        OPEN_BUFFER: "Open as world", Globe, [CTRL Enter], "Make a new world of the buffer", Do(Command::OpenBuffer);
+        OPEN_BUFFER: "Open as world", Globe, [CTRL Enter], "Make a new world of the buffer", Do(Command::Send(Request::OpenBuffer));
         FIND: "Find", Search, [CTRL L], "Find a pattern by name or period", Effect::Find;
         LOAD: "Load file…", FolderOpen, [CTRL_SHIFT O], "Load a pattern or an index", Ask(Purpose::Load);
         KEEP: "Save pattern…", Bookmark, [CTRL_SHIFT S], "Keep the buffer in Saved Patterns", Ask(Purpose::Keep);
@@ -138,7 +139,7 @@ actions! {
         AUTO_FIT: "Auto-fit", Expand, [PLAIN T], "Keep all the cells in view", view(ViewCommand::ToggleAutoFit);
         FOLLOW: "Follow", LocateFixed, [PLAIN L], "Follow the selected ship, or all the cells", Do(Command::ToggleFollow);
         GO_TO_CELL: "Go to cell…", MapPin, [CTRL_SHIFT G], "Go to a cell", Ask(Purpose::GoToCell);
-        WATER: "Water", Waves, [PLAIN W], "Rippling water under the cells", Do(Command::ToggleWater);
+        WATER: "Water", Waves, [PLAIN W], "Rippling water under the cells", Do(Command::Send(Request::ToggleWater));
         DARK: "Dark", Moon, [PLAIN D], "A dark or a light background", view(ViewCommand::ToggleDark);
         AUTO_THEME: "Dark for colours only", SunMoon, [], "Let the scheme choose the background", view(ViewCommand::ForgetTheme);
         SIDE: "Side panel", PanelRight, [PLAIN P], "Show or hide the side panel", Effect::ToggleSide;
@@ -206,20 +207,18 @@ impl Action {
 
     /// Whether its button is enabled. Its key always works, and gets a message that says what is missing.
     pub fn is_possible(&self, editor: &Editor) -> bool {
-        use Command::{
-            Clear, ClearOutside, Copy, CopySeed, Cut, Land, OpenBuffer, Paste, Recolour, Redo, Reset, ReshapeBuffer,
-            Shrink, StepBack, Undo,
-        };
+        use Command::{Clear, ClearOutside, Copy, CopySeed, Cut, Land, Paste, Recolour, Send, Shrink};
+        use Request::{OpenBuffer, Redo, Reset, ReshapeBuffer, StepBack, Undo};
         let frame = editor.frame();
         match self.effect {
-            Do(StepBack | Reset) => frame.has_run,
-            Do(Undo) => frame.can_undo,
-            Do(Redo) => frame.can_redo,
+            Do(Send(StepBack | Reset)) => frame.has_run,
+            Do(Send(Undo)) => frame.can_undo,
+            Do(Send(Redo)) => frame.can_redo,
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),
             Do(Cut | Copy | Shrink | Recolour | Clear | ClearOutside) => editor.selection().is_some(),
-            Do(Paste | ReshapeBuffer(_) | OpenBuffer) | Ask(Purpose::Keep) => frame.buffer.is_some(),
+            Do(Paste | Send(ReshapeBuffer(_) | OpenBuffer)) | Ask(Purpose::Keep) => frame.buffer.is_some(),
             Do(Command::Reshape(_)) => editor.selection().is_some() || frame.buffer.is_some(),
             _ => true,
         }
@@ -231,7 +230,7 @@ impl Action {
             Do(Command::SetTool(tool)) => editor.tool() == tool,
             Effect::ToggleRecording => editor.frame().recorded.is_some(),
             Do(Command::ToggleFollow) => editor.is_following(),
-            Do(Command::ToggleWater) => editor.frame().has_water,
+            Do(Command::Send(Request::ToggleWater)) => editor.frame().has_water,
             Do(Command::View(ViewCommand::ToggleAutoFit)) => editor.is_auto_fitting(),
             Do(Command::View(ViewCommand::ToggleDark)) => editor.preferences().is_dark == Some(true),
             Do(Command::View(ViewCommand::ForgetTheme)) => editor.preferences().is_dark.is_none(),

@@ -9,6 +9,7 @@ use super::widgets::{Controls, is_low, named};
 use crate::editor::{Command, Editor};
 use teralife_core::count::grouped;
 use teralife_format::plain;
+use teralife_session::Request;
 
 const SQUARE: f32 = 84.0;
 const DESCRIPTION_HEIGHT: f32 = 52.0;
@@ -45,7 +46,7 @@ fn show_square(ui: &mut Ui, editor: &mut Editor, preview: &mut Preview) {
     }
     let response = named(response, Role::Button, "Buffer preview");
     if response.on_hover_text("Click to copy the buffer to the clipboard as a picture").clicked() {
-        editor.apply(Command::CopyBufferAsPicture);
+        editor.apply(Command::Send(Request::CopyBufferAsPicture));
     }
 }
 

@@ -13,14 +13,14 @@ use teralife_core::geometry::Point;
 /// How far a touchpad scrolls to double the scale.
 const POINTS_A_DOUBLING: f32 = 120.0;
 const NOTCHES_A_DOUBLING: f64 = 2.0;
-/// In seconds: the time in which the view goes half of the way that the wheel has asked for.
+/// The seconds in which the view goes half of the way that the wheel has asked for.
 const GLIDE_HALF_LIFE: f32 = 0.03;
-/// In doublings: the last bit of a glide, which is made at once.
+/// The last bit of a glide, of this many doublings, is made at once.
 const END_OF_GLIDE: f64 = 0.01;
 
 #[derive(Default)]
 pub struct Canvas {
-    /// In pixels.
+    /// The corner, in pixels.
     pub corner: UVec2,
     /// The cell under the pointer.
     pub cursor: Option<Point>,

@@ -39,7 +39,7 @@ fn hex_of(colour: Rgb) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// As CSS has it, with or without the `#`, or else as R,G,B.
+/// Reads a colour as CSS has it, with or without the `#`, or else as R,G,B.
 fn parse(text: &str) -> Result<Rgb, Error> {
     match Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))) {
         Ok(colour) if colour.is_opaque() => Ok(Rgb::new([colour.r(), colour.g(), colour.b()])),

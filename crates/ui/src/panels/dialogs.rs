@@ -14,6 +14,7 @@ use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
+use teralife_session::Request;
 
 const WIDTH: f32 = 420.0;
 const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };
@@ -26,7 +27,7 @@ pub enum Purpose {
     SaveAndClose,
     Export,
     Record,
-    /// In Saved Patterns.
+    /// Keeps the buffer in Saved Patterns.
     Keep,
     GoToGeneration,
     GoToCell,
@@ -206,12 +207,12 @@ impl Dialog {
             |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
         Ok(match self.purpose {
             Purpose::Open => Command::Open(path),
-            Purpose::Load => Command::Load(Location::Disk(path)),
+            Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
-            Purpose::Export => Command::Export(self.export.export(or_with("png"))?),
-            Purpose::Record => Command::Record(or_with(USUAL_FILM)),
+            Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
+            Purpose::Record => Command::Send(Request::Record(or_with(USUAL_FILM))),
             Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
-            Purpose::GoToGeneration => Command::GoTo(parse_count(&self.text)?),
+            Purpose::GoToGeneration => Command::Send(Request::GoTo(parse_count(&self.text)?)),
             Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
         })
     }

@@ -14,7 +14,7 @@ use teralife_session::{Export, Subject};
 pub struct ExportChoices {
     subject: Subject,
     selection: Option<Rect>,
-    /// As it is typed.
+    /// The size, as it is typed.
     size: String,
     has_water: bool,
 }

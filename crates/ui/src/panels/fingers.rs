@@ -4,7 +4,7 @@ use egui::{Pos2, TouchId, TouchPhase};
 
 use crate::editor::Pointer;
 
-/// In points. Until a finger has gone this far it does nothing, because it may be the first of two.
+/// Until a finger has gone this many points it does nothing, because it may be the first of two.
 const SLOP: f32 = 10.0;
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ enum State {
     /// Since it came down here.
     Waiting(Pos2),
     UsingTool,
-    /// Until the last finger is lifted.
+    /// This lasts until the last finger is lifted.
     MovingView,
 }
 
@@ -84,7 +84,7 @@ impl Fingers {
         }
     }
 
-    /// Of the first two fingers, or of the only one.
+    /// Gives those of the first two fingers, or of the only one.
     fn middle_and_spread(&self) -> (Pos2, f32) {
         let first = self.down[0].1;
         let second = self.down.get(1).map_or(first, |&(_, place)| place);

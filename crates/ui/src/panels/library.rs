@@ -10,6 +10,7 @@ use crate::editor::{Command, Editor};
 use teralife_core::error::Error;
 use teralife_format::library::Entry;
 use teralife_format::{Hints, plain};
+use teralife_session::Request;
 
 #[derive(Default)]
 pub struct Library {
@@ -65,7 +66,7 @@ impl Library {
                 let best =
                     controls.editor.browser().search(&self.search).first().map(|&(_, location)| location.clone());
                 if let Some(location) = best {
-                    controls.editor.apply(Command::Load(location));
+                    controls.editor.apply(Command::Send(Request::Load(location)));
                     self.search.clear();
                 }
             }
@@ -98,11 +99,11 @@ impl Library {
             Entry::Index(index) => response.clicked().then(|| Command::EnterIndex(index.clone())),
             // The first click's pattern may still be loading.
             Entry::Pattern(_) if response.double_clicked() && (is_loaded || !editor.is_idle()) => {
-                Some(Command::OpenBuffer)
+                Some(Command::Send(Request::OpenBuffer))
             }
             Entry::Pattern(location) => {
                 let response = response.on_hover_text("Click to load into the buffer, double-click to open as a world");
-                response.clicked().then(|| Command::Load(location.clone()))
+                response.clicked().then(|| Command::Send(Request::Load(location.clone())))
             }
         }
     }

@@ -58,6 +58,7 @@ use self::widgets::{Controls, Field};
 use super::editor::{Command, Editor};
 use crate::dialogs::toggle_full_screen;
 use teralife_format::library::Location;
+use teralife_session::Request;
 
 #[derive(Default)]
 pub struct Panels {
@@ -150,7 +151,7 @@ impl Panels {
                     self.side.library.wants_focus = true;
                 }
                 Effect::ToggleRecording if controls.editor.frame().recorded.is_some() => {
-                    controls.editor.apply(Command::StopRecording);
+                    controls.editor.apply(Command::Send(Request::StopRecording));
                 }
                 Effect::ToggleRecording => {
                     self.sheet = Some(Sheet::Dialog(Dialog::new(Purpose::Record, controls.editor)));
@@ -180,7 +181,11 @@ impl Panels {
         let is_typing = ui.ctx().text_edit_focused();
         let has_menu = egui::Popup::is_any_open(ui.ctx());
         ui.input_mut(|input| {
-            let dropped = input.raw.dropped_files.iter().map(|file| Command::Load(Location::Disk(file.path().into())));
+            let dropped = input
+                .raw
+                .dropped_files
+                .iter()
+                .map(|file| Command::Send(Request::Load(Location::Disk(file.path().into()))));
             let mut effects: Vec<Effect> = dropped.map(Effect::Do).collect();
             for event in std::mem::take(&mut input.events) {
                 let effect = match &event {

@@ -19,7 +19,7 @@ const SHARP_SCALES: [f64; 9] = [64.0, 32.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.25, 0.06
 
 #[derive(Default)]
 pub struct Navigator {
-    /// With the overview that it holds.
+    /// The texture, with the overview that it holds.
     map: Option<(TextureHandle, Weak<Picture>)>,
 }
 

@@ -15,7 +15,7 @@ use teralife_session::Ink;
 /// Grid lines show once a cell is this many points wide.
 const LINED_CELL: f32 = 7.0;
 const SELECTION: Color32 = Color32::from_rgb(255, 130, 130);
-/// In points.
+/// A dash's length, in points.
 const DASH: f32 = 5.0;
 
 pub struct Overlay {

@@ -18,7 +18,7 @@ pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::pos2(0.0, 0
 const LARGEST_SIDE: f32 = 2048.0;
 /// The picture of a buffer with more blocks than this takes longer than a frame.
 const MOST_QUICK_BLOCKS: u64 = 64;
-/// In points. A tiny pattern is no clearer for filling its square.
+/// A tiny pattern is no clearer for filling its square, so a cell gets at most this many points.
 const LARGEST_CELL: f32 = 7.0;
 
 /// What a picture shows.

@@ -13,6 +13,7 @@ use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, GridSize};
 use teralife_core::gradient::Gradient;
 use teralife_core::rule::{NAMED_RULES, Rule};
+use teralife_session::Request;
 
 const LABEL_WIDTH: f32 = 58.0;
 const CONTROL_WIDTH: f32 = 188.0;
@@ -65,14 +66,14 @@ fn show_rule_menu(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
         chosen
     });
     if let Some(rule) = chosen {
-        editor.apply(Command::SetRule(rule.clone()));
+        editor.apply(Command::Send(Request::SetRule(rule.clone())));
     }
 }
 
 fn show_edges(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
     let now = editor.frame().grid.topology();
     match menu(ui, label, &now.to_string(), |ui| choice(ui, now)).map(|new| Grid::new(new, editor.grid_size())) {
-        Some(Ok(grid)) => editor.apply(Command::SetGrid(grid)),
+        Some(Ok(grid)) => editor.apply(Command::Send(Request::SetGrid(grid))),
         Some(Err(error)) => editor.report(&error),
         None => {}
     }
@@ -85,7 +86,7 @@ fn show_trails(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
         .logarithmic(true)
         .clamping(egui::SliderClamping::Edits);
     if ui.add(slider).labelled_by(label).on_hover_text("The generations over which a dead cell fades").changed() {
-        editor.apply(Command::SetTrails(length));
+        editor.apply(Command::Send(Request::SetTrails(length)));
     }
 }
 
@@ -187,9 +188,9 @@ impl Settings {
         let typed = self.rule.show(ui, "Rule, such as B36/S23", &now, CONTROL_WIDTH, "");
         match typed.filter(|text| *text != now).map(|text| editor.rule_folders().typed_rule(&text)) {
             Some(Ok((rule, grid))) => {
-                editor.apply(Command::SetRule(rule));
+                editor.apply(Command::Send(Request::SetRule(rule)));
                 if let Some(grid) = grid {
-                    editor.apply(Command::SetGrid(grid));
+                    editor.apply(Command::Send(Request::SetGrid(grid)));
                 }
             }
             Some(Err(error)) => editor.report(&error),

@@ -31,7 +31,7 @@ pub struct Side {
     preview: Preview,
     pub library: Library,
     settings: Settings,
-    /// Of the objects in a census.
+    /// The thumbnails of the objects in a census.
     objects: Thumbnails,
 }
 

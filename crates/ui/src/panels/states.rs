@@ -6,6 +6,7 @@ use super::colours::{SWATCH, SWATCHES_A_ROW, paint_swatch};
 use super::theme::{opaque, tones};
 use super::widgets::named;
 use crate::editor::{Command, Editor};
+use teralife_session::Request;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let rule = editor.frame().rule.clone();
@@ -25,7 +26,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
                     ui.painter().rect_stroke(place, 5, (2.0, tones(ui).strong_text), StrokeKind::Outside);
                 }
                 if named(response, Role::Button, &format!("State {state}")).on_hover_text(title(state)).clicked() {
-                    editor.apply(Command::SetState(state));
+                    editor.apply(Command::Send(Request::SetState(state)));
                 }
             }
         });

@@ -15,7 +15,7 @@ const TEXT_SIZE: f32 = 12.5;
 struct Readout {
     name: &'static str,
     value: Option<String>,
-    /// At least, so that its neighbours stay still as it changes.
+    /// It is at least this wide, so that its neighbours stay still as it changes.
     width: f32,
     on_click: Option<&'static Action>,
 }
@@ -88,7 +88,7 @@ fn engine_and_rates(frame: &Frame) -> String {
     }
 }
 
-/// In full, unless that would crowd out the other read-outs.
+/// Writes a count in full, unless that would crowd out the other read-outs.
 pub fn readable(count: u128) -> String {
     if count < 10u128.pow(21) { grouped(count) } else { format!("{:.6e}", count as f64) }
 }

@@ -68,7 +68,7 @@ fn answer(window: &mut Window, modifiers: Modifiers, key: Key, text: &str) {
     press(window, Modifiers::NONE, Key::Enter);
 }
 
-/// Just inside a cell's corner.
+/// Gives a place just inside a cell's corner.
 fn position_of(window: &mut Window, x: i64, y: i64) -> Pos2 {
     let pixel =
         editor(window).camera().pixel_of(Point::new(x, y)).as_vec2() + window.state().0.canvas.corner.as_vec2() + 0.5;
@@ -456,7 +456,7 @@ fn the_export_dialog_takes_a_size_and_the_record_key_starts_and_ends_a_film() {
     assert!(message(editor(&mut window)).ends_with("with 2 frames.") && film.exists());
 }
 
-/// In place of what the field with the focus holds.
+/// Types text in place of what the field with the focus holds.
 fn enter_text(window: &mut Window, text: &str) {
     press(window, Modifiers::COMMAND, Key::A);
     window.input_mut().events.push(Event::Text(text.into()));

@@ -12,18 +12,18 @@ const ICONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/icons.ttf"));
 pub const RADIUS: u8 = 6;
 const ERROR_ON_DARK: Color32 = Color32::from_rgb(0xff, 0x9d, 0x94);
 const ERROR_ON_LIGHT: Color32 = Color32::from_rgb(0xb3, 0x26, 0x1e);
-/// Between the edge of the world's view and what floats over it.
+/// The gap between the edge of the world's view and what floats over it.
 pub const INSET: f32 = 10.0;
 
 pub struct Tones {
     pub panel: Color32,
-    /// Of what floats over the world or the panels.
+    /// The colour of what floats over the world or the panels.
     pub card: Color32,
-    /// Of fields and buttons.
+    /// The colour of fields and buttons.
     pub well: Color32,
     pub hovered: Color32,
     pub line: Color32,
-    /// Of sliders and scroll bars.
+    /// The colour of sliders and scroll bars.
     pub rail: Color32,
     pub text: Color32,
     pub strong_text: Color32,
@@ -94,7 +94,7 @@ pub fn install(context: &egui::Context) {
     context.set_fonts(fonts);
     context.style_mut_of(Theme::Dark, |style| restyle(style, &DARK));
     context.style_mut_of(Theme::Light, |style| restyle(style, &LIGHT));
-    // Or a field would keep the keys through a stroke.
+    // Otherwise a field would keep the keys through a stroke.
     context.options_mut(|options| options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses);
 }
 

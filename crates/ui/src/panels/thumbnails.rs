@@ -1,4 +1,4 @@
-//! Small pictures for lists, each made in the background when it is first in sight.
+//! Small pictures for lists, each made in the background when it is first in view.
 
 use egui::{Color32, RichText, Role, Sense, TextureHandle, TextureOptions, Ui, vec2};
 use glam::UVec2;
@@ -19,7 +19,7 @@ pub const ROW_HEIGHT: f32 = 46.0;
 const SQUARE: f32 = 42.0;
 /// A pattern that takes more memory to read goes without a picture.
 const MOST_BYTES: u64 = 32 << 20;
-/// Beyond this many, they are all forgotten, and those in sight are made again.
+/// Beyond this many, they are all forgotten, and those in view are made again.
 const MOST_KEPT: usize = 1000;
 
 enum Thumbnail {
@@ -33,14 +33,14 @@ pub struct Thumbnails(FxHashMap<egui::Id, Thumbnail>);
 /// A line of a list, with a picture of a pattern.
 pub struct Row<'a> {
     pub label: &'a str,
-    /// At its right end.
+    /// It is shown at its right end.
     pub detail: RichText,
     pub is_chosen: bool,
     pub palette: Palette,
 }
 
 impl Thumbnails {
-    /// Nothing until it is drawn, or if it cannot be. `subject` must differ for each picture.
+    /// Gives nothing until it is drawn, or if it cannot be. `subject` must differ for each picture.
     pub fn get(
         &mut self,
         context: &egui::Context,
@@ -106,6 +106,6 @@ fn draw_pattern(read: impl FnOnce(&Task) -> Result<Document>, pixels: u32, palet
     let Document { header, cells, .. } = read(&task).ok()?;
     let cells = cells.place(Grid::Open, &task).ok()?;
     let bounds = cells.bounds()?;
-    // Up to twice the size, which is then smoothed down.
+    // It is drawn at up to twice the size, which is then smoothed down.
     Some(image_of_cells(&cells, &header, bounds, Zoom::fitting(bounds, UVec2::splat(2 * pixels), Zoom(0)), palette))
 }

@@ -14,19 +14,20 @@ use teralife_core::error::Result;
 /// The objects of a world, counted by their kinds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Census {
-    /// By apgcode.
+    /// The counts, by apgcode.
     pub counts: FxHashMap<Arc<str>, u64>,
     pub unsettled: u64,
 }
 
 /// One kind of object in a census.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct CensusRow {
     /// Its name in Catagolue, such as `xs4_33`.
     pub apgcode: String,
     /// Its name in the library, such as `Block`.
-    pub name: Option<&'static str>,
+    #[serde(deserialize_with = "super::names::receive")]
+    pub name: super::names::Name,
     /// How many there are.
     pub count: u64,
 }

@@ -1,6 +1,6 @@
 //! Stepping a few cells alone on the plane, and finding whether they come back.
 
-use super::{Cells, box_around, moved};
+use super::{CellList, box_around, moved};
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::rule::{Table, TwoStateRule};
 use teralife_format::wechsler;
@@ -19,7 +19,7 @@ pub struct Stepper {
 #[derive(Debug)]
 pub struct Cycle {
     /// One for each generation of the period.
-    pub phases: Vec<Cells>,
+    pub phases: Vec<CellList>,
     /// How far it moves in a period.
     pub shift: Point,
     /// The box around all phases.
@@ -36,7 +36,7 @@ impl Stepper {
         !self.rule.alternates() || period.is_multiple_of(2)
     }
 
-    pub fn step(self, cells: &[Point], time: i64) -> Cells {
+    pub fn step(self, cells: &[Point], time: i64) -> CellList {
         let table = self.table(time);
         let rows: Vec<&[Point]> = cells.chunk_by(|one, other| one.y == other.y).collect();
         let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
@@ -77,7 +77,7 @@ impl Stepper {
 }
 
 /// Slides a square along row `y`, past the live cells of the rows above, at and below it, and jumps the gaps.
-fn step_row(table: &Table, mut three: [&[Point]; 3], y: i64, next: &mut Cells) {
+fn step_row(table: &Table, mut three: [&[Point]; 3], y: i64, next: &mut CellList) {
     let (mut x, mut square) = (0, 0);
     loop {
         square = square >> 1 & 0o333;
@@ -104,7 +104,7 @@ fn shift_between(before: &[Point], after: &[Point]) -> Option<Point> {
 }
 
 impl Cycle {
-    pub fn new(phases: Vec<Cells>, shift: Point) -> Self {
+    pub fn new(phases: Vec<CellList>, shift: Point) -> Self {
         let reach = phases.iter().map(|phase| box_around(phase)).reduce(Rect::union).expect("a period is at least 1");
         Self { phases, shift, reach }
     }
@@ -118,7 +118,7 @@ impl Cycle {
     }
 
     /// A phase, and where it is at this time.
-    pub fn at(&self, time: i64) -> (&Cells, Point) {
+    pub fn at(&self, time: i64) -> (&CellList, Point) {
         (&self.phases[time.rem_euclid(self.period()) as usize], self.shift * time.div_euclid(self.period()))
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::cycle::{Cycle, Stepper};
-use super::{Cells, Sets, box_around, has, moved, objects, sorted};
+use super::{CellList, Sets, box_around, has, moved, objects, sorted};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
 
@@ -25,21 +25,21 @@ const COMPLETIONS: [(i64, bool); 4] = [(4, true), (12, false), (12, true), (32, 
 pub struct Periodic {
     pub cycle: Arc<Cycle>,
     /// If it stays in place, the cells that only its later phases have.
-    later_cells: Cells,
+    later_cells: CellList,
     objects: OnceLock<Vec<Object>>,
     apgcode: OnceLock<Arc<str>>,
 }
 
 /// One of the things that a periodic shape consists of.
 pub struct Object {
-    pub cells: Cells,
+    pub cells: CellList,
     pub apgcode: Arc<str>,
 }
 
 pub struct Group {
-    pub cells: Cells,
+    pub cells: CellList,
     pub area: Rect,
-    /// Absent if the group is active.
+    /// It is absent if the group is active.
     pub periodic: Option<Arc<Periodic>>,
 }
 
@@ -65,7 +65,7 @@ pub enum Patience {
 pub struct Grouper {
     pub stepper: Stepper,
     patience: Patience,
-    known: FxHashMap<Cells, Option<Arc<Periodic>>>,
+    known: FxHashMap<CellList, Option<Arc<Periodic>>>,
 }
 
 impl Grouper {
@@ -95,7 +95,8 @@ impl Grouper {
             if area.size().max_element() > LONGEST_SIDE {
                 return true;
             }
-            let around: Cells = cells.iter().copied().filter(|&cell| area.grown(LONGEST_SIDE).contains(cell)).collect();
+            let around: CellList =
+                cells.iter().copied().filter(|&cell| area.grown(LONGEST_SIDE).contains(cell)).collect();
             let groups = self.groups(&around, area);
             let own = groups.iter().filter(|group| group.area.overlap(area).is_some());
             cleared.extend(own.clone().map(|group| group.area));
@@ -103,7 +104,7 @@ impl Grouper {
         })
     }
 
-    fn group(&mut self, cells: Cells) -> Group {
+    fn group(&mut self, cells: CellList) -> Group {
         let area = box_around(&cells);
         let periodic = if area.size().max_element() > LONGEST_SIDE { None } else { self.periodic(&cells) };
         Group { cells, area, periodic }
@@ -222,7 +223,7 @@ impl Grouper {
 }
 
 /// Joins the cells that touch.
-fn clusters(cells: &[Point]) -> Vec<Cells> {
+fn clusters(cells: &[Point]) -> Vec<CellList> {
     let numbered: Vec<(Point, usize)> = cells.iter().copied().zip(0..).collect();
     let mut sets = Sets::new(cells.len());
     sets.join_near(&numbered, TOUCHING);

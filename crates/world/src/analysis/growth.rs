@@ -9,12 +9,12 @@ use std::sync::Arc;
 use super::cycle::{Cycle, Stepper};
 use super::groups::{Group, Grouper, Patience};
 use super::track::{Contact, Space, Track};
-use super::{Cells, box_around, has, sorted};
+use super::{CellList, box_around, has, sorted};
 use teralife_core::geometry::{Point, Rect};
 
 /// The working part takes in what lies within one of these of the active islands.
 const MARGINS: [i64; 3] = [4, 24, 96];
-/// In all phases of a working part together.
+/// The most cells in all phases of a working part together.
 const MOST_CELLS: usize = 1 << 22;
 /// Where more outputs than this might meet something, nothing is proved.
 const MOST_OUTPUTS: i128 = 1 << 14;
@@ -52,7 +52,7 @@ struct Factory {
 }
 
 impl Factory {
-    fn of(grouper: &mut Grouper, working: Cells, longest_period: u64) -> Option<Self> {
+    fn of(grouper: &mut Grouper, working: CellList, longest_period: u64) -> Option<Self> {
         let stepper = grouper.stepper;
         let mut phases = vec![working];
         let mut held = 0;
@@ -68,7 +68,7 @@ impl Factory {
             let may_recur = next.len() > working.len() && stepper.allows_period(period as u64);
             for shift in shifts.filter(|&shift| may_recur && working.iter().rev().all(|&cell| has(&next, cell + shift)))
             {
-                let output: Cells = next.iter().copied().filter(|&cell| !has(working, cell - shift)).collect();
+                let output: CellList = next.iter().copied().filter(|&cell| !has(working, cell - shift)).collect();
                 let made = |group: &Group| Track::of(group).map(|track| Track { start: period, ..track });
                 if let Some(outputs) = grouper.groups(&output, box_around(&output)).iter().map(made).collect() {
                     let working = Track { cycle: Arc::new(Cycle::new(phases, shift)), origin: Point::ZERO, start: 0 };

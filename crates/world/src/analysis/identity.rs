@@ -27,7 +27,7 @@ const MOST_GROWING_CELLS: u128 = 1 << 18;
 const MOST_CODED_CELLS: u64 = 1 << 24;
 
 /// How a pattern behaves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
@@ -52,23 +52,24 @@ pub enum Kind {
 }
 
 /// What a pattern is. Its fields are the keys of `teralife identify --json`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Identity {
     /// How it behaves.
     pub kind: Kind,
-    /// In generations.
+    /// Its period, in generations.
     pub period: Option<u64>,
     /// How far right it goes in a period, if it moves.
     pub dx: Option<i64>,
     /// How far down it goes in a period, if it moves.
     pub dy: Option<i64>,
-    /// As `c/4 diagonal`.
+    /// Its speed, such as `c/4 diagonal`.
     pub speed: Option<String>,
     /// Its name in Catagolue.
     pub apgcode: Option<String>,
     /// Its name in the library.
-    pub name: Option<&'static str>,
+    #[serde(deserialize_with = "super::names::receive")]
+    pub name: super::names::Name,
     /// The generation from which that behaviour holds.
     pub generation: Option<u64>,
 }
@@ -102,7 +103,7 @@ impl Identity {
     }
 }
 
-/// In lowest terms, as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
+/// Writes a speed in lowest terms, as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
 pub(super) fn speed(shift: Point, period: u64) -> String {
     let (long, short) = (shift.abs().max_element() as u64, shift.abs().min_element() as u64);
     let common = long.gcd(&short).gcd(&period);

@@ -25,9 +25,9 @@ use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
 
 /// Live cells, in reading order.
-type Cells = Vec<Point>;
+type CellList = Vec<Point>;
 
-fn sorted(cells: impl IntoIterator<Item = Point>) -> Cells {
+fn sorted(cells: impl IntoIterator<Item = Point>) -> CellList {
     let mut cells = Vec::from_iter(cells);
     cells.sort_unstable_by_key(reading_order);
     cells
@@ -37,7 +37,7 @@ fn has(cells: &[Point], cell: Point) -> bool {
     cells.binary_search_by_key(&reading_order(&cell), reading_order).is_ok()
 }
 
-fn moved(cells: &[Point], by: Point) -> Cells {
+fn moved(cells: &[Point], by: Point) -> CellList {
     cells.iter().map(|&cell| cell + by).collect()
 }
 

@@ -12,7 +12,7 @@ use teralife_format::{Cells, Document, Header};
 
 pub struct Moment {
     pub generation: u64,
-    /// Without colours.
+    /// Its cells, without colours.
     pub cells: Pattern,
     _claim: Claim,
 }

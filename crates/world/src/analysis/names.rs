@@ -66,3 +66,12 @@ pub fn name_of_pattern(pattern: &Pattern, rule: TwoStateRule) -> Option<&'static
     let shape = Some(shape_of(pattern, rule)?);
     KNOWN.iter().find(|known| known.rule == rule && known.shape == shape).map(|known| known.name.as_str())
 }
+
+/// A name from the library, if there is one.
+pub type Name = Option<&'static str>;
+
+/// Names are the library's own, so one that is received is looked up there.
+pub fn receive<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Name, D::Error> {
+    let name: Option<String> = serde::Deserialize::deserialize(deserializer)?;
+    Ok(name.and_then(|name| KNOWN.iter().map(|known| known.name.as_str()).find(|&known| known == name)))
+}

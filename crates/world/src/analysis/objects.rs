@@ -5,7 +5,7 @@
 
 use super::cycle::{Cycle, Stepper};
 use super::groups::TOUCHING;
-use super::{Cells, Sets, moved, sorted};
+use super::{CellList, Sets, moved, sorted};
 use teralife_core::geometry::Point;
 use teralife_core::pattern::reading_order;
 
@@ -13,10 +13,10 @@ use teralife_core::pattern::reading_order;
 const MOST_ISLANDS_SHARED_OUT: usize = 10;
 
 /// The cells of an island in each phase.
-type Island = Vec<Cells>;
+type Island = Vec<CellList>;
 
 /// The first phase of each object.
-pub fn split(stepper: Stepper, cycle: &Cycle) -> Vec<Cells> {
+pub fn split(stepper: Stepper, cycle: &Cycle) -> Vec<CellList> {
     let splitter = Splitter { stepper, shift: cycle.shift, period: cycle.phases.len() };
     let mut objects = Vec::new();
     for company in splitter.connected(&cycle.phases, TOUCHING) {
@@ -33,7 +33,7 @@ struct Splitter {
 
 impl Splitter {
     /// The parts in which cells are joined that are at most `distance` apart, or neighbours a generation apart.
-    fn connected(&self, phases: &[Cells], distance: i64) -> Vec<Island> {
+    fn connected(&self, phases: &[CellList], distance: i64) -> Vec<Island> {
         let mut numbers = 0..;
         let numbered: Vec<Vec<(Point, usize)>> =
             phases.iter().map(|phase| phase.iter().copied().zip(&mut numbers).collect()).collect();
@@ -57,7 +57,7 @@ impl Splitter {
         sets.gather(all).into_iter().map(in_phases).collect()
     }
 
-    fn share_out(&self, mut islands: Vec<Island>, objects: &mut Vec<Cells>) {
+    fn share_out(&self, mut islands: Vec<Island>, objects: &mut Vec<CellList>) {
         while islands.len() > MOST_ISLANDS_SHARED_OUT {
             let all = 0..islands.len();
             let comes_off = |&one: &usize| {
@@ -98,6 +98,6 @@ impl Splitter {
     }
 }
 
-fn phase(islands: &[Island], members: impl Iterator<Item = usize>, time: usize) -> Cells {
+fn phase(islands: &[Island], members: impl Iterator<Item = usize>, time: usize) -> CellList {
     sorted(members.flat_map(|member| islands[member][time].iter().copied()))
 }

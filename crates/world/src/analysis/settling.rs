@@ -36,7 +36,7 @@ pub struct Settled {
 
 /// Looks at a running world from time to time.
 pub struct Watch {
-    /// At the start, and at the last look. The generation at which the world settled is searched for from these.
+    /// The world at the start, and at the last look. The generation at which it settled is searched for from these.
     start: Moment,
     last_look: Option<Moment>,
     next_look: u64,

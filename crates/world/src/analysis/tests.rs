@@ -193,7 +193,7 @@ fn a_census_does_not_depend_on_where_the_world_lies_or_how_it_is_turned() {
     assert_eq!(census_of(Grid::Open, turned, 7), expected);
 }
 
-/// With no help from the analysis: the first generation that is the same `period` later.
+/// Finds, with no help from the analysis, the first generation that is the same `period` later.
 fn first_recurrence(grid: Grid, cells: &Pattern, period: u64) -> u64 {
     let [mut early, mut late] = [(); 2].map(|()| world_of(&cpu(), grid, cells.clone()));
     late.step(period).unwrap();

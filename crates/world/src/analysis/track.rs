@@ -45,7 +45,7 @@ impl Track {
         self.cycle.reach.moved(self.origin + self.cycle.at(time - self.start).1)
     }
 
-    /// In lowest terms: cells across and down, and the generations that it takes.
+    /// Gives the cells across and down, and the generations that it takes, in lowest terms.
     pub fn velocity(&self) -> [i64; 3] {
         let (Point { x, y }, period) = (self.cycle.shift, self.cycle.period());
         let common = x.gcd(&y).gcd(&period);
@@ -125,13 +125,13 @@ impl Space {
         })
     }
 
-    /// With `other` moved by `offset`.
+    /// Whether they meet, with `other` moved by `offset`.
     fn meet(self, one: &Track, other: &Track, offset: Point, time: i64, contact: Contact) -> bool {
         let Some(shared) = one.area_at(time).grown(TOUCHING).overlap(other.area_at(time).moved(offset).grown(TOUCHING))
         else {
             return false;
         };
-        // For each cell near both, what each of them puts in its square.
+        // This has, for each cell near both, what each of them puts in its square.
         let mut squares: FxHashMap<Point, [usize; 2]> = FxHashMap::default();
         for (side, (track, offset)) in [(one, Point::ZERO), (other, offset)].into_iter().enumerate() {
             for cell in track.cells_at(time).map(|cell| cell + offset).filter(|&cell| shared.contains(cell)) {

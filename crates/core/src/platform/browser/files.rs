@@ -139,7 +139,7 @@ impl AtomicFile {
         Ok(Self { destination: destination.into(), file: FileWriter(Arc::new(Mutex::new(contents))) })
     }
 
-    /// For another program to write to, if a page could start one.
+    /// The path for another program to write to, if a page could start one.
     pub fn temporary_path(&self) -> &Path {
         &self.destination
     }
@@ -148,7 +148,7 @@ impl AtomicFile {
         Ok(self.file.clone())
     }
 
-    /// For changing what has been written. It fails if any of that was lost.
+    /// Gives the file for changing what has been written. It fails if any of that was lost.
     pub fn written(&self) -> io::Result<FileWriter> {
         self.file.0.lock().check()?;
         self.writer()
@@ -165,7 +165,7 @@ impl AtomicFile {
         Ok(())
     }
 
-    /// Like `finish`, but fails with `AlreadyExists` rather than replace a file.
+    /// Works like `finish`, but fails with `AlreadyExists` rather than replace a file.
     pub fn finish_new(self) -> Result<()> {
         if is_file(&self.destination) {
             return Err(io::Error::from(io::ErrorKind::AlreadyExists).into());

@@ -105,7 +105,7 @@ impl AtomicFile {
         Ok(Self { destination, path, file, failure: Arc::default() })
     }
 
-    /// For another program to write to.
+    /// The path for another program to write to.
     pub fn temporary_path(&self) -> &Path {
         &self.path
     }
@@ -114,7 +114,7 @@ impl AtomicFile {
         Ok(FileWriter { file: self.file.try_clone()?, failure: self.failure.clone() })
     }
 
-    /// For changing what has been written. It fails if any of that was lost.
+    /// Gives the file for changing what has been written. It fails if any of that was lost.
     pub fn written(&self) -> io::Result<&File> {
         self.failure.get().map_or(Ok(&self.file), |error| Err(copy_of(error)))
     }
@@ -124,7 +124,7 @@ impl AtomicFile {
         self.path.persist(self.destination).map_err(|failure| failure.error.into())
     }
 
-    /// Like `finish`, but fails with `AlreadyExists` rather than replace a file.
+    /// Works like `finish`, but fails with `AlreadyExists` rather than replace a file.
     pub fn finish_new(self) -> Result<()> {
         self.written()?.sync_all()?;
         self.path.persist_noclobber(self.destination).map_err(|failure| failure.error.into())

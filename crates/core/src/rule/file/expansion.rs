@@ -58,7 +58,7 @@ type SetId = u32;
 type RemainderId = u32;
 
 /// If the next cell's state is in `set`, then `rest` is left.
-struct Step {
+struct Branch {
     set: SetId,
     rest: RemainderId,
 }
@@ -79,7 +79,7 @@ pub struct Expansion {
     order: Order,
     sets: Vec<StateSet>,
     set_ids: FxHashMap<StateSet, SetId>,
-    steps: Vec<Step>,
+    steps: Vec<Branch>,
     remainders: Vec<Remainder>,
     /// The whole transitions.
     starts: Vec<RemainderId>,
@@ -150,7 +150,7 @@ impl Expansion {
         for choice in (0..choices).filter(|&choice| choice == 0 || sets[choice] != sets[choice - 1]) {
             let mut others = sets.clone();
             let set = others.remove(choice);
-            steps.push(Step { set, rest: self.remainder(others, new_state) });
+            steps.push(Branch { set, rest: self.remainder(others, new_state) });
         }
         let first = self.steps.len() as u32;
         self.steps.extend(steps);

@@ -18,11 +18,11 @@ pub const LARGEST_RULE_FILE: u64 = 64 << 20;
 #[derive(PartialEq, Eq, Hash)]
 pub struct RuleFile {
     pub name: String,
-    /// Under that name, and without its icons.
+    /// The file's text, under that name, and without its icons.
     pub text: String,
     pub source: RuleSource,
     pub tree: RuleTree,
-    /// For each state.
+    /// A colour for each state.
     pub(super) colours: Vec<Rgb>,
 }
 

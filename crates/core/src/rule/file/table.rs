@@ -101,7 +101,7 @@ pub(super) fn read(section: &Section<'_>) -> Result<RuleTree> {
     table.expansion.into_tree().map_err(|cause| Error::syntax(section.start, cause))
 }
 
-/// For each image of a ring of neighbours, which one comes at each place.
+/// Says, for each image of a ring of neighbours, which one comes at each place.
 fn arrangements(symmetry: &str, ring: usize) -> Vec<Vec<usize>> {
     let turns = match symmetry.strip_prefix("rotate") {
         Some(rest) => rest[..1].parse().unwrap_or(1),

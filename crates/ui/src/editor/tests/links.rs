@@ -1,11 +1,12 @@
 use super::*;
+use teralife_session::Request;
 
 fn copied(editor: &mut Editor) -> String {
     apply(editor, Command::CopyLink);
     editor.take_link().unwrap_or_else(|| panic!("{}", message(editor)))
 }
 
-/// In another window, whose screen has twice the pixels.
+/// Opens it in another window, whose screen has twice the pixels.
 fn opened(fragment: &str) -> Editor {
     let mut editor = editor_on(world_of(&cpu(), Grid::Open, picture("OO/OO")), 2.0).0;
     apply(&mut editor, Command::OpenLink(fragment.into()));
@@ -42,17 +43,17 @@ fn a_soup_is_linked_by_its_seed_until_it_is_edited_or_run_under_another_rule() {
         "view=5,-3,12&generation=9&step=4&rule=B3/S23:T60,40&size=60x40&scheme=hybrid&rgb=255,0,0&density=0.35&seed=7";
     assert_eq!(link, expected);
 
-    apply(&mut editor, Command::Step);
-    apply(&mut editor, Command::StepBack);
+    apply(&mut editor, Command::Send(Request::Step));
+    apply(&mut editor, Command::Send(Request::StepBack));
     select(&mut editor, "-30,-20,60,40");
     apply_all(&mut editor, [Command::ClearOutside, Command::Select(None)]);
     assert_eq!(copied(&mut editor), expected);
     drag(&mut editor, &[([0, 0], NONE), ([9, 0], NONE)]);
     assert!(round_trip(&mut editor).contains("world="));
-    apply(&mut editor, Command::Undo);
+    apply(&mut editor, Command::Send(Request::Undo));
     assert_eq!(copied(&mut editor), expected);
-    let rule = |text: &str| Command::SetRule(text.parse().unwrap());
-    apply_all(&mut editor, [rule("B36/S23"), Command::Step, rule("B3/S23")]);
+    let rule = |text: &str| Command::Send(Request::SetRule(text.parse().unwrap()));
+    apply_all(&mut editor, [rule("B36/S23"), Command::Send(Request::Step), rule("B3/S23")]);
     assert!(round_trip(&mut editor).contains("world="));
 }
 
@@ -86,7 +87,7 @@ fn a_link_with_no_generation_runs_and_is_made_from_a_running_world() {
 fn a_link_with_no_view_shows_the_cells_where_they_are_at_its_generation() {
     let mut editor = stopped(opened("pattern=bo$2bo$3o!&generation=4000"));
     wait_for_picture(&mut editor);
-    assert!(editor.camera.in_view().encloses(Rect::at(Point::splat(1000), Point::splat(3))));
+    assert!(editor.view.camera.in_view().encloses(Rect::at(Point::splat(1000), Point::splat(3))));
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod view;
 
 use std::sync::mpsc::channel;
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 use pollster::FutureExt;
 
 use super::*;
@@ -17,8 +17,9 @@ use teralife_core::pattern::Cell;
 use teralife_core::pattern::Pattern;
 use teralife_core::testing::picture;
 use teralife_format::library::Location;
-use teralife_render::view::Renderer;
-use teralife_session::{self as session, Ink, Reshape};
+use teralife_render::view::{Renderer, Zoom};
+use teralife_session::Request;
+use teralife_session::{Ink, Reshape};
 use teralife_world::World;
 use teralife_world::testing::{cpu, world_of};
 
@@ -72,7 +73,7 @@ pub fn wait_until(editor: &mut Editor, holds: impl Fn(&Editor) -> bool) {
 
 /// Pauses, and returns once the picture of the world as it stands is there.
 fn wait_for_picture(editor: &mut Editor) {
-    let look = editor.session.send(session::Command::Pause);
+    let look = editor.session.send(Request::Pause);
     wait_until(editor, |editor| editor.session.is_pictured(look));
 }
 
@@ -93,7 +94,7 @@ pub fn cells(editor: &mut Editor) -> Pattern {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("world.tlife");
     let message = editor.message.take();
-    editor.session.send(session::Command::Save { path: path.clone(), region: None });
+    editor.session.send(Request::Save { path: path.clone(), region: None });
     settle(editor);
     editor.message = message;
     match teralife_world::testing::open_file(std::path::Path::new(&path)) {
@@ -125,7 +126,7 @@ fn select(editor: &mut Editor, area: &str) {
 }
 
 fn point(editor: &mut Editor, event: Pointer, cell: [i64; 2], keys: Keys) {
-    editor.point(event, (editor.camera.pixel_of(cell.into()) + editor.camera.scale() / 2.0).as_ivec2(), keys);
+    editor.point(event, (editor.view.camera.pixel_of(cell.into()) + editor.view.camera.scale() / 2.0).as_ivec2(), keys);
 }
 
 fn drag(editor: &mut Editor, path: &[([i64; 2], Keys)]) {
@@ -151,9 +152,9 @@ fn a_drag_draws_a_gapless_line_that_is_undone_as_one() {
     let mut editor = editor("");
     drag(&mut editor, &[([0, 0], NONE), ([6, 2], NONE), ([6, 0], NONE)]);
     assert_eq!(cells(&mut editor), picture("OO....O/..OOO.O/.....OO"));
-    apply(&mut editor, Command::Undo);
+    apply(&mut editor, Command::Send(Request::Undo));
     assert!(cells(&mut editor).is_empty());
-    apply(&mut editor, Command::Redo);
+    apply(&mut editor, Command::Send(Request::Redo));
     assert_eq!(editor.frame().population, 9);
 }
 
@@ -169,7 +170,7 @@ fn drawing_lands_under_the_cursor_far_from_the_origin_at_any_zoom() {
     let far = Point::new(1_000_000_000, -1_000_000_000);
     for zoom in [6, 3, 0, -4] {
         let mut editor = editor("");
-        editor.camera.fit(Rect::spanning(far, far), Zoom(zoom));
+        editor.view.camera.fit(Rect::spanning(far, far), Zoom(zoom));
         drag(&mut editor, &[((far + 32).into(), NONE)]);
         assert_eq!(cells(&mut editor), picture("O").moved(far + 32));
     }
@@ -196,11 +197,11 @@ fn ctrl_drag_selects_and_other_buttons_pan() {
     let mut editor = editor(GLIDER);
     drag(&mut editor, &[([4, 3], CTRL), ([-1, 1], NONE)]);
     assert_eq!(editor.selection, "-1,1,6,3".parse().ok());
-    let under = editor.camera.cell_at(IVec2::new(100, 100));
+    let under = editor.view.camera.cell_at(IVec2::new(100, 100));
     editor.point(Pointer::Grab, IVec2::new(100, 100), NONE);
     editor.point(Pointer::Move, IVec2::new(333, 41), NONE);
     editor.point(Pointer::Release, IVec2::new(333, 41), NONE);
-    assert_eq!(editor.camera.cell_at(IVec2::new(333, 41)), under);
+    assert_eq!(editor.view.camera.cell_at(IVec2::new(333, 41)), under);
     assert_eq!(cells(&mut editor), picture(GLIDER));
 }
 
@@ -208,7 +209,11 @@ fn ctrl_drag_selects_and_other_buttons_pan() {
 fn cut_rotate_flip_and_paste_at_the_selection() {
     let mut editor = editor("OOO..O/O");
     drag(&mut editor, &[([0, 0], CTRL), ([2, 1], CTRL)]);
-    for command in [Command::Cut, Command::ReshapeBuffer(CLOCKWISE), Command::ReshapeBuffer(UPSIDE_DOWN)] {
+    for command in [
+        Command::Cut,
+        Command::Send(Request::ReshapeBuffer(CLOCKWISE)),
+        Command::Send(Request::ReshapeBuffer(UPSIDE_DOWN)),
+    ] {
         apply(&mut editor, command);
     }
     assert_eq!(cells(&mut editor), picture(".....O"));
@@ -232,14 +237,14 @@ fn a_floating_paste_survives_a_pan_and_lands_on_a_click() {
 
     apply(&mut editor, Command::Paste);
     apply(&mut editor, Command::Escape);
-    assert_eq!(editor.floating, None);
+    assert_eq!(editor.tools.floating, None);
 }
 
 #[test]
 fn colours_survive_a_trip_through_the_clipboard() {
     let red: Pattern = [(Point::ZERO, Cell::in_colour(Rgb::RED))].into_iter().collect();
     let mut editor = editor_of(Grid::Open, red).0;
-    for command in [Command::SelectAll, Command::Copy] {
+    for command in [Command::Send(Request::FindBounds), Command::Copy] {
         apply(&mut editor, command);
     }
     let text = editor.clipboard.take().unwrap();
@@ -253,16 +258,16 @@ fn colours_survive_a_trip_through_the_clipboard() {
 fn a_smaller_grid_drops_cells_and_undo_brings_them_back() {
     let mut editor = editor("OO......OO/OO......OO");
     run_one_generation(&mut editor);
-    apply(&mut editor, Command::SetGrid(Grid::Wrap(GridSize::square(8))));
+    apply(&mut editor, Command::Send(Request::SetGrid(Grid::Wrap(GridSize::square(8)))));
     apply(&mut editor, Command::SetScheme(Scheme::Rainbow));
     editor.apply(Command::SetDelay(0));
     wait_until(&mut editor, |editor| editor.frame().generation > 1);
     assert_eq!(cells(&mut editor), picture("OO/OO"));
-    for command in [Command::Undo, Command::Undo] {
+    for command in [Command::Send(Request::Undo), Command::Send(Request::Undo)] {
         apply(&mut editor, command);
     }
     assert_eq!((editor.frame().grid, editor.frame().population), (Grid::Open, 8));
-    apply(&mut editor, Command::SetGrid(Grid::Closed(GridSize::square(8))));
+    apply(&mut editor, Command::Send(Request::SetGrid(Grid::Closed(GridSize::square(8)))));
     assert!(message(&editor).starts_with("4 cells fell outside"));
 }
 
@@ -274,7 +279,7 @@ fn what_fails_says_so_and_leaves_the_world_as_it_was() {
     apply(&mut editor, Command::PasteText("OOO".into()));
     for (command, cause) in [
         (Command::Open(damaged.clone()), "line 2"),
-        (Command::Load(Location::Disk(damaged)), "line 2"),
+        (Command::Send(Request::Load(Location::Disk(damaged))), "line 2"),
         (Command::Save(folder.path().join("missing/world.tlife")), "missing"),
         (Command::PasteAt(Point::new(8, 7), PasteMode::Or), "16×16"),
         (Command::Copy, "Nothing is selected"),
@@ -293,7 +298,7 @@ fn closing_with_unsaved_edits_asks_first() {
     apply(&mut editor, Command::Close);
     editor.confirm(false);
     assert!(!editor.is_closed);
-    for command in [Command::New, Command::Undo, Command::Close] {
+    for command in [Command::New, Command::Send(Request::Undo), Command::Close] {
         apply(&mut editor, command);
     }
     assert!(editor.question.is_some(), "Undo has brought the edit back");
@@ -321,7 +326,7 @@ fn a_random_fill_keeps_to_the_selection() {
 fn stall(editor: &mut Editor, folder: &Path) -> std::fs::File {
     let path = folder.join("pipe");
     rustix::fs::mkfifoat(rustix::fs::CWD, &path, rustix::fs::Mode::RWXU).unwrap();
-    editor.apply(Command::Load(Location::Disk(path.clone())));
+    editor.apply(Command::Send(Request::Load(Location::Disk(path.clone()))));
     let mut pipe = std::fs::File::create(path).unwrap();
     std::io::Write::write_all(&mut pipe, b"x = 3, y = 1\n3o!").unwrap();
     pipe
@@ -332,15 +337,15 @@ fn stall(editor: &mut Editor, folder: &Path) -> std::fs::File {
 fn input_is_taken_and_shown_while_the_session_is_busy_and_is_carried_out_in_order() {
     let (mut editor, folder) = editor_of(Grid::Open, picture("O"));
     let pipe = stall(&mut editor, folder.path());
-    let scale = editor.camera.scale();
+    let scale = editor.view.camera.scale();
     editor.apply(Command::View(ViewCommand::Zoom(1)));
     drag(&mut editor, &[([2, 0], NONE)]);
-    for command in [Command::PasteAt(Point::X, PasteMode::Or), Command::SelectAll, Command::Copy] {
+    for command in [Command::PasteAt(Point::X, PasteMode::Or), Command::Send(Request::FindBounds), Command::Copy] {
         editor.apply(command);
     }
     drag(&mut editor, &[([0, 2], NONE)]);
     editor.update();
-    assert_eq!(editor.camera.scale(), 2.0 * scale);
+    assert_eq!(editor.view.camera.scale(), 2.0 * scale);
     assert_eq!(editor.busy().unwrap().activity, Activity::Loading);
     let drawn = |x, y| Stroke { cells: vec![Point::new(x, y)], ink: Ink::Draw };
     assert_eq!(editor.pending_strokes(), [&drawn(2, 0), &drawn(0, 2)]);
@@ -356,7 +361,7 @@ fn input_is_taken_and_shown_while_the_session_is_busy_and_is_carried_out_in_orde
 fn escape_cancels_a_long_load_and_what_waited_for_it_but_keeps_strokes() {
     let (mut editor, folder) = editor_of(Grid::Open, picture("O"));
     let pipe = stall(&mut editor, folder.path());
-    editor.apply(Command::OpenBuffer);
+    editor.apply(Command::Send(Request::OpenBuffer));
     drag(&mut editor, &[([2, 0], NONE)]);
     std::thread::sleep(NOTICEABLE_WAIT);
     editor.apply(Command::Escape);

@@ -2,12 +2,13 @@ use image::AnimationDecoder;
 use image::codecs::png::PngDecoder;
 
 use super::*;
+use teralife_session::Request;
 use teralife_session::{Export, Subject};
 
 fn export(editor: &mut Editor, subject: Subject, size: Option<UVec2>, has_water: bool) -> image::RgbaImage {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.png");
-    apply(editor, Command::Export(Export { path: path.clone(), subject, size, has_water }));
+    apply(editor, Command::Send(Request::Export(Export { path: path.clone(), subject, size, has_water })));
     image::open(path).unwrap().into_rgba8()
 }
 
@@ -37,12 +38,12 @@ fn an_export_is_of_the_view_or_the_world_at_a_size_and_on_water() {
 fn a_recording_has_a_frame_for_each_step_with_its_trails() {
     let (mut editor, folder) = editor_of(Grid::Open, picture("OOO"));
     let path = folder.path().join("a.apng");
-    apply_all(&mut editor, [Command::SetTrails(3), Command::Record(path.clone())]);
+    apply_all(&mut editor, [Command::Send(Request::SetTrails(3)), Command::Send(Request::Record(path.clone()))]);
     for _ in 0..2 {
-        apply(&mut editor, Command::Step);
+        apply(&mut editor, Command::Send(Request::Step));
     }
     assert_eq!(editor.frame().recorded, Some(3));
-    apply(&mut editor, Command::StopRecording);
+    apply(&mut editor, Command::Send(Request::StopRecording));
     assert!(message(&editor).ends_with("with 3 frames.") && editor.frame().recorded.is_none());
 
     let file = std::io::BufReader::new(std::fs::File::open(path).unwrap());
@@ -55,6 +56,6 @@ fn a_recording_has_a_frame_for_each_step_with_its_trails() {
 #[test]
 fn a_film_that_cannot_be_made_is_refused_by_its_name() {
     let (mut editor, folder) = editor_of(Grid::Open, picture("OOO"));
-    apply(&mut editor, Command::Record(folder.path().join("a.rle")));
+    apply(&mut editor, Command::Send(Request::Record(folder.path().join("a.rle"))));
     assert!(message(&editor).contains(".mp4") && editor.frame().recorded.is_none());
 }

@@ -5,25 +5,30 @@ use strum::VariantArray;
 use super::*;
 use teralife_core::pattern::Cell;
 use teralife_session::Findings;
+use teralife_session::Request;
 
 const RIGHT: Command = Command::Nudge(IVec2::X);
 
 #[test]
 fn the_arrows_nudge_a_selection_and_else_pan() {
     let mut editor = editor("OO/O");
-    let camera = editor.camera;
+    let camera = editor.view.camera;
     select(&mut editor, "0,0,2,2");
     apply_all(&mut editor, [RIGHT, RIGHT, Command::Nudge(IVec2::Y)]);
-    assert_eq!((cells(&mut editor), editor.camera), (picture("/..OO/..O"), camera));
-    for (command, x, y) in [(Command::Undo, 2, 0), (Command::Undo, 1, 0), (Command::Redo, 2, 0), (Command::Redo, 2, 1)]
-    {
+    assert_eq!((cells(&mut editor), editor.view.camera), (picture("/..OO/..O"), camera));
+    for (command, x, y) in [
+        (Command::Send(Request::Undo), 2, 0),
+        (Command::Send(Request::Undo), 1, 0),
+        (Command::Send(Request::Redo), 2, 0),
+        (Command::Send(Request::Redo), 2, 1),
+    ] {
         apply(&mut editor, command);
         assert_eq!(cells(&mut editor).bounds(), editor.selection);
         assert_eq!(editor.selection.unwrap().min, Point::new(x, y));
     }
     apply_all(&mut editor, [Command::Escape]);
     apply(&mut editor, RIGHT);
-    assert!(editor.camera != camera && cells(&mut editor) == picture("/..OO/..O"));
+    assert!(editor.view.camera != camera && cells(&mut editor) == picture("/..OO/..O"));
 }
 
 #[test]
@@ -47,7 +52,7 @@ fn the_select_tool_selects_drags_as_one_edit_and_deselects() {
     }
     point(&mut editor, Pointer::Release, [4, 2], NONE);
     assert_eq!((cells(&mut editor), editor.selection), (picture("/...OO/...O"), "3,1,3,3".parse().ok()));
-    apply(&mut editor, Command::Undo);
+    apply(&mut editor, Command::Send(Request::Undo));
     assert_eq!((cells(&mut editor), editor.selection), (picture("OO/O"), "0,0,3,3".parse().ok()));
     drag(&mut editor, &[([9, 9], NONE)]);
     assert_eq!(editor.selection(), None);
@@ -79,7 +84,10 @@ fn a_selection_is_turned_flipped_shrunk_and_advanced_alone() {
 #[test]
 fn what_cannot_be_done_to_a_selection_says_why_and_changes_nothing() {
     let mut editor = editor_of(Grid::Wrap(GridSize::square(8)), picture(".OOO")).0;
-    apply_all(&mut editor, [Command::SetRule("B03/S23".parse().unwrap()), Command::SelectAll]);
+    apply_all(
+        &mut editor,
+        [Command::Send(Request::SetRule("B03/S23".parse().unwrap())), Command::Send(Request::FindBounds)],
+    );
     for (command, cause) in [(RIGHT, "edge of the grid"), (Command::Reshape(Reshape::Advance), "odd and even")] {
         apply(&mut editor, command);
         assert!(message(&editor).contains(cause), "{}", message(&editor));
@@ -115,7 +123,7 @@ fn a_floating_paste_is_nudged_turned_and_advanced_and_the_world_waits() {
 
     apply_all(
         &mut editor,
-        [Command::Undo, Command::PasteText("OOO".into()), Command::Reshape(CLOCKWISE), Command::Land],
+        [Command::Send(Request::Undo), Command::PasteText("OOO".into()), Command::Reshape(CLOCKWISE), Command::Land],
     );
     assert_eq!(cells(&mut editor), picture("/.O/.O/.O"));
 }
@@ -128,7 +136,7 @@ fn each_paste_mode_combines_cells_as_golly_does() {
         select(&mut editor, "0,0,1,1");
         apply_all(&mut editor, [Command::PasteText("O.OO".into()), Command::SetPasteMode(mode), Command::Paste]);
         assert_eq!(cells(&mut editor), picture(rows), "{mode}");
-        apply(&mut editor, Command::Undo);
+        apply(&mut editor, Command::Send(Request::Undo));
         assert_eq!(cells(&mut editor), picture("OOO..O"), "{mode}");
     }
 }
@@ -155,19 +163,19 @@ fn the_selection_or_the_world_is_identified_and_counted_and_does_not_run() {
 fn an_old_paste_mode_does_not_spoil_a_cut_and_undo_only_drops_a_floating_paste() {
     let mut editor = editor(GLIDER);
     let mode = Command::SetPasteMode(teralife_world::PasteMode::And);
-    apply_all(&mut editor, [mode, Command::SelectAll, Command::Cut]);
+    apply_all(&mut editor, [mode, Command::Send(Request::FindBounds), Command::Cut]);
     apply(&mut editor, Command::Paste);
     apply(&mut editor, Command::Escape);
     apply(&mut editor, Command::Paste);
     assert!(editor.floating().is_some());
-    apply(&mut editor, Command::Undo);
+    apply(&mut editor, Command::Send(Request::Undo));
     assert!(editor.floating().is_none() && cells(&mut editor) == picture(GLIDER));
 }
 
 #[test]
 fn a_new_world_says_that_the_last_had_unsaved_edits() {
     let mut editor = editor(GLIDER);
-    apply_all(&mut editor, [Command::SelectAll, Command::Reshape(CLOCKWISE), Command::New]);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Reshape(CLOCKWISE), Command::New]);
     assert!(message(&editor).contains("Undo brings it back"));
     apply(&mut editor, Command::New);
     assert_eq!(message(&editor), "");

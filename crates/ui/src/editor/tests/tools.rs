@@ -2,6 +2,7 @@
 
 use super::*;
 use teralife_core::pattern::Cell;
+use teralife_session::Request;
 
 const BLUE: Rgb = Rgb::new([0, 0, 255]);
 
@@ -15,7 +16,7 @@ fn a_click_toggles_a_cell_and_a_drag_always_draws() {
     // It comes back to where it began, and is a drag all the same.
     drag(&mut editor, &[([1, 0], NONE), ([2, 0], NONE), ([1, 0], NONE)]);
     assert_eq!(cells(&mut editor), picture(".OOO"));
-    apply_all(&mut editor, [Command::Undo, Command::Undo]);
+    apply_all(&mut editor, [Command::Send(Request::Undo), Command::Send(Request::Undo)]);
     assert_eq!((cells(&mut editor), editor.frame().can_undo), (picture("OO.O"), false));
 }
 
@@ -33,7 +34,7 @@ fn the_brush_sweeps_a_disc_and_its_spray_does_not_thicken_along_a_stroke() {
         apply(&mut editor, Command::SetBrush(Brush { size: 24, spray }));
         drag(&mut editor, &[([-30, -20], NONE), ([30, 11], NONE)]);
         let population = cells(&mut editor).population();
-        apply(&mut editor, Command::Undo);
+        apply(&mut editor, Command::Send(Request::Undo));
         population as f64
     });
     assert!((0.21..0.29).contains(&(populations[1] / populations[0])), "{populations:?}");
@@ -43,11 +44,11 @@ fn the_brush_sweeps_a_disc_and_its_spray_does_not_thicken_along_a_stroke() {
 fn the_pan_tool_drags_the_view_and_draws_nothing() {
     let mut editor = editor("");
     editor.apply(Command::SetTool(Tool::Pan));
-    let under = editor.camera.cell_at(IVec2::new(100, 100));
+    let under = editor.view.camera.cell_at(IVec2::new(100, 100));
     for (event, x) in [(Pointer::Press, 100), (Pointer::Move, 420), (Pointer::Release, 420)] {
         editor.point(event, IVec2::new(x, 100), NONE);
     }
-    assert_eq!((editor.camera.cell_at(IVec2::new(420, 100)), cells(&mut editor).population()), (under, 0));
+    assert_eq!((editor.view.camera.cell_at(IVec2::new(420, 100)), cells(&mut editor).population()), (under, 0));
 }
 
 #[test]
@@ -60,7 +61,7 @@ fn the_eyedropper_takes_a_colour_and_hands_back_to_the_brush() {
     for (cell, tool, rgb) in [([5, 5], Tool::Eyedropper, Rgb::RED), ([0, 0], Tool::Brush, BLUE)] {
         drag(&mut editor, &[(cell, NONE)]);
         settle(&mut editor);
-        assert_eq!((editor.tool, editor.frame().colouring.rgb), (tool, rgb));
+        assert_eq!((editor.tools.tool, editor.frame().colouring.rgb), (tool, rgb));
     }
     assert_eq!(editor.frame().colouring.scheme, Scheme::Hybrid);
 }
@@ -82,13 +83,20 @@ fn what_changes_nothing_is_no_edit() {
     drag(&mut editor, &[([0, 0], NONE), ([1, 1], NONE)]);
     drag(&mut editor, &[([5, 5], SHIFT)]);
     select(&mut editor, "7,7,3,3");
-    apply_all(&mut editor, [Command::Clear, Command::Nudge(IVec2::X), Command::Recolour, Command::Undo]);
-    apply_all(&mut editor, [Command::SelectAll, Command::Copy, Command::Paste, Command::ClearOutside]);
-    apply_all(&mut editor, [Command::Reshape(CLOCKWISE), Command::Reshape(Reshape::Advance), Command::Redo]);
+    apply_all(&mut editor, [Command::Clear, Command::Nudge(IVec2::X), Command::Recolour, Command::Send(Request::Undo)]);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Copy, Command::Paste, Command::ClearOutside]);
+    apply_all(
+        &mut editor,
+        [Command::Reshape(CLOCKWISE), Command::Reshape(Reshape::Advance), Command::Send(Request::Redo)],
+    );
     let rule = editor.frame().rule.clone();
     apply_all(
         &mut editor,
-        [Command::SetRule(rule.clone()), Command::SetScheme(Scheme::Black), Command::SetGrid(Grid::Open)],
+        [
+            Command::Send(Request::SetRule(rule.clone())),
+            Command::SetScheme(Scheme::Black),
+            Command::Send(Request::SetGrid(Grid::Open)),
+        ],
     );
     assert!(!editor.frame().can_undo && !editor.frame().has_unsaved_edits, "{}", message(&editor));
 }

@@ -2,17 +2,18 @@
 
 use super::*;
 use teralife_core::task::Task;
+use teralife_session::Request;
 use teralife_world::WorldFactory;
 
 /// Returns once the picture of that generation is there.
 fn go_to(editor: &mut Editor, generation: u64) {
-    apply(editor, Command::GoTo(generation));
+    apply(editor, Command::Send(Request::GoTo(generation)));
     wait_until(editor, |editor| editor.frame().generation == generation && !editor.is_running());
     wait_for_picture(editor);
 }
 
 fn centre(editor: &Editor) -> Point {
-    editor.camera.cell_at((editor.camera.size / 2).as_ivec2())
+    editor.view.camera.cell_at((editor.view.camera.size / 2).as_ivec2())
 }
 
 #[test]
@@ -20,10 +21,10 @@ fn fit_fills_the_view_and_cells_start_at_the_same_size_at_any_pixel_density() {
     for side in [35, 70, 700, 2048, 1 << 40] {
         let mut editor = editor_of(Grid::Closed(GridSize::new(side, side).unwrap()), picture("O")).0;
         apply(&mut editor, Command::Fit);
-        assert!((0.9..=1.0).contains(&(side as f64 * editor.camera.scale() / 600.0)), "{side}");
+        assert!((0.9..=1.0).contains(&(side as f64 * editor.view.camera.scale() / 600.0)), "{side}");
     }
     for (density, scale) in [(1.0, 8.0), (1.5, 12.0), (2.0, 16.0)] {
-        assert_eq!(editor_on(world_of(&cpu(), Grid::Open, picture(GLIDER)), density).0.camera.scale(), scale);
+        assert_eq!(editor_on(world_of(&cpu(), Grid::Open, picture(GLIDER)), density).0.view.camera.scale(), scale);
     }
 }
 
@@ -39,7 +40,7 @@ fn a_selected_ship_is_followed_at_any_zoom_until_the_user_pans() {
     go_to(&mut editor, 400);
     apply(&mut editor, Command::View(ViewCommand::ZoomAt(1.3, IVec2::ZERO)));
     go_to(&mut editor, 4000);
-    assert_eq!((centre(&editor), editor.camera.scale()), (Point::splat(1001), 8.0 * 1.3));
+    assert_eq!((centre(&editor), editor.view.camera.scale()), (Point::splat(1001), 8.0 * 1.3));
     apply(&mut editor, Command::Nudge(IVec2::X));
     assert!(!editor.is_following());
 }
@@ -59,7 +60,7 @@ fn auto_fit_keeps_a_growing_pattern_in_view_until_the_user_zooms() {
     for generation in [300, 3000] {
         go_to(&mut editor, generation);
         let bounds = cells(&mut editor).bounds().unwrap();
-        let seen = editor.camera.in_view();
+        let seen = editor.view.camera.in_view();
         assert!(seen.encloses(bounds) && (seen.size() / bounds.size()).min_element() == 1);
     }
     apply(&mut editor, Command::View(ViewCommand::Zoom(1)));
@@ -93,9 +94,9 @@ fn a_chosen_theme_outlasts_other_worlds_and_files_are_remembered() {
         &mut editor,
         [Command::View(ViewCommand::ToggleDark), Command::Open(first.clone()), Command::Open("missing.rle".into())],
     );
-    assert_eq!((editor.palette, &editor.preferences.recent_files), (Palette::DARK, &vec![first, second]));
+    assert_eq!((editor.view.palette, &editor.preferences.recent_files), (Palette::DARK, &vec![first, second]));
     apply(&mut editor, Command::View(ViewCommand::ForgetTheme));
-    assert_eq!((editor.palette, editor.preferences.is_dark), (Palette::LIGHT, None));
+    assert_eq!((editor.view.palette, editor.preferences.is_dark), (Palette::LIGHT, None));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What is in sight, the water that ripples under it, and its picture.
+//! What is in view, the water that ripples under it, and its picture.
 
 use glam::UVec2;
 
@@ -9,8 +9,8 @@ use teralife_render::view::{Camera, Palette, Trails, Viewport, Water, Zoom};
 use teralife_world::World;
 
 /// The part of the world that pictures show.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Sight {
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum View {
     #[default]
     Nothing,
     Fixed(Viewport),
@@ -23,7 +23,7 @@ pub enum Sight {
     Samples(Camera, Option<Tracking>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Tracking {
     /// Keeps the live cells filling the view, up to this scale.
     Fit { closest: f64 },
@@ -61,8 +61,8 @@ impl Tracking {
 }
 
 impl Session {
-    pub(super) fn look(&mut self, sight: Sight, palette: Palette) {
-        self.sight = sight;
+    pub(super) fn look(&mut self, view: View, palette: Palette) {
+        self.view = view;
         self.renderer.palette = palette;
         self.is_picture_stale = true;
     }
@@ -78,14 +78,14 @@ impl Session {
     }
 
     pub(super) async fn viewport(&mut self) -> Result<Option<Viewport>> {
-        Ok(Some(match &mut self.sight {
-            Sight::Nothing => return Ok(None),
-            Sight::Fixed(viewport) => *viewport,
-            Sight::Whole(size) => {
+        Ok(Some(match &mut self.view {
+            View::Nothing => return Ok(None),
+            View::Fixed(viewport) => *viewport,
+            View::Whole(size) => {
                 let region = self.world.find_extent().await?.unwrap_or(Rect::at(Point::ZERO, Point::ONE));
                 Viewport::of_region(region, Zoom::fitting(region, *size, Zoom(0)))
             }
-            Sight::Following(camera) => {
+            View::Following(camera) => {
                 if let Some(grid) = self.world.grid().finite_rect() {
                     camera.fit(grid, Zoom(0));
                     return Ok(Some(Viewport::of_region(grid, camera.zoom())));
@@ -98,7 +98,7 @@ impl Session {
                 }
                 camera.viewport()
             }
-            Sight::Samples(camera, tracking) => {
+            View::Samples(camera, tracking) => {
                 if let Some(tracking) = tracking {
                     tracking.aim(camera, &mut self.world).await?;
                 }
@@ -119,7 +119,7 @@ impl Session {
         self.record_frame().await
     }
 
-    /// Nothing if nothing is in sight.
+    /// Gives nothing if nothing is in view.
     pub async fn picture(&mut self) -> Result<Option<Picture>> {
         self.is_picture_stale = false;
         let Some(viewport) = self.viewport().await? else { return Ok(None) };

@@ -1,8 +1,11 @@
-//! What a session can be asked, and what it tells.
+//! The protocol between a front end and a session. Everything here is serialisable.
+//!
+//! The front end sends [`Message`]s, and numbers its requests. The session carries those out in order, and sends
+//! [`Update`]s. Each has the session's present state, and replies that name the requests which they answer.
 
 use std::path::PathBuf;
 
-use super::{Export, Link, Reshape, Showing, Sight, Speed, Study, Tracking};
+use super::{Export, Frame, Link, Reshape, Showing, Speed, Study, Tracking, View};
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, Point, Rect};
@@ -13,19 +16,49 @@ use teralife_format::library::{Index, Location, Saved};
 use teralife_render::view::Palette;
 use teralife_world::{PasteMode, WorldOptions};
 
-pub enum Command {
+/// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
+pub type RequestId = u64;
+
+/// What goes to a session.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub enum Message {
+    Request(RequestId, Request),
+    /// The front end has taken the last update, and is ready for a new picture.
+    UpdateTaken,
+}
+
+/// What comes from a session. A front end that falls behind gets only the newest frame, but every reply.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Update {
+    pub frame: Frame,
+    pub replies: Vec<Reply>,
+    /// The last request that had been carried out when the frame was made.
+    pub answered: RequestId,
+    /// The same for the frame's picture, which can be older.
+    pub pictured: RequestId,
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Reply {
+    /// The request that it answers. What happens as the world runs answers none.
+    pub to: Option<RequestId>,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Request {
     /// Sets what the pictures show.
-    Look(Sight, Palette),
+    Look(View, Palette),
     ToggleWater,
-    /// In generations, or 0 for none.
+    /// Sets their length in generations, or turns them off with 0.
     SetTrails(u32),
     SetSpeed(Speed),
     FindExtent,
     FindBounds,
-    /// Of the square of 2^this cells a side around a cell.
+    /// Finds the colour or the state of the square of 2^this cells a side around a cell.
     FindColour(Point, u32),
     FindVelocity(Rect),
-    /// Of an area, or of the whole world.
+    /// Identifies an area, or the whole world.
     Identify(Option<Rect>),
     TakeCensus(Option<Rect>),
 
@@ -37,7 +70,7 @@ pub enum Command {
     Pause,
     Step,
     StepBack,
-    /// Back to the last edit.
+    /// Goes back to the last edit.
     Reset,
     Undo,
     Redo,
@@ -62,18 +95,18 @@ pub enum Command {
     SetGrid(Grid),
     SetRule(Rule),
     SetColouring(Colouring),
-    /// To draw in.
+    /// Sets the state to draw in.
     SetState(u8),
     NewEmpty(Box<WorldOptions>),
     NewSoup(Box<WorldOptions>),
 
     Copy(Rect),
     Cut(Rect),
-    /// The buffer, with its origin here.
+    /// Pastes the buffer, with its origin here.
     Paste(Point, PasteMode),
     ReshapeBuffer(Reshape),
     CopyBufferAsPicture,
-    /// Into the buffer, from the clipboard.
+    /// Loads the clipboard's text into the buffer.
     LoadText(String),
     /// A pattern goes into the buffer, and an index comes back as an event.
     Load(Location),
@@ -87,31 +120,32 @@ pub enum Command {
     /// The options beat what the file says.
     Open(Location, Box<WorldOptions>),
     OpenLink(Box<Link>),
-    /// The session knows the generation.
+    /// The session fills in the generation.
     MakeLink(Showing),
-    /// In the format that the name asks for. A PNG shows the region, if there is one.
+    /// Saves in the format that the name asks for. A PNG shows the region, if there is one.
     Save {
         path: PathBuf,
         region: Option<Rect>,
     },
     Export(Export),
-    /// From now on, each step adds a frame of what is in sight to this film.
+    /// From now on, each step adds a frame of what is in view to this film.
     Record(PathBuf),
     StopRecording,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Ink {
     Draw,
     Erase,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub enum Event {
     Failed(Error),
     Notice(String),
-    /// The world is a file's, or the first. With its extent.
+    /// The world is now a file's, or the first, and has this extent.
     Opened(Option<Rect>),
-    /// The world is a new empty one or soup. With its extent.
+    /// The world is now a new empty one or soup, and has this extent.
     Created(Option<Rect>),
     Extent(Option<Rect>),
     Selected(Option<Rect>),
@@ -134,7 +168,7 @@ pub enum Event {
     SavedPatternsChanged,
 }
 
-/// What a user who waits for a command is told.
+/// What a user who waits for a request is told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Activity {
     Loading,
@@ -155,8 +189,8 @@ impl Activity {
     }
 }
 
-impl Command {
-    /// Nothing for those that a front end can show as done at once.
+impl Request {
+    /// Gives nothing for those that a front end can show as done at once.
     pub fn activity(&self) -> Option<Activity> {
         Some(match self {
             Self::Look(..)
