@@ -15,7 +15,7 @@ use teralife_core::geometry::{GridSize, Rect};
 use teralife_core::pattern::{Cell, Pattern};
 use teralife_core::rule::{Rule, RuleSource};
 use teralife_core::task::Task;
-use teralife_format::{self as format, Format, Header, Hints, TextFormat, tlife};
+use teralife_format::{Format, Header, Hints, TextFormat, tlife};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwrap_or("detect".into()));
 
@@ -54,7 +54,7 @@ fn packed(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn read(bytes: Vec<u8>, format: Option<Format>, limit: u64) -> Result<(Header, Pattern)> {
-    let document = format::read(Cursor::new(bytes), &Hints { format, ..Hints::default() }, &Task::within(limit))?
+    let document = teralife_format::read(Cursor::new(bytes), &Hints { format, ..Hints::default() }, &Task::within(limit))?
         .into_document()?;
     let grid = document.header.grid.unwrap_or_default();
     let pattern = document.cells.place(grid, &Task::within(limit))?;

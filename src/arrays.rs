@@ -2,12 +2,10 @@
 
 use fearless_simd::{Level, dispatch};
 use pollster::FutureExt;
-
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{Block, SIDE, SIDE_SHIFT, StateRow, block_rect, pack_row};
+use teralife_core::pattern::{Block, Cell, SIDE, SIDE_SHIFT, StateRow, block_rect, pack_row};
 use teralife_world::World;
 
 pub struct Array<'a> {

@@ -3,10 +3,6 @@
 use std::path::Path;
 
 use pollster::FutureExt;
-
-use super::arrays::Array;
-use super::backend::scheduler;
-use super::{Backend, Pattern, Rule, World};
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect, Topology};
@@ -15,8 +11,12 @@ use teralife_core::pattern::{CellFormat, SIDE_SHIFT};
 use teralife_core::task::{Progress, Stop, Task};
 use teralife_engine::EngineKind;
 use teralife_format::library::{self, Saved};
-use teralife_format::{self as format, Cells, Document, Header, Hints, RuleFolders};
+use teralife_format::{Cells, Document, Header, Hints, RuleFolders};
 use teralife_world::{Edges, RunLength, WorldFactory, WorldOptions};
+
+use super::arrays::Array;
+use super::backend::scheduler;
+use super::{Backend, Pattern, Rule, World};
 
 /// Describes a world, and then makes it. What is not set here comes from the pattern, or has the default of
 /// `teralife run`.
@@ -125,8 +125,8 @@ impl WorldBuilder {
     /// Makes a world of the content of a pattern file, in any format.
     pub fn parse(self, content: impl Into<Vec<u8>>) -> Result<World> {
         let factory = self.factory()?;
-        let content = format::read(std::io::Cursor::new(content.into()), &hints(&factory), &factory.task);
-        load(factory, content.and_then(format::Content::into_document)?)?.with_life().map(World)
+        let content = teralife_format::read(std::io::Cursor::new(content.into()), &hints(&factory), &factory.task);
+        load(factory, content.and_then(teralife_format::Content::into_document)?)?.with_life().map(World)
     }
 
     /// Makes a world of a pattern's cells, where they are.

@@ -7,12 +7,11 @@ use std::str::FromStr;
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Isometry, Point, Rect};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{self, CellFormat, FEW_BLOCKS, reading_order};
+use teralife_core::pattern::{self, Cell, CellFormat, FEW_BLOCKS, reading_order};
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 use teralife_format::library::{self, Saved};
-use teralife_format::{self as format, Document, Header, Hints, TextFormat};
+use teralife_format::{Document, Header, Hints, TextFormat};
 
 /// A set of cells, with their colours or states, and the rule that they came with. Cloning it takes no time.
 ///
@@ -194,7 +193,8 @@ impl FromStr for Pattern {
 
     fn from_str(text: &str) -> Result<Self> {
         let task = Task::on_this_machine();
-        let document = format::read_text(text, &Hints::of_this_user(), &task).and_then(format::Content::into_document);
+        let document = teralife_format::read_text(text, &Hints::of_this_user(), &task)
+            .and_then(teralife_format::Content::into_document);
         document.and_then(|document| Self::of_document(document, &task))
     }
 }

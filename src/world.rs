@@ -6,26 +6,27 @@ use std::path::Path;
 use glam::UVec2;
 use image::RgbaImage;
 use pollster::FutureExt;
-
-use super::pattern::cell_at;
-use super::{Pattern, Rule, WorldBuilder};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Rect;
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{self};
+use teralife_core::pattern::{
+    Cell, {self},
+};
 use teralife_engine::Edit;
 use teralife_format::TextFormat;
 use teralife_render::export::{self, Framing, Output};
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
 use teralife_world::analysis::{self, Census, Identity};
-use teralife_world::{self as world, Converted, convert};
+use teralife_world::{Converted, convert};
+
+use super::pattern::cell_at;
+use super::{Pattern, Rule, WorldBuilder};
 
 fn finish<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     work.block_on()
 }
 
 /// A world of Life. [`World::builder`] makes one.
-pub struct World(pub(super) world::World);
+pub struct World(pub(super) teralife_world::World);
 
 impl World {
     /// Advances by exactly `generations`, and returns when they are computed.

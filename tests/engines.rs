@@ -1,26 +1,18 @@
 //! Every engine, against the reference and against each other.
 
 use pollster::FutureExt;
-
-use teralife_core::colour::Scheme;
-use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
-use teralife_core::geometry::{Grid, Rect};
-use teralife_core::geometry::{GridSize, Point, Topology};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::CellFormat;
-use teralife_core::pattern::Pattern;
+use teralife_core::geometry::{Grid, GridSize, Point, Rect, Topology};
+use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 use teralife_core::testing::picture;
-use teralife_cpu::CpuBackend;
-use teralife_cpu::HashLifeBackend;
-use teralife_engine::ReferenceBackend;
-use teralife_engine::SharedBackend;
+use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::trials::{other_rules, self_check, trial, two_state_rules};
-use teralife_engine::*;
+use teralife_engine::{ReferenceBackend, SharedBackend, *};
 use teralife_gpu::Variant;
 use teralife_world::testing::{backends, cpu, gpu, hashlife, shared_gpu};
 

@@ -1,7 +1,6 @@
 //! Every built-in pattern does what its description says.
 
 use pollster::FutureExt;
-
 use teralife_core::geometry::{Grid, Isometry, Point, Rect};
 use teralife_core::pattern::Pattern;
 use teralife_core::testing::{picture, plenty};

@@ -1,7 +1,8 @@
 use std::fs::File;
 use std::io::BufReader;
 
-use image::codecs::{gif::GifDecoder, png::PngDecoder};
+use image::codecs::gif::GifDecoder;
+use image::codecs::png::PngDecoder;
 use image::{AnimationDecoder, Frame, RgbaImage};
 
 use crate::sandbox::{Sandbox, succeeded, without_gpu};

@@ -1,6 +1,6 @@
 //! Whatever a GPU does, the result is the right world or a clear error.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
 
 use serde_json::Value;
@@ -48,8 +48,10 @@ fn a_job_that_only_seemed_brief_moves_to_the_card() {
     sandbox.write("cell.rle", "x = 1, y = 1, rule = B1/S1\no!");
     // A timed run that writes RLE has no trials or races, so it stays on the card.
     let mut command = Card::Sound.command(&sandbox, "run cell.rle -n 60000 --for 1h -o out.rle --json");
-    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-    eventually(|| profile(&sandbox).is_some());
+    command.env("RUST_LOG", "teralife=info").stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut program = Running(command.spawn().unwrap());
+    let mut log = BufReader::new(program.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(log.any(|line| line.contains("Mock graphics card") && line.contains("not brief after all")));
     rustix::process::kill_process(rustix::process::Pid::from_child(&program.0), rustix::process::Signal::INT).unwrap();
     let report: Value = serde_json::from_reader(program.0.stdout.take().unwrap()).unwrap();
     assert_eq!(report["engine"], "gpu");

@@ -48,7 +48,7 @@ fn a_tree_in_a_file_has_the_cells_and_colour_that_tiles_have() {
     let sandbox = Sandbox::new();
     let world = "breeder --scheme rgb --rgb 1,2,3 -n 40000";
     let expected = sandbox.run(&format!("{world} --engine hashlife -o a.tlife -o a.mc"));
-    assert_eq!(std::fs::read(sandbox.path("a.tlife")).unwrap()[8], 2);
+    assert_eq!(std::fs::read(sandbox.path("a.tlife")).unwrap()[8], 3);
     assert_eq!(sandbox.run("a.tlife -n 0 --engine cpu")["digest"], expected["digest"]);
     assert_eq!(sandbox.run("a.mc --scheme rgb --rgb 1,2,3 -n 0 --engine cpu")["digest"], expected["digest"]);
 }
@@ -120,7 +120,7 @@ fn a_tree_that_outgrows_its_memory_is_saved() {
     let job = "run blinker --rule W30 --engine hashlife --max-memory 16M -n 1e6 -o a.tlife --json";
     let output = sandbox.command(job).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert_eq!(std::fs::read(sandbox.path("a.tlife")).unwrap()[8], 2);
+    assert_eq!(std::fs::read(sandbox.path("a.tlife")).unwrap()[8], 3);
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(sandbox.run("a.tlife -n 0")["digest"], report["digest"]);
 }

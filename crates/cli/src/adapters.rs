@@ -1,17 +1,17 @@
 //! `teralife adapters`: list the GPUs and their limits.
 
 use bytesize::ByteSize;
+use teralife_core::error::Result;
+use teralife_gpu::device::{self, driver_advice, has_card_without_driver};
 
 use super::Exit;
 use super::console::{notice, say};
-use teralife_core::error::Result;
-use teralife_gpu::device::{self as gpu, driver_advice, has_card_without_driver};
 
 pub fn adapters() -> Result<Exit> {
-    let adapters = gpu::adapters();
+    let adapters = device::adapters();
     if adapters.is_empty() {
         notice(format!("no GPU adapter was found, so worlds run on the CPU; to use a GPU, {}", driver_advice()));
-    } else if adapters.iter().all(gpu::is_software) && has_card_without_driver() {
+    } else if adapters.iter().all(device::is_software) && has_card_without_driver() {
         notice(format!("this machine has a graphics card that is not listed; to use it, {}", driver_advice()));
     }
     for (index, adapter) in adapters.iter().enumerate() {

@@ -6,8 +6,6 @@ use std::time::Duration;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use glam::UVec2;
-
-use super::values::{duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::count::parse_count;
 use teralife_core::error::Error;
@@ -20,6 +18,8 @@ use teralife_format::Format;
 use teralife_gpu::device::AdapterChoice;
 use teralife_render::export::{Column, FrameRate, Output, parse_size};
 use teralife_render::view::{Paint, Scale, Trails};
+
+use super::values::{duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until};
 
 const EXAMPLES: &str = "\
 Examples:

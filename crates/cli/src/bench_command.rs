@@ -1,19 +1,18 @@
 //! `teralife bench`: measure this machine, as a table or as JSON.
 
 use serde_json::json;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_cpu::CpuBackend;
+use teralife_engine::{Backend, EngineKind, SharedBackend};
+use teralife_gpu::GpuBackend;
+use teralife_gpu::device::{self, driver_advice};
+use teralife_world::{Hardware, Scheduler};
 
 use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, CensusTiming, FilmTiming, Loading, LongRun, LongRunTiming, Measurement, Tier, Workload};
-use teralife_core::cpu::Cpu;
-use teralife_core::error::{Error, Result, refuse};
-use teralife_cpu::CpuBackend;
-use teralife_engine::SharedBackend;
-use teralife_engine::{Backend, EngineKind};
-use teralife_gpu::GpuBackend;
-use teralife_gpu::device::{self as gpu, driver_advice};
-use teralife_world::{Hardware, Scheduler};
 
 /// A soup's side, and one with ten times the cells.
 const LOADED_SIDES: [u32; 2] = [4096, 12953];
@@ -158,7 +157,7 @@ fn backends(flags: &BenchFlags) -> Result<Vec<SharedBackend>> {
         // It has workloads of its own.
         Some(EngineKind::HashLife) => Vec::new(),
         Some(engine) => vec![engine],
-        None if gpu::adapters().is_empty() => {
+        None if device::adapters().is_empty() => {
             notice(format!("there is no GPU to measure: {}", driver_advice()));
             vec![EngineKind::Cpu]
         }

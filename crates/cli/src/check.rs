@@ -1,24 +1,24 @@
 //! `teralife check`: compare each engine on this machine with the reference.
 
 use pollster::FutureExt;
-
-use super::Exit;
-use super::console::{notice, progress_bar, say};
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_core::rule::Rule;
-use teralife_cpu::CpuBackend;
-use teralife_cpu::HashLifeBackend;
+use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::Backend;
 use teralife_engine::trials::{LARGE_WORLDS, other_rules, trial, two_state_rules};
-use teralife_gpu::device::{self as gpu, AdapterChoice, Gpu, driver_advice};
+use teralife_gpu::device::{self, AdapterChoice, Gpu, driver_advice};
 use teralife_gpu::{Class, GpuBackend};
+
+use super::Exit;
+use super::console::{notice, progress_bar, say};
 
 /// Each of the three topologies, with and without colour, four times.
 const TRIALS: u64 = 24;
 
 pub fn check(choice: &AdapterChoice) -> Result<Exit> {
-    let adapters = if choice.is_explicit() { vec![choice.pick(&gpu::adapters())?] } else { gpu::distinct_adapters() };
+    let adapters =
+        if choice.is_explicit() { vec![choice.pick(&device::adapters())?] } else { device::distinct_adapters() };
     if adapters.is_empty() {
         notice(format!("there is no GPU to check: {}", driver_advice()));
     }

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
-
 use teralife_core::error::{Error, shortened};
 use teralife_format::plain;
 

@@ -4,16 +4,16 @@ use std::io;
 use std::time::Instant;
 
 use pollster::FutureExt;
-
-use super::Exit;
-use super::args::IdentifyArguments;
-use super::console::say;
-use super::settings::Options;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::task::Stop;
 use teralife_world::RunLength;
 use teralife_world::analysis::{self, USUAL_GENERATIONS, USUAL_TIME};
+
+use super::Exit;
+use super::args::IdentifyArguments;
+use super::console::say;
+use super::settings::Options;
 
 pub fn identify(options: &Options, own: &IdentifyArguments) -> Result<Exit> {
     let count = own.generations.unwrap_or(USUAL_GENERATIONS);

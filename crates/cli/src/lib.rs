@@ -36,11 +36,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
+use teralife_core::error::{Error, Result, refuse};
 
 use self::args::{Arguments, Command};
 use self::console::complain;
 use self::settings::{Mode, Options};
-use teralife_core::error::{Error, Result, refuse};
 
 /// How a command ended, with its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,11 +1,6 @@
 //! Finding out before a run that its outputs can be written, and will destroy nothing.
 
 use pollster::FutureExt;
-
-use super::args::{Numbering, Until};
-use super::console::notice;
-use super::schedule::Schedule;
-use super::settings::Options;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::files::{AtomicFile, OutputLock, true_path};
@@ -13,6 +8,11 @@ use teralife_format::{TextFormat, npy};
 use teralife_render::export::{Motion, OutputKind, SHORTEST_GIF_DELAY_MS};
 use teralife_session::Session;
 use teralife_world::World;
+
+use super::args::{Numbering, Until};
+use super::console::notice;
+use super::schedule::Schedule;
+use super::settings::Options;
 
 /// An APNG can count no more, and nobody could wait for as many of any kind.
 const MOST_FRAMES: u64 = 1 << 31;

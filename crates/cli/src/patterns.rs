@@ -1,13 +1,14 @@
 //! `teralife patterns`: list the library or an index, and keep Saved Patterns.
 
-use super::Exit;
-use super::args::{PatternsAction, PatternsArguments};
-use super::console::{notice, say};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Grid;
 use teralife_core::task::Task;
 use teralife_format::library::{self, Entry, IfSaved, Index, Location, Opened, Saved};
 use teralife_format::{Hints, plain};
+
+use super::Exit;
+use super::args::{PatternsAction, PatternsArguments};
+use super::console::{notice, say};
 
 pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
     let saved = Saved::of_this_user();

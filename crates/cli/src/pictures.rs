@@ -1,9 +1,10 @@
 //! From options to how pictures are framed and drawn.
 
-use super::settings::Options;
 use teralife_render::export::{FrameRate, Framing, Motion, Output, OutputKind};
 use teralife_render::view::{Palette, PaletteChoice, Renderer, Trails, Water};
 use teralife_world::World;
+
+use super::settings::Options;
 
 const DEFAULT_DELAY_MS: u16 = 50;
 

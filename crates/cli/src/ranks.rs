@@ -1,7 +1,8 @@
 //! Being one of several processes that `mpirun` or `srun` has started.
 
-use super::Exit;
 use teralife_core::error::{Result, refuse};
+
+use super::Exit;
 
 /// What a launcher has told this process.
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ pub fn is_unannounced_farm() -> bool {
 /// so that the job's message and status are rank 0's.
 #[cfg(feature = "mpi")]
 pub fn lead(launch: Launch, program: impl FnOnce() -> Result<Exit>) -> Result<Exit> {
-    use teralife_cluster::{self as cluster, MpiJob};
+    use teralife_cluster::MpiJob;
 
     let job = MpiJob::join()?;
     let [size, _] = MpiJob::ranks().unwrap_or([1, 1]);
@@ -66,7 +67,7 @@ pub fn lead(launch: Launch, program: impl FnOnce() -> Result<Exit>) -> Result<Ex
     }
     // A signal comes to every rank, and rank 0 needs the others to write its outputs.
     super::signals::Signals::take_over()?;
-    cluster::follow();
+    teralife_cluster::follow();
     Ok(Exit::Done)
 }
 

@@ -4,11 +4,6 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-
-use super::args::Numbering;
-use super::console::{counter, notice, progress_bar, with_advice};
-use super::schedule::{Frames, Schedule};
-use super::settings::Options;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
@@ -19,6 +14,11 @@ use teralife_render::export::{
 use teralife_render::view::Scale;
 use teralife_session::{Event, FrontEnd, Session, View};
 use teralife_world::analysis::Watch;
+
+use super::args::Numbering;
+use super::console::{counter, notice, progress_bar, with_advice};
+use super::schedule::{Frames, Schedule};
+use super::settings::Options;
 
 const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
 

@@ -7,26 +7,24 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use pollster::FutureExt;
-
-use super::Exit;
-use super::args::Until;
-use super::console::{complain, notice};
-use super::outputs;
-use super::recorder::Recorder;
-use super::schedule::{Frames, Ramp, Schedule};
-use super::settings::Options;
-use super::setup::NewWorld;
-use super::signals::Signals;
-use super::summary::{Reader, RunFacts, Summary};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
 use teralife_render::export::{Motion, Output, write_census};
 use teralife_render::view::{Palette, Scale};
 use teralife_session::Session;
-use teralife_world::RunLength;
-use teralife_world::World;
 use teralife_world::analysis::Watch;
+use teralife_world::{RunLength, World};
+
+use super::args::Until;
+use super::console::{complain, notice};
+use super::recorder::Recorder;
+use super::schedule::{Frames, Ramp, Schedule};
+use super::settings::Options;
+use super::setup::NewWorld;
+use super::signals::Signals;
+use super::summary::{Reader, RunFacts, Summary};
+use super::{Exit, outputs};
 
 pub const DEFAULT_GENERATIONS: u64 = 100;
 

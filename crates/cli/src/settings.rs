@@ -5,11 +5,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-
-use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_format::RuleFolders;
 use teralife_world::{Edges, WorldOptions};
+
+use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]

@@ -1,10 +1,6 @@
 //! From options to a world, for the commands that run one.
 
 use pollster::FutureExt;
-
-use super::args::Until;
-use super::console::notice;
-use super::settings::{Mode, Options};
 #[cfg(feature = "mpi")]
 use teralife_cluster as cluster;
 use teralife_core::colour::Scheme;
@@ -19,6 +15,10 @@ use teralife_format::{Cells, Document, Hints, TextFormat, Thinning};
 use teralife_render::export::{Output, OutputKind};
 use teralife_render::view::Paint;
 use teralife_world::{Hardware, MarksUse, RunLength, Scheduler, World, WorldFactory, WorldOptions, fresh_seed};
+
+use super::args::Until;
+use super::console::notice;
+use super::settings::{Mode, Options};
 
 /// The grid on which water runs alone.
 const POND: GridSize = GridSize::square(128);

@@ -5,9 +5,9 @@ use std::io;
 use std::time::Instant;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
+use teralife_core::task::Stop;
 
 use super::Exit;
-use teralife_core::task::Stop;
 
 /// While the program has one of these, the signals that would end it only ask it to stop.
 pub struct Signals {

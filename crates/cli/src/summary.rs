@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use pollster::FutureExt;
 use serde::Serialize;
-
 use teralife_core::count::grouped;
 use teralife_core::error::Result;
 use teralife_core::pattern::MOST_EXPANDED_BLOCKS;

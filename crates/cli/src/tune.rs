@@ -1,19 +1,19 @@
 //! `teralife bench --tune`: run all the races between the GPU's kernels now, and keep the winners.
 
 use serde_json::json;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::{Error, Result};
+use teralife_core::pattern::CellFormat;
+use teralife_gpu::device::{self, Gpu};
+use teralife_gpu::{Class, GpuBackend};
 
 use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, Entrant, TUNING_SIDES};
-use teralife_core::cpu::Cpu;
-use teralife_core::error::{Error, Result};
-use teralife_core::pattern::CellFormat;
-use teralife_gpu::device::{self as gpu, Gpu};
-use teralife_gpu::{Class, GpuBackend};
 
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
-    let gpu = pollster::block_on(Gpu::open(flags.gpu.choice().pick(&gpu::adapters())?))?;
+    let gpu = pollster::block_on(Gpu::open(flags.gpu.choice().pick(&device::adapters())?))?;
     let gpu = GpuBackend::new(gpu, Cpu::open(None)?)?;
     let progress = progress_bar(Class::all().count() as u64, "races");
     progress.tick();

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantArray;
-
-use super::args::{Gain, Until};
 use teralife_core::colour::Rgb;
 use teralife_core::count::parse_count;
 use teralife_core::error::{Error, refuse};
 use teralife_core::gradient::Gradient;
 use teralife_render::export::FrameRate;
 use teralife_render::view::Paint;
+
+use super::args::{Gain, Until};
 
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where

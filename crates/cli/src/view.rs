@@ -4,6 +4,11 @@ use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use pollster::FutureExt;
+use teralife_core::error::{Result, refuse};
+use teralife_core::geometry::GridSize;
+use teralife_render::view::Palette;
+use teralife_session::{Event, FrontEnd, Handle, Session, View};
+use teralife_world::{RunLength, WorldFactory};
 
 use super::Exit;
 use super::args::Frontend;
@@ -13,12 +18,6 @@ use super::settings::Options;
 use super::signals::Signals;
 use super::summary::{Reader, Summary};
 use crate::terminal::{self, Ending, Watch};
-use teralife_core::error::{Result, refuse};
-use teralife_core::geometry::GridSize;
-use teralife_render::view::Palette;
-use teralife_session::{Event, FrontEnd, Handle, Session, View};
-use teralife_world::RunLength;
-use teralife_world::WorldFactory;
 
 const TERMINAL_SIZE: GridSize = GridSize::square(64);
 const TERMINAL_DELAY_MS: u16 = 200;

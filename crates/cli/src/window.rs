@@ -1,17 +1,17 @@
 //! Opening the window, or finding that there can be none.
 
-use super::args::Frontend;
-use super::console::notice;
-use super::settings::Options;
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Topology;
 use teralife_render::view::Palette;
 use teralife_session::{Event, Session};
 use teralife_ui::Opening;
-use teralife_ui::desktop::{self as window, Shown};
-use teralife_world::RunLength;
-use teralife_world::{Edges, WorldFactory, WorldOptions};
+use teralife_ui::desktop::{self, Shown};
+use teralife_world::{Edges, RunLength, WorldFactory, WorldOptions};
+
+use super::args::Frontend;
+use super::console::notice;
+use super::settings::Options;
 
 /// Runs the window until it is closed. Gives false if there was none, and the terminal should stand in.
 pub fn show(options: &Options) -> Result<bool> {
@@ -27,7 +27,7 @@ pub fn show(options: &Options) -> Result<bool> {
         rule_folders: options.rule_folders.clone(),
         open: Box::new(move || Box::pin(open(for_thread, factory))),
     };
-    match window::show(&options.world.gpu.choice(), opening)? {
+    match desktop::show(&options.world.gpu.choice(), opening)? {
         Shown::UntilClosed => return Ok(true),
         Shown::NoDisplay if options.view.renderer == Some(Frontend::Window) => {
             return Err(std::io::Error::other("cannot open a window: there is no display; try -r terminal").into());

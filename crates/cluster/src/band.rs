@@ -6,14 +6,15 @@
 
 use std::ops::Range;
 
-use super::job;
-use super::message::{Call, Reply, pack, unpack};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
 use teralife_core::pattern::{Block, SIDE_SHIFT, reading_order};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 use teralife_engine::{Backend, Edit, Engine, EngineConfig, StepParams};
+
+use super::job;
+use super::message::{Call, Reply, pack, unpack};
 
 /// The rows of a halo, and so the generations that one exchange serves.
 pub const HALO: u64 = 64;

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use mpi::datatype::{Partition, PartitionMut};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
+use teralife_core::error::{Error, Result, refuse};
 
 use super::message::{Reply, Request, decode, encode, on_rank};
-use teralife_core::error::{Error, Result, refuse};
 
 #[derive(Clone, Copy)]
 struct Position {

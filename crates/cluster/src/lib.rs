@@ -12,12 +12,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-
 pub use job::MpiJob;
 use rustc_hash::FxHashMap;
-
-use self::band::{Band, Bands, HALO};
-use self::message::{Call, Reply, Request, pack, unpack};
 use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
@@ -32,6 +28,9 @@ use teralife_engine::{
     StepParams, blocks,
 };
 use teralife_world::{Hardware, Scheduler};
+
+use self::band::{Band, Bands, HALO};
+use self::message::{Call, Reply, Request, pack, unpack};
 
 /// Has every rank open its own hardware. Gives a backend for worlds across them all, and rank 0's notices.
 pub fn open(hardware: &Hardware) -> Result<(SharedBackend, Vec<String>)> {

@@ -2,7 +2,6 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};

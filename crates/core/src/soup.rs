@@ -9,8 +9,7 @@ use crate::digest::mix;
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect, TileCoord};
 use crate::gradient::Gradient;
-use crate::pattern::Cell;
-use crate::pattern::{Block, SIDE, block_rect, ones, span};
+use crate::pattern::{Block, Cell, SIDE, block_rect, ones, span};
 use crate::symmetry::Symmetry;
 
 pub fn parse_density(text: &str) -> Result<f64> {

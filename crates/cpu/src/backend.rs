@@ -3,14 +3,15 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::bytes::CpuByteStore;
-use crate::bits::CpuStore;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_core::memory::Ledger;
 use teralife_core::rule::Rule;
 use teralife_engine::tiled::Tiled;
 use teralife_engine::{Backend, Engine, EngineConfig, EngineKind};
+
+use super::bytes::CpuByteStore;
+use crate::bits::CpuStore;
 
 pub struct CpuBackend(pub Arc<Cpu>);
 

@@ -1,7 +1,8 @@
 //! The fastest way that the CPU has to compute a rule.
 
-use super::look_up::LookUp;
 use teralife_core::rule::{Counts, Table, TwoStateRule};
+
+use super::look_up::LookUp;
 
 /// A pair is for the first generation and the second, which then take turns.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@
 //! AVX-512 shuffles all 64 at once. Elsewhere a shuffle has 16, so four cells are its index, and two more choose
 //! among four shuffles.
 
-use fearless_simd::{prelude::*, u8x16};
-
+use fearless_simd::prelude::*;
+use fearless_simd::u8x16;
 use teralife_core::rule::{SQUARES, Table};
 use teralife_engine::circuit::choose;
 

@@ -5,14 +5,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use super::{Engine, EngineConfig, StepParams};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Grid;
 use teralife_core::memory::Ledger;
 use teralife_core::rule::Rule;
+
+use super::{Engine, EngineConfig, StepParams};
 
 /// What computes a world. Every engine gives the same cells and colours.
 #[derive(

@@ -1,6 +1,5 @@
 //! Snapshots and edits for any engine, built on reading and writing its blocks.
 
-use super::{Edit, Engine};
 use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Rect, TileCoord};
@@ -8,6 +7,8 @@ use teralife_core::memory::Claim;
 use teralife_core::pattern::{AREA, Block, CellFormat, Pattern, SIDE_SHIFT, block_rect};
 use teralife_core::platform::threads::give_way;
 use teralife_core::task::Task;
+
+use super::{Edit, Engine};
 
 /// Blocks move to and from an engine this many bytes at a time, so that no world is held twice.
 const CHUNK_BYTES: u64 = 4 << 20;

@@ -5,15 +5,15 @@
 //! All of a tile's margin comes through its seam.
 
 use fearless_simd::{Level, dispatch};
-
-use super::sample::sample_block;
-use super::tiled::{Lookahead, OccupancyMask, PATCH, Report};
-use super::{Sample, SampleGrid, StateColours, StepParams};
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::TileCoord;
 use teralife_core::pattern::{Block, SIDE, States};
 use teralife_core::rule::Rule;
+
+use super::sample::sample_block;
+use super::tiled::{Lookahead, OccupancyMask, PATCH, Report};
+use super::{Sample, SampleGrid, StateColours, StepParams};
 
 /// After an edit the present does not follow from the past, so this many passes are computed whatever they change.
 pub const RESTART_PASSES: u8 = 2;

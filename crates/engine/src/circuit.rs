@@ -102,9 +102,10 @@ impl<T: Bits> Circuit<T> for &Multiplexer<T> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use teralife_core::rule::Table;
     use teralife_core::testing::seeds;
+
+    use super::*;
 
     /// Two stacked cells see a 3×4 patch, so this covers all 512 neighbourhoods of each.
     fn assert_computes(circuit: impl Circuit<bool>, counts: Counts) {

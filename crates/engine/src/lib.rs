@@ -26,7 +26,6 @@ use async_trait::async_trait;
 pub use backend::{Backend, EngineKind, SharedBackend};
 pub use reference::ReferenceBackend;
 pub use sample::{DeviceSamples, Sample, SampleGrid, Samples, StateColours, sample_pattern};
-
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};

@@ -5,11 +5,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::sample::sample_pattern;
-use super::{
-    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, StateColours, Status, StepParams, blocks,
-};
 use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::{Digest, Stats};
@@ -19,6 +14,11 @@ use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, Cell, CellFormat, Pattern, SIDE_SHIFT, block_rect};
 use teralife_core::rule::{Rule, TwoStateRule, marks};
 use teralife_core::task::{Stop, Task};
+
+use super::sample::sample_pattern;
+use super::{
+    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, StateColours, Status, StepParams, blocks,
+};
 
 /// A live cell's share of the two maps of cells and the set of those near them, with their slack.
 const CELL_BYTES: u64 = 256;

@@ -6,8 +6,6 @@ use async_trait::async_trait;
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rustc_hash::FxHashMap;
-
-use super::sample_tree::sample_plane;
 use teralife_core::colour::{Rgb, rounded};
 use teralife_core::error::Result;
 use teralife_core::forest::{Forest, Square};
@@ -15,6 +13,8 @@ use teralife_core::geometry::{Point, Rect, TileCoord};
 use teralife_core::pattern::{Block, Cell, Pattern, Rows, SIDE, SIDE_SHIFT, block_rect, ones};
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
+
+use super::sample_tree::sample_plane;
 
 /// From squares of side 2^this upwards, samples are made from thumbnails, which can be kept.
 pub const THUMBNAIL_SHIFT: u32 = 5;
@@ -321,8 +321,9 @@ pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, colours: &Stat
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use teralife_core::testing::seeds;
+
+    use super::*;
 
     #[test]
     fn the_sample_of_a_coloured_square_is_the_tally_of_its_cells() {

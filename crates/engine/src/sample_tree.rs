@@ -1,10 +1,11 @@
 //! Drawing a tree, at the cost of what is in view and not of what is in the world.
 
-use crate::sample::{Sample, SampleGrid, StateColours, THUMBNAIL_SHIFT, sample_block};
 use teralife_core::colour::Rgb;
 use teralife_core::forest::{Forest, LEAF_LEVEL, Leaf, Memo, PLANE_LEVEL, Square};
 use teralife_core::geometry::Point;
 use teralife_core::pattern::{SIDE_SHIFT, block_rect};
+
+use crate::sample::{Sample, SampleGrid, StateColours, THUMBNAIL_SHIFT, sample_block};
 
 /// The samples that every engine gives for these cells, if they all show in `colour`.
 pub fn sample_plane(forest: &Forest, plane: Square, sample_grid: SampleGrid, colour: Rgb) -> Vec<Sample> {

@@ -3,10 +3,11 @@
 //! After the `_`, each character is a column of five cells, `w`, `x` and `y` skip columns, and `z`
 //! starts the next five rows.
 
-use super::{Cells, Document, Header, PatternBuilder, lines};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Point;
 use teralife_core::task::Task;
+
+use super::{Cells, Document, Header, PatternBuilder, lines};
 
 fn body(text: &str) -> Option<&str> {
     let (kind, body) = text.split_once('_')?;

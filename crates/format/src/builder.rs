@@ -4,8 +4,7 @@ use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Point, Rect, TileCoord};
 use teralife_core::memory::Claim;
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{Block, BlockMap, CellFormat, Pattern, Run, SIDE};
+use teralife_core::pattern::{Block, BlockMap, Cell, CellFormat, Pattern, Run, SIDE};
 use teralife_core::task::Task;
 
 const RUNS_BETWEEN_REPORTS: u32 = 1 << 16;

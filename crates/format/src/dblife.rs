@@ -1,9 +1,10 @@
 //! David Bell's dblife: rows of `.` and `O`, each with an optional count, and `!` comments.
 
-use super::{Cells, Document, Header, PatternBuilder, lines};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Point};
 use teralife_core::task::Task;
+
+use super::{Cells, Document, Header, PatternBuilder, lines};
 
 /// Such as `2k7h@!`, which moves dblife's cursor. As in Golly, the pattern is placed without it.
 fn is_offset(line: &str) -> bool {

@@ -1,7 +1,8 @@
 //! Telling a file's format from its content, or else what other kind of file it is.
 
-use super::{Format, apgcode, dblife, index, life, lines, npy, rle, strip_prefix_ignoring_case, tlife};
 use teralife_core::error::{Result, refuse};
+
+use super::{Format, apgcode, dblife, index, life, lines, npy, rle, strip_prefix_ignoring_case, tlife};
 
 /// Files that are known by how they start, and hold no pattern that can be read.
 const OTHER_BINARIES: [(&[u8], &str); 9] = [

@@ -37,10 +37,6 @@ pub use index::Listing;
 pub use notes::{Notes, plain};
 pub use raster::Thinning;
 pub use rule_folders::RuleFolders;
-pub use text::TextFormat;
-
-use self::builder::{PatternBuilder, check_size, collect_blocks};
-use self::rule_folders::Attachment;
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
@@ -48,6 +44,10 @@ use teralife_core::memory::Claim;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::{Rule, parse_grid};
 use teralife_core::task::Task;
+pub use text::TextFormat;
+
+use self::builder::{PatternBuilder, check_size, collect_blocks};
+use self::rule_folders::Attachment;
 
 /// The most bytes of text or PNG in a file, after unpacking.
 const LARGEST_FILE: u64 = 1 << 30;

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::{Cells, Document, Header, Hints, PatternBuilder, lines, parse_point, strip_prefix_ignoring_case};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Point;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
+
+use super::{Cells, Document, Header, Hints, PatternBuilder, lines, parse_point, strip_prefix_ignoring_case};
 
 pub fn opens_block(line: &str) -> bool {
     strip_prefix_ignoring_case(line, "#P").is_some_and(|rest| rest.trim().is_empty() || parse_point(rest).is_some())

@@ -6,6 +6,9 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::percent_decode_str;
+use quoted_printable::ParseMode;
+
 use super::{Format, detect, is_invisible, lines, picture, rle};
 
 /// Nobody pastes more bytes than this, and a larger file should not wait for markup to be taken off.
@@ -13,7 +16,7 @@ pub const LARGEST_TEXT: usize = 8 << 20;
 /// How many times its size the steps may hold of a text.
 pub const MOST_COPIES: u64 = 4;
 
-/// Gives nothing if it has found nothing to undo.
+/// Gives `None` if it has found nothing to undo.
 type Remover = fn(&str) -> Option<String>;
 
 /// Each has a notice, if what it does is a guess.
@@ -43,36 +46,13 @@ const CODE_BLOCKS: [(&str, &str, &str); 7] = [
     ("`", "", "`"),
 ];
 
-/// Each is a sign of one kind of escaping, with the replacements that undo it.
-const ESCAPES: [(&str, &[(&str, &str)]); 5] = [
-    ("=3D", &[("=\r\n", ""), ("=\n", ""), ("=20", " "), ("=2E", "."), ("=3D", "=")]),
-    (
-        ";",
-        &[
-            ("&nbsp;", " "),
-            ("&#160;", " "),
-            ("&#36;", "$"),
-            ("&#33;", "!"),
-            ("&#61;", "="),
-            ("&gt;", ">"),
-            ("&amp;", "&"),
-        ],
-    ),
-    ("\\n", &[("\\r", ""), ("\\n", "\n")]),
-    ("\\", &[("\\$", "$"), ("\\*", "*"), ("\\!", "!"), ("\\#", "#"), ("\\.", "."), ("\\-", "-")]),
-    (
-        "%24",
-        &[
-            ("%0D", ""),
-            ("%0A", "\n"),
-            ("%20", " "),
-            ("%21", "!"),
-            ("%24", "$"),
-            ("%2C", ","),
-            ("%2F", "/"),
-            ("%3D", "="),
-        ],
-    ),
+/// Each is a sign of one kind of escaping, with what undoes it.
+const ESCAPES: [(&str, Remover); 5] = [
+    ("=3D", |mail| String::from_utf8(quoted_printable::decode(mail, ParseMode::Robust).ok()?).ok()),
+    (";", |html| Some(html_escape::decode_html_entities(html).replace('\u{a0}', " "))),
+    ("\\n", |literal| Some(literal.replace("\\r", "").replace("\\n", "\n"))),
+    ("\\", markdown_escapes),
+    ("%24", |url| Some(percent_decode_str(url).decode_utf8().ok()?.into())),
 ];
 
 /// The text of the pattern, with notices of what was guessed.
@@ -213,14 +193,18 @@ fn html_tags(text: &str) -> Option<String> {
 
 fn escapes(text: &str) -> Option<String> {
     let mut changed = text.to_string();
-    for (sign, replacements) in ESCAPES {
+    for (sign, unescape) in ESCAPES {
         if changed.contains(sign) {
-            for (escaped, plain) in replacements {
-                changed = changed.replace(escaped, plain);
-            }
+            changed = unescape(&changed).unwrap_or(changed);
         }
     }
     (changed != text).then_some(changed)
+}
+
+/// A chat puts a backslash before each mark that it would take for formatting.
+fn markdown_escapes(text: &str) -> Option<String> {
+    let marks = ["$", "*", "!", "#", ".", "-"];
+    Some(marks.iter().fold(text.to_string(), |text, mark| text.replace(&format!("\\{mark}"), mark)))
 }
 
 /// A line without the marks by which a reply quotes it, if it has any.

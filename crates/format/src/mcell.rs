@@ -1,10 +1,11 @@
 //! Mirek's Cellebration's format, which is only read.
 
-use super::{Cells, Document, Header, Hints, PatternBuilder, lines};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Grid, GridSize, Point, Rect};
 use teralife_core::pattern::Pattern;
 use teralife_core::task::Task;
+
+use super::{Cells, Document, Header, Hints, PatternBuilder, lines};
 
 /// The games whose rules are spelled as Golly spells them.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];

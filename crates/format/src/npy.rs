@@ -3,16 +3,15 @@
 use std::io::{self, Write};
 
 use npyz::{DType, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
-
-use super::builder::collect_cells;
-use super::{Cells, Document, Header, Hints, damaged, unreadable};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{CellFormat, Pattern};
+use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
+
+use super::builder::collect_cells;
+use super::{Cells, Document, Header, Hints, damaged, unreadable};
 
 pub const MAGIC: &[u8; 8] = b"\x93NUMPY\x01\x00";
 /// The most cells that are written.

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
-use unicode_width::UnicodeWidthChar;
-
-use super::{Cells, Document, Format, Header, Hints, PatternBuilder, TextFormat, lines, strip_prefix_ignoring_case};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::Pattern;
 use teralife_core::task::Task;
+use unicode_width::UnicodeWidthChar;
+
+use super::{Cells, Document, Format, Header, Hints, PatternBuilder, TextFormat, lines, strip_prefix_ignoring_case};
 
 /// What people draw live cells with, also several of them in one picture.
 const LIVE_MARKS: &str = "Oo*Xx@+█■●";

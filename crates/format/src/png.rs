@@ -5,15 +5,15 @@ use std::io::{Cursor, Write};
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-
-use super::builder::collect_cells;
-use super::raster::{self, is_clear};
-use super::{Cells, Document, Header, Hints};
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::task::Task;
+
+use super::builder::collect_cells;
+use super::raster::{self, is_clear};
+use super::{Cells, Document, Header, Hints};
 
 const KEYWORD: &str = "Teralife";
 

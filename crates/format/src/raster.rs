@@ -3,15 +3,15 @@
 use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
-
-use super::builder::collect_cells;
-use super::{Cells, Document, Header, Hints};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::soup::Soup;
 use teralife_core::task::Task;
+
+use super::builder::collect_cells;
+use super::{Cells, Document, Header, Hints};
 
 const FULL_NOTICE: &str = "every pixel is a live cell, as none is white or transparent; a background can be given as \
                            the dead colour, or a random density makes a soup of the picture";

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::{
-    Cells, Document, Header, Hints, PatternBuilder, SEVERAL_NOTICE, lines, parse_point, strip_prefix_ignoring_case,
-};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Grid, Point, Rect};
 use teralife_core::pattern::{Pattern, Run};
 use teralife_core::rule::{Rule, RuleSource};
 use teralife_core::task::Task;
+
+use super::{
+    Cells, Document, Header, Hints, PatternBuilder, SEVERAL_NOTICE, lines, parse_point, strip_prefix_ignoring_case,
+};
 
 const LINE_LENGTH: usize = 70;
 /// The states that have a letter of their own.

@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{lines, rle, strip_prefix_ignoring_case};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Grid;
 use teralife_core::platform::files;
 use teralife_core::rule::{LARGEST_RULE_FILE, Rule, RuleSource, parse_grid, rule_named};
+
+use super::{lines, rle, strip_prefix_ignoring_case};
 
 /// The folders to look in, each list in order.
 #[derive(Clone, Debug, Default)]

@@ -1,12 +1,11 @@
 use std::io::Write;
 
 use strum::VariantArray;
+use teralife_core::geometry::GridSize;
+use teralife_core::pattern::{Cell, CellFormat};
+use teralife_core::testing::{picture, plenty, random_pattern, random_rule, seeds};
 
 use super::*;
-use teralife_core::geometry::GridSize;
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::CellFormat;
-use teralife_core::testing::{picture, plenty, random_pattern, random_rule, seeds};
 
 fn open(bytes: impl Into<Vec<u8>>) -> Result<(Header, Pattern)> {
     let document = read(Cursor::new(bytes.into()), &Hints::default(), &plenty())?.into_document()?;

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::picture::Dialect;
-use super::{Header, LARGEST_FILE, Notes, life, macrocell, picture, rle};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{MOST_EXPANDED_BLOCKS, Pattern};
 use teralife_core::rule::{Rule, RuleSource};
 use teralife_core::task::Task;
+
+use super::picture::Dialect;
+use super::{Header, LARGEST_FILE, Notes, life, macrocell, picture, rle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum TextFormat {

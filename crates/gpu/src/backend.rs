@@ -4,14 +4,6 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::bits::kernel::Kernels;
-use crate::bits::page::TileKind;
-use crate::bits::program::Painting;
-use crate::bits::variant::{ByClass, Class, Family, Size, Variant};
-use crate::bytes::{GpuByteStore, ProgramCache};
-use crate::device::Gpu;
-use crate::store::GpuStore;
-use crate::tuning::{Adapter, KernelRequest, Tuner, TunerMay, VariantChoice};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
@@ -21,6 +13,15 @@ use teralife_core::pattern::CellFormat;
 use teralife_core::rule::{Rule, TwoStateRule};
 use teralife_engine::tiled::{Tiled, has_edge_tiles};
 use teralife_engine::{Backend, Engine, EngineConfig, EngineKind};
+
+use crate::bits::kernel::Kernels;
+use crate::bits::page::TileKind;
+use crate::bits::program::Painting;
+use crate::bits::variant::{ByClass, Class, Family, Size, Variant};
+use crate::bytes::{GpuByteStore, ProgramCache};
+use crate::device::Gpu;
+use crate::store::GpuStore;
+use crate::tuning::{Adapter, KernelRequest, Tuner, TunerMay, VariantChoice};
 
 #[derive(Clone)]
 pub struct GpuBackend {

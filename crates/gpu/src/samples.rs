@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-
-use crate::device::{Gpu, Owned};
 use teralife_core::error::Result;
 use teralife_engine::{DeviceSamples, Sample};
+
+use crate::device::{Gpu, Owned};
 
 pub struct GpuSamples {
     pub gpu: Arc<Gpu>,

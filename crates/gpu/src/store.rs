@@ -1,9 +1,15 @@
 //! The store that keeps tiles in textures and steps them with compute shaders.
 
+use teralife_core::colour::Rgb;
+use teralife_core::digest::Stats;
+use teralife_core::error::Result;
+use teralife_core::pattern::Block;
+use teralife_core::soup::Soup;
+use teralife_engine::sample::Thumbnail;
+use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store};
+use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
 use web_time::Instant;
 
-use crate::GpuBackend;
-use crate::GpuSamples;
 use crate::bits::TILE_AREA;
 use crate::bits::depth::{DepthChoice, Remainder};
 use crate::bits::page::{self, TileKind};
@@ -17,14 +23,7 @@ use crate::bits::transfer::Present;
 use crate::bits::variant::{Class, Size, Variant};
 use crate::throttle::{BatchStart, Throttle};
 use crate::tuning::{KernelRequest, TimedBatch, TunerMay, VariantChoice};
-use teralife_core::colour::Rgb;
-use teralife_core::digest::Stats;
-use teralife_core::error::Result;
-use teralife_core::pattern::Block;
-use teralife_core::soup::Soup;
-use teralife_engine::sample::Thumbnail;
-use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store};
-use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
+use crate::{GpuBackend, GpuSamples};
 
 /// A batch of at most this many generations can run while the tiles that it may reach are not yet known. It is a multiple
 /// of every depth.

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::edit::Scope;
-use super::{Event, Reshape, Session};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
 use teralife_format::library::{IfSaved, Location, Opened, Saved};
-use teralife_format::{self as format, Document, Header, TextFormat};
+use teralife_format::{Document, Header, TextFormat};
 use teralife_world::{Converted, PasteMode, convert};
+
+use super::edit::Scope;
+use super::{Event, Reshape, Session};
 
 /// More text than this would hang the programs that it is pasted into.
 const MOST_CLIPBOARD_CELLS: u64 = 20_000_000;
@@ -84,9 +85,11 @@ impl Session {
         if copied.is_some_and(|copied| copied.lines().eq(text.lines())) {
             return Ok(());
         }
-        let content = format::read_text(text, &self.hints(), self.world.task());
+        let content = teralife_format::read_text(text, &self.hints(), self.world.task());
         self.fill_buffer(
-            content.and_then(format::Content::into_document).map_err(|error| error.in_file("The clipboard"))?,
+            content
+                .and_then(teralife_format::Content::into_document)
+                .map_err(|error| error.in_file("The clipboard"))?,
         )
     }
 

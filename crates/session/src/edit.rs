@@ -1,15 +1,15 @@
 //! Changing the world in ways that can be undone, and undoing them.
 
-use super::{Event, Ink, Session, View};
 use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::gradient::Gradient;
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{Pattern, SIDE_SHIFT};
+use teralife_core::pattern::{Cell, Pattern, SIDE_SHIFT};
 use teralife_core::rule::Rule;
 use teralife_world::{History, Return, World, WorldFactory, WorldOptions};
+
+use super::{Event, Ink, Session, View};
 
 /// An edit of more blocks than this is taken to have changed something, because comparing would slow it down.
 const MOST_COMPARED_BLOCKS: u64 = 256;

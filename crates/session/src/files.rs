@@ -3,7 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use super::{Event, Session};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_engine::EngineKind;
@@ -12,6 +11,8 @@ use teralife_format::{Cells, Document};
 use teralife_render::export::{Framing, Output, OutputKind, write_world};
 use teralife_render::view::Renderer;
 use teralife_world::{Hardware, MarksUse, Scheduler, WorldOptions};
+
+use super::{Event, Session};
 
 impl Session {
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
-
-use super::{Session, View};
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_render::export::{Animation, FrameRate, Framing, Output, OutputKind, check_remembered, write_png};
 use teralife_render::view::{Camera, Renderer, Scale, Viewport, Water};
+
+use super::{Session, View};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Export {

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use image::RgbaImage;
-
-use super::overview::Overview;
-use super::{Buffer, Rates, Session, View};
 use teralife_core::colour::Colouring;
 use teralife_core::geometry::Grid;
 use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
 use teralife_render::export::Animation;
 use teralife_render::view::{Palette, Viewport};
+
+use super::overview::Overview;
+use super::{Buffer, Rates, Session, View};
 
 /// A session between two turns.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]

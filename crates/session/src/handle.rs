@@ -9,12 +9,12 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use web_time::Instant;
-
-use super::{Activity, Event, Frame, FrontEnd, Message, Picture, Reply, Request, RequestId, Session, Turn, Update};
 use teralife_core::error::Result;
 use teralife_core::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
 use teralife_core::task::{Progress, Stop};
+use web_time::Instant;
+
+use super::{Activity, Event, Frame, FrontEnd, Message, Picture, Reply, Request, RequestId, Session, Turn, Update};
 
 /// A batch takes twice as long as a picture, within these bounds.
 const SHORTEST_BATCH: Duration = Duration::from_millis(12);

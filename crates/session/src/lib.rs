@@ -35,12 +35,6 @@ pub use playback::{Playback, Rates, Speed};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
 pub use study::{Findings, Study};
-pub use view::{Tracking, View};
-use web_time::Instant;
-
-use self::edit::Scope;
-use self::overview::Overview;
-use self::selection::Carried;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
 use teralife_core::task::Stop;
@@ -48,6 +42,12 @@ use teralife_format::{Hints, RuleFolders};
 use teralife_render::export::Animation;
 use teralife_render::view::Renderer;
 use teralife_world::{History, Return, World, WorldOptions};
+pub use view::{Tracking, View};
+use web_time::Instant;
+
+use self::edit::Scope;
+use self::overview::Overview;
+use self::selection::Carried;
 
 /// A checkpoint is taken at each edit, so more than this would make editing slow.
 const MOST_HISTORY: u64 = 1 << 30;

@@ -7,7 +7,6 @@ use std::str::FromStr;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-
 use teralife_core::count::{grouped, parse_count};
 use teralife_core::error::{Error, Result, refuse, shortened};
 use teralife_core::geometry::{Grid, Point, Rect, Topology};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::UVec2;
-
-use super::{Picture, Session};
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
 use teralife_render::view::{Palette, Renderer, Viewport, Zoom};
+
+use super::{Picture, Session};
 
 const LARGEST_SIZE: UVec2 = UVec2::splat(256);
 /// A map is of use once the world is this many times as wide as the view, or as high.

@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use web_time::Instant;
-
 use teralife_core::error::Result;
 use teralife_core::task::Stop;
 use teralife_world::{Batch, Goal, World};
+use web_time::Instant;
 
 /// Time that was lost to a slow picture is made up by at most this many steps at once, and only by as
 /// many as can be computed in `LONGEST_CATCHING_UP`.

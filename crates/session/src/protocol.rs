@@ -5,7 +5,6 @@
 
 use std::path::PathBuf;
 
-use super::{Export, Frame, Link, Reshape, Showing, Speed, Study, Tracking, View};
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, Point, Rect};
@@ -15,6 +14,8 @@ use teralife_core::rule::Rule;
 use teralife_format::library::{Index, Location, Saved};
 use teralife_render::view::Palette;
 use teralife_world::{PasteMode, WorldOptions};
+
+use super::{Export, Frame, Link, Reshape, Showing, Speed, Study, Tracking, View};
 
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
 pub type RequestId = u64;

@@ -1,12 +1,13 @@
 //! Working on a selection in place.
 
-use super::edit::Scope;
-use super::{Event, Session};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
 use teralife_world::World;
+
+use super::edit::Scope;
+use super::{Event, Session};
 
 /// What can be done with the cells in hand, be they a selection or the buffer.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

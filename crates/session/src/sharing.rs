@@ -2,11 +2,11 @@
 
 use std::io::Cursor;
 
+use teralife_core::error::{Error, Result};
+use teralife_format::{Content, Hints, library, tlife};
+
 use super::link::{LONGEST_LINK, Link, Showing, Start};
 use super::{Event, Session};
-use teralife_core::error::{Error, Result};
-use teralife_format::library;
-use teralife_format::{self as format, Content, Hints, tlife};
 
 /// A world that takes more memory than this would never pack into a link.
 const LARGEST_PACKED: u64 = 32 << 20;
@@ -49,8 +49,10 @@ impl Session {
                 return Ok(());
             }
             Start::Pattern(name) if let Some(location) = library::built_in(&name) => location.document(&hints, task),
-            Start::Pattern(text) => format::read_text(&text, &hints, task).and_then(Content::into_document),
-            Start::World(bytes) => format::read(Cursor::new(bytes), &hints, task).and_then(Content::into_document),
+            Start::Pattern(text) => teralife_format::read_text(&text, &hints, task).and_then(Content::into_document),
+            Start::World(bytes) => {
+                teralife_format::read(Cursor::new(bytes), &hints, task).and_then(Content::into_document)
+            }
         };
         let in_link = |error: Error| error.in_file("The link");
         self.open_document(document.map_err(in_link)?, options).await.map_err(in_link)

@@ -1,11 +1,11 @@
 //! Asking what the selection or the world is, and what it holds.
 
-use web_time::Instant;
-
-use super::{Event, Session, Tracking};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_world::analysis::{self, Census, CensusRow, Identity, USUAL_GENERATIONS, USUAL_TIME};
+use web_time::Instant;
+
+use super::{Event, Session, Tracking};
 
 /// What is to be followed must show its speed within this many generations.
 const FOLLOWED_GENERATIONS: u64 = 4096;

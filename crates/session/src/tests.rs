@@ -2,18 +2,17 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use pollster::FutureExt;
-
-use super::*;
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::geometry::{Grid, GridSize, Isometry, Point, Rect};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{CellFormat, Pattern};
+use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::task::Task;
 use teralife_core::testing::{picture, plenty};
 use teralife_engine::Backend;
 use teralife_render::view::{Palette, Viewport, Zoom};
 use teralife_world::testing::{Blocking, cpu, open_gpu, world_of};
 use teralife_world::{PasteMode, WorldFactory};
+
+use super::*;
 
 const GLIDER: &str = ".O./..O/OOO";
 

@@ -1,12 +1,12 @@
 //! What is in view, the water that ripples under it, and its picture.
 
 use glam::UVec2;
-
-use super::{Picture, Session};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_render::view::{Camera, Palette, Trails, Viewport, Water, Zoom};
 use teralife_world::World;
+
+use super::{Picture, Session};
 
 /// The part of the world that pictures show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

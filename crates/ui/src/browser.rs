@@ -3,10 +3,6 @@
 use std::path::Path;
 use std::time::Duration;
 
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
-
-use crate::{self as window, Command, Editor, Opening, Panels};
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result, refuse, shortened};
 use teralife_core::geometry::{GridSize, Topology};
@@ -17,9 +13,12 @@ use teralife_format::RuleFolders;
 use teralife_format::library::Location;
 use teralife_gpu::device::Failure;
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
-use teralife_session::Request;
-use teralife_session::Session;
+use teralife_session::{Request, Session};
 use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::{Command, Editor, Opening, Panels};
 
 /// A tab can be closed at any moment.
 const SAVING_PERIOD: Duration = Duration::from_secs(1);
@@ -35,7 +34,7 @@ impl Page {
         std::panic::set_hook(Box::new(|panic| host::show_failure(&format!("Teralife has a fault. It {panic}"))));
         let create = move |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
             let failure = Failure::default();
-            let mut editor = window::start(context, opening(&engine, link.is_empty())?, &failure)?;
+            let mut editor = crate::start(context, opening(&engine, link.is_empty())?, &failure)?;
             if !link.is_empty() {
                 editor.apply(Command::OpenLink(link));
             }
@@ -156,7 +155,7 @@ impl eframe::App for App {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         if let Some(editor) = &self.editor {
-            window::keep_preferences(editor, storage);
+            crate::keep_preferences(editor, storage);
         }
     }
 

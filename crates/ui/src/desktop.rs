@@ -7,11 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use eframe::egui_wgpu::{SurfaceConfig, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use egui::{ViewportBuilder, ViewportCommand};
+use teralife_core::error::{Error, Result};
+use teralife_gpu::device::{self, AdapterChoice, Failure};
 use winit::event_loop::EventLoop;
 
-use crate::{self as window, Command, Editor, Opening, Panels};
-use teralife_core::error::{Error, Result};
-use teralife_gpu::device::{self as gpu, AdapterChoice, Failure};
+use crate::{Command, Editor, Opening, Panels};
 
 const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
 pub const SMALLEST_SIZE: [f32; 2] = [780.0, 480.0];
@@ -37,7 +37,7 @@ pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
     // The editor outlives the window, so that its edits can be rescued however that ends.
     let mut editor: Option<Result<Editor>> = None;
     let create = |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
-        let editor = editor.insert(window::start(context, opening, &failure));
+        let editor = editor.insert(crate::start(context, opening, &failure));
         let editor = editor.as_mut().map_err(|_| "there is no editor")?;
         editor.wait_until_open(HIDDEN_OPENING);
         if editor.is_closed() {
@@ -59,7 +59,7 @@ pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
     }
     outcome?;
     // eframe does not say why it had no device to draw with. Most often there is no driver.
-    match adapter.pick(&gpu::adapters()) {
+    match adapter.pick(&device::adapters()) {
         Err(Error::NoAdapter(advice)) => Ok(Shown::NoDriver(advice)),
         Err(error) => Err(error),
         Ok(adapter) => Err(cannot_open(format!("{} cannot draw on this display", adapter.get_info().name))),
@@ -74,15 +74,15 @@ fn native_options(choice: &AdapterChoice) -> eframe::NativeOptions {
     let choice = choice.clone();
     // The world runs on the user's choice, which need not be able to draw on this display.
     let pick = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
-        let adapters = gpu::best_first(adapters.to_vec());
+        let adapters = device::best_first(adapters.to_vec());
         let chosen = choice.pick(&adapters).map_err(|error| error.to_string())?;
         let can_draw = |adapter: &wgpu::Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
         [chosen].into_iter().chain(adapters).find(can_draw).ok_or("no adapter can draw on this display".into())
     };
     let setup = WgpuSetupCreateNew {
-        instance_descriptor: gpu::instance_descriptor(),
+        instance_descriptor: device::instance_descriptor(),
         native_adapter_selector: Some(Arc::new(pick)),
-        device_descriptor: Arc::new(|adapter| gpu::device_descriptor(adapter, adapter.limits())),
+        device_descriptor: Arc::new(|adapter| device::device_descriptor(adapter, adapter.limits())),
         ..WgpuSetupCreateNew::without_display_handle()
     };
     eframe::NativeOptions {
@@ -163,7 +163,7 @@ impl eframe::App for App<'_> {
 
     /// eframe adds the window's size and place.
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        window::keep_preferences(self.editor, storage);
+        crate::keep_preferences(self.editor, storage);
     }
 
     fn persist_egui_memory(&self) -> bool {

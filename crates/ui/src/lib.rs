@@ -18,7 +18,6 @@ mod panels;
 
 pub use editor::{Command, Editor, Opening};
 pub use panels::Panels;
-
 use teralife_core::error::Result;
 use teralife_format::library::Saved;
 use teralife_gpu::device::Failure;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::{Provenance, Scheduler, World, WorldSummary};
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
 use teralife_core::memory::Claim;
@@ -10,6 +9,8 @@ use teralife_core::pattern::{Pattern, SIDE_SHIFT};
 use teralife_core::soup::Soup;
 use teralife_core::task::Task;
 use teralife_engine::{Edit, EngineConfig, StepParams};
+
+use super::{Provenance, Scheduler, World, WorldSummary};
 
 /// What a block costs in a tree that shares it.
 const SHARED_BLOCK_BYTES: u64 = 256;

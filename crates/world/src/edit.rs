@@ -1,6 +1,5 @@
 //! Changing a world by hand. A change that fails leaves the world as it was.
 
-use super::{World, WorldSummary, engine_config};
 use teralife_core::colour::{Colouring, Scheme};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Rect, TileCoord};
@@ -8,6 +7,8 @@ use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::soup::Soup;
 use teralife_engine::{Edit, EngineConfig, StepParams};
+
+use super::{World, WorldSummary, engine_config};
 
 impl World {
     /// Gives what the user should be told.

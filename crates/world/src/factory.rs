@@ -1,6 +1,5 @@
 //! From what the user, a file and the settings ask for, to a world.
 
-use super::{MarksUse, Provenance, RunLength, Scheduler, World, WorldSummary, engine_config};
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, TileCoord, Topology};
@@ -12,6 +11,8 @@ use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_engine::{Edit, StepParams};
 use teralife_format::{Cells, Document, Header};
+
+use super::{MarksUse, Provenance, RunLength, Scheduler, World, WorldSummary, engine_config};
 
 /// What is asked for the edges of a grid. Its size is asked for apart.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::checkpoint::{Checkpoint, Plan};
-use super::{Scheduler, World};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
 use teralife_core::memory::Ledger;
 use teralife_core::task::Task;
+
+use super::checkpoint::{Checkpoint, Plan};
+use super::{Scheduler, World};
 
 /// How long a replay runs between reports of its progress.
 const REPLAY_BATCH: Duration = Duration::from_millis(50);

@@ -29,8 +29,6 @@ pub use history::{History, Return};
 pub use region::PasteMode;
 pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
 pub use states::{Converted, MarksUse, convert};
-
-use self::simulation::Simulation;
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
@@ -41,6 +39,8 @@ use teralife_core::soup::Soup;
 use teralife_core::task::Task;
 use teralife_engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
 use teralife_format::{Header, Notes};
+
+use self::simulation::Simulation;
 
 /// A `WorldFactory` makes one. `run.rs` steps it, and `edit.rs`, `region.rs` and `states.rs` change it.
 pub struct World {

@@ -1,13 +1,13 @@
 //! Edits of a part of a world that take several steps. One that fails leaves the world as it was.
 
-use super::{Provenance, World, WorldSummary, engine_config};
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::Claim;
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{CellFormat, Cutout, Pattern, SIDE_SHIFT};
+use teralife_core::pattern::{Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
 use teralife_engine::{Edit, EngineConfig, SampleGrid, StepParams};
+
+use super::{Provenance, World, WorldSummary, engine_config};
 
 /// How pasted cells combine with those under them, as in Golly.
 #[derive(

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Batch, Goal, World};
 use teralife_core::error::{Result, refuse};
 use teralife_core::task::{Progress, Stop};
+
+use super::{Batch, Goal, World};
 
 /// Work that nobody looks at reports its progress this often.
 const REPORT_PERIOD: Duration = Duration::from_secs(1);

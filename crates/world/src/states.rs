@@ -2,16 +2,16 @@
 
 use std::fmt;
 
-use super::{Scheduler, World, WorldFactory, WorldOptions};
 use teralife_core::colour::{Colouring, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Rect};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{CellFormat, Pattern};
+use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::rule::marks::BOUNDARY;
 use teralife_core::rule::{Marks, Rule};
 use teralife_engine::{EngineConfig, EngineKind, StepParams};
 use teralife_format::Document;
+
+use super::{Scheduler, World, WorldFactory, WorldOptions};
 
 /// What a pattern has that a rule has no place for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

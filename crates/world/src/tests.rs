@@ -1,17 +1,14 @@
 use pollster::FutureExt;
-
-use super::*;
-use crate::testing::{Blocking, backends, cpu, open_gpu, tiled_backends, world_of};
 use teralife_core::colour::Scheme;
 use teralife_core::error::Error;
 use teralife_core::geometry::{GridSize, Point, Topology};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::CellFormat;
+use teralife_core::pattern::{Cell, CellFormat};
 use teralife_core::testing::{picture, plenty, random_pattern, seeds};
-use teralife_engine::Backend;
-use teralife_engine::ReferenceBackend;
-use teralife_engine::SharedBackend;
+use teralife_engine::{Backend, ReferenceBackend, SharedBackend};
 use teralife_format::{Cells, Document};
+
+use super::*;
+use crate::testing::{Blocking, backends, cpu, open_gpu, tiled_backends, world_of};
 
 fn after(world: &mut World, generations: u64) -> Pattern {
     world.step(generations).unwrap();
@@ -429,7 +426,6 @@ fn a_lost_device_and_a_failed_allocation_are_typed_errors() {
 #[test]
 fn a_symmetric_soup_has_its_symmetry_and_no_other_on_every_engine() {
     use strum::VariantArray;
-
     use teralife_core::geometry::Isometry;
     use teralife_core::symmetry::Symmetry;
 

@@ -4,14 +4,14 @@ use std::time::Instant;
 
 use pollster::FutureExt;
 use serde::Serialize;
-
-use super::workload::soup;
-use super::{medians, time_step};
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology;
 use teralife_engine::SharedBackend;
 use teralife_world::analysis::Census;
+
+use super::workload::soup;
+use super::{medians, time_step};
 
 pub const YOUNG_GENERATIONS: u64 = 2000;
 /// By then hardly an island is active.

@@ -7,15 +7,15 @@ use std::time::Instant;
 use glam::UVec2;
 use pollster::FutureExt;
 use serde::Serialize;
-
-use super::medians;
-use super::workload::soup;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology;
 use teralife_engine::SharedBackend;
 use teralife_render::export::{Codec, Framing, draw_frame};
 use teralife_render::view::{Palette, Renderer, Scale};
+
+use super::medians;
+use super::workload::soup;
 
 const WORLD_SIDE: u32 = 4096;
 const SIZE: UVec2 = UVec2::new(1920, 1080);

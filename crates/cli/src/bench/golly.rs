@@ -1,17 +1,13 @@
 //! Golly as a baseline, where `bgolly` is installed: QuickLife, or for other rules the algorithm that has them.
 
-use pollster::FutureExt;
-
 use std::io;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
+use pollster::FutureExt;
 use serde::Serialize;
 use tempfile::TempPath;
-
-use super::medians;
-use super::workload::soup;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology;
@@ -21,6 +17,9 @@ use teralife_format::library::Location;
 use teralife_format::{Hints, TextFormat};
 use teralife_render::export::write_text;
 use teralife_world::{World, WorldFactory, WorldOptions};
+
+use super::medians;
+use super::workload::soup;
 
 const RULES: &str = "/usr/share/golly/Rules/";
 

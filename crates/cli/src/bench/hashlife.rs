@@ -7,14 +7,13 @@ use std::process::Command;
 use std::time::Instant;
 
 use serde::Serialize;
-
-use super::golly;
-use super::medians;
-use super::workload::pattern;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_cpu::CpuBackend;
 use teralife_engine::Backend;
+
+use super::workload::pattern;
+use super::{golly, medians};
 
 const GOLLY_PATTERNS: &str = "/usr/share/golly/Patterns";
 /// GNU's, which tells the most memory that a program had.

@@ -8,28 +8,26 @@ mod textbook;
 mod tune;
 mod workload;
 
-use pollster::FutureExt;
-
 use std::time::{Duration, Instant};
 
 pub use census::{CensusTiming, YOUNG_GENERATIONS, census};
 pub use film::{FilmTiming, films};
 pub use golly::{Loading, loading};
 pub use hashlife::{LongRun, LongRunTiming, long_runs};
+use pollster::FutureExt;
 use serde::Serialize;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::Result;
+use teralife_cpu::CpuBackend;
+use teralife_engine::{Backend, SharedBackend};
+use teralife_gpu::GpuBackend;
+use teralife_gpu::device::Gpu;
+use teralife_world::World;
 pub use textbook::Textbook;
 pub use tune::{Entrant, TUNING_SIDES, entrants, race};
 pub use workload::{Tier, Workload, workloads};
 
 use self::golly::Golly;
-use teralife_core::cpu::Cpu;
-use teralife_core::error::Result;
-use teralife_cpu::CpuBackend;
-use teralife_engine::Backend;
-use teralife_engine::SharedBackend;
-use teralife_gpu::GpuBackend;
-use teralife_gpu::device::Gpu;
-use teralife_world::World;
 
 /// Rounds go on until they have taken this long, within these counts.
 const ENOUGH_SECONDS: f64 = 6.0;

@@ -1,15 +1,13 @@
 //! The textbook shader, which is the baseline for a GPU.
 
-use pollster::FutureExt;
-use teralife_shaders as shaders;
-
 use std::time::Instant;
 
 use glam::UVec2;
-use wgpu::BindingResource::TextureView;
-
+use pollster::FutureExt;
 use teralife_core::error::Result;
 use teralife_gpu::device::{Gpu, Submission, view};
+use teralife_shaders as shaders;
+use wgpu::BindingResource::TextureView;
 
 const SIDE: u32 = 4096;
 
@@ -74,12 +72,12 @@ fn random_cells(side: u32) -> Vec<[u8; 4]> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use teralife_core::colour::{Colouring, Rgb, Scheme};
-
     use teralife_core::geometry::{Grid, GridSize};
     use teralife_core::pattern::Pattern;
     use teralife_world::testing::{shared_gpu, world_of};
+
+    use super::*;
 
     #[test]
     fn the_baseline_computes_the_same_life() {

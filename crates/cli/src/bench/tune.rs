@@ -1,11 +1,7 @@
 //! Checking and timing every candidate for the GPU's step kernels at once.
 
 use pollster::FutureExt;
-
 use serde::Serialize;
-
-use super::workload::soup;
-use super::{medians, time_step};
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology;
@@ -13,6 +9,9 @@ use teralife_core::pattern::CellFormat;
 use teralife_engine::Backend;
 use teralife_gpu::{Class, GpuBackend, Variant};
 use teralife_world::World;
+
+use super::workload::soup;
+use super::{medians, time_step};
 
 /// A small, a medium and a large world.
 pub const TUNING_SIDES: [u32; 3] = [1024, 4096, 16384];

@@ -1,9 +1,8 @@
 //! What is benchmarked, and the digest that each run must end on.
 
-use pollster::FutureExt;
-
 use std::path::Path;
 
+use pollster::FutureExt;
 use teralife_core::colour::Scheme::{self, Black, Hybrid};
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology::{self, Open, Wrap};

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::{cursor, execute, style, terminal};
 use glam::{IVec2, UVec2};
-
-use self::screen::{Depth, Screen, as_text, glyphs};
 use teralife_core::error::Result;
 use teralife_core::task::Stop;
 use teralife_render::view::{Camera, Palette, Scale, Zoom};
-use teralife_session::{self as session, Handle, Picture, Request, RequestId, Speed, View};
+use teralife_session::{Handle, Picture, Request, RequestId, Speed, View};
+
+use self::screen::{Depth, Screen, as_text, glyphs};
 
 const KEYS: &str = "q quit, space pause, n step, arrows pan, +/- zoom, f fit";
 /// The longest that a frame, and that a signal, waits to be noticed. Only a key ends the wait for one.
@@ -128,9 +128,9 @@ impl Viewer<'_> {
         Ok(Ending::Interrupted)
     }
 
-    fn take_in(&mut self, replies: Vec<session::Reply>) -> Result<()> {
+    fn take_in(&mut self, replies: Vec<teralife_session::Reply>) -> Result<()> {
         for reply in replies {
-            if let session::Event::Failed(error) = reply.event {
+            if let teralife_session::Event::Failed(error) = reply.event {
                 return Err(error);
             }
         }

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use crossterm::style::{Color, Print, ResetColor, SetBackgroundColor, SetForegroundColor};
 use crossterm::{cursor, queue, terminal};
-
 use teralife_render::view::Paint;
 use teralife_session::Picture;
 

@@ -1,7 +1,8 @@
 //! A set that numbers its items, so that equal items get one number.
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
 
 /// The number of an item in its set.
 pub type Id = u32;

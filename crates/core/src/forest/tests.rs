@@ -1,8 +1,7 @@
 use super::*;
 use crate::colour::Rgb;
 use crate::geometry::Rect;
-use crate::pattern::Cell;
-use crate::pattern::Pattern;
+use crate::pattern::{Cell, Pattern};
 use crate::task::Progress;
 use crate::testing::{picture, plenty, random_pattern, seeds};
 

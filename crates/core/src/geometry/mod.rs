@@ -6,11 +6,11 @@ mod isometry;
 #[cfg(test)]
 mod tests;
 
+use std::str::FromStr;
+
 pub use copies::Image;
 pub use grid::{Axis, Grid, GridSize, Topology};
 pub use isometry::Isometry;
-
-use std::str::FromStr;
 
 use crate::error::{Error, Result, refuse};
 pub use crate::plane::{FARTHEST, Point, Rect, TileCoord};

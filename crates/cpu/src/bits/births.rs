@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
+use teralife_core::geometry::Rect;
 
 use super::active_range::{ActiveRange, vectors, within};
 use super::canvas::{STRIDE, position};
 use super::kernel::InterleavedRows;
 use super::padded_tile::{EXTENT, MARGIN, WORDS};
-use teralife_core::geometry::Rect;
 
 /// A row is cut into words that overlap, so that each cell has its neighbours left and right in its own word.
 /// Window w starts at column `WINDOW_STEP` × w of the padded tile, and answers for the cells from its second on.

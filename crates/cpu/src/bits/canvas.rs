@@ -7,6 +7,10 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
+use teralife_core::colour::Rgb;
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::pattern::{ones, span};
+use teralife_engine::tiled::{CENTRE, Links, Piece};
 
 use super::TILE_SIDE;
 use super::active_range::{vectors, within};
@@ -15,10 +19,6 @@ use super::padded_tile::MARGIN;
 use super::phase::{Phase, STRIP, STRIPS, TileColours};
 use super::tile::Tiles;
 use super::tile_bits::TileBits;
-use teralife_core::colour::Rgb;
-use teralife_core::geometry::{Point, Rect};
-use teralife_core::pattern::{ones, span};
-use teralife_engine::tiled::{CENTRE, Links, Piece};
 
 /// A row has a whole strip of each neighbour, because a part of one would take longer to pick out.
 pub const STRIDE: usize = TILE_SIDE + 2 * STRIP;

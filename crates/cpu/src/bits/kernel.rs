@@ -15,13 +15,13 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
+use teralife_engine::circuit::{Circuit, Sum, add};
 
 use super::TILE_SIDE;
 use super::active_range::{ActiveRange, vectors};
 use super::padded_tile::{EXTENT, MARGIN, PaddedTile, WORDS};
 use super::tile_bits::TileBits;
 use crate::look_up::LookUp;
-use teralife_engine::circuit::{Circuit, Sum, add};
 
 /// A row with its margins is a ring of 160 cells, as `PaddedTile` says. Cell x of it is in word x mod 5,
 /// at bit (x − x mod 5) mod 32. No two cells share that place,

@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u8x16, u16x8, u32x4};
+use teralife_core::colour::Rgb;
 
 use super::canvas::{STRIDE, TO_BLACK};
-use teralife_core::colour::Rgb;
 
 pub trait Mixer: Copy {
     /// `canvas` starts at the corner of the 3×3 square around the birth. `square` has its live cells, row by row.

@@ -19,13 +19,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use fearless_simd::dispatch;
-
-use self::padded_tile::MARGIN;
-use self::pass::{Pass, Scratch, TileJob};
-use self::phase::{COLOUR_BYTES, Phase};
-use self::sleep::AwakeTiles;
-use self::tile::{Tile, Tiles};
-use crate::logic::Logic;
 use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
@@ -37,6 +30,13 @@ use teralife_core::soup::Soup;
 use teralife_engine::sample::{Thumbnail, sample_block, thumbnail};
 use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, TwoStateParams};
+
+use self::padded_tile::MARGIN;
+use self::pass::{Pass, Scratch, TileJob};
+use self::phase::{COLOUR_BYTES, Phase};
+use self::sleep::AwakeTiles;
+use self::tile::{Tile, Tiles};
+use crate::logic::Logic;
 
 /// A tile with its margin fits the first-level cache, and a row of it is four words.
 const TILE_SIDE: usize = 128;

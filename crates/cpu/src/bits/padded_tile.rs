@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
+use teralife_core::geometry::{Image, Point, Rect};
+use teralife_core::pattern::span;
+use teralife_engine::tiled::{Links, Piece};
 
 use super::TILE_SIDE;
 use super::tile::Tiles;
 use super::tile_bits::words;
-use teralife_core::geometry::{Image, Point, Rect};
-use teralife_core::pattern::span;
-use teralife_engine::tiled::{Links, Piece};
 
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;

@@ -2,6 +2,9 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
+use teralife_core::colour::Rgb;
+use teralife_core::geometry::Rect;
+use teralife_core::rule::SQUARES;
 
 use super::TILE_SIDE;
 use super::active_range::ActiveRange;
@@ -10,9 +13,6 @@ use super::canvas::{Canvas, STRIDE, position};
 use super::kernel::InterleavedRows;
 use super::mixer::{Fixed, Mean, MeanOfThree, Mixer};
 use super::tile_bits::watchers_of;
-use teralife_core::colour::Rgb;
-use teralife_core::geometry::Rect;
-use teralife_core::rule::SQUARES;
 
 #[derive(Zeroable)]
 pub struct Painter {

@@ -5,6 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+use teralife_core::colour::Scheme;
+use teralife_engine::TwoStateParams;
+use teralife_engine::circuit::{Life, Multiplexer};
+use teralife_engine::tiled::{CENTRE, Links, Slot};
 
 use super::active_range::ActiveRange;
 use super::kernel::InterleavedRows;
@@ -14,10 +18,6 @@ use super::phase::{Phase, TileColours};
 use super::tile::Tiles;
 use super::tile_bits::TileBits;
 use crate::logic::Logic;
-use teralife_core::colour::Scheme;
-use teralife_engine::TwoStateParams;
-use teralife_engine::circuit::{Life, Multiplexer};
-use teralife_engine::tiled::{CENTRE, Links, Slot};
 
 const SOUTH: usize = CENTRE + 3;
 /// These are bits, as `TileJob::watchers` has them.

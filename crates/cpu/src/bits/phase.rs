@@ -3,12 +3,13 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::TILE_SIDE;
-use super::padded_tile::MARGIN;
-use super::tile_bits::{TileBits, watchers_of, words};
 use teralife_core::colour::Rgb;
 use teralife_core::pattern::{Block, CellFormat};
 use teralife_engine::tiled::Occupancy;
+
+use super::TILE_SIDE;
+use super::padded_tile::MARGIN;
+use super::tile_bits::{TileBits, watchers_of, words};
 
 /// A strip is a tile's column of words.
 pub const STRIP: usize = 32;

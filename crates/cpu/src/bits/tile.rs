@@ -1,9 +1,10 @@
 //! What the CPU store keeps of a tile.
 
-use super::phase::Phase;
-use super::tile_bits::TileBits;
 use teralife_core::pattern::CellFormat;
 use teralife_engine::tiled::{Links, OccupancyMask, Report, Slot};
+
+use super::phase::Phase;
+use super::tile_bits::TileBits;
 
 /// A slot that is not in use has no links.
 #[derive(Default)]

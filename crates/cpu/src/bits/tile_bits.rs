@@ -4,12 +4,12 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-
-use super::TILE_SIDE;
-use super::padded_tile::MARGIN;
 use teralife_core::geometry::Rect;
 use teralife_core::pattern::{Rows, span};
 use teralife_engine::tiled::{Occupancy, OccupancyMask, PATCH};
+
+use super::TILE_SIDE;
+use super::padded_tile::MARGIN;
 
 /// Columns of 32-cell words, so that a vector holds one word of consecutive rows.
 #[derive(Zeroable, PartialEq)]

@@ -6,13 +6,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::prelude::*;
+use teralife_core::pattern::{SIDE, StateRow};
+use teralife_core::rule::marks::{self, BOUNDARY};
+use teralife_core::rule::{Rule, RuleFile, RuleTree, TwoStateRule};
 
 use super::padded::{Padded, load, store};
 use super::range::RangeKernel;
 use crate::look_up::LookUp;
-use teralife_core::pattern::{SIDE, StateRow};
-use teralife_core::rule::marks::{self, BOUNDARY};
-use teralife_core::rule::{Rule, RuleFile, RuleTree, TwoStateRule};
 
 /// The rows that start at each cell of a 3×3 square, so that one index into them all gives the square of a cell.
 type Square<'a> = [&'a StateRow; 9];

@@ -8,8 +8,6 @@ mod range;
 
 use std::sync::Arc;
 
-use self::kernel::Kernel;
-use self::pass::{Pass, TileJob};
 use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
@@ -22,6 +20,9 @@ use teralife_engine::bytes::{self, RESTART_PASSES};
 use teralife_engine::sample::{Thumbnail, thumbnail};
 use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store};
 use teralife_engine::{SampleGrid, Samples, StateColours, StepParams};
+
+use self::kernel::Kernel;
+use self::pass::{Pass, TileJob};
 
 /// With fewer rows to compute than this, handing them to other threads costs more than it saves.
 const FEWEST_SHARED_ROWS: u64 = 12 * SIDE as u64;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-
-use super::padded::{CellVector, load, store};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{SIDE, StateRow, States};
+
+use super::padded::{CellVector, load, store};
 
 pub struct Output<'a> {
     /// They begin as the generation before the present one.

@@ -1,8 +1,8 @@
 //! A copy of a tile with its margin, in one array.
 
 use bytemuck::Zeroable;
-use fearless_simd::{prelude::*, u8x64};
-
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{SIDE, StateRow, States};
 use teralife_core::rule::LONGEST_RANGE;

@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::pattern::{SIDE, States};
+use teralife_engine::tiled::{Links, Slot};
 
 use super::Tile;
 use super::kernel::{self, Kernel};
 use super::output::Output;
 use super::padded::Padded;
-use teralife_core::geometry::{Point, Rect};
-use teralife_core::pattern::{SIDE, States};
-use teralife_engine::tiled::{Links, Slot};
 
 thread_local! {
     static PADDED: RefCell<Box<Padded>> = RefCell::new(bytemuck::zeroed_box());

@@ -3,12 +3,13 @@
 
 use std::ops::RangeInclusive;
 
-use fearless_simd::{prelude::*, u16x32};
+use fearless_simd::prelude::*;
+use fearless_simd::u16x32;
+use teralife_core::geometry::Rect;
+use teralife_core::rule::{LONGEST_RANGE, RangeRule};
 
 use super::output::Output;
 use super::padded::{CellVector, Padded};
-use teralife_core::geometry::Rect;
-use teralife_core::rule::{LONGEST_RANGE, RangeRule};
 
 const MOST_ROWS: usize = 2 * LONGEST_RANGE as usize + 1;
 /// Changes are noted for this many rows at once, which is faster and only keeps a few more rows awake.

@@ -1,8 +1,6 @@
 //! Editing HashLife's cells, and handing them out block by block.
 
 use rayon::prelude::*;
-
-use super::{HashLife, needs_one_colour};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::{Result, refuse};
@@ -12,6 +10,8 @@ use teralife_core::pattern::{Block, CellFormat, MOST_EXPANDED_BLOCKS, SIDE_SHIFT
 use teralife_core::soup::Soup;
 use teralife_core::task::{Progress, Task};
 use teralife_engine::Edit;
+
+use super::{HashLife, needs_one_colour};
 
 impl HashLife {
     pub(super) fn apply(&mut self, edit: &Edit, task: &Task) -> Result<()> {

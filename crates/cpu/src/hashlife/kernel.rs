@@ -1,11 +1,12 @@
 //! HashLife's base case: the middle of four leaves, up to 16 generations on, computed in vector registers.
 
-use fearless_simd::{Level, dispatch, prelude::*, u32x4, u32x8, u32x16, u64x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x4, u32x8, u32x16, u64x8};
+use teralife_core::forest::{Id, Leaf, Set};
+use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum, add};
 
 use crate::logic::Logic;
 use crate::look_up::LookUp;
-use teralife_core::forest::{Id, Leaf, Set};
-use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum, add};
 
 /// The 64 rows of four leaves. Lane `b` of vector `a` is row `8b + a`.
 type Rows<S> = [u64x8<S>; 8];

@@ -14,11 +14,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use web_time::Instant;
-
-use self::kernel::Kernel;
-use self::step::{Halt, Recursion, ShortSteps, StepLength};
-use super::logic::Logic;
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
@@ -34,6 +29,11 @@ use teralife_engine::sample_tree::sample_plane;
 use teralife_engine::{
     Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, Status, StepParams, Tree, TwoStateParams,
 };
+use web_time::Instant;
+
+use self::kernel::Kernel;
+use self::step::{Halt, Recursion, ShortSteps, StepLength};
+use super::logic::Logic;
 
 /// In a longer step, a cell could leave the border that is put round the plane.
 const LONGEST_STEP: u32 = PLANE_LEVEL - 1;

@@ -5,12 +5,12 @@
 //! goes to waiting for memory, so each stage is done for a whole batch at once, and the waits overlap.
 
 use rustc_hash::FxHashMap;
-
-use super::kernel::Kernel;
 use teralife_core::forest::{
     Branch, EMPTY, Forest, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Renumbering, Square, UNKNOWN, prefetch,
 };
 use teralife_core::task::Stop;
+
+use super::kernel::Kernel;
 
 const BATCH: usize = 64;
 /// This stands in place of a result that is about to be computed, so that no batch has a square twice.

@@ -1,11 +1,11 @@
 use pollster::FutureExt;
-
-use super::*;
 use teralife_core::cpu::Cpu;
 use teralife_core::geometry::{FARTHEST, Point};
 use teralife_core::soup::Soup;
 use teralife_core::testing::{picture, plenty, random_rule, seeds};
 use teralife_engine::{Backend, SharedBackend};
+
+use super::*;
 
 fn cpu() -> SharedBackend {
     crate::CpuBackend(Cpu::open(None).unwrap()).shared()

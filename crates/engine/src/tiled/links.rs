@@ -4,9 +4,10 @@
 //! page, or from across any edge but that of a torus of whole tiles) comes through the
 //! seam, as rectangular pieces of other tiles.
 
-use super::store::Slot;
 use teralife_core::geometry::{Grid, Image, Isometry, Point, Rect, TileCoord};
 use teralife_core::pattern::{SIDE, SIDE_SHIFT, block_rect};
+
+use super::store::Slot;
 
 /// The index of a tile itself among the 3×3 around it, row by row.
 pub const CENTRE: usize = 4;

@@ -6,16 +6,10 @@ mod thumbnails;
 mod tile_map;
 
 use async_trait::async_trait;
-
 pub use links::{CENTRE, Links, Piece, has_edge_tiles};
 pub use store::{
     BatchLimits, Collect, Lookahead, Occupancy, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
 };
-
-use self::thumbnails::Thumbnails;
-use self::tile_map::TileMap;
-use super::sample::THUMBNAIL_SHIFT;
-use super::{Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, blocks};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
@@ -25,6 +19,11 @@ use teralife_core::pattern::{Block, CellFormat, Pattern, SIDE_SHIFT};
 use teralife_core::platform::threads::give_way;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
+
+use self::thumbnails::Thumbnails;
+use self::tile_map::TileMap;
+use super::sample::THUMBNAIL_SHIFT;
+use super::{Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, blocks};
 
 /// A soup is made in parts, so that it can show its progress. A part is at least this many bytes.
 const SMALLEST_SOUP_PART: u64 = 64 << 20;

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::links::Links;
-use crate::sample::Thumbnail;
-use crate::{SampleGrid, Samples, StepParams};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect, TileCoord};
 use teralife_core::pattern::{Block, SIDE};
 use teralife_core::soup::Soup;
+
+use super::links::Links;
+use crate::sample::Thumbnail;
+use crate::{SampleGrid, Samples, StepParams};
 
 /// Where a store keeps a tile. Stores hand out small numbers.
 pub type Slot = u32;

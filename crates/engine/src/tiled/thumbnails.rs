@@ -1,11 +1,12 @@
 //! Thumbnails of tiles, kept so that a far view costs only what has changed.
 
+use teralife_core::colour::Rgb;
+use teralife_core::error::Result;
+
 use super::store::{Slot, SlotAndCoord, Store};
 use super::tile_map::TileMap;
 use crate::sample::{Thumbnail, sample_thumbnails};
 use crate::{Sample, SampleGrid};
-use teralife_core::colour::Rgb;
-use teralife_core::error::Result;
 
 #[derive(Default)]
 pub struct Thumbnails {

@@ -1,15 +1,15 @@
 //! Which tiles exist: those near live cells, and no others.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::links::{Links, coords_near};
-use super::store::{OccupancyMask, Report, Slot, SlotAndCoord, Store};
-use crate::EngineConfig;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect, TileCoord};
 use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{SIDE_SHIFT, block_rect};
 use teralife_core::soup::Soup;
+
+use super::links::{Links, coords_near};
+use super::store::{OccupancyMask, Report, Slot, SlotAndCoord, Store};
+use crate::EngineConfig;
 
 /// Tiles are made and linked this many at a time, which bounds the memory for doing so.
 const CHUNK: usize = 1 << 12;

@@ -1,12 +1,13 @@
 //! Finding the first thing in which an engine differs from the reference.
 
-use crate::{Engine, Sample, SampleGrid};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Digest;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{CellFormat, Pattern};
 use teralife_core::task::Task;
+
+use crate::{Engine, Sample, SampleGrid};
 
 /// All that an engine tells of its world.
 struct Account {
@@ -73,11 +74,11 @@ fn state(cells: &Pattern, cell_format: CellFormat, cell: Point) -> String {
 #[cfg(test)]
 mod tests {
     use pollster::FutureExt;
+    use teralife_core::geometry::Grid;
+    use teralife_core::testing::picture;
 
     use super::*;
     use crate::{Backend, Edit, EngineConfig, ReferenceBackend, StepParams};
-    use teralife_core::geometry::Grid;
-    use teralife_core::testing::picture;
 
     #[test]
     fn a_difference_names_the_first_wrong_cell() {

@@ -1,6 +1,5 @@
 //! Worlds that are too large for the reference, and are checked against known digests or another engine.
 
-use crate::{Backend, Edit, EngineConfig, StepParams};
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
@@ -8,6 +7,8 @@ use teralife_core::pattern::CellFormat;
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
+
+use crate::{Backend, Edit, EngineConfig, StepParams};
 
 /// A torus soup that is far too large for the reference, with its known digest. A race between
 /// invocations shows only when a GPU is full of them.

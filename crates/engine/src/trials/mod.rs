@@ -8,9 +8,6 @@ mod large;
 
 use fastrand::Rng;
 pub use large::{LARGE_WORLDS, self_check};
-
-use self::difference::difference;
-use super::{Backend, Edit, EngineConfig, ReferenceBackend, SampleGrid, Status, StepParams};
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Axis, Grid, GridSize, Point, Rect};
@@ -19,6 +16,9 @@ use teralife_core::rule::random::{pick, random_generations, random_range, random
 use teralife_core::rule::{LONGEST_RANGE, Rule};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
+
+use self::difference::difference;
+use super::{Backend, Edit, EngineConfig, ReferenceBackend, SampleGrid, Status, StepParams};
 
 /// These sides are on and around the edges of words and tiles. A grid is centred, so each half counts too.
 const SIDES: [u64; 24] =

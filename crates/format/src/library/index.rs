@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::Location;
-use crate::{Content, Hints, Listing};
 use teralife_core::error::{Result, refuse};
 use teralife_core::platform::files;
 use teralife_core::task::Task;
+
+use super::Location;
+use crate::{Content, Hints, Listing};
 
 /// Indexes that name each other many times over would otherwise unfold without end.
 const MOST_ENTRIES: usize = Listing::MOST_FILES;

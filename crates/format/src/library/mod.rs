@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 pub use index::{Entry, Index};
 pub use saved::{IfSaved, Saved};
 pub use search::search;
-
-use crate::{self as format, Content, Document, Format, Hints};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::files;
 use teralife_core::task::Task;
+
+use crate::{Content, Document, Format, Hints};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Location {
@@ -32,13 +32,13 @@ impl Location {
     fn content(&self, hints: &Hints, task: &Task) -> Result<Content> {
         let content = match self {
             Self::BuiltIn(path) => match teralife_patterns::FILES.iter().find(|(name, _)| path == Path::new(name)) {
-                Some(&(_, bytes)) => format::read(bytes, hints, task),
+                Some(&(_, bytes)) => crate::read(bytes, hints, task),
                 None => Err(Error::Invalid("the library has no such file".into())),
             },
             Self::Disk(path) => match files::open(path) {
                 Ok(file) => {
                     let rule_folders = hints.rule_folders.clone().beside(path);
-                    format::read(file, &Hints { rule_folders, ..hints.clone() }, task)
+                    crate::read(file, &Hints { rule_folders, ..hints.clone() }, task)
                 }
                 Err(cause) => Err(Error::Invalid(cause.to_string())),
             },
@@ -89,14 +89,14 @@ pub fn main_index(saved: &Saved) -> Result<Index> {
 pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Document> {
     let text = name.to_string_lossy();
     if text == "-" {
-        let document = format::read(std::io::stdin(), hints, task).and_then(Content::into_document);
+        let document = crate::read(std::io::stdin(), hints, task).and_then(Content::into_document);
         return document.map_err(|error| error.in_file("standard input"));
     }
     if name.exists() && !name.is_dir() {
         return Location::Disk(name.into()).document(hints, task);
     }
-    if format::is_apgcode(&text) {
-        return format::read_text(&text, &Format::Apgcode.into(), task)?.into_document();
+    if crate::is_apgcode(&text) {
+        return crate::read_text(&text, &Format::Apgcode.into(), task)?.into_document();
     }
 
     // A saved pattern is found by its exact name first, so that a built-in one cannot hide it.

@@ -3,14 +3,15 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::{Entry, Index, Location};
-use crate::{Header, Hints, Notes, tlife};
 use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Point;
 use teralife_core::pattern::Pattern;
 use teralife_core::platform::files::{self, AtomicFile, clear_leftovers};
 use teralife_core::task::Task;
+
+use super::{Entry, Index, Location};
+use crate::{Header, Hints, Notes, tlife};
 
 /// What to do if a pattern of that name is saved already.
 #[derive(Clone, Copy)]

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use teralife_core::task::Task;
 
 use super::{Index, Location, Saved, main_index, simplified};
 use crate::Hints;
-use teralife_core::task::Task;
 
 #[derive(Default)]
 struct Keywords {

@@ -1,12 +1,12 @@
 use std::fs;
 
-use super::*;
-use crate::{Header, Hints};
 use teralife_core::colour::Rgb;
 use teralife_core::geometry::{Grid, Point, Rect};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::Pattern;
+use teralife_core::pattern::{Cell, Pattern};
 use teralife_core::testing::{picture, plenty, random_pattern, seeds};
+
+use super::*;
+use crate::{Header, Hints};
 
 #[test]
 fn a_pattern_is_found_by_name_and_a_near_miss_gets_a_suggestion() {

@@ -7,13 +7,13 @@ mod writer;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-pub use writer::Writer;
-
-use super::{Cells, Document, Header, Hints, check_size, lines};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Grid, Point};
 use teralife_core::pattern::{Block, CellFormat, Node, Pattern, QUARTERS, SIDE, SIDE_SHIFT, States, ones};
 use teralife_core::task::Task;
+pub use writer::Writer;
+
+use super::{Cells, Document, Header, Hints, check_size, lines};
 
 /// A node of this level is 8×8, and up to it a node is a bitmap with a byte a row.
 const LEAF_LEVEL: u32 = 3;

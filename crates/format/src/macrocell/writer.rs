@@ -4,9 +4,6 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
-
-use super::{CENTRE, HIGHEST_LEVEL, LEAF_LEVEL};
-use crate::Header;
 use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::forest::{Forest, Memo, Square};
@@ -15,6 +12,9 @@ use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, Pattern, QUARTERS, SIDE_SHIFT, States};
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
+
+use super::{CENTRE, HIGHEST_LEVEL, LEAF_LEVEL};
+use crate::Header;
 
 /// What the table of written lines takes for each, at the moment when it has just grown.
 const KNOWN_LINE_BYTES: u64 = 176;

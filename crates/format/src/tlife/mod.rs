@@ -11,18 +11,17 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
-
-use self::tree::{Listing, TreeFacts};
-use super::gzip::GzipWriter;
-use super::{Cells, Document, Header, Notes, check_size, damaged, unreadable};
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Result, refuse};
 use teralife_core::forest::{Forest, Square};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::{Block, CellFormat, Pattern, Rows, SIDE_SHIFT};
+use teralife_core::pattern::{Block, Cell, CellFormat, Pattern, Rows, SIDE_SHIFT};
 use teralife_core::rule::{Rule, RuleSource, parse_grid};
 use teralife_core::task::Task;
+
+use self::tree::{Listing, TreeFacts};
+use super::gzip::GzipWriter;
+use super::{Cells, Document, Header, Notes, check_size, damaged, unreadable};
 
 pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
 /// The version that is written. Version 2 added trees, and version 3 added states and rule files.

@@ -4,15 +4,15 @@ use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use super::{read_rows, take, write_rows};
-use crate::damaged;
 use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::forest::{Forest, Memo, PLANE_CORNER, Square};
 use teralife_core::geometry::FARTHEST;
 use teralife_core::pattern::{Block, Node, Pattern, SIDE_SHIFT};
 use teralife_core::task::Task;
+
+use super::{read_rows, take, write_rows};
+use crate::damaged;
 
 /// A tree of this level holds the whole plane, wherever its corner is.
 const HIGHEST_LEVEL: u32 = FARTHEST.ilog2() + 2;

@@ -1,7 +1,6 @@
 //! Any table as a circuit: its binary decision diagram, in which each node is a multiplexer.
 
 use rustc_hash::FxHashMap;
-
 use teralife_core::rule::{SQUARES, Table};
 use teralife_engine::circuit::Bits;
 
@@ -91,8 +90,9 @@ impl Diagram {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use teralife_core::testing::{random_rule, seeds};
+
+    use super::*;
 
     #[test]
     fn a_diagram_is_right_on_every_square() {

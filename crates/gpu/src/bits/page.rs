@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::UVec2;
+use teralife_core::error::Result;
+use teralife_core::pattern::CellFormat;
+use teralife_engine::tiled::Slot;
 use wgpu::BindingResource::TextureView;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
@@ -14,9 +17,6 @@ use super::seam::ghost_words;
 use super::{TILE_AREA, TILE_SIDE};
 use crate::device::{Gpu, Owned, view};
 use crate::pool::{LARGEST_PAGE, test_headroom};
-use teralife_core::error::Result;
-use teralife_core::pattern::CellFormat;
-use teralife_engine::tiled::Slot;
 
 /// The width of a page's textures, which every adapter allows.
 pub const PAGE_WIDTH: usize = 8192;

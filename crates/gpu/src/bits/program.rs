@@ -2,6 +2,12 @@
 
 use std::fmt::{Display, Write};
 
+use teralife_core::colour::{Rgb, Scheme};
+use teralife_core::digest::{COLOUR_SALTS, WORD_SALTS};
+use teralife_core::pattern::{CellFormat, SIDE_SHIFT};
+use teralife_core::rule::TwoStateRule;
+use teralife_shaders as shaders;
+
 use super::TILE_SIDE;
 use super::kernel::{GROUPS_ACROSS, INPUT, JOB_GROUP, OUTPUT, OUTPUT_WORDS, UNIFORM};
 use super::page::{PAGE_WIDTH, SLOTS_ACROSS, TileKind};
@@ -9,11 +15,6 @@ use super::seam::{GHOST_ROWS, MARGIN, RING_LINE, RING_START};
 use super::stepper::AWAKE_PASSES;
 use super::variant::Shape;
 use super::wire::next_pair;
-use teralife_core::colour::{Rgb, Scheme};
-use teralife_core::digest::{COLOUR_SALTS, WORD_SALTS};
-use teralife_core::pattern::{CellFormat, SIDE_SHIFT};
-use teralife_core::rule::TwoStateRule;
-use teralife_shaders as shaders;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {

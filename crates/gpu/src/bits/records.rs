@@ -2,7 +2,6 @@
 //! test holds their layouts equal. Flags are 0 or 1.
 
 use bytemuck::{Pod, Zeroable};
-
 use teralife_core::geometry::Rect;
 
 /// The distance between `Pass` records, which every adapter allows.

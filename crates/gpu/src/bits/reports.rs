@@ -5,13 +5,14 @@
 
 use std::collections::VecDeque;
 
+use teralife_core::error::{Error, Result};
+use teralife_engine::tiled::{OccupancyMask, Report, Slot};
+
 use super::program::Program;
 use super::records::{Change, Changes};
 use super::tiles::BitTiles;
 use crate::device::{Readback, Submission};
 use crate::throttle::BatchStart;
-use teralife_core::error::{Error, Result};
-use teralife_engine::tiled::{OccupancyMask, Report, Slot};
 
 /// The length of a list is not known when its copy is recorded, so the copy takes twice as many changes
 /// as last time, within these bounds. A longer list costs further copies.

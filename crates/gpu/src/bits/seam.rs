@@ -5,12 +5,12 @@
 
 use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
-
-use super::TILE_SIDE;
-use super::records::SeamCopy;
 use teralife_core::geometry::{Isometry, Point};
 use teralife_core::pattern::CellFormat;
 use teralife_engine::tiled::{Links, Piece, Slots};
+
+use super::TILE_SIDE;
+use super::records::SeamCopy;
 
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;

@@ -4,6 +4,9 @@
 //! the batch is *dense*: one list of all tiles serves many passes, which then take one dispatch each.
 
 use bytemuck::Zeroable;
+use teralife_core::colour::Scheme;
+use teralife_core::error::Result;
+use teralife_engine::TwoStateParams;
 
 use super::TILE_SIDE;
 use super::kernel::{Kernel, dispatch_folded};
@@ -14,9 +17,6 @@ use super::tiles::{BitTiles, FIXED_RECORDS, PageContents};
 use super::variant::{Shape, Variant};
 use crate::device::Submission;
 use crate::pool::Page;
-use teralife_core::colour::Scheme;
-use teralife_core::error::Result;
-use teralife_engine::TwoStateParams;
 
 /// A change keeps the tiles that see it awake for this many passes, which brings both of their generations up to date.
 pub const AWAKE_PASSES: usize = 2;

@@ -4,6 +4,10 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashSet;
+use teralife_core::error::Result;
+use teralife_core::geometry::Point;
+use teralife_core::pattern::{CellFormat, block_rect};
+use teralife_engine::tiled::{Links, Slot};
 
 use super::TILE_SIDE;
 use super::kernel::Kernels;
@@ -13,10 +17,6 @@ use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
 use crate::device::{Gpu, Submission};
 use crate::pool::{self, Page};
-use teralife_core::error::Result;
-use teralife_core::geometry::Point;
-use teralife_core::pattern::{CellFormat, block_rect};
-use teralife_engine::tiled::{Links, Slot};
 
 /// The most passes in a batch.
 pub const MOST_PASSES: usize = 256;

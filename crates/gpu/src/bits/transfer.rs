@@ -1,13 +1,6 @@
 //! The work on tiles between steps: filling, writing, reading, counting and sampling them.
 
 use glam::{IVec2, UVec2};
-use wgpu::BindingResource::TextureView;
-
-use super::TILE_SIDE;
-use super::program::{Program, TileJob};
-use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
-use super::tiles::BitTiles;
-use crate::device::{Owned, view};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
@@ -17,6 +10,13 @@ use teralife_core::soup::Soup;
 use teralife_engine::sample::{THUMBNAIL_SHIFT, THUMBNAIL_SIDE, Thumbnail};
 use teralife_engine::tiled::{Slot, SlotAndCoord};
 use teralife_engine::{Sample, SampleGrid};
+use wgpu::BindingResource::TextureView;
+
+use super::TILE_SIDE;
+use super::program::{Program, TileJob};
+use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
+use super::tiles::BitTiles;
+use crate::device::{Owned, view};
 
 /// Blocks go to and from the GPU this many bytes at a time, which bounds the memory for staging them.
 const CHUNK_BYTES: usize = 4 << 20;

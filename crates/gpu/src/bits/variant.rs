@@ -5,9 +5,9 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use strum::VariantArray;
+use teralife_core::pattern::CellFormat;
 
 use crate::device::{AMD, Gpu, INTEL};
-use teralife_core::pattern::CellFormat;
 
 /// What is compiled into a step kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

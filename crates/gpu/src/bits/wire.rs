@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::diagram::Diagram;
 use teralife_core::rule::Table;
 use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum};
+
+use super::diagram::Diagram;
 
 /// Line n of the list defines wire n.
 #[derive(Clone, Copy)]

@@ -4,16 +4,16 @@
 //! lavapipe loads from them several times slower.
 
 use glam::UVec2;
+use teralife_core::error::Result;
+use teralife_core::geometry::Rect;
+use teralife_core::pattern::{SIDE, States};
+use teralife_engine::tiled::Slot;
 use wgpu::BindingResource::TextureView;
 
 use super::program::{CELLS_A_TEXEL, Programs, TileLayout};
 use super::records::{Piece, Status, Tally, Tile};
 use crate::device::{Gpu, Owned, view};
 use crate::pool::test_headroom;
-use teralife_core::error::Result;
-use teralife_core::geometry::Rect;
-use teralife_core::pattern::{SIDE, States};
-use teralife_engine::tiled::Slot;
 
 const TILE_TEXELS: UVec2 = UVec2::new(SIDE as u32 / CELLS_A_TEXEL, SIDE as u32);
 

@@ -6,6 +6,10 @@ use std::sync::{Arc, OnceLock};
 use glam::UVec2;
 use parking_lot::Mutex;
 use teralife_core::error::Result;
+use teralife_core::pattern::SIDE;
+use teralife_core::rule::{RangeRule, Rule, TwoStateRule};
+use teralife_engine::bytes::RESTART_PASSES;
+use teralife_engine::tiled::Slot;
 use teralife_shaders as shaders;
 
 use crate::bits::kernel::{GROUPS_ACROSS, INPUT, OUTPUT, WORDS, layout};
@@ -13,10 +17,6 @@ use crate::bits::program::Prelude;
 use crate::bits::wire::next_pair;
 use crate::device::Gpu;
 use crate::pool::LARGEST_PAGE;
-use teralife_core::pattern::SIDE;
-use teralife_core::rule::{RangeRule, Rule, TwoStateRule};
-use teralife_engine::bytes::RESTART_PASSES;
-use teralife_engine::tiled::Slot;
 
 pub const CELLS_A_TEXEL: u32 = 4;
 /// The cells of a row that an invocation takes at once.

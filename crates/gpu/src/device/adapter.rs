@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
+use teralife_core::error::{Error, Result, refuse};
 use wgpu::{Adapter, DeviceType};
 
 use super::advice::driver_advice;
-use teralife_core::error::{Error, Result, refuse};
 
 /// An allocation fails cleanly once it would take this share of a card's memory. Beyond it, drivers
 /// swap to main memory or lose the device.

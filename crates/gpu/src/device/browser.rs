@@ -1,7 +1,6 @@
 //! WebGPU.
 
 use futures_channel::oneshot;
-
 use teralife_core::error::{Error, Result};
 use teralife_core::platform::host;
 

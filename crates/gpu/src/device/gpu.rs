@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use teralife_core::checksum::checksum;
+use teralife_core::error::{Error, Result};
 
 use super::adapter::is_software;
 use super::failure::{Failure, failed, one_line};
 use super::pipeline::PipelineCache;
 use super::resources::Owned;
 use super::timer::Timer;
-use teralife_core::checksum::checksum;
-use teralife_core::error::{Error, Result};
 
 /// wgpu takes memory from the driver in blocks of this size, and gives larger resources their own.
 /// Small blocks waste little of a card that is nearly full.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use teralife_core::platform::files::write_cache;
 
 use super::gpu::Gpu;
-use teralife_core::platform::files::write_cache;
 
 /// Every rule adds to the cache, so beyond this size it starts again.
 const LARGEST_CACHE: u64 = 64 << 20;

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use futures_channel::oneshot::{Receiver, channel};
+use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
 use super::failure::failed;
 use super::gpu::Gpu;
 use super::resources::Owned;
-use teralife_core::error::Result;
 
 const SMALLEST_STAGING: u64 = 64 << 10;
 /// The most memory that idle staging buffers keep.

@@ -4,10 +4,10 @@ use std::ops::Deref;
 
 use bytemuck::Pod;
 use glam::UVec2;
+use teralife_core::platform::IS_BROWSER;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::gpu::Gpu;
-use teralife_core::platform::IS_BROWSER;
 
 /// A large texture or buffer, whose memory is freed when this is dropped. All work on it must be submitted by then.
 /// A browser would keep the memory until it next collects garbage, which a full GPU does not prompt.

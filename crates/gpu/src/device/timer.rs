@@ -1,11 +1,10 @@
 //! Measuring, by the GPU's own clock, how long it spends in compute passes.
 
 use pollster::FutureExt;
-
+use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
 use super::gpu::Gpu;
-use teralife_core::error::Result;
 
 /// Each pass takes two timestamps, and a query set holds a limited number.
 const PASSES_PER_SET: u32 = 256;

@@ -68,9 +68,10 @@ impl Comparison {
 
 #[cfg(test)]
 mod tests {
+    use teralife_core::pattern::CellFormat;
+
     use super::*;
     use crate::bits::variant::{Family, Size};
-    use teralife_core::pattern::CellFormat;
 
     /// Runs a comparison in which `milliseconds` gives the time of each turn's timed batch. Says whether the
     /// challenger won, and after how many timed batches.

@@ -10,6 +10,5 @@ mod self_check;
 mod tuner;
 
 pub use comparison::TimedBatch;
-pub use tuner::{KernelRequest, Tuner, TunerMay, VariantChoice};
-
 pub use self_check::Adapter;
+pub use tuner::{KernelRequest, Tuner, TunerMay, VariantChoice};

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use teralife_shaders as shaders;
-
 use teralife_core::checksum::checksum;
 use teralife_core::platform::files::write_cache;
+use teralife_shaders as shaders;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Profile {

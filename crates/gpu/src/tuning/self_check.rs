@@ -3,11 +3,8 @@
 //! A soup is made on the GPU, read back, written to another engine, stepped and counted, so the test
 //! covers the other shaders too.
 
-use crate::bits::kernel::Kernels;
-use crate::bits::page::TileKind;
-use crate::bits::program::{Painting, StepKernel};
-use crate::bits::variant::{Family, Variant};
 use std::sync::Arc;
+
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::digest::Digest;
 use teralife_core::error::Result;
@@ -16,8 +13,12 @@ use teralife_core::pattern::CellFormat;
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
-use teralife_engine::SharedBackend;
-use teralife_engine::{Backend, Edit, EngineConfig, StepParams};
+use teralife_engine::{Backend, Edit, EngineConfig, SharedBackend, StepParams};
+
+use crate::bits::kernel::Kernels;
+use crate::bits::page::TileKind;
+use crate::bits::program::{Painting, StepKernel};
+use crate::bits::variant::{Family, Variant};
 
 /// The first step lists the awake tiles for each pass, and the second, which finds them all awake, only once.
 const STEPS: [u64; 2] = [16, 32];

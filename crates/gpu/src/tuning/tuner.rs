@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
+use teralife_core::error::{Error, Result};
+use teralife_core::rule::TwoStateRule;
 
 use super::comparison::{Comparison, TimedBatch};
 use super::profile::{Profile, Standing};
@@ -13,8 +15,6 @@ use super::self_check::{Adapter, first_fault};
 use crate::bits::page::TileKind;
 use crate::bits::program::{Painting, Program, StepKernel};
 use crate::bits::variant::{ByClass, Class, Family, Shape, Variant};
-use teralife_core::error::{Error, Result};
-use teralife_core::rule::TwoStateRule;
 
 /// After this much stepping, a better kernel is worth compiling. On a software driver that takes
 /// seconds, on the cores that are stepping.
@@ -329,9 +329,10 @@ async fn prepare(adapter: &Adapter, to_compile: &[StepKernel], to_check: &[StepK
 
 #[cfg(test)]
 mod tests {
+    use teralife_core::pattern::CellFormat;
+
     use super::*;
     use crate::bits::variant::Size;
-    use teralife_core::pattern::CellFormat;
 
     #[test]
     fn a_race_goes_on_from_its_standing_without_faulty_shapes() {

@@ -4,15 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::memory::Claim;
+use teralife_core::platform::threads::Worker;
+use teralife_world::World;
 
 use super::encoder::{Encoder, FrameRate};
 use super::still::{each_strip, legend};
 use super::{Output, OutputKind};
 use crate::view::{Paint, Renderer, Viewport};
-use teralife_core::error::{Error, Result, refuse};
-use teralife_core::memory::Claim;
-use teralife_core::platform::threads::Worker;
-use teralife_world::World;
 
 /// A pixel is held in the frame that is drawn, and in the one that is encoded with its packed form and the encoder's
 /// copy.

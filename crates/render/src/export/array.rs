@@ -3,11 +3,12 @@
 use std::io::BufWriter;
 use std::path::Path;
 
-use super::{Cancellable, write_file};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
 use teralife_format::npy;
 use teralife_world::World;
+
+use super::{Cancellable, write_file};
 
 const BAND_CELLS: i64 = 1 << 21;
 

@@ -1,12 +1,12 @@
 //! Moving the camera of a film.
 
 use glam::{DVec2, UVec2};
-
-use super::framing::{Framing, Place, Shot};
-use crate::view::Viewport;
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
 use teralife_world::World;
+
+use super::framing::{Framing, Place, Shot};
+use crate::view::Viewport;
 
 /// In each frame a following camera makes up this share of its distance from the cells, and adds the second
 /// share to its speed. So it keeps up with a ship, and does not shake with its phases.
@@ -117,8 +117,9 @@ impl Pursuit {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use teralife_core::geometry::Point;
+
+    use super::*;
 
     const SIZE: UVec2 = UVec2::new(160, 90);
 

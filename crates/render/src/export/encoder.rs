@@ -6,13 +6,13 @@ use std::path::Path;
 use glam::UVec2;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
-
-use super::video::{Codec, Ffmpeg};
 use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result};
 use teralife_core::platform::files::{AtomicFile, FileWriter};
 use teralife_format::Header;
 use teralife_format::png::{self as format, Legend};
+
+use super::video::{Codec, Ffmpeg};
 
 /// How coarsely a frame of more than 256 colours is searched for its palette, from 1 to 30.
 const GIF_SPEED: i32 = 20;

@@ -1,10 +1,10 @@
 //! Which part of the world a picture shows, and how large.
 
 use glam::{DVec2, UVec2};
-
-use crate::view::{Scale, Viewport, Water, Zoom};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Point, Rect};
+
+use crate::view::{Scale, Viewport, Water, Zoom};
 
 /// The side that a picture fits within unless the user says otherwise.
 const DEFAULT_SIDE: u32 = 2048;

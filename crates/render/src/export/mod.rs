@@ -21,10 +21,6 @@ pub use framing::{Framing, check_remembered, check_size, parse_size};
 pub use output::{Output, OutputKind};
 pub use stats::{Column, StatsFile};
 pub use still::{each_strip, write_png};
-pub use text::write_text;
-pub use video::Codec;
-
-use self::array::write_array;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result};
 use teralife_core::platform::files::{AtomicFile, FileWriter};
@@ -33,6 +29,10 @@ use teralife_engine::Tree;
 use teralife_format::tlife;
 use teralife_world::World;
 use teralife_world::analysis::Census;
+pub use text::write_text;
+pub use video::Codec;
+
+use self::array::write_array;
 
 /// A file that takes no more bytes once its writing is cancelled.
 struct Cancellable {

@@ -3,15 +3,16 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::video::Codec;
-use super::{write_array, write_png, write_text, write_world};
-use crate::view::{Palette, Renderer, Viewport};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::files::{AtomicFile, clear_leftovers};
 use teralife_core::rule::Rule;
 use teralife_format::{Header, TextFormat};
 use teralife_world::World;
+
+use super::video::Codec;
+use super::{write_array, write_png, write_text, write_world};
+use crate::view::{Palette, Renderer, Viewport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutputKind {

@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use strum::VariantArray;
-
 use teralife_core::error::{Error, Result};
 use teralife_world::World;
 

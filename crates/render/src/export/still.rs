@@ -4,14 +4,15 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::write_file;
-use crate::view::{Meter, Pixel, Renderer, Shading, Trails, Viewport};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_engine::{EngineKind, Sample, SampleGrid};
 use teralife_format::png::{self, Legend};
 use teralife_world::World;
+
+use super::write_file;
+use crate::view::{Meter, Pixel, Renderer, Shading, Trails, Viewport};
 
 /// Samples are taken in pieces, which every adapter allows and a nearly full one has room for.
 const PIECE_SIDE: i64 = 8192;

@@ -3,12 +3,13 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::{Cancellable, write_file};
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
 use teralife_core::pattern::{CellFormat, SIDE_SHIFT};
 use teralife_format::TextFormat;
 use teralife_world::World;
+
+use super::{Cancellable, write_file};
 
 /// A band ends with the row of blocks in which it reaches this many.
 const BAND_BLOCKS: usize = 1 << 10;

@@ -7,10 +7,10 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use glam::UVec2;
-
-use super::encoder::FrameRate;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::IS_BROWSER;
+
+use super::encoder::FrameRate;
 
 /// What both encoders take.
 const LONGEST_SIDE: u32 = 16_384;

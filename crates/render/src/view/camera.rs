@@ -4,9 +4,9 @@
 //! anywhere in the world. That cell's corner is on a whole pixel, which keeps cells sharp at whole zooms.
 
 use glam::{DVec2, IVec2, UVec2};
+use teralife_core::geometry::{FARTHEST, Point, Rect};
 
 use super::{Viewport, Zoom};
-use teralife_core::geometry::{FARTHEST, Point, Rect};
 
 /// A camera keeps its place to this many binary digits of a cell.
 const FRACTION: u32 = 32;

@@ -3,9 +3,10 @@
 //! Life lives at a density of a few per cent, so true means would be nearly blank. A *gain* lifts low densities
 //! along a curve that keeps empty and full as they are. At a gain of 1 the curve is a line.
 
+use teralife_engine::Sample;
+
 use super::Viewport;
 use super::filter::FINENESS;
-use teralife_engine::Sample;
 
 /// The strength of a pixel with one live cell, at the least. It stays visible at any zoom.
 const FLOOR: f64 = 0.3;

@@ -3,10 +3,10 @@
 //! It is done in floats with no fused operations, so every processor gives the same.
 
 use glam::Vec4;
-
-use super::Viewport;
 use teralife_core::colour::rounded;
 use teralife_engine::Sample;
+
+use super::Viewport;
 
 /// A sample is at least half a pixel, so a pixel touches at most this many each way.
 pub const MOST_TAPS: usize = 3;

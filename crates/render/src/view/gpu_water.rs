@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::UVec2;
-use teralife_shaders as shaders;
-
-use super::water::{PICK_FROM, PICKS, SPARKLE_ODDS};
 use teralife_core::error::Result;
 use teralife_engine::Samples;
 use teralife_gpu::GpuSamples;
 use teralife_gpu::device::{Gpu, Submission, view};
+use teralife_shaders as shaders;
+
+use super::water::{PICK_FROM, PICKS, SPARKLE_ODDS};
 
 pub fn on_gpu(samples: &Samples) -> Option<&GpuSamples> {
     let Samples::Device(samples) = samples else { return None };

@@ -19,15 +19,14 @@ pub use exposure::{Exposure, Meter};
 use image::RgbaImage;
 pub use palette::{Paint, Palette, PaletteChoice};
 pub use shade::{Pixel, Shading};
-pub use trails::Trails;
-pub use viewport::Viewport;
-pub use water::Water;
-pub use zoom::{Scale, Zoom};
-
 use teralife_core::error::Result;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_engine::{Sample, SampleGrid, Samples, StateColours, sample_pattern};
+pub use trails::Trails;
+pub use viewport::Viewport;
+pub use water::Water;
+pub use zoom::{Scale, Zoom};
 
 /// How a world looks: its colours and exposure, and any water and trails.
 pub struct Renderer {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
+use teralife_core::colour::Rgb;
+use teralife_engine::{Sample, SampleGrid};
 
 use super::filter::{FINENESS, Filter, MOST_TAPS, PixelCells, Taps, share};
 use super::{Renderer, Viewport, water};
-use teralife_core::colour::Rgb;
-use teralife_engine::{Sample, SampleGrid};
 
 /// Red, green, blue and alpha.
 pub type Pixel = [u8; 4];

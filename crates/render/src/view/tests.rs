@@ -1,17 +1,15 @@
-use pollster::FutureExt;
-
 use glam::{IVec2, UVec2};
-
-use super::*;
+use pollster::FutureExt;
 use teralife_core::colour::Rgb;
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::rule::Rule;
 use teralife_core::testing::{picture, random_pattern, seeds};
-use teralife_engine::SampleGrid;
-use teralife_engine::SharedBackend;
+use teralife_engine::{SampleGrid, SharedBackend};
 use teralife_world::World;
 use teralife_world::testing::{Blocking, backends, tiled_backends, world_of};
+
+use super::*;
 
 fn image(renderer: &mut Renderer, world: &mut World, viewport: Viewport) -> RgbaImage {
     let samples = world.sample(viewport.sample_grid, renderer.palette.alive_colour()).block_on().unwrap();

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use glam::{DVec2, UVec2};
-
-use super::Zoom;
 use teralife_core::geometry::{Point, Rect};
 use teralife_engine::SampleGrid;
+
+use super::Zoom;
 
 /// Less of a sample than this is a rounding error.
 const SLIVER: f64 = 1e-6;

@@ -4,7 +4,6 @@
 //! where two write to one pixel the higher priority wins. So a seed gives the same frames everywhere.
 
 use glam::{IVec2, UVec2};
-
 use teralife_core::digest::mix;
 use teralife_core::error::Result;
 use teralife_engine::{Sample, SampleGrid, Samples};

@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use glam::UVec2;
-
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 

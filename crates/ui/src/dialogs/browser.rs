@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use futures_channel::oneshot;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-
 use teralife_core::error::Result;
 use teralife_core::platform::host;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 /// Gives nothing if the user cancels. `files::open` can then read it.
 pub fn choose_to_open() -> impl Future<Output = Result<Option<PathBuf>>> + Send {

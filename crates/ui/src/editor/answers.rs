@@ -1,11 +1,11 @@
 //! Taking in the session's frames and events.
 
-use super::{Command, Editor, Floating, Message, Scene, Tool};
 use teralife_core::error::Error;
 use teralife_core::geometry::Rect;
 use teralife_core::rule::Rule;
-use teralife_session::Request;
-use teralife_session::{Event, Reply, Showing};
+use teralife_session::{Event, Reply, Request, Showing};
+
+use super::{Command, Editor, Floating, Message, Scene, Tool};
 
 /// What the answer to a request decides.
 #[derive(Clone, Copy, Default)]

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use glam::IVec2;
-
-use super::{Brush, Scene, Stroke, Tool};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_format::library::Index;
 use teralife_session::{Request, Reshape};
 use teralife_world::PasteMode;
+
+use super::{Brush, Scene, Stroke, Tool};
 
 #[derive(Clone, Debug, PartialEq)]
 /// Most commands need what only the editor knows, such as the selection, to become requests.

@@ -1,13 +1,13 @@
 //! Taking commands: at once, or in their turn and after asking about those that would lose something.
 
 use strum::VariantArray;
+use teralife_format::plain;
+use teralife_session::{Export, Request, Reshape};
+use teralife_world::PasteMode;
 use web_time::Instant;
 
 use super::link::fragment_of;
 use super::{Command, Editor, NOTICEABLE_WAIT, SpeedSetting, Tool, ViewCommand};
-use teralife_format::plain;
-use teralife_session::{Export, Request, Reshape};
-use teralife_world::PasteMode;
 
 /// A command that waits for a yes, because it would lose something.
 pub struct Question {

@@ -2,23 +2,21 @@
 
 use glam::UVec2;
 use image::RgbaImage;
-
-use super::{Command, Editor, SpeedSetting};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_core::geometry::{GridSize, Point, Rect, Topology};
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
-use teralife_cpu::CpuBackend;
-use teralife_cpu::HashLifeBackend;
+use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::Backend;
 use teralife_format::Hints;
 use teralife_format::library::Location;
 use teralife_render::view::{Camera, Palette, Renderer, Water, Zoom};
 use teralife_session::Request;
-use teralife_world::Scheduler;
-use teralife_world::{Edges, WorldFactory, WorldOptions};
+use teralife_world::{Edges, Scheduler, WorldFactory, WorldOptions};
+
+use super::{Command, Editor, SpeedSetting};
 
 /// A thumbnail of a larger soup is made from one of this side, which looks alike.
 const LARGEST_THUMBNAIL_SOUP: u32 = 1024;

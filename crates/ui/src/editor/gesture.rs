@@ -1,12 +1,11 @@
 //! What pressing, moving and releasing the pointer does.
 
 use glam::IVec2;
+use teralife_core::geometry::{Point, Rect};
+use teralife_session::{Ink, Request};
 use teralife_world::PasteMode;
 
 use super::{Brush, Command, Editor, Stroke, Tool, ViewCommand};
-use teralife_core::geometry::{Point, Rect};
-use teralife_session::Ink;
-use teralife_session::Request;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keys {

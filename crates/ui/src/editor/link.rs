@@ -1,9 +1,9 @@
 //! The editor's part of a link: the view, and whether the world runs.
 
-use super::{Command, Editor, SpeedSetting, ViewCommand};
 use teralife_core::count::grouped;
-use teralife_session::Request;
-use teralife_session::Showing;
+use teralife_session::{Request, Showing};
+
+use super::{Command, Editor, SpeedSetting, ViewCommand};
 
 /// Some chat and mail programs cut longer links.
 const LONGEST_SAFE_LINK: usize = 2000;

@@ -30,24 +30,23 @@ pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
 pub use preferences::Preferences;
 pub use speed::SpeedSetting;
-pub use tools::{Brush, Stroke, Tool};
-use web_time::Instant;
-
-use self::answers::Awaited;
-use self::gesture::ToolState;
-use self::view::ViewState;
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, shortened};
 use teralife_core::geometry::{GridSize, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Progress;
-use teralife_format::RuleFolders;
 use teralife_format::library::Saved;
-use teralife_format::plain;
+use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
 use teralife_session::{Activity, Busy, Frame, Handle, RequestId, Session, Study};
 use teralife_world::{PasteMode, WorldOptions};
+pub use tools::{Brush, Stroke, Tool};
+use web_time::Instant;
+
+use self::answers::Awaited;
+use self::gesture::ToolState;
+use self::view::ViewState;
 
 /// Work that takes less than this is not worth a progress bar.
 pub const NOTICEABLE_WAIT: Duration = Duration::from_millis(60);

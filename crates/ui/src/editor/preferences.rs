@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-
 use teralife_core::colour::Rgb;
 
 const MOST_REMEMBERED: usize = 10;

@@ -1,13 +1,14 @@
 //! What a command whose turn has come asks of the session.
 
-use super::answers::Awaited;
-use super::{Command, Editor, Floating};
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
 use teralife_format::library::Location;
 use teralife_session::{Link, Request, Tracking};
 use teralife_world::{Edges, WorldOptions};
+
+use super::answers::Awaited;
+use super::{Command, Editor, Floating};
 
 impl Editor {
     /// Does the editor's part of a command from the queue, and gives the session's, if it has one.

@@ -2,8 +2,7 @@
 
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::Pattern;
+use teralife_core::pattern::{Cell, Pattern};
 use teralife_session::Ink;
 
 /// Far out, a small move of the hand crosses more cells than anyone means to draw.

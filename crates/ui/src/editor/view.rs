@@ -1,12 +1,12 @@
 //! The camera and the palette, and telling the session what to show.
 
 use glam::UVec2;
-
-use super::{Editor, ViewCommand};
 use teralife_core::colour::Scheme;
 use teralife_core::geometry::{Point, Rect};
 use teralife_render::view::{Camera, Palette, PaletteChoice, Zoom};
 use teralife_session::{Request, RequestId, Tracking, View};
+
+use super::{Editor, ViewCommand};
 
 /// A small pattern is shown at this many points a cell, with room to grow.
 const ROOMY: f64 = 8.0;

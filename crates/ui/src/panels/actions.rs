@@ -1,14 +1,14 @@
 //! The one list of what buttons and keys do. The menus, the bars, the shortcuts and the help all come from it.
 
-use super::icon::Icon;
 use egui::{Key, KeyboardShortcut, Modifiers};
 use glam::IVec2;
-
-use super::dialogs::Purpose;
-use crate::editor::{Command, Editor, Tool, ViewCommand};
 use teralife_core::geometry::Isometry;
 use teralife_core::platform::IS_BROWSER;
 use teralife_session::Reshape;
+
+use super::dialogs::Purpose;
+use super::icon::Icon;
+use crate::editor::{Command, Editor, Tool, ViewCommand};
 
 #[derive(Clone)]
 pub enum Effect {

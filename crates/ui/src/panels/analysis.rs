@@ -2,6 +2,10 @@
 
 use egui::{RichText, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, PlotPoints};
+use teralife_core::count::grouped;
+use teralife_format::Format;
+use teralife_session::Findings;
+use teralife_world::analysis::{CensusRow, Identity};
 
 use super::actions::{CENSUS, IDENTIFY};
 use super::status::readable;
@@ -9,10 +13,6 @@ use super::theme::tones;
 use super::thumbnails::{Row, Thumbnails};
 use super::widgets::{Controls, heading, icon};
 use crate::editor::{Command, Editor};
-use teralife_core::count::grouped;
-use teralife_format::{self as format, Format};
-use teralife_session::Findings;
-use teralife_world::analysis::{CensusRow, Identity};
 
 const PLOT_HEIGHT: f32 = 120.0;
 const MOST_MARKS: f64 = 4.0;
@@ -122,7 +122,7 @@ fn show_census(
         let detail = RichText::new(grouped((*count).into())).strong();
         let row = Row { label: name.unwrap_or(apgcode), detail, is_chosen: false, palette: editor.palette() };
         let code = apgcode.clone();
-        let read = move |task: &_| format::read_text(&code, &Format::Apgcode.into(), task)?.into_document();
+        let read = move |task: &_| teralife_format::read_text(&code, &Format::Apgcode.into(), task)?.into_document();
         let response = thumbnails.show_row(ui, row, egui::Id::unique(apgcode), read);
         if response.on_hover_text(format!("{apgcode}\nClick to paste one")).clicked() {
             command = Some(Command::PasteText(apgcode.to_string()));

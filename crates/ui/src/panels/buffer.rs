@@ -1,15 +1,15 @@
 //! The buffer, with its square at the top right and its description.
 
 use egui::{RichText, Role, Sense, Ui, Vec2};
+use teralife_core::count::grouped;
+use teralife_format::plain;
+use teralife_session::Request;
 
 use super::actions::{FLIP, KEEP, OPEN_BUFFER, PASTE, ROTATE};
 use super::preview::{Preview, centred};
 use super::theme::{RADIUS, opaque, tones};
 use super::widgets::{Controls, is_low, named};
 use crate::editor::{Command, Editor};
-use teralife_core::count::grouped;
-use teralife_format::plain;
-use teralife_session::Request;
 
 const SQUARE: f32 = 84.0;
 const DESCRIPTION_HEIGHT: f32 = 52.0;

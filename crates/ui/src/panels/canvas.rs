@@ -2,13 +2,13 @@
 
 use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Ui};
 use glam::{IVec2, UVec2, Vec2};
+use teralife_core::geometry::Point;
 
 use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
 use super::preview::Preview;
 use super::world_picture;
 use crate::editor::{Command, Editor, Gesture, Keys, Pointer, Tool, ViewCommand};
-use teralife_core::geometry::Point;
 
 /// How far a touchpad scrolls to double the scale.
 const POINTS_A_DOUBLING: f32 = 120.0;

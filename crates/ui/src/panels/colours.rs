@@ -2,12 +2,12 @@
 
 use egui::ecolor::Hsva;
 use egui::{Align2, Color32, Pos2, Role, Sense, StrokeKind, Ui, Vec2};
+use teralife_core::colour::{Rgb, Scheme};
+use teralife_core::error::Error;
 
 use super::theme::{INSET, tones};
 use super::widgets::{Field, card, named};
 use crate::editor::{Command, Editor};
-use teralife_core::colour::{Rgb, Scheme};
-use teralife_core::error::Error;
 
 pub const SWATCH: f32 = 24.0;
 pub const SWATCHES_A_ROW: usize = 8;

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 
 use egui::{Context, Ui};
-
-use super::background::Background;
-use super::export::ExportChoices;
-use super::widgets::{is_entered, room_on_sheet, sheet, text_field};
-use crate::dialogs::{choose_to_open, choose_to_save};
-use crate::editor::{Command, Editor, ViewCommand};
 use teralife_core::count::parse_count;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
 use teralife_session::Request;
+
+use super::background::Background;
+use super::export::ExportChoices;
+use super::widgets::{is_entered, room_on_sheet, sheet, text_field};
+use crate::dialogs::{choose_to_open, choose_to_save};
+use crate::editor::{Command, Editor, ViewCommand};
 
 const WIDTH: f32 = 420.0;
 const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };

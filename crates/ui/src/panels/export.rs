@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use egui::Ui;
-
-use super::widgets::text_field;
-use crate::editor::Editor;
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
 use teralife_render::export::parse_size;
 use teralife_session::{Export, Subject};
+
+use super::widgets::text_field;
+use crate::editor::Editor;
 
 pub struct ExportChoices {
     subject: Subject,

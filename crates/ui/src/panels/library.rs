@@ -1,16 +1,16 @@
 //! The selector that loads patterns into the buffer.
 
-use super::icon::Icon;
 use egui::{Button, RichText, Ui};
-
-use super::actions::{FIND, LOAD};
-use super::thumbnails::{ROW_HEIGHT, Row, Thumbnails};
-use super::widgets::{Controls, ICON_BUTTON, icon, is_entered, text_field};
-use crate::editor::{Command, Editor};
 use teralife_core::error::Error;
 use teralife_format::library::Entry;
 use teralife_format::{Hints, plain};
 use teralife_session::Request;
+
+use super::actions::{FIND, LOAD};
+use super::icon::Icon;
+use super::thumbnails::{ROW_HEIGHT, Row, Thumbnails};
+use super::widgets::{Controls, ICON_BUTTON, icon, is_entered, text_field};
+use crate::editor::{Command, Editor};
 
 #[derive(Default)]
 pub struct Library {

@@ -1,13 +1,13 @@
 //! The menu, which has every action.
 
-use super::icon::Icon;
 use egui::{Button, Role, Ui};
-
-use super::actions::{Action, GROUPS};
-use super::widgets::{Controls, icon, icon_button, is_narrow, named};
-use crate::editor::Command;
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::plain;
+
+use super::actions::{Action, GROUPS};
+use super::icon::Icon;
+use super::widgets::{Controls, icon, icon_button, is_narrow, named};
+use crate::editor::Command;
 
 const WIDTH: f32 = 230.0;
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use egui::{Align2, Ui, vec2};
+use teralife_session::Busy;
 
 use crate::editor::{Command, Editor, Gesture, Message, NOTICEABLE_WAIT};
-use teralife_session::Busy;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
 /// It stays clear of the zoom buttons.

@@ -46,6 +46,8 @@ mod widgets;
 pub mod world_picture;
 
 use egui::{Event, Key, Ui};
+use teralife_format::library::Location;
+use teralife_session::Request;
 
 use self::actions::Effect;
 use self::canvas::Canvas;
@@ -57,8 +59,6 @@ use self::thumbnails::Thumbnails;
 use self::widgets::{Controls, Field};
 use super::editor::{Command, Editor};
 use crate::dialogs::toggle_full_screen;
-use teralife_format::library::Location;
-use teralife_session::Request;
 
 #[derive(Default)]
 pub struct Panels {

@@ -4,13 +4,13 @@ use std::sync::{Arc, Weak};
 
 use egui::{Align2, Button, Color32, Role, Sense, StrokeKind, TextureHandle, Ui, vec2};
 use glam::{DVec2, Vec2};
+use teralife_session::Picture;
 
 use super::actions::{AUTO_FIT, FIT, FOLLOW, ZOOM_IN, ZOOM_OUT};
 use super::preview::WHOLE_TEXTURE;
 use super::theme::{INSET, opaque, tones};
 use super::widgets::{Controls, ICON_BUTTON, card, divider, named};
 use crate::editor::{Command, Editor, ViewCommand};
-use teralife_session::Picture;
 
 const MAP_HEIGHT: f32 = 132.0;
 /// The frame that shows the view is never smaller, so that it can be found.

@@ -1,16 +1,16 @@
 //! What is drawn over the world: fresh strokes, grid lines, the edge of the grid, the selection, a floating
 //! paste, and the tip of the tool.
 
-use super::icon::Icon;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, StrokeKind, Ui, pos2, vec2};
 use glam::{DVec2, UVec2};
-
-use super::preview::Preview;
-use super::theme::{Tones, opaque, tones};
-use crate::editor::{Editor, Gesture, Tool};
 use teralife_core::geometry::{Point, Rect};
 use teralife_render::view::Camera;
 use teralife_session::Ink;
+
+use super::icon::Icon;
+use super::preview::Preview;
+use super::theme::{Tones, opaque, tones};
+use crate::editor::{Editor, Gesture, Tool};
 
 /// Grid lines show once a cell is this many points wide.
 const LINED_CELL: f32 = 7.0;

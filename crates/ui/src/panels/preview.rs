@@ -5,14 +5,14 @@ use std::sync::{Arc, Weak};
 use egui::{Color32, ColorImage, Painter, TextureHandle, TextureOptions, Ui};
 use glam::Vec2;
 use image::RgbaImage;
-
-use super::background::Background;
 use teralife_core::geometry::Rect;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_format::Header;
 use teralife_render::view::{self, Paint, Palette, Viewport, Zoom};
 use teralife_session::Buffer;
+
+use super::background::Background;
 
 pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
 const LARGEST_SIDE: f32 = 2048.0;

@@ -3,10 +3,6 @@
 use std::sync::LazyLock;
 
 use egui::{Button, ComboBox, Ui};
-
-use super::actions::{COPY_SEED, DARK, RANDOM, WATER};
-use super::widgets::{Controls, Field, choice, heading, icon};
-use crate::editor::{Command, Editor};
 use teralife_core::colour::Scheme;
 use teralife_core::count::parse_count;
 use teralife_core::error::Error;
@@ -14,6 +10,10 @@ use teralife_core::geometry::{Grid, GridSize};
 use teralife_core::gradient::Gradient;
 use teralife_core::rule::{NAMED_RULES, Rule};
 use teralife_session::Request;
+
+use super::actions::{COPY_SEED, DARK, RANDOM, WATER};
+use super::widgets::{Controls, Field, choice, heading, icon};
+use crate::editor::{Command, Editor};
 
 const LABEL_WIDTH: f32 = 58.0;
 const CONTROL_WIDTH: f32 = 188.0;

@@ -1,12 +1,12 @@
 //! Choosing the state to draw in, under a rule that has more than two.
 
 use egui::{Role, Sense, StrokeKind, Ui, Vec2};
+use teralife_session::Request;
 
 use super::colours::{SWATCH, SWATCHES_A_ROW, paint_swatch};
 use super::theme::{opaque, tones};
 use super::widgets::named;
 use crate::editor::{Command, Editor};
-use teralife_session::Request;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let rule = editor.frame().rule.clone();

@@ -1,14 +1,14 @@
 //! The read-outs under the world.
 
 use egui::{Label, Margin, RichText, Sense, Ui};
-
-use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
-use super::theme::panel_frame;
-use super::widgets::{Controls, is_narrow};
 use teralife_core::count::grouped;
 use teralife_core::geometry::Point;
 use teralife_engine::EngineKind;
 use teralife_session::{Frame, Rates};
+
+use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
+use super::theme::panel_frame;
+use super::widgets::{Controls, is_narrow};
 
 const TEXT_SIZE: f32 = 12.5;
 

@@ -1,14 +1,14 @@
 use egui::{CursorIcon, Key, Modifiers, Pos2, ViewportCommand};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-
-use super::*;
-use crate::editor::tests::{cells, editor_of, message, settle, wait_until};
-use crate::editor::{SCENES, Tool, ViewCommand};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{Grid, GridSize, Point};
 use teralife_core::testing::picture;
 use teralife_world::PasteMode;
+
+use super::*;
+use crate::editor::tests::{cells, editor_of, message, settle, wait_until};
+use crate::editor::{SCENES, Tool, ViewCommand};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
 

@@ -3,7 +3,6 @@
 use egui::{
     Color32, CornerRadius, FontData, FontFamily, FontId, Margin, Shadow, Stroke, Style, TextStyle, Theme, Ui, vec2,
 };
-
 use teralife_render::view::Palette;
 
 /// See `build.rs`.

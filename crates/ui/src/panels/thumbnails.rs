@@ -4,16 +4,16 @@ use egui::{Color32, RichText, Role, Sense, TextureHandle, TextureOptions, Ui, ve
 use glam::UVec2;
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
-
-use super::background::Background;
-use super::preview::{WHOLE_TEXTURE, centred, colour_image, image_of_cells};
-use super::theme::{RADIUS, opaque, tones};
-use super::widgets::named;
 use teralife_core::error::Result;
 use teralife_core::geometry::Grid;
 use teralife_core::task::Task;
 use teralife_format::Document;
 use teralife_render::view::{Palette, Zoom};
+
+use super::background::Background;
+use super::preview::{WHOLE_TEXTURE, centred, colour_image, image_of_cells};
+use super::theme::{RADIUS, opaque, tones};
+use super::widgets::named;
 
 pub const ROW_HEIGHT: f32 = 46.0;
 const SQUARE: f32 = 42.0;

@@ -1,14 +1,14 @@
 //! The row above the world: the menu, running, and the speed.
 
-use super::icon::Icon;
 use egui::{Button, Margin, RichText, Role, Ui, vec2};
+use teralife_core::count::{grouped, parse_count};
 
 use super::actions::{BACK, COPY_LINK, EVOLVE, FASTER, GALLERY, RECORD, REDO, RESET, SIDE, SLOWER, STEP, UNDO};
+use super::icon::Icon;
 use super::status::brief;
 use super::theme::{panel_frame, tones};
 use super::widgets::{Controls, Field, ICON_BUTTON, divider, icon, is_narrow, named};
 use crate::editor::{Command, Editor, SpeedSetting};
-use teralife_core::count::{grouped, parse_count};
 
 /// The keys and typing go further.
 const LONGEST_STRIDE_ON_SLIDER: u64 = 1 << 40;

@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use super::icon::Icon;
 use egui::{Align2, Button, Pos2, Response, RichText, Role, Ui, Vec2, WidgetInfo, vec2};
 use strum::VariantArray;
 
 use super::actions::{Action, Effect};
+use super::icon::Icon;
 use super::theme::tones;
 use crate::editor::Editor;
 

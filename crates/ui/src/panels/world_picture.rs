@@ -7,12 +7,12 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
 use glam::{UVec2, Vec2};
+use teralife_gpu::device::{self};
+use teralife_session::Picture;
 use teralife_shaders as shaders;
 use wgpu::util::DeviceExt;
 
 use crate::editor::Editor;
-use teralife_gpu::device::{self as gpu};
-use teralife_session::Picture;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -41,7 +41,7 @@ struct Resources {
 pub fn install(state: &RenderState) {
     let source = wgpu::ShaderSource::Wgsl(shaders::CANVAS.into());
     let module = state.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
-    let pipeline = gpu::triangle_pipeline(&state.device, "canvas", &module, state.target_format);
+    let pipeline = device::triangle_pipeline(&state.device, "canvas", &module, state.target_format);
     let resources = Resources { pipeline, texture: texture(&state.device, UVec2::ONE), picture: None, bindings: None };
     state.renderer.write().callback_resources.insert(resources);
 }
@@ -62,7 +62,7 @@ pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor) {
 }
 
 fn texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
-    device.create_texture(&gpu::texture_descriptor(
+    device.create_texture(&device::texture_descriptor(
         "picture",
         size,
         wgpu::TextureFormat::Rgba8Unorm,
@@ -102,7 +102,7 @@ impl CallbackTrait for Drawing {
             contents: bytemuck::bytes_of(&self.placement),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let picture = gpu::view("picture", &resources.texture);
+        let picture = device::view("picture", &resources.texture);
         resources.bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("canvas"),
             layout: &resources.pipeline.get_bind_group_layout(0),

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use teralife_core::error::Result;
 
 use super::groups::{Grouper, Patience};
 use super::names::name_of_object;
 use super::survey::{Region, survey};
 use crate::World;
-use teralife_core::error::Result;
 
 /// The objects of a world, counted by their kinds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! Stepping a few cells alone on the plane, and finding whether they come back.
 
-use super::{CellList, box_around, moved};
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::rule::{Table, TwoStateRule};
 use teralife_format::wechsler;
+
+use super::{CellList, box_around, moved};
 
 /// Cells that spread by more than this are taken not to come back.
 const MOST_SPREAD: i64 = 40;

@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use teralife_core::geometry::{Point, Rect};
+use teralife_core::pattern::reading_order;
 
 use super::cycle::{Cycle, Stepper};
 use super::{CellList, Sets, box_around, has, moved, objects, sorted};
-use teralife_core::geometry::{Point, Rect};
-use teralife_core::pattern::reading_order;
 
 /// A group with a longer side or period than these counts as active.
 pub const LONGEST_SIDE: i64 = 120;

@@ -6,11 +6,12 @@
 
 use std::sync::Arc;
 
+use teralife_core::geometry::{Point, Rect};
+
 use super::cycle::{Cycle, Stepper};
 use super::groups::{Group, Grouper, Patience};
 use super::track::{Contact, Space, Track};
 use super::{CellList, box_around, has, sorted};
-use teralife_core::geometry::{Point, Rect};
 
 /// The working part takes in what lies within one of these of the active islands.
 const MARGINS: [i64; 3] = [4, 24, 96];

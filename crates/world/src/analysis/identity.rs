@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use num_integer::Integer;
 use serde::Serialize;
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::{Grid, Point};
+use teralife_core::task::{Progress, Stop};
 
 use super::census::Census;
 use super::cycle::Stepper;
@@ -12,9 +15,6 @@ use super::moment::Moment;
 use super::names::{cells_of, name_of_object, name_of_pattern};
 use super::settling::{Settled, Watch};
 use crate::World;
-use teralife_core::error::{Error, Result};
-use teralife_core::geometry::{Grid, Point};
-use teralife_core::task::{Progress, Stop};
 
 /// How long a pattern is watched unless the user says otherwise.
 pub const USUAL_GENERATIONS: u64 = 100_000;

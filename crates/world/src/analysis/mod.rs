@@ -20,7 +20,6 @@ mod track;
 pub use census::{Census, CensusRow};
 pub use identity::{Identity, Kind, USUAL_GENERATIONS, USUAL_TIME, identify};
 pub use settling::Watch;
-
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
 

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::{RunLength, World, WorldFactory, WorldOptions};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, TileCoord};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{Block, CellFormat, Pattern, block_rect};
 use teralife_core::task::{Progress, Task};
 use teralife_format::{Cells, Document, Header};
+
+use crate::{RunLength, World, WorldFactory, WorldOptions};
 
 pub struct Moment {
     pub generation: u64,

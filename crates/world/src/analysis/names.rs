@@ -2,14 +2,15 @@
 
 use std::sync::LazyLock;
 
-use super::cycle::{Stepper, shortest_code};
-use super::sorted;
 use teralife_core::geometry::{Grid, Point};
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::TwoStateRule;
 use teralife_core::task::Task;
 use teralife_format::Hints;
 use teralife_format::library::{Saved, main_index};
+
+use super::cycle::{Stepper, shortest_code};
+use super::sorted;
 
 /// No pattern of the library has a longer one, or a longer side.
 const LONGEST_PERIOD: u64 = 64;

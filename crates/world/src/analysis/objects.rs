@@ -3,11 +3,12 @@
 //! Its cells in all phases form islands: those that are neighbours in one generation, or in one and the next. It is
 //! split wherever the islands can be shared out so that each share evolves alone exactly as it does among the others.
 
+use teralife_core::geometry::Point;
+use teralife_core::pattern::reading_order;
+
 use super::cycle::{Cycle, Stepper};
 use super::groups::TOUCHING;
 use super::{CellList, Sets, moved, sorted};
-use teralife_core::geometry::Point;
-use teralife_core::pattern::reading_order;
 
 /// Every way to share out this many islands is tried. Of more, only single ones are taken off.
 const MOST_ISLANDS_SHARED_OUT: usize = 10;

@@ -5,6 +5,10 @@
 use std::ops::ControlFlow;
 
 use num_integer::Integer;
+use teralife_core::error::Result;
+use teralife_core::geometry::{Grid, Point};
+use teralife_core::memory::Claim;
+use teralife_core::task::Progress;
 
 use super::cycle::Stepper;
 use super::groups::{Grouper, Patience, TOUCHING};
@@ -12,10 +16,6 @@ use super::moment::{Likeness, Moment};
 use super::survey::{Region, survey};
 use super::track::{Contact, Space, Track};
 use crate::World;
-use teralife_core::error::Result;
-use teralife_core::geometry::{Grid, Point};
-use teralife_core::memory::Claim;
-use teralife_core::task::Progress;
 
 /// The world is looked at after this many generations, or an eighth of those so far.
 const SHORTEST_INTERVAL: u64 = 128;

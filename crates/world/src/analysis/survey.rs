@@ -4,17 +4,17 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::cycle::Stepper;
-use super::groups::{Group, Grouper, LONGEST_SIDE, Patience, TOUCHING};
-use super::sorted;
-use crate::World;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
 use teralife_core::pattern::{Block, MOST_EXPANDED_BLOCKS, SIDE, SIDE_SHIFT, block_rect, ones, reading_order, span};
 use teralife_core::platform::IS_BROWSER;
 use teralife_core::task::Progress;
+
+use super::cycle::Stepper;
+use super::groups::{Group, Grouper, LONGEST_SIDE, Patience, TOUCHING};
+use super::sorted;
+use crate::World;
 
 /// A region is 2^this cells a side, and is looked at together with a border in which any of its objects fits.
 const REGION_SHIFT: u32 = 10;

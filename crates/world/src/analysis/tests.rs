@@ -1,10 +1,4 @@
 use pollster::FutureExt;
-
-use super::cycle::Stepper;
-use super::identity::{Kind, speed};
-use super::names::cells_of;
-use super::*;
-use crate::testing::{Blocking, cpu, world_of};
 use teralife_core::colour::Rgb;
 use teralife_core::geometry::{Grid, GridSize, Isometry};
 use teralife_core::pattern::{CellFormat, Pattern};
@@ -14,6 +8,12 @@ use teralife_core::task::{Progress, Stop};
 use teralife_core::testing::{picture, plenty};
 use teralife_format::library::{Saved, find, main_index};
 use teralife_format::{Hints, read_text};
+
+use super::cycle::Stepper;
+use super::identity::{Kind, speed};
+use super::names::cells_of;
+use super::*;
+use crate::testing::{Blocking, cpu, world_of};
 
 /// Objects from soups in three rules, with the codes that python-lifelib gives them.
 const APGCODES: &str = include_str!("apgcodes.tsv");

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use num_integer::Integer;
 use rustc_hash::FxHashMap;
+use teralife_core::geometry::{Grid, Point, Rect};
 
 use super::cycle::{Cycle, Stepper};
 use super::groups::{Group, TOUCHING};
-use teralife_core::geometry::{Grid, Point, Rect};
 
 #[derive(Clone)]
 pub struct Track {

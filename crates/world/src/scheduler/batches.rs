@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use teralife_core::error::Result;
+use teralife_core::task::Stop;
 use web_time::Instant;
 
 use crate::simulation::Simulation;
-use teralife_core::error::Result;
-use teralife_core::task::Stop;
 
 /// A batch is at most this many times the last, because a world can wake up.
 const MOST_GROWTH: u64 = 4;

@@ -5,17 +5,17 @@
 
 use std::time::Duration;
 
+use teralife_core::error::Result;
+use teralife_core::geometry::{FARTHEST, Point, Rect};
+use teralife_core::pattern::CellFormat;
+use teralife_core::task::Task;
+use teralife_engine::SharedBackend;
 use web_time::Instant;
 
 use super::Scheduler;
 use super::batches::{BatchSizer, Timing};
 use super::budget::SHORTEST_MEASURE;
 use crate::simulation::Simulation;
-use teralife_core::error::Result;
-use teralife_core::geometry::{FARTHEST, Point, Rect};
-use teralife_core::pattern::CellFormat;
-use teralife_core::task::Task;
-use teralife_engine::SharedBackend;
 
 /// A race takes memory for a second world, so one of more blocks than this has none.
 const MOST_BLOCKS_IN_A_RACE: u64 = 1 << 16;

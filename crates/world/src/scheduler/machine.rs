@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::{Deserialize, Serialize};
-
-use super::summary::WorldSummary;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result};
 use teralife_engine::{EngineKind, SharedBackend};
 #[cfg(feature = "gpu")]
 use teralife_gpu::device::AdapterChoice;
+
+use super::summary::WorldSummary;
 
 /// What the user has asked to run on.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -99,18 +99,18 @@ impl Machine {
         use teralife_cpu::CpuBackend;
         use teralife_engine::{Backend, trials};
         use teralife_gpu::GpuBackend;
-        use teralife_gpu::device::{self as gpu, Gpu};
+        use teralife_gpu::device::{self, Gpu};
 
         /// Drivers and their compilers take many addresses, and abort when they get none.
         const DRIVER_ADDRESS_SPACE: u64 = 2 << 30;
         if teralife_core::memory::address_space_left().is_some_and(|left| left < DRIVER_ADDRESS_SPACE) {
             return Err(Error::NoAdapter("`ulimit -v` leaves less than the 2 GiB that a GPU's driver may need".into()));
         }
-        let adapters = gpu::find_adapters().await?;
-        if self.hardware.is_automatic() && adapters.iter().all(gpu::is_software) {
+        let adapters = device::find_adapters().await?;
+        if self.hardware.is_automatic() && adapters.iter().all(device::is_software) {
             let mut message = String::from("no hardware GPU was found");
-            if adapters.is_empty() || gpu::has_card_without_driver() {
-                message += &format!(" (to use one, {})", gpu::driver_advice());
+            if adapters.is_empty() || device::has_card_without_driver() {
+                message += &format!(" (to use one, {})", device::driver_advice());
             }
             return Err(Error::NoAdapter(message));
         }

@@ -23,6 +23,11 @@ use std::time::Duration;
 
 pub use machine::Hardware;
 pub use summary::{RunLength, WorldSummary};
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::geometry::Grid;
+use teralife_core::task::{Progress, Stop, Task};
+use teralife_cpu::{CpuBackend, HashLifeBackend};
+use teralife_engine::{Backend, EngineConfig, EngineKind, ReferenceBackend, SharedBackend, StepParams};
 
 use self::batches::{BatchSizer, Timing};
 use self::budget::Budget;
@@ -30,12 +35,6 @@ use self::compare::{Trial, can_race, is_far_from_the_edge};
 use self::machine::Machine;
 use self::summary::Regularity;
 use super::simulation::Simulation;
-use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::Grid;
-use teralife_core::task::{Progress, Stop, Task};
-use teralife_cpu::CpuBackend;
-use teralife_cpu::HashLifeBackend;
-use teralife_engine::{Backend, EngineConfig, EngineKind, ReferenceBackend, SharedBackend, StepParams};
 
 /// A run that seemed brief looks for a GPU after this long, which is about what it takes to open one.
 const CPU_HEAD_START: Duration = Duration::from_millis(250);

@@ -2,18 +2,16 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use pollster::FutureExt;
-
-use super::*;
-use crate::World;
-use crate::testing::{Blocking, cpu, gpu, hashlife, scheduled_world, world_of};
-use teralife_core::colour::Scheme;
-use teralife_core::colour::{Colouring, Rgb};
-use teralife_core::geometry::Rect;
-use teralife_core::geometry::{GridSize, Point};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
+use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::rule::Rule;
 use teralife_core::testing::{picture, random_pattern, random_rule, seeds};
 use teralife_engine::ReferenceBackend;
+
+use super::*;
+use crate::World;
+use crate::testing::{Blocking, cpu, gpu, hashlife, scheduled_world, world_of};
 
 const FIELD: Rect = Rect::new(Point::splat(-150), Point::splat(150));
 

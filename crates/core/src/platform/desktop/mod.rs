@@ -4,7 +4,8 @@ pub mod files;
 pub mod memory;
 pub mod threads;
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
 pub const IS_BROWSER: bool = false;
 

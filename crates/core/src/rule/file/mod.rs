@@ -8,8 +8,7 @@ mod tree;
 
 pub use tree::RuleTree;
 
-use super::colours;
-use super::{Rule, SQUARES};
+use super::{Rule, SQUARES, colours};
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
 

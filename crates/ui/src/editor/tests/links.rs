@@ -1,5 +1,6 @@
-use super::*;
 use teralife_session::Request;
+
+use super::*;
 
 fn copied(editor: &mut Editor) -> String {
     apply(editor, Command::CopyLink);

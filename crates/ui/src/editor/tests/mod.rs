@@ -9,19 +9,17 @@ use std::sync::mpsc::channel;
 
 use glam::{IVec2, UVec2};
 use pollster::FutureExt;
-
-use super::*;
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{Grid, Isometry, Point};
-use teralife_core::pattern::Cell;
-use teralife_core::pattern::Pattern;
+use teralife_core::pattern::{Cell, Pattern};
 use teralife_core::testing::picture;
 use teralife_format::library::Location;
 use teralife_render::view::{Renderer, Zoom};
-use teralife_session::Request;
-use teralife_session::{Ink, Reshape};
+use teralife_session::{Ink, Request, Reshape};
 use teralife_world::World;
 use teralife_world::testing::{cpu, world_of};
+
+use super::*;
 
 const NONE: Keys = Keys { shift: false, command: false };
 const SHIFT: Keys = Keys { shift: true, command: false };

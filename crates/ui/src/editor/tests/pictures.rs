@@ -1,9 +1,8 @@
 use image::AnimationDecoder;
 use image::codecs::png::PngDecoder;
+use teralife_session::{Export, Request, Subject};
 
 use super::*;
-use teralife_session::Request;
-use teralife_session::{Export, Subject};
 
 fn export(editor: &mut Editor, subject: Subject, size: Option<UVec2>, has_water: bool) -> image::RgbaImage {
     let folder = tempfile::tempdir().unwrap();

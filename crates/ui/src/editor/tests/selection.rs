@@ -1,11 +1,10 @@
 //! Work on a selection in place, and on a floating paste.
 
 use strum::VariantArray;
+use teralife_core::pattern::Cell;
+use teralife_session::{Findings, Request};
 
 use super::*;
-use teralife_core::pattern::Cell;
-use teralife_session::Findings;
-use teralife_session::Request;
 
 const RIGHT: Command = Command::Nudge(IVec2::X);
 

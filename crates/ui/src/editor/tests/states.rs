@@ -1,10 +1,10 @@
 //! Rules of many states.
 
-use super::*;
 use teralife_core::pattern::Cell;
 use teralife_core::rule::Rule;
-use teralife_session::Request;
-use teralife_session::Reshape;
+use teralife_session::{Request, Reshape};
+
+use super::*;
 
 /// Rows of digits, parted by `/`.
 fn states(rows: &str) -> Pattern {

@@ -1,8 +1,9 @@
 //! The tools and the colours.
 
-use super::*;
 use teralife_core::pattern::Cell;
 use teralife_session::Request;
+
+use super::*;
 
 const BLUE: Rgb = Rgb::new([0, 0, 255]);
 

@@ -1,9 +1,10 @@
 //! The camera, the theme, the gallery, and what is remembered.
 
-use super::*;
 use teralife_core::task::Task;
 use teralife_session::Request;
 use teralife_world::WorldFactory;
+
+use super::*;
 
 /// Returns once the picture of that generation is there.
 fn go_to(editor: &mut Editor, generation: u64) {
