@@ -7,7 +7,9 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Point;
 use teralife_core::task::Task;
 
-use super::{Cells, Document, Header, PatternBuilder, lines};
+use crate::builder::PatternBuilder;
+use crate::document::{Cells, Document, Header};
+use crate::lines::lines;
 
 fn body(text: &str) -> Option<&str> {
     let (kind, body) = text.split_once('_')?;

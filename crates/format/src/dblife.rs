@@ -4,7 +4,9 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Point};
 use teralife_core::task::Task;
 
-use super::{Cells, Document, Header, PatternBuilder, lines};
+use crate::builder::PatternBuilder;
+use crate::document::{Cells, Document, Header};
+use crate::lines::lines;
 
 /// Such as `2k7h@!`, which moves dblife's cursor. As in Golly, the pattern is placed without it.
 fn is_offset(line: &str) -> bool {

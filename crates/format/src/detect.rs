@@ -2,7 +2,9 @@
 
 use teralife_core::error::{Result, refuse};
 
-use super::{Format, apgcode, dblife, index, life, lines, npy, rle, strip_prefix_ignoring_case, tlife};
+use crate::document::Format;
+use crate::lines::{lines, strip_prefix_ignoring_case};
+use crate::{apgcode, dblife, index, life, npy, rle, tlife};
 
 /// Files that are known by how they start, and hold no pattern that can be read.
 const OTHER_BINARIES: [(&[u8], &str); 9] = [

@@ -1,6 +1,6 @@
 //! Index files, which list patterns and other indexes in comments.
 
-use super::{lines, strip_prefix_ignoring_case};
+use crate::lines::{lines, strip_prefix_ignoring_case};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Listing {

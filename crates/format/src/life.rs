@@ -8,7 +8,9 @@ use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
-use super::{Cells, Document, Header, Hints, PatternBuilder, lines, parse_point, strip_prefix_ignoring_case};
+use crate::builder::PatternBuilder;
+use crate::document::{Cells, Document, Header, Hints};
+use crate::lines::{lines, parse_point, strip_prefix_ignoring_case};
 
 pub fn opens_block(line: &str) -> bool {
     strip_prefix_ignoring_case(line, "#P").is_some_and(|rest| rest.trim().is_empty() || parse_point(rest).is_some())

@@ -9,7 +9,9 @@ use std::borrow::Cow;
 use percent_encoding::percent_decode_str;
 use quoted_printable::ParseMode;
 
-use super::{Format, detect, is_invisible, lines, picture, rle};
+use crate::document::Format;
+use crate::lines::{is_invisible, lines};
+use crate::{detect, picture, rle};
 
 /// Nobody pastes more bytes than this, and a larger file should not wait for markup to be taken off.
 pub const LARGEST_TEXT: usize = 8 << 20;

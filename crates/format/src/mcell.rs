@@ -5,7 +5,9 @@ use teralife_core::geometry::{FARTHEST, Grid, GridSize, Point, Rect};
 use teralife_core::pattern::Pattern;
 use teralife_core::task::Task;
 
-use super::{Cells, Document, Header, Hints, PatternBuilder, lines};
+use crate::builder::PatternBuilder;
+use crate::document::{Cells, Document, Header, Hints};
+use crate::lines::lines;
 
 /// The games whose rules are spelled as Golly spells them.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];

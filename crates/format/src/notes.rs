@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::strip_prefix_ignoring_case;
+use crate::lines::strip_prefix_ignoring_case;
 
 /// Notes are copied with a world and its checkpoints, so a file's are kept only up to this limit.
 const MOST_BYTES: usize = 1 << 20;

@@ -10,8 +10,8 @@ use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
-use super::builder::collect_cells;
-use super::{Cells, Document, Header, Hints, damaged, unreadable};
+use crate::builder::collect_cells;
+use crate::document::{Cells, Document, Header, Hints, damaged, unreadable};
 
 pub const MAGIC: &[u8; 8] = b"\x93NUMPY\x01\x00";
 /// The most cells that are written.

@@ -9,7 +9,9 @@ use teralife_core::pattern::Pattern;
 use teralife_core::task::Task;
 use unicode_width::UnicodeWidthChar;
 
-use super::{Cells, Document, Format, Header, Hints, PatternBuilder, TextFormat, lines, strip_prefix_ignoring_case};
+use crate::builder::PatternBuilder;
+use crate::document::{Cells, Document, Format, Header, Hints, LARGEST_FILE};
+use crate::lines::{lines, strip_prefix_ignoring_case};
 
 /// What people draw live cells with, also several of them in one picture.
 const LIVE_MARKS: &str = "Oo*Xx@+█■●";
@@ -168,6 +170,13 @@ impl Header {
     }
 }
 
+pub fn check_area(bounds: Rect) -> Result<()> {
+    if bounds.area() > LARGEST_FILE {
+        refuse!("a text picture of {bounds} is beyond the limit of 2^30 characters; write RLE instead");
+    }
+    Ok(())
+}
+
 pub struct Writer {
     bounds: Option<Rect>,
     /// The cell after the last run.
@@ -182,7 +191,7 @@ impl Writer {
         let notes = header.notes.lines(prefixes);
         // Other programs know plaintext by its first character.
         write!(output, "{}", if plaintext && notes.is_empty() { "!\n" } else { &notes })?;
-        bounds.map_or(Ok(()), TextFormat::can_draw)?;
+        bounds.map_or(Ok(()), check_area)?;
         Ok(Self { bounds, cursor: bounds.map_or(Point::ZERO, |bounds| bounds.min) })
     }
 

@@ -11,9 +11,9 @@ use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::task::Task;
 
-use super::builder::collect_cells;
-use super::raster::{self, is_clear};
-use super::{Cells, Document, Header, Hints};
+use crate::builder::collect_cells;
+use crate::document::{Cells, Document, Header, Hints};
+use crate::raster::{self, is_clear};
 
 const KEYWORD: &str = "Teralife";
 

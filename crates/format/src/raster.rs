@@ -10,8 +10,8 @@ use teralife_core::pattern::Cell;
 use teralife_core::soup::Soup;
 use teralife_core::task::Task;
 
-use super::builder::collect_cells;
-use super::{Cells, Document, Header, Hints};
+use crate::builder::collect_cells;
+use crate::document::{Cells, Document, Header, Hints};
 
 const FULL_NOTICE: &str = "every pixel is a live cell, as none is white or transparent; a background can be given as \
                            the dead colour, or a random density makes a soup of the picture";

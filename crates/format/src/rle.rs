@@ -8,9 +8,9 @@ use teralife_core::pattern::{Pattern, Run};
 use teralife_core::rule::{Rule, RuleSource};
 use teralife_core::task::Task;
 
-use super::{
-    Cells, Document, Header, Hints, PatternBuilder, SEVERAL_NOTICE, lines, parse_point, strip_prefix_ignoring_case,
-};
+use crate::builder::PatternBuilder;
+use crate::document::{Cells, Document, Header, Hints, SEVERAL_NOTICE};
+use crate::lines::{lines, parse_point, strip_prefix_ignoring_case};
 
 const LINE_LENGTH: usize = 70;
 /// The states that have a letter of their own.

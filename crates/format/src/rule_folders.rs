@@ -8,7 +8,8 @@ use teralife_core::geometry::Grid;
 use teralife_core::platform::files;
 use teralife_core::rule::{LARGEST_RULE_FILE, Rule, RuleSource, parse_grid, rule_named};
 
-use super::{lines, rle, strip_prefix_ignoring_case};
+use crate::lines::{lines, strip_prefix_ignoring_case};
+use crate::rle;
 
 /// The folders to look in, each list in order.
 #[derive(Clone, Debug, Default)]

@@ -1,11 +1,16 @@
-use std::io::Write;
+use std::io::{self, Cursor, Read, Write};
 
 use strum::VariantArray;
-use teralife_core::geometry::GridSize;
-use teralife_core::pattern::{Cell, CellFormat};
+use teralife_core::colour::{Rgb, Scheme};
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::{Grid, GridSize, Point, Rect};
+use teralife_core::pattern::{Cell, CellFormat, Pattern};
+use teralife_core::rule::Rule;
+use teralife_core::task::Task;
 use teralife_core::testing::{picture, plenty, random_pattern, random_rule, seeds};
 
 use super::*;
+use crate::document::SEVERAL_NOTICE;
 
 fn open(bytes: impl Into<Vec<u8>>) -> Result<(Header, Pattern)> {
     let document = read(Cursor::new(bytes.into()), &Hints::default(), &plenty())?.into_document()?;

@@ -9,8 +9,10 @@ use teralife_core::pattern::{MOST_EXPANDED_BLOCKS, Pattern};
 use teralife_core::rule::{Rule, RuleSource};
 use teralife_core::task::Task;
 
-use super::picture::Dialect;
-use super::{Header, LARGEST_FILE, Notes, life, macrocell, picture, rle};
+use crate::document::Header;
+use crate::notes::Notes;
+use crate::picture::Dialect;
+use crate::{life, macrocell, picture, rle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum TextFormat {
@@ -140,10 +142,7 @@ impl TextFormat {
     }
 
     pub fn can_draw(bounds: Rect) -> Result<()> {
-        if bounds.area() > LARGEST_FILE {
-            refuse!("a text picture of {bounds} is beyond the limit of 2^30 characters; write RLE instead");
-        }
-        Ok(())
+        picture::check_area(bounds)
     }
 
     /// What will go wrong if a file of this format, with cells within `bounds`, is read again.

@@ -9,6 +9,7 @@ pub mod hensel;
 pub mod marks;
 mod names;
 mod parse;
+mod ramp;
 pub mod random;
 mod range;
 mod reader;
@@ -54,6 +55,18 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// Reads the text of a rule file, which begins on line `first_line` of whatever holds it.
+    pub fn from_file(name: &str, text: &str, first_line: usize, source: RuleSource) -> Result<Self> {
+        Ok(Self::File(RuleFile::read(name, text, first_line, source)?.into()))
+    }
+
+    /// Whether this is a rule file that says what the two-state rule does.
+    pub fn is_file_of(&self, other: &Self) -> bool {
+        let (Self::File(file), Self::TwoState(other)) = (self, other) else { return false };
+        let next = |square: usize| file.tree.next(std::array::from_fn(|place| (square >> place & 1) as u8));
+        file.tree.states == 2 && (0..SQUARES).all(|square| (next(square) == 1) == other.table.lives(square))
+    }
+
     /// Conway's rule, `B3/S23`.
     pub const LIFE: Self = Self::TwoState(TwoStateRule::LIFE);
 

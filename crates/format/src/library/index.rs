@@ -7,7 +7,9 @@ use teralife_core::platform::files;
 use teralife_core::task::Task;
 
 use super::Location;
-use crate::{Content, Hints, Listing};
+use crate::document::Hints;
+use crate::index::Listing;
+use crate::read::Content;
 
 /// Indexes that name each other many times over would otherwise unfold without end.
 const MOST_ENTRIES: usize = Listing::MOST_FILES;

@@ -15,7 +15,8 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::files;
 use teralife_core::task::Task;
 
-use crate::{Content, Document, Format, Hints};
+use crate::document::{Document, Format, Hints};
+use crate::read::Content;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Location {

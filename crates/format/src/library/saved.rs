@@ -11,7 +11,9 @@ use teralife_core::platform::files::{self, AtomicFile, clear_leftovers};
 use teralife_core::task::Task;
 
 use super::{Entry, Index, Location};
-use crate::{Header, Hints, Notes, tlife};
+use crate::document::{Header, Hints};
+use crate::notes::Notes;
+use crate::tlife;
 
 /// What to do if a pattern of that name is saved already.
 #[derive(Clone, Copy)]

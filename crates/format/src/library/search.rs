@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use teralife_core::task::Task;
 
 use super::{Index, Location, Saved, main_index, simplified};
-use crate::Hints;
+use crate::document::Hints;
 
 #[derive(Default)]
 struct Keywords {

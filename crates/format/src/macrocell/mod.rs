@@ -13,7 +13,9 @@ use teralife_core::pattern::{Block, CellFormat, Node, Pattern, QUARTERS, SIDE, S
 use teralife_core::task::Task;
 pub use writer::Writer;
 
-use super::{Cells, Document, Header, Hints, check_size, lines};
+use crate::builder::check_size;
+use crate::document::{Cells, Document, Header, Hints};
+use crate::lines::lines;
 
 /// A node of this level is 8×8, and up to it a node is a bitmap with a byte a row.
 const LEAF_LEVEL: u32 = 3;

@@ -14,7 +14,7 @@ use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
 use super::{CENTRE, HIGHEST_LEVEL, LEAF_LEVEL};
-use crate::Header;
+use crate::document::Header;
 
 /// What the table of written lines takes for each, at the moment when it has just grown.
 const KNOWN_LINE_BYTES: u64 = 176;

@@ -20,8 +20,10 @@ use teralife_core::rule::{Rule, RuleSource, parse_grid};
 use teralife_core::task::Task;
 
 use self::tree::{Listing, TreeFacts};
-use super::gzip::GzipWriter;
-use super::{Cells, Document, Header, Notes, check_size, damaged, unreadable};
+use crate::builder::check_size;
+use crate::document::{Cells, Document, Header, damaged, unreadable};
+use crate::gzip::GzipWriter;
+use crate::notes::Notes;
 
 pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
 /// The version that is written. Version 2 added trees, and version 3 added states and rule files.

@@ -12,7 +12,7 @@ use teralife_core::pattern::{Block, Node, Pattern, SIDE_SHIFT};
 use teralife_core::task::Task;
 
 use super::{read_rows, take, write_rows};
-use crate::damaged;
+use crate::document::damaged;
 
 /// A tree of this level holds the whole plane, wherever its corner is.
 const HIGHEST_LEVEL: u32 = FARTHEST.ilog2() + 2;

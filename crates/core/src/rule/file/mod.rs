@@ -8,7 +8,7 @@ mod tree;
 
 pub use tree::RuleTree;
 
-use super::{Rule, SQUARES, colours};
+use super::ramp;
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
 
@@ -54,9 +54,8 @@ impl Line<'_> {
     }
 }
 
-impl Rule {
-    /// Reads the text of a rule file, which begins on line `first_line` of whatever holds it.
-    pub fn from_file(name: &str, text: &str, first_line: usize, source: RuleSource) -> Result<Self> {
+impl RuleFile {
+    pub(super) fn read(name: &str, text: &str, first_line: usize, source: RuleSource) -> Result<Self> {
         if name.is_empty()
             || name.contains(|symbol: char| symbol.is_whitespace() || symbol.is_control() || ":/\\=!$".contains(symbol))
         {
@@ -75,19 +74,11 @@ impl Rule {
             let cause = "the rule fills empty space, as B0 does, which is not supported in a rule file";
             return Err(Error::syntax(definition.start, cause));
         }
-        let mut colours = colours::distinct(tree.states);
+        let mut colours = ramp::distinct(tree.states);
         if let Some(section) = sections.iter().find(|section| section.title == "@COLORS") {
             read_colours(section, &mut colours)?;
         }
-        let file = RuleFile { name: name.into(), text: kept_text(name, text), source, tree, colours };
-        Ok(Self::File(file.into()))
-    }
-
-    /// Whether this is a rule file that says what the two-state rule does.
-    pub fn is_file_of(&self, other: &Self) -> bool {
-        let (Self::File(file), Self::TwoState(other)) = (self, other) else { return false };
-        let next = |square: usize| file.tree.next(std::array::from_fn(|place| (square >> place & 1) as u8));
-        file.tree.states == 2 && (0..SQUARES).all(|square| (next(square) == 1) == other.table.lives(square))
+        Ok(Self { name: name.into(), text: kept_text(name, text), source, tree, colours })
     }
 }
 
@@ -147,7 +138,7 @@ fn read_colours(section: &Section<'_>, colours: &mut [Rgb]) -> Result<()> {
                 let ends = [colour([red, green, blue])?, colour([last_red, last_green, last_blue])?];
                 let steps = colours.len() - 2;
                 for (step, colour) in colours[1..].iter_mut().enumerate() {
-                    *colour = colours::along(&ends, step, steps);
+                    *colour = ramp::along(&ends, step, steps);
                 }
             }
             [state, red, green, blue, ..] if state < colours.len() => colours[state] = colour([red, green, blue])?,

@@ -1,4 +1,5 @@
 use super::*;
+use crate::rule::Rule;
 
 fn read(text: &str) -> Result<Rule> {
     Rule::from_file("Test", text, 1, RuleSource::Attached)
