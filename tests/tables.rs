@@ -12,7 +12,7 @@ fn random_tables_of_every_symmetry_evolve_as_in_golly() {
     let path = |name: &str| folder.path().join(name);
     let cells = |rle: String| {
         let mut world = World::builder().engine(EngineKind::Cpu).topology(Topology::Open).open(path(&rle)).unwrap();
-        world.to_rle().unwrap().lines().skip(1).collect::<String>()
+        world.to_rle().unwrap().lines().filter(|line| !line.starts_with('#')).collect::<String>()
     };
     for (neighbourhood, inputs, symmetries) in [
         ("Moore", 9, "none permute rotate4 rotate8 rotate4reflect rotate8reflect reflect_horizontal"),

@@ -59,6 +59,21 @@ fn a_job_that_only_seemed_brief_moves_to_the_card() {
 }
 
 #[test]
+fn the_log_names_the_adapter_the_kernels_and_why_an_engine_was_chosen() {
+    let sandbox = Sandbox::new();
+    let log = |job: &str| {
+        let output = Card::Sound.command(&sandbox, job).env("RUST_LOG", "teralife=info").output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let brief = log("run glider");
+    assert!(brief.contains("no GPU is opened yet") && brief.contains("starts on cpu"), "{brief}");
+    let long = log(&format!("run {SOUP}"));
+    for words in ["Mock graphics card", "stepped by the kernel", "starts on gpu", "likeliest to be fast"] {
+        assert!(long.contains(words), "{words}: {long}");
+    }
+}
+
+#[test]
 fn a_weak_lying_or_unusable_card_is_named_and_auto_takes_the_cpu() {
     let expected = digest_on_the_cpu(&Sandbox::new(), SOUP);
     let mut cards = vec![(Card::Weak, "too weak"), (Card::LostAfter(1), "was lost"), (Card::Memory(1), "memory")];

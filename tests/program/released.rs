@@ -16,7 +16,9 @@ fn every_released_file_and_command_gives_what_it_did() {
         for line in std::fs::read_to_string(folder.join("expected.jsonl")).unwrap().lines() {
             let case: Value = serde_json::from_str(line).unwrap();
             let arguments: Vec<String> = serde_json::from_value(case["run"].clone()).unwrap();
-            for engine in ["", "--engine gpu"] {
+            // Only a tree holds a vast world.
+            let is_vast = case["json"]["population"].as_u64() > Some(1 << 24);
+            for engine in if is_vast { ["", "--engine hashlife"] } else { ["", "--engine gpu"] } {
                 let mut command = sandbox.command("run --json");
                 command.args(&arguments).args(engine.split_whitespace());
                 command.current_dir(&folder).env("XDG_DATA_HOME", folder.join("data"));

@@ -178,6 +178,18 @@ fn the_size_the_theme_and_the_recent_files_are_there_next_time() {
 }
 
 #[test]
+fn the_preferences_of_a_release_are_read() {
+    let desktop = Desktop::new();
+    desktop.sandbox.write("data/teralife/app.ron", include_str!("../released/6273a8f/data/teralife/app.ron"));
+    desktop.sandbox.write("row.rle", "x = 7, y = 1\n7o!");
+    let mut program = desktop.launch("row.rle --paused");
+    desktop.xdotool("key ctrl+q");
+    assert!(program.0.wait().unwrap().success());
+    let written = desktop.sandbox.read("data/teralife/app.ron");
+    assert!(written.contains("is_dark:Some(false)") && written.contains("row.rle"), "{written}");
+}
+
+#[test]
 fn a_bad_file_is_reported_and_no_window_stays() {
     let desktop = Desktop::new();
     desktop.sandbox.write("bad.rle", "x = 1, y = 1\n?");

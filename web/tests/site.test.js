@@ -94,6 +94,26 @@ test("a saved pattern and the theme survive a reload", async (t) => {
   await user.page.waitForFunction(() => localStorage.getItem("preferences")?.includes("is_dark:Some(false)"));
 });
 
+test("the links and the local storage of a release hold", async (t) => {
+  const released = JSON.parse(readFileSync(new URL("../../tests/released/6273a8f/browser.json", import.meta.url)));
+  const user = await visitor(t);
+  await user.page.addInitScript((items) => Object.assign(localStorage, items), released.localStorage);
+  for (const { link, digest } of released.links) {
+    await user.opens(link, new RegExp(`Generation ${link.match(/generation=(\d+)/)[1]},.*paused`));
+    assert.equal(await user.digest(), digest, link);
+  }
+  for (const [name, cells] of Object.entries(released.savedPatterns)) {
+    const { population } = native(cells, "-n", "0");
+    await user.opens("#pattern=block&generation=0", /population 4, paused/);
+    await user.answers("Control+l", name);
+    await user.presses("Control+Enter");
+    await user.sees(new RegExp(`population ${population}, paused`));
+  }
+  // D would make a window dark that had not read that it was.
+  await user.presses("d");
+  await user.page.waitForFunction(() => localStorage.getItem("preferences")?.includes("is_dark:Some(false)"));
+});
+
 test("files come by picker and by drop, and pictures and films go as downloads", async (t) => {
   const user = await visitor(t);
   await user.opens("#pattern=block&generation=0");

@@ -12,7 +12,7 @@ pub const PYTHON_PATH: &str = "target/python";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
     Usual,
-    /// This adds the tests that are marked `ignore`, and those that need builds of their own.
+    /// This gives each random trial more seeds, and adds the tests that need builds of their own.
     Long,
 }
 
@@ -42,8 +42,8 @@ pub fn all(length: Length) -> Result {
     let built = build(&shell);
     site.join().map_err(|_| "the site's build has panicked")?.and(built)?;
 
-    let ignored = if length == Length::Long { "all" } else { "default" };
-    cmd!(shell, "cargo nextest run {EVERYTHING...} --run-ignored {ignored}").run()?;
+    let seed_factor = if length == Length::Long { "5" } else { "1" };
+    cmd!(shell, "cargo nextest run {EVERYTHING...}").env("TERALIFE_SEED_FACTOR", seed_factor).run()?;
     cmd!(shell, "cargo test --quiet {EVERYTHING...} --doc").run()?;
     let python = tools::python(&shell)?;
     cmd!(shell, "{python} -m pytest --quiet python/tests")

@@ -12,8 +12,10 @@ pub fn plenty() -> Task {
     Task::within(1 << 32)
 }
 
+/// The generators for `count` trials. `scripts/test --long` multiplies their number through the environment.
 pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
-    (0..count).map(Rng::with_seed)
+    let factor: u64 = std::env::var("TERALIFE_SEED_FACTOR").map_or(1, |factor| factor.parse().expect("a number"));
+    (0..count * factor).map(Rng::with_seed)
 }
 
 /// Rows with `O` for a live cell, parted by `/`.

@@ -149,10 +149,16 @@ pub trait Engine: Send {
 
     /// The most memory that such a snapshot takes.
     fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
-        let status = self.status();
-        let blocks =
-            if area.is_some() || status.blocks == 0 { self.occupied_in(area).len() as u64 } else { status.blocks };
-        cell_format.bytes(blocks, status.cell_count().min(blocks * AREA as u64))
+        let blocks = self.occupied_in(area).len() as u64;
+        cell_format.bytes(blocks, self.status().cell_count().min(blocks * AREA as u64))
+    }
+
+    /// At least `snapshot_bytes` of the whole world, but found at once, without a look at each block.
+    fn rough_snapshot_bytes(&self, cell_format: CellFormat) -> u64 {
+        match self.status() {
+            Status { blocks: 0, .. } => self.snapshot_bytes(None, cell_format),
+            status => cell_format.bytes(status.blocks, status.cell_count()),
+        }
     }
 
     /// Fails with `Error::Unsupported` if the engine cannot hold what an edit would make.

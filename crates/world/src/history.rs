@@ -89,7 +89,7 @@ impl History {
 
     /// Whether a world is small enough to be copied: a checkpoint may take a third of the limit.
     pub fn can_hold(&self, world: &World) -> bool {
-        world.bytes_of_copy(None) <= self.ledger.limit() / 3
+        world.simulation.engine.rough_snapshot_bytes(world.cell_format()) <= self.ledger.limit() / 3
     }
 
     /// Gives the world as it is now, if there can be a way back to it. That may take a copy, for which

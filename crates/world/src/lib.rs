@@ -244,7 +244,7 @@ impl World {
 
     /// The most memory that `uncoloured_cells` can give for the whole world.
     pub fn bytes_of_uncoloured_copy(&self) -> u64 {
-        self.simulation.engine.snapshot_bytes(None, CellFormat::up_to(self.rule().last_state()))
+        self.simulation.engine.rough_snapshot_bytes(CellFormat::up_to(self.rule().last_state()))
     }
 
     /// If less than this is free, gives up the memory that holds no cells.

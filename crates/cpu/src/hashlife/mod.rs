@@ -348,6 +348,10 @@ impl Engine for HashLife {
         self.counts().distinct.bytes(cell_format).min(blocks.saturating_mul(cell_format.full_block_bytes()))
     }
 
+    fn rough_snapshot_bytes(&self, cell_format: CellFormat) -> u64 {
+        self.snapshot_bytes(None, cell_format)
+    }
+
     fn check_edit(&self, edit: &Edit) -> Result<()> {
         self.colour_after(self.colour_added_by(edit)).map(drop)
     }
