@@ -54,7 +54,7 @@ impl RuleFolders {
             Some(path) => {
                 let of_file = read(&path, name, RuleSource::Folder)?;
                 // The built-in form of a two-state rule is faster, and has colour.
-                Ok(parsed.ok().filter(|built_in| of_file.is_file_of(&built_in)).unwrap_or(of_file))
+                Ok(parsed.ok().filter(|built_in| of_file.is_file_of(built_in)).unwrap_or(of_file))
             }
             None if is_name => {
                 parsed.map_err(|error| Error::UnknownRule { name: name.into(), cause: error.to_string() })

@@ -29,7 +29,7 @@ fn a_pattern_comes_back_from_anywhere_on_the_plane() {
         assert_eq!(cells(&mut forest, plane), pattern);
         assert_eq!(forest.bounds(plane).map(|bounds| bounds.moved(PLANE_CORNER)), pattern.bounds());
         let counts = forest.counts(plane);
-        assert_eq!((counts.population, counts.blocks), (pattern.population().into(), pattern.blocks().len() as u64));
+        assert_eq!((counts.population, counts.blocks), (pattern.population(), pattern.blocks().len() as u64));
     }
 }
 

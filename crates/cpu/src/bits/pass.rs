@@ -152,7 +152,7 @@ impl Pass<'_> {
             if stage > 0 {
                 match self.logic {
                     Logic::Life => interleaved.step(simd, Life, &rows, stage),
-                    _ => self.step_other_rule(interleaved, &rows, stage),
+                    Logic::Totalistic(_) | Logic::Any(_) => self.step_other_rule(interleaved, &rows, stage),
                 }
                 if links.walls.is_some() {
                     interleaved.keep_within(walls, stage);

@@ -79,11 +79,8 @@ impl Links {
 
 /// Whether a grid's shape alone makes some tiles edge tiles.
 pub fn has_edge_tiles(grid: Grid) -> bool {
-    match grid {
-        Grid::Open => false,
-        Grid::Wrap(size) => size.rect().size() != size.rect().coarse(SIDE_SHIFT).size() << SIDE_SHIFT,
-        _ => true,
-    }
+    let fits_tiles = |whole: Rect| whole.size() == whole.coarse(SIDE_SHIFT).size() << SIDE_SHIFT;
+    grid != Grid::Open && !matches!(grid, Grid::Wrap(size) if fits_tiles(size.rect()))
 }
 
 fn step(direction: usize) -> Point {
@@ -130,11 +127,13 @@ fn pieces(
 
 /// The coordinates of the tiles within `distance` of the part of `area` that is on the grid, some more than once.
 pub fn coords_near(grid: Grid, area: Rect, distance: i64) -> impl Iterator<Item = Point> {
-    let near = grid.clip(area).map(|area| match grid {
-        // Once round a torus is enough.
-        Grid::Wrap(size) => Rect::at(area.min - distance, area.grown(distance).size().min(size.rect().size())),
+    let near = grid.clip(area).map(|area| {
+        if let Grid::Wrap(size) = grid {
+            // Once round a torus is enough.
+            return Rect::at(area.min - distance, area.grown(distance).size().min(size.rect().size()));
+        }
         // A small grid would show many times over.
-        _ => grid.rect().filter(|&whole| area.grown(distance).encloses(whole)).unwrap_or(area.grown(distance)),
+        grid.rect().filter(|&whole| area.grown(distance).encloses(whole)).unwrap_or(area.grown(distance))
     });
     let images = near.into_iter().flat_map(move |near| grid.images_in(near));
     images.flat_map(|image| image.part.coarse(SIDE_SHIFT).points())

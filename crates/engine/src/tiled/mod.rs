@@ -182,13 +182,13 @@ impl<S: Store> Engine for Tiled<S> {
     }
 
     async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()> {
-        match edit {
-            Edit::Soup(soup) if self.tile_map.is_new() => {
-                let outcome = self.fill_random(&soup, task).await;
-                blocks::empty_unless_done(self, outcome).await
-            }
-            edit => blocks::edit(self, edit, task).await,
+        if let Edit::Soup(soup) = edit
+            && self.tile_map.is_new()
+        {
+            let outcome = self.fill_random(&soup, task).await;
+            return blocks::empty_unless_done(self, outcome).await;
         }
+        blocks::edit(self, edit, task).await
     }
 
     async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {

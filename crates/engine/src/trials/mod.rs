@@ -93,7 +93,7 @@ pub async fn trial(backend: &dyn Backend, rules: &[Rule], seed: u64) -> Result<O
             0 => params = trial.params(rules),
             1 | 2 => {
                 edits =
-                    vec![Edit::Clear(block_rect(trial.near_edges() >> SIDE_SHIFT)), trial.small_things(&params.rule)]
+                    vec![Edit::Clear(block_rect(trial.near_edges() >> SIDE_SHIFT)), trial.small_things(&params.rule)];
             }
             3 => edits = vec![trial.soup(&params)],
             _ => {}

@@ -222,7 +222,7 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     if facts.states && matches!(rule, Rule::TwoState(_)) {
         return Err(damaged("its cells have states, and its rule has none"));
     }
-    let mut header = Header { notes: facts.notes, rule: Some(rule.clone()), cell_format, ..Header::default() };
+    let mut header = Header { notes: facts.notes, rule: Some(rule), cell_format, ..Header::default() };
     let mut source = BufReader::with_capacity(UNPACKED_AT_ONCE, GzDecoder::new(source));
     let cells = if let Some(tree) = &facts.tree {
         let pattern = tree::read(&mut source, tree, task)?;

@@ -49,10 +49,12 @@ pub enum Painting {
 
 impl Painting {
     pub fn of(cell_format: CellFormat, scheme: Scheme) -> Self {
-        match scheme {
-            _ if !cell_format.has_colours() => Self::Nothing,
-            Scheme::Hybrid => Self::Mean,
-            _ => Self::Flat,
+        if !cell_format.has_colours() {
+            Self::Nothing
+        } else if scheme == Scheme::Hybrid {
+            Self::Mean
+        } else {
+            Self::Flat
         }
     }
 }
@@ -73,8 +75,8 @@ impl Program {
             Self::Step(StepKernel { shape, kind, painting: Painting::Nothing, .. }) => format!("step-{kind:?}-{shape}"),
             Self::Step(StepKernel { shape, kind, painting, .. }) => format!("step-{kind:?}-{shape}-{painting:?}"),
             Self::Job(job, CellFormat::Coloured) => format!("{job:?}-coloured"),
-            Self::Job(job, CellFormat::Plain) => format!("{job:?}"),
-            _ => format!("{self:?}"),
+            Self::Job(job, CellFormat::Plain | CellFormat::States(_)) => format!("{job:?}"),
+            Self::Wake | Self::Link | Self::Vacate | Self::Report => format!("{self:?}"),
         };
         name.to_lowercase()
     }

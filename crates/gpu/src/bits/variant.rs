@@ -178,7 +178,7 @@ impl Family {
         match self {
             Self::Software if cell_format.has_colours() => variant(1, 2, 8, 32),
             Self::Software => variant(1, 2, 128, 8),
-            _ => variant(1, 2, 2, 64),
+            Self::ManyRegisters | Self::FewRegisters | Self::SlowCompiler | Self::Browser => variant(1, 2, 2, 64),
         }
     }
 
@@ -189,16 +189,17 @@ impl Family {
             _ if class.cell_format.has_colours() => self.single(CellFormat::Coloured),
             Self::Software => variant(4, 4, strip, 8),
             Self::SlowCompiler | Self::Browser => variant(2, 2, strip, 64),
-            _ => variant(4, 4, strip, 64),
+            Self::ManyRegisters | Self::FewRegisters => variant(4, 4, strip, 64),
         }
     }
 
     /// The variant for the rules that are not totalistic, or alternate. Their circuits are several times Life's, so
     /// that a long kernel would take minutes to compile.
     pub fn for_long_circuits(self, class: Class) -> Variant {
-        match self {
-            Self::Software if !class.cell_format.has_colours() => variant(8, 2, 128, 8),
-            _ => self.starter(class),
+        if self == Self::Software && !class.cell_format.has_colours() {
+            variant(8, 2, 128, 8)
+        } else {
+            self.starter(class)
         }
     }
 
@@ -209,7 +210,9 @@ impl Family {
             let others = match self {
                 Self::Software => &[variant(1, 2, 32, 32)][..],
                 Self::Browser => &[],
-                _ => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)],
+                Self::ManyRegisters | Self::FewRegisters | Self::SlowCompiler => {
+                    &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)]
+                }
             };
             return [&[self.single(CellFormat::Coloured)], others].concat();
         }

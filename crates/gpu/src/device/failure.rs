@@ -17,7 +17,7 @@ impl Failure {
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => "it ran out of memory".into(),
-                error => one_line(&error.to_string()),
+                wgpu::Error::Validation { .. } | wgpu::Error::Internal { .. } => one_line(&error.to_string()),
             });
         }));
         let on_loss = self.0.clone();

@@ -50,7 +50,7 @@ impl Editor {
             }
             Command::Escape if is_waiting => self.cancel(),
             Command::Escape | Command::Send(Request::Undo) if self.tools.floating.is_some() => {
-                self.tools.floating = None
+                self.tools.floating = None;
             }
             Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
                 floating.origin += way.as_i64vec2();
@@ -61,7 +61,7 @@ impl Editor {
             }
             Command::Nudge(way) => self.change_view(ViewCommand::Pan(way)),
             Command::Reshape(how) if self.tools.floating.is_some() => {
-                self.enqueue(Command::Send(Request::ReshapeBuffer(how)))
+                self.enqueue(Command::Send(Request::ReshapeBuffer(how)));
             }
             Command::Land => {
                 if let Some(floating) = self.tools.floating.take() {

@@ -122,7 +122,7 @@ impl Editor {
             (Tool::Select, None) => self.tools.gesture = Gesture::Selecting { anchor: cell, has_begun: false },
             (Tool::Pan, _) => self.tools.gesture = Gesture::Panning { last: pixel },
             (Tool::Eyedropper, _) => {
-                self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())))
+                self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
             }
         }
     }

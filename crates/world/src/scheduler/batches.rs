@@ -57,7 +57,7 @@ impl BatchSizer {
             None => simulation.advance(most, stop).await?,
             // Such an engine takes up again what it is stopped in.
             Some(time) if simulation.backend.memoises() => {
-                simulation.advance(most, &stop.until(started + time)).await?
+                simulation.advance(most, &stop.until(started + time)).await?;
             }
             Some(time) => {
                 let length = self.next_length(simulation.engine.status().pass_depth, most, time);

@@ -94,7 +94,7 @@ fn what_changes_nothing_is_no_edit() {
     apply_all(
         &mut editor,
         [
-            Command::Send(Request::SetRule(rule.clone())),
+            Command::Send(Request::SetRule(rule)),
             Command::SetScheme(Scheme::Black),
             Command::Send(Request::SetGrid(Grid::Open)),
         ],
