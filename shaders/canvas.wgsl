@@ -1,4 +1,4 @@
-// Puts the session's picture on the window's canvas. Its twin is in `window/panels/world_picture.rs`.
+// Puts the session's picture on the window's canvas. Its twin is in `ui/panels/world_picture.rs`.
 
 struct Placement {
     // The window's pixel at which the picture's corner is.

@@ -12,7 +12,9 @@ fn random_tables_of_every_symmetry_evolve_as_in_golly() {
     let path = |name: &str| folder.path().join(name);
     let cells = |rle: String| {
         let mut world = World::builder().engine(EngineKind::Cpu).topology(Topology::Open).open(path(&rle)).unwrap();
-        world.to_rle().unwrap().lines().filter(|line| !line.starts_with('#')).collect::<String>()
+        // Golly writes neither the position before the cells nor the rule file after them.
+        let text = world.to_rle().unwrap();
+        text[text.find("x = ").unwrap()..text.find('!').unwrap()].to_string()
     };
     for (neighbourhood, inputs, symmetries) in [
         ("Moore", 9, "none permute rotate4 rotate8 rotate4reflect rotate8reflect reflect_horizontal"),

@@ -1,4 +1,4 @@
-// What the page does for the program. Its twin is `src/platform/browser/host.rs`.
+// What the page does for the program. Its twin is `crates/core/src/platform/browser/host.rs`.
 
 /** As for a file on a desktop. */
 const LARGEST_FILE = 2 ** 30;

@@ -38,7 +38,7 @@ impl Session {
         Ok(packed)
     }
 
-    /// A link comes from anyone, so it gets no sight of the user's patterns and rule files.
+    /// A link comes from anyone, so it may not read the user's patterns and rule files.
     pub(super) async fn open_link(&mut self, Link { start, options, .. }: Link) -> Result<()> {
         let hints = Hints { rule: options.rule.clone(), ..Hints::default() };
         let task = self.world.task();
