@@ -76,7 +76,8 @@ impl WorldBuilder {
 
     /// Bounds the bytes that the world takes, also to be read, saved or analysed. By default that is half of what is free.
     ///
-    /// A request past it fails with [`Error::TooLarge`], and a run that grows past it with [`Error::OutOfMemory`].
+    /// A request past it fails with [`Error::TooLarge`], and a run that grows past it with [`Error::OutOfMemory`]. A
+    /// GPU that fills up first gives [`Error::GpuFull`].
     /// The patterns and pictures that you keep are not counted.
     pub fn memory_limit(self, bytes: u64) -> Self {
         Self { memory_limit: Some(bytes), ..self }

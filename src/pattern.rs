@@ -126,7 +126,7 @@ impl Pattern {
         Ok(cells.into_iter().map(Into::into).collect())
     }
 
-    /// It in the RLE format, which has positions and states, and no colours.
+    /// Gives the pattern as RLE, which has positions and states but no colours.
     pub fn to_rle(&self) -> Result<String> {
         let task = if self.cells.block_count() > FEW_BLOCKS { Task::on_this_machine() } else { Task::unlimited() };
         TextFormat::Rle.text_within(&self.header(), &self.cells, &task)

@@ -1,4 +1,7 @@
 //! The Python package's `World`. `package/teralife/_native.pyi` has its types, and these comments are its help.
+//!
+//! It is a thin layer on the public Rust library, so that both give the same results. Work on a world releases the GIL,
+//! and looks for signals between batches, so that other threads run and Ctrl-C ends it at a whole generation.
 
 mod calls;
 mod options;

@@ -1,4 +1,5 @@
-// Counts both generations of the tiles that a batch has computed. An invocation takes a chunk's width of a quarter.
+// Counts both generations of the tiles that a batch has computed. An invocation counts a strip 16 cells wide and a
+// quarter of a tile high.
 // It is bound with parity 0 as the present.
 
 const QUARTER = SIDE / 4u;

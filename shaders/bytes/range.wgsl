@@ -10,7 +10,7 @@ const COLUMNS = u32(2 * RANGE + 1);
 // The counts of the even cells of the chunk and of the odd ones, in 16 bits each.
 var<private> even_counts: vec4<u32>;
 var<private> odd_counts: vec4<u32>;
-// What a square loses, it has gained before. A small one keeps that in registers, the oldest first.
+// A square neighbourhood drops the row sums that it added earlier. A small one keeps them in registers, oldest first.
 const KEEPS_GAINS = RANGE <= 7;
 const KEPT = select(1u, COLUMNS, KEEPS_GAINS);
 var<private> gains: array<vec4<u32>, KEPT>;

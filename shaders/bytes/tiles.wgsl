@@ -19,7 +19,7 @@ struct Tally { passes: u32, occupancy: atomic<u32>, cells: array<atomic<u32>, 2>
 // A chunk is 16 cells of a row, in four words.
 const CHUNKS_ACROSS = SIDE / 16u;
 const TEXELS = vec2((SIDE + 2u * MARGIN) / 4u, SIDE + 2u * MARGIN);
-// Times a byte, it gives that in each of a word's four.
+// Multiplying a byte by this copies it into all four bytes of a word.
 const EACH_BYTE = 0x01010101u;
 
 // The texel that has a cell of a tile, or of its margin.

@@ -46,7 +46,7 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    /// `extent` is what the pictures that stay still should show, or those that do at their start, unless the options say.
+    /// `extent` is the default region for a fixed camera, and the starting region for a moving one.
     pub fn new(
         options: &'a Options,
         outputs: Vec<&'a Output>,

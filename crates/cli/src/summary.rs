@@ -93,7 +93,7 @@ impl Summary {
         let notes = world.notes().clone();
         let scheme = world.colouring().scheme;
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {
-            // HashLife's skill is in the updates that it does not compute.
+            // HashLife skips most updates, so only its time is shown.
             if memoises {
                 return format!("{:.3} s", time.as_secs_f64());
             }

@@ -1,7 +1,7 @@
 //! One world across the ranks of an MPI job, each of which holds a band of rows.
 //!
-//! Rank 0 runs the program as usual, on an engine that passes each call on to every rank, itself too. So no other
-//! layer knows of ranks. Each rank runs an ordinary engine on its band, and halos go between them as blocks.
+//! Rank 0 runs the program as usual, on an engine that passes each call on to every rank, itself too. So no crate but
+//! `cli` knows of ranks. Each rank runs an ordinary engine on its band, and halos go between them as blocks.
 #![cfg(feature = "mpi")]
 
 mod band;

@@ -164,7 +164,7 @@ impl Error {
         }
     }
 
-    /// What was too large while a world ran means that the world has outgrown its memory.
+    /// Turns `TooLarge` into `OutOfMemory`, for errors that arise while a world runs.
     pub fn while_running(self) -> Self {
         if let Self::TooLarge { .. } = self { Self::OutOfMemory(self.to_string()) } else { self }
     }

@@ -3,13 +3,15 @@
 //! # Cells
 //!
 //! A [`pattern::Cell`] has a state and a colour. Cells move between layers as [`pattern::Block`]s of 128×128, which
-//! keep bit planes of state, and a list of colours only if some cell has one. So plain Life costs a bit a cell, and no
-//! layer needs a second path for the other rules. A [`pattern::Pattern`] is a quadtree of shared blocks, so that a vast
+//! keep bit planes of state, and a list of colours only if some cell has one. So plain Life costs a bit a cell, and
+//! files, edits and history have one path for all rules. A [`pattern::Pattern`] is a quadtree of shared blocks, so that
+//! a vast
 //! pattern is as cheap to clone, move and measure as a small one. A [`forest::Forest`] finds the equal parts of such trees.
 //!
 //! # Limits
 //!
-//! Memory is the only limit on a world. Whatever takes much of it first takes a [`memory::Claim`] on a ledger, so that
+//! Within coordinates of ±2⁶⁰, memory is the only limit on a world. Whatever takes much of it first takes a
+//! [`memory::Claim`] on a ledger, so that
 //! too large a request is an error and not a crash. Long work answers to a [`task::Task`], through which it is cancelled.
 //!
 //! # What must not change

@@ -92,7 +92,7 @@ fn nibbles<S: Simd>([a, b, c, d]: [S::u32s; 4]) -> [S::u32s; 4] {
 #[inline(always)]
 fn swap_bits<S: Simd>(first: S::u32s, second: S::u32s, distance: u32, mask: u32) -> (S::u32s, S::u32s) {
     if S::u8s::LEN == 64 {
-        // There a choice by bits is one instruction.
+        // With AVX-512, a bitwise select is one instruction.
         let mask = S::u32s::splat(first.token(), mask);
         return (choose(mask, second << distance, first), choose(mask, second, first >> distance));
     }

@@ -1,7 +1,7 @@
 //! What every engine shares: the traits, the bookkeeping of tiles, sampling for pictures, and the reference.
 //!
 //! An [`Engine`] holds one world's cells and evolves them. A [`Backend`] stands for opened hardware, and makes engines.
-//! Both are trait objects, so no layer above knows which it has. That layer asks what an engine can do, and an engine
+//! Both are trait objects, so no layer above depends on an engine's type. It asks what an engine can do, and an engine
 //! refuses the rest with `Error::Unsupported`.
 //!
 //! [`tiled::Tiled`] is the engine for anything that computes every generation. It decides which tiles exist and what

@@ -1,4 +1,4 @@
-//! The oracle: a map of live cells, stepped by the definition of the game.
+//! The reference engine: a hash map of cells, stepped by the definition of each rule.
 
 use std::fmt;
 use std::sync::Arc;
@@ -165,7 +165,12 @@ impl Reference {
 
 /// The steps from a cell to each that it can see, itself too.
 fn neighbourhood(rule: &Rule) -> Vec<Point> {
-    let reaches = if let Rule::Range(range) = rule { range.reaches() } else { vec![1; 3] };
+    let reaches = match rule {
+        Rule::TwoState(_) | Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::File(_) => {
+            vec![1; 3]
+        }
+        Rule::Range(range) => range.reaches(),
+    };
     let column = |(x, reach): (i64, usize)| (-(reach as i64)..=reach as i64).map(move |y| Point::new(x, y));
     (-(rule.range() as i64)..).zip(reaches).flat_map(column).collect()
 }

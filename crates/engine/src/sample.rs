@@ -102,7 +102,7 @@ impl Sample {
         Self(self.colour().0 | coverage << 24)
     }
 
-    /// The sample of a square whose cells are in two hands. It may be off by their rounding.
+    /// Merges two samples that each have some of one square's cells. Their rounding errors carry over.
     pub fn joined(self, other: Self) -> Self {
         let mut tally = Tally::default();
         for part in [self, other] {

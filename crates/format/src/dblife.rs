@@ -55,7 +55,7 @@ pub fn read(text: &str, task: &Task) -> Result<Document> {
                 count = count.saturating_mul(10).saturating_add(digit.into());
                 continue;
             }
-            // Anything past the limit on coordinates is as bad as anything else, and must not overflow.
+            // The count is clamped so that it cannot overflow, but is still past the limit on coordinates.
             let length = std::mem::take(&mut count).clamp(1, 2 * FARTHEST);
             match symbol {
                 'O' => builder.add(number, Point::new(x, y), length)?,

@@ -1,11 +1,12 @@
 //! Pattern files: a module for each format, and the `library` of built-in and saved patterns.
 //!
-//! Every reader gives a [`Document`], which is a header and cells, and knows nothing of engines. What a file leaves out
+//! Every reader of patterns gives a [`Document`], which is a header and cells, and knows nothing of engines. What a
+//! file leaves out
 //! stays `None` in the header, so that the user's flags and settings can fill it in.
 //!
 //! Users paste patterns from forums and mail, and rename files. So [`read`] tells a format by content, in `detect.rs`,
 //! after `markup.rs` has undone what such places do to text. Files come from anyone, so each reader claims memory before
-//! it takes any, and bad input gives an error that names its line.
+//! it takes any, and an error in a text names its line.
 
 mod apgcode;
 mod builder;

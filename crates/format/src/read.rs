@@ -2,8 +2,8 @@
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 
+use image::ImageFormat;
 use teralife_core::error::{Result, refuse};
-use teralife_core::memory::Claim;
 use teralife_core::task::Task;
 
 use crate::document::{Document, Format, Hints, LARGEST_FILE, SEVERAL_NOTICE, unreadable};
@@ -38,21 +38,26 @@ pub fn read(source: impl Read + 'static, hints: &Hints, task: &Task) -> Result<C
         }
     }
     let format = if hints.format.is_some() { hints.format } else { detect::by_magic(&magic)? };
-    if format == Some(Format::Tlife) {
-        return Ok(Content::Pattern(Box::new(tlife::read(source, task)?)));
-    }
-    let (bytes, _claim) = read_all(source, task)?;
-    match format {
-        Some(Format::Png) => Ok(Content::Pattern(Box::new(png::read(&bytes, hints, task)?))),
-        Some(Format::Jpeg) => {
-            Ok(Content::Pattern(Box::new(raster::read(&bytes, image::ImageFormat::Jpeg, hints, task)?)))
-        }
-        Some(Format::Webp) => {
-            Ok(Content::Pattern(Box::new(raster::read(&bytes, image::ImageFormat::WebP, hints, task)?)))
-        }
-        Some(Format::Npy) => Ok(Content::Pattern(Box::new(npy::read(&bytes, hints, task)?))),
-        _ => read_encoded(&bytes, hints, task),
-    }
+    let document = match format {
+        Some(Format::Tlife) => tlife::read(source, task),
+        Some(Format::Png) => with_bytes(source, task, |bytes| png::read(bytes, hints, task)),
+        Some(Format::Jpeg) => with_bytes(source, task, |bytes| raster::read(bytes, ImageFormat::Jpeg, hints, task)),
+        Some(Format::Webp) => with_bytes(source, task, |bytes| raster::read(bytes, ImageFormat::WebP, hints, task)),
+        Some(Format::Npy) => with_bytes(source, task, |bytes| npy::read(bytes, hints, task)),
+        None
+        | Some(
+            Format::Rle
+            | Format::Picture
+            | Format::Plaintext
+            | Format::Life
+            | Format::Macrocell
+            | Format::Mcell
+            | Format::Apgcode
+            | Format::Dblife
+            | Format::Index,
+        ) => return with_bytes(source, task, |bytes| read_encoded(bytes, hints, task)),
+    };
+    Ok(Content::Pattern(Box::new(document?)))
 }
 
 fn read_encoded(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Content> {
@@ -124,8 +129,8 @@ fn peek(mut source: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn BufRead>)> {
     Ok((magic.clone(), Box::new(BufReader::new(Cursor::new(magic).chain(source)))))
 }
 
-/// The bytes, with the claim on their memory.
-fn read_all(mut source: impl Read, task: &Task) -> Result<(Vec<u8>, Claim)> {
+/// Reads all the bytes, and holds a claim on their memory while `parse` has them.
+fn with_bytes<T>(mut source: impl Read, task: &Task, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     const PIECE: u64 = 1 << 20;
     // The other half is for the cells.
     let limit = LARGEST_FILE.min(task.ledger.free() / 2);
@@ -136,6 +141,6 @@ fn read_all(mut source: impl Read, task: &Task) -> Result<(Vec<u8>, Claim)> {
         }
         task.progress.report(0, 1)?;
     }
-    let claim = task.ledger.claim(bytes.len() as u64, 1, "the file")?;
-    Ok((bytes, claim))
+    let _claim = task.ledger.claim(bytes.len() as u64, 1, "the file")?;
+    parse(&bytes)
 }

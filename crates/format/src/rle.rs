@@ -245,7 +245,7 @@ impl Reader<'_> {
                 continue;
             }
             let count = self.count.take();
-            // Anything past the limit on coordinates is as bad as anything else, and must not overflow.
+            // The count is clamped so that it cannot overflow, but is still past the limit on coordinates.
             let length = count.unwrap_or(1).clamp(1, 2 * FARTHEST + 1);
             let state = match symbol {
                 'o' => 1,

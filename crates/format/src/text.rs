@@ -130,7 +130,10 @@ impl TextFormat {
     }
 
     pub fn has_states(self) -> bool {
-        matches!(self, Self::Rle | Self::Macrocell)
+        match self {
+            Self::Rle | Self::Macrocell => true,
+            Self::Picture | Self::Plaintext | Self::Life => false,
+        }
     }
 
     /// Refuses a tree whose text would be as good as endless.

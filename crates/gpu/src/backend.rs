@@ -67,8 +67,8 @@ impl GpuBackend {
         Self { byte_programs: Arc::new(ProgramCache::new(self.gpu().clone(), false)), ..self.clone() }
     }
 
-    /// Fails if the kernels that such a world starts on compute wrongly. Any others are checked as
-    /// they come into use, when it is too late to choose another engine.
+    /// Fails if the kernels that such a world starts on compute wrongly. The check runs Life. The tuner checks its
+    /// other candidates as they come into use, when it is too late to choose another engine.
     pub async fn self_check(&self, grid: Grid, cell_format: CellFormat, scheme: Scheme) -> Result<()> {
         let kinds = if has_edge_tiles(grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
         self.check_starters(kinds, cell_format, scheme).await?;

@@ -10,7 +10,7 @@
 //!
 //! Tiles live in ping-pong pairs of storage textures, and the GPU decides by itself which of them sleep, so the host
 //! only reads a short report on each batch. Shaders are generated for each rule, and kept to WebGPU's default limits.
-//! Drivers differ widely and some compile wrongly, so no kernel is used before it has given known digests.
+//! Drivers differ widely and some compile wrongly, so an adapter must give known digests before it gets a world.
 //! Every match on a rule is exhaustive, so that the compiler leads a new kind to its kernels.
 #![warn(clippy::wildcard_enum_match_arm)]
 

@@ -244,7 +244,7 @@ impl Session {
     pub(super) async fn secure_edits(&mut self) {
         if self.edits.are_unsaved && !self.edits.is_stroking && self.world.backend().adapter().is_some() {
             match self.history.checkpoint_now(&mut self.world, Return::ByReplay).await {
-                // A cancel is meant for a request, and this is none.
+                // A cancel is aimed at the user's request, so an interrupted checkpoint is no error.
                 Ok(_) | Err(Error::Interrupted) => {}
                 Err(error) => self.events.push(Event::Failed(error)),
             }

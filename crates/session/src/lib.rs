@@ -307,7 +307,7 @@ impl Session {
         self.is_picture_stale |= self.world.generation() > before;
         self.events.extend(self.world.scheduler().take_notices().into_iter().map(Event::Notice));
         match outcome {
-            // The world matters more than the way back.
+            // When memory runs out, some history is dropped so that the world can go on.
             Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => Ok(()),
             Ok(()) if self.world.generation() > before => self.observe().await,
             outcome => outcome,

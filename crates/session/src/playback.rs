@@ -60,7 +60,7 @@ struct ActiveRun {
     measured: Measurement,
 }
 
-/// Each in a second.
+/// The rates of a run, per second.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Rates {
     pub generations: f64,

@@ -2,7 +2,8 @@
 //!
 //! The `editor` is a state machine that knows nothing of egui, so tests can drive it with no screen. It turns what the
 //! user does into requests to a session, and never waits for the answer. The `panels` draw the editor and pass input to
-//! it. Every button, key and menu entry comes from the one table in `panels/actions.rs`. `desktop` and `browser` start
+//! it. The menu, the toolbars, the keys and the help come from the one table in `panels/actions.rs`. `desktop` and
+//! `browser` start
 //! all that in eframe.
 //!
 //! The window draws with a wgpu device of its own. A world on the GPU has another, so that drawing never waits for

@@ -23,7 +23,8 @@ pub enum Edges {
 }
 
 impl Edges {
-    /// The stronger of two. Naming the kind of a Klein bottle or a tube does not turn it, but `wrap` and `closed` are plain.
+    /// The stronger of two. Naming a Klein bottle or a tube keeps the axis of a weaker grid of that kind. Other names
+    /// replace the weaker grid.
     pub fn either(stronger: Option<Self>, weaker: Option<Self>) -> Option<Self> {
         match (stronger, weaker) {
             (Some(Self::Named(kind @ (Topology::Klein | Topology::Tube))), Some(Self::Like(grid)))

@@ -56,7 +56,7 @@ impl Moment {
         world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
     }
 
-    /// Makes `left`, the moment that was left for this one, into the way back.
+    /// Gives `left`, the state being left, with this moment's move of the selection reversed.
     fn reversed(&self, left: Self) -> Self {
         Self { selection: self.selection.map(|[here, there]| [there, here]), ..left }
     }

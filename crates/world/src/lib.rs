@@ -1,7 +1,7 @@
 //! A world: cells on an engine, with the scheduler that runs them and what is known of where they came from.
 //!
-//! [`World`] is what every front end and the public library hold. It has its engine as a trait object, and never asks
-//! which kind that is. The [`Scheduler`] alone chooses engines and sizes batches, so a world behaves the same under the
+//! [`World`] is what every front end and the public library hold. It has its engine as a trait object, and never
+//! downcasts it. The [`Scheduler`] chooses engines and sizes batches, so a world behaves the same under the
 //! command line, the window and the libraries.
 //!
 //! A change that needs another engine builds it beside the old one. So an edit that fails or is cancelled leaves the

@@ -94,7 +94,7 @@ impl World {
         }
     }
 
-    /// Takes away cells that lie over `uncovered`, and lays `laid` down. Gives what that covers.
+    /// Moves a selection: restores `uncovered` at the old place, and adds `laid`. Gives the cells that were under `laid`.
     pub async fn carry(&mut self, uncovered: Cutout, laid: Cutout) -> Result<(Pattern, Claim)> {
         laid.cells.check_on(self.grid())?;
         let (before, _claim) = self.claimed_cells(uncovered.area).await?;

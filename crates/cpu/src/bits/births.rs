@@ -40,7 +40,7 @@ struct Windows([[u32; EXTENT + MOST_LANES]; WINDOWS]);
 #[repr(align(64))]
 struct Queue([[u32; WINDOWS * EXTENT + MOST_LANES]; COLUMNS]);
 
-/// Each is at the bit of its left neighbour.
+/// Each birth's bit is in the column of its left neighbour.
 const BIRTHS: usize = 0;
 /// The position on the canvas of the first bit of `ABOVE`.
 const CORNER: usize = 1;

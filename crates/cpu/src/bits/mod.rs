@@ -139,7 +139,7 @@ impl CpuStore {
         if jobs.len() < FEWEST_SHARED {
             work(&mut jobs);
         } else {
-            // Longer runs relay more, and shorter ones are shared out more evenly.
+            // Longer runs of tiles reuse more rows from the tile below. Shorter ones balance the threads better.
             let run = (jobs.len() / (8 * self.cpu.threads().current_num_threads())).clamp(4, 16);
             self.cpu.share(jobs.chunks_mut(run), work).await;
         }

@@ -89,7 +89,8 @@ impl Pass<'_> {
         self.tiles.cell_format.has_colours()
     }
 
-    /// A cell has changed if it differs from this many generations before. A rainbow's blinker never repeats.
+    /// A cell has changed if it differs from this many generations before. Under `rainbow` a blinker's colours never
+    /// repeat, so the period is 1.
     fn period(self) -> usize {
         if self.has_colours() && self.params.colouring.scheme == Scheme::Rainbow { 1 } else { 2 }
     }
@@ -164,7 +165,7 @@ impl Pass<'_> {
             let cells = match depth - stage {
                 0 => &mut **job.output.bits.get_or_insert_with(bytemuck::zeroed_box),
                 _ if assumes_change || looks_before_input => continue,
-                // This one is kept for going to sleep, and a tile that has changed during the pass will not.
+                // Only a tile that goes to sleep needs this generation, and one that has changed stays awake.
                 1 if depth.is_multiple_of(2) && self.period() == 2 && earlier[1] != *input => continue,
                 back @ (1 | 2) => &mut earlier[back - 1],
                 _ => continue,
@@ -181,7 +182,7 @@ impl Pass<'_> {
         self.finish(scratch, job);
     }
 
-    /// It is kept out of line, so that it leaves Life its registers.
+    /// This is not inlined, so that Life's kernel does not spill registers.
     #[inline(never)]
     fn step_other_rule(self, cells: &mut InterleavedRows, rows: &ActiveRange, stage: usize) {
         dispatch!(self.level, simd => step_other_rule(simd, self.logic, cells, rows, stage));

@@ -62,7 +62,10 @@ impl Kernel {
 
     #[inline(always)]
     pub fn range(&self) -> i64 {
-        if let Self::Range(kernel) = self { kernel.range } else { 1 }
+        match self {
+            Self::Near(_) | Self::Tree(_) => 1,
+            Self::Range(kernel) => kernel.range,
+        }
     }
 }
 
@@ -118,8 +121,7 @@ impl NearKernel {
         }
     }
 
-    /// The states below the boundary are nearly all that a pattern has, and need to know nothing more of their
-    /// neighbours. The cells beside any others are done again, one by one.
+    /// States 0 to 5, the usual ones, need only the table's result. Cells near a higher state are then done one by one.
     #[inline(always)]
     fn marked(&self, square: Square<'_>, lives: &StateRow) -> StateRow {
         let states = square[CENTRE];

@@ -136,7 +136,7 @@ impl RangeKernel {
         let zero = CellVector::<S>::splat(simd, 0);
         // The neighbourhood comes in from above the first row that it needs. Any higher rows count as empty.
         let top = area.min.y - self.range;
-        // What a square loses, it has gained before.
+        // A square neighbourhood drops the same row sums that it added earlier, so they are kept.
         let mut gains = [zero; MOST_ROWS];
         // What the loop reads of the rule is copied out, so that it stays in registers.
         let square = if let [strip] = self.strips[..] { Some(strip) } else { None };
@@ -206,7 +206,7 @@ impl Fates<'_> {
             }
         } else {
             for cells in vectors {
-                // A comparison gives −1 as it is.
+                // A true comparison is all ones, or −1, so subtracting it adds 1.
                 counts -= CellVector::from_slice(simd, cells).simd_eq(1).select(CellVector::splat(simd, u8::MAX), zero);
             }
         }

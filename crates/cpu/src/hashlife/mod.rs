@@ -124,7 +124,7 @@ impl HashLife {
         }
     }
 
-    /// Refuses a colouring under which the present cells would get company of another colour.
+    /// Refuses a colouring whose births would differ in colour from the present cells.
     fn check_births(&self, colouring: Colouring) -> Result<()> {
         match colouring.born(self.generation) {
             Some(born) if born != self.colour && !self.plane.is_empty() => {

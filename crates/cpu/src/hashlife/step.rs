@@ -44,7 +44,7 @@ impl ShortSteps {
         self.0.len() as u64 * BYTES_EACH
     }
 
-    /// Follows a collection.
+    /// Updates the ids after garbage collection, and drops the entries for freed nodes.
     pub fn renumber(&mut self, new_ids: &Renumbering) {
         for ((square, length), id) in std::mem::take(&mut self.0) {
             let result = Square { level: square.level - 1, id };

@@ -111,7 +111,7 @@ pub trait Store: Send {
 
     fn tile_bytes(&self) -> u64;
 
-    /// What a live cell takes besides, while the world runs.
+    /// The bytes for each live cell while the world runs, on top of `tile_bytes`.
     fn live_cell_bytes(&self) -> u64 {
         0
     }
@@ -121,7 +121,7 @@ pub trait Store: Send {
         0
     }
 
-    /// What a tile with these links takes besides.
+    /// The bytes for the seam of a tile with these links, on top of `tile_bytes`.
     fn seam_bytes(&self, links: &Links) -> u64;
 
     /// A slot for an empty tile, if possible one that can be linked to `near`. It must be linked before use.
@@ -154,7 +154,7 @@ pub trait Store: Send {
 
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()>;
 
-    /// It wakes no tile. The tile map links those around a write again, and that does.
+    /// Replaces the tiles' cells without waking any. The tile map wakes them and their neighbours by linking them again.
     async fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()>;
 
     async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Block>>;

@@ -39,7 +39,7 @@ pub struct TileMap {
     sites: FxHashMap<TileCoord, Site>,
     /// The tiles, by slot.
     tiles: Vec<Tile>,
-    /// The store's, as of the last reports.
+    /// The store's parity at the last reports.
     pub parity: usize,
     /// The populations, by parity.
     populations: [u64; 2],

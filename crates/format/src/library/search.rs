@@ -15,7 +15,7 @@ use crate::document::Hints;
 struct Keywords {
     aliases: Vec<String>,
     period: Option<u64>,
-    /// Simplified.
+    /// The author's name, after `simplified`.
     author: String,
 }
 

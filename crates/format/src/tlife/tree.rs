@@ -1,4 +1,4 @@
-//! The cells of a `.tlife` file of version 2: a tree of one colour, with each shared node written once.
+//! The tree form of a `.tlife` file's cells. It has one colour, and each shared node is written once.
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;

@@ -36,7 +36,8 @@ impl DepthChoice {
         self.forgone.saturating_add(self.saving(remainder)) < waking
     }
 
-    /// Takes note of a batch of single generations. Steps that deep passes would fill add up, until they pay for them.
+    /// Takes note of a batch of single generations. While batches are multiples of the depth, it adds up what deep
+    /// passes would have saved.
     pub fn record_single(&mut self, batch: Remainder) {
         let is_filled = batch.generations.is_multiple_of(batch.depth);
         self.forgone = if is_filled { self.forgone + self.saving(batch) } else { 0 };

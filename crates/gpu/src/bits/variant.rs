@@ -153,7 +153,7 @@ impl Family {
         }
     }
 
-    /// Whether a short kernel takes it a moment, and a long one no longer once it is in the driver's cache.
+    /// Whether short kernels compile quickly, and long ones too once the driver has cached them.
     pub fn compiles_quickly(self) -> bool {
         matches!(self, Self::ManyRegisters | Self::FewRegisters)
     }

@@ -46,7 +46,7 @@ pub struct GpuByteStore {
     tiles: ByteTiles,
     throttle: Throttle,
     reports: Vec<(Slot, Report)>,
-    /// It rises with every report, which so has a new version.
+    /// This counter gives each report a new version.
     version: u32,
     updates: u64,
 }

@@ -88,11 +88,15 @@ impl Sharing {
         } else {
             Self { workgroup: 64, strip_rows: (4 * rule.range()).next_power_of_two().min(SIDE / 2) }
         };
-        if let Rule::Range(range) = rule {
-            let turns_to_slide = 2 * rule.range() + 8;
-            let turns_a_row = turns_to_slide + range.birth.len() + range.survival().len();
-            while 2 * rule.range() * turns_to_slide + sharing.strip_rows * turns_a_row > MOST_LOOP_TURNS {
-                sharing.strip_rows /= 2;
+        match rule {
+            // Their loops stay far below lavapipe's limit.
+            Rule::TwoState(_) | Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::File(_) => {}
+            Rule::Range(range) => {
+                let turns_to_slide = 2 * rule.range() + 8;
+                let turns_a_row = turns_to_slide + range.birth.len() + range.survival().len();
+                while 2 * rule.range() * turns_to_slide + sharing.strip_rows * turns_a_row > MOST_LOOP_TURNS {
+                    sharing.strip_rows /= 2;
+                }
             }
         }
         sharing

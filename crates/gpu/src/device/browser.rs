@@ -4,7 +4,7 @@ use futures_channel::oneshot;
 use teralife_core::error::{Error, Result};
 use teralife_core::platform::host;
 
-/// A page is offered one. If there is none that the shaders can run on, the error says why.
+/// A browser offers at most one adapter. If there is none that the shaders can run on, the error says why.
 pub async fn adapters(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
     if let Some(lack) = host::web_gpu_lack() {
         return Err(Error::NoAdapter(lack));

@@ -78,7 +78,7 @@ impl Gpu {
     }
 
     pub fn name(&self) -> String {
-        // Browsers keep it to themselves.
+        // Browsers give an empty name for the adapter.
         Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("WebGPU".into())
     }
 

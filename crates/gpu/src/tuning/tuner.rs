@@ -23,7 +23,7 @@ const SOFTWARE_PATIENCE: Duration = Duration::from_secs(3);
 /// After this much stepping, the race starts. It then takes at most half of the time.
 const LONG_RUN: Duration = Duration::from_secs(1);
 
-/// A shape is given up after this many runs that ended over it. One may have been killed by its user.
+/// A shape is dropped after this many runs have died while trying it. One is too few, as the user may have killed it.
 const MOST_ATTEMPTS: u32 = 2;
 
 /// What a world asks of a step kernel.
@@ -172,7 +172,7 @@ impl Tuner {
             if self.state.lock().is_checked(step) {
                 continue;
             }
-            // The check steps a world, which is also how it was called, and such a future must be boxed.
+            // The check steps a world and is called from a step, so the future is recursive and must be boxed.
             let fault = Box::pin(first_fault(&self.adapter, step)).await?;
             let mut state = self.state.lock();
             if fault.is_some() {

@@ -109,7 +109,7 @@ impl Framing {
             let fitting = Shot::fitting(region, size);
             let viewport = Shot { scale: self.scale.map_or(fitting.scale, |scale| scale.0), ..fitting }.viewport(size);
             let Viewport { sample_grid, side, offset, .. } = viewport;
-            // Half a pixel aside is better than blurred.
+            // At a whole zoom, the offset is rounded to a pixel so that cells stay sharp.
             let offset = if side.fract() == 0.0 { offset.round() } else { offset };
             return Ok(Viewport::new(sample_grid.area.min, sample_grid.shift, side, offset, size));
         }

@@ -113,7 +113,7 @@ impl Editor {
             _ if keys.command => self.select(cell, cell),
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
             (Tool::Select, Some(selection)) => {
-                // Cells would run out from under the hand.
+                // The world is paused, or the cells would evolve during the drag.
                 if self.is_running() {
                     self.apply(Command::Send(Request::Pause));
                 }

@@ -369,7 +369,7 @@ impl Editor {
         self.tools.gesture
     }
 
-    /// Gives it as the user has made it last. Commands that were given before that still get the one before.
+    /// The newest selection, even if it is still queued. Earlier commands use the earlier selection.
     pub fn selection(&self) -> Option<Rect> {
         for (command, _) in self.queue.iter().rev() {
             if let Command::Select(selection) = command {

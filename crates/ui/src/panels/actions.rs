@@ -178,7 +178,7 @@ pub fn for_key(modifiers: Modifiers, key: Key) -> Option<&'static Action> {
 }
 
 impl Action {
-    /// A link leads to a page, and a page is closed by its tab.
+    /// Copy link is offered only in a browser, and Quit only on a desktop.
     pub fn is_offered(&self) -> bool {
         match self.effect {
             Do(Command::CopyLink) => IS_BROWSER,

@@ -10,7 +10,7 @@ use super::theme::{panel_frame, tones};
 use super::widgets::{Controls, Field, ICON_BUTTON, divider, icon, is_narrow, named};
 use crate::editor::{Command, Editor, SpeedSetting};
 
-/// The keys and typing go further.
+/// The slider's longest step. Keys and the text field can set longer ones.
 const LONGEST_STRIDE_ON_SLIDER: u64 = 1 << 40;
 /// The field grows with its text, up to the longest count.
 const LIMIT_WIDTHS: std::ops::RangeInclusive<f32> = 72.0..=220.0;

@@ -58,7 +58,8 @@ impl Group {
 pub enum Patience {
     /// Every object.
     Thorough,
-    /// Only that it is. Once one group is known to be active, the pieces of others are not put together.
+    /// It tells only whether the world is active. Once one group is known to be active, the pieces of others are not
+    /// put together.
     Hasty,
 }
 

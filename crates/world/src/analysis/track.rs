@@ -166,7 +166,7 @@ impl Space {
                 let direction = match drift {
                     // Round a tube, every lane leads to every other.
                     _ if self.girth != Point::ZERO => Point::ZERO,
-                    // No ship flies that way, so a stream of them is spread over many lanes.
+                    // With no drift any direction will do. No ship moves along this one, so few pairs overlap across it.
                     Point::ZERO => Point::new(101, 71),
                     _ => drift,
                 };

@@ -42,7 +42,7 @@ pub fn end_of_turn() -> Option<Instant> {
     Some(Instant::now() + TURN)
 }
 
-/// Turns are all the priority that there is.
+/// Does nothing, because a page's tasks have no priorities.
 pub fn lower_priority() {}
 
 /// Work that goes on beside its caller, and to its end even if this is dropped.
