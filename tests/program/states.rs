@@ -60,6 +60,19 @@ fn pictures_show_states_in_their_colours_on_every_engine() {
 }
 
 #[test]
+fn a_black_state_is_drawn_black_and_read_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Cycle.rule", CYCLE.replace("2 0 255 0", "2 0 0 0"));
+    sandbox.write("a.rle", "x = 3, y = 1, rule = Cycle\nABC!");
+    for engine in ["cpu", "gpu", "reference"] {
+        sandbox.run(&format!("a.rle -n 0 --zoom 1 -o a.png --engine {engine}"));
+        let pixels = image::open(sandbox.path("a.png")).unwrap().into_rgb8().into_raw();
+        assert_eq!(pixels, [255, 0, 0, 0, 0, 0, 0, 0, 255], "{engine}");
+        assert_eq!(cells(&sandbox, "a.png -n 0"), "ABC!");
+    }
+}
+
+#[test]
 fn marks_are_kept_and_count_for_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("history.rle", HISTORY);

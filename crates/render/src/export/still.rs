@@ -4,6 +4,7 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::memory::Claim;
@@ -40,7 +41,11 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     let mut legend = Legend::new(shows_cells.then_some(viewport.side as u32), viewport.corner(), dead, ink);
     for colour in world.rule().state_colours().unwrap_or_default().into_iter().skip(2) {
         let [red, green, blue] = colour.channels();
-        legend.states.push([red, green, blue, 255]);
+        legend.states.push(if colour == Rgb::BLACK {
+            renderer.palette.black_sample()
+        } else {
+            [red, green, blue, 255]
+        });
     }
     legend
 }

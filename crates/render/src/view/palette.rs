@@ -96,6 +96,11 @@ impl Palette {
         self.dead.is_dark()
     }
 
+    /// What a black sample is drawn in. A sample has no alpha, so black also stands for a transparent alive colour.
+    pub fn black_sample(self) -> [u8; 4] {
+        if self.alive_colour() == Rgb::BLACK { self.alive.rgba() } else { [0, 0, 0, 255] }
+    }
+
     /// What black cells count as in a mean.
     pub fn alive_colour(self) -> Rgb {
         let [red, green, blue, _] = self.alive.rgba();

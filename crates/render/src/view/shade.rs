@@ -92,10 +92,10 @@ impl<'a> Shading<'a> {
         for cells in &mut *cells {
             cells.coverage = self.strengths[cells.coverage as usize].into();
         }
-        let alive = u32::from_le_bytes(self.renderer.palette.alive.rgba());
+        let black = u32::from_le_bytes(self.renderer.palette.black_sample());
         for (pixel, &PixelCells { colour, coverage: strength }) in row.iter_mut().zip(&*cells) {
             let back = u32::from_le_bytes(*pixel);
-            let front = if colour == Rgb::BLACK.0 { alive } else { colour | ALPHA };
+            let front = if colour == Rgb::BLACK.0 { black } else { colour | ALPHA };
             // What is transparent has no colour to mix in.
             let back = if back & ALPHA == 0 && strength > 0 { front & !ALPHA } else { back };
             let front = if front & ALPHA == 0 { back & !ALPHA } else { front };
