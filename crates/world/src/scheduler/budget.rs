@@ -23,6 +23,7 @@ pub struct Budget {
     pub stepping: Duration,
     /// The stepping from which the present engine's rate will next be worked out.
     pub recent: Timing,
+    pub has_ended_a_run: bool,
     /// The seconds that all failed trials have lost.
     lost: f64,
     /// The seconds that the last trial was allowed to lose.

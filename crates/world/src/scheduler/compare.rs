@@ -72,11 +72,13 @@ impl Scheduler {
             return;
         }
         let rate = std::mem::take(&mut self.budget.recent).rate();
-        // A run with no end is taken to go on for as long again.
+        // A run with no end, or a series of short runs, is taken to go on for as long again.
         let so_far = self.budget.stepping.as_secs_f64();
-        let seconds_left = left.map_or(so_far, |left| left as f64 / rate);
+        let seconds_left = left.filter(|&left| left > 0).map_or(so_far, |left| left as f64 / rate);
 
+        // HashLife gains nothing on runs that each fit in one batch.
         if !memoises
+            && left != Some(0)
             && let Some(allowance) = self.budget.trial_allowance(seconds_left, moving_time(simulation))
             && self.start_trial(simulation, rate, allowance, task).await
         {

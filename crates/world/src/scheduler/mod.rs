@@ -237,7 +237,9 @@ impl Scheduler {
     async fn review(&mut self, simulation: &mut Simulation, timing: Timing, batch: Batch, task: &Task) -> Result<()> {
         self.budget.stepping += timing.time;
         let left = if let Goal::Finish(left) = batch.goal { Some(left - timing.generations) } else { None };
-        if left == Some(0) || task.progress.cancel.is_requested() {
+        // One run that is over needs no faster engine. A caller that makes run after run is likely to go on.
+        let ends_first_run = left == Some(0) && !std::mem::replace(&mut self.budget.has_ended_a_run, true);
+        if ends_first_run || task.progress.cancel.is_requested() {
             return Ok(());
         }
         let head_start = if simulation.backend.memoises() { HASHLIFE_HEAD_START } else { CPU_HEAD_START };

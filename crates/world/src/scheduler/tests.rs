@@ -94,7 +94,7 @@ fn hashlife_alone_refuses_what_it_cannot_run_and_is_unchanged() {
 /// Tells the scheduler of batches that are made up, so that no test depends on a clock.
 fn report(world: &mut World, generations: u64, milliseconds: u64, left: u64) -> EngineKind {
     let timing = Timing { generations, time: Duration::from_millis(milliseconds) };
-    let batch = Batch { most: left, time: None, goal: Goal::Finish(left + generations) };
+    let batch = Batch { most: left.max(1), time: None, goal: Goal::Finish(left + generations) };
     world.scheduler.review(&mut world.simulation, timing, batch, &world.task).block_on().unwrap();
     world.backend().kind()
 }
@@ -128,4 +128,11 @@ fn a_world_that_is_slow_to_move_gets_a_trial_in_a_long_run() {
 fn a_gpu_that_is_slow_loses_its_world_to_the_cpu() {
     let mut world = scheduled_world(with_gpu(), Grid::Wrap(GridSize::square(64)), picture("OOO"));
     assert_eq!(report(&mut world, 1, 1000, 1 << 30), EngineKind::Cpu);
+}
+
+#[test]
+fn a_series_of_short_runs_has_races_and_no_trial() {
+    let mut world = scheduled_world(with_gpu(), Grid::Open, picture("OOO"));
+    let engines = [(); 4].map(|()| report(&mut world, 1, 1000, 0));
+    assert_eq!(engines, [EngineKind::Gpu, EngineKind::Cpu, EngineKind::Cpu, EngineKind::Cpu]);
 }
