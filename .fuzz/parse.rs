@@ -54,8 +54,9 @@ fn packed(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn read(bytes: Vec<u8>, format: Option<Format>, limit: u64) -> Result<(Header, Pattern)> {
-    let document = teralife_format::read(Cursor::new(bytes), &Hints { format, ..Hints::default() }, &Task::within(limit))?
-        .into_document()?;
+    let document =
+        teralife_format::read(Cursor::new(bytes), &Hints { format, ..Hints::default() }, &Task::within(limit))?
+            .into_document()?;
     let grid = document.header.grid.unwrap_or_default();
     let pattern = document.cells.place(grid, &Task::within(limit))?;
     pattern.check_on(grid)?;

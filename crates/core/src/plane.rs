@@ -15,8 +15,10 @@ pub const FARTHEST: i64 = 1 << 60;
 /// A rectangle of cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Rect {
+    #[doc(hidden)]
     pub min: Point,
     /// One past the last cell.
+    #[doc(hidden)]
     pub max: Point,
 }
 

@@ -61,9 +61,8 @@ pub struct PatternBuilder<'a> {
     blocks: BlockMap,
     task: &'a Task,
     claim: Claim,
-    claimed_blocks: u64,
-    /// The highest state so far, which decides how many planes a block may have.
-    last_state: u8,
+    /// The planes of state that the blocks have besides their first.
+    state_planes: u64,
     lines: u64,
     runs: u32,
 }
@@ -72,15 +71,7 @@ impl<'a> PatternBuilder<'a> {
     /// Makes one for the cells that `text` will give.
     pub fn new(text: &str, task: &'a Task) -> Self {
         let lines = text.bytes().filter(|&byte| byte == b'\n').count() as u64;
-        Self {
-            blocks: BlockMap::default(),
-            task,
-            claim: task.ledger.empty_claim(),
-            claimed_blocks: 0,
-            last_state: 1,
-            lines,
-            runs: 0,
-        }
+        Self { blocks: BlockMap::default(), task, claim: task.ledger.empty_claim(), state_planes: 0, lines, runs: 0 }
     }
 
     /// Whoever keeps the pattern claims its memory from now on.
@@ -100,23 +91,23 @@ impl<'a> PatternBuilder<'a> {
         if !Rect::EVERYWHERE.contains(start) || length > FARTHEST - start.x {
             return Err(Error::syntax(line, "coordinates are limited to ±2^60"));
         }
-        let blocks = self.blocks.block_count() + length as u64 / SIDE as u64;
+        let new_blocks = length as u64 / SIDE as u64;
+        let bytes = CellFormat::Plain
+            .bytes(self.blocks.block_count() + self.state_planes, 0)
+            .saturating_add(CellFormat::up_to(state).bytes(new_blocks, 0));
         self.runs = self.runs.wrapping_add(1);
-        if blocks > self.claimed_blocks || state > self.last_state || self.runs.is_multiple_of(RUNS_BETWEEN_REPORTS) {
-            self.last_state = self.last_state.max(state);
-            self.make_room(line, blocks)?;
+        if bytes > self.claim.bytes() || self.runs.is_multiple_of(RUNS_BETWEEN_REPORTS) {
+            self.make_room(line, self.blocks.block_count() + new_blocks, bytes)?;
         }
-        self.blocks.add_run(Run { start, length }, Cell::in_state(state));
+        self.state_planes += self.blocks.add_run(Run { start, length }, Cell::in_state(state));
         Ok(())
     }
 
     #[cold]
-    fn make_room(&mut self, line: usize, blocks: u64) -> Result<()> {
+    fn make_room(&mut self, line: usize, blocks: u64, bytes: u64) -> Result<()> {
         self.task.progress.report(line as u64, self.lines)?;
         check_size(self.task, blocks)
-            .and_then(|()| self.claim.resize(CellFormat::up_to(self.last_state).bytes(blocks, 0), 1, "the pattern"))
-            .map_err(|error| error.on_line(line))?;
-        self.claimed_blocks = blocks;
-        Ok(())
+            .and_then(|()| self.claim.resize(bytes, 1, "the pattern"))
+            .map_err(|error| error.on_line(line))
     }
 }

@@ -7,7 +7,6 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
-use quoted_printable::ParseMode;
 
 use crate::document::Format;
 use crate::lines::{is_invisible, lines};
@@ -50,11 +49,11 @@ const CODE_BLOCKS: [(&str, &str, &str); 7] = [
 
 /// Each is a sign of one kind of escaping, with what undoes it.
 const ESCAPES: [(&str, Remover); 5] = [
-    ("=3D", |mail| String::from_utf8(quoted_printable::decode(mail, ParseMode::Robust).ok()?).ok()),
+    ("=3D", quoted_printable),
     (";", |html| Some(html_escape::decode_html_entities(html).replace('\u{a0}', " "))),
     ("\\n", |literal| Some(literal.replace("\\r", "").replace("\\n", "\n"))),
     ("\\", markdown_escapes),
-    ("%24", |url| Some(percent_decode_str(url).decode_utf8().ok()?.into())),
+    ("%24", |url| Some(percent_decode_str(url).decode_utf8_lossy().into())),
 ];
 
 /// The text of the pattern, with notices of what was guessed.
@@ -201,6 +200,14 @@ fn escapes(text: &str) -> Option<String> {
         }
     }
     (changed != text).then_some(changed)
+}
+
+/// Mail escapes as a URL does, with `=` for `%`. A text with any other `=`, as in `x = 3`, was not encoded so.
+fn quoted_printable(text: &str) -> Option<String> {
+    let joined = text.replace("=\r\n", "").replace("=\n", "");
+    let is_escape = |after: &str| after.get(..2).is_some_and(|code| u8::from_str_radix(code, 16).is_ok());
+    let url = joined.replace('%', "%25").replace('=', "%");
+    joined.split('=').skip(1).all(is_escape).then(|| percent_decode_str(&url).decode_utf8_lossy().into())
 }
 
 /// A chat puts a backslash before each mark that it would take for formatting.

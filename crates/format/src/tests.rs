@@ -148,6 +148,21 @@ fn markup_around_a_pattern_changes_neither_its_cells_nor_its_rule() {
 }
 
 #[test]
+fn undoing_escapes_keeps_the_notes_and_the_position() {
+    let (mail, _) = open("#O M=C3=BCller, 100% Käfer\nx =3D 3, y =3D 1\n3o=\n!").unwrap();
+    assert_eq!(mail.notes.author.as_deref(), Some("Müller, 100% Käfer"));
+    let (chat, cells) = open("#C a=3Db\n#CXRLE Pos=10,20 Gen=100\nx = 3, y = 2\n3o\\$o\\!").unwrap();
+    assert_eq!((chat.generation, cells.bounds().unwrap().min), (100, Point::new(10, 20)));
+}
+
+#[test]
+fn one_cell_in_a_high_state_costs_planes_only_in_its_own_block() {
+    let text = format!("x = 0, y = 0, rule = LifeSuper\npA{}!", "127.A".repeat(1000));
+    let read_within = |bytes: u64| read_text(&text, &Format::Rle.into(), &Task::within(bytes)).is_ok();
+    assert!(read_within(CellFormat::Plain.bytes(1100, 0)) && !read_within(CellFormat::Plain.bytes(900, 0)));
+}
+
+#[test]
 fn a_glider_is_found_however_it_was_typed_or_sent() {
     for text in [
         "[12:01] <someone> x = 3, y = 3, rule = Life\nbo$2bo$3o!",

@@ -33,15 +33,21 @@ impl BlockMap {
     }
 
     /// Adds a run of cells. Unless all are black and in state 1, runs must come in reading order.
+    /// Gives how many planes of state that has added to blocks.
     #[inline]
-    pub fn add_run(&mut self, Run { mut start, mut length }: Run, cell: Cell) {
+    pub fn add_run(&mut self, Run { mut start, mut length }: Run, cell: Cell) -> u64 {
+        let mut added_planes = 0;
         while length > 0 {
             let (coord, x, y) = locate(start);
             let here = length.min((SIDE - x) as i64);
-            self.blocks.entry(coord).or_default().push_run(y, u128::MAX >> (SIDE as i64 - here) << x, cell);
+            let block = self.blocks.entry(coord).or_default();
+            let planes = block.planes().len();
+            block.push_run(y, u128::MAX >> (SIDE as i64 - here) << x, cell);
+            added_planes += (block.planes().len() - planes) as u64;
             start.x += here;
             length -= here;
         }
+        added_planes
     }
 
     /// Adds the cells of a block whose corner is at any cell, and erases none. They land in up to four blocks.

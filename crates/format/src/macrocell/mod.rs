@@ -35,8 +35,8 @@ struct Square {
     children: [usize; 4],
     /// Those that are not in state 0. The count saturates.
     cells: u16,
-    /// Whether any is in a state above 1.
-    has_states: bool,
+    /// The highest state of any, or 0 if a leaf of two states gave them.
+    last_state: u8,
 }
 
 pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
@@ -78,8 +78,8 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     notices.extend(unused.next().map(|node| format!("node {node} is no part of the last one, so it was left out")));
     let blocks = nodes.iter().filter(|node| node.level == SIDE_SHIFT);
     check_size(task, blocks.clone().count() as u64)?;
-    let blocks_with_states = blocks.filter(|block| block.has_states).count() as u64;
-    let planes_bytes = CellFormat::up_to(header.last_state(hints)).bytes(blocks_with_states, 0);
+    let with_states = blocks.filter(|block| block.last_state > 1);
+    let planes_bytes = with_states.map(|block| CellFormat::States(block.last_state).bytes(1, 0)).sum();
     let _states = task.ledger.claim(planes_bytes, 1, "the pattern")?;
 
     let tree = to_tree(&nodes, nodes.len() - 1, &mut FxHashMap::default());
@@ -120,7 +120,7 @@ fn branch(line: &str, nodes: &[Square], last_state: u8) -> Result<Square, &'stat
             (1, _) => Square {
                 bitmap: (child > 0).into(),
                 cells: (child > 0).into(),
-                has_states: child > 1,
+                last_state: child as u8,
                 ..Square::default()
             },
             (_, None) => return Err("a node names one that has not come yet"),
@@ -133,7 +133,7 @@ fn branch(line: &str, nodes: &[Square], last_state: u8) -> Result<Square, &'stat
             node.bitmap |= child.bitmap << ((quarter.y * 8 + quarter.x) << (node.level - 1));
         }
         node.cells = node.cells.saturating_add(child.cells);
-        node.has_states |= child.has_states;
+        node.last_state = node.last_state.max(child.last_state);
     }
     Ok(node)
 }
@@ -155,7 +155,7 @@ fn to_tree(nodes: &[Square], number: usize, built: &mut FxHashMap<usize, Option<
         None
     } else if square.level > SIDE_SHIFT {
         Node::branch(square.children.map(|child| to_tree(nodes, child, built)))
-    } else if square.has_states {
+    } else if square.last_state > 1 {
         let mut states: Box<States> = bytemuck::zeroed_box();
         draw_states(nodes, square, Point::ZERO, &mut states);
         Node::leaf(Block::from_states(&states))
@@ -174,7 +174,7 @@ fn draw_states(nodes: &[Square], node: Square, corner: Point, states: &mut State
         for (state, quarter) in node.children.into_iter().zip(QUARTERS) {
             set(quarter, state as u8);
         }
-    } else if node.level <= LEAF_LEVEL && !node.has_states {
+    } else if node.level <= LEAF_LEVEL && node.last_state <= 1 {
         for bit in ones(node.bitmap.into()) {
             set(Point::new(bit as i64 % 8, bit as i64 / 8), 1);
         }

@@ -15,7 +15,9 @@ use crate::World;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Census {
     /// The counts, by apgcode.
+    #[doc(hidden)]
     pub counts: FxHashMap<Arc<str>, u64>,
+    #[doc(hidden)]
     pub unsettled: u64,
 }
 
@@ -33,6 +35,7 @@ pub struct CensusRow {
 }
 
 impl Census {
+    #[doc(hidden)]
     pub async fn of(world: &mut World) -> Result<Self> {
         let mut census = Self::default();
         let progress = world.task().progress.clone();
@@ -80,6 +83,7 @@ impl Census {
         counts.into_iter().map(row).collect()
     }
 
+    #[doc(hidden)]
     pub fn write_csv(&self, output: &mut impl Write) -> io::Result<()> {
         writeln!(output, "apgcode,name,count")?;
         for CensusRow { apgcode, name, count } in self.rows() {

@@ -76,6 +76,7 @@ pub struct Identity {
 
 impl Identity {
     /// What is known, as labels and texts for a person.
+    #[doc(hidden)]
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let facts = [
             ("Name", self.name.map(String::from)),
