@@ -157,9 +157,11 @@ fn undoing_escapes_keeps_the_notes_and_the_position() {
 
 #[test]
 fn one_cell_in_a_high_state_costs_planes_only_in_its_own_block() {
-    let text = format!("x = 0, y = 0, rule = LifeSuper\npA{}!", "127.A".repeat(1000));
-    let read_within = |bytes: u64| read_text(&text, &Format::Rle.into(), &Task::within(bytes)).is_ok();
-    assert!(read_within(CellFormat::Plain.bytes(1100, 0)) && !read_within(CellFormat::Plain.bytes(900, 0)));
+    let fits = |others: &str| {
+        let text = format!("x = 0, y = 0, rule = LifeSuper\npA{}!", format!("127.{others}").repeat(1000));
+        read_text(&text, &Format::Rle.into(), &Task::within(CellFormat::Plain.bytes(2100, 0))).is_ok()
+    };
+    assert!(fits("A") && !fits("pA"));
 }
 
 #[test]

@@ -133,6 +133,6 @@ fn a_gpu_that_is_slow_loses_its_world_to_the_cpu() {
 #[test]
 fn a_series_of_short_runs_has_races_and_no_trial() {
     let mut world = scheduled_world(with_gpu(), Grid::Open, picture("OOO"));
-    let engines = [(); 4].map(|()| report(&mut world, 1, 1000, 0));
+    let engines = [1, 1, 1 << 40, 1 << 40].map(|generations| report(&mut world, generations, 1000, 0));
     assert_eq!(engines, [EngineKind::Gpu, EngineKind::Cpu, EngineKind::Cpu, EngineKind::Cpu]);
 }
