@@ -86,6 +86,7 @@ impl Soup {
         self.symmetry != Symmetry::C1 || (self.colour.is_none() && self.gradient.is_some())
     }
 
+    #[inline]
     fn colour_at(&self, cell: Point) -> Rgb {
         match &self.gradient {
             Some(gradient) => gradient.colour_at(cell, self.whole, self.keys[0] ^ mix(self.keys[1])),
@@ -93,11 +94,13 @@ impl Soup {
         }
     }
 
+    #[inline]
     fn state_at(&self, cell: Point) -> u8 {
         let [x, y] = self.symmetry.original(cell, self.whole).as_uvec2().to_array();
         1 + (mix(self.hash(!x, y)) % u32::from(self.last_state)) as u8
     }
 
+    #[inline]
     fn patch(&self, x: u32, y: u32) -> Rgb {
         let shift = self.patch_shift;
         let square = self.hash(x >> shift, !(y >> shift));
@@ -141,6 +144,7 @@ impl Soup {
     }
 
     /// Each of these columns takes what the plain soup has at its original. Any patches' colours are added too.
+    #[inline]
     fn symmetric_row(&self, start: Point, columns: Range<i64>, colours: &mut Vec<Rgb>) -> u128 {
         let mut row = 0;
         for column in columns {
@@ -155,6 +159,7 @@ impl Soup {
     }
 
     /// Adds the colours of a row's live cells, a patch at a time.
+    #[inline]
     fn paint_row(&self, row: u128, left: u32, y: u32, colours: &mut Vec<Rgb>) {
         let side = 1 << self.patch_shift;
         let mut start = 0;

@@ -10,6 +10,7 @@ use teralife_core::pattern::{SIDE, StateRow};
 use teralife_core::rule::marks::{self, BOUNDARY};
 use teralife_core::rule::{Rule, RuleFile, RuleTree, TwoStateRule};
 
+use super::output::Output;
 use super::padded::{Padded, load, store};
 use super::range::RangeKernel;
 use crate::look_up::LookUp;
@@ -34,6 +35,7 @@ pub struct NearKernel {
 }
 
 /// How a cell's next state follows from its present one and the table's verdict.
+#[derive(Clone, Copy)]
 enum Transition {
     Decay { last_state: u8 },
     Marks,
@@ -82,10 +84,49 @@ fn live_or_decay(states: &StateRow, lives: &StateRow, last_state: u8) -> StateRo
 }
 
 impl NearKernel {
+    /// Each transition gets a loop of its own, because one loop for all of them runs out of registers.
+    #[inline(always)]
+    pub fn step<S: Simd>(&self, simd: S, padded: &Padded, rows: Range<i64>, generation: u64, output: &mut Output<'_>) {
+        let kernel = |transition: Transition| RowKernel {
+            transition,
+            neighbours: self.neighbours,
+            look_up: &self.look_ups[(generation % 2) as usize],
+        };
+        match self.transition {
+            Transition::Decay { last_state } => {
+                kernel(Transition::Decay { last_state }).step(simd, padded, rows, output);
+            }
+            Transition::Marks => kernel(Transition::Marks).step(simd, padded, rows, output),
+            Transition::WireWorld => kernel(Transition::WireWorld).step(simd, padded, rows, output),
+        }
+    }
+}
+
+/// A `NearKernel` for one generation.
+struct RowKernel<'a> {
+    transition: Transition,
+    neighbours: usize,
+    look_up: &'a LookUp,
+}
+
+impl RowKernel<'_> {
+    #[inline(always)]
+    fn step<S: Simd>(&self, simd: S, padded: &Padded, rows: Range<i64>, output: &mut Output<'_>) {
+        let mut above = self.triples(simd, padded, rows.start - 1);
+        let mut middle = self.triples(simd, padded, rows.start);
+        for y in rows {
+            let below = self.triples(simd, padded, y + 1);
+            let lives = self.lives(simd, [&above, &middle, &below]);
+            output.store_row(simd, y, &self.next_row(padded, y, &lives));
+            above = middle;
+            middle = below;
+        }
+    }
+
     /// Says, for each cell of row `y`, whether its west neighbour, itself and its east neighbour count as alive, as
     /// three bits.
     #[inline(always)]
-    pub fn triples<S: Simd>(&self, simd: S, padded: &Padded, y: i64) -> StateRow {
+    fn triples<S: Simd>(&self, simd: S, padded: &Padded, y: i64) -> StateRow {
         let bits_that_matter = if matches!(self.transition, Transition::Marks) { 1 } else { u8::MAX };
         let zero = S::u8s::splat(simd, 0);
         let mut triples = [0; SIDE];
@@ -102,18 +143,17 @@ impl NearKernel {
 
     /// Takes the triples of three rows, and gives 1 for each cell that the table says will be alive, and otherwise 0.
     #[inline(always)]
-    pub fn lives<S: Simd>(&self, simd: S, [above, middle, below]: [&StateRow; 3], generation: u64) -> StateRow {
-        let look_up = &self.look_ups[(generation % 2) as usize];
+    fn lives<S: Simd>(&self, simd: S, [above, middle, below]: [&StateRow; 3]) -> StateRow {
         let mut lives = [0; SIDE];
         for x in (0..SIDE).step_by(S::u8s::LEN) {
             let triples = [load(simd, above, x), load(simd, middle, x), load(simd, below, x)];
-            store(look_up.next_bytes(simd, triples), &mut lives, x);
+            store(self.look_up.next_bytes(simd, triples), &mut lives, x);
         }
         lives
     }
 
     #[inline(always)]
-    pub fn next_row(&self, padded: &Padded, y: i64, lives: &StateRow) -> StateRow {
+    fn next_row(&self, padded: &Padded, y: i64, lives: &StateRow) -> StateRow {
         match self.transition {
             Transition::Marks => self.marked(padded.square(y), lives),
             Transition::WireWorld => wireworld(padded.row(0, y), lives),

@@ -54,17 +54,7 @@ impl Pass<'_> {
         let mut output = Output::new(&mut job.output, job.area);
         let rows = job.area.min.y..job.area.max.y;
         match self.kernel {
-            Kernel::Near(near) => {
-                let mut above = near.triples(simd, padded, rows.start - 1);
-                let mut middle = near.triples(simd, padded, rows.start);
-                for y in rows {
-                    let below = near.triples(simd, padded, y + 1);
-                    let lives = near.lives(simd, [&above, &middle, &below], self.generation);
-                    output.store_row(simd, y, &near.next_row(padded, y, &lives));
-                    above = middle;
-                    middle = below;
-                }
-            }
+            Kernel::Near(near) => near.step(simd, padded, rows, self.generation, &mut output),
             Kernel::Tree(file) => {
                 let columns = job.area.min.x as usize..job.area.max.x as usize;
                 for y in rows {
