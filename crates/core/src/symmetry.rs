@@ -92,6 +92,7 @@ impl Symmetry {
     }
 
     /// Gives the first, in reading order, of the cells of `area` that must be like this one.
+    #[inline]
     pub fn original(self, cell: Point, area: Rect) -> Point {
         let cell = cell - area.min;
         let mut first = cell;
