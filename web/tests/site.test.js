@@ -1,7 +1,7 @@
 // The built site, in headless Chromium. `scripts/test` builds what this needs.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -39,7 +39,7 @@ test("soups reach the desktop's digests on WebGPU, and water ripples there", asy
 test("without WebGPU they reach them on the CPU, and the page says so", async (t) => {
   const user = await visitor(t);
   await user.opens("", /Generation [1-9].*running/);
-  await user.sees(/runs on the CPU, because this browser has no WebGPU/, "message");
+  await user.sees(/this browser has no WebGPU, so this runs on the CPU/, "message");
   await checkSoups(user, "", /on cpu: WebAssembly SIMD/);
 });
 
@@ -103,7 +103,8 @@ test("the links and the local storage of a release hold", async (t) => {
     assert.equal(await user.digest(), digest, link);
   }
   for (const [name, cells] of Object.entries(released.savedPatterns)) {
-    const { population } = native(cells, "-n", "0");
+    writeFileSync(join(scratch, "saved.rle"), cells);
+    const { population } = native("saved.rle", "-n", "0");
     await user.opens("#pattern=block&generation=0", /population 4, paused/);
     await user.answers("Control+l", name);
     await user.presses("Control+Enter");
