@@ -6,6 +6,7 @@
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
 
+use teralife_core::memory::Ledger;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use strum::VariantArray;
@@ -38,7 +39,7 @@ fn values(text: &str) {
 
 /// What a world file keeps of a rule file must give the same rule.
 fn rule_file(text: &str) {
-    let read = |text: &str| Rule::from_file("Name", text, 1, RuleSource::Attached);
+    let read = |text: &str| Rule::from_file("Name", text, 1, RuleSource::Attached, &Ledger::new(1 << 30));
     let Ok(Rule::File(file)) = read(text) else { return };
     file.tree.next([(file.tree.states - 1) as u8; 9]);
     assert!(matches!(read(&file.text), Ok(Rule::File(again)) if again.tree == file.tree));

@@ -54,7 +54,7 @@ impl WorldBuilder {
     /// Sets the rule from anything that `teralife run --rule` takes. That can also be the name or the path of a rule
     /// file, and can end in a grid, as `B3/S23:K64*,48` does.
     pub fn rule_text(self, text: &str) -> Result<Self> {
-        let (rule, grid) = RuleFolders::of_this_user(&[]).typed_rule(text)?;
+        let (rule, grid) = RuleFolders::of_this_user(&[]).typed_rule(text, &self.ledger())?;
         Ok(Self { suffix: WorldOptions::of_grid(grid), ..self.rule(Rule(rule)) })
     }
 
@@ -161,13 +161,14 @@ impl WorldBuilder {
         Ok(World(world))
     }
 
+    fn ledger(&self) -> Ledger {
+        let of_backend = self.backend.as_ref().map(|backend| backend.memory_limit);
+        Ledger::new(self.memory_limit.or(of_backend).unwrap_or_else(default_limit))
+    }
+
     fn factory(self) -> Result<WorldFactory> {
         let size = self.size.map(|(width, height)| GridSize::new(width, height)).transpose()?;
-        let ledger = Ledger::new(
-            self.memory_limit
-                .or(self.backend.as_ref().map(|backend| backend.memory_limit))
-                .unwrap_or_else(default_limit),
-        );
+        let ledger = self.ledger();
         let scheduler = self.backend.map_or_else(|| scheduler(self.engine, 0), |backend| Ok(backend.scheduler))?;
         let task = Task { ledger, progress: Progress::until(&self.interrupt) };
         let factory = WorldFactory::new(scheduler, task, WorldOptions { size, ..self.options }.or(&self.suffix));

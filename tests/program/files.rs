@@ -14,6 +14,11 @@ fn every_pasted_case_gives_its_expected_result() {
     assert_cases(&format!("{CASES}-pasted"));
 }
 
+#[test]
+fn every_case_that_golly_reads_in_its_own_way_gives_gollys_result() {
+    assert_cases(&format!("{CASES}-misread"));
+}
+
 fn assert_cases(folder: &str) {
     let sandbox = Sandbox::new();
     let table = fs::read_to_string(format!("{folder}/expected.tsv")).unwrap();

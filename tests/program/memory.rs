@@ -49,9 +49,7 @@ fn colour_costs_four_bytes_for_every_cell_on_the_gpu_and_for_a_live_one_on_the_c
 #[test]
 fn the_limit_bounds_the_whole_process() {
     let sandbox = Sandbox::new();
-    let mut comments = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    comments.write_all(&b"#C\n".repeat(6 << 20)).and_then(|()| comments.write_all(b"x = 3, y = 1\n3o!")).unwrap();
-    sandbox.write("comments.gz", comments.finish().unwrap());
+    sandbox.write("comments.gz", gzip(&[&b"#C\n".repeat(6 << 20)[..], b"x = 3, y = 1\n3o!"].concat()));
     for (arguments, limit, expected) in [
         ("-g 3x1000000 -n 2", 75.0, 2),
         ("-g 3x200000 -n 2", 40.0, 0),
@@ -125,5 +123,54 @@ fn hashlife_holds_gollys_largest_patterns_in_little_and_keeps_to_a_limit() {
     ] {
         let (status, messages, peak) = measure(&sandbox, &arguments);
         assert!(status == 0 && peak < most * MIB, "{arguments}: {messages}");
+    }
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(bytes).unwrap();
+    packed.finish().unwrap()
+}
+
+#[test]
+fn the_limit_covers_headers_comments_and_rule_files() {
+    let sandbox = Sandbox::new();
+    let facts = r#"{"rule":"B3/S23","coloured":false,"blocks":0,"#;
+    for (name, rest) in [
+        ("numbers.tlife", format!(r#""comments":[],"x":[{}0]}}"#, "0,".repeat(5 << 20))),
+        ("comments.tlife", format!(r#""comments":[{}""]}}"#, "\"\",".repeat(5 << 20))),
+    ] {
+        sandbox.write(
+            name,
+            [b"\x89TLIFE\r\n\x03\0\0\0".into(), gzip(format!("{facts}{rest}").as_bytes()), gzip(b"")].concat(),
+        );
+    }
+    for (name, lines) in [("long.png", 3 << 20), ("longer.png", 20 << 20)] {
+        let mut encoder = png::Encoder::new(std::fs::File::create(sandbox.path(name)).unwrap(), 1, 1);
+        encoder.add_text_chunk("Description".into(), "\n".repeat(lines)).unwrap();
+        encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    }
+    let numbers: Vec<String> = (0..256).map(|state| state.to_string()).collect();
+    let table = format!(
+        "@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:rotate8reflect\nvar a={{{}}}\nvar b={{a}}\n",
+        numbers.join(",")
+    );
+    sandbox.write("Wide.rule", format!("{table}1,a,b,a,b,1,2,3,4,2\n2,a,b,a,b,1,2,3,5,3\n"));
+    sandbox.write("Long.rule", format!("{table}@NAMES\n{}", "a\n".repeat(10 << 20)));
+    sandbox.write("Nested.rule", format!("{table}var c={{{}a}}\n", "a,".repeat(1 << 20)));
+    for (arguments, expected) in [
+        ("numbers.tlife", 2),
+        ("comments.tlife", 2),
+        ("long.png", 0),
+        ("longer.png", 2),
+        ("glider --rule Wide.rule", 2),
+        ("glider --rule Long.rule", 2),
+        ("glider --rule Nested.rule", 0),
+        ("-g 4800 --rule 345/2/4 --seed 1 -o a.mc", 0),
+    ] {
+        let (status, messages, peak) =
+            measure(&sandbox, &format!("{arguments} -n 0 --engine cpu --threads 2 --max-memory 64MiB"));
+        assert_eq!(status, expected, "{arguments}: {messages}");
+        assert!(peak / MIB <= 1.1 * 64.0 + 24.0, "{arguments} took {} MiB", peak / MIB);
     }
 }

@@ -53,3 +53,11 @@ fn a_wrong_setting_is_named_before_anything_runs() {
     }
     assert!(sandbox.refusal("run --config missing.toml").contains("missing.toml"));
 }
+
+#[test]
+fn a_rule_that_has_gone_is_named_with_its_file_and_a_flag_gets_past_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, "rule = 'Gone'");
+    assert!(sandbox.refusal("run -g 9").contains("config.toml: rule \"Gone\""));
+    assert_eq!(sandbox.run("-g 9 --rule Life")["rule"], "B3/S23");
+}

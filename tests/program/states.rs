@@ -196,7 +196,14 @@ fn a_rule_that_comes_in_an_rle_file_goes_with_it() {
     sandbox.run("a.rle -n 1 -o b.rle");
     sandbox.stdout("patterns save Mine b.rle");
     assert_eq!([cells(&sandbox, "b.rle -n 1"), cells(&sandbox, "Mine -n 1")], ["CAB!"; 2]);
-    assert!(sandbox.notices("run a.rle -o a.mc").contains("cannot hold the rule file"));
+    for name in ["a.mc", "c.rle.gz"] {
+        assert!(sandbox.notices(&format!("run a.rle -n 1 -o {name}")).contains("which Golly finds only"));
+        assert_eq!(cells(&sandbox, &format!("{name} -n 1")), "CAB!");
+    }
+    sandbox.write("b.rle", format!("x = 3, y = 1, rule = Cycle\nABC!\n{CYCLE}@NAMES\n\x1b]0;title\x07"));
+    assert!(!sandbox.stdout("run b.rle -o -").replace('\n', "").contains(char::is_control));
+    sandbox.write("rules/Cycle.RULE", CYCLE);
+    assert_eq!(sandbox.run("--rule rules/Cycle.RULE -g 9")["rule"], "Cycle");
     sandbox.write("a.rle", format!("x = 3, y = 1, rule = Cycle\nABC!\n\n{}", CYCLE.replace(":4", ":3")));
     assert!(sandbox.refusal("run a.rle").contains("a.rle: line 9: there is no state 3"));
 }
@@ -211,5 +218,14 @@ fn a_world_of_states_that_outgrows_its_memory_stops_whole() {
         let stopped = sandbox.run("a.tlife -n 0");
         assert!(stopped["generation"].as_u64().unwrap() > 99);
         assert_eq!(stopped["digest"], sandbox.run(&format!("{world} -n {}", stopped["generation"]))["digest"]);
+    }
+}
+
+#[test]
+fn gollys_files_of_built_in_rules_leave_them_built_in() {
+    let sandbox = Sandbox::new();
+    for rule in ["WireWorld", "Life"] {
+        sandbox.run(&format!("--rule {rule} --rule-folder /usr/share/golly/Rules -g 9 -n 0 -o a.rle"));
+        assert!(!sandbox.read("a.rle").contains("@RULE"), "{rule}");
     }
 }

@@ -33,10 +33,8 @@ pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
             if let Some(grid) = header.grid.filter(|&grid| grid != Grid::Open) {
                 notice(format!("a saved pattern does not keep its {grid} grid"));
             }
-            if header.rule.as_ref().is_some_and(|rule| rule.alternates() && header.generation % 2 == 1) {
-                notice(
-                    "a saved pattern starts at generation 0, so under B0 one from an odd generation evolves otherwise",
-                );
+            if header.generation != u64::from(header.is_odd()) {
+                notice(format!("a saved pattern does not keep its generation, {}", header.generation));
             }
         }
         (None, Some(path)) => match Location::Disk(path.clone()).open(&Hints::of_this_user(), task)? {

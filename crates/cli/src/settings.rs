@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use teralife_core::error::{Error, Result, refuse};
+use teralife_core::task::Task;
 use teralife_format::RuleFolders;
 use teralife_world::{Edges, WorldOptions};
 
 use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
+use super::setup::task_within;
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
@@ -45,6 +47,8 @@ pub struct Options {
     pub flag_options: WorldOptions,
     pub setting_options: WorldOptions,
     pub rule_folders: RuleFolders,
+    /// Its ledger has `--max-memory`.
+    pub task: Task,
     /// The flag that says when to take frames, if one was given.
     pub frames_flag: Option<&'static str>,
     /// See `give_notices`.
@@ -64,10 +68,18 @@ impl Options {
             refuse!("--rule-folder: {} is not a folder", folder.display());
         }
         let rule_folders = RuleFolders::of_this_user(&[&world_flags.rule_folder[..], &world.rule_folder].concat());
-        let setting_options = world_options(&world, &rule_folders).map_err(in_settings)?;
+        let task = task_within(world_flags.max_memory.or(world.max_memory), world_flags.threads.or(world.threads));
+        let setting_options = match world_options(&world, &rule_folders, &task) {
+            // A rule that has gone, such as a deleted file, must not keep a flag from naming another.
+            Err(_) if world_flags.rule.is_some() => {
+                world_options(&WorldFlags { rule: None, ..world.clone() }, &rule_folders, &task)
+            }
+            options => options,
+        };
+        let setting_options = setting_options.map_err(in_settings)?;
         let beside_pattern =
             source.pattern.iter().fold(rule_folders.clone(), |folders, pattern| folders.beside(pattern));
-        let flag_options = world_options(&world_flags, &beside_pattern)?;
+        let flag_options = world_options(&world_flags, &beside_pattern, &task)?;
         if flags.contains_id("generations") {
             if mode == Mode::Run && matches!(flags.get_one("until"), Some(Until::Generation(_))) {
                 refuse!("-n cannot go with --until, unless that is `settled`");
@@ -106,14 +118,15 @@ impl Options {
             flag_options,
             setting_options,
             rule_folders,
+            task,
             frames_flag,
             later_notices: RefCell::default(),
         })
     }
 }
 
-fn world_options(flags: &WorldFlags, rule_folders: &RuleFolders) -> Result<WorldOptions> {
-    let rule = flags.rule.as_ref().map(|text| rule_folders.typed_rule(text)).transpose()?;
+fn world_options(flags: &WorldFlags, rule_folders: &RuleFolders, task: &Task) -> Result<WorldOptions> {
+    let rule = flags.rule.as_ref().map(|text| rule_folders.typed_rule(text, &task.ledger)).transpose()?;
     let suffix = WorldOptions::of_grid(rule.as_ref().and_then(|&(_, grid)| grid));
     Ok(WorldOptions {
         size: flags.grid_size.or(suffix.size),

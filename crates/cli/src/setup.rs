@@ -32,6 +32,17 @@ pub struct NewWorld {
     pub unseen_marks: Option<Marks>,
 }
 
+/// `max_memory` is for each rank, and a world's limit is that of them all.
+pub fn task_within(max_memory: Option<u64>, threads: Option<u16>) -> Task {
+    let [ranks, on_host] = cfg_select! {
+        feature = "mpi" => cluster::MpiJob::ranks().unwrap_or([1, 1]).map(|count| count as u64),
+        _ => [1, 1],
+    };
+    let each = max_memory.unwrap_or_else(|| default_limit() / on_host);
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    Task::within(each.min(highest_limit(threads.map_or_else(cores, usize::from))).saturating_mul(ranks))
+}
+
 impl Options {
     pub fn hardware(&self) -> Hardware {
         let engine = self.world.engine.unwrap_or_default();
@@ -51,16 +62,7 @@ impl Options {
     }
 
     pub fn factory(&self) -> Result<WorldFactory> {
-        // The flag is for each rank, and a world's limit is that of them all.
-        let [ranks, on_host] = cfg_select! {
-            feature = "mpi" => cluster::MpiJob::ranks().unwrap_or([1, 1]).map(|count| count as u64),
-            _ => [1, 1],
-        };
-        let each = self.world.max_memory.unwrap_or_else(|| default_limit() / on_host);
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let highest = highest_limit(self.hardware().threads.unwrap_or_else(cores));
-        let task = Task::within(each.min(highest).saturating_mul(ranks));
-        let factory = WorldFactory::new(self.scheduler()?, task, self.flag_options.clone());
+        let factory = WorldFactory::new(self.scheduler()?, self.task.clone(), self.flag_options.clone());
         Ok(WorldFactory { settings: self.setting_options.clone(), ..factory })
     }
 

@@ -9,6 +9,7 @@ use teralife_core::count::grouped;
 use teralife_core::error::Result;
 use teralife_core::pattern::MOST_EXPANDED_BLOCKS;
 use teralife_core::rule::Marks;
+use teralife_format::Header;
 use teralife_render::view::Scale;
 use teralife_world::World;
 
@@ -53,6 +54,8 @@ pub struct Summary {
     seconds: f64,
     digest: Option<String>,
     density: Option<f64>,
+    symmetry: Option<String>,
+    palette: Option<String>,
     settled_at: Option<u64>,
     version: &'static str,
     #[serde(skip)]
@@ -90,7 +93,7 @@ impl Summary {
         let digest = (!memoises || world.status().blocks <= most_blocks)
             .then(|| world.live_digest().block_on().map(|digest| digest.to_string()))
             .transpose()?;
-        let notes = world.notes().clone();
+        let Header { notes, density, symmetry, palette, .. } = world.header();
         let scheme = world.colouring().scheme;
         let time = stepping.filter(|_| world.updates() > 0).map(|time| {
             // HashLife skips most updates, so only its time is shown.
@@ -132,7 +135,9 @@ impl Summary {
             adapter: world.backend().adapter(),
             seconds: stepping.unwrap_or_default().as_secs_f64(),
             digest,
-            density: world.header().density,
+            density,
+            symmetry: symmetry.map(|symmetry| symmetry.to_string()),
+            palette: palette.map(|palette| palette.to_string()),
             settled_at: None,
             version: env!("CARGO_PKG_VERSION"),
             lines: lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),

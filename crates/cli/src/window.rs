@@ -18,7 +18,7 @@ pub fn show(options: &Options) -> Result<bool> {
     let factory = options.factory()?;
     let for_thread = options.clone();
     let opening = Opening {
-        progress: factory.task.progress.clone(),
+        task: factory.task.clone(),
         options: factory.flags.or(&first_settings(options)),
         generations: options.show.generations,
         delay_ms: options.show.delay.unwrap_or(0),

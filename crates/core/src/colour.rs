@@ -36,6 +36,12 @@ impl Rgb {
         [red, green, blue]
     }
 
+    /// Writes it as `#rrggbb`.
+    pub fn hex(self) -> String {
+        let [red, green, blue] = self.channels();
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+
     /// The fully saturated colour `step` steps round the wheel from red.
     #[inline]
     pub fn hue(step: u32) -> Self {

@@ -157,7 +157,7 @@ impl Error {
         match self {
             Self::Io(cause) => io::Error::new(cause.kind(), format!("{name}: {cause}")).into(),
             Self::Invalid(cause) => Self::Invalid(format!("{name}: {cause}")),
-            Self::Syntax { .. } | Self::InFile { .. } | Self::OnLine { .. } => {
+            Self::Syntax { .. } | Self::UnknownRule { .. } | Self::InFile { .. } | Self::OnLine { .. } => {
                 Self::InFile { name, cause: Box::new(self) }
             }
             _ => self,

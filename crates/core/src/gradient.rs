@@ -3,6 +3,8 @@
 //! A smooth noise picks a place along the list, and is itself read at a point that two more have displaced, which
 //! makes its regions swirl. Only exact arithmetic is used, so a seed gives the same colours on every machine.
 
+use std::fmt;
+
 use glam::DVec2;
 
 use crate::colour::Rgb;
@@ -33,6 +35,14 @@ const NAMED: [(&str, &[u32]); 8] = [
 pub struct Gradient {
     colours: [Rgb; Self::MOST_COLOURS],
     count: u8,
+}
+
+/// It is written as `--palette` takes it.
+impl fmt::Display for Gradient {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colours: Vec<String> = self.colours().iter().map(|colour| colour.hex()).collect();
+        f.write_str(self.name().unwrap_or(&colours.join(",")))
+    }
 }
 
 /// Smooth noise from 0 to 1, which repeats so that it joins across the edges of a torus.
@@ -75,6 +85,14 @@ impl Gradient {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::all_named().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, gradient)| gradient)
+    }
+
+    pub fn name(self) -> Option<&'static str> {
+        Self::all_named().find(|&(_, named)| named == self).map(|(name, _)| name)
+    }
+
+    pub fn colours(&self) -> &[Rgb] {
+        &self.colours[..self.count.into()]
     }
 
     pub fn all_named() -> impl Iterator<Item = (&'static str, Self)> {

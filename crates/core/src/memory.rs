@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::error::{Error, Result};
 pub use crate::platform::memory::{address_space_left, default_limit};
 
+/// The process has room for a few things of this many bytes beside its limit.
+pub const SMALL_BYTES: u64 = 4 << 20;
+
 /// Counts bytes against a limit. Its clones share the count.
 #[derive(Clone, Debug)]
 pub struct Ledger(Arc<Account>);
@@ -95,6 +98,12 @@ impl Claim {
         self.ledger.replace(self.bytes, bytes);
         self.bytes = bytes;
         Ok(())
+    }
+
+    /// The same, but something small is free. So a world at its limit can still be edited, and a low limit still has
+    /// room for an ordinary header or rule file.
+    pub fn resize_unless_small(&mut self, bytes: u64, what: impl ToString) -> Result<()> {
+        self.resize(if bytes <= SMALL_BYTES { 0 } else { bytes }, 1, what)
     }
 }
 

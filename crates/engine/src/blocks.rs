@@ -3,22 +3,19 @@
 use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Rect, TileCoord};
-use teralife_core::memory::Claim;
+use teralife_core::memory::SMALL_BYTES;
 use teralife_core::pattern::{AREA, Block, CellFormat, Pattern, SIDE_SHIFT, block_rect};
 use teralife_core::platform::threads::give_way;
 use teralife_core::task::Task;
 
 use super::{Edit, Engine};
 
-/// Blocks move to and from an engine this many bytes at a time, so that no world is held twice.
-const CHUNK_BYTES: u64 = 4 << 20;
-
-/// How many blocks to read or write at a time.
+/// How many blocks to read or write at a time, so that no world is held twice.
 pub fn chunk_length(engine: &dyn Engine) -> usize {
     // The stores of bytes pass each block through a byte a cell.
     let cell_format = engine.config().cell_format;
     let block_bytes = if cell_format.has_states() { AREA as u64 } else { cell_format.full_block_bytes() };
-    (CHUNK_BYTES / block_bytes) as usize
+    (SMALL_BYTES / block_bytes) as usize
 }
 
 /// Reads blocks a chunk at a time, and hands on each.
@@ -97,7 +94,7 @@ pub async fn edit(engine: &mut dyn Engine, edit: Edit, task: &Task) -> Result<()
         Edit::Soup(soup) => {
             let coords = soup.area.coarse(SIDE_SHIFT);
             let bytes = engine.config().cell_format.bytes(coords.area(), soup.population());
-            claim_beside(&mut task.ledger.empty_claim(), bytes, format!("a soup of {}", soup.area))?;
+            task.ledger.empty_claim().resize_unless_small(bytes, format!("a soup of {}", soup.area))?;
             let replace = |coord: TileCoord, block: &mut Block| {
                 block.clear(soup.area.moved(-block_rect(coord).min));
                 block.paste(&soup.block(coord));
@@ -131,15 +128,10 @@ pub async fn empty_unless_done(engine: &mut dyn Engine, outcome: Result<()>) -> 
     outcome
 }
 
-/// Claims the memory of blocks that are held beside the engine. One chunk is free, so that a world at its limit can still be edited.
-fn claim_beside(claim: &mut Claim, bytes: u64, what: impl ToString) -> Result<()> {
-    if bytes <= CHUNK_BYTES { Ok(()) } else { claim.resize(bytes, 1, what) }
-}
-
 /// Refuses a pattern that is too large, before a tree that shares its blocks is expanded.
 fn check_size(engine: &dyn Engine, cells: &Pattern, task: &Task) -> Result<()> {
     let bytes = engine.config().cell_format.bytes(cells.block_count(), cells.cell_count());
-    claim_beside(&mut task.ledger.empty_claim(), bytes, "the pattern")
+    task.ledger.empty_claim().resize_unless_small(bytes, "the pattern")
 }
 
 /// Combines each block of `cells` into the engine's block under it.
@@ -173,7 +165,7 @@ async fn change(
     let keep = |coord: TileCoord, mut block: Block| {
         alter(coord, &mut block);
         bytes += block.bytes();
-        claim_beside(&mut claim, bytes, "the change")?;
+        claim.resize_unless_small(bytes, "the change")?;
         blocks.push((coord, block));
         Ok(())
     };

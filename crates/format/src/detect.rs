@@ -4,7 +4,11 @@ use teralife_core::error::{Result, refuse};
 
 use crate::document::Format;
 use crate::lines::{lines, strip_prefix_ignoring_case};
-use crate::{apgcode, dblife, index, life, npy, rle, tlife};
+use crate::{apgcode, dblife, index, life, npy, picture, rle, tlife};
+
+/// How the tables that Teralife writes begin.
+pub const STATISTICS: &str = "generation,population";
+pub const CENSUS: &str = "apgcode,name,count";
 
 /// Files that are known by how they start, and hold no pattern that can be read.
 const OTHER_BINARIES: [(&[u8], &str); 9] = [
@@ -44,8 +48,8 @@ const DOCUMENTS: [(&str, &str); 18] = [
     ("\"message\":", "JSON"),
     ("404: not found", "a server's error message"),
     ("version https://git-lfs", "a Git LFS pointer, not the file that it stands for"),
-    ("generation,population", "a file of statistics"),
-    ("apgcode,name,count", "a census"),
+    (STATISTICS, "a file of statistics"),
+    (CENSUS, "a census"),
     ("#!/", "a script"),
     ("local ", "a Lua script"),
     ("function ", "a script"),
@@ -100,7 +104,11 @@ pub fn refuse_documents(text: &str) -> Result<()> {
     if text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
         return not_a_pattern("JSON");
     }
-    refuse_kinds(text, &DOCUMENTS)
+    refuse_kinds(text, &DOCUMENTS)?;
+    if !picture::may_be_picture(text) {
+        refuse!("this is prose or a table, and no pattern; the format `picture` reads any text as cells");
+    }
+    Ok(())
 }
 
 /// The format whose marks a text has. With none, it is a picture.

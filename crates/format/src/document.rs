@@ -5,8 +5,10 @@ use std::io::{self};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::{Rule, parse_grid};
+use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 
 use crate::builder::collect_blocks;
@@ -76,9 +78,11 @@ pub struct Header {
     pub generation: u64,
     pub scheme: Option<Scheme>,
     pub rgb: Option<Rgb>,
-    /// The seed of the soup that the world began as.
+    /// These four describe the soup that the world began as.
     pub seed: Option<u64>,
     pub density: Option<f64>,
+    pub symmetry: Option<Symmetry>,
+    pub palette: Option<Gradient>,
     /// `Coloured` if the cells have colours of their own to keep, and `States` if they can be in other states than 1.
     pub cell_format: CellFormat,
 }
@@ -139,8 +143,7 @@ impl Cells {
             Self::Streamed(_, blocks) => collect_blocks(blocks, task),
             Self::Loose(pattern, stated) if grid != Grid::Open => {
                 let Some(bounds) = pattern.bounds() else { return Ok(pattern) };
-                let frame = stated.map(|size| Rect::at(Point::ZERO, size)).filter(|frame| frame.encloses(bounds));
-                let frame = frame.unwrap_or(bounds);
+                let frame = stated.map_or(bounds, |size| Rect::at(Point::ZERO, size));
                 Ok(pattern.moved(Rect::centred(frame.size()).min - frame.min))
             }
             Self::Placed(pattern) | Self::Thinned(pattern) | Self::Loose(pattern, _) => Ok(pattern),
@@ -150,10 +153,10 @@ impl Cells {
 
 impl Header {
     /// Takes a file's rule, with its grid.
-    pub(crate) fn adopt_rule(&mut self, line: usize, text: &str, hints: &Hints) -> Result<()> {
+    pub(crate) fn adopt_rule(&mut self, line: usize, text: &str, hints: &Hints, task: &Task) -> Result<()> {
         let name = text.split_once(':').map_or(text, |(rule, _)| rule).trim();
         let attached = hints.attached_rule.clone().filter(|rule| rule.to_string() == name);
-        self.rule = match attached.map_or_else(|| hints.rule_folders.rule(name), Ok) {
+        self.rule = match attached.map_or_else(|| hints.rule_folders.rule(name, &task.ledger), Ok) {
             Err(_) if hints.rule.is_some() => None,
             rule => Some(rule.map_err(|error| error.on_line(line))?),
         };
@@ -168,6 +171,11 @@ impl Header {
     /// The highest state that the file's cells may have.
     pub(crate) fn last_state(&self, hints: &Hints) -> u8 {
         [&self.rule, &hints.rule].into_iter().flatten().map(Rule::last_state).max().unwrap_or(1)
+    }
+
+    /// See `Rule::is_odd`.
+    pub fn is_odd(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.is_odd(self.generation))
     }
 
     /// Whether files should give each cell's state.

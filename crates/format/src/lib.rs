@@ -1,20 +1,21 @@
 //! Pattern files: a module for each format, and the `library` of built-in and saved patterns.
 //!
 //! Every reader of patterns gives a [`Document`], which is a header and cells, and knows nothing of engines. What a
-//! file leaves out
-//! stays `None` in the header, so that the user's flags and settings can fill it in.
+//! file leaves out stays `None` in the header, so that the user's flags and settings can fill it in.
 //!
 //! Users paste patterns from forums and mail, and rename files. So [`read`] tells a format by content, in `detect.rs`,
 //! after `markup.rs` has undone what such places do to text. Files come from anyone, so each reader claims memory before
 //! it takes any, and an error in a text names its line.
 
 mod apgcode;
+mod attachment;
 mod builder;
 mod dblife;
 mod detect;
 mod document;
 mod gzip;
 mod index;
+mod kind;
 pub mod library;
 mod life;
 mod lines;
@@ -37,6 +38,7 @@ pub mod tlife;
 pub use apgcode::{is_apgcode, wechsler};
 pub use document::{Cells, Document, Format, Header, Hints};
 pub use index::Listing;
+pub use kind::FileKind;
 pub use notes::{Notes, plain};
 pub use raster::Thinning;
 pub use read::{Content, read, read_text};

@@ -8,6 +8,7 @@ use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
+use crate::attachment;
 use crate::builder::PatternBuilder;
 use crate::document::{Cells, Document, Header, Hints};
 use crate::lines::{lines, parse_point, strip_prefix_ignoring_case};
@@ -45,7 +46,7 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
             ("#P" | "#p", "") => (cursor, drawing) = (Point::ZERO, true),
             ("#P" | "#p", corner) => (cursor, drawing) = (point(corner.trim())?, true),
             ("#N", "") => header.rule = Some(Rule::LIFE),
-            ("#R" | "#r", rule) => header.adopt_rule(number, rule, hints)?,
+            ("#R" | "#r", rule) => header.adopt_rule(number, rule, hints, task)?,
             ("#D" | "#C", comment) => header.notes.add_labelled(comment),
             _ if line.starts_with('#') => header.notes.add_tagged(line),
             // As in Golly, an empty row needs a dot.
@@ -72,12 +73,12 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
 }
 
 pub fn write_header(output: &mut impl Write, header: &Header) -> io::Result<()> {
-    write!(output, "#Life 1.06\n{}", header.notes.lines(["#D Name: ", "#D Author: ", "#D "]))?;
+    write!(output, "#Life 1.06\n{}", header.notes.labelled_lines("#D "))?;
     let rule = header.rule.clone().unwrap_or_default().without_marks().spelled_with(header.grid.unwrap_or_default());
     if rule != Rule::LIFE.to_string() {
         writeln!(output, "#R {rule}")?;
     }
-    Ok(())
+    attachment::write_as_comments(output, header)
 }
 
 pub fn write_cells(output: &mut impl Write, part: &Pattern) -> io::Result<()> {

@@ -76,7 +76,8 @@ fn is_plain(text: &str) -> bool {
     match detect::by_marks(text) {
         Format::Picture | Format::Plaintext => picture::is_plain(text),
         Format::Index => true,
-        _ if lines(text).all(|(_, line)| is_comment(line) || line.trim().is_empty()) => false,
+        // One line of comment may be a whole pattern that has lost its line breaks.
+        _ if lines(text).all(|(_, line)| is_comment(line) || line.trim().is_empty()) => text.trim().contains('\n'),
         // Prose before the header and after the end is ignored anyway, but a comment can hold the position.
         Format::Rle => {
             let hides_comment =
@@ -85,6 +86,15 @@ fn is_plain(text: &str) -> bool {
             !before_header.any(hides_comment) && rle::cell_lines(text).all(is_free_of_markup)
         }
         _ => lines(text).all(|(_, line)| is_comment(line) || is_free_of_markup(line)),
+    }
+}
+
+fn is_unmistakable(text: &str) -> bool {
+    match detect::by_marks(text) {
+        Format::Picture | Format::Plaintext => picture::is_unmistakable(text),
+        Format::Life => text.trim().contains('\n'),
+        Format::Index => false,
+        _ => true,
     }
 }
 
@@ -136,7 +146,7 @@ fn code_block(text: &str) -> Option<String> {
         let mut patterns = String::new();
         let mut from = 0;
         while let Some(at) = lower[from..].find(opening) {
-            let after_opening = from + at + opening.len();
+            let (before, after_opening) = (&text[..from + at], from + at + opening.len());
             let Some(tag_length) = lower[after_opening..].find(tag_end) else { break };
             let mut start = after_opening + tag_length + tag_end.len();
             let end = lower[start..].find(closing).map_or(text.len(), |length| start + length);
@@ -155,7 +165,9 @@ fn code_block(text: &str) -> Option<String> {
                     block = step(&block).unwrap_or(block);
                 }
             }
-            if is_plain(&block) && patterns.is_empty() {
+            // Prose has many a short piece of code that would pass for a picture, or for a list of cells.
+            let is_alone = before.trim().is_empty() && text[from..].trim().is_empty();
+            if is_plain(&block) && (is_alone || is_unmistakable(&block)) && patterns.is_empty() {
                 patterns = keep_only(text, start, start) + &block;
             } else if is_plain(&block) && lines(&block).any(|(_, line)| rle::is_header(line)) {
                 patterns = patterns + "\n" + &block;

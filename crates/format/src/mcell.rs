@@ -8,6 +8,7 @@ use teralife_core::task::Task;
 use crate::builder::PatternBuilder;
 use crate::document::{Cells, Document, Header, Hints};
 use crate::lines::lines;
+use crate::notes::Notes;
 
 /// The games whose rules are spelled as Golly spells them.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
@@ -28,17 +29,15 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     let field = |keyword: &'static str| fields(text, keyword).next();
     let game = field("#GAME").filter(|(_, game)| !GAMES.iter().any(|known| known.eq_ignore_ascii_case(game)));
     match (field("#GOLLY"), field("#RULE"), game) {
-        (Some((number, rule)), ..) | (_, Some((number, rule)), None) => header.adopt_rule(number, rule, hints)?,
-        (_, Some((number, HISTORICAL_LIFE)), _) => header.adopt_rule(number, "LifeHistory", hints)?,
+        (Some((number, rule)), ..) | (_, Some((number, rule)), None) => header.adopt_rule(number, rule, hints, task)?,
+        (_, Some((number, HISTORICAL_LIFE)), _) => header.adopt_rule(number, "LifeHistory", hints, task)?,
         (.., Some((number, game))) if hints.rule.is_none() => {
             return Err(Error::syntax(number, format!("MCell's game {game:?} is not supported")));
         }
         _ => {}
     }
-    header.notes.name = field("#N").map(|(_, name)| name.into());
-    for (_, comment) in fields(text, "#D") {
-        header.notes.add_comment(comment);
-    }
+    let name = field("#N").map(|(_, name)| name.into());
+    header.notes = Notes::limited(name, None, fields(text, "#D").map(|(_, comment)| comment));
 
     let mut pattern = read_cells(text, header.last_state(hints), task)?;
     header.cell_format = pattern.cell_format();

@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lines::strip_prefix_ignoring_case;
+use crate::lines::{is_invisible, strip_prefix_ignoring_case};
 
 /// Notes are copied with a world and its checkpoints, so a file's are kept only up to this limit.
 const MOST_BYTES: usize = 1 << 20;
 /// What a line takes besides its text.
 const LINE_BYTES: usize = 64;
+
+/// Where a comment can be labelled, one that begins with one of these words gets the last before it.
+const LABELS: [&str; 4] = ["Name:", "Author:", "Rule", "Comment:"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Notes {
@@ -37,6 +40,24 @@ impl Notes {
         Self { name, author, comments, offered_bytes: 0 }
     }
 
+    /// Keeps as much of these as the limit allows.
+    pub(super) fn limited(
+        name: Option<String>,
+        author: Option<String>,
+        comments: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let mut notes = Self::default();
+        notes.name = name.filter(|name| notes.admit(name));
+        notes.author = author.filter(|author| notes.admit(author));
+        for comment in comments {
+            if !notes.admit(comment.as_ref()) {
+                break;
+            }
+            notes.comments.push(comment.as_ref().into());
+        }
+        notes
+    }
+
     /// Counts a line against the limit, and says whether it is within it.
     fn admit(&mut self, line: &str) -> bool {
         self.offered_bytes += line.len() + LINE_BYTES;
@@ -56,7 +77,7 @@ impl Notes {
 
     /// Takes the rest of a line after `#N`, `#O`, `#C` or `#D`. Other tags are not notes.
     pub(super) fn add_tagged(&mut self, line: &str) {
-        if !self.admit(line) {
+        if line.starts_with("#@") || !self.admit(line) {
             return;
         }
         match line.split_at_checked(2).map(|(tag, text)| (tag, text.trim().to_string())) {
@@ -76,7 +97,7 @@ impl Notes {
         match (labelled("Name:"), labelled("Author:")) {
             (Some(name), _) if self.name.is_none() => self.name = Some(name),
             (_, Some(author)) if self.author.is_none() => self.author = Some(author),
-            _ => self.comments.push(text.trim().into()),
+            _ => self.comments.push(labelled("Comment:").unwrap_or(text.trim().into())),
         }
     }
 
@@ -86,6 +107,17 @@ impl Notes {
         let named = [(name, &self.name), (author, &self.author)];
         let named = named.into_iter().filter_map(|(prefix, text)| Some((prefix, text.as_deref()?)));
         named.chain(comments).map(|(prefix, text)| plain(&format!("{prefix}{text}")) + "\n").collect()
+    }
+
+    /// The same as `add_labelled` reads them, each after `prefix`.
+    pub(super) fn labelled_lines(&self, prefix: &str) -> String {
+        let escaped = |text: &str| {
+            let start = plain(text).replace(is_invisible, "");
+            let has_label = LABELS.iter().any(|label| strip_prefix_ignoring_case(start.trim(), label).is_some());
+            if has_label { format!("Comment: {text}") } else { text.into() }
+        };
+        let comments = self.comments.iter().flat_map(|text| text.split('\n')).map(escaped).collect();
+        Self { comments, ..self.clone() }.lines([&format!("{prefix}Name: "), &format!("{prefix}Author: "), prefix])
     }
 
     /// The comments, as one line.

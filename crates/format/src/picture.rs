@@ -110,6 +110,25 @@ pub fn is_plain(text: &str) -> bool {
     style.is_plain() && !style.live.contains(&'…')
 }
 
+/// Whether a text has several rows, and only the usual marks. Less than that is easily found in prose by chance.
+pub fn is_unmistakable(text: &str) -> bool {
+    let style = Style::guessed(text, Dialect::Plaintext);
+    filled_rows(text).nth(1).is_some()
+        && style.live.iter().all(|&glyph| LIVE_MARKS.contains(glyph) || "01⬛".contains(glyph))
+}
+
+/// Whether a text can be meant as a picture. One with unusual marks needs several rows, and more dots than prose has.
+pub fn may_be_picture(text: &str) -> bool {
+    let style = Style::guessed(text, Dialect::Plaintext);
+    let all = || filled_rows(text).flat_map(glyphs).filter(|glyph| !glyph.is_whitespace());
+    let is_dotted = || 3 * all().filter(|&glyph| glyph == '.').count() >= all().count();
+    style.live.is_empty() || style.is_plain() || (filled_rows(text).nth(1).is_some() && is_dotted())
+}
+
+fn filled_rows(text: &str) -> impl Iterator<Item = &str> {
+    rows(text, Dialect::Plaintext).filter(|row| glyphs(row).next().is_some())
+}
+
 pub fn read(text: &str, dialect: Dialect, hints: &Hints, task: &Task) -> Result<Document> {
     let is_literal = hints.format == Some(Format::Picture);
     let style = if is_literal { Style::literal(text, dialect) } else { Style::guessed(text, dialect) };
@@ -119,7 +138,7 @@ pub fn read(text: &str, dialect: Dialect, hints: &Hints, task: &Task) -> Result<
     let mut y = 0;
     for (number, line) in lines(text) {
         if let Some(comment) = line.trim_start().strip_prefix('!').filter(|_| dialect == Dialect::Plaintext) {
-            if !header.adopt_labelled_rule(number, comment, hints)? {
+            if !header.adopt_labelled_rule(number, comment, hints, task)? {
                 header.notes.add_labelled(comment);
             }
             continue;
@@ -132,7 +151,7 @@ pub fn read(text: &str, dialect: Dialect, hints: &Hints, task: &Task) -> Result<
             } else if ["name:", "author:"].iter().any(|label| strip_prefix_ignoring_case(comment, label).is_some()) {
                 header.notes.add_labelled(comment);
             } else if !is_literal {
-                header.adopt_labelled_rule(number, comment, hints)?;
+                header.adopt_labelled_rule(number, comment, hints, task)?;
             }
         }
         // A `#` with only cells after it was probably meant as a cell.
@@ -161,11 +180,11 @@ pub fn read(text: &str, dialect: Dialect, hints: &Hints, task: &Task) -> Result<
 
 impl Header {
     /// Takes the rule from a comment such as `Rule: B36/S23`, and says whether it was one.
-    fn adopt_labelled_rule(&mut self, line: usize, comment: &str, hints: &Hints) -> Result<bool> {
+    fn adopt_labelled_rule(&mut self, line: usize, comment: &str, hints: &Hints, task: &Task) -> Result<bool> {
         let Some(rest) = strip_prefix_ignoring_case(comment.trim(), "rule") else { return Ok(false) };
         let Some(rule) = rest.trim_start().strip_prefix([':', '=']) else { return Ok(false) };
         // A remark in brackets may follow it.
-        self.adopt_rule(line, rule.split('(').next().unwrap_or_default(), hints)?;
+        self.adopt_rule(line, rule.split('(').next().unwrap_or_default(), hints, task)?;
         Ok(true)
     }
 }
@@ -186,9 +205,11 @@ pub struct Writer {
 impl Writer {
     pub fn new(output: &mut impl Write, header: &Header, bounds: Option<Rect>, dialect: Dialect) -> Result<Self> {
         let plaintext = dialect == Dialect::Plaintext;
-        let prefixes =
-            if plaintext { ["!Name: ", "!Author: ", "!"] } else { ["# name: ", "# author: ", "# description: "] };
-        let notes = header.notes.lines(prefixes);
+        let notes = if plaintext {
+            header.notes.labelled_lines("!")
+        } else {
+            header.notes.lines(["# name: ", "# author: ", "# description: "])
+        };
         // Other programs know plaintext by its first character.
         write!(output, "{}", if plaintext && notes.is_empty() { "!\n" } else { &notes })?;
         bounds.map_or(Ok(()), check_area)?;

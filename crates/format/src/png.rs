@@ -2,17 +2,21 @@
 
 use std::io::{Cursor, Write};
 
+use bytesize::ByteSize;
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Point, Rect};
+use teralife_core::memory::SMALL_BYTES;
 use teralife_core::pattern::Cell;
+use teralife_core::rule::{Rule, RuleSource};
 use teralife_core::task::Task;
 
 use crate::builder::collect_cells;
 use crate::document::{Cells, Document, Header, Hints};
+use crate::notes::Notes;
 use crate::raster::{self, is_clear};
 
 const KEYWORD: &str = "Teralife";
@@ -42,12 +46,18 @@ impl Legend {
     }
 }
 
+/// The legend's keys stand among these. Serde holds all of a chunk to flatten it, so the two are read apart.
 #[derive(Serialize, Deserialize)]
 struct Chunk {
-    #[serde(flatten)]
-    legend: Legend,
+    #[serde(flatten, skip_deserializing)]
+    legend: Option<Legend>,
     rule: String,
+    /// The text of a rule file that the name would not find.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_file: Option<String>,
     generation: u64,
+    scheme: Option<String>,
+    rgb: Option<[u8; 3]>,
 }
 
 /// An encoder for RGBA pixels, with the text chunks of an export.
@@ -56,7 +66,14 @@ pub fn encoder<W: Write>(output: W, size: UVec2, header: &Header, legend: Legend
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_filter(png::Filter::Up);
     encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-    let chunk = Chunk { legend, rule: header.rule_with_grid(), generation: header.generation };
+    let chunk = Chunk {
+        legend: Some(legend),
+        rule: header.rule_with_grid(),
+        rule_file: header.rule.as_ref().and_then(Rule::attached_file).map(|file| file.text.clone()),
+        generation: header.generation,
+        scheme: header.scheme.map(|scheme| scheme.to_string()),
+        rgb: header.rgb.map(Rgb::channels),
+    };
     let texts = [
         (KEYWORD, serde_json::to_string(&chunk).ok()),
         ("Title", header.notes.name.clone()),
@@ -87,10 +104,20 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
         decoder.read_header_info().map(|info| Point::new(info.width.into(), info.height.into())).map_err(damaged)?;
     let image = Rect::at(Point::ZERO, size);
     let _pixels = task.ledger.claim(image.area(), 4, format!("a {}×{} image", size.x, size.y))?;
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    let (header, legend) = read_texts(reader.info(), hints)?;
+    // The decoder counts its texts, which can then double as they are decoded, and the legend's lists are longer still.
+    let room = (task.ledger.free() / 4).max(SMALL_BYTES);
+    decoder.set_limits(png::Limits { bytes: room.try_into().unwrap_or(usize::MAX) });
+    let unread = |error: png::DecodingError| match error {
+        png::DecodingError::LimitsExceeded => Error::Invalid(format!(
+            "the PNG's texts are past the {} that the memory limit leaves for them",
+            ByteSize(room)
+        )),
+        _ => damaged(error),
+    };
+    let mut reader = decoder.read_info().map_err(unread)?;
+    let (header, legend) = read_texts(reader.info(), hints, task)?;
     let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
-    let channels = reader.next_frame(&mut samples).map_err(damaged)?.color_type.samples();
+    let channels = reader.next_frame(&mut samples).map_err(unread)?.color_type.samples();
     let pixel = |at: Point| match samples[(at.y * size.x + at.x) as usize * channels..][..channels] {
         [gray, alpha] => [gray, gray, gray, alpha],
         [red, green, blue, alpha] => [red, green, blue, alpha],
@@ -150,30 +177,31 @@ fn of_states(
     Ok(Document::new(header, Cells::Placed(pattern)))
 }
 
-fn read_texts(info: &png::Info<'_>, hints: &Hints) -> Result<(Header, Option<Legend>)> {
-    let mut header = Header::default();
-    let mut legend = None;
-    let latin = info.uncompressed_latin1_text.iter().map(|chunk| (chunk.keyword.as_str(), chunk.text.clone()));
-    // A compressed chunk could unpack to any size, and exports have none.
-    let unicode = info.utf8_text.iter().filter(|chunk| !chunk.compressed);
-    for (keyword, text) in
-        latin.chain(unicode.filter_map(|chunk| Some((chunk.keyword.as_str(), chunk.get_text().ok()?))))
-    {
-        match keyword {
-            KEYWORD => {
-                let chunk: Chunk = serde_json::from_str(&text).map_err(damaged)?;
-                header.adopt_rule(1, &chunk.rule, hints).map_err(|error| match error.cause() {
-                    Error::UnknownRule { .. } => error,
-                    _ => damaged(error),
-                })?;
-                header.generation = chunk.generation;
-                legend = Some(chunk.legend);
-            }
-            "Title" => header.notes.name = Some(text),
-            "Author" => header.notes.author = Some(text),
-            "Description" => header.notes.comments = text.lines().map(String::from).collect(),
-            _ => {}
-        }
+fn read_texts(info: &png::Info<'_>, hints: &Hints, task: &Task) -> Result<(Header, Option<Legend>)> {
+    let text = |keyword: &str| {
+        // A compressed chunk could unpack to any size, and exports have none.
+        let unicode = info.utf8_text.iter().rfind(|chunk| !chunk.compressed && chunk.keyword == keyword);
+        let latin = info.uncompressed_latin1_text.iter().rfind(|chunk| chunk.keyword == keyword);
+        unicode.and_then(|chunk| chunk.get_text().ok()).or_else(|| Some(latin?.text.clone()))
+    };
+    let notes = Notes::limited(text("Title"), text("Author"), text("Description").unwrap_or_default().lines());
+    let mut header = Header { notes, ..Header::default() };
+    let Some(json) = text(KEYWORD) else { return Ok((header, None)) };
+
+    let Chunk { rule, rule_file, generation, scheme, rgb, .. } = serde_json::from_str(&json).map_err(damaged)?;
+    let name = rule.split(':').next().unwrap_or_default();
+    let attached = rule_file.map(|text| Rule::from_file(name, &text, 1, RuleSource::Attached, &task.ledger));
+    let hints = Hints { attached_rule: attached.transpose()?, ..hints.clone() };
+    header.adopt_rule(1, &rule, &hints, task).map_err(|error| match error.cause() {
+        Error::UnknownRule { .. } | Error::TooLarge { .. } => error,
+        _ => damaged(error),
+    })?;
+    header.generation = generation;
+    // A soup that is made of an export mixes its colours, as one of any picture does.
+    if hints.thinning.is_none() {
+        header.scheme = scheme.map(|scheme| scheme.parse()).transpose().map_err(damaged)?;
+        header.rgb = rgb.map(Rgb::new);
+        header.cell_format = header.cell_format.suiting(header.scheme.unwrap_or_default());
     }
-    Ok((header, legend))
+    Ok((header, Some(serde_json::from_str(&json).map_err(damaged)?)))
 }

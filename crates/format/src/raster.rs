@@ -91,7 +91,7 @@ pub fn of_cells(
     let image = Rect::at(Point::ZERO, size);
     let has_colours = image.points().filter_map(&colour_of).any(|colour| colour != Rgb::BLACK);
     if has_colours {
-        header.scheme = Some(Scheme::Hybrid);
+        header.scheme.get_or_insert(Scheme::Hybrid);
         header.cell_format = header.cell_format.suiting(Scheme::Hybrid);
     }
     let Some(Thinning { density, seed, size: room }) = hints.thinning else {

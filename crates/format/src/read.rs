@@ -4,11 +4,12 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 
 use image::ImageFormat;
 use teralife_core::error::{Result, refuse};
+use teralife_core::memory::SMALL_BYTES;
 use teralife_core::task::Task;
 
+use crate::attachment::Attachment;
 use crate::document::{Document, Format, Hints, LARGEST_FILE, SEVERAL_NOTICE, unreadable};
 use crate::index::{self, Listing};
-use crate::rule_folders::Attachment;
 use crate::{apgcode, dblife, detect, life, macrocell, markup, mcell, npy, picture, png, raster, rle, tlife};
 
 /// Enough to tell gzip, images, NumPy's arrays and `.tlife`.
@@ -20,6 +21,10 @@ pub enum Content {
 }
 
 impl Content {
+    fn of_document(mut document: Document) -> Self {
+        document.notices.extend(document.header.notes.notice());
+        Self::Pattern(Box::new(document))
+    }
     pub fn into_document(self) -> Result<Document> {
         match self {
             Self::Pattern(document) => Ok(*document),
@@ -30,13 +35,7 @@ impl Content {
 
 /// Reads a file of any format, which its content tells unless the hints do.
 pub fn read(source: impl Read + 'static, hints: &Hints, task: &Task) -> Result<Content> {
-    let (mut magic, mut source) = peek(Box::new(source))?;
-    // Twice, as a download can pack a packed file. A file can also unpack to itself, so not forever.
-    for _ in 0..2 {
-        if magic.starts_with(&[0x1f, 0x8b]) {
-            (magic, source) = peek(Box::new(flate2::bufread::MultiGzDecoder::new(source)))?;
-        }
-    }
+    let (magic, source) = unpacked(source)?;
     let format = if hints.format.is_some() { hints.format } else { detect::by_magic(&magic)? };
     let document = match format {
         Some(Format::Tlife) => tlife::read(source, task),
@@ -57,7 +56,19 @@ pub fn read(source: impl Read + 'static, hints: &Hints, task: &Task) -> Result<C
             | Format::Index,
         ) => return with_bytes(source, task, |bytes| read_encoded(bytes, hints, task)),
     };
-    Ok(Content::Pattern(Box::new(document?)))
+    document.map(Content::of_document)
+}
+
+/// Takes off any gzip, and gives the first bytes too.
+pub fn unpacked(source: impl Read + 'static) -> Result<(Vec<u8>, Box<dyn BufRead>)> {
+    let (mut magic, mut source) = peek(Box::new(source))?;
+    // Twice, as a download can pack a packed file. A file can also unpack to itself, so not forever.
+    for _ in 0..2 {
+        if magic.starts_with(&[0x1f, 0x8b]) {
+            (magic, source) = peek(Box::new(flate2::bufread::MultiGzDecoder::new(source)))?;
+        }
+    }
+    Ok((magic, source))
 }
 
 fn read_encoded(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Content> {
@@ -76,10 +87,13 @@ pub fn read_text(text: &str, hints: &Hints, task: &Task) -> Result<Content> {
     if hints.format == Some(Format::Picture) {
         return parse(text, Format::Picture, hints, task);
     }
-    if let Some(attachment) = Attachment::of(text) {
-        let attached_rule = if hints.rule.is_some() { attachment.rule().ok() } else { Some(attachment.rule()?) };
-        return read_text(attachment.pattern, &Hints { attached_rule, ..hints.clone() }, task);
-    }
+    let Some(attachment) = Attachment::of(text) else { return read_pattern(text, hints, task) };
+    let rule = attachment.rule(&task.ledger);
+    let attached_rule = if hints.rule.is_some() { rule.ok() } else { Some(rule?) };
+    read_pattern(attachment.pattern, &Hints { attached_rule, ..hints.clone() }, task)
+}
+
+fn read_pattern(text: &str, hints: &Hints, task: &Task) -> Result<Content> {
     if hints.format.is_none() {
         detect::refuse_programs(text)?;
     }
@@ -106,7 +120,7 @@ pub fn read_text(text: &str, hints: &Hints, task: &Task) -> Result<Content> {
 }
 
 fn parse(text: &str, format: Format, hints: &Hints, task: &Task) -> Result<Content> {
-    let mut document = match format {
+    let document = match format {
         Format::Index => return Ok(Content::Index(index::read(text))),
         Format::Rle => rle::read(text, hints, task)?,
         Format::Life => life::read(text, hints, task)?,
@@ -119,8 +133,7 @@ fn parse(text: &str, format: Format, hints: &Hints, task: &Task) -> Result<Conte
             picture::read(text, picture::Dialect::Picture, hints, task)?
         }
     };
-    document.notices.extend(document.header.notes.notice());
-    Ok(Content::Pattern(Box::new(document)))
+    Ok(Content::of_document(document))
 }
 
 fn peek(mut source: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn BufRead>)> {
@@ -130,10 +143,10 @@ fn peek(mut source: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn BufRead>)> {
 }
 
 /// Reads all the bytes, and holds a claim on their memory while `parse` has them.
-fn with_bytes<T>(mut source: impl Read, task: &Task, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+pub fn with_bytes<T>(mut source: impl Read, task: &Task, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     const PIECE: u64 = 1 << 20;
     // The other half is for the cells.
-    let limit = LARGEST_FILE.min(task.ledger.free() / 2);
+    let limit = (task.ledger.free() / 2).clamp(SMALL_BYTES, LARGEST_FILE);
     let mut bytes = Vec::new();
     while source.by_ref().take(PIECE).read_to_end(&mut bytes).map_err(unreadable)? > 0 {
         if bytes.len() as u64 > limit {
@@ -141,6 +154,7 @@ fn with_bytes<T>(mut source: impl Read, task: &Task, parse: impl FnOnce(&[u8]) -
         }
         task.progress.report(0, 1)?;
     }
-    let _claim = task.ledger.claim(bytes.len() as u64, 1, "the file")?;
+    let mut claim = task.ledger.empty_claim();
+    claim.resize_unless_small(bytes.len() as u64, "the file")?;
     parse(&bytes)
 }

@@ -1,11 +1,12 @@
 //! Run-length encoding, with Golly's extensions.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{FARTHEST, Grid, Point, Rect};
 use teralife_core::pattern::{Pattern, Run};
-use teralife_core::rule::{Rule, RuleSource};
+use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
 use crate::builder::PatternBuilder;
@@ -98,6 +99,7 @@ fn split_off_cells(rest: &str) -> (&str, &str) {
 
 struct Reader<'a> {
     hints: &'a Hints,
+    task: &'a Task,
     header: Header,
     corner: Option<Point>,
     size: Option<Point>,
@@ -115,6 +117,7 @@ struct Reader<'a> {
 pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     let mut reader = Reader {
         hints,
+        task,
         header: Header::default(),
         corner: None,
         size: None,
@@ -125,12 +128,12 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
         prefix: None,
         stray_letter: None,
     };
-    let trimmed = lines(text).map(|(number, line)| (number, line.trim()));
+    let mut trimmed = lines(text).map(|(number, line)| (number, line.trim())).peekable();
     let header_line = trimmed.clone().find(|(_, line)| is_header(line)).map_or(0, |(number, _)| number);
     let mut ended = false;
     let mut has_more = false;
     let mut last = 0;
-    for (number, line) in trimmed {
+    while let Some((number, line)) = trimmed.next() {
         if line.starts_with('#') && ended {
             reader.header.notes.add_tagged(line);
         } else if line.starts_with('#') {
@@ -138,7 +141,11 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
         } else if ended {
             has_more |= line.contains('$') && is_bare([line].into_iter());
         } else if number >= header_line && !line.is_empty() {
-            let cells = if number == header_line { reader.header_line(number, line)? } else { line };
+            let mut line = Cow::Borrowed(line);
+            while let Some((_, rest)) = trimmed.next_if(|(_, next)| number == header_line && is_wrapped(&line, next)) {
+                line = format!("{line} {rest}").into();
+            }
+            let cells = if number == header_line { reader.header_line(number, &line)? } else { &line };
             ended = reader.body(number, cells)?;
             last = number;
         }
@@ -163,14 +170,34 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
         }
         _ => {}
     }
-    // As in Golly, a pattern that states no size starts at the corner of its grid.
-    if reader.size == Some(Point::ZERO) && grid_size.is_some() {
-        reader.size = grid_size;
-    }
     let pattern = reader.builder.finish();
+    let frame = reader.size.zip(pattern.bounds()).and_then(|(size, bounds)| frame(size, bounds, reader.header.grid));
     reader.header.cell_format = pattern.cell_format();
-    let cells = if reader.corner.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, reader.size) };
+    let cells = if reader.corner.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, frame) };
     Ok(Document { header: reader.header, cells, notices })
+}
+
+/// Whether a mail client has broken a header in or before `rule =`.
+fn is_wrapped(header: &str, next: &str) -> bool {
+    let before_value = header.trim_end_matches(['=', ' ']);
+    let is_key = |end: &str| end.eq_ignore_ascii_case("rule");
+    let ends_in_key =
+        before_value.rsplit([' ', ',']).next().is_some_and(is_key) && before_value.matches('=').count() == 2;
+    (ends_in_key && !next.is_empty()) || (header.matches('=').count() == 2 && value_of(next, "rule").is_some())
+}
+
+/// The size of the rectangle that is centred on a grid, with the pattern at its corner.
+///
+/// On the file's own grid, Golly goes by the stated size even if that is too small, and by the grid's if it is none or
+/// too large. Gives nothing where that would lose cells, so that the cells themselves are centred.
+fn frame(stated: Point, cells: Rect, grid: Option<Grid>) -> Option<Point> {
+    let Some(grid) = grid.filter(|&grid| grid != Grid::Open) else {
+        return Rect::at(Point::ZERO, stated).encloses(cells).then_some(stated);
+    };
+    let sides = Point::from(grid.sides().map(|side| side.unwrap_or(0) as i64));
+    let fits = (0..2).all(|axis| stated[axis] > 0 && (stated[axis] <= sides[axis] || sides[axis] == 0));
+    let size = if fits { stated } else { sides };
+    grid.admit(cells.moved(Rect::centred(size).min)).is_ok().then_some(size)
 }
 
 impl Reader<'_> {
@@ -190,7 +217,7 @@ impl Reader<'_> {
             }
         } else if let Some(rule) = line.strip_prefix("#r").filter(|rest| rest.starts_with(char::is_whitespace)) {
             if !self.has_header_rule {
-                self.header.adopt_rule(number, rule, self.hints)?;
+                self.header.adopt_rule(number, rule, self.hints, self.task)?;
             }
         } else {
             self.header.notes.add_tagged(line);
@@ -220,7 +247,7 @@ impl Reader<'_> {
             let (value, further) = after.split_at(next_key.unwrap_or(after.len()));
             let value = value.trim_matches([',', ' ', '\t']);
             if key.trim().eq_ignore_ascii_case("rule") {
-                self.header.adopt_rule(number, value, self.hints)?;
+                self.header.adopt_rule(number, value, self.hints, self.task)?;
                 self.has_header_rule = true;
             } else if !self.has_header_rule && self.hints.rule.is_none() && may_be_rule(key, value) {
                 return Err(expected_rule(&fields[..fields.len() - further.len()]));
@@ -339,10 +366,7 @@ impl Writer {
     pub fn finish(mut self, output: &mut impl Write) -> io::Result<()> {
         self.put(output, 1, b"!")?;
         writeln!(output)?;
-        match &self.rule {
-            Rule::File(file) if file.source == RuleSource::Attached => write!(output, "\n{}", file.text),
-            _ => Ok(()),
-        }
+        self.rule.attached_file().map_or(Ok(()), |file| write!(output, "\n{}", file.text))
     }
 
     #[inline]

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Grid;
+use teralife_core::memory::Ledger;
 use teralife_core::platform::files;
 use teralife_core::rule::{LARGEST_RULE_FILE, Rule, RuleSource, parse_grid, rule_named};
+use teralife_core::task::{Progress, Task};
 
-use crate::lines::{lines, strip_prefix_ignoring_case};
-use crate::rle;
+use crate::read::with_bytes;
 
 /// The folders to look in, each list in order.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +40,7 @@ impl RuleFolders {
     }
 
     /// Reads a rule in any notation, or finds the file of that name.
-    pub fn rule(&self, text: &str) -> Result<Rule> {
+    pub fn rule(&self, text: &str, ledger: &Ledger) -> Result<Rule> {
         let name = text.trim();
         let parsed = name.parse::<Rule>();
         let of_golly: &[PathBuf] = match &parsed {
@@ -52,8 +53,8 @@ impl RuleFolders {
         let mut paths = self.own.iter().chain(of_golly).map(|folder| folder.join(format!("{name}.rule")));
         match paths.find(|path| is_name && files::is_file(path)) {
             Some(path) => {
-                let of_file = read(&path, name, RuleSource::Folder)?;
-                // The built-in form of a two-state rule is faster, and has colour.
+                let of_file = read(&path, name, RuleSource::Folder, ledger)?;
+                // The built-in form is faster, and with two states has colour.
                 Ok(parsed.ok().filter(|built_in| of_file.is_file_of(built_in)).unwrap_or(of_file))
             }
             None if is_name => {
@@ -65,52 +66,26 @@ impl RuleFolders {
 
     /// The same for what a user has typed, which can be the path of a rule file, and can end in a grid. A name is
     /// first looked for in the working folder.
-    pub fn typed_rule(&self, text: &str) -> Result<(Rule, Option<Grid>)> {
+    pub fn typed_rule(&self, text: &str, ledger: &Ledger) -> Result<(Rule, Option<Grid>)> {
         let text = text.trim();
         // A path can have a colon of its own.
         let is_path_end = |end: usize| text[end..].is_empty() || text[end..].starts_with(':');
-        if let Some(end) = text.rfind(".rule").map(|at| at + ".rule".len()).filter(|&end| is_path_end(end)) {
+        if let Some(end) =
+            text.to_ascii_lowercase().rfind(".rule").map(|at| at + ".rule".len()).filter(|&end| is_path_end(end))
+        {
             let path = Path::new(&text[..end]);
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            return Ok((read(path, &name, RuleSource::Attached)?, parse_grid(&text[end..])?));
+            return Ok((read(path, &name, RuleSource::Attached, ledger)?, parse_grid(&text[end..])?));
         }
         let folders = Self { own: [&[".".into()], &self.own[..]].concat(), ..self.clone() };
-        Ok((folders.rule(text.split(':').next().unwrap_or_default())?, parse_grid(text)?))
+        Ok((folders.rule(text.split(':').next().unwrap_or_default(), ledger)?, parse_grid(text)?))
     }
 }
 
-fn read(path: &Path, name: &str, source: RuleSource) -> Result<Rule> {
-    let mut bytes = Vec::new();
-    let rule = match files::open(path).and_then(|file| file.take(LARGEST_RULE_FILE + 1).read_to_end(&mut bytes)) {
-        Ok(_) => Rule::from_file(name, &encoding_rs::UTF_8.decode(&bytes).0, 1, source),
-        Err(cause) => Err(Error::Invalid(cause.to_string())),
-    };
+fn read(path: &Path, name: &str, source: RuleSource, ledger: &Ledger) -> Result<Rule> {
+    let parse = |bytes: &[u8]| Rule::from_file(name, &encoding_rs::UTF_8.decode(bytes).0, 1, source, ledger);
+    let file = files::open(path).map_err(|cause| Error::Invalid(cause.to_string()));
+    let task = Task { ledger: ledger.clone(), progress: Progress::default() };
+    let rule = file.and_then(|file| with_bytes(file.take(LARGEST_RULE_FILE + 1), &task, parse));
     rule.map_err(|error| error.in_file(path.display()))
-}
-
-/// A rule file that follows an RLE pattern in one text, as Golly 5 allows.
-pub struct Attachment<'a> {
-    pub pattern: &'a str,
-    name: &'a str,
-    text: &'a str,
-    first_line: usize,
-}
-
-impl<'a> Attachment<'a> {
-    pub fn of(whole: &'a str) -> Option<Self> {
-        if !whole.contains('@') {
-            return None;
-        }
-        let mut after_header = lines(whole).skip_while(|(_, line)| !rle::is_header(line.trim()));
-        let (first_line, line, name) = after_header
-            .find_map(|(number, line)| Some((number, line, strip_prefix_ignoring_case(line.trim(), "@RULE ")?)))?;
-        let (pattern, text) = whole.split_at(line.as_ptr().addr() - whole.as_ptr().addr());
-        // A forum's tag may close the whole.
-        let text = text.split("[/code]").next()?.split("```").next()?;
-        Some(Self { pattern, name: name.split_whitespace().next()?, text, first_line })
-    }
-
-    pub fn rule(&self) -> Result<Rule> {
-        Rule::from_file(self.name, self.text, self.first_line, RuleSource::Attached)
-    }
 }

@@ -171,6 +171,9 @@ fn a_glider_is_found_however_it_was_typed_or_sent() {
         "Code: Select all x = 3, y = 3 bo$2bo$3o! Moves.",
         "#N Glider #C Moves. x = 3, y = 3, rule = B3/S23:T20, 14 bo$2bo$3o!",
         "x = 3, y = 3, rule = Day & Night, skip = 2 bo$2bo$3o!",
+        "x = 3, y = 3, rule =\nB3/S23\nbo$2bo$3o!",
+        "x = 3, y = 3, rule\n= B3/S23\nbo$2bo$3o!",
+        "x = 3, y = 3,\nrule =\nB3/S23\nbo$2bo$3o!",
         "x =3D 3, y =3D 3, rule =3D B3/S23\nbo$2b=\no$3o!",
         "{\"rle\": \"x = 3, y = 3\\nbo$2bo$3o!\"}",
         "x%20%3D%203%2C%20y%20%3D%203%0Abo%242bo%243o%21",
@@ -227,7 +230,12 @@ fn only_the_first_of_several_patterns_is_read_and_the_user_is_told() {
 
 #[test]
 fn what_is_plainly_something_else_is_refused_by_name_unless_it_is_called_a_picture() {
-    let texts: [(&[u8], &str); 9] = [
+    let texts: [(&[u8], &str); 14] = [
+        (b"Dear Ann,\n\nThe gun works. See you on Monday.\n\nBob", "prose"),
+        (b"Hello.", "prose"),
+        (b"name,age\nAnn,31\nBob,45\n", "a table"),
+        (b"0.5,1.25,3.0\n2.5,4.75,8.0\n", "a table"),
+        (b"# Tool\n\nRun it with `-n`, `x` or `120, -45`:\n\n```sh\ntool -v\n```\n", "prose"),
         (b"<!DOCTYPE html>\n<html><body>No such page</body></html>", "HTML"),
         (b"-- A script.\nlocal g = golly()\ng.putcells(g.parse(\"bo$2bo$3o!\"))", "Lua"),
         (b"import golly as g\nx = 3, y = 3", "Python"),
@@ -369,7 +377,8 @@ fn a_doubtful_reading_comes_with_a_notice() {
         ("1 2\n3 4", "a list of cells"),
         ("[M2]\n*$\n**$\n4 2 0 0 0", "node 1 is no part"),
         ("As I said:\n.O\nOO\nthanks", "words around the pattern"),
-        ("Hello, world", "different characters"),
+        ("A.B.\n.C.D\n..E.", "different characters"),
+        ("[M2]\n*$\n4 1 0 0 0\n5 2 0 0 0\n**$\n4 4 0 0 0\n", "node 3 is no part"),
     ] {
         let notices = read_text(text, &Hints::default(), &plenty()).unwrap().into_document().unwrap().notices;
         assert!(notices.concat().contains(doubt), "{notices:?}");
@@ -423,7 +432,7 @@ fn every_text_format_reads_back_what_it_wrote() {
             TextFormat::Life => assert_eq!((found.rule, found.grid, cells), (header.rule, grid, pattern)),
             TextFormat::Picture | TextFormat::Plaintext => {
                 assert_eq!(cells, pattern.placed_at(Point::ZERO));
-                assert_eq!(format.losses(&header).len(), 1 + usize::from(grid.is_some()));
+                assert_eq!(format.losses(&header).len(), 2 + usize::from(grid.is_some()));
             }
         }
     }
@@ -485,6 +494,8 @@ fn world_file() -> (Header, Pattern, Vec<u8>) {
         rgb,
         seed: Some(u64::MAX),
         density: Some(0.35),
+        symmetry: Some(teralife_core::symmetry::Symmetry::D8_4),
+        palette: teralife_core::gradient::Gradient::named("ocean"),
         cell_format: CellFormat::Coloured,
     };
     let mut bytes = Vec::new();
@@ -543,4 +554,26 @@ fn mangled_files_never_panic() {
         refused += usize::from(open(bytes).is_err_and(|error| error.is_bad_input()));
     }
     assert!((1000..7000).contains(&refused));
+}
+
+#[test]
+fn a_damaged_saved_pattern_is_refused_and_can_be_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = library::Saved::at(folder.path().into());
+    saved.save("Mine", "", &Header::default(), &picture("OO"), library::IfSaved::Refuse).unwrap();
+    std::fs::write(saved.locate("Mine").unwrap().path(), "xxxx").unwrap();
+    assert!(library::find("Mine".as_ref(), &Hints::default(), &plenty(), &saved).is_err());
+    saved.delete("Mine").unwrap();
+    assert!(saved.index().entries.is_empty());
+}
+
+#[test]
+fn a_rule_file_in_a_post_ends_with_its_block_of_code() {
+    let text = "x = 1, y = 1, rule = Halo\nA!\n@RULE Halo\n@TABLE\nn_states:2\nneighborhood:vonNeumann\n\
+        symmetries:rotate4\n# as in ```the post``` [/code]\n0,1,0,0,0,1\n";
+    let rule = open(text).unwrap().0.rule;
+    assert!(matches!(&rule, Some(Rule::File(file)) if file.text.ends_with("0,1,0,0,0,1\n")));
+    for post in [format!("See\n[code]{text}[/code]\nthis"), format!("```\n{text}```\nNice")] {
+        assert_eq!(open(post).unwrap().0.rule, rule);
+    }
 }

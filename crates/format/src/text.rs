@@ -6,10 +6,10 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{MOST_EXPANDED_BLOCKS, Pattern};
-use teralife_core::rule::{Rule, RuleSource};
+use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
-use crate::document::Header;
+use crate::document::{Format, Header};
 use crate::notes::Notes;
 use crate::picture::Dialect;
 use crate::{life, macrocell, picture, rle};
@@ -136,6 +136,24 @@ impl TextFormat {
         }
     }
 
+    pub fn has_generation(self) -> bool {
+        match self {
+            Self::Rle | Self::Macrocell => true,
+            Self::Picture | Self::Plaintext | Self::Life => false,
+        }
+    }
+
+    /// The format that it is read as.
+    pub fn read_as(self) -> Format {
+        match self {
+            Self::Rle => Format::Rle,
+            Self::Picture => Format::Picture,
+            Self::Plaintext => Format::Plaintext,
+            Self::Life => Format::Life,
+            Self::Macrocell => Format::Macrocell,
+        }
+    }
+
     /// Refuses a tree whose text would be as good as endless.
     pub fn can_list(self, blocks: u64) -> Result<()> {
         if self != Self::Macrocell && blocks > MOST_EXPANDED_BLOCKS {
@@ -149,16 +167,16 @@ impl TextFormat {
     }
 
     /// What will go wrong if a file of this format, with cells within `bounds`, is read again.
-    pub fn caution(self, header: &Header, bounds: Rect) -> Option<&'static str> {
+    pub fn caution(self, header: &Header, bounds: Rect, is_packed: bool) -> Option<&'static str> {
         let fits_32_bits =
             Rect::centred(Point::splat(1 << 32)).encloses(bounds) && bounds.size().max_element() < 1 << 31;
-        let is_odd = header.rule.as_ref().is_some_and(|rule| rule.alternates() && header.generation % 2 == 1);
+        let has_rule_file = header.rule.as_ref().and_then(Rule::attached_file).is_some();
         match self {
             Self::Rle | Self::Life | Self::Macrocell if !Rect::EVERYWHERE.encloses(bounds) => {
                 Some("has cells past ±2^60, which Teralife reads again only from a .tlife file")
             }
-            Self::Life | Self::Picture | Self::Plaintext if is_odd => {
-                Some("cannot hold an odd generation, which a rule with B0 needs to go on; .rle and .tlife files can")
+            Self::Rle | Self::Life | Self::Macrocell if has_rule_file && (is_packed || self != Self::Rle) => {
+                Some("has its rule file within it, which Golly finds only in an .rle file that is not packed")
             }
             Self::Rle | Self::Life if !fits_32_bits => {
                 Some("has coordinates past 2^31, which Golly misreads; it can read them from a .mc file")
@@ -175,7 +193,6 @@ impl TextFormat {
         let only_cells = self.is_drawn();
         let rule = header.rule.clone().unwrap_or_default();
         let states = match &rule {
-            Rule::File(file) if file.source == RuleSource::Attached && self == Self::Macrocell => Some("the rule file"),
             _ if self.has_states() || rule.states() == 2 => None,
             Rule::Marked { .. } => Some("the marks"),
             _ => Some("the states"),
@@ -183,6 +200,7 @@ impl TextFormat {
         let rule = (only_cells && rule.without_marks() != Rule::LIFE).then(|| format!("the rule {rule}"));
         let grid = header.grid.filter(|&grid| only_cells && grid != Grid::Open).map(|grid| format!("the {grid} grid"));
         let colours = header.cell_format.has_colours().then_some("the colours");
-        [rule, grid, states.or(colours).map(String::from)].into_iter().flatten().collect()
+        let generation = (header.generation > 0 && !self.has_generation()).then(|| "the generation".into());
+        [rule, grid, states.or(colours).map(String::from), generation].into_iter().flatten().collect()
     }
 }

@@ -68,6 +68,10 @@ impl FromStr for Link {
             link.take(key, &percent_decode_str(value).decode_utf8_lossy())
                 .map_err(|error| error.in_file(format!("The link's {:?}", shortened(key))))?;
         }
+        // A link that was copied begins with its view, and ends with its cells.
+        if keys.first() == Some(&"view") && link.start == Start::Soup && link.options.seed.is_none() {
+            refuse!("The link is cut short: it has a view, and no pattern, world or seed.");
+        }
         Ok(link)
     }
 }
@@ -113,8 +117,7 @@ impl Link {
     /// Whether its text could make this soup again.
     pub fn can_name(options: &WorldOptions) -> bool {
         let is_named = |rule: &Rule| rule.to_string().parse::<Rule>().is_ok_and(|read| read == *rule);
-        options.rule.as_ref().is_none_or(is_named)
-            && options.gradient.is_none_or(|gradient| name_of(gradient).is_some())
+        options.rule.as_ref().is_none_or(is_named) && options.gradient.is_none_or(|gradient| gradient.name().is_some())
     }
 }
 
@@ -128,10 +131,6 @@ fn parse_view(text: &str) -> Option<(Point, f64)> {
     let centre = Point::new(x.parse().ok()?, y.parse().ok()?);
     let zoom: f64 = zoom.parse().ok()?;
     (Rect::EVERYWHERE.contains(centre) && zoom.is_normal() && zoom > 0.0).then_some((centre, zoom))
-}
-
-fn name_of(gradient: Gradient) -> Option<&'static str> {
-    Gradient::all_named().find(|&(_, named)| named == gradient).map(|(name, _)| name)
 }
 
 impl fmt::Display for Link {
@@ -161,7 +160,7 @@ impl fmt::Display for Link {
             ("size", text(options.size).map(|size| size.replace('×', "x"))),
             ("scheme", text(options.scheme)),
             ("rgb", text(options.rgb)),
-            ("palette", text(options.gradient.and_then(name_of))),
+            ("palette", text(options.gradient.and_then(Gradient::name))),
             ("symmetry", text(options.symmetry)),
             ("density", text(options.density)),
             cells,

@@ -49,6 +49,7 @@ impl Session {
                 return Ok(());
             }
             Start::Pattern(name) if let Some(location) = library::built_in(&name) => location.document(&hints, task),
+            Start::Pattern(name) if library::looks_like_name(&name) => Err(library::not_built_in(&name)),
             Start::Pattern(text) => teralife_format::read_text(&text, &hints, task).and_then(Content::into_document),
             Start::World(bytes) => {
                 teralife_format::read(Cursor::new(bytes), &hints, task).and_then(Content::into_document)

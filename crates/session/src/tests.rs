@@ -344,8 +344,14 @@ fn a_session_is_driven_by_serialised_requests_and_each_reply_names_its_request()
     let mut handle = Handle::spawn(progress, open, || {}).unwrap();
     let area = Rect::centred(Point::splat(16));
     let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
-    let rule =
-        teralife_core::rule::Rule::from_file("Mine", table, 1, teralife_core::rule::RuleSource::Attached).unwrap();
+    let rule = teralife_core::rule::Rule::from_file(
+        "Mine",
+        table,
+        1,
+        teralife_core::rule::RuleSource::Attached,
+        &plenty().ledger,
+    )
+    .unwrap();
     let ids = [
         Request::Look(View::Fixed(Viewport::of_region(area, Zoom(0))), Palette::LIGHT),
         Request::Stroke(picture(GLIDER), Ink::Draw),

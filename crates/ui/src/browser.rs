@@ -83,7 +83,7 @@ fn opening(engine: &str, is_soup: bool) -> Result<Opening> {
         options.clone(),
     );
     Ok(Opening {
-        progress: factory.task.progress.clone(),
+        task: factory.task.clone(),
         open: Box::new(move || Box::pin(open(factory, is_soup))),
         options,
         palette: PaletteChoice::default(),

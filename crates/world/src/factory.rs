@@ -183,6 +183,8 @@ impl WorldFactory {
         let last_state = world.rule().last_soup_state();
         world.edit(Edit::Soup(Soup { symmetry, gradient: options.gradient, last_state, ..soup })).await?;
         let Colouring { scheme, rgb } = world.colouring();
+        world.provenance.symmetry = Some(symmetry);
+        world.provenance.palette = options.gradient.filter(|_| scheme == Scheme::Hybrid);
         world.provenance.origin = Some(WorldOptions {
             size: Some(self.size(&options)),
             edges: Some(Edges::Like(world.grid())),
@@ -201,7 +203,7 @@ impl WorldFactory {
         factory.choose_rule(Some(&mut document), MarksUse::Shown)?;
         let Document { header, cells, .. } = document;
         let (options, grid) = factory.options_and_grid(Some(&header))?;
-        let Header { generation, seed, density, notes, cell_format, .. } = header;
+        let Header { generation, seed, density, symmetry, palette, notes, cell_format, .. } = header;
         let params = options.params();
         let config = engine_config(grid, &params, cell_format);
         let colour = (cell_format == CellFormat::Plain).then(|| params.colouring.inserted(generation));
@@ -211,7 +213,9 @@ impl WorldFactory {
             }
             Cells::Streamed(blocks, _) => WorldSummary::of_blocks(config, params.clone(), generation, *blocks),
         };
-        let mut world = self.start(summary, Provenance { seed, density, notes, origin: None }).await?;
+        let mut world = self
+            .start(summary, Provenance { seed, density, symmetry, palette, notes, ..Provenance::default() })
+            .await?;
         let Cells::Streamed(_, blocks) = cells else {
             let cells = cells.place(grid, &self.task)?;
             cells.check_on(grid)?;

@@ -33,9 +33,11 @@ use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
+use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
 use teralife_format::{Header, Notes};
@@ -55,9 +57,11 @@ pub struct World {
 /// Where a world comes from.
 #[derive(Clone, Default)]
 struct Provenance {
-    /// The seed and the density of the soup that it began as.
+    /// These four describe the soup that it began as.
     seed: Option<u64>,
     density: Option<f64>,
+    symmetry: Option<Symmetry>,
+    palette: Option<Gradient>,
     notes: Notes,
     /// The options that make that soup, until the cells are edited or run under others.
     origin: Option<WorldOptions>,
@@ -180,6 +184,8 @@ impl World {
             rgb: Some(self.colouring().rgb),
             seed: self.seed(),
             density: self.provenance.density,
+            symmetry: self.provenance.symmetry,
+            palette: self.provenance.palette,
             cell_format: self.cell_format(),
         }
     }

@@ -32,6 +32,7 @@ pub use two_state::TwoStateRule;
 
 use crate::error::{Result, refuse};
 use crate::geometry::Grid;
+use crate::memory::Ledger;
 
 /// A rule of any kind. It is parsed from one of Golly's notations or a name, and displayed as Golly spells it.
 /// Cloning it is cheap, because the large kinds are shared.
@@ -56,15 +57,48 @@ pub enum Rule {
 
 impl Rule {
     /// Reads the text of a rule file, which begins on line `first_line` of whatever holds it.
-    pub fn from_file(name: &str, text: &str, first_line: usize, source: RuleSource) -> Result<Self> {
-        Ok(Self::File(RuleFile::read(name, text, first_line, source)?.into()))
+    pub fn from_file(name: &str, text: &str, first_line: usize, source: RuleSource, ledger: &Ledger) -> Result<Self> {
+        Ok(Self::File(RuleFile::read(name, text, first_line, source, ledger)?.into()))
     }
 
-    /// Whether this is a rule file that says what the two-state rule does.
-    pub fn is_file_of(&self, other: &Self) -> bool {
-        let (Self::File(file), Self::TwoState(other)) = (self, other) else { return false };
-        let next = |square: usize| file.tree.next(std::array::from_fn(|place| (square >> place & 1) as u8));
-        file.tree.states == 2 && (0..SQUARES).all(|square| (next(square) == 1) == other.table.lives(square))
+    /// The rule file that must go with a pattern, because its name would not find it again, or would find a built-in rule.
+    pub fn attached_file(&self) -> Option<&RuleFile> {
+        let Self::File(file) = self else { return None };
+        (file.source == RuleSource::Attached || file.name.parse::<Self>().is_ok()).then_some(file)
+    }
+
+    /// Whether this is a rule file that says what a built-in rule does. It is compared on every square of 3×3, so only
+    /// rules of few states can be recognised.
+    pub fn is_file_of(&self, built_in: &Self) -> bool {
+        const MOST_STATES: u16 = 5;
+        let Self::File(file) = self else { return false };
+        let base = match built_in {
+            Self::TwoState(base) | Self::Generations { base, .. } => *base,
+            Self::WireWorld => TwoStateRule::WIREWORLD_HEADS,
+            Self::Marked { .. } | Self::Range(_) | Self::File(_) => return false,
+        };
+        let states = built_in.states();
+        let agrees = |number: u32| {
+            let square: [u8; 9] =
+                std::array::from_fn(|place| (number / u32::from(states).pow(place as u32) % u32::from(states)) as u8);
+            let lives = base.table.lives((0..9).map(|place| usize::from(square[place] == 1) << place).sum());
+            let next = match (built_in, square[4]) {
+                (Self::WireWorld, 3) => {
+                    if lives {
+                        1
+                    } else {
+                        3
+                    }
+                }
+                (Self::WireWorld, 0) => 0,
+                (Self::WireWorld, state) => state + 1,
+                (_, 0 | 1) if lives => 1,
+                (_, 0) => 0,
+                (_, state) => (state + 1) % states as u8,
+            };
+            file.tree.next(square) == next
+        };
+        file.tree.states == states && states <= MOST_STATES && (0..u32::from(states).pow(9)).all(agrees)
     }
 
     /// Conway's rule, `B3/S23`.
@@ -126,6 +160,11 @@ impl Rule {
     /// See `TwoStateRule::alternates`.
     pub fn alternates(&self) -> bool {
         self.base().is_some_and(|base| base.alternates())
+    }
+
+    /// Whether cells mean something else at this generation than at an even one.
+    pub fn is_odd(&self, generation: u64) -> bool {
+        self.base().is_some_and(|base| base.is_odd(generation))
     }
 
     /// Whether it is known that a world that is turned or mirrored evolves in the same way.

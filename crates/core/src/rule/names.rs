@@ -71,6 +71,10 @@ fn key(name: &str) -> String {
 }
 
 pub fn rule_named(name: &str) -> Option<&'static str> {
+    // Only a hyphen between two words is punctuation. LifeViewer has a rule called `Conway--`.
+    if name.split('-').any(|part| part.trim().is_empty()) {
+        return None;
+    }
     let name = key(name);
     NAMED_RULES.iter().find(|(known, _)| key(known) == name).map(|&(_, rule)| rule)
 }

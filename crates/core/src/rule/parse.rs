@@ -25,7 +25,7 @@ impl FromStr for Rule {
         for &marks in Marks::VARIANTS.iter().filter(|_| whole.is_err()) {
             if let Some(base) = without_suffix(text, &marks.to_string()) {
                 return match parse_unmarked(base) {
-                    Ok(Self::TwoState(base)) => Ok(Self::Marked { base, marks }),
+                    Ok(Self::TwoState(base)) => Ok(Self::Marked { base: base.in_other_map_order(), marks }),
                     Ok(_) => {
                         Err(Reader::new(text, 0).refusal(format!("is not supported: {marks} needs a two-state rule")))
                     }
@@ -171,8 +171,8 @@ fn parse_counts(mut reader: Reader<'_>) -> Result<Rule> {
 fn parse_half(reader: &mut Reader<'_>, neighbourhood: Neighbourhood) -> Result<Half> {
     let most = neighbourhood.cells().count_ones();
     let mut half = [false; SQUARES];
-    // This says of each count that has come whether it had a minus.
-    let mut seen: [Option<bool>; 9] = [None; 9];
+    // This says of each count that has come whether it had letters, and whether a minus.
+    let mut seen: [Option<(bool, bool)>; 9] = [None; 9];
     loop {
         let at_count = *reader;
         let Some(count) = reader.digit() else { return Ok(half) };
@@ -184,8 +184,14 @@ fn parse_half(reader: &mut Reader<'_>, neighbourhood: Neighbourhood) -> Result<H
             return Err(reader.error("letters are not supported with H or V"));
         }
         let has_minus = reader.take("-").is_some();
-        if seen[count as usize].replace(has_minus).is_some_and(|had_minus| had_minus || has_minus) {
-            return Err(at_count.error("a count with a minus comes only once"));
+        match seen[count as usize].replace((has_letters, has_minus)) {
+            Some((_, had_minus)) if had_minus || has_minus => {
+                return Err(at_count.error("a count with a minus comes only once"));
+            }
+            Some((had_letters, _)) if had_letters != has_letters => {
+                return Err(at_count.error("a count comes with letters or without, not both"));
+            }
+            _ => {}
         }
         let listed = parse_letters(reader, count)?;
         for square in (0..SQUARES).filter(|square| square.count_ones() == count) {
@@ -219,7 +225,7 @@ fn parse_map_with_states(text: &str) -> Result<Rule> {
         };
         let mut reader = Reader::new(text, text.len() - states.len());
         let states = parse_states(&mut reader, 2)?;
-        if reader.peek().is_some() { Err(error) } else { with_states(rule, states, reader) }
+        if reader.peek().is_some() { Err(error) } else { with_states(rule.in_other_map_order(), states, reader) }
     })
 }
 

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::{Rule, RuleSource, hensel};
 use crate::error::Result;
+use crate::memory::Ledger;
 
 pub fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())].clone()
@@ -93,5 +94,11 @@ pub fn random_table_text(random: &mut Rng, neighbourhood: &str, inputs: usize, s
 
 pub fn random_table(random: &mut Rng) -> Result<Rule> {
     let (neighbourhood, inputs) = pick(random, &[("Moore", 9), ("vonNeumann", 5), ("hexagonal", 7)]);
-    Rule::from_file("Random", &random_table_text(random, neighbourhood, inputs, "none"), 1, RuleSource::Attached)
+    Rule::from_file(
+        "Random",
+        &random_table_text(random, neighbourhood, inputs, "none"),
+        1,
+        RuleSource::Attached,
+        &Ledger::new(u64::MAX),
+    )
 }

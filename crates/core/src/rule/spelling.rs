@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::names::WIREWORLD;
 use super::two_state::Neighbourhood;
-use super::{CENTRE, Rule, RuleSource, SQUARES, TwoStateRule, hensel};
+use super::{CENTRE, Rule, RuleSource, SQUARES, Table, TwoStateRule, hensel};
+use crate::memory::{Ledger, default_limit};
 
 pub const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
@@ -42,6 +43,16 @@ impl TwoStateRule {
             Neighbourhood::VonNeumann => "V",
         }
     }
+
+    /// With more states, Golly lists the cells of a hexagonal MAP from the top down. This converts either way.
+    pub(super) fn in_other_map_order(self) -> Self {
+        if !self.is_map || self.neighbourhood != Neighbourhood::Hexagonal {
+            return self;
+        }
+        let swapped = |square: usize| square & 0o070 | (square & 0o003) << 7 | (square >> 7) & 0o003;
+        Self { table: Table::from_fn(|square| self.table.lives(swapped(square))), ..self }
+    }
+
     fn live_squares(self) -> impl Iterator<Item = usize> {
         (0..SQUARES).filter(move |&square| self.table.lives(square))
     }
@@ -106,12 +117,12 @@ impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TwoState(rule) => rule.fmt(f),
-            Self::Generations { base, states } if base.is_map => write!(f, "{base}/{states}"),
+            Self::Generations { base, states } if base.is_map => write!(f, "{}/{states}", base.in_other_map_order()),
             Self::Generations { base, states } => {
                 write!(f, "{}/{}/{states}{}", base.half(CENTRE), base.half(0), base.suffix())
             }
             Self::Marked { base: TwoStateRule::LIFE, marks } => write!(f, "Life{marks}"),
-            Self::Marked { base, marks } => write!(f, "{base}{marks}"),
+            Self::Marked { base, marks } => write!(f, "{}{marks}", base.in_other_map_order()),
             Self::WireWorld => f.write_str(WIREWORLD),
             Self::Range(rule) => rule.fmt(f),
             Self::File(file) => f.write_str(&file.name),
@@ -136,8 +147,11 @@ impl Serialize for Rule {
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Spelling { name, file } = Spelling::deserialize(deserializer)?;
-        file.map_or_else(|| name.parse(), |(text, source)| Self::from_file(&name, &text, 1, source))
-            .map_err(serde::de::Error::custom)
+        file.map_or_else(
+            || name.parse(),
+            |(text, source)| Self::from_file(&name, &text, 1, source, &Ledger::new(default_limit())),
+        )
+        .map_err(serde::de::Error::custom)
     }
 }
 

@@ -39,7 +39,8 @@ impl Location {
             Self::Disk(path) => match files::open(path) {
                 Ok(file) => {
                     let rule_folders = hints.rule_folders.clone().beside(path);
-                    crate::read(file, &Hints { rule_folders, ..hints.clone() }, task)
+                    let format = hints.format.or(Saved::has_named(path).then_some(Format::Tlife));
+                    crate::read(file, &Hints { format, rule_folders, ..hints.clone() }, task)
                 }
                 Err(cause) => Err(Error::Invalid(cause.to_string())),
             },
@@ -105,20 +106,41 @@ pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Do
         return location.document(&Hints::default(), task);
     }
     let index = main_index(saved)?;
-    let wanted = simplified(&text);
-    // Aliases take every file to be read, so they come second.
-    let is_known = names(&index).any(|(name, _)| simplified(&name) == wanted);
-    let aliases = if is_known { Vec::new() } else { aliases(&index) };
-    let rated = aliases
-        .into_iter()
-        .chain(names(&index))
-        .map(|(name, location)| (strsim::normalized_damerau_levenshtein(&wanted, &simplified(&name)), name, location));
-    match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((1.0, _, location)) if !wanted.is_empty() => location.document(&Hints::default(), task),
+    match nearest(&index, &text) {
+        Some((name, location)) if simplified(&name) == simplified(&text) => location.document(&Hints::default(), task),
         _ if name.is_dir() => refuse!("{text} is a folder, not a pattern"),
-        Some((0.55.., near, _)) => refuse!("there is no file or pattern called {text:?}; did you mean {near:?}?"),
-        _ => refuse!("there is no file or pattern called {text:?}; `teralife patterns` lists the library"),
+        Some((near, _)) => refuse!("there is no file or pattern called {text:?}; did you mean {near:?}?"),
+        None => refuse!("there is no file or pattern called {text:?}; `teralife patterns` lists the library"),
     }
+}
+
+/// The pattern whose name or alias is most like `text`, if any is much like it.
+fn nearest<'a>(index: &'a Index, text: &str) -> Option<(String, &'a Location)> {
+    const LEAST_LIKENESS: f64 = 0.55;
+    let wanted = simplified(text);
+    // Aliases take every file to be read, so they come second.
+    let is_known = names(index).any(|(name, _)| simplified(&name) == wanted);
+    let aliases = if is_known { Vec::new() } else { aliases(index) };
+    let rate = |name: &str| strsim::normalized_damerau_levenshtein(&wanted, &simplified(name));
+    let rated = aliases.into_iter().chain(names(index)).map(|(name, location)| (rate(&name), name, location));
+    let (likeness, name, location) = rated.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (likeness >= LEAST_LIKENESS && !wanted.is_empty()).then_some((name, location))
+}
+
+/// Whether a text is a few words, and none of the formats.
+pub fn looks_like_name(text: &str) -> bool {
+    const LONGEST: usize = 100;
+    let is_words =
+        text.len() <= LONGEST && text.chars().all(|symbol| symbol.is_alphanumeric() || " -_'".contains(symbol));
+    is_words && !crate::is_apgcode(text) && !crate::picture::is_plain(text)
+}
+
+/// The error for a name that the library lacks.
+pub fn not_built_in(name: &str) -> Error {
+    let index = main_index(&Saved::none());
+    let near = index.as_ref().ok().and_then(|index| nearest(index, name));
+    let advice = near.map_or(String::new(), |(near, _)| format!("; did you mean {near:?}?"));
+    Error::Invalid(format!("the library has no pattern called {name:?}{advice}"))
 }
 
 /// Whether the library has a pattern that this name finds.

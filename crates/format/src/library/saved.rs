@@ -1,7 +1,8 @@
 //! Saved Patterns: the user's own collection, a `.tlife` file each.
 
+use std::cell::LazyCell;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result, refuse};
@@ -52,7 +53,14 @@ impl Saved {
         self.path(name).filter(|path| files::is_file(path)).map(Location::Disk)
     }
 
-    /// Of `header`, the rule is kept, and whether the cells have states.
+    /// Whether a file has the name of a saved pattern, and so must be a `.tlife` file.
+    pub(super) fn has_named(path: &Path) -> bool {
+        let stem = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".tlife"));
+        let ending = stem.and_then(|stem| stem.rsplit_once('-'));
+        ending.is_some_and(|(_, checksum)| checksum.len() == 8 && u32::from_str_radix(checksum, 16).is_ok())
+    }
+
+    /// Of `header`, the rule and the author are kept, whether the cells have states, and under B0 the generation's parity.
     pub fn save(
         &self,
         name: &str,
@@ -71,9 +79,16 @@ impl Saved {
         let (Some(folder), Some(path)) = (&self.folder, self.path(name)) else {
             refuse!("this user has no data folder")
         };
-        let notes = Notes::new(Some(name.into()), None, description.lines().map(String::from).collect());
+        let notes =
+            Notes::new(Some(name.into()), header.notes.author.clone(), description.lines().map(String::from).collect());
         let cell_format = if header.cell_format.has_states() { header.cell_format } else { pattern.cell_format() };
-        let header = Header { notes, rule: header.rule.clone(), cell_format, ..Header::default() };
+        let header = Header {
+            notes,
+            rule: header.rule.clone(),
+            generation: header.is_odd().into(),
+            cell_format,
+            ..Header::default()
+        };
         let cells = pattern.clone().placed_at(Point::ZERO);
         let write = || {
             files::make_folder(folder)?;
@@ -93,8 +108,11 @@ impl Saved {
     }
 
     pub fn delete(&self, name: &str) -> Result<()> {
-        match self.index().patterns().into_iter().find(|&(label, _)| label == name.trim()) {
-            Some((_, location)) => Ok(files::remove(location.path())?),
+        let index = self.index();
+        let listed = index.patterns().into_iter().find(|&(label, _)| label == name.trim());
+        // One that is damaged cannot tell its name.
+        match listed.map(|(_, location)| location.clone()).or_else(|| self.locate(name)) {
+            Some(location) => Ok(files::remove(location.path())?),
             None => refuse!("no saved pattern is called {name:?}"),
         }
     }
@@ -102,10 +120,11 @@ impl Saved {
     /// Everything in the folder, also what the user put there by hand, by name.
     pub fn index(&self) -> Index {
         let mut entries: Vec<(String, Entry)> = Vec::new();
+        let task = LazyCell::new(Task::on_this_machine);
         for path in self.folder.iter().flat_map(|folder| files::list(folder)) {
             if !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.') {
                 let location = Location::Disk(path);
-                let name = notes(&location).ok().and_then(|notes| notes.name);
+                let name = notes(&location, &task).ok().and_then(|notes| notes.name);
                 entries.push((name.unwrap_or_else(|| location.stem()), Entry::Pattern(location)));
             }
         }
@@ -115,7 +134,7 @@ impl Saved {
 }
 
 /// A saved pattern can be large, and tells its name before its cells.
-fn notes(location: &Location) -> Result<Notes> {
-    tlife::read_notes(files::open(location.path())?)
-        .or_else(|_| Ok(location.document(&Hints::default(), &Task::on_this_machine())?.header.notes))
+fn notes(location: &Location, task: &Task) -> Result<Notes> {
+    tlife::read_notes(files::open(location.path())?, &task.ledger)
+        .or_else(|_| Ok(location.document(&Hints::default(), task)?.header.notes))
 }

@@ -14,6 +14,7 @@ use teralife_core::rule::Rule;
 use teralife_core::task::Task;
 
 use super::{CENTRE, HIGHEST_LEVEL, LEAF_LEVEL};
+use crate::attachment;
 use crate::document::Header;
 
 /// What the table of written lines takes for each, at the moment when it has just grown.
@@ -43,6 +44,7 @@ impl Writer {
     pub fn new(output: &mut impl Write, header: &Header, ledger: &Ledger) -> io::Result<Self> {
         writeln!(output, "[M2] (Teralife)\n#R {}\n#G {}", header.rule_with_grid(), header.generation)?;
         write!(output, "{}", header.notes.lines(["#N ", "#O ", "#C "]))?;
+        attachment::write_as_comments(output, header)?;
         // The rest is for the parts that are still to come.
         let claim = ledger.part(ledger.free() / 2).empty_claim();
         let lists_states = header.rule.as_ref().is_some_and(|rule| !matches!(rule, Rule::TwoState(_)));

@@ -12,9 +12,11 @@ use flate2::write::GzEncoder;
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
-use teralife_core::error::{Result, refuse};
+use teralife_core::error::{Error, Result, refuse};
 use teralife_core::forest::{Forest, Square};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
+use teralife_core::gradient::Gradient;
+use teralife_core::memory::Ledger;
 use teralife_core::pattern::{Block, Cell, CellFormat, Pattern, Rows, SIDE_SHIFT};
 use teralife_core::rule::{Rule, RuleSource, parse_grid};
 use teralife_core::task::Task;
@@ -49,8 +51,12 @@ struct Facts {
     blocks: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     tree: Option<TreeFacts>,
-    #[serde(flatten)]
-    notes: Notes,
+    /// Whether a saved pattern is from an odd generation, under a rule in which that matters.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    odd: bool,
+    name: Option<String>,
+    author: Option<String>,
+    comments: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,14 +73,22 @@ struct WorldFacts {
     seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     density: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symmetry: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    palette: Option<Vec<[u8; 3]>>,
 }
 
 impl Facts {
-    fn rule_and_grid(&self) -> Result<(Rule, Option<Grid>)> {
+    fn take_notes(&mut self) -> Notes {
+        Notes::limited(self.name.take(), self.author.take(), std::mem::take(&mut self.comments))
+    }
+
+    fn rule_and_grid(&self, ledger: &Ledger) -> Result<(Rule, Option<Grid>)> {
         let Some(RuleFileFacts { text, attached }) = &self.rule_file else { return Rule::parse_with_grid(&self.rule) };
         let source = if *attached { RuleSource::Attached } else { RuleSource::Folder };
         let name = self.rule.split(':').next().unwrap_or_default();
-        Ok((Rule::from_file(name, text, 1, source)?, parse_grid(&self.rule)?))
+        Ok((Rule::from_file(name, text, 1, source, ledger)?, parse_grid(&self.rule)?))
     }
 }
 
@@ -103,9 +117,12 @@ impl<'a, W: Write> Writer<'a, W> {
             rgb: header.rgb.unwrap_or(Rgb::RED).channels(),
             seed: header.seed,
             density: header.density,
+            symmetry: header.symmetry.map(|symmetry| symmetry.to_string()),
+            palette: header.palette.map(|palette| palette.colours().iter().map(|colour| colour.channels()).collect()),
         });
         let rule = header.rule_with_grid();
-        let notes = header.notes.clone();
+        let Notes { name, author, comments, .. } = header.notes.clone();
+        let odd = world.is_none() && header.is_odd();
         let rule_file = match &header.rule {
             Some(Rule::File(file)) => {
                 Some(RuleFileFacts { text: file.text.clone(), attached: file.source == RuleSource::Attached })
@@ -114,7 +131,7 @@ impl<'a, W: Write> Writer<'a, W> {
         };
         let coloured = header.cell_format.has_colours();
         let states = header.cell_format.has_states();
-        let facts = Facts { rule, world, coloured, states, rule_file, blocks, tree, notes };
+        let facts = Facts { rule, world, coloured, states, rule_file, blocks, tree, odd, name, author, comments };
         output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
         let mut member = GzEncoder::new(output, Compression::fast());
         serde_json::to_writer(&mut member, &facts).map_err(io::Error::from)?;
@@ -190,11 +207,11 @@ fn take<const N: usize>(source: &mut impl Read) -> Result<[u8; N]> {
 }
 
 /// Reads them without reading the cells.
-pub fn read_notes(source: impl Read) -> Result<Notes> {
-    Ok(read_facts(BufReader::new(source))?.notes)
+pub fn read_notes(source: impl Read, ledger: &Ledger) -> Result<Notes> {
+    Ok(read_facts(BufReader::new(source), ledger)?.take_notes())
 }
 
-fn read_facts(mut source: impl BufRead) -> Result<Facts> {
+fn read_facts(mut source: impl BufRead, ledger: &Ledger) -> Result<Facts> {
     if take(&mut source)? != *MAGIC {
         refuse!("this is not a .tlife file");
     }
@@ -206,14 +223,25 @@ fn read_facts(mut source: impl BufRead) -> Result<Facts> {
         }
     }
     let mut json = Vec::new();
-    GzDecoder::new(&mut source).take(LARGEST_HEADER).read_to_end(&mut json).map_err(unreadable)?;
+    let mut claim = ledger.empty_claim();
+    let mut member = GzDecoder::new(&mut source).take(LARGEST_HEADER);
+    let mut quotes = 0;
+    while let length @ 1.. = member.by_ref().take(UNPACKED_AT_ONCE as u64).read_to_end(&mut json).map_err(unreadable)? {
+        quotes += json[json.len() - length..].iter().filter(|&&byte| byte == b'"').count();
+        // A text is held as it came, while its escapes are undone, and as a string in a list.
+        claim.resize_unless_small((3 * json.len() + quotes * 2 * size_of::<String>()) as u64, "the file's header")?;
+    }
     serde_json::from_slice(&json).map_err(damaged)
 }
 
 pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
-    let facts = read_facts(&mut source)?;
+    let mut facts = read_facts(&mut source, &task.ledger)?;
+    let notes = facts.take_notes();
     check_size(task, facts.blocks)?;
-    let (rule, grid) = facts.rule_and_grid().map_err(damaged)?;
+    let (rule, grid) = facts.rule_and_grid(&task.ledger).map_err(|error| match error.cause() {
+        Error::TooLarge { .. } => error,
+        _ => damaged(error),
+    })?;
     let cell_format = match (facts.states, facts.coloured) {
         (true, _) => CellFormat::States(rule.last_state()),
         (false, true) => CellFormat::Coloured,
@@ -222,7 +250,7 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     if facts.states && matches!(rule, Rule::TwoState(_)) {
         return Err(damaged("its cells have states, and its rule has none"));
     }
-    let mut header = Header { notes: facts.notes, rule: Some(rule), cell_format, ..Header::default() };
+    let mut header = Header { notes, rule: Some(rule), cell_format, ..Header::default() };
     let mut source = BufReader::with_capacity(UNPACKED_AT_ONCE, GzDecoder::new(source));
     let cells = if let Some(tree) = &facts.tree {
         let pattern = tree::read(&mut source, tree, task)?;
@@ -238,6 +266,7 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
         Cells::Streamed(count, Box::new(std::iter::from_fn(next)))
     };
     let Some(world) = facts.world else {
+        header.generation = facts.odd.into();
         header.scheme = header.cell_format.has_colours().then_some(teralife_core::colour::Scheme::Hybrid);
         return Ok(Document::new(header, Cells::Loose(cells.place(Grid::Open, task)?, None)));
     };
@@ -245,6 +274,9 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     header.generation = world.generation;
     header.seed = world.seed;
     header.density = world.density;
+    header.symmetry = world.symmetry.map(|name| name.parse()).transpose().map_err(damaged)?;
+    let colours = world.palette.map(|list| Vec::from_iter(list.into_iter().map(Rgb::new)));
+    header.palette = colours.map(|colours| Gradient::new(&colours)).transpose().map_err(damaged)?;
     header.rgb = Some(Rgb::new(world.rgb));
     header.scheme = Some(world.scheme.parse().map_err(damaged)?);
     Ok(Document::new(header, cells))

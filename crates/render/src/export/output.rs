@@ -159,9 +159,9 @@ impl Output {
 
     /// Says what will go wrong if this output, of the world as it is now, is read again.
     pub async fn caution(&self, world: &mut World) -> Result<Option<String>> {
-        let OutputKind::Text { format, .. } = self.kind else { return Ok(None) };
+        let OutputKind::Text { format, gzip } = self.kind else { return Ok(None) };
         let name = self.path.as_deref().unwrap_or(Path::new("the RLE")).display();
-        let caution = world.live_bounds().await?.and_then(|bounds| format.caution(&world.header(), bounds));
+        let caution = world.live_bounds().await?.and_then(|bounds| format.caution(&world.header(), bounds, gzip));
         Ok(caution.map(|caution| format!("{name} {caution}")))
     }
 

@@ -11,8 +11,8 @@ use teralife_world::World;
 
 use super::{Cancellable, write_file};
 
-/// A band ends with the row of blocks in which it reaches this many.
-const BAND_BLOCKS: usize = 1 << 10;
+/// A band ends with the row of blocks in which it reaches this many bytes.
+const BAND_BYTES: u64 = 2 << 20;
 
 /// With no path, it goes to standard output.
 pub async fn write_text(world: &mut World, format: TextFormat, gzip: bool, path: Option<&Path>) -> Result<()> {
@@ -51,14 +51,16 @@ async fn write_bands(world: &mut World, format: TextFormat, output: &mut impl Wr
 
     let _claim = task.ledger.claim(world.status().repeated_blocks, 32, "the list of its blocks")?;
     let coords = world.occupied(None);
+    let block_bytes = CellFormat::up_to(world.rule().last_state()).bytes(1, 0);
+    let band_blocks = (BAND_BYTES / block_bytes) as usize;
     let mut top = bounds.min.y;
     let mut done = 0;
     while done < coords.len() {
-        let last_row = coords[(done + BAND_BLOCKS).min(coords.len()) - 1].y;
+        let last_row = coords[(done + band_blocks).min(coords.len()) - 1].y;
         let end = coords.partition_point(|coord| coord.y <= last_row);
         // Only a very wide world has bands that are worth counting. A macrocell holds them twice.
-        let extra_blocks = (end - done).saturating_sub(BAND_BLOCKS) as u64;
-        let _claim = task.ledger.claim(extra_blocks, CellFormat::Plain.bytes(2, 0), "a row of the text")?;
+        let extra_blocks = (end - done).saturating_sub(band_blocks) as u64;
+        let _claim = task.ledger.claim(extra_blocks, 2 * block_bytes, "a row of the text")?;
         let bottom = ((last_row + 1) << SIDE_SHIFT) + TextFormat::FIRST_ROW;
         let area = Some(Rect::new(bounds.min.with_y(top), bounds.max.with_y(bottom.max(top))));
         let band = world.uncoloured_cells(area).await?;

@@ -32,10 +32,12 @@ pub use preferences::Preferences;
 pub use speed::SpeedSetting;
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, shortened};
-use teralife_core::geometry::{GridSize, Rect};
+use teralife_core::geometry::{Grid, GridSize, Rect};
 use teralife_core::gradient::Gradient;
+use teralife_core::memory::Ledger;
+use teralife_core::rule::Rule;
 use teralife_core::symmetry::Symmetry;
-use teralife_core::task::Progress;
+use teralife_core::task::Task;
 use teralife_format::library::Saved;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
@@ -58,7 +60,7 @@ pub struct Opening {
     /// Makes the session, on its thread.
     pub open: Box<dyn FnOnce() -> FutureSession + Send>,
     /// That of the session's world.
-    pub progress: Progress,
+    pub task: Task,
     /// What the flags and settings say of the world.
     pub options: WorldOptions,
     pub palette: PaletteChoice,
@@ -96,6 +98,7 @@ pub struct Editor {
 
     view: ViewState,
     rule_folders: RuleFolders,
+    ledger: Ledger,
     speed: SpeedSetting,
     limit: Option<u64>,
 
@@ -123,16 +126,17 @@ impl Editor {
         preferences: Preferences,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let Opening { open, progress, options, palette, rule_folders, generations, delay_ms, paused } = opening;
+        let Opening { open, task, options, palette, rule_folders, generations, delay_ms, paused } = opening;
         let mut editor = Self {
             browser: Browser::new(saved)?,
-            session: Handle::spawn(progress, async move || open().await, wake)?,
+            session: Handle::spawn(task.progress, async move || open().await, wake)?,
             queue: VecDeque::new(),
             expects_running: None,
             sent_strokes: VecDeque::new(),
             awaited: (0, Awaited::Nothing),
             view: ViewState::new(palette),
             rule_folders,
+            ledger: task.ledger,
             speed: SpeedSetting { delay_ms, stride: 1 },
             limit: generations,
             tools: ToolState::default(),
@@ -310,8 +314,9 @@ impl Editor {
         }
     }
 
-    pub fn rule_folders(&self) -> &RuleFolders {
-        &self.rule_folders
+    /// See `RuleFolders::typed_rule`.
+    pub fn typed_rule(&self, text: &str) -> Result<(Rule, Option<Grid>)> {
+        self.rule_folders.typed_rule(text, &self.ledger)
     }
 
     /// The colour of dead cells, or of the water.

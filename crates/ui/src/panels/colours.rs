@@ -34,11 +34,6 @@ pub fn paint_swatch(ui: &Ui, place: egui::Rect, colour: Color32) {
     ui.painter().rect(place, 5, colour, (1.0, tones(ui).weak_text.gamma_multiply(0.4)), StrokeKind::Inside);
 }
 
-fn hex_of(colour: Rgb) -> String {
-    let [red, green, blue] = colour.channels();
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
 /// Reads a colour as CSS has it, with or without the `#`, or else as R,G,B.
 fn parse(text: &str) -> Result<Rgb, Error> {
     match Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))) {
@@ -59,7 +54,7 @@ fn show_swatches(ui: &mut Ui, colours: &[Rgb], now: Rgb) -> Option<Rgb> {
                 if colour == now {
                     ui.painter().rect_stroke(place, 5, (2.0, tones(ui).strong_text), StrokeKind::Outside);
                 }
-                if named(response, Role::Button, &hex_of(colour)).clicked() {
+                if named(response, Role::Button, &colour.hex()).clicked() {
                     clicked = Some(colour);
                 }
             }
@@ -99,7 +94,7 @@ impl Colours {
             chosen = chosen.or(show_swatches(ui, &recent, now));
         }
         ui.add_space(GAP);
-        match self.hex.show(ui, "Colour in hex", &hex_of(now), WIDTH, "").map(|text| parse(&text)) {
+        match self.hex.show(ui, "Colour in hex", &now.hex(), WIDTH, "").map(|text| parse(&text)) {
             Some(Ok(colour)) => chosen = Some(colour),
             Some(Err(error)) => editor.report(&error),
             None => {}

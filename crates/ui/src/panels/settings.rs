@@ -186,7 +186,7 @@ impl Settings {
     fn show_rule(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let now = editor.frame().rule.to_string();
         let typed = self.rule.show(ui, "Rule, such as B36/S23", &now, CONTROL_WIDTH, "");
-        match typed.filter(|text| *text != now).map(|text| editor.rule_folders().typed_rule(&text)) {
+        match typed.filter(|text| *text != now).map(|text| editor.typed_rule(&text)) {
             Some(Ok((rule, grid))) => {
                 editor.apply(Command::Send(Request::SetRule(rule)));
                 if let Some(grid) = grid {

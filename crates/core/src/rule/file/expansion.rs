@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 
 use super::RuleTree;
 use super::tree::MOST_ENTRIES;
+use crate::error::{Result, refuse};
+use crate::memory::{Claim, Ledger};
 
-/// These bound the memory, to some hundreds of megabytes, and the time, to some seconds.
+/// These bound the time, to some seconds.
 const MOST_STEPS: usize = 1 << 22;
 const MOST_TRANSITIONS: usize = 1 << 22;
 const MOST_LISTED: usize = 1 << 25;
 const MOST_WORK: usize = 1 << 30;
-
-type Result<T> = std::result::Result<T, &'static str>;
 
 const TOO_MANY: &str = "the table's variables and symmetries make more than the 2^22 transitions that are supported";
 const TOO_LARGE: &str = "the table tells too many cases apart: as a decision tree, it is past the limit of 2^24 entries or of the work for them";
@@ -90,11 +90,14 @@ pub struct Expansion {
     nodes_by_entries: FxHashMap<Vec<u32>, u32>,
     listed: usize,
     work: usize,
+    /// The memory of the table's variables.
+    variable_bytes: usize,
+    claim: Claim,
 }
 
 impl Expansion {
     /// The centre comes first in `places`.
-    pub fn new(states: u16, places: &[usize], order: Order) -> Self {
+    pub fn new(states: u16, places: &[usize], order: Order, ledger: &Ledger) -> Self {
         let all = StateSet::of(&(0..=(states - 1) as u8).collect::<Vec<_>>());
         Self {
             tree: RuleTree { states, places: places.into(), entries: Vec::new(), root: 0 },
@@ -109,13 +112,42 @@ impl Expansion {
             nodes_by_entries: FxHashMap::default(),
             listed: 0,
             work: 0,
+            variable_bytes: 0,
+            claim: ledger.empty_claim(),
         }
+    }
+
+    /// Fails once the table has taken too much work or memory.
+    fn check_limits(&mut self) -> Result<()> {
+        /// What a key that is a list takes in a hash table, besides its items, at the moment when that grows.
+        const KEY_BYTES: usize = 136;
+        if self.listed > MOST_LISTED || self.work > MOST_WORK || self.tree.entries.len() > MOST_ENTRIES {
+            refuse!("{TOO_LARGE}");
+        }
+        let keys = self.recent.len() + self.nodes_by_remainders.len() + self.nodes_by_entries.len();
+        let words = self.recent.len() * self.tree.places.len() + self.listed + self.tree.entries.len();
+        let lists = size_of_val(&self.steps[..])
+            + size_of_val(&self.remainders[..])
+            + size_of_val(&self.starts[..])
+            + size_of_val(&self.tree.entries[..]);
+        let sets = self.sets.len() * (KEY_BYTES + size_of::<StateSet>());
+        // A list is copied as it grows.
+        let bytes = keys * KEY_BYTES + 4 * words + 2 * lists + sets + self.variable_bytes;
+        self.claim.resize_unless_small(bytes as u64, "turning the rule's table into a tree")
+    }
+
+    /// Counts a variable of so many states, for which so many were gone through.
+    pub fn count_variable(&mut self, states: usize, work: usize) -> Result<()> {
+        const BYTES: usize = 128;
+        self.variable_bytes += states + BYTES;
+        self.work += work;
+        self.check_limits()
     }
 
     /// Refuses this many more transitions before they are made.
     pub fn allow(&self, count: usize) -> Result<()> {
         let is_too_many = self.starts.len().saturating_add(count) > MOST_TRANSITIONS || self.steps.len() > MOST_STEPS;
-        if is_too_many { Err(TOO_MANY) } else { Ok(()) }
+        if is_too_many { refuse!("{TOO_MANY}") } else { Ok(()) }
     }
 
     /// Adds a transition that counts only where no earlier one matches.
@@ -130,7 +162,7 @@ impl Expansion {
         }
         let start = self.remainder(sets, new_state);
         self.starts.push(start);
-        Ok(())
+        self.check_limits()
     }
 
     fn set_id(&mut self, set: StateSet) -> SetId {
@@ -203,9 +235,7 @@ impl Expansion {
         // A list takes about this many words besides its own.
         const OVERHEAD: usize = 16;
         self.listed += remainders.len() + OVERHEAD;
-        if self.listed > MOST_LISTED || self.work > MOST_WORK || self.tree.entries.len() > MOST_ENTRIES {
-            return Err(TOO_LARGE);
-        }
+        self.check_limits()?;
         remainders.shrink_to_fit();
         self.nodes_by_remainders.insert(remainders, node);
         Ok(node)

@@ -8,21 +8,39 @@ mod tree;
 
 pub use tree::RuleTree;
 
+use std::hash::{Hash, Hasher};
+
 use super::ramp;
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
+use crate::memory::{Claim, Ledger};
 
 pub const LARGEST_RULE_FILE: u64 = 64 << 20;
 
-#[derive(PartialEq, Eq, Hash)]
 pub struct RuleFile {
     pub name: String,
-    /// The file's text, under that name, and without its icons.
+    /// The file's text, under that name, and without its icons or any control characters.
     pub text: String,
     pub source: RuleSource,
     pub tree: RuleTree,
     /// A colour for each state.
     pub(super) colours: Vec<Rgb>,
+    _claim: Claim,
+}
+
+/// The rest follows from the text, which has the name too.
+impl PartialEq for RuleFile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, self.source) == (&other.text, other.source)
+    }
+}
+
+impl Eq for RuleFile {}
+
+impl Hash for RuleFile {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -55,7 +73,7 @@ impl Line<'_> {
 }
 
 impl RuleFile {
-    pub(super) fn read(name: &str, text: &str, first_line: usize, source: RuleSource) -> Result<Self> {
+    pub(super) fn read(name: &str, text: &str, first_line: usize, source: RuleSource, ledger: &Ledger) -> Result<Self> {
         if name.is_empty()
             || name.contains(|symbol: char| symbol.is_whitespace() || symbol.is_control() || ":/\\=!$".contains(symbol))
         {
@@ -64,12 +82,21 @@ impl RuleFile {
         if text.len() as u64 > LARGEST_RULE_FILE {
             refuse!("a rule file may have {}", bytesize::ByteSize(LARGEST_RULE_FILE));
         }
+        let what = format!("the rule file {name}");
+        let mut claim = ledger.empty_claim();
+        // The text is copied, and its list of lines grows to up to twice its length.
+        let text_bytes = (2 * text.len() + 2 * lines(text).count() * size_of::<Line<'_>>()) as u64;
+        claim.resize_unless_small(text_bytes, &what)?;
         let sections = sections(text, first_line);
         // As in Golly, the first of the two counts.
         let Some(definition) = sections.iter().find(|section| matches!(section.title, "@TABLE" | "@TREE")) else {
             refuse!("the rule file has no @TABLE and no @TREE");
         };
-        let tree = if definition.title == "@TABLE" { table::read(definition)? } else { tree::read(definition)? };
+        let tree = if definition.title == "@TABLE" {
+            table::read(definition, ledger)?
+        } else {
+            tree::read(definition, ledger)?
+        };
         if tree.next([0; 9]) != 0 {
             let cause = "the rule fills empty space, as B0 does, which is not supported in a rule file";
             return Err(Error::syntax(definition.start, cause));
@@ -78,7 +105,10 @@ impl RuleFile {
         if let Some(section) = sections.iter().find(|section| section.title == "@COLORS") {
             read_colours(section, &mut colours)?;
         }
-        Ok(Self { name: name.into(), text: kept_text(name, text), source, tree, colours })
+        drop(sections);
+        let text = kept_text(name, text);
+        claim.resize_unless_small((text.len() + size_of_val(&tree.entries[..])) as u64, what)?;
+        Ok(Self { name: name.into(), text, source, tree, colours, _claim: claim })
     }
 }
 
@@ -117,11 +147,20 @@ fn kept_text(name: &str, text: &str) -> String {
         let is_old_name = is_first_title && title == Some("@RULE");
         is_first_title &= title.is_none();
         if !is_in_icons && !is_old_name {
-            kept += line;
+            kept.extend(line.chars().map(harmless));
             kept += "\n";
         }
     }
     kept
+}
+
+/// The text may be written to a terminal. A blank stays a blank and anything else does not, so it reads as it did.
+fn harmless(symbol: char) -> char {
+    match symbol {
+        _ if symbol == '\t' || !symbol.is_control() => symbol,
+        _ if symbol.is_whitespace() => ' ',
+        _ => '?',
+    }
 }
 
 /// A line is a state and its colour, or the two ends of a gradient. As in Golly, other lines and states are ignored.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::expansion::{Expansion, Order, StateSet};
 use super::{Line, RuleTree, Section};
 use crate::error::{Error, Result};
+use crate::memory::Ledger;
 
 const SETTINGS: [&str; 3] = ["n_states", "neighborhood", "symmetries"];
 
@@ -53,7 +54,7 @@ fn setting(line: Line<'_>) -> Option<(&'static str, &str)> {
     Some((SETTINGS.into_iter().find(|&key| key == found)?, value.trim()))
 }
 
-pub(super) fn read(section: &Section<'_>) -> Result<RuleTree> {
+pub(super) fn read(section: &Section<'_>, ledger: &Ledger) -> Result<RuleTree> {
     let (head, body) =
         section.lines.split_at(section.lines.iter().take_while(|&&line| setting(line).is_some()).count());
     let value_of = |key: &str| {
@@ -83,7 +84,7 @@ pub(super) fn read(section: &Section<'_>) -> Result<RuleTree> {
         inputs,
         arrangements: arrangements(symmetry, inputs - 1),
         variables: BTreeMap::new(),
-        expansion: Expansion::new(states, neighbourhood.places, order),
+        expansion: Expansion::new(states, neighbourhood.places, order, ledger),
     };
     for &line in body {
         match line.text.split_once([' ', '\t']) {
@@ -98,7 +99,7 @@ pub(super) fn read(section: &Section<'_>) -> Result<RuleTree> {
             _ => table.add_transition(line)?,
         }
     }
-    table.expansion.into_tree().map_err(|cause| Error::syntax(section.start, cause))
+    table.expansion.into_tree().map_err(|error| error.on_line(section.start))
 }
 
 /// Says, for each image of a ring of neighbours, which one comes at each place.
@@ -130,7 +131,9 @@ impl<'a> Table<'a> {
         if let Some(states) = self.variables.get(word) {
             return Ok(states.clone());
         }
-        match word.parse::<u64>() {
+        // As in Golly, anything after a number is ignored. Some published rules have such slips.
+        let digits = word.find(|symbol: char| !symbol.is_ascii_digit()).unwrap_or(word.len());
+        match word[..digits].parse::<u64>() {
             Ok(state) if state < self.states.into() => Ok(vec![state as u8]),
             Ok(state) => Err(line.fault(format!("there is no state {state}; the last is {}", self.states - 1))),
             Err(_) => Err(line.fault(format!("{word:?} is neither a state nor a variable from an earlier line"))),
@@ -142,9 +145,14 @@ impl<'a> Table<'a> {
         let name = words.next().unwrap_or_default();
         let mut states = Vec::new();
         let mut seen = StateSet::default();
-        for word in words {
-            states.extend(self.states_of(word, line)?.into_iter().filter(|&state| seen.insert(state)));
+        let mut named = BTreeSet::new();
+        let mut work = 0;
+        for word in words.filter(|&word| !self.variables.contains_key(word) || named.insert(word)) {
+            let more = self.states_of(word, line)?;
+            work += more.len();
+            states.extend(more.into_iter().filter(|&state| seen.insert(state)));
         }
+        self.expansion.count_variable(states.len(), work).map_err(|error| error.on_line(line.number))?;
         if states.is_empty() {
             return Err(line.fault("a variable needs a name and states, as in var a={0,1}"));
         }
@@ -153,17 +161,22 @@ impl<'a> Table<'a> {
     }
 
     fn entries<'l>(&self, line: Line<'l>) -> Result<Vec<&'l str>> {
-        let mut entries: Vec<&str> = words(line.text, ",;").collect();
+        /// More than any transition has.
+        const MOST: usize = 100;
+        let mut entries: Vec<&str> = words(line.text, ",;").take(MOST).collect();
         // With up to ten states, a transition can be a row of digits.
         if let Some(&digits) = entries.first().filter(|first| first.len() > 1 && !line.text.contains(','))
             && self.states <= 10
             && digits.bytes().all(|byte| byte.is_ascii_digit())
         {
-            entries = (0..digits.len()).map(|at| &digits[at..=at]).collect();
+            entries = (0..digits.len().min(MOST)).map(|at| &digits[at..=at]).collect();
         }
         // Words after a transition are a comment. A further state or variable is a slip.
         let needed = self.inputs + 1;
-        if entries.len() < needed || entries.get(needed).is_some_and(|word| self.states_of(word, line).is_ok()) {
+        let is_entry = |word: &&str| {
+            self.variables.contains_key(word) || word.parse::<u16>().is_ok_and(|state| state < self.states)
+        };
+        if entries.len() < needed || entries.get(needed).is_some_and(is_entry) {
             let cause = match entries.len() {
                 1 => format!("a transition in this neighborhood has {needed} entries, with commas between them"),
                 count => format!("a transition in this neighborhood has {needed} entries, not {count}"),
@@ -186,7 +199,7 @@ impl<'a> Table<'a> {
             return Err(line.fault(format!("the new state is the variable {output}, which no other entry fixes")));
         }
         let count = bound.iter().fold(1, |count: usize, name| count.saturating_mul(self.variables[name].len()));
-        self.expansion.allow(count).map_err(|cause| line.fault(cause))?;
+        self.expansion.allow(count).map_err(|error| error.on_line(line.number))?;
 
         let mut sets: Vec<StateSet> = choices.iter().map(|states| StateSet::of(states)).collect();
         let mut new_state = choices[self.inputs][0];
@@ -206,7 +219,7 @@ impl<'a> Table<'a> {
             }
             for arrangement in &self.arrangements {
                 let ring = arrangement.iter().map(|&neighbour| sets[1 + neighbour]);
-                self.expansion.add(sets[0], ring, new_state).map_err(|cause| line.fault(cause))?;
+                self.expansion.add(sets[0], ring, new_state).map_err(|error| error.on_line(line.number))?;
             }
         }
         Ok(())

@@ -1,8 +1,9 @@
 use super::*;
+use crate::memory::Ledger;
 use crate::rule::Rule;
 
 fn read(text: &str) -> Result<Rule> {
-    Rule::from_file("Test", text, 1, RuleSource::Attached)
+    Rule::from_file("Test", text, 1, RuleSource::Attached, &Ledger::new(1 << 30))
 }
 
 fn next(rule: &Rule, square: [u8; 9]) -> u8 {

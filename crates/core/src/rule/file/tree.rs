@@ -2,6 +2,7 @@
 
 use super::{Line, Section};
 use crate::error::{Error, Result};
+use crate::memory::Ledger;
 
 /// A tree has an entry for each state in each node.
 pub const MOST_ENTRIES: usize = 1 << 24;
@@ -39,7 +40,7 @@ fn setting<'a>(section: &Section<'a>, key: &str) -> Result<(usize, Line<'a>)> {
     Err(Error::syntax(section.start, format!("a @TREE begins with its three settings, and {key} is not among them")))
 }
 
-pub(super) fn read(section: &Section<'_>) -> Result<RuleTree> {
+pub(super) fn read(section: &Section<'_>, ledger: &Ledger) -> Result<RuleTree> {
     let states = match setting(section, "num_states")? {
         (states @ 2..=256, _) => states,
         (_, line) => return Err(line.fault("num_states is from 2 to 256")),
@@ -55,10 +56,12 @@ pub(super) fn read(section: &Section<'_>) -> Result<RuleTree> {
         return Err(count_line.fault("a tree may have 2^24 entries, one for each state in each node"));
     }
 
-    let mut entries = Vec::new();
+    let mut claim = ledger.empty_claim();
+    claim.resize_unless_small((count * (4 * states + 2 * size_of::<usize>())) as u64, "the rule's tree")?;
+    let mut entries = Vec::with_capacity(count * states);
     let mut depths = Vec::new();
     for &line in nodes.iter().take(count + 1) {
-        let numbers: Result<Vec<usize>, _> = line.text.split_whitespace().map(str::parse).collect();
+        let numbers: Result<Vec<usize>, _> = line.text.split_whitespace().take(2 * states).map(str::parse).collect();
         let Some((&depth, children)) = numbers.as_deref().ok().and_then(<[usize]>::split_first) else {
             return Err(line.fault("a node is a line of whole numbers"));
         };

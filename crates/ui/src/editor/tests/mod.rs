@@ -34,12 +34,12 @@ pub fn editor_of(grid: Grid, cells: Pattern) -> (Editor, tempfile::TempDir) {
 }
 
 pub fn editor_on(world: World, pixels_per_point: f32) -> (Editor, tempfile::TempDir) {
-    let progress = world.task().progress.clone();
+    let task = world.task().clone();
     let renderer = Renderer::new(Palette::LIGHT, None);
     let opening = Opening {
         rule_folders: Default::default(),
         open: Box::new(move || Box::pin(Session::for_editing(world, renderer, WorldOptions::default()))),
-        progress,
+        task,
         options: WorldOptions::default(),
         palette: PaletteChoice::default(),
         generations: None,
@@ -389,7 +389,7 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
     let opening = Opening {
         rule_folders: Default::default(),
         open: Box::new(move || Box::pin(async move { Err(failure.recv().unwrap()) })),
-        progress: Progress::default(),
+        task: Task::unlimited(),
         options: WorldOptions::default(),
         palette: PaletteChoice::default(),
         generations: None,
