@@ -30,6 +30,8 @@ pub struct Pattern {
     pub(super) cells: pattern::Pattern,
     pub(super) cell_format: CellFormat,
     pub(super) rule: Option<Rule>,
+    /// See `Rule::is_odd`.
+    pub(super) is_odd: bool,
 }
 
 /// A way to turn or mirror a pattern.
@@ -110,12 +112,19 @@ impl Pattern {
     }
 
     fn of_document(Document { header, cells, .. }: Document, task: &Task) -> Result<Self> {
-        Ok(Self { cells: cells.place(Grid::Open, task)?, cell_format: header.cell_format, rule: header.rule })
+        let is_odd = header.is_odd();
+        Ok(Self { cells: cells.place(Grid::Open, task)?, cell_format: header.cell_format, rule: header.rule, is_odd })
     }
 
     pub(super) fn header(&self) -> Header {
         let scheme = self.cell_format.has_colours().then_some(Scheme::Hybrid);
-        Header { rule: self.rule.clone(), cell_format: self.cell_format, scheme, ..Header::default() }
+        Header {
+            rule: self.rule.clone(),
+            generation: self.is_odd.into(),
+            cell_format: self.cell_format,
+            scheme,
+            ..Header::default()
+        }
     }
 
     /// The cells that are not in state 0, as (x, y), row by row from the top.
@@ -163,6 +172,9 @@ impl Pattern {
     /// Adds the cells of `other`, in their colours or states, and erases none. It keeps its own rule, unless it has none
     /// or only the other's has states.
     pub fn paste(&mut self, other: &Self) -> Result<()> {
+        if self.rule == other.rule && self.is_odd != other.is_odd {
+            refuse!("under B0, cells of an odd generation and of an even one cannot be in one pattern");
+        }
         let (cell_format, rule) = match (self.cell_format, other.cell_format) {
             (CellFormat::States(_), CellFormat::Coloured) | (CellFormat::Coloured, CellFormat::States(_)) => {
                 refuse!("cells with colours and cells with states cannot be in one pattern")
@@ -182,6 +194,9 @@ impl Pattern {
         let population = self.cells.cell_count().saturating_add(other.cells.cell_count());
         check_room(cell_format.bytes(blocks, population), 1, "the pattern")?;
         self.cells.paste(&other.cells);
+        if rule != self.rule {
+            self.is_odd = other.is_odd;
+        }
         (self.cell_format, self.rule) = (cell_format, rule);
         Ok(())
     }

@@ -15,7 +15,7 @@ use teralife_engine::Edit;
 use teralife_format::TextFormat;
 use teralife_render::export::{self, Framing, Output};
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
-use teralife_world::analysis::{self, Census, Identity};
+use teralife_world::analysis::{self, Census, Effort, Identity};
 use teralife_world::{Converted, convert};
 
 use super::pattern::cell_at;
@@ -132,7 +132,7 @@ impl World {
     }
 
     /// Adds a pattern's cells where they are, and erases none. They must lie on the grid, and have states of the rule.
-    /// Cells with no colours of their own get the scheme's.
+    /// Cells with no colours of their own get the scheme's. Under B0, they must be from a generation of the world's parity.
     pub fn paste(&mut self, pattern: &Pattern) -> Result<()> {
         let rule = &self.0.rule().clone();
         let Converted { cells, cell_format, loss } =
@@ -140,6 +140,7 @@ impl World {
         if let Some(loss) = loss.filter(|loss| loss.changes_outcome()) {
             refuse!("the pattern has {loss}, and {rule} has no place for them");
         }
+        self.0.check_parity_of(&pattern.header())?;
         finish(self.0.paste_as(cells, cell_format))
     }
 
@@ -164,6 +165,7 @@ impl World {
             cells: finish(self.0.cells(area))?,
             cell_format: self.0.cell_format(),
             rule: Some(self.0.rule().clone()),
+            is_odd: self.0.rule().is_odd(self.generation()),
         })
     }
 }
@@ -173,11 +175,32 @@ impl World {
     /// Writes it in the format that the name ends in, as `teralife run -o` does: `.tlife`, `.png`, `.npy`, or `.rle`,
     /// `.mc`, `.cells`, `.lif` or `.txt` with or without `.gz`. Only `.tlife` holds all of any world.
     ///
-    /// It replaces any file of that name, and leaves that whole if it fails.
+    /// It replaces any file of that name, and leaves that whole if it fails. What the format leaves out is logged as a
+    /// warning, and [`losses`](Self::losses) tells it beforehand. Under B0, a format with no generation refuses an odd one.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let output = Output::one_file(path.as_ref()).map_err(|error| error.in_file(path.as_ref().display()))?;
+        output.check_parity(self.0.rule(), self.generation())?;
         let mut renderer = self.renderer();
-        finish(output.write(0, &mut self.0, &mut renderer, None, |extent| Framing::default().viewport(extent)))
+        finish(output.write(0, &mut self.0, &mut renderer, None, |extent| Framing::default().viewport(extent)))?;
+        if let Some(notice) = output.notice(&self.0, renderer.palette) {
+            log::warn!("{notice}");
+        }
+        Ok(())
+    }
+
+    /// What [`save`](Self::save) would leave out of a file of this name, each as a few words.
+    ///
+    /// ```
+    /// let mut world = teralife::World::builder().open("glider")?;
+    /// world.step(4)?;
+    /// assert_eq!(world.losses("glider.cells")?, ["the generation"]);
+    /// assert!(world.losses("glider.rle")?.is_empty());
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn losses(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        Ok(Output::one_file(path.as_ref())
+            .map_err(|error| error.in_file(path.as_ref().display()))?
+            .losses(&self.0.header()))
     }
 
     /// A picture of `area`, or else of the grid, or in an endless world of all cells. That is as large as fits in
@@ -208,7 +231,10 @@ impl World {
     }
 
     fn renderer(&self) -> Renderer {
-        Renderer::new(PaletteChoice::default().under(self.0.rule(), Palette::suiting(self.0.colouring().scheme)), None)
+        Renderer::new(
+            PaletteChoice::default().under(self.0.rule(), Palette::on_ground(self.0.suits_dark_ground())),
+            None,
+        )
     }
 }
 
@@ -228,21 +254,12 @@ impl World {
 impl World {
     /// Says what its cells are, by running a copy for this many generations if need be.
     pub fn identify(&mut self, generations: u64) -> Result<Identity> {
-        let progress = self.0.task().progress.clone();
-        let mut copy = finish(self.0.specimen(None))?;
-        let end = copy.generation().saturating_add(generations);
-        let identity = finish(analysis::identify(&mut copy, end, &progress.cancel))?;
-        // A search that is stopped gives no error.
-        progress.check().map(|()| identity)
+        finish(analysis::identify(&mut finish(self.0.specimen(None))?, Effort::of_generations(generations)))
     }
 
     /// Counts its still lifes, oscillators and spaceships.
     pub fn census(&mut self) -> Result<Census> {
-        if self.0.rule().marks().is_some() {
-            finish(Census::of(&mut finish(self.0.specimen(None))?))
-        } else {
-            finish(Census::of(&mut self.0))
-        }
+        finish(Census::of(&mut self.0, None))
     }
 }
 

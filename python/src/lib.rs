@@ -111,7 +111,7 @@ impl World {
         Self::new(python, || builder.open(pattern))
     }
 
-    /// Makes a world of RLE, or of text in any other format. Text that is in none is taken for a picture of cells.
+    /// Makes a world of RLE, or of text in any other format. Prose is refused.
     #[staticmethod]
     #[pyo3(signature = (text, **options))]
     fn parse<'py>(python: Python<'py>, text: String, options: Option<Options<'py>>) -> PyResult<Self> {
@@ -314,9 +314,15 @@ impl World {
         self.with(python, teralife::World::to_rle)
     }
 
-    /// Writes it as .tlife, .png, .npy, .rle, .mc, .cells, .lif or .txt. Only .tlife holds all of any world.
+    /// Writes it as .tlife, .png, .npy, .rle, .mc, .cells, .lif or .txt. Only .tlife holds all of any world,
+    /// and a UserWarning says what another format has left out.
     fn save(&self, python: Python<'_>, path: PathBuf) -> PyResult<()> {
-        self.with(python, |world| world.save(path))
+        let losses = self.with(python, |world| world.save(&path).and_then(|()| world.losses(&path)))?;
+        if !losses.is_empty() {
+            let message = format!("{} cannot hold {}; a .tlife file can", path.display(), losses.join(" or "));
+            python.import("warnings")?.call_method1("warn", (message,))?;
+        }
+        Ok(())
     }
 
     fn __repr__(&self, python: Python<'_>) -> PyResult<String> {

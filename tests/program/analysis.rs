@@ -44,7 +44,7 @@ fn a_run_ends_soon_after_it_has_settled_and_writes_that_world() {
         assert_eq!(sandbox.read("a.csv"), format!("apgcode,name,count\n{objects}{rare},unsettled,0\n"));
     }
     assert_eq!(sandbox.run("acorn --until settled -n 5210")["settled_at"], 5206);
-    for cap in ["acorn -n 5205", "gosper-glider-gun --for 300ms"] {
+    for cap in ["acorn -n 5205", "spacefiller --for 300ms"] {
         assert!(sandbox.run(&format!("{cap} --until settled"))["settled_at"].is_null(), "{cap}");
     }
     assert_eq!(sandbox.run("glider --rule Life:T0,20 --until settled")["settled_at"], 0);
@@ -111,4 +111,35 @@ fn arrays_are_written_and_read_in_any_layout() {
         assert!(sandbox.refusal("run b").contains(cause), "{description}");
     }
     assert!(sandbox.refusal("run glider -g 1000000 -o a.npy").contains("--region"));
+}
+
+#[test]
+fn waiting_for_a_world_to_settle_ends_for_a_gun_and_for_a_vast_still_life() {
+    let sandbox = Sandbox::new();
+    let gun = sandbox.run("gosper-glider-gun --until settled");
+    assert_eq!((&gun["settled_at"], &gun["growth_period"]), (&Value::Null, &json!(30)));
+    assert!(sandbox.stdout("run gosper-glider-gun --until settled").contains("never: it grows"));
+    let levels: String = (4..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    sandbox.write("vast.mc", format!("[M2]\n**$**$\n{levels}"));
+    let vast = sandbox.run("vast.mc --until settled");
+    assert_eq!((&vast["settled_at"], &vast["generation"]), (&json!(0), &json!(0)));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_and_the_clock_end_a_census_and_a_last_picture_but_not_a_world_file() {
+    let sandbox = Sandbox::new();
+    let young = "run -g 8192 --seed 1 -n 30 --engine cpu --threads 1 -o a.tlife --force";
+    for slow in ["--census c.csv", "--zoom 16 -o c.png"] {
+        _ = std::fs::remove_file(sandbox.path("a.tlife"));
+        let mut program = crate::sandbox::Running(sandbox.command(&format!("{young} {slow}")).spawn().unwrap());
+        crate::sandbox::eventually(|| sandbox.path("a.tlife").exists());
+        rustix::process::kill_process(rustix::process::Pid::from_child(&program.0), rustix::process::Signal::TERM)
+            .unwrap();
+        assert_eq!((program.0.wait().unwrap().code(), sandbox.files()), (Some(130), vec!["a.tlife".into()]));
+    }
+    let output = sandbox.command(&format!("{young} --census c.csv --for 1s")).output().unwrap();
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("c.csv was not written")
+    );
 }

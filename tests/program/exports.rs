@@ -120,8 +120,16 @@ fn a_resumed_run_continues_its_statistics() {
         sandbox.run("a.tlife --until 30 --every 10 --stats cut.csv");
         assert_eq!(sandbox.read("cut.csv"), sandbox.read("whole.csv"));
     }
-    assert!(sandbox.notices("run acorn --stats cut.csv").contains("replaces the rows"));
-    assert!(!sandbox.notices("run acorn --stats new.csv").contains("replaces the rows"));
+    // The same run finds its own rows there. No other run changes them unasked.
+    sandbox.run("acorn -n 30 --every 10 --stats cut.csv");
+    sandbox.run("-g 64 --seed 1 -n 10 -o other.tlife");
+    for other in ["glider", "acorn -n 20 --every 10", "other.tlife -n 2"] {
+        assert!(sandbox.refusal(&format!("run {other} --stats cut.csv")).contains("another run"), "{other}");
+    }
+    let late = sandbox.command("run acorn --rule B36/S23 -n 90 --every 10 --stats cut.csv").output().unwrap();
+    assert_eq!((late.status.code(), sandbox.read("cut.csv")), (Some(1), sandbox.read("whole.csv")));
+    sandbox.run("glider -n 0 --stats cut.csv --force");
+    assert_eq!(sandbox.read("cut.csv"), "generation,population\n0,5\n");
     assert!(sandbox.refusal("run acorn --stats a.tlife").contains("does not start with"));
     assert_eq!(sandbox.run("a.tlife -n 0")["generation"], 10);
 }

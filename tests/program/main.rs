@@ -5,6 +5,7 @@ mod checkpoints;
 mod exports;
 mod files;
 mod films;
+mod flags;
 mod golly;
 #[cfg(target_os = "linux")]
 mod gpus;
@@ -15,6 +16,7 @@ mod memory;
 mod mishaps;
 #[cfg(target_os = "linux")]
 mod mock_gpu;
+mod overwriting;
 #[cfg(unix)]
 mod ranks;
 mod released;

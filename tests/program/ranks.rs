@@ -144,11 +144,15 @@ mod with_the_feature {
     }
 
     #[test]
-    fn a_rank_that_fails_ends_the_job_with_its_message() {
+    fn a_job_that_outgrows_a_ranks_memory_stops_whole_and_writes_its_outputs() {
         let sandbox = Sandbox::new();
         sandbox.write("seed.rle", "#CXRLE Pos=0,3000\nx = 1, y = 1, rule = B1/S012345678:T8192,8192\no!");
-        let (status, message) = failure(&sandbox, 2, "run seed.rle -n 9999 --max-memory 200K");
-        assert!(status == Some(1) && message.contains("rank 1: the world has outgrown"), "{message}");
+        let output = mpirun(&sandbox, 2, "run seed.rle -n 9999 --max-memory 200K -o a.tlife").output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && message.contains("outgrown its memory: on rank 1"), "{message}");
+        let found = sandbox.run("a.tlife -n 0");
+        assert!(found["generation"].as_u64() > Some(64));
+        assert_same(&found, &sandbox.run(&format!("seed.rle -n {}", found["generation"])));
     }
 
     #[cfg(target_os = "linux")]

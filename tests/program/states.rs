@@ -93,14 +93,7 @@ fn marks_are_dropped_with_a_notice_where_they_cannot_be_kept_but_a_boundary_take
     sandbox.write("history.rle", HISTORY);
     sandbox.write("walled.rle", WALLED);
     sandbox.write("life.rle", LIFE);
-    for flags in [
-        "--scheme hybrid",
-        "--engine hashlife",
-        "--topology klein -g 40",
-        "--census c.csv",
-        "--until settled",
-        "-o a.cells",
-    ] {
+    for flags in ["--scheme hybrid", "--engine hashlife", "--topology klein -g 40", "-o a.cells"] {
         let found = sandbox.run(&format!("history.rle {flags}"));
         assert_eq!((facts(&found), &found["marks"]), (facts(&sandbox.run(&format!("life.rle {flags}"))), &Value::Null));
         assert!(sandbox.notices(&format!("run history.rle {flags}")).contains("cannot keep the marks"), "{flags}");
@@ -108,7 +101,9 @@ fn marks_are_dropped_with_a_notice_where_they_cannot_be_kept_but_a_boundary_take
         assert!(sandbox.notices(&format!("run walled.rle --rule Life {flags}")).contains("boundary cells"), "{flags}");
     }
     assert!(sandbox.stdout("identify history.rle").contains("xq4_153"));
-    assert_eq!(sandbox.run("history.rle -n 1e12 -o a.rle")["population"], 5);
+    for flags in ["--census c.csv", "--until settled"] {
+        assert!(sandbox.refusal(&format!("run walled.rle {flags}")).contains("--rule B3/S23 drops them"), "{flags}");
+    }
     assert_eq!(sandbox.run("history.rle -n 1e12")["marks"], "History");
     // The glider dies on the wall, also when no output shows that.
     assert_ne!(sandbox.run("walled.rle -n 100")["population"], 5);
@@ -228,4 +223,18 @@ fn gollys_files_of_built_in_rules_leave_them_built_in() {
         sandbox.run(&format!("--rule {rule} --rule-folder /usr/share/golly/Rules -g 9 -n 0 -o a.rle"));
         assert!(!sandbox.read("a.rle").contains("@RULE"), "{rule}");
     }
+}
+
+#[test]
+fn marks_stay_wherever_an_output_can_hold_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("block.rle", "x = 5, y = 2, rule = LifeHistory\n2C2.D$2C!");
+    sandbox.write("config/teralife/config.toml", "scheme = 'hybrid'");
+    for flags in ["-n 1100000", "--until settled", "--census c.csv"] {
+        assert_eq!(cells(&sandbox, &format!("block.rle {flags}")), "2C2.D$2C!", "{flags}");
+    }
+    assert!(sandbox.read("c.csv").ends_with("xs4_33,Block,1\n,unsettled,0\n"));
+    let levels: String = (4..=14).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 1)).collect();
+    sandbox.write("vast.mc", format!("[M2]\n#R LifeHistory\n1 3 3 3 3\n2 1 0 0 0\n3 2 0 0 0\n{levels}"));
+    assert_eq!(sandbox.run("vast.mc -n 0 -o a.tlife")["marks"], "History");
 }

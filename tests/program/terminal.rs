@@ -163,3 +163,26 @@ fn it_ends_when_all_cells_have_died_or_the_count_is_reached() {
         terminal.assert_restored_with(0);
     }
 }
+
+#[test]
+fn the_view_ends_when_its_terminal_closes() {
+    let sandbox = Sandbox::new();
+    // With the signal ignored, only the terminal itself tells.
+    for prefix in ["", "trap '' HUP;"] {
+        let pair = native_pty_system().openpty(size(40, 100)).unwrap();
+        let mut command = CommandBuilder::new("sh");
+        command.args(["-c", &format!("{prefix} exec $0 blinker -r terminal --paused"), PROGRAM]);
+        for (name, value) in sandbox.environment() {
+            command.env(name, value);
+        }
+        let mut child = pair.slave.spawn_command(command).unwrap();
+        let mut shown = Vec::new();
+        let mut output = pair.master.try_clone_reader().unwrap().bytes();
+        while !shown.ends_with(b"Generation") {
+            shown.push(output.next().unwrap().unwrap());
+        }
+        drop((output, pair));
+        eventually(|| child.try_wait().unwrap().is_some());
+        assert_eq!(child.wait().unwrap().exit_code(), 130);
+    }
+}

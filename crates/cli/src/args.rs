@@ -100,7 +100,7 @@ pub struct RunArguments {
 pub struct IdentifyArguments {
     #[command(flatten)]
     pub source: Source,
-    /// Give up after this many generations [default: 100000, or five seconds]
+    /// Give up after this many generations [default: 100000, or fewer for a large pattern]
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub generations: Option<u64>,
     /// Report as one JSON object
@@ -249,7 +249,7 @@ pub enum Until {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
-    /// Advance to this generation, or until the world has `settled`
+    /// Advance to this generation, or until the world has `settled` or is proved never to
     #[arg(long, value_name = "G|settled", value_parser = until)]
     pub until: Option<Until>,
     /// End the run after this long, as 30s, 90m or 2h; then -n has no default
@@ -274,7 +274,7 @@ pub struct OutputFlags {
     /// How often a .tlife output is rewritten during the run [default: 600]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub checkpoint: Option<Duration>,
-    /// Replace a .tlife output that exists and is not the pattern
+    /// Write the outputs even where that loses something, such as another world's file
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub force: Option<bool>,
     /// The size of pictures in pixels, with the region in their middle
@@ -284,7 +284,8 @@ pub struct OutputFlags {
     /// pixels, and for a small world's .gif or .apng 512]
     #[arg(long, value_name = "Z", allow_negative_numbers = true)]
     pub zoom: Option<Scale>,
-    /// The cells that pictures and arrays show [default: the grid, or the box around the cells]
+    /// The cells that go into pictures, patterns, arrays, the census and the statistics [default: the grid, or the
+    /// box around the cells]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     pub region: Option<Rect>,
     /// Move and zoom smoothly to these cells over the run
@@ -321,7 +322,7 @@ pub struct BenchFlags {
     #[arg(long, value_name = "TEXT", conflicts_with = "tune")]
     pub only: Option<String>,
     /// Check and time every variant of the GPU kernel, and keep the best for this adapter
-    #[arg(long)]
+    #[arg(long, conflicts_with = "engine")]
     pub tune: bool,
     /// Report as one JSON object
     #[arg(long)]

@@ -18,6 +18,11 @@ use crate::bench::{self, CensusTiming, FilmTiming, Loading, LongRun, LongRunTimi
 const LOADED_SIDES: [u32; 2] = [4096, 12953];
 
 pub fn bench(flags: &BenchFlags) -> Result<Exit> {
+    if flags.gpu.choice().is_explicit()
+        && flags.engine.is_some_and(|engine| !matches!(engine, EngineKind::Auto | EngineKind::Gpu))
+    {
+        notice("--adapter has no effect: it needs the engine gpu");
+    }
     let backends = backends(flags)?;
     let is_wanted = |name: &str| flags.only.as_ref().is_none_or(|only| name.contains(only));
     let has_hashlife = flags.engine.is_none_or(|engine| engine == EngineKind::HashLife);

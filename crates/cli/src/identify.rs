@@ -1,14 +1,13 @@
 //! `teralife identify`: what a pattern is.
 
 use std::io;
-use std::time::Instant;
 
 use pollster::FutureExt;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
-use teralife_core::task::Stop;
+
 use teralife_world::RunLength;
-use teralife_world::analysis::{self, USUAL_GENERATIONS, USUAL_TIME};
+use teralife_world::analysis::{self, Effort};
 
 use super::Exit;
 use super::args::IdentifyArguments;
@@ -16,15 +15,12 @@ use super::console::say;
 use super::settings::Options;
 
 pub fn identify(options: &Options, own: &IdentifyArguments) -> Result<Exit> {
-    let count = own.generations.unwrap_or(USUAL_GENERATIONS);
+    let effort = own.generations.map_or(Effort::USUAL, Effort::of_generations);
     let mut factory = options.factory()?;
     factory.flags.scheme = Some(Scheme::Black);
-    let mut world = options.living_world(&mut factory, RunLength::Generations(count))?.world;
+    let mut world = options.living_world(&mut factory, RunLength::Generations(effort.generations))?.world;
     options.give_notices();
-    let stop =
-        if own.generations.is_some() { Stop::default() } else { Stop::default().until(Instant::now() + USUAL_TIME) };
-    let end = world.generation().saturating_add(count);
-    let identity = analysis::identify(&mut world, end, &stop).block_on()?;
+    let identity = analysis::identify(&mut world, effort).block_on()?;
     if own.json {
         say!("{}", serde_json::to_string(&identity).map_err(io::Error::from)?)?;
         return Ok(Exit::Done);

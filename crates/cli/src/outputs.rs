@@ -3,16 +3,18 @@
 use pollster::FutureExt;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
+use teralife_core::pattern::SIDE_SHIFT;
 use teralife_core::platform::files::{AtomicFile, OutputLock, true_path};
-use teralife_format::{TextFormat, npy};
+use teralife_format::{FileKind, TextFormat, npy};
 use teralife_render::export::{Motion, OutputKind, SHORTEST_GIF_DELAY_MS};
 use teralife_session::Session;
-use teralife_world::World;
 
 use super::args::{Numbering, Until};
 use super::console::notice;
+use super::overwriting;
 use super::schedule::Schedule;
 use super::settings::Options;
+use super::setup::NewWorld;
 
 /// An APNG can count no more, and nobody could wait for as many of any kind.
 const MOST_FRAMES: u64 = 1 << 31;
@@ -46,6 +48,7 @@ pub fn reserve(options: &Options) -> Result<Vec<OutputLock>> {
         if options.pattern.as_ref().is_some_and(|pattern| pattern.exists() && true_path(pattern) == true_path(path)) {
             refuse!("--census needs a file of its own");
         }
+        overwriting::check_kind(options, path, FileKind::Census)?;
     }
     if flags.until == Some(Until::Settled) && super::ranks::launch().is_some() {
         refuse!("--until settled needs the whole world in one process, so it cannot go across ranks");
@@ -61,9 +64,8 @@ pub fn on_stdout(options: &Options) -> usize {
 }
 
 /// Refuses outputs that would destroy something, or that cannot hold even the world as it starts.
-pub fn check(options: &Options, world: &mut World, schedule: Schedule) -> Result<()> {
+pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Result<()> {
     let flags = &options.output;
-    let pattern = options.pattern.as_ref().and_then(|path| path.canonicalize().ok());
     for output in &flags.output {
         let frames = schedule.last_frame();
         let numbers = match flags.number_by.unwrap_or_default() {
@@ -81,20 +83,19 @@ pub fn check(options: &Options, world: &mut World, schedule: Schedule) -> Result
         {
             refuse!("{} frames are beyond the limit of 2^31; take fewer with --every", grouped(frames.into()));
         }
+        for path in output.existing(numbers) {
+            overwriting::check(options, output, &path, new)?;
+        }
+        let world = &mut new.world;
+        for generation in telling_generations(output, schedule).into_iter().filter(|_| !options.is_forced()) {
+            output.check_parity(world.rule(), generation)?;
+        }
         match output.kind {
-            OutputKind::World if flags.force != Some(true) => {
-                let existing = output.existing(numbers);
-                if let Some(path) = existing.iter().find(|path| path.canonicalize().ok() != pattern) {
-                    refuse!(
-                        "{} exists: give it as the pattern to resume it, or replace it with --force",
-                        path.display()
-                    );
-                }
-            }
             OutputKind::Text { format, .. } => {
-                format.can_list(world.status().repeated_blocks)?;
+                let in_region = flags.region.map_or(u64::MAX, |region| region.coarse(SIDE_SHIFT).area());
+                format.can_list(world.status().repeated_blocks.min(in_region))?;
                 if format.is_drawn()
-                    && let Some(bounds) = world.live_bounds().block_on()?
+                    && let (_, Some(bounds)) = world.live_cells_in(flags.region).block_on()?
                 {
                     TextFormat::can_draw(bounds)?;
                 }
@@ -109,6 +110,17 @@ pub fn check(options: &Options, world: &mut World, schedule: Schedule) -> Result
     Ok(())
 }
 
+/// Some generations that an output will be written at. If any of all those is odd, then most likely one of these is.
+fn telling_generations(output: &Output, schedule: Schedule) -> Vec<u64> {
+    if output.is_numbered() {
+        let second = schedule.start.saturating_add(schedule.to_next_frame(schedule.start));
+        [schedule.start, second].into_iter().filter(|&generation| generation <= schedule.end).collect()
+    } else {
+        // A run that the clock ends goes on to an even generation.
+        Vec::from_iter((schedule.end != u64::MAX).then_some(schedule.end))
+    }
+}
+
 /// Says what the outputs will not hold.
 pub fn give_notices(options: &Options, session: &Session) {
     for output in &options.output.output {
@@ -121,10 +133,7 @@ pub fn give_notices(options: &Options, session: &Session) {
             ));
         }
     }
-    let has_video = options.output.output.iter().any(|output| matches!(output.kind, OutputKind::Video(_)));
-    if has_video && options.show.delay.is_some() && options.output.fps.is_none() {
-        notice("a video goes by --fps, which is 30, and not by --delay");
-    }
+
     if super::ranks::is_unannounced_farm() {
         notice(
             "srun gave its tasks no MPI, so each runs a whole world; say so with --no-mpi, or share one with srun --mpi=pmix",

@@ -9,16 +9,18 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
 use teralife_core::task::{Progress, Stop};
 use teralife_render::export::{
-    Animation, Director, Framing, Output, OutputKind, StatsFile, check_remembered, draw_frame,
+    Animation, Director, Framing, OtherRows, Output, OutputKind, Statistics, StatsFile, check_remembered, draw_frame,
 };
 use teralife_render::view::Scale;
 use teralife_session::{Event, FrontEnd, Session, View};
-use teralife_world::analysis::Watch;
+use teralife_world::World;
+use teralife_world::analysis::{Fate, Watch};
 
 use super::args::Numbering;
 use super::console::{counter, notice, progress_bar, with_advice};
 use super::schedule::{Frames, Schedule};
 use super::settings::Options;
+use super::signals::{self, GRACE};
 
 const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
 
@@ -29,7 +31,7 @@ pub struct Recorder<'a> {
     pub extent: Option<Rect>,
     /// If the run is to end once the world has settled.
     pub watch: Option<Watch>,
-    pub settled_at: Option<u64>,
+    pub fate: Option<Fate>,
     /// The scale of the last picture.
     pub scale: Option<Scale>,
     options: &'a Options,
@@ -39,6 +41,7 @@ pub struct Recorder<'a> {
     frames_taken: u64,
     animations: Vec<Animation>,
     stats: Option<StatsFile>,
+    statistics: Statistics,
     progress: ProgressBar,
     /// The generation that was last looked at.
     last_seen: Option<u64>,
@@ -71,7 +74,7 @@ impl<'a> Recorder<'a> {
             finds_extent: false,
             extent: None,
             watch: None,
-            settled_at: None,
+            fate: None,
             scale: None,
             options,
             outputs,
@@ -79,6 +82,7 @@ impl<'a> Recorder<'a> {
             frames_taken: 0,
             animations,
             stats: None,
+            statistics: Statistics { columns: options.output.stats_columns.clone(), region: options.output.region },
             progress: ProgressBar::hidden(),
             last_seen: None,
             last_checkpoint: Instant::now(),
@@ -86,14 +90,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// If the file has rows from an earlier run, this one keeps to their beat.
-    pub fn write_stats(&mut self, path: &Path) -> Result<()> {
-        let stats = self.stats.insert(StatsFile::open(path, self.schedule.start, &self.options.output.stats_columns)?);
+    pub async fn write_stats(&mut self, path: &Path, world: &mut World) -> Result<()> {
+        let Schedule { start, end, .. } = self.schedule;
+        let other_rows = if self.options.is_forced() { OtherRows::Replace } else { OtherRows::Refuse };
+        let first_row = self.statistics.row(world).await?;
+        let stats = self.stats.insert(StatsFile::open(path, &self.statistics, start..=end, &first_row, other_rows)?);
         if let Some(Frames::Every { first, .. }) = &mut self.schedule.frames {
             *first = stats.last_generation.unwrap_or(self.schedule.start);
         }
-        if self.schedule.start == 0 && stats.was_cut {
-            notice("this run starts at generation 0, so it replaces the rows that its --stats file had");
-        }
+
         Ok(())
     }
 
@@ -101,6 +106,7 @@ impl<'a> Recorder<'a> {
     pub async fn evolve(&mut self, session: &mut Session, stop: Stop, things: &str) -> Result<()> {
         let Schedule { start, end, .. } = self.schedule;
         self.progress = if end == u64::MAX { counter(things) } else { progress_bar(end - start, things) };
+        session.world.answer_to(&signals::after(&stop, GRACE));
         session.stop = stop;
         session.playback.end = Some(end);
         session.playback.start(&session.world, None);
@@ -117,7 +123,8 @@ impl<'a> Recorder<'a> {
         };
         let outcome = outcome.await;
         self.progress.finish_and_clear();
-        outcome
+        // A frame that was cut short is left out.
+        outcome.or_else(|error| if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) })
     }
 
     async fn warm_up(&self, session: &mut Session) -> Result<()> {
@@ -126,6 +133,9 @@ impl<'a> Recorder<'a> {
     }
 
     async fn write(&mut self, session: &mut Session, output: &Output) -> Result<()> {
+        if !self.options.is_forced() {
+            output.check_parity(session.world.rule(), session.world.generation())?;
+        }
         let framing = self.options.framing();
         let steady = self.director.as_ref().filter(|_| self.options.is_steady_picture(output));
         let viewport = |extent: Option<Rect>| {
@@ -200,8 +210,8 @@ impl<'a> Recorder<'a> {
     async fn record(&mut self, session: &mut Session) -> Result<()> {
         let generation = session.world.generation();
         let is_frame = self.schedule.is_frame(generation);
-        if let Some(stats) = self.stats.as_ref().filter(|_| is_frame) {
-            let row = stats.row(&mut session.world).await?;
+        if self.stats.is_some() && is_frame {
+            let row = self.statistics.row(&mut session.world).await?;
             self.with_stats(|stats| stats.add(&row))?;
         }
         if is_frame || generation == self.schedule.start {
@@ -211,14 +221,21 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Ends the run if the world has settled. A look that the stop cuts short tells nothing.
+    /// Ends the run if the world has settled, or never will. A look that the stop cuts short tells nothing.
     async fn watch_for_settling(&mut self, session: &mut Session) -> Result<()> {
         let generation = session.world.generation();
         let is_due = |watch: &&mut Watch| generation >= watch.next_look() || generation == self.schedule.end;
         let Some(watch) = self.watch.as_mut().filter(is_due) else { return Ok(()) };
-        match watch.look(&mut session.world, &Progress::until(&session.stop)).await {
-            Ok(Some(settled)) => {
-                self.settled_at = Some(settled.generation);
+        let started = Instant::now();
+        let fate =
+            watch.look(&mut session.world, generation == self.schedule.end, &Progress::until(&session.stop)).await;
+        session.playback.stepping += started.elapsed();
+        match fate {
+            Ok(Some(fate)) => {
+                if let Fate::Grows(_) = fate {
+                    self.progress.suspend(|| notice("the world grows for ever, so the run ends without its settling"));
+                }
+                self.fate = Some(fate);
                 session.playback.start(&session.world, Some(0));
             }
             Ok(None) | Err(Error::Interrupted) => {}
@@ -266,11 +283,17 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Writes every output that can be written, world files first, and gives the errors of the others.
-    pub async fn finish(&mut self, session: &mut Session) -> Vec<Error> {
+    /// Writes every output that can be written, and gives the errors of the others. World files come first, and only
+    /// they are finished whatever `stop` says.
+    pub async fn finish(&mut self, session: &mut Session, stop: &Stop) -> Vec<Error> {
+        session.world.answer_to(&Stop::default());
         let mut stills: Vec<&Output> = self.outputs.clone().into_iter().filter(|output| !output.has_frames()).collect();
         stills.sort_by_key(|output| output.kind != OutputKind::World);
         let mut outcomes: Vec<Result<()>> = self.stats.iter_mut().map(StatsFile::flush).collect();
+        let is_odd = |output: &&Output| output.check_parity(session.world.rule(), session.world.generation()).is_err();
+        if stills.iter().any(is_odd) && session.world.generation() < self.schedule.end && !self.options.is_forced() {
+            outcomes.push(session.world.run_for(1).await);
+        }
         outcomes.push(self.widen_extent(session).await);
         if !self.schedule.is_frame(session.world.generation()) {
             outcomes.push(self.aim(session, 1.0).await);
@@ -278,7 +301,9 @@ impl<'a> Recorder<'a> {
         // A still need not keep to the exposure of a film.
         session.renderer.exposure.is_steady = false;
         for output in stills {
-            let outcome = self.write(session, output).await;
+            session.world.answer_to(&if output.kind == OutputKind::World { Stop::default() } else { stop.clone() });
+            let outcome = self.write(session, output).await.map_err(|error| unwritten(error, output.path.as_deref()));
+            session.world.answer_to(&Stop::default());
             if let (Ok(()), Ok(Some(caution))) = (&outcome, output.caution(&mut session.world).await) {
                 notice(caution);
             }
@@ -286,6 +311,16 @@ impl<'a> Recorder<'a> {
         }
         outcomes.extend(self.animations.drain(..).map(Animation::finish));
         outcomes.into_iter().filter_map(Result::err).collect()
+    }
+}
+
+/// Names the output that a stop has cost.
+pub fn unwritten(error: Error, path: Option<&Path>) -> Error {
+    match (error, path) {
+        (Error::Interrupted, Some(path)) => {
+            Error::Invalid(format!("{} was not written, as the run was stopped first", path.display()))
+        }
+        (error, _) => error,
     }
 }
 

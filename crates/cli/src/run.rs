@@ -18,11 +18,11 @@ use teralife_world::{RunLength, World};
 
 use super::args::Until;
 use super::console::{complain, notice};
-use super::recorder::Recorder;
+use super::recorder::{Recorder, unwritten};
 use super::schedule::{Frames, Ramp, Schedule};
 use super::settings::Options;
 use super::setup::NewWorld;
-use super::signals::Signals;
+use super::signals::{self, GRACE, Signals};
 use super::summary::{Reader, RunFacts, Summary};
 use super::{Exit, outputs};
 
@@ -32,10 +32,11 @@ pub fn run(options: &Options) -> Result<Exit> {
     let started = Instant::now();
     let _locks = outputs::reserve(options)?;
     let run_length = run_length(options);
-    let NewWorld { world, unseen_marks } = options.living_world(&mut options.factory()?, run_length)?;
+    let mut new = options.living_world(&mut options.factory()?, run_length)?;
+    let schedule = schedule(options, &new.world, run_length)?;
+    outputs::check(options, &mut new, schedule)?;
+    let NewWorld { world, unseen_marks, .. } = new;
     let mut session = session_of(options, world);
-    let schedule = schedule(options, &session.world, run_length)?;
-    outputs::check(options, &mut session.world, schedule)?;
 
     let extent = match options.motion() {
         Motion::None => session.world.grid().finite_rect(),
@@ -50,7 +51,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     let mut recorder = Recorder::new(options, others, &session, schedule, extent)?;
     recorder.finds_extent = start.is_some();
     if let Some(path) = &options.output.stats {
-        recorder.write_stats(path)?;
+        recorder.write_stats(path, &mut session.world).block_on()?;
     }
     if options.output.until == Some(Until::Settled) {
         recorder.watch = Some(Watch::new(&mut session.world).block_on()?);
@@ -61,22 +62,29 @@ pub fn run(options: &Options) -> Result<Exit> {
     // Two runs share the time.
     let deadline = |share: u32| options.output.time_limit.and_then(|time| started.checked_add(time / share));
     let stop = signals.stop(deadline(if start.is_some() { 2 } else { 1 }))?;
-    let mut errors = record(&mut recorder, &mut session, stop, "generations")?;
+    let mut errors = record(&mut recorder, &mut session, &signals, stop, "generations")?;
     let reader = if options.output.json == Some(true) { Reader::Script } else { Reader::Person };
     let summary = Summary::of(&mut session.world, Some(session.playback.stepping), reader);
     let mut scale = recorder.scale;
     if let Some(path) = &options.output.census {
-        errors.extend(write_census(&mut session.world, path).block_on().err());
+        // The clock ends most timed runs, so their census gets some time of its own.
+        let grace = options.output.time_limit.map_or(GRACE, |time| GRACE.max(time / 10));
+        let end = deadline(1).and_then(|deadline| deadline.max(Instant::now()).checked_add(grace));
+        let stop = signals::after(&signals.stop(None)?, GRACE);
+        session.world.answer_to(&end.map_or(stop.clone(), |end| stop.until(end)));
+        let outcome = write_census(&mut session.world, options.output.region, path).block_on();
+        errors.extend(outcome.err().map(|error| unwritten(error, Some(path))));
     }
 
     if let Some(start) = start {
         let schedule = Schedule { end: session.world.generation(), ..recorder.schedule };
         let replay = Replay { outputs: late, start, schedule, extent: recorder.extent };
         scale = scale.or(options.film_framing().viewport(replay.extent).ok().map(|viewport| Scale(viewport.scale())));
-        errors.extend(replay.run(options, session, signals.stop(deadline(1))?).unwrap_or_else(|error| vec![error]));
+        errors.extend(
+            replay.run(options, session, &signals, signals.stop(deadline(1))?).unwrap_or_else(|error| vec![error]),
+        );
     }
-    let run =
-        RunFacts { settled_at: recorder.settled_at, waits_to_settle: recorder.watch.is_some(), scale, unseen_marks };
+    let run = RunFacts { fate: recorder.fate.take(), waits_to_settle: recorder.watch.is_some(), scale, unseen_marks };
     errors.extend(summary.and_then(|summary| report(options, &summary.with(run))).err());
     errors.retain(|error| !error.is_closed_pipe());
     // An output that fails during the run fails again at its end, and a lost GPU fails them all in the same way.
@@ -87,10 +95,12 @@ pub fn run(options: &Options) -> Result<Exit> {
             told.push(error.to_string());
         }
     }
-    if !errors.is_empty() {
-        return Ok(Exit::Failed);
-    }
-    Ok(if signals.has_one_come() { Exit::Interrupted } else { Exit::Done })
+    // An output that a signal has cost is no failure of the run.
+    Ok(match signals.has_one_come() {
+        true if errors.iter().all(Error::is_bad_input) => Exit::Interrupted,
+        false if errors.is_empty() => Exit::Done,
+        _ => Exit::Failed,
+    })
 }
 
 fn run_length(options: &Options) -> RunLength {
@@ -112,9 +122,7 @@ fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<S
         RunLength::Endless => u64::MAX,
     };
     let has_frames = flags.stats.is_some() || flags.output.iter().any(Output::has_frames);
-    if let Some(flag) = options.frames_flag.filter(|_| !has_frames) {
-        refuse!("{flag} needs frames to take: an output that is a film or has %05d in its name, or --stats");
-    }
+
     let ramp = flags.ramp.filter(|_| has_frames);
     let is_flight = flags.to_region.is_some() && flags.output.iter().any(Output::is_picture);
     if let (RunLength::Endless, Some(flag)) =
@@ -130,13 +138,19 @@ fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<S
 }
 
 fn session_of(options: &Options, mut world: World) -> Session {
-    let palette = Palette::suiting(world.colouring().scheme);
+    let palette = Palette::on_ground(world.suits_dark_ground());
     let renderer = options.renderer(&mut world, palette);
     Session::new(world, renderer)
 }
 
 /// Runs the world and writes its outputs. Gives what went wrong, unless that leaves nothing to report.
-fn record(recorder: &mut Recorder<'_>, session: &mut Session, stop: Stop, things: &str) -> Result<Vec<Error>> {
+fn record(
+    recorder: &mut Recorder<'_>,
+    session: &mut Session,
+    signals: &Signals,
+    stop: Stop,
+    things: &str,
+) -> Result<Vec<Error>> {
     // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
     let mut evolved = recorder.evolve(session, stop, things).block_on();
     if let Err(error @ Error::Gpu(_)) = evolved {
@@ -149,7 +163,9 @@ fn record(recorder: &mut Recorder<'_>, session: &mut Session, stop: Stop, things
         notice(format!("the run has ended: {error}"));
         evolved = Ok(());
     }
-    Ok(evolved.err().into_iter().chain(recorder.finish(session).block_on()).collect())
+    // A signal that has ended the run asks for its outputs. One that comes while they are written does not.
+    let stop = signals::after(&signals.next()?, GRACE);
+    Ok(evolved.err().into_iter().chain(recorder.finish(session, &stop).block_on()).collect())
 }
 
 /// The second run of an open world, for the pictures that had to wait for its extent.
@@ -161,11 +177,11 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn run(self, options: &Options, first_run: Session, stop: Stop) -> Result<Vec<Error>> {
+    fn run(self, options: &Options, first_run: Session, signals: &Signals, stop: Stop) -> Result<Vec<Error>> {
         drop(first_run);
         let mut session = session_of(options, self.start);
         let mut recorder = Recorder::new(options, self.outputs, &session, self.schedule, self.extent)?;
-        let errors = record(&mut recorder, &mut session, stop, "generations again, for the pictures")?;
+        let errors = record(&mut recorder, &mut session, signals, stop, "generations again, for the pictures")?;
         if errors.is_empty() && session.world.generation() < self.schedule.end {
             let generation = session.world.generation();
             notice(format!("the pictures end at generation {generation}; with --region they keep up with the run"));

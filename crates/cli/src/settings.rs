@@ -49,8 +49,8 @@ pub struct Options {
     pub rule_folders: RuleFolders,
     /// Its ledger has `--max-memory`.
     pub task: Task,
-    /// The flag that says when to take frames, if one was given.
-    pub frames_flag: Option<&'static str>,
+    /// The names of the flags that were on the command line.
+    given: Vec<String>,
     /// See `give_notices`.
     pub later_notices: RefCell<Vec<String>>,
 }
@@ -102,13 +102,10 @@ impl Options {
         for update in updates {
             update.map_err(|error| misused(&error))?;
         }
-        if has_flag("stats_columns") && output.stats.is_none() {
-            refuse!("--stats-columns needs --stats");
-        }
+
         let pattern = source.pattern.clone();
-        let frames_flag =
-            [("every", "--every"), ("ramp", "--ramp")].into_iter().find(|(id, _)| has_flag(id)).map(|(_, flag)| flag);
-        Ok(Self {
+        let given = flags.ids().map(ToString::to_string).collect();
+        let options = Self {
             mode,
             pattern,
             world,
@@ -119,9 +116,18 @@ impl Options {
             setting_options,
             rule_folders,
             task,
-            frames_flag,
+            given,
             later_notices: RefCell::default(),
-        })
+        };
+        options.check_idle_flags().map(|()| options)
+    }
+
+    pub fn is_given(&self, flag: &str) -> bool {
+        self.given.iter().any(|given| given == flag)
+    }
+
+    pub fn is_forced(&self) -> bool {
+        self.output.force == Some(true)
     }
 }
 

@@ -23,13 +23,12 @@ use super::settings::{Mode, Options};
 /// The grid on which water runs alone.
 const POND: GridSize = GridSize::square(128);
 
-/// Under `auto`, a longer run drops its marks, so that HashLife can take it.
-const LONGEST_RUN_WITH_MARKS: u64 = 1_000_000;
-
 pub struct NewWorld {
     pub world: World,
     /// See `RuleChoice`.
     pub unseen_marks: Option<Marks>,
+    /// Whether it has all that the pattern's file has.
+    pub is_whole: bool,
 }
 
 /// `max_memory` is for each rank, and a world's limit is that of them all.
@@ -87,13 +86,15 @@ impl Options {
     pub fn world(&self, factory: &mut WorldFactory, run_length: RunLength) -> Result<NewWorld> {
         factory.run_length = run_length;
         let mut document = self.document(&factory.task)?;
-        let marks_use = self.marks_use(run_length, document.as_ref());
-        let choice = factory.choose_rule(document.as_mut(), marks_use).map_err(|error| self.in_pattern(error))?;
+        let choice =
+            factory.choose_rule(document.as_mut(), self.marks_use()).map_err(|error| self.in_pattern(error))?;
+        let is_whole =
+            choice.notices.is_empty() && document.as_ref().is_none_or(|document| document.notices.is_empty());
         self.later_notices.borrow_mut().extend(choice.notices);
         if self.needs_analysis() {
             factory.flags.rule.clone().unwrap_or_default().for_analysis()?;
         }
-        let world = match self.make(factory, document) {
+        let mut world = match self.make(factory, document) {
             Err(cause @ (Error::Gpu(_) | Error::GpuFull(_)))
                 if self.hardware().engine == EngineKind::Auto
                     && super::ranks::launch().is_none()
@@ -105,7 +106,11 @@ impl Options {
             outcome => outcome?,
         };
         self.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
-        Ok(NewWorld { world, unseen_marks: choice.unseen_marks })
+        self.check_size_has_effect(world.grid())?;
+        if self.needs_analysis() {
+            world.check_for_analysis(None).block_on()?;
+        }
+        Ok(NewWorld { world, unseen_marks: choice.unseen_marks, is_whole })
     }
 
     fn in_pattern(&self, error: Error) -> Error {
@@ -121,27 +126,16 @@ impl Options {
             || (self.mode == Mode::Run && (flags.census.is_some() || flags.until == Some(Until::Settled)))
     }
 
-    fn marks_use(&self, run_length: RunLength, document: Option<&Document>) -> MarksUse {
+    fn marks_use(&self) -> MarksUse {
         let outputs = if self.mode == Mode::Run { &self.output.output[..] } else { &[] };
-        let start = document.map_or(0, |document| document.header.generation);
-        let is_long = match run_length {
-            RunLength::Generations(count) => count > LONGEST_RUN_WITH_MARKS,
-            RunLength::Until(end) => end.saturating_sub(start) > LONGEST_RUN_WITH_MARKS,
-            RunLength::Endless => false,
-        };
-        let is_vast = document.is_some_and(|document| document.cells.is_repetitive());
         if self.world.engine == Some(EngineKind::HashLife) {
             MarksUse::Barred("HashLife")
         } else if super::ranks::launch().is_some() {
             MarksUse::Barred("a world across ranks")
-        } else if self.needs_analysis() {
-            MarksUse::Barred("analysis")
-        } else if self.mode == Mode::Run && outputs.is_empty() {
+        } else if self.mode != Mode::View && outputs.is_empty() {
             MarksUse::Unseen
         } else if self.mode == Mode::Run && !outputs.iter().any(Output::has_states) {
             MarksUse::Barred("a two-state format")
-        } else if (is_long || is_vast) && self.hardware().is_automatic() {
-            MarksUse::TooSlow
         } else {
             MarksUse::Shown
         }

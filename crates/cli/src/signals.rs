@@ -2,12 +2,16 @@
 
 use std::ffi::c_int;
 use std::io;
-use std::time::Instant;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use teralife_core::task::Stop;
 
 use super::Exit;
+
+/// How long a frame, an output or a census may go on after a signal.
+pub const GRACE: Duration = Duration::from_secs(2);
 
 /// While the program has one of these, the signals that would end it only ask it to stop.
 pub struct Signals {
@@ -27,15 +31,26 @@ impl Signals {
         self.received.is_requested()
     }
 
-    /// A flag that is raised by a signal, or at the deadline.
-    pub fn stop(&self, deadline: Option<Instant>) -> io::Result<Stop> {
+    /// A flag that is raised by any signal from now on.
+    pub fn next(&self) -> io::Result<Stop> {
         let stop = Stop::default();
-        raise_on_signals(&stop)?;
+        raise_on_signals(&stop).map(|()| stop)
+    }
+
+    /// A flag that is raised by a signal, also an earlier one, or at the deadline.
+    pub fn stop(&self, deadline: Option<Instant>) -> io::Result<Stop> {
+        let stop = self.next()?;
         if self.has_one_come() {
             stop.request();
         }
         Ok(deadline.map_or(stop.clone(), |deadline| stop.until(deadline)))
     }
+}
+
+/// A stop that comes `grace` after another is first noticed, so that work which is nearly done is not lost.
+pub fn after(stop: &Stop, grace: Duration) -> Stop {
+    let (stop, noticed) = (stop.clone(), OnceLock::new());
+    Stop::when(move || stop.is_requested() && noticed.get_or_init(Instant::now).elapsed() >= grace)
 }
 
 fn raise_on_signals(stop: &Stop) -> io::Result<()> {

@@ -12,6 +12,7 @@ use teralife_core::rule::Marks;
 use teralife_format::Header;
 use teralife_render::view::Scale;
 use teralife_world::World;
+use teralife_world::analysis::Fate;
 
 /// On HashLife, the digest of more blocks than this can take longer than the run did.
 const MOST_BLOCKS_FOR_A_QUICK_DIGEST: u64 = 1 << 14;
@@ -57,6 +58,7 @@ pub struct Summary {
     symmetry: Option<String>,
     palette: Option<String>,
     settled_at: Option<u64>,
+    growth_period: Option<u64>,
     version: &'static str,
     #[serde(skip)]
     lines: Vec<(&'static str, String)>,
@@ -65,7 +67,7 @@ pub struct Summary {
 /// What only `teralife run` knows.
 pub struct RunFacts {
     pub waits_to_settle: bool,
-    pub settled_at: Option<u64>,
+    pub fate: Option<Fate>,
     /// The scale of its pictures, if it has any.
     pub scale: Option<Scale>,
     /// Those of the rule, if the run has left them out because no output shows them.
@@ -73,15 +75,22 @@ pub struct RunFacts {
 }
 
 impl Summary {
-    pub fn with(mut self, RunFacts { waits_to_settle, settled_at, scale, unseen_marks }: RunFacts) -> Self {
+    pub fn with(mut self, RunFacts { waits_to_settle, fate, scale, unseen_marks }: RunFacts) -> Self {
+        let verdict = match fate {
+            Some(Fate::Settled(settled)) => format!("at generation {}", self.settled_at.insert(settled.generation)),
+            Some(Fate::Grows(growth)) => {
+                format!("never: it grows for ever, with a period of {}", self.growth_period.insert(growth.period))
+            }
+            None => "not yet".into(),
+        };
         if waits_to_settle {
-            self.lines.push(("Settled", settled_at.map_or("not yet".into(), |at| format!("at generation {at}"))));
+            self.lines.push(("Settled", verdict));
         }
         if let Some(zoom) = scale.filter(|&scale| scale != Scale(1.0)) {
             self.lines.push(("Zoom", format!("{zoom} pixels a cell; --zoom 1 gives one each")));
         }
         let marks = self.marks.take().or(unseen_marks.map(|marks| marks.to_string()));
-        Self { settled_at, marks, ..self }
+        Self { marks, ..self }
     }
 
     /// `stepping` is the time that the world has spent on it, if that was measured.
@@ -139,6 +148,7 @@ impl Summary {
             symmetry: symmetry.map(|symmetry| symmetry.to_string()),
             palette: palette.map(|palette| palette.to_string()),
             settled_at: None,
+            growth_period: None,
             version: env!("CARGO_PKG_VERSION"),
             lines: lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),
         })

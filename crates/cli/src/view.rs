@@ -78,6 +78,9 @@ fn watch(options: &Options, factory: WorldFactory) -> Result<Exit> {
     }
     let mut session = handle.finish().block_on()?;
     let ending = ending?;
+    if ending == Ending::HungUp {
+        return Ok(Exit::Interrupted);
+    }
     // A world that ends by itself leaves its last frame on the screen.
     if ending == Ending::Finished && session.world.population() > 0 {
         print_picture(&mut session)?;
@@ -105,6 +108,7 @@ fn wait_for_world(handle: &mut Handle) {
 /// With nobody watching, only the last frame is shown.
 fn print(options: &Options, factory: WorldFactory) -> Result<Exit> {
     let mut session = open(options, factory, Some(options.show.generations.unwrap_or(DEFAULT_GENERATIONS)))?;
+    options.note_idle(&[(&["paused", "delay"], false, "a window or a terminal")]);
     options.give_notices();
     session.view = View::Whole(terminal::PRINTED_SIZE);
     if session.renderer.has_memory() {

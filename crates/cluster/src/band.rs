@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
-use teralife_core::error::{Result, refuse};
+use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
+use teralife_core::memory::{Claim, SMALL_BYTES};
 use teralife_core::pattern::{Block, SIDE_SHIFT, reading_order};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
@@ -79,12 +80,16 @@ pub struct Band {
     pub engine: Box<dyn Engine>,
     bands: Bands,
     task: Task,
+    /// Memory beyond the limit. A band that outgrows that takes this to keep up with the others until they all stop.
+    reserve: Option<Claim>,
 }
 
 impl Band {
     pub fn new(backend: &dyn Backend, config: EngineConfig, memory_limit: u64) -> Result<Self> {
-        let task = Task::within(memory_limit);
+        let reserve = SMALL_BYTES + memory_limit / 10;
+        let task = Task::within(memory_limit.saturating_add(reserve));
         Ok(Self {
+            reserve: Some(task.ledger.claim(reserve, 1, "the reserve")?),
             engine: backend.engine(config, &StepParams::default(), &task.ledger)?,
             bands: Bands::new(config.grid, job::size())?,
             task,
@@ -102,7 +107,7 @@ impl Band {
             Call::Step { params, generation, count } => {
                 self.engine.configure(&params, generation)?;
                 // The others wait for this rank in every exchange, so it cannot merely report a failure.
-                self.step(count).await.unwrap_or_else(job::abort);
+                reply.outgrown = self.step(count).await.unwrap_or_else(job::abort);
             }
             Call::FillRandom(soup) => {
                 if let Some(area) = soup.area.overlap(self.bands.band(job::rank())) {
@@ -131,11 +136,26 @@ impl Band {
         self.engine.write(&unpack(bytes, self.engine.config().cell_format)?).await
     }
 
-    async fn step(&mut self, count: u64) -> Result<()> {
+    /// If the band has outgrown its memory on the way, gives the cause.
+    async fn step(&mut self, count: u64) -> Result<Option<String>> {
         debug_assert!(count <= HALO);
-        self.take_halo().await?;
-        self.engine.advance(count, &Stop::default()).await?;
-        self.drop_halo().await
+        let end = self.engine.status().generation + count;
+        let mut halo = Some(self.exchange_halos().await?);
+        let mut outgrown = None;
+        loop {
+            let attempt = async {
+                if let Some(blocks) = &halo {
+                    self.write(blocks).await?;
+                    halo = None;
+                }
+                self.engine.advance(end - self.engine.status().generation, &Stop::default()).await
+            };
+            match attempt.await.map_err(Error::while_running) {
+                Err(Error::OutOfMemory(cause)) if self.reserve.take().is_some() => outgrown = Some(cause),
+                outcome => break outcome?,
+            }
+        }
+        self.drop_halo().await.map(|()| outgrown)
     }
 
     /// The blocks with live cells that some areas touch, each once. It looks at no others, as a band has millions.
@@ -146,7 +166,7 @@ impl Band {
         coords
     }
 
-    async fn take_halo(&mut self) -> Result<()> {
+    async fn exchange_halos(&mut self) -> Result<Vec<u8>> {
         let own = self.bands.band(job::rank());
         let mut parts = vec![Vec::new(); job::size()];
         for other in (0..job::size()).filter(|&rank| rank != job::rank()) {
@@ -154,7 +174,7 @@ impl Band {
                 self.occupied_in(self.bands.beside(other, HALO).into_iter().filter_map(|part| part.overlap(own)));
             parts[other] = self.read(&needed).await?;
         }
-        self.write(&job::exchange(&parts)?).await
+        job::exchange(&parts)
     }
 
     async fn drop_halo(&mut self) -> Result<()> {

@@ -152,8 +152,13 @@ impl Engine for Cluster {
         while self.status.generation < end && !stop.is_requested() {
             let generation = self.status.generation;
             let count = HALO.min(end - generation);
-            self.call(|_| Call::Step { params: params.clone(), generation, count })?;
+            let replies = self.call(|_| Call::Step { params: params.clone(), generation, count })?;
             self.status.generation += count;
+            if let Some((rank, cause)) =
+                replies.into_iter().enumerate().find_map(|(rank, reply)| Some((rank, reply.outgrown?)))
+            {
+                return Err(Error::OutOfMemory(format!("on rank {rank}, {cause}")));
+            }
         }
         Ok(())
     }

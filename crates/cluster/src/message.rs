@@ -51,6 +51,8 @@ pub enum Call {
 pub struct Reply {
     /// It costs nothing, so every reply brings it.
     pub status: Status,
+    /// Why the band can go no further, if it has outgrown its memory.
+    pub outgrown: Option<String>,
     pub occupied: Vec<TileCoord>,
     pub blocks: Vec<u8>,
     pub bounds: Option<Rect>,

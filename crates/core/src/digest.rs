@@ -79,6 +79,66 @@ impl Digest {
     }
 }
 
+/// What a block adds to a digest, listed so that it is quickly summed at each of the many places where it may lie.
+pub struct Terms {
+    words: Vec<Lanes>,
+    cells: Vec<Lanes>,
+}
+
+/// The columns, rows and values of a vector's worth of terms. A value of 0 adds nothing.
+type Lanes = [[u32; LANES]; 3];
+const LANES: usize = 16;
+
+impl Terms {
+    pub fn of(block: &Block) -> Self {
+        let rows = (0..).zip(block.rows());
+        let words = rows.flat_map(|(y, row)| [0, 32, 64, 96].map(|x| [x, y, (row >> x) as u32]));
+        let cells = block.cells().take_while(|_| block.has_colours() || block.has_states());
+        let cells = cells.map(|(x, y, cell)| [x as u32, y as u32, cell.colour.0 + u32::from(cell.state - 1)]);
+        Self { words: in_lanes(words), cells: in_lanes(cells) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.words[..]) + size_of_val(&self.cells[..])
+    }
+
+    /// It equals the digest in `Stats::of`.
+    pub fn digest_at(&self, coord: TileCoord, level: Level) -> Digest {
+        let corner = block_rect(coord).min;
+        dispatch!(level, _ => {
+            let mut digest = sum_of(WORD_SALTS, corner, &self.words);
+            digest.add(sum_of(COLOUR_SALTS, corner, &self.cells));
+            digest
+        })
+    }
+}
+
+fn in_lanes(terms: impl Iterator<Item = [u32; 3]>) -> Vec<Lanes> {
+    let terms: Vec<[u32; 3]> = terms.filter(|&[.., value]| value != 0).collect();
+    let lanes = |terms: &[[u32; 3]]| {
+        [0, 1, 2].map(|part| std::array::from_fn(|lane| terms.get(lane).map_or(0, |term| term[part])))
+    };
+    terms.chunks(LANES).map(lanes).collect()
+}
+
+#[inline(always)]
+fn sum_of(salts: [u32; 2], corner: Point, terms: &[Lanes]) -> Digest {
+    let mut digest = Digest::default();
+    for (total, salt) in digest.0.iter_mut().zip(salts).take_while(|_| !terms.is_empty()) {
+        let shared = mix(mix(salt ^ (corner.x >> 32) as u32) ^ (corner.y >> 32) as u32);
+        let mut sums = [0u32; LANES];
+        for [columns, rows, values] in terms {
+            for lane in 0..LANES {
+                let row = mix(shared ^ (corner.y as u32 | rows[lane]));
+                let hash = mix(mix(row ^ (corner.x as u32 | columns[lane])) ^ values[lane]);
+                sums[lane] = sums[lane].wrapping_add(if values[lane] == 0 { 0 } else { hash });
+            }
+        }
+        *total = sums.iter().fold(0, |total, &sum| total.wrapping_add(sum));
+    }
+    digest
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:08x}{:08x}", self.0[0], self.0[1])

@@ -33,9 +33,7 @@ impl Session {
     /// The flags were for the first world, so they play no part here.
     pub(super) async fn open_document(&mut self, mut document: Document, options: WorldOptions) -> Result<()> {
         let mut factory = self.factory(options);
-        let is_vast = document.cells.is_repetitive() && self.world.scheduler().compares_engines();
-        let choice =
-            factory.choose_rule(Some(&mut document), if is_vast { MarksUse::TooSlow } else { MarksUse::Shown })?;
+        let choice = factory.choose_rule(Some(&mut document), MarksUse::Shown)?;
         let notices = [std::mem::take(&mut document.notices), choice.notices].concat();
         let world = factory.load(document).await?;
         let extent = self.replace_world(world).await?;

@@ -21,6 +21,7 @@ pub struct Frame {
     pub grid: Grid,
     pub rule: Rule,
     pub colouring: Colouring,
+    pub suits_dark_ground: bool,
     /// The one to draw in.
     pub state: u8,
     pub name: Option<String>,
@@ -90,6 +91,7 @@ impl Session {
             grid: world.grid(),
             rule: world.rule().clone(),
             colouring: world.colouring(),
+            suits_dark_ground: world.suits_dark_ground(),
             state: self.drawn_state(),
             name: world.notes().name.clone(),
             seed: world.seed(),

@@ -2,8 +2,7 @@
 
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
-use teralife_world::analysis::{self, Census, CensusRow, Identity, USUAL_GENERATIONS, USUAL_TIME};
-use web_time::Instant;
+use teralife_world::analysis::{self, Census, CensusRow, Effort, Identity};
 
 use super::{Event, Session, Tracking};
 
@@ -25,16 +24,12 @@ pub enum Findings {
 }
 
 impl Session {
-    async fn identity(&mut self, area: Option<Rect>, generations: u64) -> Result<Identity> {
+    async fn identity(&mut self, area: Option<Rect>, effort: Effort) -> Result<Identity> {
         let mut specimen = self.world.specimen(area).await?;
         if specimen.population() == 0 {
             refuse!("There is no live cell in that.");
         }
-        let progress = &self.world.task().progress;
-        let end = specimen.generation().saturating_add(generations);
-        let identity =
-            analysis::identify(&mut specimen, end, &progress.cancel.until(Instant::now() + USUAL_TIME)).await;
-        progress.check().and(identity)
+        analysis::identify(&mut specimen, effort).await
     }
 
     fn publish(&mut self, area: Option<Rect>, findings: Findings) {
@@ -42,24 +37,20 @@ impl Session {
     }
 
     pub(super) async fn identify(&mut self, area: Option<Rect>) -> Result<()> {
-        let identity = self.identity(area, USUAL_GENERATIONS).await?;
+        let identity = self.identity(area, Effort::USUAL).await?;
         self.publish(area, Findings::Identity(identity));
         Ok(())
     }
 
     pub(super) async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
-        let census = if area.is_some() || self.world.rule().marks().is_some() {
-            Census::of(&mut self.world.specimen(area).await?).await?
-        } else {
-            Census::of(&mut self.world).await?
-        };
+        let census = Census::of(&mut self.world, area).await?;
         self.publish(area, Findings::Census { rows: census.rows(), unsettled: census.unsettled });
         Ok(())
     }
 
     pub(super) async fn find_velocity(&mut self, area: Rect) -> Result<()> {
         let Identity { dx: Some(dx), dy: Some(dy), period: Some(period), .. } =
-            self.identity(Some(area), FOLLOWED_GENERATIONS).await?
+            self.identity(Some(area), Effort { generations: FOLLOWED_GENERATIONS, ..Effort::USUAL }).await?
         else {
             refuse!("The selection is no spaceship or puffer. With nothing selected, the view follows all the cells.");
         };

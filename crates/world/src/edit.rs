@@ -1,12 +1,14 @@
 //! Changing a world by hand. A change that fails leaves the world as it was.
 
 use teralife_core::colour::{Colouring, Scheme};
-use teralife_core::error::Result;
+use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
+use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_engine::{Edit, EngineConfig, StepParams};
+use teralife_format::Header;
 
 use super::{World, WorldSummary, engine_config};
 
@@ -63,6 +65,21 @@ impl World {
         let added = WorldSummary::of_cells(config, params, self.generation(), &cells, colour);
         self.scheduler.make_way_for(&mut self.simulation, &added, &self.task).await;
         self.edit(Edit::Paste { cells, colour }).await
+    }
+
+    /// Refuses cells that were taken at a generation of the other parity, under a rule in which that matters.
+    pub fn check_parity_of(&self, header: &Header) -> Result<()> {
+        let rule = self.rule();
+        if header.rule.as_ref().is_some_and(Rule::alternates)
+            && rule.alternates()
+            && header.is_odd() != rule.is_odd(self.generation())
+        {
+            let [own, other] = if header.is_odd() { ["an odd", "even"] } else { ["an even", "odd"] };
+            refuse!(
+                "these cells are from {own} generation, and under {rule} they mean something else at an {other} one; step once first"
+            );
+        }
+        Ok(())
     }
 
     pub async fn erase(&mut self, cells: Pattern) -> Result<()> {

@@ -219,17 +219,22 @@ impl WorldFactory {
         let Cells::Streamed(_, blocks) = cells else {
             let cells = cells.place(grid, &self.task)?;
             cells.check_on(grid)?;
+            world.provenance.has_black_cells = cell_format.has_colours() && cells.has_black_cells();
             world.edit(Edit::Paste { cells, colour }).await?;
             // What an engine can run may depend on the cells that it has.
             return world.reconfigure(config, params).await.map(|()| world);
         };
-        let painted = |(coord, mut block): (TileCoord, Block)| {
+        let mut has_black_cells = false;
+        let mut painted = |(coord, mut block): (TileCoord, Block)| {
+            has_black_cells |= cell_format.has_colours() && block.has_black_cells();
             if let Some(colour) = colour {
                 block.paint(colour);
             }
             (coord, block)
         };
-        match world.fill(blocks.map(|block| block.map(painted))).await? {
+        let bounds = world.fill(blocks.map(|block| block.map(&mut painted))).await?;
+        world.provenance.has_black_cells = has_black_cells;
+        match bounds {
             Some(bounds) if grid != Grid::Open => grid.admit(bounds).map(|()| world),
             _ => world.reconfigure(config, params).await.map(|()| world),
         }

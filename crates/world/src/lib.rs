@@ -29,7 +29,7 @@ pub use history::{History, Return};
 pub use region::PasteMode;
 pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
 pub use states::{Converted, MarksUse, convert};
-use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Rect, TileCoord};
@@ -38,7 +38,7 @@ use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::symmetry::Symmetry;
-use teralife_core::task::Task;
+use teralife_core::task::{Progress, Stop, Task};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
 use teralife_format::{Header, Notes};
 
@@ -65,6 +65,8 @@ struct Provenance {
     notes: Notes,
     /// The options that make that soup, until the cells are edited or run under others.
     origin: Option<WorldOptions>,
+    /// Whether its file had black cells among colours.
+    has_black_cells: bool,
 }
 
 /// It is short, because JSON readers keep only 53 bits, and people retype seeds.
@@ -144,6 +146,11 @@ impl World {
         &self.task
     }
 
+    /// From now on its work, but for stepping in batches, is cancelled by this stop.
+    pub fn answer_to(&mut self, stop: &Stop) {
+        self.task.progress = Progress::until(stop);
+    }
+
     /// The cell updates that have been computed for it.
     pub fn updates(&self) -> u64 {
         self.simulation.updates
@@ -157,6 +164,11 @@ impl World {
     /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.
     pub fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
         *self.provenance.seed.insert(chosen.or(self.seed()).unwrap_or_else(fresh_seed))
+    }
+
+    /// Colours glow on a dark ground. Plain Life is black on white, and stays so when some colour is added to it.
+    pub fn suits_dark_ground(&self) -> bool {
+        self.colouring().scheme != Scheme::Black && !self.provenance.has_black_cells
     }
 
     pub fn notes(&self) -> &Notes {

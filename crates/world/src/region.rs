@@ -42,6 +42,26 @@ impl World {
         Ok((self.cells(Some(area)).await?, claim))
     }
 
+    /// The same without their colours.
+    pub async fn claimed_uncoloured_cells(&mut self, area: Option<Rect>) -> Result<(Pattern, Claim)> {
+        let claim = self.task.ledger.claim(
+            self.bytes_of_copy(area).min(self.bytes_of_uncoloured_copy()),
+            1,
+            "a copy of the cells",
+        )?;
+        Ok((self.uncoloured_cells(area).await?, claim))
+    }
+
+    /// The number of live cells in an area or the whole world, and the box around them.
+    pub async fn live_cells_in(&mut self, area: Option<Rect>) -> Result<(u128, Option<Rect>)> {
+        if area.is_none() {
+            return Ok((self.population(), self.live_bounds().await?));
+        }
+        let (cells, _claim) = self.claimed_uncoloured_cells(area).await?;
+        let live = if self.rule().marks().is_some() { cells.without_marks() } else { cells };
+        Ok((live.population(), live.bounds()))
+    }
+
     /// Adds cells in the colours that they have, also if those are black.
     async fn put(&mut self, cells: Pattern) -> Result<()> {
         self.edit(Edit::Paste { cells, colour: None }).await

@@ -4,8 +4,8 @@ use std::fmt;
 
 use teralife_core::colour::{Colouring, Scheme};
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::{Grid, Rect};
-use teralife_core::pattern::{Cell, CellFormat, Pattern};
+use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::pattern::{Block, Cell, CellFormat, Pattern};
 use teralife_core::rule::marks::BOUNDARY;
 use teralife_core::rule::{Marks, Rule};
 use teralife_engine::{EngineConfig, EngineKind, StepParams};
@@ -36,8 +36,7 @@ pub enum MarksUse {
     Shown,
     /// Nothing will show them, so the fast engines can run, unless there are boundary cells.
     Unseen,
-    /// The world may need HashLife, so on an open grid they go, unless there are boundary cells.
-    TooSlow,
+
     /// This cannot keep them.
     Barred(&'static str),
 }
@@ -126,9 +125,12 @@ impl WorldFactory {
         let mut choice = RuleChoice::default();
         let mut rule = asked.clone();
         if asked.marks().is_some() {
+            // A scheme from the settings gives way to the marks.
+            let of_file = document.as_ref().and_then(|document| document.header.scheme);
+            let scheme = self.flags.or(&WorldOptions::default()).scheme.or(of_file);
             let bar = match marks_use {
                 MarksUse::Barred(bar) => Some(bar),
-                _ => bar_to_marks(&self.scheduler, grid, options.scheme.unwrap_or_default()),
+                _ => bar_to_marks(&self.scheduler, grid, scheme.unwrap_or_default()),
             };
             let has_boundary = match &mut document {
                 Some(document)
@@ -143,10 +145,7 @@ impl WorldFactory {
                 (Some(bar), _) => choice.notices.push(dropped_notice(bar, &asked)),
                 (None, _) if has_boundary => {}
                 (None, MarksUse::Unseen) => choice.unseen_marks = asked.marks(),
-                (None, MarksUse::TooSlow) if grid == Grid::Open => {
-                    let notice = dropped_notice("HashLife, which this may need,", &asked);
-                    choice.notices.push(format!("{notice}; the engines cpu and gpu keep them"));
-                }
+
                 (None, _) => {}
             }
             if choice.unseen_marks.is_some() || !choice.notices.is_empty() {
@@ -240,14 +239,22 @@ impl World {
 
     /// The live cells of `area`, or of the whole world, for analysis.
     pub(super) async fn two_state_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
-        let rule = &self.rule().clone();
-        if rule.allows_colours() {
-            return self.uncoloured_cells(area).await;
+        self.check_for_analysis(area).await?;
+        let cells = self.uncoloured_cells(area).await?;
+        Ok(if self.rule().marks().is_some() { cells.without_marks() } else { cells })
+    }
+
+    /// Refuses cells whose future does not follow from the live ones, under a two-state rule.
+    pub async fn check_for_analysis(&mut self, area: Option<Rect>) -> Result<()> {
+        let rule = self.rule().clone();
+        rule.for_analysis()?;
+        if self.status().marks == 0 {
+            return Ok(());
         }
-        rule.without_marks().for_analysis()?;
-        match convert(self.cells(area).await?, self.cell_format(), Some(rule), &rule.without_marks()) {
-            Converted { loss: Some(Loss::Boundary), .. } => Err(boundary_error("analysis", rule)),
-            Converted { cells, .. } => Ok(cells),
-        }
+        let check = |_: TileCoord, block: Block| {
+            let has_boundary = block.last_state() >= BOUNDARY && block.cells().any(|(.., cell)| cell.state == BOUNDARY);
+            if has_boundary { Err(boundary_error("analysis", &rule)) } else { Ok(()) }
+        };
+        self.read_each(&self.occupied(area), check).await
     }
 }

@@ -33,7 +33,7 @@ pub fn census(backend: &SharedBackend, side: u32, quick: bool) -> Result<CensusT
     let mut objects = 0;
     let seconds = medians(quick, || {
         let started = Instant::now();
-        objects = Census::of(&mut settled).block_on()?.objects();
+        objects = Census::of(&mut settled, None).block_on()?.objects();
         Ok(vec![started.elapsed().as_secs_f64(), time_step(&mut young()?, YOUNG_GENERATIONS)?])
     })?;
     Ok(CensusTiming { side, objects, seconds: seconds[0], stepping_seconds: seconds[1] })

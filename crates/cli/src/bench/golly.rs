@@ -39,7 +39,7 @@ pub struct GollyTiming {
 
 pub fn as_file(world: &mut World) -> Result<TempPath> {
     let path = tempfile::Builder::new().suffix(".rle").tempfile()?.into_temp_path();
-    write_text(world, TextFormat::Rle, false, Some(&path)).block_on()?;
+    write_text(world, TextFormat::Rle, false, None, Some(&path)).block_on()?;
     Ok(path)
 }
 

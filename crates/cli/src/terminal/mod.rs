@@ -2,7 +2,8 @@
 
 mod screen;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
@@ -33,6 +34,8 @@ pub enum Ending {
     Finished,
     Quit,
     Interrupted,
+    /// The terminal has closed, so nothing more can be shown.
+    HungUp,
 }
 
 /// Holds the terminal in raw mode on its other screen.
@@ -96,8 +99,19 @@ pub fn watch(session: &mut Handle, watch: &Watch, interrupted: &Stop) -> Result<
         screen: Screen::default(),
     };
     let _takeover = Takeover::begin()?;
-    viewer.look()?;
-    viewer.run(interrupted)
+    let ending = viewer.look().and_then(|()| viewer.run(&read_events(), interrupted));
+    if is_hung_up() { Ok(Ending::HungUp) } else { ending }
+}
+
+fn is_hung_up() -> bool {
+    !io::stdout().is_terminal()
+}
+
+/// Input has a thread of its own, because crossterm never returns from reading a terminal that has closed.
+fn read_events() -> Receiver<io::Result<Event>> {
+    let (sender, events) = mpsc::sync_channel(0);
+    std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
+    events
 }
 
 pub fn print(picture: &Picture) -> Result<()> {
@@ -105,8 +119,8 @@ pub fn print(picture: &Picture) -> Result<()> {
 }
 
 impl Viewer<'_> {
-    fn run(&mut self, interrupted: &Stop) -> Result<Ending> {
-        while !interrupted.is_requested() {
+    fn run(&mut self, events: &Receiver<io::Result<Event>>, interrupted: &Stop) -> Result<Ending> {
+        while !interrupted.is_requested() && !is_hung_up() {
             if let Some(replies) = self.session.receive() {
                 self.take_in(replies)?;
             }
@@ -118,8 +132,8 @@ impl Viewer<'_> {
             }
             let expects_frame =
                 !self.is_paused || !self.session.has_answered() || !self.session.is_pictured(self.last_change);
-            if event::poll(if expects_frame { FRAME_PATIENCE } else { SIGNAL_PATIENCE })? {
-                if let Some(ending) = self.handle(event::read()?)? {
+            if let Ok(event) = events.recv_timeout(if expects_frame { FRAME_PATIENCE } else { SIGNAL_PATIENCE }) {
+                if let Some(ending) = self.handle(event?)? {
                     return Ok(ending);
                 }
                 self.draw()?;

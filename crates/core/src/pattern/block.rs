@@ -138,6 +138,10 @@ impl Block {
         !self.colours.is_empty()
     }
 
+    pub fn has_black_cells(&self) -> bool {
+        if self.has_colours() { self.colours.contains(&Rgb::BLACK) } else { self.population() > 0 }
+    }
+
     /// The colour of its cells, if they all have the same and are in state 1.
     pub fn only_colour(&self) -> Option<Rgb> {
         let first = self.colours.first().copied().unwrap_or(Rgb::BLACK);

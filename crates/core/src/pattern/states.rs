@@ -114,6 +114,15 @@ impl Pattern {
         self.map_blocks(Block::without_marks)
     }
 
+    pub fn has_black_cells(&self) -> bool {
+        let mut is_found = false;
+        self.map_blocks(|block| {
+            is_found |= block.has_black_cells();
+            Block::default()
+        });
+        is_found
+    }
+
     /// The states that its cells have, in order.
     pub fn states_present(&self) -> Vec<u8> {
         let mut is_present = [false; 256];

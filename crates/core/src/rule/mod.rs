@@ -176,9 +176,9 @@ impl Rule {
         }
     }
 
-    /// The rule as analysis needs it.
+    /// The rule as analysis needs it, which goes by the live cells alone.
     pub fn for_analysis(&self) -> Result<TwoStateRule> {
-        let Self::TwoState(rule) = self else {
+        let (Self::TwoState(rule) | Self::Marked { base: rule, .. }) = self else {
             refuse!("analysis is not supported under {self}: it knows only two-state rules of range 1");
         };
         Ok(*rule)

@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 use teralife_core::colour::Rgb;
-use teralife_core::digest::{Digest, Stats};
+use teralife_core::digest::{Digest, Stats, Terms};
 use teralife_core::error::{Result, refuse};
-use teralife_core::forest::{Forest, Operation, Square};
+use teralife_core::forest::{Forest, Memo, Operation, Square};
 use teralife_core::geometry::{Rect, TileCoord};
+use teralife_core::memory::SMALL_BYTES;
 use teralife_core::pattern::{Block, CellFormat, MOST_EXPANDED_BLOCKS, SIDE_SHIFT};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Progress, Task};
@@ -66,30 +67,39 @@ impl HashLife {
         Ok(())
     }
 
-    /// A digest hashes the position of every cell, so equal blocks save it nothing.
+    /// A digest hashes the position of every cell, so equal blocks can share only the list of what is hashed.
     pub(super) fn digest_of_blocks(&self) -> Result<Digest> {
-        /// Each thread takes the blocks of a square of this level at a time.
+        /// The blocks are listed by squares of this level, and those are shared among the threads.
         const PIECE_LEVEL: u32 = SIDE_SHIFT + 4;
         if self.counts().blocks > MOST_EXPANDED_BLOCKS {
             refuse!("a world has no digest on HashLife once it has cells in more than 2^24 blocks of 128×128");
         }
-        let (forest, colour) = (&self.forest, self.colour);
+        let (forest, colour, level) = (&self.forest, self.colour, self.cpu.level());
         let mut pieces = Vec::new();
         forest.each_in_plane(self.plane, PIECE_LEVEL, Rect::EVERYWHERE, |place, piece| pieces.push((place, piece)));
-        let of_piece = |(place, piece): (TileCoord, Square)| {
+        let of_pieces = |pieces: &[(TileCoord, Square)]| {
             let mut digest = Digest::default();
-            forest.each_part(
-                piece,
-                place << (PIECE_LEVEL - SIDE_SHIFT),
-                SIDE_SHIFT,
-                Rect::EVERYWHERE,
-                &mut |coord, part| {
-                    digest.add(Stats::of(coord, &forest.block(part, colour)).digest);
-                },
-            );
+            let mut known: Memo<Terms> = Memo::default();
+            let mut known_bytes = 0;
+            let mut add = |coord: TileCoord, part: Square| {
+                if known_bytes > SMALL_BYTES {
+                    (known, known_bytes) = (Memo::default(), 0);
+                }
+                let terms = known.entry(part).or_insert_with(|| {
+                    let terms = Terms::of(&forest.block(part, colour));
+                    known_bytes += terms.bytes() as u64;
+                    terms
+                });
+                digest.add(terms.digest_at(coord, level));
+            };
+            for &(place, piece) in pieces {
+                forest.each_part(piece, place << (PIECE_LEVEL - SIDE_SHIFT), SIDE_SHIFT, Rect::EVERYWHERE, &mut add);
+            }
             Stats { digest, ..Stats::default() }
         };
-        Ok(self.cpu.threads().install(|| pieces.into_par_iter().map(of_piece).sum::<Stats>()).digest)
+        let threads = self.cpu.threads();
+        let share = pieces.len().div_ceil(4 * threads.current_num_threads()).max(1);
+        Ok(threads.install(|| pieces.par_chunks(share).map(of_pieces).sum::<Stats>()).digest)
     }
 }
 

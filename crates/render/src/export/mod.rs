@@ -19,10 +19,11 @@ pub use director::{Director, Motion};
 pub use encoder::{FrameRate, SHORTEST_GIF_DELAY_MS};
 pub use framing::{Framing, check_remembered, check_size, parse_size};
 pub use output::{Output, OutputKind};
-pub use stats::{Column, StatsFile};
+pub use stats::{Column, OtherRows, Statistics, StatsFile};
 pub use still::{each_strip, write_png};
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result};
+use teralife_core::geometry::Rect;
 use teralife_core::platform::files::{AtomicFile, FileWriter};
 use teralife_core::task::Stop;
 use teralife_engine::Tree;
@@ -68,8 +69,8 @@ async fn write_file(
         .map_err(|error| if cancel.is_requested() { Error::Interrupted } else { error.in_file(path.display()) })
 }
 
-pub async fn write_census(world: &mut World, path: &Path) -> Result<()> {
-    let census = Census::of(world).await?;
+pub async fn write_census(world: &mut World, region: Option<Rect>, path: &Path) -> Result<()> {
+    let census = Census::of(world, region).await?;
     write_file(path, world.task().progress.cancel.clone(), async |file| Ok(census.write_csv(file)?)).await
 }
 

@@ -1,5 +1,6 @@
 //! What the name of an output asks for.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::files::{AtomicFile, clear_leftovers};
 use teralife_core::rule::Rule;
-use teralife_format::{Header, TextFormat};
+use teralife_format::{FileKind, Header, TextFormat};
 use teralife_world::World;
 
 use super::video::Codec;
@@ -132,22 +133,57 @@ impl Output {
             .map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
     }
 
-    /// Says what of the world this output will not hold.
-    pub fn notice(&self, world: &World, palette: Palette) -> Option<String> {
-        let name = self.path.as_deref().unwrap_or(Path::new("RLE")).display();
-        let losses = match self.kind {
-            OutputKind::Text { format, .. } => Some(format.losses(&world.header())),
+    fn name(&self) -> impl Display {
+        self.path.as_deref().unwrap_or(Path::new("the RLE")).display()
+    }
+
+    /// The kind of file that it makes.
+    pub fn file_kind(&self) -> FileKind {
+        match self.kind {
+            OutputKind::Text { format, .. } => FileKind::Text(format.read_as()),
+            OutputKind::World => FileKind::World,
+            OutputKind::Array => FileKind::Array,
+            OutputKind::Png | OutputKind::Gif | OutputKind::Apng | OutputKind::Video(_) => FileKind::Picture,
+        }
+    }
+
+    /// What of a world its format cannot hold. A picture is not expected to hold anything.
+    pub fn losses(&self, header: &Header) -> Vec<String> {
+        match self.kind {
+            OutputKind::Text { format, .. } => format.losses(header),
             // An array has what a text picture has, and colours or states.
             OutputKind::Array => {
-                let rule = (*world.rule() != Rule::LIFE).then(|| format!("the rule {}", world.rule()));
-                let grid = TextFormat::Picture.losses(&Header { grid: Some(world.grid()), ..Header::default() });
-                Some(rule.into_iter().chain(grid).collect())
+                let rule =
+                    header.rule.iter().filter(|&rule| *rule != Rule::LIFE).map(|rule| format!("the rule {rule}"));
+                let rest = Header { grid: header.grid, generation: header.generation, ..Header::default() };
+                rule.chain(TextFormat::Picture.losses(&rest)).collect()
             }
-            _ => None,
+            OutputKind::World | OutputKind::Png | OutputKind::Gif | OutputKind::Apng | OutputKind::Video(_) => {
+                Vec::new()
+            }
+        }
+    }
+
+    /// Refuses a generation whose cells would mean something else when they are read again.
+    pub fn check_parity(&self, rule: &Rule, generation: u64) -> Result<()> {
+        let is_lost = match self.kind {
+            OutputKind::Text { format, .. } => !format.has_generation(),
+            kind => kind == OutputKind::Array,
         };
-        if let Some(losses) = losses {
-            return (!losses.is_empty())
-                .then(|| format!("{name} cannot hold {}; a .tlife file can", losses.join(" or ")));
+        if is_lost && rule.is_odd(generation) {
+            refuse!(
+                "{} cannot hold an odd generation, which {rule} needs to go on; .rle and .tlife files can",
+                self.name()
+            );
+        }
+        Ok(())
+    }
+
+    /// Says what of the world this output will not hold.
+    pub fn notice(&self, world: &World, palette: Palette) -> Option<String> {
+        let (name, losses) = (self.name(), self.losses(&world.header()));
+        if !losses.is_empty() {
+            return Some(format!("{name} cannot hold {}; a .tlife file can", losses.join(" or ")));
         }
         let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
         let drawn = if [red, green, blue] == [0; 3] { palette.alive.rgba() } else { [red, green, blue, 255] };
@@ -160,14 +196,13 @@ impl Output {
     /// Says what will go wrong if this output, of the world as it is now, is read again.
     pub async fn caution(&self, world: &mut World) -> Result<Option<String>> {
         let OutputKind::Text { format, gzip } = self.kind else { return Ok(None) };
-        let name = self.path.as_deref().unwrap_or(Path::new("the RLE")).display();
+        let name = self.name();
         let caution = world.live_bounds().await?.and_then(|bounds| format.caution(&world.header(), bounds, gzip));
         Ok(caution.map(|caution| format!("{name} {caution}")))
     }
 
-    /// Writes the world as it is now, as the frame `number`. Only a PNG asks for the viewport, given the world's extent, and only
-    /// an array takes `region` in place of that extent.
-    /// An animation is not written here.
+    /// Writes the world as it is now, as the frame `number`. A text or an array has only the cells in `region`, and a
+    /// PNG asks for its viewport, given the world's extent. An animation is not written here.
     pub async fn write(
         &self,
         number: u64,
@@ -177,7 +212,7 @@ impl Output {
         viewport: impl FnOnce(Option<Rect>) -> Result<Viewport>,
     ) -> Result<()> {
         match (self.kind, self.path_at(number).as_deref()) {
-            (OutputKind::Text { format, gzip }, path) => write_text(world, format, gzip, path).await,
+            (OutputKind::Text { format, gzip }, path) => write_text(world, format, gzip, region, path).await,
             (OutputKind::World, Some(path)) => write_world(world, path).await,
             (OutputKind::Array, Some(path)) => {
                 let area = region.or(world.find_extent().await?).unwrap_or(Rect::at(Point::ZERO, Point::ZERO));

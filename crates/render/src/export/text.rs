@@ -14,40 +14,64 @@ use super::{Cancellable, write_file};
 /// A band ends with the row of blocks in which it reaches this many bytes.
 const BAND_BYTES: u64 = 2 << 20;
 
-/// With no path, it goes to standard output.
-pub async fn write_text(world: &mut World, format: TextFormat, gzip: bool, path: Option<&Path>) -> Result<()> {
-    format.can_list(world.status().repeated_blocks)?;
+/// Cells outside `region` are left out. With no path, it goes to standard output.
+pub async fn write_text(
+    world: &mut World,
+    format: TextFormat,
+    gzip: bool,
+    region: Option<Rect>,
+    path: Option<&Path>,
+) -> Result<()> {
     let Some(path) = path else {
         let mut output = BufWriter::new(io::stdout().lock());
-        write_bands(world, format, &mut output).await?;
+        write_cells(world, format, region, &mut output).await?;
         return Ok(output.flush()?);
     };
     let cancel = world.task().progress.cancel.clone();
     let write = async |file: &mut BufWriter<Cancellable>| {
         if !gzip {
-            return write_bands(world, format, file).await;
+            return write_cells(world, format, region, file).await;
         }
         let mut packed = BufWriter::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()));
-        write_bands(world, format, &mut packed).await?;
+        write_cells(world, format, region, &mut packed).await?;
         packed.into_inner().map_err(io::Error::from)?.finish()?;
         Ok(())
     };
     write_file(path, cancel, write).await
 }
 
+async fn write_cells(
+    world: &mut World,
+    format: TextFormat,
+    region: Option<Rect>,
+    output: &mut impl Write,
+) -> Result<()> {
+    let is_tree = format == TextFormat::Macrocell && world.tree().is_some();
+    if region.is_none() && !is_tree {
+        return write_bands(world, format, output).await;
+    }
+    // For a tree, the writer makes a forest of the copy.
+    world.make_room_for(3 * world.bytes_of_uncoloured_copy());
+    let (cells, _claim) = world.claimed_uncoloured_cells(region).await?;
+    format.can_list(cells.block_count())?;
+    let (header, task) = (world.header(), world.task());
+    let cells = if format.has_states() { cells } else { header.live_cells(cells) };
+    let mut writer = format.writer(output, &header, cells.bounds(), &task.ledger)?;
+    match cells {
+        _ if cells.is_empty() => {}
+        _ if is_tree => writer.add_all(cells, task)?,
+        _ => writer.add(cells)?,
+    }
+    Ok(writer.finish()?)
+}
+
 async fn write_bands(world: &mut World, format: TextFormat, output: &mut impl Write) -> Result<()> {
+    format.can_list(world.status().repeated_blocks)?;
     let bounds = if format.has_states() { world.bounds_with_marks().await? } else { world.live_bounds().await? };
     let task = world.task().clone();
     let header = world.header();
     let mut writer = format.writer(output, &header, bounds, &task.ledger)?;
     let Some(bounds) = bounds else { return Ok(writer.finish()?) };
-    if format == TextFormat::Macrocell && world.tree().is_some() {
-        // The writer makes a forest of the copy.
-        world.make_room_for(3 * world.bytes_of_uncoloured_copy());
-        let _claim = task.ledger.claim(world.bytes_of_uncoloured_copy(), 1, "a copy of the world's tree")?;
-        writer.add_all(world.uncoloured_cells(None).await?, &task)?;
-        return Ok(writer.finish()?);
-    }
 
     let _claim = task.ledger.claim(world.status().repeated_blocks, 32, "the list of its blocks")?;
     let coords = world.occupied(None);

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use teralife_core::colour::{Rgb, Scheme};
+use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::rule::Rule;
 
@@ -87,9 +87,9 @@ impl Palette {
     pub const DARK: Self = Self { alive: Paint::Exact(0xf0f0f0), dead: Paint::Exact(0x101014) };
     pub const TERMINAL: Self = Self { alive: Paint::Named(2), dead: Paint::Named(8) };
 
-    /// Colours glow on a dark ground, and plain Life is black on white.
-    pub fn suiting(scheme: Scheme) -> Self {
-        if scheme == Scheme::Black { Self::LIGHT } else { Self::DARK }
+    /// See `World::suits_dark_ground`.
+    pub fn on_ground(is_dark: bool) -> Self {
+        if is_dark { Self::DARK } else { Self::LIGHT }
     }
 
     pub fn is_dark(self) -> bool {

@@ -43,7 +43,7 @@ impl Editor {
             Event::Failed(error) => self.take_failure(error, awaited),
             Event::Notice(text) => self.tell(&text),
             Event::Opened(extent) => {
-                self.choose_palette(self.frame().colouring.scheme);
+                self.choose_palette(self.frame().suits_dark_ground);
                 self.take_new_world(extent, awaited);
             }
             Event::Created(extent) => self.take_new_world(extent, awaited),

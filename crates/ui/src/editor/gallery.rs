@@ -195,7 +195,7 @@ impl Scene {
         // A part of it fills the picture better than the whole.
         camera.zoom_by(if world.grid().rect().is_some() { 2 } else { 1 });
         let viewport = camera.viewport();
-        let mut renderer = Renderer::new(Palette::suiting(self.scheme), water);
+        let mut renderer = Renderer::new(Palette::on_ground(world.suits_dark_ground()), water);
         let alive_colour = renderer.palette.alive_colour();
         for _ in 0..frames {
             world.run_for(1).await?;
@@ -209,7 +209,7 @@ impl Scene {
 impl Editor {
     /// Call once its world is there.
     pub(super) fn play(&mut self, scene: &Scene) {
-        self.choose_palette(scene.scheme);
+        self.choose_palette(self.frame().suits_dark_ground);
         if self.frame().has_water != (scene.show == Show::OnWater) {
             self.session.send(Request::ToggleWater);
         }

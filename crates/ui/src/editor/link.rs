@@ -24,7 +24,7 @@ impl Editor {
 
     /// Call once the link's world is there.
     pub(super) fn show_as(&mut self, Showing { view, generation, stride }: Showing) {
-        self.choose_palette(self.frame().colouring.scheme);
+        self.choose_palette(self.frame().suits_dark_ground);
         if let Some((centre, zoom)) = view {
             self.change_view(ViewCommand::SetScale(zoom * self.view.pixels_per_point.unwrap_or(1.0)));
             self.change_view(ViewCommand::LookAt(centre));

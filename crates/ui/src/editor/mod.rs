@@ -30,7 +30,7 @@ pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
 pub use preferences::Preferences;
 pub use speed::SpeedSetting;
-use teralife_core::colour::Rgb;
+use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result, shortened};
 use teralife_core::geometry::{Grid, GridSize, Rect};
 use teralife_core::gradient::Gradient;
@@ -156,7 +156,7 @@ impl Editor {
             is_closed: false,
             failure: None,
         };
-        editor.choose_palette(options.scheme.unwrap_or_default());
+        editor.choose_palette(options.scheme.is_some_and(|scheme| scheme != Scheme::Black));
         editor.set_speed(editor.speed);
         if !paused {
             editor.apply(Command::ToggleRun);

@@ -1,7 +1,7 @@
 //! The camera and the palette, and telling the session what to show.
 
 use glam::UVec2;
-use teralife_core::colour::Scheme;
+
 use teralife_core::geometry::{Point, Rect};
 use teralife_render::view::{Camera, Palette, PaletteChoice, Zoom};
 use teralife_session::{Request, RequestId, Tracking, View};
@@ -61,7 +61,7 @@ impl Editor {
             }
             ViewCommand::ForgetTheme => {
                 self.preferences.is_dark = None;
-                self.choose_palette(self.frame().colouring.scheme);
+                self.choose_palette(self.frame().suits_dark_ground);
             }
         }
         // The user takes the camera back, but may zoom on what it follows.
@@ -83,13 +83,10 @@ impl Editor {
         self.view.tracking.is_some() && !self.is_auto_fitting()
     }
 
-    /// Colours from the flags come first, then the theme that the user last chose, and then what suits the scheme.
-    pub(super) fn choose_palette(&mut self, scheme: Scheme) {
-        self.view.palette = self.view.chosen_palette.or(match self.preferences.is_dark {
-            Some(true) => Palette::DARK,
-            Some(false) => Palette::LIGHT,
-            None => Palette::suiting(scheme),
-        });
+    /// Colours from the flags come first, then the theme that the user last chose, and then what suits the world.
+    pub(super) fn choose_palette(&mut self, suits_dark_ground: bool) {
+        let is_dark = self.preferences.is_dark.unwrap_or(suits_dark_ground);
+        self.view.palette = self.view.chosen_palette.or(Palette::on_ground(is_dark));
     }
 
     pub(super) fn fit(&mut self, extent: Option<Rect>) {

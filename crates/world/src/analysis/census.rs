@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use teralife_core::error::Result;
+use teralife_core::geometry::Rect;
 
 use super::groups::{Grouper, Patience};
 use super::names::name_of_object;
@@ -35,8 +36,9 @@ pub struct CensusRow {
 }
 
 impl Census {
+    /// Counts the cells in `area` as if there were no others, or else those of the whole world.
     #[doc(hidden)]
-    pub async fn of(world: &mut World) -> Result<Self> {
+    pub async fn of(world: &mut World, area: Option<Rect>) -> Result<Self> {
         let mut census = Self::default();
         let progress = world.task().progress.clone();
         let add = |part: Self| {
@@ -46,7 +48,7 @@ impl Census {
             census.unsettled += part.unsettled;
             Ok(())
         };
-        survey(world, Patience::Thorough, &progress, Self::of_region, add).await?;
+        survey(world, area, Patience::Thorough, &progress, Self::of_region, add).await?;
         Ok(census)
     }
 

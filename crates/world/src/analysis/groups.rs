@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
+use teralife_core::task::Stop;
 
 use super::cycle::{Cycle, Stepper};
 use super::{CellList, Sets, box_around, has, moved, objects, sorted};
@@ -48,7 +49,11 @@ impl Group {
         self.periodic.iter().flat_map(|periodic| &periodic.later_cells).map(|&cell| cell + self.cells[0])
     }
 
-    fn is_ship(&self) -> bool {
+    pub fn is_too_long(&self) -> bool {
+        self.area.size().max_element() > LONGEST_SIDE
+    }
+
+    pub fn is_ship(&self) -> bool {
         self.periodic.as_ref().is_some_and(|periodic| periodic.cycle.is_moving())
     }
 }
@@ -67,34 +72,42 @@ pub struct Grouper {
     pub stepper: Stepper,
     patience: Patience,
     known: FxHashMap<CellList, Option<Arc<Periodic>>>,
+    /// Once this is requested, the groups that it gives mean nothing.
+    stop: Stop,
 }
 
 impl Grouper {
-    pub fn new(stepper: Stepper, patience: Patience) -> Self {
-        Self { stepper, patience, known: FxHashMap::default() }
+    pub fn new(stepper: Stepper, patience: Patience, stop: Stop) -> Self {
+        Self { stepper, patience, known: FxHashMap::default(), stop }
     }
 
     /// Groups that stay in place never touch each other. Only active ones that reach into `wanted` are looked at twice.
     pub fn groups(&mut self, cells: &[Point], wanted: Rect) -> Vec<Group> {
-        let mut groups = clusters(cells).into_iter().map(|cells| self.group(cells)).collect();
+        let mut groups = clusters(cells, TOUCHING).into_iter().map(|cells| self.group(cells)).collect();
+        // A row is joined again at once, but then with any oscillator that touches it in another phase.
+        self.split_rows(&mut groups, wanted);
         self.join_over_time(&mut groups);
         if self.complete(&mut groups, wanted) {
             self.join_over_time(&mut groups);
         }
+        self.split_rows(&mut groups, wanted);
         groups
     }
 
     /// Whether a group that reaches into `wanted` is active. It looks at little more than the first that is.
     pub fn finds_activity(&mut self, cells: &[Point], wanted: Rect) -> bool {
         let mut cleared: Vec<Rect> = Vec::new();
-        clusters(cells).into_iter().any(|cluster| {
+        clusters(cells, TOUCHING).into_iter().any(|cluster| {
             let area = box_around(&cluster);
-            let is_new = area.overlap(wanted).is_some() && !cleared.iter().any(|cleared| cleared.encloses(area));
-            if !is_new || self.group(cluster).periodic.is_some() {
+            if area.overlap(wanted).is_none() || cleared.iter().any(|cleared| cleared.encloses(area)) {
                 return false;
             }
-            if area.size().max_element() > LONGEST_SIDE {
-                return true;
+            let group = self.group(cluster);
+            if group.is_too_long() {
+                return self.still_lifes_in(&group.cells, wanted).is_none();
+            }
+            if group.periodic.is_some() {
+                return false;
             }
             let around: CellList =
                 cells.iter().copied().filter(|&cell| area.grown(LONGEST_SIDE).contains(cell)).collect();
@@ -105,7 +118,7 @@ impl Grouper {
         })
     }
 
-    fn group(&mut self, cells: CellList) -> Group {
+    pub(super) fn group(&mut self, cells: CellList) -> Group {
         let area = box_around(&cells);
         let periodic = if area.size().max_element() > LONGEST_SIDE { None } else { self.periodic(&cells) };
         Group { cells, area, periodic }
@@ -115,6 +128,9 @@ impl Grouper {
         let shape = moved(cells, -cells[0]);
         if let Some(known) = self.known.get(&shape) {
             return known.clone();
+        }
+        if self.stop.is_requested() {
+            return None;
         }
         let periodic = self.stepper.cycle(&shape, LONGEST_PERIOD).map(|cycle| {
             let later_phases = cycle.phases.iter().skip(1).filter(|_| !cycle.is_moving());
@@ -136,8 +152,9 @@ impl Grouper {
         periodic
     }
 
-    /// Joins the groups that stay in place and touch in any phases, until no more do.
+    /// Joins the groups that stay in place or fly together, and touch in any phases, until no more do.
     fn join_over_time(&mut self, groups: &mut Vec<Group>) {
+        self.join_flotillas(groups);
         loop {
             let mut cells: Vec<(Point, usize)> = Vec::new();
             for (number, group) in groups.iter().enumerate().filter(|(_, group)| !group.is_ship()) {
@@ -167,20 +184,39 @@ impl Grouper {
     }
 
     /// Joins active groups with what is near them, where that has a cycle. Says whether any had.
+    ///
+    /// A thorough look does so for ships too. One may pull what is a still life in this phase, or shuttle between oscillators.
     fn complete(&mut self, groups: &mut Vec<Group>, wanted: Rect) -> bool {
         let count = groups.len();
         let mut is_tried = vec![false; count];
         for number in 0..count {
             let group = &groups[number];
-            let is_open = !is_tried[number] && !group.cells.is_empty() && group.periodic.is_none();
-            if !is_open || group.area.overlap(wanted).is_none() {
+            let is_ship = group.is_ship();
+            let is_open = if is_ship {
+                self.patience == Patience::Thorough
+            } else {
+                !is_tried[number] && group.periodic.is_none()
+            };
+            if !is_open || group.cells.is_empty() || group.area.overlap(wanted).is_none() || self.stop.is_requested() {
                 continue;
             }
             let mut last_members = 1;
             for (distance, with_ships) in COMPLETIONS {
-                let (members, fits) = near(groups, number, distance, with_ships);
-                for &member in members.iter().filter(|&&member| member < count) {
-                    is_tried[member] |= distance == COMPLETIONS[0].0;
+                let (mut members, fits) = near(groups, number, distance, with_ships);
+                if is_ship {
+                    // Active groups have their own turn, and ships alone are a flotilla or apart.
+                    let is_active = |&member: &usize| groups[member].periodic.is_none();
+                    if members.iter().any(is_active) {
+                        break;
+                    }
+                    if members.iter().all(|&member| groups[member].is_ship()) {
+                        continue;
+                    }
+                    members.extend((!with_ships).then_some(number));
+                } else {
+                    for &member in members.iter().filter(|&&member| member < count) {
+                        is_tried[member] |= distance == COMPLETIONS[0].0;
+                    }
                 }
                 if !fits {
                     break;
@@ -223,11 +259,11 @@ impl Grouper {
     }
 }
 
-/// Joins the cells that touch.
-fn clusters(cells: &[Point]) -> Vec<CellList> {
+/// Joins the cells that are at most `distance` apart.
+pub fn clusters(cells: &[Point], distance: i64) -> Vec<CellList> {
     let numbered: Vec<(Point, usize)> = cells.iter().copied().zip(0..).collect();
     let mut sets = Sets::new(cells.len());
-    sets.join_near(&numbered, TOUCHING);
+    sets.join_near(&numbered, distance);
     sets.gather(numbered)
 }
 

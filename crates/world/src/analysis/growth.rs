@@ -6,13 +6,24 @@
 
 use std::sync::Arc;
 
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::error::Result;
+use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::rule::TwoStateRule;
+use teralife_core::task::{Progress, Stop};
 
 use super::cycle::{Cycle, Stepper};
 use super::groups::{Group, Grouper, Patience};
+use super::moment::Moment;
+use super::names::cells_of;
 use super::track::{Contact, Space, Track};
 use super::{CellList, box_around, has, sorted};
+use crate::World;
 
+/// The population is watched for a sign of steady growth for a number of generations within these.
+pub const SHORTEST_WATCH: u64 = 256;
+const LONGEST_WATCH: u64 = 4096;
+/// A larger pattern is not tried for a gun or a puffer.
+const MOST_GROWING_CELLS: u128 = 1 << 18;
 /// The working part takes in what lies within one of these of the active islands.
 const MARGINS: [i64; 3] = [4, 24, 96];
 /// The most cells in all phases of a working part together.
@@ -26,8 +37,36 @@ pub struct Growth {
     pub shift: Point,
 }
 
-pub fn prove(stepper: Stepper, cells: &[Point], longest_period: u64) -> Option<Growth> {
-    let mut grouper = Grouper::new(stepper, Patience::Hasty);
+/// Tries a world whose population seems to grow steadily. It has run for `age` generations.
+pub async fn find(world: &mut World, age: u64, progress: &Progress) -> Result<Option<Growth>> {
+    if world.grid() != Grid::Open || world.population() > MOST_GROWING_CELLS {
+        return Ok(None);
+    }
+    let now = Moment::of(world).await?;
+    let watched = (age / 2).clamp(SHORTEST_WATCH, LONGEST_WATCH);
+    if !grows_steadily(&mut now.revive(world, progress).await?, watched).await? {
+        return Ok(None);
+    }
+    Ok(prove(&now, world.rule().for_analysis()?, watched / 2))
+}
+
+/// Whether, for some period, the population gains the same in each.
+async fn grows_steadily(world: &mut World, generations: u64) -> Result<bool> {
+    let mut populations = Vec::new();
+    for _ in 0..generations {
+        populations.push(world.population() as i128);
+        world.run_for(1).await?;
+    }
+    let is_steady = |period: usize| {
+        let gain = populations[period] - populations[0];
+        gain > 0 && populations.iter().zip(&populations[period..]).all(|(before, after)| after - before == gain)
+    };
+    Ok((1..=populations.len() / 2).any(is_steady))
+}
+
+pub fn prove(moment: &Moment, rule: TwoStateRule, longest_period: u64) -> Option<Growth> {
+    let cells = &cells_of(&moment.cells);
+    let mut grouper = Grouper::new(Stepper { rule, generation: moment.generation }, Patience::Hasty, Stop::default());
     let groups = grouper.groups(cells, box_around(cells));
     let active = groups.iter().filter(|group| group.periodic.is_none()).map(|group| group.area).reduce(Rect::union)?;
     let mut last_count = 0;

@@ -1,30 +1,37 @@
 //! Saying what a pattern is. Populations give hints, and only cells give proof.
 
-use std::time::Duration;
-
 use num_integer::Integer;
 use serde::Serialize;
 use teralife_core::error::{Error, Result};
-use teralife_core::geometry::{Grid, Point};
-use teralife_core::task::{Progress, Stop};
+use teralife_core::geometry::Point;
+use teralife_core::pattern::FEW_BLOCKS;
 
 use super::census::Census;
 use super::cycle::Stepper;
 use super::growth::{self, Growth};
 use super::moment::Moment;
 use super::names::{cells_of, name_of_object, name_of_pattern};
-use super::settling::{Settled, Watch};
+use super::settling::{Fate, Settled, Watch};
 use crate::World;
 
-/// How long a pattern is watched unless the user says otherwise.
-pub const USUAL_GENERATIONS: u64 = 100_000;
-pub const USUAL_TIME: Duration = Duration::from_secs(5);
-/// The shortest and the longest time for which a population is watched, for a sign of steady growth.
-const WATCHED: (u64, u64) = (256, 4096);
-/// A larger pattern is not tried for a gun or a puffer.
-const MOST_GROWING_CELLS: u128 = 1 << 18;
 /// An apgcode is given if the area of the box around the pattern, times its period, is at most this.
 const MOST_CODED_CELLS: u64 = 1 << 24;
+
+/// How far a pattern is followed. It counts work and not time, so that every machine gives the same answer.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub generations: u64,
+    /// The live cells of all those generations together.
+    pub cells: u128,
+}
+
+impl Effort {
+    pub const USUAL: Self = Self { generations: 100_000, cells: 1 << 31 };
+
+    pub fn of_generations(generations: u64) -> Self {
+        Self { generations, cells: u128::MAX }
+    }
+}
 
 /// How a pattern behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, Serialize, serde::Deserialize)]
@@ -118,11 +125,11 @@ pub(super) fn speed(shift: Point, period: u64) -> String {
     }
 }
 
-/// Runs the world until it is known what it is, or to the generation `end`, or until the stop.
-pub async fn identify(world: &mut World, end: u64, stop: &Stop) -> Result<Identity> {
+/// Runs the world until it is known what it is, or the effort is spent.
+pub async fn identify(world: &mut World, effort: Effort) -> Result<Identity> {
     let start = Moment::of(world).await?;
-    let identity = match search(world, &start, end, &Progress::until(stop)).await {
-        Err(Error::Interrupted | Error::AtTheEdge(_)) => Identity::default(),
+    let identity = match search(world, &start, effort).await {
+        Err(Error::AtTheEdge(_)) => Identity::default(),
         outcome => outcome?,
     };
     let name = name_of_pattern(&start.cells, world.rule().for_analysis()?)
@@ -130,36 +137,46 @@ pub async fn identify(world: &mut World, end: u64, stop: &Stop) -> Result<Identi
     Ok(Identity { name, ..identity })
 }
 
-async fn search(world: &mut World, start: &Moment, end: u64, progress: &Progress) -> Result<Identity> {
+async fn search(world: &mut World, start: &Moment, mut effort: Effort) -> Result<Identity> {
+    let progress = &world.task().progress.clone();
+    let end = start.generation.saturating_add(effort.generations);
     let mut watch = Watch::new(world).await?;
-    let mut next_try = start.generation;
     loop {
-        if let Some(settled) = watch.look(world, progress).await? {
-            return describe(settled, start, world).await;
-        }
-        let now = world.generation();
-        if (now >= next_try || now == end) && world.grid() == Grid::Open {
-            next_try = now.saturating_add((now - start.generation).max(WATCHED.0));
-            if let Some(identity) = try_growth(world, start, progress).await? {
-                return Ok(identity);
+        let next = watch.next_look().min(end);
+        effort.cells =
+            effort.cells.saturating_sub(world.population().saturating_mul((next - world.generation()).into()));
+        world.go_to(next, progress).await?;
+        let is_last = next == end || effort.cells == 0;
+        match watch.look(world, is_last, progress).await? {
+            Some(Fate::Settled(settled)) => return describe(settled, start, world).await,
+            Some(Fate::Grows(Growth { period, shift })) => {
+                let rule = world.rule().for_analysis()?;
+                let holds = async |moment: &Moment| Ok(growth::prove(moment, rule, period).is_some());
+                let generation = start.first_with(next, world, progress, holds).await?;
+                return Ok(Identity::new(Kind::Grows, generation, period, shift));
             }
+            None if is_last => return Ok(Identity::default()),
+            None => {}
         }
-        if now == end {
-            return Ok(Identity::default());
-        }
-        world.go_to(watch.next_look().min(end), progress).await?;
     }
 }
 
 async fn describe(
-    Settled { generation, period, shift }: Settled,
+    Settled { generation, period, shift, lone_ship }: Settled,
     start: &Moment,
     world: &mut World,
 ) -> Result<Identity> {
+    let stepper = Stepper { rule: world.rule().for_analysis()?, generation: world.generation() };
+    if let Some(ship) = lone_ship {
+        let identity = Identity::new(Kind::Spaceship, generation, ship.period() as u64, ship.shift);
+        return Ok(Identity { apgcode: Some(ship.apgcode(stepper)), ..identity });
+    }
     if world.population() == 0 {
         return Ok(Identity::new(Kind::Dies, generation, period, Point::ZERO));
     }
-    let is_one_thing = shift.is_some() && (generation == start.generation || Census::of(world).await?.objects() <= 1);
+    let is_vast = world.status().repeated_blocks > FEW_BLOCKS;
+    let is_one_thing = shift.is_some()
+        && (generation == start.generation || (!is_vast && Census::of(world, None).await?.objects() <= 1));
     let Some(shift) = shift.filter(|_| is_one_thing) else {
         return Ok(Identity::new(Kind::Settles, generation, period, Point::ZERO));
     };
@@ -170,42 +187,8 @@ async fn describe(
     };
     let mut identity = Identity::new(kind, generation, period, shift);
     if world.live_bounds().await?.is_some_and(|bounds| bounds.area().saturating_mul(period) <= MOST_CODED_CELLS) {
-        let stepper = Stepper { rule: world.rule().for_analysis()?, generation: world.generation() };
-        let cycle = stepper.cycle(&cells_of(&world.uncoloured_cells(None).await?), period);
+        let cycle = stepper.cycle(&cells_of(&world.two_state_cells(None).await?), period);
         identity.apgcode = cycle.map(|cycle| cycle.apgcode(stepper));
     }
     Ok(identity)
-}
-
-async fn try_growth(world: &mut World, start: &Moment, progress: &Progress) -> Result<Option<Identity>> {
-    if world.population() > MOST_GROWING_CELLS {
-        return Ok(None);
-    }
-    let now = Moment::of(world).await?;
-    let watched = ((now.generation - start.generation) / 2).clamp(WATCHED.0, WATCHED.1);
-    if !grows_steadily(&mut now.revive(world, progress).await?, watched).await? {
-        return Ok(None);
-    }
-    let prove = |moment: &Moment, longest_period: u64| {
-        let stepper = Stepper { rule: world.rule().for_analysis().ok()?, generation: moment.generation };
-        growth::prove(stepper, &cells_of(&moment.cells), longest_period)
-    };
-    let Some(Growth { period, shift }) = prove(&now, watched / 2) else { return Ok(None) };
-    let holds = async |moment: &Moment| Ok(prove(moment, period).is_some());
-    let generation = start.first_with(now.generation, world, &Progress::default(), holds).await?;
-    Ok(Some(Identity::new(Kind::Grows, generation, period, shift)))
-}
-
-/// Whether, for some period, the population gains the same in each.
-async fn grows_steadily(world: &mut World, generations: u64) -> Result<bool> {
-    let mut populations = Vec::new();
-    for _ in 0..generations {
-        populations.push(world.population() as i128);
-        world.run_for(1).await?;
-    }
-    let is_steady = |period: usize| {
-        let gain = populations[period] - populations[0];
-        gain > 0 && populations.iter().zip(&populations[period..]).all(|(before, after)| after - before == gain)
-    };
-    Ok((1..=populations.len() / 2).any(is_steady))
 }

@@ -5,12 +5,14 @@
 
 mod census;
 mod cycle;
+mod flotillas;
 mod groups;
 mod growth;
 mod identity;
 mod moment;
 mod names;
 mod objects;
+mod rows;
 mod settling;
 mod survey;
 #[cfg(test)]
@@ -18,8 +20,8 @@ mod tests;
 mod track;
 
 pub use census::{Census, CensusRow};
-pub use identity::{Identity, Kind, USUAL_GENERATIONS, USUAL_TIME, identify};
-pub use settling::Watch;
+pub use identity::{Effort, Identity, Kind, identify};
+pub use settling::{Fate, Watch};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
 

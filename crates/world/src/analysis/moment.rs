@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use teralife_core::error::Result;
+use teralife_core::forest::Forest;
 use teralife_core::geometry::{Point, TileCoord};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{Block, CellFormat, Pattern, block_rect};
@@ -13,7 +14,7 @@ use crate::{RunLength, World, WorldFactory, WorldOptions};
 
 pub struct Moment {
     pub generation: u64,
-    /// Its cells, without colours.
+    /// Its live cells, without colours.
     pub cells: Pattern,
     _claim: Claim,
 }
@@ -22,12 +23,12 @@ impl Moment {
     pub async fn of(world: &mut World) -> Result<Self> {
         world.make_room_for(world.bytes_of_uncoloured_copy());
         let claim = world.task().ledger.claim(world.bytes_of_uncoloured_copy(), 1, "a copy of the world")?;
-        Ok(Self { generation: world.generation(), cells: world.uncoloured_cells(None).await?, _claim: claim })
+        Ok(Self { generation: world.generation(), cells: world.two_state_cells(None).await?, _claim: claim })
     }
 
     /// Another world like `model`, at this moment. Its work gives way when `progress` is cancelled.
     pub async fn revive(&self, model: &World, progress: &Progress) -> Result<World> {
-        let (rule, grid) = (Some(model.rule().clone()), Some(model.grid()));
+        let (rule, grid) = (Some(model.rule().without_marks()), Some(model.grid()));
         let header =
             Header { rule, grid, generation: self.generation, cell_format: CellFormat::Plain, ..Header::default() };
         let document = Document { header, cells: Cells::Placed(self.cells.clone()), notices: Vec::new() };
@@ -91,6 +92,14 @@ impl<'a> Likeness<'a> {
                 return Ok(None);
             }
             shift = now.min - before.min;
+        }
+        if cells.is_repetitive() {
+            // In a forest, equal trees are one node. No list could hold their blocks.
+            let now = Moment::of(world).await?;
+            let Task { ledger, progress } = world.task();
+            let mut forest = Forest::new(ledger);
+            let is_same = forest.plant(cells, progress)? == forest.plant(&now.cells.moved(-shift), progress)?;
+            return Ok(is_same.then_some(shift));
         }
         if let Some(suspect) = &self.suspect {
             let now = world.uncoloured_cells(Some(block_rect(suspect.0).moved(shift))).await?.moved(-shift);

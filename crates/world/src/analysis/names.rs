@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use teralife_core::geometry::{Grid, Point};
-use teralife_core::pattern::Pattern;
+use teralife_core::pattern::{CellFormat, Pattern};
 use teralife_core::rule::TwoStateRule;
 use teralife_core::task::Task;
 use teralife_format::Hints;
@@ -31,8 +31,8 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
     for (name, location) in index.patterns() {
         let Ok(document) = location.document(&Hints::default(), &task) else { continue };
         let Ok(pattern) = document.cells.place(Grid::Open, &task) else { continue };
-        // The coloured ones are other patterns again.
-        if !pattern.has_colours()
+        // Those with colours or marks are other patterns again.
+        if pattern.cell_format() == CellFormat::Plain
             && let Ok(rule) = document.header.rule.unwrap_or_default().for_analysis()
         {
             let stepper = Stepper { rule, generation: 0 };

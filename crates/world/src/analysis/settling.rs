@@ -3,6 +3,7 @@
 //! There are two proofs. Either the world is all groups with cycles, whose tracks never meet, or the whole of it recurs.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use num_integer::Integer;
 use teralife_core::error::Result;
@@ -10,8 +11,9 @@ use teralife_core::geometry::{Grid, Point};
 use teralife_core::memory::Claim;
 use teralife_core::task::Progress;
 
-use super::cycle::Stepper;
+use super::cycle::{Cycle, Stepper};
 use super::groups::{Grouper, Patience, TOUCHING};
+use super::growth::{self, Growth};
 use super::moment::{Likeness, Moment};
 use super::survey::{Region, survey};
 use super::track::{Contact, Space, Track};
@@ -19,8 +21,9 @@ use crate::World;
 
 /// The world is looked at after this many generations, or an eighth of those so far.
 const SHORTEST_INTERVAL: u64 = 128;
-/// A world of more blocks has grown too far to be worth a look.
+/// A world of more repeated blocks is not gone through. It is only tried for recurring as a whole, in a short period.
 const MOST_BLOCKS: u64 = 1 << 22;
+const LONGEST_VAST_PERIOD: u64 = 64;
 /// The longest period of a whole world that is searched for, a generation at a time.
 const LONGEST_SEARCH: u64 = 1 << 16;
 /// Ships are followed round a finite grid for at most this many generations.
@@ -32,6 +35,15 @@ pub struct Settled {
     pub period: u64,
     /// How far the whole world moves in a period, unless its parts go different ways.
     pub shift: Option<Point>,
+    /// On a finite grid, the one ship that is all of the world, and goes round and round it.
+    pub lone_ship: Option<Arc<Cycle>>,
+}
+
+/// What has been proved of a world.
+pub enum Fate {
+    Settled(Settled),
+    /// It is a gun or a puffer, and so never settles.
+    Grows(Growth),
 }
 
 /// Looks at a running world from time to time.
@@ -40,25 +52,40 @@ pub struct Watch {
     start: Moment,
     last_look: Option<Moment>,
     next_look: u64,
+    /// Trying for growth costs more than a look, so it is done each time that the run has doubled.
+    next_try_for_growth: u64,
 }
 
 impl Watch {
     pub async fn new(world: &mut World) -> Result<Self> {
-        Ok(Self { start: Moment::of(world).await?, last_look: None, next_look: world.generation() })
+        let now = world.generation();
+        Ok(Self { start: Moment::of(world).await?, last_look: None, next_look: now, next_try_for_growth: now })
     }
 
     pub fn next_look(&self) -> u64 {
         self.next_look
     }
 
-    pub async fn look(&mut self, world: &mut World, progress: &Progress) -> Result<Option<Settled>> {
+    /// The last look tries everything.
+    pub async fn look(&mut self, world: &mut World, is_last: bool, progress: &Progress) -> Result<Option<Fate>> {
+        if let Some(settled) = self.settled(world, progress).await? {
+            return Ok(Some(Fate::Settled(settled)));
+        }
+        let now = world.generation();
+        if now < self.next_try_for_growth && !is_last {
+            return Ok(None);
+        }
+        let age = now - self.start.generation;
+        self.next_try_for_growth = now.saturating_add(age.max(growth::SHORTEST_WATCH));
+        Ok(growth::find(world, age, progress).await?.map(Fate::Grows))
+    }
+
+    async fn settled(&mut self, world: &mut World, progress: &Progress) -> Result<Option<Settled>> {
         let now = world.generation();
         let interval = SHORTEST_INTERVAL.max((now - self.start.generation) / 8);
         self.next_look = now.saturating_add(interval);
-        if world.status().repeated_blocks > MOST_BLOCKS {
-            return Ok(None);
-        }
-        let tracks = Tracks::of(world, progress).await?;
+        let is_vast = world.status().repeated_blocks > MOST_BLOCKS;
+        let tracks = if is_vast { None } else { Tracks::of(world, progress).await? };
         let space = Space::of(world.grid(), Stepper { rule: world.rule().for_analysis()?, generation: now });
         if let (Some(tracks), Some(space)) = (&tracks, space)
             && tracks.fit_in(space)
@@ -68,8 +95,14 @@ impl Watch {
         }
 
         let moment = Moment::of(world).await?;
-        let periods = match tracks.and_then(|tracks| tracks.lap(world.grid())) {
+        let lap = tracks.as_ref().and_then(|tracks| tracks.lap(world.grid()));
+        let lone_ship = match tracks.map(|tracks| tracks.list).as_deref() {
+            Some([only]) if lap.is_some() && only.cycle.is_moving() => Some(only.cycle.clone()),
+            _ => None,
+        };
+        let periods = match lap {
             Some(lap) => divisors(lap),
+            None if is_vast => (1..=LONGEST_VAST_PERIOD).collect(),
             None => (1..=(interval / 4).min(LONGEST_SEARCH)).collect(),
         };
         let Some((period, shift)) = recurrence(&moment, periods, world, progress).await? else {
@@ -79,7 +112,7 @@ impl Watch {
         drop(moment);
         let recurs = async |moment: &Moment| Ok(recurrence(moment, [period], world, progress).await?.is_some());
         let generation = self.first_with(now, world, progress, recurs).await?;
-        Ok(Some(Settled { generation, period, shift: Some(shift) }))
+        Ok(Some(Settled { generation, period, shift: Some(shift), lone_ship }))
     }
 
     /// The world has been settled for as long as it has been just where its tracks lead back to.
@@ -114,7 +147,7 @@ impl Watch {
         let shift_of = |track: &Track| track.cycle.shift * (period / track.cycle.period() as u64) as i64;
         let shift = tracks.first().map_or(Point::ZERO, shift_of);
         let is_one_body = period < u64::MAX && tracks.iter().all(|track| shift_of(track) == shift);
-        Ok(Settled { generation, period, shift: is_one_body.then_some(shift) })
+        Ok(Settled { generation, period, shift: is_one_body.then_some(shift), lone_ship: None })
     }
 
     async fn first_with(
@@ -155,7 +188,7 @@ impl Tracks {
             list.extend(tracks);
             Ok(())
         };
-        if !survey(world, Patience::Hasty, progress, look, take).await? {
+        if !survey(world, None, Patience::Hasty, progress, look, take).await? {
             return Ok(None);
         }
         let population: usize = list.iter().map(|track| track.population_at(0)).sum();

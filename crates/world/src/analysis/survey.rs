@@ -59,29 +59,33 @@ impl Region {
     }
 }
 
-/// Has `look` make something of each region that has live cells, and hands that to `take`. A hasty survey ends
-/// at the first active island. Says whether it came to the end.
+/// Has `look` make something of each region that has live cells, and hands that to `take`. Cells outside `crop` are
+/// left out. A hasty survey ends at the first active island. Says whether it came to the end.
 pub async fn survey<T: Send>(
     world: &mut World,
+    crop: Option<Rect>,
     patience: Patience,
     progress: &Progress,
     look: impl Fn(&mut Grouper, Region) -> T + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<bool> {
-    if world.status().repeated_blocks > MOST_EXPANDED_BLOCKS {
+    let cropped_blocks = crop.map_or(u64::MAX, |crop| crop.coarse(SIDE_SHIFT).area());
+    if world.status().repeated_blocks.min(cropped_blocks) > MOST_EXPANDED_BLOCKS {
         refuse!("a world with cells in more than 2^24 blocks of 128×128 has too many objects to go through");
     }
+    world.check_for_analysis(crop).await?;
     let ledger = world.task().ledger.clone();
-    let _lists = ledger.claim(world.status().blocks, 64, "the list of its blocks")?;
-    let occupied: FxHashSet<TileCoord> = world.occupied(None).into_iter().collect();
+    let _lists = ledger.claim(world.status().blocks.min(cropped_blocks), 64, "the list of its blocks")?;
+    let occupied: FxHashSet<TileCoord> = world.occupied(crop).into_iter().collect();
     let mut corners = sorted(occupied.iter().map(|&coord| coord >> (REGION_SHIFT - SIDE_SHIFT) << REGION_SHIFT));
     corners.dedup();
 
-    let grid = world.grid();
+    let (grid, has_marks) = (world.grid(), world.rule().marks().is_some());
     let stepper = Stepper { rule: world.rule().for_analysis()?, generation: world.generation() };
     let cpu = world.backend().cpu().map_or_else(|| Cpu::open(None), Ok)?;
     let threads = cpu.threads().current_num_threads();
-    let groupers: Vec<Mutex<Grouper>> = (0..threads).map(|_| Mutex::new(Grouper::new(stepper, patience))).collect();
+    let grouper = |_: usize| Mutex::new(Grouper::new(stepper, patience, progress.cancel.clone()));
+    let groupers: Vec<Mutex<Grouper>> = (0..threads).map(grouper).collect();
     let mut done = 0;
     while done < corners.len() {
         progress.report(done as u64, corners.len() as u64)?;
@@ -99,12 +103,17 @@ pub async fn survey<T: Send>(
         coords.dedup();
         let mut blocks: FxHashMap<TileCoord, Block> = FxHashMap::default();
         let keep_cells = |coord: TileCoord, block: Block| {
-            blocks.insert(coord, Block::plain(Box::new(*block.rows())));
+            let mut live = if has_marks { block.without_marks() } else { Block::plain(Box::new(*block.rows())) };
+            if let Some(crop) = crop {
+                live.crop(crop.moved(-block_rect(coord).min));
+            }
+            blocks.insert(coord, live);
             Ok(())
         };
         world.read_each(&coords, keep_cells).await?;
 
         let look_at = |&area: &Rect| {
+            progress.check()?;
             let cells = cells_in(grid, area.grown(BORDER), &blocks);
             let _claim = ledger.claim(cells.len() as u64, CELL_BYTES, "a region's objects")?;
             let grouper = &groupers[rayon::current_thread_index().unwrap_or(0)];
@@ -117,6 +126,7 @@ pub async fn survey<T: Send>(
         };
         let found: Result<Option<Vec<T>>> =
             cpu.threads().install(|| areas.par_iter().with_max_len(1).map(look_at).collect());
+        progress.check()?;
         let Some(found) = found? else { return Ok(false) };
         for item in found {
             take(item)?;

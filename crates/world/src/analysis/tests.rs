@@ -4,7 +4,7 @@ use teralife_core::geometry::{Grid, GridSize, Isometry};
 use teralife_core::pattern::{CellFormat, Pattern};
 use teralife_core::rule::{Rule, parse_grid};
 use teralife_core::soup::Soup;
-use teralife_core::task::{Progress, Stop};
+use teralife_core::task::Progress;
 use teralife_core::testing::{picture, plenty};
 use teralife_format::library::{Saved, find, main_index};
 use teralife_format::{Hints, read_text};
@@ -39,13 +39,13 @@ fn together(parts: &[(&str, [i64; 2])]) -> Pattern {
 fn identity_of(cells: Pattern, rule: Rule) -> Identity {
     let mut world = world_of(&cpu(), Grid::Open, cells);
     world.set_rule(rule).block_on().unwrap();
-    identify(&mut world, 40_000, &Stop::default()).block_on().unwrap()
+    identify(&mut world, Effort::of_generations(40_000)).block_on().unwrap()
 }
 
 fn census_of(grid: Grid, cells: Pattern, generations: u64) -> Vec<(String, u64)> {
     let mut world = world_of(&cpu(), grid, cells);
     world.step(generations).unwrap();
-    let census = Census::of(&mut world).block_on().unwrap();
+    let census = Census::of(&mut world, None).block_on().unwrap();
     let mut rows: Vec<_> = census.counts.iter().map(|(apgcode, &count)| (apgcode.to_string(), count)).collect();
     rows.extend((census.unsettled > 0).then(|| ("unsettled".into(), census.unsettled)));
     rows.sort();
@@ -103,12 +103,12 @@ fn the_library_is_identified_as_it_is_described() {
 #[test]
 fn what_grows_faster_than_a_gun_or_is_about_to_break_is_not_called_one() {
     let mut world = world_of(&cpu(), Grid::Open, named("spacefiller"));
-    assert_eq!(identify(&mut world, 600, &Stop::default()).block_on().unwrap().kind, Kind::Unknown);
+    assert_eq!(identify(&mut world, Effort::of_generations(600)).block_on().unwrap().kind, Kind::Unknown);
 
     // The first glider of the gun takes 4000 generations to reach the block.
     let doomed = together(&[("gosper-glider-gun", [0, 0]), ("block", [1014, 1000])]);
     let mut world = world_of(&cpu(), Grid::Open, doomed);
-    assert_eq!(identify(&mut world, 3000, &Stop::default()).block_on().unwrap().kind, Kind::Unknown);
+    assert_eq!(identify(&mut world, Effort::of_generations(3000)).block_on().unwrap().kind, Kind::Unknown);
     let clear = identity_of(together(&[("gosper-glider-gun", [0, 0]), ("block", [1100, 1000])]), Rule::LIFE);
     assert_eq!((clear.kind, clear.period, clear.generation), (Kind::Grows, Some(30), Some(0)));
 }
@@ -212,12 +212,68 @@ fn a_finite_world_settles_when_it_first_recurs() {
         let mut world = world_of(&cpu(), *grid, cells.clone());
         let mut watch = Watch::new(&mut world).block_on().unwrap();
         let settled = loop {
-            match watch.look(&mut world, &Progress::default()).block_on().unwrap() {
-                Some(settled) => break settled,
-                None => world.go_to(watch.next_look(), &Progress::default()).block_on().unwrap(),
+            match watch.look(&mut world, false, &Progress::default()).block_on().unwrap() {
+                Some(Fate::Settled(settled)) => break settled,
+                _ => world.go_to(watch.next_look(), &Progress::default()).block_on().unwrap(),
             }
         };
         assert_eq!(settled.generation, first_recurrence(*grid, &cells, 4 * 240), "seed {seed}");
         assert!(seed != 0 || settled.period == 4 * 120);
     }
+}
+
+#[test]
+fn a_flotilla_is_the_same_objects_in_every_phase() {
+    let stepper = Stepper { rule: teralife_core::rule::TwoStateRule::LIFE, generation: 0 };
+    let ships = ["xq4_6frc", "xq4_27dee6", "xq4_27deee6"].map(named);
+    let mut whole_ones = 0;
+    for mut random in teralife_core::testing::seeds(600) {
+        let mut cells = Pattern::default();
+        for place in 0..random.i64(2..4) {
+            let ship = cells_of(&ships[random.usize(..3)]);
+            let ship = (0..random.i64(0..4)).fold(ship, |ship, time| stepper.step(&ship, time));
+            let corner = Point::new(place * 6 + random.i64(-1..2), random.i64(-6..7));
+            cells.paste(&ship.into_iter().map(|cell| (cell + corner, teralife_core::pattern::Cell::ALIVE)).collect());
+        }
+        if stepper.cycle(&cells_of(&cells), 4).is_none() {
+            continue;
+        }
+        let first = census_of(Grid::Open, cells.clone(), 0);
+        for phase in 1..4 {
+            assert_eq!(census_of(Grid::Open, cells.clone(), phase), first, "{:?}", cells_of(&cells));
+        }
+        whole_ones += usize::from(first.iter().any(|(apgcode, _)| apgcode.contains('z') && apgcode.len() > 16));
+    }
+    assert!(whole_ones > 0);
+    for phase in 0..4 {
+        let code = "xq4_27dee6z4eb776";
+        assert_eq!(census_of(Grid::Open, named(code), phase), rows(&[(code, 1)]));
+    }
+}
+
+#[test]
+fn a_long_row_of_still_lifes_is_counted_and_settles() {
+    for count in [42, 1000] {
+        let row = format!("{0}${0}", "2ob".repeat(count));
+        assert_eq!(census_of(Grid::Open, rle(&format!("{row}!")), 0), rows(&[("xs4_33", count as u64)]));
+        assert_eq!(identity_of(rle(&format!("{row}10$bo$2bo$3o!")), Rule::LIFE).kind, Kind::Settles);
+    }
+}
+
+#[test]
+fn a_ship_on_a_torus_has_its_speed() {
+    let mut world = world_of(&cpu(), Grid::Wrap(GridSize::square(32)), picture(".O./..O/OOO"));
+    let found = identify(&mut world, Effort::USUAL).block_on().unwrap();
+    assert_eq!((found.kind, found.period, found.speed.as_deref()), (Kind::Spaceship, Some(4), Some("c/4 diagonal")));
+}
+
+#[test]
+fn the_usual_effort_ends_at_the_same_generation_on_every_engine() {
+    let reached = [cpu(), crate::testing::hashlife()].map(|backend| {
+        let mut world = world_of(&backend, Grid::Open, named("spacefiller"));
+        let effort = Effort { cells: 1 << 24, ..Effort::USUAL };
+        assert_eq!(identify(&mut world, effort).block_on().unwrap().kind, Kind::Unknown);
+        world.generation()
+    });
+    assert!(reached[0] == reached[1] && reached[0] < 1000);
 }

@@ -120,10 +120,6 @@ impl Scheduler {
         }
     }
 
-    pub fn compares_engines(&self) -> bool {
-        self.compares
-    }
-
     /// Whether the user has asked for this engine and no other.
     pub fn is_fixed_to(&self, kind: EngineKind) -> bool {
         matches!(&self.backends[..], [only] if only.kind() == kind && !self.seeks_gpu)
