@@ -140,15 +140,15 @@ function setText(holder, text) {
  * @param {string} title
  * @param {string} status
  * @param {string} message
- * @param {boolean} hasUnsavedEdits
+ * @param {boolean} asksBeforeLeaving
  */
-export function showState(title, status, message, hasUnsavedEdits) {
+export function showState(title, status, message, asksBeforeLeaving) {
   if (document.title !== title) {
     document.title = title;
   }
   setText(element("status"), status);
   setText(element("message"), message);
-  window.onbeforeunload = hasUnsavedEdits ? (event) => event.preventDefault() : null;
+  window.onbeforeunload = asksBeforeLeaving ? (event) => event.preventDefault() : null;
 }
 
 /**

@@ -6,7 +6,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::pattern::SIDE_SHIFT;
 use teralife_core::platform::files::{AtomicFile, OutputLock, true_path};
 use teralife_format::{FileKind, TextFormat, npy};
-use teralife_render::export::{Motion, OutputKind, SHORTEST_GIF_DELAY_MS};
+use teralife_render::export::{Motion, Output, OutputKind, SHORTEST_GIF_DELAY_MS};
 use teralife_session::Session;
 
 use super::args::{Numbering, Until};

@@ -109,22 +109,29 @@ impl<'a> Recorder<'a> {
         session.world.answer_to(&signals::after(&stop, GRACE));
         session.stop = stop;
         session.playback.end = Some(end);
-        session.playback.start(&session.world, None);
         session.renderer.exposure.is_steady = true;
-        let outcome = async {
-            // Trails begin with the first generation, also if that is no frame.
-            if let Some(director) = self.director.as_ref().filter(|_| session.renderer.trails.is_some()) {
-                session.view = View::Fixed(director.viewport);
-                session.picture().await?;
+        let mut outcome = self.run_on(session).await;
+        if let Err(error) = outcome {
+            outcome = session.recover(error).await;
+            if outcome.is_ok() {
+                outcome = self.run_on(session).await;
             }
-            self.after_turn(session, Ok(())).await?;
-            self.warm_up(session).await?;
-            session.run(self).await
-        };
-        let outcome = outcome.await;
+        }
         self.progress.finish_and_clear();
         // A frame that was cut short is left out.
         outcome.or_else(|error| if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) })
+    }
+
+    async fn run_on(&mut self, session: &mut Session) -> Result<()> {
+        session.playback.start(&session.world, None);
+        // Trails begin with the first generation, also if that is no frame.
+        if let Some(director) = self.director.as_ref().filter(|_| session.renderer.trails.is_some()) {
+            session.view = View::Fixed(director.viewport);
+            session.picture().await?;
+        }
+        self.after_turn(session, Ok(())).await?;
+        self.warm_up(session).await?;
+        session.run(self).await
     }
 
     async fn warm_up(&self, session: &mut Session) -> Result<()> {
@@ -153,7 +160,11 @@ impl<'a> Recorder<'a> {
             Numbering::Generation => session.world.generation(),
             Numbering::Frame => self.frames_taken,
         };
-        output.write(number, &mut session.world, &mut session.renderer, framing.region, viewport).await
+        output.write(number, &mut session.world, &mut session.renderer, framing.region, viewport).await?;
+        if output.kind == OutputKind::World {
+            session.world.start_journal(output.path_at(number).as_deref());
+        }
+        Ok(())
     }
 
     /// Moves the camera on to a frame that is this share of the way through the film.
@@ -171,6 +182,9 @@ impl<'a> Recorder<'a> {
     /// How far the world may go before it must be looked at again.
     fn next_stride(&self, session: &Session) -> u64 {
         let generation = session.world.generation();
+        if let Some(seen) = self.last_seen.filter(|&seen| seen > generation) {
+            return seen - generation;
+        }
         let to_next_frame = self.schedule.to_next_frame(generation);
         let to_next_look = self.watch.as_ref().map_or(u64::MAX, |watch| watch.next_look().saturating_sub(generation));
         let to_next_picture = match () {
@@ -206,19 +220,18 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Takes what is due at the present generation.
+    /// Takes what is due at the present generation. All that needs the world comes before anything is added to a film
+    /// or the statistics, so that this can be done again after a GPU is lost.
     async fn record(&mut self, session: &mut Session) -> Result<()> {
         let generation = session.world.generation();
         let is_frame = self.schedule.is_frame(generation);
-        if self.stats.is_some() && is_frame {
-            let row = self.statistics.row(&mut session.world).await?;
-            self.with_stats(|stats| stats.add(&row))?;
-        }
+        let row =
+            if self.stats.is_some() && is_frame { Some(self.statistics.row(&mut session.world).await?) } else { None };
         if is_frame || generation == self.schedule.start {
-            self.take_frame(session).await?;
             self.widen_extent(session).await?;
+            self.take_frame(session).await?;
         }
-        Ok(())
+        row.map_or(Ok(()), |row| self.with_stats(|stats| stats.add(&row)))
     }
 
     /// Ends the run if the world has settled, or never will. A look that the stop cuts short tells nothing.
@@ -257,6 +270,9 @@ impl<'a> Recorder<'a> {
         // With no film, the camera is at its end all along, so that water and trails are where the picture will be.
         let progress = if has_frames { self.frames_taken as f64 / last_frame.max(1) as f64 } else { 1.0 };
         self.aim(session, progress).await?;
+        for output in self.outputs.clone().into_iter().filter(|output| output.is_numbered()) {
+            self.write(session, output).await?;
+        }
         if let (Some((last, others)), Some(director)) = (self.animations.split_last_mut(), &self.director) {
             let pixels = draw_frame(&mut session.world, &mut session.renderer, director.viewport).await?;
             for animation in others {
@@ -264,9 +280,7 @@ impl<'a> Recorder<'a> {
             }
             last.add_pixels(pixels)?;
         }
-        for output in self.outputs.clone().into_iter().filter(|output| output.is_numbered()) {
-            self.write(session, output).await?;
-        }
+
         self.frames_taken += 1;
         Ok(())
     }
@@ -294,15 +308,19 @@ impl<'a> Recorder<'a> {
         if stills.iter().any(is_odd) && session.world.generation() < self.schedule.end && !self.options.is_forced() {
             outcomes.push(session.world.run_for(1).await);
         }
-        outcomes.push(self.widen_extent(session).await);
+        outcomes.push(session.despite_lost_gpu(async |session| self.widen_extent(session).await).await);
         if !self.schedule.is_frame(session.world.generation()) {
-            outcomes.push(self.aim(session, 1.0).await);
+            outcomes.push(session.despite_lost_gpu(async |session| self.aim(session, 1.0).await).await);
         }
         // A still need not keep to the exposure of a film.
         session.renderer.exposure.is_steady = false;
         for output in stills {
+            if session.has_lost_world() {
+                break;
+            }
             session.world.answer_to(&if output.kind == OutputKind::World { Stop::default() } else { stop.clone() });
-            let outcome = self.write(session, output).await.map_err(|error| unwritten(error, output.path.as_deref()));
+            let outcome = session.despite_lost_gpu(async |session| self.write(session, output).await).await;
+            let outcome = outcome.map_err(|error| unwritten(error, output.path.as_deref()));
             session.world.answer_to(&Stop::default());
             if let (Ok(()), Ok(Some(caution))) = (&outcome, output.caution(&mut session.world).await) {
                 notice(caution);
@@ -336,9 +354,10 @@ impl FrontEnd for Recorder<'_> {
         self.progress.set_position(generation - self.schedule.start);
         let engine = session.world.backend().kind();
         self.progress.set_message(format!("population {}, on {engine}", grouped(session.world.population())));
-        // A batch that was stopped at once leaves the world where it was.
-        if self.last_seen.replace(generation) != Some(generation) {
+        // A batch that was stopped at once leaves the world where it was, and a lost GPU sets it back.
+        if self.last_seen < Some(generation) {
             self.record(session).await?;
+            self.last_seen = Some(generation);
             self.watch_for_settling(session).await?;
         }
         session.playback.speed.stride = self.next_stride(session);

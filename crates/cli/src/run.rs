@@ -12,7 +12,7 @@ use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
 use teralife_render::export::{Motion, Output, write_census};
 use teralife_render::view::{Palette, Scale};
-use teralife_session::Session;
+use teralife_session::{Event, Session};
 use teralife_world::analysis::Watch;
 use teralife_world::{RunLength, World};
 
@@ -64,7 +64,9 @@ pub fn run(options: &Options) -> Result<Exit> {
     let stop = signals.stop(deadline(if start.is_some() { 2 } else { 1 }))?;
     let mut errors = record(&mut recorder, &mut session, &signals, stop, "generations")?;
     let reader = if options.output.json == Some(true) { Reader::Script } else { Reader::Person };
-    let summary = Summary::of(&mut session.world, Some(session.playback.stepping), reader);
+    let summarise =
+        async |session: &mut Session| Summary::of(&mut session.world, Some(session.playback.stepping), reader);
+    let summary = session.despite_lost_gpu(summarise).block_on();
     let mut scale = recorder.scale;
     if let Some(path) = &options.output.census {
         // The clock ends most timed runs, so their census gets some time of its own.
@@ -72,10 +74,12 @@ pub fn run(options: &Options) -> Result<Exit> {
         let end = deadline(1).and_then(|deadline| deadline.max(Instant::now()).checked_add(grace));
         let stop = signals::after(&signals.stop(None)?, GRACE);
         session.world.answer_to(&end.map_or(stop.clone(), |end| stop.until(end)));
-        let outcome = write_census(&mut session.world, options.output.region, path).block_on();
+        let count = async |session: &mut Session| write_census(&mut session.world, options.output.region, path).await;
+        let outcome = session.despite_lost_gpu(count).block_on();
         errors.extend(outcome.err().map(|error| unwritten(error, Some(path))));
     }
 
+    give_notices(&mut session);
     if let Some(start) = start {
         let schedule = Schedule { end: session.world.generation(), ..recorder.schedule };
         let replay = Replay { outputs: late, start, schedule, extent: recorder.extent };
@@ -151,7 +155,7 @@ fn record(
     stop: Stop,
     things: &str,
 ) -> Result<Vec<Error>> {
-    // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless its GPU is gone.
+    // Whatever stops the run, the world stands at a whole generation and is worth keeping, unless it went with a GPU.
     let mut evolved = recorder.evolve(session, stop, things).block_on();
     if let Err(error @ Error::Gpu(_)) = evolved {
         return Err(error);
@@ -165,7 +169,20 @@ fn record(
     }
     // A signal that has ended the run asks for its outputs. One that comes while they are written does not.
     let stop = signals::after(&signals.next()?, GRACE);
-    Ok(evolved.err().into_iter().chain(recorder.finish(session, &stop).block_on()).collect())
+    let mut errors = recorder.finish(session, &stop).block_on();
+    give_notices(session);
+    if session.has_lost_world() {
+        return Err(errors.swap_remove(0));
+    }
+    Ok(evolved.err().into_iter().chain(errors).collect())
+}
+
+fn give_notices(session: &mut Session) {
+    for event in session.events.drain(..) {
+        if let Event::Notice(message) = event {
+            notice(message);
+        }
+    }
 }
 
 /// The second run of an open world, for the pictures that had to wait for its extent.

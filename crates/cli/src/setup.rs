@@ -95,7 +95,7 @@ impl Options {
             factory.flags.rule.clone().unwrap_or_default().for_analysis()?;
         }
         let mut world = match self.make(factory, document) {
-            Err(cause @ (Error::Gpu(_) | Error::GpuFull(_)))
+            Err(cause @ Error::Gpu(_))
                 if self.hardware().engine == EngineKind::Auto
                     && super::ranks::launch().is_none()
                     && self.can_read_again() =>
@@ -107,6 +107,7 @@ impl Options {
         };
         self.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
         self.check_size_has_effect(world.grid())?;
+        world.start_journal(self.pattern.as_deref().filter(|path| path.is_file() && self.world.random.is_none()));
         if self.needs_analysis() {
             world.check_for_analysis(None).block_on()?;
         }

@@ -29,8 +29,8 @@ pub fn view(options: &Options) -> Result<Exit> {
         return in_terminal(options);
     }
     #[cfg(feature = "window")]
-    if super::window::show(options)? {
-        return Ok(Exit::Done);
+    if let Some(exit) = super::window::show(options)? {
+        return Ok(exit);
     }
     if options.view.renderer == Some(Frontend::Window) && !cfg!(feature = "window") {
         refuse!("this build lacks the window feature; try -r terminal");

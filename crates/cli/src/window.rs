@@ -1,20 +1,35 @@
 //! Opening the window, or finding that there can be none.
 
+use std::process::Command;
+use std::time::Duration;
+
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Topology;
 use teralife_render::view::Palette;
-use teralife_session::{Event, Session};
+use teralife_session::{Draft, Event, Request, Session};
 use teralife_ui::Opening;
-use teralife_ui::desktop::{self, Shown};
-use teralife_world::{Edges, RunLength, WorldFactory, WorldOptions};
+use teralife_ui::desktop::{self, Closer, Shown};
+use teralife_world::{Edges, RunLength, World, WorldFactory, WorldOptions};
 
+use super::Exit;
 use super::args::Frontend;
 use super::console::notice;
 use super::settings::Options;
+use super::signals::Signals;
 
-/// Runs the window until it is closed. Gives false if there was none, and the terminal should stand in.
-pub fn show(options: &Options) -> Result<bool> {
+/// The program sets this for itself when it starts again, to the draft of the world that it had.
+const HANDED_OVER: &str = "TERALIFE_HANDED_OVER";
+const SIGNAL_PATIENCE: Duration = Duration::from_millis(200);
+/// After a signal, a window that has not closed within this time is ended.
+const LONGEST_CLOSING: Duration = Duration::from_secs(30);
+
+fn handed_over() -> Option<Draft> {
+    std::env::var_os(HANDED_OVER).map(|path| Draft(path.into()))
+}
+
+/// Runs the window until it is closed. Gives nothing if there was none, and the terminal should stand in.
+pub fn show(options: &Options) -> Result<Option<Exit>> {
     let factory = options.factory()?;
     let for_thread = options.clone();
     let opening = Opening {
@@ -22,20 +37,51 @@ pub fn show(options: &Options) -> Result<bool> {
         options: factory.flags.or(&first_settings(options)),
         generations: options.show.generations,
         delay_ms: options.show.delay.unwrap_or(0),
-        paused: options.view.paused == Some(true),
+        paused: options.view.paused == Some(true) || handed_over().is_some(),
         palette: options.palette(),
         rule_folders: options.rule_folders.clone(),
         open: Box::new(move || Box::pin(open(for_thread, factory))),
     };
-    match desktop::show(&options.world.gpu.choice(), opening)? {
-        Shown::UntilClosed => return Ok(true),
+    let cause = match desktop::show(&options.world.gpu.choice(), opening, close_on_signal)? {
+        Shown::UntilClosed => return Ok(Some(Exit::Done)),
+        Shown::UntilInterrupted => return Ok(Some(Exit::Interrupted)),
+        Shown::UntilLost(draft, _) if handed_over().is_none() => return start_again(&draft).map(Some),
+        Shown::UntilLost(_, error) => error,
         Shown::NoDisplay if options.view.renderer == Some(Frontend::Window) => {
             return Err(std::io::Error::other("cannot open a window: there is no display; try -r terminal").into());
         }
-        Shown::NoDisplay => {}
-        Shown::NoDriver(cause) => notice(format!("a window needs a GPU driver, so this is the terminal view; {cause}")),
+        Shown::NoDisplay => return Ok(None),
+        Shown::NoDriver(cause) if handed_over().is_some() => Error::NoAdapter(cause),
+        Shown::NoDriver(cause) => {
+            notice(format!("a window needs a GPU driver, so this is the terminal view; {cause}"));
+            return Ok(None);
+        }
+    };
+    notice("the world is kept, and the window will offer it at its next start");
+    Err(cause)
+}
+
+fn close_on_signal(closer: Closer) -> Result<()> {
+    let signals = Signals::take_over()?;
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        while !signals.has_one_come() {
+            std::thread::sleep(SIGNAL_PATIENCE);
+        }
+        closer.close();
+        std::thread::sleep(LONGEST_CLOSING);
+        std::process::exit(Exit::Interrupted as i32);
+    })?;
+    Ok(())
+}
+
+/// A window cannot let go of a lost device, and a process has only one event loop. So another process takes over.
+fn start_again(draft: &Draft) -> Result<Exit> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(std::env::args_os().skip(1)).env(HANDED_OVER, &draft.0);
+    cfg_select! {
+        unix => Err(std::os::unix::process::CommandExt::exec(&mut command).into()),
+        _ => Ok(command.spawn().map(|_| Exit::Done)?),
     }
-    Ok(false)
 }
 
 /// In the window, the first soup has colours unless the user says otherwise.
@@ -45,20 +91,34 @@ fn first_settings(options: &Options) -> WorldOptions {
     options.setting_options.or(&WorldOptions { scheme, ..WorldOptions::default() })
 }
 
+async fn blank(mut factory: WorldFactory) -> Result<World> {
+    factory.flags.edges = Some(Edges::Named(Topology::Open));
+    factory.empty().await
+}
+
 async fn open(options: Options, factory: WorldFactory) -> Result<Session> {
     let mut factory = WorldFactory { settings: first_settings(&options), ..factory };
-    let mut world = match options.world(&mut factory, RunLength::Endless) {
-        Err(Error::Interrupted) => {
-            factory.flags.edges = Some(Edges::Named(Topology::Open));
-            factory.empty().await?
+    let (mut world, opened) = if handed_over().is_some() {
+        factory.scheduler.give_up_gpu(&Error::Gpu("the device was lost".into()));
+        (blank(factory).await?, None)
+    } else {
+        match options.world(&mut factory, RunLength::Endless) {
+            Ok(new) => (new.world, options.pattern.clone().filter(|path| path.is_file()).zip(Some(new.is_whole))),
+            Err(Error::Interrupted) => (blank(factory).await?, None),
+            Err(error) => return Err(error),
         }
-        outcome => outcome?.world,
     };
     // The window chooses the palette.
     let renderer = options.renderer(&mut world, Palette::DARK);
     let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
     session.rule_folders = options.rule_folders.clone();
+    if let Some(draft) = handed_over() {
+        session.execute(Request::Restore(draft)).await?;
+    }
+    session.keep_drafts_in(Draft::usual_folder());
     session.events.extend(options.later_notices.take().into_iter().map(Event::Notice));
-    session.events.extend(options.pattern.clone().filter(|path| path.is_file()).map(Event::Filed));
+    if let Some((path, is_whole)) = opened {
+        session.note_opened(&path, is_whole);
+    }
     Ok(session)
 }

@@ -71,6 +71,11 @@ pub trait Backend: fmt::Display + Any + Send + Sync {
         None
     }
 
+    /// Whether that GPU has stopped working, so that the cells on it are gone.
+    fn is_lost(&self) -> bool {
+        false
+    }
+
     /// The threads for the host's own work, such as compressing a file. The reference has none.
     fn cpu(&self) -> Option<Arc<Cpu>>;
 

@@ -190,6 +190,10 @@ impl Backend for GpuBackend {
         Some(self.gpu().name())
     }
 
+    fn is_lost(&self) -> bool {
+        self.gpu().check().is_err()
+    }
+
     fn cpu(&self) -> Option<Arc<Cpu>> {
         Some(self.cpu.clone())
     }

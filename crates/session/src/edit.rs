@@ -1,13 +1,13 @@
 //! Changing the world in ways that can be undone, and undoing them.
 
-use teralife_core::colour::Colouring;
+use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::gradient::Gradient;
-use teralife_core::pattern::{Cell, Pattern, SIDE_SHIFT};
+use teralife_core::pattern::{Cell, CellFormat, Pattern, SIDE_SHIFT};
 use teralife_core::rule::Rule;
-use teralife_world::{History, Return, World, WorldFactory, WorldOptions};
+use teralife_world::{History, Return, Stamp, World, WorldFactory, WorldOptions};
 
 use super::{Event, Ink, Session, View};
 
@@ -16,11 +16,10 @@ const MOST_COMPARED_BLOCKS: u64 = 256;
 
 #[derive(Default)]
 pub struct Edits {
-    /// Whether there have been any, which Undo or Redo may bring back.
-    were_made: bool,
-    pub are_unsaved: bool,
     /// Whether the last was a piece of a stroke, and more may follow.
     pub is_stroking: bool,
+    /// Whether that stroke has brought any cell to life.
+    has_added_cells: bool,
     /// Rises with every change but stepping.
     pub revision: u64,
 }
@@ -110,7 +109,9 @@ impl Session {
         }
         self.history.note_edit(scope.area());
         self.playback.record(&self.world);
-        self.edits = Edits { were_made: true, are_unsaved: true, is_stroking: true, revision: self.edits.revision + 1 };
+        self.edits.is_stroking = true;
+        self.edits.revision += 1;
+        self.world.set_stamp(Stamp { edit: self.edits.revision, ..self.world.stamp() });
         self.is_picture_stale = true;
         Ok(result)
     }
@@ -118,29 +119,60 @@ impl Session {
     pub(super) fn end_stroke(&mut self) {
         // The overview waits for the end of a stroke.
         self.is_picture_stale |= std::mem::take(&mut self.edits.is_stroking);
+        self.edits.has_added_cells = false;
     }
 
     pub(super) async fn stroke(&mut self, cells: Pattern, ink: Ink) -> Result<()> {
         // The front end shows the stroke until a picture has it, also if it fails.
         self.is_picture_stale = true;
         let Some(area) = cells.bounds() else { return Ok(()) };
-        let state = Cell::in_state(self.drawn_state());
-        let has_states = self.world.cell_format().has_states();
-        let change = async |world: &mut World| match ink {
-            Ink::Draw if has_states => world.add_cells(cells.map(|_| Some(state))).await,
-            Ink::Draw => world.add_cells(cells).await,
-            Ink::Erase => world.erase(cells).await,
-        };
-        self.edit_piece(if has_states { Scope::Cells(area) } else { Scope::Population(area) }, change).await
+        if ink == Ink::Erase {
+            return self.edit_piece(Scope::Population(area), async |world| world.erase(cells).await).await;
+        }
+        self.take_up_pen().await?;
+        // Drawn cells replace those under them.
+        let cell = Cell { state: self.drawn_state(), colour: self.world.colouring().inserted(self.world.generation()) };
+        let (cell_format, population) = (self.world.cell_format(), self.world.population());
+        let scope = if cell_format == CellFormat::Plain { Scope::Population(area) } else { Scope::Cells(area) };
+        self.edit_piece(scope, async |world| world.paste_as(cells.map(|_| Some(cell)), cell_format).await).await?;
+        self.edits.has_added_cells |= self.world.population() > population;
+        Ok(())
+    }
+
+    /// The colouring that new cells will get.
+    pub(super) fn colouring(&self) -> Colouring {
+        self.pen.filter(|_| self.world.rule().allows_colours()).unwrap_or(self.world.colouring())
+    }
+
+    pub(super) async fn set_colour(&mut self, rgb: Rgb) -> Result<()> {
+        let now = self.colouring();
+        self.pen = Some(match now.scheme {
+            Scheme::Black if rgb == Rgb::BLACK => now,
+            Scheme::Hybrid => Colouring { rgb, ..now },
+            _ => Colouring { scheme: Scheme::Rgb, rgb },
+        });
+        if self.playback.is_running() { self.mark().await } else { Ok(()) }
+    }
+
+    /// Gives the world the chosen colour. Call it before cells are added or born.
+    pub(super) async fn take_up_pen(&mut self) -> Result<()> {
+        let colouring = self.colouring();
+        if colouring != self.world.colouring() {
+            self.world.set_colouring(colouring).await.inspect_err(|_| self.pen = None)?;
+            self.history.note_colouring(&mut self.world).await;
+        }
+        Ok(())
     }
 
     pub(super) async fn recolour(&mut self, area: Rect) -> Result<()> {
+        self.take_up_pen().await?;
         let state = self.drawn_state();
         self.edit(Scope::Cells(area), async |world| world.recolour(area, state).await).await
     }
 
     pub(super) async fn click(&mut self, cell: Point) -> Result<()> {
-        if !self.edits.is_stroking {
+        // Among colours a click still toggles, although the pencil has just painted the cell.
+        if !self.edits.is_stroking || (self.world.cell_format().has_colours() && !self.edits.has_added_cells) {
             self.stroke(Pattern::from_iter([(cell, Cell::ALIVE)]), Ink::Erase).await?;
         }
         Ok(())
@@ -151,6 +183,7 @@ impl Session {
     }
 
     pub(super) async fn random_fill(&mut self, area: Rect, density: f64, gradient: Option<Gradient>) -> Result<()> {
+        self.take_up_pen().await?;
         self.edit(Scope::Cells(area), async |world| world.fill_random(area, density, gradient, fastrand::u64(..)).await)
             .await
     }
@@ -180,7 +213,7 @@ impl Session {
     pub(super) async fn new_soup(&mut self, options: WorldOptions) -> Result<()> {
         // A seed in the settings was for the first soup.
         let factory = WorldFactory { settings: WorldOptions::default(), ..self.factory(options.clone()) };
-        let soup = match factory.soup().await {
+        let mut soup = match factory.soup().await {
             // The user has agreed to lose a world that history cannot hold, so it may go first.
             Err(Error::TooLarge { needed, allowed, .. })
                 if !self.history.can_hold(&self.world) && needed - allowed <= self.world.status().memory =>
@@ -190,6 +223,7 @@ impl Session {
             }
             soup => soup?,
         };
+        soup.start_journal(None);
         let extent = self.replace_world(soup).await?;
         self.events.push(Event::Created(extent));
         Ok(())
@@ -198,17 +232,24 @@ impl Session {
     /// Gives the new world's extent. Nothing is in view until the front end has fitted its view to that.
     pub(super) async fn replace_world(&mut self, mut new: World) -> Result<Option<Rect>> {
         let extent = new.find_extent().await?;
-        let before = self.history.checkpoint_now(&mut self.world, Return::AtOnce).await?;
-        let is_kept = before.is_some();
+        self.end_stroke();
+        self.keep_draft().await?;
+        // A page that a link opens begins with a blank world, which nobody wants back.
+        let is_blank =
+            self.world.stamp() == Stamp::default() && self.world.status().cell_count() == 0 && !self.history.can_undo();
+        let before = if is_blank { None } else { self.history.checkpoint_now(&mut self.world, Return::AtOnce).await? };
+        if self.has_unsaved_edits() {
+            let way_back =
+                if before.is_some() { "Undo brings it back" } else { "It is in the menu, under Unsaved worlds" };
+            self.tell(format!("The last world has edits that are not saved. {way_back}."));
+        }
+        self.edits.revision += 1;
+        new.set_stamp(Stamp { world: self.edits.revision, edit: self.edits.revision });
         self.world = new;
         self.history.push(before);
         self.history.note_edit(None);
-        if std::mem::take(&mut self.edits.are_unsaved) && is_kept {
-            self.tell("The last world has edits that are not saved. Undo brings it back.");
-        }
-        self.edits.revision += 1;
-        self.carried = None;
-        self.set_trails(self.renderer.trails.as_ref().map_or(0, |trails| trails.length));
+        self.pen = None;
+        self.set_trails(self.trail_length() as u32);
         self.playback.restart(&self.world);
         self.view = View::Nothing;
         Ok(extent)
@@ -226,28 +267,33 @@ impl Session {
         if let Some(selection) = self.travel(go).await? {
             self.events.push(Event::Selected(Some(selection)));
         }
-        self.edits.are_unsaved = self.edits.were_made;
+
         Ok(())
     }
 
     async fn travel<T>(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<T>) -> Result<T> {
         self.playback.stop();
-        self.edits.is_stroking = false;
-        self.edits.revision += 1;
-        self.is_picture_stale = true;
         let outcome = go(&mut self.history, &mut self.world).await;
-        self.playback.record(&self.world);
+        self.note_travel();
         outcome
     }
 
-    /// Takes a checkpoint of finished edits that only a GPU holds, so that `rescue` has them if it is lost.
-    pub(super) async fn secure_edits(&mut self) {
-        if self.edits.are_unsaved && !self.edits.is_stroking && self.world.backend().adapter().is_some() {
-            match self.history.checkpoint_now(&mut self.world, Return::ByReplay).await {
-                // A cancel is aimed at the user's request, so an interrupted checkpoint is no error.
-                Ok(_) | Err(Error::Interrupted) => {}
-                Err(error) => self.events.push(Event::Failed(error)),
-            }
+    /// Call when the world has gone to another state of its history.
+    pub(super) fn note_travel(&mut self) {
+        self.end_stroke();
+        self.edits.revision += 1;
+        self.is_picture_stale = true;
+        self.playback.record(&self.world);
+    }
+
+    /// Puts finished edits where they are safe from a crash, and from the loss of a GPU.
+    pub(super) async fn secure_edits(&mut self) -> Result<()> {
+        if self.has_lost_world {
+            return Ok(());
         }
+        if self.has_undo && !self.edits.is_stroking && self.world.backend().adapter().is_some() {
+            self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;
+        }
+        self.keep_draft().await
     }
 }

@@ -7,9 +7,12 @@ use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_render::export::{Animation, FrameRate, Framing, Output, OutputKind, check_remembered, write_png};
-use teralife_render::view::{Camera, Renderer, Scale, Viewport, Water};
+use teralife_render::view::{Camera, Renderer, Scale, Trails, Viewport, Water, Zoom};
 
 use super::{Session, View};
+
+/// Few programs show a picture with a longer side than this.
+const LONGEST_USUAL_SIDE: u32 = 16_384;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Export {
@@ -41,41 +44,74 @@ impl Session {
             refuse!("A picture's name must end in .png.");
         }
         output.probe(0)?;
-        let camera = self.camera().await?;
-        let framing = match subject {
+        let extent = self.world.find_extent().await?;
+        let viewport = match subject {
             Subject::View => {
+                let camera = self.camera().await?;
                 let enlargement = size.map_or(1.0, |size| (size.as_dvec2() / camera.size.as_dvec2()).min_element());
-                let scale = Some(Scale(camera.scale() * enlargement));
-                Framing {
-                    scale,
-                    region: Some(camera.in_view()),
-                    size: size.or(Some(camera.size)),
-                    ..Framing::default()
-                }
+                let (scale, region) = (Some(Scale(camera.scale() * enlargement)), Some(camera.in_view()));
+                let framing = Framing { scale, region, size, ..Framing::default() };
+                if size.is_some() { framing.viewport(extent)? } else { camera.viewport() }
             }
-            Subject::World => Framing { size, ..Framing::default() },
-            Subject::Area(area) => Framing { size, region: Some(area), ..Framing::default() },
+            Subject::World => self.viewport_of(extent, size, has_water)?,
+            Subject::Area(area) => self.viewport_of(Some(area), size, has_water)?,
         };
         if (subject, size, has_water) == (Subject::View, None, self.renderer.water.is_some()) {
             // It is just what the user sees, with the same ripples and trails.
-            write_png(&mut self.world, &mut self.renderer, camera.viewport(), &path).await?;
+            write_png(&mut self.world, &mut self.renderer, viewport, &path).await?;
         } else {
-            let viewport = framing.viewport(self.world.find_extent().await?)?;
             let mut renderer = self.renderer_for(viewport, has_water).await?;
             write_png(&mut self.world, &mut renderer, viewport, &path).await?;
         }
         self.tell(format!("Saved {}.", path.display()));
+        if viewport.scale() < 1.0 {
+            self.tell(format!("It is zoomed out to {}.", Scale(viewport.scale())));
+        }
         if let Some(notice) = output.notice(&self.world, self.renderer.palette) {
             self.tell(format!("Note that {notice}."));
         }
         Ok(())
     }
 
-    /// Makes a renderer with the session's colours and exposure, and any water already rippling.
+    /// With no size, each cell gets at least a pixel, as far as that makes a picture of a usable size.
+    fn viewport_of(&self, region: Option<Rect>, size: Option<UVec2>, has_water: bool) -> Result<Viewport> {
+        let framing = Framing { size, ..Framing::default() };
+        let longest = if has_water || self.trail_length() > 0 { Water::LONGEST_SIDE } else { LONGEST_USUAL_SIDE };
+        let closest = Zoom::fitting(framing.region(region), UVec2::splat(longest), Zoom(0)).scale();
+        match framing.viewport(region)? {
+            usual if size.is_some() || usual.scale() >= closest => Ok(usual),
+            _ => Framing { scale: Some(Scale(closest)), ..framing }.viewport(region),
+        }
+    }
+
+    /// Shows a renderer the generations that trails are made of. The session's own has seen only what was in view.
+    async fn replay_trails(&mut self, renderer: &mut Renderer, viewport: Viewport) -> Result<()> {
+        let now = self.world.generation();
+        let Some(mut earlier) = self.history.world_at(&self.world, now.saturating_sub(self.trail_length())).await?
+        else {
+            return Ok(());
+        };
+        check_remembered(viewport)?;
+        let (start, task) = (earlier.generation(), self.world.task());
+        let _claim = task.ledger.claim(viewport.sample_grid.area.area(), Trails::SAMPLE_BYTES, "the trails")?;
+        renderer.trails = Trails::new(self.trail_length() as u32);
+        for generation in start..now {
+            task.progress.report(generation - start, now - start)?;
+            let samples = earlier.sample(viewport.sample_grid, renderer.palette.alive_colour()).await?;
+            renderer.observe(samples, viewport.sample_grid, generation).await?;
+            earlier.run_for(1).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes a renderer with the session's colours, exposure and trails, and any water already rippling.
     async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
-        let water = has_water.then(|| Water::new(fastrand::u64(..)));
-        let mut renderer = Renderer { exposure: self.renderer.exposure, ..Renderer::new(self.renderer.palette, water) };
+        let mut renderer = Renderer { exposure: self.renderer.exposure, ..Renderer::new(self.renderer.palette, None) };
+        if self.trail_length() > 0 {
+            self.replay_trails(&mut renderer, viewport).await?;
+        }
         if has_water {
+            renderer.water = Some(Water::new(fastrand::u64(..)));
             check_remembered(viewport)?;
             let _claim =
                 self.world.task().ledger.claim(viewport.sample_grid.area.area(), Water::SAMPLE_BYTES, "the water")?;

@@ -11,7 +11,7 @@ use teralife_render::export::Animation;
 use teralife_render::view::{Palette, Viewport};
 
 use super::overview::Overview;
-use super::{Buffer, Rates, Session, View};
+use super::{Buffer, Draft, Rates, Session, View, WorldFile};
 
 /// A session between two turns.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -24,7 +24,10 @@ pub struct Frame {
     pub suits_dark_ground: bool,
     /// The one to draw in.
     pub state: u8,
+    /// Tells the worlds of a session apart. Edits and runs leave it as it is.
+    pub world: u64,
     pub name: Option<String>,
+    pub file: Option<WorldFile>,
     pub seed: Option<u64>,
     pub engine_kind: EngineKind,
     /// The engine's name, with its adapter or instruction set.
@@ -44,6 +47,10 @@ pub struct Frame {
     /// Whether history has room for a copy of the world.
     pub fits_history: bool,
     pub has_unsaved_edits: bool,
+    /// Whether a world that this one has replaced has some.
+    pub has_other_unsaved_edits: bool,
+    /// The drafts of other worlds, the newest first.
+    pub drafts: Vec<Draft>,
     pub buffer: Option<Arc<Buffer>>,
 
     pub view: View,
@@ -90,9 +97,11 @@ impl Session {
             population: world.population(),
             grid: world.grid(),
             rule: world.rule().clone(),
-            colouring: world.colouring(),
+            colouring: self.colouring(),
             suits_dark_ground: world.suits_dark_ground(),
             state: self.drawn_state(),
+            world: world.stamp().world,
+            file: self.file(),
             name: world.notes().name.clone(),
             seed: world.seed(),
             engine_kind: world.backend().kind(),
@@ -105,11 +114,13 @@ impl Session {
             can_redo: self.history.can_redo(),
             has_run: self.history.has_run(world),
             fits_history: self.history.can_hold(world),
-            has_unsaved_edits: self.edits.are_unsaved,
+            has_unsaved_edits: self.has_unsaved_edits(),
+            has_other_unsaved_edits: self.replaced_drafts().next().is_some(),
+            drafts: self.other_drafts(),
             buffer: self.buffer.clone(),
             view: self.view,
             has_water: self.renderer.water.is_some(),
-            trails: self.renderer.trails.as_ref().map_or(0, |trails| trails.length),
+            trails: self.trail_length() as u32,
             recorded: self.recording.as_ref().map(Animation::frames),
             picture,
             overview: self.overview.as_ref().and_then(Overview::shown),

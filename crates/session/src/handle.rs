@@ -9,7 +9,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use teralife_core::error::Result;
+use teralife_core::error::{Error, Result};
 use teralife_core::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
 use teralife_core::task::{Progress, Stop};
 use web_time::Instant;
@@ -239,10 +239,8 @@ impl SessionSide {
 
     async fn take_picture(&mut self, session: &mut Session) {
         let started = Instant::now();
-        match session.picture().await {
-            Ok(picture) => self.picture = picture.map(Arc::new),
-            Err(error) => session.events.push(Event::Failed(error)),
-        }
+        let outcome = session.picture().await.map(|picture| self.picture = picture.map(Arc::new));
+        report(session, outcome).await;
         self.picture_time = started.elapsed();
         session.playback.batch_time = (2 * self.picture_time).clamp(SHORTEST_BATCH, LONGEST_BATCH);
         self.pictured = self.begun;
@@ -256,9 +254,18 @@ impl SessionSide {
         match session.update_overview(picture.viewport).await {
             Ok(true) => self.post(session),
             Ok(false) => {}
-            Err(error) => session.events.push(Event::Failed(error)),
+            Err(error) => report(session, Err(error)).await,
         }
         self.next_overview = started + OVERVIEW_PERIOD.max(OVERVIEW_REST * started.elapsed());
+    }
+}
+
+/// Tells the front end of an error, unless the session can recover from it.
+async fn report(session: &mut Session, outcome: Result<()>) {
+    if let Err(error) = outcome
+        && let Err(error) = session.recover(error).await
+    {
+        session.events.push(Event::Failed(error));
     }
 }
 
@@ -287,7 +294,7 @@ impl FrontEnd for SessionSide {
         if self.posted < self.begun {
             session.world.task().progress.reset();
         }
-        session.events.extend(outcome.err().map(Event::Failed));
+        report(session, outcome).await;
         self.take_events(session);
         // Requests that have piled up get one picture between them.
         self.next = self.messages.try_receive();
@@ -304,7 +311,13 @@ impl FrontEnd for SessionSide {
             self.update_overview(session).await;
         }
         if is_last {
-            session.secure_edits().await;
+            // A cancel is aimed at the user's request, so an interrupted copy is no error.
+            let outcome = session.secure_edits().await;
+            report(
+                session,
+                outcome.or_else(|error| if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) }),
+            )
+            .await;
         }
         if self.has_news(session) {
             self.post(session);

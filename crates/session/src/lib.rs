@@ -8,6 +8,7 @@
 //! message of that protocol is serialisable, so the other side could as well be a process or a browser's worker.
 
 mod buffer;
+mod drafts;
 mod edit;
 mod files;
 mod filming;
@@ -17,16 +18,20 @@ mod link;
 mod overview;
 mod playback;
 mod protocol;
+mod recovery;
 mod selection;
 mod sharing;
 mod study;
 #[cfg(test)]
 mod tests;
+mod unsaved;
 mod view;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use buffer::Buffer;
+pub use drafts::Draft;
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle};
@@ -35,6 +40,7 @@ pub use playback::{Playback, Rates, Speed};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
 pub use study::{Findings, Study};
+use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
 use teralife_core::task::Stop;
@@ -42,12 +48,15 @@ use teralife_format::{Hints, RuleFolders};
 use teralife_render::export::Animation;
 use teralife_render::view::Renderer;
 use teralife_world::{History, Return, World, WorldOptions};
+pub use unsaved::{UnsavedEdits, WorldFile};
 pub use view::{Tracking, View};
 use web_time::Instant;
 
+use self::buffer::PastedMarks;
 use self::edit::Scope;
 use self::overview::Overview;
 use self::selection::Carried;
+use self::unsaved::Unsaved;
 
 /// A checkpoint is taken at each edit, so more than this would make editing slow.
 const MOST_HISTORY: u64 = 1 << 30;
@@ -87,12 +96,24 @@ pub struct Session {
     pub rule_folders: RuleFolders,
     /// The state to draw in, as far as the rule has it.
     state: u8,
+    /// The colouring that the user's last choice of a colour asks for. The world takes it once cells are to be added or born.
+    pen: Option<Colouring>,
     history: History,
+    has_undo: bool,
+    /// After how much stepping the next spare copy is due, once there has been one.
+    next_spare: Option<Duration>,
+
+    has_lost_world: bool,
+    unsaved: Unsaved,
+    /// The buffer as it last went to the clipboard, with its text.
+    copied: Option<(String, Arc<Buffer>)>,
+    /// The last paste, if it had to leave out marks.
+    pasted_marks: Option<PastedMarks>,
     buffer: Option<Arc<Buffer>>,
     /// These fill in for what a file that is opened later leaves unsaid.
     settings: WorldOptions,
     edits: edit::Edits,
-    carried: Option<Carried>,
+    carried: Vec<Carried>,
     recording: Option<Animation>,
     overview: Option<Overview>,
     /// Whether the last picture no longer shows what is in view.
@@ -115,7 +136,14 @@ impl Session {
             buffer: None,
             settings: WorldOptions::default(),
             edits: edit::Edits::default(),
-            carried: None,
+            carried: Vec::new(),
+            pen: None,
+            has_undo: false,
+            next_spare: None,
+            has_lost_world: false,
+            unsaved: Unsaved::default(),
+            copied: None,
+            pasted_marks: None,
             recording: None,
             overview: None,
             is_picture_stale: true,
@@ -126,10 +154,16 @@ impl Session {
     pub async fn for_editing(world: World, renderer: Renderer, settings: WorldOptions) -> Result<Self> {
         let ledger = &world.task().ledger;
         let history = History::new(ledger.part(MOST_HISTORY.min(ledger.limit() / 2)));
-        let mut session = Self { history, settings, overview: Some(Overview::default()), ..Self::new(world, renderer) };
+        let mut session = Self {
+            history,
+            has_undo: true,
+            settings,
+            overview: Some(Overview::default()),
+            ..Self::new(world, renderer)
+        };
         session.playback.record(&session.world);
         session.events.push(Event::Opened(session.world.find_extent().await?));
-        session.events.extend(session.world.scheduler().take_notices().into_iter().map(Event::Notice));
+        session.take_notices();
         Ok(session)
     }
 
@@ -141,6 +175,7 @@ impl Session {
                 Turn::Pass => Ok(()),
                 Turn::End => return Ok(()),
             };
+            self.take_notices();
             front_end.after_turn(self, outcome).await?;
         }
     }
@@ -167,6 +202,7 @@ impl Session {
 
             Request::Start { limit } => self.start(limit).await?,
             Request::GoTo(generation) => self.go_to(generation).await?,
+            Request::Play(end) => self.play(end),
             Request::Pause => {
                 self.playback.stop();
                 // The overview may be behind.
@@ -183,6 +219,8 @@ impl Session {
             Request::Drag(area, by) => self.reshape_selection(area, Reshape::Move(by)).await?,
             Request::Click(cell) => self.click(cell).await?,
             Request::EndStroke => self.end_stroke(),
+            Request::CancelStroke if self.edits.is_stroking => self.revise(History::cancel).await?,
+            Request::CancelStroke => {}
             Request::ReshapeSelection(area, how) => {
                 self.reshape_selection(area, how).await?;
                 self.end_stroke();
@@ -195,15 +233,14 @@ impl Session {
             }
             Request::RandomFill { area, density, gradient } => self.random_fill(area, density, gradient).await?,
             Request::SetGrid(grid) => self.set_grid(grid).await?,
-            Request::SetRule(rule) => {
-                let notice = self.edit(Scope::World, async |world| world.set_rule(rule).await).await?;
-                self.events.extend(notice.map(Event::Notice));
-            }
+            Request::SetRule(rule) => self.set_rule(rule).await?,
             Request::SetColouring(colouring) => {
                 let notice = self.edit(Scope::World, async |world| world.set_colouring(colouring).await).await?;
+                self.pen = None;
                 self.events.extend(notice.map(Event::Notice));
             }
             Request::SetState(state) => self.state = state,
+            Request::SetColour(colour) => self.set_colour(colour).await?,
             Request::NewEmpty(options) => {
                 self.new_empty(*options).await?;
                 self.playback.stop();
@@ -225,6 +262,8 @@ impl Session {
             Request::OpenBuffer => self.open_buffer().await?,
             Request::Open(location, options) => self.open(&location, *options).await?,
             Request::OpenLink(link) => self.open_link(*link).await?,
+            Request::Restore(draft) => self.restore(draft).await?,
+            Request::DiscardDrafts => self.discard_drafts()?,
             Request::MakeLink(showing) => self.make_link(showing).await?,
             Request::Save { path, region } => self.save(&path, region).await?,
             Request::Export(export) => self.export(export).await?,
@@ -232,6 +271,10 @@ impl Session {
             Request::StopRecording => self.stop_recording()?,
         }
         Ok(())
+    }
+
+    fn take_notices(&mut self) {
+        self.events.extend(self.world.scheduler().take_notices().into_iter().map(Event::Notice));
     }
 
     fn hints(&self) -> Hints {
@@ -248,6 +291,7 @@ impl Session {
 
     /// Makes the present state the next to be undone.
     async fn mark(&mut self) -> Result<()> {
+        self.take_up_pen().await?;
         let now = self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;
         self.history.push(now);
         Ok(())
@@ -259,19 +303,26 @@ impl Session {
         Ok(())
     }
 
+    /// Runs without end, or to a generation at full speed.
+    fn play(&mut self, end: Option<u64>) {
+        self.playback.start(&self.world, end.map(|end| end.saturating_sub(self.world.generation())));
+        if end.is_some() {
+            self.playback.hurry(self.trail_length());
+        }
+    }
+
     async fn go_to(&mut self, generation: u64) -> Result<()> {
         if generation > self.world.generation() {
-            self.start(Some(generation - self.world.generation())).await?;
-            self.playback.hurry();
-            return Ok(());
-        }
-        self.playback.stop();
-        if generation < self.world.generation() {
-            self.rewind(generation).await?;
+            self.mark().await?;
+        } else if generation < self.world.generation() {
+            // Trails need the generations just before it.
+            self.rewind(generation.saturating_sub(self.trail_length())).await?;
+            self.observe().await?;
         }
         if self.world.generation() > generation {
             self.tell(format!("The way back ends at generation {}.", grouped(self.world.generation().into())));
         }
+        self.play(Some(generation));
         Ok(())
     }
 
@@ -281,7 +332,7 @@ impl Session {
             self.mark().await?;
             loop {
                 match self.world.run_for(1).await {
-                    Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => {}
+                    Err(Error::OutOfMemory(_)) if self.forget_some_history() => {}
                     outcome => break outcome?,
                 }
             }
@@ -291,24 +342,32 @@ impl Session {
         Ok(())
     }
 
-    /// Computes what is due at `now`, for no longer than a batch should take.
-    async fn run_batch(&mut self, now: Instant) -> Result<()> {
+    async fn checkpoint_before_batch(&mut self) -> Result<()> {
+        if !self.has_undo {
+            return self.keep_spare().await;
+        }
         // A stroke is one edit, however many generations pass under it.
         if !self.edits.is_stroking {
             let how = if self.playback.take_due_checkpoint() { Return::AtOnce } else { Return::ByReplay };
-            match self.history.checkpoint_now(&mut self.world, how).await {
-                // The cancel is for a request that waits behind this batch.
-                Err(Error::Interrupted) => return Ok(()),
-                outcome => outcome?,
-            };
+            self.history.checkpoint_now(&mut self.world, how).await?;
+        }
+        Ok(())
+    }
+
+    /// Computes what is due at `now`, for no longer than a batch should take.
+    async fn run_batch(&mut self, now: Instant) -> Result<()> {
+        match self.checkpoint_before_batch().await {
+            // The cancel is for a request that waits behind this batch.
+            Err(Error::Interrupted) => return Ok(()),
+            outcome => outcome?,
         }
         let before = self.world.generation();
         let outcome = self.playback.advance(&mut self.world, now, &self.stop).await;
         self.is_picture_stale |= self.world.generation() > before;
-        self.events.extend(self.world.scheduler().take_notices().into_iter().map(Event::Notice));
+
         match outcome {
             // When memory runs out, some history is dropped so that the world can go on.
-            Err(Error::OutOfMemory(_)) if self.history.forget_farthest() => Ok(()),
+            Err(Error::OutOfMemory(_)) if self.forget_some_history() => Ok(()),
             Ok(()) if self.world.generation() > before => self.observe().await,
             outcome => outcome,
         }

@@ -52,8 +52,8 @@ struct ActiveRun {
     /// `u64::MAX` is as good as no end.
     left: u64,
     has_end: bool,
-    /// Whether it goes at full speed, whatever speed is set.
-    is_hurried: bool,
+    /// If it goes at full speed, whatever speed is set, this many generations at its end still come one by one.
+    hurry: Option<u64>,
     /// The generations that are due already.
     owed: u64,
     last_step: Option<Instant>,
@@ -118,15 +118,21 @@ impl Playback {
         let to_end = self.end.map_or(u64::MAX, |end| end - world.generation());
         let left = limit.unwrap_or(u64::MAX).min(to_end);
         let has_end = left < u64::MAX - world.generation();
-        let run =
-            ActiveRun { left, has_end, is_hurried: false, owed: 0, last_step: None, measured: Measurement::from_now() };
+        let run = ActiveRun { left, has_end, hurry: None, owed: 0, last_step: None, measured: Measurement::from_now() };
         self.run = (left > 0 && !self.is_finished(world)).then_some(run);
     }
 
-    /// Lets the present run go at full speed.
-    pub(super) fn hurry(&mut self) {
+    /// Lets the present run go at full speed, but for single steps through its last generations.
+    pub(super) fn hurry(&mut self, last_generations: u64) {
         if let Some(run) = &mut self.run {
-            run.is_hurried = true;
+            run.hurry = Some(last_generations);
+        }
+    }
+
+    /// Lets the present run end where it would have, after the world has fallen back by so many generations.
+    pub(super) fn make_up(&mut self, generations: u64) {
+        if let Some(run) = &mut self.run {
+            run.left = run.left.saturating_add(generations);
         }
     }
 
@@ -146,14 +152,14 @@ impl Playback {
         let run = self.run.as_ref()?;
         Some(match run.last_step {
             None => run.measured.since,
-            Some(last) if run.owed > 0 || run.is_hurried => last,
+            Some(last) if run.owed > 0 || run.hurry.is_some() => last,
             Some(last) => last + self.speed.interval,
         })
     }
 
     /// Whether a step has been begun, and needs more batches.
     pub(super) fn is_within_step(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.owed > 0 && !run.is_hurried)
+        self.run.as_ref().is_some_and(|run| run.owed > 0 && run.hurry.is_none())
     }
 
     /// Says whether a checkpoint is due, and if so starts the time until the next.
@@ -168,7 +174,8 @@ impl Playback {
     /// Computes one batch.
     pub(super) async fn advance(&mut self, world: &mut World, now: Instant, stop: &Stop) -> Result<()> {
         let Some(run) = &mut self.run else { return Ok(()) };
-        let speed = if run.is_hurried { Speed::FULL } else { self.speed };
+        let speed =
+            run.hurry.map_or(self.speed, |last| Speed { stride: run.left.saturating_sub(last).max(1), ..Speed::FULL });
         let affordable =
             if self.catches_up { world.scheduler().generations_in(LONGEST_CATCHING_UP) / speed.stride } else { 1 };
         run.take_due_steps(speed, now, affordable.clamp(1, MOST_STEPS_OWED.into()) as u32);

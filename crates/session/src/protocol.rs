@@ -15,7 +15,7 @@ use teralife_format::library::{Index, Location, Saved};
 use teralife_render::view::Palette;
 use teralife_world::{PasteMode, WorldOptions};
 
-use super::{Export, Frame, Link, Reshape, Showing, Speed, Study, Tracking, View};
+use super::{Draft, Export, Frame, Link, Reshape, Showing, Speed, Study, Tracking, View};
 
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
 pub type RequestId = u64;
@@ -68,6 +68,8 @@ pub enum Request {
     },
     /// Runs to a generation at full speed, or goes back to it.
     GoTo(u64),
+    /// Runs a new world without end, or to a generation at full speed. Undo takes that back together with the world.
+    Play(Option<u64>),
     Pause,
     Step,
     StepBack,
@@ -83,6 +85,8 @@ pub enum Request {
     /// The stroke was a click on this cell. If it drew nothing, because the cell was alive, the cell dies.
     Click(Point),
     EndStroke,
+    /// Ends a stroke, and takes back its pieces.
+    CancelStroke,
     ReshapeSelection(Rect, Reshape),
     ShrinkSelection(Rect),
     Recolour(Rect),
@@ -98,6 +102,8 @@ pub enum Request {
     SetColouring(Colouring),
     /// Sets the state to draw in.
     SetState(u8),
+    /// Sets the colour to draw in. A scheme that has no use for it gives way to `rgb`. It is no edit.
+    SetColour(Rgb),
     NewEmpty(Box<WorldOptions>),
     NewSoup(Box<WorldOptions>),
 
@@ -121,6 +127,10 @@ pub enum Request {
     /// The options beat what the file says.
     Open(Location, Box<WorldOptions>),
     OpenLink(Box<Link>),
+    /// Makes a world of edits that were not saved.
+    Restore(Draft),
+    /// Removes those that `Frame::drafts` lists.
+    DiscardDrafts,
     /// The session fills in the generation.
     MakeLink(Showing),
     /// Saves in the format that the name asks for. A PNG shows the region, if there is one.
@@ -158,6 +168,8 @@ pub enum Event {
     Studied(Study),
     /// The world was read from this file, or saved in it.
     Filed(PathBuf),
+    /// An earlier run has left drafts, of which this is the newest.
+    DraftFound(Draft),
     Index(Index),
     Clipboard(String),
     /// The fragment of an address.
@@ -205,11 +217,14 @@ impl Request {
             Self::FindVelocity(_) | Self::Identify(_) => Activity::Identifying,
             Self::TakeCensus(_) => Activity::Counting,
             Self::Pause => Activity::Stopping,
-            Self::Start { .. } | Self::Step => Activity::Stepping,
+            Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
             Self::StepBack | Self::Reset | Self::Undo | Self::Redo => Activity::Replaying,
-            Self::LoadText(_) | Self::Load(_) | Self::OpenBuffer | Self::Open(..) | Self::OpenLink(_) => {
-                Activity::Loading
-            }
+            Self::LoadText(_)
+            | Self::Load(_)
+            | Self::OpenBuffer
+            | Self::Open(..)
+            | Self::OpenLink(_)
+            | Self::Restore(_) => Activity::Loading,
             Self::KeepBuffer { .. } | Self::Save { .. } | Self::Export(_) | Self::StopRecording => Activity::Saving,
             _ => Activity::Working,
         })

@@ -1,10 +1,12 @@
 //! Working on a selection in place.
 
+use std::sync::Arc;
+
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
-use teralife_world::World;
+use teralife_world::{Stamp, World};
 
 use super::edit::Scope;
 use super::{Event, Session};
@@ -18,15 +20,19 @@ pub enum Reshape {
     Advance,
 }
 
+/// Undo can go back through this many moves of a selection before it picks up the cells under it.
+const MOST_CARRIED: usize = 256;
+
 /// A selection that has just been moved. It passes over other cells without picking them up or erasing them.
+#[derive(Clone)]
 pub struct Carried {
     cutout: Cutout,
     /// What the world has there without it.
     covered: Pattern,
-    /// The generation and the revision of the cells for which this holds.
-    when: (u64, u64),
+    /// The generation and the stamp of the cells for which this holds.
+    when: (u64, Stamp),
     /// They are for the two sets of cells.
-    claims: [Claim; 2],
+    claims: [Arc<Claim>; 2],
 }
 
 impl Session {
@@ -40,18 +46,20 @@ impl Session {
         })
     }
 
-    fn now(&self) -> (u64, u64) {
-        (self.world.generation(), self.edits.revision)
+    fn now(&self) -> (u64, Stamp) {
+        (self.world.generation(), self.world.stamp())
     }
 
     async fn pick_up(&mut self, area: Rect) -> Result<Carried> {
-        if let Some(carried) = self.carried.take()
-            && (carried.cutout.area, carried.when) == (area, self.now())
+        let now = self.now();
+        if let Some(found) = self.carried.iter().rposition(|carried| (carried.cutout.area, carried.when) == (area, now))
         {
-            return Ok(carried);
+            // Undo does not stop within a drag.
+            return Ok(if self.edits.is_stroking { self.carried.remove(found) } else { self.carried[found].clone() });
         }
+        self.carried.clear();
         let (cells, claim) = self.world.claimed_cells(area).await?;
-        let claims = [claim, self.world.task().ledger.empty_claim()];
+        let claims = [claim, self.world.task().ledger.empty_claim()].map(Arc::new);
         Ok(Carried { cutout: Cutout { cells, area }, covered: Pattern::default(), when: self.now(), claims })
     }
 
@@ -60,7 +68,8 @@ impl Session {
         let mut carried = self.pick_up(area).await?;
         let outcome = self.lay_down(&mut carried, how).await;
         self.events.push(Event::Selected(Some(carried.cutout.area)));
-        self.carried = Some(Carried { when: self.now(), ..carried });
+        self.carried.drain(..self.carried.len().saturating_sub(MOST_CARRIED));
+        self.carried.push(Carried { when: self.now(), ..carried });
         outcome
     }
 
@@ -75,7 +84,8 @@ impl Session {
         let revision = self.edits.revision;
         let scope = Scope::Cells(from.union(laid.area));
         let carry = async |world: &mut World| world.carry(uncovered, laid.clone()).await;
-        (carried.covered, carried.claims[1]) = self.edit_piece(scope, carry).await?;
+        let (covered, claim) = self.edit_piece(scope, carry).await?;
+        (carried.covered, carried.claims[1]) = (covered, Arc::new(claim));
         if self.edits.revision != revision {
             self.history.note_move(from, laid.area);
         }

@@ -56,7 +56,7 @@ impl Session {
             }
         };
         let in_link = |error: Error| error.in_file("The link");
-        self.open_document(document.map_err(in_link)?, options).await.map_err(in_link)
+        self.open_document(document.map_err(in_link)?, options).await.map(drop).map_err(in_link)
     }
 }
 

@@ -77,6 +77,11 @@ impl Session {
         self.is_picture_stale = true;
     }
 
+    /// It is 0 if there are none.
+    pub(super) fn trail_length(&self) -> u64 {
+        self.renderer.trails.as_ref().map_or(0, |trails| trails.length.into())
+    }
+
     pub(super) async fn viewport(&mut self) -> Result<Option<Viewport>> {
         Ok(Some(match &mut self.view {
             View::Nothing => return Ok(None),

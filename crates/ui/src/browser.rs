@@ -1,6 +1,5 @@
 //! The window in a page. `web/site/main.js` starts it.
 
-use std::path::Path;
 use std::time::Duration;
 
 use teralife_core::colour::Scheme;
@@ -13,7 +12,7 @@ use teralife_format::RuleFolders;
 use teralife_format::library::Location;
 use teralife_gpu::device::Failure;
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
-use teralife_session::{Request, Session};
+use teralife_session::{Draft, Request, Session};
 use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -108,10 +107,12 @@ async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
     // The GPU is checked for colours and a torus, whatever the first world is.
     let soup = WorldFactory { flags: first_soup(), ..factory.clone() }.soup_summary()?;
     factory.scheduler.prepare(&soup, RunLength::Endless).await?;
-    let world = if is_soup { factory.soup().await? } else { factory.empty().await? };
+    let mut world = if is_soup { factory.soup().await? } else { factory.empty().await? };
+    world.start_journal(None);
     // The window chooses the palette.
     let mut session = Session::for_editing(world, Renderer::new(Palette::DARK, None), WorldOptions::default()).await?;
     session.rule_folders = handed_rules();
+    session.keep_drafts_in(Draft::usual_folder());
     Ok(session)
 }
 
@@ -131,8 +132,8 @@ impl eframe::App for App {
         let failure = self.failure.check().err();
         if let Some(editor) = self.editor.take_if(|editor| editor.is_closed() || failure.is_some()) {
             spawn_local(async {
-                if let Err(error) = editor.finish(failure, Path::new("")).await {
-                    host::show_failure(&format!("Teralife has stopped: {error}."));
+                if let Some(error) = editor.finish().await.err().or(failure) {
+                    host::show_failure(&format!("Teralife has stopped: {error}. Reload the page to go on."));
                 }
             });
         }
@@ -146,7 +147,9 @@ impl eframe::App for App {
         }
         let question = editor.question().map(|question| &question.text);
         let message = question.or(editor.message().map(|message| &message.text)).map_or("", String::as_str);
-        host::show_state(&editor.title(), &status(editor), message, editor.frame().has_unsaved_edits);
+        let frame = editor.frame();
+        let asks_before_leaving = frame.has_unsaved_edits || frame.has_other_unsaved_edits || frame.recorded.is_some();
+        host::show_state(&editor.title(), &status(editor), message, asks_before_leaving);
     }
 
     fn as_any_mut(&mut self) -> Option<&mut dyn std::any::Any> {

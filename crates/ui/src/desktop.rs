@@ -8,7 +8,9 @@ use std::time::{Duration, SystemTime};
 use eframe::egui_wgpu::{SurfaceConfig, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use egui::{ViewportBuilder, ViewportCommand};
 use teralife_core::error::{Error, Result};
+use teralife_core::task::Stop;
 use teralife_gpu::device::{self, AdapterChoice, Failure};
+use teralife_session::Draft;
 use winit::event_loop::EventLoop;
 
 use crate::{Command, Editor, Opening, Panels};
@@ -20,13 +22,34 @@ const HIDDEN_OPENING: Duration = Duration::from_millis(100);
 
 pub enum Shown {
     UntilClosed,
+    /// It was closed by its `Closer`.
+    UntilInterrupted,
+    /// Its device has failed, and the world is in this draft.
+    UntilLost(Draft, Error),
     NoDisplay,
     /// It comes with advice on getting one.
     NoDriver(String),
 }
 
-/// Shows a world until the window is closed. `opening` is not begun unless there can be a window.
-pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
+/// Closes the window from another thread, with no question. Unsaved edits are kept for the next start.
+pub struct Closer {
+    stop: Stop,
+    context: egui::Context,
+}
+
+impl Closer {
+    pub fn close(&self) {
+        self.stop.request();
+        self.context.request_repaint();
+    }
+}
+
+/// Shows a world until the window is closed. `opening` is not begun, nor `take_closer` called, unless there can be a window.
+pub fn show(
+    adapter: &AdapterChoice,
+    opening: Opening,
+    take_closer: impl FnOnce(Closer) -> Result<()>,
+) -> Result<Shown> {
     let mut event_loop = EventLoop::with_user_event();
     // Its Quit would take Cmd+Q, and end the program without asking about unsaved edits.
     #[cfg(target_os = "macos")]
@@ -34,16 +57,18 @@ pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
     let Ok(event_loop) = event_loop.build() else { return Ok(Shown::NoDisplay) };
     let trace = std::env::var_os("TERALIFE_FRAMES").map(File::create).transpose()?;
     let failure = Failure::default();
-    // The editor outlives the window, so that its edits can be rescued however that ends.
+    let interrupted = Stop::default();
+    // The editor outlives the window, so that its world can be kept however that ends.
     let mut editor: Option<Result<Editor>> = None;
     let create = |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
-        let editor = editor.insert(crate::start(context, opening, &failure));
+        let taken = take_closer(Closer { stop: interrupted.clone(), context: context.egui_ctx.clone() });
+        let editor = editor.insert(taken.and_then(|()| crate::start(context, opening, &failure)));
         let editor = editor.as_mut().map_err(|_| "there is no editor")?;
         editor.wait_until_open(HIDDEN_OPENING);
         if editor.is_closed() {
             return Err("there is no world".into());
         }
-        Ok(Box::new(App::new(context, editor, failure.clone(), trace)))
+        Ok(Box::new(App::new(context, editor, failure.clone(), interrupted.clone(), trace)))
     };
     let mut app = eframe::create_native("teralife", native_options(adapter), Box::new(create), &event_loop);
     let outcome = failure.guard(|| event_loop.run_app(&mut app)).and_then(|ended| ended.map_err(cannot_open));
@@ -55,7 +80,15 @@ pub fn show(adapter: &AdapterChoice, opening: Opening) -> Result<Shown> {
     }
 
     if let Some(editor) = editor {
-        return pollster::block_on(editor?.finish(outcome.err(), &std::env::temp_dir())).map(|()| Shown::UntilClosed);
+        let mut session = pollster::block_on(editor?.finish())?;
+        return match outcome {
+            Ok(()) if interrupted.is_requested() => Ok(Shown::UntilInterrupted),
+            Ok(()) => Ok(Shown::UntilClosed),
+            Err(error @ Error::Gpu(_)) if let Ok(draft) = pollster::block_on(session.hand_over()) => {
+                Ok(Shown::UntilLost(draft, error))
+            }
+            Err(error) => Err(error),
+        };
     }
     outcome?;
     // eframe does not say why it had no device to draw with. Most often there is no driver.
@@ -107,6 +140,7 @@ struct App<'a> {
     editor: &'a mut Editor,
     panels: Panels,
     failure: Failure,
+    interrupted: Stop,
     title: String,
     /// `TERALIFE_FRAMES` names a file that gets a line for each frame, for benchmarks and tests.
     trace: Option<File>,
@@ -117,13 +151,14 @@ impl<'a> App<'a> {
         context: &eframe::CreationContext<'_>,
         editor: &'a mut Editor,
         failure: Failure,
+        interrupted: Stop,
         trace: Option<File>,
     ) -> Self {
         if let Some(state) = &context.wgpu_render_state {
             let largest = state.device.limits().max_texture_dimension_2d as f32 / context.egui_ctx.pixels_per_point();
             context.egui_ctx.send_viewport_cmd(ViewportCommand::MaxInnerSize(egui::Vec2::splat(largest)));
         }
-        Self { editor, panels: Panels::default(), failure, title: String::new(), trace }
+        Self { editor, panels: Panels::default(), failure, interrupted, title: String::new(), trace }
     }
 
     fn write_trace(&mut self) {
@@ -142,7 +177,7 @@ impl eframe::App for App<'_> {
             self.editor.apply(Command::Close);
         }
         self.editor.update();
-        if self.editor.is_closed() || self.failure.check().is_err() {
+        if self.editor.is_closed() || self.failure.check().is_err() || self.interrupted.is_requested() {
             context.send_viewport_cmd(ViewportCommand::Close);
         } else if is_asked_to_close {
             context.send_viewport_cmd(ViewportCommand::CancelClose);

@@ -1,5 +1,6 @@
 //! A whole world, kept apart from any engine.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use teralife_core::error::Result;
@@ -9,6 +10,7 @@ use teralife_core::pattern::{Pattern, SIDE_SHIFT};
 use teralife_core::soup::Soup;
 use teralife_core::task::Task;
 use teralife_engine::{Edit, EngineConfig, StepParams};
+use teralife_format::tlife;
 
 use super::{Provenance, Scheduler, World, WorldSummary};
 
@@ -97,6 +99,30 @@ impl Checkpoint {
         };
         let (config, params) = (world.simulation.engine.config(), world.simulation.params().clone());
         Ok(Self { cells, config, params, generation: world.generation(), provenance: world.provenance.clone() })
+    }
+
+    /// About the memory that its cells take as a list of blocks, with repeated ones counted once.
+    pub fn bytes(&self) -> u64 {
+        match &self.cells {
+            Source::Pattern(cells, _) => cells.bytes(),
+            Source::Soup(soup) => self.config.cell_format.bytes(soup.area.coarse(SIDE_SHIFT).area(), soup.population()),
+        }
+    }
+
+    /// Writes it as a `.tlife` file. That needs no engine, so any thread can.
+    pub fn write(&self, output: &mut impl Write) -> Result<()> {
+        let header = self.provenance.header(self.config, &self.params, self.generation);
+        match &self.cells {
+            Source::Pattern(cells, _) => tlife::write(output, &header, cells),
+            Source::Soup(soup) => {
+                let coords = soup.area.coarse(SIDE_SHIFT);
+                let mut writer = tlife::Writer::new(output, &header, coords.area() as usize, None)?;
+                for coord in coords.points() {
+                    writer.add(coord, &soup.block(coord))?;
+                }
+                writer.finish()
+            }
+        }
     }
 
     pub async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {

@@ -1,13 +1,13 @@
 //! Changing a world by hand. A change that fails leaves the world as it was.
 
 use teralife_core::colour::{Colouring, Scheme};
-use teralife_core::error::{Result, refuse};
+use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
-use teralife_engine::{Edit, EngineConfig, StepParams};
+use teralife_engine::{Edit, EngineConfig, StepParams, blocks};
 use teralife_format::Header;
 
 use super::{World, WorldSummary, engine_config};
@@ -35,7 +35,14 @@ impl World {
 
     pub(super) async fn reconfigure(&mut self, config: EngineConfig, params: StepParams) -> Result<()> {
         let before = self.simulation.engine.config();
+        let is_change = (config, &params) != (before, self.simulation.params());
+        if is_change {
+            self.close_patch().await?;
+        }
         self.scheduler.reconfigure(&mut self.simulation, config, params, &self.task).await?;
+        if is_change {
+            self.note_changed(Some(Vec::new()));
+        }
         if config != before {
             (self.soup, self.provenance.origin) = (None, None);
         }
@@ -105,13 +112,40 @@ impl World {
         if let Err(refusal) = self.simulation.engine.check_edit(&edit) {
             self.scheduler.leave(&mut self.simulation, refusal, &self.task).await?;
         }
-        self.simulation.engine.edit(edit, &self.task).await?;
+        let changed = self.blocks_changed_by(&edit);
+        let again = self.scheduler.may_leave_gpu(&self.simulation).then(|| edit.clone());
+        match (self.simulation.engine.edit(edit, &self.task).await, again) {
+            (Err(cause @ Error::GpuFull(_)), Some(edit)) => {
+                self.scheduler.leave_full_gpu(&mut self.simulation, cause, &self.task).await?;
+                self.simulation.engine.edit(edit, &self.task).await?;
+            }
+            (outcome, _) => outcome?,
+        }
+        self.note_changed(changed);
         (self.soup, self.provenance.origin) = (only_soup, None);
         Ok(())
     }
 
     /// See `Simulation::fill`.
-    pub async fn fill(&mut self, blocks: impl Iterator<Item = Result<(TileCoord, Block)>>) -> Result<Option<Rect>> {
-        self.simulation.fill(blocks).await
+    pub async fn fill(&mut self, mut blocks: impl Iterator<Item = Result<(TileCoord, Block)>>) -> Result<Option<Rect>> {
+        let mut bounds = Vec::new();
+        // The blocks may come from a pipe, so each chunk is kept until a GPU has found room for it.
+        while self.scheduler.may_leave_gpu(&self.simulation) {
+            let length = blocks::chunk_length(&*self.simulation.engine);
+            let chunk: Vec<(TileCoord, Block)> = blocks.by_ref().take(length).collect::<Result<_>>()?;
+            let is_last = chunk.len() < length;
+            bounds.extend(match self.simulation.fill(chunk.iter().cloned().map(Ok)).await {
+                Err(cause @ Error::GpuFull(_)) => {
+                    self.scheduler.leave_full_gpu(&mut self.simulation, cause, &self.task).await?;
+                    self.simulation.fill(chunk.into_iter().map(Ok)).await?
+                }
+                outcome => outcome?,
+            });
+            if is_last {
+                return Ok(bounds.into_iter().reduce(Rect::union));
+            }
+        }
+        bounds.extend(self.simulation.fill(blocks).await?);
+        Ok(bounds.into_iter().reduce(Rect::union))
     }
 }

@@ -66,7 +66,7 @@ impl WorldOptions {
         Self { size, edges: grid.map(Edges::Like), ..Self::default() }
     }
 
-    fn of_file(header: &Header) -> Self {
+    pub(super) fn of_file(header: &Header) -> Self {
         let &Header { seed, scheme, rgb, .. } = header;
         Self { rule: header.rule.clone(), seed, scheme, rgb, ..Self::of_grid(header.grid) }
     }

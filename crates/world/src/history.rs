@@ -51,6 +51,10 @@ pub struct History {
 }
 
 impl Moment {
+    /// The world as its last edit left it.
+    pub fn last_edit(self) -> Arc<Checkpoint> {
+        self.edit
+    }
     /// Steps a world that was restored from the checkpoint on to this moment.
     async fn replay(&self, world: &mut World) -> Result<()> {
         world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
@@ -102,13 +106,27 @@ impl History {
             Some(base) => how == Return::AtOnce && base.checkpoint.generation != generation,
             None => true,
         };
-        if needs_checkpoint && let Some(checkpoint) = self.take_checkpoint(world).await? {
-            self.edited = None;
-            self.earlier = self.base.take();
-            let edit = self.earlier.as_ref().map_or(&checkpoint, |base| &base.edit).clone();
-            self.base = Some(Moment { checkpoint, generation, edit, selection: None });
+        if needs_checkpoint {
+            self.renew_base(world).await?;
         }
         Ok(self.base.clone().map(|base| Moment { generation, ..base }))
+    }
+
+    /// Says whether there was room for the checkpoint.
+    async fn renew_base(&mut self, world: &mut World) -> Result<bool> {
+        let Some(checkpoint) = self.take_checkpoint(world).await? else { return Ok(false) };
+        self.edited = None;
+        self.earlier = self.base.take();
+        let edit = self.earlier.as_ref().map_or(&checkpoint, |base| &base.edit).clone();
+        self.base = Some(Moment { checkpoint, generation: world.generation(), edit, selection: None });
+        Ok(true)
+    }
+
+    /// Call after a change to the colour of births. It is no edit, so the way back still leads past it.
+    pub async fn note_colouring(&mut self, world: &mut World) {
+        if self.base.is_some() && !self.renew_base(world).await.unwrap_or(false) {
+            self.note_edit(None);
+        }
     }
 
     async fn take_checkpoint(&mut self, world: &mut World) -> Result<Option<Arc<Checkpoint>>> {
@@ -182,27 +200,64 @@ impl History {
         Ok(moment.selection.map(|[here, _]| here))
     }
 
+    /// Takes back the last edit for good.
+    pub async fn cancel(&mut self, world: &mut World) -> Result<Option<Rect>> {
+        let selection = self.undo(world).await?;
+        self.future.clear();
+        Ok(selection)
+    }
+
     /// Goes back to a generation, but not to before the last edit. This can be undone.
     pub async fn rewind(&mut self, world: &mut World, generation: u64) -> Result<()> {
-        let Some(base) = self.base.clone().filter(|_| self.has_run(world)) else { return Ok(()) };
-        let generation = generation.max(base.edit.generation);
-        let mut nearest = &base.edit;
-        for Moment { checkpoint, edit, .. } in self.past.iter().chain(&self.earlier).chain([&base]) {
-            if Arc::ptr_eq(edit, &base.edit) && (nearest.generation..=generation).contains(&checkpoint.generation) {
-                nearest = checkpoint;
-            }
-        }
-        let moment = Moment { checkpoint: nearest.clone(), generation, edit: base.edit.clone(), selection: None };
+        let (Some(moment), Some(base)) = (self.moment_at(world, generation), self.base.clone()) else { return Ok(()) };
         let left = Moment { generation: world.generation(), ..base };
         self.go_to(moment, Some(&left), world).await?;
         self.push(Some(left));
         Ok(())
     }
 
-    /// The newest state that is known without the world's engine, for when that is lost.
-    pub async fn newest(&self, scheduler: &Scheduler) -> Option<Result<World>> {
-        let moment = self.base.as_ref().or(self.past.back())?;
-        Some(moment.restore(scheduler, Task::unlimited()).await)
+    /// Makes another world, as `rewind` would leave this one, if it can go back at all.
+    pub async fn world_at(&self, world: &World, generation: u64) -> Result<Option<World>> {
+        let Some(moment) = self.moment_at(world, generation) else { return Ok(None) };
+        moment.restore(&world.scheduler, world.task.clone()).await.map(Some)
+    }
+
+    fn moment_at(&self, world: &World, generation: u64) -> Option<Moment> {
+        let base = self.base.as_ref().filter(|_| self.has_run(world))?;
+        let generation = generation.max(base.edit.generation);
+        let mut nearest = &base.edit;
+        for Moment { checkpoint, edit, .. } in self.past.iter().chain(&self.earlier).chain([base]) {
+            if Arc::ptr_eq(edit, &base.edit) && (nearest.generation..=generation).contains(&checkpoint.generation) {
+                nearest = checkpoint;
+            }
+        }
+        Some(Moment { checkpoint: nearest.clone(), generation, edit: base.edit.clone(), selection: None })
+    }
+
+    /// Whether it has a way to the world as it is.
+    pub fn has_base(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// Replaces a world that has lost its cells by the newest state that this or its journal has. Says whether either had one.
+    pub async fn recover(&mut self, world: &mut World) -> Result<bool> {
+        let journal = world.journal().cloned();
+        let is_newer = |base: &Moment| journal.as_ref().is_none_or(|journal| journal.generation() <= base.generation);
+        match (self.base.clone().filter(is_newer), journal) {
+            (Some(base), _) => self.go_to(base, None, world).await?,
+            (None, Some(journal)) => {
+                let stamp = world.stamp();
+                *world = journal.replay(&world.scheduler, world.task.clone()).await?;
+                world.set_stamp(stamp);
+                self.note_edit(None);
+            }
+            // It was lost in the middle of an edit.
+            (None, None) => {
+                let Some(before) = self.past.pop_back() else { return Ok(false) };
+                self.go_to(before, None, world).await?;
+            }
+        }
+        Ok(true)
     }
 
     /// Rebuilds a moment beside the world, so that a failure or a cancel changes nothing.

@@ -14,6 +14,7 @@ mod checkpoint;
 mod edit;
 mod factory;
 mod history;
+mod journal;
 mod region;
 mod run;
 mod scheduler;
@@ -24,8 +25,10 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
+pub use checkpoint::Checkpoint;
 pub use factory::{Edges, WorldFactory, WorldOptions};
 pub use history::{History, Return};
+pub use journal::{Journal, Origin, Patch};
 pub use region::PasteMode;
 pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
 pub use states::{Converted, MarksUse, convert};
@@ -67,6 +70,33 @@ struct Provenance {
     origin: Option<WorldOptions>,
     /// Whether its file had black cells among colours.
     has_black_cells: bool,
+    journal: Option<Journal>,
+    stamp: Stamp,
+}
+
+/// Numbers by which a session knows a world and its edits again. They stay with it through checkpoints and replays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub world: u64,
+    pub edit: u64,
+}
+
+impl Provenance {
+    fn header(&self, config: EngineConfig, params: &StepParams, generation: u64) -> Header {
+        Header {
+            notes: self.notes.clone(),
+            rule: Some(params.rule.clone()),
+            grid: Some(config.grid),
+            generation,
+            scheme: Some(params.colouring.scheme),
+            rgb: Some(params.colouring.rgb),
+            seed: self.seed,
+            density: self.density,
+            symmetry: self.symmetry,
+            palette: self.palette,
+            cell_format: config.cell_format,
+        }
+    }
 }
 
 /// It is short, because JSON readers keep only 53 bits, and people retype seeds.
@@ -187,19 +217,15 @@ impl World {
 
     /// What a file needs to hold besides the cells.
     pub fn header(&self) -> Header {
-        Header {
-            notes: self.notes().clone(),
-            rule: Some(self.rule().clone()),
-            grid: Some(self.grid()),
-            generation: self.generation(),
-            scheme: Some(self.colouring().scheme),
-            rgb: Some(self.colouring().rgb),
-            seed: self.seed(),
-            density: self.provenance.density,
-            symmetry: self.provenance.symmetry,
-            palette: self.provenance.palette,
-            cell_format: self.cell_format(),
-        }
+        self.provenance.header(self.simulation.engine.config(), self.simulation.params(), self.generation())
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        self.provenance.stamp
+    }
+
+    pub fn set_stamp(&mut self, stamp: Stamp) {
+        self.provenance.stamp = stamp;
     }
 }
 

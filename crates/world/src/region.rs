@@ -134,7 +134,9 @@ impl World {
         let (cells, _claim) = self.claimed_cells(area).await?;
         let cell = Cell { state, colour: self.colouring().inserted(self.generation()) };
         let (cells, colour) = if self.cell_format().has_states() {
-            (cells.map(|_| Some(cell)), None)
+            // Dead cells that have marks stay as they are.
+            let has_marks = self.rule().marks().is_some();
+            (cells.map(|old| Some(if has_marks && old.state % 2 == 0 { old } else { cell })), None)
         } else {
             (cells, Some(cell.colour))
         };
@@ -151,7 +153,7 @@ impl World {
     pub(super) async fn with_only(&self, cells: Pattern, config: EngineConfig, params: StepParams) -> Result<Self> {
         let config = engine_config(config.grid, &params, config.cell_format);
         let summary = WorldSummary::of_cells(config, params, self.generation(), &cells, None);
-        let provenance = Provenance { origin: None, ..self.provenance.clone() };
+        let provenance = Provenance { origin: None, journal: None, ..self.provenance.clone() };
         let mut world = Self::empty(summary, &self.scheduler, provenance, self.task.clone())?;
         world.put(cells).await?;
         Ok(world)

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use teralife_core::error::{Result, refuse};
+use teralife_core::error::{Error, Result, refuse};
 use teralife_core::task::{Progress, Stop};
 
+use super::simulation::Simulation;
 use super::{Batch, Goal, World};
 
 /// Work that nobody looks at reports its progress this often.
@@ -13,6 +14,7 @@ const REPORT_PERIOD: Duration = Duration::from_secs(1);
 impl World {
     /// Computes one batch, or less if a stop is requested. Even after an error, the world is at a whole generation.
     pub async fn run_batch(&mut self, batch: Batch, stop: &Stop) -> Result<()> {
+        self.close_patch().await?;
         let before = self.generation();
         // With no generation left, asking for one more gives the error that says so.
         let most = self.generation_after(batch.most.min(u64::MAX - before).max(1))? - before;
@@ -49,6 +51,17 @@ impl World {
             Some(generation) => Ok(generation),
             None => refuse!("{generations} generations after {} is beyond the limit of 2^64 − 1", self.generation()),
         }
+    }
+
+    /// Goes on without the GPU. If the cells were on it, the world is left empty, and must be replaced.
+    pub fn give_up_gpu(&mut self, cause: &Error) -> Result<()> {
+        self.scheduler.give_up_gpu(cause);
+        if self.backend().is_lost() {
+            let (config, params) = (self.simulation.engine.config(), self.simulation.params().clone());
+            let backend = self.scheduler.on_tiles(config.grid, &params)?;
+            self.simulation = Simulation::empty(backend, config, params, self.generation(), &self.task.ledger)?;
+        }
+        Ok(())
     }
 
     /// Does the set-up that the first step would, so that it is not counted as stepping.

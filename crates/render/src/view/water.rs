@@ -42,6 +42,17 @@ impl Water {
         Self { key, ..Self::default() }
     }
 
+    /// Goes on from the last frame that the host has, because the GPU that had it is lost.
+    pub fn give_up_gpu(&mut self) {
+        *self = Self {
+            key: self.key,
+            frame: self.frame,
+            size: self.size,
+            pixels: std::mem::take(&mut self.pixels),
+            ..Self::default()
+        };
+    }
+
     /// Makes it the size of a view, with blue where it grows. Panning shows a sample more or less, so water
     /// that is larger by one will do.
     async fn cover(&mut self, sample_grid: SampleGrid) -> Result<()> {

@@ -28,10 +28,17 @@ impl Editor {
     }
 
     pub(super) fn take_answers(&mut self) {
+        let world = self.is_open().then_some(self.frame().world);
         let Some(replies) = self.session.receive() else { return };
         self.soups.grid_size = self.frame().grid.size_or(self.soups.grid_size);
         self.sent_strokes.retain(|&(id, _)| !self.session.is_pictured(id));
-        self.adopt_tracked_camera();
+        match world.filter(|&world| world != self.frame().world) {
+            Some(left) => {
+                self.leave_world(left);
+                (self.selection, self.study, self.limit) = (None, None, None);
+            }
+            None => self.adopt_tracked_camera(),
+        }
         let (id, awaited) = self.awaited;
         for Reply { to, event } in replies {
             self.take_event(event, if to == Some(id) { awaited } else { Awaited::Nothing });
@@ -48,6 +55,12 @@ impl Editor {
             }
             Event::Created(extent) => self.take_new_world(extent, awaited),
             Event::Filed(path) => self.preferences.remember_file(&path),
+            Event::DraftFound(draft) => {
+                self.tell(&format!("Unsaved edits were kept: {}.", draft.label()));
+                if let Some(message) = &mut self.message {
+                    message.offer = Some(("Restore".into(), Command::Send(Request::Restore(draft))));
+                }
+            }
             Event::Extent(extent) => self.fit(extent),
             Event::Selected(area) => self.selection = area,
             Event::Colour(colour) => self.take_picked(Command::SetColour(colour)),
@@ -116,8 +129,6 @@ impl Editor {
     }
 
     fn take_new_world(&mut self, extent: Option<Rect>, awaited: Awaited) {
-        self.selection = None;
-        self.study = None;
         self.show_new_world(extent);
         match awaited {
             Awaited::Scene(scene) => self.play(scene),

@@ -78,7 +78,7 @@ pub enum Command {
     /// Sets the size of the grid, or in an open world of the soups to come.
     SetSize(GridSize),
     SetScheme(Scheme),
-    /// Sets the colour to draw in. A scheme that has no use for it gives way to `rgb`.
+    /// Sets the colour to draw in.
     SetColour(Rgb),
     /// The one so many after the present one, going round.
     CycleState(i32),
@@ -100,7 +100,15 @@ pub enum Command {
 
 impl Command {
     pub(super) fn is_drawing(&self) -> bool {
-        matches!(self, Self::Stroke(_) | Self::Send(Request::Click(_) | Request::EndStroke))
+        matches!(self, Self::Stroke(_) | Self::Send(Request::Click(_) | Request::EndStroke | Request::CancelStroke))
+    }
+
+    pub(super) fn replaces_world(&self) -> bool {
+        use Request::{OpenBuffer, Restore};
+        matches!(
+            self,
+            Self::New | Self::Open(_) | Self::OpenLink(_) | Self::Show(_) | Self::Send(OpenBuffer | Restore(_))
+        )
     }
 }
 

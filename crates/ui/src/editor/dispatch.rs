@@ -2,12 +2,14 @@
 
 use strum::VariantArray;
 use teralife_format::plain;
-use teralife_session::{Export, Request, Reshape};
+use teralife_session::{Export, Request, Reshape, UnsavedEdits};
 use teralife_world::PasteMode;
 use web_time::Instant;
 
 use super::link::fragment_of;
 use super::{Command, Editor, NOTICEABLE_WAIT, SpeedSetting, Tool, ViewCommand};
+
+const DISCARD: &str = "Discard them";
 
 /// A command that waits for a yes, because it would lose something.
 pub struct Question {
@@ -19,7 +21,7 @@ pub struct Question {
 impl Question {
     /// Whether saving the world first would do instead.
     pub fn is_about_closing(&self) -> bool {
-        self.command == Command::Close
+        self.command == Command::Close && self.yes == DISCARD
     }
 }
 
@@ -123,10 +125,19 @@ impl Editor {
     fn enqueue(&mut self, command: Command) {
         use Command::{DragTo, Fit, Paste, Select, Send, Start};
         use Request::{Pause, Redo, Reset, Step, StepBack, Undo};
+        if command.replaces_world() || (command == Command::RandomFill && self.selection().is_none()) {
+            self.tools.floating = None;
+        }
         match command {
             Start => self.expects_running = Some(true),
             Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
             Paste if self.selection().is_none() => self.float_buffer(),
+            // The mode shows only while a paste floats, and one that can erase cells must be seen.
+            Paste if self.tools.paste_mode != PasteMode::Or && self.tools.floating.is_none() => {
+                self.float_buffer();
+                self.queue.push_back((Command::FloatToSelection, Instant::now()));
+                return self.send();
+            }
             // Of a drag, only the end counts.
             Select(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, Select(_))),
             DragTo(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, DragTo(_))),
@@ -170,19 +181,25 @@ impl Editor {
         if let Some(question) = self.question.take()
             && yes
         {
+            if question.is_about_closing() {
+                self.unsaved_edits = UnsavedEdits::Discard;
+            }
             self.perform(question.command);
         }
     }
 
     /// What a command would lose for good, and the word that agrees to that.
     fn confirmation(&self, command: &Command) -> Option<(String, &'static str)> {
-        use Command::{
-            Clear, ClearOutside, Close, DeleteSaved, New, Open, OpenLink, RandomFill, Recolour, Save, SavePattern,
-            Send, Show,
-        };
+        use Command::{Clear, ClearOutside, Close, DeleteSaved, RandomFill, Recolour, Save, SavePattern, Send};
+        let is_sweeping = matches!(command, RandomFill | Clear | ClearOutside | Recolour | Send(Request::SetGrid(_)));
         Some(match command {
-            Close if self.frame().has_unsaved_edits => {
-                ("The world has edits that are not saved.".into(), "Close anyway")
+            Close if self.frame().has_unsaved_edits => ("The world has edits that are not saved.".into(), DISCARD),
+            Close if self.frame().has_other_unsaved_edits => (
+                "An earlier world has edits that are not saved. They will be offered at the next start.".into(),
+                "Close",
+            ),
+            Send(Request::DiscardDrafts) => {
+                ("The unsaved edits of other worlds will be gone for good.".into(), "Discard")
             }
             Save(path) | Send(Request::Record(path) | Request::Export(Export { path, .. })) if path.exists() => {
                 (format!("{} exists.", path.display()), "Replace")
@@ -191,24 +208,14 @@ impl Editor {
                 (format!("A pattern called {name:?} is saved already."), "Replace")
             }
             DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),
-            New
-            | Open(_)
-            | OpenLink(_)
-            | Show(_)
-            | RandomFill
-            | Clear
-            | ClearOutside
-            | Recolour
-            | Send(Request::OpenBuffer | Request::SetGrid(_))
-                if !self.frame().fits_history =>
-            {
+            _ if (is_sweeping || command.replaces_world()) && !self.frame().fits_history => {
                 ("This world is too large for that to be undone.".into(), "Go ahead")
             }
             _ => return None,
         })
     }
 
-    fn perform(&mut self, command: Command) {
+    pub(super) fn perform(&mut self, command: Command) {
         match self.request_for(command) {
             Ok(Some(request)) => _ = self.session.send(request),
             Ok(None) => {}

@@ -167,8 +167,10 @@ impl Scene {
         })
     }
 
-    pub(super) fn request(&self) -> Result<Request> {
-        let options = self.options(u32::MAX)?;
+    /// `colour` is the one that the user has chosen, if any.
+    pub(super) fn request(&self, colour: Option<Rgb>) -> Result<Request> {
+        let mut options = self.options(u32::MAX)?;
+        options.rgb = colour.or(options.rgb);
         Ok(match self.start {
             Start::Soup { .. } => Request::NewSoup(options.into()),
             Start::Pattern(file) => Request::Open(Location::BuiltIn(file.into()), options.into()),
@@ -217,10 +219,7 @@ impl Editor {
         if matches!(scene.show, Show::Growing | Show::At(_)) {
             self.view.tracking = Some(self.auto_fit());
         }
-        self.do_next(if let Show::At(generation) = scene.show {
-            Command::Send(Request::GoTo(generation))
-        } else {
-            Command::Start
-        });
+        let end = if let Show::At(generation) = scene.show { Some(generation) } else { None };
+        self.do_next(Command::Send(Request::Play(end)));
     }
 }

@@ -165,7 +165,11 @@ impl Editor {
                 cells.retain(|&cell| grid.contains(cell));
                 self.apply(Command::Stroke(Stroke { cells, ink }));
             }
-            Err(error) => self.report(&error),
+            Err(error) => {
+                self.tools.gesture = Gesture::Idle;
+                self.apply(Command::Send(Request::CancelStroke));
+                self.report(&error);
+            }
         }
     }
 }

@@ -33,7 +33,7 @@ impl Editor {
             self.view.tracking = Some(self.auto_fit());
         }
         self.set_speed(SpeedSetting { delay_ms: 0, stride: stride.unwrap_or(1) });
-        self.do_next(generation.map_or(Command::Start, |generation| Command::Send(Request::GoTo(generation))));
+        self.do_next(Command::Send(Request::Play(generation)));
     }
 
     pub(super) fn keep_link(&mut self, fragment: String) {

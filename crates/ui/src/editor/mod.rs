@@ -19,7 +19,7 @@ mod tools;
 mod view;
 
 use std::collections::VecDeque;
-use std::path::Path;
+
 use std::pin::Pin;
 use std::time::Duration;
 
@@ -41,7 +41,7 @@ use teralife_core::task::Task;
 use teralife_format::library::Saved;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
-use teralife_session::{Activity, Busy, Frame, Handle, RequestId, Session, Study};
+use teralife_session::{Activity, Busy, Frame, Handle, RequestId, Session, Study, UnsavedEdits};
 use teralife_world::{PasteMode, WorldOptions};
 pub use tools::{Brush, Stroke, Tool};
 use web_time::Instant;
@@ -82,6 +82,8 @@ struct SoupSettings {
     density: f64,
     symmetry: Option<Symmetry>,
     gradient: Option<Gradient>,
+    /// The colour that the user has chosen, if any.
+    colour: Option<Rgb>,
     /// The size that the grid has, or would have if it were not open.
     grid_size: GridSize,
 }
@@ -114,6 +116,7 @@ pub struct Editor {
     clipboard: Option<String>,
     link: Option<String>,
     is_closed: bool,
+    unsaved_edits: UnsavedEdits,
     /// Why the world cannot go on.
     failure: Option<Error>,
 }
@@ -146,6 +149,7 @@ impl Editor {
             soups: SoupSettings {
                 symmetry: options.symmetry,
                 gradient: options.gradient,
+                colour: options.rgb,
                 density: options.density.unwrap_or(0.5),
                 grid_size: options.size.unwrap_or(GridSize::DEFAULT),
             },
@@ -154,6 +158,7 @@ impl Editor {
             clipboard: None,
             link: None,
             is_closed: false,
+            unsaved_edits: UnsavedEdits::Keep,
             failure: None,
         };
         editor.choose_palette(options.scheme.is_some_and(|scheme| scheme != Scheme::Black));
@@ -193,15 +198,16 @@ impl Editor {
         }
     }
 
-    /// Ends the session. If it or the window has failed, unsaved edits are kept in `rescue_folder`.
-    pub async fn finish(self, window_failure: Option<Error>, rescue_folder: &Path) -> Result<()> {
+    /// Closes the session, and gives it back unless it has failed. Unsaved edits are kept for the next start, unless
+    /// the user has agreed to lose them.
+    pub async fn finish(mut self) -> Result<Session> {
         self.cancel_what_would_be_lost();
-        let mut session = self.session.finish().await?;
-        let recording = session.stop_recording();
-        match self.failure.or(window_failure) {
-            Some(error) => Err(session.rescue(error, rescue_folder).await),
-            None => recording,
+        for (command, _) in std::mem::take(&mut self.queue).into_iter().filter(|(command, _)| command.is_drawing()) {
+            self.perform(command);
         }
+        let mut session = self.session.finish().await?;
+        let closed = session.close(self.unsaved_edits).await;
+        self.failure.map_or(closed, Err).map(|()| session)
     }
 
     /// There is no use in loading or replaying a world that is about to be closed.
@@ -242,7 +248,10 @@ impl Editor {
     }
 
     pub fn title(&self) -> String {
-        let name = self.frame().name.as_deref().map_or(String::new(), |name| plain(name) + " – ");
+        let file_name =
+            self.frame().file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
+        let name =
+            file_name.as_deref().or(self.frame().name.as_deref()).map_or(String::new(), |name| plain(name) + " – ");
         format!("{}{name}Teralife", if self.frame().has_unsaved_edits { "*" } else { "" })
     }
 

@@ -51,11 +51,11 @@ impl Editor {
             Command::SetScheme(scheme) => Request::SetColouring(Colouring { scheme, ..colouring }),
             Command::SetColour(rgb) => {
                 self.preferences.remember_colour(rgb);
-                Request::SetColouring(match colouring.scheme {
-                    Scheme::Black if rgb == Rgb::BLACK => colouring,
-                    Scheme::Hybrid => Colouring { rgb, ..colouring },
-                    _ => Colouring { scheme: Scheme::Rgb, rgb },
-                })
+                // A black cell has no colour of its own, so it is black only in plain Life on a light ground.
+                let shows_black = colouring.scheme == Scheme::Black && self.palette().alive_colour() == Rgb::BLACK;
+                let rgb = if rgb == Rgb::BLACK && !shows_black { Rgb::DARKEST } else { rgb };
+                self.soups.colour = Some(rgb).filter(|&rgb| rgb != Rgb::BLACK);
+                Request::SetColour(rgb)
             }
             Command::CycleState(by) => {
                 let states = i32::from(self.frame().rule.last_state());
@@ -68,7 +68,7 @@ impl Editor {
             },
             Command::Show(scene) => {
                 self.await_answer(Awaited::Scene(scene));
-                scene.request()?
+                scene.request(self.soups.colour)?
             }
             Command::Open(path) => Request::Open(Location::Disk(path), Box::default()),
             Command::OpenLink(fragment) => {

@@ -1,6 +1,7 @@
 //! The camera and the palette, and telling the session what to show.
 
 use glam::UVec2;
+use rustc_hash::FxHashMap;
 
 use teralife_core::geometry::{Point, Rect};
 use teralife_render::view::{Camera, Palette, PaletteChoice, Zoom};
@@ -20,12 +21,22 @@ pub(super) struct ViewState {
     pub chosen_palette: PaletteChoice,
     /// What the session was last told to show, and by which request.
     pub sent_look: Option<((View, Palette), RequestId)>,
+    /// How the user last saw each of the worlds that Undo may bring back.
+    of_other_worlds: FxHashMap<u64, (Camera, Palette)>,
 }
 
 impl ViewState {
     pub fn new(chosen_palette: PaletteChoice) -> Self {
         let camera = Camera::new(Zoom(0), UVec2::ONE);
-        Self { camera, pixels_per_point: None, tracking: None, palette: Palette::DARK, chosen_palette, sent_look: None }
+        Self {
+            camera,
+            pixels_per_point: None,
+            tracking: None,
+            palette: Palette::DARK,
+            chosen_palette,
+            sent_look: None,
+            of_other_worlds: FxHashMap::default(),
+        }
     }
 }
 
@@ -94,6 +105,15 @@ impl Editor {
         match extent {
             Some(extent) => self.view.camera.fill(extent, Camera::CLOSEST),
             None => self.view.camera.fill(Rect::centred(Point::splat(2)), self.in_pixels(ROOMY)),
+        }
+    }
+
+    /// Call when the world in the frame is no longer this one. One that has been seen before is shown as it was then.
+    pub(super) fn leave_world(&mut self, world: u64) {
+        self.view.of_other_worlds.insert(world, (self.view.camera, self.view.palette));
+        if let Some((mut camera, palette)) = self.view.of_other_worlds.remove(&self.session.frame.world) {
+            camera.size = self.view.camera.size;
+            (self.view.camera, self.view.palette, self.view.tracking) = (camera, palette, None);
         }
     }
 

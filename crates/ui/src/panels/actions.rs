@@ -14,6 +14,8 @@ use crate::editor::{Command, Editor, Tool, ViewCommand};
 pub enum Effect {
     Do(Command),
     Ask(Purpose),
+    /// Saves to the world's file, or else asks for one.
+    Save,
     Find,
     Gallery,
     Help,
@@ -76,7 +78,8 @@ actions! {
         RANDOM: "Random fill", Dices, [CTRL D], "A soup in the selection, or a whole new one", Do(Command::RandomFill);
         GALLERY: "Gallery", Sparkles, [PLAIN G], "Worlds worth seeing", Effect::Gallery;
         OPEN: "Open…", FolderOpen, [CTRL O], "Replace the world with a file", Ask(Purpose::Open);
-        SAVE: "Save…", Save, [CTRL S], "Save the world", Ask(Purpose::Save);
+        SAVE: "Save", Save, [CTRL S], "Save the world to its file", Effect::Save;
+        SAVE_AS: "Save as…", SaveAll, [], "Save the world to another file", Ask(Purpose::Save);
         EXPORT: "Export PNG…", Image, [CTRL E], "A picture of the view or the world", Ask(Purpose::Export);
         RECORD: "Record…", Video, [CTRL_SHIFT E], "Record a film of the view, or end it", Effect::ToggleRecording;
         COPY_LINK: "Copy link", Link, [PLAIN U], "Copy a link to this world and view", Do(Command::CopyLink);

@@ -1,7 +1,7 @@
 //! The plot of the population, and what an identification or a census has found.
 
 use egui::{RichText, Ui};
-use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, PlotPoints};
+use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, PlotPoints, PlotUi, Points};
 use teralife_core::count::grouped;
 use teralife_format::Format;
 use teralife_session::Findings;
@@ -45,9 +45,18 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
 }
 
 fn show_plot(ui: &mut Ui, populations: &[(u64, u128)]) {
-    let points: PlotPoints<'_> =
-        populations.iter().map(|&(generation, cells)| [generation as f64, cells as f64]).collect();
-    let line = Line::new("Population", points).color(tones(ui).accent).width(1.5);
+    let accent = tones(ui).accent;
+    let show_stretches = |plot: &mut PlotUi<'_>| {
+        for stretch in stretches(populations) {
+            let points: PlotPoints<'_> =
+                stretch.iter().map(|&(generation, cells)| [generation as f64, cells as f64]).collect();
+            if stretch.len() > 1 {
+                plot.line(Line::new("Population", points).color(accent).width(1.5));
+            } else {
+                plot.points(Points::new("Population", points).color(accent).radius(1.5));
+            }
+        }
+    };
     let labelled = |axis: AxisHints<'static>| vec![axis.formatter(|mark, _| tick(mark.value)).label_spacing(1.0..=2.0)];
     Plot::new("population")
         .height(PLOT_HEIGHT)
@@ -56,8 +65,9 @@ fn show_plot(ui: &mut Ui, populations: &[(u64, u128)]) {
         .x_grid_spacer(marks)
         .y_grid_spacer(marks)
         .label_formatter(|position| match position {
-            HoverPosition::NearDataPoint { index, .. } => {
-                let &(generation, cells) = populations.get(*index)?;
+            HoverPosition::NearDataPoint { position, .. } => {
+                let &(generation, cells) =
+                    populations.iter().find(|&&(generation, _)| generation as f64 >= position.x)?;
                 Some(format!("{} at generation {}", readable(cells), readable(generation.into())))
             }
             HoverPosition::Elsewhere { .. } => None,
@@ -69,7 +79,14 @@ fn show_plot(ui: &mut Ui, populations: &[(u64, u128)]) {
         .allow_axis_zoom_drag(false)
         .show_background(false)
         .grid_color(tones(ui).hovered)
-        .show(ui, |plot| plot.line(line));
+        .show(ui, show_stretches);
+}
+
+/// A line across a wide gap would show a rise or a fall that was never seen, so only close samples are joined.
+fn stretches(populations: &[(u64, u128)]) -> impl Iterator<Item = &[(u64, u128)]> {
+    const FEWEST_GAPS: u64 = 50;
+    let span = populations.last().zip(populations.first()).map_or(0, |(last, first)| last.0 - first.0);
+    populations.chunk_by(move |before, after| after.0 - before.0 <= (span / FEWEST_GAPS).max(1))
 }
 
 /// A few round, whole numbers. egui's own powers of ten can leave a plot this small without any.
@@ -132,4 +149,13 @@ fn show_census(
         ui.weak(format!("{} rarer kinds are left out.", grouped((rows.len() - MOST_ROWS) as u128)));
     }
     command
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn far_samples_are_not_joined() {
+        let populations = [(0, 7), (1, 8), (2, 10), (5000, 800), (5001, 801), (90_000, 633)];
+        assert_eq!(Vec::from_iter(super::stretches(&populations).map(<[_]>::len)), [3, 2, 1]);
+    }
 }

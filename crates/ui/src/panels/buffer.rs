@@ -59,7 +59,7 @@ fn show_facts(ui: &mut Ui, controls: &mut Controls<'_>) {
         return;
     };
     let bounds = buffer.bounds();
-    let cells = grouped(buffer.cutout.cells.population());
+    let cells = grouped(buffer.population);
     ui.add(
         egui::Label::new(RichText::new(format!("{}×{}, {cells} alive", bounds.width(), bounds.height())).weak())
             .truncate(),

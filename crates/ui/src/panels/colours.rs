@@ -14,7 +14,7 @@ pub const SWATCHES_A_ROW: usize = 8;
 const GAP: f32 = 4.0;
 const WIDTH: f32 = SWATCHES_A_ROW as f32 * (SWATCH + GAP) - GAP;
 
-/// Each shows on both backgrounds, but for white and black. Black cells show in the palette's colour.
+/// Each shows on both backgrounds, but for white and black.
 const SWATCHES: [u32; 16] = [
     0xff0000, 0xff7a1a, 0xffc400, 0x7ed321, 0x00c853, 0x00c9b7, 0x00a8ff, 0x2f5bff, 0x7c4dff, 0xd13bff, 0xff4fa3,
     0xff8a80, 0xa1704a, 0x8a94a6, 0xffffff, 0x000000,
@@ -78,7 +78,8 @@ impl Colours {
 
     fn show_contents(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let colouring = editor.frame().colouring;
-        let now = if colouring.scheme == Scheme::Black { Rgb::BLACK } else { colouring.rgb };
+        let now =
+            if colouring.scheme == Scheme::Black || colouring.rgb == Rgb::DARKEST { Rgb::BLACK } else { colouring.rgb };
         ui.spacing_mut().item_spacing = Vec2::splat(GAP);
         ui.spacing_mut().interact_size.y = SWATCH;
         if editor.frame().rule.states() > 2 {

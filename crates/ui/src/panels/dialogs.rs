@@ -56,7 +56,11 @@ impl Dialog {
         let notes = editor.frame().buffer.as_ref().map(|buffer| buffer.header.notes.clone()).unwrap_or_default();
         let text = match purpose {
             Purpose::Open | Purpose::Load | Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
-            Purpose::Save | Purpose::SaveAndClose => "world.tlife".into(),
+            Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
+                Some(file) if file.takes_saves => file.path.to_string_lossy().into(),
+                Some(file) => file.path.with_extension("tlife").to_string_lossy().into(),
+                None => "world.tlife".into(),
+            },
             Purpose::Export => "world.png".into(),
             Purpose::Record => format!("world.{USUAL_FILM}"),
             Purpose::Keep => notes.name.unwrap_or_default(),
@@ -246,7 +250,7 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
         ui.label(&question.text);
         ui.add_space(8.0);
         let answers = ui.horizontal(|ui| {
-            saves_first = question.is_about_closing() && ui.button("Save…").clicked();
+            saves_first = question.is_about_closing() && ui.button("Save").clicked();
             buttons(ui, question.yes, true)
         });
         answers.inner
@@ -254,5 +258,17 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
     let yes = modal.inner.or((saves_first || modal.should_close()).then_some(false))?;
     editor.confirm(yes);
     context.request_repaint();
-    saves_first.then(|| Dialog::new(Purpose::SaveAndClose, editor))
+    saves_first.then(|| save(Purpose::SaveAndClose, editor))?
+}
+
+/// Saves the world to its file, or else gives the dialog that asks for one. A page cannot write to a file again.
+pub fn save(purpose: Purpose, editor: &mut Editor) -> Option<Dialog> {
+    let Some(file) = editor.frame().file.as_ref().filter(|file| file.takes_saves && !IS_BROWSER) else {
+        return Some(Dialog::new(purpose, editor));
+    };
+    editor.apply(Command::Send(Request::Save { path: file.path.clone(), region: None }));
+    if purpose == Purpose::SaveAndClose {
+        editor.apply(Command::Close);
+    }
+    None
 }

@@ -3,6 +3,7 @@
 use egui::{Button, Role, Ui};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::plain;
+use teralife_session::Request;
 
 use super::actions::{Action, GROUPS};
 use super::icon::Icon;
@@ -25,10 +26,16 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
                 egui::ScrollArea::vertical().max_height(height).show(ui, |ui| show_group(ui, controls, actions));
             });
         }
+        let has_drafts = !controls.editor.frame().drafts.is_empty();
+        if has_drafts || !IS_BROWSER {
+            ui.separator();
+        }
         // A page cannot open a file again by its name.
         if !IS_BROWSER {
-            ui.separator();
             ui.menu_button("Recent files", |ui| show_recent_files(ui, controls));
+        }
+        if has_drafts {
+            ui.menu_button("Unsaved worlds", |ui| show_drafts(ui, controls));
         }
     });
 }
@@ -64,5 +71,19 @@ fn show_recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
         if ui.button(name).on_hover_text(plain(&path.to_string_lossy())).clicked() {
             controls.editor.apply(Command::Open(path));
         }
+    }
+}
+
+fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>) {
+    egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
+        for draft in controls.editor.frame().drafts.clone() {
+            if ui.button(plain(&draft.label())).clicked() {
+                controls.editor.apply(Command::Send(Request::Restore(draft)));
+            }
+        }
+    });
+    ui.separator();
+    if ui.button("Discard them all…").clicked() {
+        controls.editor.apply(Command::Send(Request::DiscardDrafts));
     }
 }

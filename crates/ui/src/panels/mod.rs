@@ -144,6 +144,7 @@ impl Panels {
                     controls.editor.apply(command);
                 }
                 Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, controls.editor))),
+                Effect::Save => self.sheet = dialogs::save(Purpose::Save, controls.editor).map(Sheet::Dialog),
                 Effect::Gallery => self.sheet = Some(Sheet::Gallery),
                 Effect::Help => self.sheet = Some(Sheet::Help),
                 Effect::Find => {

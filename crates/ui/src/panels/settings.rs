@@ -173,12 +173,12 @@ impl Settings {
                 0 => GridSize::new(side, sides.y).ok(),
                 _ => GridSize::new(sides.x, side).ok(),
             };
-            let typed = parse_count(&text).ok().and_then(with);
-            let default = GridSize::DEFAULT.rect().width();
-            editor.apply(Command::SetSize(typed.or(with(default)).unwrap_or(GridSize::DEFAULT)));
-            if typed.is_none() {
-                let message = format!("{name} must be a whole number from 3 to 2^61, so it is {default} again.");
-                editor.report(&Error::Invalid(message));
+            match parse_count(&text).ok().and_then(with) {
+                Some(size) => editor.apply(Command::SetSize(size)),
+                None => {
+                    let cause = format!("{name} must be a whole number from 3 to 2^61, so it stays {}.", sides[axis]);
+                    editor.report(&Error::Invalid(cause));
+                }
             }
         }
     }

@@ -104,14 +104,14 @@ fn space_toggles_the_run_even_when_a_button_has_the_focus() {
 }
 
 #[test]
-fn a_side_that_is_no_size_returns_to_the_default_and_says_so() {
+fn a_side_that_is_no_size_leaves_the_grid_and_says_so() {
     let mut window = window("OOO");
     click(&mut window, "World");
     enter(&mut window, "Height", "3e1");
-    for text in ["wide", "2"] {
+    for text in ["3000q", "200x100", "2"] {
         enter(&mut window, "Width", text);
-        assert_eq!(editor(&mut window).frame().grid, Grid::Wrap(GridSize::new(2048, 30).unwrap()));
-        window.get_by_label_contains("so it is 2048 again");
+        assert_eq!(editor(&mut window).frame().grid, Grid::Wrap(GridSize::new(64, 30).unwrap()));
+        window.get_by_label_contains("so it stays 64");
     }
 }
 
@@ -159,7 +159,7 @@ fn the_question_on_closing_offers_to_save_and_closes_only_once_that_is_done() {
     press(&mut window, Modifiers::COMMAND, Key::Q);
     for (name, closes) in [("missing/a.tlife", false), ("a.tlife", true)] {
         let path = window.state().2.path().join(name);
-        click(&mut window, "Save…");
+        click(&mut window, "Save");
         window.input_mut().events.push(Event::Text(path.to_str().unwrap().into()));
         press(&mut window, Modifiers::NONE, Key::Enter);
         assert_eq!((path.exists(), editor(&mut window).is_closed()), (closes, closes));
@@ -572,4 +572,18 @@ fn every_button_fits_a_phone() {
             );
         }
     }
+}
+
+#[test]
+fn ctrl_s_asks_for_a_file_only_once_and_the_title_follows() {
+    let mut window = window("OOO");
+    let path = window.state().2.path().join("mine.rle");
+    answer(&mut window, Modifiers::COMMAND, Key::S, path.to_str().unwrap());
+    assert_eq!(editor(&mut window).title(), "mine.rle – Teralife");
+    let position = position_of(&mut window, 3, 0);
+    drag(&mut window, position, position);
+    assert_eq!(editor(&mut window).title(), "*mine.rle – Teralife");
+    press(&mut window, Modifiers::COMMAND, Key::S);
+    assert!(std::fs::read_to_string(path).unwrap().ends_with("4o!\n"));
+    assert_eq!(editor(&mut window).title(), "mine.rle – Teralife");
 }

@@ -128,9 +128,22 @@ impl Scheduler {
     /// Leaves worlds that are made from now on to the CPU, with a notice.
     pub fn give_up_gpu(&mut self, cause: &Error) {
         self.backends.retain(|backend| backend.kind() != EngineKind::Gpu);
+        self.trial = None;
         if let Some(machine) = &self.machine {
             machine.give_up_gpu(cause);
+            if self.backends.is_empty() {
+                self.backends.push(CpuBackend(machine.cpu.clone()).shared());
+            }
         }
+    }
+
+    /// Whether there would be an engine left without the GPU.
+    pub fn has_fallback(&self) -> bool {
+        self.machine.is_some() || self.backends.len() > 1
+    }
+
+    pub fn has_lost_gpu(&self) -> bool {
+        self.backends.iter().any(|backend| backend.is_lost())
     }
 
     /// What the user should be told of the hardware. Clones share these, so each is given once.
@@ -190,7 +203,7 @@ impl Scheduler {
     }
 
     /// The first backend that runs such a world cell by cell, or else why the very first cannot run it.
-    fn on_tiles(&self, grid: Grid, params: &StepParams) -> Result<SharedBackend> {
+    pub(super) fn on_tiles(&self, grid: Grid, params: &StepParams) -> Result<SharedBackend> {
         let able = self.backends.iter().find(|backend| !backend.memoises() && backend.check(grid, params).is_ok());
         able.map_or_else(
             || self.backends[0].check(grid, params).map(|()| self.backends[0].clone()),
@@ -271,6 +284,9 @@ impl Scheduler {
 
     /// Answers an engine's failure in a batch with a move, if another engine may get further.
     async fn recover(&mut self, simulation: &mut Simulation, error: Error, task: &Task) -> Result<()> {
+        if matches!(error, Error::GpuFull(_)) && self.compares && self.may_leave_gpu(simulation) {
+            return self.leave_full_gpu(simulation, error, task).await;
+        }
         if !error.is_out_of_memory() || !simulation.backend.memoises() || !self.compares {
             return self.leave(simulation, error, task).await;
         }
@@ -325,6 +341,29 @@ impl Scheduler {
             Err(refusal) => self.leave_as(simulation, config, params, refusal, task).await,
             done => done,
         }
+    }
+
+    /// Whether the world is on a GPU that the user has not insisted on.
+    pub(super) fn may_leave_gpu(&self, simulation: &Simulation) -> bool {
+        let is_auto = self.machine.as_ref().is_some_and(|machine| machine.hardware.engine == EngineKind::Auto);
+        is_auto && simulation.backend.kind() == EngineKind::Gpu
+    }
+
+    /// Moves the world to the CPU for good, or else gives the cause back.
+    pub(super) async fn leave_full_gpu(
+        &mut self,
+        simulation: &mut Simulation,
+        cause: Error,
+        task: &Task,
+    ) -> Result<()> {
+        let Some(cpu) = self.backends.iter().find(|backend| backend.kind() == EngineKind::Cpu).cloned() else {
+            return Err(cause);
+        };
+        if self.move_to(simulation, cpu, "the GPU is full", task).await.is_err() {
+            return Err(cause);
+        }
+        self.give_up_gpu(&cause);
+        Ok(())
     }
 
     /// Answers an engine's refusal with a move to another that supports more. Any other error is given back.

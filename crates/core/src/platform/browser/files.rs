@@ -79,6 +79,15 @@ pub fn true_path(path: &Path) -> PathBuf {
 /// Nothing outlasts a page that did not finish it.
 pub fn clear_leftovers(_: &Path) {}
 
+/// A page cannot tell what other pages write, so it always gets one.
+pub struct OutputLock;
+
+impl OutputLock {
+    pub fn acquire(_: &Path) -> io::Result<Option<Self>> {
+        Ok(Some(Self))
+    }
+}
+
 /// A page has no cache folder.
 pub fn write_cache(_: &Path, _: impl FnOnce(&mut BufWriter<FileWriter>) -> io::Result<()>) {}
 

@@ -30,7 +30,7 @@ extern "C" {
     pub fn store(key: &str, text: Option<&str>) -> Result<(), JsValue>;
 
     #[wasm_bindgen(js_name = showState)]
-    pub fn show_state(title: &str, status: &str, message: &str, has_unsaved_edits: bool);
+    pub fn show_state(title: &str, status: &str, message: &str, asks_before_leaving: bool);
     #[wasm_bindgen(js_name = showLink)]
     pub fn show_link(fragment: &str) -> String;
     #[wasm_bindgen(js_name = showFailure)]

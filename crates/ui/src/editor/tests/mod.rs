@@ -5,6 +5,7 @@ mod states;
 mod tools;
 mod view;
 
+use std::path::Path;
 use std::sync::mpsc::channel;
 
 use glam::{IVec2, UVec2};
@@ -95,7 +96,7 @@ pub fn cells(editor: &mut Editor) -> Pattern {
     editor.session.send(Request::Save { path: path.clone(), region: None });
     settle(editor);
     editor.message = message;
-    match teralife_world::testing::open_file(std::path::Path::new(&path)) {
+    match teralife_world::testing::open_file(&path) {
         Err(Error::NoLiveCells) => Pattern::default(),
         world => world.unwrap().cells(None).block_on().unwrap(),
     }
@@ -223,12 +224,12 @@ fn cut_rotate_flip_and_paste_at_the_selection() {
 
 #[test]
 fn a_floating_paste_survives_a_pan_and_lands_on_a_click() {
-    let mut editor = editor("");
+    let mut editor = editor("O");
     apply(&mut editor, Command::PasteText("x = 3, y = 1, rule = B36/S23\n3o!".into()));
     point(&mut editor, Pointer::Grab, [0, 0], NONE);
     point(&mut editor, Pointer::Release, [0, 0], NONE);
     drag(&mut editor, &[([3, 1], NONE), ([9, 9], NONE)]);
-    assert_eq!(cells(&mut editor), picture("/..OOO"));
+    assert_eq!(cells(&mut editor), picture("O/..OOO"));
     let offer = editor.message.as_ref().unwrap().offer.clone().unwrap().1;
     apply(&mut editor, offer);
     assert_eq!(editor.frame().rule.to_string(), "B36/S23");
@@ -404,5 +405,5 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
     assert!(!editor.is_running());
     fail.send(Error::NoLiveCells).unwrap();
     wait_until(&mut editor, Editor::is_closed);
-    assert!(matches!(editor.finish(None, Path::new("")).block_on(), Err(Error::NoLiveCells)));
+    assert!(matches!(editor.finish().block_on(), Err(Error::NoLiveCells)));
 }

@@ -58,3 +58,23 @@ fn a_film_that_cannot_be_made_is_refused_by_its_name() {
     apply(&mut editor, Command::Send(Request::Record(folder.path().join("a.rle"))));
     assert!(message(&editor).contains(".mp4") && editor.frame().recorded.is_none());
 }
+
+fn shades(image: &image::RgbaImage) -> usize {
+    std::collections::BTreeSet::from_iter(image.pixels().map(|pixel| pixel.0)).len()
+}
+
+#[test]
+fn an_export_has_the_trails_that_the_window_shows_also_after_a_jump() {
+    let mut editor = editor(GLIDER);
+    apply_all(&mut editor, [Command::Send(Request::SetTrails(8)), Command::Send(Request::GoTo(12))]);
+    wait_until(&mut editor, |editor| editor.frame().generation == 12 && !editor.is_running());
+    for subject in [Subject::View, Subject::World] {
+        assert!(shades(&export(&mut editor, subject, None, false)) > 3, "{subject:?}");
+    }
+}
+
+#[test]
+fn an_export_of_the_world_has_a_pixel_for_each_cell() {
+    let mut editor = editor_of(Grid::Wrap(GridSize::new(4096, 64).unwrap()), picture(GLIDER)).0;
+    assert_eq!(export(&mut editor, Subject::World, None, false).dimensions(), (4096, 64));
+}

@@ -179,3 +179,60 @@ fn a_new_world_says_that_the_last_had_unsaved_edits() {
     apply(&mut editor, Command::New);
     assert_eq!(message(&editor), "");
 }
+
+#[test]
+fn a_paste_mode_that_can_erase_is_shown_before_it_is_used() {
+    let mut editor = editor(GLIDER);
+    apply_all(&mut editor, [Command::PasteText("OOO".into()), Command::SetPasteMode(PasteMode::And), Command::Escape]);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Paste]);
+    assert!(editor.floating().is_some() && cells(&mut editor) == picture(GLIDER));
+}
+
+#[test]
+fn the_clipboard_is_pasted_as_it_was_copied() {
+    let mut editor = editor("OOO/O");
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
+    let text = editor.take_clipboard().unwrap();
+    apply(&mut editor, Command::Send(Request::ReshapeBuffer(CLOCKWISE)));
+    apply(&mut editor, Command::PasteText(text));
+    apply(&mut editor, Command::Land);
+    assert_eq!(cells(&mut editor), picture("OOO/O"));
+}
+
+#[test]
+fn after_an_undo_a_moved_selection_still_carries_only_its_own_cells() {
+    let mut editor = editor("O.O");
+    select(&mut editor, "0,0,2,1");
+    apply_all(&mut editor, [RIGHT, RIGHT]);
+    apply(&mut editor, Command::Send(Request::Undo));
+    apply(&mut editor, Command::Nudge(IVec2::Y));
+    assert_eq!(cells(&mut editor), picture("..O/.O"));
+}
+
+#[test]
+fn a_floating_paste_and_a_limit_end_with_their_world() {
+    let mut editor = editor(GLIDER);
+    apply_all(&mut editor, [Command::SetLimit(Some(9)), Command::PasteText("OOO".into())]);
+    apply(&mut editor, Command::New);
+    assert_eq!((editor.floating(), editor.limit()), (None, None));
+}
+
+#[test]
+fn one_undo_brings_back_the_world_and_the_view_that_a_scene_or_a_link_replaced() {
+    for command in [Command::Show(&SCENES[0]), Command::OpenLink("seed=1&size=300&generation=9".into())] {
+        let mut editor = editor(GLIDER);
+        editor.apply(Command::View(ViewCommand::LookAt(Point::splat(77))));
+        let camera = editor.camera();
+        editor.apply(command);
+        wait_until(&mut editor, |editor| editor.frame().generation > 1);
+        apply(&mut editor, Command::Send(Request::Undo));
+        assert_eq!((cells(&mut editor), editor.camera()), (picture(GLIDER), camera));
+    }
+}
+
+#[test]
+fn a_scene_keeps_the_chosen_colour() {
+    let mut editor = editor(GLIDER);
+    apply_all(&mut editor, [Command::SetColour(Rgb(0x123456)), Command::Show(&SCENES[0])]);
+    assert_eq!(editor.frame().colouring.rgb, Rgb(0x123456));
+}

@@ -77,19 +77,56 @@ fn a_new_rule_drops_what_it_has_no_place_for_and_undo_brings_that_back() {
 
 #[test]
 fn a_paste_in_states_that_the_rule_lacks_waits_for_its_rule() {
-    let mut editor = editor("");
+    let mut editor = editor("O");
+    select(&mut editor, "0,0,1,1");
     apply(&mut editor, Command::PasteText("x = 3, y = 1, rule = WireWorld\nBAC!".into()));
     apply(&mut editor, Command::Land);
-    assert!(message(&editor).contains("was not pasted") && cells(&mut editor).is_empty());
+    assert!(message(&editor).contains("was not pasted") && cells(&mut editor) == picture("O"));
     let (_, use_rule) = editor.message.take().unwrap().offer.unwrap();
     apply_all(&mut editor, [use_rule, Command::Land]);
-    assert_eq!(cells(&mut editor).placed_at(Point::ZERO), states("213"));
+    assert_eq!(cells(&mut editor), states("213"));
     apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
     assert_eq!(editor.clipboard.as_deref(), Some("x = 3, y = 1, rule = WireWorld\nBAC!\n"));
+}
 
-    set_rule(&mut editor, "Life");
-    apply(&mut editor, Command::PasteText("x = 3, y = 1, rule = LifeHistory\nABC!".into()));
-    apply(&mut editor, Command::Land);
-    assert_eq!(cells(&mut editor).placed_at(Point::ZERO), picture("O.O"));
-    assert!(message(&editor).contains("marks"));
+/// Pastes with its corner at the origin.
+fn paste(editor: &mut Editor, text: &str) {
+    select(editor, "0,0,1,1");
+    apply(editor, Command::PasteText(text.into()));
+    apply(editor, Command::Land);
+}
+
+#[test]
+fn an_empty_world_takes_the_rule_of_a_paste_and_one_undo_gives_it_back() {
+    for rule in ["LifeHistory", "WireWorld"] {
+        let mut editor = editor("");
+        paste(&mut editor, &format!("x = 3, y = 1, rule = {rule}\nABC!"));
+        assert_eq!((cells(&mut editor), editor.frame().rule.to_string()), (states("123"), rule.into()));
+        apply(&mut editor, Command::Send(Request::Undo));
+        assert_eq!((editor.frame().population, &editor.frame().rule), (0, &Rule::LIFE));
+    }
+}
+
+#[test]
+fn pasted_marks_come_back_when_their_rule_is_taken_and_stay_dead() {
+    let mut editor = editor("....O");
+    paste(&mut editor, "x = 3, y = 1, rule = LifeHistory\nABC!");
+    assert_eq!((cells(&mut editor), editor.frame().buffer.as_ref().unwrap().population), (picture("O.O.O"), 2));
+    let (_, use_rule) = editor.message.take().unwrap().offer.unwrap();
+    apply(&mut editor, use_rule);
+    assert_eq!(cells(&mut editor), states("123.1"));
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Recolour]);
+    assert_eq!(editor.frame().population, 3);
+    paste(&mut editor, "x = 1, y = 1, rule = B3/S23\no!");
+    assert_eq!(message(&editor), "");
+}
+
+#[test]
+fn a_paste_at_the_other_parity_is_refused_under_b0() {
+    let mut editor = editor("OO/O");
+    set_rule(&mut editor, "B03/S23");
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Copy, Command::Send(Request::Step)]);
+    let before = cells(&mut editor);
+    apply(&mut editor, Command::PasteAt(Point::splat(20), PasteMode::Or));
+    assert!(message(&editor).contains("odd") && cells(&mut editor) == before, "{}", message(&editor));
 }

@@ -101,3 +101,35 @@ fn what_changes_nothing_is_no_edit() {
     );
     assert!(!editor.frame().can_undo && !editor.frame().has_unsaved_edits, "{}", message(&editor));
 }
+
+#[test]
+fn choosing_a_colour_leaves_redo_and_the_way_back() {
+    let mut editor = editor(GLIDER);
+    drag(&mut editor, &[([9, 9], NONE)]);
+    apply_all(&mut editor, [Command::Send(Request::Undo), Command::SetColour(BLUE)]);
+    assert!(editor.frame().can_redo && !editor.frame().has_unsaved_edits);
+    apply_all(&mut editor, [Command::Send(Request::Step), Command::SetColour(Rgb::RED), Command::Send(Request::Step)]);
+    apply(&mut editor, Command::Send(Request::StepBack));
+    assert_eq!(editor.frame().generation, 1);
+    apply(&mut editor, Command::Send(Request::Reset));
+    assert_eq!((editor.frame().colouring.rgb, cells(&mut editor)), (Rgb::RED, picture(GLIDER)));
+}
+
+#[test]
+fn the_pencil_paints_over_live_cells_and_black_is_black() {
+    let mut editor = editor("OOO");
+    apply(&mut editor, Command::SetColour(BLUE));
+    drag(&mut editor, &[([0, 0], NONE), ([1, 0], NONE)]);
+    apply(&mut editor, Command::SetColour(Rgb::BLACK));
+    drag(&mut editor, &[([1, 0], NONE), ([2, 0], NONE)]);
+    let colours = Vec::from_iter(cells(&mut editor).cells().map(|(_, cell)| cell.colour));
+    assert_eq!(colours, [BLUE, Rgb::DARKEST, Rgb::DARKEST]);
+}
+
+#[test]
+fn a_cancelled_stroke_leaves_nothing() {
+    let mut editor = editor("O");
+    point(&mut editor, Pointer::Press, [3, 3], NONE);
+    apply(&mut editor, Command::Send(Request::CancelStroke));
+    assert_eq!((editor.frame().can_undo, editor.frame().can_redo, editor.frame().population), (false, false, 1));
+}

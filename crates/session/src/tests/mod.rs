@@ -1,3 +1,5 @@
+mod unsaved;
+
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
@@ -7,9 +9,9 @@ use teralife_core::geometry::{Grid, GridSize, Isometry, Point, Rect};
 use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::task::Task;
 use teralife_core::testing::{picture, plenty};
-use teralife_engine::Backend;
+
 use teralife_render::view::{Palette, Viewport, Zoom};
-use teralife_world::testing::{Blocking, cpu, open_gpu, world_of};
+use teralife_world::testing::{Blocking, cpu, world_of};
 use teralife_world::{PasteMode, WorldFactory};
 
 use super::*;
@@ -232,31 +234,6 @@ fn speed_follows_the_clock_not_the_frames() {
             }
         }
         assert!((57..=61).contains(&session.world.generation()), "{}", session.world.generation());
-    }
-}
-
-#[test]
-fn edits_are_rescued_when_the_window_or_the_gpu_is_lost() {
-    for loses_world in [false, true] {
-        let gpu = open_gpu();
-        let folder = tempfile::tempdir().unwrap();
-        let mut session = session_of(world_of(&gpu.clone().shared(), Grid::Open, picture(GLIDER)));
-        let lost = || Error::Gpu("lost".into());
-        assert_eq!(session.rescue(lost(), folder.path()).block_on().to_string(), lost().to_string());
-
-        execute(&mut session, Request::LoadText("3o!".into()));
-        execute(&mut session, Request::Paste(Point::splat(9), PasteMode::Or));
-        let edited = session.world.digest().unwrap();
-        execute(&mut session, Request::Step);
-        let expected = if loses_world { edited } else { session.world.digest().unwrap() };
-        if loses_world {
-            gpu.gpu().device.destroy();
-        }
-        let message = session.rescue(lost(), folder.path()).block_on().to_string();
-        let mut rescued =
-            teralife_world::testing::open_file(std::path::Path::new(message.split_once("saved as ").unwrap().1))
-                .unwrap();
-        assert_eq!((rescued.digest().unwrap(), message.contains("checkpoint")), (expected, loses_world));
     }
 }
 

@@ -1,0 +1,109 @@
+//! Drafts: the unsaved edits of a world, kept in the user's data folder so that they outlive the program.
+//!
+//! A draft is `NAME.tlife`, which is the world as its last edit left it. For a large world it is `NAME.edits`, which is
+//! its journal, and counts first. The name has the time, and some of the world's name.
+
+mod edits;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use teralife_core::error::Result;
+use teralife_core::platform::files::{self, OutputLock};
+use teralife_format::Hints;
+use teralife_format::library::Location;
+use teralife_world::{World, WorldFactory};
+use web_time::SystemTime;
+pub(super) use writer::{Content, Writer};
+
+const WHOLE: &str = "tlife";
+const EDITS: &str = "edits";
+
+/// It is known by its path without the extension.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Draft(pub PathBuf);
+
+fn now() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+impl Draft {
+    /// Where this user's are kept.
+    pub fn usual_folder() -> Option<PathBuf> {
+        files::data_folder().map(|folder| folder.join("unsaved"))
+    }
+
+    pub(super) fn new(folder: &Path, name: &str) -> Self {
+        let is_plain = |symbol: char| symbol.is_alphanumeric() || symbol == '-';
+        let words: String = name.chars().take(40).map(|symbol| if is_plain(symbol) { symbol } else { ' ' }).collect();
+        Self(folder.join(format!("{}-{:04x}-{}", now().as_secs(), fastrand::u16(..), words.trim())))
+    }
+
+    /// Those in a folder that no program has open.
+    pub(super) fn left_in(folder: &Path) -> Vec<Self> {
+        let is_draft =
+            |path: &PathBuf| path.extension().is_some_and(|extension| extension == WHOLE || extension == EDITS);
+        let mut drafts: Vec<Self> =
+            files::list(folder).into_iter().filter(is_draft).map(|path| Self(path.with_extension(""))).collect();
+        drafts.sort();
+        drafts.dedup();
+        drafts.retain(|draft| draft.lock().is_some());
+        drafts
+    }
+
+    /// Keeps other windows from offering it. Gives nothing if one has it open.
+    pub(super) fn lock(&self) -> Option<OutputLock> {
+        files::make_folder(self.0.parent()?).ok()?;
+        OutputLock::acquire(&self.0).ok()?
+    }
+
+    fn path(&self, extension: &str) -> PathBuf {
+        self.0.with_added_extension(extension)
+    }
+
+    pub(super) fn whole(&self) -> PathBuf {
+        self.path(WHOLE)
+    }
+
+    /// Call once the whole world has been written.
+    pub(super) fn remove_edits(&self) {
+        _ = files::remove(&self.path(EDITS));
+    }
+
+    fn remove(&self) {
+        self.remove_edits();
+        _ = files::remove(&self.whole());
+    }
+
+    /// Its world's name and its age, for a person.
+    pub fn label(&self) -> String {
+        let stem = self.0.file_name().unwrap_or_default().to_string_lossy();
+        let mut parts = stem.splitn(3, '-');
+        let Some(Ok(begun)) = parts.next().map(str::parse::<u64>) else { return stem.into() };
+        let name = parts.nth(1).filter(|name| !name.is_empty()).unwrap_or("Untitled");
+        let units = [("day", 86_400), ("hour", 3600), ("minute", 60)];
+        match units
+            .map(|(unit, seconds)| (unit, now().as_secs().saturating_sub(begun) / seconds))
+            .into_iter()
+            .find(|&(_, count)| count > 0)
+        {
+            Some((unit, 1)) => format!("{name}, from 1 {unit} ago"),
+            Some((unit, count)) => format!("{name}, from {count} {unit}s ago"),
+            None => format!("{name}, from just now"),
+        }
+    }
+
+    pub(super) async fn open(&self, factory: &WorldFactory) -> Result<World> {
+        let path = self.path(EDITS);
+        if files::is_file(&path) {
+            let journal =
+                edits::read(files::open(&path)?, &factory.task).map_err(|error| error.in_file(path.display()))?;
+            return journal.replay(&factory.scheduler, factory.task.clone()).await;
+        }
+        let mut world = factory.load(Location::Disk(self.whole()).document(&Hints::default(), &factory.task)?).await?;
+        world.start_journal(Some(&self.whole()));
+        Ok(world)
+    }
+}

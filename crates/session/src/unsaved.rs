@@ -1,0 +1,225 @@
+//! Knowing which of a session's worlds have edits that are not saved, and keeping a draft of each that has.
+//!
+//! Undo can bring back a world that another has replaced, so what is known of each is kept by its stamp.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use teralife_core::error::{Error, Result, refuse};
+use teralife_core::platform::IS_BROWSER;
+use teralife_core::platform::files::OutputLock;
+use teralife_render::export::write_world;
+use teralife_world::{Origin, Return, WorldOptions};
+
+use super::drafts::{Content, Draft, Writer};
+use super::{Event, Session};
+
+/// A soup that takes more memory than this is kept as its journal. A browser's storage has only a few megabytes.
+const LARGEST_WHOLE_SOUP: u64 = if IS_BROWSER { 256 << 10 } else { 64 << 20 };
+
+/// The file that a world was read from, or last saved in.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct WorldFile {
+    pub path: PathBuf,
+    /// Whether saving there loses nothing that the file has now.
+    pub takes_saves: bool,
+}
+
+/// What is known of one world.
+#[derive(Default)]
+pub struct Record {
+    pub file: Option<WorldFile>,
+    /// The stamp of the edit after which it was saved. A world that was never saved has the stamp that it began with.
+    pub saved_edit: Option<u64>,
+    /// Its draft, with the stamp of the edit that that holds.
+    draft: Option<(Draft, u64)>,
+    lock: Option<OutputLock>,
+}
+
+#[derive(Default)]
+pub struct Unsaved {
+    /// A session that has no folder for drafts keeps none.
+    folder: Option<PathBuf>,
+    writer: Option<Writer>,
+    records: BTreeMap<u64, Record>,
+    /// The drafts that earlier runs have left.
+    left: Vec<Draft>,
+    has_told_of_failure: bool,
+}
+
+impl Unsaved {
+    fn send(&mut self, draft: Draft, content: Content) -> Result<()> {
+        let writer = self.writer.take().map_or_else(Writer::start, Ok)?;
+        self.writer.insert(writer).send(draft, content);
+        Ok(())
+    }
+
+    async fn finish_writing(&mut self) -> Result<()> {
+        match self.writer.take() {
+            Some(writer) => writer.finish().await,
+            None => Ok(()),
+        }
+    }
+}
+
+impl Session {
+    /// From now on unsaved edits are kept in this folder, and those that are there already are offered.
+    pub fn keep_drafts_in(&mut self, folder: Option<PathBuf>) {
+        self.unsaved.left = folder.as_deref().map_or_else(Vec::new, Draft::left_in);
+        self.unsaved.folder = folder;
+        self.events.extend(self.unsaved.left.last().cloned().map(Event::DraftFound));
+    }
+
+    pub(super) fn record(&mut self) -> &mut Record {
+        let world = self.world.stamp().world;
+        self.unsaved.records.entry(world).or_insert_with(|| Record { saved_edit: Some(world), ..Record::default() })
+    }
+
+    pub(super) fn file(&self) -> Option<WorldFile> {
+        self.unsaved.records.get(&self.world.stamp().world)?.file.clone()
+    }
+
+    pub(super) fn has_unsaved_edits(&self) -> bool {
+        let stamp = self.world.stamp();
+        self.unsaved.records.get(&stamp.world).map_or(Some(stamp.world), |record| record.saved_edit) != Some(stamp.edit)
+    }
+
+    /// The drafts of this session's other worlds.
+    pub(super) fn replaced_drafts(&self) -> impl Iterator<Item = &Draft> {
+        let others = self.unsaved.records.iter().filter(|&(&world, _)| world != self.world.stamp().world);
+        others.filter_map(|(_, record)| Some(&record.draft.as_ref()?.0))
+    }
+
+    /// Those and the ones of earlier runs, the newest first.
+    pub(super) fn other_drafts(&self) -> Vec<Draft> {
+        let mut drafts: Vec<Draft> = self.unsaved.left.iter().chain(self.replaced_drafts()).cloned().collect();
+        drafts.reverse();
+        drafts
+    }
+
+    /// Brings the world's draft up to date, unless an edit is still under way.
+    pub(super) async fn keep_draft(&mut self) -> Result<()> {
+        if let Some(error) = self.unsaved.writer.as_ref().and_then(Writer::take_failure)
+            && !std::mem::replace(&mut self.unsaved.has_told_of_failure, true)
+        {
+            self.events.push(Event::Failed(error.in_file("Unsaved edits cannot be kept for the next start")));
+        }
+        if !self.has_unsaved_edits() {
+            return self.drop_draft();
+        }
+        let edit = self.world.stamp().edit;
+        if self.edits.is_stroking || self.record().draft.as_ref().is_some_and(|&(_, kept)| kept == edit) {
+            return Ok(());
+        }
+        let Some(draft) = self.own_draft() else { return Ok(()) };
+        self.world.close_patch().await?;
+        // The next edit would take this checkpoint anyway.
+        let checkpoint =
+            self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?.map(|now| now.last_edit());
+        match (checkpoint, self.world.journal().cloned()) {
+            // A file can change, so a journal that begins with one is the last resort.
+            (Some(whole), Some(journal))
+                if whole.bytes() > LARGEST_WHOLE_SOUP && matches!(journal.origin, Origin::Soup(_)) =>
+            {
+                self.unsaved.send(draft.clone(), Content::Edits(journal))?;
+            }
+            (Some(whole), journal) => {
+                if journal.is_some_and(|journal| journal.origin == Origin::File(draft.whole())) {
+                    self.world.start_journal(None);
+                }
+                self.unsaved.send(draft.clone(), Content::Whole(whole))?;
+            }
+            (None, Some(journal)) => self.unsaved.send(draft.clone(), Content::Edits(journal))?,
+            (None, None) => self.write_whole(&draft).await?,
+        }
+        self.record().draft = Some((draft, edit));
+        Ok(())
+    }
+
+    /// Gives the world's draft, or a name for one, unless the session keeps none.
+    fn own_draft(&mut self) -> Option<Draft> {
+        let file_name = self.file().and_then(|file| Some(file.path.file_prefix()?.to_string_lossy().into_owned()));
+        let name = file_name.or_else(|| self.world.notes().name.clone()).unwrap_or_default();
+        let new = Draft::new(self.unsaved.folder.as_ref()?, &name);
+        let record = self.record();
+        if let Some((draft, _)) = &record.draft {
+            return Some(draft.clone());
+        }
+        record.lock = new.lock();
+        Some(new)
+    }
+
+    /// Writes the world from its engine, which makes the session wait. Later edits can go in a journal from there.
+    async fn write_whole(&mut self, draft: &Draft) -> Result<()> {
+        _ = self.unsaved.finish_writing().await;
+        write_world(&mut self.world, &draft.whole()).await?;
+        draft.remove_edits();
+        self.world.start_journal(Some(&draft.whole()));
+        Ok(())
+    }
+
+    fn drop_draft(&mut self) -> Result<()> {
+        let Some((draft, _)) = self.record().draft.take() else { return Ok(()) };
+        self.unsaved.send(draft, Content::Nothing)
+    }
+
+    pub(super) async fn restore(&mut self, draft: Draft) -> Result<()> {
+        _ = self.unsaved.finish_writing().await;
+        let is_it = |record: &Record| record.draft.as_ref().is_some_and(|(own, _)| *own == draft);
+        let owner = self.unsaved.records.iter().find(|(_, record)| is_it(record)).map(|(&world, _)| world);
+        let lock = owner.is_none().then(|| draft.lock());
+        if matches!(lock, Some(None)) {
+            refuse!("Another window has those edits open.");
+        }
+        let extent = self.replace_world(draft.open(&self.factory(WorldOptions::default())).await?).await?;
+        let earlier = owner.and_then(|world| self.unsaved.records.remove(&world));
+        let record = earlier.unwrap_or(Record { lock: lock.flatten(), ..Record::default() });
+        self.unsaved.left.retain(|left| *left != draft);
+        *self.record() = Record { saved_edit: None, draft: Some((draft, self.world.stamp().edit)), ..record };
+        self.playback.stop();
+        self.events.push(Event::Opened(extent));
+        Ok(())
+    }
+
+    /// Removes the drafts of all worlds but the present one.
+    pub(super) fn discard_drafts(&mut self) -> Result<()> {
+        let mut drafts = std::mem::take(&mut self.unsaved.left);
+        drafts.retain(|draft| draft.lock().is_some());
+        let others = self.unsaved.records.iter_mut().filter(|&(&world, _)| world != self.world.stamp().world);
+        drafts.extend(others.filter_map(|(_, record)| Some(record.draft.take()?.0)));
+        for draft in drafts {
+            self.unsaved.send(draft, Content::Nothing)?;
+        }
+        Ok(())
+    }
+
+    /// Ends any recording, and returns once the drafts are written.
+    pub async fn close(&mut self, edits: UnsavedEdits) -> Result<()> {
+        self.world.task().progress.reset();
+        self.end_stroke();
+        let recording = self.stop_recording();
+        let kept = match edits {
+            _ if self.has_lost_world => Ok(()),
+            UnsavedEdits::Keep => self.despite_lost_gpu(Self::keep_draft).await,
+            UnsavedEdits::Discard => self.drop_draft(),
+        };
+        self.unsaved.finish_writing().await.and(kept).and(recording)
+    }
+
+    /// Keeps the world as it stands, edited or not, for another window to go on with.
+    pub async fn hand_over(&mut self) -> Result<Draft> {
+        let Some(draft) = self.own_draft().filter(|_| !self.has_lost_world) else {
+            return Err(Error::Invalid("the world cannot be kept".into()));
+        };
+        // There is no time to catch up in.
+        self.stop.request();
+        self.despite_lost_gpu(async |session| session.write_whole(&draft).await).await.map(|()| draft)
+    }
+}
+
+/// What becomes of the present world's when the session is closed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UnsavedEdits {
+    Keep,
+    Discard,
+}
