@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::Value;
 
 use crate::mock_gpu::Card;
-use crate::sandbox::{Running, Sandbox, eventually};
+use crate::sandbox::{Running, Sandbox, eventually, succeeded};
 use crate::window::{Desktop, at};
 
 /// Too long for `auto` to leave to the CPU.
@@ -101,28 +101,26 @@ fn check_fails_on_a_lying_card_and_still_checks_the_cpu() {
 }
 
 #[test]
-fn a_card_that_is_lost_at_any_point_gives_the_right_world_or_one_clear_error() {
+fn a_run_whose_card_is_lost_at_any_point_ends_on_the_cpu() {
     let sandbox = Sandbox::new();
     let world = "-g 300 --topology open --scheme hybrid --seed 1 -n 70";
     let expected = digest_on_the_cpu(&sandbox, world);
     let job = format!("{world} --engine gpu -o out.png -o out.tlife --force");
     Card::Sound.run(&sandbox, &job);
     let submissions = Card::Sound.run(&sandbox, &job).count("submits").unwrap();
-    let mut failures = 0;
+    let mut losses = 0;
     for after in (1..=submissions).chain([submissions + 50]) {
         let outcome = Card::LostAfter(after).run(&sandbox, &job);
         if outcome.status == 0 {
             assert_eq!(outcome.report["digest"], expected);
+            losses += u32::from(outcome.messages.contains("was lost") && outcome.report["engine"] == "cpu");
         } else {
-            assert_eq!(
-                (outcome.status, outcome.messages.as_str()),
-                (1, "error: the GPU failed: the device was lost\n")
-            );
-            failures += 1;
+            // There is no world until the card has been opened, and the card was asked for by name.
+            assert!(outcome.status == 1 && after <= 2 && outcome.messages.contains("was lost"), "{after}: {outcome:?}");
         }
-        assert_eq!(digest_on_the_cpu(&sandbox, "out.tlife -n 0"), expected, "the old output is whole");
+        assert_eq!(digest_on_the_cpu(&sandbox, "out.tlife -n 0"), expected);
     }
-    assert!(failures > submissions / 2 && failures <= submissions);
+    assert!(losses > submissions / 2 && losses <= submissions);
 }
 
 #[test]
@@ -150,6 +148,13 @@ fn a_world_too_large_for_the_card_runs_on_the_cpu() {
         let outcome = Card::Memory(48).run(&sandbox, world);
         assert!(outcome.messages.contains("has no more, so this runs on the CPU"), "{outcome:?}");
         assert_eq!(outcome.report["digest"], digest_on_the_cpu(&sandbox, world));
+    }
+    sandbox.run(&format!("{world} --engine cpu -o big.png"));
+    for file in ["big.tlife", "big.png"] {
+        let mut piped = Card::Memory(48).command(&sandbox, "run - -n 2 --json");
+        let report = succeeded(piped.stdin(std::fs::File::open(sandbox.path(file)).unwrap()).output().unwrap());
+        let expected = digest_on_the_cpu(&sandbox, &format!("{file} -n 2"));
+        assert_eq!(serde_json::from_str::<Value>(&report).unwrap()["digest"], expected);
     }
 }
 
@@ -199,8 +204,15 @@ fn open_window(desktop: &Desktop, card: Card, arguments: &str) -> Running {
 }
 
 /// The status and messages of a window that ends by itself, or has been told to.
-fn ending(mut program: Running) -> (Option<i32>, String) {
-    eventually(|| program.0.try_wait().unwrap().is_some());
+fn ending(program: Running) -> (Option<i32>, String) {
+    ending_with(program, || {})
+}
+
+fn ending_with(mut program: Running, nudge: impl Fn()) -> (Option<i32>, String) {
+    eventually(|| {
+        nudge();
+        program.0.try_wait().unwrap().is_some()
+    });
     let mut messages = String::new();
     program.0.stderr.take().unwrap().read_to_string(&mut messages).unwrap();
     assert!(!messages.contains("panicked"), "{messages}");
@@ -243,7 +255,7 @@ fn an_edit_that_the_card_has_no_room_for_leaves_the_world_able_to_run() {
     // A cell in each of many blocks, which with colour take far more than the card has.
     let cells: String = (0..40 * 40).map(|n| format!("{} {}\n", n % 40 * 256, n / 40 * 256)).collect();
     desktop.sandbox.write("data/teralife/patterns/scattered.lif", format!("#Life 1.06\n{cells}"));
-    let _program = open_window(&desktop, Card::Memory(80), "acorn --scheme hybrid --paused -n 20");
+    let _program = open_window(&desktop, Card::Memory(80), "acorn --scheme hybrid --paused -n 20 --engine gpu");
     desktop.focus();
     desktop.work(&["key ctrl+l", "type scattered", "key Return", "key v", &format!("{} click 1", at(20, 20))]);
     desktop.wait_for("0 7 paused");
@@ -252,31 +264,36 @@ fn an_edit_that_the_card_has_no_room_for_leaves_the_world_able_to_run() {
 }
 
 #[test]
-fn a_window_whose_card_is_lost_says_so_at_any_point() {
+fn a_window_whose_card_stays_lost_says_so_at_any_point() {
     let desktop = Desktop::new();
     Card::Sound.run(&desktop.sandbox, "acorn --engine gpu");
     for after in 1..=16 {
-        let (status, messages) = ending(open_window(&desktop, Card::LostAfter(after), "acorn"));
+        let program = open_window(&desktop, Card::LostAfter(after), "acorn");
+        // A paused window uses its card only when a key makes it draw.
+        let (status, messages) = ending_with(program, || _ = desktop.xdotool("mousemove_relative 1 0 key F24"));
         assert!(status == Some(1) && messages.ends_with("the device was lost\n"), "after {after}: {messages}");
     }
 }
 
 #[test]
-fn a_window_whose_card_is_lost_rescues_its_edits_up_to_the_last() {
+fn a_window_whose_card_is_reset_goes_on_with_its_edits() {
     let desktop = Desktop::new();
     Card::Sound.run(&desktop.sandbox, "block --engine gpu");
-    let mut program = open_window(&desktop, Card::Loose, "block --paused");
+    let _program = open_window(&desktop, Card::Loose, "block --paused");
     desktop.focus();
-    desktop.work(&[&format!("{} mousedown 1 {} mouseup 1", at(10, 10), at(12, 10))]);
-    desktop.wait_for("0 7 paused");
+    desktop.work(&[&format!("{} mousedown 1 {} mouseup 1", at(10, 10), at(12, 10)), "key n"]);
+    desktop.wait_for("1 7 paused");
+    let window = || desktop.xdotool("search --sync --name Teralife getwindowname");
+    assert!(window().starts_with('*'));
     desktop.sandbox.write("unplugged", "");
     // The window finds out when it draws a frame, which a key makes it do.
     eventually(|| {
-        desktop.xdotool("key --repeat 5 F24");
-        program.0.try_wait().unwrap().is_some()
+        desktop.xdotool("key F24");
+        !desktop.sandbox.path("unplugged").exists()
     });
-    let (status, messages) = ending(program);
-    assert!(status == Some(1) && messages.contains("the device was lost"), "{messages}");
-    let rescued = messages.trim_end().split_once("saved as ").unwrap().1;
-    assert_eq!(desktop.sandbox.run(&format!("{rescued} -n 0"))["population"], 7);
+    eventually(|| {
+        desktop.xdotool("mousemove 500 400 key n");
+        desktop.sandbox.read("frames").contains(" 9 7 ")
+    });
+    assert!(window().starts_with('*'));
 }

@@ -21,7 +21,11 @@ static long submits, waits, dispatches, modules, memory_used;
 static struct { VkDeviceMemory handle; long bytes; } allocations[4096];
 
 static long option(const char *name) { return getenv(name) ? atol(getenv(name)) : 0; }
-static int is_unplugged(void) { return can_unplug && access("unplugged", F_OK) == 0; }
+/* The process that takes the file away has lost the card for good. The next finds it as after a reset. */
+static int is_unplugged(void) {
+    static int has_taken_file;
+    return can_unplug && (has_taken_file |= unlink("unplugged") == 0);
+}
 static int is_lost(void) { return is_unplugged() || (lose_after && submits >= lose_after); }
 static int is_idle(void) { return idle_after && submits >= idle_after; }
 static int runs_dispatch(void) { return ++dispatches, !is_idle() && !(skip_every && dispatches % skip_every == 0); }

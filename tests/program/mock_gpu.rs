@@ -29,7 +29,7 @@ pub enum Card {
     Weak,
     /// It is lost after this many submissions.
     LostAfter(u32),
-    /// It is lost once the sandbox has a file named `unplugged`.
+    /// It is lost once the sandbox has a file named `unplugged`, and is back for the next process.
     Loose,
     /// It has this many MiB.
     Memory(u32),

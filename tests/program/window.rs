@@ -110,7 +110,7 @@ fn a_glider_is_drawn_evolved_copied_pasted_and_saved() {
         .work(&[&format!("keydown ctrl {} mousedown 1 {} mouseup 1 keyup ctrl", at(-2, -2), at(6, 6)), "key ctrl+c"]);
     assert_eq!(desktop.wait_for_clipboard("!\n"), "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
 
-    desktop.work(&["key r", "key ctrl+v", &format!("{} click 1", at(11, 2)), "key ctrl+a", "key ctrl+c"]);
+    desktop.work(&["key ctrl+v", "key r", &format!("{} click 1", at(11, 2)), "key ctrl+a", "key ctrl+c"]);
     desktop.wait_for_clipboard("\nbo7bo$2bo6bobo$3o6b2o!\n");
     desktop.work(&["key ctrl+z"]);
     desktop.wait_for("4 5 paused");
@@ -215,4 +215,28 @@ fn with_a_display_but_no_driver_it_names_the_driver_and_uses_the_terminal_view()
     let output = without_gpu(desktop.sandbox.command("blinker")).env("DISPLAY", &desktop.display).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
     assert!(succeeded(output).starts_with("▀▀▀"));
+}
+
+#[test]
+fn unsaved_edits_outlive_any_signal_and_are_offered_at_the_next_start() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let desktop = Desktop::new();
+    let drafts = || {
+        let files = desktop.sandbox.path("data/teralife/unsaved").read_dir().into_iter().flatten();
+        Vec::from_iter(files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() == "tlife"))
+    };
+    for (drawn, signal) in [(1, Signal::KILL), (2, Signal::HUP), (3, Signal::TERM)] {
+        let mut program = desktop.launch("block --paused");
+        if drawn > 1 {
+            desktop.work(&["mousemove 600 745 click 1"]);
+            desktop.wait_for(&format!("0 {} paused", drawn + 3));
+        }
+        desktop.work(&[&format!("{} click 1", at(10 * drawn, 10))]);
+        desktop.wait_for(&format!("0 {} paused", drawn + 4));
+        eventually(|| !drafts().is_empty());
+        kill_process(Pid::from_child(&program.0), signal).unwrap();
+        program.0.wait().unwrap();
+        let [draft] = &drafts()[..] else { panic!("{:?}", drafts()) };
+        assert_eq!(desktop.sandbox.run(&format!("{} -n 0", draft.display()))["population"], drawn + 4);
+    }
 }

@@ -94,6 +94,19 @@ test("a saved pattern and the theme survive a reload", async (t) => {
   await user.page.waitForFunction(() => localStorage.getItem("preferences")?.includes("is_dark:Some(false)"));
 });
 
+test("unsaved edits are offered after a reload, although another world has replaced theirs", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  await user.page.mouse.click(150, 200);
+  await user.sees(/population 5, paused/);
+  await user.pastes(`${ADDRESS}#pattern=blinker&generation=0`);
+  await user.sees(/population 3, paused/);
+  await user.page.waitForFunction(() => Object.keys(localStorage).some((key) => key.includes("unsaved")));
+
+  await user.page.reload();
+  await user.sees(/Unsaved edits were kept/, "message");
+});
+
 test("the links and the local storage of a release hold", async (t) => {
   const released = JSON.parse(readFileSync(new URL("../../tests/released/6273a8f/browser.json", import.meta.url)));
   const user = await visitor(t);
