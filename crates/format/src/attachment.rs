@@ -36,7 +36,11 @@ impl<'a> Attachment<'a> {
     }
 
     fn after_cells(whole: &'a str) -> Option<Self> {
-        let mut after_header = lines(whole).skip_while(|(_, line)| !rle::is_header(line.trim()));
+        // A forum's tag can stand before the header.
+        let is_header = |line: &str| {
+            rle::is_header(line.rsplit([']', '`']).next().unwrap_or(line).trim()) || rle::is_header(line.trim())
+        };
+        let mut after_header = lines(whole).skip_while(|(_, line)| !is_header(line));
         let (first_line, line, name) = after_header.find_map(|(number, line)| Some((number, line, name_in(line)?)))?;
         let (pattern, mut text) = whole.split_at(line.as_ptr().addr() - whole.as_ptr().addr());
         // A block of code that is open here ends with the rule file.

@@ -393,7 +393,7 @@ fn text_that_is_not_utf8_comes_with_a_notice() {
 
 #[test]
 fn a_mark_with_no_width_is_no_cell() {
-    assert_eq!(open("e\u{301}.⬛\u{fe0f}\u{200b}O").unwrap().1, picture("O.OO"));
+    assert_eq!(open("e\u{301}.⬛\u{fe0f}\u{200b}O\n...O").unwrap().1, picture("O.OO/...O"));
 }
 
 #[test]
