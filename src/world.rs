@@ -182,7 +182,7 @@ impl World {
         output.check_parity(self.0.rule(), self.generation())?;
         let mut renderer = self.renderer();
         finish(output.write(0, &mut self.0, &mut renderer, None, |extent| Framing::default().viewport(extent)))?;
-        if let Some(notice) = output.notice(&self.0, renderer.palette) {
+        if let Some(notice) = output.notice(&self.0, self.0.generation(), renderer.palette) {
             log::warn!("{notice}");
         }
         Ok(())

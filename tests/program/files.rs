@@ -105,7 +105,7 @@ fn a_notice_says_what_will_be_misread() {
     ] {
         assert!(sandbox.notices(&format!("run {job}")).contains(caution), "{job}");
     }
-    assert_eq!(sandbox.notices("run glider -o a.rle -o a.cells -o a.mc -o a.lif"), "");
+    assert_eq!(sandbox.notices("run glider -n 0 -o a.rle -o a.cells -o a.mc -o a.lif"), "");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_pattern_under_b0_keeps_its_parity_or_is_refused() {
     for name in ["a.lif", "a.cells", "a.txt", "a.npy", "b%d.lif"] {
         assert!(sandbox.refusal(&format!("run {world} -n 3 -o {name}")).contains("odd generation"), "{name}");
     }
-    assert!(sandbox.notices(&format!("run {world} -n 4 -o a.lif")).contains("cannot hold the generation"));
+    assert!(sandbox.notices(&format!("run {world} -n 4 -o a.lif")).contains("the generation; a .tlife file can"));
     assert_eq!(sandbox.run(&format!("{world} --for 50ms -o a.lif"))["generation"].as_u64().unwrap() % 2, 0);
     sandbox.run(&format!("{world} -n 3 -o a.rle"));
     assert!(sandbox.notices("patterns save odd a.rle").contains("its generation, 3"));

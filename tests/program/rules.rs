@@ -145,8 +145,8 @@ fn a_world_under_b0_resumes_from_an_odd_generation() {
             assert_eq!(found["digest"], expected["digest"], "{name} on {engine}");
         }
     }
-    assert!(sandbox.notices("run a.tlife -n 0 -o a.lif").contains("cannot hold an odd generation"));
-    assert!(sandbox.notices("patterns save Odd a.tlife").contains("odd generation"));
+    assert!(sandbox.refusal("run a.tlife -n 0 -o a.lif").contains("cannot hold an odd generation"));
+    assert!(sandbox.notices("patterns save Odd a.tlife").contains("its generation, 7"));
     assert!(!sandbox.notices("run a.tlife -n 1 -o a.lif").contains("odd"));
 }
 

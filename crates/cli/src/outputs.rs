@@ -122,9 +122,9 @@ fn telling_generations(output: &Output, schedule: Schedule) -> Vec<u64> {
 }
 
 /// Says what the outputs will not hold.
-pub fn give_notices(options: &Options, session: &Session) {
+pub fn give_notices(options: &Options, session: &Session, end: u64) {
     for output in &options.output.output {
-        if let Some(message) = output.notice(&session.world, session.renderer.palette) {
+        if let Some(message) = output.notice(&session.world, end, session.renderer.palette) {
             notice(message);
         }
         if output.kind == OutputKind::Gif && options.frame_rate(output).delay_ms() < SHORTEST_GIF_DELAY_MS.into() {

@@ -57,7 +57,7 @@ pub fn run(options: &Options) -> Result<Exit> {
         recorder.watch = Some(Watch::new(&mut session.world).block_on()?);
     }
     options.give_notices();
-    outputs::give_notices(options, &session);
+    outputs::give_notices(options, &session, schedule.end);
 
     // Two runs share the time.
     let deadline = |share: u32| options.output.time_limit.and_then(|time| started.checked_add(time / share));

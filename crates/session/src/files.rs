@@ -74,7 +74,9 @@ impl Session {
         self.events.push(Event::Filed(path.into()));
         self.tell(format!("Saved {}.", path.display()));
         for notice in
-            [output.notice(&self.world, palette), output.caution(&mut self.world).await?].into_iter().flatten()
+            [output.notice(&self.world, self.world.generation(), palette), output.caution(&mut self.world).await?]
+                .into_iter()
+                .flatten()
         {
             self.tell(format!("Note that {notice}."));
         }

@@ -67,7 +67,7 @@ impl Session {
         if viewport.scale() < 1.0 {
             self.tell(format!("It is zoomed out to {}.", Scale(viewport.scale())));
         }
-        if let Some(notice) = output.notice(&self.world, self.renderer.palette) {
+        if let Some(notice) = output.notice(&self.world, self.world.generation(), self.renderer.palette) {
             self.tell(format!("Note that {notice}."));
         }
         Ok(())

@@ -179,9 +179,11 @@ impl Output {
         Ok(())
     }
 
-    /// Says what of the world this output will not hold.
-    pub fn notice(&self, world: &World, palette: Palette) -> Option<String> {
-        let (name, losses) = (self.name(), self.losses(&world.header()));
+    /// Says what of the world this output will not hold, if it is written at `generation`.
+    pub fn notice(&self, world: &World, generation: u64, palette: Palette) -> Option<String> {
+        // A frame's name tells its generation.
+        let generation = if self.is_numbered() { 0 } else { generation };
+        let (name, losses) = (self.name(), self.losses(&Header { generation, ..world.header() }));
         if !losses.is_empty() {
             return Some(format!("{name} cannot hold {}; a .tlife file can", losses.join(" or ")));
         }
