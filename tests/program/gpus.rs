@@ -108,15 +108,16 @@ fn a_run_whose_card_is_lost_at_any_point_ends_on_the_cpu() {
     let job = format!("{world} --engine gpu -o out.png -o out.tlife --force");
     Card::Sound.run(&sandbox, &job);
     let submissions = Card::Sound.run(&sandbox, &job).count("submits").unwrap();
-    let mut losses = 0;
+    let (mut losses, mut refusals) = (0, 0);
     for after in (1..=submissions).chain([submissions + 50]) {
         let outcome = Card::LostAfter(after).run(&sandbox, &job);
         if outcome.status == 0 {
             assert_eq!(outcome.report["digest"], expected);
             losses += u32::from(outcome.messages.contains("was lost") && outcome.report["engine"] == "cpu");
         } else {
-            // There is no world until the card has been opened, and the card was asked for by name.
-            assert!(outcome.status == 1 && after <= 2 && outcome.messages.contains("was lost"), "{after}: {outcome:?}");
+            // The card was asked for by name, so the run ends if it is lost before there is a world.
+            refusals += 1;
+            assert!(outcome.status == 1 && after == refusals && outcome.messages.contains("was lost"), "{outcome:?}");
         }
         assert_eq!(digest_on_the_cpu(&sandbox, "out.tlife -n 0"), expected);
     }
@@ -149,7 +150,7 @@ fn a_world_too_large_for_the_card_runs_on_the_cpu() {
         assert!(outcome.messages.contains("has no more, so this runs on the CPU"), "{outcome:?}");
         assert_eq!(outcome.report["digest"], digest_on_the_cpu(&sandbox, world));
     }
-    sandbox.run(&format!("{world} --engine cpu -o big.png"));
+    sandbox.run(&format!("{world} --engine cpu -o big.png --zoom 1"));
     for file in ["big.tlife", "big.png"] {
         let mut piped = Card::Memory(48).command(&sandbox, "run - -n 2 --json");
         let report = succeeded(piped.stdin(std::fs::File::open(sandbox.path(file)).unwrap()).output().unwrap());
@@ -291,6 +292,9 @@ fn a_window_whose_card_is_reset_goes_on_with_its_edits() {
         desktop.xdotool("key F24");
         !desktop.sandbox.path("unplugged").exists()
     });
+    // The new process begins its log of frames afresh.
+    eventually(|| !desktop.sandbox.read("frames").contains(" 0 4 "));
+    desktop.focus();
     eventually(|| {
         desktop.xdotool("mousemove 500 400 key n");
         desktop.sandbox.read("frames").contains(" 9 7 ")

@@ -177,7 +177,7 @@ fn the_view_ends_when_its_terminal_closes() {
         }
         let mut child = pair.slave.spawn_command(command).unwrap();
         let mut shown = Vec::new();
-        let mut output = pair.master.try_clone_reader().unwrap().bytes();
+        let mut output = std::io::BufReader::new(pair.master.try_clone_reader().unwrap()).bytes();
         while !shown.ends_with(b"Generation") {
             shown.push(output.next().unwrap().unwrap());
         }

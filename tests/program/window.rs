@@ -223,12 +223,12 @@ fn unsaved_edits_outlive_any_signal_and_are_offered_at_the_next_start() {
     let desktop = Desktop::new();
     let drafts = || {
         let files = desktop.sandbox.path("data/teralife/unsaved").read_dir().into_iter().flatten();
-        Vec::from_iter(files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() == "tlife"))
+        Vec::from_iter(files.map(|file| file.unwrap().path()).filter(|path| path.extension() == Some("tlife".as_ref())))
     };
     for (drawn, signal) in [(1, Signal::KILL), (2, Signal::HUP), (3, Signal::TERM)] {
-        let mut program = desktop.launch("block --paused");
+        let mut program = desktop.launch("block --paused --engine cpu");
         if drawn > 1 {
-            desktop.work(&["mousemove 600 745 click 1"]);
+            desktop.work(&["mousemove 600 697 click 1"]);
             desktop.wait_for(&format!("0 {} paused", drawn + 3));
         }
         desktop.work(&[&format!("{} click 1", at(10 * drawn, 10))]);

@@ -75,7 +75,7 @@ fn write(draft: &Draft, content: &Content) -> Result<()> {
             draft.remove_edits();
         }
         Content::Edits(journal) => {
-            AtomicFile::new(&draft.path(EDITS))?.fill(|output| edits::write(output, journal))?.finish()?
+            AtomicFile::new(&draft.path(EDITS))?.fill(|output| edits::write(output, journal))?.finish()?;
         }
         Content::Nothing => draft.remove(),
     }

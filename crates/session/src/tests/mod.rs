@@ -295,7 +295,8 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
     execute(&mut session, Request::Paste(2 * bounds.max + Point::new(5, 77), PasteMode::Or));
     assert_eq!(session.world.population(), 2 * (population + 1));
 
-    let red = [(Point::splat(-2000), Cell::in_colour(Rgb::RED))].into_iter().collect();
+    execute(&mut session, Request::SetColour(Rgb::RED));
+    let red = [(Point::splat(-2000), Cell::ALIVE)].into_iter().collect();
     let refusal = session.execute(Request::Stroke(red, Ink::Draw)).block_on().unwrap_err();
     assert!(refusal.to_string().contains("No other engine can hold it"), "{refusal}");
 

@@ -130,6 +130,30 @@ fn a_world_too_large_to_copy_keeps_its_origin_and_its_edits() {
 }
 
 #[test]
+fn the_first_version_of_a_file_of_edits_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut expected = session("");
+    let soup = WorldOptions {
+        size: Some(GridSize::square(40)),
+        seed: Some(1),
+        scheme: Some(Scheme::Hybrid),
+        ..WorldOptions::default()
+    };
+    execute(&mut expected, Request::NewSoup(soup.into()));
+    evolve(&mut expected, 5).unwrap();
+    execute(&mut expected, Request::Clear(Rect::at(Point::splat(2), Point::splat(9))));
+    evolve(&mut expected, 6).unwrap();
+    execute(&mut expected, Request::SetRule("B36/S23".parse().unwrap()));
+    let expected_world = (state(&mut expected), expected.world.header());
+
+    let draft = crate::Draft(folder.path().join("1-0-soup"));
+    std::fs::write(draft.0.with_extension("edits"), include_bytes!("../../../../tests/worlds/soup.edits")).unwrap();
+    let mut restored = session("");
+    execute(&mut restored, Request::Restore(draft));
+    assert_eq!((state(&mut restored), restored.world.header()), expected_world);
+}
+
+#[test]
 fn after_a_lost_gpu_the_world_goes_on_with_its_edits_and_its_history() {
     let gpu = open_gpu();
     let scheduler = Scheduler::among(vec![gpu.clone().shared(), cpu()]);

@@ -131,13 +131,13 @@ impl Editor {
         match command {
             Start => self.expects_running = Some(true),
             Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
-            Paste if self.selection().is_none() => self.float_buffer(),
             // The mode shows only while a paste floats, and one that can erase cells must be seen.
             Paste if self.tools.paste_mode != PasteMode::Or && self.tools.floating.is_none() => {
                 self.float_buffer();
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));
                 return self.send();
             }
+            Paste if self.selection().is_none() => self.float_buffer(),
             // Of a drag, only the end counts.
             Select(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, Select(_))),
             DragTo(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, DragTo(_))),

@@ -220,7 +220,7 @@ impl Editor {
     /// Adds to what is being said about the last command.
     fn tell(&mut self, text: &str) {
         match &mut self.message {
-            Some(message) => message.text = plain(&format!("{} {text}", message.text)),
+            Some(message) => message.text = plain(&format!("{} {}", message.text, capitalised(text))),
             None => self.message = Some(Message { text: plain(text), is_error: false, offer: None }),
         }
     }
@@ -418,5 +418,14 @@ impl Editor {
 
     pub fn question(&self) -> Option<&Question> {
         self.question.as_ref()
+    }
+}
+
+/// A notice that follows another starts a sentence. A file's name stays as it is.
+fn capitalised(text: &str) -> String {
+    let is_word = text.split(' ').next().is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
+    match text.split_at_checked(1).filter(|_| is_word) {
+        Some((first, rest)) => first.to_uppercase() + rest,
+        None => text.into(),
     }
 }

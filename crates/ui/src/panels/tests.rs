@@ -206,7 +206,7 @@ fn strokes_go_through_while_the_colours_are_open_and_take_the_swatch_or_the_type
     window.get_by_label("Colour in hex").type_text("F80");
     drag(&mut window, middle, right);
     let colours: Vec<_> = cells(editor(&mut window)).cells().map(|(_, cell)| cell.colour.channels()).collect();
-    assert_eq!(colours, [[0, 0xa8, 0xff], [0, 0xa8, 0xff], [0xff, 0x88, 0]]);
+    assert_eq!(colours, [[0, 0xa8, 0xff], [0xff, 0x88, 0], [0xff, 0x88, 0]]);
 
     click(&mut window, "#ff0000");
     assert_eq!(editor(&mut window).frame().colouring.rgb, Rgb::RED);

@@ -227,12 +227,12 @@ fn a_flotilla_is_the_same_objects_in_every_phase() {
     let stepper = Stepper { rule: teralife_core::rule::TwoStateRule::LIFE, generation: 0 };
     let ships = ["xq4_6frc", "xq4_27dee6", "xq4_27deee6"].map(named);
     let mut whole_ones = 0;
-    for mut random in teralife_core::testing::seeds(600) {
+    for mut random in teralife_core::testing::seeds(4000) {
         let mut cells = Pattern::default();
         for place in 0..random.i64(2..4) {
             let ship = cells_of(&ships[random.usize(..3)]);
             let ship = (0..random.i64(0..4)).fold(ship, |ship, time| stepper.step(&ship, time));
-            let corner = Point::new(place * 6 + random.i64(-1..2), random.i64(-6..7));
+            let corner = Point::new(random.i64(-4..5), place * random.i64(4..8));
             cells.paste(&ship.into_iter().map(|cell| (cell + corner, teralife_core::pattern::Cell::ALIVE)).collect());
         }
         if stepper.cycle(&cells_of(&cells), 4).is_none() {

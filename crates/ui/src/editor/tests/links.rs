@@ -117,7 +117,7 @@ fn a_bad_link_says_what_is_wrong_and_leaves_the_world() {
         ("seed=1&size=100000000", "is allowed"),
         ("pattern=o!&world=AAAA", "not both"),
         ("world=%FF%00", "damaged"),
-        ("pattern=gosper-glider-gunn", "Gosper"),
+        ("pattern=gosper-glider-gunn", "did you mean \"gosper-glider-gun\""),
         (whole.split_once("world=").unwrap().0, "cut short"),
     ] {
         let mut editor = opened(link);
