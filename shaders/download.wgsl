@@ -1,11 +1,12 @@
 // Copies tiles out as blocks for the host, a row an invocation.
 
-@group(1) @binding(0) var<storage, read> slots: array<u32>;
+@group(2) @binding(0) var<storage, read> slots: array<u32>;
 // For each slot, its rows and then any colours.
-@group(1) @binding(1) var<storage, read_write> blocks: array<u32>;
+@group(2) @binding(1) var<storage, read_write> blocks: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let index = invocation_index(id) / SIDE;
     if index >= arrayLength(&slots) {
         return;

@@ -14,6 +14,7 @@ pub const STATS: &str = include_str!("stats.wgsl");
 pub const STEP: &str = include_str!("step.wgsl");
 pub const STEP_ONE: &str = include_str!("step_one.wgsl");
 pub const TEXTBOOK: &str = include_str!("textbook.wgsl");
+pub const TICK: &str = include_str!("tick.wgsl");
 pub const UPLOAD: &str = include_str!("upload.wgsl");
 pub const VACATE: &str = include_str!("vacate.wgsl");
 pub const WAKE: &str = include_str!("wake.wgsl");
@@ -22,6 +23,7 @@ pub const WATER: &str = include_str!("water.wgsl");
 /// The pieces that several shaders include.
 pub mod shared {
     pub const BITS: &str = include_str!("shared/bits.wgsl");
+    pub const DISPATCH: &str = include_str!("shared/dispatch.wgsl");
     pub const HASH: &str = include_str!("shared/hash.wgsl");
     pub const INTERLEAVE: &str = include_str!("shared/interleave.wgsl");
     pub const PAGE: &str = include_str!("shared/page.wgsl");

@@ -1,9 +1,10 @@
 // Gives tiles their links and an empty ghost, and wakes them.
 
-@group(1) @binding(0) var<storage, read> jobs: array<LinkRecord>;
+@group(2) @binding(0) var<storage, read> jobs: array<LinkRecord>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if invocation_index(id) >= arrayLength(&jobs) {
         return;
     }

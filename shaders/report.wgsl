@@ -9,7 +9,7 @@ struct Changes {
     list: array<Change>,
 }
 
-@group(1) @binding(0) var<storage, read_write> changes: Changes;
+@group(2) @binding(0) var<storage, read_write> changes: Changes;
 
 const OCCUPANCY_BITS = 0xffu;
 // The first and last quarter each way. A mask that has these spans the whole tile.
@@ -40,6 +40,7 @@ fn count_tile(slot: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let slot = invocation_index(id);
     if slot == 0u {
         atomicAdd(&changes.tile_generations, atomicExchange(&queue.tile_generations, 0u));

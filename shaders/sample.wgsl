@@ -3,9 +3,9 @@
 struct SampleParams { shift: u32, alive_colour: u32 }
 struct SampleJob { corner: vec2<i32>, slot: u32 }
 
-@group(1) @binding(0) var<storage, read> jobs: array<SampleJob>;
-@group(1) @binding(1) var<uniform> params: SampleParams;
-@group(1) @binding(2) var samples: texture_storage_2d<r32uint, write>;
+@group(2) @binding(0) var<storage, read> jobs: array<SampleJob>;
+@group(2) @binding(1) var<uniform> params: SampleParams;
+@group(2) @binding(2) var samples: texture_storage_2d<r32uint, write>;
 
 fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
     if live > 0u && all(vec2<u32>(to) < textureDimensions(samples)) {
@@ -19,6 +19,7 @@ fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
 // An invocation takes the square at the same place in each of a row's four words, so that they share its loads.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let shift = params.shift;
     let across_shift = 5u - shift;
     let index = invocation_index(id) >> (across_shift + SIDE_SHIFT - shift);

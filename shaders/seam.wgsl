@@ -13,7 +13,7 @@ struct SeamCopy {
     isometry: u32,
 }
 
-@group(1) @binding(0) var<storage, read> copies: array<SeamCopy>;
+@group(2) @binding(0) var<storage, read> copies: array<SeamCopy>;
 
 // The cell of the source that shows so far across and down from the first.
 fn source_cell(copy: SeamCopy, across: u32, down: u32) -> vec2<u32> {
@@ -59,6 +59,7 @@ fn copy_colour(copy: SeamCopy, along: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if invocation_index(id) >= arrayLength(&copies) {
         return;
     }

@@ -3,8 +3,8 @@
 struct SoupRecipe { keys: vec2<u32>, chance: u32, patch_shift: u32, in_patches: u32, colour: u32 }
 struct SoupJob { part: vec4<i32>, corner: vec2<u32>, slot: u32 }
 
-@group(1) @binding(0) var<storage, read> jobs: array<SoupJob>;
-@group(1) @binding(1) var<storage, read> soup: SoupRecipe;
+@group(2) @binding(0) var<storage, read> jobs: array<SoupJob>;
+@group(2) @binding(1) var<storage, read> soup: SoupRecipe;
 
 var<private> keys: vec2<u32>;
 
@@ -32,6 +32,7 @@ fn patch_colour(x: u32, y: u32, shift: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if invocation_index(id) / SIDE >= arrayLength(&jobs) {
         return;
     }

@@ -3,8 +3,8 @@
 struct StatsJob { x: vec2<u32>, y: vec2<u32>, slot: u32 }
 struct TileStats { columns: vec4<u32>, digest: vec2<u32>, top: u32, bottom: u32, population: u32 }
 
-@group(1) @binding(0) var<storage, read> jobs: array<StatsJob>;
-@group(1) @binding(1) var<storage, read_write> results: array<TileStats>;
+@group(2) @binding(0) var<storage, read> jobs: array<StatsJob>;
+@group(2) @binding(1) var<storage, read_write> results: array<TileStats>;
 
 fn fold(hashes: vec2<u32>, part: u32) -> vec2<u32> {
     return vec2(mix_bits(hashes.x ^ part), mix_bits(hashes.y ^ part));
@@ -12,6 +12,7 @@ fn fold(hashes: vec2<u32>, part: u32) -> vec2<u32> {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if invocation_index(id) >= arrayLength(&jobs) {
         return;
     }

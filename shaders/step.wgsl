@@ -89,6 +89,7 @@ fn finish(row: i32, y: i32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if !has_strip(invocation_index(id)) {
         return;
     }

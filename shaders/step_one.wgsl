@@ -62,6 +62,7 @@ fn finish(above: Row, row: Row, below: Row, next: Row, after_next: Row, y: i32) 
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if !has_strip(invocation_index(id)) {
         return;
     }

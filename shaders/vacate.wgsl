@@ -1,9 +1,10 @@
 // Empties one of the two generations of slots that are no longer in use.
 
-@group(1) @binding(0) var<storage, read> slots: array<u32>;
+@group(2) @binding(0) var<storage, read> slots: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     if invocation_index(id) / SIDE >= arrayLength(&slots) {
         return;
     }

@@ -3,17 +3,19 @@
 struct Dispatch { x: atomic<u32>, y: atomic<u32>, z: u32 }
 
 // They go by list, then by kind.
-@group(1) @binding(0) var<storage, read_write> dispatches: array<array<Dispatch, 2>, 2>;
+@group(2) @binding(0) var<storage, read_write> dispatches: array<array<Dispatch, 2>, 2>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let slot = invocation_index(id);
     // There are two lists, so that this dispatch can empty the one that the next will fill.
     if slot < 2u {
         let kind = slot;
         atomicStore(&queue.lengths[1u - now.list][kind], 0u);
-        atomicStore(&dispatches[1u - now.list][kind].x, 0u);
-        atomicStore(&dispatches[1u - now.list][kind].y, 0u);
+        // Even an empty list gets one group, so that its dispatch is counted.
+        atomicStore(&dispatches[1u - now.list][kind].x, 1u);
+        atomicStore(&dispatches[1u - now.list][kind].y, 1u);
     }
     if slot >= arrayLength(&status) {
         return;

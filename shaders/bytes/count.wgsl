@@ -13,6 +13,7 @@ fn sum_of_bytes(bytes: vec4<u32>) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let slot = invocation_index(id) / STRIPS;
     let strip = invocation_index(id) % STRIPS;
     if !is_in_use(slot) || tallies[slot].passes == 0u {

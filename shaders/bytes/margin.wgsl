@@ -49,6 +49,7 @@ fn copy(slot: u32, tile: Tile, piece: Piece, lane: u32) -> bool {
 // A workgroup takes a tile.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let now = clock.margin_pass;
     if invocation_index(id) == 0u {
         clock.step_pass = now;

@@ -23,6 +23,7 @@ fn store(slot: u32, x: i32, y: i32, chunk: vec4<u32>) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    count_dispatch(id);
     let now = clock.step_pass;
     if invocation_index(id) == 0u {
         clock.margin_pass = now + 1u;

@@ -7,14 +7,14 @@ struct Piece { area: vec4<i32>, to_source: vec2<i32>, source: u32 }
 struct Status { due_at: atomic<u32>, changed_at: atomic<u32> }
 struct Tally { passes: u32, occupancy: atomic<u32>, cells: array<atomic<u32>, 2>, odd_cells: array<atomic<u32>, 2> }
 
-@group(0) @binding(0) var present: texture_storage_2d<r32uint, read_write>;
-@group(0) @binding(1) var other: texture_storage_2d<r32uint, read_write>;
-@group(0) @binding(2) var<storage, read_write> clock: Clock;
-@group(0) @binding(3) var<storage, read> tiles: array<Tile>;
-@group(0) @binding(4) var<storage, read> pieces: array<Piece>;
-@group(0) @binding(5) var<storage, read_write> status: array<Status>;
-@group(0) @binding(6) var<storage, read_write> tallies: array<Tally>;
-@group(0) @binding(7) var<storage, read> rule: array<u32>;
+@group(1) @binding(0) var present: texture_storage_2d<r32uint, read_write>;
+@group(1) @binding(1) var other: texture_storage_2d<r32uint, read_write>;
+@group(1) @binding(2) var<storage, read_write> clock: Clock;
+@group(1) @binding(3) var<storage, read> tiles: array<Tile>;
+@group(1) @binding(4) var<storage, read> pieces: array<Piece>;
+@group(1) @binding(5) var<storage, read_write> status: array<Status>;
+@group(1) @binding(6) var<storage, read_write> tallies: array<Tally>;
+@group(1) @binding(7) var<storage, read> rule: array<u32>;
 
 // A chunk is 16 cells of a row, in four words.
 const CHUNKS_ACROSS = SIDE / 16u;
@@ -43,11 +43,6 @@ fn other_word(slot: u32, x: i32, y: i32) -> u32 {
 
 fn other_chunk(slot: u32, x: i32, y: i32) -> vec4<u32> {
     return vec4(other_word(slot, x, y), other_word(slot, x + 4, y), other_word(slot, x + 8, y), other_word(slot, x + 12, y));
-}
-
-// The number of an invocation in a dispatch that may be too long for one dimension.
-fn invocation_index(id: vec3<u32>) -> u32 {
-    return id.y * (GROUPS_ACROSS * WORKGROUP) + id.x;
 }
 
 fn is_in_use(slot: u32) -> bool {

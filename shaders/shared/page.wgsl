@@ -41,15 +41,15 @@ struct Queue {
     slots: array<u32>,
 }
 
-@group(0) @binding(0) var<uniform> now: Pass;
-@group(0) @binding(1) var src: texture_storage_2d<rgba32uint, read>;
-@group(0) @binding(2) var dst: texture_storage_2d<rgba32uint, write>;
-@group(0) @binding(3) var colours: texture_storage_2d<r32uint, read_write>;
-@group(0) @binding(4) var<storage, read_write> links: array<LinkRecord>;
-@group(0) @binding(5) var<storage, read_write> status: array<Status>;
-@group(0) @binding(6) var<storage, read_write> queue: Queue;
+@group(1) @binding(0) var<uniform> now: Pass;
+@group(1) @binding(1) var src: texture_storage_2d<rgba32uint, read>;
+@group(1) @binding(2) var dst: texture_storage_2d<rgba32uint, write>;
+@group(1) @binding(3) var colours: texture_storage_2d<r32uint, read_write>;
+@group(1) @binding(4) var<storage, read_write> links: array<LinkRecord>;
+@group(1) @binding(5) var<storage, read_write> status: array<Status>;
+@group(1) @binding(6) var<storage, read_write> queue: Queue;
 // Only the seam needs these words to be atomic, and atomic loads would pass by the cache.
-@group(0) @binding(7) var<storage, read_write> ghosts: array<GhostWord>;
+@group(1) @binding(7) var<storage, read_write> ghosts: array<GhostWord>;
 
 // Where a tile is among the 3x3 around it.
 const CENTRE = 4u;
@@ -86,9 +86,4 @@ fn set_colour(slot: u32, x: u32, y: u32, colour: u32) {
 // Where in `queue.slots` a listed tile of a kind is.
 fn queue_position(kind: u32, index: u32) -> u32 {
     return select(index, arrayLength(&queue.slots) - 1u - index, kind == EDGE_TILE);
-}
-
-// The number of an invocation in a dispatch that may be too long for one dimension.
-fn invocation_index(id: vec3<u32>) -> u32 {
-    return id.y * (GROUPS_ACROSS * WORKGROUP) + id.x;
 }

@@ -191,7 +191,9 @@ impl Store for GpuStore {
     }
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
-        self.params = params.two_state("the GPU's store of bits")?;
+        let params = params.two_state("the GPU's store of bits")?;
+if (params.rule, params.colouring.scheme) != (self.params.rule, self.params.colouring.scheme) { self.throttle.forget_speed(); }
+self.params = params;
         Ok(())
     }
 

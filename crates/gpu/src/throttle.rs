@@ -11,6 +11,8 @@ const SUBMISSION_TIME: Duration = Duration::from_millis(50);
 const FIRST_SUBMISSION_WORK: u64 = 1 << 18;
 const MOST_SUBMISSION_WORK: u64 = 1 << 26;
 const SUBMISSIONS_PER_BATCH: u64 = 8;
+/// Submissions shrink once they seem to take this many times too long. Batches overlap, which alone can double a time.
+const TOO_SLOW: u32 = 4;
 /// A batch is at most this many times the last, because it is planned on reports that may be out of date.
 const BATCH_GROWTH: u64 = 4;
 /// A batch is dense if at most one tile in this many is asleep.
@@ -25,7 +27,7 @@ pub struct BatchStart {
 }
 
 pub struct Throttle {
-    pub submission_work: u64,
+    pub submission_work: u64, first_work: u64,
     /// A batch is a multiple of this many generations, unless fewer are wanted.
     unit: u64,
     last_batch: u64,
@@ -36,10 +38,13 @@ pub struct Throttle {
 impl Throttle {
     /// `cost` is about how many times as long a generation takes as one of plain Life.
     pub fn new(cost: u64, unit: u64) -> Self {
-        Self { submission_work: FIRST_SUBMISSION_WORK / cost, unit, last_batch: 0, sleeping: None }
+        let first_work = FIRST_SUBMISSION_WORK / cost; Self { submission_work: first_work, first_work, unit, last_batch: 0, sleeping: None }
     }
 
-    /// The generations for the next batch. It is at most `most`, and at most `longest` unless that is under the unit.
+    /// Call when the work has become another, whose speed is not known.
+pub fn forget_speed(&mut self) { self.submission_work = self.submission_work.min(self.first_work); }
+
+/// The generations for the next batch. It is at most `most`, and at most `longest` unless that is under the unit.
     pub fn next_batch(&mut self, most: u64, longest: u64, tiles: usize) -> u64 {
         let by_time = SUBMISSIONS_PER_BATCH * self.submission_work / tiles as u64;
         let longest = longest.min(by_time).min(BATCH_GROWTH * self.last_batch);
@@ -66,6 +71,29 @@ impl Throttle {
     pub fn observe(&mut self, work: u64, time: Duration, sleeping: usize) {
         self.sleeping = Some(sleeping);
         let affordable = work as f64 * SUBMISSION_TIME.div_duration_f64(time);
-        self.submission_work = (affordable as u64).clamp(self.submission_work, MOST_SUBMISSION_WORK);
+        // A short batch is mostly overhead, so its low speed is no reason to shrink.
+let submissions = work.div_ceil(self.submission_work).max(1);
+let is_slow = time.div_f64(submissions as f64) > TOO_SLOW * SUBMISSION_TIME;
+let least = if is_slow { 1 } else { self.submission_work };
+self.submission_work = (affordable as u64).clamp(least, MOST_SUBMISSION_WORK);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn batches_grow_with_the_speed_and_shrink_only_when_they_get_slow() {
+        let mut throttle = Throttle::new(1, 32);
+        throttle.observe(1 << 22, SUBMISSION_TIME, 0);
+        assert_eq!(throttle.submission_work, 1 << 22);
+        throttle.observe(100, SUBMISSION_TIME, 0);
+        throttle.observe(8 << 22, 16 * SUBMISSION_TIME, 0);
+        assert_eq!(throttle.submission_work, 1 << 22);
+        throttle.observe(8 << 22, 8 * 8 * SUBMISSION_TIME, 0);
+        assert_eq!(throttle.submission_work, 1 << 19);
+        throttle.forget_speed();
+        assert_eq!(throttle.submission_work, FIRST_SUBMISSION_WORK);
     }
 }

@@ -5,15 +5,17 @@ use std::time::Instant;
 use glam::UVec2;
 use pollster::FutureExt;
 use teralife_core::error::Result;
-use teralife_gpu::device::{Gpu, Submission, view};
+use teralife_gpu::device::{Gpu, Kernel, OUTPUT_PIXELS, Prelude, Submission, view};
 use teralife_shaders as shaders;
 use wgpu::BindingResource::TextureView;
 
 const SIDE: u32 = 4096;
+const GROUP_SIDE: u32 = 8;
+const INPUT_PIXELS: wgpu::BindingType = wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Float { filterable: false }, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
 
 pub struct Textbook<'a> {
     gpu: &'a Gpu,
-    pipeline: wgpu::ComputePipeline,
+    kernel: Kernel,
     textures: [wgpu::Texture; 2],
     side: u32,
 }
@@ -34,7 +36,8 @@ impl<'a> Textbook<'a> {
     }
 
     fn new(gpu: &'a Gpu, side: u32, cells: &[[u8; 4]]) -> Self {
-        let pipeline = gpu.compute_pipeline("textbook", format!("const SIDE = {side}u;\n{}", shaders::TEXTBOOK), None);
+        let mut prelude = Prelude::new(GROUP_SIDE); prelude.unsigned("SIDE", side);
+let kernel = gpu.compile("textbook", prelude.before(&[shaders::TEXTBOOK]), None, &[INPUT_PIXELS, OUTPUT_PIXELS]);
         let textures = [(); 2].map(|()| {
             gpu.texture(
                 "textbook",
@@ -44,24 +47,20 @@ impl<'a> Textbook<'a> {
             )
         });
         gpu.write_texture(&textures[0], cells);
-        Self { gpu, pipeline, textures, side }
+        Self { gpu, kernel, textures, side }
     }
 
     /// Two generations a round, so that the result is in the first texture.
     fn run(&self, rounds: u32) -> Result<()> {
         let views = self.textures.each_ref().map(|texture| view("textbook", texture));
-        let layout = self.pipeline.get_bind_group_layout(0);
         let bindings = [0, 1].map(|from| {
-            self.gpu.bind("textbook", &layout, &[TextureView(&views[from]), TextureView(&views[1 - from])])
+            self.gpu.bind("textbook", &self.kernel.own_layout, &[TextureView(&views[from]), TextureView(&views[1 - from])])
         });
         let mut submission = Submission::new(self.gpu, "textbook");
-        let pass = &mut submission.pass;
-        pass.set_pipeline(&self.pipeline);
         for bindings in (0..rounds).flat_map(|_| &bindings) {
-            pass.set_bind_group(0, bindings, &[]);
-            pass.dispatch_workgroups(self.side / 8, self.side / 8, 1);
+            submission.dispatch_grid(&self.kernel, Some(bindings), [self.side / GROUP_SIDE; 2]);
         }
-        self.gpu.wait(submission.submit()).block_on()
+        submission.prove().block_on()
     }
 }
 

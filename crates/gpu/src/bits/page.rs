@@ -15,6 +15,7 @@ use super::program::Program;
 use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, StatsJob, Status, TileStats};
 use super::seam::ghost_words;
 use super::{TILE_AREA, TILE_SIDE};
+use crate::device::Submission;
 use crate::device::{Gpu, Owned, view};
 use crate::pool::{LARGEST_PAGE, test_headroom};
 
@@ -62,7 +63,7 @@ struct Tables {
     ghosts: wgpu::Buffer,
 }
 
-/// Bind group 0, by the parity that is read.
+/// Bind group 1, by the parity that is read.
 pub struct PageBindings([wgpu::BindGroup; 2]);
 
 impl PageBindings {
@@ -86,8 +87,8 @@ impl PageBindings {
     }
 
     /// Binds them with `parity` to be read, and the `Pass` at index `record`.
-    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>, parity: usize, record: usize) {
-        pass.set_bind_group(0, &self.0[parity], &[(record * PASS_STRIDE) as u32]);
+    pub fn set(&self, submission: &mut Submission<'_>, parity: usize, record: usize) {
+        submission.bind_shared( &self.0[parity], &[(record * PASS_STRIDE) as u32]);
     }
 }
 
@@ -97,7 +98,7 @@ pub struct PageMemory {
     tables: Tables,
     pub dispatches: wgpu::Buffer,
     pub bindings: PageBindings,
-    /// Bind group 1 of `wake.wgsl`.
+    /// Bind group 2 of `wake.wgsl`.
     pub waking: wgpu::BindGroup,
 }
 
@@ -120,8 +121,8 @@ impl PageMemory {
             })
             .await?;
 
-        let no_groups = [Dispatch { x: 0, y: 0, z: 1 }; 4];
-        gpu.queue.write_buffer(&memory.dispatches, 0, bytemuck::cast_slice(&no_groups));
+        let one_group = [Dispatch { x: 1, y: 1, z: 1 }; 4];
+        gpu.queue.write_buffer(&memory.dispatches, 0, bytemuck::cast_slice(&one_group));
         let queue = Queue { first_slot: setup.first_slot, ..Zeroable::zeroed() };
         gpu.queue.write_buffer(&memory.tables.queue, 0, bytemuck::bytes_of(&queue));
         if let Some(old) = old {
@@ -146,7 +147,7 @@ impl PageMemory {
     }
 
     async fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
-        let mut encoder = gpu.encoder("grow page");
+        let mut submission = Submission::new(gpu, "grow page"); let encoder = submission.encoder();
         for (from, to) in old.textures.iter().zip(self.textures.iter()) {
             if from != to {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
@@ -158,7 +159,7 @@ impl PageMemory {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
         }
         // Waiting frees the old memory before another page can grow.
-        gpu.wait(gpu.submit(encoder)).await
+        gpu.wait(submission.submit()).await
     }
 
     /// Binds the textures of `source` with this page's tables, as the seam needs.

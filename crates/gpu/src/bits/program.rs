@@ -1,6 +1,5 @@
 //! The text of each compute shader: a generated prelude, the shared pieces, and its own file.
 
-use std::fmt::{Display, Write};
 
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::digest::{COLOUR_SALTS, WORD_SALTS};
@@ -9,12 +8,12 @@ use teralife_core::rule::TwoStateRule;
 use teralife_shaders as shaders;
 
 use super::TILE_SIDE;
-use super::kernel::{GROUPS_ACROSS, INPUT, JOB_GROUP, OUTPUT, OUTPUT_WORDS, UNIFORM};
 use super::page::{PAGE_WIDTH, SLOTS_ACROSS, TileKind};
 use super::seam::{GHOST_ROWS, MARGIN, RING_LINE, RING_START};
 use super::stepper::AWAKE_PASSES;
 use super::variant::Shape;
 use super::wire::next_pair;
+use crate::device::{INPUT, JOB_GROUP, OUTPUT, OUTPUT_WORDS, Prelude, UNIFORM};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
@@ -81,7 +80,7 @@ impl Program {
         name.to_lowercase()
     }
 
-    /// Its own file, and its bind group 1.
+    /// Its own file, and its bind group 2.
     fn parts(self) -> (&'static [&'static str], &'static [wgpu::BindingType]) {
         match self {
             Self::Wake => (&[shaders::WAKE], &[OUTPUT]),
@@ -106,38 +105,22 @@ impl Program {
     }
 
     pub fn source(self) -> String {
-        let mut prelude = Prelude::default();
+        let workgroup = if let Self::Step(step) = self { step.shape.workgroup as usize } else { JOB_GROUP };
+let mut prelude = Prelude::new(workgroup);
         prelude.geometry();
         let ghost_word = if matches!(self, Self::Job(TileJob::Seam, _)) { "atomic<u32>" } else { "u32" };
         prelude.line(format_args!("alias GhostWord = {ghost_word};"));
         match self {
             Self::Step(step) => prelude.step(step),
             Self::Job(_, cell_format) => prelude.job(cell_format),
-            Self::Wake | Self::Link | Self::Vacate | Self::Report => prelude.unsigned("WORKGROUP", JOB_GROUP),
+            Self::Wake | Self::Link | Self::Vacate | Self::Report => {}
         }
-        prelude.text + &[shaders::shared::PAGE, shaders::shared::BITS].concat() + &self.parts().0.concat()
-    }
+        prelude.before(&[&[shaders::shared::PAGE, shaders::shared::BITS], self.parts().0].concat())
 }
-
-#[derive(Default)]
-pub struct Prelude {
-    pub text: String,
 }
 
 impl Prelude {
-    pub fn line(&mut self, line: impl Display) {
-        _ = writeln!(self.text, "{line}");
-    }
-
-    pub fn constant(&mut self, name: &str, value: impl Display) {
-        self.line(format_args!("const {name} = {value};"));
-    }
-
-    pub fn unsigned(&mut self, name: &str, value: impl Display) {
-        self.constant(name, format_args!("{value}u"));
-    }
-
-    fn geometry(&mut self) {
+fn geometry(&mut self) {
         self.unsigned("SIDE", TILE_SIDE);
         self.unsigned("SIDE_SHIFT", SIDE_SHIFT);
         self.unsigned("MARGIN", MARGIN);
@@ -145,14 +128,12 @@ impl Prelude {
         self.unsigned("PAGE_WIDTH", PAGE_WIDTH);
         self.unsigned("SLOTS_ACROSS", SLOTS_ACROSS);
         self.unsigned("EDGE_TILE", TileKind::Edge as u32);
-        self.unsigned("GROUPS_ACROSS", GROUPS_ACROSS);
         self.unsigned("GHOST_ROWS", GHOST_ROWS);
         self.unsigned("RING_START", RING_START);
         self.unsigned("RING_LINE", RING_LINE);
     }
 
     fn step(&mut self, StepKernel { shape, kind, rule, is_odd, painting }: StepKernel) {
-        self.unsigned("WORKGROUP", shape.workgroup);
         self.unsigned("KIND", kind as u32);
         self.line(next_pair(rule.tables_from(is_odd.into())));
         if shape.depth == 1 {
@@ -186,7 +167,6 @@ impl Prelude {
     }
 
     fn job(&mut self, cell_format: CellFormat) {
-        self.unsigned("WORKGROUP", JOB_GROUP);
         self.constant("COLOURED", cell_format.has_colours());
         self.unsigned("BLOCK_WORDS", cell_format.full_block_bytes() / 4);
         self.unsigned("HUES", Rgb::HUES);

@@ -89,15 +89,13 @@ impl Reports {
     }
 
     /// Begins a submission that `request` can end.
-    pub fn begin<'a>(&self, bit_tiles: &'a BitTiles, label: &str) -> Submission<'a> {
-        let mut encoder = bit_tiles.gpu().encoder(label);
-        if let Some(list) = self.lists.front() {
-            encoder.clear_buffer(&list.buffer, 0, Some(size_of::<Changes>() as u64));
-        }
-        Submission::continuing(bit_tiles.gpu(), label, encoder)
-    }
+    pub fn begin<'a>(&self, bit_tiles: &'a BitTiles, label: &'static str) -> Submission<'a> {
+let mut submission = bit_tiles.submission(label);
+if let Some(list) = self.lists.front() { submission.encoder().clear_buffer(&list.buffer, 0, Some(size_of::<Changes>() as u64)); }
+submission
+}
 
-    /// Adds a report on `parity` to `submission`, and submits it.
+/// Adds a report on `parity` to `submission`, and submits it.
     pub fn request(
         &mut self,
         bit_tiles: &BitTiles,
@@ -111,12 +109,12 @@ impl Reports {
         self.lists.rotate_left(1);
         let kernel = bit_tiles.kernels.get(Program::Report);
         for (_, memory) in bit_tiles.live_pages() {
-            memory.bindings.set(&mut submission.pass, parity, 2 * detail as usize + parity);
-            kernel.dispatch(&mut submission.pass, &list.bindings, memory.capacity.slots);
+            memory.bindings.set(&mut submission, parity, 2 * detail as usize + parity);
+            submission.dispatch_jobs(&kernel, &list.bindings, memory.capacity.slots);
         }
         let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());
         let bytes = list_bytes(expected.min(list.capacity)) as u64;
-        let readback = Readback::of_buffer(bit_tiles.gpu(), submission.into_encoder(), &list.buffer, 0..bytes);
+        let readback = submission.request( &list.buffer, 0..bytes);
         self.pending.push_back(Pending { readback, list, detail, batch });
         self.is_partial = detail == Detail::Occupancy;
     }
@@ -165,7 +163,7 @@ impl Reports {
         while done < length {
             let end = length.min(done + CHANGES_COPIED.end());
             let range = list_bytes(done) as u64..list_bytes(end) as u64;
-            done += Readback::of_buffer(gpu, gpu.encoder("more changes"), &list.buffer, range)
+            done += bit_tiles.submission("more changes").request( &list.buffer, range)
                 .finish(gpu, &mut pass_on)
                 .await?;
         }

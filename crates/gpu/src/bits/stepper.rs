@@ -9,13 +9,12 @@ use teralife_core::error::Result;
 use teralife_engine::TwoStateParams;
 
 use super::TILE_SIDE;
-use super::kernel::{Kernel, dispatch_folded};
 use super::page::{Capacity, PageMemory, TileKind};
 use super::program::{Painting, Program, StepKernel, TileJob};
 use super::records::Pass;
 use super::tiles::{BitTiles, FIXED_RECORDS, PageContents};
 use super::variant::{Shape, Variant};
-use crate::device::Submission;
+use crate::device::{Kernel, Submission};
 use crate::pool::Page;
 
 /// A change keeps the tiles that see it awake for this many passes, which brings both of their generations up to date.
@@ -88,7 +87,7 @@ impl Stepper {
                 generation += u64::from(passes.shape.depth);
                 let parity = record.parity as usize;
                 if let Some(seam) = &seam {
-                    fill_ghosts(&mut submission.pass, bit_tiles, seam, parity, index);
+                    fill_ghosts(&mut submission, bit_tiles, seam, parity, index);
                 }
                 for (page, memory) in bit_tiles.live_pages() {
                     if work >= batch.submission_work {
@@ -97,11 +96,11 @@ impl Stepper {
                         work = 0;
                     }
                     work += page.tiles() as u64 * u64::from(passes.shape.depth);
-                    memory.bindings.set(&mut submission.pass, parity, index);
+                    memory.bindings.set(&mut submission, parity, index);
                     if record.listed_passes > 0 {
-                        wake.dispatch(&mut submission.pass, &memory.waking, memory.capacity.slots);
+                        submission.dispatch_jobs(&wake, &memory.waking, memory.capacity.slots);
                     }
-                    step_page(&mut submission.pass, page, memory, &steps, record);
+                    step_page(&mut submission, page, memory, &steps, record);
                 }
             }
         }
@@ -172,15 +171,14 @@ fn step_kernels(
 }
 
 /// Every ghost is filled before any page is stepped, because colours change in place.
-fn fill_ghosts(pass: &mut wgpu::ComputePass<'_>, bit_tiles: &BitTiles, seam: &Kernel, parity: usize, record: usize) {
+fn fill_ghosts(submission: &mut Submission<'_>, bit_tiles: &BitTiles, seam: &Kernel, parity: usize, record: usize) {
     for gather in bit_tiles.pool.pages.iter().flat_map(|page| &page.contents.gathers) {
-        gather.pages.set(pass, parity, record);
-        seam.dispatch(pass, &gather.list, gather.copies);
+        gather.pages.set(submission, parity, record); submission.dispatch_jobs(seam, &gather.list, gather.copies);
     }
 }
 
 fn step_page(
-    pass: &mut wgpu::ComputePass<'_>,
+    submission: &mut Submission<'_>,
     page: &Page<PageContents>,
     memory: &PageMemory,
     steps: &[(TileKind, Kernel)],
@@ -191,12 +189,11 @@ fn step_page(
         if tiles == 0 {
             continue;
         }
-        pass.set_pipeline(&kernel.pipeline);
         if record.lists_all == 1 {
             let strips = tiles << record.strip_shifts[*kind as usize];
-            dispatch_folded(pass, strips.div_ceil(record.workgroup as usize));
+            submission.dispatch(kernel, None, strips.div_ceil(record.workgroup as usize));
         } else {
-            pass.dispatch_workgroups_indirect(&memory.dispatches, PageMemory::dispatch_offset(record.list, *kind));
+            submission.dispatch_indirect(kernel, None,&memory.dispatches, PageMemory::dispatch_offset(record.list, *kind));
         }
     }
 }
@@ -206,12 +203,11 @@ fn step_page(
 pub async fn warm_up(bit_tiles: &BitTiles, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
     let empty = PageMemory::new(bit_tiles.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
     let mut submission = bit_tiles.submission("warm up");
-    empty.bindings.set(&mut submission.pass, 0, 0);
-    bit_tiles.kernels.get(Program::Wake).dispatch(&mut submission.pass, &empty.waking, 1);
+    empty.bindings.set(&mut submission, 0, 0);
+    submission.dispatch_jobs(&bit_tiles.kernels.get(Program::Wake), &empty.waking, 1);
     for &Passes { shape, .. } in passes {
         for (_, kernel) in step_kernels(bit_tiles, params, shape, 0) {
-            submission.pass.set_pipeline(&kernel.pipeline);
-            submission.pass.dispatch_workgroups(1, 1, 1);
+            submission.dispatch(&kernel, None, 1);
         }
     }
     bit_tiles.gpu().wait(submission.submit()).await

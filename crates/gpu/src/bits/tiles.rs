@@ -226,7 +226,7 @@ impl BitTiles {
         Ok(())
     }
 
-    pub fn submission(&self, label: &str) -> Submission<'_> {
+    pub fn submission(&self, label: &'static str) -> Submission<'_> {
         Submission::new(self.gpu(), label)
     }
 
@@ -244,7 +244,7 @@ impl BitTiles {
         let kernel = self.kernels.get(program);
         let list = self.gpu().buffer_from("jobs", jobs);
         let own = self.gpu().bind("jobs", &kernel.own_layout, &[&[list.as_entire_binding()], others].concat());
-        self.memory(page).bindings.set(&mut submission.pass, parity, parity);
-        kernel.dispatch(&mut submission.pass, &own, jobs.len() * each);
+        self.memory(page).bindings.set(submission, parity, parity);
+        submission.dispatch_jobs(&kernel, &own, jobs.len() * each);
     }
 }

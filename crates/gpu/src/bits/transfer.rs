@@ -151,7 +151,7 @@ impl Present<'_> {
                     TILE_SIDE,
                     &[output.as_entire_binding()],
                 );
-                gpu.read_buffer(submission.into_encoder(), &output, |bytes: &[u8]| {
+                submission.read(&output, |bytes: &[u8]| {
                     for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
                         blocks[tile.position] = unpack(bytes);
                     }
@@ -178,7 +178,7 @@ impl Present<'_> {
             let source = (page, self.parity);
             bit_tiles.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
             parts.push(
-                gpu.read_buffer(submission.into_encoder(), &output, |results: &[TileStats]| {
+                submission.read(&output, |results: &[TileStats]| {
                     jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Stats>()
                 })
                 .await?,

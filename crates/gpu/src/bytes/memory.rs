@@ -12,6 +12,7 @@ use wgpu::BindingResource::TextureView;
 
 use super::program::{CELLS_A_TEXEL, Programs, TileLayout};
 use super::records::{Piece, Status, Tally, Tile};
+use crate::device::Submission;
 use crate::device::{Gpu, Owned, view};
 use crate::pool::test_headroom;
 
@@ -59,12 +60,12 @@ impl Memory {
         };
         let new = gpu.allocating(create).await?;
         if let Some(old) = old {
-            let mut encoder = gpu.encoder("grow");
+            let mut submission = Submission::new(gpu, "grow"); let encoder = submission.encoder();
             for (from, to) in old.cells.iter().zip(&new.cells) {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
             encoder.copy_buffer_to_buffer(&old.status, 0, &new.status, 0, old.status.size());
-            gpu.wait(gpu.submit(encoder)).await?;
+            gpu.wait(submission.submit()).await?;
         }
         Ok(new)
     }
@@ -116,7 +117,7 @@ impl Memory {
         const ROW_BYTES: usize = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
         const TILE_BYTES: usize = SIDE * ROW_BYTES;
         let buffer = gpu.allocating(|| Owned(gpu.storage("read tiles", tiles.len() * TILE_BYTES))).await?;
-        let mut encoder = gpu.encoder("read tiles");
+        let mut submission = Submission::new(gpu, "read tiles"); let encoder = submission.encoder();
         for (offset, &(page, slot, _)) in (0..).step_by(TILE_BYTES).zip(tiles) {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES as u32), rows_per_image: None };
@@ -135,7 +136,7 @@ impl Memory {
             }
             states
         };
-        gpu.read_buffer(encoder, &buffer, |bytes: &[u8]| bytes.chunks(TILE_BYTES).zip(tiles).map(unpack).collect())
+        submission.read( &buffer, |bytes: &[u8]| bytes.chunks(TILE_BYTES).zip(tiles).map(unpack).collect())
             .await
     }
 }

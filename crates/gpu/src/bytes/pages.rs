@@ -13,9 +13,8 @@ use teralife_engine::tiled::{Links, Slot};
 use super::memory::Memory;
 use super::program::{CHUNK, Programs, Sharing, TileLayout};
 use super::records::{Clock, Piece, Tally, Tile};
-use crate::bits::kernel::dispatch_folded;
 use crate::bits::records::corners;
-use crate::device::{Gpu, Submission};
+use crate::device::{Gpu, Kernel, Submission};
 use crate::pool::{Page, Pool};
 
 /// Pages grow by this many slots at a time.
@@ -173,23 +172,22 @@ impl ByteTiles {
         submission_work: u64,
     ) -> Result<Vec<(Slot, Tally)>> {
         let numbers = self.pool.pages_in_use();
-        let mut encoder = gpu.encoder("step bytes");
+        let mut submission = Submission::new(gpu, "step bytes");
         for &number in &numbers {
             if self.pool.pages[number].contents.bindings.is_none() {
                 let bindings = gpu.allocating(|| self.bindings(gpu, programs, number)).await?;
                 self.pool.pages[number].contents.bindings = Some(bindings);
             }
-            encoder.clear_buffer(&self.memory(number).tallies, 0, None);
+            submission.encoder().clear_buffer(&self.memory(number).tallies, 0, None);
         }
         let clock = Clock { margin_pass: self.pass, step_pass: self.pass, turn: (generation as u32 ^ self.pass) % 2 };
         gpu.queue.write_buffer(&self.clock, 0, bytemuck::bytes_of(&clock));
 
-        let submission = Submission::continuing(gpu, "step bytes", encoder);
-        let mut encoder = Some(self.record(gpu, programs, submission, passes, submission_work).into_encoder());
+        let mut unsent = Some(self.record(gpu, programs, submission, passes, submission_work));
         let mut computed = Vec::new();
         for number in numbers {
-            let encoder = encoder.take().unwrap_or_else(|| gpu.encoder("read tallies"));
-            let tallies = gpu.read_buffer(encoder, &self.memory(number).tallies, <[Tally]>::to_vec).await?;
+            let submission = unsent.take().unwrap_or_else(|| Submission::new(gpu, "read tallies"));
+let tallies = submission.read( &self.memory(number).tallies, <[Tally]>::to_vec).await?;
             computed.extend((self.pool.first_slot(number)..).zip(tallies).filter(|(_, tally)| tally.passes > 0));
         }
         self.pass = self.pass.wrapping_add(passes);
@@ -208,13 +206,11 @@ impl ByteTiles {
         let Sharing { workgroup, strip_rows } = programs.sharing;
         let pages = || self.pool.pages.iter().filter_map(|page| Some((page, page.contents.bindings.as_ref()?)));
         let dispatch = |submission: &mut Submission<'_>,
-                        pipeline: &wgpu::ComputePipeline,
+                        kernel: &Kernel,
                         page: &Page<PageContents>,
                         bindings: &wgpu::BindGroup,
                         each_tile: usize| {
-            submission.pass.set_pipeline(pipeline);
-            submission.pass.set_bind_group(0, bindings, &[]);
-            dispatch_folded(&mut submission.pass, (page.indexes() * each_tile).div_ceil(workgroup));
+            submission.bind_shared(bindings, &[]); submission.dispatch(kernel, None, (page.indexes() * each_tile).div_ceil(workgroup));
         };
         let mut work = 0;
         for done in 0..passes {

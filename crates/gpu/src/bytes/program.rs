@@ -12,10 +12,8 @@ use teralife_engine::bytes::RESTART_PASSES;
 use teralife_engine::tiled::Slot;
 use teralife_shaders as shaders;
 
-use crate::bits::kernel::{GROUPS_ACROSS, INPUT, OUTPUT, WORDS, layout};
-use crate::bits::program::Prelude;
 use crate::bits::wire::next_pair;
-use crate::device::Gpu;
+use crate::device::{Gpu, INPUT, Kernel, OUTPUT, Prelude, WORDS, layout};
 use crate::pool::LARGEST_PAGE;
 
 pub const CELLS_A_TEXEL: u32 = 4;
@@ -114,22 +112,15 @@ pub struct Sources {
 
 impl Sources {
     pub fn of(rule: &Rule, tile: TileLayout, sharing: Sharing) -> Self {
-        let mut prelude = Prelude::default();
+        let mut prelude = Prelude::new(sharing.workgroup);
         prelude.unsigned("SIDE", SIDE);
         prelude.unsigned("MARGIN", tile.margin);
         prelude.unsigned("SLOTS_DOWN", tile.most_slots().y);
-        prelude.unsigned("GROUPS_ACROSS", GROUPS_ACROSS);
-        prelude.unsigned("WORKGROUP", sharing.workgroup);
         prelude.unsigned("RESTART_PASSES", RESTART_PASSES);
         let margins = [false, true].map(|across| {
-            format!(
-                "{}const ACROSS_PAGES = {across};\n{}{}",
-                prelude.text,
-                shaders::bytes::TILES,
-                shaders::bytes::MARGIN
-            )
+            let mut prelude = prelude.clone(); prelude.constant("ACROSS_PAGES", across); prelude.before(&[shaders::bytes::TILES, shaders::bytes::MARGIN])
         });
-        let count = prelude.text.clone() + &[shaders::bytes::TILES, shaders::bytes::COUNT].concat();
+        let count = prelude.clone().before(&[shaders::bytes::TILES, shaders::bytes::COUNT]);
 
         prelude.unsigned("STRIP_ROWS", sharing.strip_rows);
         prelude.unsigned("LAST_STATE", rule.last_state());
@@ -165,7 +156,7 @@ impl Sources {
         };
         Self {
             margins,
-            step: prelude.text + &[shaders::bytes::TILES, shaders::bytes::STEP].concat() + own,
+            step: prelude.before(&[shaders::bytes::TILES, shaders::bytes::STEP, own]),
             count,
             rule_words,
         }
@@ -199,12 +190,11 @@ pub struct Programs {
     /// The layout of `tiles.wgsl`.
     pub layout: wgpu::BindGroupLayout,
     /// See `Sources::margins`. Most worlds have one page, so the second is compiled when it is first needed.
-    pub margin: wgpu::ComputePipeline,
-    margin_across_pages: OnceLock<wgpu::ComputePipeline>,
+    pub margin: Kernel,
+    margin_across_pages: OnceLock<Kernel>,
     margin_across_pages_source: String,
-    pipeline_layout: wgpu::PipelineLayout,
-    pub step: wgpu::ComputePipeline,
-    pub count: wgpu::ComputePipeline,
+    pub step: Kernel,
+    pub count: Kernel,
     pub rule: wgpu::Buffer,
     pub sharing: Sharing,
 }
@@ -212,32 +202,26 @@ pub struct Programs {
 impl Programs {
     pub fn new(gpu: &Gpu, rule: &Rule, sharing: Sharing) -> Self {
         let sources = Sources::of(rule, TileLayout::of(rule, gpu.device.limits().max_texture_dimension_2d), sharing);
-        let layout = layout(gpu, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT]);
-        let whole = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("bytes"),
-            bind_group_layouts: &[Some(&layout)],
-            ..Default::default()
-        });
+        let layout = layout(&gpu.device, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT]);
         let rule = gpu.storage("rule", size_of_val(sources.rule_words.as_slice()));
         gpu.queue.write_buffer(&rule, 0, bytemuck::cast_slice(&sources.rule_words));
         let [margin, margin_across_pages_source] = sources.margins;
         Self {
-            margin: gpu.compute_pipeline("bytes-margin", margin, Some(&whole)),
+            margin: gpu.compile("bytes-margin", margin, Some(&layout), &[]),
             margin_across_pages: OnceLock::new(),
             margin_across_pages_source,
-            step: gpu.compute_pipeline("bytes-step", sources.step, Some(&whole)),
-            count: gpu.compute_pipeline("bytes-count", sources.count, Some(&whole)),
-            pipeline_layout: whole,
+            step: gpu.compile("bytes-step", sources.step, Some(&layout), &[]),
+            count: gpu.compile("bytes-count", sources.count, Some(&layout), &[]),
             layout,
             rule,
             sharing,
         }
     }
 
-    pub fn margin_across_pages(&self, gpu: &Gpu) -> &wgpu::ComputePipeline {
+    pub fn margin_across_pages(&self, gpu: &Gpu) -> &Kernel {
         let source = || self.margin_across_pages_source.clone();
         self.margin_across_pages
-            .get_or_init(|| gpu.compute_pipeline("bytes-margin-across-pages", source(), Some(&self.pipeline_layout)))
+            .get_or_init(|| gpu.compile("bytes-margin-across-pages", source(), Some(&self.layout), &[]))
     }
 }
 

@@ -1,12 +1,15 @@
 //! An open GPU: submitting work, and waiting for it.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use parking_lot::Mutex;
 use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result};
 
+use super::submission::{Dispatches, Submission};
+use super::kernel::Kernel;
 use super::adapter::is_software;
 use super::failure::{Failure, failed, one_line};
 use super::pipeline::PipelineCache;
@@ -27,7 +30,12 @@ pub struct Gpu {
     /// Staging buffers that have been read, and can be used again.
     pub(super) idle_staging: Mutex<Vec<Owned<wgpu::Buffer>>>,
     pub(super) timer: Mutex<Option<Timer>>,
+    pub(super) dispatches: Dispatches,
+    /// The compiled `Shader`s, by name.
+    pub(super) kernels: Mutex<FxHashMap<&'static str, Kernel>>,
     failure: Failure,
+    /// Why it is no longer believed, although it still runs.
+    fault: OnceLock<String>,
 }
 
 impl Gpu {
@@ -65,8 +73,7 @@ impl Gpu {
 
         let cache_path = cache_folder.map(|folder| folder.join(cache_name(&info)));
         let pipeline_cache = cache_path.as_ref().and_then(|path| PipelineCache::open(&device, path));
-        Ok(Arc::new(Self {
-            adapter,
+        Ok(Arc::new(Self { dispatches: Dispatches::new(&device), kernels: Mutex::default(), fault: OnceLock::new(), adapter,
             device,
             queue,
             cache_path,
@@ -86,22 +93,24 @@ impl Gpu {
         is_software(&self.adapter)
     }
 
-    /// Fails if the device has been lost, or has refused a command.
+    /// Fails if the device has been lost, has refused a command, or has computed wrongly.
     pub fn check(&self) -> Result<()> {
-        self.failure.check()
+        self.failure.check()?;
+        self.fault.get().map_or(Ok(()), |fault| Err(failed(fault)))
     }
 
-    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    /// Gives the error with which all its work fails from now on.
+    pub fn distrust(&self, evidence: &str) -> Error {
+        failed(self.fault.get_or_init(|| format!("{} computes wrongly: {evidence}", self.name())))
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
-        self.queue.submit([encoder.finish()])
+    pub fn is_distrusted(&self) -> bool {
+        self.fault.get().is_some() && self.failure.check().is_ok()
     }
 
     /// Carries out the writes that are queued. Waiting frees the copies that they are staged in.
     pub async fn finish_writing(&self) -> Result<()> {
-        self.wait(self.submit(self.encoder("write"))).await
+        self.wait(Submission::new(self, "write").submit()).await
     }
 
     /// Everything that waits for the GPU is `async`, because a browser cannot block.

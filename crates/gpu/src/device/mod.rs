@@ -5,10 +5,12 @@ mod adapter;
 mod advice;
 mod failure;
 mod gpu;
+mod kernel;
 mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "desktop.rs")]
 mod platform;
+mod prelude;
 mod readback;
 mod resources;
 mod submission;
@@ -20,7 +22,9 @@ pub use adapter::{
 pub use advice::{AMD, INTEL, driver_advice, has_card_without_driver};
 pub use failure::Failure;
 pub use gpu::{Gpu, device_descriptor};
+pub use kernel::{INPUT, JOB_GROUP, Kernel, OUTPUT, OUTPUT_PIXELS, OUTPUT_WORDS, Shader, UNIFORM, WORDS, layout, storage_texture};
 pub use pipeline::triangle_pipeline;
+pub use prelude::Prelude;
 pub use readback::Readback;
 pub use resources::{Owned, texture_descriptor, view};
-pub use submission::Submission;
+pub use submission::{Hold, Submission};

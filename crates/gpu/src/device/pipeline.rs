@@ -79,7 +79,7 @@ pub fn triangle_pipeline(
 
 impl Gpu {
     /// Translates one of our own shaders. `TERALIFE_SHADERS` names a folder to leave the whole text in.
-    pub fn shader(&self, label: &str, source: String) -> wgpu::ShaderModule {
+    fn shader(&self, label: &str, source: String) -> wgpu::ShaderModule {
         log::debug!("compiling the shader {label}");
         if let Some(folder) = std::env::var_os("TERALIFE_SHADERS") {
             _ = std::fs::write(Path::new(&folder).join(format!("{label}.wgsl")), &source);
@@ -91,17 +91,10 @@ impl Gpu {
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 
-    /// With no layout, the shader's own bindings make one.
-    pub fn compute_pipeline(
-        &self,
-        label: &str,
-        source: String,
-        layout: Option<&wgpu::PipelineLayout>,
-    ) -> wgpu::ComputePipeline {
+    pub(super) fn compute_pipeline(&self, label: &str, source: String, layout: &wgpu::PipelineLayout) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
-            layout,
-            module: &self.shader(label, source),
+            layout: Some(layout), module: &self.shader(label, source),
             entry_point: None,
             compilation_options: Default::default(),
             cache: self.pipeline_cache(),

@@ -7,40 +7,65 @@ use futures_channel::oneshot::{Receiver, channel};
 use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
+use super::submission::Submission;
 use super::failure::failed;
 use super::gpu::Gpu;
 use super::resources::Owned;
 
 const SMALLEST_STAGING: u64 = 64 << 10;
-/// The most memory that idle staging buffers keep.
-const MOST_IDLE_STAGING: u64 = 8 << 20;
+/// The most memory that idle staging buffers keep. A frame of a film of 1920×1080 fits.
+const MOST_IDLE_STAGING: u64 = 9 << 20;
+
+/// The count of dispatches follows the copy.
+const COUNT_BYTES: u64 = size_of::<u32>() as u64;
 
 /// A copy that has been submitted, and can be collected later.
 pub struct Readback {
     staging: Owned<wgpu::Buffer>,
     bytes: u64,
+    dispatches_sent: u32,
     pub submission: wgpu::SubmissionIndex,
     mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
-impl Readback {
-    /// Submits `encoder`, followed by a copy of some bytes of `source`.
-    pub fn of_buffer(gpu: &Gpu, mut encoder: wgpu::CommandEncoder, source: &wgpu::Buffer, range: Range<u64>) -> Self {
+impl Submission<'_> {
+    /// Submits it, followed by a copy of some bytes of `source`.
+    pub fn request(self, source: &wgpu::Buffer, range: Range<u64>) -> Readback {
         let bytes = range.end - range.start;
-        let staging = gpu.staging(bytes);
-        encoder.copy_buffer_to_buffer(source, range.start, &staging, 0, bytes);
-        Self::start(gpu, encoder, staging, bytes)
+        self.staged(bytes, |encoder, staging| encoder.copy_buffer_to_buffer(source, range.start, staging, 0, bytes))
     }
 
-    /// Submits `encoder`, which must fill the first `bytes` of `staging`.
-    fn start(gpu: &Gpu, encoder: wgpu::CommandEncoder, staging: Owned<wgpu::Buffer>, bytes: u64) -> Self {
-        let submission = gpu.submit(encoder);
+    /// Submits it, and then reads all of `buffer`.
+    pub async fn read<T: Pod, R>(self, buffer: &wgpu::Buffer, read: impl FnOnce(&[T]) -> R) -> Result<R> {
+        let gpu = self.gpu;
+        self.request(buffer, 0..buffer.size()).finish(gpu, read).await
+    }
+
+    /// Submits it, waits, and fails unless all the work so far has run.
+    pub async fn prove(self) -> Result<()> {
+        let gpu = self.gpu;
+        self.staged(0, |_, _| {}).finish(gpu, |_: &[u32]| {}).await
+    }
+
+    /// `fill` must record the copy of `bytes` to the start of a staging buffer.
+    fn staged(mut self, bytes: u64, fill: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Readback {
+        // The count must differ from any that the staging buffer holds already.
+        if self.dispatches == 0 {
+            self.tick();
+        }
+        let gpu = self.gpu;
+        let staging = gpu.staging(bytes + COUNT_BYTES);
+        fill(self.encoder(), &staging);
+        self.encoder().copy_buffer_to_buffer(&gpu.dispatches.run, 0, &staging, bytes, COUNT_BYTES);
+        let (submission, dispatches_sent) = self.send();
         let (sender, mapped) = channel();
-        staging.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| _ = sender.send(outcome));
-        Self { staging, bytes, submission, mapped }
+        staging.map_async(wgpu::MapMode::Read, ..bytes + COUNT_BYTES, move |outcome| _ = sender.send(outcome));
+        Readback { staging, bytes, dispatches_sent, submission, mapped }
     }
+}
 
-    /// Waits for the copy, and lends it to `read`.
+impl Readback {
+    /// Waits for the copy, and lends it to `read`. Fails if any work before it has not run.
     pub async fn finish<T: Pod, R>(mut self, gpu: &Gpu, read: impl FnOnce(&[T]) -> R) -> Result<R> {
         let outcome = match self.mapped.try_recv().map_err(failed)? {
             Some(outcome) => outcome,
@@ -51,10 +76,13 @@ impl Readback {
         };
         gpu.check()?;
         outcome.map_err(failed)?;
-        let result = read(bytemuck::cast_slice(&self.staging.get_mapped_range(..self.bytes).map_err(failed)?));
+        let mapped = self.staging.get_mapped_range(..self.bytes + COUNT_BYTES).map_err(failed)?;
+        let (copy, count) = mapped.split_at(self.bytes as usize);
+        let result = (count == self.dispatches_sent.to_le_bytes()).then(|| read(bytemuck::cast_slice(copy)));
+        drop(mapped);
         self.staging.unmap();
         gpu.keep_staging(self.staging);
-        Ok(result)
+        result.ok_or_else(|| gpu.distrust("it has dropped some of its work"))
     }
 }
 
@@ -66,7 +94,7 @@ impl Gpu {
             return idle.remove(position);
         }
         // Rounding up lets it serve the next copy, which is often a little larger.
-        let size = if bytes <= MOST_IDLE_STAGING { bytes.next_power_of_two().max(SMALLEST_STAGING) } else { bytes };
+        let size = if bytes <= MOST_IDLE_STAGING { (bytes - COUNT_BYTES).next_power_of_two().max(SMALLEST_STAGING) + COUNT_BYTES } else { bytes };
         Owned(self.buffer("staging", size as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST))
     }
 
@@ -79,27 +107,17 @@ impl Gpu {
         }
     }
 
-    /// Submits `encoder`, and then reads all of `buffer`.
-    pub async fn read_buffer<T: Pod, R>(
-        &self,
-        encoder: wgpu::CommandEncoder,
-        buffer: &wgpu::Buffer,
-        read: impl FnOnce(&[T]) -> R,
-    ) -> Result<R> {
-        Readback::of_buffer(self, encoder, buffer, 0..buffer.size()).finish(self, read).await
-    }
-
     /// The texels row by row, without the padding that a copy needs.
     pub async fn read_texture<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>> {
         let width = texture.width() as usize;
         let row_bytes = (width * size_of::<T>()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let bytes = row_bytes as u64 * u64::from(texture.height());
-        let staging = self.staging(bytes);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
-        let mut encoder = self.encoder("read texture");
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
+        Submission::new(self, "read texture")
+    .staged(bytes, |encoder, buffer| {
+        let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        Readback::start(self, encoder, staging, bytes)
+    })
             .finish(self, |padded: &[T]| {
                 let mut texels = Vec::with_capacity(width * texture.height() as usize);
                 for row in padded.chunks(row_bytes / size_of::<T>()) {

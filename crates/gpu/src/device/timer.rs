@@ -4,6 +4,7 @@ use pollster::FutureExt;
 use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
+use super::submission::Submission;
 use super::gpu::Gpu;
 
 /// Each pass takes two timestamps, and a query set holds a limited number.
@@ -54,10 +55,8 @@ impl Timer {
             let timestamps = 2 * PASSES_PER_SET.min(self.passes - earlier_sets * PASSES_PER_SET);
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
             let resolved = gpu.buffer("timestamps", timestamps as usize * size_of::<u64>(), usage);
-            let mut encoder = gpu.encoder("resolve timestamps");
-            encoder.resolve_query_set(set, 0..timestamps, &resolved, 0);
-            total += gpu
-                .read_buffer(encoder, &resolved, |passes: &[[u64; 2]]| {
+            let mut submission = Submission::new(gpu, "resolve timestamps"); submission.encoder().resolve_query_set(set, 0..timestamps, &resolved, 0);
+            total += submission.read(&resolved, |passes: &[[u64; 2]]| {
                     passes.iter().map(|[start, end]| end.saturating_sub(*start)).sum::<u64>()
                 })
                 .block_on()?;

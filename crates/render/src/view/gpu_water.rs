@@ -6,7 +6,7 @@ use glam::UVec2;
 use teralife_core::error::Result;
 use teralife_engine::Samples;
 use teralife_gpu::GpuSamples;
-use teralife_gpu::device::{Gpu, Submission, view};
+use teralife_gpu::device::{Gpu, Kernel, OUTPUT_WORDS, Prelude, Submission, UNIFORM, WORDS, view};
 use teralife_shaders as shaders;
 
 use super::water::{PICK_FROM, PICKS, SPARKLE_ODDS};
@@ -20,7 +20,7 @@ pub fn on_gpu(samples: &Samples) -> Option<&GpuSamples> {
 pub struct GpuWater {
     /// If present, they hold the water: this frame, and room for the next.
     textures: Option<(Arc<Gpu>, [wgpu::Texture; 2])>,
-    pipeline: Option<wgpu::ComputePipeline>,
+    pipeline: Option<Kernel>,
 }
 
 impl GpuWater {
@@ -49,10 +49,8 @@ impl GpuWater {
         pixels: &[u32],
     ) -> Result<()> {
         let pipeline = self.pipeline.get_or_insert_with(|| {
-            let prelude = format!(
-                "const PICKS = {PICKS}u;\nconst PICK_FROM = {PICK_FROM}u;\nconst SPARKLE_ODDS = {SPARKLE_ODDS}u;\n"
-            );
-            gpu.compute_pipeline("water", prelude + &[shaders::shared::HASH, shaders::WATER].concat(), None)
+            let mut prelude = Prelude::new(8); prelude.unsigned("PICKS", PICKS); prelude.unsigned("PICK_FROM", PICK_FROM); prelude.unsigned("SPARKLE_ODDS", SPARKLE_ODDS);
+gpu.compile("water", prelude.before(&[shaders::shared::HASH, shaders::WATER]), None, &[UNIFORM, WORDS, WORDS, OUTPUT_WORDS])
         });
         let texture = || gpu.word_texture_from("water", size, pixels);
         let (_, textures) = self.textures.get_or_insert_with(|| (gpu.clone(), [texture(), texture()]));
@@ -60,13 +58,10 @@ impl GpuWater {
         let views = [samples, &textures[0], &textures[1]].map(|texture| view("water", texture));
         let [samples, before, after] = views.each_ref().map(wgpu::BindingResource::TextureView);
         let bindings =
-            gpu.bind("water", &pipeline.get_bind_group_layout(0), &[key.as_entire_binding(), samples, before, after]);
+            gpu.bind("water", &pipeline.own_layout, &[key.as_entire_binding(), samples, before, after]);
 
         let mut submission = Submission::new(gpu, "water");
-        let pass = &mut submission.pass;
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        pass.dispatch_workgroups(size.x.div_ceil(8), size.y.div_ceil(8), 1);
+        submission.dispatch_grid(pipeline, Some(&bindings), [size.x.div_ceil(8), size.y.div_ceil(8)]);
         textures.reverse();
         gpu.wait(submission.submit()).await
     }
