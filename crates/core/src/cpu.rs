@@ -15,27 +15,49 @@ const FEW_ITEMS: usize = 4;
 /// `map` gives way after this many.
 const ITEMS_A_THREAD: usize = 1024;
 
+/// Proves that the processor has AVX-512's foundation. It may lack the extensions that `Level::Avx512` needs.
+#[derive(Clone, Copy)]
+pub struct Avx512F(());
+
+impl Avx512F {
+    pub fn detect() -> Option<Self> {
+        cfg_select! { target_arch = "x86_64" => is_x86_feature_detected!("avx512f").then_some(Self(())), _ => None, }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct InstructionSet {
+    pub name: &'static str,
+    pub level: Level,
+    /// If it is present, Life's inner loop uses that, whatever the level.
+    pub avx512: Option<Avx512F>,
+}
+
 pub struct Cpu {
-    level: Level,
+    instructions: InstructionSet,
     threads: Arc<rayon::ThreadPool>,
 }
 
 impl Cpu {
     /// Opens it with the best instruction set, and by default a thread for each core.
     pub fn open(threads: Option<usize>) -> Result<Arc<Self>> {
-        Self::with_level(Level::new(), threads)
+        Self::with(instruction_sets()[0], threads)
     }
 
-    fn with_level(level: Level, threads: Option<usize>) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { level, threads: pool(threads)? }))
+    fn with(instructions: InstructionSet, threads: Option<usize>) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self { instructions, threads: pool(threads)? }))
     }
 
     pub fn level(&self) -> Level {
-        self.level
+        self.instructions.level
+    }
+
+    pub fn avx512(&self) -> Option<Avx512F> {
+        self.instructions.avx512
     }
 
     pub fn instruction_set(&self) -> &'static str {
-        instruction_sets(self.level).first().map_or("scalar", |&(name, _)| name)
+        self.instructions.name
     }
 
     pub fn threads(&self) -> &rayon::ThreadPool {
@@ -99,7 +121,7 @@ impl Cpu {
 
     /// One for each instruction set that this machine has.
     pub fn every_level(threads: Option<usize>) -> Result<Vec<Arc<Self>>> {
-        instruction_sets(Level::new()).into_iter().map(|(_, level)| Self::with_level(level, threads)).collect()
+        instruction_sets().into_iter().map(|instructions| Self::with(instructions, threads)).collect()
     }
 }
 

@@ -26,6 +26,15 @@ pub fn add<T: Bits>(a: T, b: T, c: T) -> Sum<T> {
 
 /// Steps two rows at once, so that they share the work on the two rows that both see.
 pub trait Circuit<T>: Copy {
+    /// Counts three cells in a line.
+    #[inline(always)]
+    fn add(self, a: T, b: T, c: T) -> Sum<T>
+    where
+        T: Bits,
+    {
+        add(a, b, c)
+    }
+
     /// `sums` counts each cell with its left and right neighbours, in four rows. `cells` are the middle two.
     fn next(self, sums: [Sum<T>; 4], cells: [T; 2]) -> [T; 2];
 }
@@ -51,6 +60,41 @@ fn life<T: Bits>(a: Sum<T>, b: Sum<T>, outer: Sum<T>, cell: T) -> T {
     let may_not = ((a.ones ^ outer.ones) | ones) ^ odd_twos;
     // This clears the bits of `may_not`, in a form that GPUs fuse into one instruction less.
     (((cell | (ones ^ outer.ones)) & may) | may_not) ^ may_not
+}
+
+/// A word on hardware that computes any function of three inputs in one instruction, as NVIDIA's `LOP3` and AVX-512's
+/// `vpternlog` do.
+pub trait Ternary: Bits {
+    /// Bit x + 2y + 4z of the table is the result.
+    fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self;
+}
+
+/// B3/S23 in eight gates of three inputs a row: two for its sum, half of four that two rows share, and four of its own.
+/// A SAT solver found them. On hardware with two-input gates it costs more than `Life`.
+#[derive(Clone, Copy)]
+pub struct TernaryLife;
+
+impl<T: Ternary> Circuit<T> for TernaryLife {
+    #[inline(always)]
+    fn add(self, a: T, b: T, c: T) -> Sum<T> {
+        Sum { ones: T::gate::<0x96>(a, b, c), twos: T::gate::<0xe8>(a, b, c) }
+    }
+
+    #[inline(always)]
+    fn next(self, [above, a, b, below]: [Sum<T>; 4], cells: [T; 2]) -> [T; 2] {
+        let first = T::gate::<0x42>(a.ones, a.twos, b.twos);
+        let second = T::gate::<0x7e>(a.ones, b.ones, first);
+        let ones = a.ones ^ b.ones;
+        let shared = [a.twos, second, ones, T::gate::<0xa6>(b.twos, first, ones)];
+        [ternary_life(shared, above, cells[0]), ternary_life(shared, below, cells[1])]
+    }
+}
+
+#[inline(always)]
+fn ternary_life<T: Ternary>([twos, second, ones, third]: [T; 4], outer: Sum<T>, cell: T) -> T {
+    let of_ones = T::gate::<0x7e>(outer.ones, cell, ones);
+    let of_twos = T::gate::<0x16>(twos, outer.twos, third);
+    T::gate::<0x94>(outer.ones, of_twos, T::gate::<0x74>(second, of_ones, of_twos))
 }
 
 /// Any totalistic rule: the fate of a dead and a live cell for each count of its 3×3 square.
@@ -107,11 +151,17 @@ mod tests {
 
     use super::*;
 
+    impl Ternary for bool {
+        fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
+            TABLE >> (i32::from(x) + 2 * i32::from(y) + 4 * i32::from(z)) & 1 == 1
+        }
+    }
+
     /// Two stacked cells see a 3×4 patch, so this covers all 512 neighbourhoods of each.
     fn assert_computes(circuit: impl Circuit<bool>, counts: Counts) {
         for patch in 0u32..1 << 12 {
             let cell = |x: u32, y: u32| patch >> (3 * y + x) & 1 == 1;
-            let sums = [0, 1, 2, 3].map(|y| add(cell(0, y), cell(1, y), cell(2, y)));
+            let sums = [0, 1, 2, 3].map(|y| circuit.add(cell(0, y), cell(1, y), cell(2, y)));
             let expected = [1, 2].map(|y| counts.lives(cell(1, y), (patch >> (3 * y - 3) & 0o757).count_ones()));
             assert_eq!(circuit.next(sums, [cell(1, 1), cell(1, 2)]), expected, "{counts:?} on {patch:o}");
         }
@@ -120,6 +170,7 @@ mod tests {
     #[test]
     fn every_circuit_is_right_on_every_neighbourhood() {
         assert_computes(Life, Table::LIFE.counts().unwrap());
+        assert_computes(TernaryLife, Table::LIFE.counts().unwrap());
         for mut random in seeds(200) {
             let counts = Counts { birth: random.u16(..512), survival: random.u16(..512) };
             assert_computes(&Multiplexer::new(counts, false), counts);

@@ -15,13 +15,44 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use teralife_engine::circuit::{Circuit, Sum, add};
+use teralife_engine::circuit::{Bits, Circuit, Sum};
 
 use super::TILE_SIDE;
 use super::active_range::{ActiveRange, vectors};
 use super::padded_tile::{EXTENT, MARGIN, PaddedTile, WORDS};
 use super::tile_bits::TileBits;
 use crate::look_up::LookUp;
+
+/// The vectors that a circuit runs on.
+pub trait Lanes: Copy {
+    type Words: Bits;
+    const LEN: usize;
+
+    /// These two take the first `LEN` words.
+    fn load(self, words: &[u32]) -> Self::Words;
+    fn store(vector: Self::Words, words: &mut [u32]);
+    fn rotate_left(vector: Self::Words, by: u32) -> Self::Words;
+}
+
+impl<S: Simd> Lanes for S {
+    type Words = S::u32s;
+    const LEN: usize = S::u32s::LEN;
+
+    #[inline(always)]
+    fn load(self, words: &[u32]) -> S::u32s {
+        S::u32s::from_slice(self, &words[..S::u32s::LEN])
+    }
+
+    #[inline(always)]
+    fn store(vector: S::u32s, words: &mut [u32]) {
+        vector.store_slice(&mut words[..S::u32s::LEN]);
+    }
+
+    #[inline(always)]
+    fn rotate_left(vector: S::u32s, by: u32) -> S::u32s {
+        if by.is_multiple_of(32) { vector } else { vector << by | vector >> (32 - by) }
+    }
+}
 
 /// A row with its margins is a ring of 160 cells, as `PaddedTile` says. Cell x of it is in word x mod 5,
 /// at bit (x − x mod 5) mod 32. No two cells share that place,
@@ -55,31 +86,31 @@ impl InterleavedRows {
                 for (source, plain) in plain.iter().copied().enumerate() {
                     cells |= plain & share(source, word);
                 }
-                rotate_left::<S>(cells, 32 - word as u32).store_slice(&mut column[row..][..S::u32s::LEN]);
+                S::rotate_left(cells, 32 - word as u32).store_slice(&mut column[row..][..S::u32s::LEN]);
             }
         }
     }
 
     /// Computes the generation of this `stage`, from 1, under a totalistic rule.
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, circuit: impl Circuit<S::u32s>, rows: &ActiveRange, stage: usize) {
-        for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
+    pub fn step<L: Lanes>(&mut self, lanes: L, circuit: impl Circuit<L::Words>, rows: &ActiveRange, stage: usize) {
+        for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), L::LEN) {
             let [(sum0, cells0), (sum1, cells1), (sum2, cells2), (sum3, cells3), (sum4, cells4)] = [
-                self.count(simd, 0, row),
-                self.count(simd, 1, row),
-                self.count(simd, 2, row),
-                self.count(simd, 3, row),
-                self.count(simd, 4, row),
+                self.count(lanes, circuit, 0, row),
+                self.count(lanes, circuit, 1, row),
+                self.count(lanes, circuit, 2, row),
+                self.count(lanes, circuit, 3, row),
+                self.count(lanes, circuit, 4, row),
             ];
             // The ring closes: left of word 0 is word 4, and right of word 4 is word 0, each a rotation away.
-            let before = rotate_sum::<S>(sum4, 5);
-            let after = rotate_sum::<S>(sum0, 32 - 5);
+            let before = rotate_sum::<L>(sum4, 5);
+            let after = rotate_sum::<L>(sum0, 32 - 5);
             // A circuit takes three sums in a line, and does not mind that these are columns and not rows.
             let [first, second] = circuit.next([before, sum0, sum1, sum2], [cells0, cells1]);
             let [third, fourth] = circuit.next([sum1, sum2, sum3, sum4], [cells2, cells3]);
             let [fifth, _] = circuit.next([sum3, sum4, after, after], [cells4, cells4]);
             for (column, cells) in self.columns.iter_mut().zip(&[first, second, third, fourth, fifth]) {
-                cells.store_slice(&mut column[row..][..S::u32s::LEN]);
+                L::store(*cells, &mut column[row..]);
             }
         }
         self.relay(rows, stage);
@@ -121,20 +152,22 @@ impl InterleavedRows {
 
     /// The cells of `row` and of the two rows after it.
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, word: usize, row: usize) -> [S::u32s; 3] {
-        let rows = &self.columns[word][row..][..S::u32s::LEN + 2];
-        [
-            S::u32s::from_slice(simd, &rows[..S::u32s::LEN]),
-            S::u32s::from_slice(simd, &rows[1..][..S::u32s::LEN]),
-            S::u32s::from_slice(simd, &rows[2..]),
-        ]
+    fn read<L: Lanes>(&self, lanes: L, word: usize, row: usize) -> [L::Words; 3] {
+        let rows = &self.columns[word][row..][..L::LEN + 2];
+        [lanes.load(rows), lanes.load(&rows[1..]), lanes.load(&rows[2..])]
     }
 
     /// Each cell of the row after `row` counted with its neighbours above and below, and those cells.
     #[inline(always)]
-    fn count<S: Simd>(&self, simd: S, word: usize, row: usize) -> (Sum<S::u32s>, S::u32s) {
-        let [above, cells, below] = self.read(simd, word, row);
-        (add(above, below, cells), cells)
+    fn count<L: Lanes>(
+        &self,
+        lanes: L,
+        circuit: impl Circuit<L::Words>,
+        word: usize,
+        row: usize,
+    ) -> (Sum<L::Words>, L::Words) {
+        let [above, cells, below] = self.read(lanes, word, row);
+        (circuit.add(above, below, cells), cells)
     }
 
     /// Kills the cells of this `stage` that `allowed` did not have at the start.
@@ -167,7 +200,7 @@ impl InterleavedRows {
     pub fn plain_words<S: Simd>(&self, simd: S, row: usize) -> [S::u32s; WORDS] {
         let mut interleaved = load_row(simd, &self.columns, row);
         for (word, cells) in interleaved.iter_mut().enumerate() {
-            *cells = rotate_left::<S>(*cells, word as u32);
+            *cells = S::rotate_left(*cells, word as u32);
         }
         let mut plain = [S::u32s::splat(simd, 0); WORDS];
         for (word, cells) in plain.iter_mut().enumerate() {
@@ -189,16 +222,11 @@ fn load_row<S: Simd, const ROWS: usize>(simd: S, columns: &[[u32; ROWS]; WORDS],
 }
 
 #[inline(always)]
-fn rotate_left<S: Simd>(cells: S::u32s, by: u32) -> S::u32s {
-    if by.is_multiple_of(32) { cells } else { cells << by | cells >> (32 - by) }
-}
-
-#[inline(always)]
-fn rotate_sum<S: Simd>(Sum { ones, twos }: Sum<S::u32s>, by: u32) -> Sum<S::u32s> {
-    Sum { ones: rotate_left::<S>(ones, by), twos: rotate_left::<S>(twos, by) }
+fn rotate_sum<L: Lanes>(Sum { ones, twos }: Sum<L::Words>, by: u32) -> Sum<L::Words> {
+    Sum { ones: L::rotate_left(ones, by), twos: L::rotate_left(twos, by) }
 }
 
 #[inline(always)]
 fn rotate_three<S: Simd>([above, cells, below]: [S::u32s; 3], by: u32) -> [S::u32s; 3] {
-    [rotate_left::<S>(above, by), rotate_left::<S>(cells, by), rotate_left::<S>(below, by)]
+    [S::rotate_left(above, by), S::rotate_left(cells, by), S::rotate_left(below, by)]
 }

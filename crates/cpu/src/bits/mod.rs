@@ -1,6 +1,8 @@
 //! The store that keeps tiles in main memory and steps them with vector instructions on every core.
 
 mod active_range;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod births;
 mod bit_list;
 mod canvas;
@@ -126,6 +128,7 @@ impl CpuStore {
         let colour_bytes = AtomicU64::new(self.colour_claim.bytes());
         let pass = Pass {
             level: self.cpu.level(),
+            avx512: self.cpu.avx512(),
             tiles: &self.present(),
             params: &self.params,
             logic: &self.logic[self.parity],

@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use teralife_core::colour::Scheme;
+use teralife_core::cpu::Avx512F;
 use teralife_engine::TwoStateParams;
 use teralife_engine::circuit::{Life, Multiplexer};
 use teralife_engine::tiled::{CENTRE, Links, Slot};
@@ -28,6 +29,8 @@ const ALL_NINE: u16 = 0o777;
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
     pub level: Level,
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    pub avx512: Option<Avx512F>,
     pub tiles: &'a Tiles<'a>,
     pub params: &'a TwoStateParams,
     pub logic: &'a Logic,
@@ -152,6 +155,10 @@ impl Pass<'_> {
         for stage in 0..=depth {
             if stage > 0 {
                 match self.logic {
+                    #[cfg(target_arch = "x86_64")]
+                    Logic::Life if let Some(proof) = self.avx512 => {
+                        super::avx512::step_life(proof, interleaved, &rows, stage)
+                    }
                     Logic::Life => interleaved.step(simd, Life, &rows, stage),
                     Logic::Totalistic(_) | Logic::Any(_) => self.step_other_rule(interleaved, &rows, stage),
                 }

@@ -7,9 +7,12 @@ pub mod threads;
 
 use fearless_simd::Level;
 
+use crate::cpu::InstructionSet;
+
 pub const IS_BROWSER: bool = true;
 
 /// WebAssembly cannot ask at run time, so the site is built for the one that every current browser has.
-pub fn instruction_sets(best: Level) -> Vec<(&'static str, Level)> {
-    vec![(if cfg!(target_feature = "simd128") { "WebAssembly SIMD" } else { "scalar" }, best)]
+pub fn instruction_sets() -> Vec<InstructionSet> {
+    let name = if cfg!(target_feature = "simd128") { "WebAssembly SIMD" } else { "scalar" };
+    vec![InstructionSet { name, level: Level::new(), avx512: None }]
 }
