@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
-use teralife_core::error::{Result, refuse};
+use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Grid;
 use teralife_core::memory::Ledger;
 use teralife_core::rule::Rule;
@@ -71,8 +71,22 @@ pub trait Backend: fmt::Display + Any + Send + Sync {
         None
     }
 
-    /// Whether that GPU has stopped working, so that the cells on it are gone.
+    /// Whether that GPU is real hardware, and not a driver on the CPU.
+    fn has_hardware_gpu(&self) -> bool {
+        false
+    }
+
+    /// Whether that GPU has stopped working or is distrusted, so that the cells on it are gone.
     fn is_lost(&self) -> bool {
+        false
+    }
+
+    /// Takes note that it has computed wrongly, and gives the error that says so.
+    fn distrust(&self, evidence: &str) -> Error {
+        Error::Gpu(format!("{self} computes wrongly: {evidence}"))
+    }
+
+    fn is_distrusted(&self) -> bool {
         false
     }
 

@@ -1,4 +1,4 @@
-//! Going on after a GPU is lost, on the CPU, from the last state that is known without it.
+//! Going on after a GPU is lost or has computed wrongly, on the CPU, from the last state that is known without it.
 //!
 //! That is a checkpoint of the history, or else what the world's journal leads to. A session with no undo has no use for a
 //! history but this, so it keeps one spare copy there while its world is on a GPU.
@@ -52,7 +52,9 @@ impl Session {
     /// Answers an error that a lost GPU has caused. Any other is given back, and so is that one if the world is gone.
     pub async fn recover(&mut self, error: Error) -> Result<()> {
         let scheduler = self.world.scheduler();
-        if !matches!(error, Error::Gpu(_)) || !scheduler.has_lost_gpu() || !scheduler.has_fallback() {
+        // Whoever runs a job with `--engine gpu` wants to hear of a wrong result. A window has work to lose.
+        let must_end = !self.has_undo && scheduler.is_held_to_faulty_gpu();
+        if !matches!(error, Error::Gpu(_)) || !scheduler.has_lost_gpu() || !scheduler.has_fallback() || must_end {
             return Err(error);
         }
         let (has_lost_cells, generation) = (self.world.backend().is_lost(), self.world.generation());

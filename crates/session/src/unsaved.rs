@@ -152,6 +152,7 @@ impl Session {
     /// Writes the world from its engine, which makes the session wait. Later edits can go in a journal from there.
     async fn write_whole(&mut self, draft: &Draft) -> Result<()> {
         _ = self.unsaved.finish_writing().await;
+        self.world.vouch().await?;
         write_world(&mut self.world, &draft.whole()).await?;
         draft.remove_edits();
         self.world.start_journal(Some(&draft.whole()));

@@ -87,6 +87,7 @@ impl Plan {
 impl Checkpoint {
     /// `claim` must cover the plan's bytes.
     pub async fn take(world: &mut World, plan: Plan, mut claim: Claim) -> Result<Self> {
+        world.vouch().await?;
         let cells = match plan {
             Plan::Soup(soup) => Source::Soup(soup),
             Plan::Copy => Source::Pattern(world.cells(None).await?, vec![Arc::new(claim)]),

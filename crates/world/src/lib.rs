@@ -19,6 +19,7 @@ mod region;
 mod run;
 mod scheduler;
 mod simulation;
+mod spot_check;
 mod states;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
@@ -310,6 +311,11 @@ impl World {
         visit: impl FnMut(TileCoord, Block) -> Result<()>,
     ) -> Result<()> {
         blocks::read_each(&mut *self.simulation.engine, coords, &self.task, visit).await
+    }
+
+    /// Call before cells are kept in place of older ones. Fails if the GPU that has stepped them computes wrongly.
+    pub async fn vouch(&mut self) -> Result<()> {
+        self.simulation.vouch().await
     }
 
     /// See `Engine::tree`.

@@ -8,12 +8,15 @@ use teralife_core::platform::threads::give_way;
 use teralife_core::task::{Stop, Task};
 use teralife_engine::{Edit, Engine, EngineConfig, SharedBackend, StepParams, blocks};
 
+use super::spot_check::SpotChecks;
+
 pub struct Simulation {
     pub engine: Box<dyn Engine>,
     pub backend: SharedBackend,
     params: StepParams,
     /// The cell updates that were computed, on this engine and those before it.
     pub updates: u64,
+    pub spot_checks: SpotChecks,
 }
 
 impl Simulation {
@@ -26,7 +29,7 @@ impl Simulation {
     ) -> Result<Self> {
         let mut engine = backend.engine(config, &params, ledger)?;
         engine.configure(&params, generation)?;
-        Ok(Self { engine, backend, params, updates: 0 })
+        Ok(Self { engine, backend, params, updates: 0, spot_checks: SpotChecks::default() })
     }
 
     pub fn params(&self) -> &StepParams {
@@ -42,13 +45,14 @@ impl Simulation {
         self.backend.check(self.engine.config().grid, &params)?;
         self.engine.configure(&params, self.generation())?;
         self.params = params;
+        self.spot_checks.restart();
         Ok(())
     }
 
     /// Advances by `most` generations, or by fewer if a stop is requested.
     pub async fn advance(&mut self, most: u64, stop: &Stop) -> Result<()> {
         let before = self.engine.status();
-        let outcome = self.engine.advance(most, stop).await;
+        let outcome = self.advance_checked(most, stop).await;
         let after = self.engine.status();
         // Engines count whole tiles, which can be larger than the grid.
         let cells = self.engine.config().grid.rect().map_or(u64::MAX, Rect::area);

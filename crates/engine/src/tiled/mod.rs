@@ -6,7 +6,7 @@ mod thumbnails;
 mod tile_map;
 
 use async_trait::async_trait;
-pub use links::{CENTRE, Links, Piece, has_edge_tiles};
+pub use links::{CENTRE, Links, Piece, coords_near, has_edge_tiles};
 pub use store::{
     BatchLimits, Collect, Lookahead, Occupancy, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
 };

@@ -213,6 +213,10 @@ impl Output {
         region: Option<Rect>,
         viewport: impl FnOnce(Option<Rect>) -> Result<Viewport>,
     ) -> Result<()> {
+        // For each frame of a film, the check would cost too much.
+        if self.kind == OutputKind::World || !self.is_numbered() {
+            world.vouch().await?;
+        }
         match (self.kind, self.path_at(number).as_deref()) {
             (OutputKind::Text { format, gzip }, path) => write_text(world, format, gzip, region, path).await,
             (OutputKind::World, Some(path)) => write_world(world, path).await,

@@ -49,16 +49,23 @@ impl GpuWater {
         pixels: &[u32],
     ) -> Result<()> {
         let pipeline = self.pipeline.get_or_insert_with(|| {
-            let mut prelude = Prelude::new(8); prelude.unsigned("PICKS", PICKS); prelude.unsigned("PICK_FROM", PICK_FROM); prelude.unsigned("SPARKLE_ODDS", SPARKLE_ODDS);
-gpu.compile("water", prelude.before(&[shaders::shared::HASH, shaders::WATER]), None, &[UNIFORM, WORDS, WORDS, OUTPUT_WORDS])
+            let mut prelude = Prelude::new(8);
+            prelude.unsigned("PICKS", PICKS);
+            prelude.unsigned("PICK_FROM", PICK_FROM);
+            prelude.unsigned("SPARKLE_ODDS", SPARKLE_ODDS);
+            gpu.compile(
+                "water",
+                prelude.before(&[shaders::shared::HASH, shaders::WATER]),
+                None,
+                &[UNIFORM, WORDS, WORDS, OUTPUT_WORDS],
+            )
         });
         let texture = || gpu.word_texture_from("water", size, pixels);
         let (_, textures) = self.textures.get_or_insert_with(|| (gpu.clone(), [texture(), texture()]));
         let key = gpu.buffer_from("water key", &[key; 4]);
         let views = [samples, &textures[0], &textures[1]].map(|texture| view("water", texture));
         let [samples, before, after] = views.each_ref().map(wgpu::BindingResource::TextureView);
-        let bindings =
-            gpu.bind("water", &pipeline.own_layout, &[key.as_entire_binding(), samples, before, after]);
+        let bindings = gpu.bind("water", &pipeline.own_layout, &[key.as_entire_binding(), samples, before, after]);
 
         let mut submission = Submission::new(gpu, "water");
         submission.dispatch_grid(pipeline, Some(&bindings), [size.x.div_ceil(8), size.y.div_ceil(8)]);

@@ -142,6 +142,11 @@ impl Scheduler {
         self.machine.is_some() || self.backends.len() > 1
     }
 
+    /// Whether the user has asked for the GPU and no other engine, and it computes wrongly.
+    pub fn is_held_to_faulty_gpu(&self) -> bool {
+        self.is_fixed_to(EngineKind::Gpu) && self.backends[0].is_distrusted()
+    }
+
     pub fn has_lost_gpu(&self) -> bool {
         self.backends.iter().any(|backend| backend.is_lost())
     }
