@@ -33,8 +33,8 @@ fn triple_at(stage: i32, word: i32, row: i32) -> Triple {
     let west = word_at(stage, word - 1, row);
     let centre = generations[stage][row][word];
     let east = word_at(stage, word + 1, row);
-    // Words 0 and 1 begin with the same pair of words, as do 2 and 3, and the compiler adds each pair once.
-    let pairs_east = word == 0 || word == 2;
+    // With gates of two inputs, words 0 and 1 begin with the same pair, as do 2 and 3, and the compiler adds each once.
+    let pairs_east = !TERNARY_GATES && (word == 0 || word == 2);
     let sum = add(select(west, centre, pairs_east), select(centre, east, pairs_east), select(east, west, pairs_east));
     return Triple(west, centre, east, sum.x, sum.y);
 }

@@ -46,6 +46,14 @@ fn every_kernel_variant_equals_the_reference() {
 }
 
 #[test]
+fn the_circuit_of_three_input_gates_equals_the_reference() {
+    let gpu = shared_gpu().with_ternary_gates();
+    for seed in 4000..4012 {
+        assert_eq!(trial(&gpu, &[Rule::LIFE], seed).block_on().unwrap(), None);
+    }
+}
+
+#[test]
 fn the_cpu_equals_the_reference() {
     assert_trials(&cpu(), 0..300);
 }

@@ -24,7 +24,8 @@ var<private> walls: vec4<i32>;
 
 // The ones and the twos of a count.
 fn add(a: u32, b: u32, c: u32) -> vec2<u32> {
-    return vec2(a ^ b ^ c, (a & b) | ((a ^ b) & c));
+    // A result that two gates share keeps the compiler from folding either into one of three inputs.
+    return vec2(a ^ b ^ c, (a & b) | (select(a ^ b, a | b, TERNARY_GATES) & c));
 }
 
 fn has_strip(invocation: u32) -> bool {

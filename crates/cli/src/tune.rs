@@ -3,30 +3,28 @@
 use serde_json::json;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result};
-use teralife_core::pattern::CellFormat;
 use teralife_gpu::device::{self, Gpu};
-use teralife_gpu::{Class, GpuBackend};
+use teralife_gpu::{Class, GpuBackend, Work};
 
 use super::Exit;
 use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, Entrant, TUNING_SIDES};
 
+const WORKS: [Work; 3] = [Work::Sums, Work::LongCircuit, Work::Colours];
+
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     let gpu = pollster::block_on(Gpu::open(flags.gpu.choice().pick(&device::adapters())?))?;
     let gpu = GpuBackend::new(gpu, Cpu::open(None)?)?;
     let progress = progress_bar(Class::all().count() as u64, "races");
     progress.tick();
-    let mut plain = bench::entrants(&gpu, CellFormat::Plain)?;
-    let mut coloured = bench::entrants(&gpu, CellFormat::Coloured)?;
+    let mut entrants = Vec::new();
+    for work in WORKS {
+        entrants.push(bench::entrants(&gpu, work)?);
+    }
     let mut winners = gpu.champions();
     for class in progress.wrap_iter(Class::all()) {
-        match bench::race(
-            &gpu,
-            class,
-            if class.cell_format.has_colours() { &mut coloured } else { &mut plain },
-            flags.quick,
-        ) {
+        match bench::race(&gpu, class, &mut entrants[class.work as usize], flags.quick) {
             Ok(winner) => winners[class] = winner.unwrap_or(winners[class]),
             Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_) | Error::GpuFull(_))) => {
                 progress.suspend(|| notice(format!("the {class} world is left out: {error}")));
@@ -37,21 +35,27 @@ pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     drop(progress);
 
     let path = gpu.keep_winners(&winners)?;
-    let names = |cell_format: CellFormat| -> Vec<String> {
-        Class::all().filter(|class| class.cell_format == cell_format).map(|class| winners[class].to_string()).collect()
+    let names = |work: Work| -> Vec<String> {
+        Class::all().filter(|class| class.work == work).map(|class| winners[class].to_string()).collect()
     };
     let adapter = gpu.gpu().name();
     if flags.json {
-        let colour = json!({"variants": coloured, "winners": names(CellFormat::Coloured)});
-        let report = json!({"adapter": adapter, "sides": TUNING_SIDES, "variants": plain, "winners": names(CellFormat::Plain), "colour": colour});
+        let [mut report, isotropic, colour] =
+            WORKS.map(|work| json!({"variants": entrants[work as usize], "winners": names(work)}));
+        for (key, value) in
+            [("adapter", json!(adapter)), ("sides", json!(TUNING_SIDES)), ("isotropic", isotropic), ("colour", colour)]
+        {
+            report[key] = value;
+        }
         say!("{report}")?;
     } else {
         say!("{adapter}, in G cell updates a second")?;
-        print_table("No colour", &plain, &names(CellFormat::Plain))?;
-        print_table("Hybrid", &coloured, &names(CellFormat::Coloured))?;
+        for (work, title) in WORKS.into_iter().zip(["No colour", "Isotropic", "Hybrid"]) {
+            print_table(title, &entrants[work as usize], &names(work))?;
+        }
         say!("\nKept in {}", path.display())?;
     }
-    let is_sound = plain.iter().chain(&coloured).all(|entrant| entrant.fault.is_none());
+    let is_sound = entrants.iter().flatten().all(|entrant| entrant.fault.is_none());
     Ok(if is_sound { Exit::Done } else { Exit::Failed })
 }
 

@@ -7,17 +7,17 @@ use std::sync::Arc;
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::Grid;
 use teralife_core::memory::Ledger;
-use teralife_core::pattern::CellFormat;
 use teralife_core::rule::{Rule, TwoStateRule};
+use teralife_cpu::CpuBackend;
 use teralife_engine::tiled::{Tiled, has_edge_tiles};
-use teralife_engine::{Backend, Engine, EngineConfig, EngineKind};
+use teralife_engine::{Backend, Engine, EngineConfig, EngineKind, StepParams, trials};
 
 use crate::bits::kernel::Kernels;
 use crate::bits::page::TileKind;
 use crate::bits::program::Painting;
 use crate::bits::variant::{ByClass, Class, Family, Size, Variant};
+use crate::bits::wire::Gates;
 use crate::bytes::{GpuByteStore, ProgramCache};
 use crate::device::Gpu;
 use crate::store::GpuStore;
@@ -50,11 +50,16 @@ impl GpuBackend {
         log::info!("{} gets the kernels of the family {family:?}", gpu.name());
         let tuning = Tuning::Pinned(ByClass::from_fn(|class| family.starter(class)));
         let byte_programs = Arc::new(ProgramCache::new(gpu.clone(), family == Family::Software));
-        let kernels = Arc::new(Kernels::new(gpu));
+        let kernels = Arc::new(Kernels::new(gpu.clone(), Gates::of(&gpu)));
         let pinned = Self { kernels: kernels.clone(), family, cpu, tuning, page_tiles: usize::MAX, byte_programs };
         let for_checks = pinned.clone();
-        let adapter =
-            Adapter { kernels, family, pinned_to: Arc::new(move |variant| for_checks.pinned_to(variant).shared()) };
+        let oracle = CpuBackend(pinned.cpu.clone()).shared();
+        let adapter = Adapter {
+            kernels,
+            family,
+            oracle,
+            pinned_to: Arc::new(move |variant| for_checks.pinned_to(variant).shared()),
+        };
         Ok(Self { tuning: Tuning::Automatic(Arc::new(Tuner::new(adapter))), ..pinned })
     }
 
@@ -67,31 +72,37 @@ impl GpuBackend {
         Self { byte_programs: Arc::new(ProgramCache::new(self.gpu().clone(), false)), ..self.clone() }
     }
 
-    /// Fails if the kernels that such a world starts on compute wrongly. The check runs Life. The tuner checks its
-    /// other candidates as they come into use, when it is too late to choose another engine.
-    pub async fn self_check(&self, grid: Grid, cell_format: CellFormat, scheme: Scheme) -> Result<()> {
-        let kinds = if has_edge_tiles(grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
-        self.check_starters(kinds, cell_format, scheme).await?;
+    /// Gives it the circuits that NVIDIA's cards get, so that tests can try them.
+    pub fn with_ternary_gates(&self) -> Self {
+        Self { kernels: Arc::new(Kernels::new(self.gpu().clone(), Gates::Ternary)), ..self.pinned_to_starters() }
+    }
+
+    /// Fails if the kernels that such a world starts on compute wrongly. The tuner checks its other candidates as they
+    /// come into use.
+    pub async fn self_check(&self, config: EngineConfig, params: &StepParams) -> Result<()> {
+        let Rule::TwoState(rule) = params.rule else {
+            return trials::self_check(self, &CpuBackend(self.cpu.clone()), &params.rule).await;
+        };
+        let kinds = if has_edge_tiles(config.grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
+        self.check_starters(kinds, rule, Painting::of(config.cell_format, params.colouring.scheme)).await?;
         // Where compiling is quick, the most used kernels are checked whatever the world.
         if self.family.compiles_quickly() {
-            self.check_starters(&[TileKind::Inner], CellFormat::Plain, Scheme::Black).await?;
-            self.check_starters(&[TileKind::Inner], CellFormat::Coloured, Scheme::Hybrid).await?;
+            for painting in [Painting::Nothing, Painting::Mean] {
+                self.check_starters(&[TileKind::Inner], TwoStateRule::LIFE, painting).await?;
+            }
         }
         Ok(())
     }
 
-    async fn check_starters(&self, kinds: &[TileKind], cell_format: CellFormat, scheme: Scheme) -> Result<()> {
-        let class = Class { size: Size::Small, cell_format };
-        self.check(class, kinds, scheme, self.family.starter(class)).await?;
-        self.check(class, kinds, scheme, self.family.single(cell_format)).await
+    async fn check_starters(&self, kinds: &[TileKind], rule: TwoStateRule, painting: Painting) -> Result<()> {
+        let request = KernelRequest::new(Size::Small, kinds.into(), rule, painting);
+        self.check(&request, self.family.starter(request.class)).await?;
+        self.check(&request, self.family.single(request.class.work)).await
     }
 
-    async fn check(&self, class: Class, kinds: &[TileKind], scheme: Scheme, variant: Variant) -> Result<()> {
+    async fn check(&self, request: &KernelRequest, variant: Variant) -> Result<()> {
         let Some(tuner) = self.tuner() else { return Ok(()) };
-        let painting = Painting::of(class.cell_format, scheme);
-        tuner
-            .check(&KernelRequest { class, kinds: kinds.into(), rule: TwoStateRule::LIFE, painting }, variant.shape)
-            .await
+        tuner.check(request, variant.shape).await
     }
 
     pub(super) fn tuner(&self) -> Option<&Tuner> {
@@ -102,9 +113,6 @@ impl GpuBackend {
     }
 
     pub(super) fn choose(&self, request: &KernelRequest, may: TunerMay) -> Result<VariantChoice> {
-        if request.rule != TwoStateRule::LIFE && (request.rule.alternates() || !request.rule.is_totalistic()) {
-            return Ok(VariantChoice { variant: self.family.for_long_circuits(request.class), is_timed: false });
-        }
         match &self.tuning {
             Tuning::Automatic(tuner) => tuner.choose(request, may),
             Tuning::Pinned(variants) => Ok(VariantChoice { variant: variants[request.class], is_timed: false }),
@@ -134,11 +142,7 @@ impl GpuBackend {
     /// Every world that can run `variant` does, whatever its size.
     pub fn pinned_to(&self, variant: Variant) -> Self {
         let suited = |class: Class| {
-            if class.cell_format.has_colours() && variant.shape.depth > 1 {
-                self.family.starter(class)
-            } else {
-                variant
-            }
+            if variant.suits(class.work) { variant } else { self.family.starter(class) }
         };
         Self { tuning: Tuning::Pinned(ByClass::from_fn(suited)), ..self.clone() }
     }
@@ -150,7 +154,9 @@ impl GpuBackend {
 
     /// Fails if a candidate computes wrongly on any kind of tile.
     pub async fn check_candidate(&self, class: Class, variant: Variant) -> Result<()> {
-        self.check(class, &TileKind::BOTH, Scheme::Hybrid, variant).await
+        let painting = Painting::of(class.work.cell_format(), Scheme::Hybrid);
+        self.check(&KernelRequest::new(class.size, TileKind::BOTH.into(), class.work.typical_rule(), painting), variant)
+            .await
     }
 
     /// Ends the races, and says where their winners are kept.
@@ -188,6 +194,18 @@ impl Backend for GpuBackend {
 
     fn adapter(&self) -> Option<String> {
         Some(self.gpu().name())
+    }
+
+    fn has_hardware_gpu(&self) -> bool {
+        !self.gpu().is_software()
+    }
+
+    fn distrust(&self, evidence: &str) -> Error {
+        self.gpu().distrust(evidence)
+    }
+
+    fn is_distrusted(&self) -> bool {
+        self.gpu().is_distrusted()
     }
 
     fn is_lost(&self) -> bool {

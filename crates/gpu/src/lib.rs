@@ -10,7 +10,7 @@
 //!
 //! Tiles live in ping-pong pairs of storage textures, and the GPU decides by itself which of them sleep, so the host
 //! only reads a short report on each batch. Shaders are generated for each rule, and kept to WebGPU's default limits.
-//! Drivers differ widely and some compile wrongly, so an adapter must give known digests before it gets a world.
+//! Drivers differ widely and some compile wrongly, so a kernel must agree with the CPU before it gets a world.
 //! Every match on a rule is exhaustive, so that the compiler leads a new kind to its kernels.
 #![warn(clippy::wildcard_enum_match_arm)]
 
@@ -27,5 +27,5 @@ mod throttle;
 mod tuning;
 
 pub use backend::GpuBackend;
-pub use bits::variant::{Class, Variant};
+pub use bits::variant::{Class, Variant, Work};
 pub use samples::GpuSamples;

@@ -20,7 +20,7 @@ use crate::bits::seam::{self, MARGIN};
 use crate::bits::stepper::{self, Batch, Passes, Stepper};
 use crate::bits::tiles::{BitTiles, MOST_PASSES};
 use crate::bits::transfer::Present;
-use crate::bits::variant::{Class, Size, Variant};
+use crate::bits::variant::{Class, Size, Variant, Work};
 use crate::throttle::{BatchStart, Throttle};
 use crate::tuning::{KernelRequest, TimedBatch, TunerMay, VariantChoice};
 use crate::{GpuBackend, GpuSamples};
@@ -71,13 +71,20 @@ impl GpuStore {
     }
 
     fn class(&self) -> Class {
-        Class { size: Size::of(self.bit_tiles.count()), cell_format: self.bit_tiles.cell_format }
+        Class { size: Size::of(self.bit_tiles.count()), work: Work::of(self.params.rule, self.painting()) }
+    }
+
+    fn painting(&self) -> Painting {
+        Painting::of(self.bit_tiles.cell_format, self.params.colouring.scheme)
     }
 
     fn request(&self) -> KernelRequest {
-        let params = self.params;
-        let painting = Painting::of(self.bit_tiles.cell_format, params.colouring.scheme);
-        KernelRequest { class: self.class(), kinds: self.bit_tiles.kinds(), rule: params.rule, painting }
+        KernelRequest::new(self.class().size, self.bit_tiles.kinds(), self.params.rule, self.painting())
+    }
+
+    /// The variant for one generation a pass.
+    fn single(&self) -> Variant {
+        self.backend.family.single(self.class().work)
     }
 
     async fn make_ready(&self, request: &KernelRequest, passes: &[Passes]) -> Result<()> {
@@ -100,7 +107,7 @@ impl GpuStore {
                 deep.strip_rows[kind as usize] = variant.strip_rows.min(family.default_strip(size));
             }
         }
-        let rest = Passes::of(family.single(self.bit_tiles.cell_format), (count % depth) as usize);
+        let rest = Passes::of(self.single(), (count % depth) as usize);
         [deep, rest].into_iter().filter(|passes| passes.count > 0).collect()
     }
 
@@ -113,7 +120,7 @@ impl GpuStore {
         if depth > 1 && self.stepper.last_depth() == Some(1) && self.depth_choice.stays_single(remainder) {
             let generations = self.throttle.next_batch(limits.most, MOST_DEEP_PASSES, tiles);
             self.depth_choice.record_single(Remainder { generations, ..remainder });
-            return (self.backend.family.single(self.bit_tiles.cell_format), generations);
+            return (self.single(), generations);
         }
         self.depth_choice.record_deep();
         if self.deep_variant.replace(deep) != Some(deep) {
@@ -192,8 +199,10 @@ impl Store for GpuStore {
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
         let params = params.two_state("the GPU's store of bits")?;
-if (params.rule, params.colouring.scheme) != (self.params.rule, self.params.colouring.scheme) { self.throttle.forget_speed(); }
-self.params = params;
+        if (params.rule, params.colouring.scheme) != (self.params.rule, self.params.colouring.scheme) {
+            self.throttle.forget_speed();
+        }
+        self.params = params;
         Ok(())
     }
 
@@ -250,7 +259,7 @@ self.params = params;
             TunerMay::Race
         };
         let VariantChoice { variant, is_timed } = if limits.is_shallow {
-            VariantChoice { variant: self.backend.family.single(self.bit_tiles.cell_format), is_timed: false }
+            VariantChoice { variant: self.single(), is_timed: false }
         } else {
             self.backend.choose(&request, may)?
         };

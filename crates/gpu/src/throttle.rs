@@ -27,7 +27,8 @@ pub struct BatchStart {
 }
 
 pub struct Throttle {
-    pub submission_work: u64, first_work: u64,
+    pub submission_work: u64,
+    first_work: u64,
     /// A batch is a multiple of this many generations, unless fewer are wanted.
     unit: u64,
     last_batch: u64,
@@ -38,13 +39,16 @@ pub struct Throttle {
 impl Throttle {
     /// `cost` is about how many times as long a generation takes as one of plain Life.
     pub fn new(cost: u64, unit: u64) -> Self {
-        let first_work = FIRST_SUBMISSION_WORK / cost; Self { submission_work: first_work, first_work, unit, last_batch: 0, sleeping: None }
+        let first_work = FIRST_SUBMISSION_WORK / cost;
+        Self { submission_work: first_work, first_work, unit, last_batch: 0, sleeping: None }
     }
 
     /// Call when the work has become another, whose speed is not known.
-pub fn forget_speed(&mut self) { self.submission_work = self.submission_work.min(self.first_work); }
+    pub fn forget_speed(&mut self) {
+        self.submission_work = self.submission_work.min(self.first_work);
+    }
 
-/// The generations for the next batch. It is at most `most`, and at most `longest` unless that is under the unit.
+    /// The generations for the next batch. It is at most `most`, and at most `longest` unless that is under the unit.
     pub fn next_batch(&mut self, most: u64, longest: u64, tiles: usize) -> u64 {
         let by_time = SUBMISSIONS_PER_BATCH * self.submission_work / tiles as u64;
         let longest = longest.min(by_time).min(BATCH_GROWTH * self.last_batch);
@@ -72,10 +76,10 @@ pub fn forget_speed(&mut self) { self.submission_work = self.submission_work.min
         self.sleeping = Some(sleeping);
         let affordable = work as f64 * SUBMISSION_TIME.div_duration_f64(time);
         // A short batch is mostly overhead, so its low speed is no reason to shrink.
-let submissions = work.div_ceil(self.submission_work).max(1);
-let is_slow = time.div_f64(submissions as f64) > TOO_SLOW * SUBMISSION_TIME;
-let least = if is_slow { 1 } else { self.submission_work };
-self.submission_work = (affordable as u64).clamp(least, MOST_SUBMISSION_WORK);
+        let submissions = work.div_ceil(self.submission_work).max(1);
+        let is_slow = time.div_f64(submissions as f64) > TOO_SLOW * SUBMISSION_TIME;
+        let least = if is_slow { 1 } else { self.submission_work };
+        self.submission_work = (affordable as u64).clamp(least, MOST_SUBMISSION_WORK);
     }
 }
 

@@ -11,7 +11,11 @@ use wgpu::BindingResource::TextureView;
 
 const SIDE: u32 = 4096;
 const GROUP_SIDE: u32 = 8;
-const INPUT_PIXELS: wgpu::BindingType = wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Float { filterable: false }, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
+const INPUT_PIXELS: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};
 
 pub struct Textbook<'a> {
     gpu: &'a Gpu,
@@ -36,8 +40,10 @@ impl<'a> Textbook<'a> {
     }
 
     fn new(gpu: &'a Gpu, side: u32, cells: &[[u8; 4]]) -> Self {
-        let mut prelude = Prelude::new(GROUP_SIDE); prelude.unsigned("SIDE", side);
-let kernel = gpu.compile("textbook", prelude.before(&[shaders::TEXTBOOK]), None, &[INPUT_PIXELS, OUTPUT_PIXELS]);
+        let mut prelude = Prelude::new(GROUP_SIDE);
+        prelude.unsigned("SIDE", side);
+        let kernel =
+            gpu.compile("textbook", prelude.before(&[shaders::TEXTBOOK]), None, &[INPUT_PIXELS, OUTPUT_PIXELS]);
         let textures = [(); 2].map(|()| {
             gpu.texture(
                 "textbook",
@@ -54,7 +60,11 @@ let kernel = gpu.compile("textbook", prelude.before(&[shaders::TEXTBOOK]), None,
     fn run(&self, rounds: u32) -> Result<()> {
         let views = self.textures.each_ref().map(|texture| view("textbook", texture));
         let bindings = [0, 1].map(|from| {
-            self.gpu.bind("textbook", &self.kernel.own_layout, &[TextureView(&views[from]), TextureView(&views[1 - from])])
+            self.gpu.bind(
+                "textbook",
+                &self.kernel.own_layout,
+                &[TextureView(&views[from]), TextureView(&views[1 - from])],
+            )
         });
         let mut submission = Submission::new(self.gpu, "textbook");
         for bindings in (0..rounds).flat_map(|_| &bindings) {

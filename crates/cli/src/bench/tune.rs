@@ -5,9 +5,9 @@ use serde::Serialize;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology;
-use teralife_core::pattern::CellFormat;
+use teralife_core::rule::Rule;
 use teralife_engine::Backend;
-use teralife_gpu::{Class, GpuBackend, Variant};
+use teralife_gpu::{Class, GpuBackend, Variant, Work};
 use teralife_world::World;
 
 use super::workload::soup;
@@ -27,10 +27,10 @@ pub struct Entrant {
     pub cell_updates_per_second: [f64; 3],
 }
 
-/// Every candidate for worlds with or without colour, not yet timed.
-pub fn entrants(gpu: &GpuBackend, cell_format: CellFormat) -> Result<Vec<Entrant>> {
+/// Every candidate for this work, not yet timed.
+pub fn entrants(gpu: &GpuBackend, work: Work) -> Result<Vec<Entrant>> {
     let mut entrants: Vec<Entrant> = Vec::new();
-    for class in Class::all().filter(|class| class.cell_format == cell_format) {
+    for class in Class::all().filter(|class| class.work == work) {
         for variant in gpu.candidates(class) {
             if entrants.iter().all(|entrant| entrant.variant != variant) {
                 let fault = gpu.check_candidate(class, variant).block_on().err().map(|error| error.to_string());
@@ -45,12 +45,15 @@ pub fn entrants(gpu: &GpuBackend, cell_format: CellFormat) -> Result<Vec<Entrant
 /// Times a class's candidates in turns, and gives the fastest, if any is sound.
 pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: bool) -> Result<Option<Variant>> {
     let size = class.size as usize;
-    let scheme = if class.cell_format.has_colours() { Scheme::Hybrid } else { Scheme::Black };
+    let scheme = if class.work == Work::Colours { Scheme::Hybrid } else { Scheme::Black };
     let candidates = gpu.candidates(class);
     let mut runners: Vec<&mut Entrant> = entrants.iter_mut().collect();
     runners.retain(|entrant| entrant.fault.is_none() && candidates.contains(&entrant.variant));
 
-    let new_world = |variant| soup(gpu.pinned_to(variant).shared(), TUNING_SIDES[size], Topology::Wrap, scheme);
+    let new_world = |variant| {
+        let mut world = soup(gpu.pinned_to(variant).shared(), TUNING_SIDES[size], Topology::Wrap, scheme)?;
+        world.set_rule(Rule::TwoState(class.work.typical_rule())).block_on().map(|_| world)
+    };
     let Some(first) = runners.first() else { return Ok(None) };
     let generations = generations_to_time(&mut new_world(first.variant)?)?;
     let rates = medians(quick, || {

@@ -7,26 +7,33 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureFormat};
 
 use super::program::Program;
+use super::wire::Gates;
 use crate::device::{Gpu, Kernel, OUTPUT, WORDS, layout, storage_texture};
 
 /// The kernels of one GPU, each compiled when it is first needed.
 pub struct Kernels {
     pub gpu: Arc<Gpu>,
+    gates: Gates,
     /// The layout of `shaders/shared/page.wgsl`.
     pub page_layout: wgpu::BindGroupLayout,
     compiled: Mutex<FxHashMap<Program, Arc<OnceLock<Kernel>>>>,
 }
 
 impl Kernels {
-    pub fn new(gpu: Arc<Gpu>) -> Self {
+    pub fn new(gpu: Arc<Gpu>, gates: Gates) -> Self {
         let pass =
             BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
         // As a sampled texture, lavapipe would look up a mip level for every load.
         let source = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::ReadOnly);
         let destination = storage_texture(TextureFormat::Rgba32Uint, StorageTextureAccess::WriteOnly);
         Self {
-            page_layout: layout(&gpu.device, "page", &[pass, source, destination, WORDS, OUTPUT, OUTPUT, OUTPUT, OUTPUT]),
+            page_layout: layout(
+                &gpu.device,
+                "page",
+                &[pass, source, destination, WORDS, OUTPUT, OUTPUT, OUTPUT, OUTPUT],
+            ),
             compiled: Mutex::default(),
+            gates,
             gpu,
         }
     }
@@ -34,7 +41,9 @@ impl Kernels {
     /// Compiling one kernel does not hold up a thread that wants another.
     pub fn get(&self, program: Program) -> Kernel {
         let kernel = self.compiled.lock().entry(program).or_default().clone();
-        let compile = || self.gpu.compile(&program.name(), program.source(), Some(&self.page_layout), program.bindings());
-kernel.get_or_init(compile).clone()
-}
+        let compile = || {
+            self.gpu.compile(&program.name(), program.source(self.gates), Some(&self.page_layout), program.bindings())
+        };
+        kernel.get_or_init(compile).clone()
+    }
 }

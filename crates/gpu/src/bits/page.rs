@@ -88,7 +88,7 @@ impl PageBindings {
 
     /// Binds them with `parity` to be read, and the `Pass` at index `record`.
     pub fn set(&self, submission: &mut Submission<'_>, parity: usize, record: usize) {
-        submission.bind_shared( &self.0[parity], &[(record * PASS_STRIDE) as u32]);
+        submission.bind_shared(&self.0[parity], &[(record * PASS_STRIDE) as u32]);
     }
 }
 
@@ -147,7 +147,8 @@ impl PageMemory {
     }
 
     async fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
-        let mut submission = Submission::new(gpu, "grow page"); let encoder = submission.encoder();
+        let mut submission = Submission::new(gpu, "grow page");
+        let encoder = submission.encoder();
         for (from, to) in old.textures.iter().zip(self.textures.iter()) {
             if from != to {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());

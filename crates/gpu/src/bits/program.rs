@@ -1,6 +1,5 @@
 //! The text of each compute shader: a generated prelude, the shared pieces, and its own file.
 
-
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::digest::{COLOUR_SALTS, WORD_SALTS};
 use teralife_core::pattern::{CellFormat, SIDE_SHIFT};
@@ -12,7 +11,7 @@ use super::page::{PAGE_WIDTH, SLOTS_ACROSS, TileKind};
 use super::seam::{GHOST_ROWS, MARGIN, RING_LINE, RING_START};
 use super::stepper::AWAKE_PASSES;
 use super::variant::Shape;
-use super::wire::next_pair;
+use super::wire::{Gates, next_pair};
 use crate::device::{INPUT, JOB_GROUP, OUTPUT, OUTPUT_WORDS, Prelude, UNIFORM};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,23 +103,23 @@ impl Program {
         self.parts().1
     }
 
-    pub fn source(self) -> String {
+    pub fn source(self, gates: Gates) -> String {
         let workgroup = if let Self::Step(step) = self { step.shape.workgroup as usize } else { JOB_GROUP };
-let mut prelude = Prelude::new(workgroup);
+        let mut prelude = Prelude::new(workgroup);
         prelude.geometry();
         let ghost_word = if matches!(self, Self::Job(TileJob::Seam, _)) { "atomic<u32>" } else { "u32" };
         prelude.line(format_args!("alias GhostWord = {ghost_word};"));
         match self {
-            Self::Step(step) => prelude.step(step),
+            Self::Step(step) => prelude.step(step, gates),
             Self::Job(_, cell_format) => prelude.job(cell_format),
             Self::Wake | Self::Link | Self::Vacate | Self::Report => {}
         }
         prelude.before(&[&[shaders::shared::PAGE, shaders::shared::BITS], self.parts().0].concat())
-}
+    }
 }
 
 impl Prelude {
-fn geometry(&mut self) {
+    fn geometry(&mut self) {
         self.unsigned("SIDE", TILE_SIDE);
         self.unsigned("SIDE_SHIFT", SIDE_SHIFT);
         self.unsigned("MARGIN", MARGIN);
@@ -133,9 +132,10 @@ fn geometry(&mut self) {
         self.unsigned("RING_LINE", RING_LINE);
     }
 
-    fn step(&mut self, StepKernel { shape, kind, rule, is_odd, painting }: StepKernel) {
+    fn step(&mut self, StepKernel { shape, kind, rule, is_odd, painting }: StepKernel, gates: Gates) {
+        self.constant("TERNARY_GATES", gates == Gates::Ternary);
         self.unsigned("KIND", kind as u32);
-        self.line(next_pair(rule.tables_from(is_odd.into())));
+        self.line(next_pair(rule.tables_from(is_odd.into()), gates));
         if shape.depth == 1 {
             self.constant("COLOURED", painting != Painting::Nothing);
             self.constant("MIXES", painting == Painting::Mean);
@@ -222,7 +222,9 @@ mod tests {
                 }
             }
         }
-        for source in programs.into_iter().map(Program::source) {
+        let sources =
+            programs.into_iter().flat_map(|program| [Gates::Binary, Gates::Ternary].map(|gates| program.source(gates)));
+        for source in sources {
             let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::empty());
             validator.validate(&parse(&source)).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         }
@@ -230,7 +232,8 @@ mod tests {
 
     #[test]
     fn every_record_is_laid_out_as_its_twin() {
-        let modules: Vec<_> = housekeeping_programs().iter().map(|program| parse(&program.source())).collect();
+        let modules: Vec<_> =
+            housekeeping_programs().iter().map(|program| parse(&program.source(Gates::Binary))).collect();
         assert_twins(LAYOUTS, &modules);
     }
 }

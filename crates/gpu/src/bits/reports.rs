@@ -90,12 +90,14 @@ impl Reports {
 
     /// Begins a submission that `request` can end.
     pub fn begin<'a>(&self, bit_tiles: &'a BitTiles, label: &'static str) -> Submission<'a> {
-let mut submission = bit_tiles.submission(label);
-if let Some(list) = self.lists.front() { submission.encoder().clear_buffer(&list.buffer, 0, Some(size_of::<Changes>() as u64)); }
-submission
-}
+        let mut submission = bit_tiles.submission(label);
+        if let Some(list) = self.lists.front() {
+            submission.encoder().clear_buffer(&list.buffer, 0, Some(size_of::<Changes>() as u64));
+        }
+        submission
+    }
 
-/// Adds a report on `parity` to `submission`, and submits it.
+    /// Adds a report on `parity` to `submission`, and submits it.
     pub fn request(
         &mut self,
         bit_tiles: &BitTiles,
@@ -114,7 +116,7 @@ submission
         }
         let expected = (2 * self.last_lengths[detail as usize]).clamp(*CHANGES_COPIED.start(), *CHANGES_COPIED.end());
         let bytes = list_bytes(expected.min(list.capacity)) as u64;
-        let readback = submission.request( &list.buffer, 0..bytes);
+        let readback = submission.request(&list.buffer, 0..bytes);
         self.pending.push_back(Pending { readback, list, detail, batch });
         self.is_partial = detail == Detail::Occupancy;
     }
@@ -163,9 +165,7 @@ submission
         while done < length {
             let end = length.min(done + CHANGES_COPIED.end());
             let range = list_bytes(done) as u64..list_bytes(end) as u64;
-            done += bit_tiles.submission("more changes").request( &list.buffer, range)
-                .finish(gpu, &mut pass_on)
-                .await?;
+            done += bit_tiles.submission("more changes").request(&list.buffer, range).finish(gpu, &mut pass_on).await?;
         }
         self.last_lengths[detail as usize] = length;
         Ok(Some(PoolReport { sleeping: head.sleeping as usize, tile_generations: head.tile_generations.into(), batch }))

@@ -173,7 +173,8 @@ fn step_kernels(
 /// Every ghost is filled before any page is stepped, because colours change in place.
 fn fill_ghosts(submission: &mut Submission<'_>, bit_tiles: &BitTiles, seam: &Kernel, parity: usize, record: usize) {
     for gather in bit_tiles.pool.pages.iter().flat_map(|page| &page.contents.gathers) {
-        gather.pages.set(submission, parity, record); submission.dispatch_jobs(seam, &gather.list, gather.copies);
+        gather.pages.set(submission, parity, record);
+        submission.dispatch_jobs(seam, &gather.list, gather.copies);
     }
 }
 
@@ -193,7 +194,12 @@ fn step_page(
             let strips = tiles << record.strip_shifts[*kind as usize];
             submission.dispatch(kernel, None, strips.div_ceil(record.workgroup as usize));
         } else {
-            submission.dispatch_indirect(kernel, None,&memory.dispatches, PageMemory::dispatch_offset(record.list, *kind));
+            submission.dispatch_indirect(
+                kernel,
+                None,
+                &memory.dispatches,
+                PageMemory::dispatch_offset(record.list, *kind),
+            );
         }
     }
 }

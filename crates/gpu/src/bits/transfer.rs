@@ -151,12 +151,13 @@ impl Present<'_> {
                     TILE_SIDE,
                     &[output.as_entire_binding()],
                 );
-                submission.read(&output, |bytes: &[u8]| {
-                    for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
-                        blocks[tile.position] = unpack(bytes);
-                    }
-                })
-                .await?;
+                submission
+                    .read(&output, |bytes: &[u8]| {
+                        for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
+                            blocks[tile.position] = unpack(bytes);
+                        }
+                    })
+                    .await?;
             }
         }
         Ok(blocks)
@@ -178,10 +179,14 @@ impl Present<'_> {
             let source = (page, self.parity);
             bit_tiles.record_jobs(&mut submission, program, source, &jobs, 1, &[output.as_entire_binding()]);
             parts.push(
-                submission.read(&output, |results: &[TileStats]| {
-                    jobs.iter().zip(results).map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y))).sum::<Stats>()
-                })
-                .await?,
+                submission
+                    .read(&output, |results: &[TileStats]| {
+                        jobs.iter()
+                            .zip(results)
+                            .map(|(job, tile)| tile.placed_at(Point::new(job.x, job.y)))
+                            .sum::<Stats>()
+                    })
+                    .await?,
             );
         }
         Ok(parts.into_iter().sum())

@@ -1,12 +1,15 @@
 //! The variants of the step kernels, and which of them are worth trying on an adapter.
 //! Every variant gives the same cells.
 
+use std::array::from_fn;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use strum::VariantArray;
 use teralife_core::pattern::CellFormat;
+use teralife_core::rule::{Rule, TwoStateRule};
 
+use super::program::Painting;
 use crate::device::{AMD, Gpu, INTEL};
 
 /// What is compiled into a step kernel.
@@ -32,6 +35,12 @@ const fn variant(depth: u32, rows: u32, strip_rows: u32, workgroup: u32) -> Vari
 }
 
 impl Variant {
+    /// Whether worlds of this kind can run it, and without waiting minutes for its compiler.
+    pub fn suits(self, work: Work) -> bool {
+        let is_offered = |family: &Family| family.variants_for(work).iter().any(|offered| offered.shape == self.shape);
+        self.shape.depth == 1 || Family::VARIANTS.iter().any(is_offered)
+    }
+
     /// Every variant that any adapter may get.
     #[cfg(any(test, feature = "testing"))]
     pub fn all() -> Vec<Self> {
@@ -73,36 +82,70 @@ impl Size {
     }
 }
 
+/// What a step kernel spends its time on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Work {
+    /// Life, or another totalistic rule.
+    Sums,
+    /// A rule that is not totalistic, or that alternates. Its circuit is several times Life's, so the longest
+    /// kernels would take minutes to compile.
+    LongCircuit,
+    Colours,
+}
+
+impl Work {
+    pub(crate) fn of(rule: TwoStateRule, painting: Painting) -> Self {
+        match painting {
+            Painting::Flat | Painting::Mean => Self::Colours,
+            Painting::Nothing if rule.alternates() || !rule.is_totalistic() => Self::LongCircuit,
+            Painting::Nothing => Self::Sums,
+        }
+    }
+
+    pub fn cell_format(self) -> CellFormat {
+        if self == Self::Colours { CellFormat::Coloured } else { CellFormat::Plain }
+    }
+
+    /// The rule under which its candidates are checked and timed, where there is no world to do that on.
+    pub fn typical_rule(self) -> TwoStateRule {
+        match "B3/S2-i34q".parse() {
+            Ok(Rule::TwoState(isotropic)) if self == Self::LongCircuit => isotropic,
+            Ok(_) | Err(_) => TwoStateRule::LIFE,
+        }
+    }
+}
+
 /// The worlds that share a best variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Class {
     pub size: Size,
-    /// Colours are updated in place, so they allow only one generation a pass.
-    pub cell_format: CellFormat,
+    pub work: Work,
 }
 
 impl Class {
     pub fn all() -> impl Iterator<Item = Self> {
-        CellFormat::BITS
-            .into_iter()
-            .flat_map(|cell_format| Size::VARIANTS.iter().map(move |&size| Self { size, cell_format }))
+        Work::VARIANTS.iter().flat_map(|&work| Size::VARIANTS.iter().map(move |&size| Self { size, work }))
     }
 }
 
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.size, if self.cell_format.has_colours() { " coloured" } else { "" })
+        let work = match self.work {
+            Work::Sums => "",
+            Work::LongCircuit => " isotropic",
+            Work::Colours => " coloured",
+        };
+        write!(f, "{}{work}", self.size)
     }
 }
 
 /// A value for each class.
 #[derive(Clone, Default)]
-pub struct ByClass<T>([[T; 3]; 2]);
+pub struct ByClass<T>([[T; 3]; 3]);
 
 impl<T> ByClass<T> {
     pub fn from_fn(value: impl Fn(Class) -> T) -> Self {
-        let sizes = [Size::Small, Size::Medium, Size::Large];
-        Self(CellFormat::BITS.map(|cell_format| sizes.map(|size| value(Class { size, cell_format }))))
+        Self(from_fn(|work| from_fn(|size| value(Class { size: Size::VARIANTS[size], work: Work::VARIANTS[work] }))))
     }
 }
 
@@ -110,13 +153,13 @@ impl<T> Index<Class> for ByClass<T> {
     type Output = T;
 
     fn index(&self, class: Class) -> &T {
-        &self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
+        &self.0[class.work as usize][class.size as usize]
     }
 }
 
 impl<T> IndexMut<Class> for ByClass<T> {
     fn index_mut(&mut self, class: Class) -> &mut T {
-        &mut self.0[usize::from(class.cell_format.has_colours())][class.size as usize]
+        &mut self.0[class.work as usize][class.size as usize]
     }
 }
 
@@ -174,9 +217,9 @@ impl Family {
     }
 
     /// The variant for one generation a pass. With two rows each, neighbouring invocations load neighbouring texels.
-    pub fn single(self, cell_format: CellFormat) -> Variant {
+    pub fn single(self, work: Work) -> Variant {
         match self {
-            Self::Software if cell_format.has_colours() => variant(1, 2, 8, 32),
+            Self::Software if work == Work::Colours => variant(1, 2, 8, 32),
             Self::Software => variant(1, 2, 128, 8),
             Self::ManyRegisters | Self::FewRegisters | Self::SlowCompiler | Self::Browser => variant(1, 2, 2, 64),
         }
@@ -186,26 +229,17 @@ impl Family {
     pub fn starter(self, class: Class) -> Variant {
         let strip = self.default_strip(class.size);
         match self {
-            _ if class.cell_format.has_colours() => self.single(CellFormat::Coloured),
+            _ if class.work == Work::Colours => self.single(class.work),
+            Self::Software if class.work == Work::LongCircuit => variant(8, 2, strip, 8),
             Self::Software => variant(4, 4, strip, 8),
             Self::SlowCompiler | Self::Browser => variant(2, 2, strip, 64),
             Self::ManyRegisters | Self::FewRegisters => variant(4, 4, strip, 64),
         }
     }
 
-    /// The variant for the rules that are not totalistic, or alternate. Their circuits are several times Life's, so
-    /// that a long kernel would take minutes to compile.
-    pub fn for_long_circuits(self, class: Class) -> Variant {
-        if self == Self::Software && !class.cell_format.has_colours() {
-            variant(8, 2, 128, 8)
-        } else {
-            self.starter(class)
-        }
-    }
-
     /// What a class races. The first is the best guess, and is used until another beats it.
     pub fn candidates(self, class: Class) -> Vec<Variant> {
-        if class.cell_format.has_colours() {
+        if class.work == Work::Colours {
             // lavapipe ends an invocation's loops after 65,535 turns, which the births in a longer strip could take.
             let others = match self {
                 Self::Software => &[variant(1, 2, 32, 32)][..],
@@ -214,10 +248,14 @@ impl Family {
                     &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)]
                 }
             };
-            return [&[self.single(CellFormat::Coloured)], others].concat();
+            return [&[self.single(class.work)], others].concat();
         }
         // Depth, rows and workgroup.
         let shapes: &[[u32; 3]] = match self {
+            Self::ManyRegisters if class.work == Work::LongCircuit => &[[4, 4, 64], [8, 2, 64], [4, 2, 64]],
+            Self::FewRegisters if class.work == Work::LongCircuit => &[[4, 4, 64], [4, 2, 64], [2, 4, 64]],
+            Self::SlowCompiler if class.work == Work::LongCircuit => &[[2, 2, 64], [4, 2, 64]],
+            Self::Software if class.work == Work::LongCircuit => &[[8, 2, 8], [4, 4, 8]],
             Self::ManyRegisters if class.size == Size::Small => &[[8, 8, 64], [8, 4, 64], [4, 8, 64], [4, 4, 64]],
             Self::ManyRegisters => &[[8, 8, 64], [8, 4, 64], [8, 8, 32]],
             Self::FewRegisters => &[[4, 4, 64], [4, 2, 64], [2, 4, 64], [4, 8, 64], [8, 4, 64]],
@@ -239,13 +277,18 @@ impl Family {
         candidates
     }
 
-    /// Every variant that such an adapter may get.
-    pub fn variants(self) -> Vec<Variant> {
-        let mut variants = vec![self.single(CellFormat::Plain)];
-        for class in Class::all() {
-            variants.extend([self.starter(class), self.for_long_circuits(class)]);
+    fn variants_for(self, work: Work) -> Vec<Variant> {
+        let mut variants = vec![self.single(work)];
+        for class in Class::all().filter(|class| class.work == work) {
+            variants.push(self.starter(class));
             variants.extend(self.candidates(class));
         }
+        variants
+    }
+
+    /// Every variant that such an adapter may get.
+    pub fn variants(self) -> Vec<Variant> {
+        let mut variants: Vec<Variant> = Work::VARIANTS.iter().flat_map(|&work| self.variants_for(work)).collect();
         variants.sort();
         variants.dedup();
         variants

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use teralife_core::rule::Table;
-use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum};
+use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum, Ternary, TernaryLife};
 
 use super::diagram::Diagram;
+use crate::device::{Gpu, NVIDIA};
 
 /// Line n of the list defines wire n.
 #[derive(Clone, Copy)]
@@ -48,18 +49,46 @@ impl Not for Wire<'_> {
     }
 }
 
+impl Ternary for Wire<'_> {
+    /// WGSL has no such operator, so this writes one formula, which the driver's compiler folds into one instruction.
+    fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
+        let [low, high] = [TABLE & 15, TABLE >> 4]
+            .map(|half| OF_TWO[half as usize].replace('x', &format!("w{}", x.0)).replace('y', &format!("w{}", y.0)));
+        Self::define(x.1, format!("(~w{0} & ({low})) | (w{0} & ({high}))", z.0))
+    }
+}
+
+/// Every function of two inputs, by its table.
+const OF_TWO: [&str; 16] = [
+    "0u", "~(x | y)", "x & ~y", "~y", "~x & y", "~x", "x ^ y", "~(x & y)", "x & y", "~(x ^ y)", "x", "x | ~y", "y",
+    "~x | y", "x | y", "~0u",
+];
+
+/// How many inputs a GPU's logic instructions take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gates {
+    Binary,
+    Ternary,
+}
+
+impl Gates {
+    pub fn of(gpu: &Gpu) -> Self {
+        if gpu.adapter.get_info().vendor == NVIDIA { Self::Ternary } else { Self::Binary }
+    }
+}
+
 const PARAMETERS: &str = "a: Triple, b: Triple, c: Triple, d: Triple";
 
 /// The function `next_pair` that `shaders/shared/rows.wgsl` asks for, under two tables that take turns.
-pub fn next_pair([first, second]: [Table; 2]) -> String {
+pub fn next_pair([first, second]: [Table; 2], gates: Gates) -> String {
     let head = format!("fn next_pair(turn: i32, {PARAMETERS}) -> vec2<u32>");
     if first == second {
-        return format!("{head} {{\n{}}}\n", body(first));
+        return format!("{head} {{\n{}}}\n", body(first, gates));
     }
-    format!("{head} {{\n    if turn % 2 == 0 {{\n{}    }}\n{}}}\n", body(first), body(second))
+    format!("{head} {{\n    if turn % 2 == 0 {{\n{}    }}\n{}}}\n", body(first, gates), body(second, gates))
 }
 
-fn body(table: Table) -> String {
+fn body(table: Table, gates: Gates) -> String {
     let lines = RefCell::default();
     let input = |row: &str, field: &str| Wire::define(&lines, format!("{row}.{field}"));
     let rows = ["a", "b", "c", "d"];
@@ -68,13 +97,17 @@ fn body(table: Table) -> String {
     let [upper, lower] = if let Some(counts) = table.counts() {
         let sums = rows.map(|row| Sum { ones: input(row, "ones"), twos: input(row, "twos") });
         let cells = ["b", "c"].map(|row| input(row, "centre"));
-        if table == Table::LIFE { Life.next(sums, cells) } else { Multiplexer::new(counts, none()).next(sums, cells) }
+        match gates {
+            _ if table != Table::LIFE => Multiplexer::new(counts, none()).next(sums, cells),
+            Gates::Binary => Life.next(sums, cells),
+            Gates::Ternary => TernaryLife.next(sums, cells),
+        }
     } else {
         let diagram = Diagram::new(table);
         let cell = |index: usize| input(rows[index / 3], ["west", "centre", "east"][index % 3]);
         [0, 3].map(|first| diagram.next(std::array::from_fn(|index| cell(first + index)), none()))
     };
-    let gates: String =
+    let lines: String =
         (0..).zip(lines.take()).map(|(wire, gate): (u32, _)| format!("    let w{wire} = {gate};\n")).collect();
-    format!("{gates}    return vec2(w{}, w{});\n", upper.0, lower.0)
+    format!("{lines}    return vec2(w{}, w{});\n", upper.0, lower.0)
 }

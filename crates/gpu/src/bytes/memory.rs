@@ -60,7 +60,8 @@ impl Memory {
         };
         let new = gpu.allocating(create).await?;
         if let Some(old) = old {
-            let mut submission = Submission::new(gpu, "grow"); let encoder = submission.encoder();
+            let mut submission = Submission::new(gpu, "grow");
+            let encoder = submission.encoder();
             for (from, to) in old.cells.iter().zip(&new.cells) {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
@@ -117,7 +118,8 @@ impl Memory {
         const ROW_BYTES: usize = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
         const TILE_BYTES: usize = SIDE * ROW_BYTES;
         let buffer = gpu.allocating(|| Owned(gpu.storage("read tiles", tiles.len() * TILE_BYTES))).await?;
-        let mut submission = Submission::new(gpu, "read tiles"); let encoder = submission.encoder();
+        let mut submission = Submission::new(gpu, "read tiles");
+        let encoder = submission.encoder();
         for (offset, &(page, slot, _)) in (0..).step_by(TILE_BYTES).zip(tiles) {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES as u32), rows_per_image: None };
@@ -136,7 +138,6 @@ impl Memory {
             }
             states
         };
-        submission.read( &buffer, |bytes: &[u8]| bytes.chunks(TILE_BYTES).zip(tiles).map(unpack).collect())
-            .await
+        submission.read(&buffer, |bytes: &[u8]| bytes.chunks(TILE_BYTES).zip(tiles).map(unpack).collect()).await
     }
 }

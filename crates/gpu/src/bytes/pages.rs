@@ -187,7 +187,7 @@ impl ByteTiles {
         let mut computed = Vec::new();
         for number in numbers {
             let submission = unsent.take().unwrap_or_else(|| Submission::new(gpu, "read tallies"));
-let tallies = submission.read( &self.memory(number).tallies, <[Tally]>::to_vec).await?;
+            let tallies = submission.read(&self.memory(number).tallies, <[Tally]>::to_vec).await?;
             computed.extend((self.pool.first_slot(number)..).zip(tallies).filter(|(_, tally)| tally.passes > 0));
         }
         self.pass = self.pass.wrapping_add(passes);
@@ -210,7 +210,8 @@ let tallies = submission.read( &self.memory(number).tallies, <[Tally]>::to_vec).
                         page: &Page<PageContents>,
                         bindings: &wgpu::BindGroup,
                         each_tile: usize| {
-            submission.bind_shared(bindings, &[]); submission.dispatch(kernel, None, (page.indexes() * each_tile).div_ceil(workgroup));
+            submission.bind_shared(bindings, &[]);
+            submission.dispatch(kernel, None, (page.indexes() * each_tile).div_ceil(workgroup));
         };
         let mut work = 0;
         for done in 0..passes {

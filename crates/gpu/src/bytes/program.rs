@@ -12,7 +12,7 @@ use teralife_engine::bytes::RESTART_PASSES;
 use teralife_engine::tiled::Slot;
 use teralife_shaders as shaders;
 
-use crate::bits::wire::next_pair;
+use crate::bits::wire::{Gates, next_pair};
 use crate::device::{Gpu, INPUT, Kernel, OUTPUT, Prelude, WORDS, layout};
 use crate::pool::LARGEST_PAGE;
 
@@ -118,7 +118,9 @@ impl Sources {
         prelude.unsigned("SLOTS_DOWN", tile.most_slots().y);
         prelude.unsigned("RESTART_PASSES", RESTART_PASSES);
         let margins = [false, true].map(|across| {
-            let mut prelude = prelude.clone(); prelude.constant("ACROSS_PAGES", across); prelude.before(&[shaders::bytes::TILES, shaders::bytes::MARGIN])
+            let mut prelude = prelude.clone();
+            prelude.constant("ACROSS_PAGES", across);
+            prelude.before(&[shaders::bytes::TILES, shaders::bytes::MARGIN])
         });
         let count = prelude.clone().before(&[shaders::bytes::TILES, shaders::bytes::COUNT]);
 
@@ -154,18 +156,13 @@ impl Sources {
                 &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::WIREWORLD].concat()
             }
         };
-        Self {
-            margins,
-            step: prelude.before(&[shaders::bytes::TILES, shaders::bytes::STEP, own]),
-            count,
-            rule_words,
-        }
+        Self { margins, step: prelude.before(&[shaders::bytes::TILES, shaders::bytes::STEP, own]), count, rule_words }
     }
 }
 
 /// Adds what `table.wgsl` needs.
 fn add_table(base: TwoStateRule, odd_states_live: bool, prelude: &mut Prelude) {
-    prelude.line(next_pair(base.tables_from(0)));
+    prelude.line(next_pair(base.tables_from(0), Gates::Binary));
     prelude.constant("ODD_STATES_LIVE", odd_states_live);
     prelude.unsigned("NEIGHBOURS", base.neighbours());
 }

@@ -95,8 +95,21 @@ impl AdapterChoice {
 
     /// Picks one of `adapters`, which has the best first.
     pub fn pick(&self, adapters: &[Adapter]) -> Result<Adapter> {
+        Ok(self.in_order(adapters)?.swap_remove(0))
+    }
+
+    /// The one that it picks, and then the other hardware to try if that fails. There is at least one.
+    pub fn in_order(&self, adapters: &[Adapter]) -> Result<Vec<Adapter>> {
         let infos: Vec<wgpu::AdapterInfo> = adapters.iter().map(Adapter::get_info).collect();
-        Ok(adapters[self.position(&infos)?].clone())
+        let first = self.position(&infos)?;
+        let stands_in = |&other: &usize| {
+            other != first && self.index.is_none() && self.has_name(&infos[other]) && !is_software(&adapters[other])
+        };
+        Ok([first].into_iter().chain((0..infos.len()).filter(stands_in)).map(|index| adapters[index].clone()).collect())
+    }
+
+    fn has_name(&self, adapter: &wgpu::AdapterInfo) -> bool {
+        self.name.as_ref().is_none_or(|name| adapter.name.to_lowercase().contains(&name.to_lowercase()))
     }
 
     fn position(&self, adapters: &[wgpu::AdapterInfo]) -> Result<usize> {
@@ -105,7 +118,7 @@ impl AdapterChoice {
         }
         let name = self.name.as_deref().unwrap_or_default();
         let mut matches: Vec<usize> = (0..adapters.len()).collect();
-        matches.retain(|&index| adapters[index].name.to_lowercase().contains(&name.to_lowercase()));
+        matches.retain(|&index| self.has_name(&adapters[index]));
         let Some(&best) = matches.first() else {
             let names: Vec<&str> = adapters.iter().map(|info| info.name.as_str()).collect();
             refuse!("no adapter is called {name:?}; this machine has {}", names.join(", "));

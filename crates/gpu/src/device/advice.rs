@@ -5,7 +5,7 @@ use std::path::Path;
 /// PCI numbers of the makers.
 pub const AMD: u32 = 0x1002;
 pub const INTEL: u32 = 0x8086;
-const NVIDIA: u32 = 0x10de;
+pub const NVIDIA: u32 = 0x10de;
 
 /// How to get a driver on this machine, as the end of a sentence.
 pub fn driver_advice() -> &'static str {

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result};
 
-use super::submission::{Dispatches, Submission};
-use super::kernel::Kernel;
 use super::adapter::is_software;
 use super::failure::{Failure, failed, one_line};
+use super::kernel::Kernel;
 use super::pipeline::PipelineCache;
 use super::resources::Owned;
+use super::submission::{Dispatches, Submission};
 use super::timer::Timer;
 
 /// wgpu takes memory from the driver in blocks of this size, and gives larger resources their own.
@@ -73,7 +73,11 @@ impl Gpu {
 
         let cache_path = cache_folder.map(|folder| folder.join(cache_name(&info)));
         let pipeline_cache = cache_path.as_ref().and_then(|path| PipelineCache::open(&device, path));
-        Ok(Arc::new(Self { dispatches: Dispatches::new(&device), kernels: Mutex::default(), fault: OnceLock::new(), adapter,
+        Ok(Arc::new(Self {
+            dispatches: Dispatches::new(&device),
+            kernels: Mutex::default(),
+            fault: OnceLock::new(),
+            adapter,
             device,
             queue,
             cache_path,

@@ -19,12 +19,15 @@ mod timer;
 pub use adapter::{
     AdapterChoice, adapters, best_first, distinct_adapters, find_adapters, instance_descriptor, is_software,
 };
-pub use advice::{AMD, INTEL, driver_advice, has_card_without_driver};
+pub use advice::{AMD, INTEL, NVIDIA, driver_advice, has_card_without_driver};
 pub use failure::Failure;
 pub use gpu::{Gpu, device_descriptor};
-pub use kernel::{INPUT, JOB_GROUP, Kernel, OUTPUT, OUTPUT_PIXELS, OUTPUT_WORDS, Shader, UNIFORM, WORDS, layout, storage_texture};
+pub use kernel::{
+    INPUT, JOB_GROUP, Kernel, OUTPUT, OUTPUT_PIXELS, OUTPUT_WORDS, Shader, UNIFORM, WORDS, layout, storage_texture,
+};
 pub use pipeline::triangle_pipeline;
 pub use prelude::Prelude;
 pub use readback::Readback;
 pub use resources::{Owned, texture_descriptor, view};
 pub use submission::{Hold, Submission};
+pub use wgpu::Adapter;

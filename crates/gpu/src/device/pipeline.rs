@@ -91,10 +91,16 @@ impl Gpu {
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 
-    pub(super) fn compute_pipeline(&self, label: &str, source: String, layout: &wgpu::PipelineLayout) -> wgpu::ComputePipeline {
+    pub(super) fn compute_pipeline(
+        &self,
+        label: &str,
+        source: String,
+        layout: &wgpu::PipelineLayout,
+    ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
-            layout: Some(layout), module: &self.shader(label, source),
+            layout: Some(layout),
+            module: &self.shader(label, source),
             entry_point: None,
             compilation_options: Default::default(),
             cache: self.pipeline_cache(),

@@ -7,10 +7,10 @@ use futures_channel::oneshot::{Receiver, channel};
 use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
-use super::submission::Submission;
 use super::failure::failed;
 use super::gpu::Gpu;
 use super::resources::Owned;
+use super::submission::Submission;
 
 const SMALLEST_STAGING: u64 = 64 << 10;
 /// The most memory that idle staging buffers keep. A frame of a film of 1920×1080 fits.
@@ -94,7 +94,11 @@ impl Gpu {
             return idle.remove(position);
         }
         // Rounding up lets it serve the next copy, which is often a little larger.
-        let size = if bytes <= MOST_IDLE_STAGING { (bytes - COUNT_BYTES).next_power_of_two().max(SMALLEST_STAGING) + COUNT_BYTES } else { bytes };
+        let size = if bytes <= MOST_IDLE_STAGING {
+            (bytes - COUNT_BYTES).next_power_of_two().max(SMALLEST_STAGING) + COUNT_BYTES
+        } else {
+            bytes
+        };
         Owned(self.buffer("staging", size as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST))
     }
 
@@ -114,10 +118,10 @@ impl Gpu {
         let bytes = row_bytes as u64 * u64::from(texture.height());
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
         Submission::new(self, "read texture")
-    .staged(bytes, |encoder, buffer| {
-        let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-    })
+            .staged(bytes, |encoder, buffer| {
+                let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
+                encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+            })
             .finish(self, |padded: &[T]| {
                 let mut texels = Vec::with_capacity(width * texture.height() as usize);
                 for row in padded.chunks(row_bytes / size_of::<T>()) {

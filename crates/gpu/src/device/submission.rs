@@ -108,7 +108,13 @@ impl<'a> Submission<'a> {
     }
 
     /// The size in `buffer` must have at least one group.
-    pub fn dispatch_indirect(&mut self, kernel: &Kernel, own: Option<&wgpu::BindGroup>, buffer: &wgpu::Buffer, offset: u64) {
+    pub fn dispatch_indirect(
+        &mut self,
+        kernel: &Kernel,
+        own: Option<&wgpu::BindGroup>,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+    ) {
         self.begin_dispatch(kernel, own).dispatch_workgroups_indirect(buffer, offset);
     }
 

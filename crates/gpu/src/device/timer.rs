@@ -4,8 +4,8 @@ use pollster::FutureExt;
 use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
-use super::submission::Submission;
 use super::gpu::Gpu;
+use super::submission::Submission;
 
 /// Each pass takes two timestamps, and a query set holds a limited number.
 const PASSES_PER_SET: u32 = 256;
@@ -55,8 +55,10 @@ impl Timer {
             let timestamps = 2 * PASSES_PER_SET.min(self.passes - earlier_sets * PASSES_PER_SET);
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
             let resolved = gpu.buffer("timestamps", timestamps as usize * size_of::<u64>(), usage);
-            let mut submission = Submission::new(gpu, "resolve timestamps"); submission.encoder().resolve_query_set(set, 0..timestamps, &resolved, 0);
-            total += submission.read(&resolved, |passes: &[[u64; 2]]| {
+            let mut submission = Submission::new(gpu, "resolve timestamps");
+            submission.encoder().resolve_query_set(set, 0..timestamps, &resolved, 0);
+            total += submission
+                .read(&resolved, |passes: &[[u64; 2]]| {
                     passes.iter().map(|[start, end]| end.saturating_sub(*start)).sum::<u64>()
                 })
                 .block_on()?;

@@ -12,7 +12,7 @@ use teralife_shaders as shaders;
 pub struct Profile {
     /// A checksum of the release's kernels. What is known of other kernels is of no use.
     kernels: u32,
-    /// The step kernels that have passed the self-check, by name.
+    /// The step kernels for Life that have passed the self-check, by name.
     pub checked: BTreeSet<String>,
     /// The shapes that the driver compiles wrongly.
     pub faulty: BTreeSet<String>,

@@ -1,4 +1,4 @@
-//! A quick test of one step kernel, on small soups whose digests are known.
+//! A quick test of one step kernel, on small soups that the CPU runs too.
 //!
 //! A soup is made on the GPU, read back, written to another engine, stepped and counted, so the test
 //! covers the other shaders too.
@@ -28,6 +28,7 @@ const STEPS: [u64; 2] = [16, 32];
 pub struct Adapter {
     pub kernels: Arc<Kernels>,
     pub family: Family,
+    pub oracle: SharedBackend,
     /// Gives a backend that runs one variant, with no tuning, for the self-checks.
     pub pinned_to: Arc<dyn Fn(Variant) -> SharedBackend + Send + Sync>,
 }
@@ -37,29 +38,12 @@ struct Case {
     kind: TileKind,
     topology: Topology,
     size: [u64; 2],
-    /// The digests, by painting.
-    digests: [&'static str; 3],
 }
 
 const CASES: [Case; 3] = [
-    Case {
-        kind: TileKind::Inner,
-        topology: Topology::Wrap,
-        size: [512, 256],
-        digests: ["6abda6316a9f7ee0", "198202698f055ee8", "4f49bb73467f8bb2"],
-    },
-    Case {
-        kind: TileKind::Edge,
-        topology: Topology::Wrap,
-        size: [300, 200],
-        digests: ["e18e75cf9d96c9c8", "bdb83558e983b41c", "4687ba6ce95d2399"],
-    },
-    Case {
-        kind: TileKind::Edge,
-        topology: Topology::Closed,
-        size: [300, 200],
-        digests: ["078d288d4d414743", "1c90ca31e13608d5", "d2391873e4f29d62"],
-    },
+    Case { kind: TileKind::Inner, topology: Topology::Wrap, size: [512, 256] },
+    Case { kind: TileKind::Edge, topology: Topology::Wrap, size: [300, 200] },
+    Case { kind: TileKind::Edge, topology: Topology::Closed, size: [300, 200] },
 ];
 
 /// A world that came out wrong. A fault of the compiler gives the same one each time.
@@ -69,15 +53,15 @@ pub struct Fault {
     digest: Digest,
 }
 
-/// Tests a kernel, under Life's rule, with each length of strip that the adapter may give it.
+/// Tests a kernel with each length of strip that the adapter may give it.
 pub async fn first_fault(adapter: &Adapter, step: StepKernel) -> Result<Option<Fault>> {
     let mut variants = adapter.family.variants();
     variants.retain(|variant| variant.shape == step.shape);
-    for variant in variants {
-        let pinned = (adapter.pinned_to)(variant);
-        for case in CASES.iter().filter(|case| case.kind == step.kind) {
-            let digest = case.run(step.painting, &*pinned).await?;
-            if digest.to_string() != case.digests[step.painting as usize] {
+    for case in CASES.iter().filter(|case| case.kind == step.kind) {
+        let expected = case.run(step, &*adapter.oracle).await?;
+        for &variant in &variants {
+            let digest = case.run(step, &*(adapter.pinned_to)(variant)).await?;
+            if digest != expected {
                 return Ok(Some(Fault { strip_rows: variant.strip_rows, digest }));
             }
         }
@@ -86,7 +70,7 @@ pub async fn first_fault(adapter: &Adapter, step: StepKernel) -> Result<Option<F
 }
 
 impl Case {
-    async fn run(&self, painting: Painting, backend: &dyn Backend) -> Result<Digest> {
+    async fn run(&self, StepKernel { rule, painting, .. }: StepKernel, backend: &dyn Backend) -> Result<Digest> {
         let size = GridSize::new(self.size[0], self.size[1])?;
         let scheme = match painting {
             Painting::Nothing => Scheme::Black,
@@ -95,7 +79,7 @@ impl Case {
         };
         let cell_format = CellFormat::Plain.suiting(scheme);
         let config = EngineConfig { grid: Grid::new(self.topology, size)?, cell_format };
-        let params = StepParams { rule: Rule::LIFE, colouring: Colouring { scheme, rgb: Rgb::RED } };
+        let params = StepParams { rule: Rule::TwoState(rule), colouring: Colouring { scheme, rgb: Rgb::RED } };
 
         let task = Task::unlimited();
         let mut filled = backend.engine(config, &params, &task.ledger)?;

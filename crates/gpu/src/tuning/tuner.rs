@@ -14,7 +14,7 @@ use super::profile::{Profile, Standing};
 use super::self_check::{Adapter, first_fault};
 use crate::bits::page::TileKind;
 use crate::bits::program::{Painting, Program, StepKernel};
-use crate::bits::variant::{ByClass, Class, Family, Shape, Variant};
+use crate::bits::variant::{ByClass, Class, Family, Shape, Size, Variant, Work};
 
 /// After this much stepping, a better kernel is worth compiling. On a software driver that takes
 /// seconds, on the cores that are stepping.
@@ -35,6 +35,10 @@ pub struct KernelRequest {
 }
 
 impl KernelRequest {
+    pub fn new(size: Size, kinds: Vec<TileKind>, rule: TwoStateRule, painting: Painting) -> Self {
+        Self { class: Class { size, work: Work::of(rule, painting) }, kinds, rule, painting }
+    }
+
     fn steps(&self, shape: Shape) -> impl Iterator<Item = StepKernel> {
         let Self { rule, painting, .. } = *self;
         self.kinds.iter().map(move |&kind| StepKernel { shape, kind, rule, is_odd: false, painting })
@@ -70,6 +74,8 @@ struct State {
     contenders: ByClass<Vec<Variant>>,
     /// The kernels that are compiled and checked.
     ready: FxHashSet<StepKernel>,
+    /// The kernels for other rules than Life that have passed the self-check. There are too many for the profile.
+    passed: FxHashSet<StepKernel>,
     /// The shapes that could not be made ready in this run, perhaps for lack of memory.
     unusable: Vec<Shape>,
     preparation: Option<Preparation>,
@@ -149,9 +155,7 @@ impl Tuner {
 
     /// Whether an earlier run has left the compiled code in a cache, so that waiting for it takes no time.
     fn is_cached(&self, state: &State, request: &KernelRequest, variant: Variant) -> bool {
-        self.adapter.family.compiles_quickly()
-            && request.rule == TwoStateRule::LIFE
-            && request.steps(variant.shape).all(|step| state.is_checked(step))
+        self.adapter.family.compiles_quickly() && request.steps(variant.shape).all(|step| state.is_checked(step))
     }
 
     /// Compiles the kernels of a shape on this thread, and checks them if that was never done.
@@ -166,7 +170,7 @@ impl Tuner {
         Ok(())
     }
 
-    /// Fails if the kernels of a shape compute wrongly. Only their first use on this driver costs anything.
+    /// Fails if the kernels of a shape compute wrongly. Under Life, only their first use on this driver costs anything.
     pub async fn check(&self, request: &KernelRequest, shape: Shape) -> Result<()> {
         for step in request.steps(shape) {
             if self.state.lock().is_checked(step) {
@@ -179,7 +183,7 @@ impl Tuner {
                 return Err(self.distrust(&mut state));
             }
             log::info!("the kernel {} has passed its self-check", Program::Step(step).name());
-            state.profile.checked.insert(Program::Step(step).name());
+            state.note_passed(step);
             state.profile.save(self.path.as_deref());
         }
         Ok(())
@@ -189,8 +193,7 @@ impl Tuner {
     fn distrust(&self, state: &mut State) -> Error {
         state.profile.checked.clear();
         state.profile.save(self.path.as_deref());
-        let name = self.adapter.kernels.gpu.name();
-        Error::Gpu(format!("{name} computes wrongly: a test world did not give its known digest"))
+        self.adapter.kernels.gpu.distrust("a test world differs from the CPU's")
     }
 
     /// Does nothing while other kernels are being prepared.
@@ -215,7 +218,9 @@ impl Tuner {
         let shape = steps[0].shape;
         match thread.join() {
             Ok(Ok(Verdict::Right)) => {
-                state.profile.checked.extend(steps.iter().map(|&step| Program::Step(step).name()));
+                for &step in &steps {
+                    state.note_passed(step);
+                }
                 state.ready.extend(steps);
             }
             Ok(Ok(Verdict::Miscompiled)) => {
@@ -278,7 +283,19 @@ impl Drop for Tuner {
 
 impl State {
     fn is_checked(&self, step: StepKernel) -> bool {
-        self.profile.checked.contains(&Program::Step(step).name())
+        if step.rule == TwoStateRule::LIFE {
+            self.profile.checked.contains(&Program::Step(step).name())
+        } else {
+            self.passed.contains(&step)
+        }
+    }
+
+    fn note_passed(&mut self, step: StepKernel) {
+        if step.rule == TwoStateRule::LIFE {
+            self.profile.checked.insert(Program::Step(step).name());
+        } else {
+            self.passed.insert(step);
+        }
     }
 
     fn is_ready(&self, request: &KernelRequest, variant: Variant) -> bool {

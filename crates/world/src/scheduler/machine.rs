@@ -7,7 +7,10 @@ use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result};
 use teralife_engine::{EngineKind, SharedBackend};
 #[cfg(feature = "gpu")]
-use teralife_gpu::device::AdapterChoice;
+use teralife_gpu::{
+    GpuBackend,
+    device::{Adapter, AdapterChoice, Gpu},
+};
 
 use super::summary::WorldSummary;
 
@@ -94,12 +97,8 @@ impl Machine {
     }
 
     #[cfg(feature = "gpu")]
-    async fn open_gpu(&self, WorldSummary { config, params, .. }: &WorldSummary) -> Result<SharedBackend> {
-        use teralife_core::rule::Rule;
-        use teralife_cpu::CpuBackend;
-        use teralife_engine::{Backend, trials};
-        use teralife_gpu::GpuBackend;
-        use teralife_gpu::device::{self, Gpu};
+    async fn open_gpu(&self, world: &WorldSummary) -> Result<SharedBackend> {
+        use teralife_gpu::device;
 
         /// Drivers and their compilers take many addresses, and abort when they get none.
         const DRIVER_ADDRESS_SPACE: u64 = 2 << 30;
@@ -114,12 +113,22 @@ impl Machine {
             }
             return Err(Error::NoAdapter(message));
         }
-        let backend = GpuBackend::new(Gpu::open(self.hardware.adapter.pick(&adapters)?).await?, self.cpu.clone())?;
-        if let Rule::TwoState(_) = params.rule {
-            backend.self_check(config.grid, config.cell_format, params.colouring.scheme).await?;
-        } else {
-            trials::self_check(&backend, &CpuBackend(self.cpu.clone()), &params.rule).await?;
+        let mut adapters = self.hardware.adapter.in_order(&adapters)?.into_iter().peekable();
+        loop {
+            let outcome = self.open_adapter(adapters.next().expect("there is a first"), world).await;
+            match (outcome, adapters.peek()) {
+                (Err(cause), Some(next)) => {
+                    lock(&self.notices).push(format!("{cause}, so {} is tried", next.get_info().name))
+                }
+                (outcome, _) => return outcome,
+            }
         }
-        Ok(backend.shared())
+    }
+
+    #[cfg(feature = "gpu")]
+    async fn open_adapter(&self, adapter: Adapter, world: &WorldSummary) -> Result<SharedBackend> {
+        let backend = GpuBackend::new(Gpu::open(adapter).await?, self.cpu.clone())?;
+        backend.self_check(world.config, &world.params).await?;
+        Ok(Arc::new(backend))
     }
 }
