@@ -163,7 +163,7 @@ impl WorldBuilder {
 
     fn ledger(&self) -> Ledger {
         let of_backend = self.backend.as_ref().map(|backend| backend.memory_limit);
-        Ledger::new(self.memory_limit.or(of_backend).unwrap_or_else(default_limit))
+        self.memory_limit.map_or_else(|| Ledger::for_host(of_backend.unwrap_or_else(default_limit)), Ledger::new)
     }
 
     fn factory(self) -> Result<WorldFactory> {

@@ -6,9 +6,9 @@ use teralife_cluster as cluster;
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::GridSize;
-use teralife_core::memory::{default_limit, highest_limit};
+use teralife_core::memory::{Ledger, default_limit, highest_limit};
 use teralife_core::rule::Marks;
-use teralife_core::task::Task;
+use teralife_core::task::{Progress, Task};
 use teralife_engine::EngineKind;
 use teralife_format::library::{self, Saved};
 use teralife_format::{Cells, Document, Hints, TextFormat, Thinning};
@@ -39,7 +39,9 @@ pub fn task_within(max_memory: Option<u64>, threads: Option<u16>) -> Task {
     };
     let each = max_memory.unwrap_or_else(|| default_limit() / on_host);
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    Task::within(each.min(highest_limit(threads.map_or_else(cores, usize::from))).saturating_mul(ranks))
+    let limit = each.min(highest_limit(threads.map_or_else(cores, usize::from))).saturating_mul(ranks);
+    let ledger = if max_memory.is_some() { Ledger::new(limit) } else { Ledger::for_host(limit) };
+    Task { ledger, progress: Progress::default() }
 }
 
 impl Options {

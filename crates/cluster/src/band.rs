@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
-use teralife_core::memory::{Claim, SMALL_BYTES};
+use teralife_core::memory::{Claim, Ledger, SMALL_BYTES};
 use teralife_core::pattern::{Block, SIDE_SHIFT, reading_order};
 use teralife_core::soup::Soup;
-use teralife_core::task::{Stop, Task};
+use teralife_core::task::{Progress, Stop, Task};
 use teralife_engine::{Backend, Edit, Engine, EngineConfig, StepParams};
 
 use super::job;
@@ -81,15 +81,23 @@ pub struct Band {
     bands: Bands,
     task: Task,
     /// Memory beyond the limit. A band that outgrows that takes this to keep up with the others until they all stop.
-    reserve: Option<Claim>,
+    reserve: Option<Vec<Claim>>,
+}
+
+fn reserve_for(limit: u64) -> u64 {
+    SMALL_BYTES + limit / 10
 }
 
 impl Band {
-    pub fn new(backend: &dyn Backend, config: EngineConfig, memory_limit: u64) -> Result<Self> {
-        let reserve = SMALL_BYTES + memory_limit / 10;
-        let task = Task::within(memory_limit.saturating_add(reserve));
+    pub fn new(backend: &dyn Backend, config: EngineConfig, memory_limits: [u64; 2]) -> Result<Self> {
+        let [on_host, on_card] = memory_limits.map(|limit| limit.saturating_add(reserve_for(limit)));
+        let task = Task { ledger: Ledger::with_card(on_host, on_card), progress: Progress::default() };
+        let mut reserve = Vec::new();
+        for (ledger, limit) in [task.ledger.clone(), task.ledger.card()].into_iter().zip(memory_limits) {
+            reserve.push(ledger.claim(reserve_for(limit), 1, "the reserve")?);
+        }
         Ok(Self {
-            reserve: Some(task.ledger.claim(reserve, 1, "the reserve")?),
+            reserve: Some(reserve),
             engine: backend.engine(config, &StepParams::default(), &task.ledger)?,
             bands: Bands::new(config.grid, job::size())?,
             task,

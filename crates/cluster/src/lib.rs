@@ -90,7 +90,7 @@ pub fn follow() {
     job::serve(|request| {
         match (request, &mut band) {
             (Request::Open(hardware), _) => backend = open_own(hardware)?.0,
-            (Request::Make { config, memory_limit }, _) => band = Some(Band::new(&*backend, config, memory_limit)?),
+            (Request::Make { config, memory_limits }, _) => band = Some(Band::new(&*backend, config, memory_limits)?),
             (Request::Call(call), Some(band)) => return band.serve(call),
             (Request::Call(_), None) => refuse!("it has no world yet"),
         }
@@ -113,9 +113,9 @@ impl Cluster {
     /// Has every rank make its band. Each keeps a ledger of its own, with an equal share of this one's limit.
     fn new(own: &dyn Backend, config: EngineConfig, ledger: &Ledger) -> Result<Self> {
         let bands = Bands::new(config.grid, job::size())?;
-        let memory_limit = ledger.limit() / job::size() as u64;
+        let memory_limits = [ledger.limit(), ledger.card().limit()].map(|limit| limit / job::size() as u64);
         let (band, _) =
-            job::call(|_| Request::Make { config, memory_limit }, |_| Band::new(own, config, memory_limit))?;
+            job::call(|_| Request::Make { config, memory_limits }, |_| Band::new(own, config, memory_limits))?;
         let status = Status { pass_depth: HALO, ..Status::default() };
         Ok(Self { band, bands, params: StepParams::default(), status })
     }

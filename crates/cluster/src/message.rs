@@ -19,7 +19,8 @@ pub enum Request {
     /// Replaces the rank's world with an empty one.
     Make {
         config: EngineConfig,
-        memory_limit: u64,
+        /// The host's, and a card's.
+        memory_limits: [u64; 2],
     },
     /// One of `Engine`'s methods, on the rank's band.
     Call(Call),

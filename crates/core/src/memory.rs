@@ -19,6 +19,8 @@ struct Account {
     used: AtomicU64,
     /// A larger account, which everything here counts against too.
     whole: Option<Ledger>,
+    /// The account of a graphics card's own memory. That one has no other.
+    card: Option<Ledger>,
 }
 
 /// Bytes that count against a ledger until this is dropped. It is taken before the memory is.
@@ -29,13 +31,28 @@ pub struct Claim {
 }
 
 impl Ledger {
+    /// The limit holds for the host's memory, and apart from that for a card's.
     pub fn new(limit: u64) -> Self {
-        Self(Arc::new(Account { limit, used: AtomicU64::new(0), whole: None }))
+        Self::with_card(limit, limit)
+    }
+
+    /// The default for a host that can spare so much. A card says by itself when it is full.
+    pub fn for_host(limit: u64) -> Self {
+        Self::with_card(limit, u64::MAX)
+    }
+
+    pub fn with_card(limit: u64, card_limit: u64) -> Self {
+        let account = |limit, card| Self(Arc::new(Account { limit, used: AtomicU64::new(0), whole: None, card }));
+        account(limit, Some(account(card_limit, None)))
+    }
+
+    pub fn card(&self) -> Self {
+        self.0.card.as_ref().unwrap_or(self).clone()
     }
 
     /// A share of this ledger, with a limit of its own.
     pub fn part(&self, limit: u64) -> Self {
-        Self(Arc::new(Account { limit, used: AtomicU64::new(0), whole: Some(self.clone()) }))
+        Self(Arc::new(Account { limit, used: AtomicU64::new(0), whole: Some(self.clone()), card: self.0.card.clone() }))
     }
 
     pub fn limit(&self) -> u64 {

@@ -99,7 +99,7 @@ impl Task {
     }
 
     pub fn on_this_machine() -> Self {
-        Self::within(default_limit())
+        Self { ledger: Ledger::for_host(default_limit()), progress: Progress::default() }
     }
 
     pub fn unlimited() -> Self {

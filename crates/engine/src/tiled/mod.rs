@@ -201,6 +201,10 @@ impl<S: Store> Engine for Tiled<S> {
         Ok(Samples::Host(samples))
     }
 
+    fn collect_garbage(&mut self) {
+        self.store.collect_garbage();
+    }
+
     fn occupied(&self) -> Vec<TileCoord> {
         self.tile_map.occupied().map(|(_, coord)| coord).collect()
     }

@@ -111,6 +111,14 @@ pub trait Store: Send {
 
     fn tile_bytes(&self) -> u64;
 
+    /// Whether `tile_bytes` are in a card's memory, and not the host's.
+    fn is_on_a_card(&self) -> bool {
+        false
+    }
+
+    /// Gives up any memory that only makes it faster.
+    fn collect_garbage(&mut self) {}
+
     /// The bytes for each live cell while the world runs, on top of `tile_bytes`.
     fn live_cell_bytes(&self) -> u64 {
         0

@@ -50,8 +50,15 @@ pub struct TileMap {
     dirty: Vec<TileCoord>,
     retained: u64,
     seam_bytes: u64,
-    /// It is for the tiles that the store holds, and their seams.
+    /// These are for the tiles that the store holds and their seams, in the host's memory and in any card's.
     claim: Claim,
+    card_claim: Claim,
+}
+
+/// What a tile takes of the host's memory, and of a card's.
+fn tile_bytes(store: &impl Store) -> [u64; 2] {
+    let on_card = if store.is_on_a_card() { store.tile_bytes() } else { 0 };
+    [BOOKKEEPING_BYTES + store.tile_bytes() - on_card, on_card]
 }
 
 impl TileMap {
@@ -69,6 +76,7 @@ impl TileMap {
             retained: 0,
             seam_bytes: 0,
             claim: ledger.empty_claim(),
+            card_claim: ledger.card().empty_claim(),
         }
     }
 
@@ -189,7 +197,10 @@ impl TileMap {
         if self.is_synced() {
             return Ok(());
         }
-        self.claim_tiles(store)?;
+        if self.claim_tiles(store).is_err() {
+            store.collect_garbage();
+            self.claim_tiles(store)?;
+        }
         let mut coords = std::mem::take(&mut self.unsynced);
         // Squares of 64×64 tiles, so that a page gets a compact region and a short seam. Within them,
         // columns from the bottom up, in which order the CPU steps tiles fastest.
@@ -218,8 +229,10 @@ impl TileMap {
     }
 
     fn claim_tiles(&mut self, store: &impl Store) -> Result<()> {
-        let bytes = self.retained.saturating_mul(store.tile_bytes() + BOOKKEEPING_BYTES);
-        self.claim.resize(bytes.saturating_add(self.seam_bytes), 1, "the world")
+        let [on_host, on_card] = tile_bytes(store);
+        self.card_claim.allow(self.retained, on_card, "the world")?;
+        self.claim.resize(self.retained.saturating_mul(on_host).saturating_add(self.seam_bytes), 1, "the world")?;
+        self.card_claim.resize(self.retained, on_card, "the world")
     }
 
     /// On a narrow torus, a tile's seam can take more than its cells.
@@ -275,8 +288,10 @@ impl TileMap {
     /// Refuses a soup at once if it could not be stepped within the limit.
     pub fn allow(&self, soup: &Soup, store: &impl Store) -> Result<()> {
         let tiles = self.config.grid.clip(soup.area.grown(self.reach)).map_or(0, |area| area.coarse(SIDE_SHIFT).area());
-        let for_tiles = tiles.saturating_mul(store.tile_bytes() + BOOKKEEPING_BYTES);
-        let bytes = for_tiles.saturating_add(soup.population().saturating_mul(store.live_cell_bytes()));
-        self.claim.allow(bytes, 1, format!("a {}×{} soup", soup.area.width(), soup.area.height()))
+        let [on_host, on_card] = tile_bytes(store);
+        let for_cells = soup.population().saturating_mul(store.live_cell_bytes());
+        let what = format!("a {}×{} soup", soup.area.width(), soup.area.height());
+        self.card_claim.allow(tiles, on_card, &what)?;
+        self.claim.allow(tiles.saturating_mul(on_host).saturating_add(for_cells), 1, what)
     }
 }

@@ -136,6 +136,10 @@ impl Store for GpuByteStore {
         (size_of_val(links.seam.as_slice()) + links.seam.len() * size_of::<Piece>()) as u64
     }
 
+    fn is_on_a_card(&self) -> bool {
+        self.gpu().has_own_memory()
+    }
+
     fn allocate(&mut self, near: Option<Slot>) -> Slot {
         self.tiles.pool.allocate(near)
     }

@@ -33,6 +33,7 @@ pub struct Gpu {
     pub(super) dispatches: Dispatches,
     /// The compiled `Shader`s, by name.
     pub(super) kernels: Mutex<FxHashMap<&'static str, Kernel>>,
+    is_discrete: bool,
     failure: Failure,
     /// Why it is no longer believed, although it still runs.
     fault: OnceLock<String>,
@@ -77,6 +78,7 @@ impl Gpu {
             dispatches: Dispatches::new(&device),
             kernels: Mutex::default(),
             fault: OnceLock::new(),
+            is_discrete: info.device_type == wgpu::DeviceType::DiscreteGpu,
             adapter,
             device,
             queue,
@@ -95,6 +97,11 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         is_software(&self.adapter)
+    }
+
+    /// Whether it is a card, whose memory is not the host's.
+    pub fn has_own_memory(&self) -> bool {
+        self.is_discrete
     }
 
     /// Fails if the device has been lost, has refused a command, or has computed wrongly.
