@@ -12,6 +12,7 @@ pub const SEAM: &str = include_str!("seam.wgsl");
 pub const SOUP: &str = include_str!("soup.wgsl");
 pub const STATS: &str = include_str!("stats.wgsl");
 pub const STEP: &str = include_str!("step.wgsl");
+pub const STEP_COLOUR: &str = include_str!("step_colour.wgsl");
 pub const STEP_ONE: &str = include_str!("step_one.wgsl");
 pub const TEXTBOOK: &str = include_str!("textbook.wgsl");
 pub const TICK: &str = include_str!("tick.wgsl");
@@ -23,11 +24,11 @@ pub const WATER: &str = include_str!("water.wgsl");
 /// The pieces that several shaders include.
 pub mod shared {
     pub const BITS: &str = include_str!("shared/bits.wgsl");
+    pub const COLOURS: &str = include_str!("shared/colours.wgsl");
     pub const DISPATCH: &str = include_str!("shared/dispatch.wgsl");
     pub const HASH: &str = include_str!("shared/hash.wgsl");
     pub const INTERLEAVE: &str = include_str!("shared/interleave.wgsl");
     pub const PAGE: &str = include_str!("shared/page.wgsl");
-    pub const PAINT: &str = include_str!("shared/paint.wgsl");
     pub const ROWS: &str = include_str!("shared/rows.wgsl");
 }
 

@@ -23,13 +23,16 @@ fn source_cell(copy: SeamCopy, across: u32, down: u32) -> vec2<u32> {
     return select(first + way, first - way, flags.yz);
 }
 
+fn is_alive(slot: u32, cell: vec2<u32>) -> bool {
+    return ((word_of(cells_of(slot, cell.y), cell.x / 32u) >> (cell.x % 32u)) & 1u) == 1u;
+}
+
 // The cells of a line, from the lowest bit. The bits past its width may hold anything.
 fn line_of(copy: SeamCopy, line: u32) -> u32 {
     if copy.isometry != 0u {
         var bits = 0u;
         for (var i = 0u; i < copy.width; i++) {
-            let cell = source_cell(copy, i, line);
-            bits |= ((word_of(cells_of(copy.source, cell.y), cell.x / 32u) >> (cell.x % 32u)) & 1u) << i;
+            bits |= u32(is_alive(copy.source, source_cell(copy, i, line))) << i;
         }
         return bits;
     }
@@ -53,7 +56,9 @@ fn copy_cells(copy: SeamCopy, line: u32) -> u32 {
 
 fn copy_colour(copy: SeamCopy, along: u32) -> u32 {
     let cell = source_cell(copy, along * (1u - copy.bit), along * copy.bit);
-    let colour = colour_of(copy.source, cell.x, cell.y);
+    var colour = colour_of(copy.source, cell.x, cell.y);
+    // Deep passes take turns at two planes, in which dead cells have different colours left over.
+    if now.depth > 1u && !is_alive(copy.source, cell) { colour = 0u; }
     return atomicExchange(&ghosts[copy.word + along], colour) ^ colour;
 }
 

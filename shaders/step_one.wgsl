@@ -50,6 +50,42 @@ fn load_pair(y: i32) -> RowPair {
     return RowPair(load_row(y), load_row(y + 1));
 }
 
+// The cells in columns x - 1 to x + 1 of a row.
+fn three_at(row: Row, x: u32) -> u32 {
+    let word = (x + 31u) / 32u;
+    let bit = (x + 31u) % 32u;
+    let low = select(word_of(row.cells, word - 1u), row.margin, word == 0u);
+    let high = select(word_of(row.cells, word), row.margin, word == 4u);
+    return ((low >> bit) | ((high << 1u) << (31u - bit))) & 7u;
+}
+
+fn parent_colour(x: i32, y: i32) -> u32 {
+    return colour_at(x, y);
+}
+
+// Paints the births in row y, whose cells will be `next`. Gives the cells whose colour has changed.
+// A birth writes a dead cell and reads live ones, so the colours are updated in place.
+fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> vec4<u32> {
+    var births = on_grid(next & ~row.cells, y);
+    var changed = births;
+    while !is_empty(births) {
+        let x = first_cell(births);
+        births = without(births, x);
+        var colour = now.born[0].x;
+        if MIXES {
+            let square = three_at(above, x) | (three_at(row, x) << 3u) | (three_at(below, x) << 6u);
+            colour = mean_of(square & NEIGHBOURS, i32(x), y);
+        }
+        // A cell that is born again in the colour that it last had changes nothing.
+        if now.hue_moves == 0u && colour == colour_of(level.y, x, u32(y)) {
+            changed = without(changed, x);
+        } else {
+            set_colour(level.y, x, u32(y), colour);
+        }
+    }
+    return changed;
+}
+
 // Stores row y, and gives its cells that have changed.
 fn finish(above: Row, row: Row, below: Row, next: Row, after_next: Row, y: i32) -> vec4<u32> {
     textureStore(dst, row_texel(level.y, u32(y)), on_grid(next.cells, y));

@@ -32,7 +32,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let kind = links[slot].kind;
     let index = atomicAdd(&queue.lengths[now.list][kind], 1u);
     queue.slots[queue_position(kind, index)] = slot;
-    let last_group = (((index + 1u) << now.strip_shifts[kind]) - 1u) / now.workgroup;
+    let last_group = (((index + 1u) << now.strip_shifts[kind]) - 1u) / now.group_strips;
     atomicMax(&dispatches[now.list][kind].x, min(last_group + 1u, GROUPS_ACROSS));
     atomicMax(&dispatches[now.list][kind].y, last_group / GROUPS_ACROSS + 1u);
 }

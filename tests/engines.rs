@@ -11,9 +11,9 @@ use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 use teralife_core::testing::picture;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
-use teralife_engine::trials::{other_rules, self_check, trial, two_state_rules};
+use teralife_engine::trials::{other_rules, seeds_with, self_check, trial, two_state_rules};
 use teralife_engine::{ReferenceBackend, SharedBackend, *};
-use teralife_gpu::Variant;
+use teralife_gpu::{DEEP_COLOUR, Variant};
 use teralife_world::testing::{backends, cpu, gpu, hashlife, shared_gpu};
 
 fn assert_trials(backend: &SharedBackend, seeds: impl Iterator<Item = u64>) {
@@ -38,11 +38,69 @@ fn the_gpu_equals_the_reference_on_tiny_pages() {
 
 #[test]
 fn every_kernel_variant_equals_the_reference() {
-    for (variant, first) in Variant::all().into_iter().zip((3000..).step_by(6)) {
+    for (variant, first) in
+        Variant::all().into_iter().filter(|&variant| variant != DEEP_COLOUR).zip((3000..).step_by(6))
+    {
         // Of every six seeds, the first three have no colour and the others have.
         let seeds = if variant.shape.depth == 1 { first..first + 6 } else { first..first + 3 };
         assert_trials(&shared_gpu().pinned_to(variant).shared(), seeds);
     }
+}
+
+#[test]
+fn deep_colour_equals_the_reference() {
+    let gpu = shared_gpu().pinned_to(DEEP_COLOUR);
+    let seeds = || seeds_with(CellFormat::Coloured);
+    assert_trials(&gpu.clone().shared(), seeds().take(54));
+    assert_trials(&gpu.with_page_tiles(2).shared(), seeds().skip(54).take(18));
+}
+
+/// Full tiles have more births than the kernel can list, and then they fall asleep one by one.
+#[test]
+fn deep_colour_equals_the_cpu_from_a_soup_to_ash_and_takes_its_plane_only_where_it_fits() {
+    let gpu = shared_gpu().pinned_to(DEEP_COLOUR).with_page_tiles(7).shared();
+    let size = GridSize::new(300, 270).unwrap();
+    for (topology, scheme, rule) in [
+        (Topology::Wrap, Scheme::Hybrid, "B3/S23"),
+        (Topology::Closed, Scheme::Rainbow, "B3/S23"),
+        (Topology::Open, Scheme::Hybrid, "B35/S2"),
+    ] {
+        let config = EngineConfig { grid: Grid::new(topology, size).unwrap(), cell_format: CellFormat::Coloured };
+        let params =
+            StepParams { rule: rule.parse().unwrap(), colouring: Colouring { scheme, ..Colouring::default() } };
+        let tasks = [Task::unlimited(), Task::within(24 << 20), Task::unlimited()];
+        let mut engines = [(&gpu, &tasks[0]), (&gpu, &tasks[1]), (&cpu(), &tasks[2])].map(|(backend, task)| {
+            let mut engine = backend.engine(config, &params, &task.ledger).unwrap();
+            engine.edit(Edit::Soup(Soup::new(size.rect(), 5, 0.4, None)), task).block_on().unwrap();
+            engine
+        });
+        let _most = tasks[1].ledger.claim(tasks[1].ledger.free() - (1 << 20), 1, "").unwrap();
+        for count in [32, 21, 400, 64] {
+            let [deep, cramped, expected] = engines.each_mut().map(|engine| after(engine, count));
+            assert!(deep == expected && cramped == expected, "{topology}, {count}");
+        }
+        let freed = [0, 1].map(|index| {
+            let before = tasks[index].ledger.free();
+            engines[index].collect_garbage();
+            tasks[index].ledger.free() > before
+        });
+        assert_eq!(freed, [true, false], "{topology}");
+    }
+}
+
+#[test]
+fn blinkers_sleep_through_deep_colour_also_across_a_seam() {
+    let config = EngineConfig { grid: Grid::Wrap(GridSize::square(300)), cell_format: CellFormat::Coloured };
+    let cells = picture("OOO").moved(Point::new(-150, 149));
+    let mut engine = engine_with(
+        &shared_gpu().pinned_to(DEEP_COLOUR).shared(),
+        config,
+        Edit::Paste { cells, colour: Some(Rgb::RED) },
+    );
+    let hybrid = Colouring { scheme: Scheme::Hybrid, ..Colouring::default() };
+    engine.configure(&StepParams { colouring: hybrid, ..StepParams::default() }, 0).unwrap();
+    let (first, updates) = (after(&mut engine, 128), engine.status().updates);
+    assert_eq!((after(&mut engine, 256), engine.status().updates), (first, updates));
 }
 
 #[test]

@@ -1,18 +1,8 @@
-// Colours the cells that are born in one generation. The prelude says whether the scheme MIXES.
-// A birth writes a dead cell and reads live ones, so one plane of colours is updated in place.
+// What the kernels that paint share. The prelude says whether the scheme MIXES, and the kernel gives `parent_colour`.
 
 // Which of the 3x3 parts around an edge tile have their colours in its ghost. Unlike cells, colours
 // cannot be taken from both the ghost and the neighbour and joined.
 var<private> seamed: u32;
-
-// The cells in columns x - 1 to x + 1 of a row.
-fn three_at(row: Row, x: u32) -> u32 {
-    let word = (x + 31u) / 32u;
-    let bit = (x + 31u) % 32u;
-    let low = select(word_of(row.cells, word - 1u), row.margin, word == 0u);
-    let high = select(word_of(row.cells, word), row.margin, word == 4u);
-    return ((low >> bit) | ((high << 1u) << (31u - bit))) & 7u;
-}
 
 // The colour of a cell of the tile, or of the ring around it.
 fn colour_at(x: i32, y: i32) -> u32 {
@@ -24,9 +14,12 @@ fn colour_at(x: i32, y: i32) -> u32 {
     }
     let column = u32(x >= own_cells.x) + u32(x >= own_cells.z);
     let row = u32(y >= own_cells.y) + u32(y >= own_cells.w);
-    // The ring is kept as four lines: top, left, bottom and right.
-    let along = select(row * RING_LINE + u32(x + 1), (column + 1u) * RING_LINE + u32(y + 1), row == 1u);
-    return select(direct, ghosts[ghost + RING_START + along], ((seamed >> (row * 3u + column)) & 1u) == 1u);
+    // The ring has four lines at each distance: top, left, bottom and right. Cells beyond it make no difference.
+    let is_beside = row == 1u;
+    let distance = select(max(own_cells.y - 1 - y, y - own_cells.w), max(own_cells.x - 1 - x, x - own_cells.z), is_beside);
+    let line = 4u * min(u32(distance), DEPTH - 1u) + select(row, column + 1u, is_beside);
+    let place = line * RING_LINE + u32(select(x, y, is_beside) + i32(DEEPEST_RING));
+    return select(direct, ghosts[ghost + RING_START + place], ((seamed >> (row * 3u + column)) & 1u) == 1u);
 }
 
 // The same as `Rgb::mean`, for the live cells of a 3x3 square.
@@ -37,7 +30,7 @@ fn mean_of(square: u32, x: i32, y: i32) -> u32 {
     for (var i = 0u; i < MOST_PARENTS; i++) {
         let parent = i32(firstTrailingBit(left | 256u));
         let down = i32(parent >= 3) + i32(parent >= 6);
-        let colour = select(0u, colour_at(x + parent - 3 * down - 1, y + down - 1), left != 0u);
+        let colour = select(0u, parent_colour(x + parent - 3 * down - 1, y + down - 1), left != 0u);
         red_blue += colour & 0xff00ffu;
         green += colour & 0xff00u;
         left &= left - 1u;
@@ -48,26 +41,4 @@ fn mean_of(square: u32, x: i32, y: i32) -> u32 {
     let floor = (sums * (0xffffu / max(parents, 1u) + 1u)) >> vec3(16u);
     let mean = floor + vec3<u32>(2u * (sums - floor * parents) + floor % 2u > vec3(parents));
     return mean.x | (mean.y << 8u) | (mean.z << 16u);
-}
-
-// Paints the births in row y, whose cells will be `next`. Gives the cells whose colour has changed.
-fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> vec4<u32> {
-    var births = on_grid(next & ~row.cells, y);
-    var changed = births;
-    while !is_empty(births) {
-        let x = first_cell(births);
-        births = without(births, x);
-        var colour = now.born;
-        if MIXES {
-            let square = three_at(above, x) | (three_at(row, x) << 3u) | (three_at(below, x) << 6u);
-            colour = mean_of(square & NEIGHBOURS, i32(x), y);
-        }
-        // A cell that is born again in the colour that it last had changes nothing.
-        if now.hue_moves == 0u && colour == colour_of(level.y, x, u32(y)) {
-            changed = without(changed, x);
-        } else {
-            set_colour(level.y, x, u32(y), colour);
-        }
-    }
-    return changed;
 }

@@ -2,11 +2,12 @@
 // Each struct here has a twin of the same name in `records.rs`, which explains its fields.
 
 struct Pass {
+    born: array<vec4<u32>, 2>,
     parity: u32,
     list: u32,
     strip_shifts: vec2<u32>,
-    workgroup: u32,
-    born: u32,
+    group_strips: u32,
+    depth: u32,
     hue_moves: u32,
     wakes_all: u32,
     lists_all: u32,

@@ -1,4 +1,4 @@
-// What both step kernels share: finding an invocation's strip, loading its rows with their margins,
+// What the step kernels share: finding an invocation's strip, loading its rows with their margins,
 // and waking the tiles that can see a change. The prelude gives `KIND`, and `next_pair`, which takes
 // four rows to the next generation of the middle two. Its `turn` counts the generations within a pass.
 

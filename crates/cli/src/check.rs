@@ -6,15 +6,17 @@ use teralife_core::error::Result;
 use teralife_core::rule::Rule;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::Backend;
-use teralife_engine::trials::{LARGE_WORLDS, other_rules, trial, two_state_rules};
+use teralife_engine::trials::{COLOURED_WORLD, LARGE_WORLDS, other_rules, seeds_with, trial, two_state_rules};
 use teralife_gpu::device::{self, AdapterChoice, Gpu, driver_advice};
-use teralife_gpu::{Class, GpuBackend};
+use teralife_gpu::{Class, DEEP_COLOUR, GpuBackend};
 
 use super::Exit;
 use super::console::{notice, progress_bar, say};
 
 /// Each of the three topologies, with and without colour, four times.
 const TRIALS: u64 = 24;
+/// Each topology on one page, and on many.
+const CANDIDATE_TRIALS: usize = 6;
 
 pub fn check(choice: &AdapterChoice) -> Result<Exit> {
     let adapters =
@@ -49,19 +51,43 @@ impl Checks {
         self.trials(&starting, "", &two_state_rules(0)?)?;
         self.trials(&starting.with_page_tiles(2), ", tiny pages", &two_state_rules(0)?)?;
 
-        // Trials are short and small, so they would never get the kernels that long runs end up on.
-        let starters = starting.champions();
-        let champions = gpu.champions();
-        let mut variants: Vec<_> =
-            Class::all().filter(|&class| champions[class] != starters[class]).map(|class| champions[class]).collect();
-        variants.sort();
-        variants.dedup();
-        // Each rule is another shader, and a deep one takes seconds to compile, so these get only Life.
-        for variant in variants {
-            self.trials(&gpu.pinned_to(variant), &format!(", kernel {variant}"), &[Rule::LIFE])?;
-        }
+        self.candidates(gpu)?;
         self.trials_of_other_rules(gpu)?;
+        let large_and_coloured = Class::all().last().map(|class| gpu.candidates(class));
+        if large_and_coloured.is_some_and(|candidates| candidates.contains(&DEEP_COLOUR)) {
+            let difference = COLOURED_WORLD.difference(&gpu.pinned_to(DEEP_COLOUR)).block_on();
+            self.report(&format!("{gpu}, kernel {DEEP_COLOUR}"), "a large world has its known digest", difference)?;
+        }
         self.large_worlds(&gpu.pinned_to_champions())
+    }
+
+    /// Trials are short and small, so by themselves they would never get the kernels that long runs end up on.
+    fn candidates(&mut self, gpu: &GpuBackend) -> Result<()> {
+        let mut tried = Vec::new();
+        for class in Class::all() {
+            for variant in gpu.candidates(class) {
+                if tried.contains(&(class.work, variant)) {
+                    continue;
+                }
+                tried.push((class.work, variant));
+                // Each rule is another shader, and a deep one takes seconds to compile, so a kernel gets only one.
+                let rules = [Rule::TwoState(class.work.typical_rule())];
+                let pinned = gpu.pinned_to(variant);
+                let difference = seeds_with(class.work.cell_format()).take(CANDIDATE_TRIALS).enumerate().find_map(
+                    |(count, seed)| {
+                        let backend = if count % 2 == 0 { &pinned } else { &pinned.with_page_tiles(2) };
+                        trial(backend, &rules, seed).block_on().transpose()
+                    },
+                );
+                let subject = format!("{gpu}, {}kernel {variant}", class.work.adjective());
+                self.report(
+                    &subject,
+                    &format!("{CANDIDATE_TRIALS} trials equal the reference"),
+                    difference.transpose(),
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn trials(&mut self, backend: &dyn Backend, detail: &str, rules: &[Rule]) -> Result<()> {

@@ -128,7 +128,15 @@ impl GpuBackend {
     }
 
     pub fn candidates(&self, class: Class) -> Vec<Variant> {
-        self.family.candidates(class)
+        self.kernels.candidates(self.family, class)
+    }
+
+    /// Whether a class runs on this variant, or may come to.
+    pub(super) fn may_run(&self, class: Class, variant: Variant) -> bool {
+        match &self.tuning {
+            Tuning::Automatic(tuner) => tuner.is_contender(class, variant),
+            Tuning::Pinned(variants) => variants[class] == variant,
+        }
     }
 
     pub fn pinned_to_champions(&self) -> Self {
@@ -181,7 +189,7 @@ impl Backend for GpuBackend {
 
     fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
         Ok(match rule {
-            Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config), config, ledger)),
+            Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config, ledger), config, ledger)),
             Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
                 Box::new(Tiled::new(
                     GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, self.page_tiles),

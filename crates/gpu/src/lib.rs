@@ -27,5 +27,5 @@ mod throttle;
 mod tuning;
 
 pub use backend::GpuBackend;
-pub use bits::variant::{Class, Variant, Work};
+pub use bits::variant::{Class, DEEP_COLOUR, Variant, Work};
 pub use samples::GpuSamples;

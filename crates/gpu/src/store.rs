@@ -3,6 +3,7 @@
 use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
+use teralife_core::memory::Ledger;
 use teralife_core::pattern::Block;
 use teralife_core::soup::Soup;
 use teralife_engine::sample::Thumbnail;
@@ -16,11 +17,11 @@ use crate::bits::page::{self, TileKind};
 use crate::bits::program::Painting;
 use crate::bits::records::{Change, LinkRecord, Status};
 use crate::bits::reports::{Detail, Reports};
-use crate::bits::seam::{self, MARGIN};
+use crate::bits::seam::{self, DEEPEST_RING, MARGIN};
 use crate::bits::stepper::{self, Batch, Passes, Stepper};
 use crate::bits::tiles::{BitTiles, MOST_PASSES};
 use crate::bits::transfer::Present;
-use crate::bits::variant::{Class, Size, Variant, Work};
+use crate::bits::variant::{Class, DEEP_COLOUR, Size, Variant, Work};
 use crate::throttle::{BatchStart, Throttle};
 use crate::tuning::{KernelRequest, TimedBatch, TunerMay, VariantChoice};
 use crate::{GpuBackend, GpuSamples};
@@ -45,15 +46,26 @@ pub struct GpuStore {
     depth_choice: DepthChoice,
     /// The variant that the tuner chose last, so that only a change is logged.
     deep_variant: Option<Variant>,
+    /// The ledger for the memory on the GPU.
+    ledger: Ledger,
+    /// A second plane of colours has not fitted with this many tiles.
+    too_many_for_second_plane: usize,
     /// When the last report on a batch came.
     last_report: Instant,
     updates: u64,
 }
 
 impl GpuStore {
-    pub fn new(backend: GpuBackend, config: EngineConfig) -> Self {
+    pub fn new(backend: GpuBackend, config: EngineConfig, ledger: &Ledger) -> Self {
+        let ring_depth = match () {
+            () if !config.cell_format.has_colours() => 0,
+            () if Class::all().any(|class| backend.may_run(class, DEEP_COLOUR)) => DEEPEST_RING,
+            () => 1,
+        };
         Self {
-            bit_tiles: BitTiles::new(backend.kernels.clone(), config.cell_format, backend.page_tiles),
+            ledger: if backend.gpu().has_own_memory() { ledger.card() } else { ledger.clone() },
+            too_many_for_second_plane: usize::MAX,
+            bit_tiles: BitTiles::new(backend.kernels.clone(), config.cell_format, ring_depth, backend.page_tiles),
             params: TwoStateParams::default(),
             stepper: Stepper::default(),
             reports: Reports::default(),
@@ -98,17 +110,43 @@ impl GpuStore {
     /// Passes of `variant` for as many of `count` generations as fill them, and of one generation for the rest.
     fn passes(&self, variant: Variant, count: u64, awake: usize) -> Vec<Passes> {
         let family = self.backend.family;
-        let depth = u64::from(variant.shape.depth);
-        let mut deep = Passes::of(variant, (count / depth) as usize);
+        let left_over = count % (u64::from(variant.shape.depth) * variant.shape.passes_at_a_time());
+        let mut deep = Passes::of(variant, ((count - left_over) / u64::from(variant.shape.depth)) as usize);
         // Edge tiles, or the few that are awake, would leave the GPU idle in strips that suit the whole world.
         for kind in TileKind::BOTH {
             let size = Size::of(self.bit_tiles.tiles_of(kind).min(awake));
-            if size < self.class().size {
+            if size < self.class().size && variant != DEEP_COLOUR {
                 deep.strip_rows[kind as usize] = variant.strip_rows.min(family.default_strip(size));
             }
         }
-        let rest = Passes::of(self.single(), (count % depth) as usize);
+        let rest = Passes::of(self.single(), left_over as usize);
         [deep, rest].into_iter().filter(|passes| passes.count > 0).collect()
+    }
+
+    /// Takes or gives back the second plane of colours, and gives the choice that can run.
+    async fn provide_for(&mut self, choice: VariantChoice, limits: BatchLimits) -> Result<VariantChoice> {
+        if choice.variant != DEEP_COLOUR {
+            if self.bit_tiles.has_second_planes() && !self.backend.may_run(self.class(), DEEP_COLOUR) {
+                self.bit_tiles.drop_second_planes();
+            }
+            return Ok(choice);
+        }
+        let tiles = self.bit_tiles.count();
+        let is_of_use = limits.most >= self.pass_depth() && self.bit_tiles.ring_depth == DEEPEST_RING;
+        if is_of_use && !self.bit_tiles.has_second_planes() && tiles < self.too_many_for_second_plane {
+            if self.bit_tiles.add_second_planes(&self.ledger).await? {
+                // Sleeping tiles have nothing in the new plane.
+                self.stepper.forget_sleep();
+            } else {
+                log::info!("the world's {tiles} tiles leave no room for the kernel {DEEP_COLOUR}");
+                self.too_many_for_second_plane = tiles;
+            }
+        }
+        Ok(if self.bit_tiles.has_second_planes() {
+            choice
+        } else {
+            VariantChoice { variant: self.single(), is_timed: false }
+        })
     }
 
     /// The variant for the next batch, which is `deep` unless that would wake too much, and its generations.
@@ -188,13 +226,16 @@ impl Store for GpuStore {
     /// One batch runs while the host reads the report on the one before.
     fn lookahead(&self) -> Lookahead {
         // A pass of one generation looks a second one ahead.
-        let margin = if self.bit_tiles.cell_format.has_colours() { 2 } else { MARGIN as i64 };
+        let margin = match self.bit_tiles.ring_depth {
+            0 => MARGIN,
+            depth => depth.max(2),
+        } as i64;
         Lookahead { margin, batch: SHORT_BATCH, reach: 2 * SHORT_BATCH as i64 }
     }
 
     /// A multiple of every variant's depth.
     fn pass_depth(&self) -> u64 {
-        if self.bit_tiles.cell_format.has_colours() { 1 } else { MARGIN as u64 }
+        if self.bit_tiles.ring_depth == 1 { 1 } else { MARGIN as u64 }
     }
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
@@ -212,7 +253,15 @@ impl Store for GpuStore {
     }
 
     fn seam_bytes(&self, links: &Links) -> u64 {
-        seam::bytes(links, self.bit_tiles.cell_format) as u64
+        seam::bytes(links, self.bit_tiles.ring_depth) as u64
+    }
+
+    fn is_on_a_card(&self) -> bool {
+        self.backend.gpu().has_own_memory()
+    }
+
+    fn collect_garbage(&mut self) {
+        self.bit_tiles.drop_second_planes();
     }
 
     fn allocate(&mut self, near: Option<Slot>) -> Slot {
@@ -249,7 +298,6 @@ impl Store for GpuStore {
         if tiles == 0 {
             return Ok(limits.most);
         }
-        self.bit_tiles.plan_gathers().await?;
         let request = self.request();
         let may = if limits.most < self.pass_depth() {
             TunerMay::DoNothing
@@ -258,11 +306,13 @@ impl Store for GpuStore {
         } else {
             TunerMay::Race
         };
-        let VariantChoice { variant, is_timed } = if limits.is_shallow {
+        let choice = if limits.is_shallow {
             VariantChoice { variant: self.single(), is_timed: false }
         } else {
             self.backend.choose(&request, may)?
         };
+        let VariantChoice { variant, is_timed } = self.provide_for(choice, limits).await?;
+        self.bit_tiles.plan_gathers().await?;
         let count = if is_timed {
             self.run_timed_batch(&request, variant, limits).await?
         } else {

@@ -6,13 +6,16 @@ use pollster::FutureExt;
 use teralife_core::cpu::Cpu;
 
 use crate::GpuBackend;
+use crate::bits::variant::DEEP_COLOUR_BYTES;
 use crate::device::{AdapterChoice, Gpu, adapters};
 
-/// The machine's adapter, held to WebGPU's default limits, with no cache. Without one, the test fails.
+/// The machine's adapter, with no cache. Without one, the test fails. It is held to WebGPU's default limits, but for the
+/// workgroup memory of one candidate.
 pub fn open_gpu() -> GpuBackend {
     let adapter = AdapterChoice::default().pick(&adapters()).unwrap();
     assert_ne!(adapter.get_info().backend, wgpu::Backend::Gl);
-    let gpu = Gpu::open_with(wgpu::Limits::default(), adapter, None).block_on().unwrap();
+    let limits = wgpu::Limits { max_compute_workgroup_storage_size: DEEP_COLOUR_BYTES, ..Default::default() };
+    let gpu = Gpu::open_with(limits, adapter, None).block_on().unwrap();
     GpuBackend::new(gpu, Cpu::open(None).unwrap()).unwrap()
 }
 

@@ -20,6 +20,14 @@ pub struct LargeWorld {
     digest: &'static str,
 }
 
+pub const COLOURED_WORLD: LargeWorld = LargeWorld {
+    size: [4000, 4001],
+    rule: "Life",
+    scheme: Scheme::Hybrid,
+    generations: 40,
+    digest: "a103801308e710b8",
+};
+
 /// Their sides do not end on a tile's edge, so they have both kinds of tile.
 pub const LARGE_WORLDS: [LargeWorld; 4] = [
     LargeWorld {
@@ -29,13 +37,7 @@ pub const LARGE_WORLDS: [LargeWorld; 4] = [
         generations: 100,
         digest: "ab85d93e094170a4",
     },
-    LargeWorld {
-        size: [4000, 4001],
-        rule: "Life",
-        scheme: Scheme::Hybrid,
-        generations: 40,
-        digest: "a103801308e710b8",
-    },
+    COLOURED_WORLD,
     LargeWorld {
         size: [4001, 4002],
         rule: "345/2/4",

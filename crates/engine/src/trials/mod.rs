@@ -7,7 +7,7 @@ mod difference;
 mod large;
 
 use fastrand::Rng;
-pub use large::{LARGE_WORLDS, self_check};
+pub use large::{COLOURED_WORLD, LARGE_WORLDS, self_check};
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Axis, Grid, GridSize, Point, Rect};
@@ -54,6 +54,15 @@ pub fn other_rules(seed: u64) -> Result<Vec<Rule>> {
         random_range(random, long_range)?,
         random_table(random)?,
     ])
+}
+
+fn two_state_format(seed: u64) -> CellFormat {
+    CellFormat::BITS[(seed / 3 % 2) as usize]
+}
+
+/// The seeds whose trials of two-state rules have such cells. Every three have a closed grid, joined edges and the plane.
+pub fn seeds_with(cell_format: CellFormat) -> impl Iterator<Item = u64> {
+    (0..).filter(move |&seed| two_state_format(seed) == cell_format)
 }
 
 /// Runs the trial that `seed` stands for, and describes the first difference from the reference.
@@ -116,11 +125,8 @@ impl Trial {
     /// Draws grids until the backend runs the rule on one.
     fn new(backend: &dyn Backend, rule: &Rule, seed: u64) -> Result<Self> {
         let mut random = Rng::with_seed(seed);
-        let cell_format = if rule.allows_colours() {
-            CellFormat::BITS[(seed / 3 % 2) as usize]
-        } else {
-            CellFormat::up_to(rule.last_state())
-        };
+        let cell_format =
+            if rule.allows_colours() { two_state_format(seed) } else { CellFormat::up_to(rule.last_state()) };
         let params = StepParams { rule: rule.clone(), ..StepParams::default() };
         backend.check(Grid::Open, &params)?;
         let has_edges = backend.check(Grid::Wrap(GridSize::DEFAULT), &params).is_ok();

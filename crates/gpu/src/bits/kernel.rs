@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureFormat};
 
 use super::program::Program;
+use super::variant::{Class, DEEP_COLOUR, DEEP_COLOUR_BYTES, Family, Variant};
 use super::wire::Gates;
 use crate::device::{Gpu, Kernel, OUTPUT, WORDS, layout, storage_texture};
 
@@ -36,6 +37,12 @@ impl Kernels {
             gates,
             gpu,
         }
+    }
+
+    /// What a class races on this adapter, within its limits.
+    pub fn candidates(&self, family: Family, class: Class) -> Vec<Variant> {
+        let has_room = self.gpu.device.limits().max_compute_workgroup_storage_size >= DEEP_COLOUR_BYTES;
+        family.candidates(class).into_iter().filter(|&variant| has_room || variant != DEEP_COLOUR).collect()
     }
 
     /// Compiling one kernel does not hold up a thread that wants another.

@@ -13,10 +13,11 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::kernel::Kernels;
 use super::program::Program;
 use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, StatsJob, Status, TileStats};
-use super::seam::ghost_words;
+use super::seam::{DEEPEST_RING, ghost_words};
 use super::{TILE_AREA, TILE_SIDE};
 use crate::device::Submission;
 use crate::device::{Gpu, Owned, view};
+use crate::device::{OUTPUT_WORDS, layout};
 use crate::pool::{LARGEST_PAGE, test_headroom};
 
 /// The width of a page's textures, which every adapter allows.
@@ -46,6 +47,7 @@ pub struct Capacity {
 pub struct PageSetup<'a> {
     pub kernels: &'a Kernels,
     pub cell_format: CellFormat,
+    pub ring_depth: usize,
     /// An array of `Pass`.
     pub passes: &'a wgpu::Buffer,
     pub first_slot: Slot,
@@ -63,38 +65,53 @@ struct Tables {
     ghosts: wgpu::Buffer,
 }
 
-/// Bind group 1, by the parity that is read.
-pub struct PageBindings([wgpu::BindGroup; 2]);
+/// Bind group 1, by the plane of colours and then the parity that are read.
+pub struct PageBindings(Vec<[wgpu::BindGroup; 2]>);
+
+/// Deep passes read the colours from one plane and write them to the other. Between batches they are in the first.
+struct SecondPlane {
+    texture: Owned<wgpu::Texture>,
+    /// Bind group 2 of `step_colour.wgsl`, by the plane that is read.
+    outputs: [wgpu::BindGroup; 2],
+}
 
 impl PageBindings {
-    fn new(setup: PageSetup<'_>, textures: &Textures, tables: &Tables) -> Self {
+    fn new(setup: PageSetup<'_>, textures: &Textures, second_plane: Option<&SecondPlane>, tables: &Tables) -> Self {
         let by_parity = [view("cells 0", &textures[0]), view("cells 1", &textures[1])];
-        let colours = view("colours", &textures[2]);
+        let planes = [&textures[2]].into_iter().chain(second_plane.map(|plane| &plane.texture));
         let size = wgpu::BufferSize::new(PASS_STRIDE as u64);
-        Self([0, 1].map(|parity| {
-            let resources = [
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: setup.passes, offset: 0, size }),
-                TextureView(&by_parity[parity]),
-                TextureView(&by_parity[1 - parity]),
-                TextureView(&colours),
-                tables.links.as_entire_binding(),
-                tables.status.as_entire_binding(),
-                tables.queue.as_entire_binding(),
-                tables.ghosts.as_entire_binding(),
-            ];
-            setup.kernels.gpu.bind("page", &setup.kernels.page_layout, &resources)
-        }))
+        let of_plane = |colours: wgpu::TextureView| {
+            [0, 1].map(|parity| {
+                let resources = [
+                    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: setup.passes, offset: 0, size }),
+                    TextureView(&by_parity[parity]),
+                    TextureView(&by_parity[1 - parity]),
+                    TextureView(&colours),
+                    tables.links.as_entire_binding(),
+                    tables.status.as_entire_binding(),
+                    tables.queue.as_entire_binding(),
+                    tables.ghosts.as_entire_binding(),
+                ];
+                setup.kernels.gpu.bind("page", &setup.kernels.page_layout, &resources)
+            })
+        };
+        Self(planes.map(|texture| of_plane(view("colours", texture))).collect())
     }
 
     /// Binds them with `parity` to be read, and the `Pass` at index `record`.
     pub fn set(&self, submission: &mut Submission<'_>, parity: usize, record: usize) {
-        submission.bind_shared(&self.0[parity], &[(record * PASS_STRIDE) as u32]);
+        self.set_with_plane(submission, 0, parity, record);
+    }
+
+    pub fn set_with_plane(&self, submission: &mut Submission<'_>, plane: usize, parity: usize, record: usize) {
+        submission.bind_shared(&self.0[plane][parity], &[(record * PASS_STRIDE) as u32]);
     }
 }
 
 pub struct PageMemory {
     pub capacity: Capacity,
     textures: Textures,
+    second_plane: Option<SecondPlane>,
     tables: Tables,
     pub dispatches: wgpu::Buffer,
     pub bindings: PageBindings,
@@ -137,13 +154,13 @@ impl PageMemory {
             links: gpu.storage("links", capacity.slots * size_of::<LinkRecord>()),
             status: gpu.storage("status", capacity.slots * size_of::<Status>()),
             queue: gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>()),
-            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.cell_format) * size_of::<u32>()),
+            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.ring_depth) * size_of::<u32>()),
         };
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST;
         let dispatches = gpu.buffer("dispatches", 4 * size_of::<Dispatch>(), usage);
-        let bindings = PageBindings::new(setup, &textures, &tables);
+        let bindings = PageBindings::new(setup, &textures, None, &tables);
         let waking = gpu.bind("wake", &setup.kernels.get(Program::Wake).own_layout, &[dispatches.as_entire_binding()]);
-        Self { capacity, textures, tables, dispatches, bindings, waking }
+        Self { capacity, textures, second_plane: None, tables, dispatches, bindings, waking }
     }
 
     async fn copy_from(&self, gpu: &Gpu, old: &Self) -> Result<()> {
@@ -165,7 +182,34 @@ impl PageMemory {
 
     /// Binds the textures of `source` with this page's tables, as the seam needs.
     pub fn bindings_reading(&self, setup: PageSetup<'_>, source: &Self) -> PageBindings {
-        PageBindings::new(setup, &source.textures, &self.tables)
+        PageBindings::new(setup, &source.textures, source.second_plane.as_ref(), &self.tables)
+    }
+
+    /// If it does not fit, nothing changes.
+    pub async fn add_second_plane(&mut self, setup: PageSetup<'_>) -> Result<()> {
+        let (gpu, first) = (&setup.kernels.gpu, &self.textures[2]);
+        let create = || {
+            let texture = Owned(gpu.word_texture("second colours", UVec2::new(first.width(), first.height())));
+            let tile_bytes = cell_bytes(setup.cell_format);
+            test_headroom(gpu, self.capacity.slots * tile_bytes, 2 * setup.pool_tiles * tile_bytes, 0);
+            let layout = layout(&gpu.device, "next colours", &[OUTPUT_WORDS]);
+            let outputs = [&texture, first]
+                .map(|plane| gpu.bind("next colours", &layout, &[TextureView(&view("colours", plane))]));
+            let plane = SecondPlane { texture, outputs };
+            (PageBindings::new(setup, &self.textures, Some(&plane), &self.tables), Some(plane))
+        };
+        (self.bindings, self.second_plane) = gpu.allocating(create).await?;
+        Ok(())
+    }
+
+    pub fn drop_second_plane(&mut self) {
+        self.bindings.0.truncate(1);
+        self.second_plane = None;
+    }
+
+    /// Where a deep pass that reads `plane` writes its colours.
+    pub fn colour_output(&self, plane: usize) -> Option<&wgpu::BindGroup> {
+        self.second_plane.as_ref().map(|second| &second.outputs[plane])
     }
 
     /// Where `dispatches` holds the size of the step for a list's tiles of a kind.
@@ -196,7 +240,8 @@ pub fn cell_bytes(cell_format: CellFormat) -> usize {
 /// two, so that a grid whose sides are powers of two fills whole pages.
 pub fn most_tiles(limits: &wgpu::Limits, cell_format: CellFormat) -> usize {
     let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize;
-    let by_ghosts = largest_buffer / (ghost_words(cell_format) * size_of::<u32>()) - 1;
+    let ring_depth = if cell_format.has_colours() { DEEPEST_RING } else { 0 };
+    let by_ghosts = largest_buffer / (ghost_words(ring_depth) * size_of::<u32>()) - 1;
     let texels = limits.max_texture_dimension_2d as usize * PAGE_WIDTH;
     let by_textures = if cell_format.has_colours() { texels / TILE_AREA } else { texels / TILE_SIDE - 1 };
     let by_size = LARGEST_PAGE

@@ -8,7 +8,7 @@ use teralife_shaders as shaders;
 
 use super::TILE_SIDE;
 use super::page::{PAGE_WIDTH, SLOTS_ACROSS, TileKind};
-use super::seam::{GHOST_ROWS, MARGIN, RING_LINE, RING_START};
+use super::seam::{DEEPEST_RING, GHOST_ROWS, MARGIN, RING_LINE, RING_START};
 use super::stepper::AWAKE_PASSES;
 use super::variant::Shape;
 use super::wire::{Gates, next_pair};
@@ -24,7 +24,7 @@ pub enum Program {
     Job(TileJob, CellFormat),
 }
 
-/// A step kernel. Only one of depth 1 can paint.
+/// A step kernel. Only one of depth 1 and `DEEP_COLOUR` can paint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StepKernel {
     pub shape: Shape,
@@ -87,7 +87,10 @@ impl Program {
             Self::Vacate => (&[shaders::VACATE], &[INPUT]),
             Self::Report => (&[shaders::REPORT], &[OUTPUT]),
             Self::Step(step) if step.shape.depth == 1 => {
-                (&[shaders::shared::ROWS, shaders::shared::PAINT, shaders::STEP_ONE], &[])
+                (&[shaders::shared::ROWS, shaders::shared::COLOURS, shaders::STEP_ONE], &[])
+            }
+            Self::Step(step) if step.shape.is_deep_colour() => {
+                (&[shaders::shared::ROWS, shaders::shared::COLOURS, shaders::STEP_COLOUR], &[OUTPUT_WORDS])
             }
             Self::Step(_) => (&[shaders::shared::ROWS, shaders::shared::INTERLEAVE, shaders::STEP], &[]),
             Self::Job(TileJob::Seam, _) => (&[shaders::SEAM], &[INPUT]),
@@ -130,13 +133,16 @@ impl Prelude {
         self.unsigned("GHOST_ROWS", GHOST_ROWS);
         self.unsigned("RING_START", RING_START);
         self.unsigned("RING_LINE", RING_LINE);
+        self.unsigned("DEEPEST_RING", DEEPEST_RING);
     }
 
     fn step(&mut self, StepKernel { shape, kind, rule, is_odd, painting }: StepKernel, gates: Gates) {
         self.constant("TERNARY_GATES", gates == Gates::Ternary);
         self.unsigned("KIND", kind as u32);
         self.line(next_pair(rule.tables_from(is_odd.into()), gates));
-        if shape.depth == 1 {
+        if shape.depth == 1 || shape.is_deep_colour() {
+            self.unsigned("DEPTH", shape.depth);
+            self.unsigned("ROWS", shape.rows);
             self.constant("COLOURED", painting != Painting::Nothing);
             self.constant("MIXES", painting == Painting::Mean);
             self.unsigned("NEIGHBOURS", rule.neighbours());
@@ -210,7 +216,8 @@ mod tests {
             (TileKind::Inner, "B2-a/S12"),
         ] {
             for Variant { shape, .. } in Variant::all() {
-                let paintings = if shape.depth == 1 { Painting::VARIANTS } else { &[Painting::Nothing] };
+                let paintings =
+                    if shape.depth == 1 || shape.is_deep_colour() { Painting::VARIANTS } else { &[Painting::Nothing] };
                 for &painting in paintings {
                     programs.push(Program::Step(StepKernel {
                         shape,

@@ -30,16 +30,17 @@ pub(crate) use records;
 records! {
     /// What the shaders of one pass are told.
     Pass {
+        /// For each of its generations, the colour of the cells that are born, unless their parents decide.
+        born: [u32; 8],
         /// Which of a page's two textures of cells is read. The other is written.
         parity: u32,
         /// Which of the two lists of tiles is in use.
         list: u32,
         /// For each kind of tile, the strips in it as a power of two.
         strip_shifts: [u32; 2],
-        /// The invocations in a group of the step kernel.
-        workgroup: u32,
-        /// The colour of cells born in this pass, unless their parents decide.
-        born: u32,
+        /// The strips that a group of the step kernel takes.
+        group_strips: u32,
+        depth: u32,
         /// Whether that colour differs from pass to pass.
         hue_moves: u32,
         /// Whether every tile must wake, because the passes before computed something else.

@@ -6,34 +6,37 @@
 use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 use teralife_core::geometry::{Isometry, Point};
-use teralife_core::pattern::CellFormat;
 use teralife_engine::tiled::{Links, Piece, Slots};
 
 use super::TILE_SIDE;
 use super::records::SeamCopy;
+use super::variant::DEEP_COLOUR;
 
 /// The deepest margin that a row's fifth word can hold.
 pub const MARGIN: usize = 16;
 
-// A ghost is five words for each row of each parity, and then any ring of colours, in four lines.
+/// A ring of colours is as deep as the deepest pass that paints. With no colours its depth is 0.
+pub const DEEPEST_RING: usize = DEEP_COLOUR.shape.depth as usize;
+
+// A ghost is five words for each row of each parity, and then the ring, in four lines for each distance.
 pub const GHOST_ROWS: usize = TILE_SIDE + 2 * MARGIN;
 pub const RING_START: usize = 2 * GHOST_ROWS * 5;
-pub const RING_LINE: usize = TILE_SIDE + 2;
+pub const RING_LINE: usize = TILE_SIDE + 2 * DEEPEST_RING;
 
-pub fn ghost_words(cell_format: CellFormat) -> usize {
-    if cell_format.has_colours() { RING_START + 4 * RING_LINE } else { RING_START }
+pub fn ghost_words(ring_depth: usize) -> usize {
+    RING_START + 4 * ring_depth * RING_LINE
 }
 
 /// The memory that a tile's seam takes, on the GPU and the host together.
-pub fn bytes(links: &Links, cell_format: CellFormat) -> usize {
+pub fn bytes(links: &Links, ring_depth: usize) -> usize {
     /// A copy is kept in its ghost and on the GPU, and passes through a list and a staging buffer on its way.
     const TIMES_HELD: usize = 5;
     if links.seam.is_empty() {
         return 0;
     }
-    let copies = links.seam.iter().flat_map(|piece| copies(piece, links, cell_format, Zeroable::zeroed())).count();
+    let copies = links.seam.iter().flat_map(|piece| copies(piece, links, ring_depth, Zeroable::zeroed())).count();
     // Ghosts are held twice while their buffer grows.
-    2 * ghost_words(cell_format) * size_of::<u32>() + copies * TIMES_HELD * size_of::<SeamCopy>()
+    2 * ghost_words(ring_depth) * size_of::<u32>() + copies * TIMES_HELD * size_of::<SeamCopy>()
 }
 
 /// The most rows or colours for one invocation, so that a GPU has many short jobs.
@@ -41,8 +44,15 @@ const LONGEST_COPY: usize = 16;
 
 struct Ghost {
     index: u32,
-    /// Each comes with its source's page.
-    copies: Vec<(usize, SeamCopy)>,
+    /// Each comes with its source's page, and its passes.
+    copies: Vec<(usize, (Passes, SeamCopy))>,
+}
+
+/// The passes that need a copy.
+#[derive(Clone, Copy)]
+enum Passes {
+    All,
+    Deep,
 }
 
 /// The ghosts of one page's tiles.
@@ -67,42 +77,45 @@ impl Seam {
     }
 
     /// Plans the copies for a tile, and gives the first word of its ghost. `locate` gives a slot's page and index there.
-    pub fn set(
-        &mut self,
-        reader: u32,
-        links: &Links,
-        cell_format: CellFormat,
-        locate: impl Fn(u32) -> (usize, u32),
-    ) -> u32 {
+    pub fn set(&mut self, reader: u32, links: &Links, ring_depth: usize, locate: impl Fn(u32) -> (usize, u32)) -> u32 {
         self.remove(reader);
         if links.seam.is_empty() {
             return 0;
         }
         let index = self.indexes.allocate();
-        let first_word = index * ghost_words(cell_format) as u32;
+        let first_word = index * ghost_words(ring_depth) as u32;
         let mut all = Vec::new();
         for piece in &links.seam {
             let (page, source) = locate(piece.source);
             let blank = SeamCopy { source, reader, word: first_word, ..Zeroable::zeroed() };
-            all.extend(copies(piece, links, cell_format, blank).map(|copy| (page, copy)));
+            all.extend(copies(piece, links, ring_depth, blank).map(|copy| (page, copy)));
         }
         self.ghosts.insert(reader, Ghost { index, copies: all });
         self.changed = true;
         first_word
     }
 
-    pub fn copies_by_source_page(&self) -> FxHashMap<usize, Vec<SeamCopy>> {
-        let mut pages: FxHashMap<usize, Vec<SeamCopy>> = FxHashMap::default();
-        for &(page, copy) in self.ghosts.values().flat_map(|ghost| &ghost.copies) {
-            pages.entry(page).or_default().push(copy);
+    /// Gives the copies that every pass needs, and those that only deep ones do.
+    pub fn copies_by_source_page(&self) -> FxHashMap<usize, [Vec<SeamCopy>; 2]> {
+        let mut pages: FxHashMap<usize, [Vec<SeamCopy>; 2]> = FxHashMap::default();
+        for &(page, (passes, copy)) in self.ghosts.values().flat_map(|ghost| &ghost.copies) {
+            pages.entry(page).or_default()[passes as usize].push(copy);
         }
         pages
     }
 }
 
-fn copies(piece: &Piece, links: &Links, cell_format: CellFormat, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
-    let colours = colour_copies(piece, links, blank).filter(move |_| cell_format.has_colours());
-    cell_copies(piece, blank).chain(colours)
+fn copies(
+    piece: &Piece,
+    links: &Links,
+    ring_depth: usize,
+    blank: SeamCopy,
+) -> impl Iterator<Item = (Passes, SeamCopy)> {
+    let colours = (0..ring_depth).flat_map(move |distance| {
+        let passes = if distance == 0 { Passes::All } else { Passes::Deep };
+        colour_copies(piece, links, distance, ring_depth, blank).map(move |copy| (passes, copy))
+    });
+    cell_copies(piece, blank).map(|copy| (Passes::All, copy)).chain(colours)
 }
 
 /// `blank`, reading from where the piece has `cell`.
@@ -129,15 +142,26 @@ fn cell_copies(piece: &Piece, blank: SeamCopy) -> impl Iterator<Item = SeamCopy>
     })
 }
 
-/// The part of a piece that touches the tile's cells is a line of the ring.
-fn colour_copies(piece: &Piece, links: &Links, blank: SeamCopy) -> impl Iterator<Item = SeamCopy> {
+/// The part of a piece that lies at one distance from the tile's cells is a part of a line of the ring.
+fn colour_copies(
+    piece: &Piece,
+    links: &Links,
+    distance: usize,
+    ring_depth: usize,
+    blank: SeamCopy,
+) -> impl Iterator<Item = SeamCopy> {
     let column = piece.direction % 3;
     let row = piece.direction / 3;
-    let (axis, line) = if row == 1 { (1, column + 1) } else { (0, row) };
-    piece.image.shown.overlap(links.cells.grown(1)).into_iter().flat_map(move |to| {
+    let (axis, side) = if row == 1 { (1, column + 1) } else { (0, row) };
+    let (across, ends) = (1 - axis, links.cells.grown(distance as i64 + 1));
+    let mut whole = links.cells.grown(ring_depth as i64);
+    whole.min[across] = if side < 2 { ends.min[across] } else { ends.max[across] - 1 };
+    whole.max[across] = whole.min[across] + 1;
+    let line = 4 * distance + side;
+    piece.image.shown.overlap(whole).into_iter().flat_map(move |to| {
         (to.min[axis]..to.max[axis]).step_by(LONGEST_COPY).map(move |start| SeamCopy {
             height: (to.max[axis] - start).min(LONGEST_COPY as i64) as u32,
-            word: blank.word + (RING_START + line * RING_LINE) as u32 + (start + 1) as u32,
+            word: blank.word + (RING_START + line * RING_LINE) as u32 + (start + DEEPEST_RING as i64) as u32,
             bit: axis as u32,
             ..starting_at(to.min + Point::AXES[axis] * (start - to.min[axis]), piece, blank)
         })

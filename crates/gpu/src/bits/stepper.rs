@@ -62,6 +62,11 @@ impl Stepper {
         self.last.map(|(_, depth, _)| depth)
     }
 
+    /// Has the next pass wake every tile.
+    pub fn forget_sleep(&mut self) {
+        self.last = None;
+    }
+
     /// Submits all but the end of a batch, and gives the submission that holds the end.
     pub fn record<'a>(
         &mut self,
@@ -80,14 +85,14 @@ impl Stepper {
         let mut generation = batch.generation;
         for passes in &batch.passes {
             let mut steps = Vec::new();
-            for (index, record) in records.by_ref().take(passes.count) {
+            for (done, (index, record)) in records.by_ref().take(passes.count).enumerate() {
+                let plane = done % passes.shape.passes_at_a_time() as usize;
                 if steps.is_empty() || batch.params.rule.alternates() {
                     steps = step_kernels(bit_tiles, batch.params, passes.shape, generation);
                 }
                 generation += u64::from(passes.shape.depth);
-                let parity = record.parity as usize;
                 if let Some(seam) = &seam {
-                    fill_ghosts(&mut submission, bit_tiles, seam, parity, index);
+                    fill_ghosts(&mut submission, bit_tiles, seam, plane, index, record);
                 }
                 for (page, memory) in bit_tiles.live_pages() {
                     if work >= batch.submission_work {
@@ -96,11 +101,12 @@ impl Stepper {
                         work = 0;
                     }
                     work += page.tiles() as u64 * u64::from(passes.shape.depth);
-                    memory.bindings.set(&mut submission, parity, index);
+                    memory.bindings.set_with_plane(&mut submission, plane, record.parity as usize, index);
                     if record.listed_passes > 0 {
                         submission.dispatch_jobs(&wake, &memory.waking, memory.capacity.slots);
                     }
-                    step_page(&mut submission, page, memory, &steps, record);
+                    let output = memory.colour_output(plane).filter(|_| passes.shape.is_deep_colour());
+                    step_page(&mut submission, page, memory, &steps, output, record);
                 }
             }
         }
@@ -121,14 +127,18 @@ impl Stepper {
                 let wakes_all = self.last.replace(now) != Some(now) || batch.is_sleepless;
                 self.list = 1 - self.list;
                 for position in 0..sharing {
+                    let born = |step: usize| batch.params.colouring.born(generation.wrapping_add(step as u64 + 1));
+                    let born =
+                        std::array::from_fn(|step| born(step).filter(|_| step < depth as usize).unwrap_or_default().0);
                     generation += u64::from(depth);
                     let listed_passes = if position == 0 { sharing as u32 } else { 0 };
                     records.push(Pass {
                         parity: self.parity as u32,
                         list: self.list,
                         strip_shifts: passes.strip_rows.map(|rows| (TILE_SIDE as u32 / rows).ilog2()),
-                        workgroup: passes.shape.workgroup,
-                        born: batch.params.colouring.born(generation).unwrap_or_default().0,
+                        group_strips: passes.shape.group_strips(),
+                        depth,
+                        born,
                         hue_moves: (batch.params.colouring.scheme == Scheme::Rainbow).into(),
                         wakes_all: wakes_all.into(),
                         lists_all: batch.is_dense.into(),
@@ -171,10 +181,17 @@ fn step_kernels(
 }
 
 /// Every ghost is filled before any page is stepped, because colours change in place.
-fn fill_ghosts(submission: &mut Submission<'_>, bit_tiles: &BitTiles, seam: &Kernel, parity: usize, record: usize) {
+fn fill_ghosts(
+    submission: &mut Submission<'_>,
+    bit_tiles: &BitTiles,
+    seam: &Kernel,
+    plane: usize,
+    index: usize,
+    record: &Pass,
+) {
     for gather in bit_tiles.pool.pages.iter().flat_map(|page| &page.contents.gathers) {
-        gather.pages.set(submission, parity, record);
-        submission.dispatch_jobs(seam, &gather.list, gather.copies);
+        gather.pages.set_with_plane(submission, plane, record.parity as usize, index);
+        submission.dispatch_jobs(seam, &gather.list, gather.copies[usize::from(record.depth > 1)]);
     }
 }
 
@@ -183,6 +200,7 @@ fn step_page(
     page: &Page<PageContents>,
     memory: &PageMemory,
     steps: &[(TileKind, Kernel)],
+    colour_output: Option<&wgpu::BindGroup>,
     record: &Pass,
 ) {
     for (kind, kernel) in steps {
@@ -192,11 +210,11 @@ fn step_page(
         }
         if record.lists_all == 1 {
             let strips = tiles << record.strip_shifts[*kind as usize];
-            submission.dispatch(kernel, None, strips.div_ceil(record.workgroup as usize));
+            submission.dispatch(kernel, colour_output, strips.div_ceil(record.group_strips as usize));
         } else {
             submission.dispatch_indirect(
                 kernel,
-                None,
+                colour_output,
                 &memory.dispatches,
                 PageMemory::dispatch_offset(record.list, *kind),
             );
@@ -207,13 +225,16 @@ fn step_page(
 /// Compiles the kernels of these passes. Some drivers finish that only at a kernel's first dispatch,
 /// so each gets one, on a page with no tiles.
 pub async fn warm_up(bit_tiles: &BitTiles, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
-    let empty = PageMemory::new(bit_tiles.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
+    let mut empty = PageMemory::new(bit_tiles.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
+    if passes.iter().any(|passes| passes.shape.is_deep_colour()) {
+        empty.add_second_plane(bit_tiles.page_setup(0)).await?;
+    }
     let mut submission = bit_tiles.submission("warm up");
     empty.bindings.set(&mut submission, 0, 0);
     submission.dispatch_jobs(&bit_tiles.kernels.get(Program::Wake), &empty.waking, 1);
     for &Passes { shape, .. } in passes {
         for (_, kernel) in step_kernels(bit_tiles, params, shape, 0) {
-            submission.dispatch(&kernel, None, 1);
+            submission.dispatch(&kernel, empty.colour_output(0).filter(|_| shape.is_deep_colour()), 1);
         }
     }
     bit_tiles.gpu().wait(submission.submit()).await

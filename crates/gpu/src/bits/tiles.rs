@@ -6,15 +6,16 @@ use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashSet;
 use teralife_core::error::Result;
 use teralife_core::geometry::Point;
+use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{CellFormat, block_rect};
 use teralife_engine::tiled::{Links, Slot};
 
-use super::TILE_SIDE;
 use super::kernel::Kernels;
 use super::page::{Capacity, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, TileKind, most_tiles};
 use super::program::{Program, TileJob};
 use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
 use super::seam::{MARGIN, Seam};
+use super::{TILE_AREA, TILE_SIDE};
 use crate::device::{Gpu, Submission};
 use crate::pool::{self, Page};
 
@@ -40,7 +41,8 @@ pub struct PageContents {
 /// The copies from one page into the ghosts of another.
 pub struct Gather {
     pub pages: PageBindings,
-    pub copies: usize,
+    /// How many of them a pass of one generation needs, and how many there are.
+    pub copies: [usize; 2],
     pub list: wgpu::BindGroup,
 }
 
@@ -48,6 +50,9 @@ pub struct BitTiles {
     pub kernels: Arc<Kernels>,
     pub cell_format: CellFormat,
     pub pool: pool::Pool<PageContents>,
+    pub ring_depth: usize,
+    /// It is present while every page has a second plane of colours.
+    second_planes: Option<Claim>,
     passes: wgpu::Buffer,
 }
 
@@ -62,11 +67,11 @@ impl Page<PageContents> {
 
 impl BitTiles {
     /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
-    pub fn new(kernels: Arc<Kernels>, cell_format: CellFormat, page_tiles: usize) -> Self {
+    pub fn new(kernels: Arc<Kernels>, cell_format: CellFormat, ring_depth: usize, page_tiles: usize) -> Self {
         let pool = pool::Pool::new(most_tiles(&kernels.gpu.device.limits(), cell_format).min(page_tiles));
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let passes = kernels.gpu.buffer("passes", (FIXED_RECORDS + MOST_PASSES) * PASS_STRIDE, usage);
-        let tiles = Self { kernels, cell_format, pool, passes };
+        let tiles = Self { kernels, cell_format, pool, ring_depth, second_planes: None, passes };
         let fixed = |parity, occupancy_only| Pass { parity, occupancy_only, ..Zeroable::zeroed() };
         tiles.write_passes(0, &[fixed(0, 0), fixed(1, 0), fixed(0, 1), fixed(1, 1)]);
         tiles
@@ -111,6 +116,7 @@ impl BitTiles {
         PageSetup {
             kernels: &self.kernels,
             cell_format: self.cell_format,
+            ring_depth: self.ring_depth,
             passes: &self.passes,
             first_slot,
             pool_tiles: self.count(),
@@ -152,11 +158,46 @@ impl BitTiles {
             ghosts: self.pool.grown(has.ghosts, page.contents.seam.capacity(), GHOSTS_AT_A_TIME),
         };
         if capacity != has {
+            self.drop_second_planes();
             let memory = PageMemory::new(self.page_setup(number), capacity, page.contents.memory.as_ref()).await?;
             self.pool.pages[number].contents.memory = Some(memory);
             self.forget_gathers();
         }
         Ok(())
+    }
+
+    pub fn has_second_planes(&self) -> bool {
+        self.second_planes.is_some()
+    }
+
+    /// Gives every page a second plane of colours, if that leaves as much again of the limit. Says whether it has.
+    pub async fn add_second_planes(&mut self, ledger: &Ledger) -> Result<bool> {
+        let slots: usize = self.live_pages().map(|(_, memory)| memory.capacity.slots).sum();
+        let bytes = (slots * TILE_AREA * size_of::<u32>()) as u64;
+        if ledger.free() < 2 * bytes {
+            return Ok(false);
+        }
+        self.second_planes = Some(ledger.claim(bytes, 1, "a second plane of colours")?);
+        self.forget_gathers();
+        for number in 0..self.pool.pages.len() {
+            let Some(mut memory) = self.pool.pages[number].contents.memory.take() else { continue };
+            let outcome = memory.add_second_plane(self.page_setup(number)).await;
+            self.pool.pages[number].contents.memory = Some(memory);
+            if let Err(error) = outcome {
+                self.drop_second_planes();
+                return if error.is_out_of_memory() { Ok(false) } else { Err(error) };
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn drop_second_planes(&mut self) {
+        if self.second_planes.take().is_some() {
+            for memory in self.pool.pages.iter_mut().filter_map(|page| page.contents.memory.as_mut()) {
+                memory.drop_second_plane();
+            }
+            self.forget_gathers();
+        }
     }
 
     /// Any page's gathers may be bound to memory that has been replaced, and would keep it from being freed.
@@ -196,7 +237,7 @@ impl BitTiles {
         LinkRecord {
             around: links.around.map(|slot| slot.map_or(0, |slot| locate(slot).1)),
             kind: kind as u32,
-            ghost: page.contents.seam.set(index, links, self.cell_format, locate),
+            ghost: page.contents.seam.set(index, links, self.ring_depth, locate),
             seamed: links.seam.iter().fold(0, |directions, piece| directions | 1 << piece.direction),
             cells: corners(links.cells),
             walls: corners(links.walls.unwrap_or(block_rect(Point::ZERO).grown(MARGIN as i64))),
@@ -213,10 +254,10 @@ impl BitTiles {
             for (source, copies) in self.pool.pages[number].contents.seam.copies_by_source_page() {
                 let gpu = self.gpu();
                 let layout = self.kernels.get(Program::Job(TileJob::Seam, self.cell_format)).own_layout;
-                let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies)).await?;
+                let list = gpu.allocating(|| gpu.buffer_from("seam copies", &copies.concat())).await?;
                 gathers.push(Gather {
                     pages: self.memory(number).bindings_reading(self.page_setup(number), self.memory(source)),
-                    copies: copies.len(),
+                    copies: [copies[0].len(), copies[0].len() + copies[1].len()],
                     list: gpu.bind("seam", &layout, &[list.as_entire_binding()]),
                 });
             }

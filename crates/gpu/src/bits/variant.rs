@@ -15,7 +15,7 @@ use crate::device::{AMD, Gpu, INTEL};
 /// What is compiled into a step kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
-    /// Generations a pass: 1 for `shaders/step_one.wgsl`, or up to 16 for `shaders/step.wgsl`.
+    /// Generations a pass: 1 for `shaders/step_one.wgsl`, or up to 16 for `shaders/step.wgsl`. See also `DEEP_COLOUR`.
     pub depth: u32,
     /// Rows for each turn of the loop. More make longer code, which repeats less work and needs more registers.
     pub rows: u32,
@@ -32,6 +32,26 @@ pub struct Variant {
 
 const fn variant(depth: u32, rows: u32, strip_rows: u32, workgroup: u32) -> Variant {
     Variant { shape: Shape { depth, rows, workgroup }, strip_rows }
+}
+
+/// `shaders/step_colour.wgsl`, in which a whole workgroup takes a strip. It needs a second plane of colours.
+pub const DEEP_COLOUR: Variant = variant(8, 32, 32, 256);
+/// The workgroup memory that it takes. WebGPU promises half of that.
+pub const DEEP_COLOUR_BYTES: u32 = 32 << 10;
+
+impl Shape {
+    pub fn is_deep_colour(self) -> bool {
+        self == DEEP_COLOUR.shape
+    }
+
+    /// Deep passes in colour come in pairs, so that the colours end up in the first plane.
+    pub fn passes_at_a_time(self) -> u64 {
+        if self.is_deep_colour() { 2 } else { 1 }
+    }
+
+    pub fn group_strips(self) -> u32 {
+        if self.is_deep_colour() { 1 } else { self.workgroup }
+    }
 }
 
 impl Variant {
@@ -102,6 +122,15 @@ impl Work {
         }
     }
 
+    /// It ends in a space, unless it is empty.
+    pub fn adjective(self) -> &'static str {
+        match self {
+            Self::Sums => "",
+            Self::LongCircuit => "isotropic ",
+            Self::Colours => "coloured ",
+        }
+    }
+
     pub fn cell_format(self) -> CellFormat {
         if self == Self::Colours { CellFormat::Coloured } else { CellFormat::Plain }
     }
@@ -130,12 +159,7 @@ impl Class {
 
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let work = match self.work {
-            Work::Sums => "",
-            Work::LongCircuit => " isotropic",
-            Work::Colours => " coloured",
-        };
-        write!(f, "{}{work}", self.size)
+        f.write_str(format!("{} {}", self.size, self.work.adjective()).trim_end())
     }
 }
 
@@ -244,9 +268,14 @@ impl Family {
             let others = match self {
                 Self::Software => &[variant(1, 2, 32, 32)][..],
                 Self::Browser => &[],
-                Self::ManyRegisters | Self::FewRegisters | Self::SlowCompiler => {
-                    &[variant(1, 2, 4, 64), variant(1, 2, 8, 64), variant(1, 2, 2, 128), variant(1, 2, 32, 64)]
-                }
+                Self::SlowCompiler => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64)],
+                Self::ManyRegisters | Self::FewRegisters => &[
+                    DEEP_COLOUR,
+                    variant(1, 2, 4, 64),
+                    variant(1, 2, 8, 64),
+                    variant(1, 2, 2, 128),
+                    variant(1, 2, 32, 64),
+                ],
             };
             return [&[self.single(class.work)], others].concat();
         }
@@ -309,7 +338,7 @@ mod tests {
     fn every_variant_fits_its_strips_and_batches() {
         for Variant { shape, strip_rows } in Variant::all() {
             assert!(strip_rows.is_power_of_two() && strip_rows.is_multiple_of(shape.rows) && 16 % shape.depth == 0);
-            assert!(shape.rows <= Family::ManyRegisters.default_strip(Size::Small));
+            assert!(shape.is_deep_colour() || shape.rows <= Family::ManyRegisters.default_strip(Size::Small));
         }
     }
 }

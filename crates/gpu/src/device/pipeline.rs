@@ -102,7 +102,11 @@ impl Gpu {
             layout: Some(layout),
             module: &self.shader(label, source),
             entry_point: None,
-            compilation_options: Default::default(),
+            // Our shaders write their workgroup memory before they read it, and clearing it can take longer than they do.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: self.pipeline_cache(),
         })
     }

@@ -50,7 +50,8 @@ fn kernels_checksum() -> u32 {
         shaders::shared::PAGE,
         shaders::shared::ROWS,
         shaders::shared::INTERLEAVE,
-        shaders::shared::PAINT,
+        shaders::shared::COLOURS,
+        shaders::STEP_COLOUR,
         shaders::STEP,
         shaders::STEP_ONE,
     ]

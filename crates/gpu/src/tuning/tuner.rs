@@ -103,7 +103,7 @@ impl Tuner {
     pub fn new(adapter: Adapter) -> Self {
         let path = adapter.kernels.gpu.cache_path.as_ref().map(|path| path.with_extension("json"));
         let mut state = State { profile: Profile::load(path.as_deref()), ..State::default() };
-        state.list_contenders(adapter.family);
+        state.list_contenders(&adapter);
         Self { adapter, path, state: Mutex::new(state) }
     }
 
@@ -115,6 +115,11 @@ impl Tuner {
     pub fn champions(&self) -> ByClass<Variant> {
         let state = self.state.lock();
         ByClass::from_fn(|class| state.contenders[class][0])
+    }
+
+    /// Whether a variant is the champion, or may yet be.
+    pub fn is_contender(&self, class: Class, variant: Variant) -> bool {
+        self.state.lock().contenders[class].contains(&variant)
     }
 
     /// The variant for the next batch. It may still have to be made ready.
@@ -237,7 +242,7 @@ impl Tuner {
         }
         state.profile.attempts.remove(&shape.to_string());
         state.profile.save(self.path.as_deref());
-        state.list_contenders(self.adapter.family);
+        state.list_contenders(&self.adapter);
         Ok(())
     }
 
@@ -270,7 +275,7 @@ impl Tuner {
         standing.beaten.extend(losers.iter().map(Variant::to_string));
         standing.beaten.remove(&standing.champion);
         state.profile.save(self.path.as_deref());
-        state.list_contenders(self.adapter.family);
+        state.list_contenders(&self.adapter);
     }
 }
 
@@ -303,10 +308,10 @@ impl State {
     }
 
     /// Works out `contenders` from the profile.
-    fn list_contenders(&mut self, family: Family) {
+    fn list_contenders(&mut self, Adapter { kernels, family, .. }: &Adapter) {
         self.contenders = ByClass::from_fn(|class| {
             let Standing { champion, beaten } = self.profile.races.get(&class.to_string()).cloned().unwrap_or_default();
-            let mut contenders = family.candidates(class);
+            let mut contenders = kernels.candidates(*family, class);
             contenders.retain(|variant| {
                 let shape = variant.shape.to_string();
                 let is_faulty =
