@@ -144,6 +144,21 @@ fn bench_checks_each_result_on_each_engine() {
 }
 
 #[test]
+fn bench_lists_its_cases_and_times_a_users_own_world() {
+    let sandbox = Sandbox::new();
+    let list = sandbox.stdout("bench --list");
+    assert!(["acorn", "hashlife breeder", "film"].iter().all(|name| list.lines().any(|line| line.starts_with(name))));
+
+    let table = sandbox.stdout("bench pulsar -n 300 --quick");
+    assert!(table.lines().filter(|row| row.starts_with("pulsar") && row.ends_with("ok")).count() == 3, "{table}");
+    assert!(table.lines().last().unwrap().starts_with("On this world the GPU is"), "{table}");
+    let report = sandbox.stdout("bench -g 200 --rule 345/2/4 --seed 1 -n 9 --engine cpu --quick --json");
+    let result = &serde_json::from_str::<serde_json::Value>(&report).unwrap()["results"][0];
+    assert_eq!(result["digest"], sandbox.run("-g 200 --rule 345/2/4 --seed 1 -n 9")["digest"]);
+    assert!(sandbox.refusal("bench pulsar --only acorn").contains("a world of your own"));
+}
+
+#[test]
 fn bench_times_films_beside_ffmpeg() {
     let report: serde_json::Value =
         serde_json::from_str(&Sandbox::new().stdout("bench --quick --json --engine cpu --only film")).unwrap();

@@ -68,8 +68,8 @@ pub enum Command {
     Run(Box<RunArguments>),
     /// Say what a pattern is: its kind, period, speed and apgcode
     Identify(Box<IdentifyArguments>),
-    /// Measure the speed of this machine
-    Bench(BenchFlags),
+    /// Measure the speed of this machine, on its own cases or on a world of yours
+    Bench(Box<BenchFlags>),
     /// Compare each engine on this machine with the reference
     Check(AdapterFlags),
     /// List the library of patterns, or save and delete your own
@@ -309,12 +309,22 @@ pub struct OutputFlags {
 }
 
 #[derive(Args)]
+#[command(
+    mut_arg("pattern", |pattern| pattern.help("A world of your own to time, as for `run`; the World flags alone make a soup")),
+    mut_arg("engine", |engine| engine.help("Only this engine [default: the GPU, if there is one, the CPU and HashLife]"))
+)]
 pub struct BenchFlags {
-    /// Only this engine [default: the GPU, if there is one, the CPU and HashLife]
-    #[arg(long, value_parser = one_of::<EngineKind>(), ignore_case = true)]
-    pub engine: Option<EngineKind>,
     #[command(flatten)]
-    pub gpu: AdapterFlags,
+    pub source: Source,
+    /// Time this many generations of your world [default: enough to measure]
+    #[arg(short = 'n', long, value_name = "N", value_parser = positive_count)]
+    pub generations: Option<u64>,
+    /// List the workloads
+    #[arg(long, conflicts_with_all = ["tune", "json"])]
+    pub list: bool,
+    /// Every workload, in ten to twenty minutes [default: a few, in about one]
+    #[arg(long, conflicts_with_all = ["tune", "quick"])]
+    pub all: bool,
     /// Fewer and shorter workloads
     #[arg(long)]
     pub quick: bool,
@@ -327,6 +337,25 @@ pub struct BenchFlags {
     /// Report as one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub world: WorldFlags,
+}
+
+impl BenchFlags {
+    /// Whether any flag describes a world, and not only the hardware.
+    pub fn has_own_world(&self) -> bool {
+        let WorldFlags { grid_size, topology, rule, random, symmetry, seed, scheme, palette, rgb, .. } = &self.world;
+        let soup =
+            [random.is_some(), symmetry.is_some(), seed.is_some(), scheme.is_some(), palette.is_some(), rgb.is_some()];
+        let world = [
+            self.source.pattern.is_some(),
+            self.generations.is_some(),
+            grid_size.is_some(),
+            topology.is_some(),
+            rule.is_some(),
+        ];
+        soup.contains(&true) || world.contains(&true)
+    }
 }
 
 #[derive(Args)]

@@ -1,32 +1,136 @@
 //! `teralife bench`: measure this machine, as a table or as JSON.
 
+use std::path::Path;
+
+use clap::ArgMatches;
+use pollster::FutureExt;
 use serde_json::json;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
-use teralife_cpu::CpuBackend;
+use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::{Backend, EngineKind, SharedBackend};
 use teralife_gpu::GpuBackend;
 use teralife_gpu::device::{self, driver_advice};
-use teralife_world::{Hardware, Scheduler};
+use teralife_world::{Hardware, RunLength, Scheduler};
 
 use super::Exit;
 use super::args::BenchFlags;
+use super::bench_table::Table;
 use super::console::{notice, progress_bar, say};
-use crate::bench::{self, CensusTiming, FilmTiming, Loading, LongRun, LongRunTiming, Measurement, Tier, Workload};
+use super::settings::{Mode, Options};
+use crate::bench::{self, CensusTiming, FilmTiming, Loading, LongRun, LongRunTiming, Tier, Workload};
 
 /// A soup's side, and one with ten times the cells.
 const LOADED_SIDES: [u32; 2] = [4096, 12953];
 
-pub fn bench(flags: &BenchFlags) -> Result<Exit> {
-    if flags.gpu.choice().is_explicit()
-        && flags.engine.is_some_and(|engine| !matches!(engine, EngineKind::Auto | EngineKind::Gpu))
-    {
-        notice("--adapter has no effect: it needs the engine gpu");
+/// These are timed apart from the table's workloads, and are asked for by their whole names.
+const OTHERS: [&str; 3] = ["loading", "census", "film"];
+
+pub fn bench(matches: &ArgMatches, flags: &BenchFlags) -> Result<Exit> {
+    if flags.has_own_world() {
+        if flags.tune || flags.list || flags.all || flags.only.is_some() {
+            refuse!("--tune, --list, --all and --only cannot go with a world of your own");
+        }
+        return own_world(&Options::new(matches, &flags.source, Mode::Bench)?, flags);
     }
+    if let Some(idle) =
+        ["config", "rule_folder", "water", "format", "max_memory"].into_iter().find(|id| matches.contains_id(id))
+    {
+        notice(format!("--{} has no effect: it needs a world of your own", idle.replace('_', "-")));
+    }
+    if flags.list {
+        list()
+    } else if flags.tune {
+        super::tune::tune(flags)
+    } else {
+        workloads(flags)
+    }
+}
+
+fn list() -> Result<Exit> {
+    let stepping = bench::workloads(Tier::Hardware).map(|workload| {
+        let when = match () {
+            () if workload.is_usual(false) => "always",
+            () if workload.is_usual(true) && workload.needs_hardware() => "on a hardware GPU",
+            () if workload.is_usual(true) => "on a hardware GPU, or with --all",
+            () if workload.needs_hardware() => "with --all, on a hardware GPU",
+            () => "with --all",
+        };
+        (workload.name, when)
+    });
+    let usual: Vec<&str> = bench::long_runs(true).map(|run| run.name).chain(["loading"]).collect();
+    let others = bench::long_runs(false).map(|run| run.name).chain(OTHERS);
+    for (name, when) in
+        stepping.chain(others.map(|name| (name, if usual.contains(&name) { "always" } else { "with --all" })))
+    {
+        say!("{name:<31} {when}")?;
+    }
+    Ok(Exit::Done)
+}
+
+fn own_world(options: &Options, flags: &BenchFlags) -> Result<Exit> {
+    let mut factory = options.factory()?;
+    // The original stays off the GPU, which then has room for the copy that is timed.
+    let cpu = Cpu::open(options.hardware().threads)?;
+    let hashlife = HashLifeBackend(cpu.clone()).shared();
+    factory.scheduler = Scheduler::among(vec![CpuBackend(cpu).shared(), hashlife.clone()]);
+    let mut world = options.living_world(&mut factory, RunLength::Generations(0))?.world;
+    options.give_notices();
+    let mut backends = backends(flags)?;
+    if flags.world.engine.is_none_or(|engine| engine == EngineKind::HashLife) {
+        backends.push(hashlife);
+    }
+    // An engine that cannot hold the world is left out, unless it is the only one.
+    let mut able = Vec::new();
+    for backend in &backends {
+        match world.duplicate_on(backend.clone()).block_on() {
+            Ok(_) => able.push(backend.clone()),
+            Err(error) if backends.len() > 1 && !matches!(error, Error::Gpu(_)) => {
+                notice(format!("{} is left out: {error}", backend.kind()));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let name = options
+        .pattern
+        .as_deref()
+        .and_then(Path::file_name)
+        .map_or_else(|| format!("soup, {}", world.grid()), |name| name.display().to_string());
+    let mut table = Table::new(&able, !flags.json);
+    table.head(&able)?;
+    for row in bench::measure_world(&name, &mut world, flags.generations, &able, flags.quick)? {
+        let has_rate = row.cell_updates_per_second > 0.0;
+        table.add(row, has_rate)?;
+    }
+    if flags.json {
+        say!("{}", json!({"adapter": adapter(&able), "results": table.rows}))?;
+    }
+    conclude(&table, true, flags)
+}
+
+fn adapter(backends: &[SharedBackend]) -> Option<serde_json::Value> {
+    backends
+        .iter()
+        .find_map(|backend| Some(json!({"name": backend.adapter()?, "software": !backend.has_hardware_gpu()})))
+}
+
+fn conclude(table: &Table, is_rest_correct: bool, flags: &BenchFlags) -> Result<Exit> {
+    if let Some(verdict) = table.verdict().filter(|_| !flags.json) {
+        say!("\n{verdict}")?;
+    }
+    Ok(if is_rest_correct && table.rows.iter().all(|row| row.correct) { Exit::Done } else { Exit::Failed })
+}
+
+/// Whether the slow measurements are open to it.
+fn is_thorough(flags: &BenchFlags) -> bool {
+    !flags.quick && (flags.all || flags.only.is_some())
+}
+
+fn workloads(flags: &BenchFlags) -> Result<Exit> {
     let backends = backends(flags)?;
     let is_wanted = |name: &str| flags.only.as_ref().is_none_or(|only| name.contains(only));
-    let has_hashlife = flags.engine.is_none_or(|engine| engine == EngineKind::HashLife);
-    let all_long_runs: Vec<LongRun> = bench::long_runs(flags.quick).filter(|_| has_hashlife).collect();
+    let has_hashlife = flags.world.engine.is_none_or(|engine| engine == EngineKind::HashLife);
+    let all_long_runs: Vec<LongRun> = bench::long_runs(!is_thorough(flags)).filter(|_| has_hashlife).collect();
     let long_runs: Vec<LongRun> = all_long_runs.iter().copied().filter(|run| is_wanted(run.name)).collect();
     let gpu = backends.iter().find_map(bench::gpu_of).map(GpuBackend::gpu);
     let textbook = gpu.map(|gpu| bench::Textbook::on(gpu)).transpose()?;
@@ -35,27 +139,30 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
         Some(gpu) if !gpu.is_software() => Tier::Hardware,
         _ => Tier::Full,
     };
-    let all_workloads: Vec<Workload> = bench::workloads(tier).filter(|_| !backends.is_empty()).collect();
+    let all_workloads: Vec<Workload> = bench::workloads(tier)
+        .filter(|workload| !backends.is_empty() && (is_thorough(flags) || workload.is_usual(tier == Tier::Hardware)))
+        .collect();
     let workloads: Vec<Workload> = all_workloads.iter().copied().filter(|workload| is_wanted(workload.name)).collect();
-    if let Some(only) = flags.only.as_ref().filter(|&only| {
-        workloads.is_empty() && long_runs.is_empty() && !["loading", "census", "film"].contains(&only.as_str())
-    }) {
+    if let Some(only) = flags
+        .only
+        .as_ref()
+        .filter(|&only| workloads.is_empty() && long_runs.is_empty() && !OTHERS.contains(&only.as_str()))
+    {
         let names = all_workloads.iter().map(|workload| workload.name).chain(all_long_runs.iter().map(|run| run.name));
         let names: Vec<&str> = names.collect();
         refuse!("no workload's name holds {only:?}; there are: {}; loading; census; film", names.join("; "));
     }
-    let mut table =
-        Table { is_shown: !flags.json, engines: backends.iter().map(ToString::to_string).collect(), rows: Vec::new() };
+    let mut table = Table::new(&backends, !flags.json);
     if !workloads.is_empty() {
         table.head(&backends)?;
     }
     let progress = progress_bar(workloads.len() as u64, "workloads");
     for workload in progress.wrap_iter(workloads.iter()) {
-        let able = contestants(workload, &backends)?;
+        let able = contestants(workload, &backends, flags)?;
         match workload.measure(&able, textbook.as_ref(), flags.quick) {
             Ok(rows) => {
                 for row in rows {
-                    progress.suspend(|| table.add(workload, row))?;
+                    progress.suspend(|| table.add(row, workload.is_dense()))?;
                 }
             }
             Err(error @ (Error::TooLarge { .. } | Error::OutOfMemory(_) | Error::GpuFull(_))) => {
@@ -71,20 +178,19 @@ pub fn bench(flags: &BenchFlags) -> Result<Exit> {
     let films = measure_films(&backends, flags)?;
     let hashlife = measure_long_runs(&long_runs, flags)?;
     if flags.json {
-        let adapter = gpu.map(|gpu| json!({"name": gpu.name(), "software": gpu.is_software()}));
+        let adapter = adapter(&backends);
         say!(
             "{}",
             json!({"adapter": adapter, "results": table.rows, "loading": loading, "census": census, "films": films, "hashlife": hashlife})
         )?;
     }
-    let is_correct = table.rows.iter().all(|row| row.correct) && hashlife.iter().all(|row| row.correct);
-    Ok(if is_correct { Exit::Done } else { Exit::Failed })
+    conclude(&table, hashlife.iter().all(|row| row.correct), flags)
 }
 
 fn measure_loading(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec<Loading>> {
     let is_wanted = flags.only.as_ref().is_none_or(|only| only == "loading");
     let Some(backend) = backends.last().filter(|_| is_wanted) else { return Ok(Vec::new()) };
-    let sides = LOADED_SIDES.iter().take(if flags.quick { 1 } else { 2 });
+    let sides = LOADED_SIDES.iter().take(if is_thorough(flags) { 2 } else { 1 });
     let loading = sides.map(|&side| bench::loading(backend, side, flags.quick)).collect::<Result<Vec<_>>>()?;
     for load in loading.iter().filter(|_| !flags.json) {
         let golly = load.golly_seconds.map_or(String::new(), |seconds| format!("; Golly takes {seconds:.3} s"));
@@ -94,9 +200,9 @@ fn measure_loading(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec
     Ok(loading)
 }
 
-/// A quick run leaves out the slow measurements, unless it names one.
+/// The slow measurements are made only if they are named, or all are wanted.
 fn wants_slow(name: &str, flags: &BenchFlags) -> bool {
-    flags.only.as_ref().map_or(!flags.quick, |only| only == name)
+    flags.only.as_ref().map_or(flags.all, |only| only == name)
 }
 
 fn measure_census(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Option<CensusTiming>> {
@@ -155,7 +261,13 @@ fn measure_long_runs(runs: &[LongRun], flags: &BenchFlags) -> Result<Vec<LongRun
 }
 
 fn backends(flags: &BenchFlags) -> Result<Vec<SharedBackend>> {
-    let engines = match flags.engine {
+    if flags.world.gpu.choice().is_explicit()
+        && !flags.has_own_world()
+        && flags.world.engine.is_some_and(|engine| !matches!(engine, EngineKind::Auto | EngineKind::Gpu))
+    {
+        notice("--adapter has no effect: it needs the engine gpu");
+    }
+    let engines = match flags.world.engine {
         Some(EngineKind::Reference) => {
             refuse!("the reference engine would take hours over these workloads; choose gpu, cpu or hashlife")
         }
@@ -170,7 +282,8 @@ fn backends(flags: &BenchFlags) -> Result<Vec<SharedBackend>> {
     };
     let mut backends = Vec::new();
     for engine in engines {
-        let hardware = Hardware { engine, adapter: flags.gpu.choice(), threads: None };
+        let hardware =
+            Hardware { engine, adapter: flags.world.gpu.choice(), threads: flags.world.threads.map(usize::from) };
         let backend = pollster::block_on(Scheduler::new(hardware)?.best_backend())?;
         // These are the kernels that a long run ends up on.
         backends.push(bench::gpu_of(&backend).map_or(backend.clone(), |gpu| gpu.pinned_to_champions().shared()));
@@ -179,77 +292,15 @@ fn backends(flags: &BenchFlags) -> Result<Vec<SharedBackend>> {
 }
 
 /// The backends that a workload suits. Some also show what the CPU's threads and instruction sets are worth.
-fn contestants(workload: &Workload, backends: &[SharedBackend]) -> Result<Vec<SharedBackend>> {
+fn contestants(workload: &Workload, backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec<SharedBackend>> {
     let mut able = backends.to_vec();
-    able.retain(|backend| bench::gpu_of(backend).map(GpuBackend::gpu).is_some() || !workload.needs_hardware());
-    if workload.compares_cpus() && able.iter().any(|backend| backend.kind() == EngineKind::Cpu) {
+    able.retain(|backend| backend.adapter().is_some() || !workload.needs_hardware() || workload.is_usual(true));
+    if workload.compares_cpus()
+        && (flags.all || flags.only.is_some())
+        && able.iter().any(|backend| backend.kind() == EngineKind::Cpu)
+    {
         able.push(CpuBackend(Cpu::open(Some(1))?).shared());
         able.extend(Cpu::every_level(None)?.into_iter().skip(1).map(|cpu| CpuBackend(cpu).shared()));
     }
     Ok(able)
-}
-
-/// The engines that the head names are called by their kind, and other CPUs by what sets them apart.
-fn label(engine: &str, in_head: &[String]) -> String {
-    let (kind, details) = engine.split_once(": ").unwrap_or((engine, ""));
-    let (instruction_set, _) = details.split_once(',').unwrap_or_default();
-    if in_head.iter().any(|named| named == engine) {
-        kind.into()
-    } else if in_head.iter().any(|named| named.starts_with(&format!("{kind}: {instruction_set},"))) {
-        format!("{kind}×1")
-    } else {
-        instruction_set.into()
-    }
-}
-
-struct Table {
-    is_shown: bool,
-    engines: Vec<String>,
-    rows: Vec<Measurement>,
-}
-
-impl Table {
-    fn head(&self, backends: &[SharedBackend]) -> Result<()> {
-        if self.is_shown {
-            for backend in backends {
-                say!(
-                    "{backend}{}",
-                    if bench::gpu_of(backend).map(GpuBackend::gpu).is_some_and(|gpu| gpu.is_software()) {
-                        ", a software driver"
-                    } else {
-                        ""
-                    }
-                )?;
-            }
-            say!(
-                "\nWorkload                       Engine  Seconds    on GPU   on host  Generations/s  G updates/s  ×textbook      ×Golly  Digest"
-            )?;
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, workload: &Workload, row: Measurement) -> Result<()> {
-        let shown = |value: Option<f64>| {
-            value.map_or("-".into(), |value| format!("{value:.*}", if value < 100.0 { 2 } else { 0 }))
-        };
-        let engine = label(&row.engine, &self.engines);
-        let rate = workload.is_dense().then_some(row.cell_updates_per_second);
-        let textbook = rate.zip(row.textbook_cell_updates_per_second).map(|(rate, textbook)| rate / textbook);
-        let [rate, textbook, golly] =
-            [rate.map(|rate| rate / 1e9), textbook, row.quicklife_seconds.map(|seconds| seconds / row.seconds)]
-                .map(shown);
-        let [on_gpu, on_host] =
-            [row.gpu_seconds, row.host_seconds].map(|part| part.map_or("-".into(), |seconds| format!("{seconds:.4}")));
-        let speed = row.generations as f64 / row.seconds;
-        let verdict = if row.correct { "ok" } else { "WRONG" };
-        if self.is_shown {
-            say!(
-                "{:<30} {engine:<6} {:>8.4} {on_gpu:>9} {on_host:>9} {speed:>14.0} {rate:>12} {textbook:>10} {golly:>11}  {verdict}",
-                row.workload,
-                row.seconds
-            )?;
-        }
-        self.rows.push(row);
-        Ok(())
-    }
 }

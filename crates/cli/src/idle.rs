@@ -96,7 +96,8 @@ impl Options {
             (&["format"], self.pattern.is_some(), "a pattern"),
             (&["seed"], is_random, "a soup, --random or --water"),
             (&["rgb"], is_shown || uses_rgb, "the scheme rgb or hybrid"),
-            (&["scheme", "rgb", "water"], self.mode != Mode::Identify, "a world that is shown or saved"),
+            (&["scheme", "rgb"], self.mode != Mode::Identify, "a world that is shown or saved"),
+            (&["water"], matches!(self.mode, Mode::View | Mode::Run), "a world that is shown or saved"),
         ]);
     }
 

@@ -11,6 +11,7 @@ mod adapters;
 mod args;
 mod bench;
 mod bench_command;
+mod bench_table;
 mod check;
 mod console;
 mod identify;
@@ -106,8 +107,7 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
         None => view::view(&Options::new(flags, &arguments.source, Mode::View)?),
         Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, Mode::Run)?),
         Some(Command::Identify(own)) => identify::identify(&Options::new(flags, &own.source, Mode::Identify)?, &own),
-        Some(Command::Bench(options)) if options.tune => tune::tune(&options),
-        Some(Command::Bench(options)) => bench_command::bench(&options),
+        Some(Command::Bench(own)) => bench_command::bench(flags, &own),
         Some(Command::Check(gpu)) => check::check(&gpu.choice()),
         Some(Command::Patterns(options)) => patterns::patterns(options),
         Some(Command::Adapters) => adapters::adapters(),

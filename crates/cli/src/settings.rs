@@ -32,6 +32,7 @@ pub enum Mode {
     Run,
     View,
     Identify,
+    Bench,
 }
 
 /// The flags, and where they are silent, the settings.
@@ -95,7 +96,7 @@ impl Options {
             match mode {
                 Mode::Run => output.update_from_arg_matches(flags).and(show.update_from_arg_matches(flags)),
                 Mode::View => view.update_from_arg_matches(flags).and(show.update_from_arg_matches(flags)),
-                Mode::Identify => Ok(()),
+                Mode::Identify | Mode::Bench => Ok(()),
             },
             world.update_from_arg_matches(flags),
         ];

@@ -135,7 +135,7 @@ impl Options {
             MarksUse::Barred("HashLife")
         } else if super::ranks::launch().is_some() {
             MarksUse::Barred("a world across ranks")
-        } else if self.mode != Mode::View && outputs.is_empty() {
+        } else if !matches!(self.mode, Mode::View | Mode::Bench) && outputs.is_empty() {
             MarksUse::Unseen
         } else if self.mode == Mode::Run && !outputs.iter().any(Output::has_states) {
             MarksUse::Barred("a two-state format")

@@ -14,7 +14,7 @@ use crate::bench::{self, Entrant, TUNING_SIDES};
 const WORKS: [Work; 3] = [Work::Sums, Work::LongCircuit, Work::Colours];
 
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
-    let gpu = pollster::block_on(Gpu::open(flags.gpu.choice().pick(&device::adapters())?))?;
+    let gpu = pollster::block_on(Gpu::open(flags.world.gpu.choice().pick(&device::adapters())?))?;
     let gpu = GpuBackend::new(gpu, Cpu::open(None)?)?;
     let progress = progress_bar(Class::all().count() as u64, "races");
     progress.tick();

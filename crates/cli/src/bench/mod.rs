@@ -94,7 +94,7 @@ fn take_turn(warm: Instant, generations: u64, mut make: impl FnMut() -> Result<W
 
 #[derive(Serialize)]
 pub struct Measurement {
-    pub workload: &'static str,
+    pub workload: String,
     pub engine: String,
     pub generations: u64,
     pub seconds: f64,
@@ -108,8 +108,42 @@ pub struct Measurement {
     /// QuickLife's seconds, or under a rule that it lacks those of Golly's algorithm for that.
     pub quicklife_seconds: Option<f64>,
     pub digest: String,
-    /// Whether the digest is the known one, and the population is Golly's.
+    /// Whether the digest is the known one, or else the first engine's, and the population is Golly's.
     pub correct: bool,
+}
+
+/// A world to time, and what to compare the engines with.
+struct Contest<'a> {
+    name: &'a str,
+    generations: u64,
+    digest: Option<&'a str>,
+    golly: Option<Golly>,
+    textbook: Option<&'a Textbook<'a>>,
+}
+
+/// Times a user's world on each backend. With no number of generations, the first backend finds one.
+pub fn measure_world(
+    name: &str,
+    world: &mut World,
+    generations: Option<u64>,
+    backends: &[SharedBackend],
+    quick: bool,
+) -> Result<Vec<Measurement>> {
+    let mut copy = |backend: &SharedBackend| world.duplicate_on(backend.clone()).block_on();
+    let generations = match (generations, backends.first()) {
+        (None, Some(first)) => generations_to_time(&mut copy(first)?, 1 << 20)?,
+        _ => generations.unwrap_or(1),
+    };
+    Contest { name, generations, digest: None, golly: None, textbook: None }.measure(backends, quick, copy)
+}
+
+/// Enough for a tenth of a second, or else `most`.
+fn generations_to_time(world: &mut World, most: u64) -> Result<u64> {
+    let mut generations = world.status().pass_depth;
+    while generations < most && time_step(world, generations)? < 0.1 {
+        generations *= 2;
+    }
+    Ok(generations)
 }
 
 impl Workload {
@@ -134,10 +168,24 @@ impl Workload {
         let mut origin = origin.filter(|_| self.from > 0);
         let textbook = textbook.filter(|_| self.is_dense());
 
-        let mut new_world = |backend: &SharedBackend| match &mut origin {
+        let contest =
+            Contest { name: self.name, generations: self.generations, digest: Some(self.digest), golly, textbook };
+        contest.measure(backends, quick, |backend| match &mut origin {
             Some(origin) => origin.duplicate_on(backend.clone()).block_on(),
             None => self.world(backend.clone()),
-        };
+        })
+    }
+}
+
+impl Contest<'_> {
+    fn measure(
+        &self,
+        backends: &[SharedBackend],
+        quick: bool,
+        mut new_world: impl FnMut(&SharedBackend) -> Result<World>,
+    ) -> Result<Vec<Measurement>> {
+        let Self { golly, textbook, .. } = self;
+        let mut expected = self.digest.map(String::from);
 
         // A round gives the seconds of each engine, then those of QuickLife, then the textbook's rate.
         let mut ends = vec![Default::default(); backends.len()];
@@ -150,8 +198,8 @@ impl Workload {
                 let (mut world, seconds) = take_turn(warm, self.generations, || new_world(backend))?;
                 times.push(seconds);
                 let digest = world.live_digest().block_on().map(|digest| digest.to_string())?;
-                correct[index] &=
-                    digest == self.digest && quicklife.is_none_or(|run| run.population == world.status().cell_count());
+                correct[index] &= digest == *expected.get_or_insert_with(|| digest.clone())
+                    && quicklife.is_none_or(|run| run.population == world.status().cell_count());
                 ends[index] = (world.updates(), digest);
             }
             times.extend([quicklife.map_or(0.0, |run| run.stepping), textbook.map_or(Ok(0.0), Textbook::rate)?]);
@@ -168,7 +216,7 @@ impl Workload {
                 None => None,
             };
             rows.push(Measurement {
-                workload: self.name,
+                workload: self.name.into(),
                 engine: backend.to_string(),
                 generations: self.generations,
                 seconds,

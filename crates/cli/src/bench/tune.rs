@@ -8,10 +8,9 @@ use teralife_core::geometry::Topology;
 use teralife_core::rule::Rule;
 use teralife_engine::Backend;
 use teralife_gpu::{Class, GpuBackend, Variant, Work};
-use teralife_world::World;
 
 use super::workload::soup;
-use super::{medians, time_step};
+use super::{generations_to_time, medians, time_step};
 
 /// A small, a medium and a large world.
 pub const TUNING_SIDES: [u32; 3] = [1024, 4096, 16384];
@@ -55,7 +54,8 @@ pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: boo
         world.set_rule(Rule::TwoState(class.work.typical_rule())).block_on().map(|_| world)
     };
     let Some(first) = runners.first() else { return Ok(None) };
-    let generations = generations_to_time(&mut new_world(first.variant)?)?;
+    // With more, the soup would fall asleep.
+    let generations = generations_to_time(&mut new_world(first.variant)?, 2048)?;
     let rates = medians(quick, || {
         let mut rates = Vec::new();
         for entrant in &runners {
@@ -71,13 +71,4 @@ pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: boo
     let fastest =
         runners.iter().max_by(|a, b| a.cell_updates_per_second[size].total_cmp(&b.cell_updates_per_second[size]));
     Ok(fastest.map(|entrant| entrant.variant))
-}
-
-/// Enough for a tenth of a second, but not so many that the soup falls asleep.
-fn generations_to_time(world: &mut World) -> Result<u64> {
-    let mut generations = world.status().pass_depth;
-    while generations < 2048 && time_step(world, generations)? < 0.1 {
-        generations *= 2;
-    }
-    Ok(generations)
 }

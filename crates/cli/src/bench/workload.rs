@@ -95,6 +95,9 @@ const WORKLOADS: [Workload; 24] = {
     ]
 };
 
+/// A card shows what it can do only on these, so its short benchmark has them too.
+const FOR_A_CARD: [&str; 2] = ["16384² torus", "16384² hybrid torus"];
+
 /// Those up to the tier `last`. The Turing machine is Golly's file, so it runs only where that is installed.
 pub fn workloads(last: Tier) -> impl Iterator<Item = Workload> {
     let is_missing = |workload: &Workload| {
@@ -132,6 +135,11 @@ impl Workload {
     /// Whether to run it on one thread and on each instruction set too.
     pub fn compares_cpus(&self) -> bool {
         matches!(self.subject, Subject::Soup(4096, Wrap, _))
+    }
+
+    /// Whether the short benchmark has it, of those that suit the machine.
+    pub fn is_usual(&self, has_card: bool) -> bool {
+        self.tier == Tier::Quick || (has_card && FOR_A_CARD.contains(&self.name))
     }
 
     pub fn needs_hardware(&self) -> bool {
