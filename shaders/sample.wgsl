@@ -1,18 +1,17 @@
 // Reduces squares of up to 32 cells a side to one sample each. `sample.rs` defines the result.
 
-struct SampleParams { shift: u32, alive_colour: u32 }
+struct SampleParams { size: vec2<u32>, shift: u32, alive_colour: u32 }
 struct SampleJob { corner: vec2<i32>, slot: u32 }
 
 @group(2) @binding(0) var<storage, read> jobs: array<SampleJob>;
 @group(2) @binding(1) var<uniform> params: SampleParams;
-@group(2) @binding(2) var samples: texture_storage_2d<r32uint, write>;
+@group(2) @binding(2) var<storage, read_write> samples: array<u32>;
 
-fn store(to: vec2<i32>, live: u32, sums: vec3<u32>) {
-    if live > 0u && all(vec2<u32>(to) < textureDimensions(samples)) {
-        let mean = (sums + live / 2u) / live;
-        let colour = select(params.alive_colour, mean.x | (mean.y << 8u) | (mean.z << 16u), COLOURED);
-        let coverage = ((live * 255u - 1u) >> (2u * params.shift)) + 1u;
-        textureStore(samples, to, vec4(colour | (coverage << 24u)));
+fn store(place: vec2<i32>, live: u32, sums: vec3<u32>) {
+    let to = vec2<u32>(place);
+    if all(to < params.size) {
+        let colours = select(live * channels_of(params.alive_colour), sums, COLOURED);
+        samples[to.y * params.size.x + to.x] = mean_sample(colours, live, 255u * live, params.shift);
     }
 }
 

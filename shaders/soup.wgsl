@@ -1,10 +1,30 @@
 // Fills empty tiles with a random soup, a row an invocation. `soup.rs` defines the result.
+// Only a PATTERNED one has a symmetry or a palette.
 
-struct SoupRecipe { keys: vec2<u32>, chance: u32, patch_shift: u32, in_patches: u32, colour: u32 }
+struct SoupRecipe {
+    keys: vec2<u32>,
+    chance: u32,
+    patch_shift: u32,
+    in_patches: u32,
+    colour: u32,
+    whole_corner: vec2<u32>,
+    whole_size: vec2<u32>,
+    bumps: vec2<u32>,
+    scales: array<vec2<u32>, 2>,
+    isometries: u32,
+    noise_key: u32,
+    colour_count: u32,
+    colours: array<u32, 17>,
+}
 struct SoupJob { part: vec4<i32>, corner: vec2<u32>, slot: u32 }
 
 @group(2) @binding(0) var<storage, read> jobs: array<SoupJob>;
 @group(2) @binding(1) var<storage, read> soup: SoupRecipe;
+// For each job, whether the host must make its tile again.
+@group(2) @binding(2) var<storage, read_write> doubts: array<atomic<u32>>;
+
+// What a plain soup needs of its recipe, which is read once.
+struct Plain { chance: u32, patch_shift: u32, in_patches: u32, colour: u32 }
 
 var<private> keys: vec2<u32>;
 
@@ -30,6 +50,35 @@ fn patch_colour(x: u32, y: u32, shift: u32) -> u32 {
     return channels.x | (channels.y << 8u) | (channels.z << 16u);
 }
 
+// The first, in reading order, of the cells that must be like this one. Both are counted from the soup's corner.
+fn original(cell: vec2<u32>) -> vec2<u32> {
+    var first = cell;
+    for (var left = soup.isometries; left != 0u; left &= left - 1u) {
+        let flags = (vec3(firstTrailingBit(left)) & vec3(1u, 2u, 4u)) != vec3(0u);
+        let turned = select(cell, cell.yx, flags.x);
+        let image = select(turned, soup.whole_size - 1u - turned, flags.yz);
+        first = select(first, image, image.y < first.y || (image.y == first.y && image.x < first.x));
+    }
+    return first;
+}
+
+// Gives the live ones among the cells of a row, and colours them.
+fn patterned_row(job: SoupJob, y: u32) -> vec4<u32> {
+    var cells = vec4(0u);
+    for (var x = u32(job.part.x); x < u32(job.part.z); x++) {
+        let source = original(job.corner + vec2(x, y) - soup.whole_corner);
+        let cell = soup.whole_corner + source;
+        if ((random_word(cell.x & ~31u, cell.y, soup.chance) >> (cell.x % 32u)) & 1u) == 0u { continue; }
+        cells |= only(x);
+        if COLOURED {
+            var colour = select(soup.colour, patch_colour(cell.x, cell.y, soup.patch_shift), soup.in_patches == 1u);
+            if soup.colour_count > 0u { colour = gradient_colour(source); }
+            set_colour(job.slot, x, y, colour);
+        }
+    }
+    return cells;
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     count_dispatch(id);
@@ -41,8 +90,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if i32(y) < job.part.y || i32(y) >= job.part.w {
         return;
     }
-    let recipe = soup;
-    keys = recipe.keys;
+    keys = soup.keys;
+    if i32(y) == job.part.y { status[job.slot].version++; }
+    if PATTERNED {
+        textureStore(dst, row_texel(job.slot, y), patterned_row(job, y));
+        if is_doubtful { atomicStore(&doubts[invocation_index(id) / SIDE], 1u); }
+        return;
+    }
+    let recipe = Plain(soup.chance, soup.patch_shift, soup.in_patches, soup.colour);
     let start = job.corner + vec2(0u, y);
     var cells = span(job.part.x, job.part.z) & vec4(
         random_word(start.x, start.y, recipe.chance),
@@ -51,9 +106,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         random_word(start.x + 96u, start.y, recipe.chance),
     );
     textureStore(dst, row_texel(job.slot, y), cells);
-    if i32(y) == job.part.y {
-        status[job.slot].version++;
-    }
     while COLOURED && !is_empty(cells) {
         let x = first_cell(cells);
         cells = without(cells, x);

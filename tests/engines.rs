@@ -5,9 +5,11 @@ use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
 use teralife_core::geometry::{Grid, GridSize, Point, Rect, Topology};
+use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
+use teralife_core::symmetry::Symmetry;
 use teralife_core::task::{Stop, Task};
 use teralife_core::testing::picture;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
@@ -287,6 +289,29 @@ fn engine_with(backend: &SharedBackend, config: EngineConfig, cells: Edit) -> Bo
 fn after(engine: &mut Box<dyn Engine>, generations: u64) -> (u128, Option<Rect>, Digest) {
     engine.advance(generations, &Stop::default()).block_on().unwrap();
     (engine.status().population, engine.bounds().block_on().unwrap(), engine.digest().block_on().unwrap())
+}
+
+#[test]
+fn soups_with_a_palette_or_a_symmetry_are_made_on_the_gpu_as_on_the_cpu() {
+    let palettes: Vec<_> = Gradient::all_named().map(|(_, gradient)| Some(gradient)).chain([None, None]).collect();
+    let extremes = Gradient::new(&[Rgb::BLACK, Rgb::new([255; 3])].repeat(8)).ok();
+    let symmetries = ["C1", "C2_2", "C4_1", "D2_x", "D2_+1", "D4_+4", "D4_x1", "D8_4"];
+    for (case, mut random) in teralife_core::testing::seeds(24).enumerate() {
+        let symmetry: Symmetry = symmetries[case % symmetries.len()].parse().unwrap();
+        let size = Point::new(random.i64(3..400), random.i64(3..400));
+        let area = symmetry.area_within(size).moved(Point::new(-1, 1) * [0, 1 << 40][case % 2]);
+        let gradient = if case % 8 == 0 { extremes } else { palettes[random.usize(..palettes.len())] };
+        let (colour, cell_format) =
+            if case % 5 == 4 { (Some(Rgb::BLACK), CellFormat::Plain) } else { (None, CellFormat::Coloured) };
+        let soup = Soup { gradient, symmetry, ..Soup::new(area, random.u64(..), 0.37, colour) };
+        // A rank makes only its own part of a soup.
+        let soup =
+            if case % 3 == 0 { Soup { area: Rect::new(area.min + area.size() / 2, area.max), ..soup } } else { soup };
+        let config = EngineConfig { grid: Grid::Open, cell_format };
+        let [on_gpu, on_cpu] =
+            [gpu(), cpu()].map(|backend| after(&mut engine_with(&backend, config, Edit::Soup(soup)), 0));
+        assert_eq!(on_gpu, on_cpu, "{soup:?}");
+    }
 }
 
 /// Runs a world on the GPU and on the CPU, and compares them after each step.

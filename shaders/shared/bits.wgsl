@@ -23,8 +23,12 @@ fn first_cell(cells: vec4<u32>) -> u32 {
     return word * 32u + firstTrailingBit(word_of(cells, word));
 }
 
+fn only(x: u32) -> vec4<u32> {
+    return select(vec4(0u), vec4(1u << (x % 32u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
+}
+
 fn without(cells: vec4<u32>, x: u32) -> vec4<u32> {
-    return cells ^ select(vec4(0u), vec4(1u << (x % 32u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
+    return cells ^ only(x);
 }
 
 // In each word, the bits from `start` up to `end`.

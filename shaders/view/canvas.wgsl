@@ -5,6 +5,9 @@ struct Placement {
     corner: vec2<f32>,
     texels_per_pixel: f32,
     background: u32,
+    // The picture's, which may be only a corner of its texture.
+    size: vec2<f32>,
+    padding: vec2<f32>,
 }
 
 @group(0) @binding(0) var<uniform> placement: Placement;
@@ -18,7 +21,7 @@ fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 
 // The window has no transparency, so a transparent colour shows as what it would be if it had none.
 fn colour_of(texel: vec2<f32>) -> vec3<f32> {
-    if any(texel < vec2(0.0)) || any(texel >= vec2<f32>(textureDimensions(picture))) {
+    if any(texel < vec2(0.0)) || any(texel >= placement.size) {
         return unpack4x8unorm(placement.background).rgb;
     }
     return textureLoad(picture, vec2<u32>(texel), 0).rgb;

@@ -92,6 +92,65 @@ fn a_weak_lying_or_unusable_card_is_named_and_auto_takes_the_cpu() {
 }
 
 #[test]
+fn a_card_that_has_passed_its_check_and_then_drops_work_never_gives_a_wrong_world() {
+    let sandbox = Sandbox::new();
+    for world in ["", "--scheme hybrid", "--rule 345/2/4"] {
+        sandbox.run(&format!("-g 256 --seed 1 {world} -n 20 --engine cpu -o start.tlife --force"));
+        let expected = digest_on_the_cpu(&sandbox, "start.tlife -n 1000");
+        Card::Sound.run(&sandbox, "start.tlife -n 1000 --engine gpu");
+        for dispatches in [3, 60, 200] {
+            let start = std::fs::read(sandbox.path("start.tlife")).unwrap();
+            sandbox.write("w.tlife", &start);
+            let forced = Card::Lying(dispatches).run(&sandbox, "w.tlife -n 1000 -o w.tlife --engine gpu");
+            assert!(forced.status == 1 && forced.messages.contains("computes wrongly"), "{world}: {forced:?}");
+            assert!(std::fs::read(sandbox.path("w.tlife")).unwrap() == start);
+
+            let auto = Card::Lying(dispatches).run(&sandbox, &format!("w.tlife -n 1000 -o w.tlife {ON_THE_CARD}"));
+            assert!(auto.status == 0 && auto.messages.contains("runs on the CPU"), "{world}: {auto:?}");
+            assert_eq!(digest_on_the_cpu(&sandbox, "w.tlife -n 0"), expected);
+        }
+    }
+}
+
+#[test]
+fn if_an_adapter_fails_the_next_is_tried() {
+    let sandbox = Sandbox::new();
+    let outcome = Card::LyingBesideAnother.run(&sandbox, &format!("{SOUP} --engine gpu"));
+    assert!(
+        outcome.messages.contains("computes wrongly") && outcome.messages.contains("graphics is tried"),
+        "{outcome:?}"
+    );
+    assert_eq!(outcome.report["adapter"], "Mock integrated graphics");
+    assert_eq!(outcome.report["digest"], digest_on_the_cpu(&sandbox, SOUP));
+}
+
+#[test]
+fn a_cards_memory_is_counted_apart_from_the_hosts() {
+    let sandbox = Sandbox::new();
+    // The tiles take 17 MiB, and a film holds 16 MiB of pixels on the host.
+    let job = "-g 2048 --scheme hybrid --seed 1 -n 1 --engine gpu --size 1024x1024 -o a.apng --max-memory";
+    assert_eq!(Card::Sound.run(&sandbox, &format!("{job} 24M")).status, 0);
+    assert!(sandbox.refusal(&format!("run {job} 24M")).contains("is allowed"));
+    assert!(Card::Sound.run(&sandbox, &format!("{job} 12M")).messages.contains("soup needs"));
+}
+
+#[test]
+fn a_film_of_a_world_on_a_card_is_shaded_there() {
+    let sandbox = Sandbox::new();
+    let film = "run -g 300 --palette ember --seed 1 -n 5 --trails 3 --water --zoom 0.7";
+    let mut command = Card::Sound.command(&sandbox, &format!("{film} --engine gpu -o gpu.apng"));
+    let log = String::from_utf8(command.env("RUST_LOG", "teralife_gpu=trace").output().unwrap().stderr).unwrap();
+    assert_eq!(log.matches("after \"shade\"").count(), 6, "{log}");
+    sandbox.stdout(&format!("{film} --engine cpu -o cpu.apng"));
+    let [on_gpu, on_cpu] = ["gpu", "cpu"].map(|name| {
+        let frames = sandbox.shell(&format!("ffmpeg -v error -i {name}.apng -f rawvideo -pix_fmt rgba -")).output();
+        frames.unwrap().stdout
+    });
+    assert!(on_gpu.len() == on_cpu.len() && on_cpu.len() >= 6 * 4 * 210 * 210);
+    assert!(on_gpu.iter().zip(on_cpu).all(|(on_gpu, on_cpu)| on_gpu.abs_diff(on_cpu) <= 1));
+}
+
+#[test]
 fn check_fails_on_a_lying_card_and_still_checks_the_cpu() {
     let sandbox = Sandbox::new();
     let output = Card::Lying(9).command(&sandbox, "check").output().unwrap();
@@ -232,6 +291,54 @@ fn a_window_on_a_weak_or_lying_card_steps_on_the_cpu() {
 
         let (status, messages) = ending(open_window(&desktop, card, "acorn --engine gpu"));
         assert!(status == Some(1) && messages.contains(cause) && !messages.contains("terminal"), "{messages}");
+    }
+}
+
+#[test]
+fn a_window_draws_from_its_card_and_can_be_resized_while_the_world_runs() {
+    for world in ["--scheme hybrid --water", "--rule 345/2/4 --topology open"] {
+        let desktop = Desktop::new();
+        let mut command =
+            Card::Sound.command(&desktop.sandbox, &format!("-g 512 --seed 1 --trails 4 {world} {ON_THE_CARD}"));
+        command.env("RUST_LOG", "teralife=trace").stderr(std::fs::File::create(desktop.sandbox.path("log")).unwrap());
+        let mut program = desktop.spawn(command);
+        desktop.focus();
+        let count = |words: &str| desktop.sandbox.read("log").matches(words).count();
+        let await_pictures = || {
+            let before = count("after \"shade\"");
+            eventually(|| count("after \"shade\"") > before + 2);
+        };
+        for size in ["900 600", "1000 500", "800 700"] {
+            desktop.xdotool(&format!("search --name Teralife windowsize {size}"));
+            await_pictures();
+        }
+        // These bring up the overview, and then the far view.
+        for keys in ["key --repeat 3 plus", "key --repeat 12 minus"] {
+            desktop.work(&[keys]);
+            await_pictures();
+        }
+        assert!(count("compiling the shader far") > 0 && count("opened the adapter") == 1);
+        assert_eq!(
+            count("\"read array\"") + count("\"read texture\"") + count("the CPU shades") + count("no GPU is used"),
+            0
+        );
+        desktop.xdotool("key ctrl+q");
+        assert!(program.0.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn a_window_on_a_card_shows_its_cells_on_any_engine_of_its_menu() {
+    let desktop = Desktop::new();
+    let mut command = Card::Sound.command(&desktop.sandbox, "block --paused --engine cpu");
+    command.env("RUST_LOG", "teralife=info").stderr(std::fs::File::create(desktop.sandbox.path("log")).unwrap());
+    let _program = desktop.spawn(command);
+    desktop.focus();
+    for (steps, (engine, y)) in (1..).zip([("gpu", 708), ("hashlife", 758), ("cpu", 733)]) {
+        desktop.work(&["mousemove 1240 787 click 1", &format!("mousemove 1215 {y} click 1"), "key n"]);
+        desktop.wait_for(&format!("{steps} 4 paused"));
+        assert!(desktop.sandbox.read("log").contains(&format!("a new engine on {engine}")), "{engine}");
+        eventually(|| desktop.pixels(&[(500, 412), (508, 412)]) == [0, 0xff_ffff]);
     }
 }
 

@@ -9,26 +9,34 @@
 
 #define WRAPPED(X) \
     X(vkGetDeviceProcAddr) X(vkGetPhysicalDeviceProperties) X(vkGetPhysicalDeviceProperties2) \
-    X(vkCreateShaderModule) X(vkCmdDispatch) X(vkCmdDispatchIndirect) X(vkCmdPipelineBarrier) X(vkQueueSubmit) \
+    X(vkCreateShaderModule) X(vkCmdDispatch) X(vkCmdDispatchIndirect) X(vkQueueSubmit) \
     X(vkAllocateMemory) X(vkFreeMemory) X(vkWaitSemaphores) X(vkGetSemaphoreCounterValue)
 #define DECLARE(name) static PFN_##name real_##name;
 WRAPPED(DECLARE)
 
 static void *lavapipe;
 static PFN_vkQueueWaitIdle queue_wait_idle;
-static long discrete, weak, can_unplug, lose_after, idle_after, skip_every, memory_cap;
+static long discrete, weak, can_unplug, lose_after, skip_every, memory_cap;
 static long submits, waits, dispatches, modules, memory_used;
 static struct { VkDeviceMemory handle; long bytes; } allocations[4096];
 
+/* A second driver is built to stand beside the first, as a sound chip in the processor. */
+#ifdef INTEGRATED
+static long option(const char *name) { return !strcmp(name, "MOCK_DISCRETE"); }
+#define TYPE VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU
+#define NAME "Mock integrated graphics"
+#else
 static long option(const char *name) { return getenv(name) ? atol(getenv(name)) : 0; }
+#define TYPE VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU
+#define NAME "Mock graphics card"
+#endif
 /* The process that takes the file away has lost the card for good. The next finds it as after a reset. */
 static int is_unplugged(void) {
     static int has_taken_file;
     return can_unplug && (has_taken_file |= unlink("unplugged") == 0);
 }
 static int is_lost(void) { return is_unplugged() || (lose_after && submits >= lose_after); }
-static int is_idle(void) { return idle_after && submits >= idle_after; }
-static int runs_dispatch(void) { return ++dispatches, !is_idle() && !(skip_every && dispatches % skip_every == 0); }
+static int runs_dispatch(void) { return ++dispatches, !(skip_every && dispatches % skip_every == 0); }
 
 static void *from_lavapipe(const char *name) {
     if (!lavapipe) {
@@ -37,7 +45,6 @@ static void *from_lavapipe(const char *name) {
         weak = option("MOCK_WEAK");
         can_unplug = option("MOCK_UNPLUG");
         lose_after = option("MOCK_LOSE");
-        idle_after = option("MOCK_IDLE");
         skip_every = option("MOCK_SKIP");
         memory_cap = option("MOCK_MEMORY") << 20;
     }
@@ -51,8 +58,8 @@ __attribute__((destructor)) static void report(void) {
 
 static void disguise(VkPhysicalDeviceProperties *properties) {
     if (discrete) {
-        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-        strcpy(properties->deviceName, "Mock graphics card");
+        properties->deviceType = TYPE;
+        strcpy(properties->deviceName, NAME);
         properties->limits.maxStorageBufferRange = 1u << 30;
     }
     if (weak) properties->limits.maxColorAttachments = 4;
@@ -86,14 +93,6 @@ static void mock_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y,
 
 static void mock_vkCmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset) {
     if (runs_dispatch()) real_vkCmdDispatchIndirect(commands, buffer, offset);
-}
-
-static void mock_vkCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to,
-                                      VkDependencyFlags flags, uint32_t memory_count, const VkMemoryBarrier *memory,
-                                      uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
-                                      uint32_t image_count, const VkImageMemoryBarrier *images) {
-    if (!is_idle())
-        real_vkCmdPipelineBarrier(commands, from, to, flags, memory_count, memory, buffer_count, buffers, image_count, images);
 }
 
 static VkResult mock_vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence) {

@@ -6,20 +6,25 @@ use std::sync::LazyLock;
 
 use crate::sandbox::{Sandbox, succeeded};
 
-/// The driver's manifest, once it is built.
-static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
+static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| build("card", "-DDISCRETE"));
+
+/// Gives the driver's manifest.
+fn build(name: &str, definition: &str) -> PathBuf {
     let folder = PathBuf::from(concat!(env!("CARGO_TARGET_TMPDIR"), "/mock-gpu"));
     std::fs::create_dir_all(&folder).unwrap();
     // Each file is renamed into place, in case another process of tests is loading it.
-    let draft = folder.join(std::process::id().to_string());
+    let draft = folder.join(format!("{name}-{}", std::process::id()));
+    let [library, manifest] = ["so", "json"].map(|extension| folder.join(name).with_extension(extension));
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/program/mock_gpu.c");
-    succeeded(Command::new("gcc").args(["-O1", "-shared", "-fPIC", source, "-o"]).arg(&draft).output().unwrap());
-    std::fs::rename(&draft, folder.join("mock.so")).unwrap();
-    let driver = serde_json::json!({"library_path": folder.join("mock.so"), "api_version": "1.3.230"});
+    succeeded(
+        Command::new("gcc").args(["-O1", "-shared", "-fPIC", definition, source, "-o"]).arg(&draft).output().unwrap(),
+    );
+    std::fs::rename(&draft, &library).unwrap();
+    let driver = serde_json::json!({"library_path": library, "api_version": "1.3.230"});
     std::fs::write(&draft, serde_json::json!({"file_format_version": "1.0.0", "ICD": driver}).to_string()).unwrap();
-    std::fs::rename(&draft, folder.join("mock.json")).unwrap();
-    folder.join("mock.json")
-});
+    std::fs::rename(&draft, &manifest).unwrap();
+    manifest
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Card {
@@ -35,6 +40,8 @@ pub enum Card {
     Memory(u32),
     /// It silently drops one dispatch in this many.
     Lying(u32),
+    /// It lies too, and the machine has sound integrated graphics.
+    LyingBesideAnother,
 }
 
 impl Card {
@@ -47,10 +54,13 @@ impl Card {
             Self::Loose => ("MOCK_UNPLUG", 1),
             Self::Memory(mebibytes) => ("MOCK_MEMORY", mebibytes),
             Self::Lying(dispatches) => ("MOCK_SKIP", dispatches),
+            Self::LyingBesideAnother => ("MOCK_SKIP", 3),
         };
         let mut command = sandbox.command(arguments);
         command.env(setting, value.to_string()).env("MOCK_DISCRETE", "1").env("NODEVICE_SELECT", "1");
-        command.env("VK_ICD_FILENAMES", &*DRIVER).env("VK_DRIVER_FILES", &*DRIVER);
+        let other = matches!(self, Self::LyingBesideAnother).then(|| build("integrated", "-DINTEGRATED"));
+        let drivers = std::env::join_paths([DRIVER.clone()].into_iter().chain(other)).unwrap();
+        command.env("VK_ICD_FILENAMES", &drivers).env("VK_DRIVER_FILES", &drivers);
         command.env("XDG_CACHE_HOME", sandbox.path("cache")).env("TMPDIR", sandbox.path(""));
         command.env("MESA_SHADER_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
         command

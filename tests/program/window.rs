@@ -68,7 +68,7 @@ impl Desktop {
     }
 
     /// As 0xRRGGBB. The server keeps the screen at the end of a file.
-    fn pixels(&self, places: &[(usize, usize)]) -> Vec<u32> {
+    pub fn pixels(&self, places: &[(usize, usize)]) -> Vec<u32> {
         let file = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
         let screen = file[file.len() - 1280 * 800 * 4..].as_chunks().0;
         places.iter().map(|(x, y)| u32::from_le_bytes(screen[y * 1280 + x]) & 0xff_ffff).collect()

@@ -1,12 +1,14 @@
 //! Opening the window, or finding that there can be none.
 
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Topology;
-use teralife_render::view::Palette;
+use teralife_gpu::device::Gpu;
+use teralife_render::view::{Card, Palette, Renderer};
 use teralife_session::{Draft, Event, Request, Session};
 use teralife_ui::Opening;
 use teralife_ui::desktop::{self, Closer, Shown};
@@ -32,7 +34,7 @@ fn handed_over() -> Option<Draft> {
 pub fn show(options: &Options) -> Result<Option<Exit>> {
     let factory = options.factory()?;
     let for_thread = options.clone();
-    let opening = Opening {
+    let opening = |gpu: Arc<Gpu>| Opening {
         task: factory.task.clone(),
         options: factory.flags.or(&first_settings(options)),
         generations: options.show.generations,
@@ -40,7 +42,7 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
         paused: options.view.paused == Some(true) || handed_over().is_some(),
         palette: options.palette(),
         rule_folders: options.rule_folders.clone(),
-        open: Box::new(move || Box::pin(open(for_thread, factory))),
+        open: Box::new(move || Box::pin(open(for_thread, factory, gpu))),
     };
     let cause = match desktop::show(&options.world.gpu.choice(), opening, close_on_signal)? {
         Shown::UntilClosed => return Ok(Some(Exit::Done)),
@@ -96,7 +98,8 @@ async fn blank(mut factory: WorldFactory) -> Result<World> {
     factory.empty().await
 }
 
-async fn open(options: Options, factory: WorldFactory) -> Result<Session> {
+async fn open(options: Options, factory: WorldFactory, gpu: Arc<Gpu>) -> Result<Session> {
+    factory.scheduler.share_with_window(gpu.clone());
     let mut factory = WorldFactory { settings: first_settings(&options), ..factory };
     let (mut world, opened) = if handed_over().is_some() {
         factory.scheduler.give_up_gpu(&Error::Gpu("the device was lost".into()));
@@ -109,7 +112,7 @@ async fn open(options: Options, factory: WorldFactory) -> Result<Session> {
         }
     };
     // The window chooses the palette.
-    let renderer = options.renderer(&mut world, Palette::DARK);
+    let renderer = Renderer { card: Card::for_window(gpu), ..options.renderer(&mut world, Palette::DARK) };
     let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
     session.rule_folders = options.rule_folders.clone();
     if let Some(draft) = handed_over() {

@@ -15,9 +15,12 @@ use crate::geometry::{Point, Rect};
 /// The noise has about this many bumps along the longer side of a soup.
 const BUMPS: f64 = 5.0;
 /// How many bumps far the swirl displaces a point.
-const SWIRL: f64 = 0.9;
+pub const SWIRL: f64 = 0.9;
 /// Noise keeps near its middle, so it is stretched to reach the ends of the list.
-const CONTRAST: f64 = 1.7;
+pub const CONTRAST: f64 = 1.7;
+
+/// The share of a finer noise in the result.
+pub const DETAIL: f64 = 0.2;
 
 /// The colours are written as 0xRRGGBB. All are bright enough for a dark background.
 const NAMED: [(&str, &[u32]); 8] = [
@@ -100,17 +103,23 @@ impl Gradient {
         NAMED.into_iter().filter_map(move |(name, list)| Some((name, gradient(list)?)))
     }
 
-    /// The colour of a cell in the soup that fills `whole`.
+    /// The periods of the noise in the soup that fills `whole`.
+    pub fn bumps(whole: Rect) -> DVec2 {
+        let size = whole.size().as_dvec2();
+        (BUMPS * size / size.max_element()).round().max(DVec2::splat(2.0))
+    }
+
+    /// The colour of a cell in that soup. `shaders/shared/gradient.wgsl` computes the same.
     pub fn colour_at(&self, cell: Point, whole: Rect, key: u32) -> Rgb {
         let size = whole.size().as_dvec2();
-        let bumps = (BUMPS * size / size.max_element()).round().max(DVec2::splat(2.0));
+        let bumps = Self::bumps(whole);
         let place = (cell - whole.min).as_dvec2() / size * bumps;
         let noise = |layer: u32, fineness: i64, place: DVec2| {
             Noise { key: mix(key.wrapping_add(layer)), bumps: bumps.as_i64vec2() * fineness }
                 .at(place * fineness as f64)
         };
         let swirled = place + SWIRL * DVec2::new(noise(0, 2, place + 0.25), noise(1, 2, place + 0.5));
-        let height = between(noise(2, 1, swirled), noise(3, 3, swirled), 0.2);
+        let height = between(noise(2, 1, swirled), noise(3, 3, swirled), DETAIL);
         self.colour(((height - 0.5) * CONTRAST + 0.5).clamp(0.0, 1.0))
     }
 

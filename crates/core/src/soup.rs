@@ -81,15 +81,15 @@ impl Soup {
         self.word(x & !31, y) >> (x % 32) & 1 == 1
     }
 
-    /// Whether it has more than `soup.wgsl` can make.
-    pub fn needs_host(&self) -> bool {
-        self.symmetry != Symmetry::C1 || (self.colour.is_none() && self.gradient.is_some())
+    #[inline]
+    pub fn noise_key(&self) -> u32 {
+        self.keys[0] ^ mix(self.keys[1])
     }
 
     #[inline]
     fn colour_at(&self, cell: Point) -> Rgb {
         match &self.gradient {
-            Some(gradient) => gradient.colour_at(cell, self.whole, self.keys[0] ^ mix(self.keys[1])),
+            Some(gradient) => gradient.colour_at(cell, self.whole, self.noise_key()),
             None => self.patch(cell.x as u32, cell.y as u32),
         }
     }

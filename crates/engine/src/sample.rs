@@ -66,12 +66,6 @@ impl SampleGrid {
         })
     }
 
-    /// The square of `other` that has the first cell of this one's `square`, if it has that.
-    pub fn square_in(self, other: Self, square: Point) -> Option<Point> {
-        let cell = square.saturating_mul(Point::splat(1 << self.shift));
-        Some(cell >> other.shift).filter(|&square| other.area.contains(square))
-    }
-
     pub fn index(self, square: Point) -> usize {
         let from_corner = square - self.area.min;
         (from_corner.y * self.area.size().x + from_corner.x) as usize
@@ -113,7 +107,7 @@ impl Sample {
 }
 
 /// The colours in which cells that have none of their own are drawn, by state.
-pub struct StateColours([Rgb; 256]);
+pub struct StateColours(pub [Rgb; 256]);
 
 impl StateColours {
     /// State 1 is drawn in `alive`, and the others as the rule says.

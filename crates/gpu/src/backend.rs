@@ -45,7 +45,7 @@ enum Tuning {
 impl GpuBackend {
     /// Fails if the adapter is too weak.
     pub fn new(gpu: Arc<Gpu>, cpu: Arc<Cpu>) -> Result<Self> {
-        check_limits(&gpu)?;
+        gpu.check_limits()?;
         let family = Family::of(&gpu);
         log::info!("{} gets the kernels of the family {family:?}", gpu.name());
         let tuning = Tuning::Pinned(ByClass::from_fn(|class| family.starter(class)));
@@ -228,17 +228,5 @@ impl Backend for GpuBackend {
 impl fmt::Display for GpuBackend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "gpu: {}", self.gpu().name())
-    }
-}
-
-/// The engine is written to the limits that WebGPU promises everywhere.
-fn check_limits(gpu: &Gpu) -> Result<()> {
-    let mut shortfall = None;
-    wgpu::Limits::default().check_limits_with_fail_fn(&gpu.device.limits(), true, |limit, needed, allowed| {
-        shortfall = Some(format!("its {limit} is {allowed}, and WebGPU's default is {needed}"));
-    });
-    match shortfall {
-        Some(shortfall) => Err(Error::NoAdapter(format!("{} is too weak: {shortfall}", gpu.name()))),
-        None => Ok(()),
     }
 }

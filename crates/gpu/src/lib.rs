@@ -6,6 +6,7 @@
 //! | `pool`, `throttle` | Where tiles go and how much work is sent at once, for both stores |
 //! | `bits`, `store` | The store of two-state rules, which steps up to 16 generations a pass in registers |
 //! | `tuning` | Checking and racing that store's kernels on the adapter at hand |
+//! | `samples`, `thumbnails` | Sampling either store for a picture, without leaving the GPU |
 //! | `bytes` | The store of every other rule, at a byte a cell |
 //!
 //! Tiles live in ping-pong pairs of storage textures, and the GPU decides by itself which of them sleep, so the host
@@ -24,8 +25,8 @@ mod store;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 mod throttle;
+mod thumbnails;
 mod tuning;
 
 pub use backend::GpuBackend;
 pub use bits::variant::{Class, DEEP_COLOUR, Variant, Work};
-pub use samples::GpuSamples;

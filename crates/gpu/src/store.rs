@@ -6,7 +6,6 @@ use teralife_core::error::Result;
 use teralife_core::memory::Ledger;
 use teralife_core::pattern::Block;
 use teralife_core::soup::Soup;
-use teralife_engine::sample::Thumbnail;
 use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
 use web_time::Instant;
@@ -23,8 +22,9 @@ use crate::bits::tiles::{BitTiles, MOST_PASSES};
 use crate::bits::transfer::Present;
 use crate::bits::variant::{Class, DEEP_COLOUR, Size, Variant, Work};
 use crate::throttle::{BatchStart, Throttle};
+use crate::thumbnails::Thumbnails;
 use crate::tuning::{KernelRequest, TimedBatch, TunerMay, VariantChoice};
-use crate::{GpuBackend, GpuSamples};
+use crate::{GpuBackend, samples};
 
 /// A batch of at most this many generations can run while the tiles that it may reach are not yet known. It is a multiple
 /// of every depth.
@@ -33,7 +33,7 @@ const SHORT_BATCH: u64 = 32;
 const COLOUR_COST: u64 = 16;
 /// Some passes of a batch are kept for the generations that do not fill a deep one.
 const MOST_DEEP_PASSES: u64 = (MOST_PASSES - MARGIN) as u64;
-/// The host makes the tiles of some soups, and holds this many of them outside the ledger.
+/// The host makes a few tiles of some soups, and holds this many of them outside the ledger.
 const HOST_TILES_AT_ONCE: usize = 64;
 
 pub struct GpuStore {
@@ -42,6 +42,7 @@ pub struct GpuStore {
     bit_tiles: BitTiles,
     stepper: Stepper,
     reports: Reports,
+    thumbnails: Thumbnails,
     throttle: Throttle,
     depth_choice: DepthChoice,
     /// The variant that the tuner chose last, so that only a change is logged.
@@ -69,6 +70,7 @@ impl GpuStore {
             params: TwoStateParams::default(),
             stepper: Stepper::default(),
             reports: Reports::default(),
+            thumbnails: Thumbnails::default(),
             throttle: Throttle::new(if config.cell_format.has_colours() { COLOUR_COST } else { 1 }, SHORT_BATCH),
             depth_choice: DepthChoice::new(backend.family.pass_overhead()),
             deep_variant: None,
@@ -346,13 +348,10 @@ impl Store for GpuStore {
     }
 
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
-        if soup.needs_host() {
-            for tiles in tiles.chunks(HOST_TILES_AT_ONCE) {
-                let blocks = self.backend.cpu.map(tiles, |&(_, coord)| soup.block(coord)).await;
-                self.present().write(&tiles.iter().map(|&(slot, _)| slot).zip(&blocks).collect::<Vec<_>>()).await?;
-            }
-        } else {
-            self.present().fill_random(soup, tiles).await?;
+        let left = self.present().fill_random(soup, tiles).await?;
+        for tiles in left.chunks(HOST_TILES_AT_ONCE) {
+            let blocks = self.backend.cpu.map(tiles, |&(_, coord)| soup.block(coord)).await;
+            self.present().write(&tiles.iter().map(|&(slot, _)| slot).zip(&blocks).collect::<Vec<_>>()).await?;
         }
         self.request_full_report();
         Ok(())
@@ -373,12 +372,23 @@ impl Store for GpuStore {
     }
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let texture = self.present().sample(tiles, sample_grid, alive_colour).await?;
-        Ok(Samples::Device(Box::new(GpuSamples { gpu: self.backend.gpu().clone(), texture })))
+        samples::sample(self.backend.gpu(), tiles, sample_grid, |submission, drawing| {
+            self.present().draw(submission, drawing, alive_colour);
+        })
+        .await
     }
 
-    async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        self.present().thumbnails(slots, alive_colour).await
+    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
+        let present = Present { bit_tiles: &self.bit_tiles, parity: self.stepper.parity };
+        self.thumbnails
+            .renew(self.backend.gpu(), present.parity, slots, |submission, drawing| {
+                present.draw(submission, drawing, alive_colour);
+            })
+            .await
+    }
+
+    async fn sample_thumbnails(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid) -> Result<Samples> {
+        self.thumbnails.sample(self.backend.gpu(), self.parity(), tiles, sample_grid).await
     }
 
     fn updates(&self) -> u64 {

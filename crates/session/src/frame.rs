@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use image::RgbaImage;
 use teralife_core::colour::Colouring;
 use teralife_core::geometry::Grid;
 use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
 use teralife_render::export::Animation;
-use teralife_render::view::{Palette, Viewport};
+use teralife_render::view::{Palette, Pixels, Viewport};
 
 use super::overview::Overview;
 use super::{Buffer, Draft, Rates, Session, View, WorldFile};
@@ -30,6 +29,8 @@ pub struct Frame {
     pub file: Option<WorldFile>,
     pub seed: Option<u64>,
     pub engine_kind: EngineKind,
+    /// What the user has asked for, which may be `Auto`.
+    pub chosen_engine: EngineKind,
     /// The engine's name, with its adapter or instruction set.
     pub engine: String,
 
@@ -67,26 +68,11 @@ pub struct Frame {
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Picture {
-    #[serde(with = "as_pixels")]
-    pub image: RgbaImage,
+    pub pixels: Pixels,
     pub viewport: Viewport,
     pub palette: Palette,
     /// The colour of a pixel in which nothing happens.
     pub background: [u8; 4],
-}
-
-mod as_pixels {
-    use image::RgbaImage;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer>(image: &RgbaImage, serializer: S) -> Result<S::Ok, S::Error> {
-        (image.width(), image.height(), image.as_raw()).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RgbaImage, D::Error> {
-        let (width, height, bytes) = Deserialize::deserialize(deserializer)?;
-        RgbaImage::from_raw(width, height, bytes).ok_or_else(|| serde::de::Error::custom("a picture lacks some pixels"))
-    }
 }
 
 impl Session {
@@ -105,6 +91,7 @@ impl Session {
             name: world.notes().name.clone(),
             seed: world.seed(),
             engine_kind: world.backend().kind(),
+            chosen_engine: world.scheduler().chosen_engine(),
             engine: world.backend().to_string(),
             is_running: self.playback.is_running(),
             is_finished: self.playback.is_finished(world),

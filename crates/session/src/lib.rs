@@ -188,6 +188,7 @@ impl Session {
             Request::ToggleWater => self.toggle_water(),
             Request::SetTrails(length) => self.set_trails(length),
             Request::SetSpeed(speed) => self.playback.speed = speed,
+            Request::SetEngine(engine) => self.world.choose_engine(engine).await?,
             Request::FindExtent => self.events.push(Event::Extent(self.world.find_extent().await?)),
             Request::FindBounds => self.events.push(Event::Selected(self.world.bounds_with_marks().await?)),
             Request::FindColour(cell, shift) if self.world.rule().states() > 2 => {

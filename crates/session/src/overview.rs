@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::UVec2;
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
-use teralife_render::view::{Palette, Renderer, Viewport, Zoom};
+use teralife_render::view::{Palette, Viewport, Zoom};
 
 use super::{Picture, Session};
 
@@ -45,8 +45,8 @@ impl Session {
         if let Some(extent) = large.filter(|_| overview.picture.is_none()) {
             let viewport = Viewport::of_region(extent, Zoom::fitting(extent, LARGEST_SIZE, Zoom(0)));
             let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
-            let image = Renderer::new(palette, None).image(samples, viewport, 0).await?;
-            overview.picture = Some(Arc::new(Picture { image, viewport, palette, background: palette.dead.rgba() }));
+            let pixels = self.renderer.plain().pixels(samples, viewport, 0).await?;
+            overview.picture = Some(Arc::new(Picture { pixels, viewport, palette, background: palette.dead.rgba() }));
         }
         Ok(before.as_ref().map(Arc::as_ptr) != overview.shown().as_ref().map(Arc::as_ptr))
     }

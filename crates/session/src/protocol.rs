@@ -11,6 +11,7 @@ use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
+use teralife_engine::EngineKind;
 use teralife_format::library::{Index, Location, Saved};
 use teralife_render::view::Palette;
 use teralife_world::{PasteMode, WorldOptions};
@@ -54,6 +55,8 @@ pub enum Request {
     /// Sets their length in generations, or turns them off with 0.
     SetTrails(u32),
     SetSpeed(Speed),
+    /// Moves the world to this engine, and keeps it and the worlds to come there.
+    SetEngine(EngineKind),
     FindExtent,
     FindBounds,
     /// Finds the colour or the state of the square of 2^this cells a side around a cell.

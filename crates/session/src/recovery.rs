@@ -59,9 +59,6 @@ impl Session {
         }
         let (has_lost_cells, generation) = (self.world.backend().is_lost(), self.world.generation());
         self.world.give_up_gpu(&error)?;
-        if let Some(water) = &mut self.renderer.water {
-            water.give_up_gpu();
-        }
         if has_lost_cells {
             self.has_lost_world = !self.history.recover(&mut self.world).await.unwrap_or(false);
             if self.has_lost_world {

@@ -130,7 +130,7 @@ impl Session {
         let Some(viewport) = self.viewport().await? else { return Ok(None) };
         let palette = self.renderer.palette;
         let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
-        let image = self.renderer.image(samples, viewport, self.world.generation()).await?;
-        Ok(Some(Picture { image, viewport, palette, background: self.renderer.backgrounds()[0] }))
+        let pixels = self.renderer.pixels(samples, viewport, self.world.generation()).await?;
+        Ok(Some(Picture { pixels, viewport, palette, background: self.renderer.backgrounds()[0] }))
     }
 }

@@ -33,7 +33,10 @@ impl Page {
         std::panic::set_hook(Box::new(|panic| host::show_failure(&format!("Teralife has a fault. It {panic}"))));
         let create = move |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
             let failure = Failure::default();
-            let mut editor = crate::start(context, opening(&engine, link.is_empty())?, &failure)?;
+            if let Some(state) = &context.wgpu_render_state {
+                failure.watch(&state.device);
+            }
+            let mut editor = crate::start(context, opening(&engine, link.is_empty())?)?;
             if !link.is_empty() {
                 editor.apply(Command::OpenLink(link));
             }

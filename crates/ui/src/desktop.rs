@@ -1,18 +1,20 @@
 //! The window on a desktop.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use eframe::egui_wgpu::{SurfaceConfig, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use eframe::egui_wgpu::{RenderState, SurfaceConfig, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use egui::{ViewportBuilder, ViewportCommand};
 use teralife_core::error::{Error, Result};
 use teralife_core::task::Stop;
-use teralife_gpu::device::{self, AdapterChoice, Failure};
+use teralife_gpu::device::{self, AdapterChoice, Failure, Gpu};
 use teralife_session::Draft;
 use winit::event_loop::EventLoop;
 
+use crate::resizing::Resizing;
 use crate::{Command, Editor, Opening, Panels};
 
 const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
@@ -44,10 +46,11 @@ impl Closer {
     }
 }
 
-/// Shows a world until the window is closed. `opening` is not begun, nor `take_closer` called, unless there can be a window.
+/// Shows a world until the window is closed. `opening` gets the window's device. Neither it nor `take_closer` is called
+/// unless there can be a window.
 pub fn show(
     adapter: &AdapterChoice,
-    opening: Opening,
+    opening: impl FnOnce(Arc<Gpu>) -> Opening,
     take_closer: impl FnOnce(Closer) -> Result<()>,
 ) -> Result<Shown> {
     let mut event_loop = EventLoop::with_user_event();
@@ -60,9 +63,14 @@ pub fn show(
     let interrupted = Stop::default();
     // The editor outlives the window, so that its world can be kept however that ends.
     let mut editor: Option<Result<Editor>> = None;
+    let gpu = OnceCell::new();
     let create = |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
+        let RenderState { adapter, device, queue, .. } =
+            context.wgpu_render_state.clone().ok_or("there is no device")?;
+        failure.watch(&device);
+        let opening = opening(gpu.get_or_init(|| Gpu::of_window(adapter, device, queue, failure.clone())).clone());
         let taken = take_closer(Closer { stop: interrupted.clone(), context: context.egui_ctx.clone() });
-        let editor = editor.insert(taken.and_then(|()| crate::start(context, opening, &failure)));
+        let editor = editor.insert(taken.and_then(|()| crate::start(context, opening)));
         let editor = editor.as_mut().map_err(|_| "there is no editor")?;
         editor.wait_until_open(HIDDEN_OPENING);
         if editor.is_closed() {
@@ -71,7 +79,8 @@ pub fn show(
         Ok(Box::new(App::new(context, editor, failure.clone(), interrupted.clone(), trace)))
     };
     let mut app = eframe::create_native("teralife", native_options(adapter), Box::new(create), &event_loop);
-    let outcome = failure.guard(|| event_loop.run_app(&mut app)).and_then(|ended| ended.map_err(cannot_open));
+    let mut resizing = Resizing { app: &mut app, gpu: &gpu, failure: &failure, frames_to_hold: 0 };
+    let outcome = failure.guard(|| event_loop.run_app(&mut resizing)).and_then(|ended| ended.map_err(cannot_open));
     if outcome.is_ok() {
         drop(app);
     } else {
@@ -115,7 +124,7 @@ fn native_options(choice: &AdapterChoice) -> eframe::NativeOptions {
     let setup = WgpuSetupCreateNew {
         instance_descriptor: device::instance_descriptor(),
         native_adapter_selector: Some(Arc::new(pick)),
-        device_descriptor: Arc::new(|adapter| device::device_descriptor(adapter, adapter.limits())),
+        device_descriptor: Arc::new(|adapter| device::device_descriptor(adapter, device::full_limits(adapter))),
         ..WgpuSetupCreateNew::without_display_handle()
     };
     eframe::NativeOptions {

@@ -6,8 +6,8 @@
 //! `browser` start
 //! all that in eframe.
 //!
-//! The window draws with a wgpu device of its own. A world on the GPU has another, so that drawing never waits for
-//! stepping, and resizing the window, which needs an idle device, never meets a batch.
+//! On a desktop the window shares its device with the session, so that a picture goes from the world's tiles to the
+//! screen without leaving the GPU. `resizing.rs` keeps the two apart where they must be.
 
 #[cfg(target_arch = "wasm32")]
 mod browser;
@@ -16,24 +16,23 @@ pub mod desktop;
 mod dialogs;
 mod editor;
 mod panels;
+#[cfg(not(target_arch = "wasm32"))]
+mod resizing;
 
 pub use editor::{Command, Editor, Opening};
 pub use panels::Panels;
 use teralife_core::error::Result;
 use teralife_format::library::Saved;
-use teralife_gpu::device::Failure;
 
 const PREFERENCES_KEY: &str = "preferences";
 
-/// Readies eframe for the panels, and makes an editor with the preferences that were kept. `failure` will hear if
-/// the window's device is lost.
-pub fn start(context: &eframe::CreationContext<'_>, opening: Opening, failure: &Failure) -> Result<Editor> {
+/// Readies eframe for the panels, and makes an editor with the preferences that were kept.
+pub fn start(context: &eframe::CreationContext<'_>, opening: Opening) -> Result<Editor> {
     let preferences = context.storage.and_then(|storage| eframe::get_value(storage, PREFERENCES_KEY));
     let egui = context.egui_ctx.clone();
     let editor =
         Editor::new(opening, Saved::of_this_user(), preferences.unwrap_or_default(), move || egui.request_repaint());
     if let Some(state) = &context.wgpu_render_state {
-        failure.watch(&state.device);
         panels::world_picture::install(state);
     }
     panels::theme::install(&context.egui_ctx);

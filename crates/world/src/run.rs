@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::task::{Progress, Stop};
+use teralife_engine::EngineKind;
 
 use super::simulation::Simulation;
 use super::{Batch, Goal, World};
@@ -62,6 +63,11 @@ impl World {
             self.simulation = Simulation::empty(backend, config, params, self.generation(), &self.task.ledger)?;
         }
         Ok(())
+    }
+
+    /// Takes the user's choice of an engine. If the world cannot go there, nothing changes.
+    pub async fn choose_engine(&mut self, engine: EngineKind) -> Result<()> {
+        self.scheduler.choose(&mut self.simulation, engine, &self.task).await
     }
 
     /// Does the set-up that the first step would, so that it is not counted as stepping.

@@ -111,7 +111,7 @@ mod tests {
         let textbook = Textbook::new(&gpu, 64, &start);
         textbook.run(5).unwrap();
         assert_eq!(
-            pattern(&gpu.read_texture(&textbook.textures[0]).block_on().unwrap()),
+            pattern(&gpu.read_texture(&textbook.textures[0], UVec2::splat(64)).block_on().unwrap()),
             world.cells(None).block_on().unwrap()
         );
     }

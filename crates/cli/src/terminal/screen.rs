@@ -33,7 +33,8 @@ pub struct Glyph {
 }
 
 pub fn glyphs(picture: &Picture, depth: Depth) -> Vec<Vec<Glyph>> {
-    let Picture { image, palette, background, .. } = picture;
+    let Picture { pixels, palette, background, .. } = picture;
+    let Some(image) = pixels.on_host() else { return Vec::new() };
     let colour = |pixel @ [r, g, b, alpha]: [u8; 4]| match [palette.dead, palette.alive]
         .into_iter()
         .find(|paint| paint.rgba() == pixel)

@@ -29,8 +29,10 @@ use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, CellFormat};
 use teralife_core::rule::Table;
 use teralife_core::soup::Soup;
-use teralife_engine::sample::{Thumbnail, sample_block, thumbnail};
-use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store};
+use teralife_engine::sample::{sample_block, thumbnail};
+use teralife_engine::tiled::{
+    BatchLimits, Collect, HostThumbnails, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
+};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, TwoStateParams};
 
 use self::padded_tile::MARGIN;
@@ -71,6 +73,7 @@ pub struct CpuStore {
     logic: [Logic; 2],
     always_has_three_parents: bool,
     unreported: Vec<Slot>,
+    thumbnails: HostThumbnails,
     updates: u64,
 }
 
@@ -89,6 +92,7 @@ impl CpuStore {
             logic: [Logic::Life; 2],
             always_has_three_parents: true,
             unreported: Vec::new(),
+            thumbnails: HostThumbnails::default(),
             updates: 0,
         }
     }
@@ -351,9 +355,15 @@ impl Store for CpuStore {
         Ok(Samples::Host(samples))
     }
 
-    async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+    async fn sample_thumbnails(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid) -> Result<Samples> {
+        Ok(self.thumbnails.sample(self.parity, tiles, sample_grid))
+    }
+
+    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
         let colours = &StateColours::two_state(alive_colour);
-        Ok(self.each(slots, |&slot| slot, |_, block| thumbnail(&block, colours)).await)
+        let thumbnails = self.each(slots, |&slot| slot, |_, block| thumbnail(&block, colours)).await;
+        self.thumbnails.keep(self.parity, slots, thumbnails);
+        Ok(())
     }
 
     fn updates(&self) -> u64 {

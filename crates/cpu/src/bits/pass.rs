@@ -157,7 +157,7 @@ impl Pass<'_> {
                 match self.logic {
                     #[cfg(target_arch = "x86_64")]
                     Logic::Life if let Some(proof) = self.avx512 => {
-                        super::avx512::step_life(proof, interleaved, &rows, stage)
+                        super::avx512::step_life(proof, interleaved, &rows, stage);
                     }
                     Logic::Life => interleaved.step(simd, Life, &rows, stage),
                     Logic::Totalistic(_) | Logic::Any(_) => self.step_other_rule(interleaved, &rows, stage),

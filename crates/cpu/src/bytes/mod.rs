@@ -17,8 +17,10 @@ use teralife_core::pattern::{Block, SIDE, States};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_engine::bytes::{self, RESTART_PASSES};
-use teralife_engine::sample::{Thumbnail, thumbnail};
-use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store};
+use teralife_engine::sample::thumbnail;
+use teralife_engine::tiled::{
+    BatchLimits, Collect, HostThumbnails, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store,
+};
 use teralife_engine::{SampleGrid, Samples, StateColours, StepParams};
 
 use self::kernel::Kernel;
@@ -60,6 +62,7 @@ pub struct CpuByteStore {
     /// The tiles that have a part due.
     awake: Vec<Slot>,
     unreported: Vec<Slot>,
+    thumbnails: HostThumbnails,
     updates: u64,
 }
 
@@ -74,6 +77,7 @@ impl CpuByteStore {
             parity: 0,
             awake: Vec::new(),
             unreported: Vec::new(),
+            thumbnails: HostThumbnails::default(),
             updates: 0,
         }
     }
@@ -278,9 +282,15 @@ impl Store for CpuByteStore {
         Ok(Samples::Host(samples))
     }
 
-    async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+    async fn sample_thumbnails(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid) -> Result<Samples> {
+        Ok(self.thumbnails.sample(self.parity, tiles, sample_grid))
+    }
+
+    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
         let colours = &StateColours::of(&self.rule, alive_colour);
-        Ok(self.cpu.map(slots, |&slot| thumbnail(&bytes::block(self.present(slot)), colours)).await)
+        let thumbnails = self.cpu.map(slots, |&slot| thumbnail(&bytes::block(self.present(slot)), colours)).await;
+        self.thumbnails.keep(self.parity, slots, thumbnails);
+        Ok(())
     }
 
     fn updates(&self) -> u64 {

@@ -20,7 +20,8 @@ use teralife_core::platform::threads::give_way;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 
-use self::thumbnails::Thumbnails;
+pub use self::thumbnails::HostThumbnails;
+use self::thumbnails::ThumbnailVersions;
 use self::tile_map::TileMap;
 use super::sample::THUMBNAIL_SHIFT;
 use super::{Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, blocks};
@@ -33,7 +34,7 @@ const MOST_SOUP_PARTS: usize = 32;
 pub struct Tiled<S> {
     store: S,
     tile_map: TileMap,
-    thumbnails: Thumbnails,
+    thumbnails: ThumbnailVersions,
     config: EngineConfig,
     /// See `BatchLimits`.
     is_shallow: bool,
@@ -47,7 +48,7 @@ impl<S: Store> Tiled<S> {
         Self {
             tile_map: TileMap::new(config, store.lookahead().reach, ledger),
             store,
-            thumbnails: Thumbnails::default(),
+            thumbnails: ThumbnailVersions::default(),
             config,
             is_shallow: false,
             generation: 0,
@@ -169,7 +170,7 @@ impl<S: Store> Engine for Tiled<S> {
             return Ok(None);
         };
         tiles.retain(|&(_, coord)| !all.grown(-1).contains(coord));
-        Ok(self.store.stats(&tiles).await?.bounds)
+        self.store.bounds(&tiles).await
     }
 
     async fn digest(&mut self) -> Result<Digest> {
@@ -196,9 +197,8 @@ impl<S: Store> Engine for Tiled<S> {
         if sample_grid.shift < THUMBNAIL_SHIFT {
             return self.store.sample(&tiles, sample_grid, alive_colour).await;
         }
-        let samples =
-            self.thumbnails.sample(&mut self.store, &self.tile_map, &tiles, sample_grid, alive_colour).await?;
-        Ok(Samples::Host(samples))
+        self.thumbnails.renew(&mut self.store, &self.tile_map, &tiles, alive_colour).await?;
+        self.store.sample_thumbnails(&tiles, sample_grid).await
     }
 
     fn collect_garbage(&mut self) {

@@ -10,7 +10,6 @@ use teralife_core::pattern::{Block, SIDE};
 use teralife_core::soup::Soup;
 
 use super::links::Links;
-use crate::sample::Thumbnail;
 use crate::{SampleGrid, Samples, StepParams};
 
 /// Where a store keeps a tile. Stores hand out small numbers.
@@ -169,10 +168,18 @@ pub trait Store: Send {
 
     async fn stats(&mut self, tiles: &[SlotAndCoord]) -> Result<Stats>;
 
+    async fn bounds(&mut self, tiles: &[SlotAndCoord]) -> Result<Option<Rect>> {
+        Ok(self.stats(tiles).await?.bounds)
+    }
+
     /// Samples tiles for squares under thumbnail size.
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
 
-    async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>>;
+    /// Makes thumbnails of tiles as they are. It keeps them by slot, apart for each parity.
+    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()>;
+
+    /// Samples tiles from those, for squares of thumbnail size or more.
+    async fn sample_thumbnails(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid) -> Result<Samples>;
 
     fn updates(&self) -> u64;
 }

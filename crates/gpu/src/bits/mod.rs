@@ -8,6 +8,7 @@ pub mod program;
 pub mod records;
 pub mod reports;
 pub mod seam;
+mod soup;
 pub mod stepper;
 pub mod tiles;
 pub mod transfer;

@@ -63,6 +63,7 @@ pub enum TileJob {
     Upload,
     Download,
     Soup,
+    PatternedSoup,
     Stats,
     Sample,
 }
@@ -96,9 +97,12 @@ impl Program {
             Self::Job(TileJob::Seam, _) => (&[shaders::SEAM], &[INPUT]),
             Self::Job(TileJob::Upload, _) => (&[shaders::UPLOAD], &[INPUT, INPUT]),
             Self::Job(TileJob::Download, _) => (&[shaders::DOWNLOAD], &[INPUT, OUTPUT]),
-            Self::Job(TileJob::Soup, _) => (&[shaders::shared::HASH, shaders::SOUP], &[INPUT, INPUT]),
+            Self::Job(TileJob::Soup | TileJob::PatternedSoup, _) => (
+                &[shaders::shared::HASH, shaders::shared::WIDE, shaders::shared::GRADIENT, shaders::SOUP],
+                &[INPUT, INPUT, OUTPUT],
+            ),
             Self::Job(TileJob::Stats, _) => (&[shaders::shared::HASH, shaders::STATS], &[INPUT, OUTPUT]),
-            Self::Job(TileJob::Sample, _) => (&[shaders::SAMPLE], &[INPUT, UNIFORM, OUTPUT_WORDS]),
+            Self::Job(TileJob::Sample, _) => (&[shaders::shared::SAMPLE, shaders::SAMPLE], &[INPUT, UNIFORM, OUTPUT]),
         }
     }
 
@@ -114,7 +118,7 @@ impl Program {
         prelude.line(format_args!("alias GhostWord = {ghost_word};"));
         match self {
             Self::Step(step) => prelude.step(step, gates),
-            Self::Job(_, cell_format) => prelude.job(cell_format),
+            Self::Job(job, cell_format) => prelude.job(job, cell_format),
             Self::Wake | Self::Link | Self::Vacate | Self::Report => {}
         }
         prelude.before(&[&[shaders::shared::PAGE, shaders::shared::BITS], self.parts().0].concat())
@@ -172,7 +176,10 @@ impl Prelude {
         self.line(format_args!("fn {signature} {{ {} }}", statements.join(" ")));
     }
 
-    fn job(&mut self, cell_format: CellFormat) {
+    fn job(&mut self, job: TileJob, cell_format: CellFormat) {
+        self.constant("PATTERNED", job == TileJob::PatternedSoup);
+        self.unsigned("DARKEST", Rgb::DARKEST.0);
+        self.gradient();
         self.constant("COLOURED", cell_format.has_colours());
         self.unsigned("BLOCK_WORDS", cell_format.full_block_bytes() / 4);
         self.unsigned("HUES", Rgb::HUES);

@@ -133,13 +133,25 @@ records! {
         isometry: u32,
     }
 
-    /// See `Soup`.
+    /// See `Soup` and `Gradient`.
     SoupRecipe {
         keys: [u32; 2],
         chance: u32,
         patch_shift: u32,
         in_patches: u32,
         colour: u32,
+        /// The low words of the corner of the area that has the symmetry and the palette, and its size.
+        whole_corner: [u32; 2],
+        whole_size: [u32; 2],
+        bumps: [u32; 2],
+        /// For each axis, the bumps in the next power of two of cells, in fixed point.
+        scales: [u64; 2],
+        /// A bit for each isometry of the symmetry, by its number as in `SeamCopy`.
+        isometries: u32,
+        noise_key: u32,
+        /// It is 0 without a palette.
+        colour_count: u32,
+        colours: [u32; 17],
     }
 
     SoupJob {
@@ -171,6 +183,8 @@ records! {
     }
 
     SampleParams {
+        /// That of the samples.
+        size: [u32; 2],
         /// A sample stands for a square of 2^this cells a side.
         shift: u32,
         /// What black cells count as.
@@ -178,7 +192,7 @@ records! {
     }
 
     SampleJob {
-        /// Where the tile's first sample goes, which may be outside the texture.
+        /// Where the tile's first sample goes, which may be outside them.
         corner: [i32; 2],
         slot: u32,
         padding: u32,

@@ -121,9 +121,12 @@ fn copies(
 /// `blank`, reading from where the piece has `cell`.
 fn starting_at(cell: Point, piece: &Piece, blank: SeamCopy) -> SeamCopy {
     let from = piece.image.source_of(cell).as_uvec2();
-    let Isometry { swaps_axes, reverses_x, reverses_y } = piece.image.isometry;
-    let isometry = u32::from(swaps_axes) | u32::from(reverses_x) << 1 | u32::from(reverses_y) << 2;
-    SeamCopy { x: from.x, y: from.y, isometry, ..blank }
+    SeamCopy { x: from.x, y: from.y, isometry: isometry_number(piece.image.isometry), ..blank }
+}
+
+/// See `SeamCopy::isometry`.
+pub fn isometry_number(Isometry { swaps_axes, reverses_x, reverses_y }: Isometry) -> u32 {
+    u32::from(swaps_axes) | u32::from(reverses_x) << 1 | u32::from(reverses_y) << 2
 }
 
 /// Cuts a piece so that each copy lands in one column of words.

@@ -159,7 +159,8 @@ impl BitTiles {
         };
         if capacity != has {
             self.drop_second_planes();
-            let memory = PageMemory::new(self.page_setup(number), capacity, page.contents.memory.as_ref()).await?;
+            let old = self.pool.pages[number].contents.memory.as_ref();
+            let memory = PageMemory::new(self.page_setup(number), capacity, old).await?;
             self.pool.pages[number].contents.memory = Some(memory);
             self.forget_gathers();
         }

@@ -1,27 +1,21 @@
-//! The work on tiles between steps: filling, writing, reading, counting and sampling them.
+//! The work on tiles between steps: writing, reading, counting and sampling them.
 
-use glam::{IVec2, UVec2};
 use teralife_core::colour::Rgb;
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{Block, Rows, block_rect, ones};
-use teralife_core::soup::Soup;
-use teralife_engine::sample::{THUMBNAIL_SHIFT, THUMBNAIL_SIDE, Thumbnail};
 use teralife_engine::tiled::{Slot, SlotAndCoord};
-use teralife_engine::{Sample, SampleGrid};
-use wgpu::BindingResource::TextureView;
 
 use super::TILE_SIDE;
 use super::program::{Program, TileJob};
-use super::records::{SampleJob, SampleParams, SoupJob, SoupRecipe, StatsJob, TileStats, corners};
+use super::records::{SampleJob, SampleParams, StatsJob, TileStats};
 use super::tiles::BitTiles;
-use crate::device::{Owned, view};
+use crate::device::{Owned, Submission};
+use crate::samples::Drawing;
 
 /// Blocks go to and from the GPU this many bytes at a time, which bounds the memory for staging them.
 const CHUNK_BYTES: usize = 4 << 20;
-/// Thumbnails are drawn on square sheets of this many a side.
-const SHEET_SIDE: usize = 256;
 
 /// A pool with the parity that holds its present generation.
 #[derive(Clone, Copy)]
@@ -32,16 +26,16 @@ pub struct Present<'a> {
 
 /// One of the tiles that a caller has listed.
 #[derive(Clone, Copy)]
-struct Listed {
+pub(super) struct Listed {
     /// Its place in the caller's list.
-    position: usize,
+    pub(super) position: usize,
     /// Its index on its page.
-    slot: u32,
+    pub(super) slot: u32,
 }
 
 impl Present<'_> {
     /// The tiles on each page that has any, with that page's number.
-    fn by_page(self, slots: impl Iterator<Item = Slot>) -> Vec<(usize, Vec<Listed>)> {
+    pub(super) fn by_page(self, slots: impl Iterator<Item = Slot>) -> Vec<(usize, Vec<Listed>)> {
         let mut pages = vec![Vec::new(); self.bit_tiles.pool.pages.len()];
         for (position, slot) in slots.enumerate() {
             let (page, slot) = self.bit_tiles.pool.locate(slot);
@@ -50,54 +44,17 @@ impl Present<'_> {
         pages.into_iter().enumerate().filter(|(_, tiles)| !tiles.is_empty()).collect()
     }
 
-    fn program(self, job: TileJob) -> Program {
+    pub(super) fn program(self, job: TileJob) -> Program {
         Program::Job(job, self.bit_tiles.cell_format)
     }
 
     /// A shader writes to the parity that it does not read, so this is the one to bind for writing.
-    fn other_parity(self) -> usize {
+    pub(super) fn other_parity(self) -> usize {
         1 - self.parity
     }
 
     fn block_bytes(self) -> usize {
         self.bit_tiles.cell_format.full_block_bytes() as usize
-    }
-
-    pub async fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
-        let bit_tiles = self.bit_tiles;
-        let gpu = self.bit_tiles.gpu();
-        let recipe = SoupRecipe {
-            keys: soup.keys,
-            chance: soup.chance,
-            patch_shift: soup.patch_shift,
-            in_patches: soup.colour.is_none().into(),
-            colour: soup.colour.unwrap_or_default().0,
-        };
-        let recipe = gpu.buffer_from("soup recipe", &[recipe]);
-        let mut in_flight = None;
-        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
-            let mut jobs = Vec::new();
-            for Listed { position, slot } in listed {
-                let tile = block_rect(tiles[position].1);
-                let part = soup.area.overlap(tile).map_or([0; 4], |part| corners(part.moved(-tile.min)));
-                jobs.push(SoupJob { part, corner: [tile.min.x as u32, tile.min.y as u32], slot, padding: 0 });
-            }
-            if let Some(earlier) = in_flight.take() {
-                gpu.wait(earlier).await?;
-            }
-            let mut submission = bit_tiles.submission("soup");
-            let target = (page, self.other_parity());
-            bit_tiles.record_jobs(
-                &mut submission,
-                self.program(TileJob::Soup),
-                target,
-                &jobs,
-                TILE_SIDE,
-                &[recipe.as_entire_binding()],
-            );
-            in_flight = Some(submission.submit());
-        }
-        Ok(())
     }
 
     pub async fn write(self, tiles: &[(Slot, &Block)]) -> Result<()> {
@@ -192,28 +149,19 @@ impl Present<'_> {
         Ok(parts.into_iter().sum())
     }
 
-    /// Draws tiles' samples into a new texture, each tile from the corner given for its position in the list.
-    async fn draw(
-        self,
-        slots: impl Iterator<Item = Slot>,
-        corner: impl Fn(usize) -> IVec2,
-        size: UVec2,
-        params: SampleParams,
-    ) -> Result<Owned<wgpu::Texture>> {
-        let bit_tiles = self.bit_tiles;
-        let gpu = self.bit_tiles.gpu();
-        let texture = gpu.allocating(|| Owned(gpu.word_texture("samples", size))).await?;
-        let samples = view("samples", &texture);
+    /// Records the sampling of tiles, with black cells counted as `alive_colour`.
+    pub fn draw(self, submission: &mut Submission<'_>, drawing: Drawing<'_>, alive_colour: Rgb) {
+        let Drawing { tiles, shift, samples, size } = drawing;
         // An invocation makes a sample in each of a row's four words.
-        let each = (TILE_SIDE >> params.shift).pow(2) / 4;
-        let params = gpu.buffer_from("sample params", &[params]);
-        let mut submission = bit_tiles.submission("sample");
-        for (page, listed) in self.by_page(slots) {
-            let job = |tile: &Listed| SampleJob { corner: corner(tile.position).into(), slot: tile.slot, padding: 0 };
+        let each = (TILE_SIDE >> shift).pow(2) / 4;
+        let params = SampleParams { size: size.into(), shift, alive_colour: alive_colour.0 };
+        let params = self.bit_tiles.gpu().buffer_from("sample params", &[params]);
+        for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
+            let job = |tile: &Listed| SampleJob { corner: tiles[tile.position].1.into(), slot: tile.slot, padding: 0 };
             let jobs: Vec<SampleJob> = listed.iter().map(job).collect();
-            let others = [params.as_entire_binding(), TextureView(&samples)];
-            bit_tiles.record_jobs(
-                &mut submission,
+            let others = [params.as_entire_binding(), samples.binding()];
+            self.bit_tiles.record_jobs(
+                submission,
                 self.program(TileJob::Sample),
                 (page, self.parity),
                 &jobs,
@@ -221,45 +169,6 @@ impl Present<'_> {
                 &others,
             );
         }
-        submission.submit();
-        Ok(texture)
-    }
-
-    pub async fn sample(
-        self,
-        tiles: &[SlotAndCoord],
-        SampleGrid { area, shift }: SampleGrid,
-        alive_colour: Rgb,
-    ) -> Result<Owned<wgpu::Texture>> {
-        let corner = |position: usize| ((block_rect(tiles[position].1).min >> shift) - area.min).as_ivec2();
-        self.draw(
-            tiles.iter().map(|tile| tile.0),
-            corner,
-            area.size().as_uvec2(),
-            SampleParams { shift, alive_colour: alive_colour.0 },
-        )
-        .await
-    }
-
-    pub async fn thumbnails(self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
-        let corner = |position: usize| {
-            IVec2::new((position % SHEET_SIDE) as i32, (position / SHEET_SIDE) as i32) * THUMBNAIL_SIDE as i32
-        };
-        let params = SampleParams { shift: THUMBNAIL_SHIFT, alive_colour: alive_colour.0 };
-        let mut thumbnails = Vec::with_capacity(slots.len());
-        for sheet in slots.chunks(SHEET_SIDE * SHEET_SIDE) {
-            let size = UVec2::new(SHEET_SIDE as u32, sheet.len().div_ceil(SHEET_SIDE) as u32) * THUMBNAIL_SIDE as u32;
-            let texture = self.draw(sheet.iter().copied(), corner, size, params).await?;
-            let samples: Vec<Sample> = self.bit_tiles.gpu().read_texture(&texture).await?;
-            for corner in (0..sheet.len()).map(corner) {
-                let mut thumbnail = Thumbnail::default();
-                for (y, row) in (corner.y as usize..).zip(thumbnail.chunks_mut(THUMBNAIL_SIDE)) {
-                    row.copy_from_slice(&samples[y * size.x as usize + corner.x as usize..][..THUMBNAIL_SIDE]);
-                }
-                thumbnails.push(thumbnail);
-            }
-        }
-        Ok(thumbnails)
     }
 }
 

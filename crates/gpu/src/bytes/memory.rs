@@ -22,7 +22,7 @@ pub struct Memory {
     layout: TileLayout,
     pub slots: usize,
     /// There is one for each parity.
-    cells: [Owned<wgpu::Texture>; 2],
+    pub cells: [Owned<wgpu::Texture>; 2],
     status: wgpu::Buffer,
     pub tallies: wgpu::Buffer,
 }

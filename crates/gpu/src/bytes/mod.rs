@@ -1,11 +1,12 @@
 //! The store that keeps a byte a cell in a GPU's textures. `teralife_engine::bytes` says how it sleeps.
 //!
-//! Its digests and pictures are made on the host.
+//! Its soups and digests are made on the host.
 
 mod memory;
 mod pages;
 mod program;
 mod records;
+mod view;
 
 use std::sync::Arc;
 
@@ -14,10 +15,10 @@ use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
+use teralife_core::geometry::Rect;
 use teralife_core::pattern::{AREA, Block, States};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
-use teralife_engine::sample::{Thumbnail, thumbnail};
 use teralife_engine::tiled::{
     BatchLimits, Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Store,
 };
@@ -29,7 +30,9 @@ use self::pages::ByteTiles;
 use self::program::TileLayout;
 use self::records::{Piece, Status, Tally, Tile};
 use crate::device::Gpu;
+use crate::samples;
 use crate::throttle::Throttle;
+use crate::thumbnails::Thumbnails;
 
 /// The host holds this many tiles at a time, outside the ledger, as it reads or writes them.
 const TILES_AT_ONCE: usize = 128;
@@ -45,6 +48,7 @@ pub struct GpuByteStore {
     rule: Rule,
     tiles: ByteTiles,
     throttle: Throttle,
+    thumbnails: Thumbnails,
     reports: Vec<(Slot, Report)>,
     /// This counter gives each report a new version.
     version: u32,
@@ -62,6 +66,7 @@ impl GpuByteStore {
             rule: rule.clone(),
             throttle: Throttle::new(COST * rule.range() as u64, 1),
             reports: Vec::new(),
+            thumbnails: Thumbnails::default(),
             version: 0,
             updates: 0,
         }
@@ -223,26 +228,29 @@ impl Store for GpuByteStore {
         Ok(self.each(tiles, |tile| tile.0, stats).await?.into_iter().sum())
     }
 
-    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colours = &StateColours::of(&self.rule, alive_colour);
-        let sample_alone = |&(_, coord): &SlotAndCoord, states: &States| {
-            let own = SampleGrid { area: sample_grid.under(coord)?, ..sample_grid };
-            let mut samples = own.blank();
-            bytes::sample(coord, states, own, colours, &mut samples);
-            Some((own.area, samples))
-        };
-        let mut samples = sample_grid.blank();
-        for (area, own) in self.each(tiles, |tile| tile.0, sample_alone).await?.into_iter().flatten() {
-            for (y, row) in (area.min.y..).zip(own.chunks(area.width() as usize)) {
-                samples[sample_grid.index(area.min.with_y(y))..][..row.len()].copy_from_slice(row);
-            }
-        }
-        Ok(Samples::Host(samples))
+    async fn bounds(&mut self, tiles: &[SlotAndCoord]) -> Result<Option<Rect>> {
+        self.tiles.bounds(self.gpu(), tiles).await
     }
 
-    async fn thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<Vec<Thumbnail>> {
+    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let colours = &StateColours::of(&self.rule, alive_colour);
-        self.each(slots, |&slot| slot, |_, states| thumbnail(&bytes::block(states), colours)).await
+        samples::sample(&self.programs.gpu, tiles, sample_grid, |submission, drawing| {
+            self.tiles.draw(submission, drawing, colours);
+        })
+        .await
+    }
+
+    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
+        let (tiles, colours) = (&self.tiles, &StateColours::of(&self.rule, alive_colour));
+        self.thumbnails
+            .renew(&self.programs.gpu, tiles.parity(), slots, |submission, drawing| {
+                tiles.draw(submission, drawing, colours);
+            })
+            .await
+    }
+
+    async fn sample_thumbnails(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid) -> Result<Samples> {
+        self.thumbnails.sample(&self.programs.gpu, self.parity(), tiles, sample_grid).await
     }
 
     fn updates(&self) -> u64 {

@@ -260,6 +260,7 @@ mod tests {
     fn every_record_is_laid_out_as_its_twin() {
         let rule = &"/2/3".parse().unwrap();
         let source = Sources::of(rule, TileLayout::of(rule, 8192), Sharing::of(rule, false)).margins[0].clone();
-        assert_twins(LAYOUTS, &[wgpu::naga::front::wgsl::parse_str(&source).unwrap()]);
+        let sources = [source, crate::bytes::view::SAMPLE.source()];
+        assert_twins(LAYOUTS, &sources.map(|source| wgpu::naga::front::wgsl::parse_str(&source).unwrap()));
     }
 }

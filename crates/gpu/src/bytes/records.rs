@@ -1,4 +1,4 @@
-//! The Rust twins of the structs in `shaders/bytes/tiles.wgsl`.
+//! The Rust twins of the structs in `shaders/bytes/`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -38,6 +38,23 @@ records! {
     Status {
         due_at: u32,
         changed_at: u32,
+    }
+
+    /// A tile that is looked at between steps.
+    TileJob {
+        /// See `Links`.
+        cells: [i32; 4],
+        /// The texel of its first cell.
+        texel: [u32; 2],
+        /// Where its first sample goes.
+        corner: [i32; 2],
+    }
+
+    /// See `Drawing`.
+    StateParams {
+        size: [u32; 2],
+        shift: u32,
+        padding: u32, colours: [u32; 256],
     }
 
     /// What a batch has done to a tile. The counts are by parity, and are only made if there were passes.

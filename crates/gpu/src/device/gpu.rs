@@ -9,6 +9,7 @@ use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result};
 
 use super::adapter::is_software;
+use super::arrays::Spares;
 use super::failure::{Failure, failed, one_line};
 use super::kernel::Kernel;
 use super::pipeline::PipelineCache;
@@ -31,6 +32,8 @@ pub struct Gpu {
     pub(super) idle_staging: Mutex<Vec<Owned<wgpu::Buffer>>>,
     pub(super) timer: Mutex<Option<Timer>>,
     pub(super) dispatches: Dispatches,
+    pub(super) spare_buffers: Spares<wgpu::Buffer>,
+    pub(super) spare_pictures: Spares<wgpu::Texture>,
     /// The compiled `Shader`s, by name.
     pub(super) kernels: Mutex<FxHashMap<&'static str, Kernel>>,
     is_discrete: bool,
@@ -42,11 +45,12 @@ pub struct Gpu {
 impl Gpu {
     /// Opens it with all of the adapter's limits, and the user's cache folder.
     pub async fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
-        let cache_folder = directories::BaseDirs::new().map(|folders| folders.cache_dir().join("teralife"));
-        let mut limits = adapter.limits();
-        // A card can offer more than a 32-bit program can count.
-        limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(isize::MAX as u64 & !3);
-        Self::open_with(limits, adapter, cache_folder).await
+        Self::open_with(full_limits(&adapter), adapter, cache_folder()).await
+    }
+
+    /// Takes a device that a window has opened, and that `failure` watches.
+    pub fn of_window(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue, failure: Failure) -> Arc<Self> {
+        Self::new(adapter, (device, queue), failure, cache_folder())
     }
 
     pub async fn open_with(
@@ -56,11 +60,23 @@ impl Gpu {
     ) -> Result<Arc<Self>> {
         let info = adapter.get_info();
         let descriptor = device_descriptor(&adapter, limits);
-        let (device, queue) = adapter
+        let opened = adapter
             .request_device(&descriptor)
             .await
             .map_err(|cause| Error::NoAdapter(format!("{} cannot be opened: {cause}", info.name)))?;
 
+        let failure = Failure::default();
+        failure.watch(&opened.0);
+        Ok(Self::new(adapter, opened, failure, cache_folder))
+    }
+
+    fn new(
+        adapter: wgpu::Adapter,
+        (device, queue): (wgpu::Device, wgpu::Queue),
+        failure: Failure,
+        cache_folder: Option<PathBuf>,
+    ) -> Arc<Self> {
+        let info = adapter.get_info();
         log::info!(
             "opened the adapter {} ({:?}, {:?}, driver {} {})",
             info.name,
@@ -69,16 +85,11 @@ impl Gpu {
             info.driver,
             info.driver_info
         );
-        let failure = Failure::default();
-        failure.watch(&device);
 
         let cache_path = cache_folder.map(|folder| folder.join(cache_name(&info)));
         let pipeline_cache = cache_path.as_ref().and_then(|path| PipelineCache::open(&device, path));
-        Ok(Arc::new(Self {
+        Arc::new(Self {
             dispatches: Dispatches::new(&device),
-            kernels: Mutex::default(),
-            fault: OnceLock::new(),
-            is_discrete: info.device_type == wgpu::DeviceType::DiscreteGpu,
             adapter,
             device,
             queue,
@@ -86,8 +97,13 @@ impl Gpu {
             pipeline_cache,
             idle_staging: Mutex::default(),
             timer: Mutex::default(),
+            spare_buffers: Spares::default(),
+            spare_pictures: Spares::default(),
+            kernels: Mutex::default(),
+            is_discrete: info.device_type == wgpu::DeviceType::DiscreteGpu,
             failure,
-        }))
+            fault: OnceLock::new(),
+        })
     }
 
     pub fn name(&self) -> String {
@@ -97,6 +113,18 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         is_software(&self.adapter)
+    }
+
+    /// The compute shaders are written to the limits that WebGPU promises everywhere.
+    pub fn check_limits(&self) -> Result<()> {
+        let mut shortfall = None;
+        wgpu::Limits::default().check_limits_with_fail_fn(&self.device.limits(), true, |limit, needed, allowed| {
+            shortfall = Some(format!("its {limit} is {allowed}, and WebGPU's default is {needed}"));
+        });
+        match shortfall {
+            Some(shortfall) => Err(Error::NoAdapter(format!("{} is too weak: {shortfall}", self.name()))),
+            None => Ok(()),
+        }
     }
 
     /// Whether it is a card, whose memory is not the host's.
@@ -156,6 +184,17 @@ impl Gpu {
             None => Ok(created),
         }
     }
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    directories::BaseDirs::new().map(|folders| folders.cache_dir().join("teralife"))
+}
+
+pub fn full_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+    let mut limits = adapter.limits();
+    // A card can offer more than a 32-bit program can count.
+    limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(isize::MAX as u64 & !3);
+    limits
 }
 
 /// Differs for each model of adapter, API and version of its driver.

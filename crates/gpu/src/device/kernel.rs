@@ -50,6 +50,14 @@ pub struct Shader {
     pub bindings: &'static [BindingType],
 }
 
+impl Shader {
+    pub fn source(&self) -> String {
+        let mut prelude = Prelude::new(JOB_GROUP);
+        (self.constants)(&mut prelude);
+        prelude.before(self.files)
+    }
+}
+
 impl Gpu {
     pub fn compile(
         &self,
@@ -71,11 +79,7 @@ impl Gpu {
     }
 
     pub(super) fn kernel_of(&self, shader: &Shader) -> Kernel {
-        let compile = || {
-            let mut prelude = Prelude::new(JOB_GROUP);
-            (shader.constants)(&mut prelude);
-            self.compile(shader.name, prelude.before(shader.files), None, shader.bindings)
-        };
+        let compile = || self.compile(shader.name, shader.source(), None, shader.bindings);
         self.kernels.lock().entry(shader.name).or_insert_with(compile).clone()
     }
 }

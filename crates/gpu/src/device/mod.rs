@@ -3,6 +3,7 @@
 
 mod adapter;
 mod advice;
+mod arrays;
 mod failure;
 mod gpu;
 mod kernel;
@@ -20,8 +21,9 @@ pub use adapter::{
     AdapterChoice, adapters, best_first, distinct_adapters, find_adapters, instance_descriptor, is_software,
 };
 pub use advice::{AMD, INTEL, NVIDIA, driver_advice, has_card_without_driver};
+pub use arrays::GpuArray;
 pub use failure::Failure;
-pub use gpu::{Gpu, device_descriptor};
+pub use gpu::{Gpu, device_descriptor, full_limits};
 pub use kernel::{
     INPUT, JOB_GROUP, Kernel, OUTPUT, OUTPUT_PIXELS, OUTPUT_WORDS, Shader, UNIFORM, WORDS, layout, storage_texture,
 };

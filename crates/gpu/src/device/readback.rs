@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use futures_channel::oneshot::{Receiver, channel};
+use glam::UVec2;
 use teralife_core::error::Result;
 use wgpu::BufferUsages;
 
@@ -53,6 +54,7 @@ impl Submission<'_> {
         if self.dispatches == 0 {
             self.tick();
         }
+        log::trace!("reading back {bytes} bytes after \"{}\"", self.label);
         let gpu = self.gpu;
         let staging = gpu.staging(bytes + COUNT_BYTES);
         fill(self.encoder(), &staging);
@@ -111,19 +113,23 @@ impl Gpu {
         }
     }
 
-    /// The texels row by row, without the padding that a copy needs.
-    pub async fn read_texture<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>> {
-        let width = texture.width() as usize;
+    /// The texels of a texture's corner, row by row, without the padding that a copy needs.
+    pub async fn read_texture<T: Pod>(&self, texture: &wgpu::Texture, size: UVec2) -> Result<Vec<T>> {
+        let width = size.x as usize;
         let row_bytes = (width * size_of::<T>()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let bytes = row_bytes as u64 * u64::from(texture.height());
+        let bytes = row_bytes as u64 * u64::from(size.y);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
         Submission::new(self, "read texture")
             .staged(bytes, |encoder, buffer| {
                 let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
-                encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+                encoder.copy_texture_to_buffer(
+                    texture.as_image_copy(),
+                    destination,
+                    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+                );
             })
             .finish(self, |padded: &[T]| {
-                let mut texels = Vec::with_capacity(width * texture.height() as usize);
+                let mut texels = Vec::with_capacity(width * size.y as usize);
                 for row in padded.chunks(row_bytes / size_of::<T>()) {
                     texels.extend_from_slice(&row[..width]);
                 }

@@ -76,12 +76,6 @@ impl Gpu {
         self.texture(label, size, TextureFormat::R32Uint, TextureUsages::STORAGE_BINDING)
     }
 
-    pub fn word_texture_from<T: Pod>(&self, label: &str, size: UVec2, texels: &[T]) -> wgpu::Texture {
-        let texture = self.word_texture(label, size);
-        self.write_texture(&texture, texels);
-        texture
-    }
-
     pub fn write_texture<T: Pod>(&self, texture: &wgpu::Texture, texels: &[T]) {
         let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(texture.width() * size_of::<T>() as u32),

@@ -52,7 +52,7 @@ impl Gpu {
 /// Dispatches and copies, in order.
 pub struct Submission<'a> {
     pub(super) gpu: &'a Gpu,
-    label: &'static str,
+    pub(super) label: &'static str,
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
     pub(super) dispatches: u32,

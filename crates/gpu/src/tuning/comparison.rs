@@ -68,15 +68,13 @@ impl Comparison {
 
 #[cfg(test)]
 mod tests {
-    use teralife_core::pattern::CellFormat;
-
     use super::*;
-    use crate::bits::variant::{Family, Size};
+    use crate::bits::variant::{Family, Size, Work};
 
     /// Runs a comparison in which `milliseconds` gives the time of each turn's timed batch. Says whether the
     /// challenger won, and after how many timed batches.
     fn outcome(milliseconds: impl Fn(u64) -> u64) -> (bool, u64) {
-        let class = Class { size: Size::Large, cell_format: CellFormat::Plain };
+        let class = Class { size: Size::Large, work: Work::Sums };
         let candidates = Family::ManyRegisters.candidates(class);
         let mut comparison = Comparison::new(class, candidates[0], candidates[1]);
         for turn in 0..1000 {

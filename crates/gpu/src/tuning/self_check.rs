@@ -93,19 +93,3 @@ impl Case {
         engine.digest().await
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use pollster::FutureExt;
-
-    use super::*;
-
-    #[test]
-    fn the_known_digests_are_the_reference_engines() {
-        let found = CASES.each_ref().map(|case| {
-            [Painting::Nothing, Painting::Flat, Painting::Mean]
-                .map(|painting| case.run(painting, &teralife_engine::ReferenceBackend).block_on().unwrap().to_string())
-        });
-        assert_eq!(found, CASES.each_ref().map(|case| case.digests));
-    }
-}

@@ -102,9 +102,15 @@ enum Verdict {
 impl Tuner {
     pub fn new(adapter: Adapter) -> Self {
         let path = adapter.kernels.gpu.cache_path.as_ref().map(|path| path.with_extension("json"));
-        let mut state = State { profile: Profile::load(path.as_deref()), ..State::default() };
-        state.list_contenders(&adapter);
-        Self { adapter, path, state: Mutex::new(state) }
+        let state = State { profile: Profile::load(path.as_deref()), ..State::default() };
+        let tuner = Self { adapter, path, state: Mutex::new(state) };
+        tuner.list_contenders(&mut tuner.state.lock());
+        tuner
+    }
+
+    fn list_contenders(&self, state: &mut State) {
+        let Adapter { kernels, family, .. } = &self.adapter;
+        state.list_contenders(*family, |class| kernels.candidates(*family, class));
     }
 
     /// Where the profile is kept.
@@ -242,7 +248,7 @@ impl Tuner {
         }
         state.profile.attempts.remove(&shape.to_string());
         state.profile.save(self.path.as_deref());
-        state.list_contenders(&self.adapter);
+        self.list_contenders(state);
         Ok(())
     }
 
@@ -275,7 +281,7 @@ impl Tuner {
         standing.beaten.extend(losers.iter().map(Variant::to_string));
         standing.beaten.remove(&standing.champion);
         state.profile.save(self.path.as_deref());
-        state.list_contenders(&self.adapter);
+        self.list_contenders(state);
     }
 }
 
@@ -308,10 +314,10 @@ impl State {
     }
 
     /// Works out `contenders` from the profile.
-    fn list_contenders(&mut self, Adapter { kernels, family, .. }: &Adapter) {
+    fn list_contenders(&mut self, family: Family, candidates: impl Fn(Class) -> Vec<Variant>) {
         self.contenders = ByClass::from_fn(|class| {
             let Standing { champion, beaten } = self.profile.races.get(&class.to_string()).cloned().unwrap_or_default();
-            let mut contenders = kernels.candidates(*family, class);
+            let mut contenders = candidates(class);
             contenders.retain(|variant| {
                 let shape = variant.shape.to_string();
                 let is_faulty =
@@ -351,18 +357,15 @@ async fn prepare(adapter: &Adapter, to_compile: &[StepKernel], to_check: &[StepK
 
 #[cfg(test)]
 mod tests {
-    use teralife_core::pattern::CellFormat;
-
     use super::*;
-    use crate::bits::variant::Size;
 
     #[test]
     fn a_race_goes_on_from_its_standing_without_faulty_shapes() {
         let family = Family::ManyRegisters;
-        let class = Class { size: Size::Large, cell_format: CellFormat::Plain };
+        let class = Class { size: Size::Large, work: Work::Sums };
         let mut state = State::default();
         let contenders = |state: &mut State| {
-            state.list_contenders(family);
+            state.list_contenders(family, |class| family.candidates(class));
             state.contenders[class].iter().map(Variant::to_string).collect::<Vec<_>>().join(" ")
         };
         assert!(contenders(&mut state).starts_with("d8-r8-s128-w64 d8-r8-s32-w64 d8-r4-s128-w64"));

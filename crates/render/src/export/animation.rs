@@ -85,6 +85,10 @@ impl Animation {
 
 /// Red, green, blue and alpha, row by row.
 pub async fn draw_frame(world: &mut World, renderer: &mut Renderer, viewport: Viewport) -> Result<Vec<u8>> {
+    #[cfg(feature = "gpu")]
+    if let Some(pixels) = renderer.frame_on_gpu(world, viewport).await? {
+        return Ok(pixels);
+    }
     let mut strips = Vec::new();
     let keep = |strip: Vec<u8>| {
         strips.push(strip);

@@ -99,7 +99,7 @@ async fn prepare(world: &mut World, renderer: &mut Renderer, viewport: Viewport)
     if renderer.has_memory() || (claim.is_ok() && count <= MOST_KEPT_SAMPLES) {
         let claim = claim?;
         let mut samples = sample(world, renderer, sample_grid).await?;
-        renderer.prepare(&mut samples, viewport, world.generation()).await?;
+        renderer.prepare(&mut samples, viewport, world.generation()).await;
         return Ok(Some(Kept { samples, sample_grid, _claim: claim }));
     }
     drop(claim);

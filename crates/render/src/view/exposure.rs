@@ -41,9 +41,14 @@ impl Meter {
                 coverage += sample.coverage();
                 count += u32::from(sample.coverage() > 0);
             }
-            self.coverage += u64::from(coverage);
-            self.count += u64::from(count);
+            self.add_sums([coverage, count]);
         }
+    }
+
+    /// Adds samples that were measured elsewhere: the sum of their coverages, and how many had any.
+    pub fn add_sums(&mut self, [coverage, count]: [u32; 2]) {
+        self.coverage += u64::from(coverage);
+        self.count += u64::from(count);
     }
 
     fn gain(&self) -> Option<f64> {

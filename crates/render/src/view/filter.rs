@@ -11,7 +11,7 @@ use super::Viewport;
 /// A sample is at least half a pixel, so a pixel touches at most this many each way.
 pub const MOST_TAPS: usize = 3;
 /// Weights are multiples of one over this, so that they add up to exactly 1.
-const WEIGHT_STEPS: f64 = 256.0;
+pub const WEIGHT_STEPS: f64 = 256.0;
 /// A pixel's coverage has this many steps for each of a sample's.
 pub const FINENESS: u32 = 16;
 

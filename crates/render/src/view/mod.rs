@@ -4,9 +4,11 @@ mod camera;
 mod exposure;
 mod filter;
 #[cfg(feature = "gpu")]
-mod gpu_water;
+mod gpu;
 mod palette;
+mod pixels;
 mod shade;
+mod sheet;
 #[cfg(test)]
 mod tests;
 mod trails;
@@ -16,8 +18,11 @@ mod zoom;
 
 pub use camera::Camera;
 pub use exposure::{Exposure, Meter};
+#[cfg(feature = "gpu")]
+pub use gpu::{Card, GpuPixels};
 use image::RgbaImage;
 pub use palette::{Paint, Palette, PaletteChoice};
+pub use pixels::Pixels;
 pub use shade::{Pixel, Shading};
 use teralife_core::error::Result;
 use teralife_core::pattern::Pattern;
@@ -34,11 +39,29 @@ pub struct Renderer {
     pub exposure: Exposure,
     pub water: Option<Water>,
     pub trails: Option<Trails>,
+    #[cfg(feature = "gpu")]
+    pub card: Card,
 }
 
 impl Renderer {
     pub fn new(palette: Palette, water: Option<Water>) -> Self {
-        Self { palette, exposure: Exposure::default(), water, trails: None }
+        Self {
+            palette,
+            exposure: Exposure::default(),
+            water,
+            trails: None,
+            #[cfg(feature = "gpu")]
+            card: Card::default(),
+        }
+    }
+
+    /// Makes one that works in the same place and has the same colours, but nothing else.
+    pub fn plain(&self) -> Self {
+        Self {
+            #[cfg(feature = "gpu")]
+            card: self.card.clone(),
+            ..Self::new(self.palette, None)
+        }
     }
 
     /// Whether a picture depends on the generations before it, which must then be shown to `observe`.
@@ -47,16 +70,23 @@ impl Renderer {
     }
 
     /// Moves any water on by a frame under the cells in view, and lengthens any trails.
-    pub async fn observe(&mut self, mut samples: Samples, sample_grid: SampleGrid, generation: u64) -> Result<()> {
+    pub async fn observe(&mut self, samples: Samples, sample_grid: SampleGrid, generation: u64) -> Result<()> {
+        #[cfg(feature = "gpu")]
+        if self
+            .try_on_gpu(&samples, async |own, samples| own.observe_on_gpu(samples, sample_grid, generation).await)
+            .await
+            .is_some()
+        {
+            return Ok(());
+        }
+        let mut samples = samples.into_host().await?;
+        if let Some(water) = &mut self.water {
+            water.ripple(&samples, sample_grid).await;
+        }
         if let Some(trails) = &mut self.trails {
-            let mut on_host = samples.into_host().await?;
-            samples = Samples::Host(if self.water.is_some() { on_host.clone() } else { Vec::new() });
-            trails.blend(&mut on_host, sample_grid, generation);
+            trails.blend(&mut samples, sample_grid, generation).await;
         }
-        match &mut self.water {
-            Some(water) => water.ripple(sample_grid, samples).await,
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     /// The colours of dead cells.
@@ -64,15 +94,14 @@ impl Renderer {
         if self.water.is_some() { water::COLOURS } else { [self.palette.dead.rgba(); 2] }
     }
 
-    /// Gets ready to shade a picture, and adds any trails to all its samples.
-    pub async fn prepare(&mut self, samples: &mut [Sample], viewport: Viewport, generation: u64) -> Result<()> {
+    /// Gets ready to shade a picture on the CPU, and adds any trails to all its samples.
+    pub async fn prepare(&mut self, samples: &mut [Sample], viewport: Viewport, generation: u64) {
         self.meter(samples, viewport, generation);
         if let Some(trails) = &mut self.trails {
-            trails.blend(samples, viewport.sample_grid, generation);
+            trails.blend(samples, viewport.sample_grid, generation).await;
         }
-        match &mut self.water {
-            Some(water) => water.bring_to_host(viewport.sample_grid).await,
-            None => Ok(()),
+        if let Some(water) = &mut self.water {
+            water.bring_to_host(viewport.sample_grid).await;
         }
     }
 
@@ -84,9 +113,43 @@ impl Renderer {
         }
     }
 
+    /// Shades a picture for a front end. It stays on the GPU if that is the window's.
+    pub async fn pixels(&mut self, samples: Samples, viewport: Viewport, generation: u64) -> Result<Pixels> {
+        #[cfg(feature = "gpu")]
+        if matches!(self.card, Card::OfTheWindow(_))
+            && let Some(pixels) = self
+                .try_on_gpu(&samples, async |own, samples| own.shade_on_gpu(samples, viewport, generation).await)
+                .await
+        {
+            return Ok(Pixels::Gpu(pixels));
+        }
+        self.image(samples, viewport, generation).await.map(Pixels::Host)
+    }
+
+    /// Shades a frame of a film on the GPU, if there is one for that. Gives red, green, blue and alpha, row by row.
+    #[cfg(feature = "gpu")]
+    pub async fn frame_on_gpu(
+        &mut self,
+        world: &mut teralife_world::World,
+        viewport: Viewport,
+    ) -> Result<Option<Vec<u8>>> {
+        if !self.card.takes(world, viewport) {
+            return Ok(None);
+        }
+        let samples = match world.sample(viewport.sample_grid, self.palette.alive_colour()).await {
+            Err(error) if error.is_out_of_memory() => return Ok(None),
+            samples => samples?,
+        };
+        let shade = async |own: &mut Self, samples: &_| {
+            own.shade_on_gpu(samples, viewport, world.generation()).await?.to_host().await
+        };
+        Ok(self.try_on_gpu(&samples, shade).await)
+    }
+
+    /// Shades a picture on the CPU.
     pub async fn image(&mut self, samples: Samples, viewport: Viewport, generation: u64) -> Result<RgbaImage> {
         let mut samples = samples.into_host().await?;
-        self.prepare(&mut samples, viewport, generation).await?;
+        self.prepare(&mut samples, viewport, generation).await;
         Ok(self.shade(&samples, viewport))
     }
 

@@ -1,4 +1,6 @@
 //! From samples to pixels. Every engine gives the same samples, and so the same picture.
+//!
+//! This is the shading for machines with no GPU and for stills, and the one that `shaders/view/shade.wgsl` is held to.
 
 use std::ops::Range;
 

@@ -7,7 +7,7 @@ use teralife_core::rule::Rule;
 use teralife_core::testing::{picture, random_pattern, seeds};
 use teralife_engine::{SampleGrid, SharedBackend};
 use teralife_world::World;
-use teralife_world::testing::{Blocking, backends, tiled_backends, world_of};
+use teralife_world::testing::{Blocking, backends, shared_gpu, tiled_backends, world_of};
 
 use super::*;
 
@@ -37,6 +37,78 @@ fn every_engine_draws_the_same_pixels() {
         assert!(gpu == reference && cpu == reference, "case {case}");
         assert!(reference == image_of_pattern(&pattern, &Rule::LIFE, camera.viewport(), palette));
     }
+}
+
+/// Two renderers with the same look, of which the first works on the GPU.
+fn on_gpu_and_on_cpu(make: impl Fn() -> Renderer) -> [Renderer; 2] {
+    [Renderer { card: Card::OfTheWindow(shared_gpu().gpu().clone()), ..make() }, make()]
+}
+
+fn on_host(pixels: Pixels) -> Vec<u8> {
+    match pixels {
+        Pixels::Gpu(pixels) => pixels.to_host().block_on().unwrap(),
+        Pixels::Host(_) => panic!("the GPU has not shaded it"),
+    }
+}
+
+#[test]
+fn the_gpu_shades_as_the_cpu_does_with_trails_and_water_under_a_moving_camera() {
+    let paints = [Paint::Transparent, Paint::Named(2), Paint::Exact(0x102030), Paint::Exact(0xffffff)];
+    for (case, mut random) in seeds(24).enumerate() {
+        let cells = random_pattern(&mut random, Rect::centred(Point::splat(300)), case % 3 == 0);
+        let mut world = world_of(&tiled_backends()[case % 2], Grid::Open, cells);
+        if case % 3 == 1 {
+            world.set_rule("345/2/4".parse().unwrap()).block_on().unwrap();
+        }
+        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)] };
+        let (length, has_water) = (random.u32(0..9), random.bool());
+        let mut renderers = on_gpu_and_on_cpu(|| Renderer {
+            trails: Trails::new(length),
+            ..Renderer::new(palette, has_water.then(|| Water::new(7)))
+        });
+        let mut camera = Camera::new(Zoom(random.i32(-9..3)), UVec2::new(random.u32(1..200), random.u32(1..200)));
+        for frame in 0..12 {
+            camera.pan(IVec2::new(random.i32(-3..4), random.i32(-3..4)));
+            camera.zoom_at([1.0, 1.0, 1.3, 0.6][random.usize(..4)], IVec2::ZERO);
+            world.step(random.u64(1..3)).unwrap();
+            let viewport = if frame % 3 == 0 { camera.viewport().unmagnified() } else { camera.viewport() };
+            let generation = world.generation();
+            let mut samples = || world.sample(viewport.sample_grid, palette.alive_colour()).block_on().unwrap();
+            for renderer in &mut renderers {
+                renderer.observe(samples(), viewport.sample_grid, generation).block_on().unwrap();
+            }
+            let [on_gpu, on_cpu] = &mut renderers;
+            let expected = on_cpu.image(samples(), viewport, generation).block_on().unwrap().into_raw();
+            // A still brings the trails and the water to the host, and they go back with the next frame.
+            let (found, tolerance) = match frame {
+                7 => (on_gpu.image(samples(), viewport, generation).block_on().unwrap().into_raw(), 0),
+                _ => (
+                    on_host(on_gpu.pixels(samples(), viewport, generation).block_on().unwrap()),
+                    u8::from(!viewport.is_sharp()),
+                ),
+            };
+            let most = found.iter().zip(&expected).map(|(found, expected)| found.abs_diff(*expected)).max();
+            assert!(
+                found.len() == expected.len() && most <= Some(tolerance),
+                "{most:?} in frame {frame} of case {case}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_far_view_of_more_cells_than_a_word_can_sum_is_the_same_on_the_gpu() {
+    let row: Pattern = Rect::at(Point::ZERO, Point::splat(128)).points().map(|cell| (cell, Cell::ALIVE)).collect();
+    let block = row.into_blocks().next().unwrap().1;
+    let full: Pattern = Rect::at(Point::ZERO, Point::splat(70)).points().map(|coord| (coord, block.clone())).collect();
+    let [on_gpu, on_cpu] = tiled_backends().map(|backend| {
+        let mut world = world_of(&backend, Grid::Open, full.clone());
+        [14, 20, 40].map(|shift| {
+            let grid = SampleGrid { area: Rect::centred(Point::splat(2)), shift };
+            world.sample(grid, Rgb::new([255, 254, 1])).block_on().unwrap().into_host().block_on().unwrap()
+        })
+    });
+    assert!(on_gpu == on_cpu && on_cpu[0][3].coverage() > 70);
 }
 
 #[test]
@@ -217,7 +289,8 @@ const POND: usize = 128;
 fn water_frames(backend: &SharedBackend, cells: Pattern, frames: usize) -> Vec<Vec<bool>> {
     let viewport = Viewport::of_region(Rect::at(Point::ZERO, Point::splat(POND as i64)), Zoom(0));
     let mut world = world_of(backend, Grid::Open, cells);
-    let mut renderer = Renderer::new(Palette::LIGHT, Some(Water::new(5)));
+    let renderers = on_gpu_and_on_cpu(|| Renderer::new(Palette::LIGHT, Some(Water::new(5))));
+    let mut renderer = renderers.into_iter().nth(backend.adapter().is_none().into()).unwrap();
     let frame = |_| {
         world.step(1).unwrap();
         let samples = world.sample(viewport.sample_grid, Palette::LIGHT.alive_colour()).block_on().unwrap();

@@ -1,16 +1,43 @@
-//! The trails that dead cells leave, which fade in their own colours.
+//! The trails that dead cells leave, which fade in their own colours. `shaders/view/trails.wgsl` computes the same.
 
+use bytemuck::{Pod, Zeroable};
+use teralife_core::geometry::Point;
 use teralife_engine::{Sample, SampleGrid};
 
-/// How strongly a cell shows as it dies, so that live ones stand out.
-const FIRST_STRENGTH: f32 = 0.6;
+use super::sheet::Sheet;
+
+/// Fading is done in whole numbers with this many bits after the point, so that every GPU gives the same.
+pub const FADING_BITS: u32 = 14;
 
 /// What a sample last had of live cells.
-#[derive(Clone, Copy, Default)]
-struct Trace {
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Trace {
     sample: Sample,
     /// Its age, in generations.
     age: u32,
+}
+
+/// How the traces fade in one step.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Fading {
+    /// The generations since the step before.
+    passed: u32,
+    length: u32,
+    /// One over the length, with twice `FADING_BITS`.
+    step: u32,
+}
+
+impl Fading {
+    /// A cell shows at three fifths as it dies, so that live ones stand out, and fades by the square of its time left.
+    fn faded(self, coverage: u32, age: u32) -> u32 {
+        if age == 0 || age > self.length {
+            return 0;
+        }
+        let left = ((self.length + 1 - age) * self.step) >> FADING_BITS;
+        (coverage * ((left * left) >> FADING_BITS) * 3 / 5 + (1 << (FADING_BITS - 1))) >> FADING_BITS
+    }
 }
 
 pub struct Trails {
@@ -18,7 +45,7 @@ pub struct Trails {
     pub length: u32,
     /// The samples that `traces` are for, and their generation.
     seen: Option<(SampleGrid, u64)>,
-    traces: Vec<Trace>,
+    pub(super) traces: Sheet<Trace>,
 }
 
 impl Trails {
@@ -27,19 +54,15 @@ impl Trails {
 
     /// Gives nothing for a length of 0.
     pub fn new(length: u32) -> Option<Self> {
-        (length > 0).then_some(Self { length, seen: None, traces: Vec::new() })
+        (length > 0).then(|| Self { length, seen: None, traces: Sheet::default() })
     }
 
     /// Takes note of a generation's samples, and adds the trails to them.
-    pub(super) fn blend(&mut self, samples: &mut [Sample], sample_grid: SampleGrid, generation: u64) {
-        let passed = self.move_to(sample_grid, generation);
-        let strength = |age: u32| FIRST_STRENGTH * (1.0 - (age - 1) as f32 / self.length as f32).powi(2);
-        for (trace, sample) in self.traces.iter_mut().zip(samples) {
-            trace.age = trace.age.saturating_add(passed);
-            let mut faded = 0;
-            if (1..=self.length).contains(&trace.age) {
-                faded = (trace.sample.coverage() as f32 * strength(trace.age)).round() as u32;
-            }
+    pub(super) async fn blend(&mut self, samples: &mut [Sample], sample_grid: SampleGrid, generation: u64) {
+        let fading = self.move_to(sample_grid, generation).await;
+        for (trace, sample) in self.traces.on_host().await.iter_mut().zip(samples) {
+            trace.age = trace.age.saturating_add(fading.passed);
+            let faded = fading.faded(trace.sample.coverage(), trace.age);
             if faded > sample.coverage() {
                 *sample = trace.sample.with_coverage(faded);
             } else {
@@ -48,21 +71,29 @@ impl Trails {
         }
     }
 
-    /// Keeps the traces over their cells if the view has changed. Gives the generations that have passed.
-    fn move_to(&mut self, new: SampleGrid, generation: u64) -> u32 {
+    /// Keeps the traces over their cells if the view has changed.
+    pub(super) async fn move_to(&mut self, new: SampleGrid, generation: u64) -> Fading {
+        let fading = Fading { passed: 0, length: self.length, step: (1u32 << (2 * FADING_BITS)).div_ceil(self.length) };
         // A world that has gone back has no trails yet.
         let Some((old, before)) = self.seen.replace((new, generation)).filter(|&(_, before)| before <= generation)
         else {
-            self.traces = vec![Trace::default(); new.area.area() as usize];
-            return 0;
+            self.traces = Sheet::blank(new.size());
+            return fading;
         };
         if old != new {
-            let trace_at = |square| {
-                let square = new.square_in(old, square)?;
-                Some(self.traces[old.index(square)])
-            };
-            self.traces = new.area.points().map(|square| trace_at(square).unwrap_or_default()).collect();
+            self.traces.rearrange(&[0, 1].map(|axis| sources_along(axis, old, new))).await;
         }
-        (generation - before).try_into().unwrap_or(u32::MAX)
+        Fading { passed: (generation - before).try_into().unwrap_or(u32::MAX), ..fading }
     }
+}
+
+/// For each new square along an axis, the old one that has its first cell.
+fn sources_along(axis: usize, old: SampleGrid, new: SampleGrid) -> Vec<Option<u32>> {
+    let along = |from: Point, to: Point| from[axis]..to[axis];
+    let old_squares = along(old.area.min, old.area.max);
+    let source = |square: i64| {
+        let old_square = square.saturating_mul(1 << new.shift) >> old.shift;
+        old_squares.contains(&old_square).then(|| (old_square - old_squares.start) as u32)
+    };
+    along(new.area.min, new.area.max).map(source).collect()
 }

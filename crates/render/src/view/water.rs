@@ -1,14 +1,13 @@
-//! Shiny Ripples, a stochastic automaton by TRASEVOL_DOG. `shaders/water.wgsl` computes the same.
+//! Shiny Ripples, a stochastic automaton by TRASEVOL_DOG. `shaders/view/water.wgsl` computes the same.
 //!
 //! The original picks pixels one after another. Here a frame's picks are taken at once, by a hash, and
 //! where two write to one pixel the higher priority wins. So a seed gives the same frames everywhere.
 
 use glam::{IVec2, UVec2};
 use teralife_core::digest::mix;
-use teralife_core::error::Result;
-use teralife_engine::{Sample, SampleGrid, Samples};
-#[cfg(feature = "gpu")]
-use teralife_gpu::GpuSamples;
+use teralife_engine::{Sample, SampleGrid};
+
+use super::sheet::Sheet;
 
 /// Blue and white.
 pub const COLOURS: [[u8; 4]; 2] = [[0x29, 0xad, 0xff, 0xff], [0xff, 0xf1, 0xe8, 0xff]];
@@ -21,11 +20,7 @@ pub const SPARKLE_ODDS: u32 = 200;
 pub struct Water {
     key: u32,
     frame: u32,
-    size: UVec2,
-    pixels: Vec<u32>,
-    /// While this holds the water, `pixels` are out of date.
-    #[cfg(feature = "gpu")]
-    on_gpu: super::gpu_water::GpuWater,
+    pub(super) pixels: Sheet<u32>,
 }
 
 impl Water {
@@ -42,67 +37,38 @@ impl Water {
         Self { key, ..Self::default() }
     }
 
-    /// Goes on from the last frame that the host has, because the GPU that had it is lost.
-    pub fn give_up_gpu(&mut self) {
-        *self = Self {
-            key: self.key,
-            frame: self.frame,
-            size: self.size,
-            pixels: std::mem::take(&mut self.pixels),
-            ..Self::default()
-        };
-    }
-
     /// Makes it the size of a view, with blue where it grows. Panning shows a sample more or less, so water
     /// that is larger by one will do.
-    async fn cover(&mut self, sample_grid: SampleGrid) -> Result<()> {
-        let size = UVec2::select((sample_grid.size() + 1).cmpeq(self.size), self.size, sample_grid.size());
-        if size != self.size {
-            #[cfg(feature = "gpu")]
-            self.on_gpu.move_to(&mut self.pixels).await?;
-            let mut pixels = vec![0; size.element_product() as usize];
-            let kept = size.x.min(self.size.x) as usize;
-            for (new, old) in pixels.chunks_mut(size.x as usize).zip(self.pixels.chunks(self.size.x.max(1) as usize)) {
-                new[..kept].copy_from_slice(&old[..kept]);
-            }
-            self.pixels = pixels;
-            self.size = size;
+    pub(super) async fn cover(&mut self, sample_grid: SampleGrid) {
+        let old = self.pixels.size;
+        let size = UVec2::select((sample_grid.size() + 1).cmpeq(old), old, sample_grid.size());
+        if size != old {
+            let sources = |axis: usize| (0..size[axis]).map(|place| (place < old[axis]).then_some(place)).collect();
+            self.pixels.rearrange(&[0, 1].map(sources)).await;
         }
-        Ok(())
     }
 
+    /// Call `bring_to_host` first.
     pub(super) fn is_white(&self, x: usize, y: usize) -> bool {
-        self.pixels[y * self.size.x as usize + x] != 0
+        self.pixels.values[y * self.pixels.size.x as usize + x] != 0
     }
 
-    /// Makes `is_white` answer for a view.
-    pub(super) async fn bring_to_host(&mut self, sample_grid: SampleGrid) -> Result<()> {
-        self.cover(sample_grid).await?;
-        #[cfg(feature = "gpu")]
-        self.on_gpu.copy_to(&mut self.pixels).await?;
-        Ok(())
+    pub(super) async fn bring_to_host(&mut self, sample_grid: SampleGrid) {
+        self.cover(sample_grid).await;
+        self.pixels.on_host().await;
     }
 
-    /// The water goes to where the samples are.
-    pub(super) async fn ripple(&mut self, sample_grid: SampleGrid, samples: Samples) -> Result<()> {
-        self.cover(sample_grid).await?;
+    /// Gives the key of the next frame's hashes.
+    pub(super) fn next_key(&mut self) -> u32 {
         self.frame = self.frame.wrapping_add(1);
-        let key = mix(self.key.wrapping_add(self.frame));
-        #[cfg(feature = "gpu")]
-        {
-            if let Some(GpuSamples { gpu, texture }) = super::gpu_water::on_gpu(&samples) {
-                return self.on_gpu.ripple(gpu, key, texture, self.size, &self.pixels).await;
-            }
-            self.on_gpu.move_to(&mut self.pixels).await?;
-        }
-        self.ripple_here(key, &samples.into_host().await?, sample_grid.size());
-        Ok(())
+        mix(self.key.wrapping_add(self.frame))
     }
 
-    fn ripple_here(&mut self, key: u32, samples: &[Sample], sampled: UVec2) {
-        let size = self.size;
+    pub(super) async fn ripple(&mut self, samples: &[Sample], sample_grid: SampleGrid) {
+        self.bring_to_host(sample_grid).await;
+        let (key, size, sampled) = (self.next_key(), self.pixels.size, sample_grid.size());
         // Each pixel's highest write: its priority above a bit for white.
-        let mut writes = vec![0; self.pixels.len()];
+        let mut writes = vec![0; self.pixels.length()];
         for pixel in (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y))) {
             let hash = mix(mix(key ^ pixel.y << 16 ^ pixel.x).wrapping_add(key));
             if hash % PICK_FROM >= PICKS {
@@ -127,7 +93,7 @@ impl Water {
                 }
             }
         }
-        for (pixel, write) in self.pixels.iter_mut().zip(writes).filter(|&(_, write)| write != 0) {
+        for (pixel, write) in self.pixels.values.iter_mut().zip(writes).filter(|&(_, write)| write != 0) {
             *pixel = write & 1;
         }
     }

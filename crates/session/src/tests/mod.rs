@@ -260,7 +260,7 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
     wait_until(&mut handle, &|handle| handle.is_pictured(look));
 
     let frame = handle.frame.clone();
-    let black = frame.picture.unwrap().image.pixels().filter(|pixel| pixel[0] == 0).count();
+    let black = frame.picture.unwrap().pixels.on_host().unwrap().pixels().filter(|pixel| pixel[0] == 0).count();
     assert_eq!((black as u128, frame.is_running), (frame.population, false));
     let mut expected = soup(256, plenty());
     expected.step(frame.generation).unwrap();
@@ -359,8 +359,12 @@ fn a_session_is_driven_by_serialised_requests_and_each_reply_names_its_request()
     );
     assert!(matches!(&replies[2].event, Event::Failed(Error::Invalid(message)) if message.contains("buffer is empty")));
     assert_eq!((frame.generation, &frame.rule), (1, &rule));
-    let [arrived, own] = [&frame, &handle.frame]
-        .map(|frame| (frame.buffer.as_ref().unwrap().cutout.clone(), frame.picture.as_ref().unwrap().image.clone()));
+    let [arrived, own] = [&frame, &handle.frame].map(|frame| {
+        (
+            frame.buffer.as_ref().unwrap().cutout.clone(),
+            frame.picture.as_ref().unwrap().pixels.on_host().unwrap().clone(),
+        )
+    });
     assert!(arrived == own && arrived.0.cells.last_state() == 2);
 }
 

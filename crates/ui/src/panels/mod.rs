@@ -53,7 +53,6 @@ use self::actions::Effect;
 use self::canvas::Canvas;
 use self::colours::Colours;
 use self::dialogs::{Dialog, Purpose};
-use self::navigator::Navigator;
 use self::side::{Side, Tab};
 use self::thumbnails::Thumbnails;
 use self::widgets::{Controls, Field};
@@ -65,7 +64,6 @@ pub struct Panels {
     canvas: Canvas,
     side: Side,
     colours: Colours,
-    navigator: Navigator,
     limit: Field,
     gallery: Thumbnails,
     sheet: Option<Sheet>,
@@ -102,7 +100,7 @@ impl Panels {
             // These come first, so that a colour that is typed is set before a stroke that leaves its field.
             if !self.are_hidden && controls.editor.is_open() {
                 tools::show(ui, &mut controls, &mut self.colours);
-                self.navigator.show(ui, &mut controls);
+                navigator::show(ui, &mut controls);
             }
             self.canvas.show(ui, controls.editor, takes_pointer);
             messages::show(ui, controls.editor);

@@ -1,16 +1,23 @@
 //! The read-outs under the world.
 
-use egui::{Label, Margin, RichText, Sense, Ui};
+use egui::{Button, Label, Margin, RichText, Role, Sense, Ui};
 use teralife_core::count::grouped;
 use teralife_core::geometry::Point;
 use teralife_engine::EngineKind;
-use teralife_session::{Frame, Rates};
+use teralife_session::{Frame, Rates, Request};
 
 use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
 use super::theme::panel_frame;
-use super::widgets::{Controls, is_narrow};
+use super::widgets::{Controls, is_narrow, named};
+use crate::editor::Command;
 
 const TEXT_SIZE: f32 = 12.5;
+const ENGINES: [(EngineKind, &str, &str); 4] = [
+    (EngineKind::Auto, "Automatic", "Whichever proves the fastest as the world runs"),
+    (EngineKind::Gpu, "GPU", "Best for large, busy worlds"),
+    (EngineKind::Cpu, "CPU", "Best for small or quiet worlds"),
+    (EngineKind::HashLife, "HashLife", "Takes a regular pattern any distance in time"),
+];
 
 struct Readout {
     name: &'static str,
@@ -51,9 +58,23 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
                 readout.show(ui, controls);
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(engine).size(TEXT_SIZE).weak()).truncate());
+                show_engine(ui, controls, engine);
             });
         });
+    });
+}
+
+/// The label is a menu of the engines.
+fn show_engine(ui: &mut Ui, controls: &mut Controls<'_>, text: String) {
+    let label = ui.add(Label::new(RichText::new(text).size(TEXT_SIZE).weak()).truncate().sense(Sense::click()));
+    let label = named(label, Role::Button, "Engine").on_hover_cursor(egui::CursorIcon::PointingHand);
+    super::menu::popup(&label).show(|ui| {
+        for (engine, name, tip) in ENGINES {
+            let is_chosen = engine == controls.editor.frame().chosen_engine;
+            if ui.add(Button::selectable(is_chosen, name)).on_hover_text(tip).clicked() {
+                controls.editor.apply(Command::Send(Request::SetEngine(engine)));
+            }
+        }
     });
 }
 

@@ -1,13 +1,15 @@
-//! Drawing the session's picture on the canvas, with `shaders/canvas.wgsl`.
+//! Drawing the session's pictures, with `shaders/view/canvas.wgsl`.
 //!
-//! egui could draw it as an image, but on a software driver its general shader would double the time of a frame.
+//! egui could draw them as images, but on a software driver its general shader would double the time of a frame.
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
 use glam::{UVec2, Vec2};
+use image::RgbaImage;
 use teralife_gpu::device::{self};
+use teralife_render::view::Pixels;
 use teralife_session::Picture;
 use teralife_shaders as shaders;
 use wgpu::util::DeviceExt;
@@ -20,10 +22,20 @@ struct Placement {
     corner: Vec2,
     texels_per_pixel: f32,
     background: [u8; 4],
+    size: Vec2,
+    padding: Vec2,
 }
 
-/// What one frame draws.
+/// The pictures that a frame can have.
+#[derive(Clone, Copy)]
+enum Layer {
+    World,
+    Overview,
+}
+
+/// What one frame draws of one layer.
 struct Drawing {
+    layer: Layer,
     picture: Option<Arc<Picture>>,
     placement: Placement,
 }
@@ -31,19 +43,23 @@ struct Drawing {
 /// What is kept from frame to frame, among egui's callback resources.
 struct Resources {
     pipeline: wgpu::RenderPipeline,
+    layers: [LayerResources; 2],
+}
+
+struct LayerResources {
+    /// A picture that was shaded on the CPU is sent here.
     texture: wgpu::Texture,
-    /// What the texture holds.
-    picture: Option<Arc<Picture>>,
+    uploaded: Option<Arc<Picture>>,
     bindings: Option<wgpu::BindGroup>,
 }
 
 /// Call once, before the first frame.
 pub fn install(state: &RenderState) {
-    let source = wgpu::ShaderSource::Wgsl(shaders::CANVAS.into());
+    let source = wgpu::ShaderSource::Wgsl(shaders::view::CANVAS.into());
     let module = state.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
     let pipeline = device::triangle_pipeline(&state.device, "canvas", &module, state.target_format);
-    let resources = Resources { pipeline, texture: texture(&state.device, UVec2::ONE), picture: None, bindings: None };
-    state.renderer.write().callback_resources.insert(resources);
+    let layer = || LayerResources { texture: texture(&state.device, UVec2::ONE), uploaded: None, bindings: None };
+    state.renderer.write().callback_resources.insert(Resources { pipeline, layers: [layer(), layer()] });
 }
 
 /// Fills the canvas, whose corner is the window's pixel `corner`. The picture goes where its cells are now,
@@ -51,14 +67,28 @@ pub fn install(state: &RenderState) {
 pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor) {
     let camera = editor.camera();
     let picture = editor.frame().picture.clone();
-    // With no picture, every pixel lies before its corner.
-    let mut placement = Placement { corner: Vec2::splat(1e9), texels_per_pixel: 1.0, background: editor.background() };
+    let mut placement = Placement { texels_per_pixel: 1.0, background: editor.background(), ..Zeroable::zeroed() };
     if let Some(picture) = &picture {
         let samples = picture.viewport.sample_grid;
         placement.corner = (camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2()).as_vec2();
         placement.texels_per_pixel = (picture.viewport.scale() / camera.scale()) as f32;
+        placement.size = picture.viewport.size.as_vec2();
     }
-    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing { picture, placement }));
+    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing { layer: Layer::World, picture, placement }));
+}
+
+/// Fills `frame` with the overview's background, and `map` within that with its picture.
+pub fn paint_overview(ui: &egui::Ui, frame: egui::Rect, map: egui::Rect, overview: &Arc<Picture>) {
+    let (map, size) = (map * ui.ctx().pixels_per_point(), overview.viewport.size.as_vec2());
+    let placement = Placement {
+        corner: Vec2::new(map.min.x, map.min.y),
+        texels_per_pixel: size.max_element() / map.size().max_elem(),
+        background: overview.background,
+        size,
+        padding: Vec2::ZERO,
+    };
+    let drawing = Drawing { layer: Layer::Overview, picture: Some(overview.clone()), placement };
+    ui.painter().add(Callback::new_paint_callback(frame, drawing));
 }
 
 fn texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
@@ -70,15 +100,30 @@ fn texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
     ))
 }
 
-impl Resources {
-    fn upload(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, picture: &Arc<Picture>) {
-        let size = picture.viewport.size;
-        if size != UVec2::new(self.texture.width(), self.texture.height()) {
-            self.texture = texture(device, size);
+impl LayerResources {
+    fn texture_of<'a>(
+        &'a mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        picture: &'a Arc<Picture>,
+    ) -> &'a wgpu::Texture {
+        match &picture.pixels {
+            Pixels::Gpu(pixels) => return &pixels.texture,
+            Pixels::Host(_) if self.uploaded.as_ref().is_some_and(|uploaded| Arc::ptr_eq(uploaded, picture)) => {}
+            Pixels::Host(image) => {
+                self.upload(device, queue, image);
+                self.uploaded = Some(picture.clone());
+            }
         }
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * size.x), ..Default::default() };
-        queue.write_texture(self.texture.as_image_copy(), &picture.image, layout, self.texture.size());
-        self.picture = Some(picture.clone());
+        &self.texture
+    }
+
+    fn upload(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, image: &RgbaImage) {
+        if image.dimensions() != (self.texture.width(), self.texture.height()) {
+            self.texture = texture(device, image.dimensions().into());
+        }
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * image.width()), ..Default::default() };
+        queue.write_texture(self.texture.as_image_copy(), image, layout, self.texture.size());
     }
 }
 
@@ -91,21 +136,21 @@ impl CallbackTrait for Drawing {
         _: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        let Some(resources) = resources.get_mut::<Resources>() else { return Vec::new() };
-        if let Some(picture) = &self.picture
-            && resources.picture.as_ref().is_none_or(|uploaded| !Arc::ptr_eq(uploaded, picture))
-        {
-            resources.upload(device, queue, picture);
-        }
+        let Some(Resources { pipeline, layers }) = resources.get_mut() else { return Vec::new() };
+        let layer = &mut layers[self.layer as usize];
+        let texture = match &self.picture {
+            Some(picture) => layer.texture_of(device, queue, picture),
+            None => &layer.texture,
+        };
+        let picture = device::view("picture", texture);
         let placement = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("placement"),
             contents: bytemuck::bytes_of(&self.placement),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let picture = device::view("picture", &resources.texture);
-        resources.bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
+        layer.bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("canvas"),
-            layout: &resources.pipeline.get_bind_group_layout(0),
+            layout: &pipeline.get_bind_group_layout(0),
             entries: &[
                 wgpu::BindGroupEntry { binding: 0, resource: placement.as_entire_binding() },
                 wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&picture) },
@@ -115,7 +160,9 @@ impl CallbackTrait for Drawing {
     }
 
     fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
-        if let Some(Resources { pipeline, bindings: Some(bindings), .. }) = resources.get() {
+        if let Some(Resources { pipeline, layers }) = resources.get()
+            && let Some(bindings) = &layers[self.layer as usize].bindings
+        {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bindings, &[]);
             pass.draw(0..3, 0..1);

@@ -39,6 +39,8 @@ pub struct Machine {
     pub hardware: Hardware,
     pub cpu: Arc<Cpu>,
     gpu: Mutex<GpuState>,
+    #[cfg(feature = "gpu")]
+    pub window_gpu: std::sync::OnceLock<Arc<Gpu>>,
     notices: Mutex<Vec<String>>,
 }
 
@@ -57,7 +59,32 @@ impl Machine {
     pub fn new(hardware: Hardware) -> Result<Self> {
         let cpu = Cpu::open(hardware.threads)?;
         log::info!("the CPU runs {cpu}");
-        Ok(Self { hardware, cpu, gpu: Mutex::new(GpuState::Unopened), notices: Mutex::default() })
+        Ok(Self {
+            hardware,
+            cpu,
+            gpu: Mutex::new(GpuState::Unopened),
+            #[cfg(feature = "gpu")]
+            window_gpu: Default::default(),
+            notices: Mutex::default(),
+        })
+    }
+
+    /// The same hardware, for a user who has asked for another engine. A GPU that was given up gets another try.
+    pub fn for_engine(&self, engine: EngineKind) -> Self {
+        let mut hardware = self.hardware.clone();
+        hardware.engine = engine;
+        let gpu = match lock(&self.gpu).clone() {
+            GpuState::Open(gpu) if gpu.has_hardware_gpu() || !hardware.is_automatic() => GpuState::Open(gpu),
+            _ => GpuState::Unopened,
+        };
+        Self {
+            hardware,
+            cpu: self.cpu.clone(),
+            gpu: Mutex::new(gpu),
+            #[cfg(feature = "gpu")]
+            window_gpu: self.window_gpu.clone(),
+            notices: Mutex::default(),
+        }
     }
 
     /// Gives the GPU, which is checked on a world like this one if it has to be opened. If the CPU may stand in, a GPU
@@ -118,7 +145,7 @@ impl Machine {
             let outcome = self.open_adapter(adapters.next().expect("there is a first"), world).await;
             match (outcome, adapters.peek()) {
                 (Err(cause), Some(next)) => {
-                    lock(&self.notices).push(format!("{cause}, so {} is tried", next.get_info().name))
+                    lock(&self.notices).push(format!("{cause}, so {} is tried", next.get_info().name));
                 }
                 (outcome, _) => return outcome,
             }
@@ -127,7 +154,12 @@ impl Machine {
 
     #[cfg(feature = "gpu")]
     async fn open_adapter(&self, adapter: Adapter, world: &WorldSummary) -> Result<SharedBackend> {
-        let backend = GpuBackend::new(Gpu::open(adapter).await?, self.cpu.clone())?;
+        let gpu = match self.window_gpu.get().filter(|gpu| gpu.adapter.get_info() == adapter.get_info()) {
+            Some(shared) => shared.clone(),
+            None => Gpu::open(adapter).await?,
+        };
+        gpu.check()?;
+        let backend = GpuBackend::new(gpu, self.cpu.clone())?;
         backend.self_check(world.config, &world.params).await?;
         Ok(Arc::new(backend))
     }

@@ -82,8 +82,12 @@ pub struct Scheduler {
 impl Scheduler {
     /// Starts the CPU's threads. Any GPU is left until a world needs it.
     pub fn new(hardware: Hardware) -> Result<Self> {
-        let (engine, compares) = (hardware.engine, hardware.is_automatic());
-        let machine = Arc::new(Machine::new(hardware)?);
+        Self::on(Machine::new(hardware)?)
+    }
+
+    fn on(machine: Machine) -> Result<Self> {
+        let (engine, compares) = (machine.hardware.engine, machine.hardware.is_automatic());
+        let machine = Arc::new(machine);
         let (cpu, hashlife) = (CpuBackend(machine.cpu.clone()).shared(), HashLifeBackend(machine.cpu.clone()).shared());
         let backends = match engine {
             EngineKind::Auto if compares => vec![cpu, hashlife],
@@ -117,6 +121,22 @@ impl Scheduler {
     pub fn keep_to_tiles(&mut self) {
         if std::mem::take(&mut self.compares) {
             self.backends.retain(|backend| !backend.memoises());
+        }
+    }
+
+    /// Has worlds use the device that a window draws with, if they come to run on its adapter.
+    #[cfg(feature = "gpu")]
+    pub fn share_with_window(&self, gpu: Arc<teralife_gpu::device::Gpu>) {
+        if let Some(machine) = &self.machine {
+            machine.window_gpu.get_or_init(|| gpu);
+        }
+    }
+
+    pub fn chosen_engine(&self) -> EngineKind {
+        match (&self.machine, &self.backends[..]) {
+            (Some(machine), _) => machine.hardware.engine,
+            (None, [only]) => only.kind(),
+            (None, _) => EngineKind::Auto,
         }
     }
 
@@ -268,14 +288,7 @@ impl Scheduler {
 
     /// The GPU must win a race for a world that seemed brief, unless there can be none.
     async fn bring_in_gpu(&mut self, simulation: &mut Simulation, task: &Task) -> Result<()> {
-        let status = simulation.engine.status();
-        let world = WorldSummary::of_blocks(
-            simulation.engine.config(),
-            simulation.params().clone(),
-            status.generation,
-            status.blocks,
-        );
-        let Some(gpu) = self.seek_gpu(&world).await? else { return Ok(()) };
+        let Some(gpu) = self.seek_gpu(&summary_of(simulation)).await? else { return Ok(()) };
         if simulation.backend.memoises() || (self.compares && can_race(simulation)) {
             self.budget.race_soon();
             return Ok(());
@@ -326,6 +339,17 @@ impl Scheduler {
         copy.updates = simulation.updates;
         *simulation = copy;
         (self.batches, self.budget.recent, self.trial) = Default::default();
+    }
+
+    pub(super) async fn choose(&mut self, simulation: &mut Simulation, engine: EngineKind, task: &Task) -> Result<()> {
+        let Some(machine) = &self.machine else { refuse!("this world cannot change its engine") };
+        let mut chosen = Self::on(machine.for_engine(engine))?;
+        chosen.seek_gpu(&summary_of(simulation)).await?;
+        if chosen.backends.iter().all(|backend| backend.kind() != simulation.backend.kind()) {
+            chosen.move_to(simulation, chosen.backends[0].clone(), "the user has chosen it", task).await?;
+        }
+        *self = chosen;
+        Ok(())
     }
 
     /// Gives the world another grid, cell format, rule or colouring. The cells must suit them as they are.
@@ -411,4 +435,9 @@ impl Scheduler {
             self.move_to(simulation, backend, "most of the pasted blocks are repeats", task).await.ok();
         }
     }
+}
+
+fn summary_of(simulation: &Simulation) -> WorldSummary {
+    let status = simulation.engine.status();
+    WorldSummary::of_blocks(simulation.engine.config(), simulation.params().clone(), status.generation, status.blocks)
 }

@@ -74,7 +74,11 @@ fn there_is_an_overview_only_when_much_of_the_world_is_out_of_sight() {
     assert!(editor.frame().overview.is_none());
     apply(&mut editor, Command::View(ViewCommand::SetScale(4.0)));
     let marks = |editor: &Editor| {
-        editor.frame().overview.as_ref().map(|map| map.image.pixels().filter(|pixel| pixel[0] < 255).count())
+        editor
+            .frame()
+            .overview
+            .as_ref()
+            .map(|map| map.pixels.on_host().unwrap().pixels().filter(|pixel| pixel[0] < 255).count())
     };
     wait_until(&mut editor, |editor| marks(editor) == Some(1));
     drag(&mut editor, &[([40, 40], NONE)]);
