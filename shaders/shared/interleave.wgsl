@@ -7,7 +7,10 @@
 alias InterleavedRow = array<u32, 5>;
 
 fn rotate_left(cells: u32, by: u32) -> u32 {
-    return (cells << (by % 32u)) | (cells >> ((64u - by) % 32u));
+    let low = cells << (by % 32u);
+    let high = cells >> ((64u - by) % 32u);
+    // Mesa's compiler for NVIDIA finds no rotation, but it can shift and add in one instruction.
+    return select(low | high, low + high, TERNARY_GATES && by % 32u != 0u);
 }
 
 // The bits of a plain word whose cells go to an interleaved one.

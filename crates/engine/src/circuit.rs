@@ -65,36 +65,52 @@ fn life<T: Bits>(a: Sum<T>, b: Sum<T>, outer: Sum<T>, cell: T) -> T {
 /// A word on hardware that computes any function of three inputs in one instruction, as NVIDIA's `LOP3` and AVX-512's
 /// `vpternlog` do.
 pub trait Ternary: Bits {
-    /// Bit x + 2y + 4z of the table is the result.
-    fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self;
+    /// Computes `formula`. With inputs x, y and z, its result is bit x + 2y + 4z of the table.
+    fn fused<const TABLE: i32>(inputs: [Self; 3], formula: impl FnOnce() -> Self) -> Self;
+}
+
+/// One gate on words of the type `T`. The formula gives the table too, by running on all eight cases at once.
+macro_rules! gate {
+    ($x:ident, $y:ident, $z:ident => $formula:expr) => {
+        T::fused::<
+            {
+                let [$x, $y, $z] = [0xaa, 0xcc, 0xf0];
+                ($formula) & 0xff
+            },
+        >([$x, $y, $z], || $formula)
+    };
 }
 
 /// B3/S23 in eight gates of three inputs a row: two for its sum, half of four that two rows share, and four of its own.
 /// A SAT solver found them. On hardware with two-input gates it costs more than `Life`.
+///
+/// Mesa's compiler for NVIDIA folds a formula only if each operator's left side has at most two of the inputs.
 #[derive(Clone, Copy)]
 pub struct TernaryLife;
 
 impl<T: Ternary> Circuit<T> for TernaryLife {
     #[inline(always)]
     fn add(self, a: T, b: T, c: T) -> Sum<T> {
-        Sum { ones: T::gate::<0x96>(a, b, c), twos: T::gate::<0xe8>(a, b, c) }
+        Sum { ones: gate!(a, b, c => a ^ b ^ c), twos: gate!(a, b, c => (a & b) | (c & (a | b))) }
     }
 
     #[inline(always)]
     fn next(self, [above, a, b, below]: [Sum<T>; 4], cells: [T; 2]) -> [T; 2] {
-        let first = T::gate::<0x42>(a.ones, a.twos, b.twos);
-        let second = T::gate::<0x7e>(a.ones, b.ones, first);
-        let ones = a.ones ^ b.ones;
-        let shared = [a.twos, second, ones, T::gate::<0xa6>(b.twos, first, ones)];
+        let (Sum { ones: a_ones, twos: a_twos }, Sum { ones: b_ones, twos: b_twos }) = (a, b);
+        let first = gate!(a_ones, a_twos, b_twos => (a_ones ^ a_twos) & (a_ones ^ b_twos));
+        let second = gate!(a_ones, b_ones, first => (a_ones ^ b_ones) | (a_ones ^ first));
+        let differs = a_ones ^ b_ones;
+        let shared = [a_twos, second, differs, gate!(b_twos, first, differs => b_twos ^ (first & !differs))];
         [ternary_life(shared, above, cells[0]), ternary_life(shared, below, cells[1])]
     }
 }
 
 #[inline(always)]
-fn ternary_life<T: Ternary>([twos, second, ones, third]: [T; 4], outer: Sum<T>, cell: T) -> T {
-    let of_ones = T::gate::<0x7e>(outer.ones, cell, ones);
-    let of_twos = T::gate::<0x16>(twos, outer.twos, third);
-    T::gate::<0x94>(outer.ones, of_twos, T::gate::<0x74>(second, of_ones, of_twos))
+fn ternary_life<T: Ternary>([a_twos, second, differs, third]: [T; 4], Sum { ones, twos }: Sum<T>, cell: T) -> T {
+    let low = gate!(ones, cell, differs => (ones ^ cell) | (ones ^ differs));
+    let high = gate!(a_twos, twos, third => (a_twos | twos) ^ ((a_twos & twos) | third));
+    let both = gate!(second, low, high => (low & !second) | (high & !low));
+    gate!(ones, high, both => (high | both) & (ones ^ high ^ both))
 }
 
 /// Any totalistic rule: the fate of a dead and a live cell for each count of its 3×3 square.
@@ -152,7 +168,7 @@ mod tests {
     use super::*;
 
     impl Ternary for bool {
-        fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
+        fn fused<const TABLE: i32>([x, y, z]: [Self; 3], _: impl FnOnce() -> Self) -> Self {
             TABLE >> (i32::from(x) + 2 * i32::from(y) + 4 * i32::from(z)) & 1 == 1
         }
     }

@@ -42,13 +42,14 @@ impl Not for Vector {
 
     #[inline(always)]
     fn not(self) -> Self {
-        Self::gate::<1>(self, self, self)
+        // SAFETY: a `Vector` exists.
+        self ^ Self(unsafe { _mm512_set1_epi32(-1) })
     }
 }
 
 impl Ternary for Vector {
     #[inline(always)]
-    fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
+    fn fused<const TABLE: i32>([x, y, z]: [Self; 3], _: impl FnOnce() -> Self) -> Self {
         // SAFETY: a `Vector` exists.
         Self(unsafe { _mm512_ternarylogic_epi32::<TABLE>(z.0, y.0, x.0) })
     }

@@ -50,19 +50,11 @@ impl Not for Wire<'_> {
 }
 
 impl Ternary for Wire<'_> {
-    /// WGSL has no such operator, so this writes one formula, which the driver's compiler folds into one instruction.
-    fn gate<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
-        let [low, high] = [TABLE & 15, TABLE >> 4]
-            .map(|half| OF_TWO[half as usize].replace('x', &format!("w{}", x.0)).replace('y', &format!("w{}", y.0)));
-        Self::define(x.1, format!("(~w{0} & ({low})) | (w{0} & ({high}))", z.0))
+    /// WGSL has no such operator, so the driver's compiler must fold the formula into one instruction.
+    fn fused<const TABLE: i32>(_: [Self; 3], formula: impl FnOnce() -> Self) -> Self {
+        formula()
     }
 }
-
-/// Every function of two inputs, by its table.
-const OF_TWO: [&str; 16] = [
-    "0u", "~(x | y)", "x & ~y", "~y", "~x & y", "~x", "x ^ y", "~(x & y)", "x & y", "~(x ^ y)", "x", "x | ~y", "y",
-    "~x | y", "x | y", "~0u",
-];
 
 /// How many inputs a GPU's logic instructions take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
