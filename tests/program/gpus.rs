@@ -232,10 +232,14 @@ fn a_long_run_tunes_the_card_and_later_runs_start_on_the_winner() {
     let same = format!("-g 2048 --seed 1 --rule B3678/S34678 -n {}", report["generation"]);
     assert_eq!(report["digest"], digest_on_the_cpu(&sandbox, &same), "the race changes no cell");
 
-    // A step is cut into batches by the clock, so only the dispatches of the passes are certain: 125 of
-    // eight generations. The kernel that untuned worlds start on would take 250, and a self-check 100 more.
-    let young = Card::Sound.run(&sandbox, &format!("-g 2048 --seed 1 -n 1000 {ON_THE_CARD}"));
-    assert!((125..200).contains(&young.count("dispatches").unwrap()), "{young:?}");
+    // Life has kernels of its own, so a first run of it must check the winner.
+    let first_kernel = || {
+        let mut command = Card::Sound.command(&sandbox, &format!("run -g 2048 --seed 1 -n 1000 {ON_THE_CARD}"));
+        let log = String::from_utf8(command.env("RUST_LOG", "teralife=info").output().unwrap().stderr).unwrap();
+        log.split_once("stepped by the kernel ").unwrap().1.lines().next().unwrap().to_string()
+    };
+    let winner = profile(&sandbox).unwrap()["races"]["medium"]["champion"].clone();
+    assert!(first_kernel().starts_with("d4-r4") && winner == first_kernel());
 }
 
 #[test]
@@ -298,8 +302,8 @@ fn a_window_on_a_weak_or_lying_card_steps_on_the_cpu() {
 fn a_window_draws_from_its_card_and_can_be_resized_while_the_world_runs() {
     for world in ["--scheme hybrid --water", "--rule 345/2/4 --topology open"] {
         let desktop = Desktop::new();
-        let mut command =
-            Card::Sound.command(&desktop.sandbox, &format!("-g 512 --seed 1 --trails 4 {world} {ON_THE_CARD}"));
+        let mut command = Card::Sound
+            .command(&desktop.sandbox, &format!("-g 512 --random 0.3 --seed 1 --trails 4 {world} {ON_THE_CARD}"));
         command.env("RUST_LOG", "teralife=trace").stderr(std::fs::File::create(desktop.sandbox.path("log")).unwrap());
         let mut program = desktop.spawn(command);
         desktop.focus();
@@ -313,11 +317,12 @@ fn a_window_draws_from_its_card_and_can_be_resized_while_the_world_runs() {
             await_pictures();
         }
         // These bring up the overview, and then the far view.
-        for keys in ["key --repeat 3 plus", "key --repeat 12 minus"] {
+        for keys in ["key --repeat 3 equal", "key --repeat 20 minus"] {
             desktop.work(&[keys]);
             await_pictures();
         }
-        assert!(count("compiling the shader far") > 0 && count("opened the adapter") == 1);
+        eventually(|| count("compiling the shader far") > 0);
+        assert_eq!(count("opened the adapter"), 1);
         assert_eq!(
             count("\"read array\"") + count("\"read texture\"") + count("the CPU shades") + count("no GPU is used"),
             0
@@ -335,9 +340,10 @@ fn a_window_on_a_card_shows_its_cells_on_any_engine_of_its_menu() {
     let _program = desktop.spawn(command);
     desktop.focus();
     for (steps, (engine, y)) in (1..).zip([("gpu", 708), ("hashlife", 758), ("cpu", 733)]) {
-        desktop.work(&["mousemove 1240 787 click 1", &format!("mousemove 1215 {y} click 1"), "key n"]);
+        desktop.work(&["mousemove 1240 787", "click 1", &format!("mousemove 1215 {y}"), "click 1", "key n"]);
         desktop.wait_for(&format!("{steps} 4 paused"));
-        assert!(desktop.sandbox.read("log").contains(&format!("a new engine on {engine}")), "{engine}");
+        let log = desktop.sandbox.read("log");
+        assert!(log.contains(&format!("a new engine on {engine}")), "{engine}: {log}");
         eventually(|| desktop.pixels(&[(500, 412), (508, 412)]) == [0, 0xff_ffff]);
     }
 }

@@ -112,7 +112,9 @@ async fn open(options: Options, factory: WorldFactory, gpu: Arc<Gpu>) -> Result<
         }
     };
     // The window chooses the palette.
-    let renderer = Renderer { card: Card::for_window(gpu), ..options.renderer(&mut world, Palette::DARK) };
+    // What has lost the device once may do it again.
+    let card = if handed_over().is_some() { Card::None } else { Card::for_window(gpu) };
+    let renderer = Renderer { card, ..options.renderer(&mut world, Palette::DARK) };
     let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
     session.rule_folders = options.rule_folders.clone();
     if let Some(draft) = handed_over() {

@@ -66,9 +66,11 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
 
 /// The label is a menu of the engines.
 fn show_engine(ui: &mut Ui, controls: &mut Controls<'_>, text: String) {
-    let label = ui.add(Label::new(RichText::new(text).size(TEXT_SIZE).weak()).truncate().sense(Sense::click()));
+    let label = ui.add(Label::new(RichText::new(text).size(TEXT_SIZE).weak()).truncate().selectable(false));
+    // Its place among the read-outs changes, and its text, so the menu has an id of its own and keeps to the right.
+    let label = ui.interact(label.rect, egui::Id::unique("engine"), Sense::click());
     let label = named(label, Role::Button, "Engine").on_hover_cursor(egui::CursorIcon::PointingHand);
-    super::menu::popup(&label).show(|ui| {
+    super::menu::popup(&label).align(egui::RectAlign::TOP_END).show(|ui| {
         for (engine, name, tip) in ENGINES {
             let is_chosen = engine == controls.editor.frame().chosen_engine;
             if ui.add(Button::selectable(is_chosen, name)).on_hover_text(tip).clicked() {
