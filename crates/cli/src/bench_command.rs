@@ -1,17 +1,19 @@
 //! `teralife bench`: measure this machine, as a table or as JSON.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use clap::ArgMatches;
 use pollster::FutureExt;
 use serde_json::json;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
+use teralife_core::task::Stop;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::{Backend, EngineKind, SharedBackend};
 use teralife_gpu::GpuBackend;
 use teralife_gpu::device::{self, driver_advice};
-use teralife_world::{Hardware, RunLength, Scheduler};
+use teralife_world::{Hardware, RunLength, Scheduler, World};
 
 use super::Exit;
 use super::args::BenchFlags;
@@ -80,17 +82,22 @@ fn own_world(options: &Options, flags: &BenchFlags) -> Result<Exit> {
     if flags.world.engine.is_none_or(|engine| engine == EngineKind::HashLife) {
         backends.push(hashlife);
     }
-    // An engine that cannot hold the world is left out, unless it is the only one.
-    let mut able = Vec::new();
+    // An engine that cannot run the world is left out, unless it is the only one.
+    let (mut able, mut generations) = (Vec::new(), flags.generations);
     for backend in &backends {
-        match world.duplicate_on(backend.clone()).block_on() {
-            Ok(_) => able.push(backend.clone()),
+        match try_out(&mut world, backend, generations, !able.is_empty()) {
+            Ok(enough) => {
+                generations = Some(enough);
+                able.push(backend.clone());
+            }
+            Err(Error::Interrupted) => notice(format!("{} is left out: it takes far longer", backend.kind())),
             Err(error) if backends.len() > 1 && !matches!(error, Error::Gpu(_)) => {
                 notice(format!("{} is left out: {error}", backend.kind()));
             }
             Err(error) => return Err(error),
         }
     }
+    let Some(generations) = generations.filter(|_| !able.is_empty()) else { refuse!("no engine can run this world") };
     let name = options
         .pattern
         .as_deref()
@@ -98,7 +105,7 @@ fn own_world(options: &Options, flags: &BenchFlags) -> Result<Exit> {
         .map_or_else(|| format!("soup, {}", world.grid()), |name| name.display().to_string());
     let mut table = Table::new(&able, !flags.json);
     table.head(&able)?;
-    for row in bench::measure_world(&name, &mut world, flags.generations, &able, flags.quick)? {
+    for row in bench::measure_world(&name, &mut world, generations, &able, flags.quick)? {
         let has_rate = row.cell_updates_per_second > 0.0;
         table.add(row, has_rate)?;
     }
@@ -106,6 +113,19 @@ fn own_world(options: &Options, flags: &BenchFlags) -> Result<Exit> {
         say!("{}", json!({"adapter": adapter(&able), "results": table.rows}))?;
     }
     conclude(&table, true, flags)
+}
+
+/// Fails if a backend cannot run a world. Gives the generations to time, which the first backend finds if the user has not said.
+fn try_out(world: &mut World, backend: &SharedBackend, generations: Option<u64>, has_rival: bool) -> Result<u64> {
+    /// On a chaotic world HashLife could take hours over what the others do in a moment.
+    const HASHLIFE_PATIENCE: Duration = Duration::from_secs(3);
+    let Some(generations) = generations else { return bench::generations_for(world, backend) };
+    let mut copy = world.duplicate_on(backend.clone()).block_on()?;
+    if backend.memoises() && has_rival {
+        copy.answer_to(&Stop::default().until(Instant::now() + HASHLIFE_PATIENCE));
+        copy.run_for(generations).block_on()?;
+    }
+    Ok(generations)
 }
 
 fn adapter(backends: &[SharedBackend]) -> Option<serde_json::Value> {

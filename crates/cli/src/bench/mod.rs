@@ -121,19 +121,20 @@ struct Contest<'a> {
     textbook: Option<&'a Textbook<'a>>,
 }
 
-/// Times a user's world on each backend. With no number of generations, the first backend finds one.
+/// Finds how many generations of a user's world are enough to time on a backend.
+pub fn generations_for(world: &mut World, backend: &SharedBackend) -> Result<u64> {
+    generations_to_time(&mut world.duplicate_on(backend.clone()).block_on()?, 1 << 20)
+}
+
+/// Times a user's world on each backend.
 pub fn measure_world(
     name: &str,
     world: &mut World,
-    generations: Option<u64>,
+    generations: u64,
     backends: &[SharedBackend],
     quick: bool,
 ) -> Result<Vec<Measurement>> {
-    let mut copy = |backend: &SharedBackend| world.duplicate_on(backend.clone()).block_on();
-    let generations = match (generations, backends.first()) {
-        (None, Some(first)) => generations_to_time(&mut copy(first)?, 1 << 20)?,
-        _ => generations.unwrap_or(1),
-    };
+    let copy = |backend: &SharedBackend| world.duplicate_on(backend.clone()).block_on();
     Contest { name, generations, digest: None, golly: None, textbook: None }.measure(backends, quick, copy)
 }
 
