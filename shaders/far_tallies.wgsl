@@ -29,8 +29,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if tally >= arrayLength(&tallies) { return; }
     let weight = sum_of(tally, 3u);
     if all(weight == Wide()) { return; }
-    var mean = vec3(0u);
-    for (var channel = 0u; channel < 3u; channel++) { mean[channel] = rounded_quotient(sum_of(tally, channel), weight); }
+    let red = rounded_quotient(sum_of(tally, 0u), weight);
+    let mean = vec3(red, rounded_quotient(sum_of(tally, 1u), weight), rounded_quotient(sum_of(tally, 2u), weight));
     let shift = min(params.shift, 31u);
     let coverage = shifted_down(shifted_down(minus(weight, Wide(1u, 0u)), shift), shift).x + 1u;
     samples[tallies[tally].sample] = sample_of(mean, coverage);

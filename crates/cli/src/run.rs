@@ -64,8 +64,10 @@ pub fn run(options: &Options) -> Result<Exit> {
     let stop = signals.stop(deadline(if start.is_some() { 2 } else { 1 }))?;
     let mut errors = record(&mut recorder, &mut session, &signals, stop, "generations")?;
     let reader = if options.output.json == Some(true) { Reader::Script } else { Reader::Person };
-    let summarise =
-        async |session: &mut Session| Summary::of(&mut session.world, Some(session.playback.stepping), reader);
+    let summarise = async |session: &mut Session| {
+        session.world.vouch().await?;
+        Summary::of(&mut session.world, Some(session.playback.stepping), reader)
+    };
     let summary = session.despite_lost_gpu(summarise).block_on();
     let mut scale = recorder.scale;
     if let Some(path) = &options.output.census {

@@ -68,6 +68,10 @@ impl Backend for ClusterBackend {
         Bands::new(grid, job::size()).map(drop)
     }
 
+    fn has_one_engine(&self) -> bool {
+        true
+    }
+
     fn adapter(&self) -> Option<String> {
         self.own.adapter()
     }

@@ -66,6 +66,11 @@ pub trait Backend: fmt::Display + Any + Send + Sync {
         false
     }
 
+    /// Whether making an engine ends the one before.
+    fn has_one_engine(&self) -> bool {
+        false
+    }
+
     /// The name of its GPU, if it has one.
     fn adapter(&self) -> Option<String> {
         None

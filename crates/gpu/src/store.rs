@@ -144,6 +144,12 @@ impl GpuStore {
                 self.too_many_for_second_plane = tiles;
             }
         }
+        if choice.is_timed
+            && !self.bit_tiles.has_second_planes()
+            && let Some(tuner) = self.backend.tuner()
+        {
+            tuner.pass_over(DEEP_COLOUR.shape);
+        }
         Ok(if self.bit_tiles.has_second_planes() {
             choice
         } else {

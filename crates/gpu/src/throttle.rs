@@ -13,6 +13,8 @@ const MOST_SUBMISSION_WORK: u64 = 1 << 26;
 const SUBMISSIONS_PER_BATCH: u64 = 8;
 /// Submissions shrink once they seem to take this many times too long. Batches overlap, which alone can double a time.
 const TOO_SLOW: u32 = 4;
+/// That must be so for this many batches in a row, because one pause of the process makes two seem slow.
+const SLOW_BATCHES: u32 = 3;
 /// A batch is at most this many times the last, because it is planned on reports that may be out of date.
 const BATCH_GROWTH: u64 = 4;
 /// A batch is dense if at most one tile in this many is asleep.
@@ -32,6 +34,7 @@ pub struct Throttle {
     /// A batch is a multiple of this many generations, unless fewer are wanted.
     unit: u64,
     last_batch: u64,
+    slow_batches: u32,
     /// The tiles that slept at the last report on a batch.
     sleeping: Option<usize>,
 }
@@ -40,7 +43,7 @@ impl Throttle {
     /// `cost` is about how many times as long a generation takes as one of plain Life.
     pub fn new(cost: u64, unit: u64) -> Self {
         let first_work = FIRST_SUBMISSION_WORK / cost;
-        Self { submission_work: first_work, first_work, unit, last_batch: 0, sleeping: None }
+        Self { submission_work: first_work, first_work, unit, last_batch: 0, slow_batches: 0, sleeping: None }
     }
 
     /// Call when the work has become another, whose speed is not known.
@@ -78,7 +81,8 @@ impl Throttle {
         // A short batch is mostly overhead, so its low speed is no reason to shrink.
         let submissions = work.div_ceil(self.submission_work).max(1);
         let is_slow = time.div_f64(submissions as f64) > TOO_SLOW * SUBMISSION_TIME;
-        let least = if is_slow { 1 } else { self.submission_work };
+        self.slow_batches = if is_slow { self.slow_batches + 1 } else { 0 };
+        let least = if self.slow_batches >= SLOW_BATCHES { 1 } else { self.submission_work };
         self.submission_work = (affordable as u64).clamp(least, MOST_SUBMISSION_WORK);
     }
 }
@@ -95,7 +99,10 @@ mod tests {
         throttle.observe(100, SUBMISSION_TIME, 0);
         throttle.observe(8 << 22, 16 * SUBMISSION_TIME, 0);
         assert_eq!(throttle.submission_work, 1 << 22);
-        throttle.observe(8 << 22, 8 * 8 * SUBMISSION_TIME, 0);
+        for _ in 0..SLOW_BATCHES {
+            assert_eq!(throttle.submission_work, 1 << 22);
+            throttle.observe(8 << 22, 8 * 8 * SUBMISSION_TIME, 0);
+        }
         assert_eq!(throttle.submission_work, 1 << 19);
         throttle.forget_speed();
         assert_eq!(throttle.submission_work, FIRST_SUBMISSION_WORK);

@@ -92,6 +92,7 @@ impl Simulation {
         params: StepParams,
         task: &Task,
     ) -> Result<Self> {
+        self.vouch().await?;
         let mut copy = Self::empty(backend, config, params.clone(), self.generation(), &task.ledger)?;
         let area = config.grid.rect();
         if self.engine.status().repeated_blocks > FEW_BLOCKS {

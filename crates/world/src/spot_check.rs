@@ -10,10 +10,11 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::TileCoord;
 use teralife_core::memory::Ledger;
 use teralife_core::pattern::{SIDE, block_rect};
-use teralife_core::task::Stop;
+use teralife_core::soup::Soup;
+use teralife_core::task::{Stop, Task};
 use teralife_cpu::CpuBackend;
 use teralife_engine::tiled::coords_near;
-use teralife_engine::{Backend, SharedBackend};
+use teralife_engine::{Backend, Edit, SharedBackend};
 use web_time::Instant;
 
 use super::simulation::Simulation;
@@ -50,36 +51,47 @@ impl Simulation {
         let Some(oracle) = self.oracle().filter(|_| most > 0) else { return self.engine.advance(most, stop).await };
         let end = self.generation() + most;
         self.spot_checks.unvouched = Some(most);
-        if self.spot_checks.stepping_left.is_zero()
-            && let Some(tile) = self.random_tile()
-        {
-            let cost = self.check_tile(tile, most, oracle, stop).await?;
-            self.spot_checks.stepping_left = PERIOD.max(REST * cost);
+        while self.generation() < end && !stop.is_requested() {
+            if self.spot_checks.stepping_left.is_zero() {
+                let cost = match self.random_tile() {
+                    Some(tile) => self.check_tile(tile, end - self.generation(), oracle.clone(), stop).await?,
+                    None => Duration::ZERO,
+                };
+                self.spot_checks.stepping_left = PERIOD.max(REST * cost);
+                continue;
+            }
+            let started = Instant::now();
+            self.engine.advance(end - self.generation(), &stop.until(started + self.spot_checks.stepping_left)).await?;
+            self.spot_checks.stepping_left = self.spot_checks.stepping_left.saturating_sub(started.elapsed());
         }
-        let started = Instant::now();
-        if self.generation() < end {
-            self.engine.advance(end - self.generation(), stop).await?;
-        }
-        self.spot_checks.stepping_left = self.spot_checks.stepping_left.saturating_sub(started.elapsed());
         Ok(())
     }
 
     /// Fails if the GPU that has stepped the world computes wrongly now. The check runs on a copy of a few tiles.
     pub async fn vouch(&mut self) -> Result<()> {
         let (Some(most), Some(oracle)) = (self.spot_checks.unvouched, self.oracle()) else { return Ok(()) };
-        if let Some(tile) = self.random_tile() {
-            let check = async {
-                let mut copy = self.copy_around(tile, self.backend.clone()).await?;
-                copy.check_tile(tile, most, oracle, &Stop::default()).await
-            };
-            match check.await {
+        if !self.backend.has_one_engine() {
+            match self.check_copy(most, oracle).await {
                 // A world that has filled the card must still be saved.
-                Ok(_) | Err(Error::GpuFull(_)) => {}
+                Ok(()) | Err(Error::GpuFull(_)) => {}
                 Err(error) => return Err(error),
             }
         }
         self.spot_checks.unvouched = None;
         Ok(())
+    }
+
+    async fn check_copy(&mut self, most: u64, oracle: SharedBackend) -> Result<()> {
+        let tile = self.random_tile();
+        let mut copy = self.copy_around(tile.unwrap_or_default(), self.backend.clone()).await?;
+        if tile.is_none() {
+            // A GPU that has gone wrong may have wiped the world out, so a soup stands in for it.
+            let area =
+                self.engine.config().grid.clip(block_rect(TileCoord::ZERO)).unwrap_or(block_rect(TileCoord::ZERO));
+            let soup = Soup::new(area, 1, 0.4, self.params().colouring.born(0));
+            copy.engine.edit(Edit::Soup(soup), &Task::unlimited()).await?;
+        }
+        copy.check_tile(tile.unwrap_or_default(), most, oracle, &Stop::default()).await.map(drop)
     }
 
     fn random_tile(&self) -> Option<TileCoord> {
@@ -137,9 +149,8 @@ mod tests {
     use teralife_core::geometry::{Grid, GridSize, Topology};
     use teralife_core::pattern::CellFormat;
     use teralife_core::rule::Rule;
-    use teralife_core::soup::Soup;
     use teralife_core::testing::plenty;
-    use teralife_engine::{Edit, Engine, EngineConfig, EngineKind, StepParams};
+    use teralife_engine::{Engine, EngineConfig, EngineKind, StepParams};
 
     use super::*;
     use crate::testing::cpu;

@@ -2,6 +2,7 @@
 //!
 //! Bind group 0 is always the count of dispatches. Then comes any group that several kernels share, and then a kernel's own.
 
+use teralife_core::error::Result;
 use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureFormat};
 
 use super::gpu::Gpu;
@@ -76,6 +77,16 @@ impl Gpu {
         });
         let own_group = if shared.is_some() { 2 } else { 1 };
         Kernel { pipeline: self.compute_pipeline(label, source, &whole), own_layout, own_group }
+    }
+
+    /// Compiles those that are not yet. If the driver refuses one, the device stays usable.
+    pub async fn prepare(&self, shaders: &[&Shader]) -> Result<()> {
+        for shader in shaders {
+            if !self.kernels.lock().contains_key(shader.name) {
+                self.allocating(|| self.kernel_of(shader)).await?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn kernel_of(&self, shader: &Shader) -> Kernel {

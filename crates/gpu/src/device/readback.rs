@@ -50,10 +50,8 @@ impl Submission<'_> {
 
     /// `fill` must record the copy of `bytes` to the start of a staging buffer.
     fn staged(mut self, bytes: u64, fill: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Readback {
-        // The count must differ from any that the staging buffer holds already.
-        if self.dispatches == 0 {
-            self.tick();
-        }
+        // This also makes the count differ from any that the staging buffer holds already.
+        self.tick();
         log::trace!("reading back {bytes} bytes after \"{}\"", self.label);
         let gpu = self.gpu;
         let staging = gpu.staging(bytes + COUNT_BYTES);

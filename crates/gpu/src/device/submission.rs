@@ -55,7 +55,7 @@ pub struct Submission<'a> {
     pub(super) label: &'static str,
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
-    pub(super) dispatches: u32,
+    dispatches: u32,
 }
 
 impl<'a> Submission<'a> {

@@ -252,6 +252,13 @@ impl Tuner {
         Ok(())
     }
 
+    /// Leaves a shape out of this run, so that the race can go on without it.
+    pub fn pass_over(&self, shape: Shape) {
+        let mut state = self.state.lock();
+        state.unusable.push(shape);
+        self.list_contenders(&mut state);
+    }
+
     pub fn record_stepping(&self, time: Duration) {
         self.state.lock().stepping += time;
     }

@@ -174,6 +174,7 @@ impl Renderer {
         };
         let attempt = async {
             gpu.check()?;
+            gpu.prepare(&[&METER, &REARRANGE, &TRAILS, &WATER, &SHADE]).await?;
             match (own.filter(|own| Arc::ptr_eq(&own.gpu, &gpu)), samples) {
                 (Some(own), _) => work(self, own).await,
                 (None, Samples::Host(samples)) => work(self, &GpuArray::of(&gpu, samples).await?).await,
