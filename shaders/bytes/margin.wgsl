@@ -11,15 +11,29 @@ fn source_word(slot: u32, x: i32, y: i32) -> u32 {
     return present_word(slot, x, y);
 }
 
+// The four cells that a piece shows from (x, y) on.
+fn cells_of(piece: Piece, x: i32, y: i32) -> u32 {
+    if piece.isometry == 0u {
+        let first = vec2(x, y) + piece.to_source;
+        let shift = 8u * u32(first.x & 3);
+        // Shifting in two steps gives 0 where one of 32 bits would give the word itself.
+        return (source_word(piece.source, first.x, first.y) >> shift)
+            | ((source_word(piece.source, first.x + 4, first.y) << 1u) << (31u - shift));
+    }
+    var cells = 0u;
+    for (var byte = 0u; byte < 4u; byte++) {
+        let shown = vec2(x + i32(byte), y);
+        let swapped = select(shown, shown.yx, (piece.isometry & 1u) != 0u);
+        let cell = select(swapped, -swapped, (vec2(piece.isometry) & vec2(2u, 4u)) != vec2(0u)) + piece.to_source;
+        cells |= extractBits(source_word(piece.source, cell.x, cell.y), 8u * u32(cell.x & 3), 8u) << (8u * byte);
+    }
+    return cells;
+}
+
 // `word` is the texel that begins at (x, y). Gives it with the cells that a piece has for it.
 fn with_piece(word: u32, piece: Piece, x: i32, y: i32) -> u32 {
-    let first = vec2(x, y) + piece.to_source;
-    let shift = 8u * u32(first.x & 3);
-    // Shifting in two steps gives 0 where one of 32 bits would give the word itself.
-    let cells = (source_word(piece.source, first.x, first.y) >> shift)
-        | ((source_word(piece.source, first.x + 4, first.y) << 1u) << (31u - shift));
     let mask = select(0u, columns_within(piece.area, x).x, y >= piece.area.y && y < piece.area.w);
-    return (word & ~mask) | (cells & mask);
+    return (word & ~mask) | (cells_of(piece, x, y) & mask);
 }
 
 // Copies this lane's share of a piece, and says whether that changed anything.

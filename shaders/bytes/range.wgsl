@@ -1,33 +1,45 @@
-// For Larger than Life and HROT. The neighbourhood slides down the strip: at each row, each of its columns gains a
-// cell at its foot and loses one at its head.
+// For Larger than Life and HROT. The neighbourhood slides down the strip, as `engine/sliding.rs` describes.
 //
-// `rule` lists how far each column reaches up and down. Then come the first and last counts of `BIRTHS` intervals, and
-// of `SURVIVALS` more. The first of each is also a constant, because most rules have no other.
-// In a SQUARE neighbourhood all columns gain from one row, which is read only once.
+// `rule` has the first and last count of each interval, then any weights of states, then the terms. A term is its
+// weight, the index just past it, its parity, and its offsets, each a signed x and y of 16 bits. The prelude says
+// where each list lies. The first intervals are also constants, because most rules have no others.
 
 const COLUMNS = u32(2 * RANGE + 1);
 
-// The counts of the even cells of the chunk and of the odd ones, in 16 bits each.
-var<private> even_counts: vec4<u32>;
-var<private> odd_counts: vec4<u32>;
+// Counts take 16 bits or 32, so a word holds two or one. Part n has those of the cells in byte n of each such lane.
+const LANE = 8u * PARTS;
+const EACH_LANE = select(1u, 0x10001u, PARTS == 2u);
+var<private> counts: array<vec4<u32>, PARTS>;
+// With a stride of two rows, those of the row between.
+var<private> other_counts: array<vec4<u32>, PARTS>;
 // A square neighbourhood drops the row sums that it added earlier. A small one keeps them in registers, oldest first.
-const KEEPS_GAINS = RANGE <= 7;
+const KEEPS_GAINS = SQUARE && RANGE <= 7;
 const KEPT = select(1u, COLUMNS, KEEPS_GAINS);
 var<private> gains: array<vec4<u32>, KEPT>;
-// The rows above this one count as empty.
-var<private> first_seen: i32;
+var<private> first_row: i32;
+// Whether the odd generations' intervals apply, under a rule whose fates take turns.
+var<private> is_odd: bool;
 
 // 1 in the byte of each live cell.
 fn are_live(states: vec4<u32>) -> vec4<u32> {
     return select(are_one(states), states, LAST_STATE == 1u);
 }
 
-// 1 for each live cell of five texels side by side. Any 16 cells lie within so many.
-struct Window { first: vec4<u32>, last: u32 }
-
-fn window_at(slot: u32, x: i32, y: i32) -> Window {
-    return Window(are_live(present_chunk(slot, x, y)), are_live(vec4(present_word(slot, x + 16, y))).x);
+fn weights_at(states: vec4<u32>, byte: u32) -> vec4<u32> {
+    let at = STATE_WEIGHTS + byte_at(states, byte);
+    return vec4(rule[at.x], rule[at.y], rule[at.z], rule[at.w]) << vec4(8u * byte);
 }
+
+// What each cell adds to a count, before the weight of its place.
+fn values_of(states: vec4<u32>) -> vec4<u32> {
+    if WEIGHS_STATES {
+        return weights_at(states, 0u) | weights_at(states, 1u) | weights_at(states, 2u) | weights_at(states, 3u);
+    }
+    return are_live(states);
+}
+
+// Five texels side by side. Any 16 cells lie within so many.
+struct Window { first: vec4<u32>, last: u32 }
 
 // The 16 cells from x on, if the window begins with the texel that has x.
 fn cells_in(window: Window, x: i32) -> vec4<u32> {
@@ -36,17 +48,13 @@ fn cells_in(window: Window, x: i32) -> vec4<u32> {
     return (window.first >> vec4(shift)) | ((vec4(window.first.yzw, window.last) << vec4(1u)) << vec4(31u - shift));
 }
 
-// 1 for each live cell of the 16 from (x, y) on.
-fn live_cells(slot: u32, x: i32, y: i32) -> vec4<u32> {
-    return select(cells_in(window_at(slot, x, y), x), vec4(0u), y < first_seen);
-}
-
 // The cells from this far right of the chunk on, if that is within the range.
 fn within_range(window: Window, across: i32) -> vec4<u32> {
     return select(vec4(0u), cells_in(window, across), abs(across) <= RANGE);
 }
 
-// For each cell of the chunk at x, the live ones of row y that are within the range.
+// For each cell of the chunk at x, the live ones of row y that are within the range. Rows that the strip
+// cannot see count as empty.
 fn sum_along(slot: u32, x: i32, y: i32) -> vec4<u32> {
     var window = Window(are_live(present_chunk(slot, x - i32(MARGIN), y)), 0u);
     var sum = vec4(0u);
@@ -56,7 +64,7 @@ fn sum_along(slot: u32, x: i32, y: i32) -> vec4<u32> {
             + within_range(window, across + 3);
         window.first = vec4(window.first.yzw, window.last);
     }
-    return select(sum, vec4(0u), y < first_seen);
+    return select(sum, vec4(0u), y < first_row - RANGE);
 }
 
 fn exchange_gains(newest: vec4<u32>) -> vec4<u32> {
@@ -68,54 +76,76 @@ fn exchange_gains(newest: vec4<u32>) -> vec4<u32> {
     return oldest;
 }
 
-// Takes the counts from the row above y to that row.
-fn slide(slot: u32, x: i32, y: i32) {
-    // The widest neighbourhood has 101 columns, so each of these fits its bytes.
-    var gained = vec4(0u);
-    var lost = vec4(0u);
-    if SQUARE {
-        gained = sum_along(slot, x, y + RANGE);
-        if KEEPS_GAINS {
-            lost = exchange_gains(gained);
-        } else {
-            lost = sum_along(slot, x, y - RANGE - 1);
-        }
-    } else {
-        for (var column = 0u; column < COLUMNS; column++) {
-            let reach = i32(rule[column]);
-            gained += live_cells(slot, x - RANGE + i32(column), y + reach);
-            lost += live_cells(slot, x - RANGE + i32(column), y - reach - 1);
-        }
+// A lane may borrow from its neighbour on the way, but the bias leaves none negative in the end.
+fn add(cells: vec4<u32>, weight: u32) {
+    for (var part = 0u; part < PARTS; part++) {
+        counts[part] += ((cells >> vec4(8u * part)) & vec4(0xffu * EACH_LANE)) * weight;
     }
-    let pair = vec4(0x00ff00ffu);
-    even_counts += (gained & pair) - (lost & pair);
-    odd_counts += ((gained >> vec4(8u)) & pair) - ((lost >> vec4(8u)) & pair);
+}
+
+fn slide_square(slot: u32, x: i32, y: i32) {
+    let gained = sum_along(slot, x, y + RANGE);
+    add(gained, 1u);
+    if KEEPS_GAINS {
+        add(exchange_gains(gained), ~0u);
+    } else {
+        add(sum_along(slot, x, y - RANGE - 1), ~0u);
+    }
+}
+
+fn slide(slot: u32, x: i32, y: i32) {
+    if STRIDE == 2 {
+        let between = counts;
+        counts = other_counts;
+        other_counts = between;
+    }
+    let terms = select(CHANGE, WHOLE, y < first_row + STRIDE);
+    for (var term = terms.x; term < terms.y; term = rule[term + 1u]) {
+        var sum = vec4(0u);
+        let end = rule[term + 1u];
+        for (var index = term + 3u; index < end; index++) {
+            let offset = i32(rule[index]);
+            let at = vec2(x + ((offset << 16u) >> 16u), y + (offset >> 16u));
+            let window = Window(present_chunk(slot, at.x, at.y), present_word(slot, at.x + 16, at.y));
+            sum += values_of(cells_in(window, at.x));
+        }
+        if TRIANGULAR {
+            sum &= vec4(0x00ff00ffu << (8u * ((u32(y) + rule[term + 2u]) & 1u)));
+        }
+        add(sum, rule[term]);
+    }
 }
 
 fn begin(slot: u32, x: i32, top: i32, turn: i32) {
-    first_seen = top - RANGE;
-    for (var y = first_seen - RANGE; y < top; y++) {
-        slide(slot, x, y);
+    first_row = top;
+    is_odd = ALTERNATES && turn == 1;
+    for (var part = 0u; part < PARTS; part++) {
+        counts[part] = vec4(BIAS * EACH_LANE);
+    }
+    other_counts = counts;
+    for (var y = top - 2 * RANGE; SQUARE && y < top; y++) {
+        slide_square(slot, x, y);
     }
 }
 
-// The top bit of each count that lies within an interval. Counts are below 2^15, so subtracting borrows only that.
-fn are_within(counts: vec4<u32>, first: u32, last: u32) -> vec4<u32> {
-    let top_bits = 0x80008000u;
-    return ((counts | vec4(top_bits)) - first * 0x10001u) & (((last * 0x10001u) | top_bits) - counts) & vec4(top_bits);
-}
-
-// 1 in the byte of each cell whose count is in an interval.
+// 1 in the byte of each cell whose count is in an interval. No count has its lane's top bit, so subtracting borrows
+// only that.
 fn are_in(interval: vec2<u32>) -> vec4<u32> {
-    return (are_within(even_counts, interval.x, interval.y) >> vec4(15u))
-        | (are_within(odd_counts, interval.x, interval.y) >> vec4(7u));
+    let top_bits = vec4(EACH_LANE << (LANE - 1u));
+    var flags = vec4(0u);
+    for (var part = 0u; part < PARTS; part++) {
+        let from_first = (counts[part] | top_bits) - interval.x * EACH_LANE;
+        let to_last = (vec4(interval.y * EACH_LANE) | top_bits) - counts[part];
+        flags |= (from_first & to_last & top_bits) >> vec4(LANE - 1u - 8u * part);
+    }
+    return flags;
 }
 
-// The same for `count` intervals, which are listed from `start` on.
-fn are_in_any(first: vec2<u32>, start: u32, count: u32) -> vec4<u32> {
-    var flags = are_in(first);
-    for (var index = start + 1u; index < start + count; index++) {
-        flags |= are_in(vec2(rule[COLUMNS + 2u * index], rule[COLUMNS + 2u * index + 1u]));
+// The same for a list: its first interval, and where in `rule` the others begin and end.
+fn are_in_any(list: vec4<u32>) -> vec4<u32> {
+    var flags = are_in(list.xy);
+    for (var index = list.z; index < list.w; index += 2u) {
+        flags |= are_in(vec2(rule[index], rule[index + 1u]));
     }
     return flags;
 }
@@ -125,10 +155,14 @@ fn next_cells(states: vec4<u32>, lives: vec4<u32>, byte: u32) -> vec4<u32> {
 }
 
 fn next_chunk(slot: u32, x: i32, y: i32) -> vec4<u32> {
-    slide(slot, x, y);
+    if SQUARE {
+        slide_square(slot, x, y);
+    } else {
+        slide(slot, x, y);
+    }
     let states = present_chunk(slot, x, y);
-    let lives = (are_in_any(FIRST_OF_BIRTHS, 0u, BIRTHS) & ~are_filled(states))
-        | (are_in_any(FIRST_OF_SURVIVALS, BIRTHS, SURVIVALS) & are_live(states));
+    let lives = (are_in_any(select(BIRTHS_0, BIRTHS_1, is_odd)) & ~are_filled(states))
+        | (are_in_any(select(SURVIVALS_0, SURVIVALS_1, is_odd)) & are_live(states));
     if LAST_STATE == 1u {
         return lives;
     }

@@ -3,7 +3,7 @@
 
 struct Clock { margin_pass: u32, step_pass: u32, turn: u32 }
 struct Tile { cells: vec4<i32>, first_piece: u32, pieces: u32, linked_at: u32, is_in_use: u32 }
-struct Piece { area: vec4<i32>, to_source: vec2<i32>, source: u32 }
+struct Piece { area: vec4<i32>, to_source: vec2<i32>, source: u32, isometry: u32 }
 struct Status { due_at: atomic<u32>, changed_at: atomic<u32> }
 struct Tally { passes: u32, occupancy: atomic<u32>, cells: array<atomic<u32>, 2>, odd_cells: array<atomic<u32>, 2> }
 

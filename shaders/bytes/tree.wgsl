@@ -1,4 +1,4 @@
-// This is for rule files. `rule` has the entries of the tree, and the prelude's `descend_all` asks the cells in the
+// This is for a `RuleTree`. `rule` has the entries of the tree, and the prelude's `descend_all` asks the cells in the
 // tree's order.
 
 fn descend(nodes: vec4<u32>, place: u32, byte: u32) -> vec4<u32> {

@@ -118,12 +118,12 @@ fn what_other_rules_cannot_do_is_refused_with_the_reason() {
     for (flags, reason) in [
         ("--scheme hybrid", "the scheme hybrid is not supported under 345/2/4"),
         ("--engine hashlife --topology open", "HashLife cannot run this world: 345/2/4"),
-        ("--topology klein", "twisted grid"),
         ("--census c.csv", "analysis is not supported under 345/2/4"),
         ("--until settled", "analysis"),
     ] {
         assert!(sandbox.refusal(&format!("run --rule 345/2/4 -g 50 {flags}")).contains(reason), "{flags}");
     }
+    assert!(sandbox.refusal("run --rule Bosco -g 50 --topology klein").contains("twisted grid"));
     assert!(sandbox.refusal("run --rule Bosco -g 9").contains("each side needs 10 cells"));
     // A scheme in the settings is for the rules that can have one.
     sandbox.write("config/teralife/config.toml", "scheme = 'hybrid'");

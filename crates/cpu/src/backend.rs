@@ -24,9 +24,13 @@ impl Backend for CpuBackend {
         let cpu = self.0.clone();
         Ok(match rule {
             Rule::TwoState(_) => Box::new(Tiled::new(CpuStore::new(cpu, config, ledger), config, ledger)),
-            Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
-                Box::new(Tiled::new(CpuByteStore::new(cpu, rule), config, ledger))
-            }
+            Rule::Generations { .. }
+            | Rule::Marked { .. }
+            | Rule::WireWorld
+            | Rule::Range(_)
+            | Rule::File(_)
+            | Rule::Investigator(_)
+            | Rule::VonNeumann(_) => Box::new(Tiled::new(CpuByteStore::new(cpu, rule), config, ledger)),
         })
     }
 

@@ -19,6 +19,7 @@ pub mod circuit;
 mod reference;
 pub mod sample;
 pub mod sample_tree;
+pub mod sliding;
 pub mod tiled;
 pub mod trials;
 

@@ -9,10 +9,10 @@ use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::{Error, Result};
-use teralife_core::geometry::{Axis, Grid, Point, Rect, TileCoord};
+use teralife_core::geometry::{Axis, Grid, Isometry, Point, Rect, TileCoord};
 use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, Cell, CellFormat, Pattern, SIDE_SHIFT, block_rect};
-use teralife_core::rule::{Rule, TwoStateRule, marks};
+use teralife_core::rule::{Fates, Rule, TwoStateRule, investigator, marks};
 use teralife_core::task::{Stop, Task};
 
 use super::sample::sample_pattern;
@@ -125,11 +125,29 @@ impl Reference {
     /// Steps under any rule, without colours.
     fn step_states(&mut self, generation: u64, rule: &Rule) {
         let neighbourhood = neighbourhood(rule);
-        // This counts, for each cell that can see any other, how many of those in its neighbourhood are in state 1.
-        let mut counts: FxHashMap<Point, u16> = FxHashMap::default();
-        for (&cell, state) in &self.cells {
-            for near in neighbourhood.iter().filter_map(|&offset| self.cell_at(cell + offset)) {
-                *counts.entry(near).or_default() += u16::from(state.state == 1);
+        let weight_of =
+            |state: u8| if let Rule::Range(rule) = rule { rule.state_weight(state) } else { i32::from(state == 1) };
+        let (amid_dead, fates) = if let Rule::Range(rule) = rule {
+            (rule.count_amid(0), rule.fates_at(generation - 1))
+        } else {
+            (0, Fates::default())
+        };
+        let turns: &[(Isometry, Option<i64>)] = if rule.is_triangular() {
+            &[(Isometry::IDENTITY, Some(0)), (Isometry::UPSIDE_DOWN, Some(1))]
+        } else {
+            &[(Isometry::IDENTITY, None)]
+        };
+        // The count of each cell that can see any other.
+        let mut counts: FxHashMap<Point, i32> = FxHashMap::default();
+        for (&cell, &Cell { state, .. }) in &self.cells {
+            counts.entry(cell).or_insert(amid_dead);
+            for &(offset, weight) in &neighbourhood {
+                for &(turn, parity) in turns {
+                    let sees = |near: &Point| parity.is_none_or(|parity| near.element_sum() & 1 == parity);
+                    if let Some(near) = self.cell_at(cell - turn.of_step(offset)).filter(sees) {
+                        *counts.entry(near).or_insert(amid_dead) += weight * (weight_of(state) - weight_of(0));
+                    }
+                }
             }
         }
         self.updates += counts.len() as u64;
@@ -137,7 +155,7 @@ impl Reference {
         for (cell, count) in counts {
             let square =
                 std::array::from_fn(|place| self.state_at(cell + Point::new(place as i64 % 3, place as i64 / 3) - 1));
-            let state = next_state(rule, generation - 1, square, count);
+            let state = next_state(rule, generation - 1, square, count, &fates);
             if state != 0 {
                 next.insert(cell, Cell::in_state(state));
             }
@@ -163,20 +181,17 @@ impl Reference {
     }
 }
 
-/// The steps from a cell to each that it can see, itself too.
-fn neighbourhood(rule: &Rule) -> Vec<Point> {
-    let reaches = match rule {
-        Rule::TwoState(_) | Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::File(_) => {
-            vec![1; 3]
-        }
-        Rule::Range(range) => range.reaches(),
-    };
-    let column = |(x, reach): (i64, usize)| (-(reach as i64)..=reach as i64).map(move |y| Point::new(x, y));
-    (-(rule.range() as i64)..).zip(reaches).flat_map(column).collect()
+/// The steps from a cell to each that it can see, and their weights.
+fn neighbourhood(rule: &Rule) -> Vec<(Point, i32)> {
+    if let Rule::Range(rule) = rule {
+        return rule.weights().collect();
+    }
+    (0..9).map(|place| (Point::new(place % 3, place / 3) - 1, 1)).collect()
 }
 
-/// `square` has the states around a cell row by row, and `count` is of the cells in state 1 that it can see.
-fn next_state(rule: &Rule, generation: u64, square: [u8; 9], count: u16) -> u8 {
+/// `square` has the states around a cell row by row. `count` is of the cells that it can see, and under a rule with a
+/// range `fates` say what follows from that.
+fn next_state(rule: &Rule, generation: u64, square: [u8; 9], count: i32, fates: &Fates) -> u8 {
     let state = square[4];
     let lives_counting = |base: &TwoStateRule, counts: fn(u8) -> bool| {
         base.table_at(generation).lives((0..9).map(|place| usize::from(counts(square[place])) << place).sum())
@@ -190,21 +205,20 @@ fn next_state(rule: &Rule, generation: u64, square: [u8; 9], count: u16) -> u8 {
         Rule::TwoState(base) | Rule::Generations { base, .. } => {
             live_or_decay(lives_counting(base, |state| state == 1))
         }
-        Rule::Range(range) => {
-            let intervals = if state == 0 { range.birth.clone() } else { range.survival() };
-            live_or_decay(intervals.iter().any(|counts| counts.contains(&count)))
-        }
+        Rule::Range(_) => live_or_decay(fates.lives(state == 1, count)),
         Rule::Marked { base, .. } => {
             let neighbours = (0..9).filter(|place| base.neighbours() >> place & 1 == 1);
             let around = neighbours.fold(0, |around, place| around | 1 << square[place]);
             marks::next(state, lives_counting(base, |state| state % 2 == 1), around)
         }
-        Rule::WireWorld => match (state, count) {
+        Rule::WireWorld => match (state, square.iter().filter(|&&state| state == 1).count()) {
             (3, 1 | 2) => 1,
             (1 | 2, _) => state + 1,
             _ => state,
         },
         Rule::File(file) => file.tree.next(square),
+        Rule::Investigator(base) => investigator::next(*base, square),
+        Rule::VonNeumann(form) => form.next(square),
     }
 }
 

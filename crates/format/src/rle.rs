@@ -173,7 +173,10 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     let pattern = reader.builder.finish();
     let frame = reader.size.zip(pattern.bounds()).and_then(|(size, bounds)| frame(size, bounds, reader.header.grid));
     reader.header.cell_format = pattern.cell_format();
-    let cells = if reader.corner.is_some() { Cells::Placed(pattern) } else { Cells::Loose(pattern, frame) };
+    // Triangles point up or down by their places, so they stay where Golly puts them.
+    let is_triangular = hints.rule.as_ref().or(reader.header.rule.as_ref()).is_some_and(|rule| rule.is_triangular());
+    let is_placed = reader.corner.is_some() || (is_triangular && reader.header.grid.is_none() && !hints.overrides_grid);
+    let cells = if is_placed { Cells::Placed(pattern) } else { Cells::Loose(pattern, frame) };
     Ok(Document { header: reader.header, cells, notices })
 }
 

@@ -190,13 +190,17 @@ impl Backend for GpuBackend {
     fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
         Ok(match rule {
             Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config, ledger), config, ledger)),
-            Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
-                Box::new(Tiled::new(
-                    GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, self.page_tiles),
-                    config,
-                    ledger,
-                ))
-            }
+            Rule::Generations { .. }
+            | Rule::Marked { .. }
+            | Rule::WireWorld
+            | Rule::Range(_)
+            | Rule::File(_)
+            | Rule::Investigator(_)
+            | Rule::VonNeumann(_) => Box::new(Tiled::new(
+                GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, self.page_tiles),
+                config,
+                ledger,
+            )),
         })
     }
 

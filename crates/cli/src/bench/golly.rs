@@ -54,6 +54,8 @@ impl Golly {
             Rule::TwoState(_) => "QuickLife",
             Rule::Generations { .. } => "Generations",
             Rule::Range(_) => "Larger than Life",
+            Rule::VonNeumann(_) => "JvN",
+            Rule::Investigator(_) => "Super",
             Rule::Marked { .. } | Rule::WireWorld | Rule::File(_) => "RuleLoader",
         };
         Ok(Self { file: as_file(world)?, algorithm })

@@ -1,4 +1,5 @@
-//! Alan Hensel's letters for the arrangements of a cell's neighbours, up to turning and mirroring.
+//! Alan Hensel's letters for the arrangements of a cell's neighbours, up to turning and mirroring, and
+//! Paul Callahan's for those of a hexagon's.
 
 use super::table::{CENTRE, SQUARES, transformed};
 use crate::geometry::Isometry;
@@ -25,4 +26,28 @@ pub fn letters(count: u32) -> impl Iterator<Item = (char, usize)> {
 /// Every way to turn or mirror a square.
 pub fn images(square: usize) -> [usize; 8] {
     Isometry::ALL.map(|isometry| transformed(square, isometry))
+}
+
+/// The places of a hexagon's neighbours in the square, clockwise.
+const RING: [usize; 6] = [0, 1, 5, 8, 7, 3];
+
+fn on_ring(is_alive: impl Fn(usize) -> bool) -> usize {
+    (0..6).map(|step| usize::from(is_alive(step)) << RING[step]).sum()
+}
+
+/// Meta, ortho and para, as on a benzene ring. Only 2, 3 and 4 have letters.
+pub fn hexagonal_letters(count: u32) -> impl Iterator<Item = (char, usize)> {
+    let rings: &[usize] = match count {
+        2 => &[0b000101, 0b000011, 0b001001],
+        3 => &[0b001011, 0b000111, 0b010101],
+        4 => &[0b111010, 0b111100, 0b110110],
+        _ => &[],
+    };
+    "mop".chars().zip(rings.iter().map(|ring| on_ring(|step| ring >> step & 1 == 1)))
+}
+
+pub fn hexagonal_images(square: usize) -> impl Iterator<Item = usize> {
+    // Five steps forward are one back, which mirrors the ring.
+    let image = move |start: usize, stride: usize| on_ring(|step| square >> RING[(start + stride * step) % 6] & 1 == 1);
+    (0..6).flat_map(move |start| [image(start, 1), image(start, 5)])
 }

@@ -10,7 +10,7 @@ const ALIVE: u32 = 0x2aa_aaaa;
 /// The live states from 13 up, which leave no trail.
 const TRAILLESS: u32 = ALIVE & !0x1fff;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub enum Marks {
     History,
     Super,

@@ -1,11 +1,12 @@
 //! Rules: what decides each cell's next state.
 //!
 //! However a two-state rule of range 1 is spelled, it is a table with a fate for each 3×3 square. Generations,
-//! `History` and `Super` build on such a rule. The other kinds have definitions of their own.
+//! `History`, `Super` and `Investigator` build on such a rule. The other kinds have definitions of their own.
 
 mod colours;
 mod file;
 pub mod hensel;
+pub mod investigator;
 pub mod marks;
 mod names;
 mod parse;
@@ -18,17 +19,21 @@ mod suffix;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod two_state;
+mod von_neumann;
 
 use std::sync::Arc;
 
-pub use file::{LARGEST_RULE_FILE, RuleFile, RuleSource, RuleTree};
+pub use file::{LARGEST_RULE_FILE, RuleFile, RuleSource};
 pub use marks::Marks;
 pub use names::{NAMED_RULES, rule_named};
-pub use range::{LONGEST_RANGE, RangeRule};
+pub use range::{Fates, Intervals, LONGEST_RANGE, RangeRule};
 pub use suffix::parse_grid;
 pub use table::{CENTRE, Counts, SQUARES, Table};
+pub use tree::RuleTree;
 pub use two_state::TwoStateRule;
+pub use von_neumann::VonNeumann;
 
 use crate::error::{Result, refuse};
 use crate::geometry::Grid;
@@ -49,7 +54,10 @@ pub enum Rule {
         base: TwoStateRule,
         marks: Marks,
     },
+    /// A two-state rule with fixed cells that act on it.
+    Investigator(TwoStateRule),
     WireWorld,
+    VonNeumann(VonNeumann),
     /// Larger than Life and HROT.
     Range(Arc<RangeRule>),
     File(Arc<RuleFile>),
@@ -75,7 +83,9 @@ impl Rule {
         let base = match built_in {
             Self::TwoState(base) | Self::Generations { base, .. } => *base,
             Self::WireWorld => TwoStateRule::WIREWORLD_HEADS,
-            Self::Marked { .. } | Self::Range(_) | Self::File(_) => return false,
+            Self::Marked { .. } | Self::Investigator(_) | Self::VonNeumann(_) | Self::Range(_) | Self::File(_) => {
+                return false;
+            }
         };
         let states = built_in.states();
         let agrees = |number: u32| {
@@ -110,7 +120,9 @@ impl Rule {
             Self::TwoState(_) => 2,
             Self::Generations { states, .. } => *states,
             Self::Marked { marks, .. } => marks.states(),
+            Self::Investigator(_) => investigator::STATES,
             Self::WireWorld => 4,
+            Self::VonNeumann(form) => form.states(),
             Self::Range(rule) => rule.states,
             Self::File(file) => file.tree.states,
         }
@@ -123,17 +135,23 @@ impl Rule {
     /// The highest state that its soups have. Under most rules, cells begin alive and get other states by dying.
     pub fn last_soup_state(&self) -> u8 {
         match self {
-            Self::TwoState(_) | Self::Generations { .. } | Self::Marked { .. } | Self::Range(_) => 1,
-            Self::WireWorld | Self::File(_) => self.last_state(),
+            Self::TwoState(_)
+            | Self::Generations { .. }
+            | Self::Marked { .. }
+            | Self::Investigator(_)
+            | Self::Range(_) => 1,
+            Self::WireWorld | Self::VonNeumann(_) | Self::File(_) => self.last_state(),
         }
     }
 
     /// How far a cell sees, and so how far anything can spread in a generation.
     pub fn range(&self) -> usize {
-        match self {
-            Self::TwoState(_) | Self::Generations { .. } | Self::Marked { .. } | Self::WireWorld | Self::File(_) => 1,
-            Self::Range(rule) => rule.range.into(),
-        }
+        if let Self::Range(rule) = self { rule.reach() } else { 1 }
+    }
+
+    /// Whether a pattern evolves otherwise if it is moved by one cell.
+    pub fn is_triangular(&self) -> bool {
+        matches!(self, Self::Range(rule) if rule.is_triangular())
     }
 
     /// Whether cells can have colours of their own. Mixing them needs each birth to have parents.
@@ -152,27 +170,34 @@ impl Rule {
     /// The two-state rule that it is, or builds on.
     fn base(&self) -> Option<&TwoStateRule> {
         match self {
-            Self::TwoState(base) | Self::Generations { base, .. } | Self::Marked { base, .. } => Some(base),
-            Self::WireWorld | Self::Range(_) | Self::File(_) => None,
+            Self::TwoState(base)
+            | Self::Generations { base, .. }
+            | Self::Marked { base, .. }
+            | Self::Investigator(base) => Some(base),
+            Self::WireWorld | Self::VonNeumann(_) | Self::Range(_) | Self::File(_) => None,
         }
     }
 
     /// See `TwoStateRule::alternates`.
     pub fn alternates(&self) -> bool {
-        self.base().is_some_and(|base| base.alternates())
+        self.base().is_some_and(|base| base.alternates()) || matches!(self, Self::Range(rule) if rule.alternates())
     }
 
     /// Whether cells mean something else at this generation than at an even one.
     pub fn is_odd(&self, generation: u64) -> bool {
-        self.base().is_some_and(|base| base.is_odd(generation))
+        !generation.is_multiple_of(2) && self.alternates()
     }
 
     /// Whether it is known that a world that is turned or mirrored evolves in the same way.
     pub fn is_isotropic(&self) -> bool {
         match self {
-            Self::TwoState(base) | Self::Generations { base, .. } | Self::Marked { base, .. } => base.is_isotropic(),
-            Self::WireWorld | Self::Range(_) => true,
-            Self::File(_) => false,
+            Self::TwoState(base)
+            | Self::Generations { base, .. }
+            | Self::Marked { base, .. }
+            | Self::Investigator(base) => base.is_isotropic(),
+            Self::WireWorld => true,
+            Self::Range(rule) => rule.is_isotropic(),
+            Self::VonNeumann(_) | Self::File(_) => false,
         }
     }
 
@@ -186,8 +211,14 @@ impl Rule {
 
     /// Refuses a grid that it cannot run on.
     pub fn check_grid(&self, grid: Grid) -> Result<()> {
-        if grid.is_twisted() && !matches!(self, Self::TwoState(_)) {
-            refuse!("{self} on a twisted grid is not supported: only two-state rules of range 1 run there");
+        if grid.is_twisted() && matches!(self, Self::Range(_)) {
+            refuse!("{self} on a twisted grid is not supported: rules with a range do not run there");
+        }
+        // Golly counts from the grid's corner, and the engines from its centre.
+        if self.is_triangular() && grid.finite_rect().is_some_and(|cells| cells.min.element_sum() % 2 != 0) {
+            refuse!(
+                "{self} on a {grid} grid is not supported: for triangles, half its width and half its height must have an even sum"
+            );
         }
         let shortest = 2 * self.range() as u64;
         if grid.sides().into_iter().flatten().any(|side| side < shortest) {

@@ -62,6 +62,11 @@ pub const NAMED_RULES: &[(&str, &str)] = &[
     ("Majority", "R4,C0,M1,S41..81,B41..81,NM"),
     ("Waffle", "R7,C0,M1,S100..200,B75..170,NM"),
     (WIREWORLD, WIREWORLD),
+    ("JvN29", "JvN29"),
+    ("Nobili32", "Nobili32"),
+    ("JvN-32", "Nobili32"),
+    ("Hutton32", "Hutton32"),
+    ("modJvN-32", "Hutton32"),
 ];
 
 /// Case, blanks and punctuation do not matter in a name.

@@ -4,12 +4,11 @@
 use std::str::FromStr;
 
 use base64::Engine;
-use strum::VariantArray;
 
 use super::reader::Reader;
 use super::spelling::{BASE64, map_index, map_length};
 use super::two_state::Neighbourhood;
-use super::{CENTRE, Marks, Rule, SQUARES, Table, TwoStateRule, hensel, names, range};
+use super::{CENTRE, Marks, Rule, SQUARES, Table, TwoStateRule, investigator, names, range};
 use crate::error::{Error, Result};
 
 /// The births or the survivals of a rule, indexed by the square of live neighbours.
@@ -22,15 +21,23 @@ impl FromStr for Rule {
         let text = text.trim();
         let whole = parse_unmarked(text);
         // A MAP can end in any letters, so these are a suffix only if the whole is no rule.
-        for &marks in Marks::VARIANTS.iter().filter(|_| whole.is_err()) {
-            if let Some(base) = without_suffix(text, &marks.to_string()) {
-                return match parse_unmarked(base) {
-                    Ok(Self::TwoState(base)) => Ok(Self::Marked { base: base.in_other_map_order(), marks }),
-                    Ok(_) => {
-                        Err(Reader::new(text, 0).refusal(format!("is not supported: {marks} needs a two-state rule")))
+        let suffixes = [Some(Marks::History), Some(Marks::Super), None];
+        for marks in suffixes.into_iter().filter(|_| whole.is_err()) {
+            let suffix = marks.map_or(investigator::NAME.into(), |marks| marks.to_string());
+            let refusal =
+                |needed: &str| Reader::new(text, 0).refusal(format!("is not supported: {suffix} needs {needed}"));
+            if let Some(base) = without_suffix(text, &suffix) {
+                return match (parse_unmarked(base), marks) {
+                    (Ok(Self::TwoState(base)), Some(marks)) => {
+                        Ok(Self::Marked { base: base.in_other_map_order(), marks })
                     }
-                    Err(_) if !base.contains('/') => whole,
-                    Err(error) => Err(error),
+                    (Ok(Self::TwoState(base)), None) if base.alternates() => {
+                        Err(refusal("a full plane to survive under B0"))
+                    }
+                    (Ok(Self::TwoState(base)), None) => Ok(Self::Investigator(base.in_other_map_order())),
+                    (Ok(_), _) => Err(refusal("a two-state rule")),
+                    (Err(_), _) if !base.contains('/') => whole,
+                    (Err(error), _) => Err(error),
                 };
             }
         }
@@ -44,14 +51,10 @@ impl FromStr for Rule {
 /// Names the family of a rule that Golly or LifeViewer has, and Teralife has not.
 fn unsupported_family(text: &str) -> Option<&'static str> {
     let text = text.to_lowercase();
-    if text.ends_with("investigator") {
-        Some("an Investigator rule")
-    } else if ["jvn29", "nobili32", "hutton32"].contains(&text.as_str()) {
-        Some("a form of von Neumann's automaton")
-    } else if text.starts_with('m') && text.matches([',', ';']).count() >= 15 {
+    if text.starts_with('m') && text.matches([',', ';']).count() >= 15 {
         Some("a Margolus rule")
     } else if text.contains('/') && !text.starts_with("map") && text.trim_end_matches(['e', 'v']).ends_with('l') {
-        Some("a triangular rule")
+        Some("a triangular rule without a range")
     } else {
         None
     }
@@ -64,6 +67,9 @@ fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
 
 fn parse_unmarked(text: &str) -> Result<Rule> {
     let text = names::rule_named(text).unwrap_or(text);
+    if let Ok(form) = text.parse() {
+        return Ok(Rule::VonNeumann(form));
+    }
     let reader = Reader::new(text, 0);
     let plain = text.to_lowercase().replace(char::is_whitespace, "");
     let has_leading_number = plain.chars().nth(1).is_some_and(|symbol| symbol.is_ascii_digit());
@@ -180,8 +186,8 @@ fn parse_half(reader: &mut Reader<'_>, neighbourhood: Neighbourhood) -> Result<H
             return Err(at_count.error(format!("a cell has only {most} neighbours")));
         }
         let has_letters = reader.peek().is_some_and(|symbol| "-aceijkmnopqrtwyz".contains(symbol));
-        if has_letters && neighbourhood != Neighbourhood::Moore {
-            return Err(reader.error("letters are not supported with H or V"));
+        if has_letters && neighbourhood == Neighbourhood::VonNeumann {
+            return Err(reader.error("letters are not supported with V"));
         }
         let has_minus = reader.take("-").is_some();
         match seen[count as usize].replace((has_letters, has_minus)) {
@@ -193,7 +199,7 @@ fn parse_half(reader: &mut Reader<'_>, neighbourhood: Neighbourhood) -> Result<H
             }
             _ => {}
         }
-        let listed = parse_letters(reader, count)?;
+        let listed = parse_letters(reader, count, neighbourhood)?;
         for square in (0..SQUARES).filter(|square| square.count_ones() == count) {
             half[square] |= listed.is_empty() || listed.contains(&square) != has_minus;
         }
@@ -201,17 +207,18 @@ fn parse_half(reader: &mut Reader<'_>, neighbourhood: Neighbourhood) -> Result<H
 }
 
 /// Gives all the squares that the letters stand for.
-fn parse_letters(reader: &mut Reader<'_>, count: u32) -> Result<Vec<usize>> {
+fn parse_letters(reader: &mut Reader<'_>, count: u32, neighbourhood: Neighbourhood) -> Result<Vec<usize>> {
+    let letters = neighbourhood.letters(count);
     let mut squares = Vec::new();
     while let Some(symbol) = reader.peek().filter(|&symbol| symbol.is_alphabetic() && !"bshvg".contains(symbol)) {
-        let Some((_, square)) = hensel::letters(count).find(|&(letter, _)| letter == symbol) else {
-            let letters: String = hensel::letters(count).map(|(letter, _)| letter).collect();
+        let Some(&(_, square)) = letters.iter().find(|&&(letter, _)| letter == symbol) else {
+            let letters: String = letters.iter().map(|(letter, _)| letter).collect();
             let allowed = if letters.is_empty() { "no letters".into() } else { format!("only the letters {letters}") };
             return Err(reader.error(format!("{count} takes {allowed}")));
         };
         reader.take(&symbol.to_string());
         if !squares.contains(&square) {
-            squares.extend(hensel::images(square));
+            squares.extend(neighbourhood.images(square));
         }
     }
     Ok(squares)

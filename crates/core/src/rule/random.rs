@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-use super::{Rule, RuleSource, hensel};
+use super::two_state::Neighbourhood;
+use super::{LONGEST_RANGE, Rule, RuleSource};
 use crate::error::Result;
 use crate::memory::Ledger;
 
@@ -16,7 +17,8 @@ pub fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
 pub fn random_two_state(random: &mut Rng) -> Result<Rule> {
     let first_birth = u32::from(random.bool());
     let (most, suffix) = pick(random, &[(8, ""), (8, ""), (8, ""), (8, ""), (6, "H"), (4, "V")]);
-    let has_letters = most == 8 && random.bool();
+    let lettered = if most == 6 { Neighbourhood::Hexagonal } else { Neighbourhood::Moore };
+    let lettered = (most > 4 && random.bool()).then_some(lettered);
     let text = match random.u8(..8) {
         0 => format!("W{}", random.u8(..) & !1),
         // The first bit is B0.
@@ -26,19 +28,20 @@ pub fn random_two_state(random: &mut Rng) -> Result<Rule> {
             format!("MAP{first}{}", (0..length).map(|_| random.alphanumeric()).collect::<String>())
         }
         _ => {
-            let birth = random_counts(random, first_birth..=most, has_letters);
-            format!("B{birth}/S{}{suffix}", random_counts(random, 0..=most, has_letters))
+            let birth = random_counts(random, first_birth..=most, lettered);
+            format!("B{birth}/S{}{suffix}", random_counts(random, 0..=most, lettered))
         }
     };
     text.parse()
 }
 
-fn random_counts(random: &mut Rng, counts: RangeInclusive<u32>, has_letters: bool) -> String {
+fn random_counts(random: &mut Rng, counts: RangeInclusive<u32>, lettered: Option<Neighbourhood>) -> String {
     let mut text = String::new();
     for count in counts {
         if random.bool() {
             text += &count.to_string();
-            text.extend(hensel::letters(count).map(|(letter, _)| letter).filter(|_| has_letters && random.bool()));
+            let letters = lettered.into_iter().flat_map(|neighbourhood| neighbourhood.letters(count));
+            text.extend(letters.map(|(letter, _)| letter).filter(|_| random.bool()));
         }
     }
     text
@@ -54,17 +57,48 @@ pub fn random_generations(random: &mut Rng) -> Result<Rule> {
     }
 }
 
+pub fn random_investigator(random: &mut Rng) -> Result<Rule> {
+    loop {
+        // This is refused under most rules with B0.
+        if let Ok(rule) = format!("{}Investigator", random_two_state(random)?).parse() {
+            return Ok(rule);
+        }
+    }
+}
+
+/// A rule with any neighbourhood. Some have B0.
 pub fn random_range(random: &mut Rng, range: u16) -> Result<Rule> {
-    let shape = pick(random, &["M", "M", "N", "C"]);
     let states = pick(random, &[2, 2, 3, 20]);
-    // Every shape has this many neighbours, and the trials' soups fill a few hundred cells.
-    let most = (2 * range * (range + 1)).min(600);
-    let mut intervals = |first: u16| {
-        let mut bounds: Vec<u16> = (0..4).map(|_| random.u16(first..=most)).collect();
-        bounds.sort_unstable();
-        format!("{}-{},{}-{}", bounds[0], bounds[1], bounds[2], bounds[3])
+    let cells = (2 * usize::from(range) + 1).pow(2);
+    let digits = |random: &mut Rng, count: usize| (0..count).map(|_| random.digit(16)).collect::<String>();
+    let length = cells * random.usize(1..=2);
+    let grid = pick(random, &["", "", "H", "L"]);
+    let shape = match char::from(pick(random, b"MMMMNC2BD+X*#HA3LG@WS")) {
+        'L' if 2 * range > LONGEST_RANGE => "H".into(),
+        '@' => format!("@{}{grid}", digits(random, cells / 4)),
+        'W' => format!("W{}{grid}", digits(random, length)),
+        'S' => format!("W{},{}{grid}", digits(random, length), digits(random, states)),
+        letter => letter.to_string(),
     };
-    format!("R{range},C{states},S{},B{},N{shape}", intervals(0), intervals(most / 3)).parse()
+    let spelled = |counts: &str| format!("R{range},C{states},{counts},N{shape}").parse::<Rule>();
+    let Rule::Range(plain) = spelled("S,B")? else { return spelled("S,B") };
+    // The trials' soups fill a few hundred cells, and weights of both signs mostly cancel.
+    let places = plain.weights().count() as i32;
+    let share = if *plain.possible_counts().start() < 0 { places.isqrt() } else { (places / 2).min(600) };
+    let most = (i64::from(*plain.possible_counts().end()) * i64::from(share) / i64::from(places.max(1))) as i32;
+    for _ in 0..100 {
+        let first_birth = if random.u8(..5) == 0 { 0 } else { most / 3 };
+        let mut intervals = |first: i32| {
+            let mut bounds: Vec<i32> = (0..4).map(|_| random.i32(first..=most)).collect();
+            bounds.sort_unstable();
+            format!("{}-{},{}-{}", if first == 0 { 0 } else { bounds[0] }, bounds[1], bounds[2], bounds[3])
+        };
+        // Some rules cannot have B0.
+        if let Ok(rule) = spelled(&format!("S{},B{}", intervals(most / 9), intervals(first_birth))) {
+            return Ok(rule);
+        }
+    }
+    spelled("S0,B")
 }
 
 /// The text of a `@TABLE`, with variables that are bound and that are not.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::names::WIREWORLD;
 use super::two_state::Neighbourhood;
-use super::{CENTRE, Rule, RuleSource, SQUARES, Table, TwoStateRule, hensel};
+use super::{CENTRE, Rule, RuleSource, SQUARES, Table, TwoStateRule, investigator};
 use crate::memory::{Ledger, default_limit};
 
 pub const BASE64: GeneralPurpose =
@@ -78,9 +78,7 @@ impl TwoStateRule {
                 |square: usize| square & CENTRE == centre && (square & self.neighbours()).count_ones() == count;
             if self.live_squares().any(has_count) {
                 text += &count.to_string();
-                if self.neighbourhood == Neighbourhood::Moore {
-                    text += &self.letters(count, centre);
-                }
+                text += &self.letters(count, centre);
             }
         }
         text
@@ -89,7 +87,7 @@ impl TwoStateRule {
     /// Those that a count has or, if that is shorter, a minus and those that it lacks.
     fn letters(self, count: u32, centre: usize) -> String {
         let (mut present, mut absent) = (String::new(), String::from("-"));
-        for (letter, square) in hensel::letters(count) {
+        for (letter, square) in self.neighbourhood.letters(count) {
             let list = if self.table.lives(square | centre) { &mut present } else { &mut absent };
             list.push(letter);
         }
@@ -123,6 +121,9 @@ impl fmt::Display for Rule {
             }
             Self::Marked { base: TwoStateRule::LIFE, marks } => write!(f, "Life{marks}"),
             Self::Marked { base, marks } => write!(f, "{}{marks}", base.in_other_map_order()),
+            Self::Investigator(TwoStateRule::LIFE) => write!(f, "Life{}", investigator::NAME),
+            Self::Investigator(base) => write!(f, "{}{}", base.in_other_map_order(), investigator::NAME),
+            Self::VonNeumann(form) => form.fmt(f),
             Self::WireWorld => f.write_str(WIREWORLD),
             Self::Range(rule) => rule.fmt(f),
             Self::File(file) => f.write_str(&file.name),

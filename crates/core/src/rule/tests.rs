@@ -71,6 +71,66 @@ fn hensels_letters_name_each_arrangement_once() {
 }
 
 #[test]
+fn the_hexagonal_letters_name_each_arrangement_once() {
+    for (count, arrangements) in [(2, [6, 6, 3]), (3, [12, 6, 2]), (4, [6, 6, 3])] {
+        let squares = |letters: &str| {
+            let table = crate::testing::two_state(&format!("B{count}{letters}/SH")).table;
+            (0..SQUARES).filter(|&square| square & 0o104 == 0 && table.lives(square)).count()
+        };
+        assert_eq!(["m", "o", "p"].map(squares), arrangements);
+        assert_eq!(canonical(&format!("B{count}mop/SH")), format!("B{count}/SH"));
+    }
+    // North-west and north are side by side, and north and south opposite.
+    assert!(
+        crate::testing::two_state("B2o/SH").table.lives(0o003)
+            && crate::testing::two_state("B2p/SH").table.lives(0o202)
+    );
+}
+
+#[test]
+fn a_tree_gives_what_its_definition_does() {
+    let trees = VonNeumann::ALL.map(VonNeumann::tree);
+    for mut random in seeds(5) {
+        let Rule::Investigator(base) = random::random_investigator(&mut random).unwrap() else { panic!() };
+        let tree = investigator::tree(base);
+        for _ in 0..100_000 {
+            let mut square =
+                |states: u16| std::array::from_fn(|_| random.u16(..states) as u8 >> (random.u8(..3) / 2 * 4));
+            let cells = square(investigator::STATES);
+            assert_eq!(tree.next(cells), investigator::next(base, cells));
+            for (form, tree) in VonNeumann::ALL.iter().zip(&trees) {
+                let cells = square(form.states());
+                assert_eq!(tree.next(cells), form.next(cells));
+            }
+        }
+    }
+}
+
+#[test]
+fn investigators_cells_kill_give_birth_and_count() {
+    for (square, next) in [
+        ([4, 1, 1, 0, 0, 0, 0, 0, 0], 1),
+        ([5, 1, 1, 0, 0, 0, 0, 0, 0], 0),
+        ([3, 1, 1, 0, 1, 0, 0, 0, 0], 0),
+        ([9, 0, 0, 0, 0, 0, 0, 0, 0], 1),
+        ([15, 4, 4, 0, 0, 0, 0, 0, 0], 0),
+        ([15, 4, 1, 0, 0, 0, 0, 0, 0], 1),
+        ([17, 1, 0, 0, 1, 0, 0, 0, 0], 0),
+        ([18, 1, 0, 0, 1, 0, 0, 0, 0], 1),
+        ([1, 1, 1, 0, 19, 0, 0, 0, 0], 20),
+    ] {
+        assert_eq!(investigator::next(TwoStateRule::LIFE, square), next, "{square:?}");
+    }
+}
+
+#[test]
+fn a_rule_file_names_its_states() {
+    let text = "@NAMES\n1 live  wire # a comment\n7 too high\n@TABLE\nn_states:3\nneighborhood:Moore\nsymmetries:none";
+    let rule = Rule::from_file("Named", text, 1, RuleSource::Attached, &Ledger::new(u64::MAX)).unwrap();
+    assert_eq!([1, 2].map(|state| rule.state_name(state)), [Some("live  wire".into()), None]);
+}
+
+#[test]
 fn other_spellings_of_life_step_as_life_does() {
     for text in [LIFE_MAP, "AntiLife"] {
         assert_eq!(crate::testing::two_state(text).tables_from(0), [Table::LIFE; 2]);
@@ -117,6 +177,10 @@ fn an_error_points_at_the_wrong_character() {
         ("R5,M1,S3..4,B3..4", "'M' at character 4"),
         ("R1,C0,M0,S4..3,B3..3", "'3' at character 14"),
         ("R1,C2,S2,B10", "above the 9 cells"),
+        ("R1,C2,S2,B3,N@F", "1 digits after N@, and its range needs 2"),
+        ("R1,C3,S2,B3,NW111101111,01", "2 weights for its 3 states"),
+        ("R1,C2,S2,B3,NQ", "'Q' at character 14"),
+        ("B2a/SH", "2 takes only the letters mop"),
         ("HighLief", "\"HighLife\""),
         ("", "as in B3/S23"),
     ] {
@@ -142,6 +206,10 @@ fn rules_of_many_states_are_spelled_as_in_golly() {
         ("R5,C0,M1,S34..58,B34..45,NM", &["Bosco's Rule", "5,34,45,34,58", "r5, c2, m1, s34..58, b34..45, nm"]),
         ("R2,C2,S6-9,12,B7-8", &["R2,C0,S12,6-7,8,9,B7-8,NM"]),
         ("R3,C4,S,B7,NC", &[]),
+        ("B2o/S2m34H", &["b2-mps2-op3mop4h"]),
+        ("2m/2o3mo/3H", &["B2o3-p/S2m/C3H"]),
+        ("LifeInvestigator", &["B3/S23investigator"]),
+        ("Nobili32", &["nobili32", "JvN-32"]),
     ] {
         for text in others.iter().chain([&spelling]) {
             assert_eq!(text.parse::<Rule>().unwrap().to_string(), spelling);
@@ -155,16 +223,17 @@ fn what_is_not_supported_is_refused_by_name() {
     for (text, cause) in [
         ("345/02/4", "B0"),
         ("345/2/4History", "History needs a two-state rule"),
-        ("LifeInvestigator", "Investigator"),
-        ("JvN29", "von Neumann's"),
+        ("B0/S2Investigator", "B0"),
         ("B456/S34LE", "triangular"),
         ("M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15", "Margolus"),
         ("Nothing", "unknown"),
-        ("B2o/S2m34H", "letters"),
-        ("R51,C0,M1,S34..58,B34..45,NM", "from 1 to 50"),
-        ("R2,C2,S6-9,B0-8", "B0"),
-        ("R2,C2,S6-9,B7-8,N+", "cross"),
-        ("R1,C2,S2,B3,NW111101111", "weighted"),
+        ("B2a/S2V", "letters"),
+        ("R65,C0,M1,S34..58,B34..45,NM", "from 1 to 64"),
+        ("R33,C2,S,B,NL", "at most 32"),
+        ("R2,C3,S6-9,B0-8", "B0, which is not supported with more than two states"),
+        ("R2,C2,M1,S6..9,B0..8,NM", "write M0"),
+        ("R1,C2,S2,B0,NW111101119", "negative weights"),
+        ("R1,C2,S2,B8,NW111101111,10", "weights for the states"),
     ] {
         let message = Rule::parse_with_grid(text).unwrap_err().to_string();
         assert!(message.contains(cause) && message.contains("not supported"), "{text}: {message}");
@@ -173,9 +242,9 @@ fn what_is_not_supported_is_refused_by_name() {
 
 #[test]
 fn no_text_makes_the_parser_panic() {
-    let symbols: Vec<char> = "BSbs/_-0123489aceiwhvWé :TKPC,*+=".chars().collect();
+    let symbols: Vec<char> = "BSbs/_-0123489aceiwhvWé :TKPC,*+=@#Lmo".chars().collect();
     for mut random in seeds(20_000) {
-        let start = ["", "", "B3/S", "MAP", "Life:", "3/2/", "R2,C2,S"][random.usize(..7)];
+        let start = ["", "", "B3/S", "MAP", "Life:", "3/2/", "R2,C2,S", "R1,C2,S,B0,N"][random.usize(..8)];
         let rest: String = (0..random.usize(..9)).map(|_| symbols[random.usize(..symbols.len())]).collect();
         match Rule::parse_with_grid(&format!("{start}{rest}")) {
             Ok((rule, grid)) => assert!(Rule::parse_with_grid(&rule.spelled_with(grid.unwrap_or_default())).is_ok()),

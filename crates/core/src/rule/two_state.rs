@@ -1,6 +1,6 @@
 //! Rules of two states and range 1, such as Life.
 
-use super::{CENTRE, Counts, SQUARES, Table};
+use super::{CENTRE, Counts, SQUARES, Table, hensel};
 use crate::geometry::Isometry;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +31,20 @@ impl Neighbourhood {
             Self::VonNeumann => 0o252,
             Self::Wolfram => 0o007,
         }
+    }
+
+    /// The letters for the arrangements of so many neighbours, each with one of its squares.
+    pub(super) fn letters(self, count: u32) -> Vec<(char, usize)> {
+        match self {
+            Self::Moore => hensel::letters(count).collect(),
+            Self::Hexagonal => hensel::hexagonal_letters(count).collect(),
+            Self::VonNeumann | Self::Wolfram => Vec::new(),
+        }
+    }
+
+    /// Every way to turn or mirror an arrangement of neighbours.
+    pub(super) fn images(self, square: usize) -> Vec<usize> {
+        if self == Self::Hexagonal { hensel::hexagonal_images(square).collect() } else { hensel::images(square).into() }
     }
 }
 

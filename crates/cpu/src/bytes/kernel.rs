@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use teralife_core::pattern::{SIDE, StateRow};
 use teralife_core::rule::marks::{self, BOUNDARY};
-use teralife_core::rule::{Rule, RuleFile, RuleTree, TwoStateRule};
+use teralife_core::rule::{Rule, RuleTree, TwoStateRule, investigator};
 
 use super::output::Output;
 use super::padded::{Padded, load, store};
@@ -21,7 +21,7 @@ const CENTRE: usize = 4;
 
 pub enum Kernel {
     Near(NearKernel),
-    Tree(Arc<RuleFile>),
+    Tree(Arc<RuleTree>),
     Range(RangeKernel),
 }
 
@@ -58,7 +58,9 @@ impl Kernel {
             Rule::Marked { base, .. } => near(*base, Transition::Marks),
             Rule::WireWorld => near(TwoStateRule::WIREWORLD_HEADS, Transition::WireWorld),
             Rule::Range(range) => Self::Range(RangeKernel::new(range, rule.last_state())),
-            Rule::File(file) => Self::Tree(file.clone()),
+            Rule::File(file) => Self::Tree(file.tree.clone()),
+            Rule::Investigator(base) => Self::Tree(investigator::tree(*base).into()),
+            Rule::VonNeumann(form) => Self::Tree(form.tree()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The store that keeps a byte a cell in main memory. `engine/bytes.rs` says how it sleeps.
 
+mod counts;
 mod kernel;
 mod output;
 mod padded;
@@ -150,8 +151,11 @@ impl CpuByteStore {
         let pieces = links.iter().flat_map(|links| &links.seam);
         let seen: Vec<(Slot, Rect)> = pieces
             .filter_map(|piece| {
-                let to_source = piece.image.part.min - piece.image.shown.min;
-                Some((piece.source, piece.image.shown.overlap(area)?.moved(to_source)))
+                let shown = piece.image.shown.overlap(area)?;
+                Some((
+                    piece.source,
+                    Rect::spanning(piece.image.source_of(shown.min), piece.image.source_of(shown.max - 1)),
+                ))
             })
             .collect();
         self.tiles[slot as usize].links = links;

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Image, Point, Rect};
 use teralife_core::pattern::{SIDE, StateRow, States};
 use teralife_core::rule::LONGEST_RANGE;
 
@@ -68,6 +68,26 @@ impl Padded {
     #[inline(always)]
     pub fn clear_rows(&mut self, area: Rect) {
         self.0[index(area.min.y)..index(area.max.y)].fill([0; WIDTH]);
+    }
+
+    /// Fills `area` with the cells of a tile that show there from across a twisted edge.
+    pub fn copy_turned(&mut self, area: Rect, source: &States, image: Image) {
+        for y in area.min.y..area.max.y {
+            for x in area.min.x..area.max.x {
+                let from = image.source_of(Point::new(x, y)).as_usizevec2();
+                self.0[index(y)][index(x)] = source[from.y][from.x];
+            }
+        }
+    }
+
+    /// Fills `area` with what a table has for each state of another's.
+    pub fn look_up(&mut self, area: Rect, states: &Self, table: &[u8; 256]) {
+        let columns = index(area.min.x)..index(area.max.x);
+        for y in index(area.min.y)..index(area.max.y) {
+            for (value, &state) in self.0[y][columns.clone()].iter_mut().zip(&states.0[y][columns.clone()]) {
+                *value = table[usize::from(state)];
+            }
+        }
     }
 
     /// Fills `area` with the cells of a tile that lie `to_source` from it.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::pattern::{SIDE, States};
 use teralife_engine::tiled::{Links, Slot};
 
@@ -55,13 +55,13 @@ impl Pass<'_> {
         let rows = job.area.min.y..job.area.max.y;
         match self.kernel {
             Kernel::Near(near) => near.step(simd, padded, rows, self.generation, &mut output),
-            Kernel::Tree(file) => {
+            Kernel::Tree(tree) => {
                 let columns = job.area.min.x as usize..job.area.max.x as usize;
                 for y in rows {
-                    output.store_row(simd, y, &kernel::walk_tree(&file.tree, padded.square(y), columns.clone()));
+                    output.store_row(simd, y, &kernel::walk_tree(tree, padded.square(y), columns.clone()));
                 }
             }
-            Kernel::Range(range) => range.step(simd, padded, job.area, &mut output),
+            Kernel::Range(range) => range.step(simd, padded, job.area, self.generation, &mut output),
         }
         job.changed = output.changed();
     }
@@ -81,7 +81,11 @@ impl Pass<'_> {
             if let Some(needed) = shown.overlap(seen) {
                 let area = Rect::new(shown.min.with_y(needed.min.y), shown.max.with_y(needed.max.y));
                 let source = self.tiles[piece.source as usize].phase(self.parity);
-                padded.copy(area, source, piece.image.part.min - shown.min);
+                if piece.image.isometry == Isometry::IDENTITY {
+                    padded.copy(area, source, piece.image.part.min - shown.min);
+                } else {
+                    padded.copy_turned(needed, source, piece.image);
+                }
             }
         }
     }

@@ -12,8 +12,10 @@ use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Axis, Grid, GridSize, Point, Rect};
 use teralife_core::pattern::{BlockMap, Cell, CellFormat, SIDE_SHIFT, block_rect};
-use teralife_core::rule::random::{pick, random_generations, random_range, random_table, random_two_state};
-use teralife_core::rule::{LONGEST_RANGE, Rule};
+use teralife_core::rule::random::{
+    pick, random_generations, random_investigator, random_range, random_table, random_two_state,
+};
+use teralife_core::rule::{LONGEST_RANGE, Rule, VonNeumann};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 
@@ -53,6 +55,8 @@ pub fn other_rules(seed: u64) -> Result<Vec<Rule>> {
         random_range(random, short_range)?,
         random_range(random, long_range)?,
         random_table(random)?,
+        random_investigator(random)?,
+        Rule::VonNeumann(VonNeumann::ALL[seed as usize % VonNeumann::ALL.len()]),
     ])
 }
 
@@ -177,9 +181,13 @@ impl Trial {
             }
             Rule::TwoState(_) => &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101],
             _ if is_busy || rule.range() > 5 => &[1],
-            Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::Range(_) | Rule::File(_) => {
-                &[1, 2, 3, 8, 35 / rule.range() as u64]
-            }
+            Rule::Generations { .. }
+            | Rule::Marked { .. }
+            | Rule::WireWorld
+            | Rule::Range(_)
+            | Rule::File(_)
+            | Rule::Investigator(_)
+            | Rule::VonNeumann(_) => &[1, 2, 3, 8, 35 / rule.range() as u64],
         };
         Some(pick(&mut self.random, lengths))
     }

@@ -5,6 +5,7 @@
 mod memory;
 mod pages;
 mod program;
+mod range;
 mod records;
 mod view;
 

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use bytemuck::Zeroable;
 use teralife_core::error::Result;
+use teralife_core::geometry::Isometry;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{AREA, SIDE, block_rect};
 use teralife_engine::tiled::{Links, Slot};
@@ -130,12 +131,12 @@ impl ByteTiles {
             let first_piece = pieces.len() as u32;
             for piece in &links.seam {
                 let (page, source) = self.source_of(number, piece.source);
-                let to_source = (piece.image.part.min - piece.image.shown.min).as_ivec2().into();
+                let Isometry { swaps_axes, reverses_x, reverses_y } = piece.image.isometry;
                 pieces.extend((page == source_page).then_some(Piece {
                     area: corners(piece.image.shown),
-                    to_source,
+                    to_source: piece.image.source_of(Point::ZERO).as_ivec2().into(),
                     source,
-                    padding: 0,
+                    isometry: u32::from(swaps_axes) | u32::from(reverses_x) << 1 | u32::from(reverses_y) << 2,
                 }));
             }
             let count = pieces.len() as u32 - first_piece;

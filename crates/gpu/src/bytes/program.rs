@@ -7,11 +7,12 @@ use glam::UVec2;
 use parking_lot::Mutex;
 use teralife_core::error::Result;
 use teralife_core::pattern::SIDE;
-use teralife_core::rule::{RangeRule, Rule, TwoStateRule};
+use teralife_core::rule::{Rule, RuleTree, TwoStateRule, investigator};
 use teralife_engine::bytes::RESTART_PASSES;
 use teralife_engine::tiled::Slot;
 use teralife_shaders as shaders;
 
+use super::range;
 use crate::bits::wire::{Gates, next_pair};
 use crate::device::{Gpu, INPUT, Kernel, OUTPUT, Prelude, WORDS, layout};
 use crate::pool::LARGEST_PAGE;
@@ -86,15 +87,11 @@ impl Sharing {
         } else {
             Self { workgroup: 64, strip_rows: (4 * rule.range()).next_power_of_two().min(SIDE / 2) }
         };
-        match rule {
-            // Their loops stay far below lavapipe's limit.
-            Rule::TwoState(_) | Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld | Rule::File(_) => {}
-            Rule::Range(range) => {
-                let turns_to_slide = 2 * rule.range() + 8;
-                let turns_a_row = turns_to_slide + range.birth.len() + range.survival().len();
-                while 2 * rule.range() * turns_to_slide + sharing.strip_rows * turns_a_row > MOST_LOOP_TURNS {
-                    sharing.strip_rows /= 2;
-                }
+        // The loops of other rules stay far below lavapipe's limit.
+        if let Rule::Range(rule) = rule {
+            let turns = range::loop_turns(rule);
+            while sharing.strip_rows > 1 && turns(sharing.strip_rows) > MOST_LOOP_TURNS {
+                sharing.strip_rows /= 2;
             }
         }
         sharing
@@ -129,20 +126,13 @@ impl Sources {
         // A binding cannot be empty.
         let mut rule_words = vec![0];
         let own: &str = match rule {
-            Rule::Range(range) => {
-                rule_words = range_words(range, &mut prelude);
+            Rule::Range(rule) => {
+                rule_words = range::words(rule, &mut prelude);
                 shaders::bytes::RANGE
             }
-            Rule::File(file) => {
-                rule_words = file.tree.entries.clone();
-                prelude.unsigned("ROOT", file.tree.root);
-                let descend = |inner: String, place: &usize| format!("descend({inner}, {place}u, byte)");
-                let descents = file.tree.places.iter().fold("root".into(), descend);
-                prelude.line(format_args!(
-                    "fn descend_all(root: vec4<u32>, byte: u32) -> vec4<u32> {{ return {descents}; }}"
-                ));
-                &[shaders::bytes::NEAR, shaders::bytes::TREE].concat()
-            }
+            Rule::File(file) => &add_tree(&file.tree, &mut rule_words, &mut prelude),
+            Rule::Investigator(base) => &add_tree(&investigator::tree(*base), &mut rule_words, &mut prelude),
+            Rule::VonNeumann(form) => &add_tree(&form.tree(), &mut rule_words, &mut prelude),
             Rule::TwoState(base) | Rule::Generations { base, .. } => {
                 add_table(*base, false, &mut prelude);
                 &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::GENERATIONS].concat()
@@ -167,19 +157,14 @@ fn add_table(base: TwoStateRule, odd_states_live: bool, prelude: &mut Prelude) {
     prelude.unsigned("NEIGHBOURS", base.neighbours());
 }
 
-/// Gives the rule as the words that `range.wgsl` describes.
-fn range_words(rule: &RangeRule, prelude: &mut Prelude) -> Vec<u32> {
-    let mut words: Vec<u32> = rule.reaches().into_iter().map(|reach| reach as u32).collect();
-    prelude.constant("RANGE", rule.range);
-    prelude.constant("SQUARE", words.iter().all(|&reach| reach == u32::from(rule.range)));
-    for (name, intervals) in [("BIRTHS", &rule.birth), ("SURVIVALS", &rule.survival())] {
-        prelude.unsigned(name, intervals.len());
-        // No count is from 1 to 0.
-        let (first, last) = intervals.first().map_or((1, 0), |counts| (*counts.start(), *counts.end()));
-        prelude.constant(&format!("FIRST_OF_{name}"), format_args!("vec2({first}u, {last}u)"));
-        words.extend(intervals.iter().flat_map(|counts| [*counts.start(), *counts.end()].map(u32::from)));
-    }
-    words
+/// Adds what `tree.wgsl` needs, and gives its source.
+fn add_tree(tree: &RuleTree, rule_words: &mut Vec<u32>, prelude: &mut Prelude) -> String {
+    rule_words.clone_from(&tree.entries);
+    prelude.unsigned("ROOT", tree.root);
+    let descend = |inner: String, place: &usize| format!("descend({inner}, {place}u, byte)");
+    let descents = tree.places.iter().fold("root".into(), descend);
+    prelude.line(format_args!("fn descend_all(root: vec4<u32>, byte: u32) -> vec4<u32> {{ return {descents}; }}"));
+    [shaders::bytes::NEAR, shaders::bytes::TREE].concat()
 }
 
 /// A rule's compiled shaders.

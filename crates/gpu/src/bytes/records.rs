@@ -28,10 +28,11 @@ records! {
     Piece {
         /// Where it shows, from the tile's corner.
         area: [i32; 4],
-        /// The step from there to where it is, from the source's corner.
+        /// The step from there, once it is turned, to where it is from the source's corner.
         to_source: [i32; 2],
         source: u32,
-        padding: u32,
+        /// From the lowest bit: whether it swaps the axes, reverses x, and reverses y.
+        isometry: u32,
     }
 
     /// The last passes for which a tile was due, and in which it changed.

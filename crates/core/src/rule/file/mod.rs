@@ -6,11 +6,10 @@ mod table;
 mod tests;
 mod tree;
 
-pub use tree::RuleTree;
-
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
-use super::ramp;
+use super::{RuleTree, ramp};
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
 use crate::memory::{Claim, Ledger};
@@ -22,9 +21,11 @@ pub struct RuleFile {
     /// The file's text, under that name, and without its icons or any control characters.
     pub text: String,
     pub source: RuleSource,
-    pub tree: RuleTree,
+    pub tree: Arc<RuleTree>,
     /// A colour for each state.
     pub(super) colours: Vec<Rgb>,
+    /// A name for each state, or an empty one.
+    pub(super) state_names: Vec<String>,
     _claim: Claim,
 }
 
@@ -105,10 +106,11 @@ impl RuleFile {
         if let Some(section) = sections.iter().find(|section| section.title == "@COLORS") {
             read_colours(section, &mut colours)?;
         }
+        let state_names = read_names(sections.iter().find(|section| section.title == "@NAMES"), tree.states);
         drop(sections);
         let text = kept_text(name, text);
         claim.resize_unless_small((text.len() + size_of_val(&tree.entries[..])) as u64, what)?;
-        Ok(Self { name: name.into(), text, source, tree, colours, _claim: claim })
+        Ok(Self { name: name.into(), text, source, tree: tree.into(), colours, state_names, _claim: claim })
     }
 }
 
@@ -185,4 +187,18 @@ fn read_colours(section: &Section<'_>, colours: &mut [Rgb]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A line is a state and its name. Other lines are ignored.
+fn read_names(section: Option<&Section<'_>>, states: u16) -> Vec<String> {
+    const LONGEST: usize = 80;
+    let mut names = vec![String::new(); states.into()];
+    for (state, name) in
+        section.iter().flat_map(|section| &section.lines).filter_map(|line| line.text.split_once([' ', '\t']))
+    {
+        if let Some(kept) = state.parse().ok().and_then(|state: usize| names.get_mut(state)) {
+            *kept = name.trim().chars().take(LONGEST).map(harmless).collect();
+        }
+    }
+    names
 }

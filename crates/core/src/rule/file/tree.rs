@@ -1,34 +1,11 @@
-//! A rule as a tree of decisions, and the `@TREE` section that lists one.
+//! The `@TREE` section, which lists the nodes of a tree.
 
-use super::{Line, Section};
+use super::{Line, RuleTree, Section};
 use crate::error::{Error, Result};
 use crate::memory::Ledger;
 
 /// A tree has an entry for each state in each node.
 pub const MOST_ENTRIES: usize = 1 << 24;
-
-/// From the root, each cell of a neighbourhood picks an entry of a node. That leads to the next node, or after the
-/// last cell is the new state.
-#[derive(PartialEq, Eq, Hash)]
-pub struct RuleTree {
-    pub states: u16,
-    /// The cells in the order that they are asked, by their places in the 3×3 square.
-    pub places: Vec<usize>,
-    /// A node is known by the index of its first entry.
-    pub entries: Vec<u32>,
-    pub root: u32,
-}
-
-impl RuleTree {
-    /// `square` has the states row by row.
-    pub fn next(&self, square: [u8; 9]) -> u8 {
-        let mut at = self.root;
-        for &place in &self.places {
-            at = self.entries[at as usize + usize::from(square[place])];
-        }
-        at as u8
-    }
-}
 
 /// The number that a line such as `num_states=4` gives, wherever among the first three it is.
 fn setting<'a>(section: &Section<'a>, key: &str) -> Result<(usize, Line<'a>)> {

@@ -1,89 +1,32 @@
-//! Larger than Life and HROT: rules that count the live cells within a range.
+//! Reading and writing the rules that have a range.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::parse::parse_states;
-use super::reader::Reader;
+use super::{Fates, Intervals, LONGEST_RANGE, Neighbourhood, RangeRule};
 use crate::error::Result;
+use crate::rule::parse::parse_states;
+use crate::rule::reader::Reader;
 
-pub const LONGEST_RANGE: u16 = 50;
-
-/// Golly's other neighbourhoods, by their letters.
-const UNSUPPORTED_SHAPES: [(char, &str); 14] = [
-    ('2', "Euclidean"),
-    ('b', "checkerboard"),
-    ('d', "aligned checkerboard"),
-    ('+', "cross"),
-    ('x', "saltire"),
-    ('*', "star"),
-    ('#', "hash"),
-    ('h', "hexagonal"),
-    ('a', "asterisk"),
-    ('3', "tripod"),
-    ('l', "triangular"),
-    ('w', "weighted"),
-    ('g', "Gaussian"),
-    ('@', "custom"),
-];
-
-/// Counts of neighbours, in order, and with gaps between the intervals.
-type Intervals = Vec<RangeInclusive<u16>>;
-
-#[derive(PartialEq, Eq, Hash)]
-pub struct RangeRule {
-    pub range: u16,
-    /// With more than two, a cell that dies goes through the others, as in Generations.
-    pub states: u16,
-    pub birth: Intervals,
-    survival: Intervals,
-    shape: Shape,
-    notation: Notation,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
-enum Shape {
-    #[strum(to_string = "M")]
-    Moore,
-    #[strum(to_string = "N")]
-    VonNeumann,
-    #[strum(to_string = "C")]
-    Circular,
-}
+/// Every cell is tested against each of them.
+const MOST_INTERVALS: usize = 12_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Notation {
+pub enum Notation {
     LargerThanLife { counts_middle: bool },
     Hrot,
 }
 
-impl RangeRule {
-    /// Says, for each column of the neighbourhood, from the left, how far it reaches up and down.
-    pub fn reaches(&self) -> Vec<usize> {
-        let range = usize::from(self.range);
-        let reach = |column: usize| {
-            let across = column.abs_diff(range);
-            match self.shape {
-                Shape::Moore => range,
-                Shape::VonNeumann => range - across,
-                // The circle's radius is half a cell more than the range.
-                Shape::Circular => (range * range + range - across * across).isqrt(),
-            }
-        };
-        (0..=2 * range).map(reach).collect()
-    }
-
-    /// The counts at which a cell survives, with the cell itself counted.
-    pub fn survival(&self) -> Intervals {
-        let middle = u16::from(self.notation != Notation::LargerThanLife { counts_middle: true });
-        self.survival.iter().map(|counts| counts.start() + middle..=counts.end() + middle).collect()
+impl Notation {
+    pub fn counts_middle(self) -> bool {
+        self == Self::LargerThanLife { counts_middle: true }
     }
 }
 
 /// Reads `R5,C0,M1,S34..58,B34..45,NM`, or `R5,C2,S33-57,B34-45`, or Kellie Evans's `5,34,45,34,58`.
 pub fn parse(mut reader: Reader<'_>) -> Result<RangeRule> {
     let has_letters = reader.take("r").is_some();
-    let range = number(&mut reader, "a range")?;
+    let range = number(&mut reader, "a range")?.try_into().unwrap_or(u16::MAX);
     if !(1..=LONGEST_RANGE).contains(&range) {
         return Err(reader.refusal(format!("has a range that is not supported: it is from 1 to {LONGEST_RANGE}")));
     }
@@ -92,16 +35,34 @@ pub fn parse(mut reader: Reader<'_>) -> Result<RangeRule> {
         return Err(reader.error("the rule should end there"));
     }
 
-    let cells: usize = rule.reaches().iter().map(|reach| 2 * reach + 1).sum();
-    if rule.birth.iter().chain(&rule.survival).any(|counts| usize::from(*counts.end()) > cells) {
-        return Err(reader.refusal(format!("has a count above the {cells} cells of its neighbourhood")));
+    let Fates { birth, survival } = &rule.written;
+    let most = *rule.possible_counts().end() - rule.neighbourhood.survival_shift(rule.notation.counts_middle()).min(0);
+    if birth.iter().chain(survival).any(|counts| *counts.end() > most) {
+        return Err(reader.refusal(format!("has a count above the {most} cells of its neighbourhood")));
     }
-    rule.birth = merged(rule.birth);
-    rule.survival = merged(rule.survival);
-    if rule.birth.iter().any(|counts| counts.contains(&0)) {
-        return Err(reader.refusal("has B0, which is not supported with a range"));
+    rule.written = Fates { birth: merged(rule.written.birth), survival: merged(rule.written.survival) };
+    if rule.written.birth.len() + rule.written.survival.len() > MOST_INTERVALS {
+        return Err(reader.refusal(format!("has more than {MOST_INTERVALS} intervals of counts")));
     }
-    Ok(rule)
+    match obstacle_to_b0(&rule) {
+        Some(obstacle) if rule.has_b0() || rule.written.lives(false, rule.count_amid(0)) => {
+            Err(reader.refusal(format!("has B0, which is not supported with {obstacle}")))
+        }
+        _ => Ok(rule),
+    }
+}
+
+/// With these, inverting the cells either cannot keep the background dead, or gives other cells than in Golly.
+fn obstacle_to_b0(rule: &RangeRule) -> Option<&'static str> {
+    if rule.states > 2 {
+        Some("more than two states")
+    } else if rule.state_weights().is_some() {
+        Some("weights for the states")
+    } else if *rule.possible_counts().start() < 0 {
+        Some("negative weights")
+    } else {
+        rule.notation.counts_middle().then_some("M1: write M0, and one less in the counts for survival")
+    }
 }
 
 fn parse_numbers(reader: &mut Reader<'_>, range: u16) -> Result<RangeRule> {
@@ -116,9 +77,8 @@ fn parse_numbers(reader: &mut Reader<'_>, range: u16) -> Result<RangeRule> {
     Ok(RangeRule {
         range,
         states: 2,
-        birth: vec![limits[0]..=limits[1]],
-        survival: vec![limits[2]..=limits[3]],
-        shape: Shape::Moore,
+        written: Fates { birth: vec![limits[0]..=limits[1]], survival: vec![limits[2]..=limits[3]] },
+        neighbourhood: Neighbourhood::moore(range),
         notation: Notation::LargerThanLife { counts_middle: true },
     })
 }
@@ -134,8 +94,12 @@ fn parse_fields(reader: &mut Reader<'_>, range: u16) -> Result<RangeRule> {
     }
     let survival = parse_intervals(reader, "s", notation)?;
     let birth = parse_intervals(reader, "b", notation)?;
-    let shape = if take_field(reader, "n") { parse_shape(reader)? } else { Shape::Moore };
-    Ok(RangeRule { range, states, birth, survival, shape, notation })
+    let neighbourhood = if take_field(reader, "n") {
+        Neighbourhood::parse(reader, range, states)?
+    } else {
+        Neighbourhood::moore(range)
+    };
+    Ok(RangeRule { range, states, written: Fates { birth, survival }, neighbourhood, notation })
 }
 
 /// Takes a comma and this letter, or else nothing.
@@ -156,10 +120,10 @@ fn expect_field(reader: &mut Reader<'_>, letter: &str) -> Result<()> {
     Err(reader.error(format!("a comma and {} come next, as in R5,C2,S33-57,B34-45", letter.to_uppercase())))
 }
 
-/// One that is too large for 16 bits comes as the largest.
-fn number(reader: &mut Reader<'_>, what: &str) -> Result<u16> {
+/// One that is too large for 31 bits comes as the largest.
+fn number(reader: &mut Reader<'_>, what: &str) -> Result<i32> {
     let number = reader.number().ok_or_else(|| reader.error(format!("{what} was expected")))?;
-    Ok(number.try_into().unwrap_or(u16::MAX))
+    Ok(number.try_into().unwrap_or(i32::MAX))
 }
 
 fn parse_intervals(reader: &mut Reader<'_>, letter: &str, notation: Notation) -> Result<Intervals> {
@@ -180,7 +144,7 @@ fn parse_intervals(reader: &mut Reader<'_>, letter: &str, notation: Notation) ->
     Ok(intervals)
 }
 
-fn parse_interval(reader: &mut Reader<'_>) -> Result<RangeInclusive<u16>> {
+fn parse_interval(reader: &mut Reader<'_>) -> Result<RangeInclusive<i32>> {
     let first = number(reader, "a count")?;
     let mut is_interval = false;
     while reader.take(".-").is_some() {
@@ -192,20 +156,6 @@ fn parse_interval(reader: &mut Reader<'_>) -> Result<RangeInclusive<u16>> {
         return Err(at_last.error("an upper limit is at least the lower one"));
     }
     Ok(first..=last)
-}
-
-fn parse_shape(reader: &mut Reader<'_>) -> Result<Shape> {
-    match reader.take("mnc") {
-        Some('m') => Ok(Shape::Moore),
-        Some('n') => Ok(Shape::VonNeumann),
-        Some(_) => Ok(Shape::Circular),
-        None => Err(match UNSUPPORTED_SHAPES.iter().find(|&&(letter, _)| Some(letter) == reader.peek()) {
-            Some((_, name)) => {
-                reader.refusal(format!("has the {name} neighbourhood, which is not supported; NM, NN and NC are"))
-            }
-            None => reader.error("a neighbourhood is NM, NN or NC"),
-        }),
-    }
 }
 
 fn merged(mut intervals: Intervals) -> Intervals {
@@ -222,20 +172,21 @@ fn merged(mut intervals: Intervals) -> Intervals {
 
 impl fmt::Display for RangeRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { range, states, shape, .. } = *self;
-        let spelled = |counts: &RangeInclusive<u16>| match self.notation {
+        let Self { range, states, .. } = *self;
+        let shape = &self.neighbourhood.spelling;
+        let spelled = |counts: &RangeInclusive<i32>| match self.notation {
             Notation::LargerThanLife { .. } => format!("{}..{}", counts.start(), counts.end()),
             Notation::Hrot if counts.start() == counts.end() => counts.start().to_string(),
             Notation::Hrot => format!("{}-{}", counts.start(), counts.end()),
         };
         let list = |intervals: &Intervals| intervals.iter().map(spelled).collect::<Vec<_>>().join(",");
-        let counts = format!("S{},B{}", list(&self.survival), list(&self.birth));
+        let counts = format!("S{},B{}", list(&self.written.survival), list(&self.written.birth));
         match self.notation {
             Notation::LargerThanLife { counts_middle } => {
                 let states = if states == 2 { 0 } else { states };
                 write!(f, "R{range},C{states},M{},{counts},N{shape}", u8::from(counts_middle))
             }
-            Notation::Hrot if shape == Shape::Moore => write!(f, "R{range},C{states},{counts}"),
+            Notation::Hrot if shape == "M" => write!(f, "R{range},C{states},{counts}"),
             Notation::Hrot => write!(f, "R{range},C{states},{counts},N{shape}"),
         }
     }
