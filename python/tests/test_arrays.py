@@ -106,7 +106,7 @@ def test_any_layout_and_type_of_whole_numbers_gives_the_same_world():
         (np.eye(4), {"colours": np.ones((4, 5, 3), int)}, ValueError, r"shape \(4, 4, 3\)"),
         (np.eye(4), {"colours": np.ones((4, 4, 3))}, TypeError, "such as uint8, not float64"),
         (np.eye(4), {"colours": np.ones((4, 4, 3), int), "rule": "WireWorld"}, ValueError, "no colours"),
-        (np.eye(4) * 2, {"rule": "LifeHistory", "topology": "klein"}, ValueError, "marks of LifeHistory"),
+        (np.eye(4) * 2, {"rule": "LifeHistory", "scheme": "hybrid"}, ValueError, "marks of LifeHistory"),
         (np.eye(9), {"size": 4}, ValueError, "do not all lie on the grid"),
     ],
 )

@@ -189,8 +189,7 @@ impl Session {
     }
 
     pub(super) async fn set_grid(&mut self, grid: Grid) -> Result<()> {
-        let (dropped, notice) = self.edit(Scope::World, async |world| world.set_grid(grid).await).await?;
-        self.events.extend(notice.map(Event::Notice));
+        let dropped = self.edit(Scope::World, async |world| world.set_grid(grid).await).await?;
         if dropped > 0 {
             let remedy = if self.history.can_undo() { " Undo brings them back." } else { "" };
             self.tell(format!("{} cells fell outside the grid.{remedy}", grouped(dropped)));

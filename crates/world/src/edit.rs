@@ -1,6 +1,6 @@
 //! Changing a world by hand. A change that fails leaves the world as it was.
 
-use teralife_core::colour::{Colouring, Scheme};
+use teralife_core::colour::Colouring;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::gradient::Gradient;
@@ -19,18 +19,15 @@ impl World {
             let params = StepParams { rule: world.rule().clone(), colouring };
             world.reconfigure(engine_config(world.grid(), &params, world.cell_format()), params).await
         };
-        Ok(self.change_without_marks(self.grid(), colouring.scheme, change).await?.1)
+        self.change_without_marks(colouring.scheme, change).await
     }
 
-    /// Gives the number of cells that fell off the new grid, and what else the user should be told.
-    pub async fn set_grid(&mut self, grid: Grid) -> Result<(u128, Option<String>)> {
-        let change = async |world: &mut Self| {
-            let before = world.population();
-            let config = EngineConfig { grid, cell_format: world.cell_format() };
-            world.reconfigure(config, world.simulation.params().clone()).await?;
-            Ok(before - world.population())
-        };
-        self.change_without_marks(grid, Scheme::Black, change).await
+    /// Gives the number of cells that fell off the new grid.
+    pub async fn set_grid(&mut self, grid: Grid) -> Result<u128> {
+        let before = self.population();
+        let config = EngineConfig { grid, cell_format: self.cell_format() };
+        self.reconfigure(config, self.simulation.params().clone()).await?;
+        Ok(before - self.population())
     }
 
     pub(super) async fn reconfigure(&mut self, config: EngineConfig, params: StepParams) -> Result<()> {

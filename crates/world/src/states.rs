@@ -4,7 +4,7 @@ use std::fmt;
 
 use teralife_core::colour::{Colouring, Scheme};
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::{Grid, Rect, TileCoord};
+use teralife_core::geometry::{Rect, TileCoord};
 use teralife_core::pattern::{Block, Cell, CellFormat, Pattern};
 use teralife_core::rule::marks::BOUNDARY;
 use teralife_core::rule::{Marks, Rule};
@@ -90,11 +90,9 @@ pub fn convert(cells: Pattern, cell_format: CellFormat, from: Option<&Rule>, to:
 }
 
 /// What keeps such a world from having marks.
-fn bar_to_marks(scheduler: &Scheduler, grid: Grid, scheme: Scheme) -> Option<&'static str> {
+fn bar_to_marks(scheduler: &Scheduler, scheme: Scheme) -> Option<&'static str> {
     if scheme != Scheme::Black {
         Some("a coloured world")
-    } else if grid.is_twisted() {
-        Some("a twisted grid")
     } else {
         scheduler.is_fixed_to(EngineKind::HashLife).then_some("HashLife")
     }
@@ -120,7 +118,7 @@ impl WorldFactory {
     /// Decides the rule and the scheme of the world that the document, or else a soup, will make, and converts the
     /// document's cells to suit. Doing so again changes nothing.
     pub fn choose_rule(&mut self, mut document: Option<&mut Document>, marks_use: MarksUse) -> Result<RuleChoice> {
-        let (options, grid) = self.options_and_grid(document.as_ref().map(|document| &document.header))?;
+        let (options, _) = self.options_and_grid(document.as_ref().map(|document| &document.header))?;
         let asked = options.rule.clone().unwrap_or_default();
         let mut choice = RuleChoice::default();
         let mut rule = asked.clone();
@@ -130,7 +128,7 @@ impl WorldFactory {
             let scheme = self.flags.or(&WorldOptions::default()).scheme.or(of_file);
             let bar = match marks_use {
                 MarksUse::Barred(bar) => Some(bar),
-                _ => bar_to_marks(&self.scheduler, grid, scheme.unwrap_or_default()),
+                _ => bar_to_marks(&self.scheduler, scheme.unwrap_or_default()),
             };
             let has_boundary = match &mut document {
                 Some(document)
@@ -194,7 +192,7 @@ impl WorldFactory {
 impl World {
     /// Gives what the user should be told.
     pub async fn set_rule(&mut self, asked: Rule) -> Result<Option<String>> {
-        let bar = asked.marks().and(bar_to_marks(&self.scheduler, self.grid(), Scheme::Black));
+        let bar = asked.marks().and(bar_to_marks(&self.scheduler, Scheme::Black));
         let rule = if bar.is_some() { asked.without_marks() } else { asked.clone() };
         let mut loss = None;
         if rule == *self.rule() || (rule.allows_colours() && self.rule().allows_colours()) {
@@ -218,23 +216,22 @@ impl World {
     }
 
     /// Runs a change that marks would not survive, on a copy without them. Gives what the user should be told.
-    pub(super) async fn change_without_marks<T>(
+    pub(super) async fn change_without_marks(
         &mut self,
-        grid: Grid,
         scheme: Scheme,
-        change: impl AsyncFnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(T, Option<String>)> {
+        change: impl AsyncFnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Option<String>> {
         let rule = &self.rule().clone();
-        let Some(bar) = rule.marks().and(bar_to_marks(&self.scheduler, grid, scheme)) else {
-            return Ok((change(self).await?, None));
+        let Some(bar) = rule.marks().and(bar_to_marks(&self.scheduler, scheme)) else {
+            return change(self).await.map(|()| None);
         };
         let (mut copy, loss) = self.under(&rule.without_marks()).await?;
         if loss == Some(Loss::Boundary) {
             return Err(boundary_error(bar, rule));
         }
-        let result = change(&mut copy).await?;
+        change(&mut copy).await?;
         *self = copy;
-        Ok((result, Some(dropped_notice(bar, rule))))
+        Ok(Some(dropped_notice(bar, rule)))
     }
 
     /// The live cells of `area`, or of the whole world, for analysis.
