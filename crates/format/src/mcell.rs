@@ -15,6 +15,9 @@ const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 /// How the table of MCell's HistoricalLife begins. Its states are those of `LifeHistory`.
 const HISTORICAL_LIFE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
 
+/// Life, as one of MCell's tables.
+const LIFE_TABLE: &str = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1";
+
 /// The number of each line that has this keyword, and what follows that.
 fn fields<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     lines(text).filter_map(move |(number, line)| {
@@ -31,6 +34,7 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     match (field("#GOLLY"), field("#RULE"), game) {
         (Some((number, rule)), ..) | (_, Some((number, rule)), None) => header.adopt_rule(number, rule, hints, task)?,
         (_, Some((number, HISTORICAL_LIFE)), _) => header.adopt_rule(number, "LifeHistory", hints, task)?,
+        (_, Some((number, LIFE_TABLE)), _) => header.adopt_rule(number, "Life", hints, task)?,
         (.., Some((number, game))) if hints.rule.is_none() => {
             return Err(Error::syntax(number, format!("MCell's game {game:?} is not supported")));
         }
