@@ -80,6 +80,31 @@ fn soups_on_every_topology_evolve_as_in_golly() {
 }
 
 #[test]
+fn soups_of_many_states_evolve_as_in_golly() {
+    let sandbox = Sandbox::new();
+    let rules = [
+        "JvN29:T200,200",
+        "Nobili32:K200*,200",
+        "Hutton32:S200",
+        "345/2/4:C140,131",
+        "/2/3:K20,140*+1",
+        "WireWorld:S131",
+    ];
+    for rule in rules {
+        sandbox.run(&format!("--rule {rule} --random 0.9 --seed 1 -n 0 -o start.rle --force"));
+        let algorithm = algorithm_for(rule.split(':').next().unwrap(), Path::new("start.rle"));
+        let expected = by_golly(&sandbox, &sandbox.path("start.rle"), algorithm, 12);
+        assert!(expected.len() > 100);
+        for engine in ["gpu", "cpu"] {
+            assert!(
+                shape(&sandbox.stdout(&format!("run start.rle -n 12 --engine {engine} -o -"))) == expected,
+                "{rule}"
+            );
+        }
+    }
+}
+
+#[test]
 fn golly_reads_what_is_written() {
     let sandbox = Sandbox::new();
     sandbox.run("-g 200x150 --topology open --seed 1 -n 0 -o soup.rle");
@@ -108,6 +133,7 @@ fn name(path: &Path) -> &str {
 /// Of those that `bgolly` has, the one for a rule as Teralife spells it.
 fn algorithm_for(rule: &str, path: &Path) -> &'static str {
     match rule {
+        "JvN29" | "Nobili32" | "Hutton32" => "JvN",
         _ if rule.contains(',') => "Larger than Life",
         _ if rule.matches('/').count() == 2 && !rule.starts_with("MAP") => "Generations",
         _ if name(path).starts_with("Banks") || !(rule.contains('/') || rule.starts_with("W2")) => "RuleLoader",
@@ -151,14 +177,9 @@ fn gollys_patterns_evolve_as_in_golly_or_are_refused_by_name() {
     }
     let count =
         |causes: &[&str]| refusals.iter().filter(|text| causes.iter().any(|cause| text.contains(cause))).count();
-    let refused = [
-        count(&["zip archive"]),
-        count(&["\"JvN29", "\"Nobili32", "\"Hutton32"]),
-        count(&["a range that"]),
-        count(&["--max-memory"]),
-    ];
+    let refused = [count(&["is an index", "has no pattern"]), count(&["a range that"]), count(&["--max-memory"])];
     assert_eq!(refused.iter().sum::<usize>(), refusals.len(), "{refusals:#?}");
-    assert_eq!((of_two_states + LARGEST.len(), of_more, refused), (201, 118, [10, 18, 3, 1]));
+    assert_eq!((of_two_states + LARGEST.len(), of_more, refused), (201, 118, [4, 3, 1]));
 }
 
 #[test]

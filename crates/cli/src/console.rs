@@ -29,11 +29,7 @@ pub fn with_advice(error: &Error) -> String {
     match error.cause() {
         Error::TooLarge { .. } | Error::OutOfMemory(_) => format!("{error} (see --max-memory)"),
         Error::PictureTooLarge(_) => format!("{error}; use --zoom or --region"),
-        Error::UnknownRule { name, .. } => {
-            format!(
-                "{error}; and there is no {name}.rule beside the pattern, in a --rule-folder or in an installed Golly"
-            )
-        }
+        Error::UnknownRule { .. } => format!("{error} (see --rule-folder)"),
         Error::HasBoundary { plain_rule, .. } => format!("{error}; --rule {plain_rule} drops them"),
         _ => error.to_string(),
     }

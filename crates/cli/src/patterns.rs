@@ -4,7 +4,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Grid;
 use teralife_core::task::Task;
 use teralife_format::library::{self, Entry, IfSaved, Index, Location, Opened, Saved};
-use teralife_format::{Hints, plain};
+use teralife_format::{Archive, Hints, plain};
 
 use super::Exit;
 use super::args::{PatternsAction, PatternsArguments};
@@ -38,22 +38,26 @@ pub fn patterns(arguments: PatternsArguments) -> Result<Exit> {
             }
         }
         (None, Some(path)) => match Location::Disk(path.clone()).open(&Hints::of_this_user(), task)? {
-            Opened::Index(index) => list(&index, task)?,
+            Opened::Index(index) => {
+                // An archive is read once for all its patterns.
+                list(&index, &Hints { archive: Archive::open(&path, task).ok(), ..Hints::of_this_user() }, task)?;
+            }
+            Opened::RuleFile(_) => refuse!("{} is a rule file, not an index", path.display()),
             Opened::Pattern(_) => return Err(Error::Invalid(format!("{} is a pattern, not an index", path.display()))),
         },
-        (None, None) => list(&library::main_index(&saved)?, task)?,
+        (None, None) => list(&library::main_index(&saved)?, &Hints::of_this_user(), task)?,
     }
     Ok(Exit::Done)
 }
 
 /// Its title, its patterns by the names that open them, and then the indexes under it.
-fn list(index: &Index, task: &Task) -> Result<()> {
+fn list(index: &Index, hints: &Hints, task: &Task) -> Result<()> {
     say!("{}", plain(&index.title))?;
     for (label, entry) in &index.entries {
         if let Entry::Pattern(location) = entry {
             let name = if let Location::BuiltIn(_) = location { location.stem() } else { plain(label) };
             let about = location
-                .document(&Hints::of_this_user(), task)
+                .document(hints, task)
                 .map_or_else(|error| error.to_string(), |found| found.header.notes.description());
             say!("{}", plain(&format!("  {name:<25} {about}")))?;
         }
@@ -61,7 +65,7 @@ fn list(index: &Index, task: &Task) -> Result<()> {
     for (_, entry) in &index.entries {
         if let Entry::Index(nested) = entry {
             say!()?;
-            list(nested, task)?;
+            list(nested, hints, task)?;
         }
     }
     Ok(())

@@ -163,6 +163,7 @@ impl Options {
             format: self.world.format,
             rule: self.flag_options.rule.clone(),
             rule_folders: self.rule_folders.clone(),
+            archive: None,
             attached_rule: None,
             overrides_grid: self.flag_options.edges.is_some(),
             dead_colour: self.show.dead_colour.map(Paint::rgba),

@@ -20,8 +20,8 @@ const CODE_BLOCKS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
 
 pub struct Attachment<'a> {
     pub pattern: &'a str,
-    name: &'a str,
-    text: Cow<'a, str>,
+    pub name: &'a str,
+    pub text: Cow<'a, str>,
     first_line: usize,
 }
 
@@ -40,8 +40,17 @@ impl<'a> Attachment<'a> {
         let is_header = |line: &str| {
             rle::is_header(line.rsplit([']', '`']).next().unwrap_or(line).trim()) || rle::is_header(line.trim())
         };
-        let mut after_header = lines(whole).skip_while(|(_, line)| !is_header(line));
-        let (first_line, line, name) = after_header.find_map(|(number, line)| Some((number, line, name_in(line)?)))?;
+        Self::among(whole, lines(whole).skip_while(|(_, line)| !is_header(line)))
+    }
+
+    /// A rule file with no pattern, but perhaps with the words of a post around it.
+    pub fn alone(whole: &'a str) -> Option<Self> {
+        Self::among(whole, lines(whole).take(500))
+    }
+
+    /// The rule file that begins at one of these lines.
+    fn among(whole: &'a str, mut candidates: impl Iterator<Item = (usize, &'a str)>) -> Option<Self> {
+        let (first_line, line, name) = candidates.find_map(|(number, line)| Some((number, line, name_in(line)?)))?;
         let (pattern, mut text) = whole.split_at(line.as_ptr().addr() - whole.as_ptr().addr());
         // A block of code that is open here ends with the rule file.
         for (opening, closing) in CODE_BLOCKS {

@@ -4,15 +4,16 @@ use teralife_core::error::{Result, refuse};
 
 use crate::document::Format;
 use crate::lines::{lines, strip_prefix_ignoring_case};
-use crate::{apgcode, dblife, index, life, npy, picture, rle, tlife};
+use crate::{apgcode, archive, dblife, index, life, npy, picture, rle, tlife};
 
 /// How the tables that Teralife writes begin.
 pub const STATISTICS: &str = "generation,population";
 pub const CENSUS: &str = "apgcode,name,count";
 
+pub const RULE_FILE: &str = "one of Golly's rule files";
+
 /// Files that are known by how they start, and hold no pattern that can be read.
-const OTHER_BINARIES: [(&[u8], &str); 9] = [
-    (b"PK\x03\x04", "a zip archive"),
+const OTHER_BINARIES: [(&[u8], &str); 8] = [
     (b"GIF8", "a GIF animation"),
     (b"RIFF", "a RIFF file, such as a sound or a video"),
     (b"%PDF-", "a PDF document"),
@@ -31,7 +32,7 @@ const PROGRAMS: [(&str, &str); 8] = [
     ("import golly", "a Python script"),
     ("from golly import", "a Python script"),
     ("from glife import", "a Python script"),
-    ("@rule ", "one of Golly's rule files"),
+    ("@rule ", RULE_FILE),
     ("{\\rtf", "an RTF document"),
 ];
 
@@ -67,6 +68,7 @@ pub fn by_magic(start: &[u8]) -> Result<Option<Format>> {
         }
     }
     match start {
+        _ if start.starts_with(archive::MAGIC) => return Ok(Some(Format::Zip)),
         [0xff, 0xd8, 0xff, ..] => return Ok(Some(Format::Jpeg)),
         [b'R', b'I', b'F', b'F', _, _, _, _, rest @ ..] if rest.starts_with(b"WEBP") => return Ok(Some(Format::Webp)),
         _ => {}
@@ -77,7 +79,7 @@ pub fn by_magic(start: &[u8]) -> Result<Option<Format>> {
     }
 }
 
-fn not_a_pattern<T>(kind: &str) -> Result<T> {
+pub fn not_a_pattern<T>(kind: &str) -> Result<T> {
     refuse!("this is {kind}, which is not supported as a pattern")
 }
 

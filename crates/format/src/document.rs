@@ -11,6 +11,7 @@ use teralife_core::rule::{Rule, parse_grid};
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 
+use crate::archive::Archive;
 use crate::builder::collect_blocks;
 use crate::notes::Notes;
 use crate::raster::Thinning;
@@ -37,6 +38,7 @@ pub enum Format {
     Webp,
     Npy,
     Tlife,
+    Zip,
 }
 
 /// What the user has said that bears on reading a file.
@@ -50,6 +52,8 @@ pub struct Hints {
     pub rule_folders: RuleFolders,
     /// The rule file that has come in one text with the pattern.
     pub attached_rule: Option<Rule>,
+    /// The archive that the file is in. Its rule files come before those of any folder.
+    pub archive: Option<Archive>,
     /// An image that has this colour as its background is dead there.
     pub dead_colour: Option<[u8; 4]>,
     /// It is for an image. Other formats ignore it.
@@ -155,8 +159,9 @@ impl Header {
     /// Takes a file's rule, with its grid.
     pub(crate) fn adopt_rule(&mut self, line: usize, text: &str, hints: &Hints, task: &Task) -> Result<()> {
         let name = text.split_once(':').map_or(text, |(rule, _)| rule).trim();
-        let attached = hints.attached_rule.clone().filter(|rule| rule.to_string() == name);
-        self.rule = match attached.map_or_else(|| hints.rule_folders.rule(name, &task.ledger), Ok) {
+        let attached = hints.attached_rule.clone().filter(|rule| rule.to_string() == name).map(Ok);
+        let nearby = attached.or_else(|| hints.archive.as_ref()?.rule(name, task));
+        self.rule = match nearby.unwrap_or_else(|| hints.rule_folders.rule(name, &task.ledger)) {
             Err(_) if hints.rule.is_some() => None,
             rule => Some(rule.map_err(|error| error.on_line(line))?),
         };

@@ -7,6 +7,8 @@ pub struct Listing {
     pub title: Option<String>,
     /// Each a label, and a file name relative to the index.
     pub files: Vec<(String, String)>,
+    /// Whether the files are inside it, and not beside it.
+    pub is_archive: bool,
 }
 
 impl Listing {
@@ -30,5 +32,6 @@ pub fn read(text: &str) -> Listing {
     Listing {
         title: lines(text).find_map(|(_, line)| directive(line, "index:")).map(String::from),
         files: files.take(Listing::MOST_FILES + 1).collect(),
+        is_archive: false,
     }
 }

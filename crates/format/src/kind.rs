@@ -50,6 +50,7 @@ impl FileKind {
         match (start, detect::by_magic(start)) {
             (_, Ok(Some(Format::Tlife))) => Self::World,
             (_, Ok(Some(Format::Npy))) => Self::Array,
+            (_, Ok(Some(Format::Zip))) => Self::Other,
             // The patterns are those of GIF, MP4 and WebM.
             (
                 [b'G', b'I', b'F', b'8', ..] | [_, _, _, _, b'f', b't', b'y', b'p', ..] | [0x1a, 0x45, 0xdf, 0xa3, ..],

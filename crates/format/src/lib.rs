@@ -8,6 +8,7 @@
 //! it takes any, and an error in a text names its line.
 
 mod apgcode;
+mod archive;
 mod attachment;
 mod builder;
 mod dblife;
@@ -36,6 +37,7 @@ mod text;
 pub mod tlife;
 
 pub use apgcode::{is_apgcode, wechsler};
+pub use archive::Archive;
 pub use document::{Cells, Document, Format, Header, Hints};
 pub use index::Listing;
 pub use kind::FileKind;

@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 
 use image::ImageFormat;
 use teralife_core::error::{Result, refuse};
-use teralife_core::memory::SMALL_BYTES;
+use teralife_core::memory::{Claim, SMALL_BYTES};
 use teralife_core::task::Task;
 
+use crate::archive::Archive;
 use crate::attachment::Attachment;
 use crate::document::{Document, Format, Hints, LARGEST_FILE, SEVERAL_NOTICE, unreadable};
 use crate::index::{self, Listing};
@@ -18,6 +19,8 @@ const MAGIC_BYTES: u64 = 12;
 pub enum Content {
     Pattern(Box<Document>),
     Index(Listing),
+    /// The text that has it, for `RuleFolders::install`.
+    RuleFile(String),
 }
 
 impl Content {
@@ -29,6 +32,7 @@ impl Content {
         match self {
             Self::Pattern(document) => Ok(*document),
             Self::Index(_) => refuse!("this is an index of patterns, not a pattern"),
+            Self::RuleFile(_) => detect::not_a_pattern(detect::RULE_FILE),
         }
     }
 }
@@ -43,6 +47,8 @@ pub fn read(source: impl Read + 'static, hints: &Hints, task: &Task) -> Result<C
         Some(Format::Jpeg) => with_bytes(source, task, |bytes| raster::read(bytes, ImageFormat::Jpeg, hints, task)),
         Some(Format::Webp) => with_bytes(source, task, |bytes| raster::read(bytes, ImageFormat::WebP, hints, task)),
         Some(Format::Npy) => with_bytes(source, task, |bytes| npy::read(bytes, hints, task)),
+        Some(Format::Zip) if hints.archive.is_some() => refuse!("an archive inside another is not supported"),
+        Some(Format::Zip) => return Archive::read(source, task)?.content(hints, task),
         None
         | Some(
             Format::Rle
@@ -87,7 +93,10 @@ pub fn read_text(text: &str, hints: &Hints, task: &Task) -> Result<Content> {
     if hints.format == Some(Format::Picture) {
         return parse(text, Format::Picture, hints, task);
     }
-    let Some(attachment) = Attachment::of(text) else { return read_pattern(text, hints, task) };
+    let Some(attachment) = Attachment::of(text) else {
+        let is_rule_file = hints.format.is_none() && Attachment::alone(text).is_some();
+        return if is_rule_file { Ok(Content::RuleFile(text.into())) } else { read_pattern(text, hints, task) };
+    };
     let rule = attachment.rule(&task.ledger);
     let attached_rule = if hints.rule.is_some() { rule.ok() } else { Some(rule?) };
     read_pattern(attachment.pattern, &Hints { attached_rule, ..hints.clone() }, task)
@@ -129,7 +138,7 @@ fn parse(text: &str, format: Format, hints: &Hints, task: &Task) -> Result<Conte
         Format::Apgcode => apgcode::read(text, task)?,
         Format::Dblife => dblife::read(text, task)?,
         Format::Plaintext => picture::read(text, picture::Dialect::Plaintext, hints, task)?,
-        Format::Picture | Format::Png | Format::Jpeg | Format::Webp | Format::Npy | Format::Tlife => {
+        Format::Picture | Format::Png | Format::Jpeg | Format::Webp | Format::Npy | Format::Tlife | Format::Zip => {
             picture::read(text, picture::Dialect::Picture, hints, task)?
         }
     };
@@ -143,7 +152,12 @@ fn peek(mut source: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn BufRead>)> {
 }
 
 /// Reads all the bytes, and holds a claim on their memory while `parse` has them.
-pub fn with_bytes<T>(mut source: impl Read, task: &Task, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+pub fn with_bytes<T>(source: impl Read, task: &Task, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let (bytes, _claim) = read_bytes(source, task)?;
+    parse(&bytes)
+}
+
+pub fn read_bytes(mut source: impl Read, task: &Task) -> Result<(Vec<u8>, Claim)> {
     const PIECE: u64 = 1 << 20;
     // The other half is for the cells.
     let limit = (task.ledger.free() / 2).clamp(SMALL_BYTES, LARGEST_FILE);
@@ -156,5 +170,5 @@ pub fn with_bytes<T>(mut source: impl Read, task: &Task, parse: impl FnOnce(&[u8
     }
     let mut claim = task.ledger.empty_claim();
     claim.resize_unless_small(bytes.len() as u64, "the file")?;
-    parse(&bytes)
+    Ok((bytes, claim))
 }

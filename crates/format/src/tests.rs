@@ -33,7 +33,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-const GLIDERS: [&str; 20] = [
+const GLIDERS: [&str; 21] = [
+    "#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1\n#L .A$..A$3A\n",
     "#N Glider\n#C Née 1969\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
     "Look at this, x = wonderful!\n\nX=3,Y=3,Rule=b3/s23\nbo$2\nbo$3\no! and more\n",
     "x = 3 y = 3\n bo $ 2bo $\n#C in the middle\n3o",
@@ -326,7 +327,7 @@ fn a_fault_gives_its_line_and_cause() {
         ("xq4_15y", "line 1: the apgcode ends"),
         ("#MCell 4.00\n#GAME Cyclic CA\n#L A", "line 2: MCell's game \"Cyclic CA\" is not supported"),
         ("#MCell 4.00\n#L A?", "line 2: '?' has no meaning"),
-        ("PK\x03\x04\0\0", "zip"),
+        ("PK\x03\x04\0\0", "damaged"),
         ("\x7fELF\0\0", "binary"),
         ("", "# starts a comment"),
     ] {

@@ -7,6 +7,7 @@ use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
 use teralife_core::rule::Rule;
+use teralife_format::Content;
 use teralife_format::library::{IfSaved, Location, Opened, Saved};
 use teralife_format::{Document, Header, TextFormat};
 use teralife_world::{Converted, PasteMode, World, convert};
@@ -78,9 +79,12 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn load(&mut self, location: &Location) -> Result<()> {
+    pub(super) async fn load(&mut self, location: &Location) -> Result<()> {
         match location.open(&self.hints(), self.world.task())? {
             Opened::Index(index) => self.events.push(Event::Index(index)),
+            Opened::RuleFile(text) => {
+                self.install_rule(&text).await.map_err(|error| error.in_file(location.path().display()))?;
+            }
             Opened::Pattern(mut document) => {
                 document.header.notes.name.get_or_insert_with(|| location.stem());
                 self.fill_buffer(*document)?;
@@ -89,18 +93,17 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn load_text(&mut self, text: &str) -> Result<()> {
+    pub(super) async fn load_text(&mut self, text: &str) -> Result<()> {
         // If a copy comes back from the clipboard, the buffer that it was made of is better: it has colours.
         if let Some((_, buffer)) = self.copied.as_ref().filter(|(copied, _)| copied.lines().eq(text.lines())) {
             self.buffer = Some(buffer.clone());
             return Ok(());
         }
-        let content = teralife_format::read_text(text, &self.hints(), self.world.task());
-        self.fill_buffer(
-            content
-                .and_then(teralife_format::Content::into_document)
-                .map_err(|error| error.in_file("The clipboard"))?,
-        )
+        let loaded = match teralife_format::read_text(text, &self.hints(), self.world.task()) {
+            Ok(Content::RuleFile(text)) => self.install_rule(&text).await,
+            content => content.and_then(Content::into_document).and_then(|document| self.fill_buffer(document)),
+        };
+        loaded.map_err(|error| error.in_file("The clipboard"))
     }
 
     pub(super) async fn copy(&mut self, area: Rect) -> Result<()> {

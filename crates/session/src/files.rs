@@ -4,7 +4,7 @@ use std::path::Path;
 
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Rect;
-use teralife_format::library::Location;
+use teralife_format::library::{Location, Opened};
 use teralife_format::{Cells, Document, FileKind};
 use teralife_render::export::{Framing, Output, OutputKind};
 use teralife_render::view::Renderer;
@@ -14,7 +14,11 @@ use super::{Event, Export, Session, Subject, WorldFile};
 
 impl Session {
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {
-        let is_whole = self.open_document(location.document(&self.hints(), self.world.task())?, options).await?;
+        let document = match location.open(&self.hints(), self.world.task())? {
+            Opened::Pattern(document) => *document,
+            Opened::RuleFile(_) | Opened::Index(_) => return self.load(location).await,
+        };
+        let is_whole = self.open_document(document, options).await?;
         if let Location::Disk(path) = location {
             self.world.start_journal(Some(path));
             self.note_opened(path, is_whole);

@@ -19,6 +19,7 @@ mod overview;
 mod playback;
 mod protocol;
 mod recovery;
+mod rule_files;
 mod selection;
 mod sharing;
 mod study;
@@ -256,8 +257,8 @@ impl Session {
             Request::Paste(origin, mode) => self.paste(origin, mode).await?,
             Request::ReshapeBuffer(how) => self.reshape_buffer(how).await?,
             Request::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
-            Request::LoadText(text) => self.load_text(&text)?,
-            Request::Load(location) => self.load(&location)?,
+            Request::LoadText(text) => self.load_text(&text).await?,
+            Request::Load(location) => self.load(&location).await?,
             Request::KeepBuffer { saved, name, description } => self.keep_buffer(&saved, &name, &description)?,
 
             Request::OpenBuffer => self.open_buffer().await?,

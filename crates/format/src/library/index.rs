@@ -65,7 +65,14 @@ impl Walk {
             refuse!("at {shown}, the indexes pass the limit of {MOST_ENTRIES} entries or {DEEPEST} levels");
         }
         self.trail.push(identity);
-        let entries = listing.files.into_iter().map(|(label, name)| Ok((label, self.entry(location, &name)?)));
+        let mut entry = |name: &str| {
+            if listing.is_archive {
+                Ok(Entry::Pattern(Location::Disk(path.join(name))))
+            } else {
+                self.entry(location, name)
+            }
+        };
+        let entries = listing.files.into_iter().map(|(label, name)| Ok((label, entry(&name)?)));
         let entries = entries.collect::<Result<_>>()?;
         self.trail.pop();
         Ok(Index { title: listing.title.unwrap_or_else(|| location.stem()), entries })

@@ -15,6 +15,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::files;
 use teralife_core::task::Task;
 
+use crate::archive::Archive;
 use crate::document::{Document, Format, Hints};
 use crate::read::Content;
 
@@ -42,7 +43,10 @@ impl Location {
                     let format = hints.format.or(Saved::has_named(path).then_some(Format::Tlife));
                     crate::read(file, &Hints { format, rule_folders, ..hints.clone() }, task)
                 }
-                Err(cause) => Err(Error::Invalid(cause.to_string())),
+                Err(cause) => match Archive::on_the_way_to(path) {
+                    Some(archive) => member(archive, path, hints, task),
+                    None => Err(Error::Invalid(cause.to_string())),
+                },
             },
         };
         content.map_err(|error| error.in_file(self.path().display()))
@@ -53,15 +57,16 @@ impl Location {
         Ok(match self.content(hints, task)? {
             Content::Pattern(document) => Opened::Pattern(document),
             Content::Index(listing) => Opened::Index(Index::resolve(self, listing)?),
+            Content::RuleFile(text) => Opened::RuleFile(text),
         })
     }
 
     pub fn document(&self, hints: &Hints, task: &Task) -> Result<Document> {
+        let shown = self.path().display();
         match self.open(hints, task)? {
             Opened::Pattern(document) => Ok(*document),
-            Opened::Index(_) => {
-                refuse!("{0} is an index, not a pattern; `teralife patterns {0}` lists it", self.path().display())
-            }
+            Opened::Index(_) => refuse!("{shown} is an index, not a pattern; `teralife patterns {shown}` lists it"),
+            Opened::RuleFile(text) => Content::RuleFile(text).into_document().map_err(|error| error.in_file(shown)),
         }
     }
 
@@ -74,6 +79,19 @@ impl Location {
 pub enum Opened {
     Pattern(Box<Document>),
     Index(Index),
+    /// The text that has it.
+    RuleFile(String),
+}
+
+/// Reads the file that `path` leads to through an archive.
+fn member(archive: &Path, path: &Path, hints: &Hints, task: &Task) -> Result<Content> {
+    let hints = Hints { rule_folders: hints.rule_folders.clone().beside(archive), ..hints.clone() };
+    let known = hints.archive.clone().filter(|known| known.is_at(archive));
+    known.map_or_else(|| Archive::open(archive, task), Ok)?.member(
+        path.strip_prefix(archive).unwrap_or(path),
+        &hints,
+        task,
+    )
 }
 
 /// The built-in patterns, with the saved ones as its last entry.
@@ -94,7 +112,7 @@ pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Do
         let document = crate::read(std::io::stdin(), hints, task).and_then(Content::into_document);
         return document.map_err(|error| error.in_file("standard input"));
     }
-    if name.exists() && !name.is_dir() {
+    if (name.exists() && !name.is_dir()) || Archive::on_the_way_to(name).is_some() {
         return Location::Disk(name.into()).document(hints, task);
     }
     if crate::is_apgcode(&text) {

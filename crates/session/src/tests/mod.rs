@@ -388,3 +388,16 @@ fn a_vast_pattern_is_sent_as_its_distinct_nodes_and_a_damaged_one_is_refused() {
         assert!(serde_json::from_str::<Pattern>(&text.replacen(right, wrong, 1)).is_err(), "{wrong}");
     }
 }
+
+#[test]
+fn a_pasted_rule_file_is_installed_and_only_an_empty_world_takes_its_rule() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0,2\n";
+    for (rows, rule) in [(GLIDER, "B3/S23"), (".", "Fade")] {
+        let mut session = session(rows);
+        session.rule_folders = RuleFolders::only(folder.path());
+        execute(&mut session, Request::LoadText(text.into()));
+        assert_eq!(session.world.rule().to_string(), rule);
+        execute(&mut session, Request::LoadText("x = 1, y = 1, rule = Fade\nB!".into()));
+    }
+}

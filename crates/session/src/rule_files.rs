@@ -1,0 +1,18 @@
+//! Installing a rule file that the user has dropped, pasted or opened.
+
+use teralife_core::error::Result;
+
+use super::Session;
+
+impl Session {
+    /// A world with cells keeps its rule, because the file is more likely for a pattern that is yet to come.
+    pub(super) async fn install_rule(&mut self, text: &str) -> Result<()> {
+        let installed = self.rule_folders.install(text, &self.world.task().ledger)?;
+        let older = installed.older.map(|path| format!(" The file that had its name is now {}.", path.display()));
+        self.tell(format!("Installed the rule {}.{}", installed.rule, older.unwrap_or_default()));
+        if self.world.status().cell_count() == 0 {
+            self.set_rule(installed.rule).await?;
+        }
+        Ok(())
+    }
+}
