@@ -91,10 +91,12 @@ fn soups_of_many_states_evolve_as_in_golly() {
         "WireWorld:S131",
     ];
     for rule in rules {
-        sandbox.run(&format!("--rule {rule} --random 0.9 --seed 1 -n 0 -o start.rle --force"));
         let algorithm = algorithm_for(rule.split(':').next().unwrap(), Path::new("start.rle"));
+        // Crossings need cells on all four sides.
+        let density = if algorithm == "JvN" { 0.9 } else { 0.3 };
+        sandbox.run(&format!("--rule {rule} --random {density} --seed 1 -n 0 -o start.rle --force"));
         let expected = by_golly(&sandbox, &sandbox.path("start.rle"), algorithm, 12);
-        assert!(expected.len() > 100);
+        assert!(expected.len() > 100, "{rule}");
         for engine in ["gpu", "cpu"] {
             assert!(
                 shape(&sandbox.stdout(&format!("run start.rle -n 12 --engine {engine} -o -"))) == expected,
@@ -148,7 +150,8 @@ fn gollys_patterns_evolve_as_in_golly_or_are_refused_by_name() {
     let [mut of_two_states, mut of_more] = [0, 0];
     let mut refusals = Vec::new();
     let files = files_under(&Path::new(GOLLY).join("Patterns"));
-    for path in files.iter().filter(|path| !name(path).ends_with(".lua") && !LARGEST.contains(&name(path))) {
+    let is_pattern = |name: &str| !name.ends_with(".lua") && !name.ends_with(".zip") && !LARGEST.contains(&name);
+    for path in files.iter().filter(|path| is_pattern(name(path))) {
         let run = |generations: u64| {
             let flags = format!("run --engine cpu --max-memory 1G -n {generations} -o ours.rle --json");
             sandbox.command(&flags).arg(path).output().unwrap()
@@ -177,9 +180,37 @@ fn gollys_patterns_evolve_as_in_golly_or_are_refused_by_name() {
     }
     let count =
         |causes: &[&str]| refusals.iter().filter(|text| causes.iter().any(|cause| text.contains(cause))).count();
-    let refused = [count(&["is an index", "has no pattern"]), count(&["a range that"]), count(&["--max-memory"])];
+    let refused = [count(&["a range that"]), count(&["--max-memory"])];
     assert_eq!(refused.iter().sum::<usize>(), refusals.len(), "{refusals:#?}");
-    assert_eq!((of_two_states + LARGEST.len(), of_more, refused), (201, 118, [4, 3, 1]));
+    assert_eq!((of_two_states + LARGEST.len(), of_more, refused), (201, 136, [3, 1]));
+}
+
+#[test]
+fn gollys_archives_hold_what_unpacking_them_gives() {
+    let sandbox = Sandbox::new();
+    let mut compared = 0;
+    for path in files_under(&Path::new(GOLLY).join("Patterns")).iter().filter(|path| name(path).ends_with(".zip")) {
+        let folder = sandbox.path(name(path));
+        zip::ZipArchive::new(std::fs::File::open(path).unwrap()).unwrap().extract(&folder).unwrap();
+        let files = files_under(&folder);
+        let rules =
+            files.iter().find(|file| name(file).ends_with(".rule")).map_or(&*folder, |file| file.parent().unwrap());
+        let digest = |pattern: &Path, rules: &Path| {
+            let output = sandbox.command("run -n 8 --json --rule-folder").args([rules, pattern]).output().unwrap();
+            if name(path) == "animated-pixel-art-sample.zip" {
+                // Its table of 253 states is past the limit on a rule's tree.
+                assert!(String::from_utf8_lossy(&output.stderr).contains("too many cases"));
+                return serde_json::Value::Null;
+            }
+            serde_json::from_str::<serde_json::Value>(&succeeded(output)).unwrap()["digest"].clone()
+        };
+        for file in files.iter().filter(|file| [".rle", ".mc"].iter().any(|end| name(file).ends_with(end))) {
+            let member = path.join(file.strip_prefix(&folder).unwrap());
+            assert_eq!(digest(&member, &sandbox.path("")), digest(file, rules), "{}", member.display());
+            compared += 1;
+        }
+    }
+    assert!(compared > 10);
 }
 
 #[test]

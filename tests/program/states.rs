@@ -93,7 +93,8 @@ fn marks_are_dropped_with_a_notice_where_they_cannot_be_kept_but_a_boundary_take
     sandbox.write("history.rle", HISTORY);
     sandbox.write("walled.rle", WALLED);
     sandbox.write("life.rle", LIFE);
-    for flags in ["--scheme hybrid", "--engine hashlife", "--topology klein -g 40", "-o a.cells"] {
+    assert_eq!(sandbox.run("walled.rle --topology klein -g 40")["marks"], "History");
+    for flags in ["--scheme hybrid", "--engine hashlife", "-o a.cells"] {
         let found = sandbox.run(&format!("history.rle {flags}"));
         assert_eq!((facts(&found), &found["marks"]), (facts(&sandbox.run(&format!("life.rle {flags}"))), &Value::Null));
         assert!(sandbox.notices(&format!("run history.rle {flags}")).contains("cannot keep the marks"), "{flags}");

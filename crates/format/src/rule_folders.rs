@@ -13,6 +13,9 @@ use teralife_core::task::{Progress, Task};
 use crate::attachment::Attachment;
 use crate::read::{read_bytes, with_bytes};
 
+/// No file system takes a longer one, with `.rule` after it.
+const LONGEST_NAME: usize = 250;
+
 /// The folders to look in, each list in order.
 #[derive(Clone, Debug, Default)]
 pub struct RuleFolders {
@@ -63,7 +66,7 @@ impl RuleFolders {
             Ok(_) => return parsed,
         };
         // A name from a pattern must not lead out of the folders.
-        let is_name = !name.is_empty() && !name.contains(['/', '\\', ',', ':', ' ']);
+        let is_name = (1..=LONGEST_NAME).contains(&name.len()) && !name.contains(['/', '\\', ',', ':', ' ']);
         let mut paths = self.own.iter().chain(of_golly).map(|folder| folder.join(format!("{name}.rule")));
         match paths.find(|path| is_name && files::is_file(path)) {
             Some(path) => {

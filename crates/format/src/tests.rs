@@ -260,7 +260,7 @@ fn a_rule_is_taken_from_a_comment_and_one_that_is_not_supported_can_be_overridde
         assert_eq!(open(text).unwrap().0.rule, "B36/S23".parse().ok(), "{text:?}");
     }
     let overriding = Hints { rule: Some(Rule::LIFE), ..Hints::default() };
-    for text in ["x = 2, y = 1, rule = B2o/S2m34H:T9,9\n2o!", "#Life 1.05\n#R Odd:T9,9\n**", "!Rule: JvN29:T9,9\nOO"] {
+    for text in ["x = 2, y = 1, rule = B4/S456L:T9,9\n2o!", "#Life 1.05\n#R Odd:T9,9\n**", "!Rule: 345/02/4:T9,9\nOO"] {
         assert!(refusal(text).contains("not supported"));
         let header = read_text(text, &overriding, &plenty()).unwrap().into_document().unwrap().header;
         assert_eq!((header.rule, header.grid), (None, Some(Grid::Wrap(GridSize::square(9)))));
@@ -308,7 +308,7 @@ fn a_fault_gives_its_line_and_cause() {
         ("x = 3, y = 3\nbo$12", "line 2: the file ends after a count"),
         ("\nx = three, y = 3\no!", "line 2: the size \"three\""),
         ("x = 3, y = 3, B36/S23\no!", "line 1: expected `rule"),
-        ("x = 3, y = 3, rule = JvN29\nA!", "line 1: rule \"JvN29\""),
+        ("x = 3, y = 3, rule = Odd\nA!", "line 1: rule \"Odd\""),
         ("x = 3, y = 3, rule = WireWorld\nA\nD!", "line 3: D is state 4, and the rule's last is 3"),
         ("x = 3, y = 3, rule = /2/256\nyP!", "line 2: yP is state 256"),
         ("x = 3, y = 3, rule = /2/99\npo!", "line 2: a letter from p to y needs"),
