@@ -6,10 +6,10 @@
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
 
-use teralife_core::memory::Ledger;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use strum::VariantArray;
+use teralife_core::memory::Ledger;
 
 use teralife_core::error::Result;
 use teralife_core::geometry::{GridSize, Rect};
