@@ -33,6 +33,7 @@ pub mod shared {
     pub const PAGE: &str = include_str!("shared/page.wgsl");
     pub const ROWS: &str = include_str!("shared/rows.wgsl");
     pub const SAMPLE: &str = include_str!("shared/sample.wgsl");
+    pub const STATES: &str = include_str!("shared/states.wgsl");
     pub const WIDE: &str = include_str!("shared/wide.wgsl");
 }
 
@@ -40,18 +41,13 @@ pub mod shared {
 pub mod bytes {
     pub const BOUNDS: &str = include_str!("bytes/bounds.wgsl");
     pub const COUNT: &str = include_str!("bytes/count.wgsl");
-    pub const GENERATIONS: &str = include_str!("bytes/generations.wgsl");
     pub const JOB: &str = include_str!("bytes/job.wgsl");
     pub const MARGIN: &str = include_str!("bytes/margin.wgsl");
-    pub const MARKS: &str = include_str!("bytes/marks.wgsl");
-    pub const NEAR: &str = include_str!("bytes/near.wgsl");
     pub const RANGE: &str = include_str!("bytes/range.wgsl");
     pub const SAMPLE: &str = include_str!("bytes/sample.wgsl");
     pub const STEP: &str = include_str!("bytes/step.wgsl");
-    pub const TABLE: &str = include_str!("bytes/table.wgsl");
     pub const TILES: &str = include_str!("bytes/tiles.wgsl");
     pub const TREE: &str = include_str!("bytes/tree.wgsl");
-    pub const WIREWORLD: &str = include_str!("bytes/wireworld.wgsl");
 }
 
 /// The shaders that take samples to the screen.

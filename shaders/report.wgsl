@@ -1,7 +1,7 @@
 // Counts the cells of the tiles that have been computed or written, and lists those of which the
 // host's knowledge is out of date.
 
-struct Change { slot: u32, count: u32, version: u32 }
+struct Change { slot: u32, count: u32, marks: u32, version: u32 }
 struct Changes {
     length: atomic<u32>,
     sleeping: atomic<u32>,
@@ -17,25 +17,28 @@ const OUTER_QUARTERS = 0x99u;
 
 // A look at a few rows, which in a soup saves reading them all.
 fn surely_spans_tile(slot: u32) -> bool {
-    let top = cells_of(slot, 0u) | cells_of(slot, 8u) | cells_of(slot, 16u);
-    let bottom = cells_of(slot, SIDE - 1u) | cells_of(slot, SIDE - 9u) | cells_of(slot, SIDE - 17u);
+    let top = load_states(slot, 0u) | load_states(slot, 8u) | load_states(slot, 16u);
+    let bottom = load_states(slot, SIDE - 1u) | load_states(slot, SIDE - 9u) | load_states(slot, SIDE - 17u);
     let both = top | bottom;
     return !is_empty(top) && !is_empty(bottom) && both.x != 0u && both.w != 0u;
 }
 
 // The population, above a byte of occupancy mask: four bits for the quarters from the left, four from the top.
-fn count_tile(slot: u32) -> u32 {
+// With that comes the number of its cells in even states, which are the marks if the rule has any.
+fn count_tile(slot: u32) -> vec2<u32> {
     var population = 0u;
+    var marks = 0u;
     var columns = vec4(0u);
     var occupancy = 0u;
     for (var y = 0u; y < SIDE; y++) {
-        let cells = cells_of(slot, y);
+        let cells = load_states(slot, y);
         population += count(cells);
+        marks += count(cells ^ row_planes[0]);
         columns |= cells;
         occupancy |= select(16u << (y / 32u), 0u, is_empty(cells));
     }
     let quarters = select(vec4(0u), vec4(1u, 2u, 4u, 8u), columns != vec4(0u));
-    return (population << 8u) | occupancy | quarters.x | quarters.y | quarters.z | quarters.w;
+    return vec2((population << 8u) | occupancy | quarters.x | quarters.y | quarters.z | quarters.w, marks);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -59,19 +62,23 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     // A sleeping blinker has a phase in each parity, so both counts are kept.
     let version = status[slot].version;
     if status[slot].counted_versions[now.parity] != version {
-        status[slot].counts[now.parity] = count_tile(slot);
+        let counts = count_tile(slot);
+        status[slot].counts[now.parity] = counts.x;
+        status[slot].marks[now.parity] = counts.y;
         status[slot].counted_versions[now.parity] = version;
     }
 
     let counted = status[slot].counts[now.parity];
     let difference = counted ^ status[slot].reported_count;
-    var is_news = difference != 0u || version != status[slot].reported_version;
+    let marks = status[slot].marks[now.parity];
+    var is_news = difference != 0u || marks != status[slot].reported_marks || version != status[slot].reported_version;
     if now.occupancy_only == 1u {
         is_news = (difference & OCCUPANCY_BITS) != 0u;
     }
     if is_news {
-        changes.list[atomicAdd(&changes.length, 1u)] = Change(queue.first_slot + slot, counted, version);
+        changes.list[atomicAdd(&changes.length, 1u)] = Change(queue.first_slot + slot, counted, marks, version);
         status[slot].reported_count = counted;
+        status[slot].reported_marks = marks;
         status[slot].reported_version = version;
     }
 }

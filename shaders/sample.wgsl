@@ -1,16 +1,27 @@
 // Reduces squares of up to 32 cells a side to one sample each. `sample.rs` defines the result.
 
-struct SampleParams { size: vec2<u32>, shift: u32, alive_colour: u32 }
+struct SampleParams { size: vec2<u32>, shift: u32, alive_colour: u32, state_colours: array<vec4<u32>, 64> }
 struct SampleJob { corner: vec2<i32>, slot: u32 }
 
 @group(2) @binding(0) var<storage, read> jobs: array<SampleJob>;
 @group(2) @binding(1) var<uniform> params: SampleParams;
 @group(2) @binding(2) var<storage, read_write> samples: array<u32>;
 
+const CELLS_DIFFER = COLOURED || PLANES > 1u;
+
+fn drawn_colour(slot: u32, x: u32, y: u32) -> u32 {
+    if COLOURED {
+        let own = colour_of(slot, x, y);
+        return select(own, params.alive_colour, own == 0u);
+    }
+    let state = state_at(x);
+    return word_of(params.state_colours[state / 4u], state % 4u);
+}
+
 fn store(place: vec2<i32>, live: u32, sums: vec3<u32>) {
     let to = vec2<u32>(place);
     if all(to < params.size) {
-        let colours = select(live * channels_of(params.alive_colour), sums, COLOURED);
+        let colours = select(live * channels_of(params.alive_colour), sums, CELLS_DIFFER);
         samples[to.y * params.size.x + to.x] = mean_sample(colours, live, 255u * live, params.shift);
     }
 }
@@ -36,13 +47,12 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var green = vec4(0u);
     var blue = vec4(0u);
     for (var y = first.y; y < first.y + side; y++) {
-        var cells = cells_of(job.slot, y) & columns;
+        var cells = load_states(job.slot, y) & columns;
         live += countOneBits(cells);
-        while COLOURED && !is_empty(cells) {
+        while CELLS_DIFFER && !is_empty(cells) {
             let x = first_cell(cells);
             cells = without(cells, x);
-            let own = colour_of(job.slot, x, y);
-            let colour = select(vec4(0u), vec4(select(own, params.alive_colour, own == 0u)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
+            let colour = select(vec4(0u), vec4(drawn_colour(job.slot, x, y)), vec4(x / 32u) == vec4(0u, 1u, 2u, 3u));
             red += colour & vec4(255u);
             green += (colour >> vec4(8u)) & vec4(255u);
             blue += colour >> vec4(16u);

@@ -23,29 +23,29 @@ fn source_cell(copy: SeamCopy, across: u32, down: u32) -> vec2<u32> {
     return select(first + way, first - way, flags.yz);
 }
 
-fn is_alive(slot: u32, cell: vec2<u32>) -> bool {
-    return ((word_of(cells_of(slot, cell.y), cell.x / 32u) >> (cell.x % 32u)) & 1u) == 1u;
+fn is_set(slot: u32, plane: u32, cell: vec2<u32>) -> bool {
+    return ((word_of(plane_of(slot, plane, cell.y), cell.x / 32u) >> (cell.x % 32u)) & 1u) == 1u;
 }
 
 // The cells of a line, from the lowest bit. The bits past its width may hold anything.
-fn line_of(copy: SeamCopy, line: u32) -> u32 {
+fn line_of(copy: SeamCopy, plane: u32, line: u32) -> u32 {
     if copy.isometry != 0u {
         var bits = 0u;
         for (var i = 0u; i < copy.width; i++) {
-            bits |= u32(is_alive(copy.source, source_cell(copy, i, line))) << i;
+            bits |= u32(is_set(copy.source, plane, source_cell(copy, i, line))) << i;
         }
         return bits;
     }
-    let cells = cells_of(copy.source, copy.y + line);
+    let cells = plane_of(copy.source, plane, copy.y + line);
     let shift = copy.x % 32u;
     // Two shifts, because one by 32 would do nothing.
     let from_next_word = (word_of(cells, copy.x / 32u + 1u) << 1u) << (31u - shift);
     return (word_of(cells, copy.x / 32u) >> shift) | from_next_word;
 }
 
-fn copy_cells(copy: SeamCopy, line: u32) -> u32 {
-    let bits = line_of(copy, line);
-    let word = copy.word + (now.parity * GHOST_ROWS + line) * 5u;
+fn copy_cells(copy: SeamCopy, plane: u32, line: u32) -> u32 {
+    let bits = line_of(copy, plane, line);
+    let word = copy.word + ((2u * plane + now.parity) * GHOST_ROWS + line) * 5u;
     // Other copies own the other bits of the word.
     let changed = (atomicLoad(&ghosts[word]) ^ (bits << copy.bit)) & ((~0u >> (32u - copy.width)) << copy.bit);
     if changed != 0u {
@@ -58,7 +58,7 @@ fn copy_colour(copy: SeamCopy, along: u32) -> u32 {
     let cell = source_cell(copy, along * (1u - copy.bit), along * copy.bit);
     var colour = colour_of(copy.source, cell.x, cell.y);
     // Deep passes take turns at two planes, in which dead cells have different colours left over.
-    if now.depth > 1u && !is_alive(copy.source, cell) { colour = 0u; }
+    if now.depth > 1u && !is_set(copy.source, 0u, cell) { colour = 0u; }
     return atomicExchange(&ghosts[copy.word + along], colour) ^ colour;
 }
 
@@ -72,7 +72,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var changed = 0u;
     for (var i = 0u; i < copy.height; i++) {
         if copy.width > 0u {
-            changed |= copy_cells(copy, i);
+            for (var plane = 0u; plane < PLANES; plane++) {
+                changed |= copy_cells(copy, plane, i);
+            }
         } else if COLOURED {
             changed |= copy_colour(copy, i);
         }

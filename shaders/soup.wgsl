@@ -93,7 +93,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     keys = soup.keys;
     if i32(y) == job.part.y { status[job.slot].version++; }
     if PATTERNED {
-        textureStore(dst, row_texel(job.slot, y), patterned_row(job, y));
+        set_plane(job.slot, 0u, y, patterned_row(job, y));
         if is_doubtful { atomicStore(&doubts[invocation_index(id) / SIDE], 1u); }
         return;
     }
@@ -105,7 +105,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         random_word(start.x + 64u, start.y, recipe.chance),
         random_word(start.x + 96u, start.y, recipe.chance),
     );
-    textureStore(dst, row_texel(job.slot, y), cells);
+    set_plane(job.slot, 0u, y, cells);
     while COLOURED && !is_empty(cells) {
         let x = first_cell(cells);
         cells = without(cells, x);

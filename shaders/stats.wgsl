@@ -21,7 +21,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let colours_of_tile = fold(fold(COLOUR_SALTS, job.x.y), job.y.y);
     var stats = TileStats(vec4(0u), vec2(0u), SIDE, 0u, 0u);
     for (var y = 0u; y < SIDE; y++) {
-        var cells = cells_of(job.slot, y);
+        var cells = load_states(job.slot, y);
         if is_empty(cells) {
             continue;
         }
@@ -36,11 +36,12 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             stats.digest += select(vec2(0u), fold(fold(words_of_row, job.x.x + index * 32u), word), word != 0u);
         }
         let colours_of_row = fold(colours_of_tile, job.y.x + y);
-        while COLOURED && !is_empty(cells) {
+        while (COLOURED || PLANES > 1u) && !is_empty(cells) {
             let x = first_cell(cells);
             cells = without(cells, x);
-            let colour = colour_of(job.slot, x, y);
-            stats.digest += select(vec2(0u), fold(fold(colours_of_row, job.x.x + x), colour), colour != 0u);
+            var value = state_at(x) - 1u;
+            if COLOURED { value = colour_of(job.slot, x, y); }
+            stats.digest += select(vec2(0u), fold(fold(colours_of_row, job.x.x + x), value), value != 0u);
         }
     }
     results[invocation_index(id)] = stats;

@@ -144,7 +144,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_
 
     var cells = 0u;
     if has_word {
-        cells = word_in(load_row(y), word) & within_reach(row, word, DEPTH);
+        cells = word_in(load_row(0u, y), word) & within_reach(row, word, DEPTH);
         words[0][lane] = cells;
         load_colours(cells & coloured, word, y);
     }
@@ -171,7 +171,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_
     if word == 0u && within_reach(row, word, 0u) != 0u {
         let last = &words[DEPTH % 2u];
         let whole = vec4((*last)[lane], (*last)[lane + 1u], (*last)[lane + 2u], (*last)[lane + 3u]);
-        textureStore(dst, row_texel(level.y, u32(y)), on_grid(whole, y));
+        set_plane(level.y, 0u, u32(y), on_grid(whole, y));
     }
     let changed = ((cells ^ first_cells) & own) | store_colours(cells & own, ever_born & first_cells, word, y);
     if changed != 0u {

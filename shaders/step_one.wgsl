@@ -47,7 +47,7 @@ fn next_rows(turn: i32, a: RowPair, b: RowPair, y: i32) -> RowPair {
 }
 
 fn load_pair(y: i32) -> RowPair {
-    return RowPair(load_row(y), load_row(y + 1));
+    return RowPair(load_row(0u, y), load_row(0u, y + 1));
 }
 
 // The cells in columns x - 1 to x + 1 of a row.
@@ -88,7 +88,7 @@ fn paint_row(above: Row, row: Row, below: Row, next: vec4<u32>, y: i32) -> vec4<
 
 // Stores row y, and gives its cells that have changed.
 fn finish(above: Row, row: Row, below: Row, next: Row, after_next: Row, y: i32) -> vec4<u32> {
-    textureStore(dst, row_texel(level.y, u32(y)), on_grid(next.cells, y));
+    set_plane(level.y, 0u, u32(y), on_grid(next.cells, y));
     var changed = on_grid(row.cells ^ after_next.cells, y);
     if COLOURED {
         changed |= paint_row(above, row, below, next.cells, y);

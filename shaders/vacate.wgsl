@@ -10,7 +10,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let slot = slots[invocation_index(id) / SIDE];
     let y = id.x % SIDE;
-    textureStore(dst, row_texel(slot, y), vec4(0u));
+    for (var plane = 0u; plane < PLANES; plane++) {
+        set_plane(slot, plane, y, vec4(0u));
+    }
     if y == 0u {
         links[slot].around[CENTRE] = 0u;
         status[slot].version++;

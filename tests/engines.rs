@@ -15,7 +15,7 @@ use teralife_core::testing::picture;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
 use teralife_engine::trials::{other_rules, seeds_with, self_check, trial, two_state_rules};
 use teralife_engine::{ReferenceBackend, SharedBackend, *};
-use teralife_gpu::{DEEP_COLOUR, Variant};
+use teralife_gpu::{DEEP_COLOUR, Variant, Work};
 use teralife_world::testing::{backends, cpu, gpu, hashlife, shared_gpu};
 
 fn assert_trials(backend: &SharedBackend, seeds: impl Iterator<Item = u64>) {
@@ -142,7 +142,45 @@ fn every_way_to_join_edges_equals_the_reference() {
     }
 }
 
-fn assert_byte_trials(backend: &SharedBackend, rule_seeds: std::ops::Range<u64>, trials_a_rule: u64) {
+/// Of each transition, with few planes and many, and with every kind of two-state rule under it.
+const PLANE_RULES: [&str; 9] = [
+    "345/2/4",
+    "/2/3",
+    "B2-a/S12/7",
+    "B2/S34/25H",
+    "B3/S23/256",
+    "WireWorld",
+    "LifeHistory",
+    "LifeSuper",
+    "B017/S01History",
+];
+
+#[test]
+fn planes_of_states_equal_the_reference() {
+    let backends = [(cpu(), 36), (gpu(), 6), (shared_gpu().with_page_tiles(2).shared(), 3)];
+    for (rule, first) in PLANE_RULES.into_iter().zip((9000..).step_by(300)) {
+        for (backend, count) in &backends {
+            for seed in first..first + count {
+                assert_eq!(trial(&**backend, &[rule.parse().unwrap()], seed).block_on().unwrap(), None, "{backend}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_kernel_variant_for_states_equals_the_reference() {
+    for work in [Work::States, Work::ManyStates] {
+        let variants = Variant::all().into_iter().filter(|variant| variant.suits(work));
+        for (variant, first) in variants.zip((12_000..).step_by(3)) {
+            for seed in first..first + 3 {
+                let difference = trial(&shared_gpu().pinned_to(variant), &[work.typical_rule().rule()], seed);
+                assert_eq!(difference.block_on().unwrap(), None, "{variant}");
+            }
+        }
+    }
+}
+
+fn assert_state_trials(backend: &SharedBackend, rule_seeds: std::ops::Range<u64>, trials_a_rule: u64) {
     for rule_seed in rule_seeds {
         for (rule, first) in other_rules(rule_seed).unwrap().into_iter().zip((100 * rule_seed..).step_by(10)) {
             for seed in first..first + trials_a_rule {
@@ -157,31 +195,33 @@ fn assert_byte_trials(backend: &SharedBackend, rule_seeds: std::ops::Range<u64>,
 }
 
 #[test]
-fn the_cpu_store_of_bytes_equals_the_reference() {
-    assert_byte_trials(&cpu(), 0..16, 3);
+fn the_cpu_equals_the_reference_under_every_kind_of_rule() {
+    assert_state_trials(&cpu(), 0..16, 3);
     for cpu in Cpu::every_level(Some(1)).unwrap() {
-        assert_byte_trials(&CpuBackend(cpu).shared(), 20..22, 2);
+        assert_state_trials(&CpuBackend(cpu).shared(), 20..22, 2);
     }
 }
 
 #[test]
-fn the_gpu_store_of_bytes_equals_the_reference() {
-    assert_byte_trials(&gpu(), 30..34, 6);
+fn the_gpu_equals_the_reference_under_every_kind_of_rule() {
+    assert_state_trials(&gpu(), 30..34, 6);
     for page_tiles in [1, 3] {
-        assert_byte_trials(&shared_gpu().with_page_tiles(page_tiles).shared(), 30..32, 3);
+        assert_state_trials(&shared_gpu().with_page_tiles(page_tiles).shared(), 30..32, 3);
     }
-    assert_byte_trials(&shared_gpu().as_a_card().shared(), 34..36, 3);
+    assert_state_trials(&shared_gpu().as_a_card().shared(), 34..36, 3);
 }
 
 /// The trials' soups are smaller than a tile, and seldom have every mark beside every other.
 #[test]
-fn full_tiles_of_bytes_equal_the_reference() {
+fn full_tiles_of_states_equal_the_reference() {
     let size = GridSize::new(260, 135).unwrap();
     for (rule, topology, generations) in [
         ("B2-a/S12Super", Topology::Wrap, 3),
         ("B01/S12VSuper", Topology::Closed, 3),
         ("B36/S23History", Topology::Open, 5),
-        ("WireWorld", Topology::Wrap, 9),
+        ("WireWorld", Topology::Wrap, 35),
+        ("345/2/9", Topology::Open, 35),
+        ("LifeSuper", Topology::Open, 33),
         ("R9,C2,S150-170,200-210,B90-140,NC", Topology::Wrap, 2),
     ] {
         let rule: Rule = rule.parse().unwrap();
@@ -215,8 +255,14 @@ fn the_gpu_equals_the_cpu_at_the_longest_range() {
 }
 
 #[test]
-fn tiles_of_bytes_sleep_until_a_change_reaches_them() {
-    let rule: Rule = "LifeHistory".parse().unwrap();
+fn tiles_of_states_sleep_until_a_change_reaches_them() {
+    assert_blinkers_sleep("LifeInvestigator", 99);
+    // On a GPU, blinkers in planes sleep only through deep passes.
+    assert_blinkers_sleep("LifeHistory", 96);
+}
+
+fn assert_blinkers_sleep(rule: &str, generations: u64) {
+    let rule: Rule = rule.parse().unwrap();
     let config =
         EngineConfig { grid: Grid::Wrap(GridSize::square(512)), cell_format: CellFormat::up_to(rule.last_state()) };
     let blinkers: Pattern = (-200..200i64).filter(|x| x & 63 < 3).map(|x| (Point::new(x, 127), Cell::ALIVE)).collect();
@@ -230,7 +276,7 @@ fn tiles_of_bytes_sleep_until_a_change_reaches_them() {
         paste(&mut engine, blinkers.clone()).unwrap();
         after(&mut engine, 64);
         let updates = engine.status().updates;
-        let asleep = after(&mut engine, 99);
+        let asleep = after(&mut engine, generations);
         assert!(engine.status().updates == updates || backend.kind() == EngineKind::Reference, "{backend}");
         paste(&mut engine, picture(".O/..O/OOO").moved(Point::new(-140, -12))).unwrap();
         (asleep, after(&mut engine, 700))

@@ -25,16 +25,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let on_grid = columns_within(cells, i32(x));
     for (var parity = 0u; parity < 2u; parity++) {
         var filled = vec4(0u);
-        var odd_cells = vec4(0u);
         for (var y = max(i32(band * QUARTER), cells.y); y < min(i32((band + 1u) * QUARTER), cells.w); y++) {
             let chunk = select(other_chunk(slot, i32(x), y), present_chunk(slot, i32(x), y), parity == 0u);
             filled += are_filled(chunk & on_grid);
-            odd_cells += chunk & on_grid & vec4(EACH_BYTE);
         }
         if !is_zero(filled) {
             atomicOr(&tallies[slot].occupancy, (1u << (x / QUARTER)) | (16u << band));
             atomicAdd(&tallies[slot].cells[parity], sum_of_bytes(filled));
-            atomicAdd(&tallies[slot].odd_cells[parity], sum_of_bytes(odd_cells));
         }
     }
 }

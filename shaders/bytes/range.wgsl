@@ -116,6 +116,12 @@ fn slide(slot: u32, x: i32, y: i32) {
     }
 }
 
+// Steps four cells as in Generations. `lives` says where the counts allow a live one.
+fn live_or_decay(states: vec4<u32>, lives: vec4<bool>) -> vec4<u32> {
+    let older = select(states + 1u, vec4(0u), (states == vec4(0u)) | (states == vec4(LAST_STATE)));
+    return select(older, vec4(1u), lives & (states <= vec4(1u)));
+}
+
 fn begin(slot: u32, x: i32, top: i32, turn: i32) {
     first_row = top;
     is_odd = ALTERNATES && turn == 1;

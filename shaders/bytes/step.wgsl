@@ -1,13 +1,7 @@
 // Advances the tiles that are due by one generation. An invocation streams down a strip that is a chunk wide.
-// `near.wgsl` or `range.wgsl` gives `begin`, and `next_chunk`, which is called for each row in turn.
+// `tree.wgsl` or `range.wgsl` gives `begin`, and `next_chunk`, which is called for each row in turn.
 
 const STRIPS = CHUNKS_ACROSS * SIDE / STRIP_ROWS;
-
-// Steps four cells as in Generations. `lives` says where the counts allow a live one.
-fn live_or_decay(states: vec4<u32>, lives: vec4<bool>) -> vec4<u32> {
-    let older = select(states + 1u, vec4(0u), (states == vec4(0u)) | (states == vec4(LAST_STATE)));
-    return select(older, vec4(1u), lives & (states <= vec4(1u)));
-}
 
 // One byte of each word.
 fn byte_at(words: vec4<u32>, byte: u32) -> vec4<u32> {

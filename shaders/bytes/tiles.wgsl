@@ -5,7 +5,7 @@ struct Clock { margin_pass: u32, step_pass: u32, turn: u32 }
 struct Tile { cells: vec4<i32>, first_piece: u32, pieces: u32, linked_at: u32, is_in_use: u32 }
 struct Piece { area: vec4<i32>, to_source: vec2<i32>, source: u32, isometry: u32 }
 struct Status { due_at: atomic<u32>, changed_at: atomic<u32> }
-struct Tally { passes: u32, occupancy: atomic<u32>, cells: array<atomic<u32>, 2>, odd_cells: array<atomic<u32>, 2> }
+struct Tally { passes: u32, occupancy: atomic<u32>, cells: array<atomic<u32>, 2> }
 
 @group(1) @binding(0) var present: texture_storage_2d<r32uint, read_write>;
 @group(1) @binding(1) var other: texture_storage_2d<r32uint, read_write>;

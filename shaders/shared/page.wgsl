@@ -30,8 +30,10 @@ struct Status {
     version: u32,
     counted_versions: array<u32, 2>,
     counts: array<u32, 2>,
+    marks: array<u32, 2>,
     reported_version: u32,
     reported_count: u32,
+    reported_marks: u32,
 }
 
 struct Queue {
@@ -60,9 +62,9 @@ fn is_in_use(slot: u32) -> bool {
 }
 
 // A row of 128 cells is one texel. A tile's even rows lie side by side, and then its odd rows, so
-// that invocations which take two rows each load neighbouring texels together.
-fn row_texel(slot: u32, y: u32) -> vec2<u32> {
-    return vec2((slot % SLOTS_ACROSS) * SIDE + (y % 2u) * (SIDE / 2u) + y / 2u, slot / SLOTS_ACROSS);
+// that invocations which take two rows each load neighbouring texels together. Its planes lie below each other.
+fn row_texel(slot: u32, plane: u32, y: u32) -> vec2<u32> {
+    return vec2((slot % SLOTS_ACROSS) * SIDE + (y % 2u) * (SIDE / 2u) + y / 2u, slot / SLOTS_ACROSS * PLANES + plane);
 }
 
 // Four rows are interleaved, so that a cell and its parents mostly share a cache line. Slot 0 has
@@ -72,8 +74,13 @@ fn colour_texel(slot: u32, x: u32, y: u32) -> vec2<u32> {
     return vec2(index % PAGE_WIDTH, index / PAGE_WIDTH);
 }
 
-fn cells_of(slot: u32, y: u32) -> vec4<u32> {
-    return textureLoad(src, row_texel(slot, y));
+// Plane k has bit k of each cell's state.
+fn plane_of(slot: u32, plane: u32, y: u32) -> vec4<u32> {
+    return textureLoad(src, row_texel(slot, plane, y));
+}
+
+fn set_plane(slot: u32, plane: u32, y: u32, bits: vec4<u32>) {
+    textureStore(dst, row_texel(slot, plane, y), bits);
 }
 
 fn colour_of(slot: u32, x: u32, y: u32) -> u32 {

@@ -60,15 +60,16 @@ fn margin_word(east: u32, west: u32) -> u32 {
     return (east & 0xffffu) | (west & 0xffff0000u);
 }
 
-fn load_row(y: i32) -> Row {
+fn load_row(plane: u32, y: i32) -> Row {
     let tiles = tiles_at(y);
     let within = u32(y) % SIDE;
-    let row = Row(cells_of(tiles.y, within), margin_word(cells_of(tiles.z, within).x, cells_of(tiles.x, within).w));
+    let margin = margin_word(plane_of(tiles.z, plane, within).x, plane_of(tiles.x, plane, within).w);
+    let row = Row(plane_of(tiles.y, plane, within), margin);
     if !EDGE {
         return row;
     }
     // A cell that comes both ways is the same in both, and cells off the grid are dead, so a union is right.
-    let at = ghost + (now.parity * GHOST_ROWS + u32(y + i32(MARGIN))) * 5u;
+    let at = ghost + ((2u * plane + now.parity) * GHOST_ROWS + u32(y + i32(MARGIN))) * 5u;
     let cells = vec4(ghosts[at], ghosts[at + 1u], ghosts[at + 2u], ghosts[at + 3u]);
     return Row(row.cells | cells, row.margin | ghosts[at + 4u]);
 }

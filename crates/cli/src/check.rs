@@ -71,7 +71,7 @@ impl Checks {
                 }
                 tried.push((class.work, variant));
                 // Each rule is another shader, and a deep one takes seconds to compile, so a kernel gets only one.
-                let rules = [Rule::TwoState(class.work.typical_rule())];
+                let rules = [class.work.typical_rule().rule()];
                 let pinned = gpu.pinned_to(variant);
                 let difference = seeds_with(class.work.cell_format()).take(CANDIDATE_TRIALS).enumerate().find_map(
                     |(count, seed)| {

@@ -11,7 +11,7 @@ use super::args::BenchFlags;
 use super::console::{notice, progress_bar, say};
 use crate::bench::{self, Entrant, TUNING_SIDES};
 
-const WORKS: [Work; 3] = [Work::Sums, Work::LongCircuit, Work::Colours];
+const WORKS: [Work; 5] = [Work::Sums, Work::LongCircuit, Work::States, Work::ManyStates, Work::Colours];
 
 pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     let gpu = pollster::block_on(Gpu::open(flags.world.gpu.choice().pick(&device::adapters())?))?;
@@ -40,17 +40,17 @@ pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     };
     let adapter = gpu.gpu().name();
     if flags.json {
-        let [mut report, isotropic, colour] =
+        let [mut report, isotropic, few_states, many_states, colour] =
             WORKS.map(|work| json!({"variants": entrants[work as usize], "winners": names(work)}));
         for (key, value) in
-            [("adapter", json!(adapter)), ("sides", json!(TUNING_SIDES)), ("isotropic", isotropic), ("colour", colour)]
+            [("adapter", json!(adapter)), ("sides", json!(TUNING_SIDES)), ("isotropic", isotropic), ("few_states", few_states), ("many_states", many_states), ("colour", colour)]
         {
             report[key] = value;
         }
         say!("{report}")?;
     } else {
         say!("{adapter}, in G cell updates a second")?;
-        for (work, title) in WORKS.into_iter().zip(["No colour", "Isotropic", "Hybrid"]) {
+        for (work, title) in WORKS.into_iter().zip(["No colour", "Isotropic", "Few states", "Many states", "Hybrid"]) {
             print_table(title, &entrants[work as usize], &names(work))?;
         }
         say!("\nKept in {}", path.display())?;

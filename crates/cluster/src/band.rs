@@ -9,6 +9,7 @@ use std::ops::Range;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
 use teralife_core::memory::{Claim, Ledger, SMALL_BYTES};
+use teralife_core::rule::Rule;
 use teralife_core::pattern::{Block, SIDE_SHIFT, reading_order};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Progress, Stop, Task};
@@ -89,7 +90,7 @@ fn reserve_for(limit: u64) -> u64 {
 }
 
 impl Band {
-    pub fn new(backend: &dyn Backend, config: EngineConfig, memory_limits: [u64; 2]) -> Result<Self> {
+    pub fn new(backend: &dyn Backend, config: EngineConfig, rule: &Rule, memory_limits: [u64; 2]) -> Result<Self> {
         let [on_host, on_card] = memory_limits.map(|limit| limit.saturating_add(reserve_for(limit)));
         let task = Task { ledger: Ledger::with_card(on_host, on_card), progress: Progress::default() };
         let mut reserve = Vec::new();
@@ -98,7 +99,7 @@ impl Band {
         }
         Ok(Self {
             reserve: Some(reserve),
-            engine: backend.engine(config, &StepParams::default(), &task.ledger)?,
+            engine: backend.engine(config, &StepParams { rule: rule.clone(), ..StepParams::default() }, &task.ledger)?,
             bands: Bands::new(config.grid, job::size())?,
             task,
         })

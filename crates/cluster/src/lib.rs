@@ -27,6 +27,7 @@ use teralife_engine::{
     Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend, Status,
     StepParams, blocks,
 };
+use teralife_engine::planes::PlaneRule;
 use teralife_world::{Hardware, Scheduler};
 
 use self::band::{Band, Bands, HALO};
@@ -57,13 +58,13 @@ impl Backend for ClusterBackend {
         self.own.kind()
     }
 
-    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
-        Ok(Box::new(Cluster::new(&*self.own, config, ledger)?))
+    fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Cluster::new(&*self.own, config, rule, ledger)?))
     }
 
     fn supports(&self, grid: Grid, StepParams { rule, .. }: &StepParams) -> Result<()> {
-        if !matches!(rule, Rule::TwoState(_)) {
-            refuse!("{rule} is not supported across ranks, which run only two-state rules of range 1");
+        if PlaneRule::of(rule).is_none() {
+            refuse!("{rule} is not supported across ranks, which run two-state rules of range 1, Generations, marks and WireWorld");
         }
         Bands::new(grid, job::size()).map(drop)
     }
@@ -94,7 +95,7 @@ pub fn follow() {
     job::serve(|request| {
         match (request, &mut band) {
             (Request::Open(hardware), _) => backend = open_own(hardware)?.0,
-            (Request::Make { config, memory_limits }, _) => band = Some(Band::new(&*backend, config, memory_limits)?),
+            (Request::Make { config, rule, memory_limits }, _) => band = Some(Band::new(&*backend, config, &rule, memory_limits)?),
             (Request::Call(call), Some(band)) => return band.serve(call),
             (Request::Call(_), None) => refuse!("it has no world yet"),
         }
@@ -115,11 +116,11 @@ struct Cluster {
 
 impl Cluster {
     /// Has every rank make its band. Each keeps a ledger of its own, with an equal share of this one's limit.
-    fn new(own: &dyn Backend, config: EngineConfig, ledger: &Ledger) -> Result<Self> {
+    fn new(own: &dyn Backend, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Self> {
         let bands = Bands::new(config.grid, job::size())?;
         let memory_limits = [ledger.limit(), ledger.card().limit()].map(|limit| limit / job::size() as u64);
         let (band, _) =
-            job::call(|_| Request::Make { config, memory_limits }, |_| Band::new(own, config, memory_limits))?;
+            job::call(|_| Request::Make { config, rule: rule.clone(), memory_limits }, |_| Band::new(own, config, rule, memory_limits))?;
         let status = Status { pass_depth: HALO, ..Status::default() };
         Ok(Self { band, bands, params: StepParams::default(), status })
     }
@@ -129,6 +130,7 @@ impl Cluster {
         let (own, mut replies) = job::call(|rank| Request::Call(call(rank)), |rank| self.band.serve(call(rank)))?;
         replies.insert(0, own);
         self.status.population = replies.iter().map(|reply| reply.status.population).sum();
+        self.status.marks = replies.iter().map(|reply| reply.status.marks).sum();
         self.status.blocks = replies.iter().map(|reply| reply.status.blocks).sum();
         self.status.memory = replies.iter().map(|reply| reply.status.memory).sum();
         self.status.updates = replies.iter().map(|reply| reply.status.updates).sum();
@@ -143,7 +145,7 @@ impl Engine for Cluster {
     }
 
     fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
-        params.two_state("a world across ranks")?;
+        self.band.engine.configure(params, generation)?;
         self.params = params.clone();
         self.status.generation = generation;
         Ok(())
@@ -190,7 +192,7 @@ impl Engine for Cluster {
     async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()> {
         match edit {
             // Each rank makes its own part, so that the cells need not travel.
-            Edit::Soup(soup) if self.status.population == 0 => {
+            Edit::Soup(soup) if self.status.cell_count() == 0 => {
                 let outcome = self.call(|_| Call::FillRandom(soup)).map(drop);
                 blocks::empty_unless_done(self, outcome).await
             }

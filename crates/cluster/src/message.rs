@@ -6,6 +6,7 @@ use teralife_core::colour::Rgb;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Rect, TileCoord};
+use teralife_core::rule::Rule;
 use teralife_core::pattern::{Block, CellFormat};
 use teralife_core::soup::Soup;
 use teralife_engine::{EngineConfig, Sample, SampleGrid, Status, StepParams};
@@ -19,6 +20,7 @@ pub enum Request {
     /// Replaces the rank's world with an empty one.
     Make {
         config: EngineConfig,
+        rule: Rule,
         /// The host's, and a card's.
         memory_limits: [u64; 2],
     },

@@ -8,7 +8,7 @@ use teralife_core::error::Result;
 use teralife_core::memory::Ledger;
 use teralife_core::rule::Rule;
 use teralife_engine::tiled::Tiled;
-use teralife_engine::{Backend, Engine, EngineConfig, EngineKind};
+use teralife_engine::{Backend, Engine, EngineConfig, EngineKind, Storage};
 
 use super::bytes::CpuByteStore;
 use crate::bits::CpuStore;
@@ -22,15 +22,9 @@ impl Backend for CpuBackend {
 
     fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
         let cpu = self.0.clone();
-        Ok(match rule {
-            Rule::TwoState(_) => Box::new(Tiled::new(CpuStore::new(cpu, config, ledger), config, ledger)),
-            Rule::Generations { .. }
-            | Rule::Marked { .. }
-            | Rule::WireWorld
-            | Rule::Range(_)
-            | Rule::File(_)
-            | Rule::Investigator(_)
-            | Rule::VonNeumann(_) => Box::new(Tiled::new(CpuByteStore::new(cpu, rule), config, ledger)),
+        Ok(match Storage::of(rule) {
+            Storage::Planes(rule) => Box::new(Tiled::new(CpuStore::new(cpu, config, rule, ledger), config, ledger)),
+            Storage::Bytes(kernel) => Box::new(Tiled::new(CpuByteStore::new(cpu, rule, kernel), config, ledger)),
         })
     }
 

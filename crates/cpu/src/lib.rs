@@ -2,7 +2,7 @@
 //!
 //! | Module | Is | Runs |
 //! |---|---|---|
-//! | `bits` | A store of tiles at a bit a cell, 16 generations a pass | Two-state rules of range 1, with or without colours |
+//! | `bits` | A store of tiles as planes of bits, 16 generations a pass | Two-state rules of range 1, with or without colours, and Generations, marks and WireWorld |
 //! | `bytes` | A store of tiles at a byte a cell, a generation a pass | Every other rule |
 //! | `hashlife` | Gosper's algorithm | Two-state rules on the open plane, in one colour |
 //!

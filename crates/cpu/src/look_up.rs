@@ -52,19 +52,7 @@ impl LookUp {
         next.bitcast()
     }
 
-    /// The same for a vector of cells at a byte each. The three rows of a square come as three bits each, from the
-    /// west. Gives 1 for the cells that will be alive, and 0 for the others.
-    #[inline(always)]
-    pub fn next_bytes<S: Simd>(&self, simd: S, [top, middle, bottom]: [S::u8s; 3]) -> S::u8s {
-        let zero = S::u8s::splat(simd, 0);
-        let middle: S::u32s = middle.bitcast();
-        let index = top | (middle << 3 & 0x0808_0808).bitcast::<S::u8s>();
-        let is_alive = is_set::<S>(middle, 1);
-        let without_east = is_alive.select(shuffle(simd, &self.0[1], index), shuffle(simd, &self.0[0], index));
-        let with_east = is_alive.select(shuffle(simd, &self.0[3], index), shuffle(simd, &self.0[2], index));
-        let fate = is_set::<S>(middle, 2).select(with_east, without_east) & shuffle(simd, &SINGLE_BITS, bottom);
-        fate.simd_eq(0).select(zero, S::u8s::splat(simd, 1))
-    }
+    
 }
 
 #[inline(always)]

@@ -10,8 +10,10 @@ use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Grid;
 use teralife_core::memory::Ledger;
-use teralife_core::rule::Rule;
+use teralife_core::rule::{Rule, investigator};
 
+use super::bytes::ByteRule;
+use super::planes::PlaneRule;
 use super::{Engine, EngineConfig, StepParams};
 
 /// What computes a world. Every engine gives the same cells and colours.
@@ -43,6 +45,26 @@ pub enum EngineKind {
     /// Gosper's algorithm, which takes a regular world any distance in time. It needs an open grid, a two-state
     /// rule of range 1, and cells of one colour.
     HashLife,
+}
+
+/// Which of its two stores of tiles the CPU or a GPU takes for a rule, and the rule as that store's kernels need it.
+pub enum Storage {
+    Planes(PlaneRule),
+    Bytes(ByteRule),
+}
+
+impl Storage {
+    pub fn of(rule: &Rule) -> Self {
+        match rule {
+            Rule::TwoState(_) | Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld => {
+                Self::Planes(PlaneRule::of(rule).expect("these build on a two-state table"))
+            }
+            Rule::Range(rule) => Self::Bytes(ByteRule::Range(rule.clone())),
+            Rule::File(file) => Self::Bytes(ByteRule::Tree(file.tree.clone())),
+            Rule::Investigator(base) => Self::Bytes(ByteRule::Tree(investigator::tree(*base).into())),
+            Rule::VonNeumann(form) => Self::Bytes(ByteRule::Tree(form.tree())),
+        }
+    }
 }
 
 pub type SharedBackend = Arc<dyn Backend>;

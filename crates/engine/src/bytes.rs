@@ -4,16 +4,25 @@
 //! alters it. Where none has within the rule's range, the next pass would write what is there already, so it is skipped.
 //! All of a tile's margin comes through its seam.
 
+use std::sync::Arc;
+
 use fearless_simd::{Level, dispatch};
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::TileCoord;
 use teralife_core::pattern::{Block, SIDE, States};
-use teralife_core::rule::Rule;
+use teralife_core::rule::{RangeRule, Rule, RuleTree};
 
 use super::sample::sample_block;
 use super::tiled::{Lookahead, OccupancyMask, PATCH, Report};
 use super::{Sample, SampleGrid, StateColours, StepParams};
+
+/// The two kernels that each of them has.
+#[derive(Clone)]
+pub enum ByteRule {
+    Tree(Arc<RuleTree>),
+    Range(Arc<RangeRule>),
+}
 
 /// After an edit the present does not follow from the past, so this many passes are computed whatever they change.
 pub const RESTART_PASSES: u8 = 2;
@@ -33,16 +42,14 @@ pub fn lookahead(rule: &Rule, margin: usize) -> Lookahead {
 }
 
 /// Reports on a tile's two generations. The version is left for the store to set.
-pub fn report(phases: [&States; 2], rule: &Rule) -> Report {
+pub fn report(phases: [&States; 2]) -> Report {
     let mut report = Report::default();
     dispatch!(Level::new(), _ => {
         for (parity, states) in phases.into_iter().enumerate() {
             count(states, parity, &mut report);
         }
     });
-    if rule.marks().is_none() {
-        report.marks = [0; 2];
-    }
+    
     report
 }
 
@@ -52,11 +59,11 @@ fn count(states: &States, parity: usize, report: &mut Report) {
     for (band, rows) in states.chunks(PATCH).enumerate() {
         // The counts go by column, as bytes add up fastest.
         let mut filled = [0u8; SIDE];
-        let mut odd = [0u8; SIDE];
+        
         for row in rows {
             for x in 0..SIDE {
                 filled[x] += u8::from(row[x] != 0);
-                odd[x] += row[x] % 2;
+                
             }
         }
         let sum = |counts: &[u8]| counts.iter().map(|&count| u32::from(count)).sum::<u32>();
@@ -66,7 +73,7 @@ fn count(states: &States, parity: usize, report: &mut Report) {
             }
         }
         report.populations[parity] += sum(&filled);
-        report.marks[parity] += sum(&filled) - sum(&odd);
+        
     }
     report.occupancy = OccupancyMask(report.occupancy.0 | occupancy);
 }

@@ -16,6 +16,7 @@ mod backend;
 pub mod blocks;
 pub mod bytes;
 pub mod circuit;
+pub mod planes;
 mod reference;
 pub mod sample;
 pub mod sample_tree;
@@ -24,18 +25,20 @@ pub mod tiled;
 pub mod trials;
 
 use async_trait::async_trait;
-pub use backend::{Backend, EngineKind, SharedBackend};
+pub use backend::{Backend, EngineKind, SharedBackend, Storage};
 pub use reference::ReferenceBackend;
 pub use sample::{DeviceSamples, Sample, SampleGrid, Samples, StateColours, sample_pattern};
-use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
 use teralife_core::forest::{Forest, Square};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::pattern::{AREA, Block, CellFormat, Pattern, SIDE_SHIFT, reading_order};
-use teralife_core::rule::{Rule, TwoStateRule};
+use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
+
+use self::planes::{PlaneRule, Transition};
 
 /// What decides the next generation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -44,23 +47,38 @@ pub struct StepParams {
     pub colouring: Colouring,
 }
 
-/// The same for the kernels that keep a bit a cell.
+/// The same for the kernels that work on planes of bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TwoStateParams {
-    pub rule: TwoStateRule,
+pub struct PlaneParams {
+    pub rule: PlaneRule,
     pub colouring: Colouring,
 }
 
 impl StepParams {
     /// Refuses any other kind of rule, in the name of `engine`.
-    pub fn two_state(&self, engine: &str) -> Result<TwoStateParams> {
+    pub fn two_state(&self, engine: &str) -> Result<PlaneParams> {
         let Rule::TwoState(rule) = self.rule else {
             return Err(Error::unsupported(
                 engine,
                 format!("{} is not supported, only two-state rules of range 1", self.rule),
             ));
         };
-        Ok(TwoStateParams { rule, colouring: self.colouring })
+        Ok(PlaneParams { rule: PlaneRule::two_state(rule), colouring: self.colouring })
+    }
+}
+
+impl PlaneParams {
+    /// Gives what a store that has run these is to run next. Its cells keep their states, so the new rule must have as many.
+    pub fn followed_by(self, params: &StepParams) -> Result<Self> {
+        let has_same_states = |rule: &PlaneRule| rule.cell_format() == self.rule.cell_format();
+        let Some(mut rule) = PlaneRule::of(&params.rule).filter(has_same_states) else {
+            return Err(Error::unsupported("this store of bits", format!("it cannot change to {}", params.rule)));
+        };
+        if rule.transition != Transition::TwoState && params.colouring.scheme != Scheme::Black {
+            return Err(Error::unsupported("this store of bits", format!("it has no colours under {}", params.rule)));
+        }
+        rule.admit(self.rule.transition.last_state());
+        Ok(Self { rule, colouring: params.colouring })
     }
 }
 

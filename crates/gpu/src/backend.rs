@@ -8,10 +8,11 @@ use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::memory::Ledger;
-use teralife_core::rule::{Rule, TwoStateRule};
+use teralife_core::rule::Rule;
+use teralife_engine::planes::PlaneRule;
 use teralife_cpu::CpuBackend;
 use teralife_engine::tiled::{Tiled, has_edge_tiles};
-use teralife_engine::{Backend, Engine, EngineConfig, EngineKind, StepParams, trials};
+use teralife_engine::{Backend, Engine, EngineConfig, EngineKind, StepParams, Storage, trials};
 
 use crate::bits::kernel::Kernels;
 use crate::bits::page::TileKind;
@@ -80,7 +81,7 @@ impl GpuBackend {
     /// Fails if the kernels that such a world starts on compute wrongly. The tuner checks its other candidates as they
     /// come into use.
     pub async fn self_check(&self, config: EngineConfig, params: &StepParams) -> Result<()> {
-        let Rule::TwoState(rule) = params.rule else {
+        let Some(rule) = PlaneRule::of(&params.rule) else {
             return trials::self_check(self, &CpuBackend(self.cpu.clone()), &params.rule).await;
         };
         let kinds = if has_edge_tiles(config.grid) { &TileKind::BOTH[..] } else { &[TileKind::Inner] };
@@ -88,13 +89,13 @@ impl GpuBackend {
         // Where compiling is quick, the most used kernels are checked whatever the world.
         if self.family.compiles_quickly() {
             for painting in [Painting::Nothing, Painting::Mean] {
-                self.check_starters(&[TileKind::Inner], TwoStateRule::LIFE, painting).await?;
+                self.check_starters(&[TileKind::Inner], PlaneRule::LIFE, painting).await?;
             }
         }
         Ok(())
     }
 
-    async fn check_starters(&self, kinds: &[TileKind], rule: TwoStateRule, painting: Painting) -> Result<()> {
+    async fn check_starters(&self, kinds: &[TileKind], rule: PlaneRule, painting: Painting) -> Result<()> {
         let request = KernelRequest::new(Size::Small, kinds.into(), rule, painting);
         self.check(&request, self.family.starter(request.class)).await?;
         self.check(&request, self.family.single(request.class.work)).await
@@ -188,19 +189,12 @@ impl Backend for GpuBackend {
     }
 
     fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
-        Ok(match rule {
-            Rule::TwoState(_) => Box::new(Tiled::new(GpuStore::new(self.clone(), config, ledger), config, ledger)),
-            Rule::Generations { .. }
-            | Rule::Marked { .. }
-            | Rule::WireWorld
-            | Rule::Range(_)
-            | Rule::File(_)
-            | Rule::Investigator(_)
-            | Rule::VonNeumann(_) => Box::new(Tiled::new(
-                GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, self.page_tiles),
-                config,
-                ledger,
-            )),
+        Ok(match Storage::of(rule) {
+            Storage::Planes(rule) => Box::new(Tiled::new(GpuStore::new(self.clone(), config, rule, ledger), config, ledger)),
+            Storage::Bytes(kernel) => {
+                let store = GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, kernel, self.page_tiles);
+                Box::new(Tiled::new(store, config, ledger))
+            }
         })
     }
 

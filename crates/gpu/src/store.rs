@@ -4,10 +4,11 @@ use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::memory::Ledger;
-use teralife_core::pattern::Block;
+use teralife_core::pattern::{Block, CellFormat};
+use teralife_engine::planes::PlaneRule;
 use teralife_core::soup::Soup;
 use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store};
-use teralife_engine::{EngineConfig, SampleGrid, Samples, StepParams, TwoStateParams};
+use teralife_engine::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, PlaneParams};
 use web_time::Instant;
 
 use crate::bits::TILE_AREA;
@@ -38,7 +39,7 @@ const HOST_TILES_AT_ONCE: usize = 64;
 
 pub struct GpuStore {
     backend: GpuBackend,
-    params: TwoStateParams,
+    params: PlaneParams,
     bit_tiles: BitTiles,
     stepper: Stepper,
     reports: Reports,
@@ -57,7 +58,11 @@ pub struct GpuStore {
 }
 
 impl GpuStore {
-    pub fn new(backend: GpuBackend, config: EngineConfig, ledger: &Ledger) -> Self {
+    pub fn new(backend: GpuBackend, config: EngineConfig, rule: PlaneRule, ledger: &Ledger) -> Self {
+        // The shaders between steps go only by the number of planes, so rules with as many share them.
+        let last_state = u8::MAX >> (8 - rule.stored_planes());
+        let cell_format = if config.cell_format.has_colours() { config.cell_format } else { CellFormat::up_to(last_state) };
+        let cost = if cell_format.has_colours() { COLOUR_COST } else { rule.stored_planes().pow(2) as u64 };
         let ring_depth = match () {
             () if !config.cell_format.has_colours() => 0,
             () if Class::all().any(|class| backend.may_run(class, DEEP_COLOUR)) => DEEPEST_RING,
@@ -66,12 +71,12 @@ impl GpuStore {
         Self {
             ledger: if backend.gpu().has_own_memory() { ledger.card() } else { ledger.clone() },
             too_many_for_second_plane: usize::MAX,
-            bit_tiles: BitTiles::new(backend.kernels.clone(), config.cell_format, ring_depth, backend.page_tiles),
-            params: TwoStateParams::default(),
+            bit_tiles: BitTiles::new(backend.kernels.clone(), cell_format, ring_depth, backend.page_tiles),
+            params: PlaneParams { rule, ..PlaneParams::default() },
             stepper: Stepper::default(),
             reports: Reports::default(),
             thumbnails: Thumbnails::default(),
-            throttle: Throttle::new(if config.cell_format.has_colours() { COLOUR_COST } else { 1 }, SHORT_BATCH),
+            throttle: Throttle::new(cost, SHORT_BATCH),
             depth_choice: DepthChoice::new(backend.family.pass_overhead()),
             deep_variant: None,
             last_report: Instant::now(),
@@ -82,6 +87,15 @@ impl GpuStore {
 
     fn present(&self) -> Present<'_> {
         Present { bit_tiles: &self.bit_tiles, parity: self.stepper.parity }
+    }
+
+    /// Takes note of the highest state among some new cells.
+    fn admit(&mut self, state: u8) {
+        let before = self.params.rule;
+        self.params.rule.admit(state);
+        if self.params.rule != before {
+            self.throttle.forget_speed();
+        }
     }
 
     fn class(&self) -> Class {
@@ -211,6 +225,8 @@ impl GpuStore {
     }
 
     async fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
+        let has_marks = self.params.rule.has_marks();
+        let visit = &mut |slot: Slot, report: Report| visit(slot, if has_marks { report } else { Report { marks: [0; 2], ..report } });
         if let Some(summary) = self.reports.collect(&self.bit_tiles, visit).await?
             && let Some(batch) = summary.batch
         {
@@ -247,7 +263,7 @@ impl Store for GpuStore {
     }
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
-        let params = params.two_state("the GPU's store of bits")?;
+        let params = self.params.followed_by(params)?;
         if (params.rule, params.colouring.scheme) != (self.params.rule, self.params.colouring.scheme) {
             self.throttle.forget_speed();
         }
@@ -261,7 +277,7 @@ impl Store for GpuStore {
     }
 
     fn seam_bytes(&self, links: &Links) -> u64 {
-        seam::bytes(links, self.bit_tiles.ring_depth) as u64
+        seam::bytes(links, self.bit_tiles.ghost_layout()) as u64
     }
 
     fn is_on_a_card(&self) -> bool {
@@ -354,6 +370,7 @@ impl Store for GpuStore {
     }
 
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
+        self.admit(soup.last_state);
         let left = self.present().fill_random(soup, tiles).await?;
         for tiles in left.chunks(HOST_TILES_AT_ONCE) {
             let blocks = self.backend.cpu.map(tiles, |&(_, coord)| soup.block(coord)).await;
@@ -364,6 +381,7 @@ impl Store for GpuStore {
     }
 
     async fn write(&mut self, tiles: &[(Slot, &Block)]) -> Result<()> {
+        self.admit(tiles.iter().map(|(_, block)| block.last_state()).max().unwrap_or(1));
         self.present().write(tiles).await?;
         self.request_full_report();
         Ok(())
@@ -378,17 +396,19 @@ impl Store for GpuStore {
     }
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
         samples::sample(self.backend.gpu(), tiles, sample_grid, |submission, drawing| {
-            self.present().draw(submission, drawing, alive_colour);
+            self.present().draw(submission, drawing, colours);
         })
         .await
     }
 
     async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
         let present = Present { bit_tiles: &self.bit_tiles, parity: self.stepper.parity };
+        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
         self.thumbnails
             .renew(self.backend.gpu(), present.parity, slots, |submission, drawing| {
-                present.draw(submission, drawing, alive_colour);
+                present.draw(submission, drawing, colours);
             })
             .await
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
 use teralife_core::geometry::Topology;
-use teralife_core::rule::Rule;
+
 use teralife_engine::Backend;
 use teralife_gpu::{Class, GpuBackend, Variant, Work};
 
@@ -51,7 +51,7 @@ pub fn race(gpu: &GpuBackend, class: Class, entrants: &mut [Entrant], quick: boo
 
     let new_world = |variant| {
         let mut world = soup(gpu.pinned_to(variant).shared(), TUNING_SIDES[size], Topology::Wrap, scheme)?;
-        world.set_rule(Rule::TwoState(class.work.typical_rule())).block_on().map(|_| world)
+        world.set_rule(class.work.typical_rule().rule()).block_on().map(|_| world)
     };
     let Some(first) = runners.first() else { return Ok(None) };
     // With more, the soup would fall asleep.

@@ -23,8 +23,8 @@ enum Subject {
     Soup(u32, Topology, Scheme),
     /// An open soup of 4096² under this rule.
     Rule(&'static str),
-    /// An open soup of 1024² under this rule, which takes a byte a cell.
-    Bytes(&'static str),
+    /// A soup with this side under this rule, which has more states or a longer range.
+    States(&'static str, u32, Topology),
     Pattern(&'static str),
     /// A torus of this side with blocks and blinkers all over, and one glider.
     Ash(u32),
@@ -59,13 +59,13 @@ const fn workload(
 ) -> Workload {
     // QuickLife is three times slower on a torus, which would flatter.
     let beside_golly =
-        matches!(subject, Subject::Soup(_, Open, _) | Subject::Rule(_) | Subject::Bytes(_) | Subject::Pattern(_));
+        matches!(subject, Subject::Soup(_, Open, _) | Subject::Rule(_) | Subject::States(.., Open) | Subject::Pattern(_));
     Workload { name, subject, from, generations, digest, beside_golly, tier }
 }
 
 #[rustfmt::skip]
-const WORKLOADS: [Workload; 24] = {
-    use Subject::{Ash, Bytes, Pattern, Rule, Soup};
+const WORKLOADS: [Workload; 28] = {
+    use Subject::{Ash, Pattern, Rule, Soup, States};
     use Tier::{Full, Hardware, Quick};
     [
         workload(Full,     "256² torus",                   Soup(256, Wrap, Black),     [0, 1024],    "64b798de34affce2"),
@@ -78,10 +78,14 @@ const WORKLOADS: [Workload; 24] = {
         workload(Quick,    "4096² open",                   Soup(4096, Open, Black),    [0, 256],     "5bb40fbb493d3594"),
         workload(Full,     "4096² open, B3/S2-i34q",       Rule("B3/S2-i34q"),         [0, 256],     "6e24bcf276604eaf"),
         workload(Full,     "4096² open, random isotropic", Rule(RANDOM_ISOTROPIC),     [0, 256],     "0a4bf5082d8e0f8d"),
-        workload(Full,     "1024² states, 345/2/4",        Bytes("345/2/4"),           [0, 64],      "698987e2f9f82272"),
-        workload(Full,     "1024² states, Bosco's rule",   Bytes("Bosco"),             [0, 64],      "da1f8ad8817cb1d6"),
-        workload(Full,     "1024² states, WireWorld",      Bytes("WireWorld"),         [0, 64],      "b90fc4f6588f03bc"),
-        workload(Full,     "1024² states, LifeHistory",    Bytes("LifeHistory"),       [0, 64],      "b5093a6e0d95a07d"),
+        workload(Full,     "1024² states, 345/2/4",        States("345/2/4", 1024, Open),     [0, 64],      "698987e2f9f82272"),
+        workload(Full,     "1024² states, Bosco's rule",   States("Bosco", 1024, Open),       [0, 64],      "da1f8ad8817cb1d6"),
+        workload(Full,     "1024² states, WireWorld",      States("WireWorld", 1024, Open),   [0, 64],      "b90fc4f6588f03bc"),
+        workload(Full,     "1024² states, LifeHistory",    States("LifeHistory", 1024, Open), [0, 64], "b5093a6e0d95a07d"),
+        workload(Full,     "4096² torus, 345/2/4",         States("345/2/4", 4096, Wrap),     [0, 512], "DIGEST1"),
+        workload(Full,     "4096² torus, Brian's Brain",   States("/2/3", 4096, Wrap),        [0, 512], "DIGEST2"),
+        workload(Full,     "4096² torus, WireWorld",       States("WireWorld", 4096, Wrap),   [0, 512], "DIGEST3"),
+        workload(Full,     "4096² torus, LifeHistory",     States("LifeHistory", 4096, Wrap), [0, 512], "DIGEST4"),
         workload(Quick,    "1024² hybrid torus",           Soup(1024, Wrap, Hybrid),   [0, 128],     "ce4a7df18b49fa61"),
         workload(Full,     "4096² hybrid torus from 1000", Soup(4096, Wrap, Hybrid),   [1000, 64],   "8812bee939a3c232"),
         workload(Full,     "4096² hybrid open",            Soup(4096, Open, Hybrid),   [0, 256],     "8730289b2110d4ec"),
@@ -129,7 +133,7 @@ pub fn pattern(backend: SharedBackend, name: &str) -> Result<World> {
 impl Workload {
     /// Whether every tile stays awake, so that a rate of cell updates means something.
     pub fn is_dense(&self) -> bool {
-        matches!(self.subject, Subject::Soup(..) | Subject::Rule(_) | Subject::Bytes(_)) && self.generations <= 4096
+        matches!(self.subject, Subject::Soup(..) | Subject::Rule(_) | Subject::States(..)) && self.generations <= 4096
     }
 
     /// Whether to run it on one thread and on each instruction set too.
@@ -158,10 +162,10 @@ impl Workload {
                 let mut world = soup(backend, 4096, Open, Black)?;
                 world.set_rule(rule.parse()?).block_on().map(|_| world)
             }
-            Subject::Bytes(rule) => {
+            Subject::States(rule, side, topology) => {
                 factory.flags = WorldOptions {
-                    size: Some(GridSize::square(1024)),
-                    edges: Some(Edges::Named(Open)),
+                    size: Some(GridSize::square(side)),
+                    edges: Some(Edges::Named(topology)),
                     rule: Some(rule.parse()?),
                     seed: Some(1),
                     ..WorldOptions::default()

@@ -70,6 +70,28 @@ impl Block {
         states
     }
 
+    /// Plane k has bit k of each cell's state. The block's own planes count from state 1, so this adds one.
+    pub fn state_bits(&self) -> impl Iterator<Item = Rows> {
+        let mut carries = *self.rows();
+        (0..).map(move |bit: usize| {
+            let plane = self.planes().get(bit).unwrap_or(&[0; SIDE]);
+            let sums = std::array::from_fn(|y| plane[y] ^ carries[y]);
+            carries = std::array::from_fn(|y| plane[y] & carries[y]);
+            sums
+        })
+    }
+
+    pub fn from_state_bits(mut planes: Vec<Rows>) -> Self {
+        let rows: Rows = std::array::from_fn(|y| planes.iter().fold(0, |any, plane| any | plane[y]));
+        let mut borrows = rows;
+        for plane in &mut planes {
+            for (row, borrow) in plane.iter_mut().zip(&mut borrows) {
+                (*row, *borrow) = (*row ^ *borrow, !*row & *borrow);
+            }
+        }
+        Self::with_planes(Box::new(rows), planes, Vec::new())
+    }
+
     /// Each cell becomes what `change` gives for it, or dies if that is nothing.
     pub fn map(&self, mut change: impl FnMut(Cell) -> Option<Cell>) -> Self {
         Self::from_cells(self.cells().filter_map(|(x, y, cell)| Some((x, y, change(cell)?))))

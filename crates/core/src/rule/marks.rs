@@ -1,6 +1,6 @@
 //! `History` and `Super`, which add marks to a two-state rule. Odd states are alive and even ones dead.
 //!
-//! `History` has the first seven of `Super`'s states. `shaders/bytes/marks.wgsl` computes the same.
+//! `History` has the first seven of `Super`'s states. The engine's `planes` module computes the same with gates.
 
 /// A dead cell that never comes alive, and kills the cells beside it. No other mark changes how a pattern evolves.
 pub const BOUNDARY: u8 = 6;

@@ -113,12 +113,28 @@ impl InterleavedRows {
                 L::store(*cells, &mut column[row..]);
             }
         }
-        self.relay(rows, stage);
     }
 
     /// The same under any rule.
     #[inline(always)]
     pub fn step_by_look_up<S: Simd>(&mut self, simd: S, look_up: &LookUp, rows: &ActiveRange, stage: usize) {
+        self.step_squares(simd, rows, stage, #[inline(always)] |square| look_up.next(simd, square));
+    }
+
+    /// The same under the rule by which a cell lives if any of these cells of its square does.
+    #[inline(always)]
+    pub fn spread<S: Simd>(&mut self, simd: S, neighbours: usize, rows: &ActiveRange, stage: usize) {
+        self.step_squares(simd, rows, stage, #[inline(always)] |square| {
+            let mut any = S::u32s::splat(simd, 0);
+            for (place, &cells) in square.iter().enumerate() {
+                any |= cells & (neighbours as u32 >> place & 1).wrapping_neg();
+            }
+            any
+        });
+    }
+
+    #[inline(always)]
+    fn step_squares<S: Simd>(&mut self, simd: S, rows: &ActiveRange, stage: usize, next: impl Fn([S::u32s; 9]) -> S::u32s) {
         for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
             // Words -1 to 5 of the ring, each in three rows.
             let (first, last) = (self.read(simd, 0, row), self.read(simd, 4, row));
@@ -133,15 +149,24 @@ impl InterleavedRows {
             ];
             for (column, [west, own, east]) in self.columns.iter_mut().zip(ring.array_windows()) {
                 let square = [west[0], own[0], east[0], west[1], own[1], east[1], west[2], own[2], east[2]];
-                look_up.next(simd, square).store_slice(&mut column[row..][..S::u32s::LEN]);
+                next(square).store_slice(&mut column[row..][..S::u32s::LEN]);
             }
         }
-        self.relay(rows, stage);
+    }
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, word: usize, row: usize) -> S::u32s {
+        simd.load(&self.columns[word][row..])
+    }
+
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, word: usize, row: usize, cells: S::u32s) {
+        S::store(cells, &mut self.columns[word][row..]);
     }
 
     /// Takes the rows that the tile below has left for this stage, and leaves those for the tile above.
     #[inline(always)]
-    fn relay(&mut self, rows: &ActiveRange, stage: usize) {
+    pub fn relay(&mut self, rows: &ActiveRange, stage: usize) {
         for (column, relay) in self.columns.iter_mut().zip(&mut self.relay[stage - 1]) {
             if rows.is_relayed {
                 column[TILE_SIDE..][..2].copy_from_slice(relay);

@@ -13,6 +13,7 @@ mod painter;
 mod pass;
 mod phase;
 mod sleep;
+mod states;
 mod tile;
 mod tile_bits;
 
@@ -33,7 +34,8 @@ use teralife_engine::sample::{sample_block, thumbnail};
 use teralife_engine::tiled::{
     BatchLimits, Collect, HostThumbnails, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
 };
-use teralife_engine::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, TwoStateParams};
+use teralife_engine::planes::PlaneRule;
+use teralife_engine::{EngineConfig, PlaneParams, SampleGrid, Samples, StateColours, StepParams};
 
 use self::padded_tile::MARGIN;
 use self::pass::{Pass, Scratch, TileJob};
@@ -58,7 +60,7 @@ thread_local! {
 pub struct CpuStore {
     cpu: Arc<Cpu>,
     cell_format: CellFormat,
-    params: TwoStateParams,
+    params: PlaneParams,
     slots: Slots,
     /// The tiles, by slot. Slot 0 stays empty.
     tiles: Vec<Tile>,
@@ -68,7 +70,7 @@ pub struct CpuStore {
     parity: usize,
     awake: AwakeTiles,
     /// What the last pass computed, with the table of parity 0. Tiles may only sleep through more of the same.
-    last: Option<(TwoStateParams, Table)>,
+    last: Option<(PlaneParams, Table)>,
     /// How to compute that, at each parity.
     logic: [Logic; 2],
     always_has_three_parents: bool,
@@ -78,11 +80,11 @@ pub struct CpuStore {
 }
 
 impl CpuStore {
-    pub fn new(cpu: Arc<Cpu>, config: EngineConfig, ledger: &Ledger) -> Self {
+    pub fn new(cpu: Arc<Cpu>, config: EngineConfig, rule: PlaneRule, ledger: &Ledger) -> Self {
         Self {
             cpu,
-            cell_format: config.cell_format,
-            params: TwoStateParams::default(),
+            cell_format: if config.cell_format.has_colours() { config.cell_format } else { rule.cell_format() },
+            params: PlaneParams { rule, ..PlaneParams::default() },
             slots: Slots::default(),
             tiles: vec![Tile::default()],
             colour_claim: ledger.empty_claim(),
@@ -116,10 +118,10 @@ impl CpuStore {
     fn prepare(&mut self, generation: u64) {
         let params = self.params;
         let at_parity_0 = generation ^ self.parity as u64;
-        let now = (params, params.rule.table_at(at_parity_0));
+        let now = (params, params.rule.base.table_at(at_parity_0));
         if self.last.replace(now) != Some(now) {
-            self.logic = [0, 1].map(|parity| Logic::new(params.rule, at_parity_0 ^ parity));
-            self.always_has_three_parents = params.rule.parent_counts() == 1 << 3;
+            self.logic = [0, 1].map(|parity| Logic::new(params.rule.base, at_parity_0 ^ parity));
+            self.always_has_three_parents = params.rule.base.parent_counts() == 1 << 3;
             for (slot, _) in (0..).zip(&self.tiles).filter(|(_, tile)| tile.links.is_some()) {
                 self.awake.restart(slot);
             }
@@ -212,7 +214,7 @@ impl Store for CpuStore {
     }
 
     fn configure(&mut self, params: &StepParams) -> Result<()> {
-        self.params = params.two_state("the CPU's store of bits")?;
+        self.params = self.params.followed_by(params)?;
         Ok(())
     }
 
@@ -221,7 +223,7 @@ impl Store for CpuStore {
     }
 
     fn tile_bytes(&self) -> u64 {
-        CellFormat::Plain.bytes(2, 0) + size_of::<Tile>() as u64
+        CellFormat::Plain.bytes(2 * self.params.rule.stored_planes() as u64, 0) + size_of::<Tile>() as u64
     }
 
     fn colour_bytes(&self) -> u64 {
@@ -296,8 +298,9 @@ impl Store for CpuStore {
     }
 
     async fn fill_random(&mut self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<()> {
-        let cell_format = self.cell_format;
-        let make = |&(_, coord): &SlotAndCoord| Phase::of(&soup.block(coord), cell_format);
+        self.params.rule.admit(soup.last_state);
+        let (cell_format, rule) = (self.cell_format, self.params.rule);
+        let make = |&(_, coord): &SlotAndCoord| Phase::of(&soup.block(coord), cell_format, &rule);
         let phases: Vec<Phase> = self.cpu.map(tiles, make).await;
         self.colour_claim.resize(
             self.colour_bytes() + phases.iter().map(|phase| phase.colours.bytes()).sum::<u64>(),
@@ -317,8 +320,9 @@ impl Store for CpuStore {
             let new: u64 = tiles.iter().map(|(_, block)| block.population() * COLOUR_BYTES).sum();
             self.colour_claim.resize(self.colour_bytes() - old + new, 1, "the colours")?;
         }
-        let cell_format = self.cell_format;
-        let make = |&(_, block): &(Slot, &Block)| Phase::of(block, cell_format);
+        self.params.rule.admit(tiles.iter().map(|(_, block)| block.last_state()).max().unwrap_or(1));
+        let (cell_format, rule) = (self.cell_format, self.params.rule);
+        let make = |&(_, block): &(Slot, &Block)| Phase::of(block, cell_format, &rule);
         for part in tiles.chunks(WRITTEN_AT_ONCE) {
             let phases: Vec<Phase> = self.cpu.map(part, make).await;
             for (&(slot, _), phase) in part.iter().zip(phases) {
@@ -339,7 +343,7 @@ impl Store for CpuStore {
 
     async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
         let present = self.present();
-        let colours = &StateColours::two_state(alive_colour);
+        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
         let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
         let level = self.cpu.level();
@@ -360,7 +364,7 @@ impl Store for CpuStore {
     }
 
     async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
-        let colours = &StateColours::two_state(alive_colour);
+        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
         let thumbnails = self.each(slots, |&slot| slot, |_, block| thumbnail(&block, colours)).await;
         self.thumbnails.keep(self.parity, slots, thumbnails);
         Ok(())

@@ -9,7 +9,7 @@ use teralife_core::pattern::span;
 use teralife_engine::tiled::{Links, Piece};
 
 use super::TILE_SIDE;
-use super::tile::Tiles;
+use super::tile::TilePlanes;
 use super::tile_bits::words;
 
 /// The deepest margin that a row's fifth word can hold.
@@ -38,7 +38,7 @@ fn spread(bits: u128, x: i64) -> [u32; WORDS] {
 
 impl PaddedTile {
     #[inline(always)]
-    pub fn gather(&mut self, tiles: &Tiles<'_>, links: &Links) {
+    pub fn gather(&mut self, tiles: TilePlanes<'_>, links: &Links) {
         self.gather_rows::<MARGIN>(tiles, &links.around[..3], TILE_SIDE - MARGIN, 0);
         self.gather_rows::<TILE_SIDE>(tiles, &links.around[3..6], 0, MARGIN);
         self.gather_rows::<MARGIN>(tiles, &links.around[6..], 0, MARGIN + TILE_SIDE);
@@ -48,7 +48,7 @@ impl PaddedTile {
     }
 
     #[inline(always)]
-    fn gather_rows<const ROWS: usize>(&mut self, tiles: &Tiles<'_>, slots: &[Option<u32>], from: usize, to: usize) {
+    fn gather_rows<const ROWS: usize>(&mut self, tiles: TilePlanes<'_>, slots: &[Option<u32>], from: usize, to: usize) {
         let tile = |side: usize| &tiles.cells(slots[side].unwrap_or(0)).0;
         let west = tile(0);
         let middle = tile(1);
@@ -62,7 +62,7 @@ impl PaddedTile {
         }
     }
 
-    fn add_piece(&mut self, tiles: &Tiles<'_>, &Piece { source, image, .. }: &Piece) {
+    fn add_piece(&mut self, tiles: TilePlanes<'_>, &Piece { source, image, .. }: &Piece) {
         let source = tiles.cells(source);
         let Image { part, shown, isometry } = image;
         let width = shown.size().x;

@@ -1,5 +1,6 @@
 //! One pass over one tile.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::Zeroable;
@@ -7,7 +8,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Avx512F;
-use teralife_engine::TwoStateParams;
+use teralife_engine::PlaneParams;
+use teralife_engine::planes::{MOST_PLANES, Transition};
 use teralife_engine::circuit::{Life, Multiplexer};
 use teralife_engine::tiled::{CENTRE, Links, Slot};
 
@@ -16,8 +18,9 @@ use super::kernel::InterleavedRows;
 use super::padded_tile::{EXTENT, MARGIN, PaddedTile};
 use super::painter::{Painter, Stage};
 use super::phase::{Phase, TileColours};
-use super::tile::Tiles;
-use super::tile_bits::TileBits;
+use super::states::InterleavedPlanes;
+use super::tile::{TilePlanes, Tiles};
+use super::tile_bits::{TileBits, watchers};
 use crate::logic::Logic;
 
 const SOUTH: usize = CENTRE + 3;
@@ -32,7 +35,7 @@ pub struct Pass<'a> {
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     pub avx512: Option<Avx512F>,
     pub tiles: &'a Tiles<'a>,
-    pub params: &'a TwoStateParams,
+    pub params: &'a PlaneParams,
     pub logic: &'a Logic,
     pub always_has_three_parents: bool,
     /// It is from 1 to `MARGIN`.
@@ -63,11 +66,11 @@ pub struct TileJob {
 /// A thread's working memory.
 #[derive(Zeroable)]
 pub struct Scratch {
-    padded_tile: PaddedTile,
-    interleaved: InterleavedRows,
+    padded_tiles: [PaddedTile; MOST_PLANES],
+    interleaved: InterleavedPlanes,
     walls: InterleavedRows,
     /// The tile one and two generations before the end of the pass.
-    earlier: [TileBits; 2],
+    earlier: [[TileBits; MOST_PLANES]; 2],
     painter: LazyPainter,
 }
 
@@ -113,7 +116,7 @@ impl Pass<'_> {
             let old_bytes = job.output.colours.bytes();
             dispatch!(self.level, simd => self.step(simd, is_relayed, scratch, job));
             job.is_done = true;
-            relaying = (suits_relay && job.output.bits.is_some()).then_some(job.slot);
+            relaying = (suits_relay && !job.output.planes.is_empty()).then_some(job.slot);
             if self.has_colours() {
                 self.colour_bytes.fetch_add(job.output.colours.bytes().wrapping_sub(old_bytes), Ordering::Relaxed);
             }
@@ -122,71 +125,102 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn step<S: Simd>(self, simd: S, is_relayed: bool, scratch: &mut Scratch, job: &mut TileJob) {
-        let Scratch { padded_tile, interleaved, walls, earlier, painter } = scratch;
+        let Scratch { padded_tiles, interleaved, walls, earlier, painter } = scratch;
         let depth = self.depth;
+        let transition = self.params.rule.transition;
+        let planes = transition.planes();
         let tile = &self.tiles.tiles[job.slot as usize];
         let links = self.tiles.links(job.slot);
-        let input = self.tiles.cells(job.slot);
+        let input = self.tiles.phase(job.slot).planes(planes);
         // A pass of one generation has no stage to compare its result with, so that is left to the other phase.
         let looks_before_input = depth < self.period();
         if looks_before_input {
-            earlier[1].0 = job.output.bits().0;
+            earlier[1][..planes].clone_from_slice(job.output.planes(planes));
             job.watchers = if tile.has_previous { 0 } else { ALL_NINE };
         }
-        padded_tile.gather(self.tiles, links);
-        let Some(live) = padded_tile.live_rows(simd) else {
-            job.watchers |= if looks_before_input { earlier[1].watchers(&TileBits::EMPTY) } else { 0 };
+        let Some(live) = self.gather(simd, &mut padded_tiles[..planes], links) else {
             job.output = Phase::default();
+            job.watchers |= if looks_before_input { watchers(job.output.planes(planes), &earlier[1]) } else { 0 };
             job.repeats = true;
             return;
         };
         let rows = ActiveRange { live, depth, is_relayed };
-        interleaved.load(simd, padded_tile, &rows);
+        for (plane, padded_tile) in interleaved.planes(transition).iter_mut().zip(&*padded_tiles) {
+            plane.load(simd, padded_tile, &rows);
+        }
         if let Some(within) = links.walls {
             walls.load(simd, &PaddedTile::filled(within), &ActiveRange::new(0..EXTENT, depth));
         }
         if self.has_colours() {
-            self.load_colours(painter.get(), interleaved, &rows, links);
+            self.load_colours(painter.get(), &interleaved.live, &rows, links);
+        }
+        if job.output.planes.is_empty() {
+            job.output.planes = bytemuck::zeroed_slice_box(self.params.rule.stored_planes());
         }
 
         // A tile in a soup is likely to wake all nine anyway, and need not find out.
         // Where two tables take turns, standing still for one generation tells nothing of the next.
-        let assumes_change = (tile.is_busy && depth == MARGIN) || (self.period() == 1 && self.params.rule.alternates());
+        let assumes_change = (tile.is_busy && depth == MARGIN) || (self.period() == 1 && self.params.rule.base.alternates());
         for stage in 0..=depth {
             if stage > 0 {
+                let live = &mut interleaved.live;
                 match self.logic {
                     #[cfg(target_arch = "x86_64")]
-                    Logic::Life if let Some(proof) = self.avx512 => {
-                        super::avx512::step_life(proof, interleaved, &rows, stage);
-                    }
-                    Logic::Life => interleaved.step(simd, Life, &rows, stage),
-                    Logic::Totalistic(_) | Logic::Any(_) => self.step_other_rule(interleaved, &rows, stage),
+                    Logic::Life if let Some(proof) = self.avx512 => super::avx512::step_life(proof, live, &rows, stage),
+                    Logic::Life => live.step(simd, Life, &rows, stage),
+                    Logic::Totalistic(_) | Logic::Any(_) => self.step_other_rule(live, &rows, stage),
                 }
                 if links.walls.is_some() {
-                    interleaved.keep_within(walls, stage);
+                    live.keep_within(walls, stage);
                 }
                 if self.has_colours() {
-                    job.watchers |= self.paint(painter.get(), interleaved, &rows, stage, links);
+                    job.watchers |= self.paint(painter.get(), live, &rows, stage, links);
                 }
             }
-            let cells = match depth - stage {
-                0 => &mut **job.output.bits.get_or_insert_with(bytemuck::zeroed_box),
+            if transition != Transition::TwoState {
+                self.step_states(interleaved, &rows, stage);
+            }
+            if stage > 0 {
+                interleaved.live.relay(&rows, stage);
+            }
+            let kept: &mut [TileBits] = match depth - stage {
+                0 => &mut job.output.planes,
                 _ if assumes_change || looks_before_input => continue,
                 // Only a tile that goes to sleep needs this generation, and one that has changed stays awake.
-                1 if depth.is_multiple_of(2) && self.period() == 2 && earlier[1] != *input => continue,
+                1 if depth.is_multiple_of(2) && self.period() == 2 && earlier[1][..planes] != *input => continue,
                 back @ (1 | 2) => &mut earlier[back - 1],
                 _ => continue,
             };
-            interleaved.unload(simd, &rows, stage, cells);
-            if links.is_edge() {
-                cells.keep_within(links.cells);
+            for (plane, cells) in interleaved.planes(transition).iter().zip(kept) {
+                plane.unload(simd, &rows, stage, cells);
+                if links.is_edge() {
+                    cells.keep_within(links.cells);
+                }
             }
         }
         job.rows = rows.after(depth).len();
-        let output = job.output.bits();
-        job.watchers |= if assumes_change { ALL_NINE } else { output.watchers(&earlier[self.period() - 1]) };
-        job.is_busy = depth == MARGIN && job.watchers == ALL_NINE && output.watchers(input) == ALL_NINE;
+        let output = job.output.planes(planes);
+        job.watchers |= if assumes_change { ALL_NINE } else { watchers(output, &earlier[self.period() - 1]) };
+        job.is_busy = depth == MARGIN && job.watchers == ALL_NINE && watchers(output, input) == ALL_NINE;
         self.finish(scratch, job);
+    }
+
+    /// Gives the rows from the first that has a cell in any plane to the last.
+    #[inline(always)]
+    fn gather<S: Simd>(self, simd: S, planes: &mut [PaddedTile], links: &Links) -> Option<Range<usize>> {
+        let (mut top, mut bottom) = (EXTENT, 0);
+        for (plane, padded_tile) in planes.iter_mut().enumerate() {
+            padded_tile.gather(TilePlanes { tiles: self.tiles, plane }, links);
+            if let Some(rows) = padded_tile.live_rows(simd) {
+                (top, bottom) = (top.min(rows.start), bottom.max(rows.end));
+            }
+        }
+        (top < bottom).then_some(top..bottom)
+    }
+
+    #[inline(never)]
+    fn step_states(self, cells: &mut InterleavedPlanes, rows: &ActiveRange, stage: usize) {
+        dispatch!(self.level, simd => cells.step(simd, &self.params.rule, rows, stage));
     }
 
     /// This is not inlined, so that Life's kernel does not spill registers.
@@ -200,21 +234,22 @@ impl Pass<'_> {
     fn finish(self, Scratch { earlier, painter, .. }: &mut Scratch, job: &mut TileJob) {
         let input = self.tiles.phase(job.slot);
         let is_even = self.depth.is_multiple_of(2);
+        let planes = self.params.rule.transition.planes();
         // To sleep, it must end up with its last two generations. One of its two phases is taken by the input.
         job.repeats = self.depth == 1;
         if self.depth > 1 && job.watchers & ITSELF == 0 {
-            let of_same_parity = if is_even { job.output.bits() } else { &earlier[0] };
-            job.repeats = of_same_parity == input.bits()
+            let of_same_parity = if is_even { job.output.planes(planes) } else { &earlier[0][..planes] };
+            job.repeats = of_same_parity == input.planes(planes)
                 && self.colours_of(painter, input.bits(), input.census.population) == input.colours;
             job.watchers |= if job.repeats { 0 } else { ITSELF };
         }
-        if let Some(output) = job.output.bits.as_mut().filter(|_| job.repeats && is_even) {
-            output.0 = earlier[0].0;
+        if job.repeats && is_even {
+            job.output.planes[..planes].clone_from_slice(&earlier[0][..planes]);
         }
-        job.output.census = job.output.bits().census();
+        job.output.count(&self.params.rule);
         let colours = self.colours_of(painter, job.output.bits(), job.output.census.population);
         if self.has_colours() && self.depth < self.period() && job.watchers != ALL_NINE {
-            job.watchers |= colours.watchers(job.output.bits(), &job.output.colours, &earlier[1]);
+            job.watchers |= colours.watchers(job.output.bits(), &job.output.colours, &earlier[1][0]);
         }
         job.output.colours = colours;
     }
@@ -244,7 +279,7 @@ impl Pass<'_> {
     ) -> u16 {
         let needed = links.cells.grown(self.colour_reach(number) as i64);
         let colour = self.params.colouring.born(self.generation + number as u64);
-        let (neighbours, always_has_three_parents) = (self.params.rule.neighbours(), self.always_has_three_parents);
+        let (neighbours, always_has_three_parents) = (self.params.rule.base.neighbours(), self.always_has_three_parents);
         let stage = Stage { cells, rows, number, needed, colour, neighbours, always_has_three_parents };
         dispatch!(self.level, simd => painter.paint(simd, &stage))
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use teralife_core::colour::Rgb;
 use teralife_core::pattern::{Block, CellFormat};
+use teralife_engine::planes::{MOST_PLANES, PlaneRule};
 use teralife_engine::tiled::Occupancy;
 
 use super::TILE_SIDE;
@@ -20,11 +21,13 @@ pub const COLOUR_BYTES: u64 = 5;
 
 #[derive(Default)]
 pub struct Phase {
-    /// They are absent if there are no cells near.
-    pub bits: Option<Box<TileBits>>,
+    /// Plane k has bit k of each cell's state. There are none if there are no cells near.
+    pub planes: Box<[TileBits]>,
     /// There are none in a world without colours.
     pub colours: TileColours,
     pub census: Occupancy,
+    /// How many of the cells in the census are dead, and only marked.
+    pub marks: u32,
 }
 
 /// The colours of the live cells, strip by strip and in each in reading order. So what a neighbour needs
@@ -112,21 +115,53 @@ fn copy_start(from: &[Rgb], to: &mut [Rgb], count: usize) {
 }
 
 impl Phase {
-    pub fn of(block: &Block, cell_format: CellFormat) -> Self {
-        let bits = Box::new(TileBits::from_rows(block.rows()));
-        let colours = if cell_format.has_colours() { TileColours::of(block, &bits) } else { TileColours::default() };
-        Self { census: bits.census(), colours, bits: Some(bits) }
+    pub fn of(block: &Block, cell_format: CellFormat, rule: &PlaneRule) -> Self {
+        let planes: Box<[TileBits]> = if cell_format.has_states() {
+            block.state_bits().take(rule.stored_planes()).map(|rows| TileBits::from_rows(&rows)).collect()
+        } else {
+            Box::new([TileBits::from_rows(block.rows())])
+        };
+        let colours = if cell_format.has_colours() { TileColours::of(block, &planes[0]) } else { TileColours::default() };
+        let mut phase = Self { planes, colours, ..Self::default() };
+        phase.count(rule);
+        phase
+    }
+
+    /// The first plane, which is the only one in a world with colours.
+    #[inline(always)]
+    pub fn bits(&self) -> &TileBits {
+        &self.planes(1)[0]
     }
 
     #[inline(always)]
-    pub fn bits(&self) -> &TileBits {
-        self.bits.as_deref().unwrap_or(&TileBits::EMPTY)
+    pub fn planes(&self, count: usize) -> &[TileBits] {
+        static EMPTY: [TileBits; MOST_PLANES] = [TileBits::EMPTY; _];
+        self.planes.get(..count).unwrap_or(&EMPTY[..count])
+    }
+
+    /// Brings the census and the count of marks up to date.
+    #[inline(always)]
+    pub fn count(&mut self, rule: &PlaneRule) {
+        let [first, others @ ..] = self.planes(rule.transition.planes()) else { return };
+        if others.is_empty() {
+            self.census = first.census();
+            return;
+        }
+        let mut occupied = first.clone();
+        for plane in others {
+            occupied.add(plane);
+        }
+        let census = occupied.census();
+        self.marks = if rule.has_marks() { census.population - first.census().population } else { 0 };
+        self.census = census;
     }
 
     #[inline(always)]
     pub fn block(&self) -> Block {
-        let bits = self.bits();
-        let rows = Box::new(from_fn(|y| bits.row(y)));
+        if self.planes.len() > 1 {
+            return Block::from_state_bits(self.planes.iter().map(TileBits::rows).collect());
+        }
+        let rows = Box::new(self.bits().rows());
         let TileColours { colours: own, starts } = &self.colours;
         let mut colours = vec![Rgb::BLACK; own.len()];
         if !own.is_empty() {

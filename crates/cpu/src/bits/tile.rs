@@ -33,11 +33,11 @@ impl Tile {
     }
 
     pub fn report(&self, parity: usize) -> Report {
-        let [even, odd] = if self.has_previous { [0, 1] } else { [parity; 2] }.map(|parity| self.phases[parity].census);
+        let [even, odd] = if self.has_previous { [0, 1] } else { [parity; 2] }.map(|parity| &self.phases[parity]);
         Report {
-            occupancy: OccupancyMask(even.occupancy.0 | odd.occupancy.0),
-            populations: [even.population, odd.population],
-            marks: [0; 2],
+            occupancy: OccupancyMask(even.census.occupancy.0 | odd.census.occupancy.0),
+            populations: [even.census.population, odd.census.population],
+            marks: [even.marks, odd.marks],
             version: self.version,
         }
     }
@@ -56,12 +56,23 @@ impl Tiles<'_> {
         &self.tiles[slot as usize].phases[self.parity]
     }
 
-    #[inline(always)]
-    pub fn cells(&self, slot: Slot) -> &TileBits {
-        self.phase(slot).bits()
-    }
+    
 
     pub fn links(&self, slot: Slot) -> &Links {
         self.tiles[slot as usize].links.as_ref().expect("only linked tiles are stepped")
+    }
+}
+
+/// One plane of all the tiles.
+#[derive(Clone, Copy)]
+pub struct TilePlanes<'a> {
+    pub tiles: &'a Tiles<'a>,
+    pub plane: usize,
+}
+
+impl<'a> TilePlanes<'a> {
+    #[inline(always)]
+    pub fn cells(self, slot: Slot) -> &'a TileBits {
+        self.tiles.phase(slot).planes.get(self.plane).unwrap_or(&TileBits::EMPTY)
     }
 }

@@ -12,7 +12,7 @@ use super::TILE_SIDE;
 use super::padded_tile::MARGIN;
 
 /// Columns of 32-cell words, so that a vector holds one word of consecutive rows.
-#[derive(Zeroable, PartialEq)]
+#[derive(Clone, Zeroable, PartialEq)]
 pub struct TileBits(pub [[u32; TILE_SIDE]; 4]);
 
 pub fn words(row: u128) -> [u32; 4] {
@@ -25,6 +25,16 @@ pub fn watchers_of(x: usize, y: usize) -> u16 {
     const COLUMNS: [u16; TILE_SIDE / MARGIN] = [0o333, 0o222, 0o222, 0o222, 0o222, 0o222, 0o222, 0o666];
     const ROWS: [u16; TILE_SIDE / MARGIN] = [0o077, 0o070, 0o070, 0o070, 0o070, 0o070, 0o070, 0o770];
     COLUMNS[x / MARGIN] & ROWS[y / MARGIN]
+}
+
+/// `TileBits::watchers`, for all planes.
+#[inline(always)]
+pub fn watchers(planes: &[TileBits], others: &[TileBits]) -> u16 {
+    let mut watchers = 0;
+    for (plane, other) in planes.iter().zip(others) {
+        watchers |= plane.watchers(other);
+    }
+    watchers
 }
 
 impl TileBits {
@@ -40,6 +50,18 @@ impl TileBits {
     }
 
     #[inline(always)]
+    pub fn rows(&self) -> Rows {
+        from_fn(|y| self.row(y))
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        for (word, other) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+            *word |= other;
+        }
+    }
+
+    #[inline(always)]
     pub fn keep_within(&mut self, Rect { min, max }: Rect) {
         for (column, within) in self.0.iter_mut().zip(words(span(min.x, max.x))) {
             column[..min.y as usize].fill(0);
@@ -52,7 +74,7 @@ impl TileBits {
 
     /// A bit for each of the 3×3 tiles around that has a difference from `other` in its margin or itself.
     #[inline(always)]
-    pub fn watchers(&self, other: &Self) -> u16 {
+    fn watchers(&self, other: &Self) -> u16 {
         let top = self.sides(other, 0..MARGIN);
         let bottom = self.sides(other, TILE_SIDE - MARGIN..TILE_SIDE);
         top | self.sides(other, 0..TILE_SIDE) << 3 | bottom << 6

@@ -17,7 +17,7 @@ use teralife_core::geometry::Rect;
 use teralife_core::pattern::{Block, SIDE, States};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
-use teralife_engine::bytes::{self, RESTART_PASSES};
+use teralife_engine::bytes::{self, ByteRule, RESTART_PASSES};
 use teralife_engine::sample::thumbnail;
 use teralife_engine::tiled::{
     BatchLimits, Collect, HostThumbnails, Links, Lookahead, Report, Slot, SlotAndCoord, Slots, Store,
@@ -68,11 +68,11 @@ pub struct CpuByteStore {
 }
 
 impl CpuByteStore {
-    pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
+    pub fn new(cpu: Arc<Cpu>, rule: &Rule, kernel: ByteRule) -> Self {
         Self {
             cpu,
             rule: rule.clone(),
-            kernel: Kernel::new(rule),
+            kernel: Kernel::new(kernel),
             slots: Slots::default(),
             tiles: vec![Tile::default()],
             parity: 0,
@@ -234,7 +234,7 @@ impl Store for CpuByteStore {
         let slots = std::mem::take(&mut self.unreported);
         let report = |&slot: &Slot| {
             let tile = &self.tiles[slot as usize];
-            Report { version: tile.version, ..bytes::report([tile.phase(0), tile.phase(1)], &self.rule) }
+            Report { version: tile.version, ..bytes::report([tile.phase(0), tile.phase(1)]) }
         };
         let reports = self.cpu.map(&slots, report).await;
         for (slot, report) in slots.into_iter().zip(reports) {

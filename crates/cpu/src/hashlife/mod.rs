@@ -27,7 +27,7 @@ use teralife_core::rule::Rule;
 use teralife_core::task::{Stop, Task};
 use teralife_engine::sample_tree::sample_plane;
 use teralife_engine::{
-    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, Status, StepParams, Tree, TwoStateParams,
+    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, Status, StepParams, Tree, PlaneParams,
 };
 use web_time::Instant;
 
@@ -83,7 +83,7 @@ impl fmt::Display for HashLifeBackend {
 struct HashLife {
     cpu: Arc<Cpu>,
     cell_format: CellFormat,
-    params: TwoStateParams,
+    params: PlaneParams,
     generation: u64,
     forest: Forest,
     plane: Square,
@@ -108,7 +108,7 @@ impl HashLife {
         Self {
             cpu,
             cell_format: config.cell_format,
-            params: TwoStateParams::default(),
+            params: PlaneParams::default(),
             generation: 0,
             forest: Forest::new(ledger),
             plane: Square::EMPTY_PLANE,
@@ -140,8 +140,8 @@ impl HashLife {
 
     /// Advances by 2^`exponent` generations, unless a stop is requested. Says whether it did.
     fn step(&mut self, exponent: u32, stop: &Stop) -> Result<bool> {
-        let logic = Logic::new(self.params.rule, self.generation);
-        let length = StepLength { exponent, is_odd: self.params.rule.is_odd(self.generation) };
+        let logic = Logic::new(self.params.rule.base, self.generation);
+        let length = StepLength { exponent, is_odd: self.params.rule.base.is_odd(self.generation) };
         let mut collections = 0;
         loop {
             let bordered = self.with_room(|forest, plane| {
@@ -171,7 +171,7 @@ impl HashLife {
 
     /// Under a rule that alternates, all results of more than one generation start from an even one.
     fn next_exponent(&self, left: u64) -> u32 {
-        let rule = self.params.rule;
+        let rule = self.params.rule.base;
         if left == 1 || rule.is_odd(self.generation) {
             return 0;
         }

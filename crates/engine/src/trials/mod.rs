@@ -12,6 +12,7 @@ use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Axis, Grid, GridSize, Point, Rect};
 use teralife_core::pattern::{BlockMap, Cell, CellFormat, SIDE_SHIFT, block_rect};
+use teralife_core::rule::marks::BOUNDARY;
 use teralife_core::rule::random::{
     pick, random_generations, random_investigator, random_range, random_table, random_two_state,
 };
@@ -64,9 +65,9 @@ fn two_state_format(seed: u64) -> CellFormat {
     CellFormat::BITS[(seed / 3 % 2) as usize]
 }
 
-/// The seeds whose trials of two-state rules have such cells. Every three have a closed grid, joined edges and the plane.
+/// The seeds whose trials have such cells, under a rule that allows them. Every three have a closed grid, joined edges and the plane.
 pub fn seeds_with(cell_format: CellFormat) -> impl Iterator<Item = u64> {
-    (0..).filter(move |&seed| two_state_format(seed) == cell_format)
+    (0..).filter(move |&seed| cell_format.has_states() || two_state_format(seed) == cell_format)
 }
 
 /// Runs the trial that `seed` stands for, and describes the first difference from the reference.
@@ -181,10 +182,8 @@ impl Trial {
             }
             Rule::TwoState(_) => &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101],
             _ if is_busy || rule.range() > 5 => &[1],
-            Rule::Generations { .. }
-            | Rule::Marked { .. }
-            | Rule::WireWorld
-            | Rule::Range(_)
+            Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld => &[1, 2, 3, 8, 16, 17, 35],
+            Rule::Range(_)
             | Rule::File(_)
             | Rule::Investigator(_)
             | Rule::VonNeumann(_) => &[1, 2, 3, 8, 35 / rule.range() as u64],
@@ -210,7 +209,10 @@ impl Trial {
         let area = Rect::centred(size).moved(self.near_edges()).overlap(self.field).unwrap_or(self.field);
         let density = pick(&mut self.random, &[0.6, 0.45, 0.3, 0.08]);
         let soup = Soup::new(area, self.random.u64(..), density, colouring.born(0).or(self.only_colour));
-        Edit::Soup(Soup { last_state: pick(&mut self.random, &[rule.last_soup_state(), rule.last_state()]), ..soup })
+        // Each of the last two gets other gates under a rule with marks.
+        let last_states = [rule.last_soup_state(), rule.last_state(), BOUNDARY - 1, BOUNDARY];
+        let choices = if rule.marks().is_some() { &last_states } else { &last_states[..2] };
+        Edit::Soup(Soup { last_state: pick(&mut self.random, choices), ..soup })
     }
 
     /// Some blinkers, blocks and gliders. The last is in any of the rule's states.

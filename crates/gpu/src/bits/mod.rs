@@ -1,4 +1,4 @@
-//! The parts of the store of two-state rules: its pages, its shaders, and the passes that it records.
+//! The parts of the store of bits: its pages, its shaders, and the passes that it records.
 
 pub mod depth;
 mod diagram;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use glam::UVec2;
 use teralife_core::error::Result;
-use teralife_core::pattern::CellFormat;
+use teralife_core::pattern::{CellFormat, Rows};
+use teralife_engine::planes::planes_for;
 use teralife_engine::tiled::Slot;
 use wgpu::BindingResource::TextureView;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
@@ -13,7 +14,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::kernel::Kernels;
 use super::program::Program;
 use super::records::{Dispatch, LinkRecord, PASS_STRIDE, Queue, StatsJob, Status, TileStats};
-use super::seam::{DEEPEST_RING, ghost_words};
+use super::seam::{DEEPEST_RING, GhostLayout};
 use super::{TILE_AREA, TILE_SIDE};
 use crate::device::Submission;
 use crate::device::{Gpu, Owned, view};
@@ -47,7 +48,7 @@ pub struct Capacity {
 pub struct PageSetup<'a> {
     pub kernels: &'a Kernels,
     pub cell_format: CellFormat,
-    pub ring_depth: usize,
+    pub ghost: GhostLayout,
     /// An array of `Pass`.
     pub passes: &'a wgpu::Buffer,
     pub first_slot: Slot,
@@ -154,7 +155,7 @@ impl PageMemory {
             links: gpu.storage("links", capacity.slots * size_of::<LinkRecord>()),
             status: gpu.storage("status", capacity.slots * size_of::<Status>()),
             queue: gpu.storage("queue", size_of::<Queue>() + capacity.slots * size_of::<Slot>()),
-            ghosts: gpu.storage("ghosts", capacity.ghosts * ghost_words(setup.ring_depth) * size_of::<u32>()),
+            ghosts: gpu.storage("ghosts", capacity.ghosts * setup.ghost.words() * size_of::<u32>()),
         };
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST;
         let dispatches = gpu.buffer("dispatches", 4 * size_of::<Dispatch>(), usage);
@@ -220,20 +221,29 @@ impl PageMemory {
 
 fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> Textures {
     let tallest = gpu.device.limits().max_texture_dimension_2d;
-    let size = |texels: usize| {
+    let size = |rows: usize| {
         // lavapipe compiles each shader again for a height that is a power of two, so it is odd if it can be.
-        let height = (texels.div_ceil(PAGE_WIDTH) as u32 | 1).clamp(3, tallest);
+        let height = (rows as u32 | 1).clamp(3, tallest);
         UVec2::new(PAGE_WIDTH as u32, height)
     };
-    let cells =
-        |label| gpu.texture(label, size(slots * TILE_SIDE), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
-    let colours = if cell_format.has_colours() { size((slots - 1) * TILE_AREA) } else { UVec2::ONE };
+    let rows = slots.div_ceil(SLOTS_ACROSS) * planes(cell_format);
+    let cells = |label| gpu.texture(label, size(rows), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
+    let colours = if cell_format.has_colours() { size(((slots - 1) * TILE_AREA).div_ceil(PAGE_WIDTH)) } else { UVec2::ONE };
     Arc::new([cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)].map(Owned))
 }
 
-/// What a tile takes in a page's textures: two generations of cells, and one plane of any colours.
+pub fn planes(cell_format: CellFormat) -> usize {
+    if let CellFormat::States(last_state) = cell_format { planes_for(last_state) } else { 1 }
+}
+
+/// What a tile takes on its way to or from the GPU: its planes, and a place for each colour if it has any.
+pub fn block_bytes(cell_format: CellFormat) -> usize {
+    planes(cell_format) * size_of::<Rows>() + usize::from(cell_format.has_colours()) * TILE_AREA * size_of::<u32>()
+}
+
+/// What a tile takes in a page's textures, which have the planes of a second generation too.
 pub fn cell_bytes(cell_format: CellFormat) -> usize {
-    (cell_format.full_block_bytes() + CellFormat::Plain.full_block_bytes()) as usize
+    block_bytes(cell_format) + planes(cell_format) * size_of::<Rows>()
 }
 
 /// The most tiles that the adapter's limits allow a page, even if each has a ghost. It is a power of
@@ -241,11 +251,12 @@ pub fn cell_bytes(cell_format: CellFormat) -> usize {
 pub fn most_tiles(limits: &wgpu::Limits, cell_format: CellFormat) -> usize {
     let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize;
     let ring_depth = if cell_format.has_colours() { DEEPEST_RING } else { 0 };
-    let by_ghosts = largest_buffer / (ghost_words(ring_depth) * size_of::<u32>()) - 1;
-    let texels = limits.max_texture_dimension_2d as usize * PAGE_WIDTH;
+    let ghost = GhostLayout { planes: planes(cell_format), ring_depth };
+    let by_ghosts = largest_buffer / (ghost.words() * size_of::<u32>()) - 1;
+    let texels = limits.max_texture_dimension_2d as usize / ghost.planes * PAGE_WIDTH;
     let by_textures = if cell_format.has_colours() { texels / TILE_AREA } else { texels / TILE_SIDE - 1 };
     let by_size = LARGEST_PAGE
-        / if cell_format.has_colours() { TILE_AREA * size_of::<u32>() } else { cell_bytes(CellFormat::Plain) };
+        / if cell_format.has_colours() { TILE_AREA * size_of::<u32>() } else { cell_bytes(cell_format) };
     1 << by_ghosts.min(by_textures).min(by_size).ilog2()
 }
 

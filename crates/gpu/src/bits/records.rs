@@ -75,12 +75,14 @@ records! {
         awake: u32,
         /// Rises whenever it is computed or written.
         version: u32,
-        /// For each parity, the version at which it was last counted, and that count.
+        /// For each parity, the version at which it was last counted, that count, and its cells in even states.
         counted_versions: [u32; 2],
         counts: [u32; 2],
+        marks: [u32; 2],
         /// What the host was last told.
         reported_version: u32,
         reported_count: u32,
+        reported_marks: u32,
     }
 
     /// The head of a page's list of tiles to compute.
@@ -112,6 +114,7 @@ records! {
     Change {
         slot: u32,
         count: u32,
+        marks: u32,
         version: u32,
     }
 
@@ -189,6 +192,7 @@ records! {
         shift: u32,
         /// What black cells count as.
         alive_colour: u32,
+        state_colours: [u32; 256],
     }
 
     SampleJob {

@@ -79,7 +79,7 @@ impl Reports {
             return Err(Error::GpuFull(format!("{} can keep track of at most {most} tiles", gpu.name())));
         }
         let capacity = (bit_tiles.count() * 5 / 4).clamp(*CHANGES_COPIED.start(), most);
-        let layout = bit_tiles.kernels.get(Program::Report).own_layout;
+        let layout = bit_tiles.kernels.get(Program::Report(bit_tiles.planes())).own_layout;
         let list = || {
             let buffer = gpu.storage("changes", list_bytes(capacity));
             ChangeList { bindings: gpu.bind("report", &layout, &[buffer.as_entire_binding()]), buffer, capacity }
@@ -109,7 +109,7 @@ impl Reports {
         debug_assert!(self.pending.len() < 2, "a list must be collected before it is filled again");
         let Some(list) = self.lists.front().cloned() else { return };
         self.lists.rotate_left(1);
-        let kernel = bit_tiles.kernels.get(Program::Report);
+        let kernel = bit_tiles.kernels.get(Program::Report(bit_tiles.planes()));
         for (_, memory) in bit_tiles.live_pages() {
             memory.bindings.set(&mut submission, parity, 2 * detail as usize + parity);
             submission.dispatch_jobs(&kernel, &list.bindings, memory.capacity.slots);
@@ -146,9 +146,9 @@ impl Reports {
         let Some(Pending { readback, list, detail, batch }) = self.pending.pop_front() else { return Ok(None) };
         let gpu = bit_tiles.gpu();
         let mut pass_on = |changes: &[Change]| {
-            for &Change { slot, count, version } in changes {
+            for &Change { slot, count, marks, version } in changes {
                 let occupancy = OccupancyMask(count as u8);
-                visit(slot, Report { occupancy, populations: [count >> 8; 2], marks: [0; 2], version });
+                visit(slot, Report { occupancy, populations: [count >> 8; 2], marks: [marks; 2], version });
             }
             changes.len()
         };

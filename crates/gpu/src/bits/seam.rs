@@ -18,25 +18,36 @@ pub const MARGIN: usize = 16;
 /// A ring of colours is as deep as the deepest pass that paints. With no colours its depth is 0.
 pub const DEEPEST_RING: usize = DEEP_COLOUR.shape.depth as usize;
 
-// A ghost is five words for each row of each parity, and then the ring, in four lines for each distance.
+// A ghost is five words for each row of each parity of each plane, and then the ring, in four lines for each distance.
 pub const GHOST_ROWS: usize = TILE_SIDE + 2 * MARGIN;
-pub const RING_START: usize = 2 * GHOST_ROWS * 5;
 pub const RING_LINE: usize = TILE_SIDE + 2 * DEEPEST_RING;
 
-pub fn ghost_words(ring_depth: usize) -> usize {
-    RING_START + 4 * ring_depth * RING_LINE
+#[derive(Clone, Copy)]
+pub struct GhostLayout {
+    pub planes: usize,
+    pub ring_depth: usize,
+}
+
+pub fn ring_start(planes: usize) -> usize {
+    planes * 2 * GHOST_ROWS * 5
+}
+
+impl GhostLayout {
+    pub fn words(self) -> usize {
+        ring_start(self.planes) + 4 * self.ring_depth * RING_LINE
+    }
 }
 
 /// The memory that a tile's seam takes, on the GPU and the host together.
-pub fn bytes(links: &Links, ring_depth: usize) -> usize {
+pub fn bytes(links: &Links, layout: GhostLayout) -> usize {
     /// A copy is kept in its ghost and on the GPU, and passes through a list and a staging buffer on its way.
     const TIMES_HELD: usize = 5;
     if links.seam.is_empty() {
         return 0;
     }
-    let copies = links.seam.iter().flat_map(|piece| copies(piece, links, ring_depth, Zeroable::zeroed())).count();
+    let copies = links.seam.iter().flat_map(|piece| copies(piece, links, layout.ring_depth, Zeroable::zeroed())).count();
     // Ghosts are held twice while their buffer grows.
-    2 * ghost_words(ring_depth) * size_of::<u32>() + copies * TIMES_HELD * size_of::<SeamCopy>()
+    2 * layout.words() * size_of::<u32>() + copies * TIMES_HELD * size_of::<SeamCopy>()
 }
 
 /// The most rows or colours for one invocation, so that a GPU has many short jobs.
@@ -77,18 +88,18 @@ impl Seam {
     }
 
     /// Plans the copies for a tile, and gives the first word of its ghost. `locate` gives a slot's page and index there.
-    pub fn set(&mut self, reader: u32, links: &Links, ring_depth: usize, locate: impl Fn(u32) -> (usize, u32)) -> u32 {
+    pub fn set(&mut self, reader: u32, links: &Links, layout: GhostLayout, locate: impl Fn(u32) -> (usize, u32)) -> u32 {
         self.remove(reader);
         if links.seam.is_empty() {
             return 0;
         }
         let index = self.indexes.allocate();
-        let first_word = index * ghost_words(ring_depth) as u32;
+        let first_word = index * layout.words() as u32;
         let mut all = Vec::new();
         for piece in &links.seam {
             let (page, source) = locate(piece.source);
             let blank = SeamCopy { source, reader, word: first_word, ..Zeroable::zeroed() };
-            all.extend(copies(piece, links, ring_depth, blank).map(|copy| (page, copy)));
+            all.extend(copies(piece, links, layout.ring_depth, blank).map(|copy| (page, copy)));
         }
         self.ghosts.insert(reader, Ghost { index, copies: all });
         self.changed = true;
@@ -164,7 +175,7 @@ fn colour_copies(
     piece.image.shown.overlap(whole).into_iter().flat_map(move |to| {
         (to.min[axis]..to.max[axis]).step_by(LONGEST_COPY).map(move |start| SeamCopy {
             height: (to.max[axis] - start).min(LONGEST_COPY as i64) as u32,
-            word: blank.word + (RING_START + line * RING_LINE) as u32 + (start + DEEPEST_RING as i64) as u32,
+            word: blank.word + (ring_start(1) + line * RING_LINE) as u32 + (start + DEEPEST_RING as i64) as u32,
             bit: axis as u32,
             ..starting_at(to.min + Point::AXES[axis] * (start - to.min[axis]), piece, blank)
         })

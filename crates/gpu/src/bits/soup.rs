@@ -69,13 +69,15 @@ fn recipe(soup: &Soup) -> SoupRecipe {
 }
 
 impl Present<'_> {
-    /// Fills empty tiles. Gives those that the host must make, because the GPU cannot be sure of the same result.
+    /// Fills empty tiles. Gives those that the host must make: all of a soup of mixed states, and those where the GPU
+    /// cannot be sure of the same result.
     pub async fn fill_random(self, soup: &Soup, tiles: &[SlotAndCoord]) -> Result<Vec<SlotAndCoord>> {
         let gpu = self.bit_tiles.gpu();
         let recipe = recipe(soup);
         let has_palette = recipe.colour_count > 0 && self.bit_tiles.cell_format.has_colours();
         let is_patterned = soup.symmetry != Symmetry::C1 || has_palette;
-        if is_patterned && (!soup.whole.encloses(soup.area) || soup.whole.size().max_element() > i32::MAX.into()) {
+        let is_out_of_reach = !soup.whole.encloses(soup.area) || soup.whole.size().max_element() > i32::MAX.into();
+        if soup.last_state > 1 || (is_patterned && is_out_of_reach) {
             return Ok(tiles.into());
         }
         let (job, at_once) =

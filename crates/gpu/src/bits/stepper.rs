@@ -6,7 +6,7 @@
 use bytemuck::Zeroable;
 use teralife_core::colour::Scheme;
 use teralife_core::error::Result;
-use teralife_engine::TwoStateParams;
+use teralife_engine::PlaneParams;
 
 use super::TILE_SIDE;
 use super::page::{Capacity, PageMemory, TileKind};
@@ -35,7 +35,7 @@ impl Passes {
 }
 
 pub struct Batch {
-    pub params: TwoStateParams,
+    pub params: PlaneParams,
     /// The generation that it starts from.
     pub generation: u64,
     pub passes: Vec<Passes>,
@@ -54,7 +54,7 @@ pub struct Stepper {
     list: u32,
     /// The rule, colouring and depth of the last pass, and whether passes from parity 0 start on an odd table.
     /// Tiles may only sleep through more of the same.
-    last: Option<(TwoStateParams, u32, bool)>,
+    last: Option<(PlaneParams, u32, bool)>,
 }
 
 impl Stepper {
@@ -87,7 +87,7 @@ impl Stepper {
             let mut steps = Vec::new();
             for (done, (index, record)) in records.by_ref().take(passes.count).enumerate() {
                 let plane = done % passes.shape.passes_at_a_time() as usize;
-                if steps.is_empty() || batch.params.rule.alternates() {
+                if steps.is_empty() || batch.params.rule.base.alternates() {
                     steps = step_kernels(bit_tiles, batch.params, passes.shape, generation);
                 }
                 generation += u64::from(passes.shape.depth);
@@ -122,7 +122,7 @@ impl Stepper {
             for sharing in list_lengths(passes.count, batch.is_dense) {
                 // The pass before started from the other parity, `depth` generations ago.
                 let at_parity_0 = generation.wrapping_sub(self.parity as u64 * u64::from(depth));
-                let is_odd = batch.params.rule.is_odd(at_parity_0);
+                let is_odd = batch.params.rule.base.is_odd(at_parity_0);
                 let now = (batch.params, depth, is_odd);
                 let wakes_all = self.last.replace(now) != Some(now) || batch.is_sleepless;
                 self.list = 1 - self.list;
@@ -169,12 +169,12 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
 /// The kernel for each kind of tile that the pool has.
 fn step_kernels(
     bit_tiles: &BitTiles,
-    params: TwoStateParams,
+    params: PlaneParams,
     shape: Shape,
     generation: u64,
 ) -> Vec<(TileKind, Kernel)> {
     let painting = Painting::of(bit_tiles.cell_format, params.colouring.scheme);
-    let (rule, is_odd) = (params.rule, params.rule.is_odd(generation));
+    let (rule, is_odd) = (params.rule, params.rule.base.is_odd(generation));
     let kernel =
         |kind| (kind, bit_tiles.kernels.get(Program::Step(StepKernel { shape, kind, rule, is_odd, painting })));
     bit_tiles.kinds().into_iter().map(kernel).collect()
@@ -224,7 +224,7 @@ fn step_page(
 
 /// Compiles the kernels of these passes. Some drivers finish that only at a kernel's first dispatch,
 /// so each gets one, on a page with no tiles.
-pub async fn warm_up(bit_tiles: &BitTiles, params: TwoStateParams, passes: &[Passes]) -> Result<()> {
+pub async fn warm_up(bit_tiles: &BitTiles, params: PlaneParams, passes: &[Passes]) -> Result<()> {
     let mut empty = PageMemory::new(bit_tiles.page_setup(0), Capacity { slots: 1, ghosts: 1 }, None).await?;
     if passes.iter().any(|passes| passes.shape.is_deep_colour()) {
         empty.add_second_plane(bit_tiles.page_setup(0)).await?;

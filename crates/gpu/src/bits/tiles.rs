@@ -11,10 +11,10 @@ use teralife_core::pattern::{CellFormat, block_rect};
 use teralife_engine::tiled::{Links, Slot};
 
 use super::kernel::Kernels;
-use super::page::{Capacity, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, TileKind, most_tiles};
+use super::page::{Capacity, PageBindings, PageMemory, PageSetup, SLOTS_ACROSS, TileKind, most_tiles, planes};
 use super::program::{Program, TileJob};
 use super::records::{LinkRecord, PASS_STRIDE, Pass, corners};
-use super::seam::{MARGIN, Seam};
+use super::seam::{GhostLayout, MARGIN, Seam};
 use super::{TILE_AREA, TILE_SIDE};
 use crate::device::{Gpu, Submission};
 use crate::pool::{self, Page};
@@ -81,6 +81,14 @@ impl BitTiles {
         &self.kernels.gpu
     }
 
+    pub fn planes(&self) -> usize {
+        planes(self.cell_format)
+    }
+
+    pub fn ghost_layout(&self) -> GhostLayout {
+        GhostLayout { planes: self.planes(), ring_depth: self.ring_depth }
+    }
+
     pub fn write_passes(&self, first: usize, records: &[Pass]) {
         let mut bytes = vec![0; records.len() * PASS_STRIDE];
         for (place, record) in bytes.chunks_mut(PASS_STRIDE).zip(records) {
@@ -116,7 +124,7 @@ impl BitTiles {
         PageSetup {
             kernels: &self.kernels,
             cell_format: self.cell_format,
-            ring_depth: self.ring_depth,
+            ghost: self.ghost_layout(),
             passes: &self.passes,
             first_slot,
             pool_tiles: self.count(),
@@ -141,7 +149,7 @@ impl BitTiles {
             if !vacated.is_empty() {
                 let mut submission = self.submission("vacate");
                 for parity in 0..2 {
-                    self.record_jobs(&mut submission, Program::Vacate, (number, parity), &vacated, TILE_SIDE, &[]);
+                    self.record_jobs(&mut submission, Program::Vacate(self.planes()), (number, parity), &vacated, TILE_SIDE, &[]);
                 }
                 submission.submit();
             }
@@ -220,7 +228,7 @@ impl BitTiles {
         }
         let mut submission = self.submission("link");
         for page in pages {
-            self.record_jobs(&mut submission, Program::Link, (page, 0), &records[page], 1, &[]);
+            self.record_jobs(&mut submission, Program::Link(self.planes()), (page, 0), &records[page], 1, &[]);
         }
         let submitted = submission.submit();
         if tiles.len() >= MANY_LINKS { self.gpu().wait(submitted).await } else { Ok(()) }
@@ -228,7 +236,7 @@ impl BitTiles {
 
     fn link_record(&mut self, slot: Slot, links: &Links) -> LinkRecord {
         let (number, index) = self.pool.locate(slot);
-        let locate = self.pool.locator();
+        let (locate, layout) = (self.pool.locator(), self.ghost_layout());
         let page = &mut self.pool.pages[number];
         let kind = if links.is_edge() { TileKind::Edge } else { TileKind::Inner };
         match kind {
@@ -238,7 +246,7 @@ impl BitTiles {
         LinkRecord {
             around: links.around.map(|slot| slot.map_or(0, |slot| locate(slot).1)),
             kind: kind as u32,
-            ghost: page.contents.seam.set(index, links, self.ring_depth, locate),
+            ghost: page.contents.seam.set(index, links, layout, locate),
             seamed: links.seam.iter().fold(0, |directions, piece| directions | 1 << piece.direction),
             cells: corners(links.cells),
             walls: corners(links.walls.unwrap_or(block_rect(Point::ZERO).grown(MARGIN as i64))),

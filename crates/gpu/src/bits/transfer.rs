@@ -1,6 +1,7 @@
 //! The work on tiles between steps: writing, reading, counting and sampling them.
 
 use teralife_core::colour::Rgb;
+use teralife_engine::StateColours;
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
@@ -8,6 +9,7 @@ use teralife_core::pattern::{Block, Rows, block_rect, ones};
 use teralife_engine::tiled::{Slot, SlotAndCoord};
 
 use super::TILE_SIDE;
+use super::page::block_bytes;
 use super::program::{Program, TileJob};
 use super::records::{SampleJob, SampleParams, StatsJob, TileStats};
 use super::tiles::BitTiles;
@@ -54,7 +56,7 @@ impl Present<'_> {
     }
 
     fn block_bytes(self) -> usize {
-        self.bit_tiles.cell_format.full_block_bytes() as usize
+        block_bytes(self.bit_tiles.cell_format)
     }
 
     pub async fn write(self, tiles: &[(Slot, &Block)]) -> Result<()> {
@@ -65,7 +67,7 @@ impl Present<'_> {
             for chunk in listed.chunks(CHUNK_BYTES / self.block_bytes()) {
                 let mut bytes = vec![0; chunk.len() * self.block_bytes()];
                 for (tile, bytes) in chunk.iter().zip(bytes.chunks_mut(self.block_bytes())) {
-                    pack(tiles[tile.position].1, bytes);
+                    pack(tiles[tile.position].1, bit_tiles.planes(), bytes);
                 }
                 if let Some(earlier) = in_flight.take() {
                     gpu.wait(earlier).await?;
@@ -111,7 +113,7 @@ impl Present<'_> {
                 submission
                     .read(&output, |bytes: &[u8]| {
                         for (tile, bytes) in chunk.iter().zip(bytes.chunks(self.block_bytes())) {
-                            blocks[tile.position] = unpack(bytes);
+                            blocks[tile.position] = unpack(bytes, bit_tiles.planes());
                         }
                     })
                     .await?;
@@ -149,12 +151,12 @@ impl Present<'_> {
         Ok(parts.into_iter().sum())
     }
 
-    /// Records the sampling of tiles, with black cells counted as `alive_colour`.
-    pub fn draw(self, submission: &mut Submission<'_>, drawing: Drawing<'_>, alive_colour: Rgb) {
+    /// Records the sampling of tiles.
+    pub fn draw(self, submission: &mut Submission<'_>, drawing: Drawing<'_>, colours: &StateColours) {
         let Drawing { tiles, shift, samples, size } = drawing;
         // An invocation makes a sample in each of a row's four words.
         let each = (TILE_SIDE >> shift).pow(2) / 4;
-        let params = SampleParams { size: size.into(), shift, alive_colour: alive_colour.0 };
+        let params = SampleParams { size: size.into(), shift, alive_colour: colours.alive().0, state_colours: colours.0.map(|colour| colour.0) };
         let params = self.bit_tiles.gpu().buffer_from("sample params", &[params]);
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             let job = |tile: &Listed| SampleJob { corner: tiles[tile.position].1.into(), slot: tile.slot, padding: 0 };
@@ -172,10 +174,12 @@ impl Present<'_> {
     }
 }
 
-/// A block travels as its rows, and then in a coloured world a colour for every cell. `bytes` start as zeros.
-fn pack(block: &Block, bytes: &mut [u8]) {
-    let (rows, colours) = bytes.split_at_mut(size_of::<Rows>());
-    rows.copy_from_slice(bytemuck::bytes_of(block.rows()));
+/// See `block_bytes`. `bytes` start as zeros.
+fn pack(block: &Block, planes: usize, bytes: &mut [u8]) {
+    let (rows, colours) = bytes.split_at_mut(planes * size_of::<Rows>());
+    for (bytes, plane) in rows.chunks_mut(size_of::<Rows>()).zip(block.state_bits()) {
+        bytes.copy_from_slice(bytemuck::bytes_of(&plane));
+    }
     if block.has_colours() && !colours.is_empty() {
         let colours: &mut [[u8; 4]] = colours.as_chunks_mut().0;
         for (x, y, cell) in block.cells() {
@@ -184,7 +188,10 @@ fn pack(block: &Block, bytes: &mut [u8]) {
     }
 }
 
-fn unpack(bytes: &[u8]) -> Block {
+fn unpack(bytes: &[u8], planes: usize) -> Block {
+    if planes > 1 {
+        return Block::from_state_bits(bytes.chunks(size_of::<Rows>()).map(bytemuck::pod_read_unaligned).collect());
+    }
     let (rows, colours) = bytes.split_at(size_of::<Rows>());
     let rows: Box<Rows> = Box::new(bytemuck::pod_read_unaligned(rows));
     let mut live_colours = Vec::new();

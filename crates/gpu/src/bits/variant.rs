@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 use strum::VariantArray;
 use teralife_core::pattern::CellFormat;
-use teralife_core::rule::{Rule, TwoStateRule};
+use teralife_engine::planes::PlaneRule;
 
 use super::program::Painting;
 use crate::device::{AMD, Gpu, INTEL};
@@ -15,7 +15,7 @@ use crate::device::{AMD, Gpu, INTEL};
 /// What is compiled into a step kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
-    /// Generations a pass: 1 for `shaders/step_one.wgsl`, or up to 16 for `shaders/step.wgsl`. See also `DEEP_COLOUR`.
+    /// Generations a pass: up to 16 for `shaders/step.wgsl`, or 1 for `shaders/step_one.wgsl`. See also `DEEP_COLOUR`.
     pub depth: u32,
     /// Rows for each turn of the loop. More make longer code, which repeats less work and needs more registers.
     pub rows: u32,
@@ -110,15 +110,24 @@ pub enum Work {
     /// A rule that is not totalistic, or that alternates. Its circuit is several times Life's, so the longest
     /// kernels would take minutes to compile.
     LongCircuit,
+    /// A short circuit with up to three planes of states. Each plane adds to the registers of every stage.
+    States,
+    /// Any other rule with states.
+    ManyStates,
     Colours,
 }
 
 impl Work {
-    pub(crate) fn of(rule: TwoStateRule, painting: Painting) -> Self {
+    pub(crate) fn of(PlaneRule { base, transition, .. }: PlaneRule, painting: Painting) -> Self {
+        let is_long = base.alternates() || !base.is_totalistic() || transition.signal_count() > 0;
         match painting {
             Painting::Flat | Painting::Mean => Self::Colours,
-            Painting::Nothing if rule.alternates() || !rule.is_totalistic() => Self::LongCircuit,
-            Painting::Nothing => Self::Sums,
+            Painting::Nothing => match (transition.planes(), is_long) {
+                (1, false) => Self::Sums,
+                (1, true) => Self::LongCircuit,
+                (2 | 3, false) => Self::States,
+                _ => Self::ManyStates,
+            },
         }
     }
 
@@ -127,20 +136,25 @@ impl Work {
         match self {
             Self::Sums => "",
             Self::LongCircuit => "isotropic ",
+            Self::States => "few-state ",
+            Self::ManyStates => "many-state ",
             Self::Colours => "coloured ",
         }
     }
 
     pub fn cell_format(self) -> CellFormat {
-        if self == Self::Colours { CellFormat::Coloured } else { CellFormat::Plain }
+        if self == Self::Colours { CellFormat::Coloured } else { self.typical_rule().cell_format() }
     }
 
     /// The rule under which its candidates are checked and timed, where there is no world to do that on.
-    pub fn typical_rule(self) -> TwoStateRule {
-        match "B3/S2-i34q".parse() {
-            Ok(Rule::TwoState(isotropic)) if self == Self::LongCircuit => isotropic,
-            Ok(_) | Err(_) => TwoStateRule::LIFE,
-        }
+    pub fn typical_rule(self) -> PlaneRule {
+        let name = match self {
+            Self::Sums | Self::Colours => "B3/S23",
+            Self::LongCircuit => "B3/S2-i34q",
+            Self::States => "345/2/4",
+            Self::ManyStates => "345/2/25",
+        };
+        name.parse().ok().and_then(|rule| PlaneRule::of(&rule)).expect("these are rules for planes")
     }
 }
 
@@ -165,7 +179,7 @@ impl fmt::Display for Class {
 
 /// A value for each class.
 #[derive(Clone, Default)]
-pub struct ByClass<T>([[T; 3]; 3]);
+pub struct ByClass<T>([[T; Size::VARIANTS.len()]; Work::VARIANTS.len()]);
 
 impl<T> ByClass<T> {
     pub fn from_fn(value: impl Fn(Class) -> T) -> Self {
@@ -255,7 +269,10 @@ impl Family {
         match self {
             _ if class.work == Work::Colours => self.single(class.work),
             Self::Software if class.work == Work::LongCircuit => variant(8, 2, strip, 8),
+            Self::Software if class.work == Work::States => variant(4, 2, strip, 8),
+            Self::Software if class.work == Work::ManyStates => variant(2, 2, strip, 8),
             Self::Software => variant(4, 4, strip, 8),
+            _ if matches!(class.work, Work::States | Work::ManyStates) => variant(2, 2, strip, 64),
             Self::SlowCompiler | Self::Browser => variant(2, 2, strip, 64),
             Self::ManyRegisters | Self::FewRegisters => variant(4, 4, strip, 64),
         }
@@ -281,6 +298,11 @@ impl Family {
         }
         // Depth, rows and workgroup.
         let shapes: &[[u32; 3]] = match self {
+            Self::Browser => return vec![self.starter(class)],
+            Self::ManyRegisters if class.work == Work::States => &[[4, 4, 64], [4, 2, 64], [2, 2, 64]],
+            Self::Software if class.work == Work::States => &[[16, 4, 16], [4, 2, 8]],
+            Self::Software if class.work == Work::ManyStates => &[[4, 2, 8], [2, 2, 8]],
+            _ if matches!(class.work, Work::States | Work::ManyStates) => &[[2, 2, 64], [4, 2, 64]],
             Self::ManyRegisters if class.work == Work::LongCircuit => &[[4, 4, 64], [8, 2, 64], [4, 2, 64]],
             Self::FewRegisters if class.work == Work::LongCircuit => &[[4, 4, 64], [4, 2, 64], [2, 4, 64]],
             Self::SlowCompiler if class.work == Work::LongCircuit => &[[2, 2, 64], [4, 2, 64]],
@@ -288,7 +310,6 @@ impl Family {
             Self::ManyRegisters if class.size == Size::Small => &[[8, 8, 64], [8, 4, 64], [4, 8, 64], [4, 4, 64]],
             Self::ManyRegisters => &[[8, 8, 64], [8, 4, 64], [8, 8, 32]],
             Self::FewRegisters => &[[4, 4, 64], [4, 2, 64], [2, 4, 64], [4, 8, 64], [8, 4, 64]],
-            Self::Browser => return vec![self.starter(class)],
             Self::SlowCompiler => &[[4, 4, 64], [2, 2, 64]],
             Self::Software if class.size == Size::Small => &[[4, 4, 8], [16, 8, 16]],
             Self::Software => &[[16, 8, 16], [4, 4, 8]],

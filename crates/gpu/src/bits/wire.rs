@@ -6,6 +6,8 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use teralife_core::rule::Table;
 use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum, Ternary, TernaryLife};
 
+use teralife_engine::planes::{PlaneRule, Transition};
+
 use super::diagram::Diagram;
 use crate::device::{Gpu, NVIDIA};
 
@@ -99,7 +101,43 @@ fn body(table: Table, gates: Gates) -> String {
         let cell = |index: usize| input(rows[index / 3], ["west", "centre", "east"][index % 3]);
         [0, 3].map(|first| diagram.next(std::array::from_fn(|index| cell(first + index)), none()))
     };
-    let lines: String =
-        (0..).zip(lines.take()).map(|(wire, gate): (u32, _)| format!("    let w{wire} = {gate};\n")).collect();
-    format!("{lines}    return vec2(w{}, w{});\n", upper.0, lower.0)
+    format!("{}    return vec2(w{}, w{});\n", statements(&lines), upper.0, lower.0)
+}
+
+fn statements(lines: &RefCell<Vec<String>>) -> String {
+    (0..).zip(lines.take()).map(|(wire, gate): (u32, _)| format!("    let w{wire} = {gate};\n")).collect()
+}
+
+/// The function that gives one word of a newly loaded row its live cells, in `shaders/step.wgsl`.
+pub fn find_live(transition: Transition) -> String {
+    let lines = RefCell::default();
+    let input = |plane: usize| Wire::define(&lines, format!("generations[0][{plane}][row + 2][word]"));
+    let live = transition.live(&(0..transition.planes()).map(input).collect::<Vec<_>>());
+    let gates = statements(&lines);
+    format!("fn find_live(word: i32, row: i32) {{\n{gates}    generations[0][LIVE][row + 2][word] = w{};\n}}\n", live.0)
+}
+
+/// The function that takes one word of each plane through a stage there, once the two-state rule has said what lives.
+pub fn change_states(PlaneRule { base, transition, .. }: PlaneRule) -> String {
+    let lines = RefCell::default();
+    let planes_at = |place: usize| -> Vec<Wire<'_>> {
+        let (across, down) = (place as i32 % 3 - 1, place / 3);
+        let word = |plane: usize| format!("word_at(stage, {plane}u, word + {across}, row + {down})");
+        (0..transition.planes()).map(|plane| Wire::define(&lines, word(plane))).collect()
+    };
+    let lives = Wire::define(&lines, "generations[stage + 1][LIVE][row + 2][word]".into());
+    let signals_at = |place: usize| {
+        let mut signals = vec![lives; transition.signal_count()];
+        transition.signal(&planes_at(place), &mut signals);
+        signals
+    };
+    let places = (0..9).filter(|place| transition.signal_count() > 0 && base.neighbours() >> place & 1 == 1);
+    let near = places.map(signals_at).reduce(|near, signals| near.into_iter().zip(signals).map(|(a, b)| a | b).collect());
+
+    let mut planes = planes_at(4);
+    let live = transition.next(&mut planes, lives, &near.unwrap_or_default());
+    planes.push(live);
+    let store = |(plane, wire): (usize, &Wire<'_>)| format!("    generations[stage + 1][{plane}][row + 2][word] = w{};\n", wire.0);
+    let stores: String = planes.iter().enumerate().map(store).collect();
+    format!("fn change_states(stage: i32, word: i32, row: i32) {{\n{}{stores}}}\n", statements(&lines))
 }

@@ -20,6 +20,7 @@ use teralife_core::geometry::Rect;
 use teralife_core::pattern::{AREA, Block, States};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
+use teralife_engine::bytes::ByteRule;
 use teralife_engine::tiled::{
     BatchLimits, Collect, Links, Lookahead, OccupancyMask, Report, Slot, SlotAndCoord, Store,
 };
@@ -47,6 +48,7 @@ pub struct GpuByteStore {
     programs: Arc<ProgramCache>,
     cpu: Arc<Cpu>,
     rule: Rule,
+    kernel: ByteRule,
     tiles: ByteTiles,
     throttle: Throttle,
     thumbnails: Thumbnails,
@@ -58,13 +60,14 @@ pub struct GpuByteStore {
 
 impl GpuByteStore {
     /// A page holds at most `page_tiles`, and fewer if the adapter's limits ask for that.
-    pub fn new(programs: Arc<ProgramCache>, cpu: Arc<Cpu>, rule: &Rule, page_tiles: usize) -> Self {
+    pub fn new(programs: Arc<ProgramCache>, cpu: Arc<Cpu>, rule: &Rule, kernel: ByteRule, page_tiles: usize) -> Self {
         let layout = TileLayout::of(rule, programs.gpu.device.limits().max_texture_dimension_2d);
         Self {
             tiles: ByteTiles::new(&programs.gpu, layout, page_tiles),
             programs,
             cpu,
             rule: rule.clone(),
+            kernel,
             throttle: Throttle::new(COST * rule.range() as u64, 1),
             reports: Vec::new(),
             thumbnails: Thumbnails::default(),
@@ -84,11 +87,11 @@ impl GpuByteStore {
 
     /// Replaces each item's tile with the states that `make` gives for it.
     async fn fill<I: Sync>(&mut self, items: &[(Slot, I)], make: impl Fn(&I) -> Box<States> + Sync) -> Result<()> {
-        let rule = &self.rule.clone();
+        
         for items in items.chunks(TILES_AT_ONCE) {
             let with_report = |(slot, item): &(Slot, I)| {
                 let states = make(item);
-                (*slot, bytes::report([&states; 2], rule), states)
+                (*slot, bytes::report([&states; 2]), states)
             };
             for (slot, report, states) in self.cpu.map(items, with_report).await {
                 let (memory, index, _) = self.tiles.find(slot);
@@ -170,7 +173,7 @@ impl Store for GpuByteStore {
     }
 
     async fn warm_up(&mut self, _count: u64) -> Result<()> {
-        self.programs.get(&self.rule).await.map(drop)
+        self.programs.get(&self.rule, &self.kernel).await.map(drop)
     }
 
     async fn advance(&mut self, limits: BatchLimits) -> Result<u64> {
@@ -178,7 +181,7 @@ impl Store for GpuByteStore {
         if tiles == 0 {
             return Ok(limits.most);
         }
-        let programs = self.programs.get(&self.rule).await?;
+        let programs = self.programs.get(&self.rule, &self.kernel).await?;
         let count = self.throttle.next_batch(limits.most, LONGEST_BATCH, tiles);
         let started = Instant::now();
         let tallies = self
@@ -189,14 +192,8 @@ impl Store for GpuByteStore {
         self.throttle.observe(work + count * tiles as u64 / SLEEPERS_A_TILE, started.elapsed(), tiles - tallies.len());
         self.updates += work * AREA as u64;
         for (slot, tally) in tallies {
-            let marks = [0, 1].map(|parity| tally.cells[parity] - tally.odd_cells[parity]);
-            let report = Report {
-                occupancy: OccupancyMask(tally.occupancy as u8),
-                populations: tally.cells,
-                marks: if self.rule.marks().is_some() { marks } else { [0; 2] },
-                version: 0,
-            };
-            self.report(slot, report);
+            let occupancy = OccupancyMask(tally.occupancy as u8);
+            self.report(slot, Report { occupancy, populations: tally.cells, ..Report::default() });
         }
         Ok(count)
     }

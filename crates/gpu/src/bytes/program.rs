@@ -7,13 +7,13 @@ use glam::UVec2;
 use parking_lot::Mutex;
 use teralife_core::error::Result;
 use teralife_core::pattern::SIDE;
-use teralife_core::rule::{Rule, RuleTree, TwoStateRule, investigator};
-use teralife_engine::bytes::RESTART_PASSES;
+use teralife_core::rule::{Rule, RuleTree};
+use teralife_engine::bytes::{ByteRule, RESTART_PASSES};
 use teralife_engine::tiled::Slot;
 use teralife_shaders as shaders;
 
 use super::range;
-use crate::bits::wire::{Gates, next_pair};
+
 use crate::device::{Gpu, INPUT, Kernel, OUTPUT, Prelude, WORDS, layout};
 use crate::pool::LARGEST_PAGE;
 
@@ -108,7 +108,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn of(rule: &Rule, tile: TileLayout, sharing: Sharing) -> Self {
+    pub fn of(rule: &ByteRule, tile: TileLayout, sharing: Sharing) -> Self {
         let mut prelude = Prelude::new(sharing.workgroup);
         prelude.unsigned("SIDE", SIDE);
         prelude.unsigned("MARGIN", tile.margin);
@@ -122,49 +122,21 @@ impl Sources {
         let count = prelude.clone().before(&[shaders::bytes::TILES, shaders::bytes::COUNT]);
 
         prelude.unsigned("STRIP_ROWS", sharing.strip_rows);
-        prelude.unsigned("LAST_STATE", rule.last_state());
-        // A binding cannot be empty.
-        let mut rule_words = vec![0];
-        let own: &str = match rule {
-            Rule::Range(rule) => {
-                rule_words = range::words(rule, &mut prelude);
-                shaders::bytes::RANGE
-            }
-            Rule::File(file) => &add_tree(&file.tree, &mut rule_words, &mut prelude),
-            Rule::Investigator(base) => &add_tree(&investigator::tree(*base), &mut rule_words, &mut prelude),
-            Rule::VonNeumann(form) => &add_tree(&form.tree(), &mut rule_words, &mut prelude),
-            Rule::TwoState(base) | Rule::Generations { base, .. } => {
-                add_table(*base, false, &mut prelude);
-                &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::GENERATIONS].concat()
-            }
-            Rule::Marked { base, .. } => {
-                add_table(*base, true, &mut prelude);
-                &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::MARKS].concat()
-            }
-            Rule::WireWorld => {
-                add_table(TwoStateRule::WIREWORLD_HEADS, false, &mut prelude);
-                &[shaders::bytes::NEAR, shaders::bytes::TABLE, shaders::bytes::WIREWORLD].concat()
-            }
+        let (rule_words, own) = match rule {
+            ByteRule::Range(rule) => (range::words(rule, &mut prelude), shaders::bytes::RANGE),
+            ByteRule::Tree(tree) => (tree_words(tree, &mut prelude), shaders::bytes::TREE),
         };
         Self { margins, step: prelude.before(&[shaders::bytes::TILES, shaders::bytes::STEP, own]), count, rule_words }
     }
 }
 
-/// Adds what `table.wgsl` needs.
-fn add_table(base: TwoStateRule, odd_states_live: bool, prelude: &mut Prelude) {
-    prelude.line(next_pair(base.tables_from(0), Gates::Binary));
-    prelude.constant("ODD_STATES_LIVE", odd_states_live);
-    prelude.unsigned("NEIGHBOURS", base.neighbours());
-}
-
-/// Adds what `tree.wgsl` needs, and gives its source.
-fn add_tree(tree: &RuleTree, rule_words: &mut Vec<u32>, prelude: &mut Prelude) -> String {
-    rule_words.clone_from(&tree.entries);
+/// Adds what `tree.wgsl` needs, and gives the words of its array `rule`.
+fn tree_words(tree: &RuleTree, prelude: &mut Prelude) -> Vec<u32> {
     prelude.unsigned("ROOT", tree.root);
     let descend = |inner: String, place: &usize| format!("descend({inner}, {place}u, byte)");
     let descents = tree.places.iter().fold("root".into(), descend);
     prelude.line(format_args!("fn descend_all(root: vec4<u32>, byte: u32) -> vec4<u32> {{ return {descents}; }}"));
-    [shaders::bytes::NEAR, shaders::bytes::TREE].concat()
+    tree.entries.clone()
 }
 
 /// A rule's compiled shaders.
@@ -182,8 +154,8 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn new(gpu: &Gpu, rule: &Rule, sharing: Sharing) -> Self {
-        let sources = Sources::of(rule, TileLayout::of(rule, gpu.device.limits().max_texture_dimension_2d), sharing);
+    pub fn new(gpu: &Gpu, rule: &Rule, kernel: &ByteRule, sharing: Sharing) -> Self {
+        let sources = Sources::of(kernel, TileLayout::of(rule, gpu.device.limits().max_texture_dimension_2d), sharing);
         let layout = layout(&gpu.device, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT]);
         let rule = gpu.storage("rule", size_of_val(sources.rule_words.as_slice()));
         gpu.queue.write_buffer(&rule, 0, bytemuck::cast_slice(&sources.rule_words));
@@ -222,12 +194,12 @@ impl ProgramCache {
         Self { gpu, is_software, kept: Mutex::default() }
     }
 
-    pub async fn get(&self, rule: &Rule) -> Result<Arc<Programs>> {
+    pub async fn get(&self, rule: &Rule, kernel: &ByteRule) -> Result<Arc<Programs>> {
         if let Some((_, programs)) = self.kept.lock().iter().find(|(known, _)| known == rule) {
             return Ok(programs.clone());
         }
         let sharing = Sharing::of(rule, self.is_software);
-        let programs = Arc::new(self.gpu.allocating(|| Programs::new(&self.gpu, rule, sharing)).await?);
+        let programs = Arc::new(self.gpu.allocating(|| Programs::new(&self.gpu, rule, kernel, sharing)).await?);
         let mut kept = self.kept.lock();
         kept.push_front((rule.clone(), programs.clone()));
         kept.truncate(Self::LENGTH);
@@ -243,8 +215,9 @@ mod tests {
 
     #[test]
     fn every_record_is_laid_out_as_its_twin() {
-        let rule = &"/2/3".parse().unwrap();
-        let source = Sources::of(rule, TileLayout::of(rule, 8192), Sharing::of(rule, false)).margins[0].clone();
+        let rule: &Rule = &"Bosco".parse().unwrap();
+        let Rule::Range(range) = rule.clone() else { panic!() };
+        let source = Sources::of(&ByteRule::Range(range), TileLayout::of(rule, 8192), Sharing::of(rule, false)).margins[0].clone();
         let sources = [source, crate::bytes::view::SAMPLE.source()];
         assert_twins(LAYOUTS, &sources.map(|source| wgpu::naga::front::wgsl::parse_str(&source).unwrap()));
     }

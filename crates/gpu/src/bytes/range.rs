@@ -9,6 +9,7 @@ use crate::device::Prelude;
 pub fn words(rule: &RangeRule, prelude: &mut Prelude) -> Vec<u32> {
     let sliding = Sliding::of(rule);
     prelude.constant("RANGE", rule.reach());
+    prelude.unsigned("LAST_STATE", rule.states - 1);
     prelude.constant("SQUARE", sliding.is_square);
     prelude.constant("STRIDE", sliding.stride);
     prelude.constant("TRIANGULAR", rule.is_triangular());

@@ -8,9 +8,8 @@ use std::sync::Arc;
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::digest::Digest;
 use teralife_core::error::Result;
-use teralife_core::geometry::{Grid, GridSize, Topology};
-use teralife_core::pattern::CellFormat;
-use teralife_core::rule::Rule;
+use teralife_core::geometry::{Grid, GridSize, Point, Rect, Topology};
+
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 use teralife_engine::{Backend, Edit, EngineConfig, SharedBackend, StepParams};
@@ -77,19 +76,27 @@ impl Case {
             Painting::Flat => Scheme::Rainbow,
             Painting::Mean => Scheme::Hybrid,
         };
-        let cell_format = CellFormat::Plain.suiting(scheme);
+        let cell_format = rule.cell_format().suiting(scheme);
         let config = EngineConfig { grid: Grid::new(self.topology, size)?, cell_format };
-        let params = StepParams { rule: Rule::TwoState(rule), colouring: Colouring { scheme, rgb: Rgb::RED } };
+        let params = StepParams { rule: rule.rule(), colouring: Colouring { scheme, rgb: Rgb::RED } };
 
         let task = Task::unlimited();
         let mut filled = backend.engine(config, &params, &task.ledger)?;
-        filled.edit(Edit::Soup(Soup::new(size.rect(), 1, 0.4, params.colouring.born(0))), &task).await?;
+        let soup = Soup::new(size.rect(), 1, 0.4, params.colouring.born(0));
+        filled.edit(Edit::Soup(soup), &task).await?;
+        if cell_format.has_states() {
+            let (area, last_state) = (Rect::new(size.rect().min, Point::ZERO), rule.transition.last_state());
+            filled.edit(Edit::Soup(Soup { area, last_state, ..soup }), &task).await?;
+        }
         let cells = filled.snapshot(None, cell_format, &task).await?;
         let mut engine = backend.engine(config, &params, &task.ledger)?;
         engine.edit(Edit::Paste { cells, colour: None }, &task).await?;
+        // Under some rules a soup has died out by the end.
+        let mut sum = Digest::default();
         for count in STEPS {
             engine.advance(count, &Stop::default()).await?;
+            sum.add(engine.digest().await?);
         }
-        engine.digest().await
+        Ok(sum)
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use teralife_core::error::{Error, Result};
-use teralife_core::rule::TwoStateRule;
+use teralife_engine::planes::PlaneRule;
 
 use super::comparison::{Comparison, TimedBatch};
 use super::profile::{Profile, Standing};
@@ -30,12 +30,12 @@ const MOST_ATTEMPTS: u32 = 2;
 pub struct KernelRequest {
     pub class: Class,
     pub kinds: Vec<TileKind>,
-    pub rule: TwoStateRule,
+    pub rule: PlaneRule,
     pub painting: Painting,
 }
 
 impl KernelRequest {
-    pub fn new(size: Size, kinds: Vec<TileKind>, rule: TwoStateRule, painting: Painting) -> Self {
+    pub fn new(size: Size, kinds: Vec<TileKind>, rule: PlaneRule, painting: Painting) -> Self {
         Self { class: Class { size, work: Work::of(rule, painting) }, kinds, rule, painting }
     }
 
@@ -301,7 +301,7 @@ impl Drop for Tuner {
 
 impl State {
     fn is_checked(&self, step: StepKernel) -> bool {
-        if step.rule == TwoStateRule::LIFE {
+        if step.rule == PlaneRule::LIFE {
             self.profile.checked.contains(&Program::Step(step).name())
         } else {
             self.passed.contains(&step)
@@ -309,7 +309,7 @@ impl State {
     }
 
     fn note_passed(&mut self, step: StepKernel) {
-        if step.rule == TwoStateRule::LIFE {
+        if step.rule == PlaneRule::LIFE {
             self.profile.checked.insert(Program::Step(step).name());
         } else {
             self.passed.insert(step);
