@@ -44,6 +44,7 @@ pub mod bytes {
     pub const JOB: &str = include_str!("bytes/job.wgsl");
     pub const MARGIN: &str = include_str!("bytes/margin.wgsl");
     pub const RANGE: &str = include_str!("bytes/range.wgsl");
+    pub const RANGE_PARTS: &str = include_str!("bytes/range_parts.wgsl");
     pub const SAMPLE: &str = include_str!("bytes/sample.wgsl");
     pub const STEP: &str = include_str!("bytes/step.wgsl");
     pub const TILES: &str = include_str!("bytes/tiles.wgsl");

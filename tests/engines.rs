@@ -244,7 +244,15 @@ fn full_tiles_of_states_equal_the_reference() {
 
 /// These take the most turns of a shader's loops.
 #[test]
-fn the_gpu_equals_the_cpu_at_the_longest_range() {
+fn the_gpu_equals_the_cpu_at_long_ranges() {
+    for rule in [
+        "R65,C3,S5000-6900,B3000-6850",
+        "R130,C2,S9000-13650,B9000-13600,NN",
+        "R40,C2,S2000-3900,B2000-3850,NL",
+        "R500,C4,S500-800,B500-790,N+",
+    ] {
+        self_check(&shared_gpu().with_page_tiles(5), &*cpu(), &rule.parse().unwrap()).block_on().unwrap();
+    }
     let odd_counts: Vec<String> = (0..2500).map(|count| (2 * count + 1).to_string()).collect();
     for shape in ["M", "N", "C"] {
         for counts in ["1000-2000".into(), odd_counts.join(",")] {
@@ -282,6 +290,20 @@ fn assert_blinkers_sleep(rule: &str, generations: u64) {
         (asleep, after(&mut engine, 700))
     });
     assert!(on_gpu == expected && on_cpu == expected);
+}
+
+#[test]
+fn the_cpu_equals_the_reference_at_the_longest_range() {
+    let params = StepParams { rule: "R500,C3,S2-3,B3".parse().unwrap(), ..StepParams::default() };
+    let config = EngineConfig { grid: Grid::Wrap(GridSize::new(1100, 1001).unwrap()), cell_format: CellFormat::States(2) };
+    let places = [[0, 0], [499, -480], [-520, 300], [130, 499]];
+    let cells: Pattern = places.into_iter().map(|place| (Point::from(place), Cell::ALIVE)).collect();
+    let [found, expected] = [cpu(), ReferenceBackend.shared()].map(|backend| {
+        let mut engine = backend.engine(config, &params, &Task::unlimited().ledger).unwrap();
+        engine.edit(Edit::Paste { cells: cells.clone(), colour: None }, &Task::unlimited()).block_on().unwrap();
+        after(&mut engine, 1)
+    });
+    assert!(found == expected && expected.0 > 10_000);
 }
 
 #[test]

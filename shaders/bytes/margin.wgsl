@@ -41,7 +41,7 @@ fn copy(slot: u32, tile: Tile, piece: Piece, lane: u32) -> bool {
     let left = piece.area.x & ~3;
     let words_across = (piece.area.z - left + 3) / 4;
     var differs = false;
-    for (var index = i32(lane); index < words_across * (piece.area.w - piece.area.y); index += i32(WORKGROUP)) {
+    for (var index = i32(lane); index < words_across * (piece.area.w - piece.area.y); index += i32(LANES)) {
         let x = left + 4 * (index % words_across);
         let y = piece.area.y + index / words_across;
         let old = present_word(slot, x, y);
@@ -60,7 +60,7 @@ fn copy(slot: u32, tile: Tile, piece: Piece, lane: u32) -> bool {
     return differs;
 }
 
-// A workgroup takes a tile.
+// LANES invocations take a tile.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     count_dispatch(id);
@@ -68,8 +68,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if invocation_index(id) == 0u {
         clock.step_pass = now;
     }
-    let slot = invocation_index(id) / WORKGROUP;
-    let lane = invocation_index(id) % WORKGROUP;
+    let slot = invocation_index(id) / LANES;
+    let lane = invocation_index(id) % LANES;
     if !is_in_use(slot) {
         return;
     }

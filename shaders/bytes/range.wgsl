@@ -99,7 +99,26 @@ fn slide(slot: u32, x: i32, y: i32) {
         counts = other_counts;
         other_counts = between;
     }
-    let terms = select(CHANGE, WHOLE, y < first_row + STRIDE);
+    if !LONG {
+        add_terms(slot, x, y, select(CHANGE, WHOLE, y < first_row + STRIDE));
+        return;
+    }
+    for (var part = 0u; part < PARTS; part++) {
+        let at = gains_at(slot, x, y, part);
+        counts[part] += vec4(gain(at), gain(at + 1u), gain(at + 2u), gain(at + 3u));
+    }
+}
+
+// Where a part of a chunk's counts is in `gains_by_cell`.
+fn gains_at(slot: u32, x: i32, y: i32, part: u32) -> u32 {
+    return (slot * SIDE + u32(y)) * SIDE + u32(x) + 4u * part;
+}
+
+fn gain(at: u32) -> u32 {
+    return atomicLoad(&gains_by_cell[at]);
+}
+
+fn add_terms(slot: u32, x: i32, y: i32, terms: vec2<u32>) {
     for (var term = terms.x; term < terms.y; term = rule[term + 1u]) {
         var sum = vec4(0u);
         let end = rule[term + 1u];
@@ -131,6 +150,9 @@ fn begin(slot: u32, x: i32, top: i32, turn: i32) {
     other_counts = counts;
     for (var y = top - 2 * RANGE; SQUARE && y < top; y++) {
         slide_square(slot, x, y);
+    }
+    for (var y = 0; LONG && y < top; y++) {
+        slide(slot, x, y);
     }
 }
 

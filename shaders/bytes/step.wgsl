@@ -3,11 +3,6 @@
 
 const STRIPS = CHUNKS_ACROSS * SIDE / STRIP_ROWS;
 
-// One byte of each word.
-fn byte_at(words: vec4<u32>, byte: u32) -> vec4<u32> {
-    return (words >> vec4(8u * byte)) & vec4(0xffu);
-}
-
 fn store(slot: u32, x: i32, y: i32, chunk: vec4<u32>) {
     textureStore(other, texel_of(slot, x, y), chunk.xxxx);
     textureStore(other, texel_of(slot, x + 4, y), chunk.yyyy);

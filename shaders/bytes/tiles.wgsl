@@ -15,6 +15,8 @@ struct Tally { passes: u32, occupancy: atomic<u32>, cells: array<atomic<u32>, 2>
 @group(1) @binding(5) var<storage, read_write> status: array<Status>;
 @group(1) @binding(6) var<storage, read_write> tallies: array<Tally>;
 @group(1) @binding(7) var<storage, read> rule: array<u32>;
+// Only a rule with a long range has these. See `range_parts.wgsl`.
+@group(1) @binding(8) var<storage, read_write> gains_by_cell: array<atomic<u32>>;
 
 // A chunk is 16 cells of a row, in four words.
 const CHUNKS_ACROSS = SIDE / 16u;
@@ -69,6 +71,11 @@ fn are_filled(bytes: vec4<u32>) -> vec4<u32> {
 // 1 in each byte that is 1.
 fn are_one(bytes: vec4<u32>) -> vec4<u32> {
     return are_filled(bytes ^ vec4(EACH_BYTE)) ^ vec4(EACH_BYTE);
+}
+
+// One byte of each word.
+fn byte_at(words: vec4<u32>, byte: u32) -> vec4<u32> {
+    return (words >> vec4(8u * byte)) & vec4(0xffu);
 }
 
 fn is_zero(words: vec4<u32>) -> bool {

@@ -180,9 +180,8 @@ fn gollys_patterns_evolve_as_in_golly_or_are_refused_by_name() {
     }
     let count =
         |causes: &[&str]| refusals.iter().filter(|text| causes.iter().any(|cause| text.contains(cause))).count();
-    let refused = [count(&["a range that"]), count(&["--max-memory"])];
-    assert_eq!(refused.iter().sum::<usize>(), refusals.len(), "{refusals:#?}");
-    assert_eq!((of_two_states + LARGEST.len(), of_more, refused), (201, 136, [3, 1]));
+    assert_eq!(count(&["--max-memory"]), refusals.len(), "{refusals:#?}");
+    assert_eq!((of_two_states + LARGEST.len(), of_more, refusals.len()), (204, 136, 1));
 }
 
 #[test]

@@ -133,8 +133,7 @@ impl Options {
         let outputs = if self.mode == Mode::Run { &self.output.output[..] } else { &[] };
         if self.world.engine == Some(EngineKind::HashLife) {
             MarksUse::Barred("HashLife")
-        } else if super::ranks::launch().is_some() {
-            MarksUse::Barred("a world across ranks")
+        
         } else if !matches!(self.mode, Mode::View | Mode::Bench) && outputs.is_empty() {
             MarksUse::Unseen
         } else if self.mode == Mode::Run && !outputs.iter().any(Output::has_states) {

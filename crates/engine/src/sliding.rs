@@ -5,8 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use teralife_core::geometry::{Isometry, Point};
+use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::rule::{Intervals, RangeRule};
+
+/// Up to this range a row of a neighbourhood adds up within a byte, and one invocation of a shader can sum all of it.
+pub const SHORT_RANGE: usize = 64;
 
 /// Places of one weight. They are few enough that their cells add up within a byte.
 pub struct Term {
@@ -17,7 +20,7 @@ pub struct Term {
 }
 
 pub struct Sliding {
-    /// Whether it is the whole square, whose rows all have one sum. Kernels then need no terms.
+    /// Whether it is the whole square, whose rows all have one sum. It then has no terms.
     pub is_square: bool,
     /// A count follows from the one this many rows above: 1, or 2 where that takes fewer cells, as on a checkerboard.
     pub stride: i64,
@@ -34,14 +37,22 @@ impl Sliding {
         let range = rule.reach() as i64;
         let is_square = rule.state_weights().is_none()
             && rule.weights().filter(|&(_, weight)| weight == 1).count() as i64 == (2 * range + 1).pow(2);
-        let change = |stride: i64| changes(rule.weights().collect(), stride);
-        let stride = if rule.is_triangular() || change(2).len() < change(1).len() { 2 } else { 1 };
+        if !is_square {
+            return Self::by_terms(rule);
+        }
+        Self { is_square, stride: 1, whole: Vec::new(), change: Vec::new(), bias: 0, most: rule.count_amid(1) }
+    }
+
+    /// Treats a square like any other shape.
+    pub fn by_terms(rule: &RangeRule) -> Self {
+        let change = |stride: i64| changes(rule, Isometry::IDENTITY, Some(stride)).count();
+        let stride = if rule.is_triangular() || change(2) < change(1) { 2 } else { 1 };
         let counts = rule.possible_counts();
         Self {
-            is_square,
+            is_square: false,
             stride,
-            whole: terms(rule, |weights| weights),
-            change: terms(rule, |weights| changes(weights, stride)),
+            whole: terms(rule, None),
+            change: terms(rule, Some(stride)),
             bias: -counts.start(),
             most: counts.end() - counts.start(),
         }
@@ -55,24 +66,20 @@ impl Sliding {
     }
 }
 
-/// What must be added to the count of the cell `stride` rows above.
-fn changes(weights: Vec<(Point, i32)>, stride: i64) -> Vec<(Point, i32)> {
-    let mut changes: BTreeMap<[i64; 2], i32> = BTreeMap::new();
-    for (Point { x, y }, weight) in weights {
-        *changes.entry([y, x]).or_default() += weight;
-        *changes.entry([y - stride, x]).or_default() -= weight;
-    }
-    changes.into_iter().filter(|&(_, weight)| weight != 0).map(|([y, x], weight)| (Point::new(x, y), weight)).collect()
+/// What must be added to the count of the cell `stride` rows above, or with no stride to nothing.
+fn changes(rule: &RangeRule, turn: Isometry, stride: Option<i64>) -> impl Iterator<Item = (Point, i32)> {
+    let weight = move |offset: Point| rule.weight(turn.of_step(offset));
+    let above = move |offset: Point| stride.map_or(0, |stride| weight(offset + Point::Y * stride));
+    let offsets = Rect::spanning(Point::ZERO, Point::ZERO).grown(rule.reach() as i64 + 2).points();
+    offsets.map(move |offset| (offset, weight(offset) - above(offset))).filter(|&(_, weight)| weight != 0)
 }
 
-/// Gathers what `derive` makes of the rule's weights.
-fn terms(rule: &RangeRule, derive: impl Fn(Vec<(Point, i32)>) -> Vec<(Point, i32)>) -> Vec<Term> {
+fn terms(rule: &RangeRule, stride: Option<i64>) -> Vec<Term> {
     let parities: &[Option<i64>] = if rule.is_triangular() { &[Some(0), Some(1)] } else { &[None] };
     let mut gathered: BTreeMap<(i32, Option<i64>), Vec<Point>> = BTreeMap::new();
     for &parity in parities {
         let turn = if parity == Some(1) { Isometry::UPSIDE_DOWN } else { Isometry::IDENTITY };
-        for (offset, weight) in derive(rule.weights().map(|(offset, weight)| (turn.of_step(offset), weight)).collect())
-        {
+        for (offset, weight) in changes(rule, turn, stride) {
             gathered.entry((weight, parity)).or_default().push(offset);
         }
     }

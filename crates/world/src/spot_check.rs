@@ -98,9 +98,9 @@ impl Simulation {
         fastrand::choice(self.engine.occupied())
     }
 
-    /// Within so many generations, only the next tiles can have an effect on one.
+    /// Within so many generations, only a few tiles can have an effect on one.
     fn longest_check(&self) -> u64 {
-        LONGEST.min((SIDE / self.params().rule.range()) as u64)
+        ((SIDE / self.params().rule.range()) as u64).clamp(1, LONGEST)
     }
 
     /// Copies all that can have an effect on a tile during a check. That is too little to count against the limit.

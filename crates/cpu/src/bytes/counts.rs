@@ -86,3 +86,14 @@ macro_rules! wide_counts {
 
 wide_counts!(Counts16, u16x32, u16);
 wide_counts!(Counts32, u32x16, u32);
+
+impl<S: Simd> Counts32<S> {
+    #[inline(always)]
+    pub fn of(simd: S, counts: &[u32; 64]) -> Self {
+        let mut vectors = Self::splat(simd, 0);
+        for (byte, vector) in vectors.0.iter_mut().enumerate() {
+            *vector = u32x16::from_fn(simd, |lane| counts[4 * lane + byte]);
+        }
+        vectors
+    }
+}

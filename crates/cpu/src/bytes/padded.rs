@@ -1,23 +1,26 @@
 //! A copy of a tile with its margin, in one array.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 use teralife_core::geometry::{Image, Point, Rect};
 use teralife_core::pattern::{SIDE, StateRow, States};
-use teralife_core::rule::LONGEST_RANGE;
+
 
 /// Margins are whole chunks of this many cells, which take no longer to copy than one cell.
 pub const CHUNK: usize = 16;
-/// The tile's corner is this far in, which keeps its rows aligned.
-const BORDER: usize = 64;
-const WIDTH: usize = SIDE + 2 * BORDER;
-const _: () = assert!(BORDER >= (LONGEST_RANGE as usize).next_multiple_of(CHUNK));
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
 
 /// Positions are measured from the tile's corner.
-#[derive(Zeroable)]
-#[repr(align(64))]
-pub struct Padded([[u8; WIDTH]; WIDTH]);
+#[derive(Default)]
+pub struct Padded {
+    lines: Vec<CacheLine>,
+    /// The tile's corner is this far in, which keeps its rows aligned.
+    border: usize,
+}
 
 /// Half of a row. Where that takes several registers, they share the cost of a loop around them.
 pub type CellVector<S> = u8x64<S>;
@@ -32,27 +35,47 @@ pub fn store<S: Simd, V: SimdBase<S, Element = u8>>(vector: V, row: &mut StateRo
     vector.store_slice(&mut row[x..][..V::LEN]);
 }
 
-fn index(position: i64) -> usize {
-    (position + BORDER as i64) as usize
-}
-
 impl Padded {
+    /// Makes room for the margin of a rule with this range. It may hold anything afterwards.
+    pub fn fit(&mut self, range: i64) {
+        self.border = (range as usize).next_multiple_of(size_of::<CacheLine>());
+        self.lines.resize(self.width().pow(2) / size_of::<CacheLine>(), CacheLine::zeroed());
+    }
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        SIDE + 2 * self.border
+    }
+
+    #[inline(always)]
+    fn index(&self, x: i64, y: i64) -> usize {
+        (y + self.border as i64) as usize * self.width() + (x + self.border as i64) as usize
+    }
+
+    /// The whole rows that `area` touches, and where it begins in each.
+    #[inline(always)]
+    fn rows_mut(&mut self, area: Rect) -> (impl Iterator<Item = &mut [u8]>, usize) {
+        let (width, border) = (self.width(), self.border as i64);
+        let rows = self.index(-border, area.min.y)..self.index(-border, area.max.y);
+        (bytemuck::cast_slice_mut(&mut self.lines)[rows].chunks_exact_mut(width), (area.min.x + border) as usize)
+    }
+
     /// Gives as many cells as a tile is wide, from (x, y) rightwards.
     #[inline(always)]
     pub fn row(&self, x: i64, y: i64) -> &StateRow {
-        self.0[index(y)][index(x)..].first_chunk().expect("a margin is within the border")
+        self.stretch(x, y, SIDE).first_chunk().expect("a margin is within the border")
     }
 
     /// A vector of cells from (x, y) rightwards.
     #[inline(always)]
     pub fn vector<S: Simd>(&self, simd: S, x: i64, y: i64) -> CellVector<S> {
-        CellVector::<S>::from_slice(simd, &self.0[index(y)][index(x)..][..CellVector::<S>::LEN])
+        CellVector::<S>::from_slice(simd, self.stretch(x, y, CellVector::<S>::LEN))
     }
 
     /// This many cells from (x, y) rightwards.
     #[inline(always)]
     pub fn stretch(&self, x: i64, y: i64, length: usize) -> &[u8] {
-        &self.0[index(y)][index(x)..][..length]
+        &bytemuck::cast_slice(&self.lines)[self.index(x, y)..][..length]
     }
 
     /// The rows that start at each cell of the 3×3 square around (0, y).
@@ -67,24 +90,25 @@ impl Padded {
 
     #[inline(always)]
     pub fn clear_rows(&mut self, area: Rect) {
-        self.0[index(area.min.y)..index(area.max.y)].fill([0; WIDTH]);
+        self.rows_mut(area).0.for_each(|row| row.fill(0));
     }
 
     /// Fills `area` with the cells of a tile that show there from across a twisted edge.
     pub fn copy_turned(&mut self, area: Rect, source: &States, image: Image) {
-        for y in area.min.y..area.max.y {
-            for x in area.min.x..area.max.x {
+        let (rows, left) = self.rows_mut(area);
+        for (row, y) in rows.zip(area.min.y..) {
+            for (cell, x) in row[left..].iter_mut().zip(area.min.x..area.max.x) {
                 let from = image.source_of(Point::new(x, y)).as_usizevec2();
-                self.0[index(y)][index(x)] = source[from.y][from.x];
+                *cell = source[from.y][from.x];
             }
         }
     }
 
     /// Fills `area` with what a table has for each state of another's.
     pub fn look_up(&mut self, area: Rect, states: &Self, table: &[u8; 256]) {
-        let columns = index(area.min.x)..index(area.max.x);
-        for y in index(area.min.y)..index(area.max.y) {
-            for (value, &state) in self.0[y][columns.clone()].iter_mut().zip(&states.0[y][columns.clone()]) {
+        let (rows, left) = self.rows_mut(area);
+        for (row, y) in rows.zip(area.min.y..) {
+            for (value, &state) in row[left..].iter_mut().zip(states.stretch(area.min.x, y, area.width() as usize)) {
                 *value = table[usize::from(state)];
             }
         }
@@ -94,8 +118,8 @@ impl Padded {
     #[inline(always)]
     pub fn copy(&mut self, area: Rect, source: &States, to_source: Point) {
         let from = area.moved(to_source).min.as_usizevec2();
-        let left = index(area.min.x);
-        let rows = self.0[index(area.min.y)..index(area.max.y)].iter_mut().zip(&source[from.y..]);
+        let (rows, left) = self.rows_mut(area);
+        let rows = rows.zip(&source[from.y..]);
         // A copy of a known length is far faster, and these two are the usual ones.
         match area.width() as usize {
             CHUNK => {

@@ -14,7 +14,7 @@ use super::output::Output;
 use super::padded::Padded;
 
 thread_local! {
-    static PADDED: RefCell<Box<Padded>> = RefCell::new(bytemuck::zeroed_box());
+    static PADDED: RefCell<Padded> = RefCell::default();
 }
 
 pub struct TileJob {
@@ -38,6 +38,7 @@ pub struct Pass<'a> {
 impl Pass<'_> {
     pub fn run(&self, jobs: &mut [TileJob]) {
         PADDED.with_borrow_mut(|padded| {
+            padded.fit(self.kernel.range());
             for job in jobs {
                 dispatch!(self.level, simd => self.run_job(simd, padded, job));
             }

@@ -8,18 +8,19 @@ use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 use teralife_core::geometry::Rect;
 use teralife_core::rule::{LONGEST_RANGE, RangeRule};
-use teralife_engine::sliding::{Sliding, Term};
+use teralife_engine::sliding::{SHORT_RANGE, Sliding, Term};
 
 use super::counts::{Counts, Counts8, Counts16, Counts32};
 use super::output::Output;
 use super::padded::{CellVector, Padded};
 
-const MOST_ROWS: usize = 2 * LONGEST_RANGE as usize + 1;
+const MOST_ROWS: usize = 2 * SHORT_RANGE + 1;
+const MOST_COLUMNS: usize = 2 * LONGEST_RANGE as usize + 64;
 /// Changes are noted for this many rows at once, which is faster and only keeps a few more rows awake.
 const ROWS_A_NOTE: i64 = 8;
 
 thread_local! {
-    static WEIGHED: RefCell<Option<Box<Padded>>> = const { RefCell::new(None) };
+    static WEIGHED: RefCell<Padded> = RefCell::default();
 }
 
 pub struct RangeKernel {
@@ -71,12 +72,13 @@ impl RangeKernel {
     #[inline(always)]
     pub fn step<S: Simd>(&self, simd: S, padded: &Padded, area: Rect, generation: u64, output: &mut Output<'_>) {
         let weighed = self.state_weights.as_ref().map(|weights| {
-            let mut weighed = WEIGHED.take().unwrap_or_else(bytemuck::zeroed_box);
+            let mut weighed = WEIGHED.take();
+            weighed.fit(self.range);
             weighed.look_up(area.grown(self.range), padded, weights);
             weighed
         });
         let values =
-            Values { cells: weighed.as_deref().unwrap_or(padded), has_dying: self.last_state > 1 && weighed.is_none() };
+            Values { cells: weighed.as_ref().unwrap_or(padded), has_dying: self.last_state > 1 && weighed.is_none() };
         let [birth, survival] = &self.limits[(generation % 2) as usize];
         let fates = Fates { last_state: self.last_state, birth, survival };
         let changes = CellVector::splat(simd, 0);
@@ -84,6 +86,7 @@ impl RangeKernel {
         for x in (area.min.x / width as i64 * width as i64..area.max.x).step_by(width) {
             let strip = Strip { simd, x, rows: area.min.y..area.max.y, states: padded, fates, changes };
             match (self.sliding.is_square, self.sliding.most) {
+                (true, _) if self.range > SHORT_RANGE as i64 => self.slide_long_square(strip, output),
                 (true, ..0x100) => self.slide_square::<S, Counts8<S>>(strip, values, output),
                 (true, _) => self.slide_square::<S, Counts16<S>>(strip, values, output),
                 (false, ..0x100) => self.slide::<S, Counts8<S>>(strip, values, output),
@@ -91,7 +94,7 @@ impl RangeKernel {
                 (false, _) => self.slide::<S, Counts32<S>>(strip, values, output),
             }
         }
-        if weighed.is_some() {
+        if let Some(weighed) = weighed {
             WEIGHED.set(weighed);
         }
     }
@@ -116,6 +119,34 @@ impl RangeKernel {
             oldest = if oldest + 1 == side { 0 } else { oldest + 1 };
             if y >= top {
                 strip.store(y, &counts, output);
+            }
+        }
+    }
+
+    /// A long row would take too many additions for each cell. So this keeps the sums of columns, and runs along those.
+    #[inline(always)]
+    fn slide_long_square<S: Simd>(&self, mut strip: Strip<'_, S>, output: &mut Output<'_>) {
+        let (range, states, left) = (self.range, strip.states, strip.x - self.range);
+        let mut counts = [0; 64];
+        let mut columns = [0u16; MOST_COLUMNS];
+        let columns = &mut columns[..2 * range as usize + counts.len()];
+        let width = columns.len();
+        for y in strip.rows.start - 2 * range..strip.rows.end {
+            for (sum, &state) in columns.iter_mut().zip(states.stretch(left, y + range, width)) {
+                *sum += u16::from(state == 1);
+            }
+            if y < strip.rows.start {
+                continue;
+            }
+            let (first, gained) = columns.split_at(2 * range as usize);
+            let mut running: u32 = first.iter().map(|&sum| u32::from(sum)).sum();
+            for ((count, &gained), &dropped) in counts.iter_mut().zip(gained).zip(first) {
+                *count = running + u32::from(gained);
+                running = *count - u32::from(dropped);
+            }
+            strip.store(y, &Counts32::of(strip.simd, &counts), output);
+            for (sum, &state) in columns.iter_mut().zip(states.stretch(left, y - range, width)) {
+                *sum -= u16::from(state == 1);
             }
         }
     }

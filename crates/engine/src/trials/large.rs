@@ -74,7 +74,8 @@ impl LargeWorld {
 
 /// Fails if a GPU's shaders for this rule give other cells than the CPU does, on a small soup of all its states.
 pub async fn self_check(gpu: &dyn Backend, cpu: &dyn Backend, rule: &Rule) -> Result<()> {
-    let size = GridSize::new(301, 202)?;
+    let shortest = 2 * rule.range() as u64;
+    let size = GridSize::new(shortest.max(301), shortest.max(202))?;
     let task = Task::unlimited();
     let mut digests = Vec::new();
     for backend in [gpu, cpu] {

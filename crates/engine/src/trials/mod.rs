@@ -16,11 +16,12 @@ use teralife_core::rule::marks::BOUNDARY;
 use teralife_core::rule::random::{
     pick, random_generations, random_investigator, random_range, random_table, random_two_state,
 };
-use teralife_core::rule::{LONGEST_RANGE, Rule, VonNeumann};
+use teralife_core::rule::{Rule, VonNeumann};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Stop, Task};
 
 use self::difference::difference;
+use super::sliding::SHORT_RANGE;
 use super::{Backend, Edit, EngineConfig, ReferenceBackend, SampleGrid, Status, StepParams};
 
 /// These sides are on and around the edges of words and tiles. A grid is centred, so each half counts too.
@@ -47,17 +48,19 @@ pub fn other_rules(seed: u64) -> Result<Vec<Rule>> {
     let random = &mut Rng::with_seed(!seed);
     let marks = pick(random, &["History", "Super"]);
     let short_range = random.u16(1..6);
-    let long_range = random.u16(6..=LONGEST_RANGE);
+    let middling_range = random.u16(6..=SHORT_RANGE as u16);
     Ok(vec![
         random_generations(random)?,
         "LifeSuper".parse()?,
         format!("{}{marks}", random_two_state(random)?).parse()?,
         Rule::WireWorld,
         random_range(random, short_range)?,
-        random_range(random, long_range)?,
+        random_range(random, middling_range)?,
         random_table(random)?,
         random_investigator(random)?,
         Rule::VonNeumann(VonNeumann::ALL[seed as usize % VonNeumann::ALL.len()]),
+        // The reference and the trials' grids are too small for the longest.
+        random_range(random, SHORT_RANGE as u16 + 1 + (seed % 16) as u16)?,
     ])
 }
 
@@ -204,7 +207,11 @@ impl Trial {
 
     /// A small soup near an edge, in the states that the rule's soups have or else in all its states.
     fn soup(&mut self, StepParams { rule, colouring }: &StepParams) -> Edit {
-        let longest = if rule.allows_colours() { 70 } else { 40 };
+        let longest = match rule.range() {
+            _ if rule.allows_colours() => 70,
+            ..=SHORT_RANGE => 40,
+            _ => 14,
+        };
         let size = Point::new(self.random.i64(3..longest), self.random.i64(3..longest));
         let area = Rect::centred(size).moved(self.near_edges()).overlap(self.field).unwrap_or(self.field);
         let density = pick(&mut self.random, &[0.6, 0.45, 0.3, 0.08]);

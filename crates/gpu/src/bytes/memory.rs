@@ -25,6 +25,7 @@ pub struct Memory {
     pub cells: [Owned<wgpu::Texture>; 2],
     status: wgpu::Buffer,
     pub tallies: wgpu::Buffer,
+    pub gains: Owned<wgpu::Buffer>,
 }
 
 fn at(texture: &wgpu::Texture, corner: UVec2) -> wgpu::TexelCopyTextureInfo<'_> {
@@ -54,6 +55,7 @@ impl Memory {
                 cells: ["bytes 0", "bytes 1"].map(|label| Owned(gpu.word_texture(label, shape * layout.texels()))),
                 status: gpu.storage("status", slots * size_of::<Status>()),
                 tallies: gpu.storage("tallies", slots * size_of::<Tally>()),
+                gains: Owned(gpu.storage("gains", (slots * layout.gains_bytes()).max(size_of::<u32>()))),
             };
             test_headroom(gpu, slots * 2 * layout.bytes(), pool_tiles * 2 * layout.bytes(), 0);
             memory
@@ -87,7 +89,7 @@ impl Memory {
             let other = source.map_or(&self.cells[1 - parity], |source| &source.cells[parity]);
             let views = [view("present", &self.cells[parity]), view("other", other)];
             let mut resources = Vec::from(views.each_ref().map(TextureView));
-            let buffers = [clock, &tiles, &pieces, &self.status, &self.tallies, &programs.rule];
+            let buffers = [clock, &tiles, &pieces, &self.status, &self.tallies, &programs.rule, &self.gains];
             resources.extend(buffers.map(wgpu::Buffer::as_entire_binding));
             gpu.bind("bytes", &programs.layout, &resources)
         })

@@ -138,7 +138,7 @@ impl Store for GpuByteStore {
 
     fn tile_bytes(&self) -> u64 {
         let records = size_of::<Links>() + size_of::<Tile>() + size_of::<Status>() + size_of::<Tally>();
-        (2 * self.tiles.layout.bytes() + records) as u64
+        (2 * self.tiles.layout.bytes() + self.tiles.layout.gains_bytes() + records) as u64
     }
 
     fn seam_bytes(&self, links: &Links) -> u64 {

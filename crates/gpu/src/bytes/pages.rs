@@ -20,8 +20,8 @@ use crate::pool::{Page, Pool};
 
 /// Pages grow by this many slots at a time.
 const SLOTS_AT_A_TIME: usize = 16;
-/// Tiles are emptied this many at a time, because the zeros are staged outside the ledger.
-const EMPTIED_AT_ONCE: usize = 128;
+/// About this many bytes of tiles are emptied at a time, because the zeros are staged outside the ledger.
+const EMPTIED_AT_ONCE: usize = 4 << 20;
 
 #[derive(Default)]
 pub struct PageContents {
@@ -97,7 +97,7 @@ impl ByteTiles {
                 self.pool.pages[number].contents.memory = Some(memory);
                 self.forget_bindings();
             }
-            for indexes in self.pool.pages[number].take_vacated(has).chunks(EMPTIED_AT_ONCE) {
+            for indexes in self.pool.pages[number].take_vacated(has).chunks(EMPTIED_AT_ONCE / self.layout.bytes()) {
                 self.memory(number).clear(gpu, indexes);
                 gpu.finish_writing().await?;
             }
@@ -214,13 +214,14 @@ impl ByteTiles {
             submission.bind_shared(bindings, &[]);
             submission.dispatch(kernel, None, (page.indexes() * each_tile).div_ceil(workgroup));
         };
+        let lanes = self.layout.margin_lanes(workgroup);
         let mut work = 0;
         for done in 0..passes {
             let parity = self.pass.wrapping_add(done) as usize % 2;
             for (page, bindings) in pages() {
-                dispatch(&mut submission, &programs.margin, page, &bindings.own[parity], workgroup);
+                dispatch(&mut submission, &programs.margin, page, &bindings.own[parity], lanes);
                 for across in &bindings.across_pages {
-                    dispatch(&mut submission, programs.margin_across_pages(gpu), page, &across[parity], workgroup);
+                    dispatch(&mut submission, programs.margin_across_pages(gpu), page, &across[parity], lanes);
                 }
             }
             for (page, bindings) in pages() {
@@ -230,6 +231,10 @@ impl ByteTiles {
                     work = 0;
                 }
                 work += page.tiles() as u64;
+                if let (Some((parts, jobs)), Some(memory)) = (&programs.parts, &page.contents.memory) {
+                    submission.encoder().clear_buffer(&memory.gains, 0, None);
+                    dispatch(&mut submission, parts, page, &bindings.own[parity], jobs * SIDE / CHUNK);
+                }
                 dispatch(&mut submission, &programs.step, page, &bindings.own[parity], AREA / CHUNK / strip_rows);
             }
         }

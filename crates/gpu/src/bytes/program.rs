@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use glam::UVec2;
 use parking_lot::Mutex;
 use teralife_core::error::Result;
-use teralife_core::pattern::SIDE;
+use teralife_core::pattern::{AREA, SIDE};
 use teralife_core::rule::{Rule, RuleTree};
 use teralife_engine::bytes::{ByteRule, RESTART_PASSES};
+use teralife_engine::sliding::SHORT_RANGE;
 use teralife_engine::tiled::Slot;
 use teralife_shaders as shaders;
 
@@ -49,6 +50,17 @@ impl TileLayout {
         self.texels().element_product() as usize * size_of::<u32>()
     }
 
+    /// What a tile takes of `gains_by_cell`.
+    pub fn gains_bytes(self) -> usize {
+        if self.margin as usize > SHORT_RANGE { AREA * size_of::<u32>() } else { 0 }
+    }
+
+    /// The invocations that copy a tile's margin. A long one has many pieces, so each gets a texel of each.
+    pub fn margin_lanes(self, workgroup: usize) -> usize {
+        let piece_texels = SIDE * (SIDE / CELLS_A_TEXEL as usize + 1);
+        if self.margin as usize > SHORT_RANGE { piece_texels.next_multiple_of(workgroup) } else { workgroup }
+    }
+
     /// The slots across and down the largest texture.
     pub fn most_slots(self) -> UVec2 {
         self.longest_side / self.texels()
@@ -56,7 +68,10 @@ impl TileLayout {
 
     /// The most tiles on a page. It is a power of two, so that a grid whose sides are powers of two fills whole pages.
     pub fn page_tiles(self) -> usize {
-        1 << (self.most_slots().element_product() as usize - 1).min(LARGEST_PAGE / (2 * self.bytes())).ilog2()
+        /// The gains of so many fit the largest buffer that every adapter allows.
+        const MOST_WITH_GAINS: usize = 1024;
+        let by_gains = if self.gains_bytes() > 0 { MOST_WITH_GAINS } else { usize::MAX };
+        1 << (self.most_slots().element_product() as usize - 1).min(LARGEST_PAGE / (2 * self.bytes())).min(by_gains).ilog2()
     }
 
     /// The first texel of a slot's border.
@@ -101,6 +116,8 @@ impl Sharing {
 pub struct Sources {
     /// The first takes pieces of the tile's own page, and the second those of another.
     pub margins: [String; 2],
+    /// `range_parts.wgsl` and its jobs for each tile, if the rule needs it.
+    pub parts: Option<(String, usize)>,
     pub step: String,
     pub count: String,
     /// What the step finds in its array `rule`.
@@ -117,16 +134,19 @@ impl Sources {
         let margins = [false, true].map(|across| {
             let mut prelude = prelude.clone();
             prelude.constant("ACROSS_PAGES", across);
+            prelude.unsigned("LANES", tile.margin_lanes(sharing.workgroup));
             prelude.before(&[shaders::bytes::TILES, shaders::bytes::MARGIN])
         });
         let count = prelude.clone().before(&[shaders::bytes::TILES, shaders::bytes::COUNT]);
 
         prelude.unsigned("STRIP_ROWS", sharing.strip_rows);
-        let (rule_words, own) = match rule {
+        let ((rule_words, jobs), own) = match rule {
             ByteRule::Range(rule) => (range::words(rule, &mut prelude), shaders::bytes::RANGE),
-            ByteRule::Tree(tree) => (tree_words(tree, &mut prelude), shaders::bytes::TREE),
+            ByteRule::Tree(tree) => ((tree_words(tree, &mut prelude), None), shaders::bytes::TREE),
         };
-        Self { margins, step: prelude.before(&[shaders::bytes::TILES, shaders::bytes::STEP, own]), count, rule_words }
+        let with_main = |main: &str| prelude.clone().before(&[shaders::bytes::TILES, main, own]);
+        let parts = jobs.map(|jobs| (with_main(shaders::bytes::RANGE_PARTS), jobs));
+        Self { margins, parts, step: with_main(shaders::bytes::STEP), count, rule_words }
     }
 }
 
@@ -147,6 +167,7 @@ pub struct Programs {
     pub margin: Kernel,
     margin_across_pages: OnceLock<Kernel>,
     margin_across_pages_source: String,
+    pub parts: Option<(Kernel, usize)>,
     pub step: Kernel,
     pub count: Kernel,
     pub rule: wgpu::Buffer,
@@ -156,7 +177,7 @@ pub struct Programs {
 impl Programs {
     pub fn new(gpu: &Gpu, rule: &Rule, kernel: &ByteRule, sharing: Sharing) -> Self {
         let sources = Sources::of(kernel, TileLayout::of(rule, gpu.device.limits().max_texture_dimension_2d), sharing);
-        let layout = layout(&gpu.device, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT]);
+        let layout = layout(&gpu.device, "bytes", &[WORDS, WORDS, OUTPUT, INPUT, INPUT, OUTPUT, OUTPUT, INPUT, OUTPUT]);
         let rule = gpu.storage("rule", size_of_val(sources.rule_words.as_slice()));
         gpu.queue.write_buffer(&rule, 0, bytemuck::cast_slice(&sources.rule_words));
         let [margin, margin_across_pages_source] = sources.margins;
@@ -164,6 +185,7 @@ impl Programs {
             margin: gpu.compile("bytes-margin", margin, Some(&layout), &[]),
             margin_across_pages: OnceLock::new(),
             margin_across_pages_source,
+            parts: sources.parts.map(|(source, jobs)| (gpu.compile("bytes-parts", source, Some(&layout), &[]), jobs)),
             step: gpu.compile("bytes-step", sources.step, Some(&layout), &[]),
             count: gpu.compile("bytes-count", sources.count, Some(&layout), &[]),
             layout,

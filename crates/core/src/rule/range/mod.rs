@@ -11,10 +11,10 @@ pub(super) use notation::parse;
 
 use self::neighbourhood::Neighbourhood;
 use self::notation::Notation;
-use crate::geometry::{Isometry, Point};
+use crate::geometry::{Isometry, Lattice, Point};
 
-/// A tile's margin can be this wide.
-pub const LONGEST_RANGE: u16 = 64;
+/// It is Golly's limit too.
+pub const LONGEST_RANGE: u16 = 500;
 
 /// Counts, in order, and with gaps between the intervals.
 pub type Intervals = Vec<RangeInclusive<i32>>;
@@ -75,6 +75,14 @@ impl RangeRule {
     /// neighbourhood upside down.
     pub fn is_triangular(&self) -> bool {
         self.neighbourhood.is_triangular
+    }
+
+    pub fn lattice(&self) -> Lattice {
+        match self.neighbourhood.spelling.as_bytes() {
+            [.., b'L'] => Lattice::Triangular,
+            [.., b'H'] | [b'A' | b'3'] => Lattice::Hexagonal,
+            _ => Lattice::Square,
+        }
     }
 
     /// The weight of the cell that lies this far from the one that counts.

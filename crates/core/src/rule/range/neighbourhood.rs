@@ -5,6 +5,8 @@ use crate::error::Result;
 use crate::rule::reader::Reader;
 
 const LETTERS: &str = "mnc2bd+x*#ha3lg@w";
+/// Past this, the counts of a Gaussian neighbourhood soon outgrow 31 bits.
+const LONGEST_GAUSSIAN: u16 = 128;
 const HEX_DIGITS: &str = "0123456789abcdef";
 
 #[derive(PartialEq, Eq, Hash)]
@@ -31,14 +33,12 @@ impl Neighbourhood {
         let start = reader.rest();
         let letter = reader.take(LETTERS);
         let cells = (2 * usize::from(range) + 1).pow(2);
+        let (longest, name) = if letter == Some('g') { (LONGEST_GAUSSIAN, "NG") } else { (LONGEST_RANGE / 2, "NL") };
         let (weights, state_weights) = match letter {
             Some('@') => (parse_custom(reader, cells)?, None),
             Some('w') => (parse_weights(reader, cells)?, parse_state_weights(reader, states)?),
-            Some('l') if range > LONGEST_RANGE / 2 => {
-                return Err(reader.refusal(format!(
-                    "has a range that is not supported: with NL it is at most {}",
-                    LONGEST_RANGE / 2
-                )));
+            Some('l' | 'g') if range > longest => {
+                return Err(reader.refusal(format!("has a range that is not supported: with {name} it is at most {longest}")));
             }
             Some('l') => (shape('l', 2 * range), None),
             Some(letter) => (shape(letter, range), None),
@@ -70,12 +70,12 @@ impl Neighbourhood {
 
 /// The hexagonal shapes are sheared, so that the north-east and the south-west are not neighbours.
 fn shape(letter: char, range: u16) -> Vec<i16> {
-    let range = range as i16;
-    let weight = |x: i16, y: i16| {
+    let range = i32::from(range);
+    let weight = |x: i32, y: i32| {
         let is_straight = x == 0 || y == 0;
         let is_diagonal = x.abs() == y.abs();
         let is_in = match letter {
-            'g' => return (range + 1 - x.abs()) * (range + 1 - y.abs()),
+            'g' => return ((range + 1 - x.abs()) * (range + 1 - y.abs())) as i16,
             'n' => x.abs() + y.abs() <= range,
             // The circle's radius is half a cell more than the range.
             'c' => x * x + y * y <= range * range + range,
