@@ -181,7 +181,9 @@ impl World {
         let output = Output::one_file(path.as_ref()).map_err(|error| error.in_file(path.as_ref().display()))?;
         output.check_parity(self.0.rule(), self.generation())?;
         let mut renderer = self.renderer();
-        finish(output.write(0, &mut self.0, &mut renderer, None, |extent| Framing::default().viewport(extent)))?;
+        finish(output.write(0, &mut self.0, &mut renderer, None, |extent, lattice| {
+            Framing::default().viewport(extent, lattice)
+        }))?;
         if let Some(notice) = output.notice(&self.0, self.0.generation(), renderer.palette) {
             log::warn!("{notice}");
         }
@@ -219,7 +221,7 @@ impl World {
         export::check_size(size.as_i64vec2())?;
         let claim = self.0.task().ledger.claim(size.as_u64vec2().element_product(), 4, "the picture")?;
         let framing = Framing { region: area, size: Some(size), ..Framing::default() };
-        let viewport = framing.viewport(self.extent()?)?;
+        let viewport = framing.viewport(self.extent()?, self.0.rule().lattice())?;
         let mut renderer = self.renderer();
         let mut bytes = Vec::with_capacity(claim.bytes() as usize);
         let keep = |strip: Vec<u8>| {

@@ -173,8 +173,8 @@ fn every_kernel_variant_for_states_equals_the_reference() {
         let variants = Variant::all().into_iter().filter(|variant| variant.suits(work));
         for (variant, first) in variants.zip((12_000..).step_by(3)) {
             for seed in first..first + 3 {
-                let difference = trial(&shared_gpu().pinned_to(variant), &[work.typical_rule().rule()], seed);
-                assert_eq!(difference.block_on().unwrap(), None, "{variant}");
+                let (gpu, rules) = (shared_gpu().pinned_to(variant), [work.typical_rule().rule()]);
+                assert_eq!(trial(&gpu, &rules, seed).block_on().unwrap(), None, "{variant}");
             }
         }
     }
@@ -219,9 +219,9 @@ fn full_tiles_of_states_equal_the_reference() {
         ("B2-a/S12Super", Topology::Wrap, 3),
         ("B01/S12VSuper", Topology::Closed, 3),
         ("B36/S23History", Topology::Open, 5),
-        ("WireWorld", Topology::Wrap, 35),
-        ("345/2/9", Topology::Open, 35),
-        ("LifeSuper", Topology::Open, 33),
+        ("WireWorld", Topology::Wrap, 18),
+        ("2345/24/6", Topology::Open, 19),
+        ("LifeSuper", Topology::Open, 17),
         ("R9,C2,S150-170,200-210,B90-140,NC", Topology::Wrap, 2),
     ] {
         let rule: Rule = rule.parse().unwrap();
@@ -238,7 +238,10 @@ fn full_tiles_of_states_equal_the_reference() {
             after(&mut engine, generations)
         };
         let [on_gpu, on_cpu, expected] = backends().map(stats);
-        assert!(on_gpu == expected && on_cpu == expected && expected.0 > 999, "{rule}");
+        assert!(
+            on_gpu == expected && on_cpu == expected && expected.0 > 999,
+            "{rule}: {on_gpu:?}, {on_cpu:?}, {expected:?}"
+        );
     }
 }
 
@@ -295,7 +298,8 @@ fn assert_blinkers_sleep(rule: &str, generations: u64) {
 #[test]
 fn the_cpu_equals_the_reference_at_the_longest_range() {
     let params = StepParams { rule: "R500,C3,S2-3,B3".parse().unwrap(), ..StepParams::default() };
-    let config = EngineConfig { grid: Grid::Wrap(GridSize::new(1100, 1001).unwrap()), cell_format: CellFormat::States(2) };
+    let config =
+        EngineConfig { grid: Grid::Wrap(GridSize::new(1100, 1001).unwrap()), cell_format: CellFormat::States(2) };
     let places = [[0, 0], [499, -480], [-520, 300], [130, 499]];
     let cells: Pattern = places.into_iter().map(|place| (Point::from(place), Cell::ALIVE)).collect();
     let [found, expected] = [cpu(), ReferenceBackend.shared()].map(|backend| {

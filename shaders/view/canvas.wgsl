@@ -7,8 +7,14 @@ struct Placement {
     background: u32,
     // The picture's, which may be only a corner of its texture.
     size: vec2<f32>,
-    padding: vec2<f32>,
+    lattice: u32,
+    parity: u32,
+    to_places: vec4<f32>,
+    line_strength: f32,
 }
+
+const SQUARE = 0u;
+const HEXAGONAL = 1u;
 
 @group(0) @binding(0) var<uniform> placement: Placement;
 @group(0) @binding(1) var picture: texture_2d<f32>;
@@ -27,9 +33,44 @@ fn colour_of(texel: vec2<f32>) -> vec3<f32> {
     return textureLoad(picture, vec2<u32>(texel), 0).rgb;
 }
 
+fn hexagonal_distance(way: vec2<f32>) -> f32 {
+    return dot(way, way) - way.x * way.y;
+}
+
+// The texel of the hexagon or the triangle at a position of the window. `lattice.rs` defines it.
+fn polygon_at(position: vec2<f32>) -> vec2<f32> {
+    let to_places = mat2x2(placement.to_places.xy, placement.to_places.zw);
+    let place = to_places * (position - placement.corner) * placement.texels_per_pixel;
+    if placement.lattice == HEXAGONAL {
+        let within = fract(place - 0.5);
+        let across = select(vec2(0.0, 1.0), vec2(1.0, 0.0), within.x > within.y);
+        let along = vec2(f32(within.x + within.y > 1.0));
+        return floor(place - 0.5) + select(along, across, hexagonal_distance(within - across) < hexagonal_distance(within - along));
+    }
+    let left = floor(place - vec2(0.5, 0.0));
+    let within = place - vec2(0.5, 0.0) - left;
+    let points_down = ((i32(left.x + left.y) + i32(placement.parity)) & 1) == 0;
+    return left + vec2(f32(within.x >= select(within.y, 1.0 - within.y, points_down)), 0.0);
+}
+
+// The mean of four places in a pixel, on a turned grid. Where they are in different cells, there is an edge.
+fn polygon_pixel(position: vec2<f32>) -> vec3<f32> {
+    let a = polygon_at(position + vec2(0.125, 0.375));
+    let b = polygon_at(position + vec2(-0.125, -0.375));
+    let c = polygon_at(position + vec2(0.375, -0.125));
+    let d = polygon_at(position + vec2(-0.375, 0.125));
+    if all(a == b) && all(c == d) && all(a == c) {
+        return colour_of(a);
+    }
+    return mix((colour_of(a) + colour_of(b) + colour_of(c) + colour_of(d)) / 4.0, vec3(0.63), placement.line_strength);
+}
+
 // A pixel is the mean of the texels that it covers, so cells are even at any zoom. At a whole zoom it covers one.
 @fragment
 fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+    if placement.lattice != SQUARE {
+        return vec4(polygon_pixel(position.xy), 1.0);
+    }
     let middle = (position.xy - placement.corner) * placement.texels_per_pixel;
     let width = min(placement.texels_per_pixel, 1.0);
     // The corner between texels that is nearest, and the share of the pixel that lies beyond it.

@@ -103,6 +103,19 @@ mod with_the_feature {
     }
 
     #[test]
+    fn states_and_marks_run_across_ranks() {
+        let sandbox = Sandbox::new();
+        for (rule, engine) in [("345/2/4", "gpu"), ("WireWorld", "cpu"), ("LifeHistory", "cpu")] {
+            let world = format!("--rule {rule} -g 70x400 --seed 1");
+            run(&sandbox, 3, &format!("{world} -n 7 --engine {engine} -o a.tlife --force"));
+            let found = run(&sandbox, 2, &format!("a.tlife -n 70 --engine {engine} -o many.rle --force"));
+            assert_same(&found, &sandbox.run(&format!("{world} -n 77 -o one.rle --force")));
+            let [many, one] = ["many.rle", "one.rle"].map(|name| std::fs::read(sandbox.path(name)).unwrap());
+            assert!(many == one, "{rule}");
+        }
+    }
+
+    #[test]
     fn a_pattern_crosses_bands_and_is_exported_as_by_one_process() {
         let sandbox = Sandbox::new();
         let outputs = |name: &str| {

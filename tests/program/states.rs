@@ -239,3 +239,37 @@ fn marks_stay_wherever_an_output_can_hold_them() {
     sandbox.write("vast.mc", format!("[M2]\n#R LifeHistory\n1 3 3 3 3\n2 1 0 0 0\n3 2 0 0 0\n{levels}"));
     assert_eq!(sandbox.run("vast.mc -n 0 -o a.tlife")["marks"], "History");
 }
+
+#[test]
+fn pictures_of_hexagons_and_triangles_read_back_at_any_close_zoom() {
+    let sandbox = Sandbox::new();
+    for (rule, scheme) in [("B2/S34H", "hybrid"), ("34/2/5H", "black"), ("R1,C3,S3-5,B4,NL", "black")] {
+        let world = format!("--rule {rule} --scheme {scheme} -g 42x31 --topology open --seed 3 -n 2");
+        for framing in ["", "--zoom 4", "--zoom 5.3", "--size 700x300", "--zoom 2"] {
+            let expected = sandbox.run(&format!("{world} {framing} -o a.png --force"));
+            assert_eq!(facts(&sandbox.run("a.png -n 0")), facts(&expected), "{rule} {framing}");
+        }
+    }
+}
+
+#[test]
+fn icons_tell_states_of_one_colour_apart_and_go_with_the_world() {
+    let sandbox = Sandbox::new();
+    let icons = "@COLORS\n0 0 0 40\n1 9 200 9\n2 9 200 9\n@ICONS\nXPM\n\"2 4 2 1\"\n\". c #000000\"\n\"A c #FFFFFF\"\n\"A.\"\n\"..\"\n\"..\"\n\".A\"\n";
+    sandbox
+        .write("a.rle", &format!("x = 2, y = 1, rule = Cycle\nAB!\n{}{icons}", CYCLE.split("@COLORS").next().unwrap()));
+    sandbox.run("a.rle -n 0 -o a.tlife");
+    let lit = |flags: &str| {
+        sandbox.run(&format!("a.tlife -n 0 {flags} -o a.png --force"));
+        let picture = image::open(sandbox.path("a.png")).unwrap().into_rgba8();
+        let quarter = picture.width() / 4;
+        let row = |y: u32| {
+            (0..4).map(|x| if picture[(x * quarter + 1, y * quarter + 1)][1] == 200 { 'O' } else { '.' }).collect()
+        };
+        [0, 1].map::<_, String>(row).join("/")
+    };
+    assert_eq!(
+        [lit("--zoom 8"), lit("--zoom 6 --icons"), lit("--zoom 8 --icons")],
+        ["OOOO/OOOO", "OOOO/OOOO", "O.../...O"]
+    );
+}

@@ -209,6 +209,9 @@ pub struct ShowFlags {
     /// Let a dead cell fade over this many generations [default: 0]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(0..=i64::from(Trails::LONGEST)), allow_negative_numbers = true)]
     pub trails: Option<u32>,
+    /// Draw a rule file's icons, from 7 pixels a cell [default: only in the window]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    pub icons: Option<bool>,
 }
 
 /// Nothing for the automatic one.

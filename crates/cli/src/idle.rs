@@ -65,7 +65,7 @@ impl Options {
             self.pattern.as_deref().is_some_and(|path| path == "-" || FileKind::of(path) == Some(FileKind::Picture));
         self.note_idle(&[
             (&["size", "zoom", "to_region", "follow"], has_picture, "a picture or a film"),
-            (&["alive_colour", "exposure", "trails", "water"], has_picture, "a picture or a film"),
+            (&["alive_colour", "exposure", "icons", "trails", "water"], has_picture, "a picture or a film"),
             (&["dead_colour"], has_picture || is_image, "a picture or a film"),
             (&["fps"], self.has_output(Output::is_animation), "a film"),
             (&["delay"], loops && flags.fps.is_none(), "a .gif or an .apng, and no --fps; a video goes by --fps"),

@@ -102,7 +102,7 @@ pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Resul
             }
             OutputKind::Array => flags.region.or(world.find_extent().block_on()?).map_or(Ok(()), npy::check_area)?,
             _ if output.is_picture() && options.motion() != Motion::Follow => {
-                _ = options.framing().viewport(world.find_extent().block_on()?)?;
+                _ = options.framing().viewport(world.find_extent().block_on()?, world.rule().lattice())?;
             }
             _ => {}
         }

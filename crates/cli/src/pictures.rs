@@ -58,7 +58,11 @@ impl Options {
     pub fn renderer(&self, world: &mut World, default: Palette) -> Renderer {
         let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
         let palette = self.palette().under(world.rule(), default);
-        let mut renderer = Renderer { trails: self.trails(), ..Renderer::new(palette, water) };
+        let mut renderer = Renderer {
+            trails: self.trails(),
+            shows_icons: self.show.icons == Some(true),
+            ..Renderer::new(palette, water)
+        };
         renderer.exposure.fixed = self.show.exposure.and_then(|gain| gain.0);
         renderer
     }

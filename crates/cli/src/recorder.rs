@@ -60,7 +60,14 @@ impl<'a> Recorder<'a> {
         let mut director = None;
         let mut animations = Vec::new();
         if outputs.iter().any(|output| options.is_steady_picture(output)) {
-            let viewport = director.insert(Director::new(options.film_framing(), options.motion(), extent)?).viewport;
+            let viewport = director
+                .insert(Director::new(
+                    options.film_framing(),
+                    options.motion(),
+                    extent,
+                    session.world.rule().lattice(),
+                )?)
+                .viewport;
             if session.renderer.has_memory() {
                 check_remembered(viewport)?;
             }
@@ -145,14 +152,14 @@ impl<'a> Recorder<'a> {
         }
         let framing = self.options.framing();
         let steady = self.director.as_ref().filter(|_| self.options.is_steady_picture(output));
-        let viewport = |extent: Option<Rect>| {
+        let viewport = |extent, lattice| {
             // A world can outgrow the zoom that was asked for, and a smaller picture is better than none.
             let fitted = |error: Error| {
                 notice(format!("{}. It is zoomed to fit instead", with_advice(&error)));
-                Framing { scale: None, ..framing }.viewport(extent)
+                Framing { scale: None, ..framing }.viewport(extent, lattice)
             };
-            let viewport =
-                steady.map_or_else(|| framing.viewport(extent).or_else(fitted), |director| Ok(director.viewport))?;
+            let viewport = steady
+                .map_or_else(|| framing.viewport(extent, lattice).or_else(fitted), |director| Ok(director.viewport))?;
             self.scale = Some(Scale(viewport.scale()));
             Ok(viewport)
         };

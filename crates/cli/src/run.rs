@@ -85,7 +85,11 @@ pub fn run(options: &Options) -> Result<Exit> {
     if let Some(start) = start {
         let schedule = Schedule { end: session.world.generation(), ..recorder.schedule };
         let replay = Replay { outputs: late, start, schedule, extent: recorder.extent };
-        scale = scale.or(options.film_framing().viewport(replay.extent).ok().map(|viewport| Scale(viewport.scale())));
+        scale = scale.or(options
+            .film_framing()
+            .viewport(replay.extent, session.world.rule().lattice())
+            .ok()
+            .map(|viewport| Scale(viewport.scale())));
         errors.extend(
             replay.run(options, session, &signals, signals.stop(deadline(1))?).unwrap_or_else(|error| vec![error]),
         );

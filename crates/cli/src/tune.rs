@@ -42,9 +42,14 @@ pub fn tune(flags: &BenchFlags) -> Result<Exit> {
     if flags.json {
         let [mut report, isotropic, few_states, many_states, colour] =
             WORKS.map(|work| json!({"variants": entrants[work as usize], "winners": names(work)}));
-        for (key, value) in
-            [("adapter", json!(adapter)), ("sides", json!(TUNING_SIDES)), ("isotropic", isotropic), ("few_states", few_states), ("many_states", many_states), ("colour", colour)]
-        {
+        for (key, value) in [
+            ("adapter", json!(adapter)),
+            ("sides", json!(TUNING_SIDES)),
+            ("isotropic", isotropic),
+            ("few_states", few_states),
+            ("many_states", many_states),
+            ("colour", colour),
+        ] {
             report[key] = value;
         }
         say!("{report}")?;

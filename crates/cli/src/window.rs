@@ -114,7 +114,11 @@ async fn open(options: Options, factory: WorldFactory, gpu: Arc<Gpu>) -> Result<
     // The window chooses the palette.
     // What has lost the device once may do it again.
     let card = if handed_over().is_some() { Card::None } else { Card::for_window(gpu) };
-    let renderer = Renderer { card, ..options.renderer(&mut world, Palette::DARK) };
+    let renderer = Renderer {
+        card,
+        shows_icons: options.show.icons != Some(false),
+        ..options.renderer(&mut world, Palette::DARK)
+    };
     let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
     session.rule_folders = options.rule_folders.clone();
     if let Some(draft) = handed_over() {

@@ -9,8 +9,8 @@ use std::ops::Range;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect, TileCoord};
 use teralife_core::memory::{Claim, Ledger, SMALL_BYTES};
-use teralife_core::rule::Rule;
 use teralife_core::pattern::{Block, SIDE_SHIFT, reading_order};
+use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Progress, Stop, Task};
 use teralife_engine::{Backend, Edit, Engine, EngineConfig, StepParams};
@@ -99,7 +99,11 @@ impl Band {
         }
         Ok(Self {
             reserve: Some(reserve),
-            engine: backend.engine(config, &StepParams { rule: rule.clone(), ..StepParams::default() }, &task.ledger)?,
+            engine: backend.engine(
+                config,
+                &StepParams { rule: rule.clone(), ..StepParams::default() },
+                &task.ledger,
+            )?,
             bands: Bands::new(config.grid, job::size())?,
             task,
         })

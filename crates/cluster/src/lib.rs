@@ -23,11 +23,11 @@ use teralife_core::memory::Ledger;
 use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::task::{Stop, Task};
+use teralife_engine::planes::PlaneRule;
 use teralife_engine::{
     Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend, Status,
     StepParams, blocks,
 };
-use teralife_engine::planes::PlaneRule;
 use teralife_world::{Hardware, Scheduler};
 
 use self::band::{Band, Bands, HALO};
@@ -64,7 +64,9 @@ impl Backend for ClusterBackend {
 
     fn supports(&self, grid: Grid, StepParams { rule, .. }: &StepParams) -> Result<()> {
         if PlaneRule::of(rule).is_none() {
-            refuse!("{rule} is not supported across ranks, which run two-state rules of range 1, Generations, marks and WireWorld");
+            refuse!(
+                "{rule} is not supported across ranks, which run two-state rules of range 1, Generations, marks and WireWorld"
+            );
         }
         Bands::new(grid, job::size()).map(drop)
     }
@@ -95,7 +97,9 @@ pub fn follow() {
     job::serve(|request| {
         match (request, &mut band) {
             (Request::Open(hardware), _) => backend = open_own(hardware)?.0,
-            (Request::Make { config, rule, memory_limits }, _) => band = Some(Band::new(&*backend, config, &rule, memory_limits)?),
+            (Request::Make { config, rule, memory_limits }, _) => {
+                band = Some(Band::new(&*backend, config, &rule, memory_limits)?);
+            }
             (Request::Call(call), Some(band)) => return band.serve(call),
             (Request::Call(_), None) => refuse!("it has no world yet"),
         }
@@ -119,8 +123,10 @@ impl Cluster {
     fn new(own: &dyn Backend, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Self> {
         let bands = Bands::new(config.grid, job::size())?;
         let memory_limits = [ledger.limit(), ledger.card().limit()].map(|limit| limit / job::size() as u64);
-        let (band, _) =
-            job::call(|_| Request::Make { config, rule: rule.clone(), memory_limits }, |_| Band::new(own, config, rule, memory_limits))?;
+        let (band, _) = job::call(
+            |_| Request::Make { config, rule: rule.clone(), memory_limits },
+            |_| Band::new(own, config, rule, memory_limits),
+        )?;
         let status = Status { pass_depth: HALO, ..Status::default() };
         Ok(Self { band, bands, params: StepParams::default(), status })
     }

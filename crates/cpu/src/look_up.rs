@@ -51,8 +51,6 @@ impl LookUp {
         }
         next.bitcast()
     }
-
-    
 }
 
 #[inline(always)]

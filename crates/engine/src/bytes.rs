@@ -49,7 +49,7 @@ pub fn report(phases: [&States; 2]) -> Report {
             count(states, parity, &mut report);
         }
     });
-    
+
     report
 }
 
@@ -59,11 +59,10 @@ fn count(states: &States, parity: usize, report: &mut Report) {
     for (band, rows) in states.chunks(PATCH).enumerate() {
         // The counts go by column, as bytes add up fastest.
         let mut filled = [0u8; SIDE];
-        
+
         for row in rows {
             for x in 0..SIDE {
                 filled[x] += u8::from(row[x] != 0);
-                
             }
         }
         let sum = |counts: &[u8]| counts.iter().map(|&count| u32::from(count)).sum::<u32>();
@@ -73,7 +72,6 @@ fn count(states: &States, parity: usize, report: &mut Report) {
             }
         }
         report.populations[parity] += sum(&filled);
-        
     }
     report.occupancy = OccupancyMask(report.occupancy.0 | occupancy);
 }

@@ -71,7 +71,8 @@ impl PlaneRule {
     /// Makes it right for cells in this state too.
     pub fn admit(&mut self, state: u8) {
         if self.has_marks() && state > self.transition.last_state() {
-            self.transition = if state.min(self.last_state) == BOUNDARY { Transition::History } else { Transition::Super };
+            self.transition =
+                if state.min(self.last_state) == BOUNDARY { Transition::History } else { Transition::Super };
         }
     }
 
@@ -250,7 +251,8 @@ fn super_signals<T: Bits>(planes: &[T]) -> [T; MOST_SIGNALS] {
 /// `rule::marks::next` defines this.
 #[inline(always)]
 fn super_marks<T: Bits>(planes: &mut [T], lives: T, near: &[T]) {
-    let &[by_live, by_boundary, by_9, by_11, by_14, by_18, by_20, by_22, by_1_3_5, by_1_5_7, ref by_trailless @ ..] = near
+    let &[by_live, by_boundary, by_9, by_11, by_14, by_18, by_20, by_22, by_1_3_5, by_1_5_7, ref by_trailless @ ..] =
+        near
     else {
         unreachable!("Super has {MOST_SIGNALS} signals");
     };
@@ -333,7 +335,10 @@ mod tests {
         for last in 2..=u8::MAX {
             for (state, lives) in (0..=last).flat_map(|state| [(state, false), (state, true)]) {
                 let older = if state == 0 || state == last { 0 } else { state + 1 };
-                assert_eq!(next(Transition::Decay(last), state, lives, &[]), if lives && state < 2 { 1 } else { older });
+                assert_eq!(
+                    next(Transition::Decay(last), state, lives, &[]),
+                    if lives && state < 2 { 1 } else { older }
+                );
             }
         }
     }
@@ -347,7 +352,11 @@ mod tests {
                 let around = neighbours.iter().fold(0, |around, state| around | 1 << state);
                 for (state, lives) in (0..=last).flat_map(|state| [(state, false), (state, true)]) {
                     let expected = marks::next(state, lives, around);
-                    assert_eq!(next(transition, state, lives, &neighbours), expected, "{state}, {lives}, {neighbours:?}");
+                    assert_eq!(
+                        next(transition, state, lives, &neighbours),
+                        expected,
+                        "{state}, {lives}, {neighbours:?}"
+                    );
                 }
             }
         }

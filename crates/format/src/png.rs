@@ -3,12 +3,12 @@
 use std::io::{Cursor, Write};
 
 use bytesize::ByteSize;
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_core::memory::SMALL_BYTES;
 use teralife_core::pattern::Cell;
 use teralife_core::rule::{Rule, RuleSource};
@@ -36,13 +36,49 @@ pub struct Legend {
     /// What the states from 2 on are drawn in. State 1 is in the ink.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub states: Vec<[u8; 4]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub polygons: Option<Polygons>,
+}
+
+/// How hexagons or triangles lie in an export. The pixel at the middle of each has its colour.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Polygons {
+    pub lattice: Lattice,
+    pub scale: f64,
+    /// The picture's corner, in pixels from where the row and the column of the legend's corner start.
+    pub offset: DVec2,
+}
+
+impl Polygons {
+    /// The columns and rows from the legend's corner to the last that the picture shows.
+    fn cells(self, size: Point) -> Result<Point> {
+        let Self { lattice, scale, offset } = self;
+        let is_near = offset.abs().max_element() <= 2.0 * size.max_element() as f64 + 4.0 * scale && scale < 1e9;
+        if !is_near || lattice.shown(scale, size.as_uvec2()) == Lattice::Square {
+            return Err(damaged("the place of its cells is out of range"));
+        }
+        Ok(lattice.cells_under(offset / scale, size.as_dvec2() / scale).max.max(Point::ONE))
+    }
+
+    fn middle(self, corner: Point, cell: Point) -> Point {
+        let place = cell.as_dvec2() + self.lattice.middle(corner + cell);
+        (self.lattice.to_screen() * place * self.scale - self.offset).floor().as_i64vec2()
+    }
 }
 
 impl Legend {
     /// `side` is a cell's in pixels, if the pixels show the cells exactly.
     pub fn new(side: Option<u32>, corner: Point, dead: Vec<[u8; 4]>, ink: Option<[u8; 4]>) -> Self {
         let zoom = side.filter(|side| side.is_power_of_two()).map_or(-1, |side| side.ilog2() as i32);
-        Self { zoom, side: side.filter(|_| zoom < 0), corner: corner.into(), dead, ink, states: Vec::new() }
+        Self {
+            zoom,
+            side: side.filter(|_| zoom < 0),
+            corner: corner.into(),
+            dead,
+            ink,
+            states: Vec::new(),
+            polygons: None,
+        }
     }
 }
 
@@ -124,7 +160,7 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
         _ => [0; 4],
     };
 
-    let Some(Legend { zoom, side, corner, dead, ink, states }) = legend else {
+    let Some(Legend { zoom, side, corner, dead, ink, states, polygons }) = legend else {
         return raster::of_pixels(size, pixel, header, hints, task);
     };
     if zoom > 30 || side == Some(0) || !Rect::EVERYWHERE.contains(corner.into()) {
@@ -133,18 +169,23 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
     let side: i64 = match side {
         Some(side) => side.into(),
         None if zoom >= 0 => 1 << zoom,
+        None if polygons.is_some() && hints.thinning.is_none() => 1,
         None if hints.thinning.is_some() => return raster::of_pixels(size, pixel, header, hints, task),
         None => refuse!(
-            "this PNG was exported zoomed out, between whole zooms or with trails, so its pixels are not cells; export it at zoom 1"
+            "this PNG was exported zoomed out, between whole zooms, or with trails or icons, so its pixels are not cells; export it at zoom 1"
         ),
     };
-    let cells = (size + side - 1) / side;
+    let cells = polygons.map_or(Ok((size + side - 1) / side), |polygons| polygons.cells(size))?;
+    let pixel_of = |cell: Point| {
+        let at = polygons.map_or(cell * side, |polygons| polygons.middle(corner.into(), cell));
+        image.contains(at).then(|| pixel(at))
+    };
     if !states.is_empty() && hints.thinning.is_none() {
         let colours: Vec<[u8; 4]> = ink.into_iter().chain(states).collect();
-        return of_states(Rect::at(corner.into(), cells), |cell| pixel(cell * side), &dead, &colours, header, task);
+        return of_states(Rect::at(corner.into(), cells), pixel_of, &dead, &colours, header, task);
     }
     let colour_of = |cell: Point| {
-        let colour @ [red, green, blue, _] = pixel(cell * side);
+        let colour @ [red, green, blue, _] = pixel_of(cell)?;
         // A pixel that is wholly transparent can have any colour.
         let is_ink = ink.is_some_and(|ink| ink == colour || (ink[3], colour[3]) == (0, 0));
         let is_alive = !dead.contains(&colour) && (is_ink || !is_clear(colour));
@@ -156,7 +197,7 @@ pub fn read(bytes: &[u8], hints: &Hints, task: &Task) -> Result<Document> {
 /// An export of a world whose states, from 1 on, are drawn in `colours`.
 fn of_states(
     area: Rect,
-    pixel: impl Fn(Point) -> [u8; 4],
+    pixel: impl Fn(Point) -> Option<[u8; 4]>,
     dead: &[[u8; 4]],
     colours: &[[u8; 4]],
     mut header: Header,
@@ -166,7 +207,7 @@ fn of_states(
     if states.len() < colours.len() || dead.iter().any(|colour| states.contains_key(colour)) {
         refuse!("this PNG shows several states in one colour, so its pixels are not cells");
     }
-    let pattern = collect_cells(area, |cell| states.get(&pixel(cell - area.min)).copied().map(Cell::in_state), task)?;
+    let pattern = collect_cells(area, |cell| states.get(&pixel(cell - area.min)?).copied().map(Cell::in_state), task)?;
     header.cell_format = pattern.cell_format();
     if header.rule.as_ref().is_some_and(|rule| usize::from(rule.last_state()) != colours.len()) {
         refuse!(

@@ -9,8 +9,8 @@ use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::memory::Ledger;
 use teralife_core::rule::Rule;
-use teralife_engine::planes::PlaneRule;
 use teralife_cpu::CpuBackend;
+use teralife_engine::planes::PlaneRule;
 use teralife_engine::tiled::{Tiled, has_edge_tiles};
 use teralife_engine::{Backend, Engine, EngineConfig, EngineKind, StepParams, Storage, trials};
 
@@ -40,7 +40,7 @@ pub struct GpuBackend {
 enum Tuning {
     Automatic(Arc<Tuner>),
     /// These variants run from the start, with no self-check and no race, as tests and benchmarks need.
-    Pinned(ByClass<Variant>),
+    Pinned(Box<ByClass<Variant>>),
 }
 
 impl GpuBackend {
@@ -49,7 +49,7 @@ impl GpuBackend {
         gpu.check_limits()?;
         let family = Family::of(&gpu);
         log::info!("{} gets the kernels of the family {family:?}", gpu.name());
-        let tuning = Tuning::Pinned(ByClass::from_fn(|class| family.starter(class)));
+        let tuning = Tuning::Pinned(ByClass::from_fn(|class| family.starter(class)).into());
         let byte_programs = Arc::new(ProgramCache::new(gpu.clone(), family == Family::Software));
         let kernels = Arc::new(Kernels::new(gpu.clone(), Gates::of(&gpu)));
         let pinned = Self { kernels: kernels.clone(), family, cpu, tuning, page_tiles: usize::MAX, byte_programs };
@@ -124,7 +124,7 @@ impl GpuBackend {
     pub fn champions(&self) -> ByClass<Variant> {
         match &self.tuning {
             Tuning::Automatic(tuner) => tuner.champions(),
-            Tuning::Pinned(variants) => variants.clone(),
+            Tuning::Pinned(variants) => (**variants).clone(),
         }
     }
 
@@ -141,11 +141,11 @@ impl GpuBackend {
     }
 
     pub fn pinned_to_champions(&self) -> Self {
-        Self { tuning: Tuning::Pinned(self.champions()), ..self.clone() }
+        Self { tuning: Tuning::Pinned(self.champions().into()), ..self.clone() }
     }
 
     pub fn pinned_to_starters(&self) -> Self {
-        Self { tuning: Tuning::Pinned(ByClass::from_fn(|class| self.family.starter(class))), ..self.clone() }
+        Self { tuning: Tuning::Pinned(ByClass::from_fn(|class| self.family.starter(class)).into()), ..self.clone() }
     }
 
     /// Every world that can run `variant` does, whatever its size.
@@ -153,7 +153,7 @@ impl GpuBackend {
         let suited = |class: Class| {
             if variant.suits(class.work) { variant } else { self.family.starter(class) }
         };
-        Self { tuning: Tuning::Pinned(ByClass::from_fn(suited)), ..self.clone() }
+        Self { tuning: Tuning::Pinned(ByClass::from_fn(suited).into()), ..self.clone() }
     }
 
     /// Tiny pages let a small world test the seam.
@@ -190,9 +190,12 @@ impl Backend for GpuBackend {
 
     fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
         Ok(match Storage::of(rule) {
-            Storage::Planes(rule) => Box::new(Tiled::new(GpuStore::new(self.clone(), config, rule, ledger), config, ledger)),
+            Storage::Planes(rule) => {
+                Box::new(Tiled::new(GpuStore::new(self.clone(), config, rule, ledger), config, ledger))
+            }
             Storage::Bytes(kernel) => {
-                let store = GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, kernel, self.page_tiles);
+                let store =
+                    GpuByteStore::new(self.byte_programs.clone(), self.cpu.clone(), rule, kernel, self.page_tiles);
                 Box::new(Tiled::new(store, config, ledger))
             }
         })

@@ -5,10 +5,10 @@ use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::memory::Ledger;
 use teralife_core::pattern::{Block, CellFormat};
-use teralife_engine::planes::PlaneRule;
 use teralife_core::soup::Soup;
+use teralife_engine::planes::PlaneRule;
 use teralife_engine::tiled::{BatchLimits, Collect, Links, Lookahead, Report, Slot, SlotAndCoord, Store};
-use teralife_engine::{EngineConfig, SampleGrid, Samples, StateColours, StepParams, PlaneParams};
+use teralife_engine::{EngineConfig, PlaneParams, SampleGrid, Samples, StateColours, StepParams};
 use web_time::Instant;
 
 use crate::bits::TILE_AREA;
@@ -61,7 +61,8 @@ impl GpuStore {
     pub fn new(backend: GpuBackend, config: EngineConfig, rule: PlaneRule, ledger: &Ledger) -> Self {
         // The shaders between steps go only by the number of planes, so rules with as many share them.
         let last_state = u8::MAX >> (8 - rule.stored_planes());
-        let cell_format = if config.cell_format.has_colours() { config.cell_format } else { CellFormat::up_to(last_state) };
+        let cell_format =
+            if config.cell_format.has_colours() { config.cell_format } else { CellFormat::up_to(last_state) };
         let cost = if cell_format.has_colours() { COLOUR_COST } else { rule.stored_planes().pow(2) as u64 };
         let ring_depth = match () {
             () if !config.cell_format.has_colours() => 0,
@@ -226,7 +227,9 @@ impl GpuStore {
 
     async fn collect_oldest(&mut self, visit: &mut impl FnMut(Slot, Report)) -> Result<()> {
         let has_marks = self.params.rule.has_marks();
-        let visit = &mut |slot: Slot, report: Report| visit(slot, if has_marks { report } else { Report { marks: [0; 2], ..report } });
+        let visit = &mut |slot: Slot, report: Report| {
+            visit(slot, if has_marks { report } else { Report { marks: [0; 2], ..report } });
+        };
         if let Some(summary) = self.reports.collect(&self.bit_tiles, visit).await?
             && let Some(batch) = summary.batch
         {

@@ -66,7 +66,7 @@ impl Session {
         output.check_parity(self.world.rule(), self.world.generation())?;
         output.probe(0)?;
         let palette = self.renderer.palette;
-        let viewport = |extent: Option<Rect>| Framing::default().viewport(extent);
+        let viewport = |extent, lattice| Framing::default().viewport(extent, lattice);
         output.write(0, &mut self.world, &mut Renderer::new(palette, None), None, viewport).await?;
 
         // Any journal may have begun with what was in this file.

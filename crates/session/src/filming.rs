@@ -51,7 +51,7 @@ impl Session {
                 let enlargement = size.map_or(1.0, |size| (size.as_dvec2() / camera.size.as_dvec2()).min_element());
                 let (scale, region) = (Some(Scale(camera.scale() * enlargement)), Some(camera.in_view()));
                 let framing = Framing { scale, region, size, ..Framing::default() };
-                if size.is_some() { framing.viewport(extent)? } else { camera.viewport() }
+                if size.is_some() { framing.viewport(extent, camera.lattice)? } else { camera.viewport() }
             }
             Subject::World => self.viewport_of(extent, size, has_water)?,
             Subject::Area(area) => self.viewport_of(Some(area), size, has_water)?,
@@ -61,6 +61,8 @@ impl Session {
             write_png(&mut self.world, &mut self.renderer, viewport, &path).await?;
         } else {
             let mut renderer = self.renderer_for(viewport, has_water).await?;
+            // Without icons, a picture of the whole world can be opened again.
+            renderer.shows_icons = self.renderer.shows_icons && subject == Subject::View;
             write_png(&mut self.world, &mut renderer, viewport, &path).await?;
         }
         self.tell(format!("Saved {}.", path.display()));
@@ -78,9 +80,10 @@ impl Session {
         let framing = Framing { size, ..Framing::default() };
         let longest = if has_water || self.trail_length() > 0 { Water::LONGEST_SIDE } else { LONGEST_USUAL_SIDE };
         let closest = Zoom::fitting(framing.region(region), UVec2::splat(longest), Zoom(0)).scale();
-        match framing.viewport(region)? {
+        let lattice = self.world.rule().lattice();
+        match framing.viewport(region, lattice)? {
             usual if size.is_some() || usual.scale() >= closest => Ok(usual),
-            _ => Framing { scale: Some(Scale(closest)), ..framing }.viewport(region),
+            _ => Framing { scale: Some(Scale(closest)), ..framing }.viewport(region, lattice),
         }
     }
 

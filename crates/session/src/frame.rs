@@ -56,6 +56,7 @@ pub struct Frame {
 
     pub view: View,
     pub has_water: bool,
+    pub shows_icons: bool,
     /// Their length, or 0.
     pub trails: u32,
     /// The frames so far, if a film is being recorded.
@@ -107,6 +108,7 @@ impl Session {
             buffer: self.buffer.clone(),
             view: self.view,
             has_water: self.renderer.water.is_some(),
+            shows_icons: self.renderer.shows_icons,
             trails: self.trail_length() as u32,
             recorded: self.recording.as_ref().map(Animation::frames),
             picture,

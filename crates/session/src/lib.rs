@@ -187,6 +187,7 @@ impl Session {
         match request {
             Request::Look(view, palette) => self.look(view, palette),
             Request::ToggleWater => self.toggle_water(),
+            Request::ToggleIcons => self.toggle_icons(),
             Request::SetTrails(length) => self.set_trails(length),
             Request::SetSpeed(speed) => self.playback.speed = speed,
             Request::SetEngine(engine) => self.world.choose_engine(engine).await?,

@@ -52,6 +52,7 @@ pub enum Request {
     /// Sets what the pictures show.
     Look(View, Palette),
     ToggleWater,
+    ToggleIcons,
     /// Sets their length in generations, or turns them off with 0.
     SetTrails(u32),
     SetSpeed(Speed),
@@ -211,6 +212,7 @@ impl Request {
         Some(match self {
             Self::Look(..)
             | Self::ToggleWater
+            | Self::ToggleIcons
             | Self::SetTrails(_)
             | Self::SetSpeed(_)
             | Self::SetState(_)

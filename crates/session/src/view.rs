@@ -3,7 +3,7 @@
 use glam::UVec2;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Point, Rect};
-use teralife_render::view::{Camera, Palette, Trails, Viewport, Water, Zoom};
+use teralife_render::view::{Camera, Palette, Pixels, Trails, Viewport, Water, Zoom};
 use teralife_world::World;
 
 use super::{Picture, Session};
@@ -18,7 +18,7 @@ pub enum View {
     Whole(UVec2),
     /// All of it, through a camera that the session moves only when it must.
     Following(Camera),
-    /// The samples under a camera, at a pixel each. The session moves one that tracks the cells, so that no picture
+    /// The samples under a camera, at a pixel each unless they have icons. The session moves one that tracks the cells, so that no picture
     /// lags behind them.
     Samples(Camera, Option<Tracking>),
 }
@@ -33,6 +33,8 @@ pub enum Tracking {
     Velocity { shift: Point, period: u64, generation: u64 },
 }
 
+/// No icon has more detail than fits so many pixels a side.
+const LARGEST_ICON: u32 = 32;
 /// A pattern's middle wobbles by about this many cells as it moves.
 const WOBBLE: i64 = 2;
 /// Fitting zooms in only once it gains this much, so that a pulsing pattern does not pump the view.
@@ -72,6 +74,11 @@ impl Session {
         self.is_picture_stale = true;
     }
 
+    pub(super) fn toggle_icons(&mut self) {
+        self.renderer.shows_icons ^= true;
+        self.is_picture_stale = true;
+    }
+
     pub(super) fn set_trails(&mut self, length: u32) {
         self.renderer.trails = Trails::new(length);
         self.is_picture_stale = true;
@@ -107,7 +114,8 @@ impl Session {
                 if let Some(tracking) = tracking {
                     tracking.aim(camera, &mut self.world).await?;
                 }
-                camera.viewport().unmagnified()
+                let has_icons = self.renderer.draws_icons(self.world.rule(), camera.scale());
+                camera.viewport().magnified(if has_icons { (camera.scale() as u32).min(LARGEST_ICON) } else { 1 })
             }
         }))
     }
@@ -130,7 +138,13 @@ impl Session {
         let Some(viewport) = self.viewport().await? else { return Ok(None) };
         let palette = self.renderer.palette;
         let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
-        let pixels = self.renderer.pixels(samples, viewport, self.world.generation()).await?;
+        let pixels = if self.renderer.draws_icons(self.world.rule(), viewport.scale()) {
+            let mut image = self.renderer.image(samples, viewport, self.world.generation()).await?;
+            self.renderer.add_icons(&mut self.world, viewport, 0, image.as_chunks_mut().0).await?;
+            Pixels::Host(image)
+        } else {
+            self.renderer.pixels(samples, viewport, self.world.generation()).await?
+        };
         Ok(Some(Picture { pixels, viewport, palette, background: self.renderer.backgrounds()[0] }))
     }
 }

@@ -46,7 +46,7 @@ fn film(backend: &SharedBackend, zoom: f64, quick: bool) -> Result<FilmTiming> {
     let seconds = medians(quick, || {
         let mut world = soup(backend.clone(), WORLD_SIDE, Topology::Wrap, Scheme::Hybrid)?;
         let framing = Framing { scale: Some(Scale(zoom)), size: Some(SIZE), ..Framing::default() };
-        let viewport = framing.viewport(world.find_extent().block_on()?)?;
+        let viewport = framing.viewport(world.find_extent().block_on()?, world.rule().lattice())?;
         let mut renderer = Renderer::new(Palette::DARK, None);
         renderer.exposure.is_steady = true;
         world.warm_up(1).block_on()?;

@@ -58,8 +58,10 @@ const fn workload(
     digest: &'static str,
 ) -> Workload {
     // QuickLife is three times slower on a torus, which would flatter.
-    let beside_golly =
-        matches!(subject, Subject::Soup(_, Open, _) | Subject::Rule(_) | Subject::States(.., Open) | Subject::Pattern(_));
+    let beside_golly = matches!(
+        subject,
+        Subject::Soup(_, Open, _) | Subject::Rule(_) | Subject::States(.., Open) | Subject::Pattern(_)
+    );
     Workload { name, subject, from, generations, digest, beside_golly, tier }
 }
 

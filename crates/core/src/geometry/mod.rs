@@ -3,6 +3,7 @@
 mod copies;
 mod grid;
 mod isometry;
+mod lattice;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +12,7 @@ use std::str::FromStr;
 pub use copies::Image;
 pub use grid::{Axis, Grid, GridSize, Topology};
 pub use isometry::Isometry;
+pub use lattice::Lattice;
 
 use crate::error::{Error, Result, refuse};
 pub use crate::plane::{FARTHEST, Point, Rect, TileCoord};

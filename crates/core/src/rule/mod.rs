@@ -25,7 +25,7 @@ mod von_neumann;
 
 use std::sync::Arc;
 
-pub use file::{LARGEST_RULE_FILE, RuleFile, RuleSource};
+pub use file::{IconSet, Icons, LARGEST_RULE_FILE, RuleFile, RuleSource};
 pub use marks::Marks;
 pub use names::{NAMED_RULES, rule_named};
 pub use range::{Fates, Intervals, LONGEST_RANGE, RangeRule};
@@ -36,7 +36,7 @@ pub use two_state::TwoStateRule;
 pub use von_neumann::VonNeumann;
 
 use crate::error::{Result, refuse};
-use crate::geometry::Grid;
+use crate::geometry::{Grid, Lattice};
 use crate::memory::Ledger;
 
 /// A rule of any kind. It is parsed from one of Golly's notations or a name, and displayed as Golly spells it.
@@ -152,6 +152,20 @@ impl Rule {
     /// Whether a pattern evolves otherwise if it is moved by one cell.
     pub fn is_triangular(&self) -> bool {
         matches!(self, Self::Range(rule) if rule.is_triangular())
+    }
+
+    /// The shape of its cells. A rule file's icons are made for squares.
+    pub fn lattice(&self) -> Lattice {
+        let is_hexagonal = match self {
+            Self::Range(rule) => return rule.lattice(),
+            Self::File(file) => file.icons.is_none() && file.tree.places.len() == 7,
+            _ => self.base().is_some_and(|base| base.neighbourhood == two_state::Neighbourhood::Hexagonal),
+        };
+        if is_hexagonal { Lattice::Hexagonal } else { Lattice::Square }
+    }
+
+    pub fn icons(&self) -> Option<&Icons> {
+        if let Self::File(file) = self { file.icons.as_ref() } else { None }
     }
 
     /// Whether cells can have colours of their own. Mixing them needs each birth to have parents.

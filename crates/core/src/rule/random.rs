@@ -85,7 +85,8 @@ pub fn random_range(random: &mut Rng, range: u16) -> Result<Rule> {
     // The trials' soups fill a few hundred cells, or at a long range some dozens, and weights of both signs mostly cancel.
     let places = plain.weights().count() as i32;
     let filled = if range > 64 { 40 } else { 600 };
-    let share = if *plain.possible_counts().start() < 0 { places.isqrt().min(filled) } else { (places / 2).min(filled) };
+    let share =
+        if *plain.possible_counts().start() < 0 { places.isqrt().min(filled) } else { (places / 2).min(filled) };
     let most = (i64::from(*plain.possible_counts().end()) * i64::from(share) / i64::from(places.max(1))) as i32;
     for _ in 0..100 {
         let first_birth = if random.u8(..5) == 0 { 0 } else { most / 3 };

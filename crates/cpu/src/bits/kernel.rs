@@ -118,23 +118,41 @@ impl InterleavedRows {
     /// The same under any rule.
     #[inline(always)]
     pub fn step_by_look_up<S: Simd>(&mut self, simd: S, look_up: &LookUp, rows: &ActiveRange, stage: usize) {
-        self.step_squares(simd, rows, stage, #[inline(always)] |square| look_up.next(simd, square));
+        self.step_squares(
+            simd,
+            rows,
+            stage,
+            #[inline(always)]
+            |square| look_up.next(simd, square),
+        );
     }
 
     /// The same under the rule by which a cell lives if any of these cells of its square does.
     #[inline(always)]
     pub fn spread<S: Simd>(&mut self, simd: S, neighbours: usize, rows: &ActiveRange, stage: usize) {
-        self.step_squares(simd, rows, stage, #[inline(always)] |square| {
-            let mut any = S::u32s::splat(simd, 0);
-            for (place, &cells) in square.iter().enumerate() {
-                any |= cells & (neighbours as u32 >> place & 1).wrapping_neg();
-            }
-            any
-        });
+        self.step_squares(
+            simd,
+            rows,
+            stage,
+            #[inline(always)]
+            |square| {
+                let mut any = S::u32s::splat(simd, 0);
+                for (place, &cells) in square.iter().enumerate() {
+                    any |= cells & (neighbours as u32 >> place & 1).wrapping_neg();
+                }
+                any
+            },
+        );
     }
 
     #[inline(always)]
-    fn step_squares<S: Simd>(&mut self, simd: S, rows: &ActiveRange, stage: usize, next: impl Fn([S::u32s; 9]) -> S::u32s) {
+    fn step_squares<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: &ActiveRange,
+        stage: usize,
+        next: impl Fn([S::u32s; 9]) -> S::u32s,
+    ) {
         for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
             // Words -1 to 5 of the ring, each in three rows.
             let (first, last) = (self.read(simd, 0, row), self.read(simd, 4, row));

@@ -30,11 +30,11 @@ use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, CellFormat};
 use teralife_core::rule::Table;
 use teralife_core::soup::Soup;
+use teralife_engine::planes::PlaneRule;
 use teralife_engine::sample::{sample_block, thumbnail};
 use teralife_engine::tiled::{
     BatchLimits, Collect, HostThumbnails, Links, Lookahead, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
 };
-use teralife_engine::planes::PlaneRule;
 use teralife_engine::{EngineConfig, PlaneParams, SampleGrid, Samples, StateColours, StepParams};
 
 use self::padded_tile::MARGIN;

@@ -9,8 +9,8 @@ use fearless_simd::{Level, dispatch};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Avx512F;
 use teralife_engine::PlaneParams;
-use teralife_engine::planes::{MOST_PLANES, Transition};
 use teralife_engine::circuit::{Life, Multiplexer};
+use teralife_engine::planes::{MOST_PLANES, Transition};
 use teralife_engine::tiled::{CENTRE, Links, Slot};
 
 use super::active_range::ActiveRange;
@@ -160,7 +160,8 @@ impl Pass<'_> {
 
         // A tile in a soup is likely to wake all nine anyway, and need not find out.
         // Where two tables take turns, standing still for one generation tells nothing of the next.
-        let assumes_change = (tile.is_busy && depth == MARGIN) || (self.period() == 1 && self.params.rule.base.alternates());
+        let assumes_change =
+            (tile.is_busy && depth == MARGIN) || (self.period() == 1 && self.params.rule.base.alternates());
         for stage in 0..=depth {
             if stage > 0 {
                 let live = &mut interleaved.live;
@@ -279,7 +280,8 @@ impl Pass<'_> {
     ) -> u16 {
         let needed = links.cells.grown(self.colour_reach(number) as i64);
         let colour = self.params.colouring.born(self.generation + number as u64);
-        let (neighbours, always_has_three_parents) = (self.params.rule.base.neighbours(), self.always_has_three_parents);
+        let (neighbours, always_has_three_parents) =
+            (self.params.rule.base.neighbours(), self.always_has_three_parents);
         let stage = Stage { cells, rows, number, needed, colour, neighbours, always_has_three_parents };
         dispatch!(self.level, simd => painter.paint(simd, &stage))
     }

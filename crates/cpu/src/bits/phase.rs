@@ -121,7 +121,8 @@ impl Phase {
         } else {
             Box::new([TileBits::from_rows(block.rows())])
         };
-        let colours = if cell_format.has_colours() { TileColours::of(block, &planes[0]) } else { TileColours::default() };
+        let colours =
+            if cell_format.has_colours() { TileColours::of(block, &planes[0]) } else { TileColours::default() };
         let mut phase = Self { planes, colours, ..Self::default() };
         phase.count(rule);
         phase

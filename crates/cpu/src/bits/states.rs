@@ -102,7 +102,12 @@ impl InterleavedPlanes {
 }
 
 #[inline(always)]
-fn gather<S: Simd, const COUNT: usize>(simd: S, planes: &[InterleavedRows], word: usize, row: usize) -> [S::u32s; COUNT] {
+fn gather<S: Simd, const COUNT: usize>(
+    simd: S,
+    planes: &[InterleavedRows],
+    word: usize,
+    row: usize,
+) -> [S::u32s; COUNT] {
     let mut words = [S::u32s::splat(simd, 0); COUNT];
     for (cells, plane) in words.iter_mut().zip(planes) {
         *cells = plane.get(simd, word, row);

@@ -56,8 +56,6 @@ impl Tiles<'_> {
         &self.tiles[slot as usize].phases[self.parity]
     }
 
-    
-
     pub fn links(&self, slot: Slot) -> &Links {
         self.tiles[slot as usize].links.as_ref().expect("only linked tiles are stepped")
     }

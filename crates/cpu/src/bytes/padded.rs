@@ -6,7 +6,6 @@ use fearless_simd::u8x64;
 use teralife_core::geometry::{Image, Point, Rect};
 use teralife_core::pattern::{SIDE, StateRow, States};
 
-
 /// Margins are whole chunks of this many cells, which take no longer to copy than one cell.
 pub const CHUNK: usize = 16;
 
@@ -90,7 +89,9 @@ impl Padded {
 
     #[inline(always)]
     pub fn clear_rows(&mut self, area: Rect) {
-        self.rows_mut(area).0.for_each(|row| row.fill(0));
+        for row in self.rows_mut(area).0 {
+            row.fill(0);
+        }
     }
 
     /// Fills `area` with the cells of a tile that show there from across a twisted edge.

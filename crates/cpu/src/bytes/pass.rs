@@ -55,7 +55,6 @@ impl Pass<'_> {
         let mut output = Output::new(&mut job.output, job.area);
         let rows = job.area.min.y..job.area.max.y;
         match self.kernel {
-            
             Kernel::Tree(tree) => {
                 let columns = job.area.min.x as usize..job.area.max.x as usize;
                 for y in rows {

@@ -27,7 +27,7 @@ use teralife_core::rule::Rule;
 use teralife_core::task::{Stop, Task};
 use teralife_engine::sample_tree::sample_plane;
 use teralife_engine::{
-    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, Status, StepParams, Tree, PlaneParams,
+    Backend, Edit, Engine, EngineConfig, EngineKind, PlaneParams, SampleGrid, Samples, Status, StepParams, Tree,
 };
 use web_time::Instant;
 

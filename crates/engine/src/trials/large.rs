@@ -74,8 +74,9 @@ impl LargeWorld {
 
 /// Fails if a GPU's shaders for this rule give other cells than the CPU does, on a small soup of all its states.
 pub async fn self_check(gpu: &dyn Backend, cpu: &dyn Backend, rule: &Rule) -> Result<()> {
-    let shortest = 2 * rule.range() as u64;
-    let size = GridSize::new(shortest.max(301), shortest.max(202))?;
+    // Every rule can run on these sides, a triangular one too.
+    let shortest = (2 * rule.range() as u64).next_multiple_of(4);
+    let size = GridSize::new(shortest.max(300) + 1, shortest.max(200) + 1)?;
     let task = Task::unlimited();
     let mut digests = Vec::new();
     for backend in [gpu, cpu] {

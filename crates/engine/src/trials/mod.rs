@@ -186,10 +186,9 @@ impl Trial {
             Rule::TwoState(_) => &[1, 1, 2, 3, 7, 8, 16, 17, 33, 64, 101],
             _ if is_busy || rule.range() > 5 => &[1],
             Rule::Generations { .. } | Rule::Marked { .. } | Rule::WireWorld => &[1, 2, 3, 8, 16, 17, 35],
-            Rule::Range(_)
-            | Rule::File(_)
-            | Rule::Investigator(_)
-            | Rule::VonNeumann(_) => &[1, 2, 3, 8, 35 / rule.range() as u64],
+            Rule::Range(_) | Rule::File(_) | Rule::Investigator(_) | Rule::VonNeumann(_) => {
+                &[1, 2, 3, 8, 35 / rule.range() as u64]
+            }
         };
         Some(pick(&mut self.random, lengths))
     }

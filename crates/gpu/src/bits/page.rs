@@ -228,7 +228,8 @@ fn textures(gpu: &Gpu, slots: usize, cell_format: CellFormat) -> Textures {
     };
     let rows = slots.div_ceil(SLOTS_ACROSS) * planes(cell_format);
     let cells = |label| gpu.texture(label, size(rows), TextureFormat::Rgba32Uint, TextureUsages::STORAGE_BINDING);
-    let colours = if cell_format.has_colours() { size(((slots - 1) * TILE_AREA).div_ceil(PAGE_WIDTH)) } else { UVec2::ONE };
+    let colours =
+        if cell_format.has_colours() { size(((slots - 1) * TILE_AREA).div_ceil(PAGE_WIDTH)) } else { UVec2::ONE };
     Arc::new([cells("cells 0"), cells("cells 1"), gpu.word_texture("colours", colours)].map(Owned))
 }
 
@@ -255,8 +256,8 @@ pub fn most_tiles(limits: &wgpu::Limits, cell_format: CellFormat) -> usize {
     let by_ghosts = largest_buffer / (ghost.words() * size_of::<u32>()) - 1;
     let texels = limits.max_texture_dimension_2d as usize / ghost.planes * PAGE_WIDTH;
     let by_textures = if cell_format.has_colours() { texels / TILE_AREA } else { texels / TILE_SIDE - 1 };
-    let by_size = LARGEST_PAGE
-        / if cell_format.has_colours() { TILE_AREA * size_of::<u32>() } else { cell_bytes(cell_format) };
+    let by_size =
+        LARGEST_PAGE / if cell_format.has_colours() { TILE_AREA * size_of::<u32>() } else { cell_bytes(cell_format) };
     1 << by_ghosts.min(by_textures).min(by_size).ilog2()
 }
 

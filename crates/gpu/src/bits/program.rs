@@ -124,8 +124,12 @@ impl Program {
                 &[shaders::shared::HASH, shaders::shared::WIDE, shaders::shared::GRADIENT, shaders::SOUP],
                 &[INPUT, INPUT, OUTPUT],
             ),
-            Self::Job(TileJob::Stats, _) => (&[shaders::shared::HASH, shaders::shared::STATES, shaders::STATS], &[INPUT, OUTPUT]),
-            Self::Job(TileJob::Sample, _) => (&[shaders::shared::SAMPLE, shaders::shared::STATES, shaders::SAMPLE], &[INPUT, UNIFORM, OUTPUT]),
+            Self::Job(TileJob::Stats, _) => {
+                (&[shaders::shared::HASH, shaders::shared::STATES, shaders::STATS], &[INPUT, OUTPUT])
+            }
+            Self::Job(TileJob::Sample, _) => {
+                (&[shaders::shared::SAMPLE, shaders::shared::STATES, shaders::SAMPLE], &[INPUT, UNIFORM, OUTPUT])
+            }
         }
     }
 
@@ -208,7 +212,9 @@ impl Prelude {
         });
         self.line(format_args!("fn end_stage(stage: i32) {{ {after_stage} }}"));
         self.unrolled("step_stages(y: i32)", 0..depth, |stage| format!("step_stage({stage}, y);"));
-        self.unrolled("finish_rows(y: i32)", pairs(rows, planes), |(row, plane)| format!("finish({plane}u, {row}, y);"));
+        self.unrolled("finish_rows(y: i32)", pairs(rows, planes), |(row, plane)| {
+            format!("finish({plane}u, {row}, y);")
+        });
         self.unrolled("carry_stages()", pairs(depth, live + 1), |(stage, plane)| format!("carry({stage}, {plane}u);"));
     }
 
@@ -244,12 +250,11 @@ mod tests {
     use crate::bits::variant::{Variant, Work};
 
     fn housekeeping_programs() -> Vec<Program> {
-        let mut programs = vec![Program::Wake, Program::Link(1), Program::Vacate(3), Program::Report(1), Program::Report(8)];
-        programs.extend(
-            TileJob::VARIANTS
-                .iter()
-                .flat_map(|&job| [CellFormat::Plain, CellFormat::Coloured, CellFormat::States(6)].map(|cells| Program::Job(job, cells))),
-        );
+        let mut programs =
+            vec![Program::Wake, Program::Link(1), Program::Vacate(3), Program::Report(1), Program::Report(8)];
+        programs.extend(TileJob::VARIANTS.iter().flat_map(|&job| {
+            [CellFormat::Plain, CellFormat::Coloured, CellFormat::States(6)].map(|cells| Program::Job(job, cells))
+        }));
         programs
     }
 
@@ -273,16 +278,15 @@ mod tests {
             rule.admit(u8::MAX);
             let has_states = rule.transition != Transition::TwoState;
             let work = Work::of(rule, Painting::Nothing);
-            for Variant { shape, .. } in Variant::all().into_iter().filter(|variant| !has_states || variant.suits(work)) {
-                let paintings = if !has_states && (shape.depth == 1 || shape.is_deep_colour()) { Painting::VARIANTS } else { &[Painting::Nothing] };
+            for Variant { shape, .. } in Variant::all().into_iter().filter(|variant| !has_states || variant.suits(work))
+            {
+                let paintings = if !has_states && (shape.depth == 1 || shape.is_deep_colour()) {
+                    Painting::VARIANTS
+                } else {
+                    &[Painting::Nothing]
+                };
                 for &painting in paintings {
-                    programs.push(Program::Step(StepKernel {
-                        shape,
-                        kind,
-                        rule,
-                        is_odd: false,
-                        painting,
-                    }));
+                    programs.push(Program::Step(StepKernel { shape, kind, rule, is_odd: false, painting }));
                 }
             }
         }

@@ -45,7 +45,8 @@ pub fn bytes(links: &Links, layout: GhostLayout) -> usize {
     if links.seam.is_empty() {
         return 0;
     }
-    let copies = links.seam.iter().flat_map(|piece| copies(piece, links, layout.ring_depth, Zeroable::zeroed())).count();
+    let copies =
+        links.seam.iter().flat_map(|piece| copies(piece, links, layout.ring_depth, Zeroable::zeroed())).count();
     // Ghosts are held twice while their buffer grows.
     2 * layout.words() * size_of::<u32>() + copies * TIMES_HELD * size_of::<SeamCopy>()
 }
@@ -88,7 +89,13 @@ impl Seam {
     }
 
     /// Plans the copies for a tile, and gives the first word of its ghost. `locate` gives a slot's page and index there.
-    pub fn set(&mut self, reader: u32, links: &Links, layout: GhostLayout, locate: impl Fn(u32) -> (usize, u32)) -> u32 {
+    pub fn set(
+        &mut self,
+        reader: u32,
+        links: &Links,
+        layout: GhostLayout,
+        locate: impl Fn(u32) -> (usize, u32),
+    ) -> u32 {
         self.remove(reader);
         if links.seam.is_empty() {
             return 0;

@@ -167,12 +167,7 @@ fn list_lengths(passes: usize, is_dense: bool) -> Vec<usize> {
 }
 
 /// The kernel for each kind of tile that the pool has.
-fn step_kernels(
-    bit_tiles: &BitTiles,
-    params: PlaneParams,
-    shape: Shape,
-    generation: u64,
-) -> Vec<(TileKind, Kernel)> {
+fn step_kernels(bit_tiles: &BitTiles, params: PlaneParams, shape: Shape, generation: u64) -> Vec<(TileKind, Kernel)> {
     let painting = Painting::of(bit_tiles.cell_format, params.colouring.scheme);
     let (rule, is_odd) = (params.rule, params.rule.base.is_odd(generation));
     let kernel =

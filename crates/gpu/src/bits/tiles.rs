@@ -149,7 +149,14 @@ impl BitTiles {
             if !vacated.is_empty() {
                 let mut submission = self.submission("vacate");
                 for parity in 0..2 {
-                    self.record_jobs(&mut submission, Program::Vacate(self.planes()), (number, parity), &vacated, TILE_SIDE, &[]);
+                    self.record_jobs(
+                        &mut submission,
+                        Program::Vacate(self.planes()),
+                        (number, parity),
+                        &vacated,
+                        TILE_SIDE,
+                        &[],
+                    );
                 }
                 submission.submit();
             }

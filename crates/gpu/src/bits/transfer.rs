@@ -1,11 +1,11 @@
 //! The work on tiles between steps: writing, reading, counting and sampling them.
 
 use teralife_core::colour::Rgb;
-use teralife_engine::StateColours;
 use teralife_core::digest::{Digest, Stats};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{Block, Rows, block_rect, ones};
+use teralife_engine::StateColours;
 use teralife_engine::tiled::{Slot, SlotAndCoord};
 
 use super::TILE_SIDE;
@@ -156,7 +156,12 @@ impl Present<'_> {
         let Drawing { tiles, shift, samples, size } = drawing;
         // An invocation makes a sample in each of a row's four words.
         let each = (TILE_SIDE >> shift).pow(2) / 4;
-        let params = SampleParams { size: size.into(), shift, alive_colour: colours.alive().0, state_colours: colours.0.map(|colour| colour.0) };
+        let params = SampleParams {
+            size: size.into(),
+            shift,
+            alive_colour: colours.alive().0,
+            state_colours: colours.0.map(|colour| colour.0),
+        };
         let params = self.bit_tiles.gpu().buffer_from("sample params", &[params]);
         for (page, listed) in self.by_page(tiles.iter().map(|tile| tile.0)) {
             let job = |tile: &Listed| SampleJob { corner: tiles[tile.position].1.into(), slot: tile.slot, padding: 0 };

@@ -132,12 +132,15 @@ pub fn change_states(PlaneRule { base, transition, .. }: PlaneRule) -> String {
         signals
     };
     let places = (0..9).filter(|place| transition.signal_count() > 0 && base.neighbours() >> place & 1 == 1);
-    let near = places.map(signals_at).reduce(|near, signals| near.into_iter().zip(signals).map(|(a, b)| a | b).collect());
+    let near =
+        places.map(signals_at).reduce(|near, signals| near.into_iter().zip(signals).map(|(a, b)| a | b).collect());
 
     let mut planes = planes_at(4);
     let live = transition.next(&mut planes, lives, &near.unwrap_or_default());
     planes.push(live);
-    let store = |(plane, wire): (usize, &Wire<'_>)| format!("    generations[stage + 1][{plane}][row + 2][word] = w{};\n", wire.0);
+    let store = |(plane, wire): (usize, &Wire<'_>)| {
+        format!("    generations[stage + 1][{plane}][row + 2][word] = w{};\n", wire.0)
+    };
     let stores: String = planes.iter().enumerate().map(store).collect();
     format!("fn change_states(stage: i32, word: i32, row: i32) {{\n{}{stores}}}\n", statements(&lines))
 }

@@ -87,7 +87,6 @@ impl GpuByteStore {
 
     /// Replaces each item's tile with the states that `make` gives for it.
     async fn fill<I: Sync>(&mut self, items: &[(Slot, I)], make: impl Fn(&I) -> Box<States> + Sync) -> Result<()> {
-        
         for items in items.chunks(TILES_AT_ONCE) {
             let with_report = |(slot, item): &(Slot, I)| {
                 let states = make(item);

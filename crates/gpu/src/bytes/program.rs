@@ -71,7 +71,10 @@ impl TileLayout {
         /// The gains of so many fit the largest buffer that every adapter allows.
         const MOST_WITH_GAINS: usize = 1024;
         let by_gains = if self.gains_bytes() > 0 { MOST_WITH_GAINS } else { usize::MAX };
-        1 << (self.most_slots().element_product() as usize - 1).min(LARGEST_PAGE / (2 * self.bytes())).min(by_gains).ilog2()
+        1 << (self.most_slots().element_product() as usize - 1)
+            .min(LARGEST_PAGE / (2 * self.bytes()))
+            .min(by_gains)
+            .ilog2()
     }
 
     /// The first texel of a slot's border.
@@ -239,7 +242,9 @@ mod tests {
     fn every_record_is_laid_out_as_its_twin() {
         let rule: &Rule = &"Bosco".parse().unwrap();
         let Rule::Range(range) = rule.clone() else { panic!() };
-        let source = Sources::of(&ByteRule::Range(range), TileLayout::of(rule, 8192), Sharing::of(rule, false)).margins[0].clone();
+        let source = Sources::of(&ByteRule::Range(range), TileLayout::of(rule, 8192), Sharing::of(rule, false)).margins
+            [0]
+        .clone();
         let sources = [source, crate::bytes::view::SAMPLE.source()];
         assert_twins(LAYOUTS, &sources.map(|source| wgpu::naga::front::wgsl::parse_str(&source).unwrap()));
     }

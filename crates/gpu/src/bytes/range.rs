@@ -1,7 +1,7 @@
 //! A rule with a range, as `range.wgsl` takes it.
 
-use teralife_core::rule::RangeRule;
 use teralife_core::pattern::SIDE;
+use teralife_core::rule::RangeRule;
 use teralife_engine::sliding::{SHORT_RANGE, Sliding, Term};
 
 use crate::device::Prelude;
@@ -52,7 +52,9 @@ pub fn words(rule: &RangeRule, prelude: &mut Prelude) -> (Vec<u32>, Option<usize
             }
         }
         cuts.push(words.len());
-        jobs.extend(rows.flat_map(|y| cuts.array_windows().map(move |&[first, end]| [y, first, end].map(|word| word as u32))));
+        jobs.extend(
+            rows.flat_map(|y| cuts.array_windows().map(move |&[first, end]| [y, first, end].map(|word| word as u32))),
+        );
         prelude.constant(name, format_args!("vec2<u32>({start}, {})", words.len()));
     }
     prelude.unsigned("JOBS", words.len());

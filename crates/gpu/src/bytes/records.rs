@@ -63,6 +63,6 @@ records! {
         passes: u32,
         occupancy: u32,
         cells: [u32; 2],
-        
+
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 use teralife_core::error::Result;
-use teralife_core::geometry::Rect;
+use teralife_core::geometry::{Lattice, Rect};
 use teralife_world::World;
 
 use super::framing::{Framing, Place, Shot};
@@ -49,20 +49,24 @@ struct Pursuit {
 
 impl Director {
     /// `extent` is what to show at the start, unless the framing says.
-    pub fn new(framing: Framing, motion: Motion, extent: Option<Rect>) -> Result<Self> {
+    pub fn new(framing: Framing, motion: Motion, extent: Option<Rect>, lattice: Lattice) -> Result<Self> {
         let region = framing.region(extent);
         if motion == Motion::Follow && framing.region.is_none() {
             let size = framing.wide_size();
-            let fitting = Shot::fitting(region.grown(MARGIN), size);
+            let fitting = Shot::fitting(region.grown(MARGIN), size, lattice);
             let shot = Shot { scale: framing.scale.map_or(ROOMY * fitting.scale, |scale| scale.0), ..fitting };
             let pursuit = Pursuit { shot, speed: DVec2::ZERO, zooms: framing.scale.is_none() };
             return Ok(Self { viewport: shot.viewport(size), path: Path::Pursuit(pursuit) });
         }
-        let viewport = framing.viewport(extent)?;
-        let from = Shot { centre: Place::middle_of(region), scale: viewport.scale() };
+        let viewport = framing.viewport(extent, lattice)?;
+        let from = Shot { centre: Place::middle_of(region), scale: viewport.scale(), lattice };
         let path = match motion {
             Motion::None => Path::Still,
-            Motion::ToRegion(to) => Path::Flight { from, to: Shot::fitting(to, viewport.size) },
+            Motion::ToRegion(to) => {
+                // The cells must not change their shape on the way.
+                let lattice = viewport.lattice.shown(Shot::fitting(to, viewport.size, lattice).scale, viewport.size);
+                Path::Flight { from: Shot { lattice, ..from }, to: Shot::fitting(to, viewport.size, lattice) }
+            }
             Motion::Follow => Path::Pursuit(Pursuit { shot: from, speed: DVec2::ZERO, zooms: false }),
         };
         Ok(Self { viewport, path })
@@ -96,12 +100,12 @@ fn between(from: Shot, to: Shot, progress: f64) -> Shot {
     let growth = (from.scale / to.scale).ln();
     let way = if growth > 0.0 { (eased * growth).exp_m1() / growth.exp_m1() } else { eased };
     let scale = if progress < 1.0 { from.scale * (-eased * growth).exp() } else { to.scale };
-    Shot { centre: from.centre.moved(way * from.centre.way_to(to.centre)), scale }
+    Shot { centre: from.centre.moved(way * from.centre.way_to(to.centre)), scale, ..from }
 }
 
 impl Pursuit {
     fn chase(&mut self, bounds: Rect, size: UVec2) {
-        let target = Shot::fitting(bounds.grown(MARGIN), size);
+        let target = Shot::fitting(bounds.grown(MARGIN), size, self.shot.lattice);
         if self.zooms {
             let scale = self.shot.scale * (ROOMY * target.scale / self.shot.scale).powf(ZOOM_GAIN);
             self.shot.scale = scale.min(TIGHT * target.scale);
@@ -130,7 +134,8 @@ mod tests {
     #[test]
     fn a_flight_keeps_its_closer_end_in_the_picture_and_moves_it_smoothly() {
         let glider = Rect::at(Point::new(1 << 58, -5), Point::splat(9));
-        let [near, far] = [glider, Rect::centred(Point::splat(1 << 60))].map(|region| Shot::fitting(region, SIZE));
+        let [near, far] =
+            [glider, Rect::centred(Point::splat(1 << 60))].map(|region| Shot::fitting(region, SIZE, Lattice::Square));
         for (from, to) in [(near, far), (far, near)] {
             let shots: Vec<Shot> = (0..=400).map(|frame| between(from, to, f64::from(frame) / 400.0)).collect();
             assert_eq!([shots[0].scale, shots[400].scale], [from.scale, to.scale]);
@@ -145,8 +150,11 @@ mod tests {
     #[test]
     fn a_pursuit_keeps_a_wobbling_ship_in_the_middle_and_glides() {
         let ship = |frame: i64| Rect::at(Point::new(frame / 4, (frame + 2) / 4), Point::splat(3));
-        let mut pursuit =
-            Pursuit { shot: Shot::fitting(ship(0).grown(MARGIN), SIZE), speed: DVec2::ZERO, zooms: false };
+        let mut pursuit = Pursuit {
+            shot: Shot::fitting(ship(0).grown(MARGIN), SIZE, Lattice::Square),
+            speed: DVec2::ZERO,
+            zooms: false,
+        };
         for frame in 0..400 {
             let before = pursuit.shot.centre;
             pursuit.chase(ship(frame), SIZE);

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Lattice, Point, Rect};
 
 use crate::view::{Scale, Viewport, Water, Zoom};
 
@@ -65,20 +65,22 @@ pub struct Shot {
     pub centre: Place,
     /// Pixels to the side of a cell.
     pub scale: f64,
+    pub lattice: Lattice,
 }
 
 impl Shot {
     /// All of `region`, as large as it fits.
-    pub fn fitting(region: Rect, size: UVec2) -> Self {
-        let scale = (size.as_dvec2() / region.size().as_dvec2()).min_element();
-        Self { centre: Place::middle_of(region), scale: scale.clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale()) }
+    pub fn fitting(region: Rect, size: UVec2, lattice: Lattice) -> Self {
+        let scale =
+            lattice.fitting_scale(region.size(), size.as_dvec2()).clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale());
+        Self { centre: Place::middle_of(region), scale, lattice }
     }
 
     pub fn viewport(self, size: UVec2) -> Viewport {
         let (shift, side) = sampling(self.scale);
         let square = self.centre.cell >> shift;
         let within = (self.centre.cell - (square << shift)).as_dvec2() + self.centre.beyond;
-        Viewport::new(square, shift, side, within * self.scale - size.as_dvec2() / 2.0, size)
+        Viewport::new(square, shift, side, within * self.scale - size.as_dvec2() / 2.0, size).on(self.lattice)
     }
 }
 
@@ -103,11 +105,14 @@ impl Framing {
     }
 
     /// `extent` is what to show if no region was given.
-    pub fn viewport(self, extent: Option<Rect>) -> Result<Viewport> {
+    pub fn viewport(self, extent: Option<Rect>, lattice: Lattice) -> Result<Viewport> {
         let region = self.region(extent);
         if let Some(size) = self.size {
-            let fitting = Shot::fitting(region, size);
+            let fitting = Shot::fitting(region, size, lattice);
             let viewport = Shot { scale: self.scale.map_or(fitting.scale, |scale| scale.0), ..fitting }.viewport(size);
+            if viewport.lattice != Lattice::Square {
+                return Ok(viewport);
+            }
             let Viewport { sample_grid, side, offset, .. } = viewport;
             // At a whole zoom, the offset is rounded to a pixel so that cells stay sharp.
             let offset = if side.fract() == 0.0 { offset.round() } else { offset };
@@ -115,13 +120,23 @@ impl Framing {
         }
 
         let scale = self.scale.map_or_else(|| self.default_zoom(region).scale(), |scale| scale.0);
+        if lattice != Lattice::Square {
+            let size = (lattice.extent(region.size()) * scale).ceil().min(DVec2::splat(u32::MAX.into())).as_uvec2();
+            if lattice.shown(scale, size) == lattice {
+                check_size(size.as_i64vec2())?;
+                return Ok(Shot { centre: Place::middle_of(region), scale, lattice }.viewport(self.evened(size)));
+            }
+        }
         let (shift, side) = sampling(scale);
         // The picture starts at the corner of a sample.
         let samples = region.coarse(shift);
         let size = (samples.size().as_dvec2() * side - ROUNDING).ceil().as_i64vec2();
         check_size(size)?;
-        let size = size.as_uvec2() + if self.is_even { size.as_uvec2() % 2 } else { UVec2::ZERO };
-        Ok(Viewport::new(samples.min, shift, side, DVec2::ZERO, size))
+        Ok(Viewport::new(samples.min, shift, side, DVec2::ZERO, self.evened(size.as_uvec2())))
+    }
+
+    fn evened(self, size: UVec2) -> UVec2 {
+        if self.is_even { size + size % 2 } else { size }
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_core::platform::files::{AtomicFile, clear_leftovers};
 use teralife_core::rule::Rule;
 use teralife_format::{FileKind, Header, TextFormat};
@@ -204,14 +204,14 @@ impl Output {
     }
 
     /// Writes the world as it is now, as the frame `number`. A text or an array has only the cells in `region`, and a
-    /// PNG asks for its viewport, given the world's extent. An animation is not written here.
+    /// PNG asks for its viewport, given the world's extent and lattice. An animation is not written here.
     pub async fn write(
         &self,
         number: u64,
         world: &mut World,
         renderer: &mut Renderer,
         region: Option<Rect>,
-        viewport: impl FnOnce(Option<Rect>) -> Result<Viewport>,
+        viewport: impl FnOnce(Option<Rect>, Lattice) -> Result<Viewport>,
     ) -> Result<()> {
         // For each frame of a film, the check would cost too much.
         if self.kind == OutputKind::World || !self.is_numbered() {
@@ -225,7 +225,7 @@ impl Output {
                 write_array(world, area, path).await
             }
             (OutputKind::Png, Some(path)) => {
-                let viewport = viewport(world.find_extent().await?)?;
+                let viewport = viewport(world.find_extent().await?, world.rule().lattice())?;
                 write_png(world, renderer, viewport, path).await
             }
             _ => refuse!("an animation is written by `teralife run`"),

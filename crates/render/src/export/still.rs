@@ -6,10 +6,10 @@ use std::path::Path;
 
 use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_engine::{EngineKind, Sample, SampleGrid};
-use teralife_format::png::{self, Legend};
+use teralife_format::png::{self, Legend, Polygons};
 use teralife_world::World;
 
 use super::write_file;
@@ -37,8 +37,11 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     let alive = renderer.palette.alive.rgba();
     let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
     let ink = (!world.cell_format().has_colours() || [red, green, blue, 255] != alive).then_some(alive);
-    let shows_cells = viewport.sample_grid.shift == 0 && viewport.is_sharp() && renderer.trails.is_none();
-    let mut legend = Legend::new(shows_cells.then_some(viewport.side as u32), viewport.corner(), dead, ink);
+    let has_plain_cells = renderer.trails.is_none() && !renderer.draws_icons(world.rule(), viewport.scale());
+    let shows_squares = has_plain_cells && viewport.sample_grid.shift == 0 && viewport.is_sharp();
+    let mut legend = Legend::new(shows_squares.then_some(viewport.side as u32), viewport.corner(), dead, ink);
+    let Viewport { lattice, side: scale, offset, .. } = viewport;
+    legend.polygons = (has_plain_cells && lattice != Lattice::Square).then_some(Polygons { lattice, scale, offset });
     for colour in world.rule().state_colours().unwrap_or_default().into_iter().skip(2) {
         let [red, green, blue] = colour.channels();
         legend.states.push(if colour == Rgb::BLACK {
@@ -148,6 +151,7 @@ pub async fn each_strip(
             }
             None => shading.shade(top, &mut strip, samples, sampled),
         }
+        renderer.add_icons(world, viewport, top, &mut strip).await?;
         take(strip.into_flattened())?;
     }
     Ok(())

@@ -2,9 +2,10 @@
 //!
 //! A camera's place is a fixed-point number, and pixels are measured from the cell there, so it is exact
 //! anywhere in the world. That cell's corner is on a whole pixel, which keeps cells sharp at whole zooms.
+//! A view of hexagons or triangles is that of squares, slanted or narrowed about its middle.
 
-use glam::{DVec2, IVec2, UVec2};
-use teralife_core::geometry::{FARTHEST, Point, Rect};
+use glam::{DMat2, DVec2, IVec2, UVec2};
+use teralife_core::geometry::{FARTHEST, Lattice, Point, Rect};
 
 use super::{Viewport, Zoom};
 
@@ -26,6 +27,8 @@ pub struct Camera {
     pub size: UVec2,
     /// The centre, in fractions of a cell.
     centre: [i128; 2],
+    /// The shape of the cells in a close view.
+    pub lattice: Lattice,
 }
 
 /// The sample at the centre of the view, from which pixels are measured.
@@ -46,7 +49,18 @@ impl Camera {
     pub const CLOSEST: f64 = 64.0;
 
     pub fn new(zoom: Zoom, size: UVec2) -> Self {
-        Self { scale: zoom.scale(), size, centre: [0; 2] }
+        Self { scale: zoom.scale(), size, centre: [0; 2], lattice: Lattice::Square }
+    }
+
+    /// The shape of the cells at this scale.
+    pub fn shown_lattice(&self) -> Lattice {
+        self.lattice.shown(self.scale, self.size.max(UVec2::ONE))
+    }
+
+    /// Applies a linear map to a pixel, about the middle of the view.
+    fn about_middle(&self, map: DMat2, pixel: DVec2) -> DVec2 {
+        let middle = self.size.max(UVec2::ONE).as_dvec2() / 2.0;
+        if self.shown_lattice() == Lattice::Square { pixel } else { middle + map * (pixel - middle) }
     }
 
     /// Pixels to the side of a cell.
@@ -82,20 +96,15 @@ impl Camera {
 
     /// Shows all of `region` as large as it fits, up to the scale `closest`.
     pub fn fill(&mut self, region: Rect, closest: f64) {
-        let scale = (FULL * self.scales_for(region).min_element()).min(closest);
+        let scale = self.lattice.fitting_scale(region.size(), FULL * self.size.as_dvec2()).min(closest);
         self.set_scale(if scale >= ROUNDED_SCALE { scale.floor() } else { scale });
         self.look_at(region);
     }
 
     /// Shows as much of `region` as leaves nothing else in view.
     pub fn cover(&mut self, region: Rect) {
-        self.set_scale(self.scales_for(region).max_element());
+        self.set_scale((self.size.as_dvec2() / region.size().as_dvec2()).max_element());
         self.look_at(region);
-    }
-
-    /// Gives the scales at which it is as wide as the view, and as high.
-    fn scales_for(&self, region: Rect) -> DVec2 {
-        self.size.as_dvec2() / region.size().as_dvec2()
     }
 
     pub fn look_at(&mut self, region: Rect) {
@@ -122,7 +131,7 @@ impl Camera {
 
     /// Moves the view, so that the world seems to go the other way.
     pub fn pan(&mut self, pixels: IVec2) {
-        let fractions = (pixels.as_dvec2() * CELL / self.scale).round();
+        let fractions = (self.shown_lattice().to_places() * pixels.as_dvec2() * CELL / self.scale).round();
         self.set_centre([0, 1].map(|axis| self.centre[axis] + fractions[axis] as i128));
     }
 
@@ -154,7 +163,7 @@ impl Camera {
     /// What it sees. There are at most √2 samples for each pixel of a side.
     pub fn viewport(&self) -> Viewport {
         let Anchor { square, pixel, side } = self.anchor();
-        Viewport::new(square, self.zoom().shift(), side, -pixel, self.size.max(UVec2::ONE))
+        Viewport::new(square, self.zoom().shift(), side, -pixel, self.size.max(UVec2::ONE)).on(self.lattice)
     }
 
     pub fn central_cell(&self) -> Point {
@@ -163,18 +172,24 @@ impl Camera {
 
     /// The cells in view, as far as there can be any.
     pub fn in_view(&self) -> Rect {
+        if self.shown_lattice() != Lattice::Square {
+            let area = self.viewport().sample_grid.area;
+            return area.overlap(Rect::EVERYWHERE).unwrap_or(area);
+        }
         Rect::spanning(self.cell_at(IVec2::ZERO), self.cell_at(self.size.as_ivec2() - 1))
     }
 
     /// The cell under a pixel: zoomed out, the first of those.
     pub fn cell_at(&self, pixel: IVec2) -> Point {
         let anchor = self.anchor();
-        let square = anchor.square + ((pixel.as_dvec2() + 0.5 - anchor.pixel) / anchor.side).floor().as_i64vec2();
+        let lattice = self.shown_lattice();
+        let among_squares = self.about_middle(lattice.to_places(), pixel.as_dvec2() + 0.5);
+        let square = lattice.cell_at(anchor.square, (among_squares - anchor.pixel) / anchor.side);
         let cell = |axis: usize| i128::from(square[axis]) << self.zoom().shift();
         [0, 1].map(|axis| cell(axis).clamp((-FARTHEST).into(), (FARTHEST - 1).into()) as i64).into()
     }
 
-    /// Where the top left corner of a cell is, in pixels.
+    /// Where a cell's row and column start, in pixels. For a square, that is its top left corner.
     pub fn pixel_of(&self, cell: Point) -> DVec2 {
         self.pixel_of_square(cell, 0)
     }
@@ -185,6 +200,7 @@ impl Camera {
         let cells_away = |axis: usize| {
             (i128::from(square[axis]) << shift) - (i128::from(anchor.square[axis]) << self.zoom().shift())
         };
-        anchor.pixel + DVec2::from([0, 1].map(|axis| cells_away(axis) as f64)) * self.scale
+        let among_squares = anchor.pixel + DVec2::from([0, 1].map(|axis| cells_away(axis) as f64)) * self.scale;
+        self.about_middle(self.shown_lattice().to_screen(), among_squares)
     }
 }

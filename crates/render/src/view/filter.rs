@@ -2,8 +2,9 @@
 //!
 //! It is done in floats with no fused operations, so every processor gives the same.
 
-use glam::Vec4;
+use glam::{DVec2, Vec4};
 use teralife_core::colour::rounded;
+use teralife_core::geometry::Point;
 use teralife_engine::Sample;
 
 use super::Viewport;
@@ -29,6 +30,29 @@ pub struct PixelCells {
     /// Their mean, as in `Rgb`.
     pub colour: u32,
     pub coverage: u32,
+}
+
+impl PixelCells {
+    /// A hexagon's or a triangle's share of a pixel is that of the 4×4 places in the pixel which lie in it.
+    #[inline(always)]
+    pub fn of_polygons(cell_at: impl Fn(DVec2) -> Point, sample_of: impl Fn(Point) -> Sample) -> Self {
+        let probe = |index: u32| cell_at((DVec2::new((index % 4).into(), (index / 4).into()) + 0.5) / 4.0);
+        let first = probe(0);
+        // A cell is convex, so if it has the four outer places, it has them all.
+        if probe(15) == first && probe(3) == first && probe(12) == first {
+            return Self { colour: sample_of(first).colour().0, coverage: sample_of(first).coverage() * FINENESS };
+        }
+        let (mut sums, mut coverage) = ([0; 3], 0);
+        for index in 0..16 {
+            let sample = sample_of(probe(index));
+            for (sum, channel) in sums.iter_mut().zip(sample.colour().channels()) {
+                *sum += u32::from(channel) * sample.coverage();
+            }
+            coverage += sample.coverage();
+        }
+        let [red, green, blue] = sums.map(|sum| (sum + coverage / 2) / coverage.max(1));
+        Self { colour: red | green << 8 | blue << 16, coverage: coverage * FINENESS / 16 }
+    }
 }
 
 impl Taps {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use teralife_core::error::Result;
+use teralife_core::geometry::Lattice;
 use teralife_engine::{SampleGrid, Samples};
 use teralife_gpu::device::{
     Gpu, GpuArray, INPUT, JOB_GROUP, OUTPUT, OUTPUT_PIXELS, Owned, Shader, Submission, UNIFORM, view,
@@ -102,6 +103,7 @@ impl Card {
             Self::None => false,
         };
         has_gpu
+            && viewport.lattice == Lattice::Square
             && viewport.size.max_element() <= Water::LONGEST_SIDE
             && viewport.sample_grid.area.area() <= MOST_SAMPLES
     }

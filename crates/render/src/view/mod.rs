@@ -5,6 +5,7 @@ mod exposure;
 mod filter;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod icons;
 mod palette;
 mod pixels;
 mod shade;
@@ -39,6 +40,8 @@ pub struct Renderer {
     pub exposure: Exposure,
     pub water: Option<Water>,
     pub trails: Option<Trails>,
+    /// Whether close views show a rule file's icons.
+    pub shows_icons: bool,
     #[cfg(feature = "gpu")]
     pub card: Card,
 }
@@ -50,6 +53,7 @@ impl Renderer {
             exposure: Exposure::default(),
             water,
             trails: None,
+            shows_icons: false,
             #[cfg(feature = "gpu")]
             card: Card::default(),
         }
@@ -133,7 +137,7 @@ impl Renderer {
         world: &mut teralife_world::World,
         viewport: Viewport,
     ) -> Result<Option<Vec<u8>>> {
-        if !self.card.takes(world, viewport) {
+        if !self.card.takes(world, viewport) || self.draws_icons(world.rule(), viewport.scale()) {
             return Ok(None);
         }
         let samples = match world.sample(viewport.sample_grid, self.palette.alive_colour()).await {

@@ -5,7 +5,9 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
+use glam::{DVec2, UVec2};
 use teralife_core::colour::Rgb;
+use teralife_core::geometry::{Lattice, Point};
 use teralife_engine::{Sample, SampleGrid};
 
 use super::filter::{FINENESS, Filter, MOST_TAPS, PixelCells, Taps, share};
@@ -43,7 +45,32 @@ impl<'a> Shading<'a> {
 
     /// Fills whole rows of pixels from the row `top`. `sampled` is where the samples are, and all others are empty.
     pub fn shade(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
-        dispatch!(Level::new(), _ => self.shade_inlined(top, pixels, samples, sampled));
+        if self.viewport.lattice == Lattice::Square {
+            dispatch!(Level::new(), _ => self.shade_inlined(top, pixels, samples, sampled));
+        } else {
+            dispatch!(Level::new(), _ => self.shade_polygons(top, pixels, samples, sampled));
+        }
+    }
+
+    #[inline(always)]
+    fn shade_polygons(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
+        let Viewport { lattice, side, offset, .. } = self.viewport;
+        let (origin, to_places) = (self.viewport.corner(), lattice.to_places() / side);
+        let sample_of =
+            |cell: Point| if sampled.area.contains(cell) { samples[sampled.index(cell)] } else { Sample::default() };
+        let mut cells = vec![PixelCells::default(); self.columns.len()];
+        for (y, row) in (top..).zip(pixels.chunks_mut(self.columns.len())) {
+            for ((x, pixel), cells) in (0u32..).zip(&mut *row).zip(&mut cells) {
+                let corner = offset + UVec2::new(x, y).as_dvec2();
+                let cell_at = |probe: DVec2| lattice.cell_at(origin, to_places * (corner + probe));
+                *cells = PixelCells::of_polygons(cell_at, sample_of);
+                *pixel = self.renderer.water.as_ref().map_or(self.renderer.palette.dead.rgba(), |water| {
+                    let under = (cell_at(DVec2::splat(0.5)) - origin).as_usizevec2();
+                    water::COLOURS[usize::from(water.is_white(under.x, under.y))]
+                });
+            }
+            self.paint_cells(row, &mut cells);
+        }
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 use glam::{IVec2, UVec2};
 use pollster::FutureExt;
 use teralife_core::colour::Rgb;
-use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::geometry::{Grid, Lattice, Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::rule::Rule;
 use teralife_core::testing::{picture, random_pattern, seeds};
@@ -71,7 +71,7 @@ fn the_gpu_shades_as_the_cpu_does_with_trails_and_water_under_a_moving_camera() 
             camera.pan(IVec2::new(random.i32(-3..4), random.i32(-3..4)));
             camera.zoom_at([1.0, 1.0, 1.3, 0.6][random.usize(..4)], IVec2::ZERO);
             world.step(random.u64(1..3)).unwrap();
-            let viewport = if frame % 3 == 0 { camera.viewport().unmagnified() } else { camera.viewport() };
+            let viewport = if frame % 3 == 0 { camera.viewport().magnified(1) } else { camera.viewport() };
             let generation = world.generation();
             let mut samples = || world.sample(viewport.sample_grid, palette.alive_colour()).block_on().unwrap();
             for renderer in &mut renderers {
@@ -121,6 +121,28 @@ fn a_cell_is_a_square_of_its_colour() {
     );
     let rows: Vec<Vec<u8>> = image.rows().map(|row| row.map(|pixel| pixel[0]).collect()).collect();
     assert_eq!(rows, [[0, 0, 255, 255], [0, 0, 255, 255], [255, 255, 0, 0], [255, 255, 0, 0]]);
+}
+
+#[test]
+fn a_hexagon_or_a_triangle_is_drawn_where_the_camera_finds_it_and_with_its_area() {
+    for (case, mut random) in seeds(40).enumerate() {
+        let lattice = [Lattice::Hexagonal, Lattice::Triangular][case % 2];
+        let cell = Point::new(random.i64(-1 << 50..1 << 50), random.i64(-99..99));
+        let mut camera = Camera::new(Zoom(4), UVec2::new(random.u32(120..200), random.u32(120..200)));
+        camera.lattice = lattice;
+        camera.look_at(Rect::spanning(cell, cell));
+        camera.zoom_at(1.0 + random.f64(), (camera.size / 2).as_ivec2());
+        camera.pan(IVec2::new(random.i32(-30..30), random.i32(-30..30)));
+        let image = image_of_pattern(&picture("O").moved(cell), &Rule::LIFE, camera.viewport(), Palette::LIGHT);
+        let mut area = 0.0;
+        for (x, y, pixel) in image.enumerate_pixels() {
+            let is_on_cell = camera.cell_at(UVec2::new(x, y).as_ivec2()) == cell;
+            assert!(pixel[0] != if is_on_cell { 255 } else { 0 }, "case {case}");
+            area += f64::from(255 - pixel[0]) / 255.0;
+        }
+        let expected = lattice.to_screen().determinant() * camera.scale().powi(2);
+        assert!((area / expected - 1.0).abs() < 0.04, "{area} for {expected}");
+    }
 }
 
 #[test]

@@ -39,6 +39,7 @@ impl Editor {
             }
             None => self.adopt_tracked_camera(),
         }
+        self.view.camera.lattice = self.frame().rule.lattice();
         let (id, awaited) = self.awaited;
         for Reply { to, event } in replies {
             self.take_event(event, if to == Some(id) { awaited } else { Awaited::Nothing });

@@ -32,7 +32,9 @@ impl Editor {
             Command::View(command) => self.change_view(command),
             Command::Fit if self.frame().grid.finite_rect().is_some() => self.fit(self.frame().grid.rect()),
             Command::ToggleFollow if self.is_following() => self.view.tracking = None,
-            Command::Send(request @ (Request::ToggleWater | Request::SetTrails(_))) => _ = self.session.send(request),
+            Command::Send(request @ (Request::ToggleWater | Request::ToggleIcons | Request::SetTrails(_))) => {
+                self.session.send(request);
+            }
             Command::SetGradient(gradient) => self.soups.gradient = gradient,
             Command::DismissMessage => self.message = None,
             Command::Faster => self.set_speed(self.speed.faster()),

@@ -143,6 +143,7 @@ actions! {
         FOLLOW: "Follow", LocateFixed, [PLAIN L], "Follow the selected ship, or all the cells", Do(Command::ToggleFollow);
         GO_TO_CELL: "Go to cell…", MapPin, [CTRL_SHIFT G], "Go to a cell", Ask(Purpose::GoToCell);
         WATER: "Water", Waves, [PLAIN W], "Rippling water under the cells", Do(Command::Send(Request::ToggleWater));
+        ICONS: "Icons", Shapes, [], "A rule file's pictures of its states, when zoomed in", Do(Command::Send(Request::ToggleIcons));
         DARK: "Dark", Moon, [PLAIN D], "A dark or a light background", view(ViewCommand::ToggleDark);
         AUTO_THEME: "Dark for colours only", SunMoon, [], "Let the scheme choose the background", view(ViewCommand::ForgetTheme);
         SIDE: "Side panel", PanelRight, [PLAIN P], "Show or hide the side panel", Effect::ToggleSide;
@@ -234,6 +235,7 @@ impl Action {
             Effect::ToggleRecording => editor.frame().recorded.is_some(),
             Do(Command::ToggleFollow) => editor.is_following(),
             Do(Command::Send(Request::ToggleWater)) => editor.frame().has_water,
+            Do(Command::Send(Request::ToggleIcons)) => editor.frame().shows_icons,
             Do(Command::View(ViewCommand::ToggleAutoFit)) => editor.is_auto_fitting(),
             Do(Command::View(ViewCommand::ToggleDark)) => editor.preferences().is_dark == Some(true),
             Do(Command::View(ViewCommand::ForgetTheme)) => editor.preferences().is_dark.is_none(),

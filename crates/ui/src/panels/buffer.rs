@@ -42,7 +42,7 @@ fn show_square(ui: &mut Ui, editor: &mut Editor, preview: &mut Preview) {
     if let Some(buffer) = &editor.frame().buffer {
         let cells = buffer.bounds().size().as_vec2();
         let place = centred(ui, square.shrink(6.0), Vec2::new(cells.x, cells.y));
-        preview.paint(ui.painter(), place, buffer, editor.palette());
+        preview.paint(ui.painter(), place, 0.0, buffer, editor.palette());
     }
     let response = named(response, Role::Button, "Buffer preview");
     if response.on_hover_text("Click to copy the buffer to the clipboard as a picture").clicked() {

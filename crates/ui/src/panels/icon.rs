@@ -23,6 +23,6 @@ icons! {
     ChevronUp, ChevronsRight, CircleStop, ClipboardPaste, Copy, Crop, Dices, Eraser, Expand, EyeOff, FastForward, File,
     FlipHorizontal2, FlipVertical2, FolderOpen, Fullscreen, Globe, Hand, Image, Keyboard, Link, ListOrdered,
     LocateFixed, MapPin, Maximize, Menu, Minus, Moon, PaintBucket, Palette, PanelRight, Pause, Pencil, Pipette, Play,
-    Plus, Power, Rabbit, Redo2, Rewind, RotateCcw, RotateCw, Save, SaveAll, ScanSearch, Scissors, Search, Shrink, Sparkles,
+    Plus, Power, Rabbit, Redo2, Rewind, RotateCcw, RotateCw, Save, SaveAll, ScanSearch, Scissors, Search, Shapes, Shrink, Sparkles,
     SprayCan, Sprout, SquareDashed, StepBack, StepForward, SunMoon, Turtle, Undo2, Video, Waves, X
 }

@@ -1,9 +1,10 @@
 //! What is drawn over the world: fresh strokes, grid lines, the edge of the grid, the selection, a floating
 //! paste, and the tip of the tool.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::epaint::PathStroke;
+use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Ui, pos2, vec2};
 use glam::{DVec2, UVec2};
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_render::view::Camera;
 use teralife_session::Ink;
 
@@ -15,8 +16,14 @@ use crate::editor::{Editor, Gesture, Tool};
 /// Grid lines show once a cell is this many points wide.
 const LINED_CELL: f32 = 7.0;
 const SELECTION: Color32 = Color32::from_rgb(255, 130, 130);
+/// Shapes are cut off this many points outside the view.
+const BEYOND_VIEW: f32 = 8.0;
 /// A dash's length, in points.
 const DASH: f32 = 5.0;
+
+pub fn has_lines(camera: Camera, pixels_per_point: f32) -> bool {
+    camera.scale() as f32 >= LINED_CELL * pixels_per_point
+}
 
 pub struct Overlay {
     painter: Painter,
@@ -53,46 +60,96 @@ impl Overlay {
     /// The same, cut to just beyond the view, where 32-bit floats are still exact.
     fn place(&self, cells: Rect) -> egui::Rect {
         let whole = self.exactly(cells);
-        let view = self.painter.clip_rect().expand(8.0);
+        let view = self.painter.clip_rect().expand(BEYOND_VIEW);
         egui::Rect::from_min_max(view.clamp(whole.min), view.clamp(whole.max))
+    }
+
+    /// The corners of one cell, or of the rows and columns of many, clockwise from the top left.
+    fn outline(&self, cells: Rect) -> Vec<Pos2> {
+        if cells.area() > 1 {
+            return self.frame(cells).into();
+        }
+        match self.camera.shown_lattice() {
+            Lattice::Square => self.frame(cells).into(),
+            lattice => {
+                lattice.corners(cells.min).into_iter().map(|corner| self.position_from(cells.min, corner)).collect()
+            }
+        }
+    }
+
+    /// The four corners around some rows and columns, cut to just beyond the view.
+    fn frame(&self, cells: Rect) -> [Pos2; 4] {
+        let lattice = self.camera.shown_lattice();
+        if lattice == Lattice::Square {
+            let place = self.place(cells);
+            return [place.left_top(), place.right_top(), place.right_bottom(), place.left_bottom()];
+        }
+        let near = self.camera.in_view().grown(3);
+        let [min, max] = [cells.min, cells.max].map(|corner| corner.clamp(near.min, near.max));
+        let [start, end] = [-lattice.overhang(), (max - min).as_dvec2() + lattice.overhang()];
+        [start, start.with_x(end.x), end, start.with_y(end.y)].map(|place| self.position_from(min, place))
+    }
+
+    /// Where a place is that is measured from a cell.
+    fn position_from(&self, cell: Point, place: DVec2) -> Pos2 {
+        let beyond = self.camera.shown_lattice().to_screen() * place * self.camera.scale();
+        let pixel = (self.camera.pixel_of(cell) + beyond + self.corner).as_vec2();
+        pos2(pixel.x, pixel.y) / self.scale
+    }
+
+    fn draw_around(&self, outline: Vec<Pos2>, width: f32, colour: Color32) {
+        self.painter.add(Shape::closed_line(outline, PathStroke::new(width, colour).outside()));
+    }
+
+    /// egui's own shapes would smooth one of a single pixel away, and leave seams between neighbours.
+    fn fill(&self, outlines: impl IntoIterator<Item = Vec<Pos2>>, colour: Color32) {
+        let mut mesh = egui::Mesh::default();
+        for outline in outlines {
+            let first = mesh.vertices.len() as u32;
+            for corner in first + 2..first + outline.len() as u32 {
+                mesh.add_triangle(first, corner - 1, corner);
+            }
+            for corner in outline {
+                mesh.colored_vertex(corner, colour);
+            }
+        }
+        self.painter.add(mesh);
     }
 
     /// Shows what the user has drawn while the session is still busy.
     fn show_strokes(&self, editor: &Editor) {
-        // egui would smooth a rectangle of one pixel away.
-        let mut mesh = egui::Mesh::default();
         for stroke in editor.pending_strokes() {
             let colour = match stroke.ink {
                 Ink::Draw => opaque(editor.drawing_colour()),
                 Ink::Erase => opaque(editor.background()),
             };
             // Zoomed out, many cells of a line share a pixel.
-            let mut places: Vec<egui::Rect> =
-                stroke.cells.iter().map(|&cell| self.place(Rect::spanning(cell, cell))).collect();
-            places.dedup();
-            for place in places {
-                mesh.add_colored_rect(place, colour);
-            }
+            let mut outlines: Vec<Vec<Pos2>> =
+                stroke.cells.iter().map(|&cell| self.outline(Rect::spanning(cell, cell))).collect();
+            outlines.dedup();
+            self.fill(outlines, colour);
         }
-        self.painter.add(mesh);
     }
 
     /// `cursor` is the cell under the pointer, and where the pointer is.
     pub fn show(&self, editor: &Editor, cursor: Option<(Point, Pos2)>, preview: &mut Preview) {
         self.show_strokes(editor);
-        let grid = editor.frame().grid.rect().map(|grid| self.place(grid));
-        self.show_lines(grid.unwrap_or(self.painter.clip_rect()));
+        let grid = editor.frame().grid.rect();
+        self.show_lines(grid.map_or(self.painter.clip_rect(), |grid| self.place(grid)));
         if let Some(grid) = grid {
             self.show_outside(grid);
         }
         if let Some(selection) = editor.selection() {
-            self.show_selection(self.place(selection));
+            self.show_selection(self.outline(selection));
         }
         if let (Some(floating), Some(buffer)) = (editor.floating(), &editor.frame().buffer) {
             let palette = if buffer.is_plain() { editor.drawing_palette() } else { editor.palette() };
-            preview.paint(&self.painter, self.exactly(buffer.bounds().moved(floating.origin)), buffer, palette);
-            let area = self.place(buffer.cutout.area.moved(floating.origin));
-            self.painter.rect_stroke(area, 0, (1.5, self.tones.accent), StrokeKind::Outside);
+            let cells = buffer.bounds().moved(floating.origin);
+            let whole = self.exactly(cells);
+            let to_screen = self.camera.shown_lattice().to_screen();
+            let slant = whole.height() * (to_screen.y_axis.x / to_screen.y_axis.y) as f32;
+            preview.paint(&self.painter, whole.with_max_x(whole.max.x - slant), slant, buffer, palette);
+            self.draw_around(self.outline(buffer.cutout.area.moved(floating.origin)), 1.5, self.tones.accent);
         } else if let Some((cell, pointer)) = cursor
             && editor.frame().grid.rect().is_none_or(|grid| grid.contains(cell))
             && matches!(editor.gesture(), Gesture::Idle | Gesture::Drawing { .. })
@@ -102,24 +159,18 @@ impl Overlay {
     }
 
     /// Its edge is white with black dashes, which shows on cells of any colour.
-    fn show_selection(&self, place: egui::Rect) {
-        self.painter.rect_filled(place, 0, SELECTION.gamma_multiply(0.18));
-        let edge = place.expand(1.0);
-        self.painter.rect_stroke(edge, 0, (2.0, Color32::WHITE), StrokeKind::Middle);
-        let corners = [edge.left_top(), edge.right_top(), edge.right_bottom(), edge.left_bottom(), edge.left_top()];
-        self.painter.extend(egui::Shape::dashed_line(&corners, (2.0, Color32::BLACK), DASH, DASH));
+    fn show_selection(&self, mut outline: Vec<Pos2>) {
+        self.fill([outline.clone()], SELECTION.gamma_multiply(0.18));
+        self.painter.add(Shape::closed_line(outline.clone(), (2.0, Color32::WHITE)));
+        outline.push(outline[0]);
+        self.painter.extend(Shape::dashed_line(&outline, (2.0, Color32::BLACK), DASH, DASH));
     }
 
     fn show_tip(&self, editor: &Editor, cell: Point, pointer: Pos2) {
         let ink = self.tones.strong_text;
         match editor.tool() {
             Tool::Draw if self.camera.scale() >= 4.0 => {
-                self.painter.rect_stroke(
-                    self.place(Rect::spanning(cell, cell)),
-                    0,
-                    (1.0, self.tones.accent),
-                    StrokeKind::Outside,
-                );
+                self.draw_around(self.outline(Rect::spanning(cell, cell)), 1.0, self.tones.accent);
             }
             Tool::Brush => {
                 let radius = (editor.brush().size as f64 * self.camera.scale()) as f32 / self.scale / 2.0;
@@ -144,7 +195,7 @@ impl Overlay {
 
     /// Every tenth line is stronger, as in Golly.
     fn show_lines(&self, within: egui::Rect) {
-        if (self.camera.scale() as f32) < LINED_CELL * self.scale {
+        if !has_lines(self.camera, self.scale) || self.camera.shown_lattice() != Lattice::Square {
             return;
         }
         let Rect { min: first, max: last } = self.camera.in_view();
@@ -168,18 +219,18 @@ impl Overlay {
         }
     }
 
-    fn show_outside(&self, grid: egui::Rect) {
-        let view = self.painter.clip_rect();
-        let level = egui::Rect::from_x_y_ranges(view.x_range(), grid.y_range());
-        let sides = [
-            view.with_max_y(grid.top()),
-            view.with_min_y(grid.bottom()),
-            level.with_max_x(grid.left()),
-            level.with_min_x(grid.right()),
-        ];
-        for side in sides.into_iter().filter(egui::Rect::is_positive) {
-            self.painter.rect_filled(side, 0, self.tones.outside);
-        }
-        self.painter.rect_stroke(grid, 0, Stroke::new(1.0, self.tones.hovered), StrokeKind::Outside);
+    fn show_outside(&self, grid: Rect) {
+        let inner = self.frame(grid);
+        // No corner of the grid's frame lies beyond these.
+        let outer = match self.camera.shown_lattice() {
+            Lattice::Square => {
+                let view = self.painter.clip_rect().expand(BEYOND_VIEW);
+                [view.left_top(), view.right_top(), view.right_bottom(), view.left_bottom()]
+            }
+            _ => self.frame(self.camera.in_view().grown(3)),
+        };
+        let side = |first: usize| vec![outer[first], outer[(first + 1) % 4], inner[(first + 1) % 4], inner[first]];
+        self.fill((0..4).map(side), self.tones.outside);
+        self.draw_around(inner.into(), 1.0, self.tones.hovered);
     }
 }

@@ -36,8 +36,8 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// Stretches the buffer's live cells over `place`.
-    pub fn paint(&mut self, painter: &Painter, place: egui::Rect, buffer: &Arc<Buffer>, palette: Palette) {
+    /// Stretches the buffer's live cells over `place`, with its bottom edge moved right by `slant`.
+    pub fn paint(&mut self, painter: &Painter, place: egui::Rect, slant: f32, buffer: &Arc<Buffer>, palette: Palette) {
         let pixels = Vec2::new(place.width(), place.height()) * painter.pixels_per_point();
         let zoom = Zoom::fitting(
             buffer.bounds(),
@@ -68,7 +68,12 @@ impl Preview {
             self.texture = Some(painter.ctx().load_texture("buffer", image, TextureOptions::NEAREST));
         }
         if let Some(texture) = &self.texture {
-            painter.image(texture.id(), place, WHOLE_TEXTURE, Color32::WHITE);
+            let mut mesh = egui::Mesh::with_texture(texture.id());
+            mesh.add_rect_with_uv(place, WHOLE_TEXTURE, Color32::WHITE);
+            for corner in &mut mesh.vertices {
+                corner.pos.x += slant * corner.uv.y;
+            }
+            painter.add(mesh);
         }
     }
 }

@@ -14,7 +14,11 @@ use teralife_session::Picture;
 use teralife_shaders as shaders;
 use wgpu::util::DeviceExt;
 
+use super::overlay::has_lines;
 use crate::editor::Editor;
+
+/// How grey the edges of hexagons and triangles are. The overlay draws those of squares.
+const LINE_STRENGTH: f32 = 0.16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -23,7 +27,13 @@ struct Placement {
     texels_per_pixel: f32,
     background: [u8; 4],
     size: Vec2,
-    padding: Vec2,
+    /// The `Lattice`, by its number.
+    lattice: u32,
+    /// Whether the picture's first cell has an odd x + y.
+    parity: u32,
+    to_places: [f32; 4],
+    line_strength: f32,
+    padding: [u32; 3],
 }
 
 /// The pictures that a frame can have.
@@ -73,6 +83,10 @@ pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor) {
         placement.corner = (camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2()).as_vec2();
         placement.texels_per_pixel = (picture.viewport.scale() / camera.scale()) as f32;
         placement.size = picture.viewport.size.as_vec2();
+        placement.lattice = camera.shown_lattice() as u32;
+        placement.parity = (samples.area.min.element_sum() & 1) as u32;
+        placement.to_places = camera.shown_lattice().to_places().as_mat2().to_cols_array();
+        placement.line_strength = if has_lines(camera, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
     }
     ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing { layer: Layer::World, picture, placement }));
 }
@@ -85,7 +99,7 @@ pub fn paint_overview(ui: &egui::Ui, frame: egui::Rect, map: egui::Rect, overvie
         texels_per_pixel: size.max_element() / map.size().max_elem(),
         background: overview.background,
         size,
-        padding: Vec2::ZERO,
+        ..Zeroable::zeroed()
     };
     let drawing = Drawing { layer: Layer::Overview, picture: Some(overview.clone()), placement };
     ui.painter().add(Callback::new_paint_callback(frame, drawing));

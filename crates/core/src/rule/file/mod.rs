@@ -1,6 +1,7 @@
 //! Golly's `.rule` files. A `@TABLE` is turned into a tree, so that engines need to know only those.
 
 mod expansion;
+mod icons;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ mod tree;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub use self::icons::{IconSet, Icons};
 use super::{RuleTree, ramp};
 use crate::colour::Rgb;
 use crate::error::{Error, Result, refuse};
@@ -18,7 +20,7 @@ pub const LARGEST_RULE_FILE: u64 = 64 << 20;
 
 pub struct RuleFile {
     pub name: String,
-    /// The file's text, under that name, and without its icons or any control characters.
+    /// The file's text, under that name, and without any control characters.
     pub text: String,
     pub source: RuleSource,
     pub tree: Arc<RuleTree>,
@@ -26,13 +28,14 @@ pub struct RuleFile {
     pub(super) colours: Vec<Rgb>,
     /// A name for each state, or an empty one.
     pub(super) state_names: Vec<String>,
+    pub(super) icons: Option<Icons>,
     _claim: Claim,
 }
 
-/// The rest follows from the text, which has the name too.
+/// The rest follows from the text, which has the name too. Icons do not count, because older world files lack them.
 impl PartialEq for RuleFile {
     fn eq(&self, other: &Self) -> bool {
-        (&self.text, self.source) == (&other.text, other.source)
+        self.source == other.source && part_of(&self.text, false).eq(part_of(&other.text, false))
     }
 }
 
@@ -109,8 +112,10 @@ impl RuleFile {
         let state_names = read_names(sections.iter().find(|section| section.title == "@NAMES"), tree.states);
         drop(sections);
         let text = kept_text(name, text);
-        claim.resize_unless_small((text.len() + size_of_val(&tree.entries[..])) as u64, what)?;
-        Ok(Self { name: name.into(), text, source, tree: tree.into(), colours, state_names, _claim: claim })
+        let icons = Icons::read(part_of(&text, true));
+        let bytes = text.len() + size_of_val(&tree.entries[..]) + icons.as_ref().map_or(0, Icons::bytes);
+        claim.resize_unless_small(bytes as u64, what)?;
+        Ok(Self { name: name.into(), text, source, tree: tree.into(), colours, state_names, icons, _claim: claim })
     }
 }
 
@@ -139,16 +144,23 @@ fn sections(text: &str, first_line: usize) -> Vec<Section<'_>> {
     sections
 }
 
+/// The lines that are in `@ICONS`, or all the others.
+fn part_of(text: &str, icons: bool) -> impl Iterator<Item = &str> {
+    let mut is_in_icons = false;
+    lines(text).filter(move |line| {
+        is_in_icons = title_of(line).map_or(is_in_icons, |title| title == "@ICONS");
+        is_in_icons == icons
+    })
+}
+
 fn kept_text(name: &str, text: &str) -> String {
     let mut kept = format!("@RULE {name}\n");
-    let mut is_in_icons = false;
     let mut is_first_title = true;
     for line in lines(text) {
         let title = title_of(line);
-        is_in_icons = title.map_or(is_in_icons, |title| title == "@ICONS");
         let is_old_name = is_first_title && title == Some("@RULE");
         is_first_title &= title.is_none();
-        if !is_in_icons && !is_old_name {
+        if !is_old_name {
             kept.extend(line.chars().map(harmless));
             kept += "\n";
         }

@@ -85,7 +85,7 @@ fn a_file_reads_the_same_however_it_is_saved() {
         text.replace("n_states", "N_States").replace("vonNeumann", "VonNeumann"),
     ] {
         let (Rule::File(found), Rule::File(expected)) = (read(&form).unwrap(), &plain) else { panic!() };
-        assert!(found.tree == expected.tree && found.colours == colours && !found.text.contains("XPM"), "{form}");
+        assert!(found.tree == expected.tree && found.colours == colours, "{form}");
     }
 }
 
@@ -94,6 +94,27 @@ fn the_text_that_is_kept_gives_the_same_rule() {
     let text = format!("{HEAD}010001\n@RULE Other\nprose\n@ICONS#\nXPM\n@COLORS#\n1 2 3 4\n");
     let rule = read(&text).unwrap();
     let Rule::File(file) = &rule else { panic!("{rule}") };
-    assert!(!file.text.contains("XPM"));
     assert_eq!(read(&file.text).unwrap(), rule);
+    assert_eq!(read(&text.replace("@ICONS#\nXPM\n", "")).unwrap(), rule);
+}
+
+#[test]
+fn icons_are_read_by_size_and_a_damaged_set_is_left_out() {
+    let grey = "XPM\n/* one */\n\"2 4 3 1\"\n\"# c #000000\"\n\"@ c #FFFFFFFFFFFF\" white\n\"- c #808080\"\n\"@#\"\n\"#-\"\n\"##\"\n\"@@\"\n";
+    let coloured = "XPM\n\"1 1 1 2\"\n\"ab c #102030\"\n\"ab\"\n";
+    let with = |icons: &str| read(&format!("{HEAD}010001\n@ICONS\n{icons}")).unwrap();
+    let at = |rule: &Rule, side: f64, state: u8, place: [f64; 2]| {
+        rule.icons().unwrap().for_side(side).at(state, place.into(), Rgb::RED)
+    };
+    let Rule::File(file) = with(&format!("{grey}{coloured}")) else { panic!() };
+    let rule = &read(&file.text).unwrap();
+    assert_eq!([[0.2, 0.2], [0.7, 0.2], [1.0, 1.0]].map(|place| at(rule, 8.0, 1, place).1), [255, 0, 128]);
+    assert_eq!([2, 3].map(|state| at(rule, 8.0, state, [0.2, 0.7])), [(Rgb::RED, 255); 2]);
+    assert_eq!(at(rule, 2.0, 3, [0.5, 0.5]), (Rgb::new([0x10, 0x20, 0x30]), 255));
+    assert_eq!([[0.5, 0.5], [0.05, 0.05]].map(|place| at(&with("circles"), 8.0, 2, place).1), [255, 0]);
+    for (whole, damaged) in
+        [("2 4", "0 4"), ("2 4", "2 9999999999"), ("2 4", "2 1"), ("\"@@", "\"@?"), ("#808080", "#8é808")]
+    {
+        assert!(with(&grey.replace(whole, damaged)).icons().is_none(), "{damaged}");
+    }
 }

@@ -38,7 +38,9 @@ impl Neighbourhood {
             Some('@') => (parse_custom(reader, cells)?, None),
             Some('w') => (parse_weights(reader, cells)?, parse_state_weights(reader, states)?),
             Some('l' | 'g') if range > longest => {
-                return Err(reader.refusal(format!("has a range that is not supported: with {name} it is at most {longest}")));
+                return Err(
+                    reader.refusal(format!("has a range that is not supported: with {name} it is at most {longest}"))
+                );
             }
             Some('l') => (shape('l', 2 * range), None),
             Some(letter) => (shape(letter, range), None),

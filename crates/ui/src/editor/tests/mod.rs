@@ -176,6 +176,28 @@ fn drawing_lands_under_the_cursor_far_from_the_origin_at_any_zoom() {
 }
 
 #[test]
+fn a_click_near_the_corner_of_a_hexagon_or_a_triangle_draws_that_cell() {
+    for rule in ["B2/S34H", "R1,C2,S3,B4,NL"] {
+        let mut editor = editor("");
+        apply(&mut editor, Command::Send(Request::SetRule(rule.parse().unwrap())));
+        let far = Point::new(1_000_000_000, -1_000_000_000);
+        editor.view.camera.fit(Rect::spanning(far, far), Zoom(5));
+        let (camera, mut expected) = (editor.view.camera, Pattern::default());
+        let lattice = camera.shown_lattice();
+        assert_ne!(lattice, teralife_core::geometry::Lattice::Square);
+        for (corner, cell) in Rect::at(far - 2, Point::new(3, 4)).points().enumerate() {
+            let corners = lattice.corners(cell);
+            let place = corners[corner % corners.len()].lerp(lattice.middle(cell), 0.2);
+            let pixel = (camera.pixel_of(cell) + lattice.to_screen() * place * camera.scale()).as_ivec2();
+            editor.point(Pointer::Press, pixel, NONE);
+            editor.point(Pointer::Release, pixel, NONE);
+            expected.paste(&picture("O").moved(cell));
+            assert_eq!(cells(&mut editor), expected, "{rule}");
+        }
+    }
+}
+
+#[test]
 fn drawing_stops_at_the_edge_of_a_grid_and_goes_on_while_running() {
     let mut editor = editor_of(Grid::Closed(GridSize::square(8)), Pattern::default()).0;
     run_one_generation(&mut editor);
