@@ -119,8 +119,17 @@ fn the_cpu_equals_the_reference() {
 }
 
 /// Of each family, and of each way to compute one.
-const OTHER_RULES: [&str; 8] =
-    ["B3/S2-i34q", "B2/S34H", "B2/S013V", "W30", "B0123478/S01234678", "B017/S01", "B02a3/S1c4", "MAPgAAGZg"];
+const OTHER_RULES: [&str; 9] = [
+    "B3/S2-i34q",
+    "B2-a/S12",
+    "B2/S34H",
+    "B2/S013V",
+    "W30",
+    "B0123478/S01234678",
+    "B017/S01",
+    "B02a3/S1c4",
+    "MAPgAAGZg",
+];
 
 #[test]
 fn every_family_of_rules_equals_the_reference_on_every_grid() {

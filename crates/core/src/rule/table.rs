@@ -18,6 +18,7 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub const LIFE: Self = Self { birth: 0b1000, survival: 0b1100 };
     pub const fn lives(self, is_alive: bool, neighbours: u32) -> bool {
         let counts = if is_alive { self.survival } else { self.birth };
         counts >> neighbours & 1 == 1
@@ -36,7 +37,7 @@ impl Counts {
 }
 
 impl Table {
-    pub const LIFE: Self = Counts { birth: 0b1000, survival: 0b1100 }.table();
+    pub const LIFE: Self = Counts::LIFE.table();
 
     pub fn from_fn(mut lives: impl FnMut(usize) -> bool) -> Self {
         let mut words = [0; SQUARES / 64];

@@ -95,24 +95,80 @@ impl InterleavedRows {
     #[inline(always)]
     pub fn step<L: Lanes>(&mut self, lanes: L, circuit: impl Circuit<L::Words>, rows: &ActiveRange, stage: usize) {
         for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), L::LEN) {
-            let [(sum0, cells0), (sum1, cells1), (sum2, cells2), (sum3, cells3), (sum4, cells4)] = [
-                self.count(lanes, circuit, 0, row),
-                self.count(lanes, circuit, 1, row),
-                self.count(lanes, circuit, 2, row),
-                self.count(lanes, circuit, 3, row),
-                self.count(lanes, circuit, 4, row),
-            ];
-            // The ring closes: left of word 0 is word 4, and right of word 4 is word 0, each a rotation away.
-            let before = rotate_sum::<L>(sum4, 5);
-            let after = rotate_sum::<L>(sum0, 32 - 5);
-            // A circuit takes three sums in a line, and does not mind that these are columns and not rows.
-            let [first, second] = circuit.next([before, sum0, sum1, sum2], [cells0, cells1]);
-            let [third, fourth] = circuit.next([sum1, sum2, sum3, sum4], [cells2, cells3]);
-            let [fifth, _] = circuit.next([sum3, sum4, after, after], [cells4, cells4]);
-            for (column, cells) in self.columns.iter_mut().zip(&[first, second, third, fourth, fifth]) {
+            let next = self.next_words(lanes, circuit, row);
+            for (column, cells) in self.columns.iter_mut().zip(&next) {
                 L::store(*cells, &mut column[row..]);
             }
         }
+    }
+
+    #[inline(always)]
+    fn next_words<L: Lanes>(&self, lanes: L, circuit: impl Circuit<L::Words>, row: usize) -> [L::Words; WORDS] {
+        let [(sum0, cells0), (sum1, cells1), (sum2, cells2), (sum3, cells3), (sum4, cells4)] = [
+            self.count(lanes, circuit, 0, row),
+            self.count(lanes, circuit, 1, row),
+            self.count(lanes, circuit, 2, row),
+            self.count(lanes, circuit, 3, row),
+            self.count(lanes, circuit, 4, row),
+        ];
+        // The ring closes: left of word 0 is word 4, and right of word 4 is word 0, each a rotation away.
+        let before = rotate_sum::<L>(sum4, 5);
+        let after = rotate_sum::<L>(sum0, 32 - 5);
+        // A circuit takes three sums in a line, and does not mind that these are columns and not rows.
+        let [first, second] = circuit.next([before, sum0, sum1, sum2], [cells0, cells1]);
+        let [third, fourth] = circuit.next([sum1, sum2, sum3, sum4], [cells2, cells3]);
+        let [fifth, _] = circuit.next([sum3, sum4, after, after], [cells4, cells4]);
+        [first, second, third, fourth, fifth]
+    }
+
+    /// Like `step`, but these squares get the opposite fate. See `NearlyTotalistic`.
+    #[inline(always)]
+    pub fn step_but_for<S: Simd>(
+        &mut self,
+        simd: S,
+        circuit: impl Circuit<S::u32s>,
+        exceptions: &[[u8; 3]],
+        rows: &ActiveRange,
+        stage: usize,
+    ) {
+        // For each of the eight columns of three cells, where it is in each word of the ring.
+        let mut found = [[S::u32s::splat(simd, 0); WORDS + 2]; 8];
+        for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
+            for (word, &[above, cells, below]) in self.ring(simd, row).iter().enumerate() {
+                for (pair, &upper) in
+                    [!(above | cells), above & !cells, cells & !above, above & cells].iter().enumerate()
+                {
+                    found[pair][word] = upper & !below;
+                    found[pair + 4][word] = upper & below;
+                }
+            }
+            let mut next = self.next_words(simd, circuit, row);
+            for &[west, own, east] in exceptions {
+                let (west, own, east) =
+                    (&found[west as usize % 8], &found[own as usize % 8], &found[east as usize % 8]);
+                for (word, cells) in next.iter_mut().enumerate() {
+                    *cells ^= west[word] & own[word + 1] & east[word + 2];
+                }
+            }
+            for (column, cells) in self.columns.iter_mut().zip(&next) {
+                S::store(*cells, &mut column[row..]);
+            }
+        }
+    }
+
+    /// Words -1 to 5 of the ring, each in three rows.
+    #[inline(always)]
+    fn ring<S: Simd>(&self, simd: S, row: usize) -> [[S::u32s; 3]; WORDS + 2] {
+        let (first, last) = (self.read(simd, 0, row), self.read(simd, 4, row));
+        [
+            rotate_three::<S>(last, 5),
+            first,
+            self.read(simd, 1, row),
+            self.read(simd, 2, row),
+            self.read(simd, 3, row),
+            last,
+            rotate_three::<S>(first, 32 - 5),
+        ]
     }
 
     /// The same under any rule.
@@ -154,17 +210,7 @@ impl InterleavedRows {
         next: impl Fn([S::u32s; 9]) -> S::u32s,
     ) {
         for row in vectors(rows.after(stage).start..rows.after(stage).end.min(EXTENT), S::u32s::LEN) {
-            // Words -1 to 5 of the ring, each in three rows.
-            let (first, last) = (self.read(simd, 0, row), self.read(simd, 4, row));
-            let ring = [
-                rotate_three::<S>(last, 5),
-                first,
-                self.read(simd, 1, row),
-                self.read(simd, 2, row),
-                self.read(simd, 3, row),
-                last,
-                rotate_three::<S>(first, 32 - 5),
-            ];
+            let ring = self.ring(simd, row);
             for (column, [west, own, east]) in self.columns.iter_mut().zip(ring.array_windows()) {
                 let square = [west[0], own[0], east[0], west[1], own[1], east[1], west[2], own[2], east[2]];
                 next(square).store_slice(&mut column[row..][..S::u32s::LEN]);

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Avx512F;
+use teralife_core::rule::Counts;
 use teralife_engine::PlaneParams;
 use teralife_engine::circuit::{Life, Multiplexer};
 use teralife_engine::planes::{MOST_PLANES, Transition};
@@ -169,7 +170,7 @@ impl Pass<'_> {
                     #[cfg(target_arch = "x86_64")]
                     Logic::Life if let Some(proof) = self.avx512 => super::avx512::step_life(proof, live, &rows, stage),
                     Logic::Life => live.step(simd, Life, &rows, stage),
-                    Logic::Totalistic(_) | Logic::Any(_) => self.step_other_rule(live, &rows, stage),
+                    Logic::Totalistic(_) | Logic::Any(..) => self.step_other_rule(live, &rows, stage),
                 }
                 if links.walls.is_some() {
                     live.keep_within(walls, stage);
@@ -303,6 +304,13 @@ fn step_other_rule<S: Simd>(simd: S, logic: &Logic, cells: &mut InterleavedRows,
         Logic::Totalistic(counts) => {
             cells.step(simd, &Multiplexer::new(counts[turn], S::u32s::splat(simd, 0)), rows, stage);
         }
-        Logic::Any(look_ups) => cells.step_by_look_up(simd, &look_ups[turn], rows, stage),
+        Logic::Any(_, Some(rule)) if rule.counts == Counts::LIFE => {
+            cells.step_but_for(simd, Life, rule.exceptions(), rows, stage);
+        }
+        Logic::Any(_, Some(rule)) => {
+            let circuit = &Multiplexer::new(rule.counts, S::u32s::splat(simd, 0));
+            cells.step_but_for(simd, circuit, rule.exceptions(), rows, stage);
+        }
+        Logic::Any(look_ups, None) => cells.step_by_look_up(simd, &look_ups[turn], rows, stage),
     }
 }

@@ -21,6 +21,15 @@ pub struct Padded {
     border: usize,
 }
 
+/// What kernels read of it. They copy this, so that it stays in registers.
+#[derive(Clone, Copy)]
+pub struct PaddedCells<'a> {
+    bytes: &'a [u8],
+    width: usize,
+    /// The index of the tile's first cell.
+    corner: usize,
+}
+
 /// Half of a row. Where that takes several registers, they share the cost of a loop around them.
 pub type CellVector<S> = u8x64<S>;
 
@@ -59,32 +68,9 @@ impl Padded {
         (bytemuck::cast_slice_mut(&mut self.lines)[rows].chunks_exact_mut(width), (area.min.x + border) as usize)
     }
 
-    /// Gives as many cells as a tile is wide, from (x, y) rightwards.
     #[inline(always)]
-    pub fn row(&self, x: i64, y: i64) -> &StateRow {
-        self.stretch(x, y, SIDE).first_chunk().expect("a margin is within the border")
-    }
-
-    /// A vector of cells from (x, y) rightwards.
-    #[inline(always)]
-    pub fn vector<S: Simd>(&self, simd: S, x: i64, y: i64) -> CellVector<S> {
-        CellVector::<S>::from_slice(simd, self.stretch(x, y, CellVector::<S>::LEN))
-    }
-
-    /// This many cells from (x, y) rightwards.
-    #[inline(always)]
-    pub fn stretch(&self, x: i64, y: i64, length: usize) -> &[u8] {
-        &bytemuck::cast_slice(&self.lines)[self.index(x, y)..][..length]
-    }
-
-    /// The rows that start at each cell of the 3×3 square around (0, y).
-    #[inline(always)]
-    pub fn square(&self, y: i64) -> [&StateRow; 9] {
-        let mut rows = [self.row(0, y); 9];
-        for (place, row) in (0..).zip(&mut rows) {
-            *row = self.row(place % 3 - 1, y + place / 3 - 1);
-        }
-        rows
+    pub fn cells(&self) -> PaddedCells<'_> {
+        PaddedCells { bytes: bytemuck::cast_slice(&self.lines), width: self.width(), corner: self.index(0, 0) }
     }
 
     #[inline(always)]
@@ -106,7 +92,7 @@ impl Padded {
     }
 
     /// Fills `area` with what a table has for each state of another's.
-    pub fn look_up(&mut self, area: Rect, states: &Self, table: &[u8; 256]) {
+    pub fn look_up(&mut self, area: Rect, states: PaddedCells<'_>, table: &[u8; 256]) {
         let (rows, left) = self.rows_mut(area);
         for (row, y) in rows.zip(area.min.y..) {
             for (value, &state) in row[left..].iter_mut().zip(states.stretch(area.min.x, y, area.width() as usize)) {
@@ -139,5 +125,35 @@ impl Padded {
                 }
             }
         }
+    }
+}
+
+impl<'a> PaddedCells<'a> {
+    /// This many cells from (x, y) rightwards.
+    #[inline(always)]
+    pub fn stretch(self, x: i64, y: i64, length: usize) -> &'a [u8] {
+        &self.bytes[(self.corner as i64 + y * self.width as i64 + x) as usize..][..length]
+    }
+
+    /// A vector of cells from (x, y) rightwards.
+    #[inline(always)]
+    pub fn vector<S: Simd>(self, simd: S, x: i64, y: i64) -> CellVector<S> {
+        CellVector::<S>::from_slice(simd, self.stretch(x, y, CellVector::<S>::LEN))
+    }
+
+    /// Gives as many cells as a tile is wide, from (x, y) rightwards.
+    #[inline(always)]
+    fn row(self, x: i64, y: i64) -> &'a StateRow {
+        self.stretch(x, y, SIDE).first_chunk().expect("a margin is within the border")
+    }
+
+    /// The rows that start at each cell of the 3×3 square around (0, y).
+    #[inline(always)]
+    pub fn square(self, y: i64) -> [&'a StateRow; 9] {
+        let mut rows = [self.row(0, y); 9];
+        for (place, row) in (0..).zip(&mut rows) {
+            *row = self.row(place % 3 - 1, y + place / 3 - 1);
+        }
+        rows
     }
 }

@@ -52,6 +52,7 @@ impl Pass<'_> {
         let seen = job.area.grown(self.kernel.range());
         self.gather(padded, tile.phase(self.parity), links, seen);
 
+        let padded = padded.cells();
         let mut output = Output::new(&mut job.output, job.area);
         let rows = job.area.min.y..job.area.max.y;
         match self.kernel {

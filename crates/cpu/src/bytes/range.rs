@@ -12,7 +12,7 @@ use teralife_engine::sliding::{SHORT_RANGE, Sliding, Term};
 
 use super::counts::{Counts, Counts8, Counts16, Counts32};
 use super::output::Output;
-use super::padded::{CellVector, Padded};
+use super::padded::{CellVector, Padded, PaddedCells};
 
 const MOST_ROWS: usize = 2 * SHORT_RANGE + 1;
 const MOST_COLUMNS: usize = 2 * LONGEST_RANGE as usize + 64;
@@ -43,7 +43,7 @@ struct Fates<'a> {
 /// What each cell adds to a count, before the weight of its place.
 #[derive(Clone, Copy)]
 struct Values<'a> {
-    cells: &'a Padded,
+    cells: PaddedCells<'a>,
     /// Whether they are states of which only 1 counts. Otherwise each byte is the value itself.
     has_dying: bool,
 }
@@ -53,7 +53,7 @@ struct Strip<'a, S: Simd> {
     simd: S,
     x: i64,
     rows: Range<i64>,
-    states: &'a Padded,
+    states: PaddedCells<'a>,
     fates: Fates<'a>,
     changes: CellVector<S>,
 }
@@ -70,15 +70,24 @@ impl RangeKernel {
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, padded: &Padded, area: Rect, generation: u64, output: &mut Output<'_>) {
+    pub fn step<S: Simd>(
+        &self,
+        simd: S,
+        padded: PaddedCells<'_>,
+        area: Rect,
+        generation: u64,
+        output: &mut Output<'_>,
+    ) {
         let weighed = self.state_weights.as_ref().map(|weights| {
             let mut weighed = WEIGHED.take();
             weighed.fit(self.range);
             weighed.look_up(area.grown(self.range), padded, weights);
             weighed
         });
-        let values =
-            Values { cells: weighed.as_ref().unwrap_or(padded), has_dying: self.last_state > 1 && weighed.is_none() };
+        let values = Values {
+            cells: weighed.as_ref().map_or(padded, Padded::cells),
+            has_dying: self.last_state > 1 && weighed.is_none(),
+        };
         let [birth, survival] = &self.limits[(generation % 2) as usize];
         let fates = Fates { last_state: self.last_state, birth, survival };
         let changes = CellVector::splat(simd, 0);

@@ -28,7 +28,9 @@ impl Kernel<'_> {
                 let circuits = [Multiplexer::new(counts[0], none), Multiplexer::new(counts[1], none)];
                 run(simd, &circuits, leaves, fours, generations, middles);
             }),
-            Logic::Any(tables) => dispatch!(self.level, simd => run(simd, tables, leaves, fours, generations, middles)),
+            Logic::Any(tables, _) => {
+                dispatch!(self.level, simd => run(simd, tables, leaves, fours, generations, middles))
+            }
         }
     }
 }
