@@ -181,7 +181,7 @@ fn gollys_patterns_evolve_as_in_golly_or_are_refused_by_name() {
     let count =
         |causes: &[&str]| refusals.iter().filter(|text| causes.iter().any(|cause| text.contains(cause))).count();
     assert_eq!(count(&["--max-memory"]), refusals.len(), "{refusals:#?}");
-    assert_eq!((of_two_states + LARGEST.len(), of_more, refusals.len()), (204, 136, 1));
+    assert_eq!((of_two_states + LARGEST.len(), of_more, refusals.len()), (201, 139, 1));
 }
 
 #[test]
@@ -196,11 +196,7 @@ fn gollys_archives_hold_what_unpacking_them_gives() {
             files.iter().find(|file| name(file).ends_with(".rule")).map_or(&*folder, |file| file.parent().unwrap());
         let digest = |pattern: &Path, rules: &Path| {
             let output = sandbox.command("run -n 8 --json --rule-folder").args([rules, pattern]).output().unwrap();
-            if name(path) == "animated-pixel-art-sample.zip" {
-                // Its table of 253 states is past the limit on a rule's tree.
-                assert!(String::from_utf8_lossy(&output.stderr).contains("too many cases"));
-                return serde_json::Value::Null;
-            }
+
             serde_json::from_str::<serde_json::Value>(&succeeded(output)).unwrap()["digest"].clone()
         };
         for file in files.iter().filter(|file| [".rle", ".mc"].iter().any(|end| name(file).ends_with(end))) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
-use teralife_core::geometry::Rect;
+use teralife_core::geometry::{Point, Rect};
 use teralife_core::rule::{LONGEST_RANGE, RangeRule};
 use teralife_engine::sliding::{SHORT_RANGE, Sliding, Term};
 
@@ -181,33 +181,35 @@ impl Values<'_> {
     /// Adds up, for each cell of the vector at (x, y), the `length` cells from there rightwards.
     #[inline(always)]
     fn sum_along<S: Simd>(self, simd: S, [x, y]: [i64; 2], length: usize) -> CellVector<S> {
-        let mut sum = CellVector::splat(simd, 0);
-        for cells in self.cells.stretch(x, y, length + CellVector::<S>::LEN - 1).windows(CellVector::<S>::LEN) {
-            sum = self.added(simd, sum, CellVector::from_slice(simd, cells));
-        }
-        sum
+        self.total(simd, self.cells.stretch(x, y, length + CellVector::<S>::LEN - 1).windows(CellVector::<S>::LEN))
     }
 
     #[inline(always)]
     fn sum<S: Simd>(self, simd: S, [x, y]: [i64; 2], term: &Term) -> CellVector<S> {
-        let mut sum = CellVector::splat(simd, 0);
-        for offset in &term.offsets {
-            sum = self.added(simd, sum, self.cells.vector(simd, x + offset.x, y + offset.y));
-        }
+        let cells_at = |offset: &Point| self.cells.stretch(x + offset.x, y + offset.y, CellVector::<S>::LEN);
+        let sum = self.total(simd, term.offsets.iter().map(cells_at));
         // The vector begins in an even column.
         let Some(parity) = term.parity else { return sum };
         let pairs: u16x32<S> = sum.bitcast();
         (pairs & (0xffu16 << (8 * ((y + parity) & 1)))).bitcast()
     }
 
+    /// The compiler would not take the test out of the loop.
     #[inline(always)]
-    fn added<S: Simd>(self, simd: S, sum: CellVector<S>, cells: CellVector<S>) -> CellVector<S> {
+    fn total<'a, S: Simd>(self, simd: S, vectors: impl Iterator<Item = &'a [u8]>) -> CellVector<S> {
+        let mut sum = CellVector::splat(simd, 0);
         if self.has_dying {
-            // A true comparison is all ones, or −1, so subtracting it adds 1.
-            sum - cells.simd_eq(1).select(CellVector::splat(simd, u8::MAX), CellVector::splat(simd, 0))
+            for cells in vectors {
+                // A true comparison is all ones, or −1, so subtracting it adds 1.
+                let is_live = CellVector::from_slice(simd, cells).simd_eq(1);
+                sum -= is_live.select(CellVector::splat(simd, u8::MAX), CellVector::splat(simd, 0));
+            }
         } else {
-            sum + cells
+            for cells in vectors {
+                sum += CellVector::from_slice(simd, cells);
+            }
         }
+        sum
     }
 }
 

@@ -49,7 +49,7 @@ pub fn other_rules(seed: u64) -> Result<Vec<Rule>> {
     let marks = pick(random, &["History", "Super"]);
     let short_range = random.u16(1..6);
     let middling_range = random.u16(6..=SHORT_RANGE as u16);
-    Ok(vec![
+    let mut rules = vec![
         random_generations(random)?,
         "LifeSuper".parse()?,
         format!("{}{marks}", random_two_state(random)?).parse()?,
@@ -59,9 +59,12 @@ pub fn other_rules(seed: u64) -> Result<Vec<Rule>> {
         random_table(random)?,
         random_investigator(random)?,
         Rule::VonNeumann(VonNeumann::ALL[seed as usize % VonNeumann::ALL.len()]),
-        // The reference and the trials' grids are too small for the longest.
-        random_range(random, SHORT_RANGE as u16 + 1 + (seed % 16) as u16)?,
-    ])
+    ];
+    // A long range takes seconds on the reference and on a software driver, so few seeds have one.
+    if seed.is_multiple_of(8) {
+        rules.push(random_range(random, SHORT_RANGE as u16 + 1 + (seed % 15) as u16)?);
+    }
+    Ok(rules)
 }
 
 fn two_state_format(seed: u64) -> CellFormat {

@@ -41,6 +41,12 @@ impl StateSet {
         is_new
     }
 
+    /// Those of its states that are in `divider` if `state` is, and otherwise those that are not.
+    fn on_the_side_of(self, state: u8, divider: Self) -> Self {
+        let flip = if divider.contains(state) { 0 } else { u64::MAX };
+        Self(std::array::from_fn(|word| self.0[word] & (divider.0[word] ^ flip)))
+    }
+
     fn contains(&self, state: u8) -> bool {
         self.0[usize::from(state / 64)] >> (state % 64) & 1 == 1
     }
@@ -219,10 +225,25 @@ impl Expansion {
             return Ok(known);
         }
 
-        let mut entries = Vec::new();
+        let mut sets: Vec<SetId> = self.steps_of(&remainders).map(|step| step.set).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        let mut entries = vec![0; self.tree.states.into()];
+        let mut done = StateSet::default();
         for state in 0..=(self.tree.states - 1) as u8 {
+            if done.contains(state) {
+                continue;
+            }
             let matching = self.after(&remainders, state);
-            entries.push(self.node(matching)?);
+            let entry = self.node(matching)?;
+            // The states that are in just the same sets lead to the same node.
+            let alike = sets
+                .iter()
+                .fold(self.sets[ANY as usize], |alike, &set| alike.on_the_side_of(state, self.sets[set as usize]));
+            for other in (state..=u8::MAX).take(entries.len()).filter(|&other| alike.contains(other)) {
+                done.insert(other);
+                entries[usize::from(other)] = entry;
+            }
         }
         let node = match self.nodes_by_entries.entry(entries) {
             Entry::Occupied(known) => *known.get(),
@@ -241,17 +262,17 @@ impl Expansion {
         Ok(node)
     }
 
+    fn steps_of(&self, remainders: &[RemainderId]) -> impl Iterator<Item = &Branch> {
+        remainders.iter().flat_map(|&id| {
+            let Range { start, end } = self.remainders[id as usize].steps;
+            &self.steps[start as usize..end as usize]
+        })
+    }
+
     /// What is left of these remainders if the next cell has this state.
     fn after(&mut self, remainders: &[RemainderId], state: u8) -> Vec<RemainderId> {
-        let mut matching = Vec::new();
-        for &id in remainders {
-            let Range { start, end } = self.remainders[id as usize].steps;
-            for step in &self.steps[start as usize..end as usize] {
-                if self.sets[step.set as usize].contains(state) {
-                    matching.push(step.rest);
-                }
-            }
-        }
+        let steps = self.steps_of(remainders).filter(|step| self.sets[step.set as usize].contains(state));
+        let matching: Vec<RemainderId> = steps.map(|step| step.rest).collect();
         // Sorting and finding a list cost several times as much as making it.
         self.work += remainders.len() + 8 * matching.len();
         matching
