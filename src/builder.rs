@@ -154,7 +154,7 @@ impl WorldBuilder {
         let asked = factory.flags.rule.clone().unwrap_or_default();
         let mut world = factory.load(document).block_on()?;
         if *world.rule() != asked && states.iter().any(|&state| state > 1) {
-            refuse!("the array has marks of {asked}, which colour and HashLife cannot keep");
+            refuse!("the array has marks of {asked}, which a coloured world cannot keep");
         }
         let corner = if world.grid() == Grid::Open { Point::ZERO } else { Rect::centred(area.size()).min };
         Array::new(area.moved(corner), states, colours)?.fill(&mut world)?;

@@ -325,6 +325,18 @@ fn hashlife_equals_the_reference() {
 }
 
 #[test]
+fn hashlife_equals_the_reference_under_every_rule_with_states() {
+    let random_ones = (1..8).flat_map(|seed| other_rules(seed).unwrap()).filter(|rule| !matches!(rule, Rule::Range(_)));
+    for (rule, first) in
+        PLANE_RULES.into_iter().map(|rule| rule.parse().unwrap()).chain(random_ones).zip((0..).step_by(3))
+    {
+        for seed in first..first + 3 {
+            assert_eq!(trial(&*hashlife(), std::slice::from_ref(&rule), seed).block_on().unwrap(), None);
+        }
+    }
+}
+
+#[test]
 fn every_instruction_set_equals_the_reference() {
     for cpu in Cpu::every_level(Some(1)).unwrap() {
         assert_trials(&HashLifeBackend(cpu.clone()).shared(), 300..312);

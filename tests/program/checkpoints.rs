@@ -45,6 +45,11 @@ fn files_of_every_format_version_open() {
     // It holds its rule file, in which each state turns into the next.
     sandbox.write("states", include_bytes!("../worlds/version-3.tlife"));
     assert!(sandbox.stdout("run states -n 1 -o -").contains("Gen=2\nx = 3, y = 1, rule = Cycle:T9,9\nCAB!"));
+
+    // It is a tree of states: a glider gun with its marks, at generation 2^30.
+    sandbox.write("marks", include_bytes!("../worlds/version-4.tlife"));
+    let found = sandbox.run("marks -n 0 -o marks.mc");
+    assert_eq!((found["population"].as_u64(), found["marks"].as_str()), (Some(178_957_021), Some("History")));
 }
 
 fn start_long_run(sandbox: &Sandbox, flags: &str) -> Running {

@@ -44,6 +44,22 @@ fn a_vast_world_is_counted_drawn_saved_and_resumed() {
 }
 
 #[test]
+fn a_vast_world_of_states_is_counted_drawn_saved_and_resumed() {
+    let sandbox = Sandbox::new();
+    let loops = format!("{PATTERNS}/Loops/Langtons-Loops.rle --rule-folder {PATTERNS}/../Rules");
+    let report = sandbox.stdout(&format!("run {loops} -n 2^30 -o a.mc -o a.tlife -o a.png --json"));
+    // This is Golly's count.
+    assert_eq!(population(&report), 8_090_317_991_244_028);
+    let picture = image::open(sandbox.path("a.png")).unwrap().into_rgb8();
+    assert_ne!(picture.get_pixel(0, 0), picture.get_pixel(picture.width() / 2, picture.height() / 2));
+    sandbox.stdout(&format!("run {loops} -n {} -o later.mc", (1 << 30) + 100));
+    for file in ["a.mc", "a.tlife"] {
+        sandbox.stdout(&format!("run {file} --rule-folder {PATTERNS}/../Rules -n 100 -o resumed.mc"));
+        assert!(sandbox.read("resumed.mc") == sandbox.read("later.mc"), "{file}");
+    }
+}
+
+#[test]
 fn a_tree_in_a_file_has_the_cells_and_colour_that_tiles_have() {
     let sandbox = Sandbox::new();
     let world = "breeder --scheme rgb --rgb 1,2,3 -n 40000";
@@ -116,11 +132,15 @@ fn gollys_long_runs_end_on_its_populations() {
 
 #[test]
 fn a_tree_that_outgrows_its_memory_is_saved() {
-    let sandbox = Sandbox::new();
-    let job = "run blinker --rule W30 --engine hashlife --max-memory 16M -n 1e6 -o a.tlife --json";
-    let output = sandbox.command(job).output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert_eq!(std::fs::read(sandbox.path("a.tlife")).unwrap()[8], 3);
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(sandbox.run("a.tlife -n 0")["digest"], report["digest"]);
+    for world in
+        ["blinker --rule W30 --max-memory 16M", "-g 32 --topology open --seed 1 --rule B2/SHistory --max-memory 2M"]
+    {
+        let sandbox = Sandbox::new();
+        let job = format!("run {world} --engine hashlife -n 1e6 -o a.tlife --json");
+        let output = sandbox.command(&job).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert_eq!(std::fs::read(sandbox.path("a.tlife")).unwrap()[8], 3);
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(sandbox.run("a.tlife -n 0")["digest"], report["digest"]);
+    }
 }

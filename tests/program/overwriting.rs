@@ -37,7 +37,7 @@ fn the_pattern_is_never_replaced_by_less() {
     sandbox.run("marks.rle -n 0 -o marks.tlife -o a.png -o a.cells");
     for (name, flags) in [
         ("marks.tlife", "--scheme hybrid"),
-        ("marks.rle", "--engine hashlife"),
+        ("marks.rle", "--scheme rgb"),
         ("marks.rle", "--region 0,0,1,1"),
         ("two.rle", ""),
         ("rle.txt", ""),

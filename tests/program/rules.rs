@@ -14,19 +14,14 @@ fn known_results_hold_on_every_engine() {
     for row in KNOWN.lines().skip(1) {
         let [rule, side, generations, start, end] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
         let corner = -side.parse::<i64>().unwrap() / 2;
-        let has_marks = rule.ends_with("History") || rule.ends_with("Super");
-        let is_beyond_hashlife =
-            has_marks || rule.starts_with('R') || (rule.matches('/').count() == 2 && !rule.starts_with("MAP"));
         sandbox.write(
             "start.rle",
             format!("#CXRLE Pos={corner},{corner}\nx = {side}, y = {side}, rule = {rule}\n{start}"),
         );
         for engine in ["reference", "cpu", "gpu", "hashlife"] {
             let job = format!("run start.rle -n {generations} --engine {engine} -o -");
-            if engine == "hashlife" && (is_beyond_hashlife || rule.contains(':')) {
-                if !has_marks {
-                    assert!(sandbox.refusal(&job).contains("HashLife cannot run this world"));
-                }
+            if engine == "hashlife" && (rule.starts_with('R') || rule.contains(':')) {
+                assert!(sandbox.refusal(&job).contains("HashLife cannot run this world"));
                 continue;
             }
             let found = sandbox.stdout(&job);

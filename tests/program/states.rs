@@ -94,7 +94,7 @@ fn marks_are_dropped_with_a_notice_where_they_cannot_be_kept_but_a_boundary_take
     sandbox.write("walled.rle", WALLED);
     sandbox.write("life.rle", LIFE);
     assert_eq!(sandbox.run("walled.rle --topology klein -g 40")["marks"], "History");
-    for flags in ["--scheme hybrid", "--engine hashlife", "-o a.cells"] {
+    for flags in ["--scheme hybrid", "-o a.cells"] {
         let found = sandbox.run(&format!("history.rle {flags}"));
         assert_eq!((facts(&found), &found["marks"]), (facts(&sandbox.run(&format!("life.rle {flags}"))), &Value::Null));
         assert!(sandbox.notices(&format!("run history.rle {flags}")).contains("cannot keep the marks"), "{flags}");
@@ -118,13 +118,13 @@ fn what_other_rules_cannot_do_is_refused_with_the_reason() {
     let sandbox = Sandbox::new();
     for (flags, reason) in [
         ("--scheme hybrid", "the scheme hybrid is not supported under 345/2/4"),
-        ("--engine hashlife --topology open", "HashLife cannot run this world: 345/2/4"),
         ("--census c.csv", "analysis is not supported under 345/2/4"),
         ("--until settled", "analysis"),
     ] {
         assert!(sandbox.refusal(&format!("run --rule 345/2/4 -g 50 {flags}")).contains(reason), "{flags}");
     }
     assert!(sandbox.refusal("run --rule Bosco -g 50 --topology klein").contains("twisted grid"));
+    assert!(sandbox.refusal("run --rule Bosco -g 50 --topology open --engine hashlife").contains("rule with a range"));
     assert!(sandbox.refusal("run --rule Bosco -g 9").contains("each side needs 10 cells"));
     // A scheme in the settings is for the rules that can have one.
     sandbox.write("config/teralife/config.toml", "scheme = 'hybrid'");
@@ -257,7 +257,7 @@ fn icons_tell_states_of_one_colour_apart_and_go_with_the_world() {
     let sandbox = Sandbox::new();
     let icons = "@COLORS\n0 0 0 40\n1 9 200 9\n2 9 200 9\n@ICONS\nXPM\n\"2 4 2 1\"\n\". c #000000\"\n\"A c #FFFFFF\"\n\"A.\"\n\"..\"\n\"..\"\n\".A\"\n";
     sandbox
-        .write("a.rle", &format!("x = 2, y = 1, rule = Cycle\nAB!\n{}{icons}", CYCLE.split("@COLORS").next().unwrap()));
+        .write("a.rle", format!("x = 2, y = 1, rule = Cycle\nAB!\n{}{icons}", CYCLE.split("@COLORS").next().unwrap()));
     sandbox.run("a.rle -n 0 -o a.tlife");
     let lit = |flags: &str| {
         sandbox.run(&format!("a.tlife -n 0 {flags} -o a.png --force"));

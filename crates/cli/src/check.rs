@@ -3,10 +3,11 @@
 use pollster::FutureExt;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
+use teralife_core::geometry::Grid;
 use teralife_core::rule::Rule;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
-use teralife_engine::Backend;
 use teralife_engine::trials::{COLOURED_WORLD, LARGE_WORLDS, other_rules, seeds_with, trial, two_state_rules};
+use teralife_engine::{Backend, StepParams};
 use teralife_gpu::device::{self, AdapterChoice, Gpu, driver_advice};
 use teralife_gpu::{Class, DEEP_COLOUR, GpuBackend};
 
@@ -37,6 +38,7 @@ pub fn check(choice: &AdapterChoice) -> Result<Exit> {
         checks.trials_of_other_rules(&CpuBackend(cpu.clone()))?;
         checks.trials(&HashLifeBackend(cpu), "", &two_state_rules(0)?)?;
     }
+    checks.trials_of_other_rules(&HashLifeBackend(Cpu::open(None)?))?;
     checks.large_worlds(&CpuBackend(Cpu::open(None)?))?;
     Ok(checks.exit)
 }
@@ -98,7 +100,10 @@ impl Checks {
     }
 
     fn trials_of_other_rules(&mut self, backend: &dyn Backend) -> Result<()> {
-        let rules = other_rules(0)?;
+        let mut rules = other_rules(0)?;
+        rules.retain(|rule| {
+            backend.check(Grid::Open, &StepParams { rule: rule.clone(), ..StepParams::default() }).is_ok()
+        });
         let count = 2 * rules.len() as u64;
         let mut trials = progress_bar(count, "trials").wrap_iter((0..count).zip(rules.into_iter().cycle()));
         let difference =

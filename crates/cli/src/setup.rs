@@ -131,9 +131,7 @@ impl Options {
 
     fn marks_use(&self) -> MarksUse {
         let outputs = if self.mode == Mode::Run { &self.output.output[..] } else { &[] };
-        if self.world.engine == Some(EngineKind::HashLife) {
-            MarksUse::Barred("HashLife")
-        } else if !matches!(self.mode, Mode::View | Mode::Bench) && outputs.is_empty() {
+        if !matches!(self.mode, Mode::View | Mode::Bench) && outputs.is_empty() {
             MarksUse::Unseen
         } else if self.mode == Mode::Run && !outputs.iter().any(Output::has_states) {
             MarksUse::Barred("a two-state format")

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `bits` | A store of tiles as planes of bits, 16 generations a pass | Two-state rules of range 1, with or without colours, and Generations, marks and WireWorld |
 //! | `bytes` | A store of tiles at a byte a cell, a generation a pass | Every other rule |
-//! | `hashlife` | Gosper's algorithm | Two-state rules on the open plane, in one colour |
+//! | `hashlife` | Gosper's algorithm | Every rule of range 1 on the open plane, with states or in one colour |
 //!
 //! The kernels are written once, on `fearless_simd`, and get their instruction set by being inlined into `dispatch!`.
 //! That is why so much here is `#[inline(always)]`. `logic` picks the fastest way to compute a two-state rule, for

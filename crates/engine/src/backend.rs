@@ -42,7 +42,7 @@ pub enum EngineKind {
     Cpu,
     /// A slow and simple engine, against which the others are checked.
     Reference,
-    /// Gosper's algorithm, which takes a regular world any distance in time. It needs an open grid, a two-state
+    /// Gosper's algorithm, which takes a regular world any distance in time. It needs an open grid, a
     /// rule of range 1, and cells of one colour.
     HashLife,
 }

@@ -1,6 +1,7 @@
 //! Snapshots and edits for any engine, built on reading and writing its blocks.
 
 use teralife_core::colour::Rgb;
+use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Rect, TileCoord};
 use teralife_core::memory::SMALL_BYTES;
@@ -11,7 +12,7 @@ use teralife_core::task::Task;
 use super::{Edit, Engine};
 
 /// How many blocks to read or write at a time, so that no world is held twice.
-pub fn chunk_length(engine: &dyn Engine) -> usize {
+pub fn chunk_length(engine: &(impl Engine + ?Sized)) -> usize {
     // The stores of bytes pass each block through a byte a cell.
     let cell_format = engine.config().cell_format;
     let block_bytes = if cell_format.has_states() { AREA as u64 } else { cell_format.full_block_bytes() };
@@ -20,7 +21,7 @@ pub fn chunk_length(engine: &dyn Engine) -> usize {
 
 /// Reads blocks a chunk at a time, and hands on each.
 pub async fn read_each(
-    engine: &mut dyn Engine,
+    engine: &mut (impl Engine + ?Sized),
     coords: &[TileCoord],
     task: &Task,
     mut visit: impl FnMut(TileCoord, Block) -> Result<()>,
@@ -171,4 +172,15 @@ async fn change(
     };
     read_each(engine, coords, task, keep).await?;
     engine.write(&blocks).await
+}
+
+/// Measures a world with marks as if it had none.
+pub async fn live_stats(engine: &mut (impl Engine + ?Sized), task: &Task) -> Result<Stats> {
+    let mut parts = Vec::new();
+    let add = |coord: TileCoord, block: Block| {
+        parts.push(Stats::of(coord, &block.without_marks()));
+        Ok(())
+    };
+    read_each(engine, &engine.occupied_in(None), task, add).await?;
+    Ok(parts.into_iter().sum())
 }

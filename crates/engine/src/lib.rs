@@ -54,19 +54,6 @@ pub struct PlaneParams {
     pub colouring: Colouring,
 }
 
-impl StepParams {
-    /// Refuses any other kind of rule, in the name of `engine`.
-    pub fn two_state(&self, engine: &str) -> Result<PlaneParams> {
-        let Rule::TwoState(rule) = self.rule else {
-            return Err(Error::unsupported(
-                engine,
-                format!("{} is not supported, only two-state rules of range 1", self.rule),
-            ));
-        };
-        Ok(PlaneParams { rule: PlaneRule::two_state(rule), colouring: self.colouring })
-    }
-}
-
 impl PlaneParams {
     /// Gives what a store that has run these is to run next. Its cells keep their states, so the new rule must have as many.
     pub fn followed_by(self, params: &StepParams) -> Result<Self> {
@@ -115,7 +102,7 @@ impl Status {
     }
 }
 
-/// Cells of one colour, as a plane in a forest.
+/// Cells of one colour or none, as a plane in a forest.
 pub struct Tree<'a> {
     pub forest: &'a Forest,
     pub plane: Square,
@@ -162,6 +149,15 @@ pub trait Engine: Send {
     async fn bounds(&mut self) -> Result<Option<Rect>>;
 
     async fn digest(&mut self) -> Result<Digest>;
+
+    /// These two go by the cells in odd states, which are the live ones under a rule with marks.
+    async fn live_bounds(&mut self, task: &Task) -> Result<Option<Rect>> {
+        Ok(blocks::live_stats(self, task).await?.bounds)
+    }
+
+    async fn live_digest(&mut self, task: &Task) -> Result<Digest> {
+        Ok(blocks::live_stats(self, task).await?.digest)
+    }
 
     /// The cells in `area`, or all of them, with their states, and with their colours if `cell_format` has those.
     async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern>;

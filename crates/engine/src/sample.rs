@@ -119,6 +119,11 @@ impl StateColours {
         Self(colours)
     }
 
+    /// The same for cells that all have this colour of their own, or none if it is black.
+    pub fn with_cells_of(&self, colour: Rgb) -> Self {
+        Self(if colour == Rgb::BLACK { self.0 } else { [colour; 256] })
+    }
+
     /// These serve for cells that are all in state 1.
     pub fn two_state(alive: Rgb) -> Self {
         Self([alive; 256])
@@ -293,12 +298,12 @@ pub fn sample_thumbnails(
 }
 
 pub fn sample_pattern(pattern: &Pattern, sample_grid: SampleGrid, colours: &StateColours) -> Vec<Sample> {
-    if let Some(colour) = pattern.only_colour().filter(|_| pattern.is_repetitive()) {
+    if let Some(colour) = pattern.tree_colour().filter(|_| pattern.is_repetitive()) {
         // The forest is about as large as the pattern, whose memory is counted already.
         let task = Task::unlimited();
-        let mut forest = Forest::new(&task.ledger);
+        let mut forest = Forest::new(&task.ledger, pattern.last_state() > 1);
         let plane = forest.plant(pattern, &task.progress).unwrap_or(Square::EMPTY_PLANE);
-        return sample_plane(&forest, plane, sample_grid, colours.of_cell(Cell::in_colour(colour)));
+        return sample_plane(&forest, plane, sample_grid, &colours.with_cells_of(colour));
     }
     if sample_grid.shift >= THUMBNAIL_SHIFT {
         return sample_thumbnails(

@@ -514,7 +514,7 @@ fn a_world_file_is_read_whole_or_refused() {
 fn a_tree_in_a_world_file_is_read_whole_or_refused() {
     let (header, shape, _) = world_file();
     let mut bytes = Vec::new();
-    let mut forest = teralife_core::forest::Forest::new(&plenty().ledger);
+    let mut forest = teralife_core::forest::Forest::new(&plenty().ledger, false);
     let plane = forest.plant(&shape, &plenty().progress).unwrap();
     tlife::write_tree(&mut bytes, &header, &forest, plane, Rgb::RED).unwrap();
     assert_read_whole_or_refused(
@@ -537,8 +537,8 @@ fn assert_read_whole_or_refused(header: Header, pattern: Pattern, bytes: Vec<u8>
         }
     }
     let mut newer = bytes;
-    newer[8] = 4;
-    assert!(refusal(newer).contains("version 4"));
+    newer[8] = 5;
+    assert!(refusal(newer).contains("version 5"));
 }
 
 /// Whatever a damaged file holds, reading it ends in a pattern or an error.

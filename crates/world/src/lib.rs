@@ -34,7 +34,7 @@ pub use region::PasteMode;
 pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
 pub use states::{Converted, MarksUse, convert};
 use teralife_core::colour::{Colouring, Rgb, Scheme};
-use teralife_core::digest::{Digest, Stats};
+use teralife_core::digest::Digest;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::gradient::Gradient;
@@ -233,7 +233,11 @@ impl World {
 /// Reading its cells.
 impl World {
     pub async fn live_bounds(&mut self) -> Result<Option<Rect>> {
-        if self.status().marks > 0 { Ok(self.live_stats().await?.bounds) } else { self.bounds_with_marks().await }
+        if self.status().marks > 0 {
+            self.simulation.engine.live_bounds(&self.task).await
+        } else {
+            self.bounds_with_marks().await
+        }
     }
 
     pub async fn bounds_with_marks(&mut self) -> Result<Option<Rect>> {
@@ -251,21 +255,10 @@ impl World {
     /// Marks play no part in it.
     pub async fn live_digest(&mut self) -> Result<Digest> {
         if self.rule().marks().is_some() {
-            Ok(self.live_stats().await?.digest)
+            self.simulation.engine.live_digest(&self.task).await
         } else {
             self.simulation.engine.digest().await
         }
-    }
-
-    /// Measures a world with marks as if it had none.
-    async fn live_stats(&mut self) -> Result<Stats> {
-        let mut parts = Vec::new();
-        let add = |coord: TileCoord, block: Block| {
-            parts.push(Stats::of(coord, &block.without_marks()));
-            Ok(())
-        };
-        self.read_each(&self.occupied(None), add).await?;
-        Ok(parts.into_iter().sum())
     }
 
     pub async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {

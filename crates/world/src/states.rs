@@ -8,10 +8,10 @@ use teralife_core::geometry::{Rect, TileCoord};
 use teralife_core::pattern::{Block, Cell, CellFormat, Pattern};
 use teralife_core::rule::marks::BOUNDARY;
 use teralife_core::rule::{Marks, Rule};
-use teralife_engine::{EngineConfig, EngineKind, StepParams};
+use teralife_engine::{EngineConfig, StepParams};
 use teralife_format::Document;
 
-use super::{Scheduler, World, WorldFactory, WorldOptions};
+use super::{World, WorldFactory, WorldOptions};
 
 /// What a pattern has that a rule has no place for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,12 +90,8 @@ pub fn convert(cells: Pattern, cell_format: CellFormat, from: Option<&Rule>, to:
 }
 
 /// What keeps such a world from having marks.
-fn bar_to_marks(scheduler: &Scheduler, scheme: Scheme) -> Option<&'static str> {
-    if scheme != Scheme::Black {
-        Some("a coloured world")
-    } else {
-        scheduler.is_fixed_to(EngineKind::HashLife).then_some("HashLife")
-    }
+fn bar_to_marks(scheme: Scheme) -> Option<&'static str> {
+    (scheme != Scheme::Black).then_some("a coloured world")
 }
 
 fn dropped_notice(bar: &str, rule: &Rule) -> String {
@@ -128,7 +124,7 @@ impl WorldFactory {
             let scheme = self.flags.or(&WorldOptions::default()).scheme.or(of_file);
             let bar = match marks_use {
                 MarksUse::Barred(bar) => Some(bar),
-                _ => bar_to_marks(&self.scheduler, scheme.unwrap_or_default()),
+                _ => bar_to_marks(scheme.unwrap_or_default()),
             };
             let has_boundary = match &mut document {
                 Some(document)
@@ -191,9 +187,7 @@ impl WorldFactory {
 
 impl World {
     /// Gives what the user should be told.
-    pub async fn set_rule(&mut self, asked: Rule) -> Result<Option<String>> {
-        let bar = asked.marks().and(bar_to_marks(&self.scheduler, Scheme::Black));
-        let rule = if bar.is_some() { asked.without_marks() } else { asked.clone() };
+    pub async fn set_rule(&mut self, rule: Rule) -> Result<Option<String>> {
         let mut loss = None;
         if rule == *self.rule() || (rule.allows_colours() && self.rule().allows_colours()) {
             let params = StepParams { rule: rule.clone(), colouring: self.colouring() };
@@ -201,7 +195,7 @@ impl World {
         } else {
             (*self, loss) = self.under(&rule).await?;
         }
-        Ok(loss.map(|loss| loss.notice(&rule)).or(bar.map(|bar| dropped_notice(bar, &asked))))
+        Ok(loss.map(|loss| loss.notice(&rule)))
     }
 
     /// Makes a copy under a rule that keeps other things of each cell.
@@ -222,7 +216,7 @@ impl World {
         change: impl AsyncFnOnce(&mut Self) -> Result<()>,
     ) -> Result<Option<String>> {
         let rule = &self.rule().clone();
-        let Some(bar) = rule.marks().and(bar_to_marks(&self.scheduler, scheme)) else {
+        let Some(bar) = rule.marks().and(bar_to_marks(scheme)) else {
             return change(self).await.map(|()| None);
         };
         let (mut copy, loss) = self.under(&rule.without_marks()).await?;

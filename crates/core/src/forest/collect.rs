@@ -27,8 +27,13 @@ const MARKED: Id = 0;
 impl Forest {
     pub fn collect(&mut self, roots: &[Square], keep: Keep) -> Renumbering {
         let mut ids = self.mark(roots, keep);
-        compact(&mut self.leaves, &mut ids[LEAF_LEVEL as usize], |_| {});
-        for level in LEAF_LEVEL + 1..=HIGHEST_LEVEL {
+        let lowest = self.lowest_level();
+        if self.has_states {
+            compact(self.branches_mut(lowest), &mut ids[lowest as usize], |_| {});
+        } else {
+            compact(&mut self.leaves, &mut ids[lowest as usize], |_| {});
+        }
+        for level in lowest + 1..=HIGHEST_LEVEL {
             let (lower, higher) = ids.split_at_mut(level as usize);
             let below = &lower[level as usize - 1];
             compact(self.branches_mut(level), &mut higher[0], |branch| {
@@ -43,16 +48,19 @@ impl Forest {
     /// A square refers only to the level below, so one pass down the levels finds every survivor.
     fn mark(&self, roots: &[Square], keep: Keep) -> Vec<Vec<Id>> {
         let mut marks = vec![Vec::new(); HIGHEST_LEVEL as usize + 1];
-        for level in LEAF_LEVEL..=HIGHEST_LEVEL {
-            let count =
-                if level == LEAF_LEVEL { self.leaves.items().len() } else { self.branches(level).items().len() };
+        for level in self.lowest_level()..=HIGHEST_LEVEL {
+            let count = if level == LEAF_LEVEL && !self.has_states {
+                self.leaves.items().len()
+            } else {
+                self.branches(level).items().len()
+            };
             marks[level as usize] = vec![UNKNOWN; count];
             marks[level as usize][EMPTY as usize] = MARKED;
         }
         for root in roots {
             marks[root.level as usize][root.id as usize] = MARKED;
         }
-        for level in (LEAF_LEVEL + 1..=HIGHEST_LEVEL).rev() {
+        for level in (self.lowest_level() + 1..=HIGHEST_LEVEL).rev() {
             let (lower, higher) = marks.split_at_mut(level as usize);
             let below = &mut lower[level as usize - 1];
             for (branch, &mark) in self.branches(level).items().iter().zip(&higher[0]) {

@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{EMPTY, Forest, LEAF_LEVEL, Leaf, PLANE_CORNER, PLANE_LEVEL, Square};
+use super::{EMPTY, Forest, Leaf, PATCH_LEVEL, PLANE_CORNER, PLANE_LEVEL, Square};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{QUARTERS, span};
 
 #[derive(Clone, Copy)]
 pub enum Operation {
+    /// Where both have a cell, it has the second's state.
     Union,
+    /// The cells of the first that are in the second too.
     Intersection,
     /// The cells of the first that are not in the second.
     Difference,
@@ -21,6 +23,14 @@ impl Operation {
             Self::Union => first | second,
             Self::Intersection => first & second,
             Self::Difference => first & !second,
+        }
+    }
+
+    fn on_states(self, first: u8, second: u8) -> u8 {
+        match (self, second) {
+            (Self::Union | Self::Difference, 0) | (Self::Intersection, 1..) => first,
+            (Self::Union, _) => second,
+            (Self::Intersection | Self::Difference, _) => 0,
         }
     }
 
@@ -52,7 +62,10 @@ impl Forest {
         if let Some(square) = operation.shortcut(first, second).or_else(|| done.get(&pair).copied()) {
             return Ok(square);
         }
-        let square = if first.level == LEAF_LEVEL {
+        let square = if first.level == PATCH_LEVEL {
+            let [first, second] = pair.map(|square| self.patch(square));
+            self.patch_from_fn(|x, y| operation.on_states(first[y][x], second[y][x]))?
+        } else if first.level == self.lowest_level() {
             let [first, second] = pair.map(|square| *self.leaves.get(square.id));
             self.leaf(&Leaf::from_rows(|y| operation.on_rows(first.row(y), second.row(y))))?
         } else {
@@ -84,7 +97,9 @@ impl Forest {
         if let Some(&square) = done.get(&key) {
             return Ok(square);
         }
-        let square = if level == LEAF_LEVEL {
+        let square = if level == PATCH_LEVEL {
+            self.patch_from_fn(|x, y| area.contains(Point::new(x as i64, y as i64)).into())?
+        } else if level == self.lowest_level() {
             let row = span(area.min.x, area.max.x) as u32;
             self.leaf(&Leaf::from_rows(|y| if (area.min.y..area.max.y).contains(&(y as i64)) { row } else { 0 }))?
         } else {
@@ -120,7 +135,11 @@ impl Forest {
         if let Some(&square) = done.get(&four) {
             return Ok(square);
         }
-        let square = if level == LEAF_LEVEL {
+        let square = if level == PATCH_LEVEL {
+            let (patches, offset) = (four.map(|square| self.patch(square)), offset.as_usizevec2());
+            let state = |x: usize, y: usize| patches[y / 4 * 2 + x / 4][y % 4][x % 4];
+            self.patch_from_fn(|x, y| state(x + offset.x, y + offset.y))?
+        } else if level == self.lowest_level() {
             self.leaf(&Leaf::within(four.map(|square| self.leaves.get(square.id)), offset))?
         } else {
             let sixteen = four.map(|square| self.quarters(square));

@@ -1,14 +1,15 @@
-//! Between squares and patterns. What is shared stays shared, and colours are left out.
+//! Between squares and patterns. What is shared stays shared. Colours are left out, and so are states unless the forest has them.
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
 
 use super::{EMPTY, Forest, LEAF_LEVEL, LEAF_SIDE, Leaf, Memo, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
 use crate::colour::Rgb;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, TileCoord};
-use crate::pattern::{Block, Content, Node, Pattern, QUARTERS, Rows, SIDE, SIDE_SHIFT, quarter_index};
+use crate::pattern::{Block, Content, Node, Pattern, QUARTERS, Rows, SIDE, SIDE_SHIFT, States, quarter_index};
 use crate::task::Progress;
 
 impl Forest {
@@ -82,6 +83,9 @@ impl Forest {
     }
 
     pub fn square_of_block(&mut self, block: &Block) -> Result<Square> {
+        if self.has_states {
+            return self.square_of_states(&block.states(), [0, 0], SIDE_SHIFT);
+        }
         self.square_of_rows(block.rows(), Point::ZERO, SIDE_SHIFT)
     }
 
@@ -98,6 +102,15 @@ impl Forest {
 
     /// A square of the size of a block, as one.
     pub fn block(&self, square: Square, colour: Rgb) -> Block {
+        if self.has_states {
+            let mut states: Box<States> = bytemuck::zeroed_box();
+            self.each_patch(square, [0, 0], &mut |[x, y], patch| {
+                for (row, cells) in states[y..].iter_mut().zip(patch) {
+                    row.as_chunks_mut().0[x / 4] = cells;
+                }
+            });
+            return dispatch!(Level::new(), _ => Block::from_states(&states));
+        }
         let mut rows = Box::new([0; SIDE]);
         self.each_part(square, Point::ZERO, LEAF_LEVEL, Rect::EVERYWHERE, &mut |place, part| {
             let leaf = self.leaves.get(part.id);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Forest, LEAF_LEVEL, Leaf, PLANE_CORNER, Square};
+use super::{Forest, LEAF_LEVEL, LEAF_SIDE, Leaf, PLANE_CORNER, Square};
 use crate::geometry::{Point, Rect, TileCoord};
 use crate::pattern::{Distinct, QUARTERS, SIDE_SHIFT, quarter_index};
 
@@ -18,32 +18,63 @@ pub struct Counts {
     pub distinct: Distinct,
 }
 
+/// Which cells to measure. The number has the bits of a state that count.
+#[derive(Clone, Copy)]
+pub enum Cells {
+    All = 0xff,
+    /// Under a rule with marks, these are the live ones.
+    InOddStates = 1,
+}
+
 impl Forest {
-    /// A value that is made from those of a square's quarters. An empty square has the default.
+    /// A square of a leaf's size, with a bit for each of these cells.
+    pub fn bits(&self, square: Square, cells: Cells) -> Leaf {
+        if !self.has_states {
+            return *self.leaves.get(square.id);
+        }
+        let mut rows = [0; LEAF_SIDE];
+        self.each_patch(square, [0, 0], &mut |[x, y], patch| {
+            for (row, states) in rows[y..].iter_mut().zip(patch) {
+                for (column, state) in (x..).zip(states) {
+                    *row |= u32::from(state & cells as u8 != 0) << column;
+                }
+            }
+        });
+        Leaf::from_rows(|y| rows[y])
+    }
+
+    /// A value that is made from those of a square's quarters, down to the size of a leaf. An empty square has the default.
     pub fn fold<T: Copy + Default>(
         &self,
         square: Square,
         memo: &mut Memo<T>,
-        of_leaf: &impl Fn(&Leaf) -> T,
+        of_leaf: &impl Fn(Square) -> T,
         of_quarters: &impl Fn(u32, [T; 4]) -> T,
     ) -> T {
         if square.is_empty() {
             return T::default();
         }
-        if square.level == LEAF_LEVEL {
-            return of_leaf(self.leaves.get(square.id));
+        if square.level == self.lowest_level() {
+            return of_leaf(square);
         }
         if let Some(&value) = memo.get(&square) {
             return value;
         }
-        let quarters = self.quarters(square).map(|quarter| self.fold(quarter, memo, of_leaf, of_quarters));
-        let value = of_quarters(square.level, quarters);
+        let value = if square.level == LEAF_LEVEL {
+            of_leaf(square)
+        } else {
+            of_quarters(
+                square.level,
+                self.quarters(square).map(|quarter| self.fold(quarter, memo, of_leaf, of_quarters)),
+            )
+        };
         memo.insert(square, value);
         value
     }
 
-    pub fn counts(&self, square: Square) -> Counts {
-        let of_leaf = |leaf: &Leaf| (u128::from(leaf.population()), 0);
+    /// Only the population goes by `cells`.
+    pub fn counts(&self, square: Square, cells: Cells) -> Counts {
+        let of_leaf = |leaf: Square| (u128::from(self.bits(leaf, cells).population()), 0);
         let of_quarters = |level: u32, quarters: [(u128, u64); 4]| {
             let blocks = quarters.iter().map(|quarter| quarter.1).fold(0, u64::saturating_add);
             (quarters.iter().map(|quarter| quarter.0).sum(), if level == SIDE_SHIFT { 1 } else { blocks })
@@ -61,13 +92,13 @@ impl Forest {
         Counts { population, blocks, distinct }
     }
 
-    /// The box around the live cells, measured from the square's corner.
-    pub fn bounds(&self, square: Square) -> Option<Rect> {
+    /// The box around these cells, measured from the square's corner.
+    pub fn bounds(&self, square: Square, cells: Cells) -> Option<Rect> {
         let of_quarters = |level: u32, quarters: [Option<Rect>; 4]| {
             let placed = |(bounds, place): (Option<Rect>, Point)| Some(bounds?.moved(place << (level - 1)));
             quarters.into_iter().zip(QUARTERS).filter_map(placed).reduce(Rect::union)
         };
-        self.fold(square, &mut Memo::default(), &Leaf::bounds, &of_quarters)
+        self.fold(square, &mut Memo::default(), &|leaf| self.bits(leaf, cells).bounds(), &of_quarters)
     }
 
     /// The square of the block at `coord` in a plane.

@@ -7,14 +7,16 @@ mod convert;
 mod leaf;
 mod measure;
 mod set;
+mod states;
 #[cfg(test)]
 mod tests;
 
 pub use collect::{Keep, Renumbering};
 pub use combine::Operation;
 pub use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
-pub use measure::{Counts, Memo};
+pub use measure::{Cells, Counts, Memo};
 pub use set::{Id, Set, prefetch};
+pub use states::{PATCH_LEVEL, Patch};
 
 use self::set::Item;
 use crate::error::{Error, Result};
@@ -91,32 +93,46 @@ fn mix(words: [u32; 4]) -> u64 {
 
 pub struct Forest {
     pub leaves: Set<Leaf>,
-    /// The branches by level, from the one above the leaves.
+    /// The branches by level.
     branches: Vec<Set<Branch>>,
+    /// Whether its cells have states. Then it has patches in place of leaves.
+    has_states: bool,
     claim: Claim,
     /// The nodes added by `join` and `leaf` since the claim was last brought up to date.
     unclaimed: u32,
 }
 
 impl Forest {
-    pub fn new(ledger: &Ledger) -> Self {
+    pub fn new(ledger: &Ledger, has_states: bool) -> Self {
         let empty = Branch { children: [EMPTY; 4], result: EMPTY };
         Self {
             leaves: Set::new(vec![Leaf::default()]),
-            branches: (LEAF_LEVEL..HIGHEST_LEVEL).map(|_| Set::new(vec![empty])).collect(),
+            branches: (0..=HIGHEST_LEVEL).map(|_| Set::new(vec![empty])).collect(),
+            has_states,
             claim: ledger.empty_claim(),
             unclaimed: 0,
         }
     }
 
     #[inline(always)]
+    pub fn has_states(&self) -> bool {
+        self.has_states
+    }
+
+    /// The level of its smallest squares.
+    #[inline(always)]
+    pub fn lowest_level(&self) -> u32 {
+        if self.has_states { PATCH_LEVEL } else { LEAF_LEVEL }
+    }
+
+    #[inline(always)]
     pub fn branches(&self, level: u32) -> &Set<Branch> {
-        &self.branches[(level - LEAF_LEVEL - 1) as usize]
+        &self.branches[level as usize]
     }
 
     #[inline(always)]
     pub fn branches_mut(&mut self, level: u32) -> &mut Set<Branch> {
-        &mut self.branches[(level - LEAF_LEVEL - 1) as usize]
+        &mut self.branches[level as usize]
     }
 
     /// Gives them in the order of `QUARTERS`.

@@ -6,7 +6,35 @@ use crate::task::Progress;
 use crate::testing::{picture, plenty, random_pattern, seeds};
 
 fn forest() -> Forest {
-    Forest::new(&plenty().ledger)
+    Forest::new(&plenty().ledger, false)
+}
+
+#[test]
+fn states_come_back_combine_and_survive_a_collection() {
+    let mut forest = Forest::new(&plenty().ledger, true);
+    for mut random in seeds(20) {
+        let [first, second] = [(); 2].map(|()| {
+            let cells = random_pattern(&mut random, Rect::centred(Point::splat(150)), false);
+            cells.map(|_| Some(Cell::in_state(random.u8(1..)))).moved(Point::new(random.i64(-9..9), random.i64(-9..9)))
+        });
+        let planes = [&first, &second].map(|pattern| plant(&mut forest, pattern));
+        let new_ids = forest.collect(&planes, Keep::Results);
+        let planes = planes.map(|plane| new_ids.get(plane).unwrap());
+        let mut union = first.clone();
+        union.paste(&second);
+        let difference: Pattern = first.cells().filter(|&(cell, _)| second.get(cell).is_none()).collect();
+        let common: Pattern = first.cells().filter(|&(cell, _)| second.get(cell).is_some()).collect();
+        for (operation, expected) in
+            [(Operation::Union, union), (Operation::Intersection, common), (Operation::Difference, difference)]
+        {
+            let combined = forest.combine(operation, planes[0], planes[1]).unwrap();
+            assert_eq!(cells(&mut forest, combined), expected);
+        }
+        for (which, expected) in [(Cells::InOddStates, first.without_marks()), (Cells::All, first)] {
+            assert_eq!(forest.counts(planes[0], which).population, expected.population());
+            assert_eq!(forest.bounds(planes[0], which).map(|bounds| bounds.moved(PLANE_CORNER)), expected.bounds());
+        }
+    }
 }
 
 fn plant(forest: &mut Forest, pattern: &Pattern) -> Square {
@@ -27,8 +55,8 @@ fn a_pattern_comes_back_from_anywhere_on_the_plane() {
         let pattern = pattern.placed_at(Point::new(along(size.x), along(size.y)));
         let plane = plant(&mut forest, &pattern);
         assert_eq!(cells(&mut forest, plane), pattern);
-        assert_eq!(forest.bounds(plane).map(|bounds| bounds.moved(PLANE_CORNER)), pattern.bounds());
-        let counts = forest.counts(plane);
+        assert_eq!(forest.bounds(plane, Cells::All).map(|bounds| bounds.moved(PLANE_CORNER)), pattern.bounds());
+        let counts = forest.counts(plane, Cells::All);
         assert_eq!((counts.population, counts.blocks), (pattern.population(), pattern.blocks().len() as u64));
     }
 }
@@ -70,7 +98,7 @@ fn squares_combine_as_their_cells_do() {
 fn the_whole_plane_is_counted_exactly() {
     let mut forest = forest();
     let plane = forest.rectangle(Rect::EVERYWHERE).unwrap();
-    let counts = forest.counts(plane);
+    let counts = forest.counts(plane, Cells::All);
     assert_eq!((counts.population, counts.blocks, counts.distinct.blocks), (1 << 122, u64::MAX, 1));
     assert!(cells(&mut forest, plane).is_repetitive());
 }

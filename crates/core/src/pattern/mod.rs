@@ -94,6 +94,11 @@ impl Pattern {
         self.root.as_ref().map_or(Some(Rgb::BLACK), |root| root.only_colour)
     }
 
+    /// The colour of its cells if a `Forest` can hold them, which is black if they have none.
+    pub fn tree_colour(&self) -> Option<Rgb> {
+        if self.has_colours() { self.only_colour() } else { Some(Rgb::BLACK) }
+    }
+
     pub fn cell_format(&self) -> CellFormat {
         if self.has_colours() { CellFormat::Coloured } else { CellFormat::up_to(self.last_state()) }
     }

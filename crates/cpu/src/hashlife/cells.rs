@@ -7,7 +7,7 @@ use teralife_core::error::{Result, refuse};
 use teralife_core::forest::{Forest, Memo, Operation, Square};
 use teralife_core::geometry::{Rect, TileCoord};
 use teralife_core::memory::SMALL_BYTES;
-use teralife_core::pattern::{Block, CellFormat, MOST_EXPANDED_BLOCKS, SIDE_SHIFT};
+use teralife_core::pattern::{Block, Cell, CellFormat, MOST_EXPANDED_BLOCKS, SIDE_SHIFT};
 use teralife_core::soup::Soup;
 use teralife_core::task::{Progress, Task};
 use teralife_engine::Edit;
@@ -20,6 +20,13 @@ impl HashLife {
         let added = self.colour_added_by(edit);
         match edit {
             Edit::Paste { cells, .. } if cells.is_empty() => Ok(()),
+            // Such cells come in state 1, and those that are there already stay as they are.
+            Edit::Paste { cells, colour: Some(_) } if self.forest.has_states() => {
+                self.change(added, |forest, plane| {
+                    let cells = forest.plant(&cells.map(|_| Some(Cell::ALIVE)), progress)?;
+                    forest.combine(Operation::Union, cells, plane)
+                })
+            }
             Edit::Paste { cells, .. } => self.change(added, |forest, plane| {
                 let cells = forest.plant(cells, progress)?;
                 forest.combine(Operation::Union, plane, cells)
@@ -68,7 +75,7 @@ impl HashLife {
     }
 
     /// A digest hashes the position of every cell, so equal blocks can share only the list of what is hashed.
-    pub(super) fn digest_of_blocks(&self) -> Result<Digest> {
+    pub(super) fn digest_of_blocks(&self, counted: fn(Block) -> Block) -> Result<Digest> {
         /// The blocks are listed by squares of this level, and those are shared among the threads.
         const PIECE_LEVEL: u32 = SIDE_SHIFT + 4;
         if self.counts().blocks > MOST_EXPANDED_BLOCKS {
@@ -86,7 +93,7 @@ impl HashLife {
                     (known, known_bytes) = (Memo::default(), 0);
                 }
                 let terms = known.entry(part).or_insert_with(|| {
-                    let terms = Terms::of(&forest.block(part, colour));
+                    let terms = Terms::of(&counted(forest.block(part, colour)));
                     known_bytes += terms.bytes() as u64;
                     terms
                 });

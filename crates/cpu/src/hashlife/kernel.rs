@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x4, u32x8, u32x16, u64x8};
 use teralife_core::forest::{Id, Leaf, Set};
+use teralife_core::rule::TwoStateRule;
 use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum, add};
 
 use crate::logic::Logic;
@@ -11,17 +12,21 @@ use crate::look_up::LookUp;
 /// The 64 rows of four leaves. Lane `b` of vector `a` is row `8b + a`.
 type Rows<S> = [u64x8<S>; 8];
 
-#[derive(Clone, Copy)]
-pub struct Kernel<'a> {
-    pub level: Level,
-    pub logic: &'a Logic,
+pub struct BitKernel {
+    level: Level,
+    /// The first is for steps that start from an even generation.
+    logic: [Logic; 2],
 }
 
-impl Kernel<'_> {
+impl BitKernel {
+    pub fn new(level: Level, rule: TwoStateRule) -> Self {
+        Self { level, logic: [0, 1].map(|generation| Logic::new(rule, generation)) }
+    }
+
     /// Puts in `middles` what the middle of each four leaves becomes.
-    pub fn run(self, leaves: &Set<Leaf>, fours: &[[Id; 4]], generations: u32, middles: &mut Vec<Leaf>) {
+    pub fn run(&self, leaves: &Set<Leaf>, fours: &[[Id; 4]], generations: u32, is_odd: bool, middles: &mut Vec<Leaf>) {
         middles.clear();
-        match self.logic {
+        match &self.logic[usize::from(is_odd)] {
             Logic::Life => dispatch!(self.level, simd => run(simd, &Life, leaves, fours, generations, middles)),
             Logic::Totalistic(counts) => dispatch!(self.level, simd => {
                 let none = u64x8::splat(simd, 0);
@@ -29,7 +34,7 @@ impl Kernel<'_> {
                 run(simd, &circuits, leaves, fours, generations, middles);
             }),
             Logic::Any(tables, _) => {
-                dispatch!(self.level, simd => run(simd, tables, leaves, fours, generations, middles))
+                dispatch!(self.level, simd => run(simd, tables, leaves, fours, generations, middles));
             }
         }
     }

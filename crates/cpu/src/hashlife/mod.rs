@@ -1,9 +1,10 @@
 //! Gosper's HashLife: the world is a tree in which equal squares are one node, and each remembers its future.
 //!
-//! It runs open worlds whose cells all have one colour. Colours in the nodes would leave few of them equal.
+//! It runs open worlds whose cells have states, or all one colour. Colours in the nodes would leave few of them equal.
 
 mod cells;
 mod kernel;
+mod states;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -18,22 +19,25 @@ use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
-use teralife_core::forest::{Counts, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
+use teralife_core::forest::{Cells, Counts, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
 use teralife_core::memory::{Claim, Ledger};
 use teralife_core::pattern::{Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT};
 use teralife_core::platform::threads::{end_of_turn, give_way};
 use teralife_core::rule::Rule;
 use teralife_core::task::{Stop, Task};
+use teralife_engine::bytes::ByteRule;
+use teralife_engine::planes::Transition;
 use teralife_engine::sample_tree::sample_plane;
 use teralife_engine::{
-    Backend, Edit, Engine, EngineConfig, EngineKind, PlaneParams, SampleGrid, Samples, Status, StepParams, Tree,
+    Backend, Edit, Engine, EngineConfig, EngineKind, SampleGrid, Samples, StateColours, Status, StepParams, Storage,
+    Tree,
 };
 use web_time::Instant;
 
-use self::kernel::Kernel;
+use self::kernel::BitKernel;
+use self::states::StateKernel;
 use self::step::{Halt, Recursion, ShortSteps, StepLength};
-use super::logic::Logic;
 
 /// In a longer step, a cell could leave the border that is put round the plane.
 const LONGEST_STEP: u32 = PLANE_LEVEL - 1;
@@ -50,12 +54,14 @@ impl Backend for HashLifeBackend {
         EngineKind::HashLife
     }
 
-    fn new_engine(&self, config: EngineConfig, _: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
-        Ok(Box::new(HashLife::new(self.0.clone(), config, ledger)))
+    fn new_engine(&self, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(HashLife::new(self.0.clone(), config, rule, ledger)?))
     }
 
     fn supports(&self, grid: Grid, params: &StepParams) -> Result<()> {
-        params.two_state("HashLife")?;
+        if matches!(params.rule, Rule::Range(_)) {
+            return Err(has_a_range(&params.rule));
+        }
         if grid != Grid::Open {
             return Err(unsupported(format!("it needs an open grid, and this one's topology is {}", grid.topology())));
         }
@@ -80,15 +86,35 @@ impl fmt::Display for HashLifeBackend {
     }
 }
 
+/// The base case of the recursion.
+enum Kernel {
+    Bits(Box<BitKernel>),
+    States(StateKernel),
+}
+
+impl Kernel {
+    fn new(cpu: &Cpu, rule: &Rule) -> Result<Self> {
+        Ok(match Storage::of(rule) {
+            Storage::Planes(rule) if rule.transition == Transition::TwoState => {
+                Self::Bits(Box::new(BitKernel::new(cpu.level(), rule.base)))
+            }
+            Storage::Planes(rule) => Self::States(StateKernel::of_planes(rule)),
+            Storage::Bytes(ByteRule::Tree(tree)) => Self::States(StateKernel::Tree(tree)),
+            Storage::Bytes(ByteRule::Range(_)) => return Err(has_a_range(rule)),
+        })
+    }
+}
+
 struct HashLife {
     cpu: Arc<Cpu>,
     cell_format: CellFormat,
-    params: PlaneParams,
+    params: StepParams,
+    kernel: Kernel,
     generation: u64,
     forest: Forest,
     plane: Square,
-    /// The counts of the plane, once it has been asked for.
-    counts: OnceCell<Counts>,
+    /// The counts of the plane and its marks, once they have been asked for.
+    counts: OnceCell<(Counts, u128)>,
     /// The colour of every live cell.
     colour: Rgb,
     short_steps: ShortSteps,
@@ -104,13 +130,15 @@ struct HashLife {
 }
 
 impl HashLife {
-    fn new(cpu: Arc<Cpu>, config: EngineConfig, ledger: &Ledger) -> Self {
-        Self {
+    fn new(cpu: Arc<Cpu>, config: EngineConfig, rule: &Rule, ledger: &Ledger) -> Result<Self> {
+        let kernel = Kernel::new(&cpu, rule)?;
+        Ok(Self {
             cpu,
             cell_format: config.cell_format,
-            params: PlaneParams::default(),
+            params: StepParams { rule: rule.clone(), ..StepParams::default() },
             generation: 0,
-            forest: Forest::new(ledger),
+            forest: Forest::new(ledger, matches!(kernel, Kernel::States(_))),
+            kernel,
             plane: Square::EMPTY_PLANE,
             counts: OnceCell::new(),
             colour: Rgb::BLACK,
@@ -121,7 +149,7 @@ impl HashLife {
             stepping: Duration::ZERO,
             this_step: Duration::ZERO,
             updates: 0,
-        }
+        })
     }
 
     /// Refuses a colouring whose births would differ in colour from the present cells.
@@ -135,13 +163,24 @@ impl HashLife {
     }
 
     fn counts(&self) -> Counts {
-        *self.counts.get_or_init(|| self.forest.counts(self.plane))
+        self.counts_and_marks().0
+    }
+
+    fn counts_and_marks(&self) -> (Counts, u128) {
+        *self.counts.get_or_init(|| {
+            let all = self.forest.counts(self.plane, Cells::All);
+            let live = self.params.rule.marks().map(|_| self.forest.counts(self.plane, Cells::InOddStates));
+            (all, live.map_or(0, |live| all.population - live.population))
+        })
+    }
+
+    fn bounds_of(&self, cells: Cells) -> Option<Rect> {
+        self.forest.bounds(self.plane, cells).map(|bounds| bounds.moved(PLANE_CORNER))
     }
 
     /// Advances by 2^`exponent` generations, unless a stop is requested. Says whether it did.
     fn step(&mut self, exponent: u32, stop: &Stop) -> Result<bool> {
-        let logic = Logic::new(self.params.rule.base, self.generation);
-        let length = StepLength { exponent, is_odd: self.params.rule.base.is_odd(self.generation) };
+        let length = StepLength { exponent, is_odd: self.params.rule.is_odd(self.generation) };
         let mut collections = 0;
         loop {
             let bordered = self.with_room(|forest, plane| {
@@ -149,8 +188,8 @@ impl HashLife {
                 forest.with_border(bordered)
             })?;
             let room = self.room.min(self.most_room());
-            let kernel = Kernel { level: self.cpu.level(), logic: &logic };
-            let mut step = Recursion::new(&mut self.forest, &mut self.short_steps, kernel, length, room, stop);
+
+            let mut step = Recursion::new(&mut self.forest, &mut self.short_steps, &self.kernel, length, room, stop);
             let outcome = step.result_of(bordered);
             self.updates = self.updates.saturating_add(step.updates);
             let unfinished = step.unfinished;
@@ -171,7 +210,7 @@ impl HashLife {
 
     /// Under a rule that alternates, all results of more than one generation start from an even one.
     fn next_exponent(&self, left: u64) -> u32 {
-        let rule = self.params.rule.base;
+        let rule = &self.params.rule;
         if left == 1 || rule.is_odd(self.generation) {
             return 0;
         }
@@ -260,6 +299,10 @@ fn unsupported(cause: String) -> Error {
     Error::unsupported("HashLife", cause)
 }
 
+fn has_a_range(rule: &Rule) -> Error {
+    unsupported(format!("{rule} is not supported, nor any other rule with a range"))
+}
+
 fn needs_one_colour(cause: impl std::fmt::Display) -> Error {
     unsupported(format!("it needs all cells to have one colour, and {cause}"))
 }
@@ -270,14 +313,17 @@ impl Engine for HashLife {
         EngineConfig { grid: Grid::Open, cell_format: self.cell_format }
     }
     fn configure(&mut self, params: &StepParams, generation: u64) -> Result<()> {
-        let params = params.two_state("HashLife")?;
         self.check_births(params.colouring)?;
         if params.rule != self.params.rule {
+            if !params.rule.allows_colours() || self.forest.has_states() {
+                return Err(unsupported(format!("it cannot change from {} to {}", self.params.rule, params.rule)));
+            }
+            self.kernel = Kernel::new(&self.cpu, &params.rule)?;
             self.forest.clear_results();
             self.short_steps = ShortSteps::default();
             self.start_again_with_short_steps();
         }
-        (self.params, self.generation) = (params, generation);
+        (self.params, self.generation) = (params.clone(), generation);
         Ok(())
     }
 
@@ -295,6 +341,11 @@ impl Engine for HashLife {
             match outcome {
                 Ok(false) => continue,
                 Ok(true) => {
+                    log::debug!(
+                        "a step of 2^{exponent} has taken {:?}, and ends with {} bytes",
+                        self.this_step,
+                        self.bytes()
+                    );
                     left -= 1 << exponent;
                     self.generation += 1 << exponent;
                     if exponent == self.exponent && self.this_step < QUICK_STEP.max(self.stepping / 8) {
@@ -311,12 +362,12 @@ impl Engine for HashLife {
     }
 
     fn status(&self) -> Status {
-        let Counts { population, blocks, distinct } = self.counts();
+        let (Counts { population, blocks, distinct }, marks) = self.counts_and_marks();
         let Self { generation, updates, .. } = *self;
         Status {
             generation,
-            population,
-            marks: 0,
+            population: population - marks,
+            marks: marks.try_into().unwrap_or(u64::MAX),
             blocks,
             repeated_blocks: blocks - distinct.blocks,
             memory: self.bytes(),
@@ -326,11 +377,19 @@ impl Engine for HashLife {
     }
 
     async fn bounds(&mut self) -> Result<Option<Rect>> {
-        Ok(self.forest.bounds(self.plane).map(|bounds| bounds.moved(PLANE_CORNER)))
+        Ok(self.bounds_of(Cells::All))
+    }
+
+    async fn live_bounds(&mut self, _: &Task) -> Result<Option<Rect>> {
+        Ok(self.bounds_of(Cells::InOddStates))
     }
 
     async fn digest(&mut self) -> Result<Digest> {
-        self.digest_of_blocks()
+        self.digest_of_blocks(|block| block)
+    }
+
+    async fn live_digest(&mut self, _: &Task) -> Result<Digest> {
+        self.digest_of_blocks(|block| block.without_marks())
     }
 
     async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern> {
@@ -345,6 +404,7 @@ impl Engine for HashLife {
     /// The blocks that the edges of `area` cut are not counted again.
     fn snapshot_bytes(&self, area: Option<Rect>, cell_format: CellFormat) -> u64 {
         let blocks = area.map_or(u64::MAX, |area| area.coarse(SIDE_SHIFT).area());
+        let cell_format = if self.cell_format.has_states() { self.cell_format } else { cell_format };
         self.counts().distinct.bytes(cell_format).min(blocks.saturating_mul(cell_format.full_block_bytes()))
     }
 
@@ -361,8 +421,8 @@ impl Engine for HashLife {
     }
 
     async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colour = if self.colour == Rgb::BLACK { alive_colour } else { self.colour };
-        Ok(Samples::Host(sample_plane(&self.forest, self.plane, sample_grid, colour)))
+        let colours = StateColours::of(&self.params.rule, alive_colour).with_cells_of(self.colour);
+        Ok(Samples::Host(sample_plane(&self.forest, self.plane, sample_grid, &colours)))
     }
 
     fn occupied(&self) -> Vec<TileCoord> {

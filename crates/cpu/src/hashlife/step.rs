@@ -5,12 +5,10 @@
 //! goes to waiting for memory, so each stage is done for a whole batch at once, and the waits overlap.
 
 use rustc_hash::FxHashMap;
-use teralife_core::forest::{
-    Branch, EMPTY, Forest, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Renumbering, Square, UNKNOWN, prefetch,
-};
+use teralife_core::forest::{Branch, EMPTY, Forest, Id, Leaf, PATCH_LEVEL, Renumbering, Square, UNKNOWN, prefetch};
 use teralife_core::task::Stop;
 
-use super::kernel::Kernel;
+use super::Kernel;
 
 const BATCH: usize = 64;
 /// This stands in place of a result that is about to be computed, so that no batch has a square twice.
@@ -68,7 +66,7 @@ struct Frame {
 pub struct Recursion<'a> {
     forest: &'a mut Forest,
     short_steps: &'a mut ShortSteps,
-    kernel: Kernel<'a>,
+    kernel: &'a Kernel,
     length: StepLength,
     /// The step halts when the forest and the short steps come to more bytes than this.
     room: u64,
@@ -96,7 +94,7 @@ impl<'a> Recursion<'a> {
     pub fn new(
         forest: &'a mut Forest,
         short_steps: &'a mut ShortSteps,
-        kernel: Kernel<'a>,
+        kernel: &'a Kernel,
         length: StepLength,
         room: u64,
         stop: &'a Stop,
@@ -165,8 +163,8 @@ impl<'a> Recursion<'a> {
 
     /// Computes and remembers the results of a batch.
     fn compute(&mut self, level: u32, batch: &[Id], below: &mut [Frame]) -> Result<(), Halt> {
-        if level == LEAF_LEVEL + 1 {
-            self.run_kernel(batch, 1 << self.length.exponent.min(LEAF_LEVEL - 1));
+        if level == self.forest.lowest_level() + 1 {
+            self.run_kernel(batch, 1 << self.length.exponent.min(level - 2));
         } else {
             self.recurse(level, batch, below)?;
         }
@@ -251,7 +249,7 @@ impl<'a> Recursion<'a> {
 
     /// Replaces squares with their middles.
     fn take_middles(&mut self, level: u32, squares: &mut Vec<Id>) {
-        if level == LEAF_LEVEL + 1 {
+        if level == self.forest.lowest_level() + 1 {
             self.run_kernel(squares, 0);
             return squares.clone_from(&self.scratch.ids);
         }
@@ -265,17 +263,30 @@ impl<'a> Recursion<'a> {
         self.forest.branches_mut(level - 1).intern_all(branches, squares);
     }
 
-    /// Leaves in `scratch.ids` the middles of squares of four leaves, some generations on.
+    /// Leaves in `scratch.ids` the middles of squares of four leaves or patches, some generations on.
     fn run_kernel(&mut self, squares: &[Id], generations: u32) {
-        let Scratch { fours, leaves, ids, .. } = &mut self.scratch;
+        let Scratch { fours, leaves, branches, ids } = &mut self.scratch;
+        let (lowest, is_odd) = (self.forest.lowest_level(), self.length.is_odd);
         fours.clear();
-        fours.extend(squares.iter().map(|&id| self.forest.branches(LEAF_LEVEL + 1).get(id).children));
-        for &leaf in fours.as_flattened() {
-            prefetch(self.forest.leaves.get(leaf));
+        fours.extend(squares.iter().map(|&id| self.forest.branches(lowest + 1).get(id).children));
+        self.updates += ((squares.len() as u64) << (2 * lowest)) * u64::from(generations);
+        match self.kernel {
+            Kernel::Bits(kernel) => {
+                for &leaf in fours.as_flattened() {
+                    prefetch(self.forest.leaves.get(leaf));
+                }
+                kernel.run(&self.forest.leaves, fours, generations, is_odd, leaves);
+                self.forest.leaves.intern_all(leaves, ids);
+            }
+            Kernel::States(kernel) => {
+                branches.clear();
+                for four in fours.iter() {
+                    let patches = four.map(|id| self.forest.patch(Square { level: PATCH_LEVEL, id }));
+                    branches.push(Branch::new(bytemuck::cast(kernel.middle(patches, generations as usize, is_odd))));
+                }
+                self.forest.branches_mut(PATCH_LEVEL).intern_all(branches, ids);
+            }
         }
-        self.updates += (squares.len() * LEAF_SIDE * LEAF_SIDE) as u64 * u64::from(generations);
-        self.kernel.run(&self.forest.leaves, fours, generations, leaves);
-        self.forest.leaves.intern_all(leaves, ids);
     }
 
     /// It comes after the work, so that a step gets somewhere however soon it halts.

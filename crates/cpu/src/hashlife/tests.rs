@@ -65,10 +65,10 @@ fn long_uneven_runs_under_any_rule_equal_the_cpu() {
 fn collecting_in_the_middle_of_steps_changes_nothing() {
     const LIMIT: u64 = 600_000;
     for seed in 0..3 {
-        let mut free = engine_with(&hashlife(), &plenty(), soup(300, seed));
+        let mut free = engine_with(&hashlife(), &plenty(), soup(360, seed));
         let task = Task::within(LIMIT);
-        let mut tight = engine_with(&hashlife(), &task, soup(300, seed));
-        let mut tiles = engine_with(&cpu(), &plenty(), soup(300, seed));
+        let mut tight = engine_with(&hashlife(), &task, soup(360, seed));
+        let mut tiles = engine_with(&cpu(), &plenty(), soup(360, seed));
         for engine in [&mut free, &mut tight, &mut tiles] {
             advance(engine, 4096).unwrap();
         }
@@ -76,6 +76,24 @@ fn collecting_in_the_middle_of_steps_changes_nothing() {
         assert!(tight.status().memory <= LIMIT);
         assert_eq!(LIMIT - task.ledger.free(), tight.status().memory);
         assert_eq!(state(&mut tight), state(&mut tiles));
+    }
+}
+
+#[test]
+fn collecting_in_the_middle_of_steps_keeps_every_state() {
+    const LIMIT: u64 = 600_000;
+    for (seed, rule) in (0..).zip(["LifeHistory", "B3/S23Super", "23/3/3", "LifeInvestigator"]) {
+        let params = StepParams { rule: rule.parse().unwrap(), ..StepParams::default() };
+        let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::States(params.rule.last_state()) };
+        let [free, tight, tiles] =
+            [(hashlife(), plenty()), (hashlife(), Task::within(LIMIT)), (cpu(), plenty())].map(|(backend, task)| {
+                let mut engine = backend.engine(config, &params, &task.ledger).unwrap();
+                engine.edit(soup(120, seed), &task).block_on().unwrap();
+                advance(&mut engine, 512).unwrap();
+                (engine.status().memory, state(&mut engine))
+            });
+        assert!(free.0 > LIMIT && tight.0 <= LIMIT, "{rule}: {} and {} bytes", free.0, tight.0);
+        assert_eq!([free.1, tight.1], [tiles.1; 2], "{rule}");
     }
 }
 
@@ -95,7 +113,7 @@ fn a_world_that_outgrows_its_memory_stands_whole() {
 #[test]
 fn a_step_that_is_stopped_again_and_again_is_taken_up_where_it_was() {
     let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain };
-    let mut stopped = HashLife::new(Cpu::open(None).unwrap(), config, &plenty().ledger);
+    let mut stopped = HashLife::new(Cpu::open(None).unwrap(), config, &Rule::LIFE, &plenty().ledger).unwrap();
     stopped.apply(&soup(200, 1), &plenty()).unwrap();
     let stop = Stop::default();
     stop.request();

@@ -61,7 +61,7 @@ impl Writer {
 
     /// Writes all of a pattern, in place of any parts, without expanding what it shares.
     pub fn add_tree(&mut self, output: &mut impl Write, pattern: Pattern, task: &Task) -> Result<()> {
-        let mut forest = Forest::new(&task.ledger);
+        let mut forest = Forest::new(&task.ledger, pattern.last_state() > 1);
         let root = forest.plant_in(HIGHEST_LEVEL, &pattern.moved(-CENTRE), &task.progress)?;
         let root = forest.trimmed(root)?;
         self.tree(output, &forest, root, &mut Memo::default())?;

@@ -28,8 +28,8 @@ use crate::gzip::GzipWriter;
 use crate::notes::Notes;
 
 pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
-/// The version that is written. Version 2 added trees, and version 3 added states and rule files.
-const VERSION: u32 = 3;
+/// The latest version. Version 2 added trees, version 3 states and rule files, and version 4 trees of states.
+const VERSION: u32 = 4;
 /// The cells a side of each record in a file. It is part of the format, whatever becomes of blocks.
 const RECORD_SIDE: usize = 128;
 const _: () = assert!(RECORD_SIDE == teralife_core::pattern::SIDE, "a record is read and written as one block");
@@ -111,6 +111,8 @@ impl<'a, W: Write> Writer<'a, W> {
         tree: Option<TreeFacts>,
         threads: Option<&'a ThreadPool>,
     ) -> Result<Self> {
+        // A file that needs nothing newer stays open to other readers of version 3.
+        let version = if tree.is_some() && header.cell_format.has_states() { VERSION } else { 3 };
         let world = header.scheme.map(|scheme| WorldFacts {
             generation: header.generation,
             scheme: scheme.to_string(),
@@ -132,7 +134,7 @@ impl<'a, W: Write> Writer<'a, W> {
         let coloured = header.cell_format.has_colours();
         let states = header.cell_format.has_states();
         let facts = Facts { rule, world, coloured, states, rule_file, blocks, tree, odd, name, author, comments };
-        output.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+        output.write_all(&[&MAGIC[..], &version.to_le_bytes()].concat())?;
         let mut member = GzEncoder::new(output, Compression::fast());
         serde_json::to_writer(&mut member, &facts).map_err(io::Error::from)?;
         let blocks = GzipWriter::new(member.finish()?, threads)?;
@@ -148,20 +150,19 @@ impl<'a, W: Write> Writer<'a, W> {
     }
 }
 
-/// Writes the cells of a plane, all in one colour, without expanding what it shares.
+/// Writes the cells of a plane, all in one colour or none, without expanding what it shares.
 pub fn write_tree(output: &mut impl Write, header: &Header, forest: &Forest, plane: Square, colour: Rgb) -> Result<()> {
     let listing = Listing::of(forest, plane);
     let mut writer = Writer::start(output, header, listing.blocks(), Some(listing.facts(colour)), None)?;
-    listing.write(&mut writer.blocks)?;
+    listing.write(&mut writer.blocks, header.cell_format)?;
     writer.finish()
 }
 
 pub fn write(output: &mut impl Write, header: &Header, pattern: &Pattern) -> Result<()> {
-    if let Some(colour) = pattern.only_colour().filter(|_| pattern.is_repetitive() && !header.cell_format.has_states())
-    {
+    if let Some(colour) = pattern.tree_colour().filter(|_| pattern.is_repetitive()) {
         // The forest is smaller than the pattern, which is counted already.
         let task = Task::unlimited();
-        let mut forest = Forest::new(&task.ledger);
+        let mut forest = Forest::new(&task.ledger, pattern.last_state() > 1);
         let plane = forest.plant(pattern, &task.progress)?;
         return write_tree(output, header, &forest, plane, colour);
     }
@@ -180,7 +181,11 @@ pub fn write_block(
     cell_format: CellFormat,
 ) -> io::Result<()> {
     output.write_all(coord.to_array().map(i64::to_le_bytes).as_flattened())?;
-    write_rows(output, block)?;
+    write_cells(output, block, cell_format)
+}
+
+fn write_cells(output: &mut impl Write, block: &Block, cell_format: CellFormat) -> io::Result<()> {
+    output.write_all(block.rows().map(u128::to_le_bytes).as_flattened())?;
     if cell_format.has_colours() {
         let mut colours: Vec<[u8; 3]> = block.colours().iter().map(|colour| colour.channels()).collect();
         colours.resize(block.population() as usize, Rgb::BLACK.channels());
@@ -189,10 +194,6 @@ pub fn write_block(
         output.write_all(&block.cells().map(|(_, _, cell)| cell.state).collect::<Vec<_>>())?;
     }
     Ok(())
-}
-
-fn write_rows(output: &mut impl Write, block: &Block) -> io::Result<()> {
-    output.write_all(block.rows().map(u128::to_le_bytes).as_flattened())
 }
 
 fn read_rows(source: &mut impl Read) -> Result<Box<Rows>> {
@@ -253,7 +254,7 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     let mut header = Header { notes, rule: Some(rule), cell_format, ..Header::default() };
     let mut source = BufReader::with_capacity(UNPACKED_AT_ONCE, GzDecoder::new(source));
     let cells = if let Some(tree) = &facts.tree {
-        let pattern = tree::read(&mut source, tree, task)?;
+        let pattern = tree::read(&mut source, tree, cell_format, task)?;
         check_end(&mut source)?;
         if pattern.has_colours() && !cell_format.has_colours() {
             return Err(damaged("its cells have a colour, and it says that they have none"));
@@ -308,6 +309,10 @@ pub fn read_block(source: &mut impl Read, cell_format: CellFormat) -> Result<(Ti
     if !Rect::EVERYWHERE.grown(1 << 40).coarse(SIDE_SHIFT).contains(coord) {
         return Err(damaged("a block is out of range"));
     }
+    Ok((coord, read_cells(source, cell_format)?))
+}
+
+fn read_cells(source: &mut impl Read, cell_format: CellFormat) -> Result<Block> {
     let rows = read_rows(source)?;
     let population = rows.iter().map(|row| row.count_ones() as usize).sum();
     if let CellFormat::States(last_state) = cell_format {
@@ -321,12 +326,12 @@ pub fn read_block(source: &mut impl Read, cell_format: CellFormat) -> Result<(Ti
         }
         let shape = Block::plain(rows);
         let cells = shape.cells().zip(states).map(|((x, y, _), state)| (x, y, Cell::in_state(state)));
-        return Ok((coord, Block::from_cells(cells)));
+        return Ok(Block::from_cells(cells));
     }
     let mut colours = Vec::new();
     if cell_format.has_colours() {
         colours = vec![[0; 3]; population];
         source.read_exact(colours.as_flattened_mut()).map_err(unreadable)?;
     }
-    Ok((coord, Block::new(rows, colours.into_iter().map(Rgb::new).collect())))
+    Ok(Block::new(rows, colours.into_iter().map(Rgb::new).collect()))
 }

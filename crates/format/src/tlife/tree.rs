@@ -1,4 +1,4 @@
-//! The tree form of a `.tlife` file's cells. It has one colour, and each shared node is written once.
+//! The tree form of a `.tlife` file's cells. It has one colour or none, and each shared node is written once.
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
@@ -8,10 +8,10 @@ use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::forest::{Forest, Memo, PLANE_CORNER, Square};
 use teralife_core::geometry::FARTHEST;
-use teralife_core::pattern::{Block, Node, Pattern, SIDE_SHIFT};
+use teralife_core::pattern::{CellFormat, Node, Pattern, SIDE_SHIFT};
 use teralife_core::task::Task;
 
-use super::{read_rows, take, write_rows};
+use super::{read_cells, take, write_cells};
 use crate::document::damaged;
 
 /// A tree of this level holds the whole plane, wherever its corner is.
@@ -60,11 +60,11 @@ impl<'a> Listing<'a> {
         TreeFacts { nodes: self.squares.len() as u64, corner: PLANE_CORNER.into(), colour: colour.channels() }
     }
 
-    pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
+    pub fn write(&self, output: &mut impl Write, cell_format: CellFormat) -> io::Result<()> {
         for &square in &self.squares {
             output.write_all(&[square.level as u8])?;
             if square.level == SIDE_SHIFT {
-                write_rows(output, &self.forest.block(square, Rgb::BLACK))?;
+                write_cells(output, &self.forest.block(square, Rgb::BLACK), uncoloured(cell_format))?;
                 continue;
             }
             for quarter in self.forest.quarters(square) {
@@ -75,7 +75,12 @@ impl<'a> Listing<'a> {
     }
 }
 
-pub fn read(source: &mut impl Read, facts: &TreeFacts, task: &Task) -> Result<Pattern> {
+/// The colour stands in the header, and not with each block.
+fn uncoloured(cell_format: CellFormat) -> CellFormat {
+    if cell_format.has_colours() { CellFormat::Plain } else { cell_format }
+}
+
+pub fn read(source: &mut impl Read, facts: &TreeFacts, cell_format: CellFormat, task: &Task) -> Result<Pattern> {
     if facts.corner.iter().any(|coordinate| coordinate.unsigned_abs() >= 1 << HIGHEST_LEVEL) {
         return Err(damaged("its tree is out of range"));
     }
@@ -85,7 +90,7 @@ pub fn read(source: &mut impl Read, facts: &TreeFacts, task: &Task) -> Result<Pa
         task.progress.report(done, facts.nodes)?;
         let [level] = take(source)?;
         let node = if u32::from(level) == SIDE_SHIFT {
-            let mut block = Block::plain(read_rows(source)?);
+            let mut block = read_cells(source, uncoloured(cell_format))?;
             block.paint(Rgb::new(facts.colour));
             claim.resize(claim.bytes() + block.bytes(), 1, "the tree of the pattern")?;
             Node::leaf(block)

@@ -97,7 +97,7 @@ impl<'a> Likeness<'a> {
             // In a forest, equal trees are one node. No list could hold their blocks.
             let now = Moment::of(world).await?;
             let Task { ledger, progress } = world.task();
-            let mut forest = Forest::new(ledger);
+            let mut forest = Forest::new(ledger, cells.last_state().max(now.cells.last_state()) > 1);
             let is_same = forest.plant(cells, progress)? == forest.plant(&now.cells.moved(-shift), progress)?;
             return Ok(is_same.then_some(shift));
         }

@@ -50,7 +50,7 @@ impl WorldSummary {
         paint: Option<Rgb>,
     ) -> Self {
         let born = params.colouring.born(generation);
-        let is_one_colour = paint.or(cells.only_colour()).is_some_and(|colour| born.is_none_or(|born| born == colour));
+        let is_one_colour = paint.or(cells.tree_colour()).is_some_and(|colour| born.is_none_or(|born| born == colour));
         let regularity = match cells.is_repetitive() {
             true if is_one_colour => Regularity::Repetitive,
             is_repetitive if is_repetitive || cells.block_count() <= FEW_BLOCKS => Regularity::Likely,
