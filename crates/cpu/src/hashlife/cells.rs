@@ -70,7 +70,7 @@ impl HashLife {
         let plane = self.with_room(work)?;
         self.colour = colour;
         self.set_plane(plane);
-        self.start_again_with_short_steps();
+        self.start_steps_again();
         Ok(())
     }
 

@@ -41,6 +41,11 @@ use self::step::{Halt, Recursion, ShortSteps, StepLength};
 
 /// In a longer step, a cell could leave the border that is put round the plane.
 const LONGEST_STEP: u32 = PLANE_LEVEL - 1;
+/// A step visits every distinct square however short it is. On a long tape of gliders that is nearly all its cost,
+/// so a ramp from single generations would take longer than the run.
+const FIRST_EXPONENT: u32 = 8;
+/// If the first step takes longer than this, the world is busy, and steps start from single generations after all.
+const LONGEST_FIRST_STEP: Duration = Duration::from_secs(1);
 /// Steps double while they take less than this, or than an eighth of the time so far. So there is always
 /// progress to show, and little is lost by stopping.
 const QUICK_STEP: Duration = Duration::from_millis(250);
@@ -120,8 +125,8 @@ struct HashLife {
     short_steps: ShortSteps,
     short_steps_claim: Claim,
     room: u64,
-    /// Steps are of at most 2^this generations.
-    exponent: u32,
+    /// Steps are of at most 2^this generations. It is unknown until one of `FIRST_EXPONENT` has been tried.
+    exponent: Option<u32>,
     /// The time that steps have taken since the cells or the rule last changed, and the part of it
     /// that has gone into the step that is under way.
     stepping: Duration,
@@ -145,7 +150,7 @@ impl HashLife {
             short_steps: ShortSteps::default(),
             short_steps_claim: ledger.empty_claim(),
             room: FIRST_ROOM,
-            exponent: 0,
+            exponent: None,
             stepping: Duration::ZERO,
             this_step: Duration::ZERO,
             updates: 0,
@@ -208,6 +213,10 @@ impl HashLife {
         }
     }
 
+    fn longest_step(&self) -> u32 {
+        self.exponent.unwrap_or(FIRST_EXPONENT)
+    }
+
     /// Under a rule that alternates, all results of more than one generation start from an even one.
     fn next_exponent(&self, left: u64) -> u32 {
         let rule = &self.params.rule;
@@ -215,7 +224,7 @@ impl HashLife {
             return 0;
         }
         let to_go = if rule.alternates() { left & !1 } else { left };
-        to_go.trailing_zeros().min(self.exponent)
+        to_go.trailing_zeros().min(self.longest_step())
     }
 
     /// Takes the result of a step, which is the plane with a border, as the cells.
@@ -290,8 +299,8 @@ impl HashLife {
     }
 
     /// After a change, long steps may take far longer than they did.
-    fn start_again_with_short_steps(&mut self) {
-        (self.exponent, self.stepping, self.this_step) = (0, Duration::ZERO, Duration::ZERO);
+    fn start_steps_again(&mut self) {
+        (self.exponent, self.stepping, self.this_step) = (None, Duration::ZERO, Duration::ZERO);
     }
 }
 
@@ -321,7 +330,7 @@ impl Engine for HashLife {
             self.kernel = Kernel::new(&self.cpu, &params.rule)?;
             self.forest.clear_results();
             self.short_steps = ShortSteps::default();
-            self.start_again_with_short_steps();
+            self.start_steps_again();
         }
         (self.params, self.generation) = (params.clone(), generation);
         Ok(())
@@ -334,11 +343,16 @@ impl Engine for HashLife {
             self.check_births(self.params.colouring)?;
             let exponent = self.next_exponent(left);
             let started = Instant::now();
-            let outcome = self.step(exponent, &end_of_turn().map_or_else(|| stop.clone(), |end| stop.until(end)));
-            self.stepping += started.elapsed();
-            self.this_step += started.elapsed();
+            let is_first = exponent > 0 && self.exponent.is_none();
+            let patience = is_first.then(|| started + LONGEST_FIRST_STEP.saturating_sub(self.this_step));
+            let deadline = end_of_turn().into_iter().chain(patience).min();
+            let outcome = self.step(exponent, &deadline.map_or_else(|| stop.clone(), |end| stop.until(end)));
+            let time = started.elapsed();
+            self.stepping += time;
+            self.this_step += time;
             give_way().await;
             match outcome {
+                Ok(false) if is_first && self.this_step >= LONGEST_FIRST_STEP => self.exponent = Some(0),
                 Ok(false) => continue,
                 Ok(true) => {
                     log::debug!(
@@ -348,12 +362,13 @@ impl Engine for HashLife {
                     );
                     left -= 1 << exponent;
                     self.generation += 1 << exponent;
-                    if exponent == self.exponent && self.this_step < QUICK_STEP.max(self.stepping / 8) {
-                        self.exponent = LONGEST_STEP.min(exponent + 1);
+                    if exponent == self.longest_step() {
+                        let is_quick = self.this_step < QUICK_STEP.max(self.stepping / 8);
+                        self.exponent = Some(LONGEST_STEP.min(exponent + u32::from(is_quick)));
                     }
                 }
                 // A shorter step may still fit in memory, or on the plane.
-                Err(_) if exponent > 0 => self.exponent = exponent - 1,
+                Err(_) if exponent > 0 => self.exponent = Some(exponent - 1),
                 Err(error) => return Err(error.while_running()),
             }
             self.this_step = Duration::ZERO;
