@@ -217,6 +217,7 @@ impl Scheduler {
         let (backend, reason) = match self.memoising(config.grid, &params) {
             _ if self.backends.len() == 1 => (self.backends[0].clone(), "it is the only choice"),
             Some(backend) if regularity == Regularity::Repetitive => (backend, "most of its blocks are repeats"),
+            Some(backend) if regularity == Regularity::Wired => (backend, "it is large and sparse"),
             _ => (self.on_tiles(config.grid, &params)?, "it is the likeliest to be fast of those that are open"),
         };
         log::info!("a world of {} on {} starts on {backend}: {reason}", params.rule, config.grid);

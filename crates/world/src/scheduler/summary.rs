@@ -3,6 +3,8 @@
 use teralife_core::colour::Rgb;
 use teralife_core::geometry::Grid;
 use teralife_core::pattern::{CellFormat, FEW_BLOCKS, Pattern};
+use teralife_core::rule::Rule;
+use teralife_engine::planes::PlaneRule;
 use teralife_engine::{EngineConfig, StepParams};
 
 /// How long a new world is to run.
@@ -21,8 +23,19 @@ pub enum Regularity {
     None,
     /// They are a small pattern, or one that repeats in several colours. Somebody may have built it.
     Likely,
+    /// They are thin wires over many blocks, under a rule that tiles step cell by cell.
+    Wired,
     /// Most of their blocks are repeats, in one colour. They may fit only on an engine that keeps those once.
     Repetitive,
+}
+
+/// On tiles, one generation of such a machine takes longer than HashLife needs to learn it.
+fn is_wired(rule: &Rule, cells: &Pattern) -> bool {
+    const MANY_BLOCKS: u64 = 256;
+    const FEW_CELLS_A_BLOCK: u128 = 1024;
+    PlaneRule::of(rule).is_none()
+        && cells.block_count() > MANY_BLOCKS
+        && cells.population() < u128::from(cells.block_count()) * FEW_CELLS_A_BLOCK
 }
 
 #[derive(Clone)]
@@ -53,6 +66,7 @@ impl WorldSummary {
         let is_one_colour = paint.or(cells.tree_colour()).is_some_and(|colour| born.is_none_or(|born| born == colour));
         let regularity = match cells.is_repetitive() {
             true if is_one_colour => Regularity::Repetitive,
+            _ if is_wired(&params.rule, cells) => Regularity::Wired,
             is_repetitive if is_repetitive || cells.block_count() <= FEW_BLOCKS => Regularity::Likely,
             _ => Regularity::None,
         };
