@@ -10,7 +10,7 @@ use teralife_render::export::Animation;
 use teralife_render::view::{Palette, Pixels, Viewport};
 
 use super::overview::Overview;
-use super::{Buffer, Draft, Rates, Session, View, WorldFile};
+use super::{Buffer, Draft, Journey, Rates, Session, View, WorldFile};
 
 /// A session between two turns.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -38,6 +38,7 @@ pub struct Frame {
     /// See `Playback::is_finished`.
     pub is_finished: bool,
     pub rates: Rates,
+    pub journey: Option<Journey>,
     /// Recent generations, with their populations.
     pub populations: Vec<(u64, u128)>,
 
@@ -97,6 +98,7 @@ impl Session {
             is_running: self.playback.is_running(),
             is_finished: self.playback.is_finished(world),
             rates: self.playback.rates,
+            journey: self.playback.journey(),
             populations: self.playback.populations.iter().copied().collect(),
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),

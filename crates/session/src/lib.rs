@@ -37,7 +37,7 @@ pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle};
 pub use link::{Link, Showing};
-pub use playback::{Playback, Rates, Speed};
+pub use playback::{Journey, Playback, Rates, Speed};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
 pub use study::{Findings, Study};

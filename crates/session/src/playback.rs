@@ -51,6 +51,8 @@ pub struct Playback {
 struct ActiveRun {
     /// `u64::MAX` is as good as no end.
     left: u64,
+    /// What `left` was at the start.
+    length: u64,
     has_end: bool,
     /// If it goes at full speed, whatever speed is set, this many generations at its end still come one by one.
     hurry: Option<u64>,
@@ -65,6 +67,14 @@ struct ActiveRun {
 pub struct Rates {
     pub generations: f64,
     pub updates: f64,
+}
+
+/// How far the world has come on its way to a generation.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Journey {
+    pub fraction: f64,
+    /// This is at the latest rate, once there is one.
+    pub seconds_left: Option<f64>,
 }
 
 /// The work done since the rates were last worked out.
@@ -108,6 +118,13 @@ impl Playback {
         self.run.is_some()
     }
 
+    pub(super) fn journey(&self) -> Option<Journey> {
+        let run = self.run.as_ref().filter(|run| run.hurry.is_some())?;
+        let (left, rate) = (run.left as f64, self.rates.generations);
+        let fraction = (1.0 - left / run.length as f64).max(0.0);
+        Some(Journey { fraction, seconds_left: (rate > 0.0).then(|| left / rate) })
+    }
+
     /// Whether the world has reached its end, so that it neither runs nor steps.
     pub fn is_finished(&self, world: &World) -> bool {
         self.end == Some(world.generation()) || (self.ends_when_dead && world.population() == 0)
@@ -118,7 +135,15 @@ impl Playback {
         let to_end = self.end.map_or(u64::MAX, |end| end - world.generation());
         let left = limit.unwrap_or(u64::MAX).min(to_end);
         let has_end = left < u64::MAX - world.generation();
-        let run = ActiveRun { left, has_end, hurry: None, owed: 0, last_step: None, measured: Measurement::from_now() };
+        let run = ActiveRun {
+            left,
+            length: left,
+            has_end,
+            hurry: None,
+            owed: 0,
+            last_step: None,
+            measured: Measurement::from_now(),
+        };
         self.run = (left > 0 && !self.is_finished(world)).then_some(run);
     }
 
@@ -197,7 +222,8 @@ impl Playback {
 
         run.measured.generations += done;
         run.measured.updates += world.updates() - updates;
-        if run.measured.since.elapsed() >= RATE_PERIOD {
+        // A step of HashLife's can last many periods.
+        if done > 0 && run.measured.since.elapsed() >= RATE_PERIOD {
             self.rates = run.measured.rates();
             run.measured = Measurement::from_now();
         }

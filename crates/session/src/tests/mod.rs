@@ -268,6 +268,39 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
 }
 
 #[test]
+fn the_way_to_a_generation_has_progress_and_a_time_left() {
+    let mut session = session_of(soup(64, plenty()));
+    execute(&mut session, Request::GoTo(1000));
+    assert!(session.playback.journey().is_some_and(|way| way.fraction == 0.0 && way.seconds_left.is_none()));
+    // The first batch on tiles is one pass.
+    session.playback.advance(&mut session.world, web_time::Instant::now(), &Default::default()).block_on().unwrap();
+    session.playback.rates.generations = 10.0;
+    let (way, done) = (session.playback.journey().unwrap(), session.world.generation() as f64);
+    assert!(done > 0.0 && (way.fraction - done / 1000.0).abs() < 1e-9);
+    assert_eq!(way.seconds_left, Some((1000.0 - done) / 10.0));
+    session.run(&mut Headless).block_on().unwrap();
+    assert!(session.playback.journey().is_none());
+}
+
+#[test]
+fn a_vast_world_with_marks_is_drawn_in_and_undone() {
+    let scheduler = teralife_world::Scheduler::among(vec![cpu(), teralife_world::testing::hashlife()]);
+    let options = WorldOptions { rule: Some("LifeHistory".parse().unwrap()), ..WorldOptions::default() };
+    let saved = teralife_format::library::Saved::none();
+    let gun = teralife_format::library::find("gosper-glider-gun".as_ref(), &Default::default(), &plenty(), &saved);
+    let mut session =
+        session_of(WorldFactory::new(scheduler, plenty(), options).load(gun.unwrap()).block_on().unwrap());
+    execute(&mut session, Request::GoTo(1 << 40));
+    session.run(&mut Headless).block_on().unwrap();
+    let population = session.world.population();
+    assert!(session.world.rule().marks().is_some() && population > 1 << 37);
+    draw(&mut session, -999, 999);
+    assert_eq!(session.world.population(), population + 1);
+    execute(&mut session, Request::Undo);
+    assert_eq!((session.world.generation(), session.world.population()), (1 << 40, population));
+}
+
+#[test]
 fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
     let breeder = teralife_format::library::find(
         "breeder".as_ref(),

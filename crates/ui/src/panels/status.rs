@@ -4,7 +4,7 @@ use egui::{Button, Label, Margin, RichText, Role, Sense, Ui};
 use teralife_core::count::grouped;
 use teralife_core::geometry::Point;
 use teralife_engine::EngineKind;
-use teralife_session::{Frame, Rates, Request};
+use teralife_session::{Frame, Journey, Rates, Request};
 
 use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
 use super::theme::panel_frame;
@@ -48,7 +48,11 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
         Readout { name: "Selected", value: selection, width: 100.0, on_click: None },
         Readout { name: "Cell", value: cell, width: 100.0, on_click: Some(&GO_TO_CELL) },
     ];
-    let engine = if is_narrow(ui.ctx()) { frame.engine_kind.to_string() } else { engine_and_rates(frame) };
+    let engine = match frame.journey {
+        Some(journey) => format!("{}  ·  {}", progress(journey), frame.engine_kind),
+        None if is_narrow(ui.ctx()) => frame.engine_kind.to_string(),
+        None => engine_and_rates(frame),
+    };
     egui::Panel::bottom("status").frame(panel_frame(Margin::symmetric(12, 3))).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 20.0;
         ui.horizontal(|ui| {
@@ -109,6 +113,14 @@ fn engine_and_rates(frame: &Frame) -> String {
         EngineKind::HashLife => format!("{} generations/s  ·  {}", brief(generations), frame.engine),
         _ => format!("{} generations/s  ·  {} cell updates/s  ·  {}", brief(generations), brief(updates), frame.engine),
     }
+}
+
+fn progress(Journey { fraction, seconds_left }: Journey) -> String {
+    const UNITS: [(f64, &str); 4] = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    let done = format!("{}% of the way", (100.0 * fraction).floor());
+    let Some(seconds) = seconds_left else { return done };
+    let (unit, name) = UNITS.into_iter().find(|(unit, _)| seconds >= 2.0 * unit).unwrap_or((1.0, "s"));
+    format!("{done}, about {} {name} left", readable((seconds / unit).ceil() as u128))
 }
 
 /// Writes a count in full, unless that would crowd out the other read-outs.
