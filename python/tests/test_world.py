@@ -169,6 +169,7 @@ def test_the_example_plots_the_known_density_of_ash(tmp_path):
     assert ash[(ash[:, 0] > 0.2) & (ash[:, 0] < 0.55), 1].mean() == pytest.approx(0.0287, abs=0.001)
     assert matplotlib.image.imread(tmp_path / "ash.png").std() > 0
 
+
 def test_save_warns_of_what_a_format_leaves_out(tmp_path):
     world = World.open("glider", rule="B36/S23")
     world.step(3)
