@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::error::{Error, Result};
-pub use crate::platform::memory::{address_space_left, default_limit};
+pub use crate::platform::memory::{address_space_left, default_limit, release_gaps};
 
 /// The process has room for a few things of this many bytes beside its limit.
 pub const SMALL_BYTES: u64 = 4 << 20;

@@ -26,7 +26,7 @@ use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
 use teralife_core::error::{Error, Result};
-use teralife_core::memory::{Claim, Ledger};
+use teralife_core::memory::{Claim, Ledger, release_gaps};
 use teralife_core::pattern::{Block, CellFormat};
 use teralife_core::rule::Table;
 use teralife_core::soup::Soup;
@@ -131,7 +131,8 @@ impl CpuStore {
     /// Runs one pass. If its colours do not fit, the world stays as it was.
     async fn run(&mut self, generation: u64, depth: usize) -> Result<()> {
         let mut jobs = self.take_jobs();
-        let colour_bytes = AtomicU64::new(self.colour_claim.bytes());
+        let bytes_before = self.colour_claim.bytes();
+        let colour_bytes = AtomicU64::new(bytes_before);
         let pass = Pass {
             level: self.cpu.level(),
             avx512: self.cpu.avx512(),
@@ -159,6 +160,10 @@ impl CpuStore {
             return Err(Error::TooLarge { what: "the colours".into(), needed: needed.max(most + 1), allowed: most });
         }
         self.finish(jobs, depth);
+        // While the population grows fast, the next lists of colours are too long for the gaps that the last have left.
+        if self.colour_claim.bytes() > bytes_before + (bytes_before / 8).max(1 << 20) {
+            release_gaps();
+        }
         Ok(())
     }
 

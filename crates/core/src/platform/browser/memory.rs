@@ -14,3 +14,6 @@ pub fn default_limit() -> u64 {
 pub fn address_space_left() -> Option<u64> {
     None
 }
+
+/// A page's memory never shrinks.
+pub fn release_gaps() {}

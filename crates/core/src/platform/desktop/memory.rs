@@ -19,6 +19,15 @@ pub fn address_space_left() -> Option<u64> {
     Some(limit.saturating_sub(of_this_process(|process| Some(process.virtual_memory())).unwrap_or(0)))
 }
 
+/// Hands the gaps in the heap back to the system. glibc keeps them otherwise, and no ledger counts them.
+pub fn release_gaps() {
+    // SAFETY: it touches only memory that is free, under the allocator's own locks.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 fn of_this_process(measure: impl FnOnce(&Process) -> Option<u64>) -> Option<u64> {
     let id = sysinfo::get_current_pid().ok()?;
     let mut system = System::new().ok()?;
