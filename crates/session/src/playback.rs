@@ -213,8 +213,9 @@ impl Playback {
             left if run.has_end => Goal::Finish(left),
             _ => Goal::Endless,
         };
-        let outcome =
-            world.run_batch(Batch { most: run.owed.min(run.left), time: Some(self.batch_time), goal }, stop).await;
+        // Several steps at once could go past the one in which the last cell dies.
+        let most = run.owed.min(run.left).min(if self.ends_when_dead { speed.stride } else { u64::MAX });
+        let outcome = world.run_batch(Batch { most, time: Some(self.batch_time), goal }, stop).await;
         self.stepping += started.elapsed();
         let done = world.generation() - generation;
         run.owed -= done;
