@@ -1,7 +1,9 @@
 //! The garbage collector. It closes the gaps that it leaves, so the squares that survive get new ids.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::set::{Id, Item, Set};
-use super::{EMPTY, Forest, HIGHEST_LEVEL, LEAF_LEVEL, Square, UNKNOWN};
+use super::{Branch, EMPTY, Forest, HIGHEST_LEVEL, LEAF_LEVEL, Leaf, SHORT_STEPS, Square, UNKNOWN};
 
 /// What survives besides the roots and their parts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,20 +31,42 @@ impl Forest {
         let mut ids = self.mark(roots, keep);
         let lowest = self.lowest_level();
         if self.has_states {
-            compact(self.branches_mut(lowest), &mut ids[lowest as usize], |_| {});
+            compact(self.branches_mut(lowest), &mut ids[lowest as usize], |old, new| Branch::load(old).store(new));
         } else {
-            compact(&mut self.leaves, &mut ids[lowest as usize], |_| {});
+            compact(&mut self.leaves, &mut ids[lowest as usize], |old, new| Leaf::load(old).store(new));
         }
         for level in lowest + 1..=HIGHEST_LEVEL {
             let (lower, higher) = ids.split_at_mut(level as usize);
             let below = &lower[level as usize - 1];
-            compact(self.branches_mut(level), &mut higher[0], |branch| {
-                branch.children = branch.children.map(|child| below[child as usize]);
-                branch.result = below.get(branch.result as usize).copied().unwrap_or(UNKNOWN);
+            compact(self.branches_mut(level), &mut higher[0], |old, new| {
+                let result = below.get(old.result.load(Relaxed) as usize).copied().unwrap_or(UNKNOWN);
+                Branch::load(old).map(|child| below[child as usize]).store(new);
+                new.result.store(result, Relaxed);
             });
         }
+        let new_ids = Renumbering(ids);
+        self.renumber_short_steps(&new_ids);
+        self.reserved.get_mut().clear();
         self.claim.shrink_to(self.bytes().min(self.claim.bytes()));
-        Renumbering(ids)
+        new_ids
+    }
+
+    /// Keeps those whose squares and results have both survived.
+    fn renumber_short_steps(&mut self, new_ids: &Renumbering) {
+        let steps = self.branches_mut(SHORT_STEPS);
+        let mut kept = 1;
+        for old in 1..steps.count() as Id {
+            let ([id, level, length, phase], result) = (steps.get(old), steps.stored(old).result.load(Relaxed));
+            if id != EMPTY
+                && let Some(square) = new_ids.get(Square { level, id })
+                && let Some(result) = new_ids.get(Square { level: level - 1, id: result })
+            {
+                [square.id, level, length, phase].store(steps.stored(kept));
+                steps.stored(kept).result.store(result.id, Relaxed);
+                kept += 1;
+            }
+        }
+        steps.rebuild(kept as usize);
     }
 
     /// A square refers only to the level below, so one pass down the levels finds every survivor.
@@ -50,9 +74,9 @@ impl Forest {
         let mut marks = vec![Vec::new(); HIGHEST_LEVEL as usize + 1];
         for level in self.lowest_level()..=HIGHEST_LEVEL {
             let count = if level == LEAF_LEVEL && !self.has_states {
-                self.leaves.items().len()
+                self.leaves.count()
             } else {
-                self.branches(level).items().len()
+                self.branches(level).count()
             };
             marks[level as usize] = vec![UNKNOWN; count];
             marks[level as usize][EMPTY as usize] = MARKED;
@@ -63,15 +87,17 @@ impl Forest {
         for level in (self.lowest_level() + 1..=HIGHEST_LEVEL).rev() {
             let (lower, higher) = marks.split_at_mut(level as usize);
             let below = &mut lower[level as usize - 1];
-            for (branch, &mark) in self.branches(level).items().iter().zip(&higher[0]) {
+            let branches = self.branches(level);
+            for (id, &mark) in (0..).zip(&higher[0]) {
                 if mark != MARKED {
                     continue;
                 }
-                for child in branch.children {
+                for child in branches.get(id) {
                     below[child as usize] = MARKED;
                 }
-                if keep == Keep::Results && branch.result != UNKNOWN {
-                    below[branch.result as usize] = MARKED;
+                let result = branches.stored(id).result.load(Relaxed);
+                if keep == Keep::Results && result != UNKNOWN {
+                    below[result as usize] = MARKED;
                 }
             }
         }
@@ -79,19 +105,15 @@ impl Forest {
     }
 }
 
-/// Keeps the marked items, in their order and each after `update`. Their marks become their new ids.
-fn compact<T: Item>(set: &mut Set<T>, marks: &mut [Id], update: impl Fn(&mut T)) {
-    let mut items = std::mem::replace(set, Set::new(Vec::new())).into_items();
+/// Keeps the marked items in their order, by having `shift` copy each to its new place. Their marks become their new ids.
+fn compact<T: Item>(set: &mut Set<T>, marks: &mut [Id], shift: impl Fn(&T::Stored, &T::Stored)) {
     let mut kept = 0;
-    for (old, mark) in marks.iter_mut().enumerate() {
+    for (old, mark) in (0..).zip(marks) {
         if *mark == MARKED {
-            items[kept] = items[old];
-            update(&mut items[kept]);
-            *mark = kept as Id;
+            shift(set.stored(old), set.stored(kept));
+            *mark = kept;
             kept += 1;
         }
     }
-    items.truncate(kept);
-    items.shrink_to_fit();
-    *set = Set::new(items);
+    set.rebuild(kept as usize);
 }

@@ -66,7 +66,7 @@ impl Forest {
             let [first, second] = pair.map(|square| self.patch(square));
             self.patch_from_fn(|x, y| operation.on_states(first[y][x], second[y][x]))?
         } else if first.level == self.lowest_level() {
-            let [first, second] = pair.map(|square| *self.leaves.get(square.id));
+            let [first, second] = pair.map(|square| self.leaves.get(square.id));
             self.leaf(&Leaf::from_rows(|y| operation.on_rows(first.row(y), second.row(y))))?
         } else {
             let mut quarters = self.quarters(first);
@@ -140,7 +140,7 @@ impl Forest {
             let state = |x: usize, y: usize| patches[y / 4 * 2 + x / 4][y % 4][x % 4];
             self.patch_from_fn(|x, y| state(x + offset.x, y + offset.y))?
         } else if level == self.lowest_level() {
-            self.leaf(&Leaf::within(four.map(|square| self.leaves.get(square.id)), offset))?
+            self.leaf(&Leaf::within(&four.map(|square| self.leaves.get(square.id)), offset))?
         } else {
             let sixteen = four.map(|square| self.quarters(square));
             let part = |at: Point| sixteen[(at.y / 2 * 2 + at.x / 2) as usize][(at.y % 2 * 2 + at.x % 2) as usize];

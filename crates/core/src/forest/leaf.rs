@@ -1,5 +1,8 @@
 //! The smallest square of a forest.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::set::Item;
 use crate::geometry::{Point, Rect};
 
@@ -25,10 +28,10 @@ impl Leaf {
     }
 
     /// The leaf whose corner is at `offset` in the square that four make up.
-    pub fn within(four: [&Self; 4], offset: Point) -> Self {
+    pub fn within(four: &[Self; 4], offset: Point) -> Self {
         Self::from_rows(|y| {
             let y = y + offset.y as usize;
-            let (west, east) = if y < LEAF_SIDE { (four[0], four[1]) } else { (four[2], four[3]) };
+            let (west, east) = if y < LEAF_SIDE { (&four[0], &four[1]) } else { (&four[2], &four[3]) };
             let row = u64::from(west.row(y % LEAF_SIDE)) | u64::from(east.row(y % LEAF_SIDE)) << LEAF_SIDE;
             (row >> offset.x) as u32
         })
@@ -48,6 +51,20 @@ impl Leaf {
 }
 
 impl Item for Leaf {
+    type Stored = [AtomicU64; 16];
+
+    #[inline(always)]
+    fn load(stored: &Self::Stored) -> Self {
+        Self(bytemuck::cast::<[u64; 16], _>(std::array::from_fn(|index| stored[index].load(Relaxed))))
+    }
+
+    #[inline(always)]
+    fn store(&self, stored: &Self::Stored) {
+        for (stored, word) in stored.iter().zip(bytemuck::cast::<_, [u64; 16]>(self.0)) {
+            stored.store(word, Relaxed);
+        }
+    }
+
     #[inline(always)]
     fn hash(&self) -> u32 {
         let mut hash = 0u64;
@@ -58,7 +75,8 @@ impl Item for Leaf {
     }
 
     #[inline(always)]
-    fn is_same(&self, other: &Self) -> bool {
-        self == other
+    fn is_same(&self, stored: &Self::Stored) -> bool {
+        let words: [u64; 16] = bytemuck::cast(self.0);
+        words.iter().zip(stored).fold(0, |differences, (word, stored)| differences | word ^ stored.load(Relaxed)) == 0
     }
 }

@@ -30,7 +30,7 @@ impl Forest {
     /// A square of a leaf's size, with a bit for each of these cells.
     pub fn bits(&self, square: Square, cells: Cells) -> Leaf {
         if !self.has_states {
-            return *self.leaves.get(square.id);
+            return self.leaves.get(square.id);
         }
         let mut rows = [0; LEAF_SIDE];
         self.each_patch(square, [0, 0], &mut |[x, y], patch| {

@@ -7,18 +7,26 @@ mod convert;
 mod leaf;
 mod measure;
 mod set;
+mod shared;
 mod states;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bytemuck::Zeroable;
 pub use collect::{Keep, Renumbering};
 pub use combine::Operation;
 pub use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 pub use measure::{Cells, Counts, Memo};
-pub use set::{Id, Set, prefetch};
+pub use set::{Id, Item, Set, prefetch};
+pub use shared::{Access, SharedForest};
 pub use states::{PATCH_LEVEL, Patch};
 
-use self::set::Item;
+use parking_lot::Mutex;
+
+use self::shared::Reserved;
 use crate::error::{Error, Result};
 use crate::geometry::{FARTHEST, Point};
 use crate::memory::{Claim, Ledger};
@@ -32,11 +40,15 @@ pub const UNKNOWN: Id = Id::MAX;
 pub const PLANE_LEVEL: u32 = FARTHEST.ilog2() + 1;
 pub const PLANE_CORNER: Point = Point::splat(-FARTHEST);
 /// HashLife puts two borders round the plane.
-const HIGHEST_LEVEL: u32 = PLANE_LEVEL + 2;
+pub const HIGHEST_LEVEL: u32 = PLANE_LEVEL + 2;
+
+/// No square has this level. Its branches have the results of steps that are shorter than their squares allow. In
+/// place of children, each has the square's id, its level, and two numbers that tell steps apart.
+pub const SHORT_STEPS: u32 = 0;
 
 /// A node with its share of a table that has just grown.
-const BRANCH_BYTES: u64 = size_of::<Branch>() as u64 + 22;
-const LEAF_BYTES: u64 = size_of::<Leaf>() as u64 + 22;
+const BRANCH_BYTES: u64 = size_of::<StoredBranch>() as u64 + 15;
+const LEAF_BYTES: u64 = size_of::<Leaf>() as u64 + 15;
 /// Within this, no level runs out of ids.
 const MOST_BYTES: u64 = BRANCH_BYTES << 30;
 
@@ -55,31 +67,40 @@ impl Square {
     }
 }
 
-/// A square above the leaves.
-#[derive(Clone, Copy)]
-pub struct Branch {
-    /// They are in the order of `QUARTERS`.
-    pub children: [Id; 4],
-    /// HashLife keeps here the middle of the square, as many generations on as a quarter of its side.
-    pub result: Id,
-}
+/// The quarters of a square above the leaves, in the order of `QUARTERS`.
+pub type Branch = [Id; 4];
 
-impl Branch {
-    #[inline(always)]
-    pub fn new(children: [Id; 4]) -> Self {
-        Self { children, result: UNKNOWN }
-    }
+#[derive(Zeroable)]
+pub struct StoredBranch {
+    children: [AtomicU32; 4],
+    /// HashLife keeps here the middle of the square, as many generations on as a quarter of its side.
+    pub result: AtomicU32,
 }
 
 impl Item for Branch {
+    type Stored = StoredBranch;
+
     #[inline(always)]
-    fn hash(&self) -> u32 {
-        (mix(self.children).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    fn load(stored: &StoredBranch) -> Self {
+        std::array::from_fn(|index| stored.children[index].load(Relaxed))
     }
 
     #[inline(always)]
-    fn is_same(&self, other: &Self) -> bool {
-        self.children == other.children
+    fn store(&self, stored: &StoredBranch) {
+        for (child, &id) in stored.children.iter().zip(self) {
+            child.store(id, Relaxed);
+        }
+        stored.result.store(UNKNOWN, Relaxed);
+    }
+
+    #[inline(always)]
+    fn hash(&self) -> u32 {
+        (mix(*self).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    }
+
+    #[inline(always)]
+    fn is_same(&self, stored: &StoredBranch) -> bool {
+        *self == Self::load(stored)
     }
 }
 
@@ -95,6 +116,8 @@ pub struct Forest {
     pub leaves: Set<Leaf>,
     /// The branches by level.
     branches: Vec<Set<Branch>>,
+    /// What the threads that have added to it have left over.
+    reserved: Mutex<Vec<Reserved>>,
     /// Whether its cells have states. Then it has patches in place of leaves.
     has_states: bool,
     claim: Claim,
@@ -104,10 +127,10 @@ pub struct Forest {
 
 impl Forest {
     pub fn new(ledger: &Ledger, has_states: bool) -> Self {
-        let empty = Branch { children: [EMPTY; 4], result: EMPTY };
         Self {
-            leaves: Set::new(vec![Leaf::default()]),
-            branches: (0..=HIGHEST_LEVEL).map(|_| Set::new(vec![empty])).collect(),
+            leaves: Set::default(),
+            branches: (0..=HIGHEST_LEVEL).map(|_| Set::default()).collect(),
+            reserved: Mutex::default(),
             has_states,
             claim: ledger.empty_claim(),
             unclaimed: 0,
@@ -131,13 +154,13 @@ impl Forest {
     }
 
     #[inline(always)]
-    pub fn branches_mut(&mut self, level: u32) -> &mut Set<Branch> {
+    fn branches_mut(&mut self, level: u32) -> &mut Set<Branch> {
         &mut self.branches[level as usize]
     }
 
     /// Gives them in the order of `QUARTERS`.
     pub fn quarters(&self, Square { level, id }: Square) -> [Square; 4] {
-        self.branches(level).get(id).children.map(|id| Square { level: level - 1, id })
+        self.branches(level).get(id).map(|id| Square { level: level - 1, id })
     }
 
     pub fn leaf(&mut self, leaf: &Leaf) -> Result<Square> {
@@ -149,7 +172,7 @@ impl Forest {
     pub fn join(&mut self, quarters: [Square; 4]) -> Result<Square> {
         self.claim_now_and_then()?;
         let level = quarters[0].level + 1;
-        Ok(Square { level, id: self.branches_mut(level).intern(&Branch::new(quarters.map(|quarter| quarter.id))) })
+        Ok(Square { level, id: self.branches_mut(level).intern(&quarters.map(|quarter| quarter.id)) })
     }
 
     /// The square of twice the side that has this one in its middle.
@@ -178,16 +201,16 @@ impl Forest {
 
     /// Forgets what every square becomes.
     pub fn clear_results(&mut self) {
-        for branches in &mut self.branches {
-            for id in 1..branches.items().len() {
-                branches.get_mut(id as Id).result = UNKNOWN;
+        for branches in &self.branches {
+            for id in 1..branches.count() {
+                branches.stored(id as Id).result.store(UNKNOWN, Relaxed);
             }
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        let branches: usize = self.branches.iter().map(|branches| branches.items().len()).sum();
-        branches as u64 * BRANCH_BYTES + self.leaves.items().len() as u64 * LEAF_BYTES
+        let branches: usize = self.branches.iter().map(Set::count).sum();
+        branches as u64 * BRANCH_BYTES + self.leaves.count() as u64 * LEAF_BYTES
     }
 
     /// The most that `bytes` can come to.

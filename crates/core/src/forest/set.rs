@@ -1,173 +1,276 @@
-//! A set that numbers its items, so that equal items get one number.
+//! A set that numbers its items, so that equal items get one number. Many threads can add to it at once.
+//!
+//! A thread writes a new item at an id that it has reserved, and then puts that id in a free slot of the table by
+//! compare-and-swap. Nothing else needs to be agreed on, and no search waits. Only growing takes `&mut`.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use bytemuck::Zeroable;
+use crossbeam_utils::CachePadded;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x8};
+use fearless_simd::{Level, dispatch, u8x16};
+
+use super::EMPTY;
+use crate::platform::Pages;
 
 /// The number of an item in its set.
 pub type Id = u32;
 
-const SLOTS: usize = 8;
+const SLOTS: usize = 12;
 /// The table doubles when its buckets hold more than this on average.
-const MOST_LOAD: usize = 6;
+const MOST_LOAD: usize = 9;
+/// A thread reserves this many ids at once, so that threads seldom write to the same cache line.
+const RESERVED_IDS: u32 = 16;
 
-pub trait Item: Copy {
-    /// Its high bits must be well mixed.
+/// The default item is all zeros. Its id is `EMPTY`, and the table leaves it out.
+pub trait Item: Copy + Default {
+    /// The item in atomic words.
+    type Stored: Zeroable;
+
+    fn load(stored: &Self::Stored) -> Self;
+
+    fn store(&self, stored: &Self::Stored);
+
     fn hash(&self) -> u32;
 
-    fn is_same(&self, other: &Self) -> bool;
+    fn is_same(&self, stored: &Self::Stored) -> bool;
 }
 
-/// One cache line of the table. With the hashes here, a search passes other items, and the table grows,
-/// without touching any.
-#[derive(Clone, Copy, Zeroable)]
+/// One cache line of the table.
+#[derive(Zeroable)]
 #[repr(C, align(64))]
 struct Bucket {
-    /// Each is odd, or 0 in a free slot.
-    hashes: [u32; SLOTS],
-    ids: [Id; SLOTS],
+    /// A byte of the hash of each slot's item, so that a search passes other items without touching them. It is 0 in
+    /// a free slot, and may stay 0 when two threads write tags at once.
+    tags: [AtomicU64; 2],
+    /// A free slot has `EMPTY`. Slots fill in order.
+    ids: [AtomicU32; SLOTS],
 }
 
 impl Bucket {
-    /// A bit for each slot that has this hash. It takes no branch, which could not be predicted.
     #[inline(always)]
-    fn slots_with(&self, hash: u32) -> u32 {
-        dispatch!(Level::baseline(), simd => u32x8::from_slice(simd, &self.hashes).simd_eq(hash).to_bitmask() as u32)
+    fn tags(&self) -> Tags {
+        Tags(bytemuck::cast([self.tags[0].load(Relaxed).to_le(), self.tags[1].load(Relaxed).to_le()]))
+    }
+
+    #[inline(always)]
+    fn set_tag(&self, slot: usize, tag: u8) {
+        let tags = &self.tags[slot / 8];
+        tags.store(tags.load(Relaxed) | u64::from(tag) << (slot % 8 * 8), Relaxed);
     }
 }
 
-pub struct Set<T> {
-    items: Vec<T>,
-    /// A power of two long. What does not fit in a bucket goes to the next.
-    buckets: Vec<Bucket>,
+/// A bucket's tags at one moment. Between two looks at the bucket, a slot could change and be missed by both.
+struct Tags([u8; 16]);
+
+impl Tags {
+    /// A bit for each slot that has this tag. It takes no branch, which could not be predicted.
+    #[inline(always)]
+    fn slots_with(&self, tag: u8) -> u32 {
+        let slots = dispatch!(Level::baseline(), simd => u8x16::from_slice(simd, &self.0).simd_eq(tag).to_bitmask());
+        slots as u32 % (1 << SLOTS)
+    }
+}
+
+/// The set must grow before it takes another item.
+#[derive(Debug)]
+pub(super) struct Full;
+
+pub struct Set<T: Item> {
+    /// Ids that are not in use have the default item.
+    items: Pages<T::Stored>,
+    /// What does not fit in a bucket goes to the next.
+    buckets: Pages<Bucket>,
+    /// How many ids are in use or reserved.
+    count: CachePadded<AtomicU32>,
+}
+
+impl<T: Item> Default for Set<T> {
+    fn default() -> Self {
+        let mut set = Self { items: Pages::default(), buckets: Pages::default(), count: CachePadded::new(1.into()) };
+        set.make_room(0);
+        set
+    }
 }
 
 impl<T: Item> Set<T> {
-    /// The items must be distinct. Their places are their ids.
-    pub fn new(items: Vec<T>) -> Self {
-        let buckets = bytemuck::zeroed_vec(items.len().div_ceil(MOST_LOAD).next_power_of_two());
-        let mut set = Self { items, buckets };
-        for id in 0..set.items.len() {
-            set.place(set.items[id].hash() | 1, id as Id);
-        }
-        set
+    /// All ids are below this.
+    pub fn count(&self) -> usize {
+        self.count.load(Relaxed) as usize
     }
 
-    pub fn items(&self) -> &[T] {
+    #[inline(always)]
+    pub fn items(&self) -> &[T::Stored] {
         &self.items
     }
 
-    pub fn into_items(self) -> Vec<T> {
-        self.items
+    #[inline(always)]
+    pub fn get(&self, id: Id) -> T {
+        T::load(self.stored(id))
     }
 
     #[inline(always)]
-    pub fn get(&self, id: Id) -> &T {
+    pub fn stored(&self, id: Id) -> &T::Stored {
         &self.items[id as usize]
     }
 
-    /// What makes the item the same as another must stay as it is.
-    #[inline(always)]
-    pub fn get_mut(&mut self, id: Id) -> &mut T {
-        &mut self.items[id as usize]
-    }
-
     /// The id of the item, which is added if it is new.
-    #[inline(always)]
     pub fn intern(&mut self, item: &T) -> Id {
-        let hash = item.hash() | 1;
-        let mut index = self.home(hash);
-        loop {
-            let bucket = &self.buckets[index];
-            let mut slots = bucket.slots_with(hash);
-            while slots != 0 {
-                let id = bucket.ids[slots.trailing_zeros() as usize % SLOTS];
-                if self.get(id).is_same(item) {
-                    return id;
-                }
-                slots &= slots - 1;
-            }
-            if bucket.hashes[SLOTS - 1] == 0 {
-                break;
-            }
-            index = self.after(index);
-        }
-        let id = self.items.len() as Id;
-        if self.items.len() == self.items.capacity() {
-            // Doubling would take more addresses than `ulimit -v` is sure to leave.
-            self.items.reserve_exact(self.items.len() / 4 + 16);
-        }
-        self.items.push(*item);
-        self.place(hash, id);
-        if self.items.len() > MOST_LOAD * self.buckets.len() {
-            self.grow();
-        }
+        self.make_room(1);
+        let count = *self.count.get_mut();
+        let id = self.find_or_add(item, &mut (count..count + 1)).expect("it has an id to give");
+        *self.count.get_mut() = count.max(id + 1);
         id
     }
 
-    /// The same for many. A search waits for memory twice, for its bucket and then for its item. Asking for
-    /// all the buckets first, and then for all the likely items, lets those waits overlap.
-    pub fn intern_all(&mut self, items: &[T], ids: &mut Vec<Id>) {
+    /// The same for many, which take their ids from the thread's `reserved` ones. A search waits for memory twice, for
+    /// its bucket and then for its item. Asking for all the buckets first, and then for all the likely items, lets
+    /// those waits overlap.
+    pub(super) fn intern_all(&self, items: &[T], ids: &mut [Id], reserved: &mut Range<Id>) -> Result<(), Full> {
+        let (stored, buckets) = (&*self.items, &*self.buckets);
         // Each place in `ids` holds the hash, then the likely id, and then the id.
-        ids.resize(items.len(), 0);
-        let ids = ids.as_mut_slice();
         for (item, hash) in items.iter().zip(&mut *ids) {
-            *hash = item.hash() | 1;
-            prefetch(&self.buckets[self.home(*hash)]);
+            *hash = item.hash();
+            prefetch(&buckets[home(*hash, buckets.len())]);
         }
         for id in &mut *ids {
-            let bucket = &self.buckets[self.home(*id)];
-            let slots = bucket.slots_with(*id);
-            *id = std::hint::select_unpredictable(slots == 0, 0, bucket.ids[slots.trailing_zeros() as usize % SLOTS]);
-            prefetch(self.get(*id));
+            let index = home(*id, buckets.len());
+            let slots = buckets[index].tags().slots_with(tag(*id));
+            let first = buckets[index].ids[(slots | 1 << (SLOTS - 1)).trailing_zeros() as usize].load(Acquire);
+            // Without a match, `first` is from the last slot. If that is taken, the search will go on.
+            let overflows = (slots == 0) & (first != EMPTY);
+            prefetch(&buckets[after(index, buckets.len()) * usize::from(overflows)]);
+            *id = std::hint::select_unpredictable(slots == 0, EMPTY, first);
+            prefetch(&stored[*id as usize]);
         }
         // Which items are new cannot be predicted, so they are first picked out with no branch.
         for (items, ids) in items.chunks(64).zip(ids.chunks_mut(64)) {
             let mut wrong = 0u64;
             for (index, (item, &id)) in items.iter().zip(&*ids).enumerate() {
-                wrong |= u64::from(!self.get(id).is_same(item)) << index;
+                wrong |= u64::from(!item.is_same(&stored[id as usize])) << index;
             }
             while wrong != 0 {
                 let index = wrong.trailing_zeros() as usize;
-                ids[index] = self.intern(&items[index]);
+                ids[index] = self.find_or_add(&items[index], reserved)?;
                 wrong &= wrong - 1;
             }
         }
-    }
-
-    /// Where the search for a hash starts. Buckets lie in the order of their hashes, so growing goes straight through.
-    #[inline(always)]
-    fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.buckets.len() as u64) >> 32) as usize
+        Ok(())
     }
 
     #[inline(always)]
-    fn after(&self, index: usize) -> usize {
-        (index + 1) & (self.buckets.len() - 1)
-    }
-
-    #[inline(always)]
-    fn place(&mut self, hash: u32, id: Id) {
-        let mut index = self.home(hash);
-        while self.buckets[index].hashes[SLOTS - 1] != 0 {
-            index = self.after(index);
+    fn find_or_add(&self, item: &T, reserved: &mut Range<Id>) -> Result<Id, Full> {
+        if item.is_same(self.stored(EMPTY)) {
+            return Ok(EMPTY);
         }
-        let bucket = &mut self.buckets[index];
-        let slot = bucket.slots_with(0).trailing_zeros() as usize % SLOTS;
-        (bucket.hashes[slot], bucket.ids[slot]) = (hash, id);
+        let (hash, buckets) = (item.hash(), &*self.buckets);
+        let mut index = home(hash, buckets.len());
+        loop {
+            let bucket = &buckets[index];
+            let tags = bucket.tags();
+            let mut slots = tags.slots_with(tag(hash)) | tags.slots_with(0);
+            while slots != 0 {
+                let slot = slots.trailing_zeros() as usize;
+                let mut id = bucket.ids[slot].load(Acquire);
+                if id == EMPTY {
+                    if Range::is_empty(reserved) {
+                        *reserved = self.reserve()?;
+                    }
+                    let new = reserved.start;
+                    item.store(self.stored(new));
+                    let Err(rival) = bucket.ids[slot].compare_exchange(EMPTY, new, AcqRel, Acquire) else {
+                        bucket.set_tag(slot, tag(hash));
+                        reserved.start += 1;
+                        return Ok(new);
+                    };
+                    T::default().store(self.stored(new));
+                    id = rival;
+                }
+                if item.is_same(self.stored(id)) {
+                    return Ok(id);
+                }
+                slots &= slots - 1;
+            }
+            index = after(index, buckets.len());
+        }
+    }
+
+    fn reserve(&self) -> Result<Range<Id>, Full> {
+        let capacity = self.items.len().min(MOST_LOAD * self.buckets.len());
+        let more = |count: u32| Some(count + RESERVED_IDS).filter(|&count| count as usize <= capacity);
+        let first = self.count.fetch_update(Relaxed, Relaxed, more).map_err(|_| Full)?;
+        // A compare-and-swap waits for the writes before it.
+        for item in &self.items[first as usize..][..RESERVED_IDS as usize] {
+            prefetch(item);
+        }
+        Ok(first..first + RESERVED_IDS)
+    }
+
+    /// Makes sure that a thread can add this many items.
+    #[inline]
+    pub(super) fn make_room(&mut self, items: usize) {
+        /// A short list doubles. A long one that did would take more addresses than `ulimit -v` is sure to leave.
+        const SHORT: usize = 1 << 14;
+        let needed = self.count() + items + RESERVED_IDS as usize;
+        if needed > self.items.len() {
+            self.items.resize(needed + (needed / 2).max(needed.min(SHORT)));
+        }
+        if needed > MOST_LOAD * self.buckets.len() {
+            self.make_table(needed.div_ceil(MOST_LOAD).next_power_of_two());
+        }
+    }
+
+    /// Drops the items from `count` on, after those before have been rewritten. They must still be distinct.
+    pub(super) fn rebuild(&mut self, count: usize) {
+        *self.count.get_mut() = count as Id;
+        self.items.resize(count);
+        self.buckets = Pages::default();
+        self.make_room(0);
     }
 
     #[cold]
-    fn grow(&mut self) {
-        let larger = bytemuck::zeroed_vec(2 * self.buckets.len());
-        for bucket in std::mem::replace(&mut self.buckets, larger) {
-            for (hash, id) in bucket.hashes.into_iter().zip(bucket.ids) {
-                if hash != 0 {
-                    self.place(hash, id);
-                }
+    fn make_table(&mut self, len: usize) {
+        /// A bucket is asked for this many items before it is needed.
+        const AHEAD: usize = 32;
+        self.buckets.resize(len);
+        // A new page that was read before it was written would be replaced then, which interrupts every other thread.
+        self.buckets.clear();
+        let (items, buckets) = (&self.items[..self.count()], &*self.buckets);
+        let mut hashes = [None; AHEAD];
+        for next in 0..items.len() + AHEAD {
+            let coming = items.get(next).filter(|item| !T::default().is_same(item)).map(|item| T::load(item).hash());
+            if let Some(hash) = coming {
+                prefetch(&buckets[home(hash, len)]);
             }
+            let Some(hash) = std::mem::replace(&mut hashes[next % AHEAD], coming) else { continue };
+            let mut index = home(hash, len);
+            while buckets[index].tags().slots_with(0) == 0 {
+                index = after(index, len);
+            }
+            let slot = buckets[index].tags().slots_with(0).trailing_zeros() as usize;
+            buckets[index].ids[slot].store((next - AHEAD) as Id, Relaxed);
+            buckets[index].set_tag(slot, tag(hash));
         }
     }
+}
+
+/// Where the search for a hash starts.
+#[inline(always)]
+fn home(hash: u32, buckets: usize) -> usize {
+    ((u64::from(hash) * buckets as u64) >> 32) as usize
+}
+
+/// The number of buckets is a power of two.
+#[inline(always)]
+fn after(index: usize, buckets: usize) -> usize {
+    (index + 1) & (buckets - 1)
+}
+
+#[inline(always)]
+fn tag(hash: u32) -> u8 {
+    (hash as u8).max(1)
 }
 
 /// Asks for memory that will soon be read, and does not wait for it.

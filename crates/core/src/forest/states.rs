@@ -3,7 +3,7 @@
 //! Such a forest goes down to 4×4 cells at a byte each. Most of its rules are stepped cell by cell, so it pays to
 //! remember the results of far smaller squares than with bits. Those 16 bytes take the place of a branch's children.
 
-use super::{Branch, EMPTY, Forest, Square};
+use super::{EMPTY, Forest, Square};
 use crate::error::Result;
 use crate::pattern::{QUARTERS, States};
 
@@ -15,12 +15,12 @@ pub type Patch = [[u8; 4]; 4];
 impl Forest {
     #[inline(always)]
     pub fn patch(&self, square: Square) -> Patch {
-        bytemuck::cast(self.branches(PATCH_LEVEL).get(square.id).children)
+        bytemuck::cast(self.branches(PATCH_LEVEL).get(square.id))
     }
 
     pub(super) fn square_of_patch(&mut self, patch: Patch) -> Result<Square> {
         self.claim_now_and_then()?;
-        let id = self.branches_mut(PATCH_LEVEL).intern(&Branch::new(bytemuck::cast(patch)));
+        let id = self.branches_mut(PATCH_LEVEL).intern(&bytemuck::cast(patch));
         Ok(Square { level: PATCH_LEVEL, id })
     }
 

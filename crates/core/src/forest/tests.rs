@@ -117,3 +117,27 @@ fn a_collection_keeps_its_roots_and_frees_the_rest() {
         assert_eq!(new_ids.get(plane), Some(plant(&mut forest, pattern)));
     }
 }
+
+#[test]
+fn threads_that_add_the_same_branches_at_once_get_the_same_ids() {
+    let mut forest = forest();
+    let branches: Vec<Branch> = (0..60_000).map(|number| [number % 7, number / 7, 0, number % 3]).collect();
+    let shared = SharedForest::new(&mut forest);
+    let add_all = |batch: usize| {
+        let (mut access, mut all, mut ids) = (shared.access(), Vec::new(), Vec::new());
+        for branches in branches.chunks(batch) {
+            access.intern_branches(9, branches, &mut ids);
+            access.give_way();
+            all.extend(&ids);
+        }
+        all
+    };
+    let found: [Vec<Id>; 4] = std::thread::scope(|scope| {
+        [1, 5, 64, 700].map(|batch| scope.spawn(move || add_all(batch))).map(|thread| thread.join().unwrap())
+    });
+    assert!(found.iter().all(|ids| *ids == found[0]));
+    assert!(forest.branches(9).count() < branches.len() + 4 * 16);
+    for (branch, &id) in branches.iter().zip(&found[0]) {
+        assert_eq!((forest.branches(9).get(id), forest.branches_mut(9).intern(branch)), (*branch, id));
+    }
+}

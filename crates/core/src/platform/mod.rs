@@ -12,6 +12,7 @@
 mod browser;
 #[cfg(not(target_arch = "wasm32"))]
 mod desktop;
+mod pages;
 
 use std::io::{BufWriter, Write};
 
@@ -21,6 +22,7 @@ pub use browser::*;
 pub use desktop::*;
 
 use self::files::{AtomicFile, FileWriter};
+pub use self::pages::Pages;
 use crate::error::Result;
 
 impl AtomicFile {

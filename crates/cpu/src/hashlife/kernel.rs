@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x4, u32x8, u32x16, u64x8};
-use teralife_core::forest::{Id, Leaf, Set};
+use teralife_core::forest::Leaf;
 use teralife_core::rule::TwoStateRule;
 use teralife_engine::circuit::{Circuit, Life, Multiplexer, Sum, add};
 
@@ -24,17 +24,17 @@ impl BitKernel {
     }
 
     /// Puts in `middles` what the middle of each four leaves becomes.
-    pub fn run(&self, leaves: &Set<Leaf>, fours: &[[Id; 4]], generations: u32, is_odd: bool, middles: &mut Vec<Leaf>) {
+    pub fn run(&self, fours: &[[Leaf; 4]], generations: u32, is_odd: bool, middles: &mut Vec<Leaf>) {
         middles.clear();
         match &self.logic[usize::from(is_odd)] {
-            Logic::Life => dispatch!(self.level, simd => run(simd, &Life, leaves, fours, generations, middles)),
+            Logic::Life => dispatch!(self.level, simd => run(simd, &Life, fours, generations, middles)),
             Logic::Totalistic(counts) => dispatch!(self.level, simd => {
                 let none = u64x8::splat(simd, 0);
                 let circuits = [Multiplexer::new(counts[0], none), Multiplexer::new(counts[1], none)];
-                run(simd, &circuits, leaves, fours, generations, middles);
+                run(simd, &circuits, fours, generations, middles);
             }),
             Logic::Any(tables, _) => {
-                dispatch!(self.level, simd => run(simd, tables, leaves, fours, generations, middles));
+                dispatch!(self.level, simd => run(simd, tables, fours, generations, middles));
             }
         }
     }
@@ -47,24 +47,16 @@ trait Evolve<S: Simd> {
 }
 
 #[inline(always)]
-fn run<S: Simd>(
-    simd: S,
-    rule: &impl Evolve<S>,
-    leaves: &Set<Leaf>,
-    fours: &[[Id; 4]],
-    generations: u32,
-    middles: &mut Vec<Leaf>,
-) {
-    for &four in fours {
-        middles.push(middle(simd, rule, leaves, four, generations));
+fn run<S: Simd>(simd: S, rule: &impl Evolve<S>, fours: &[[Leaf; 4]], generations: u32, middles: &mut Vec<Leaf>) {
+    for four in fours {
+        middles.push(middle(simd, rule, four, generations));
     }
 }
 
 #[inline(always)]
-fn middle<S: Simd>(simd: S, rule: &impl Evolve<S>, leaves: &Set<Leaf>, four: [Id; 4], generations: u32) -> Leaf {
+fn middle<S: Simd>(simd: S, rule: &impl Evolve<S>, four: &[Leaf; 4], generations: u32) -> Leaf {
     let [north_west, north_east, south_west, south_east] = four;
-    let west = [leaves.get(north_west), leaves.get(south_west)];
-    let east = [leaves.get(north_east), leaves.get(south_east)];
+    let (west, east) = ([north_west, south_west], [north_east, south_east]);
     let mut rows: Rows<S> = [u64x8::splat(simd, 0); 8];
     for (group, row) in rows.iter_mut().enumerate() {
         let (west, east) = (column(simd, west, group), column(simd, east, group));

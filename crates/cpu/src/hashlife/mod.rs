@@ -3,7 +3,9 @@
 //! It runs open worlds whose cells have states, or all one colour. Colours in the nodes would leave few of them equal.
 
 mod cells;
+mod crew;
 mod kernel;
+mod stages;
 mod states;
 mod step;
 #[cfg(test)]
@@ -21,7 +23,7 @@ use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
 use teralife_core::forest::{Cells, Counts, Forest, Keep, Operation, PLANE_CORNER, PLANE_LEVEL, Square};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
-use teralife_core::memory::{Claim, Ledger};
+use teralife_core::memory::Ledger;
 use teralife_core::pattern::{Block, CellFormat, FEW_BLOCKS, Pattern, SIDE_SHIFT};
 use teralife_core::platform::threads::{end_of_turn, give_way};
 use teralife_core::rule::Rule;
@@ -35,9 +37,10 @@ use teralife_engine::{
 };
 use web_time::Instant;
 
+use self::crew::Crew;
 use self::kernel::BitKernel;
 use self::states::StateKernel;
-use self::step::{Halt, Recursion, ShortSteps, StepLength};
+use self::step::{Halt, Step, Tally};
 
 /// In a longer step, a cell could leave the border that is put round the plane.
 const LONGEST_STEP: u32 = PLANE_LEVEL - 1;
@@ -122,8 +125,6 @@ struct HashLife {
     counts: OnceCell<(Counts, u128)>,
     /// The colour of every live cell.
     colour: Rgb,
-    short_steps: ShortSteps,
-    short_steps_claim: Claim,
     room: u64,
     /// Steps are of at most 2^this generations. It is unknown until one of `FIRST_EXPONENT` has been tried.
     exponent: Option<u32>,
@@ -147,8 +148,6 @@ impl HashLife {
             plane: Square::EMPTY_PLANE,
             counts: OnceCell::new(),
             colour: Rgb::BLACK,
-            short_steps: ShortSteps::default(),
-            short_steps_claim: ledger.empty_claim(),
             room: FIRST_ROOM,
             exponent: None,
             stepping: Duration::ZERO,
@@ -185,7 +184,7 @@ impl HashLife {
 
     /// Advances by 2^`exponent` generations, unless a stop is requested. Says whether it did.
     fn step(&mut self, exponent: u32, stop: &Stop) -> Result<bool> {
-        let length = StepLength { exponent, is_odd: self.params.rule.is_odd(self.generation) };
+        let is_odd = self.params.rule.is_odd(self.generation);
         let mut collections = 0;
         loop {
             let bordered = self.with_room(|forest, plane| {
@@ -194,10 +193,10 @@ impl HashLife {
             })?;
             let room = self.room.min(self.most_room());
 
-            let mut step = Recursion::new(&mut self.forest, &mut self.short_steps, &self.kernel, length, room, stop);
-            let outcome = step.result_of(bordered);
-            self.updates = self.updates.saturating_add(step.updates);
-            let unfinished = step.unfinished;
+            let step = Step { kernel: &self.kernel, exponent, is_odd, room, stop };
+            let (outcome, Tally { updates, unfinished }) =
+                Crew::run(step, &mut self.forest, bordered, self.cpu.threads());
+            self.updates = self.updates.saturating_add(updates);
             match outcome {
                 Ok(result) => return self.adopt(result).map(|()| true),
                 Err(Halt::Stopped) => return Ok(false),
@@ -239,27 +238,23 @@ impl HashLife {
         self.counts.take();
     }
 
-    fn bytes(&self) -> u64 {
-        self.forest.bytes() + self.short_steps.bytes()
-    }
-
     /// A step overshoots its room a little, the collector needs lists, and the rest of the program needs some too.
     fn most_room(&self) -> u64 {
-        (self.forest.most_bytes() + self.short_steps_claim.bytes()) / 4 * 3
+        self.forest.most_bytes() / 4 * 3
     }
 
     /// Collects garbage in the middle of a step. It fails if the step would have too little room to go on in.
     fn make_room(&mut self, mut unfinished: Vec<Square>) -> Result<()> {
         self.collect(&mut unfinished, Keep::Results);
-        if self.bytes() > self.room / 2 && self.room < self.most_room() {
+        if self.forest.bytes() > self.room / 2 && self.room < self.most_room() {
             self.room *= 2;
         }
-        if self.bytes() > self.most_room() / 2 {
+        if self.forest.bytes() > self.most_room() / 2 {
             self.collect(&mut unfinished, Keep::Nothing);
         }
         // A step may fill three quarters of the memory, and what is kept may fill three quarters of that.
         let allowed = self.most_room() / 3 * 4;
-        let needed = self.bytes() / 9 * 16;
+        let needed = self.forest.bytes() / 9 * 16;
         if needed > allowed {
             return Err(Error::TooLarge { what: "the world's tree, with room to step,".into(), needed, allowed });
         }
@@ -270,8 +265,6 @@ impl HashLife {
     fn collect(&mut self, others: &mut Vec<Square>, keep: Keep) {
         others.push(self.plane);
         let new_ids = self.forest.collect(others, keep);
-        self.short_steps.renumber(&new_ids);
-        self.short_steps_claim.shrink_to(self.short_steps.bytes().min(self.short_steps_claim.bytes()));
         for square in others.iter_mut() {
             *square = new_ids.get(*square).expect("a root survives");
         }
@@ -281,7 +274,8 @@ impl HashLife {
     /// Does work that adds nodes, given the plane. If they do not fit, it tries again without the garbage.
     fn with_room<T>(&mut self, work: impl Fn(&mut Forest, Square) -> Result<T>) -> Result<T> {
         let attempt = |engine: &mut Self| {
-            let outcome = work(&mut engine.forest, engine.plane).and_then(|value| engine.claim().map(|()| value));
+            let outcome =
+                work(&mut engine.forest, engine.plane).and_then(|value| engine.forest.claim().map(|()| value));
             if matches!(outcome, Err(Error::TooLarge { .. })) {
                 engine.collect_garbage();
             }
@@ -291,11 +285,6 @@ impl HashLife {
             Err(Error::TooLarge { .. }) => attempt(self),
             outcome => outcome,
         }
-    }
-
-    fn claim(&mut self) -> Result<()> {
-        self.forest.claim()?;
-        self.short_steps_claim.resize(self.short_steps.bytes(), 1, "the world's tree")
     }
 
     /// After a change, long steps may take far longer than they did.
@@ -329,7 +318,6 @@ impl Engine for HashLife {
             }
             self.kernel = Kernel::new(&self.cpu, &params.rule)?;
             self.forest.clear_results();
-            self.short_steps = ShortSteps::default();
             self.start_steps_again();
         }
         (self.params, self.generation) = (params.clone(), generation);
@@ -358,7 +346,7 @@ impl Engine for HashLife {
                     log::debug!(
                         "a step of 2^{exponent} has taken {:?}, and ends with {} bytes",
                         self.this_step,
-                        self.bytes()
+                        self.forest.bytes()
                     );
                     left -= 1 << exponent;
                     self.generation += 1 << exponent;
@@ -385,7 +373,7 @@ impl Engine for HashLife {
             marks: marks.try_into().unwrap_or(u64::MAX),
             blocks,
             repeated_blocks: blocks - distinct.blocks,
-            memory: self.bytes(),
+            memory: self.forest.bytes(),
             updates,
             pass_depth: 1,
         }

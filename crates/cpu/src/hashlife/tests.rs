@@ -1,8 +1,13 @@
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use pollster::FutureExt;
 use teralife_core::cpu::Cpu;
 use teralife_core::geometry::{FARTHEST, Point};
 use teralife_core::soup::Soup;
 use teralife_core::testing::{picture, plenty, random_rule, seeds};
+use teralife_engine::trials::other_rules;
 use teralife_engine::{Backend, SharedBackend};
 
 use super::*;
@@ -95,6 +100,51 @@ fn collecting_in_the_middle_of_steps_keeps_every_state() {
         assert!(free.0 > LIMIT && tight.0 <= LIMIT, "{rule}: {} and {} bytes", free.0, tight.0);
         assert_eq!([free.1, tight.1], [tiles.1; 2], "{rule}");
     }
+}
+
+#[test]
+fn any_number_of_threads_equals_the_cpu_through_stops_and_collections() {
+    const LIMIT: u64 = 3 << 20;
+    let (mut helped, mut collected) = (0, 0);
+    for (seed, mut random) in (0..).zip(seeds(3)) {
+        let mut rules = other_rules(seed).unwrap();
+        rules.retain(|rule| !matches!(rule, Rule::Range(_)));
+        for rule in rules.into_iter().chain([Rule::LIFE, random_rule(&mut random)]) {
+            let (side, generations) = if rule.allows_colours() { (700, 400) } else { (110, 80) };
+            let generations = generations + random.u64(..generations);
+            let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::up_to(rule.last_state()) };
+            let params = StepParams { rule: rule.clone(), ..StepParams::default() };
+            let area = Rect::centred(Point::splat(side));
+            let soup = Soup { last_state: rule.last_state(), ..Soup::new(area, seed, 0.4, Some(Rgb::BLACK)) };
+            let start = |backend: SharedBackend, task: Task| {
+                let mut engine = backend.engine(config, &params, &task.ledger).unwrap();
+                engine.edit(Edit::Soup(soup.clone()), &task).block_on().unwrap();
+                engine
+            };
+            let mut tiles = start(cpu(), plenty());
+            advance(&mut tiles, generations).unwrap();
+
+            let on = |threads: usize| HashLifeBackend(Cpu::open(Some(threads)).unwrap()).shared();
+            for (threads, task) in [(random.usize(1..=6), plenty()), (random.usize(2..=6), Task::within(LIMIT))] {
+                let is_limited = task.ledger.limit() == LIMIT;
+                let mut engine = start(on(threads), task);
+                // Each thread that works asks this, and now and then is told to stop.
+                let (askers, asked) = (Arc::new(Mutex::new(HashSet::new())), AtomicU64::new(0));
+                let seen = askers.clone();
+                let stop = Stop::when(move || {
+                    seen.lock().unwrap().insert(std::thread::current().id());
+                    asked.fetch_add(1, Ordering::Relaxed) % 61 == 60
+                });
+                while let left @ 1.. = generations - engine.status().generation {
+                    engine.advance(left, &stop).block_on().unwrap();
+                }
+                assert_eq!(state(&mut engine), state(&mut tiles), "{rule} on {threads} threads, seed {seed}");
+                helped += usize::from(askers.lock().unwrap().len() > 1);
+                collected += usize::from(!is_limited && engine.status().memory > LIMIT);
+            }
+        }
+    }
+    assert!(helped > 10 && collected > 5, "{helped} had help, and {collected} needed collections");
 }
 
 #[test]
