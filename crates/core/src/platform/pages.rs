@@ -4,8 +4,8 @@ use std::ops::Deref;
 
 use bytemuck::Zeroable;
 
-/// A list whose new items are zero. On Linux a long one lies in huge pages of its own. Those are ten times as quick to
-/// get as small ones, and a table of gigabytes in small ones would miss the TLB with nearly every read.
+/// A list whose new items are zero. On Linux a long one is a mapping of its own. So it grows without being copied,
+/// leaves no gaps in the heap, and takes no memory where it has not been written.
 pub enum Pages<T> {
     Heap(Vec<T>),
     /// The mapping, and how many items it has. Past those it is all zeros.
@@ -69,19 +69,20 @@ mod linux {
     /// A process can have only so many mappings.
     pub const FEWEST_BYTES: usize = 128 << 10;
     const HUGE_PAGE: usize = 2 << 20;
+    /// Huge pages spare the TLB. For less than this that is not worth the part of one that stays unused.
+    const FEWEST_HUGE_BYTES: usize = 16 << 20;
 
     pub fn resize<T: Zeroable>(pages: &mut Pages<T>, len: usize) {
         const { assert!(!std::mem::needs_drop::<T>()) };
         let bytes = len * size_of::<T>();
+        let is_huge = bytes > FEWEST_HUGE_BYTES;
         // The kernel aligns a mapping to huge pages if it is a whole number of them.
-        let size = bytes.max(1).next_multiple_of(if bytes > HUGE_PAGE / 2 { HUGE_PAGE } else { FEWEST_BYTES });
+        let size = bytes.max(1).next_multiple_of(if is_huge { HUGE_PAGE } else { FEWEST_BYTES });
         let out_of_memory =
             || -> ! { handle_alloc_error(Layout::from_size_align(size, 1).expect("it is not that large")) };
         match pages {
             Pages::Heap(list) => {
                 let mut mapping = MmapMut::map_anon(size).unwrap_or_else(|_| out_of_memory());
-                // Without huge pages it is only slower.
-                _ = mapping.advise(Advice::HugePage);
                 // SAFETY: the mapping is new, aligned and longer than the list, whose items have nothing to drop.
                 unsafe { list.as_ptr().copy_to_nonoverlapping(mapping.as_mut_ptr().cast(), list.len()) };
                 *pages = Pages::Mapped(mapping, len);
@@ -95,6 +96,10 @@ mod linux {
                 *old_len = len;
             }
         }
+        if let (true, Pages::Mapped(mapping, _)) = (is_huge, pages) {
+            // If the system has none, it is only slower.
+            _ = mapping.advise(Advice::HugePage);
+        }
     }
 }
 
@@ -107,7 +112,7 @@ mod tests {
     #[test]
     fn items_stay_and_new_ones_are_zero_at_any_length() {
         let mut pages = Pages::<AtomicU32>::default();
-        for len in [5, 900, 20, 40_000, 700_000, 699_000, 2_000_000, 3, 0, 600_000] {
+        for len in [5, 900, 20, 40_000, 700_000, 699_000, 5_000_000, 3, 0, 600_000] {
             let kept = pages.len().min(len);
             pages.resize(len);
             assert_eq!(pages.len(), len);
