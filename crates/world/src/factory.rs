@@ -4,6 +4,7 @@ use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, TileCoord, Topology};
 use teralife_core::gradient::Gradient;
+use teralife_core::memory::release_gaps;
 use teralife_core::pattern::{Block, CellFormat, SIDE_SHIFT};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
@@ -221,6 +222,8 @@ impl WorldFactory {
             cells.check_on(grid)?;
             world.provenance.has_black_cells = cell_format.has_colours() && cells.has_black_cells();
             world.edit(Edit::Paste { cells, colour }).await?;
+            // The blocks may have been far larger than what the engine has made of them.
+            release_gaps();
             // What an engine can run may depend on the cells that it has.
             return world.reconfigure(config, params).await.map(|()| world);
         };

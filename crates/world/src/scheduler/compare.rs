@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use teralife_core::error::Result;
 use teralife_core::geometry::{FARTHEST, Point, Rect};
+use teralife_core::memory::release_gaps;
 use teralife_core::pattern::CellFormat;
 use teralife_core::task::Task;
 use teralife_engine::SharedBackend;
@@ -88,6 +89,8 @@ impl Scheduler {
             self.budget.put_off_race();
             if seconds_left > so_far / 4.0 {
                 self.race(simulation, rate, seconds_left, most, task).await;
+                // The copy is gone.
+                release_gaps();
             }
         }
     }
