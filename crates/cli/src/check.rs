@@ -3,11 +3,10 @@
 use pollster::FutureExt;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
-use teralife_core::geometry::Grid;
 use teralife_core::rule::Rule;
 use teralife_cpu::{CpuBackend, HashLifeBackend};
+use teralife_engine::Backend;
 use teralife_engine::trials::{COLOURED_WORLD, LARGE_WORLDS, other_rules, seeds_with, trial, two_state_rules};
-use teralife_engine::{Backend, StepParams};
 use teralife_gpu::device::{self, AdapterChoice, Gpu, driver_advice};
 use teralife_gpu::{Class, DEEP_COLOUR, GpuBackend};
 
@@ -35,10 +34,11 @@ pub fn check(choice: &AdapterChoice) -> Result<Exit> {
     }
     for cpu in Cpu::every_level(None)? {
         checks.trials(&CpuBackend(cpu.clone()), "", &two_state_rules(0)?)?;
-        checks.trials_of_other_rules(&CpuBackend(cpu.clone()))?;
+        checks.trials_of_other_rules(&CpuBackend(cpu.clone()), other_rules(0)?)?;
         checks.trials(&HashLifeBackend(cpu), "", &two_state_rules(0)?)?;
     }
-    checks.trials_of_other_rules(&HashLifeBackend(Cpu::open(None)?))?;
+    let without_range = other_rules(0)?.into_iter().filter(|rule| !matches!(rule, Rule::Range(_))).collect();
+    checks.trials_of_other_rules(&HashLifeBackend(Cpu::open(None)?), without_range)?;
     checks.large_worlds(&CpuBackend(Cpu::open(None)?))?;
     Ok(checks.exit)
 }
@@ -54,7 +54,7 @@ impl Checks {
         self.trials(&starting.with_page_tiles(2), ", tiny pages", &two_state_rules(0)?)?;
 
         self.candidates(gpu)?;
-        self.trials_of_other_rules(gpu)?;
+        self.trials_of_other_rules(gpu, other_rules(0)?)?;
         let large_and_coloured = Class::all().last().map(|class| gpu.candidates(class));
         if large_and_coloured.is_some_and(|candidates| candidates.contains(&DEEP_COLOUR)) {
             let difference = COLOURED_WORLD.difference(&gpu.pinned_to(DEEP_COLOUR)).block_on();
@@ -99,11 +99,7 @@ impl Checks {
         self.report(&format!("{backend}{detail}"), &format!("{TRIALS} trials equal the reference"), difference)
     }
 
-    fn trials_of_other_rules(&mut self, backend: &dyn Backend) -> Result<()> {
-        let mut rules = other_rules(0)?;
-        rules.retain(|rule| {
-            backend.check(Grid::Open, &StepParams { rule: rule.clone(), ..StepParams::default() }).is_ok()
-        });
+    fn trials_of_other_rules(&mut self, backend: &dyn Backend, rules: Vec<Rule>) -> Result<()> {
         let count = 2 * rules.len() as u64;
         let mut trials = progress_bar(count, "trials").wrap_iter((0..count).zip(rules.into_iter().cycle()));
         let difference =
