@@ -255,23 +255,25 @@ fn measure_films(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec<F
 
 fn measure_long_runs(runs: &[LongRun], flags: &BenchFlags) -> Result<Vec<LongRunTiming>> {
     if !flags.json && !runs.is_empty() {
-        say!("\nWhole process            Generations  Seconds   MiB  on auto    Golly   MiB  ×Golly  Population")?;
+        say!(
+            "\nWhole process            Generations  Seconds   MiB 1 thread  on auto    Golly   MiB  ×Golly  Population"
+        )?;
     }
     let mut rows = Vec::new();
     let progress = progress_bar(runs.len() as u64, "workloads");
     for run in progress.wrap_iter(runs.iter()) {
-        let row = run.measure(flags.quick)?;
+        let row = run.measure(flags.world.threads, flags.quick)?;
         let [memory, golly_memory] =
             [row.bytes, row.golly_bytes].map(|bytes| bytes.map_or("-".into(), |bytes| (bytes >> 20).to_string()));
         let golly = row.golly_seconds.map_or("-".into(), |seconds| format!("{seconds:.3}"));
         let ratio = row.golly_seconds.map_or("-".into(), |seconds| format!("{:.1}", seconds / row.seconds));
         let generations = format!("2^{}", row.generations.ilog2());
         let verdict = if row.correct { "ok" } else { "WRONG" };
-        let LongRunTiming { workload, seconds, auto_seconds, .. } = row;
+        let LongRunTiming { workload, seconds, one_thread_seconds, auto_seconds, .. } = row;
         if !flags.json {
             progress.suspend(|| {
                 say!(
-                    "{workload:<24} {generations:>11} {seconds:>8.3} {memory:>5} {auto_seconds:>8.3} {golly:>8} {golly_memory:>5} {ratio:>7}  {verdict}"
+                    "{workload:<24} {generations:>11} {seconds:>8.3} {memory:>5} {one_thread_seconds:>8.3} {auto_seconds:>8.3} {golly:>8} {golly_memory:>5} {ratio:>7}  {verdict}"
                 )
             })?;
         }

@@ -21,7 +21,7 @@ use teralife_world::{World, WorldFactory, WorldOptions};
 use super::medians;
 use super::workload::soup;
 
-const RULES: &str = "/usr/share/golly/Rules/";
+pub const RULES: &str = "/usr/share/golly/Rules/";
 
 /// An RLE file for `bgolly` to run.
 pub struct Golly {

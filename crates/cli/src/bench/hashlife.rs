@@ -27,10 +27,12 @@ pub struct LongRun {
     /// It lasts 2^this generations.
     exponent: u32,
     population: u128,
+    /// Golly's for the rule.
+    algorithm: &'static str,
 }
 
 #[rustfmt::skip]
-const LONG_RUNS: [LongRun; 8] = [
+const LONG_RUNS: [LongRun; 13] = [
     long_run("hashlife breeder",       "breeder",                                          40, 1_574_122_161_887_697_318_401),
     long_run("hashlife metapixel gun", "HashLife/metapixel-p216-gun.mc.gz",                20, 122_028_190),
     long_run("hashlife demonoid",      "HashLife/demonoid-c512-hashlife-friendly.mc.gz",   20, 106_639),
@@ -39,10 +41,15 @@ const LONG_RUNS: [LongRun; 8] = [
     long_run("hashlife Turing",        "Life/Signal-Circuitry/Turing-Machine-3-state.rle", 40, 36_550),
     long_run("hashlife Cordership gun", "Life/Guns/7-in-a-row-Cordership-V-gun.rle",       40, 35_145),
     long_run("hashlife twin primes",   "Life/Miscellaneous/twinprimes.rle",                20, 3_898_612),
+    long_run("hashlife WireWorld",     "WireWorld/primes.mc",                              24, 62_037).by("RuleLoader"),
+    long_run("hashlife Langton's loops", "Loops/Langtons-Loops.rle",                       30, 8_090_317_991_244_028).by("RuleLoader"),
+    long_run("hashlife constructor",   "Self-Rep/Codd/golly-constructor.rle.gz",           20, 720_026).by("RuleLoader"),
+    long_run("hashlife Goucher",       "Self-Rep/Codd/Goucher-replicator.mc.gz",           20, 5_738_946).by("RuleLoader"),
+    long_run("hashlife von Neumann",   "Self-Rep/JvN/NP-replicator.rle.gz",                28, 143_586).by("JvN"),
 ];
 
 const fn long_run(name: &'static str, pattern: &'static str, exponent: u32, population: u128) -> LongRun {
-    LongRun { name, pattern, exponent, population }
+    LongRun { name, pattern, exponent, population, algorithm: "HashLife" }
 }
 
 /// Those of the library, and unless `quick` those of Golly's patterns that are installed.
@@ -57,6 +64,7 @@ pub struct LongRunTiming {
     pub seconds: f64,
     /// The most memory that the process had, where that can be told.
     pub bytes: Option<u64>,
+    pub one_thread_seconds: f64,
     pub auto_seconds: f64,
     pub golly_seconds: Option<f64>,
     pub golly_bytes: Option<u64>,
@@ -103,11 +111,15 @@ impl Process {
 }
 
 impl LongRun {
+    const fn by(self, algorithm: &'static str) -> Self {
+        Self { algorithm, ..self }
+    }
+
     fn file(&self) -> Option<PathBuf> {
         self.pattern.contains('/').then(|| Path::new(GOLLY_PATTERNS).join(self.pattern))
     }
 
-    pub fn measure(&self, quick: bool) -> Result<LongRunTiming> {
+    pub fn measure(&self, threads: Option<u16>, quick: bool) -> Result<LongRunTiming> {
         let generations: u64 = 1 << self.exponent;
         let count = generations.to_string();
         let written;
@@ -121,25 +133,25 @@ impl LongRun {
         let teralife = std::env::current_exe()?;
         let no_settings = tempfile::NamedTempFile::new()?;
         let no_settings = no_settings.path().to_string_lossy();
-        let run_on = |engine: &str| {
-            Process::run(
-                &teralife,
-                &["run", "--config", &no_settings, "--engine", engine, "-n", &count],
-                file.as_os_str(),
-            )
+        let run_on = |engine: &str, threads: Option<u16>| {
+            let mut arguments = vec!["run", "--config", &no_settings, "--engine", engine, "-n", &count];
+            let threads = threads.map(|threads| format!("--threads={threads}"));
+            arguments.extend(threads.as_deref());
+            Process::run(&teralife, &arguments, file.as_os_str())
         };
         let has_golly = golly::is_installed();
         let mut correct = true;
         let medians = medians(quick, || {
-            let [own, auto] = [run_on("hashlife")?, run_on("auto")?];
-            correct &= own.has_told(self.population) && auto.has_told(self.population);
+            let [own, alone, auto] =
+                [run_on("hashlife", threads)?, run_on("hashlife", Some(1))?, run_on("auto", threads)?];
+            correct &= [&own, &alone, &auto].iter().all(|process| process.has_told(self.population));
             let mut golly = Process::default();
             if has_golly {
-                golly =
-                    Process::run("bgolly".as_ref(), &["-a", "HashLife", "-M", "8000", "-m", &count], file.as_os_str())?;
+                let arguments = ["-a", self.algorithm, "-s", golly::RULES, "-M", "8000", "-m", &count];
+                golly = Process::run("bgolly".as_ref(), &arguments, file.as_os_str())?;
                 correct &= golly.has_told(self.population);
             }
-            Ok(vec![own.seconds, own.bytes, auto.seconds, golly.seconds, golly.bytes])
+            Ok(vec![own.seconds, own.bytes, auto.seconds, golly.seconds, golly.bytes, alone.seconds])
         })?;
         let known = |index: usize| Some(medians[index]).filter(|&value| value > 0.0);
         Ok(LongRunTiming {
@@ -147,6 +159,7 @@ impl LongRun {
             generations,
             seconds: medians[0],
             bytes: known(1).map(|bytes| bytes as u64),
+            one_thread_seconds: medians[5],
             auto_seconds: medians[2],
             golly_seconds: known(3),
             golly_bytes: known(4).map(|bytes| bytes as u64),
