@@ -30,6 +30,8 @@ use crate::notes::Notes;
 pub const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
 /// The latest version. Version 2 added trees, version 3 states and rule files, and version 4 trees of states.
 const VERSION: u32 = 4;
+/// A file that needs nothing newer is written as this, so that it stays open to other readers of that version.
+const USUAL_VERSION: u32 = 3;
 /// The cells a side of each record in a file. It is part of the format, whatever becomes of blocks.
 const RECORD_SIDE: usize = 128;
 const _: () = assert!(RECORD_SIDE == teralife_core::pattern::SIDE, "a record is read and written as one block");
@@ -111,8 +113,7 @@ impl<'a, W: Write> Writer<'a, W> {
         tree: Option<TreeFacts>,
         threads: Option<&'a ThreadPool>,
     ) -> Result<Self> {
-        // A file that needs nothing newer stays open to other readers of version 3.
-        let version = if tree.is_some() && header.cell_format.has_states() { VERSION } else { 3 };
+        let version = if tree.is_some() && header.cell_format.has_states() { VERSION } else { USUAL_VERSION };
         let world = header.scheme.map(|scheme| WorldFacts {
             generation: header.generation,
             scheme: scheme.to_string(),

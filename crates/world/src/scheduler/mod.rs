@@ -140,11 +140,6 @@ impl Scheduler {
         }
     }
 
-    /// Whether the user has asked for this engine and no other.
-    pub fn is_fixed_to(&self, kind: EngineKind) -> bool {
-        matches!(&self.backends[..], [only] if only.kind() == kind && !self.seeks_gpu)
-    }
-
     /// Leaves worlds that are made from now on to the CPU, with a notice.
     pub fn give_up_gpu(&mut self, cause: &Error) {
         self.backends.retain(|backend| backend.kind() != EngineKind::Gpu);
@@ -164,7 +159,8 @@ impl Scheduler {
 
     /// Whether the user has asked for the GPU and no other engine, and it computes wrongly.
     pub fn is_held_to_faulty_gpu(&self) -> bool {
-        self.is_fixed_to(EngineKind::Gpu) && self.backends[0].is_distrusted()
+        !self.seeks_gpu
+            && matches!(&self.backends[..], [only] if only.kind() == EngineKind::Gpu && only.is_distrusted())
     }
 
     pub fn has_lost_gpu(&self) -> bool {
