@@ -21,8 +21,6 @@ pub type Id = u32;
 const SLOTS: usize = 12;
 /// The table doubles when its buckets hold more than this on average.
 const MOST_LOAD: usize = 9;
-/// A thread reserves this many ids at once, so that threads seldom write to the same cache line.
-const RESERVED_IDS: u32 = 16;
 
 /// The default item is all zeros. Its id is `EMPTY`, and the table leaves it out.
 pub trait Item: Copy + Default {
@@ -183,6 +181,8 @@ impl<T: Item> Set<T> {
                     let Err(rival) = bucket.ids[slot].compare_exchange(EMPTY, new, AcqRel, Acquire) else {
                         bucket.set_tag(slot, tag(hash));
                         reserved.start += 1;
+                        // A compare-and-swap waits for the writes before it.
+                        prefetch(self.stored((new + 8).min(reserved.end - 1)));
                         return Ok(new);
                     };
                     T::default().store(self.stored(new));
@@ -199,13 +199,9 @@ impl<T: Item> Set<T> {
 
     fn reserve(&self) -> Result<Range<Id>, Full> {
         let capacity = self.items.len().min(MOST_LOAD * self.buckets.len());
-        let more = |count: u32| Some(count + RESERVED_IDS).filter(|&count| count as usize <= capacity);
-        let first = self.count.fetch_update(Relaxed, Relaxed, more).map_err(|_| Full)?;
-        // A compare-and-swap waits for the writes before it.
-        for item in &self.items[first as usize..][..RESERVED_IDS as usize] {
-            prefetch(item);
-        }
-        Ok(first..first + RESERVED_IDS)
+        let after = |first: Id| first + ids_at_once(first as usize) as Id;
+        let if_room = |first: Id| Some(after(first)).filter(|&end| end as usize <= capacity);
+        self.count.fetch_update(Relaxed, Relaxed, if_room).map(|first| first..after(first)).map_err(|_| Full)
     }
 
     /// Makes sure that a thread can add this many items.
@@ -213,7 +209,7 @@ impl<T: Item> Set<T> {
     pub(super) fn make_room(&mut self, items: usize) {
         /// A short list doubles. A long one that did would take more addresses than `ulimit -v` is sure to leave.
         const SHORT: usize = 1 << 14;
-        let needed = self.count() + items + RESERVED_IDS as usize;
+        let needed = self.count() + items + ids_at_once(self.count());
         if needed > self.items.len() {
             self.items.resize(needed + (needed / 2).max(needed.min(SHORT)));
         }
@@ -254,6 +250,12 @@ impl<T: Item> Set<T> {
             buckets[index].set_tag(slot, tag(hash));
         }
     }
+}
+
+/// A thread reserves many ids at once, so that threads seldom write to the same cache line. Those that stay unused
+/// are a small part of any set.
+fn ids_at_once(count: usize) -> usize {
+    (count / 64).clamp(4, 256)
 }
 
 /// Where the search for a hash starts.

@@ -136,7 +136,7 @@ fn threads_that_add_the_same_branches_at_once_get_the_same_ids() {
         [1, 5, 64, 700].map(|batch| scope.spawn(move || add_all(batch))).map(|thread| thread.join().unwrap())
     });
     assert!(found.iter().all(|ids| *ids == found[0]));
-    assert!(forest.branches(9).count() < branches.len() + 4 * 16);
+    assert!(forest.branches(9).count() < branches.len() + 4 * 256);
     for (branch, &id) in branches.iter().zip(&found[0]) {
         assert_eq!((forest.branches(9).get(id), forest.branches_mut(9).intern(branch)), (*branch, id));
     }

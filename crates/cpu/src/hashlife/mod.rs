@@ -133,6 +133,8 @@ struct HashLife {
     stepping: Duration,
     this_step: Duration,
     updates: u64,
+    /// The squares that other threads than the caller's have computed.
+    helped: u64,
 }
 
 impl HashLife {
@@ -153,6 +155,7 @@ impl HashLife {
             stepping: Duration::ZERO,
             this_step: Duration::ZERO,
             updates: 0,
+            helped: 0,
         })
     }
 
@@ -194,9 +197,10 @@ impl HashLife {
             let room = self.room.min(self.most_room());
 
             let step = Step { kernel: &self.kernel, exponent, is_odd, room, stop };
-            let (outcome, Tally { updates, unfinished }) =
+            let (outcome, Tally { updates, helped, unfinished }) =
                 Crew::run(step, &mut self.forest, bordered, self.cpu.threads());
             self.updates = self.updates.saturating_add(updates);
+            self.helped += helped;
             match outcome {
                 Ok(result) => return self.adopt(result).map(|()| true),
                 Err(Halt::Stopped) => return Ok(false),
@@ -344,9 +348,10 @@ impl Engine for HashLife {
                 Ok(false) => continue,
                 Ok(true) => {
                     log::debug!(
-                        "a step of 2^{exponent} has taken {:?}, and ends with {} bytes",
+                        "a step of 2^{exponent} has taken {:?}, and ends with {} bytes; helpers have computed {} squares in all",
                         self.this_step,
-                        self.forest.bytes()
+                        self.forest.bytes(),
+                        self.helped
                     );
                     left -= 1 << exponent;
                     self.generation += 1 << exponent;

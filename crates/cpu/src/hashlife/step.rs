@@ -53,6 +53,8 @@ pub enum Halt {
 pub struct Tally {
     /// The cell updates that the kernel has computed.
     pub updates: u64,
+    /// The squares that helpers have computed.
+    pub helped: u64,
     /// After a halt, the squares that the step was at, with their results. If they survive a collection,
     /// the same step will go on where this one ended.
     pub unfinished: Vec<Square>,
@@ -200,6 +202,7 @@ impl<'s, 'a> Recursion<'s, 'a> {
                 level
             });
             if frames[next].missing.is_empty() {
+                self.look_at_stop();
                 backoff.snooze();
             } else {
                 self.compute_missing(&mut frames[..=next])?;
@@ -279,11 +282,17 @@ impl<'s, 'a> Recursion<'s, 'a> {
             self.checked = self.computed;
             if self.stages.forest.bytes() > self.crew.step.room {
                 _ = self.crew.halt.set(Halt::Full);
-            } else if self.crew.step.stop.is_requested() {
-                _ = self.crew.halt.set(Halt::Stopped);
             }
+            self.look_at_stop();
         }
         self.follow_crew()
+    }
+
+    /// Only the caller's thread does. A stop can have a condition that needs that thread, as Python's signals do.
+    fn look_at_stop(&self) {
+        if self.thread == 0 && self.crew.step.stop.is_requested() {
+            _ = self.crew.halt.set(Halt::Stopped);
+        }
     }
 
     /// Lets other threads make the forest grow, and halts if any has.
@@ -296,7 +305,9 @@ impl<'s, 'a> Recursion<'s, 'a> {
 
 impl Drop for Recursion<'_, '_> {
     fn drop(&mut self) {
-        self.crew.tally.lock().updates += self.stages.updates;
+        let mut tally = self.crew.tally.lock();
+        tally.updates += self.stages.updates;
+        tally.helped += if self.thread > 0 { self.computed } else { 0 };
         // No thread may be left waiting for this one.
         if std::thread::panicking() {
             _ = self.crew.halt.set(Halt::Stopped);

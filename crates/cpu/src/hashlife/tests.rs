@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use pollster::FutureExt;
@@ -116,31 +114,25 @@ fn any_number_of_threads_equals_the_cpu_through_stops_and_collections() {
             let params = StepParams { rule: rule.clone(), ..StepParams::default() };
             let area = Rect::centred(Point::splat(side));
             let soup = Soup { last_state: rule.last_state(), ..Soup::new(area, seed, 0.4, Some(Rgb::BLACK)) };
-            let start = |backend: SharedBackend, task: Task| {
-                let mut engine = backend.engine(config, &params, &task.ledger).unwrap();
-                engine.edit(Edit::Soup(soup.clone()), &task).block_on().unwrap();
-                engine
-            };
-            let mut tiles = start(cpu(), plenty());
+            let mut tiles = cpu().engine(config, &params, &plenty().ledger).unwrap();
+            tiles.edit(Edit::Soup(soup.clone()), &plenty()).block_on().unwrap();
             advance(&mut tiles, generations).unwrap();
 
-            let on = |threads: usize| HashLifeBackend(Cpu::open(Some(threads)).unwrap()).shared();
             for (threads, task) in [(random.usize(1..=6), plenty()), (random.usize(2..=6), Task::within(LIMIT))] {
-                let is_limited = task.ledger.limit() == LIMIT;
-                let mut engine = start(on(threads), task);
-                // Each thread that works asks this, and now and then is told to stop.
-                let (askers, asked) = (Arc::new(Mutex::new(HashSet::new())), AtomicU64::new(0));
-                let seen = askers.clone();
-                let stop = Stop::when(move || {
-                    seen.lock().unwrap().insert(std::thread::current().id());
+                let mut engine = HashLife::new(Cpu::open(Some(threads)).unwrap(), config, &rule, &task.ledger).unwrap();
+                engine.apply(&Edit::Soup(soup.clone()), &task).unwrap();
+                let (caller, asked) = (std::thread::current().id(), AtomicU64::new(0));
+                let now_and_then = Stop::when(move || {
+                    assert_eq!(std::thread::current().id(), caller);
                     asked.fetch_add(1, Ordering::Relaxed) % 61 == 60
                 });
-                while let left @ 1.. = generations - engine.status().generation {
-                    engine.advance(left, &stop).block_on().unwrap();
+                while let left @ 1.. = generations - engine.generation {
+                    engine.advance(left, &now_and_then).block_on().unwrap();
                 }
+                helped += usize::from(engine.helped > 0);
+                collected += usize::from(engine.forest.bytes() > LIMIT);
+                let mut engine: Box<dyn Engine> = Box::new(engine);
                 assert_eq!(state(&mut engine), state(&mut tiles), "{rule} on {threads} threads, seed {seed}");
-                helped += usize::from(askers.lock().unwrap().len() > 1);
-                collected += usize::from(!is_limited && engine.status().memory > LIMIT);
             }
         }
     }
