@@ -20,7 +20,7 @@ use super::stages::Stages;
 
 const BATCH: usize = 64;
 /// A thread offers half of this many squares or more. Fewer take hardly longer than half of them do.
-const FEWEST_TO_SHARE: usize = 24;
+const FEWEST_TO_SHARE: usize = 12;
 /// A step of fewer squares is over before a helper has woken.
 const SQUARES_BEFORE_HELP: u64 = 1024;
 /// Memory and the stop are looked at each time that this many squares have been computed.
