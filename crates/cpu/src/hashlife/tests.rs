@@ -115,12 +115,12 @@ fn any_number_of_threads_equals_the_cpu_through_stops_and_collections() {
             let area = Rect::centred(Point::splat(side));
             let soup = Soup { last_state: rule.last_state(), ..Soup::new(area, seed, 0.4, Some(Rgb::BLACK)) };
             let mut tiles = cpu().engine(config, &params, &plenty().ledger).unwrap();
-            tiles.edit(Edit::Soup(soup.clone()), &plenty()).block_on().unwrap();
+            tiles.edit(Edit::Soup(soup), &plenty()).block_on().unwrap();
             advance(&mut tiles, generations).unwrap();
 
             for (threads, task) in [(random.usize(1..=6), plenty()), (random.usize(2..=6), Task::within(LIMIT))] {
                 let mut engine = HashLife::new(Cpu::open(Some(threads)).unwrap(), config, &rule, &task.ledger).unwrap();
-                engine.apply(&Edit::Soup(soup.clone()), &task).unwrap();
+                engine.apply(&Edit::Soup(soup), &task).unwrap();
                 let (caller, asked) = (std::thread::current().id(), AtomicU64::new(0));
                 let now_and_then = Stop::when(move || {
                     assert_eq!(std::thread::current().id(), caller);
