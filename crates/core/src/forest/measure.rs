@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Forest, LEAF_LEVEL, LEAF_SIDE, Leaf, PLANE_CORNER, Square};
+use super::{Forest, LEAF_LEVEL, LEAF_SIDE, Leaf, PLANE_CORNER, Square, prefetch};
 use crate::geometry::{Point, Rect, TileCoord};
 use crate::pattern::{Distinct, QUARTERS, SIDE_SHIFT, quarter_index};
 
@@ -63,10 +63,16 @@ impl Forest {
         let value = if square.level == LEAF_LEVEL {
             of_leaf(square)
         } else {
-            of_quarters(
-                square.level,
-                self.quarters(square).map(|quarter| self.fold(quarter, memo, of_leaf, of_quarters)),
-            )
+            let quarters = self.quarters(square);
+            // The four waits for memory can overlap.
+            for Square { level, id } in quarters {
+                if level == LEAF_LEVEL && !self.has_states {
+                    prefetch(self.leaves.stored(id));
+                } else {
+                    prefetch(self.branches(level).stored(id));
+                }
+            }
+            of_quarters(square.level, quarters.map(|quarter| self.fold(quarter, memo, of_leaf, of_quarters)))
         };
         memo.insert(square, value);
         value

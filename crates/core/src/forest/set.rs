@@ -4,8 +4,8 @@
 //! compare-and-swap. Nothing else needs to be agreed on, and no search waits. Only growing takes `&mut`.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
 use bytemuck::Zeroable;
 use crossbeam_utils::CachePadded;
@@ -13,6 +13,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16};
 
 use super::EMPTY;
+use super::shared::spin_until;
 use crate::platform::Pages;
 
 /// The number of an item in its set.
@@ -58,6 +59,31 @@ impl Bucket {
         let tags = &self.tags[slot / 8];
         tags.store(tags.load(Relaxed) | u64::from(tag) << (slot % 8 * 8), Relaxed);
     }
+
+    /// Says whether it had room.
+    #[inline(always)]
+    fn add(&self, id: Id, tag: u8) -> bool {
+        let mut free = self.tags().slots_with(0);
+        while free != 0 {
+            let slot = free.trailing_zeros() as usize;
+            if self.ids[slot].compare_exchange(EMPTY, id, Relaxed, Relaxed).is_ok() {
+                self.set_tag(slot, tag);
+                return true;
+            }
+            free &= free - 1;
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn clear(&self) {
+        for tags in &self.tags {
+            tags.store(0, Relaxed);
+        }
+        for id in &self.ids {
+            id.store(EMPTY, Relaxed);
+        }
+    }
 }
 
 /// A bucket's tags at one moment. Between two looks at the bucket, a slot could change and be missed by both.
@@ -83,11 +109,13 @@ pub struct Set<T: Item> {
     buckets: Pages<Bucket>,
     /// How many ids are in use or reserved.
     count: CachePadded<AtomicU32>,
+    filling: Filling,
 }
 
 impl<T: Item> Default for Set<T> {
     fn default() -> Self {
-        let mut set = Self { items: Pages::default(), buckets: Pages::default(), count: CachePadded::new(1.into()) };
+        let (items, buckets, filling) = Default::default();
+        let mut set = Self { items, buckets, count: CachePadded::new(1.into()), filling };
         set.make_room(0);
         set
     }
@@ -207,15 +235,26 @@ impl<T: Item> Set<T> {
     /// Makes sure that a thread can add this many items.
     #[inline]
     pub(super) fn make_room(&mut self, items: usize) {
+        if self.start_to_grow(items) {
+            self.fill_table();
+        }
+    }
+
+    /// The part of that which needs `&mut`. Says whether `fill_table` must follow, before the set is used again.
+    #[inline]
+    pub(super) fn start_to_grow(&mut self, items: usize) -> bool {
         /// A short list doubles. A long one that did would take more addresses than `ulimit -v` is sure to leave.
         const SHORT: usize = 1 << 14;
         let needed = self.count() + items + ids_at_once(self.count());
         if needed > self.items.len() {
             self.items.resize(needed + (needed / 2).max(needed.min(SHORT)));
         }
-        if needed > MOST_LOAD * self.buckets.len() {
-            self.make_table(needed.div_ceil(MOST_LOAD).next_power_of_two());
+        let is_too_full = needed > MOST_LOAD * self.buckets.len();
+        if is_too_full {
+            self.buckets.resize(needed.div_ceil(MOST_LOAD).next_power_of_two());
+            self.filling = Filling { items: self.count(), ..Filling::default() };
         }
+        is_too_full
     }
 
     /// Drops the items from `count` on, after those before have been rewritten. They must still be distinct.
@@ -226,30 +265,53 @@ impl<T: Item> Set<T> {
         self.make_room(0);
     }
 
+    /// Clears a table that has grown, and puts the items in. Any number of threads can share that, and each returns
+    /// when all of it is done.
     #[cold]
-    fn make_table(&mut self, len: usize) {
+    pub(super) fn fill_table(&self) {
+        const CHUNK: usize = 1024;
+        let Filling { items, taken, done } = &self.filling;
+        let (buckets, ids) = (self.buckets.chunks(CHUNK), items.div_ceil(CHUNK));
+        let (to_clear, all) = (buckets.len(), buckets.len() + ids);
+        while let Ok(task) = taken.fetch_update(Relaxed, Relaxed, |task| (task < all).then_some(task + 1)) {
+            // A new page that was read before it was written would be replaced then, which interrupts every other thread.
+            for bucket in buckets.clone().nth(task).unwrap_or_default() {
+                bucket.clear();
+            }
+            if let Some(chunk) = task.checked_sub(to_clear) {
+                spin_until(|| done.load(Acquire) >= to_clear);
+                self.put_in_table(chunk * CHUNK..(*items).min((chunk + 1) * CHUNK));
+            }
+            done.fetch_add(1, Release);
+        }
+        spin_until(|| done.load(Acquire) == all);
+    }
+
+    fn put_in_table(&self, ids: Range<usize>) {
         /// A bucket is asked for this many items before it is needed.
         const AHEAD: usize = 32;
-        self.buckets.resize(len);
-        // A new page that was read before it was written would be replaced then, which interrupts every other thread.
-        self.buckets.clear();
-        let (items, buckets) = (&self.items[..self.count()], &*self.buckets);
+        let (items, buckets) = (&self.items[..ids.end], &*self.buckets);
         let mut hashes = [None; AHEAD];
-        for next in 0..items.len() + AHEAD {
+        for next in ids.start..ids.end + AHEAD {
             let coming = items.get(next).filter(|item| !T::default().is_same(item)).map(|item| T::load(item).hash());
             if let Some(hash) = coming {
-                prefetch(&buckets[home(hash, len)]);
+                prefetch(&buckets[home(hash, buckets.len())]);
             }
             let Some(hash) = std::mem::replace(&mut hashes[next % AHEAD], coming) else { continue };
-            let mut index = home(hash, len);
-            while buckets[index].tags().slots_with(0) == 0 {
-                index = after(index, len);
+            let mut index = home(hash, buckets.len());
+            while !buckets[index].add((next - AHEAD) as Id, tag(hash)) {
+                index = after(index, buckets.len());
             }
-            let slot = buckets[index].tags().slots_with(0).trailing_zeros() as usize;
-            buckets[index].ids[slot].store((next - AHEAD) as Id, Relaxed);
-            buckets[index].set_tag(slot, tag(hash));
         }
     }
+}
+
+/// How far the filling of a table has come. Its tasks are chunks of buckets to clear, and then chunks of items.
+#[derive(Default)]
+struct Filling {
+    items: usize,
+    taken: AtomicUsize,
+    done: AtomicUsize,
 }
 
 /// A thread reserves many ids at once, so that threads seldom write to the same cache line. Those that stay unused

@@ -1,11 +1,11 @@
 //! A forest that many threads add to at once.
 
 use std::ops::{Deref, Range};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crossbeam_utils::Backoff;
-use parking_lot::{RwLock, RwLockReadGuard};
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::set::{Id, Item, Set};
 use super::{Branch, Forest, HIGHEST_LEVEL, Leaf};
@@ -15,6 +15,8 @@ pub struct SharedForest<'f> {
     lock: RwLock<&'f mut Forest>,
     /// The threads that wait to write. They and the others spin, as sleeping in the lock takes longer than most growing.
     writers: AtomicUsize,
+    /// Whether a writer has a table to fill, which the others can help with.
+    filling: AtomicBool,
 }
 
 /// The ids that a thread has reserved in each set, and not used yet.
@@ -26,30 +28,41 @@ pub(super) struct Reserved {
 /// One thread's access to a shared forest. Other threads may have to wait for its next `give_way`.
 pub struct Access<'f> {
     forest: RwLockReadGuard<'f, &'f mut Forest>,
-    writers: &'f AtomicUsize,
+    shared: &'f SharedForest<'f>,
     reserved: Reserved,
 }
 
 impl<'f> SharedForest<'f> {
     pub fn new(forest: &'f mut Forest) -> Self {
-        Self { lock: RwLock::new(forest), writers: AtomicUsize::new(0) }
+        Self { lock: RwLock::new(forest), writers: AtomicUsize::new(0), filling: AtomicBool::new(false) }
     }
 
     pub fn access(&'f self) -> Access<'f> {
         let forest = self.lock.read();
         let none = || Reserved { leaves: 0..0, branches: vec![0..0; HIGHEST_LEVEL as usize + 1] };
         let reserved = forest.reserved.lock().pop().unwrap_or_else(none);
-        Access { forest, writers: &self.writers, reserved }
+        let mut access = Access { forest, shared: self, reserved };
+        access.give_way();
+        access
     }
 }
 
 impl Access<'_> {
-    /// Waits while other threads make sets grow.
+    /// Helps while other threads make sets grow.
     #[inline(always)]
     pub fn give_way(&mut self) {
-        if self.writers.load(Relaxed) > 0 {
-            RwLockReadGuard::unlocked(&mut self.forest, || spin_until(|| self.writers.load(Relaxed) == 0));
+        while self.shared.writers.load(Acquire) > 0 {
+            self.help();
         }
+    }
+
+    #[cold]
+    fn help(&mut self) {
+        let SharedForest { writers, filling, .. } = self.shared;
+        RwLockReadGuard::unlocked(&mut self.forest, || {
+            spin_until(|| writers.load(Relaxed) == 0 || filling.load(Relaxed));
+        });
+        self.forest.fill_tables();
     }
 
     /// Puts the id of each branch in `ids`.
@@ -75,17 +88,36 @@ impl Access<'_> {
 
     #[cold]
     fn grow<T: Item>(&mut self, set: impl Fn(&mut Forest) -> &mut Set<T>, items: usize) {
-        let lock = RwLockReadGuard::rwlock(&self.forest);
-        self.writers.fetch_add(1, Relaxed);
+        let SharedForest { lock, writers, filling } = self.shared;
+        writers.fetch_add(1, Relaxed);
         RwLockReadGuard::unlocked(&mut self.forest, || {
-            spin_until(|| lock.try_write().map(|mut forest| set(&mut forest).make_room(items)).is_some());
-            self.writers.fetch_sub(1, Relaxed);
-            spin_until(|| self.writers.load(Relaxed) == 0);
+            spin_until(|| {
+                let Some(mut forest) = lock.try_write() else { return false };
+                if set(&mut forest).start_to_grow(items) {
+                    let forest = RwLockWriteGuard::downgrade(forest);
+                    filling.store(true, Relaxed);
+                    forest.fill_tables();
+                    filling.store(false, Relaxed);
+                }
+                true
+            });
+            writers.fetch_sub(1, Release);
         });
+        self.give_way();
     }
 }
 
-fn spin_until(is_done: impl Fn() -> bool) {
+impl Forest {
+    /// At most one has work left.
+    fn fill_tables(&self) {
+        self.leaves.fill_table();
+        for branches in &self.branches {
+            branches.fill_table();
+        }
+    }
+}
+
+pub(super) fn spin_until(is_done: impl Fn() -> bool) {
     let backoff = Backoff::new();
     while !is_done() {
         backoff.snooze();

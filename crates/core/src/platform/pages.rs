@@ -33,15 +33,6 @@ impl<T: Zeroable> Pages<T> {
             Self::Mapped(..) => linux::resize(self, len),
         }
     }
-
-    /// Writes zero to every item.
-    pub fn clear(&mut self) {
-        match self {
-            Self::Heap(list) => list.fill_with(T::zeroed),
-            #[cfg(target_os = "linux")]
-            Self::Mapped(mapping, len) => mapping[..*len * size_of::<T>()].fill(0),
-        }
-    }
 }
 
 impl<T> Deref for Pages<T> {
