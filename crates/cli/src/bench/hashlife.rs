@@ -141,9 +141,15 @@ impl LongRun {
         };
         let has_golly = golly::is_installed();
         let mut correct = true;
+        let mut order = [(0, "hashlife", threads), (1, "hashlife", Some(1)), (2, "auto", threads)];
         let medians = medians(quick, || {
-            let [own, alone, auto] =
-                [run_on("hashlife", threads)?, run_on("hashlife", Some(1))?, run_on("auto", threads)?];
+            // A run finds memory as the last one has left it, so they take turns to come after Golly's.
+            let mut runs: [Process; 3] = Default::default();
+            order.rotate_left(1);
+            for (index, engine, threads) in order {
+                runs[index] = run_on(engine, threads)?;
+            }
+            let [own, alone, auto] = runs;
             correct &= [&own, &alone, &auto].iter().all(|process| process.has_told(self.population));
             let mut golly = Process::default();
             if has_golly {
