@@ -4,7 +4,7 @@ use teralife_core::error::{Result, refuse};
 
 use crate::document::Format;
 use crate::lines::{lines, strip_prefix_ignoring_case};
-use crate::{apgcode, archive, dblife, index, life, npy, picture, rle, tlife};
+use crate::{apgcode, archive, dblife, hash_soup, index, life, npy, picture, rle, tlife};
 
 /// How the tables that Teralife writes begin.
 pub const STATISTICS: &str = "generation,population";
@@ -37,7 +37,7 @@ const PROGRAMS: [(&str, &str); 8] = [
 ];
 
 /// The same, for texts in which no pattern was found.
-const DOCUMENTS: [(&str, &str); 18] = [
+const DOCUMENTS: [(&str, &str); 19] = [
     ("<!doctype html", "an HTML page, perhaps from a failed download"),
     ("<html", "an HTML page, perhaps from a failed download"),
     ("<head", "an HTML page, perhaps from a failed download"),
@@ -51,6 +51,7 @@ const DOCUMENTS: [(&str, &str); 18] = [
     ("version https://git-lfs", "a Git LFS pointer, not the file that it stands for"),
     (STATISTICS, "a file of statistics"),
     (CENSUS, "a census"),
+    ("@census table", "a search's haul"),
     ("#!/", "a script"),
     ("local ", "a Lua script"),
     ("function ", "a script"),
@@ -131,6 +132,7 @@ pub fn by_marks(text: &str) -> Format {
         None if filled.clone().any(index::is_directive) => Format::Index,
         None => Format::Picture,
         _ if body.clone().all(apgcode::is_apgcode) => Format::Apgcode,
+        _ if body.clone().all(hash_soup::is_soup) => Format::Soup,
         _ if rle::is_bare(body.clone()) => Format::Rle,
         _ if filled.clone().any(life::opens_block) && body.clone().all(life::is_row) => Format::Life,
         _ if life::is_list(body.clone()) => Format::Life,
@@ -145,6 +147,7 @@ pub fn first_pattern(text: &str, format: Format) -> (&str, bool) {
     let opens_pattern = |line: &str| match format {
         Format::Rle => rle::has_size(line),
         Format::Apgcode => apgcode::is_apgcode(line),
+        Format::Soup => hash_soup::is_soup(line),
         Format::Life => strip_prefix_ignoring_case(line, "#Life 1").is_some(),
         Format::Macrocell => strip_prefix_ignoring_case(line, "[M2]").is_some(),
         Format::Plaintext | Format::Dblife => strip_prefix_ignoring_case(line, "!Name:").is_some(),

@@ -31,6 +31,7 @@ pub enum Format {
     Macrocell,
     Mcell,
     Apgcode,
+    Soup,
     Dblife,
     Index,
     Png,

@@ -58,6 +58,7 @@ pub fn read(source: impl Read + 'static, hints: &Hints, task: &Task) -> Result<C
             | Format::Macrocell
             | Format::Mcell
             | Format::Apgcode
+            | Format::Soup
             | Format::Dblife
             | Format::Index,
         ) => return with_bytes(source, task, |bytes| read_encoded(bytes, hints, task)),
@@ -136,6 +137,7 @@ fn parse(text: &str, format: Format, hints: &Hints, task: &Task) -> Result<Conte
         Format::Macrocell => macrocell::read(text, hints, task)?,
         Format::Mcell => mcell::read(text, hints, task)?,
         Format::Apgcode => apgcode::read(text, task)?,
+        Format::Soup => crate::hash_soup::read(text)?,
         Format::Dblife => dblife::read(text, task)?,
         Format::Plaintext => picture::read(text, picture::Dialect::Plaintext, hints, task)?,
         Format::Picture | Format::Png | Format::Jpeg | Format::Webp | Format::Npy | Format::Tlife | Format::Zip => {

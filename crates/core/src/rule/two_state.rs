@@ -77,6 +77,11 @@ impl TwoStateRule {
         [self.table_at(generation), self.table_at(generation ^ 1)]
     }
 
+    /// Whether the empty plane comes alive.
+    pub fn has_b0(self) -> bool {
+        self.table.lives(0)
+    }
+
     /// Whether even and odd generations have tables of their own.
     #[inline]
     pub fn alternates(self) -> bool {

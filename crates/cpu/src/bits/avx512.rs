@@ -9,13 +9,14 @@ use std::arch::x86_64::{
 };
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use fearless_simd::{Avx512, SimdFrom, u64x8};
 use teralife_core::cpu::Avx512F;
-use teralife_engine::circuit::{Ternary, TernaryLife};
+use teralife_engine::circuit::{Circuit, Sum, Ternary, TernaryLife};
 
 use super::active_range::ActiveRange;
 use super::kernel::{InterleavedRows, Lanes};
 
-/// Only `Lanes::load` makes one, so it proves that the processor has AVX-512.
+/// Making one takes a proof that the processor has AVX-512.
 #[derive(Clone, Copy)]
 pub struct Vector(__m512i);
 
@@ -52,6 +53,26 @@ impl Ternary for Vector {
     fn fused<const TABLE: i32>([x, y, z]: [Self; 3], _: impl FnOnce() -> Self) -> Self {
         // SAFETY: a `Vector` exists.
         Self(unsafe { _mm512_ternarylogic_epi32::<TABLE>(z.0, y.0, x.0) })
+    }
+}
+
+/// `TernaryLife` on the vectors of `fearless_simd`.
+#[derive(Clone, Copy)]
+pub struct FusedLife(pub Avx512);
+
+impl Circuit<u64x8<Avx512>> for FusedLife {
+    #[inline(always)]
+    fn add(self, a: u64x8<Avx512>, b: u64x8<Avx512>, c: u64x8<Avx512>) -> Sum<u64x8<Avx512>> {
+        let Sum { ones, twos } = TernaryLife.add(Vector(a.into()), Vector(b.into()), Vector(c.into()));
+        Sum { ones: u64x8::simd_from(self.0, ones.0), twos: u64x8::simd_from(self.0, twos.0) }
+    }
+
+    #[inline(always)]
+    fn next(self, sums: [Sum<u64x8<Avx512>>; 4], cells: [u64x8<Avx512>; 2]) -> [u64x8<Avx512>; 2] {
+        let own = |Sum { ones, twos }: Sum<u64x8<Avx512>>| Sum { ones: Vector(ones.into()), twos: Vector(twos.into()) };
+        let sums = [own(sums[0]), own(sums[1]), own(sums[2]), own(sums[3])];
+        let [first, second] = TernaryLife.next(sums, [Vector(cells[0].into()), Vector(cells[1].into())]);
+        [u64x8::simd_from(self.0, first.0), u64x8::simd_from(self.0, second.0)]
     }
 }
 

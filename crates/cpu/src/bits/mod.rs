@@ -2,7 +2,7 @@
 
 mod active_range;
 #[cfg(target_arch = "x86_64")]
-mod avx512;
+pub mod avx512;
 mod births;
 mod bit_list;
 mod canvas;

@@ -105,7 +105,7 @@ pub fn main_index(saved: &Saved) -> Result<Index> {
     Ok(index)
 }
 
-/// Opens what a user typed: `-`, a file, an apgcode or the name of a pattern.
+/// Opens what a user typed: `-`, a file, an apgcode, a soup or the name of a pattern.
 pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Document> {
     let text = name.to_string_lossy();
     if text == "-" {
@@ -117,6 +117,9 @@ pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Do
     }
     if crate::is_apgcode(&text) {
         return crate::read_text(&text, &Format::Apgcode.into(), task)?.into_document();
+    }
+    if crate::hash_soup::is_soup(&text) {
+        return crate::hash_soup::read(&text);
     }
 
     // A saved pattern is found by its exact name first, so that a built-in one cannot hide it.
