@@ -1,5 +1,6 @@
 //! Stepping a few cells alone on the plane, and finding whether they come back.
 
+use rustc_hash::FxHashMap;
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::rule::{Table, TwoStateRule};
 use teralife_format::wechsler;
@@ -96,6 +97,22 @@ fn step_row(table: &Table, mut three: [&[Point]; 3], y: i64, next: &mut CellList
             next.push(Point::new(x, y));
         }
     }
+}
+
+/// Each cell that has some of these in its square, and the bits that they are there.
+pub fn squares_around(cells: impl Iterator<Item = Point>) -> FxHashMap<Point, usize> {
+    let mut squares = FxHashMap::default();
+    for cell in cells {
+        for (place, neighbour) in Rect::spanning(cell - 1, cell + 1).points().enumerate() {
+            *squares.entry(neighbour).or_default() |= 0o400 >> place;
+        }
+    }
+    squares
+}
+
+/// Whether two parts of a square give its cell another fate together than they do apart.
+pub fn have_an_effect(table: &Table, one: usize, other: usize) -> bool {
+    one & other != 0 || table.lives(one | other) != (table.lives(one) || table.lives(other))
 }
 
 /// How far the cells have moved, if that is all that has happened to them.

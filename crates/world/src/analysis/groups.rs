@@ -8,7 +8,7 @@ use teralife_core::pattern::reading_order;
 use teralife_core::task::Stop;
 
 use super::cycle::{Cycle, Stepper};
-use super::{CellList, Sets, box_around, has, moved, objects, sorted};
+use super::{CellList, Sets, box_around, has, objects, sorted};
 
 /// A group with a longer side or period than these counts as active.
 pub const LONGEST_SIDE: i64 = 120;
@@ -70,15 +70,17 @@ pub enum Patience {
 
 pub struct Grouper {
     pub stepper: Stepper,
-    patience: Patience,
+    pub patience: Patience,
     known: FxHashMap<CellList, Option<Arc<Periodic>>>,
+    /// The key of the last shape that was looked up, kept for its memory.
+    shape: CellList,
     /// Once this is requested, the groups that it gives mean nothing.
     stop: Stop,
 }
 
 impl Grouper {
     pub fn new(stepper: Stepper, patience: Patience, stop: Stop) -> Self {
-        Self { stepper, patience, known: FxHashMap::default(), stop }
+        Self { stepper, patience, known: FxHashMap::default(), shape: Vec::new(), stop }
     }
 
     /// Groups that stay in place never touch each other. Only active ones that reach into `wanted` are looked at twice.
@@ -125,10 +127,12 @@ impl Grouper {
     }
 
     fn periodic(&mut self, cells: &[Point]) -> Option<Arc<Periodic>> {
-        let shape = moved(cells, -cells[0]);
-        if let Some(known) = self.known.get(&shape) {
+        self.shape.clear();
+        self.shape.extend(cells.iter().map(|&cell| cell - cells[0]));
+        if let Some(known) = self.known.get(&self.shape) {
             return known.clone();
         }
+        let shape = self.shape.clone();
         if self.stop.is_requested() {
             return None;
         }
@@ -165,6 +169,9 @@ impl Grouper {
             cells.sort_unstable_by_key(|(cell, _)| reading_order(cell));
             let mut sets = Sets::new(groups.len());
             sets.join_near(&cells, TOUCHING);
+            if sets.are_all_single() {
+                return;
+            }
 
             let mut reaches_further = false;
             for mut members in sets.gather(std::mem::take(groups).into_iter().zip(0..)) {

@@ -13,6 +13,7 @@ mod moment;
 mod names;
 mod objects;
 mod rows;
+pub mod search;
 mod settling;
 mod survey;
 #[cfg(test)]
@@ -65,6 +66,10 @@ impl Sets {
         number
     }
 
+    fn are_all_single(&self) -> bool {
+        self.0.iter().copied().eq(0..self.0.len())
+    }
+
     fn join(&mut self, one: usize, other: usize) {
         let (one, other) = (self.find(one), self.find(other));
         self.0[one.max(other)] = one.min(other);
@@ -89,11 +94,13 @@ impl Sets {
 
     /// Sorts items into a list for each set that has any, by their numbers.
     fn gather<T>(&mut self, items: impl IntoIterator<Item = (T, usize)>) -> Vec<Vec<T>> {
+        /// Most islands of ash have no more cells.
+        const USUAL_LENGTH: usize = 8;
         let mut places: Vec<Option<usize>> = vec![None; self.0.len()];
         let mut lists: Vec<Vec<T>> = Vec::new();
         for (item, number) in items {
             let place = *places[self.find(number)].get_or_insert(lists.len());
-            lists.resize_with(lists.len().max(place + 1), Vec::new);
+            lists.resize_with(lists.len().max(place + 1), || Vec::with_capacity(USUAL_LENGTH));
             lists[place].push(item);
         }
         lists

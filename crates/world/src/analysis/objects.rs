@@ -3,10 +3,11 @@
 //! Its cells in all phases form islands: those that are neighbours in one generation, or in one and the next. It is
 //! split wherever the islands can be shared out so that each share evolves alone exactly as it does among the others.
 
+use rustc_hash::FxHashMap;
 use teralife_core::geometry::Point;
 use teralife_core::pattern::reading_order;
 
-use super::cycle::{Cycle, Stepper};
+use super::cycle::{Cycle, Stepper, have_an_effect, squares_around};
 use super::groups::TOUCHING;
 use super::{CellList, Sets, moved, sorted};
 
@@ -21,7 +22,7 @@ pub fn split(stepper: Stepper, cycle: &Cycle) -> Vec<CellList> {
     let splitter = Splitter { stepper, shift: cycle.shift, period: cycle.phases.len() };
     let mut objects = Vec::new();
     for company in splitter.connected(&cycle.phases, TOUCHING) {
-        splitter.share_out(splitter.connected(&company, 1), &mut objects);
+        splitter.share_out(splitter.join_dependent(splitter.connected(&company, 1)), &mut objects);
     }
     objects
 }
@@ -56,6 +57,39 @@ impl Splitter {
             island
         };
         sets.gather(all).into_iter().map(in_phases).collect()
+    }
+
+    /// Joins each two islands that alone decide a cell's fate, and decide it otherwise together than apart. No way to
+    /// share them out can part those.
+    fn join_dependent(&self, mut islands: Vec<Island>) -> Vec<Island> {
+        while islands.len() > 1 {
+            let mut sets = Sets::new(islands.len());
+            for time in 0..self.period {
+                let mut seen: FxHashMap<Point, Vec<(usize, usize)>> = FxHashMap::default();
+                for (number, island) in islands.iter().enumerate() {
+                    for (cell, square) in squares_around(island[time].iter().copied()) {
+                        seen.entry(cell).or_default().push((number, square));
+                    }
+                }
+                let table = self.stepper.table(time as i64);
+                for parts in seen.values() {
+                    if let &[(one, own), (other, others)] = &parts[..]
+                        && have_an_effect(&table, own, others)
+                    {
+                        sets.join(one, other);
+                    }
+                }
+            }
+            let joined = sets.gather((0..islands.len()).zip(0..));
+            if joined.len() == islands.len() {
+                break;
+            }
+            let whole = |members: &Vec<usize>| {
+                (0..self.period).map(|time| phase(&islands, members.iter().copied(), time)).collect()
+            };
+            islands = joined.iter().map(whole).collect();
+        }
+        islands
     }
 
     fn share_out(&self, mut islands: Vec<Island>, objects: &mut Vec<CellList>) {

@@ -16,7 +16,7 @@ use super::groups::{Grouper, Patience, TOUCHING};
 use super::growth::{self, Growth};
 use super::moment::{Likeness, Moment};
 use super::survey::{Region, survey};
-use super::track::{Contact, Space, Track};
+use super::track::{Contact, Space, Track, common_period, saturating_lcm};
 use crate::World;
 
 /// The world is looked at after this many generations, or an eighth of those so far.
@@ -216,20 +216,12 @@ impl Tracks {
     }
 }
 
-fn saturating_lcm(one: u64, other: u64) -> u64 {
-    (one / one.gcd(&other)).saturating_mul(other)
-}
-
 fn divisors(number: u64) -> Vec<u64> {
     let small = (1..=number.isqrt()).filter(|&divisor| number.is_multiple_of(divisor));
     let mut all: Vec<u64> = small.flat_map(|divisor| [divisor, number / divisor]).collect();
     all.sort_unstable();
     all.dedup();
     all
-}
-
-fn common_period(tracks: &[Track]) -> u64 {
-    tracks.iter().fold(1, |period, track| saturating_lcm(period, track.cycle.period() as u64))
 }
 
 /// The first of these periods after which a moment is back, and how far it has moved.

@@ -7,7 +7,7 @@ use num_integer::Integer;
 use rustc_hash::FxHashMap;
 use teralife_core::geometry::{Grid, Point, Rect};
 
-use super::cycle::{Cycle, Stepper};
+use super::cycle::{Cycle, Stepper, have_an_effect, squares_around};
 use super::groups::{Group, TOUCHING};
 
 #[derive(Clone)]
@@ -41,7 +41,8 @@ impl Track {
         phase.iter().map(move |&cell| cell + shift + self.origin)
     }
 
-    fn area_at(&self, time: i64) -> Rect {
+    /// A box that holds it throughout the period that it is in at this time.
+    pub fn area_at(&self, time: i64) -> Rect {
         self.cycle.reach.moved(self.origin + self.cycle.at(time - self.start).1)
     }
 
@@ -73,6 +74,14 @@ impl Track {
         corners.sort_unstable();
         corners[0]..=corners[3]
     }
+}
+
+pub fn common_period(tracks: &[Track]) -> u64 {
+    tracks.iter().fold(1, |period, track| saturating_lcm(period, track.cycle.period() as u64))
+}
+
+pub fn saturating_lcm(one: u64, other: u64) -> u64 {
+    (one / one.gcd(&other)).saturating_mul(other)
 }
 
 /// The plane, or a tube.
@@ -131,21 +140,12 @@ impl Space {
         else {
             return false;
         };
-        // This has, for each cell near both, what each of them puts in its square.
-        let mut squares: FxHashMap<Point, [usize; 2]> = FxHashMap::default();
-        for (side, (track, offset)) in [(one, Point::ZERO), (other, offset)].into_iter().enumerate() {
-            for cell in track.cells_at(time).map(|cell| cell + offset).filter(|&cell| shared.contains(cell)) {
-                for (place, neighbour) in Rect::spanning(cell - 1, cell + 1).points().enumerate() {
-                    squares.entry(neighbour).or_default()[side] |= 0o400 >> place;
-                }
-            }
-        }
+        let [own, others] = [(one, Point::ZERO), (other, offset)].map(|(track, offset)| {
+            squares_around(track.cells_at(time).map(|cell| cell + offset).filter(|&cell| shared.contains(cell)))
+        });
         let table = self.stepper.table(time);
-        squares.into_values().filter(|&[own, others]| own != 0 && others != 0).any(|[own, others]| {
-            contact == Contact::Touch
-                || own & others != 0
-                || table.lives(own | others) != (table.lives(own) || table.lives(others))
-        })
+        let mut near_both = own.iter().filter_map(|(cell, &own)| Some((own, *others.get(cell)?)));
+        near_both.any(|(own, others)| contact == Contact::Touch || have_an_effect(&table, own, others))
     }
 
     /// Visits each pair that could ever meet, of which at least one moves.
