@@ -23,6 +23,7 @@ mod released;
 mod rules;
 mod run;
 mod sandbox;
+mod search;
 mod settings;
 #[cfg(unix)]
 mod states;

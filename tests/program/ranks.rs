@@ -76,6 +76,14 @@ mod with_the_feature {
     }
 
     #[test]
+    fn ranks_share_a_search_and_find_the_same() {
+        let sandbox = Sandbox::new();
+        sandbox.stdout("search --root k_a --soups 701 --haul alone");
+        succeeded(mpirun(&sandbox, 3, "search --root k_a --soups 701 --haul shared").output().unwrap());
+        assert_eq!(sandbox.read("shared"), sandbox.read("alone"));
+    }
+
+    #[test]
     fn any_number_of_ranks_gives_the_single_process_world() {
         let sandbox = Sandbox::new();
         // At 259 high, the first and last bands are one and two rows: thinner than a halo.

@@ -11,10 +11,11 @@ use teralife_core::count::parse_count;
 use teralife_core::error::Error;
 use teralife_core::geometry::{GridSize, Rect, Topology};
 use teralife_core::gradient::Gradient;
+use teralife_core::rule::Rule;
 use teralife_core::soup::parse_density;
 use teralife_core::symmetry::Symmetry;
 use teralife_engine::EngineKind;
-use teralife_format::Format;
+use teralife_format::{Format, SoupSymmetry};
 use teralife_gpu::device::AdapterChoice;
 use teralife_render::export::{Column, FrameRate, Output, parse_size};
 use teralife_render::view::{Paint, Scale, Trails};
@@ -39,6 +40,13 @@ Examples:
   teralife run old.lif -n 0 -o new.rle
   teralife run -g 16384 -n 100000 -o world.tlife --stats world.csv --every 1000
   teralife run world.tlife --until 200000 -o world.tlife";
+
+const SEARCH_EXAMPLES: &str = "\
+Examples:
+  teralife search --for 10s
+  teralife search --soups 1e6 --symmetry D8_1 --census objects.csv
+  teralife search --rule B36/S23 --haul highlife.haul
+  teralife --soup k_teralife21786";
 
 /// Conway's Life, in colour, on very large grids, on the GPU
 ///
@@ -68,6 +76,9 @@ pub enum Command {
     Run(Box<RunArguments>),
     /// Say what a pattern is: its kind, period, speed and apgcode
     Identify(Box<IdentifyArguments>),
+    /// Search random soups for rare objects, as apgsearch does
+    #[command(after_help = SEARCH_EXAMPLES)]
+    Search(SearchArguments),
     /// Measure the speed of this machine, on its own cases or on a world of yours
     Bench(Box<BenchFlags>),
     /// Compare each engine on this machine with the reference
@@ -96,7 +107,7 @@ pub struct RunArguments {
 }
 
 #[derive(Args)]
-#[command(mut_arg("pattern", |pattern| pattern.required(true).help("A file, - for standard input, a name in the library, or an apgcode")))]
+#[command(mut_arg("pattern", |pattern| pattern.required_unless_present("soup").help("A file, - for standard input, a name in the library, or an apgcode")))]
 pub struct IdentifyArguments {
     #[command(flatten)]
     pub source: Source,
@@ -110,10 +121,47 @@ pub struct IdentifyArguments {
     world: WorldFlags,
 }
 
+#[derive(Args)]
+pub struct SearchArguments {
+    /// What each soup's seed starts with, before its number [default: a fresh one]
+    #[arg(long, value_name = "TEXT")]
+    pub root: Option<String>,
+    /// End after this many soups in all, as 1000 or 1e6 [default: no end]
+    #[arg(long, value_name = "N", value_parser = positive_count, allow_negative_numbers = true)]
+    pub soups: Option<u64>,
+    /// End after this long, as 30s, 90m or 2h
+    #[arg(long = "for", value_name = "TIME", value_parser = duration)]
+    pub time_limit: Option<Duration>,
+    /// The symmetry of the soups, as apgsearch names it, such as C2_4, D8_1 or 8x32 [default: C1]
+    #[arg(long, value_name = "NAME")]
+    pub symmetry: Option<SoupSymmetry>,
+    /// Any rule of two states and range 1, without B0 [default: B3/S23]
+    #[arg(long)]
+    pub rule: Option<Rule>,
+    /// How many soups to run at once [default: one a core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Write apgcode,name,count,seeds rows
+    #[arg(long, value_name = "FILE.csv")]
+    pub census: Option<PathBuf>,
+    /// Keep the results in this file, in apgsearch's format; if it exists, go on from it
+    #[arg(long, value_name = "FILE")]
+    pub haul: Option<PathBuf>,
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Read the number of threads from this file, not from config.toml in your config folder
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
 #[derive(Args, Clone)]
 pub struct Source {
     /// A file, - for standard input, a name in the library, or an apgcode [default: a random soup]
     pub pattern: Option<PathBuf>,
+    /// In place of a pattern, apgsearch's soup of this seed, in any --symmetry
+    #[arg(long, value_name = "SEED", conflicts_with = "pattern")]
+    pub soup: Option<String>,
     /// Read the settings from this file, not from config.toml in your config folder
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -351,7 +399,7 @@ impl BenchFlags {
         let soup =
             [random.is_some(), symmetry.is_some(), seed.is_some(), scheme.is_some(), palette.is_some(), rgb.is_some()];
         let world = [
-            self.source.pattern.is_some(),
+            self.source.pattern.is_some() || self.source.soup.is_some(),
             self.generations.is_some(),
             grid_size.is_some(),
             topology.is_some(),

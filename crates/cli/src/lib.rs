@@ -24,6 +24,7 @@ mod ranks;
 mod recorder;
 mod run;
 mod schedule;
+mod search;
 mod settings;
 mod setup;
 mod signals;
@@ -107,6 +108,7 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
         None => view::view(&Options::new(flags, &arguments.source, Mode::View)?),
         Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, Mode::Run)?),
         Some(Command::Identify(own)) => identify::identify(&Options::new(flags, &own.source, Mode::Identify)?, &own),
+        Some(Command::Search(own)) => search::search(&own),
         Some(Command::Bench(own)) => bench_command::bench(flags, &own),
         Some(Command::Check(gpu)) => check::check(&gpu.choice()),
         Some(Command::Patterns(options)) => patterns::patterns(options),

@@ -1,5 +1,7 @@
 //! Finding out before a run that its outputs can be written, and will destroy nothing.
 
+use std::path::Path;
+
 use pollster::FutureExt;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
@@ -44,7 +46,7 @@ pub fn reserve(options: &Options) -> Result<Vec<OutputLock>> {
         paths.push(true_path(path));
     }
     if let Some(path) = &flags.census {
-        AtomicFile::new(path).map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))?;
+        check_writable(path)?;
         if options.pattern.as_ref().is_some_and(|pattern| pattern.exists() && true_path(pattern) == true_path(path)) {
             refuse!("--census needs a file of its own");
         }
@@ -54,6 +56,10 @@ pub fn reserve(options: &Options) -> Result<Vec<OutputLock>> {
         refuse!("--until settled needs the whole world in one process, so it cannot go across ranks");
     }
     Ok(locks)
+}
+
+pub fn check_writable(path: &Path) -> Result<()> {
+    AtomicFile::new(path).map(drop).map_err(|cause| Error::Invalid(format!("cannot write {}: {cause}", path.display())))
 }
 
 /// How many outputs go to standard output.

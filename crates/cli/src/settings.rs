@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use teralife_core::error::{Error, Result, refuse};
+use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_format::RuleFolders;
 use teralife_world::{Edges, WorldOptions};
@@ -58,13 +59,12 @@ pub struct Options {
 
 impl Options {
     pub fn new(flags: &ArgMatches, source: &Source, mode: Mode) -> Result<Self> {
-        let default_path =
-            || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
-        let path = source.config.clone().or_else(|| default_path().filter(|path| path.exists()));
+        let path = path_of(source.config.as_deref());
         let in_settings = |error: Error| error.in_file(path.as_deref().unwrap_or(Path::new("config.toml")).display());
         let Settings { mut world, mut show, mut view, mut output } =
             path.as_deref().map_or_else(|| parse(Vec::new()), read).map_err(in_settings)?;
-        let world_flags = WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?;
+        let mut world_flags = WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?;
+        let soup = source.soup.as_ref().map(|seed| soup_as_pattern(seed, world_flags.symmetry.take()));
         if let Some(folder) = world_flags.rule_folder.iter().find(|folder| !folder.is_dir()) {
             refuse!("--rule-folder: {} is not a folder", folder.display());
         }
@@ -104,7 +104,7 @@ impl Options {
             update.map_err(|error| misused(&error))?;
         }
 
-        let pattern = source.pattern.clone();
+        let pattern = soup.or(source.pattern.clone());
         let given = flags.ids().map(ToString::to_string).collect();
         let options = Self {
             mode,
@@ -130,6 +130,23 @@ impl Options {
     pub fn is_forced(&self) -> bool {
         self.output.force == Some(true)
     }
+}
+
+/// The setting for a command that has no world.
+pub fn threads(config: Option<&Path>) -> Result<Option<u16>> {
+    let Some(path) = path_of(config) else { return Ok(None) };
+    Ok(read(&path).map_err(|error| error.in_file(path.display()))?.world.threads)
+}
+
+fn path_of(config: Option<&Path>) -> Option<PathBuf> {
+    let default = || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
+    config.map(PathBuf::from).or_else(|| default().filter(|path| path.exists()))
+}
+
+/// A search prints its soups as patterns, so one of those may be given for the seed.
+fn soup_as_pattern(seed: &str, symmetry: Option<Symmetry>) -> PathBuf {
+    let symmetry = symmetry.map_or(String::new(), |symmetry| format!("{symmetry}:"));
+    format!("soup:{symmetry}{}", seed.trim().trim_start_matches("soup:")).into()
 }
 
 fn world_options(flags: &WorldFlags, rule_folders: &RuleFolders, task: &Task) -> Result<WorldOptions> {

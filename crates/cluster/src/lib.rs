@@ -1,4 +1,4 @@
-//! One world across the ranks of an MPI job, each of which holds a band of rows.
+//! One world across the ranks of an MPI job, each of which holds a band of rows. The ranks can also share a soup search.
 //!
 //! Rank 0 runs the program as usual, on an engine that passes each call on to every rank, itself too. So no crate but
 //! `cli` knows of ranks. Each rank runs an ordinary engine on its band, and halos go between them as blocks.
@@ -7,13 +7,16 @@
 mod band;
 mod job;
 mod message;
+mod search;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 pub use job::MpiJob;
 use rustc_hash::FxHashMap;
+pub use search::SharedSearch;
 use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
@@ -28,6 +31,7 @@ use teralife_engine::{
     Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend, Status,
     StepParams, blocks,
 };
+use teralife_world::analysis::search::Searcher;
 use teralife_world::{Hardware, Scheduler};
 
 use self::band::{Band, Bands, HALO};
@@ -94,6 +98,7 @@ impl fmt::Display for ClusterBackend {
 pub fn follow() {
     let mut backend = ReferenceBackend.shared();
     let mut band = None;
+    let mut searcher = None;
     job::serve(|request| {
         match (request, &mut band) {
             (Request::Open(hardware), _) => backend = open_own(hardware)?.0,
@@ -102,6 +107,11 @@ pub fn follow() {
             }
             (Request::Call(call), Some(band)) => return band.serve(call),
             (Request::Call(_), None) => refuse!("it has no world yet"),
+            (Request::Search { soups, threads, numbers }, _) => {
+                let own = searcher.take().map_or_else(|| Searcher::new(soups, Cpu::open(threads)?), Ok)?;
+                let (_, tally) = pollster::block_on(searcher.insert(own).tally(numbers, Duration::MAX));
+                return Ok(Reply { tally, ..Reply::default() });
+            }
         }
         Ok(Reply::default())
     });

@@ -1,5 +1,7 @@
 //! What ranks say to each other.
 
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
@@ -10,8 +12,10 @@ use teralife_core::pattern::{Block, CellFormat};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_engine::{EngineConfig, Sample, SampleGrid, Status, StepParams};
+use teralife_format::haul::Soups;
 use teralife_format::tlife::{read_block, write_block};
 use teralife_world::Hardware;
+use teralife_world::analysis::search::Tally;
 
 /// What rank 0 asks of a rank.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +30,12 @@ pub enum Request {
     },
     /// One of `Engine`'s methods, on the rank's band.
     Call(Call),
+    /// A part of a batch of soups. All of a job's are of one search.
+    Search {
+        soups: Soups,
+        threads: Option<usize>,
+        numbers: Range<u64>,
+    },
 }
 
 /// Blocks travel as `pack` makes them.
@@ -61,6 +71,7 @@ pub struct Reply {
     pub bounds: Option<Rect>,
     pub digest: Digest,
     pub samples: Vec<Sample>,
+    pub tally: Tally,
 }
 
 /// Names the rank that an error has come from.
