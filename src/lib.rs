@@ -19,6 +19,7 @@
 //! | Make a world: empty, or of a soup, a file, a pattern or an array | [`WorldBuilder`] |
 //! | Step it, get and set cells, save it, draw it, identify it, count its objects | [`World`] |
 //! | Build, turn and combine cells apart from any world | [`Pattern`] |
+//! | Search soups for rare objects | [`Search`] |
 //! | Make many worlds quickly, on one device | [`Backend`] |
 //! | Bound memory or time | [`WorldBuilder::memory_limit`], [`WorldBuilder::interrupt_when`] |
 //!
@@ -37,6 +38,7 @@ mod backend;
 mod builder;
 mod pattern;
 mod rule;
+mod search;
 mod world;
 
 pub use backend::Backend;
@@ -45,9 +47,11 @@ pub use builder::WorldBuilder;
 pub use image;
 pub use pattern::{Pattern, Transform};
 pub use rule::Rule;
+pub use search::{Search, SearchBuilder};
 pub use teralife_core::colour::Scheme;
 pub use teralife_core::error::Error;
 pub use teralife_core::geometry::{Rect, Topology};
 pub use teralife_engine::EngineKind;
+pub use teralife_world::analysis::search::Find;
 pub use teralife_world::analysis::{Census, CensusRow, Identity, Kind};
 pub use world::World;

@@ -5,6 +5,7 @@
 
 mod calls;
 mod options;
+mod search;
 
 use std::io::Cursor;
 use std::path::PathBuf;
@@ -347,5 +348,6 @@ impl World {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(search::search, module)?)?;
     module.add_class::<World>()
 }

@@ -175,3 +175,16 @@ def test_save_warns_of_what_a_format_leaves_out(tmp_path):
     world.step(3)
     with pytest.warns(UserWarning, match="cannot hold the rule B36/S23 or the generation"):
         world.save(tmp_path / "a.cells")
+
+
+def test_a_search_names_soups_that_a_world_can_open(tmp_path):
+    teralife.search(100, root="k_teralife", haul=tmp_path / "haul", threads=1)
+    haul = teralife.search(300, haul=tmp_path / "haul")
+    assert haul == teralife.search(300, root="k_teralife", rule="Life", symmetry="C1")
+    (pulsar,) = [find for find in haul.finds if find.name == "Pulsar"]
+    assert (pulsar.number, pulsar.seeds) == (1, ["k_teralife217"])
+    world = World.open(haul.pattern(pulsar.seeds[0]))
+    world.step(10_000)
+    assert pulsar.apgcode in world.census()
+    with pytest.raises(ValueError, match="no B0"):
+        teralife.search(1, rule="B0/S")

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
-from ._results import Census, Identity, Rect
+from ._results import Census, Haul, Identity, Rect
 
-__all__ = ["World", "__version__"]
+__all__ = ["World", "__version__", "search"]
 __version__: str
 
 _Size: TypeAlias = int | tuple[int, int]
@@ -76,3 +76,13 @@ class World:
     def to_rle(self) -> str: ...
     def save(self, path: str | PathLike[str]) -> None: ...
     def _repr_png_(self) -> bytes: ...
+
+def search(
+    soups: int,
+    *,
+    root: str | None = None,
+    rule: str | None = None,
+    symmetry: str | None = None,
+    haul: str | PathLike[str] | None = None,
+    threads: int | None = None,
+) -> Haul: ...

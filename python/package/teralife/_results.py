@@ -1,4 +1,4 @@
-"""The plain values that a world gives."""
+"""The plain values that a world or a search gives."""
 
 from typing import NamedTuple
 
@@ -34,3 +34,29 @@ class Census(dict[str, int]):
     """By apgcode, for the objects that are in the library."""
     unsettled: int
     """How many islands of cells are still active, and so not counted."""
+
+
+class Find(NamedTuple):
+    """One kind of object that a search has found."""
+
+    apgcode: str
+    name: str | None
+    number: int
+    """How many there have been."""
+    seeds: list[str]
+    """Of the first soups that have it, ten at most."""
+
+
+class Haul(NamedTuple):
+    """What a search has found in its soups."""
+
+    root: str
+    rule: str
+    symmetry: str
+    soups: int
+    finds: list[Find]
+    """The commonest first."""
+
+    def pattern(self, seed: str) -> str:
+        """The name under which `World.open` finds a seed's soup."""
+        return f"soup:{self.symmetry}:{seed}"
