@@ -79,10 +79,10 @@ struct Change {
 impl Universe {
     pub const LONGEST_STEP: u32 = 8;
 
-    /// The rule must not alternate.
-    pub fn new(cpu: &Cpu, rule: TwoStateRule) -> Self {
+    /// Its generation 0 has the rule's table for `generation`. If the rule alternates, steps must be even.
+    pub fn new(cpu: &Cpu, rule: TwoStateRule, generation: u64) -> Self {
         let (tiles, squares, by_corner, awake, changes) = Default::default();
-        let (level, logic) = (cpu.level(), Logic::new(rule, 0));
+        let (level, logic) = (cpu.level(), Logic::new(rule, generation));
         Self { level, logic, step_length: 1, steps: 0, tiles, squares, by_corner, awake, changes, tiles_stepped: 0 }
     }
 
@@ -166,6 +166,15 @@ impl Universe {
         (0..).zip(&self.tiles).filter_map(|(tile, &Tile { bounds, changed_in, .. })| {
             Some(Part { tile, bounds: bounds?, has_changed: changed_in == self.steps })
         })
+    }
+
+    /// They come in no order.
+    pub fn cells(&self) -> Vec<Point> {
+        let mut cells = Vec::new();
+        for part in self.parts() {
+            self.list(part, &mut cells);
+        }
+        cells
     }
 
     /// Adds the part's cells to a list, in reading order.

@@ -2,9 +2,11 @@
 
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::error::{Result, refuse};
+use teralife_core::forest::{self, Forest, Operation};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
+use teralife_core::task::Task;
 use teralife_engine::{Edit, EngineConfig, SampleGrid, StepParams};
 
 use super::{Provenance, World, WorldSummary, engine_config};
@@ -60,6 +62,31 @@ impl World {
         let (cells, _claim) = self.claimed_uncoloured_cells(area).await?;
         let live = if self.rule().marks().is_some() { cells.without_marks() } else { cells };
         Ok((live.population(), live.bounds()))
+    }
+
+    /// How many cells of `area`, or of the whole world, will join the population in the next generation, and how many
+    /// will leave it. A copy of the world finds that out.
+    pub async fn births_and_deaths(&mut self, area: Option<Rect>) -> Result<[u128; 2]> {
+        if self.backend().has_one_engine() {
+            refuse!("births and deaths need a copy of the world, so they cannot be counted across ranks");
+        }
+        let mut copy = self.duplicate().await?;
+        copy.run_for(1).await?;
+        let (now, _claim) = self.claimed_uncoloured_cells(area).await?;
+        let (next, _claim) = copy.claimed_uncoloured_cells(area).await?;
+        drop(copy);
+        let [now, next] =
+            [now, next].map(|cells| if self.rule().marks().is_some() { cells.without_marks() } else { cells });
+        let staying = if now.is_repetitive() {
+            let Task { ledger, progress } = &self.task;
+            let mut forest = Forest::new(ledger, false);
+            let [now, next] = [&now, &next].map(|cells| forest.plant(&cells.map(|_| Some(Cell::ALIVE)), progress));
+            let both = forest.combine(Operation::Intersection, now?, next?)?;
+            forest.counts(both, forest::Cells::All).population
+        } else {
+            now.population() - now.without(&next).population()
+        };
+        Ok([next.population() - staying, now.population() - staying])
     }
 
     /// Adds cells in the colours that they have, also if those are black.
@@ -163,7 +190,7 @@ impl World {
     pub async fn specimen(&mut self, area: Option<Rect>) -> Result<Self> {
         let _claim =
             self.task.ledger.claim(self.bytes_of_copy(area).min(self.bytes_of_uncoloured_copy()), 1, "a copy")?;
-        let cells = self.two_state_cells(area).await?;
+        let cells = self.live_cells(area).await?;
         let grid = if area.is_some() { Grid::Open } else { self.grid() };
         let params = StepParams { rule: self.rule().without_marks(), colouring: Colouring::default() };
         self.with_only(cells, EngineConfig { grid, cell_format: CellFormat::Plain }, params).await

@@ -228,17 +228,16 @@ impl World {
         Ok(Some(dropped_notice(bar, rule)))
     }
 
-    /// The live cells of `area`, or of the whole world, for analysis.
-    pub(super) async fn two_state_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
+    /// The cells of `area`, or of the whole world, without colours or marks.
+    pub(super) async fn live_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
         self.check_for_analysis(area).await?;
         let cells = self.uncoloured_cells(area).await?;
         Ok(if self.rule().marks().is_some() { cells.without_marks() } else { cells })
     }
 
-    /// Refuses cells whose future does not follow from the live ones, under a two-state rule.
+    /// Refuses cells whose future does not follow from the live ones.
     pub async fn check_for_analysis(&mut self, area: Option<Rect>) -> Result<()> {
         let rule = self.rule().clone();
-        rule.for_analysis()?;
         if self.status().marks == 0 {
             return Ok(());
         }

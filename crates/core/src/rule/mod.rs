@@ -36,7 +36,7 @@ pub use two_state::TwoStateRule;
 pub use von_neumann::VonNeumann;
 
 use crate::error::{Result, refuse};
-use crate::geometry::{Grid, Lattice};
+use crate::geometry::{Grid, Isometry, Lattice};
 use crate::memory::Ledger;
 
 /// A rule of any kind. It is parsed from one of Golly's notations or a name, and displayed as Golly spells it.
@@ -215,10 +215,18 @@ impl Rule {
         }
     }
 
+    /// The ways to turn or mirror a pattern after which it is known to evolve in the same way.
+    pub fn isometries(&self) -> Vec<Isometry> {
+        let all = if self.is_isotropic() { &Isometry::ALL[..] } else { &[Isometry::IDENTITY] };
+        self.base().map_or_else(|| all.into(), |base| base.isometries())
+    }
+
     /// The rule as analysis needs it, which goes by the live cells alone.
     pub fn for_analysis(&self) -> Result<TwoStateRule> {
         let (Self::TwoState(rule) | Self::Marked { base: rule, .. }) = self else {
-            refuse!("analysis is not supported under {self}: it knows only two-state rules of range 1");
+            refuse!(
+                "analysis is not supported under {self}: objects are told apart only under two-state rules of range 1"
+            );
         };
         Ok(*rule)
     }

@@ -118,6 +118,27 @@ impl TwoStateRule {
         Isometry::ALL.into_iter().filter(|&isometry| self == Self::LIFE || self.table.is_kept_by(isometry)).collect()
     }
 
+    /// The rules of its notation with the fewest and the most births and survivals, among those that give these squares
+    /// and the empty one the fates that it does. Wolfram's rules have none.
+    pub fn range_that_agrees_on(self, squares: impl Iterator<Item = usize>) -> Option<[Self; 2]> {
+        let seen = self.neighbours() | CENTRE;
+        let mut is_used = [false; SQUARES];
+        for square in squares.chain([0]) {
+            is_used[square & seen] = true;
+        }
+        let count = |square: usize| (square & CENTRE, (square & self.neighbours()).count_ones());
+        let is_fixed = |square: usize| match self.neighbourhood {
+            _ if self.is_map => is_used[square],
+            Neighbourhood::VonNeumann => (0..SQUARES).any(|used| is_used[used] && count(used) == count(square)),
+            own => own.images(square & !CENTRE).into_iter().any(|image| is_used[image | square & CENTRE]),
+        };
+        let with_others = |live: bool| {
+            let table = Table::from_fn(|square| if is_fixed(square & seen) { self.table.lives(square) } else { live });
+            Self { table, ..self }
+        };
+        (self.neighbourhood != Neighbourhood::Wolfram).then(|| [false, true].map(with_others))
+    }
+
     /// Bit n is set if a cell can be born with n live neighbours. As shown, none is born with none.
     #[inline]
     pub fn parent_counts(self) -> u16 {

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
+use teralife_core::pattern::reading_order;
 
-use super::groups::{Grouper, Patience};
+use super::box_around;
+use super::groups::{Grouper, Object, Patience};
 use super::names::name_of_object;
-use super::survey::{Region, survey};
+use super::survey::{Findings, Region, Survey};
 use crate::World;
 
 /// The objects of a world, counted by their kinds.
@@ -35,32 +37,75 @@ pub struct CensusRow {
     pub count: u64,
 }
 
+/// One object of a world.
+pub struct Place {
+    pub apgcode: Arc<str>,
+    /// The box around its cells as they are now.
+    pub area: Rect,
+}
+
+impl Place {
+    pub fn write_csv(places: &[Self], output: &mut impl Write) -> io::Result<()> {
+        writeln!(output, "apgcode,name,x,y,width,height")?;
+        let mut names: FxHashMap<&str, &str> = FxHashMap::default();
+        for Self { apgcode, area } in places {
+            let name = names.entry(apgcode).or_insert_with(|| name_of_object(apgcode).unwrap_or_default());
+            writeln!(output, "{apgcode},{name},{},{},{},{}", area.x(), area.y(), area.width(), area.height())?;
+        }
+        Ok(())
+    }
+}
+
+impl Findings for (Census, Vec<Place>) {
+    fn add(&mut self, (census, places): Self) {
+        for (apgcode, count) in census.counts {
+            *self.0.counts.entry(apgcode).or_default() += count;
+        }
+        self.0.unsettled += census.unsettled;
+        self.1.extend(places);
+    }
+
+    /// Sorting takes half as much again.
+    fn bytes(&self) -> u64 {
+        (self.1.capacity() * size_of::<Place>()) as u64 / 2 * 3
+    }
+}
+
 impl Census {
     /// Counts the cells in `area` as if there were no others, or else those of the whole world.
     #[doc(hidden)]
     pub async fn of(world: &mut World, area: Option<Rect>) -> Result<Self> {
-        let mut census = Self::default();
-        let progress = world.task().progress.clone();
-        let add = |part: Self| {
-            for (apgcode, count) in part.counts {
-                *census.counts.entry(apgcode).or_default() += count;
-            }
-            census.unsettled += part.unsettled;
-            Ok(())
-        };
-        survey(world, area, Patience::Thorough, &progress, Self::of_region, add).await?;
-        Ok(census)
+        Ok(Self::with_places(world, area, |_| false).await?.0)
     }
 
-    fn of_region(grouper: &mut Grouper, region: Region) -> Self {
-        let mut census = Self { unsettled: region.active_islands() as u64, ..Self::default() };
-        for group in &region.groups {
-            let Some(periodic) = &group.periodic else { continue };
-            for object in grouper.objects(periodic).iter().filter(|object| region.owns(&object.cells, group.cells[0])) {
-                *census.counts.entry(object.apgcode.clone()).or_default() += 1;
+    /// The same, and where the objects of the wanted kinds are, in reading order.
+    #[doc(hidden)]
+    pub async fn with_places(
+        world: &mut World,
+        area: Option<Rect>,
+        is_wanted: impl Fn(&str) -> bool + Sync,
+    ) -> Result<(Self, Vec<Place>)> {
+        let look = |grouper: &mut Grouper, region: &Region| {
+            let (mut census, mut places) =
+                (Self { unsettled: region.active_islands() as u64, ..Self::default() }, Vec::new());
+            for group in &region.groups {
+                let Some(periodic) = &group.periodic else { continue };
+                for Object { cells, apgcode } in grouper.objects(periodic) {
+                    if region.owns(cells, group.cells[0]) {
+                        *census.counts.entry(apgcode.clone()).or_default() += 1;
+                        let place =
+                            || Place { apgcode: apgcode.clone(), area: box_around(cells).moved(group.cells[0]) };
+                        places.extend(is_wanted(apgcode).then(place));
+                    }
+                }
             }
-        }
-        census
+            (census, places)
+        };
+        let progress = &world.task().progress.clone();
+        let found = Survey { crop: area, patience: Patience::Thorough, progress }.take(world, true, look).await?;
+        let (census, mut places) = found.map(|(found, _)| found).unwrap_or_default();
+        places.sort_by_key(|place| reading_order(&place.area.min));
+        Ok((census, places))
     }
 
     /// How many islands of cells are still active, and so in no row.

@@ -116,7 +116,7 @@ pub fn have_an_effect(table: &Table, one: usize, other: usize) -> bool {
 }
 
 /// How far the cells have moved, if that is all that has happened to them.
-fn shift_between(before: &[Point], after: &[Point]) -> Option<Point> {
+pub fn shift_between(before: &[Point], after: &[Point]) -> Option<Point> {
     let shift = *after.first()? - *before.first()?;
     (before.len() == after.len() && before.iter().zip(after).all(|(&old, &new)| old + shift == new)).then_some(shift)
 }
@@ -142,14 +142,31 @@ impl Cycle {
 
     /// Its name in Catagolue, which is the same in every phase, and however the rule lets it be turned.
     pub fn apgcode(&self, stepper: Stepper) -> String {
-        let isometries = stepper.rule.isometries();
-        let phases = (0..).zip(&self.phases).filter(|&(time, _)| !stepper.rule.is_odd(stepper.generation ^ time));
-        let codes = phases.map(|(_, phase)| shortest_code(phase, &isometries));
+        self.apgcode_among(&stepper.rule.isometries(), |time| !stepper.rule.is_odd(stepper.generation ^ time as u64))
+    }
+
+    /// The same, from these ways to turn it and the phases at these times.
+    pub fn apgcode_among(&self, isometries: &[Isometry], is_wanted: impl Fn(usize) -> bool) -> String {
+        let phases = self.phases.iter().enumerate().filter(|&(time, _)| is_wanted(time));
+        let codes = phases.map(|(_, phase)| shortest_code(phase, isometries));
         let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default();
+        format!("x{}_{code}", self.kind())
+    }
+
+    /// In Catagolue's censuses, what is too large for an apgcode goes by its kind alone.
+    pub fn census_code(&self, stepper: Stepper) -> String {
+        const LARGEST_AREA: u64 = 40_000;
+        const LONGEST_CODE: usize = 1280;
+        let apgcode =
+            self.phases.iter().any(|phase| box_around(phase).area() <= LARGEST_AREA).then(|| self.apgcode(stepper));
+        apgcode.filter(|code| code.len() <= LONGEST_CODE).unwrap_or_else(|| format!("ov_{}", self.kind()))
+    }
+
+    fn kind(&self) -> String {
         match self.period() {
-            period if self.is_moving() => format!("xq{period}_{code}"),
-            1 => format!("xs{}_{code}", self.phases[0].len()),
-            period => format!("xp{period}_{code}"),
+            period if self.is_moving() => format!("q{period}"),
+            1 => format!("s{}", self.phases[0].len()),
+            period => format!("p{period}"),
         }
     }
 }

@@ -10,9 +10,9 @@ use teralife_core::task::Stop;
 use super::cycle::{Cycle, Stepper};
 use super::{CellList, Sets, box_around, has, objects, sorted};
 
-/// A group with a longer side or period than these counts as active.
+/// A group with a longer side or period than these counts as active. `large.rs` sees to the first kind.
 pub const LONGEST_SIDE: i64 = 120;
-const LONGEST_PERIOD: u64 = 256;
+pub const LONGEST_PERIOD: u64 = 256;
 /// Cells that are at most this far apart have a neighbour in common.
 pub const TOUCHING: i64 = 2;
 /// Shapes of at most so many cells are remembered, and at most so many of those.
@@ -20,7 +20,7 @@ const MOST_CELLS_REMEMBERED: usize = 96;
 const MOST_SHAPES_REMEMBERED: usize = 1 << 12;
 /// An active group may be a piece of an object whose other pieces lie within one of these distances. A ship that is
 /// near is more often passing by, so the flag says whether to take those in.
-const COMPLETIONS: [(i64, bool); 4] = [(4, true), (12, false), (12, true), (32, false)];
+pub const COMPLETIONS: [(i64, bool); 4] = [(4, true), (12, false), (12, true), (32, false)];
 
 /// A shape that has a cycle. Its first cell is at the origin.
 pub struct Periodic {
@@ -66,6 +66,8 @@ pub enum Patience {
     /// It tells only whether the world is active. Once one group is known to be active, the pieces of others are not
     /// put together.
     Hasty,
+    /// The same groups, but the survey goes on past active ones, to collect their cells.
+    Gathering,
 }
 
 pub struct Grouper {
@@ -126,7 +128,7 @@ impl Grouper {
         Group { cells, area, periodic }
     }
 
-    fn periodic(&mut self, cells: &[Point]) -> Option<Arc<Periodic>> {
+    pub fn periodic(&mut self, cells: &[Point]) -> Option<Arc<Periodic>> {
         self.shape.clear();
         self.shape.extend(cells.iter().map(|&cell| cell - cells[0]));
         if let Some(known) = self.known.get(&self.shape) {
@@ -241,7 +243,7 @@ impl Grouper {
                     break;
                 }
             }
-            if self.patience == Patience::Hasty && !groups[number].cells.is_empty() {
+            if self.patience != Patience::Thorough && !groups[number].cells.is_empty() {
                 break;
             }
         }
@@ -258,7 +260,7 @@ impl Grouper {
             for cells in objects::split(stepper, &periodic.cycle) {
                 // A part of a shape that has a cycle has one too.
                 let Some(own) = self.periodic(&cells) else { continue };
-                let apgcode = own.apgcode.get_or_init(|| own.cycle.apgcode(stepper).into()).clone();
+                let apgcode = own.apgcode.get_or_init(|| own.cycle.census_code(stepper).into()).clone();
                 found.push(Object { cells, apgcode });
             }
             found

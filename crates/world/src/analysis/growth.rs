@@ -37,17 +37,16 @@ pub struct Growth {
     pub shift: Point,
 }
 
-/// Tries a world whose population seems to grow steadily. It has run for `age` generations.
-pub async fn find(world: &mut World, age: u64, progress: &Progress) -> Result<Option<Growth>> {
-    if world.grid() != Grid::Open || world.population() > MOST_GROWING_CELLS {
-        return Ok(None);
-    }
+/// Tries a world whose population seems to grow steadily. It is watched for about half of `length`.
+pub async fn find(world: &mut World, length: u64, progress: &Progress) -> Result<Option<Growth>> {
+    let is_tried = world.grid() == Grid::Open && world.population() <= MOST_GROWING_CELLS;
+    let Some(rule) = world.rule().for_analysis().ok().filter(|_| is_tried) else { return Ok(None) };
     let now = Moment::of(world).await?;
-    let watched = (age / 2).clamp(SHORTEST_WATCH, LONGEST_WATCH);
+    let watched = (length / 2).clamp(SHORTEST_WATCH, LONGEST_WATCH);
     if !grows_steadily(&mut now.revive(world, progress).await?, watched).await? {
         return Ok(None);
     }
-    Ok(prove(&now, world.rule().for_analysis()?, watched / 2))
+    Ok(prove(&now, rule, watched / 2))
 }
 
 /// Whether, for some period, the population gains the same in each.

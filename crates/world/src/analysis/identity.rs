@@ -3,19 +3,17 @@
 use num_integer::Integer;
 use serde::Serialize;
 use teralife_core::error::{Error, Result};
-use teralife_core::geometry::Point;
-use teralife_core::pattern::FEW_BLOCKS;
+use teralife_core::geometry::{Grid, Point};
+use teralife_core::pattern::{Cell, CellFormat, FEW_BLOCKS};
+use teralife_engine::{EngineConfig, StepParams};
 
 use super::census::Census;
-use super::cycle::Stepper;
 use super::growth::{self, Growth};
 use super::moment::Moment;
-use super::names::{cells_of, name_of_object, name_of_pattern};
+use super::names::{name_of_object, name_of_pattern};
 use super::settling::{Fate, Settled, Watch};
+use super::traits;
 use crate::World;
-
-/// An apgcode is given if the area of the box around the pattern, times its period, is at most this.
-const MOST_CODED_CELLS: u64 = 1 << 24;
 
 /// How far a pattern is followed. It counts work and not time, so that every machine gives the same answer.
 #[derive(Clone, Copy)]
@@ -59,7 +57,7 @@ pub enum Kind {
 }
 
 /// What a pattern is. Its fields are the keys of `teralife identify --json`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Identity {
     /// How it behaves.
@@ -79,12 +77,27 @@ pub struct Identity {
     pub name: super::names::Name,
     /// The generation from which that behaviour holds.
     pub generation: Option<u64>,
+    /// How many cells change in a generation, on average.
+    pub heat: Option<f64>,
+    /// After how many generations it is back, if it may also be turned or mirrored. The key is `mod`.
+    #[serde(rename = "mod")]
+    pub modulus: Option<u64>,
+    /// The share that ever changes of the cells that are ever alive, if it stays in place.
+    pub volatility: Option<f64>,
+    /// The rule with the fewest births and survivals in which it evolves just so.
+    pub min_rule: Option<String>,
+    /// The rule with the most.
+    pub max_rule: Option<String>,
 }
+
+/// Its fractions are never NaN.
+impl Eq for Identity {}
 
 impl Identity {
     /// What is known, as labels and texts for a person.
     #[doc(hidden)]
     pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let fraction = |value: Option<f64>| value.filter(|&value| value > 0.0).map(|value| format!("{value:.2}"));
         let facts = [
             ("Name", self.name.map(String::from)),
             ("Kind", Some(self.kind.to_string())),
@@ -92,6 +105,11 @@ impl Identity {
             ("Period", self.period.map(|period| period.to_string())),
             ("Moves", self.dx.zip(self.dy).map(|(dx, dy)| format!("({dx}, {dy}) a period"))),
             ("Speed", self.speed.clone()),
+            ("Mod", self.modulus.filter(|_| self.kind != Kind::StillLife).map(|modulus| modulus.to_string())),
+            ("Heat", fraction(self.heat)),
+            ("Volatility", fraction(self.volatility)),
+            ("Min rule", self.min_rule.clone()),
+            ("Max rule", self.max_rule.clone()),
             ("apgcode", self.apgcode.clone()),
         ];
         facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
@@ -132,15 +150,17 @@ pub async fn identify(world: &mut World, effort: Effort) -> Result<Identity> {
         Err(Error::AtTheEdge(_)) => Identity::default(),
         outcome => outcome?,
     };
-    let name = name_of_pattern(&start.cells, world.rule().for_analysis()?)
-        .or_else(|| name_of_object(identity.apgcode.as_ref()?));
+    let name =
+        world.rule().for_analysis().ok().and_then(|rule| {
+            name_of_pattern(&start.cells, rule).or_else(|| name_of_object(identity.apgcode.as_ref()?))
+        });
     Ok(Identity { name, ..identity })
 }
 
 async fn search(world: &mut World, start: &Moment, mut effort: Effort) -> Result<Identity> {
     let progress = &world.task().progress.clone();
     let end = start.generation.saturating_add(effort.generations);
-    let mut watch = Watch::new(world).await?;
+    let mut watch = Watch::thorough(world).await?;
     loop {
         let next = watch.next_look().min(end);
         effort.cells =
@@ -166,17 +186,22 @@ async fn describe(
     start: &Moment,
     world: &mut World,
 ) -> Result<Identity> {
-    let stepper = Stepper { rule: world.rule().for_analysis()?, generation: world.generation() };
     if let Some(ship) = lone_ship {
-        let identity = Identity::new(Kind::Spaceship, generation, ship.period() as u64, ship.shift);
-        return Ok(Identity { apgcode: Some(ship.apgcode(stepper)), ..identity });
+        let (period, cells) = (ship.period() as u64, ship.phases[0].iter().map(|&cell| (cell, Cell::ALIVE)).collect());
+        let config = EngineConfig { grid: Grid::Open, cell_format: CellFormat::Plain };
+        let params = StepParams { rule: world.rule().without_marks(), ..StepParams::default() };
+        let identity = Identity::new(Kind::Spaceship, generation, period, ship.shift);
+        return traits::measure(identity, period, ship.shift, &mut world.with_only(cells, config, params).await?).await;
     }
     if world.population() == 0 {
         return Ok(Identity::new(Kind::Dies, generation, period, Point::ZERO));
     }
     let is_vast = world.status().repeated_blocks > FEW_BLOCKS;
+    let has_objects = world.rule().for_analysis().is_ok();
     let is_one_thing = shift.is_some()
-        && (generation == start.generation || (!is_vast && Census::of(world, None).await?.objects() <= 1));
+        && (generation == start.generation
+            || !has_objects
+            || (!is_vast && Census::of(world, None).await?.objects() <= 1));
     let Some(shift) = shift.filter(|_| is_one_thing) else {
         return Ok(Identity::new(Kind::Settles, generation, period, Point::ZERO));
     };
@@ -185,10 +210,5 @@ async fn describe(
         1 => Kind::StillLife,
         _ => Kind::Oscillator,
     };
-    let mut identity = Identity::new(kind, generation, period, shift);
-    if world.live_bounds().await?.is_some_and(|bounds| bounds.area().saturating_mul(period) <= MOST_CODED_CELLS) {
-        let cycle = stepper.cycle(&cells_of(&world.two_state_cells(None).await?), period);
-        identity.apgcode = cycle.map(|cycle| cycle.apgcode(stepper));
-    }
-    Ok(identity)
+    traits::measure(Identity::new(kind, generation, period, shift), period, shift, world).await
 }

@@ -9,6 +9,7 @@ mod flotillas;
 mod groups;
 mod growth;
 mod identity;
+mod large;
 mod moment;
 mod names;
 mod objects;
@@ -19,8 +20,9 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod track;
+mod traits;
 
-pub use census::{Census, CensusRow};
+pub use census::{Census, CensusRow, Place};
 pub use identity::{Effort, Identity, Kind, identify};
 pub use settling::{Fate, Watch};
 use teralife_core::geometry::{Point, Rect};

@@ -14,7 +14,7 @@ use crate::{RunLength, World, WorldFactory, WorldOptions};
 
 pub struct Moment {
     pub generation: u64,
-    /// Its live cells, without colours.
+    /// Its cells, without colours or marks.
     pub cells: Pattern,
     _claim: Claim,
 }
@@ -23,14 +23,14 @@ impl Moment {
     pub async fn of(world: &mut World) -> Result<Self> {
         world.make_room_for(world.bytes_of_uncoloured_copy());
         let claim = world.task().ledger.claim(world.bytes_of_uncoloured_copy(), 1, "a copy of the world")?;
-        Ok(Self { generation: world.generation(), cells: world.two_state_cells(None).await?, _claim: claim })
+        Ok(Self { generation: world.generation(), cells: world.live_cells(None).await?, _claim: claim })
     }
 
     /// Another world like `model`, at this moment. Its work gives way when `progress` is cancelled.
     pub async fn revive(&self, model: &World, progress: &Progress) -> Result<World> {
         let (rule, grid) = (Some(model.rule().without_marks()), Some(model.grid()));
-        let header =
-            Header { rule, grid, generation: self.generation, cell_format: CellFormat::Plain, ..Header::default() };
+        let cell_format = CellFormat::up_to(model.rule().without_marks().last_state());
+        let header = Header { rule, grid, generation: self.generation, cell_format, ..Header::default() };
         let document = Document { header, cells: Cells::Placed(self.cells.clone()), notices: Vec::new() };
         let task = Task { progress: progress.clone(), ..model.task().clone() };
         let factory = WorldFactory::new(model.scheduler().for_another_world(), task, WorldOptions::default());
@@ -92,6 +92,10 @@ impl<'a> Likeness<'a> {
                 return Ok(None);
             }
             shift = now.min - before.min;
+            // Triangles that are an odd number of steps apart point different ways.
+            if world.rule().is_triangular() && shift.element_sum() % 2 != 0 {
+                return Ok(None);
+            }
         }
         if cells.is_repetitive() {
             // In a forest, equal trees are one node. No list could hold their blocks.

@@ -93,6 +93,9 @@ impl Splitter {
     }
 
     fn share_out(&self, mut islands: Vec<Island>, objects: &mut Vec<CellList>) {
+        if (0..islands.len()).all(|one| self.stands_alone(&islands, [one].into_iter())) {
+            return objects.extend(islands.into_iter().map(|mut island| island.swap_remove(0)));
+        }
         while islands.len() > MOST_ISLANDS_SHARED_OUT {
             let all = 0..islands.len();
             let comes_off = |&one: &usize| {

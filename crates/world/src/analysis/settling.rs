@@ -12,20 +12,28 @@ use teralife_core::memory::Claim;
 use teralife_core::task::Progress;
 
 use super::cycle::{Cycle, Stepper};
-use super::groups::{Grouper, Patience, TOUCHING};
+use super::groups::{Grouper, LONGEST_SIDE, Patience, TOUCHING};
 use super::growth::{self, Growth};
 use super::moment::{Likeness, Moment};
-use super::survey::{Region, survey};
+use super::survey::{Findings, Region, Survey};
 use super::track::{Contact, Space, Track, common_period, saturating_lcm};
 use crate::World;
 
 /// The world is looked at after this many generations, or an eighth of those so far.
 const SHORTEST_INTERVAL: u64 = 128;
-/// A world of more repeated blocks is not gone through. It is only tried for recurring as a whole, in a short period.
+/// The periods of nearly all ash divide this.
+const USUAL_PERIOD: u64 = 120;
+const _: () = assert!(USUAL_PERIOD < SHORTEST_INTERVAL);
+/// A world of more cells is most likely a young soup, so without a sign it is first tried after some generations.
+const MOST_CELLS_TRIED_AT_ONCE: u128 = 1 << 14;
+const FIRST_TRY_OF_MORE: u64 = 2048;
+/// A world of more repeated blocks is not gone through. It is only tried for recurring as a whole.
 const MOST_BLOCKS: u64 = 1 << 22;
-const LONGEST_VAST_PERIOD: u64 = 64;
-/// The longest period of a whole world that is searched for, a generation at a time.
-const LONGEST_SEARCH: u64 = 1 << 16;
+/// A search for the period of a whole world is for a number of generations within these. Beyond the first, their
+/// populations add up to no more than the third.
+const SHORTEST_SEARCH: u64 = 64;
+const LONGEST_SEARCH: u64 = 1 << 20;
+const MOST_CELLS_SEARCHED: u128 = 1 << 32;
 /// Ships are followed round a finite grid for at most this many generations.
 const LONGEST_LAP: u64 = 1 << 26;
 
@@ -47,69 +55,130 @@ pub enum Fate {
 }
 
 /// Looks at a running world from time to time.
+///
+/// A proof is tried when the population is what it was a little earlier. That misses odd periods, and growth. So each
+/// time that the run has doubled, all is tried that the world's trend leaves open.
 pub struct Watch {
-    /// The world at the start, and at the last look. The generation at which it settled is searched for from these.
+    /// The world at the start, and at the last two looks. The generation at which it settled is searched for from these.
     start: Moment,
-    last_look: Option<Moment>,
+    last_looks: Vec<Moment>,
     next_look: u64,
-    /// Trying for growth costs more than a look, so it is done each time that the run has doubled.
-    next_try_for_growth: u64,
+    /// The population shortly before the next look, once the world has come to that.
+    earlier_population: Option<u128>,
+    next_doubling: u64,
+    trend: Trend,
+    /// A search goes a generation at a time, which is slow. So it is for the length of the run divided by this.
+    thrift: u64,
+}
+
+/// What the world has done since the run last doubled.
+#[derive(Default)]
+struct Trend {
+    first_population: u128,
+    /// The width and the height of the box around the cells together, at the last look.
+    spread: Option<u64>,
+    /// Whether that has grown at every look, as it does once a ship has left.
+    has_always_spread: bool,
+}
+
+/// What a look tries.
+#[derive(Clone, Copy)]
+struct Tries {
+    /// Whether it is worth looking for large objects in a world that seems active.
+    hopes: bool,
+    /// The longest period of the whole world, if it is not to try only the usual ones.
+    longest_period: Option<u64>,
 }
 
 impl Watch {
+    /// Its looks take less time than the run.
     pub async fn new(world: &mut World) -> Result<Self> {
         let now = world.generation();
-        Ok(Self { start: Moment::of(world).await?, last_look: None, next_look: now, next_try_for_growth: now })
+        let is_quickly_tried = world.population() <= MOST_CELLS_TRIED_AT_ONCE || is_vast(world);
+        Ok(Self {
+            start: Moment::of(world).await?,
+            last_looks: Vec::new(),
+            next_look: now,
+            earlier_population: None,
+            next_doubling: now.saturating_add(if is_quickly_tried { 0 } else { FIRST_TRY_OF_MORE }),
+            trend: Trend::default(),
+            thrift: 4,
+        })
     }
 
+    /// This one finds any period up to the length of the run.
+    pub async fn thorough(world: &mut World) -> Result<Self> {
+        Ok(Self { thrift: 1, next_doubling: world.generation(), ..Self::new(world).await? })
+    }
+
+    /// The generation at which `look` is to be called next.
     pub fn next_look(&self) -> u64 {
-        self.next_look
+        let lead = if self.earlier_population.is_none() { USUAL_PERIOD } else { 0 };
+        self.next_look.saturating_sub(lead).max(self.start.generation)
     }
 
     /// The last look tries everything.
     pub async fn look(&mut self, world: &mut World, is_last: bool, progress: &Progress) -> Result<Option<Fate>> {
-        if let Some(settled) = self.settled(world, progress).await? {
-            return Ok(Some(Fate::Settled(settled)));
-        }
-        let now = world.generation();
-        if now < self.next_try_for_growth && !is_last {
+        let (now, population) = (world.generation(), world.population());
+        if now < self.next_look && !is_last {
+            self.earlier_population = Some(population);
             return Ok(None);
         }
         let age = now - self.start.generation;
-        self.next_try_for_growth = now.saturating_add(age.max(growth::SHORTEST_WATCH));
-        Ok(growth::find(world, age, progress).await?.map(Fate::Grows))
+        self.next_look = now.saturating_add(SHORTEST_INTERVAL.max(age / 8));
+        let seems_settled = self.earlier_population.take() == Some(population);
+        let has_doubled = is_last || now >= self.next_doubling;
+        let spread = world.live_bounds().await?.map(|bounds| bounds.width() + bounds.height());
+        self.trend.has_always_spread &= spread > std::mem::replace(&mut self.trend.spread, spread);
+
+        let length = age / self.thrift;
+        if seems_settled || has_doubled {
+            let affordable = (MOST_CELLS_SEARCHED / population.max(1)).min(LONGEST_SEARCH.into()) as u64;
+            let searches = is_last || (has_doubled && !self.trend.has_always_spread);
+            let longest_period = searches.then(|| length.min(affordable).max(SHORTEST_SEARCH));
+            let hopes = seems_settled || is_last || population <= MOST_CELLS_TRIED_AT_ONCE;
+            if let Some(settled) = self.settled(world, Tries { hopes, longest_period }, progress).await? {
+                return Ok(Some(Fate::Settled(settled)));
+            }
+        }
+        if self.last_looks.len() == 2 {
+            self.last_looks.remove(0);
+        }
+        self.last_looks.push(Moment::of(world).await?);
+        if !has_doubled {
+            return Ok(None);
+        }
+        self.next_doubling = now.saturating_add(age.max(growth::SHORTEST_WATCH));
+        let has_grown = population > self.trend.first_population && (age == 0 || self.trend.first_population > 0);
+        self.trend = Trend { first_population: population, spread, has_always_spread: true };
+        Ok(if has_grown || is_last { growth::find(world, length, progress).await?.map(Fate::Grows) } else { None })
     }
 
-    async fn settled(&mut self, world: &mut World, progress: &Progress) -> Result<Option<Settled>> {
+    async fn settled(&mut self, world: &mut World, tries: Tries, progress: &Progress) -> Result<Option<Settled>> {
         let now = world.generation();
-        let interval = SHORTEST_INTERVAL.max((now - self.start.generation) / 8);
-        self.next_look = now.saturating_add(interval);
-        let is_vast = world.status().repeated_blocks > MOST_BLOCKS;
-        let tracks = if is_vast { None } else { Tracks::of(world, progress).await? };
-        let space = Space::of(world.grid(), Stepper { rule: world.rule().for_analysis()?, generation: now });
-        if let (Some(tracks), Some(space)) = (&tracks, space)
+        let stepper = world.rule().for_analysis().ok().map(|rule| Stepper { rule, generation: now });
+        let has_objects = stepper.is_some() && !is_vast(world);
+        let tracks = if has_objects { Tracks::of(world, tries.hopes, progress).await? } else { None };
+        if let (Some(tracks), Some(space)) = (&tracks, stepper.and_then(|stepper| Space::of(world.grid(), stepper)))
             && tracks.fit_in(space)
+            && tracks.leave_large_ones_alone(space)
             && !space.any_meet(&tracks.list, Contact::Touch)
         {
             return self.since_when_on(&tracks.list, space, world, progress).await.map(Some);
         }
 
-        let moment = Moment::of(world).await?;
         let lap = tracks.as_ref().and_then(|tracks| tracks.lap(world.grid()));
         let lone_ship = match tracks.map(|tracks| tracks.list).as_deref() {
             Some([only]) if lap.is_some() && only.cycle.is_moving() => Some(only.cycle.clone()),
             _ => None,
         };
-        let periods = match lap {
-            Some(lap) => divisors(lap),
-            None if is_vast => (1..=LONGEST_VAST_PERIOD).collect(),
-            None => (1..=(interval / 4).min(LONGEST_SEARCH)).collect(),
+        let periods = match (lap, tries.longest_period) {
+            (None, Some(longest)) => (1..=longest).collect(),
+            _ => divisors(lap.unwrap_or(USUAL_PERIOD)),
         };
-        let Some((period, shift)) = recurrence(&moment, periods, world, progress).await? else {
-            self.last_look = Some(moment);
+        let Some((period, shift)) = recurrence(&Moment::of(world).await?, periods, world, progress).await? else {
             return Ok(None);
         };
-        drop(moment);
         let recurs = async |moment: &Moment| Ok(recurrence(moment, [period], world, progress).await?.is_some());
         let generation = self.first_with(now, world, progress, recurs).await?;
         Ok(Some(Settled { generation, period, shift: Some(shift), lone_ship }))
@@ -157,12 +226,21 @@ impl Watch {
         progress: &Progress,
         mut holds: impl AsyncFnMut(&Moment) -> Result<bool>,
     ) -> Result<u64> {
-        match self.last_look.take() {
-            Some(last) if !holds(&last).await? => last.first_with(now, world, progress, holds).await,
-            // A look can miss what has settled, if its period is long.
-            last => self.start.first_with(last.map_or(now, |last| last.generation), world, progress, holds).await,
+        let mut after = now;
+        while let Some(last) = self.last_looks.pop() {
+            if !holds(&last).await? {
+                self.last_looks.clear();
+                return last.first_with(after, world, progress, holds).await;
+            }
+            // A look can miss what has just settled, or has a long period.
+            after = last.generation;
         }
+        self.start.first_with(after, world, progress, holds).await
     }
+}
+
+fn is_vast(world: &World) -> bool {
+    world.status().repeated_blocks > MOST_BLOCKS
 }
 
 /// All of a world that has no active island.
@@ -171,28 +249,37 @@ struct Tracks {
     _claim: Claim,
 }
 
+impl Findings for Vec<Track> {
+    fn add(&mut self, part: Self) {
+        self.extend(part);
+    }
+
+    /// They are also sorted into lanes.
+    fn bytes(&self) -> u64 {
+        (3 * self.len() * size_of::<Track>()) as u64
+    }
+}
+
 impl Tracks {
-    async fn of(world: &mut World, progress: &Progress) -> Result<Option<Self>> {
-        let mut list = Vec::new();
-        let mut claim = world.task().ledger.empty_claim();
-        let look = |_: &mut Grouper, region: Region| {
+    async fn of(world: &mut World, hopes: bool, progress: &Progress) -> Result<Option<Self>> {
+        let look = |_: &mut Grouper, region: &Region| {
             let own = region.groups.iter().filter(|group| region.owns(&group.cells, Point::ZERO));
             own.filter_map(Track::of).collect::<Vec<_>>()
         };
-        let take = |tracks: Vec<Track>| {
-            claim.resize(
-                (list.len() + tracks.len()) as u64,
-                3 * size_of::<Track>() as u64,
-                "the list of its objects",
-            )?;
-            list.extend(tracks);
-            Ok(())
-        };
-        if !survey(world, None, Patience::Hasty, progress, look, take).await? {
-            return Ok(None);
-        }
+        let survey = Survey { crop: None, patience: Patience::Hasty, progress };
+        let Some((list, claim)) = survey.take(world, hopes, look).await? else { return Ok(None) };
         let population: usize = list.iter().map(|track| track.population_at(0)).sum();
         Ok((population as u128 == world.population()).then_some(Self { list, _claim: claim }))
+    }
+
+    /// Groups that stay in place never touch, but the large ones were found apart from the others.
+    fn leave_large_ones_alone(&self, space: Space) -> bool {
+        let staying = || self.list.iter().filter(|track| !track.cycle.is_moving());
+        staying().filter(|track| track.cycle.reach.size().max_element() > LONGEST_SIDE).all(|large| {
+            staying().all(|other| {
+                std::ptr::eq(large, other) || space.last_meeting(large, other, 0, Contact::Effect).is_none()
+            })
+        })
     }
 
     /// Whether no ship is so wide that it meets itself round a tube.
@@ -233,8 +320,7 @@ async fn recurrence(
 ) -> Result<Option<(u64, Point)>> {
     let mut world = moment.revive(model, progress).await?;
     let mut likeness = Likeness::new(moment);
-    let stepper = Stepper { rule: model.rule().for_analysis()?, generation: moment.generation };
-    for period in periods.into_iter().filter(|&period| stepper.allows_period(period)) {
+    for period in periods.into_iter().filter(|&period| !model.rule().is_odd(period)) {
         let Some(generation) = moment.generation.checked_add(period) else { break };
         world.go_to(generation, progress).await?;
         if let Some(shift) = likeness.shift_in(&mut world).await? {

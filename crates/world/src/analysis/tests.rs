@@ -260,6 +260,44 @@ fn a_long_row_of_still_lifes_is_counted_and_settles() {
     }
 }
 
+/// A diagonal of two rails, which is still however long it is.
+fn long_boat(length: i64) -> Pattern {
+    let rails = (0..length).flat_map(|along| [[along + 1, along], [along, along + 1]]);
+    rails.chain([[0, 0]]).map(|cell| (Point::from(cell), teralife_core::pattern::Cell::ALIVE)).collect()
+}
+
+/// A barber's pole, which has period 2 however long it is.
+fn pole(length: i64) -> Pattern {
+    let stripes = (0..length).flat_map(|along| [[2 * along + 2, 2 * along + 1], [2 * along + 2, 2 * along + 3]]);
+    let end = 2 * length + 2;
+    let ends = [[0, 0], [1, 0], [0, 1], [end, end - 1], [end, end], [end - 1, end]];
+    stripes.chain(ends).map(|cell| (Point::from(cell), teralife_core::pattern::Cell::ALIVE)).collect()
+}
+
+#[test]
+fn an_object_of_any_length_is_counted_and_settles() {
+    for (object, code) in
+        [(long_boat(150), "xs301_"), (long_boat(3000), "ov_s6001"), (pole(80), "xp2_"), (pole(700), "ov_p2")]
+    {
+        let mut cells = object.moved(Point::new(-70, 1000));
+        cells.paste(&together(&[("block", [-50, 1010]), ("glider", [900, -20])]));
+        for generations in [0, 1] {
+            let found = census_of(Grid::Open, cells.clone(), generations);
+            let is_found = |code: &str| found.iter().any(|(own, count)| own.starts_with(code) && *count == 1);
+            assert!(found.len() == 3 && [code, "xs4_33", "xq4_153"].into_iter().all(is_found), "{found:?}");
+        }
+        let identity = identity_of(cells, Rule::LIFE);
+        assert_eq!((identity.kind, identity.generation), (Kind::Settles, Some(0)), "{code}");
+    }
+}
+
+#[test]
+fn a_period_that_the_guess_misses_is_still_found() {
+    // Its population is not the same 120 generations later.
+    let found = identity_of(together(&[("tumbler", [-200, 0]), ("r-pentomino", [0, 0])]), Rule::LIFE);
+    assert_eq!((found.kind, found.period, found.generation), (Kind::Settles, Some(28), Some(1103)));
+}
+
 #[test]
 fn a_ship_on_a_torus_has_its_speed() {
     let mut world = world_of(&cpu(), Grid::Wrap(GridSize::square(32)), picture(".O./..O/OOO"));

@@ -16,7 +16,7 @@ use super::escapes::Escapes;
 use crate::analysis::cycle::Stepper;
 use crate::analysis::groups::{Group, Grouper, Patience};
 use crate::analysis::track::{Contact, Space, Track, common_period};
-use crate::analysis::{CellList, Sets, box_around, objects, sorted};
+use crate::analysis::{CellList, Sets, box_around, large, objects, sorted};
 
 /// Ships are taken out, and the population is noted, once in this many steps.
 const STEPS_A_LOOK: u32 = 4;
@@ -38,9 +38,8 @@ const MOST_CLUMPS: usize = 16;
 
 /// What lies within this of an active group may be a part of the same thing, as a puffer needs its latest debris.
 const CLUMP_MARGIN: i64 = 24;
-/// A clump is tried for a period up to this, and for at most this many cells in all its phases.
+/// A clump is tried for a period up to this.
 const LONGEST_PERIOD: u64 = 1 << 14;
-const MOST_CELLS: u64 = 1 << 22;
 
 /// Why the objects of a soup are looked for.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +68,8 @@ impl SoupRunner {
         let space = Space { stepper: Stepper { rule, generation: 0 }, girth: Point::ZERO };
         Self {
             space,
-            universe: Universe::new(cpu, rule),
-            aside: Universe::new(cpu, rule),
+            universe: Universe::new(cpu, rule, 0),
+            aside: Universe::new(cpu, rule, 0),
             escapes: Escapes::new(space),
             grouper: Grouper::new(space.stepper, Patience::Hasty, Stop::default()),
             populations: Vec::new(),
@@ -172,10 +171,8 @@ impl SoupRunner {
     /// Gives nothing if the soup has exploded.
     fn groups(&mut self) -> Option<Vec<Group>> {
         self.populations.last().filter(|&&population| population < MOST_POPULATION)?;
-        let mut cells = Vec::from_iter(self.escapes.cells_at(self.universe.generation() as i64));
-        for part in self.universe.parts() {
-            self.universe.list(part, &mut cells);
-        }
+        let mut cells = self.universe.cells();
+        cells.extend(self.escapes.cells_at(self.universe.generation() as i64));
         let cells = sorted(cells);
         Some(self.grouper.groups(&cells, box_around(&cells)))
     }
@@ -183,12 +180,11 @@ impl SoupRunner {
     /// Names the objects of a clump that recurs, though too slowly or too widely for a group. Says whether it does.
     fn name_slow_objects(&mut self, clump: &[Point]) -> bool {
         let stepper = self.space.stepper;
-        let Some(cycle) = stepper.cycle(clump, LONGEST_PERIOD.min(MOST_CELLS / clump.len() as u64)) else {
-            return false;
-        };
+        let period = large::period(&mut self.aside, stepper, clump, LONGEST_PERIOD);
+        let Some(cycle) = period.and_then(|period| stepper.cycle(clump, period)) else { return false };
         let own_cycle = |cells: CellList| stepper.cycle(&cells, cycle.period() as u64);
         let objects = objects::split(stepper, &cycle).into_iter().filter_map(own_cycle);
-        self.codes.extend(objects.map(|object| object.apgcode(stepper).into()));
+        self.codes.extend(objects.map(|object| object.census_code(stepper).into()));
         true
     }
 

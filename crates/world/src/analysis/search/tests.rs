@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use pollster::FutureExt;
 use teralife_core::geometry::{Grid, Point};
-use teralife_core::pattern::{Cell, reading_order};
+use teralife_core::pattern::Cell;
 use teralife_core::rule::TwoStateRule;
 use teralife_core::testing::{picture, plenty, random_rule, seeds};
 use teralife_cpu::Universe;
@@ -50,16 +50,12 @@ fn a_universe_steps_as_a_list_of_cells_does() {
             let Some(rule) = rule.for_analysis().ok().filter(|rule| !rule.has_b0()) else { continue };
             let (stepper, length) = (Stepper { rule, generation: 0 }, random.u32(1..=Universe::LONGEST_STEP));
             let mut cells = moved(&soup("C1", random.u64(..)), Point::new(random.i64(-60..60), random.i64(-60..60)));
-            let mut universe = Universe::new(&cpu, rule);
+            let mut universe = Universe::new(&cpu, rule, 0);
             universe.start(&cells, length);
             for _ in 0..if rule == TwoStateRule::LIFE { 100 } else { 6 } {
                 universe.step();
                 cells = (0..length).fold(cells, |cells, _| stepper.step(&cells, 0));
-                let mut found = Vec::new();
-                for part in universe.parts() {
-                    universe.list(part, &mut found);
-                }
-                found.sort_by_key(reading_order);
+                let found = sorted(universe.cells());
                 assert!(found == cells && universe.population() == cells.len() as u64, "trial {trial} on {cpu}");
             }
         }
@@ -118,8 +114,7 @@ fn what_has_no_apgcode_gets_its_class() {
         ("Life", soup("C1", 21_786), "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),
         ("Life", soup("C1", 160_080), "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326"),
         ("Life", soup("C4_4", 1412), "megasized_42h"),
-        // Lidka settles at 29,055.
-        ("Life", cells_of(&picture(".O/O.O/.O//////////........O/......O.O/.....OO.O//....OOO")), "methuselah_29k"),
+        ("Life", named("lidka"), "methuselah_29k"),
         ("B2/S", soup("C1", 0), "zz_QUADRATIC"),
         ("HighLife", cells_of(&picture("..OOO/.O..O/O...O/O..O/OOO")), "zz_REPLICATOR"),
     ] {
