@@ -284,9 +284,16 @@ impl World {
     #[pyo3(signature = (generations=None), text_signature = "($self, generations=100000)")]
     fn identify<'py>(&self, python: Python<'py>, generations: Option<Object<'py>>) -> PyResult<Object<'py>> {
         let generations = generations.map_or(Ok(100_000), |value| count(&value, "generations"))?;
-        let Identity { kind, period, dx, dy, speed, apgcode, name, generation, .. } =
-            self.with(python, |world| world.identify(generations))?;
-        result_type(python, "Identity")?.call1((kind.to_string(), period, dx, dy, speed, apgcode, name, generation))
+        let found = self.with(python, |world| world.identify(generations))?;
+        let Identity { kind, period, dx, dy, speed, apgcode, name, generation, .. } = found;
+        let traits = PyDict::new(python);
+        traits.set_item("heat", found.heat)?;
+        traits.set_item("mod", found.modulus)?;
+        traits.set_item("volatility", found.volatility)?;
+        traits.set_item("min_rule", found.min_rule)?;
+        traits.set_item("max_rule", found.max_rule)?;
+        let behaviour = (kind.to_string(), period, dx, dy, speed, apgcode, name, generation);
+        result_type(python, "Identity")?.call(behaviour, Some(&traits))
     }
 
     /// Counts its still lifes, oscillators and spaceships, in a dictionary by apgcode.

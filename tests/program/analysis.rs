@@ -13,7 +13,8 @@ fn identify_reports_for_scripts_and_for_people() {
     let sandbox = Sandbox::new();
     let glider = json!({
         "kind": "spaceship", "period": 4, "dx": 1, "dy": 1, "speed": "c/4 diagonal", "apgcode": "xq4_153",
-        "name": "Glider", "generation": 0
+        "name": "Glider", "generation": 0, "heat": 4.0, "mod": 2, "volatility": null, "min_rule": "B3aijn/S2ae3jnr",
+        "max_rule": "B2ikn34-r5-n678/S0234-k5678"
     });
     assert_eq!(identify(&sandbox, "glider"), glider);
     for (pattern, kind, generation) in [
@@ -49,6 +50,77 @@ fn a_run_ends_soon_after_it_has_settled_and_writes_that_world() {
     }
     assert_eq!(sandbox.run("glider --rule Life:T0,20 --until settled")["settled_at"], 0);
     assert!(sandbox.refusal("run glider --census -").contains("a file of its own"));
+}
+
+#[test]
+fn identify_finds_long_periods_under_any_rule() {
+    let sandbox = Sandbox::new();
+    let bosco = "6bo$4b5o$2b5ob2o$b5o3b2o$b4o5bo$4o5b3o$b4o3b3o$b5ob4o$2b8o$3b7o$4b5o!";
+    for (rule, cells, limit, kind, period) in [
+        ("B36/S125", "44o$44o!", 4094, "oscillator", 4094),
+        ("R5,C2,S33-57,B34-45", bosco, 1000, "oscillator", 166),
+        ("/2/3", "AB$AB!", 10, "spaceship", 1),
+        ("WireWorld", ".BACC$C4.C$.4C!", 100, "oscillator", 10),
+        ("B3/S23:T40,40", "bo$2bo$3o!", 1000, "spaceship", 4),
+    ] {
+        sandbox.write("a.rle", format!("x = 0, y = 0, rule = {rule}\n{cells}"));
+        let found = identify(&sandbox, &format!("a.rle -n {limit}"));
+        assert_eq!((&found["kind"], &found["period"]), (&json!(kind), &json!(period)), "{rule}");
+        assert!(found["heat"].as_f64().unwrap() > 0.0, "{rule}");
+    }
+}
+
+#[test]
+fn identify_measures_a_period_and_gives_the_rules_in_which_it_holds() {
+    let sandbox = Sandbox::new();
+    for (pattern, heat, modulus, volatility) in [
+        ("block", json!(0.0), 1, json!(0.0)),
+        ("blinker", json!(4.0), 1, json!(0.8)),
+        ("beacon", json!(2.0), 2, json!(0.25)),
+        ("pentadecathlon", json!(22.4), 15, json!(1.0)),
+        ("lwss", json!(11.0), 2, Value::Null),
+    ] {
+        let found = identify(&sandbox, pattern);
+        assert_eq!((&found["heat"], &found["mod"], &found["volatility"]), (&heat, &json!(modulus), &volatility));
+        for rule in [&found["min_rule"], &found["max_rule"]] {
+            let there = identify(&sandbox, &format!("{pattern} --rule {}", rule.as_str().unwrap()));
+            assert_eq!((&there["apgcode"], &there["min_rule"]), (&found["apgcode"], &found["min_rule"]), "{rule}");
+        }
+    }
+    assert_eq!(identify(&sandbox, "block")["min_rule"], "B/S3a");
+    assert_eq!(identify(&sandbox, "xs2_3 --rule B2/S1V")["max_rule"], "B234/S01234V");
+}
+
+#[test]
+fn each_object_is_listed_with_its_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "#CXRLE Pos=-2,1020\nx = 0, y = 0\n2o6b3o$2o5$bo$2bo$3o!");
+    sandbox.run("a.rle -n 0 --objects a.csv --census b.csv");
+    let rows = "xs4_33,Block,-2,1020,2,2\nxp2_7,Blinker,6,1020,3,1\nxq4_153,Glider,-2,1026,3,3\n";
+    assert_eq!(sandbox.read("a.csv"), format!("apgcode,name,x,y,width,height\n{rows}"));
+    sandbox.run("a.rle -n 0 --objects a.csv --region 5,1000,99,99");
+    assert_eq!(sandbox.read("a.csv").lines().count(), 2);
+    assert!(sandbox.refusal("run a.rle --objects b.csv").contains("is a census"));
+    assert!(sandbox.refusal("run a.rle --objects c.csv --census c.csv").contains("a file of its own"));
+}
+
+#[test]
+fn births_and_deaths_lead_to_the_next_population() {
+    let sandbox = Sandbox::new();
+    let rows = |world: &str| -> Vec<Vec<i128>> {
+        let text = sandbox.stdout(&format!("run {world} --stats - --stats-columns deaths,births"));
+        assert!(text.starts_with("generation,population,births,deaths\n"));
+        text.lines().skip(1).map(|row| row.split(',').map(|value| value.parse().unwrap()).collect()).collect()
+    };
+    assert_eq!(rows("blinker -n 1"), [[0, 3, 2, 2], [1, 3, 2, 2]]);
+    let levels: String = (4..=30).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    sandbox.write("vast.mc", format!("[M2]\n$.***$\n{levels}"));
+    assert_eq!(rows("vast.mc -n 0"), [[0, 3 << 54, 2 << 54, 2 << 54]]);
+    for flags in ["--scheme hybrid --engine gpu", "--rule 345/2/4", "--rule LifeHistory -o a.rle", "--region 5,5,20,20"]
+    {
+        let rows = rows(&format!("-g 200 --seed 1 -n 5 {flags}"));
+        assert!(rows.windows(2).all(|two| two[0][2] > 0 && two[1][1] == two[0][1] + two[0][2] - two[0][3]), "{flags}");
+    }
 }
 
 #[test]

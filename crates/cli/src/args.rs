@@ -157,7 +157,7 @@ pub struct SearchArguments {
 
 #[derive(Args, Clone)]
 pub struct Source {
-    /// A file, - for standard input, a name in the library, or an apgcode [default: a random soup]
+    /// A file, - for standard input, a name in the library, an apgcode, or soup:SEED [default: a random soup]
     pub pattern: Option<PathBuf>,
     /// In place of a pattern, apgsearch's soup of this seed, in any --symmetry
     #[arg(long, value_name = "SEED", conflicts_with = "pattern")]
@@ -354,9 +354,18 @@ pub struct OutputFlags {
     /// Count the objects at the end, as apgcode,name,count rows
     #[arg(long, value_name = "FILE.csv")]
     pub census: Option<PathBuf>,
+    /// List each object at the end, as apgcode,name,x,y,width,height rows
+    #[arg(long, value_name = "FILE.csv")]
+    pub objects: Option<PathBuf>,
     /// Report as one JSON object
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub json: Option<bool>,
+}
+
+impl OutputFlags {
+    pub fn counts_objects(&self) -> bool {
+        self.census.is_some() || self.objects.is_some()
+    }
 }
 
 #[derive(Args)]

@@ -59,7 +59,7 @@ impl Options {
         }
 
         let has_picture = self.has_output(Output::is_picture);
-        let has_table = has_stats || flags.census.is_some();
+        let has_table = has_stats || flags.counts_objects();
         let loops = self.has_output(|output| matches!(output.kind, OutputKind::Gif | OutputKind::Apng));
         let is_image =
             self.pattern.as_deref().is_some_and(|path| path == "-" || FileKind::of(path) == Some(FileKind::Picture));

@@ -36,21 +36,23 @@ pub fn reserve(options: &Options) -> Result<Vec<OutputLock>> {
         }
         paths.push(true_path(path));
     }
-    for (flag, path) in [("--stats", &flags.stats), ("--census", &flags.census)] {
+    for (flag, path) in [("--stats", &flags.stats), ("--census", &flags.census), ("--objects", &flags.objects)] {
         let Some(path) = path else { continue };
         let is_taken =
-            if path == "-" { flag == "--census" || on_stdout(options) > 1 } else { paths.contains(&true_path(path)) };
+            if path == "-" { flag != "--stats" || on_stdout(options) > 1 } else { paths.contains(&true_path(path)) };
         if is_taken {
             refuse!("{flag} needs a file of its own");
         }
         paths.push(true_path(path));
     }
-    if let Some(path) = &flags.census {
+    let tables = [("--census", &flags.census, FileKind::Census), ("--objects", &flags.objects, FileKind::Objects)];
+    for (flag, path, kind) in tables {
+        let Some(path) = path else { continue };
         check_writable(path)?;
         if options.pattern.as_ref().is_some_and(|pattern| pattern.exists() && true_path(pattern) == true_path(path)) {
-            refuse!("--census needs a file of its own");
+            refuse!("{flag} needs a file of its own");
         }
-        overwriting::check_kind(options, path, FileKind::Census)?;
+        overwriting::check_kind(options, path, kind)?;
     }
     if flags.until == Some(Until::Settled) && super::ranks::launch().is_some() {
         refuse!("--until settled needs the whole world in one process, so it cannot go across ranks");

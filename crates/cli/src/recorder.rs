@@ -218,7 +218,7 @@ impl<'a> Recorder<'a> {
         match self.stats.as_mut().map_or(Ok(()), write) {
             Err(error)
                 if error.is_closed_pipe()
-                    && (!self.options.output.output.is_empty() || self.options.output.census.is_some()) =>
+                    && (!self.options.output.output.is_empty() || self.options.output.counts_objects()) =>
             {
                 self.stats = None;
             }

@@ -10,7 +10,7 @@ use pollster::FutureExt;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
-use teralife_render::export::{Motion, Output, write_census};
+use teralife_render::export::{Motion, Output, Tables, write_census};
 use teralife_render::view::{Palette, Scale};
 use teralife_session::{Event, Session};
 use teralife_world::analysis::Watch;
@@ -70,13 +70,14 @@ pub fn run(options: &Options) -> Result<Exit> {
     };
     let summary = session.despite_lost_gpu(summarise).block_on();
     let mut scale = recorder.scale;
-    if let Some(path) = &options.output.census {
+    let tables = Tables { census: options.output.census.as_deref(), objects: options.output.objects.as_deref() };
+    if let Some(path) = tables.census.or(tables.objects) {
         // The clock ends most timed runs, so their census gets some time of its own.
         let grace = options.output.time_limit.map_or(GRACE, |time| GRACE.max(time / 10));
         let end = deadline(1).and_then(|deadline| deadline.max(Instant::now()).checked_add(grace));
         let stop = signals::after(&signals.stop(None)?, GRACE);
         session.world.answer_to(&end.map_or(stop.clone(), |end| stop.until(end)));
-        let count = async |session: &mut Session| write_census(&mut session.world, options.output.region, path).await;
+        let count = async |session: &mut Session| write_census(&mut session.world, options.output.region, tables).await;
         let outcome = session.despite_lost_gpu(count).block_on();
         errors.extend(outcome.err().map(|error| unwritten(error, Some(path))));
     }

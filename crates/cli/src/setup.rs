@@ -93,7 +93,7 @@ impl Options {
         let is_whole =
             choice.notices.is_empty() && document.as_ref().is_none_or(|document| document.notices.is_empty());
         self.later_notices.borrow_mut().extend(choice.notices);
-        if self.needs_analysis() {
+        if self.needs_objects() {
             factory.flags.rule.clone().unwrap_or_default().for_analysis()?;
         }
         let mut world = match self.make(factory, document) {
@@ -110,7 +110,7 @@ impl Options {
         self.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
         self.check_size_has_effect(world.grid())?;
         world.start_journal(self.pattern.as_deref().filter(|path| path.is_file() && self.world.random.is_none()));
-        if self.needs_analysis() {
+        if self.needs_objects() || self.mode == Mode::Identify {
             world.check_for_analysis(None).block_on()?;
         }
         Ok(NewWorld { world, unseen_marks: choice.unseen_marks, is_whole })
@@ -123,10 +123,8 @@ impl Options {
         }
     }
 
-    fn needs_analysis(&self) -> bool {
-        let flags = &self.output;
-        self.mode == Mode::Identify
-            || (self.mode == Mode::Run && (flags.census.is_some() || flags.until == Some(Until::Settled)))
+    fn needs_objects(&self) -> bool {
+        self.mode == Mode::Run && (self.output.counts_objects() || self.output.until == Some(Until::Settled))
     }
 
     fn marks_use(&self) -> MarksUse {

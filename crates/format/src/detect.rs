@@ -8,6 +8,7 @@ use crate::{apgcode, archive, dblife, hash_soup, index, life, npy, picture, rle,
 
 /// How the tables that Teralife writes begin.
 pub const STATISTICS: &str = "generation,population";
+pub const OBJECTS: &str = "apgcode,name,x,y";
 pub const CENSUS: &str = "apgcode,name,count";
 
 pub const RULE_FILE: &str = "one of Golly's rule files";
@@ -37,7 +38,7 @@ const PROGRAMS: [(&str, &str); 8] = [
 ];
 
 /// The same, for texts in which no pattern was found.
-const DOCUMENTS: [(&str, &str); 19] = [
+const DOCUMENTS: [(&str, &str); 20] = [
     ("<!doctype html", "an HTML page, perhaps from a failed download"),
     ("<html", "an HTML page, perhaps from a failed download"),
     ("<head", "an HTML page, perhaps from a failed download"),
@@ -51,6 +52,7 @@ const DOCUMENTS: [(&str, &str); 19] = [
     ("version https://git-lfs", "a Git LFS pointer, not the file that it stands for"),
     (STATISTICS, "a file of statistics"),
     (CENSUS, "a census"),
+    (OBJECTS, "a list of objects"),
     ("@census table", "a search's haul"),
     ("#!/", "a script"),
     ("local ", "a Lua script"),

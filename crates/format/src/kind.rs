@@ -23,6 +23,8 @@ pub enum FileKind {
     Picture,
     #[strum(to_string = "a census")]
     Census,
+    #[strum(to_string = "a list of objects")]
+    Objects,
     #[strum(to_string = "a file of statistics")]
     Statistics,
     #[strum(to_string = "some other kind of file")]
@@ -66,6 +68,7 @@ impl FileKind {
         let pattern = crate::attachment::Attachment::of(text).map_or(text, |attachment| attachment.pattern);
         match detect::by_marks(pattern) {
             _ if text.starts_with(detect::CENSUS) => Self::Census,
+            _ if text.starts_with(detect::OBJECTS) => Self::Objects,
             _ if text.starts_with(detect::STATISTICS) => Self::Statistics,
             _ if detect::refuse_programs(pattern).is_err() => Self::Other,
             Format::Picture | Format::Plaintext if !picture::may_be_picture(pattern) => Self::Other,

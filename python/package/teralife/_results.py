@@ -25,6 +25,11 @@ class Identity(NamedTuple):
     name: str | None
     generation: int | None
     """From which that behaviour holds."""
+    heat: float | None
+    mod: int | None
+    volatility: float | None
+    min_rule: str | None
+    max_rule: str | None
 
 
 class Census(dict[str, int]):

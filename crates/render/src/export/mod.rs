@@ -29,7 +29,7 @@ use teralife_core::task::Stop;
 use teralife_engine::Tree;
 use teralife_format::tlife;
 use teralife_world::World;
-use teralife_world::analysis::Census;
+use teralife_world::analysis::{Census, Place};
 pub use text::write_text;
 pub use video::Codec;
 
@@ -69,9 +69,23 @@ async fn write_file(
         .map_err(|error| if cancel.is_requested() { Error::Interrupted } else { error.in_file(path.display()) })
 }
 
-pub async fn write_census(world: &mut World, region: Option<Rect>, path: &Path) -> Result<()> {
-    let census = Census::of(world, region).await?;
-    write_file(path, world.task().progress.cancel.clone(), async |file| Ok(census.write_csv(file)?)).await
+/// The files for the count of a world's objects, and for their list.
+#[derive(Clone, Copy)]
+pub struct Tables<'a> {
+    pub census: Option<&'a Path>,
+    pub objects: Option<&'a Path>,
+}
+
+pub async fn write_census(world: &mut World, region: Option<Rect>, tables: Tables<'_>) -> Result<()> {
+    let (census, places) = Census::with_places(world, region, |_| tables.objects.is_some()).await?;
+    let cancel = &world.task().progress.cancel;
+    if let Some(path) = tables.census {
+        write_file(path, cancel.clone(), async |file| Ok(census.write_csv(file)?)).await?;
+    }
+    if let Some(path) = tables.objects {
+        write_file(path, cancel.clone(), async |file| Ok(Place::write_csv(&places, file)?)).await?;
+    }
+    Ok(())
 }
 
 pub async fn write_world(world: &mut World, path: &Path) -> Result<()> {

@@ -21,6 +21,9 @@ pub enum Column {
     /// The share that is alive of the region, or else of the grid, or where that is endless of the box around the cells.
     Density,
     Bounds,
+    /// These two count the step to the next generation, so a row needs nothing that came before it.
+    Births,
+    Deaths,
 }
 
 /// What the rows have.
@@ -55,6 +58,8 @@ impl Statistics {
         let names = self.columns().map(|column| match column {
             Column::Density => ",density",
             Column::Bounds => ",x,y,width,height",
+            Column::Births => ",births",
+            Column::Deaths => ",deaths",
         });
         format!("generation,population{}", String::from_iter(names))
     }
@@ -66,6 +71,8 @@ impl Statistics {
         } else {
             (world.population(), None)
         };
+        let wants_changes = self.columns().any(|column| matches!(column, Column::Births | Column::Deaths));
+        let [births, deaths] = if wants_changes { world.births_and_deaths(self.region).await? } else { [0; 2] };
         let mut row = format!("{},{population}", world.generation());
         for column in self.columns() {
             row += &match (column, bounds) {
@@ -83,6 +90,8 @@ impl Statistics {
                     format!(",{},{},{},{}", bounds.x(), bounds.y(), bounds.width(), bounds.height())
                 }
                 (Column::Bounds, None) => ",,,,".into(),
+                (Column::Births, _) => format!(",{births}"),
+                (Column::Deaths, _) => format!(",{deaths}"),
             };
         }
         Ok(row)
