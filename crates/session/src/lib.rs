@@ -36,7 +36,7 @@ pub use drafts::Draft;
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle};
-pub use link::{Link, Showing};
+pub use link::{Link, Showing, Start};
 pub use playback::{Journey, Playback, Rates, Speed};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
@@ -202,6 +202,7 @@ impl Session {
             Request::FindVelocity(area) => self.find_velocity(area).await?,
             Request::Identify(area) => self.identify(area).await?,
             Request::TakeCensus(area) => self.take_census(area).await?,
+            Request::FindObject { apgcode, area, after } => self.find_object(&apgcode, area, after).await?,
 
             Request::Start { limit } => self.start(limit).await?,
             Request::GoTo(generation) => self.go_to(generation).await?,

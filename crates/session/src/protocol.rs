@@ -66,6 +66,12 @@ pub enum Request {
     /// Identifies an area, or the whole world.
     Identify(Option<Rect>),
     TakeCensus(Option<Rect>),
+    /// Finds the next such object in reading order after a cell, or else the first, within any area.
+    FindObject {
+        apgcode: String,
+        area: Option<Rect>,
+        after: Option<Point>,
+    },
 
     Start {
         limit: Option<u64>,
@@ -170,6 +176,8 @@ pub enum Event {
     /// How to follow what is in an area.
     Moving(Rect, Tracking),
     Studied(Study),
+    /// The box around the object that was asked for.
+    FoundObject(Rect),
     /// The world was read from this file, or saved in it.
     Filed(PathBuf),
     /// An earlier run has left drafts, of which this is the newest.
@@ -220,7 +228,7 @@ impl Request {
             | Self::Click(_)
             | Self::EndStroke => return None,
             Self::FindVelocity(_) | Self::Identify(_) => Activity::Identifying,
-            Self::TakeCensus(_) => Activity::Counting,
+            Self::TakeCensus(_) | Self::FindObject { .. } => Activity::Counting,
             Self::Pause => Activity::Stopping,
             Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
             Self::StepBack | Self::Reset | Self::Undo | Self::Redo => Activity::Replaying,

@@ -1,8 +1,10 @@
 //! Asking what the selection or the world is, and what it holds.
 
+use teralife_core::count::grouped;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
-use teralife_world::analysis::{self, Census, CensusRow, Effort, Identity};
+use teralife_core::pattern::reading_order;
+use teralife_world::analysis::{self, Census, CensusRow, Effort, Identity, Place};
 
 use super::{Event, Session, Tracking};
 
@@ -45,6 +47,19 @@ impl Session {
     pub(super) async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
         let census = Census::of(&mut self.world, area).await?;
         self.publish(area, Findings::Census { rows: census.rows(), unsettled: census.unsettled });
+        Ok(())
+    }
+
+    pub(super) async fn find_object(&mut self, apgcode: &str, area: Option<Rect>, after: Option<Point>) -> Result<()> {
+        let (_, places) = Census::with_places(&mut self.world, area, |code| code == apgcode).await?;
+        if places.is_empty() {
+            refuse!("There is no such object any more.");
+        }
+        let is_behind =
+            |place: &Place| after.is_some_and(|cell| reading_order(&place.area.min) <= reading_order(&cell));
+        let index = places.partition_point(is_behind) % places.len();
+        self.events.push(Event::FoundObject(places[index].area));
+        self.tell(format!("This is number {} of {}.", grouped(index as u128 + 1), grouped(places.len() as u128)));
         Ok(())
     }
 

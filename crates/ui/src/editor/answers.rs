@@ -72,6 +72,7 @@ impl Editor {
                 self.view.tracking = Some(tracking);
             }
             Event::Studied(study) => self.study = Some(study),
+            Event::FoundObject(area) => self.show_object(area),
             Event::Index(index) => self.browser.enter(index),
             Event::Clipboard(text) => self.clipboard = Some(text),
             Event::Link(fragment) => self.keep_link(fragment),

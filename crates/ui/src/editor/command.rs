@@ -52,6 +52,8 @@ pub enum Command {
     /// The selection, or else the world.
     Identify,
     TakeCensus,
+    /// The next with this apgcode after the selection, in what the last census was of.
+    FindObject(String),
 
     Cut,
     Copy,

@@ -28,6 +28,11 @@ impl Editor {
             Command::ClearOutside => Request::ClearOutside(self.selected()?),
             Command::Identify => Request::Identify(self.selection),
             Command::TakeCensus => Request::TakeCensus(self.selection),
+            Command::FindObject(apgcode) => {
+                let area = self.study.as_ref().and_then(|study| study.area);
+                let after = self.selection.filter(|&selection| Some(selection) != area).map(|selection| selection.min);
+                Request::FindObject { apgcode, area, after }
+            }
 
             Command::Cut => Request::Cut(self.selected()?),
             Command::Copy => Request::Copy(self.selected()?),

@@ -108,6 +108,12 @@ impl Editor {
         }
     }
 
+    /// Selects it, and comes close enough to see its cells.
+    pub(super) fn show_object(&mut self, area: Rect) {
+        (self.selection, self.view.tracking) = (Some(area), None);
+        self.view.camera.fill(area.grown(1), self.view.camera.scale().max(self.in_pixels(ROOMY)));
+    }
+
     /// Call when the world in the frame is no longer this one. One that has been seen before is shown as it was then.
     pub(super) fn leave_world(&mut self, world: u64) {
         self.view.of_other_worlds.insert(world, (self.view.camera, self.view.palette));

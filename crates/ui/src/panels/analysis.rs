@@ -141,7 +141,11 @@ fn show_census(
         let code = apgcode.clone();
         let read = move |task: &_| teralife_format::read_text(&code, &Format::Apgcode.into(), task)?.into_document();
         let response = thumbnails.show_row(ui, row, egui::Id::unique(apgcode), read);
-        if response.on_hover_text(format!("{apgcode}\nClick to paste one")).clicked() {
+        let response =
+            response.on_hover_text(format!("{apgcode}\nClick to go to the next, or right-click to paste one"));
+        if response.clicked() {
+            command = Some(Command::FindObject(apgcode.to_string()));
+        } else if response.secondary_clicked() {
             command = Some(Command::PasteText(apgcode.to_string()));
         }
     }

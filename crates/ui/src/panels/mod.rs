@@ -32,6 +32,7 @@ mod messages;
 mod navigator;
 mod overlay;
 mod preview;
+mod search;
 mod settings;
 mod side;
 mod states;

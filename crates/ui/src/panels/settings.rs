@@ -16,7 +16,7 @@ use super::widgets::{Controls, Field, choice, heading, icon};
 use crate::editor::{Command, Editor};
 
 const LABEL_WIDTH: f32 = 58.0;
-const CONTROL_WIDTH: f32 = 188.0;
+pub const CONTROL_WIDTH: f32 = 188.0;
 const LONGEST_TRAILS_ON_SLIDER: u32 = 500;
 
 /// Each under its usual name.
@@ -35,7 +35,7 @@ pub struct Settings {
     rule: Field,
 }
 
-fn row(ui: &mut Ui, label: &str, show: impl FnOnce(&mut Ui, egui::Id)) {
+pub fn row(ui: &mut Ui, label: &str, show: impl FnOnce(&mut Ui, egui::Id)) {
     ui.horizontal(|ui| {
         let label = ui.label(label);
         ui.add_space(LABEL_WIDTH - label.rect.width());
@@ -44,7 +44,7 @@ fn row(ui: &mut Ui, label: &str, show: impl FnOnce(&mut Ui, egui::Id)) {
 }
 
 /// Gives what `options` gives while it is open.
-fn menu<T>(ui: &mut Ui, label: egui::Id, now: &str, options: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
+pub fn menu<T>(ui: &mut Ui, label: egui::Id, now: &str, options: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
     let shown = ComboBox::from_id_salt(label).width(CONTROL_WIDTH).selected_text(now).show_ui(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         options(ui)

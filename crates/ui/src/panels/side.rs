@@ -1,4 +1,4 @@
-//! The panel at the right: the buffer, and under it one of three tabs.
+//! The panel at the right: the buffer, and under it one of four tabs.
 
 use egui::{Button, Margin, Ui, vec2};
 use strum::VariantArray;
@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::analysis;
 use super::library::Library;
 use super::preview::Preview;
+use super::search::Search;
 use super::settings::Settings;
 use super::theme::panel_frame;
 use super::thumbnails::Thumbnails;
@@ -21,6 +22,7 @@ pub enum Tab {
     Patterns,
     World,
     Analysis,
+    Search,
 }
 
 #[derive(Default)]
@@ -33,6 +35,7 @@ pub struct Side {
     settings: Settings,
     /// The thumbnails of the objects in a census.
     objects: Thumbnails,
+    search: Search,
 }
 
 impl Side {
@@ -70,6 +73,7 @@ impl Side {
                 _ if !controls.editor.is_open() => {}
                 Tab::World => _ = scrolled.show(ui, |ui| self.settings.show(ui, controls)),
                 Tab::Analysis => _ = scrolled.show(ui, |ui| analysis::show(ui, controls, &mut self.objects)),
+                Tab::Search => _ = scrolled.show(ui, |ui| self.search.show(ui, controls.editor)),
             }
         });
     }

@@ -385,8 +385,47 @@ fn identify_and_census_open_their_tab() {
     window.get_by_label("xp2_7");
     press(&mut window, Modifiers::NONE, Key::C);
     window.get_by_label("Objects: 1. Unsettled islands: 0.");
-    click(&mut window, "Blinker");
+    window.get_by_label("Blinker").click_secondary();
+    run(&mut window);
     assert!(editor(&mut window).floating().is_some());
+}
+
+#[test]
+fn a_row_of_the_census_leads_to_each_such_object_in_turn() {
+    let mut window = window("OO......OOO/OO///.....OO/.....OO");
+    press(&mut window, Modifiers::NONE, Key::C);
+    let mut visit = |name: &str| {
+        click(&mut window, name);
+        editor(&mut window).selection().unwrap()
+    };
+    let [first, second, again] = ["Block"; 3].map(&mut visit);
+    assert_eq!((first.size(), second.min - first.min, again), ([2, 2].into(), [5, 4].into(), first));
+    assert_eq!(visit("Blinker").size(), [3, 1].into());
+}
+
+#[test]
+fn a_find_of_the_search_opens_its_soup() {
+    let mut window = window("OOO");
+    click(&mut window, "Search");
+    window.get_by_role_and_label(egui::Role::TextInput, "Root").focus();
+    run(&mut window);
+    window.get_by_role_and_label(egui::Role::TextInput, "Root").type_text("k_teralife");
+    run(&mut window);
+    window.get_by_label("Start searching").click();
+    while window.query_by_label("Block").is_none() {
+        window.step();
+    }
+    window.get_by_label("Stop searching").click();
+    while window.query_by_label("Search on").is_none() {
+        window.step();
+    }
+    window.get_by_label("Block").click_accesskit();
+    while !editor(&mut window).frame().is_running {
+        window.step();
+    }
+    editor(&mut window).apply(Command::Send(Request::GoTo(0)));
+    run(&mut window);
+    assert_eq!(editor(&mut window).frame().population, 126);
 }
 
 #[test]

@@ -1,0 +1,182 @@
+//! The soup search, which runs beside the world and lists the rarest of what it has found.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use egui::{Button, RichText, Ui};
+use teralife_core::count::grouped;
+use teralife_core::cpu::Cpu;
+use teralife_core::error::Result;
+use teralife_core::geometry::Grid;
+use teralife_core::platform::IS_BROWSER;
+use teralife_core::platform::threads::{give_way, lower_priority};
+use teralife_core::task::{Stop, Task};
+use teralife_format::haul::{Haul, Soups};
+use teralife_format::{SoupSymmetry, is_apgcode, read_text};
+use teralife_session::{Link, Start};
+use teralife_world::analysis::search::{self, Find, SearchOptions};
+use teralife_world::{Edges, WorldOptions};
+use web_time::Instant;
+
+use super::background::Background;
+use super::settings::{CONTROL_WIDTH, menu, row};
+use super::thumbnails::{Row, Thumbnails};
+use super::widgets::text_field;
+use crate::editor::{Command, Editor};
+
+/// A page cannot draw during a batch.
+const BATCH_TIME: Duration = Duration::from_millis(if IS_BROWSER { 15 } else { 100 });
+const TIME_BETWEEN_REPORTS: Duration = Duration::from_millis(500);
+/// A search under some rules finds thousands of kinds.
+const MOST_ROWS: usize = 200;
+
+/// How far a search has come.
+struct Report {
+    haul: Haul,
+    rarest_first: Vec<Find>,
+    soups_a_second: f64,
+}
+
+/// A search that goes on until this is dropped.
+struct Running {
+    stop: Stop,
+    newest: Arc<Mutex<Option<Report>>>,
+    end: Background<Result<()>>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.stop.request();
+    }
+}
+
+#[derive(Default)]
+pub struct Search {
+    /// While it is empty, each search gets a fresh one.
+    root: String,
+    symmetry: SoupSymmetry,
+    running: Option<Running>,
+    report: Option<Report>,
+    /// The object that was last clicked, and which of its soups that has opened.
+    opened: Option<(String, usize)>,
+    thumbnails: Thumbnails,
+}
+
+impl Search {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        self.take_news(editor);
+        ui.weak("Runs random 16×16 soups under the world's rule, and counts what they leave.");
+        ui.add_enabled_ui(self.running.is_none(), |ui| self.show_options(ui));
+        let rule = &editor.frame().rule.without_marks();
+        let is_same = |Soups { root, rule: own, symmetry }: &Soups| {
+            (own, *symmetry) == (rule, self.symmetry) && [root.as_str(), ""].contains(&self.root.trim())
+        };
+        let earlier = self.report.as_ref().map(|report| &report.haul).filter(|haul| is_same(&haul.soups));
+        let label = match (&self.running, earlier) {
+            (Some(_), _) => "Stop searching",
+            (None, Some(_)) => "Search on",
+            (None, None) => "Start searching",
+        };
+        if ui.add_sized([ui.available_width(), 28.0], Button::new(label)).clicked() {
+            if let Some(running) = &self.running {
+                running.stop.request();
+            } else {
+                let root = Some(self.root.trim().to_string()).filter(|root| !root.is_empty());
+                let options = SearchOptions { root, rule: Some(rule.clone()), symmetry: Some(self.symmetry) };
+                self.running = Some(Running::start(ui.ctx(), options, earlier.cloned()));
+            }
+        }
+        if let Some(command) = self.show_finds(ui, editor) {
+            editor.apply(command);
+        }
+    }
+
+    fn take_news(&mut self, editor: &mut Editor) {
+        let Some(running) = &mut self.running else { return };
+        let end = running.end.take();
+        self.report = running.newest.lock().expect("nothing panics with it").take().or(self.report.take());
+        if let Some(end) = end {
+            self.running = None;
+            if let Err(error) = end.unwrap_or_else(|error| Err(error.into())) {
+                editor.report(&error);
+            }
+        }
+    }
+
+    fn show_options(&mut self, ui: &mut Ui) {
+        row(ui, "Root", |ui, label| {
+            let field = ui.add(text_field(&mut self.root, CONTROL_WIDTH, "A fresh one"));
+            field.labelled_by(label).on_hover_text("Each soup's seed is this text and its number.");
+        });
+        row(ui, "Symmetry", |ui, label| {
+            let options = |ui: &mut Ui| {
+                SoupSymmetry::all()
+                    .filter(|&one| ui.selectable_label(one == self.symmetry, one.to_string()).clicked())
+                    .last()
+            };
+            self.symmetry = menu(ui, label, &self.symmetry.to_string(), options).unwrap_or(self.symmetry);
+        });
+    }
+
+    /// Gives the command for an object that was clicked.
+    fn show_finds(&mut self, ui: &mut Ui, editor: &Editor) -> Option<Command> {
+        let Report { haul, rarest_first, soups_a_second } = self.report.as_ref()?;
+        let Soups { root, rule, symmetry } = &haul.soups;
+        ui.strong(format!("Soups: {}. Kinds: {}.", grouped(haul.searched.into()), haul.objects.len()));
+        let rate = grouped(*soups_a_second as u128);
+        ui.add(egui::Label::new(RichText::new(format!("{root}, {rule}, {rate} a second")).weak()).selectable(true));
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut command = None;
+        for Find { apgcode, name, count, seeds, .. } in rarest_first.iter().take(MOST_ROWS) {
+            let opened = self.opened.as_ref().filter(|(code, _)| code == apgcode).map(|&(_, index)| index);
+            let next = opened.map_or(0, |index| (index + 1) % seeds.len());
+            let detail = RichText::new(grouped((*count).into())).strong();
+            let row =
+                Row { label: name.unwrap_or(apgcode), detail, is_chosen: opened.is_some(), palette: editor.palette() };
+            // A class has no shape, so its soup stands for it.
+            let text = if is_apgcode(apgcode) { apgcode.clone() } else { symmetry.pattern(&seeds[0]) };
+            let subject = egui::Id::unique(&text);
+            let read = move |task: &Task| read_text(&text, &Default::default(), task)?.into_document();
+            let response = self.thumbnails.show_row(ui, row, subject, read);
+            if response.on_hover_text(format!("{apgcode}\nClick to open the soup {}", seeds[next])).clicked() {
+                let edges = Some(Edges::Like(Grid::Open));
+                let options = WorldOptions { rule: Some(rule.clone()), edges, ..WorldOptions::default() };
+                let link = Link { start: Start::Pattern(symmetry.pattern(&seeds[next])), options, ..Link::default() };
+                command = Some(Command::OpenLink(link.to_string()));
+                self.opened = Some((apgcode.clone(), next));
+            }
+        }
+        if rarest_first.len() > MOST_ROWS {
+            ui.weak(format!("{} commoner kinds are left out.", grouped((rarest_first.len() - MOST_ROWS) as u128)));
+        }
+        command
+    }
+}
+
+impl Running {
+    fn start(context: &egui::Context, options: SearchOptions, earlier: Option<Haul>) -> Self {
+        let (stop, newest) = (Stop::default(), Arc::<Mutex<Option<Report>>>::default());
+        let (own_stop, mailbox, window) = (stop.clone(), newest.clone(), context.clone());
+        let end = Background::start(context, async move || {
+            lower_priority();
+            let root = earlier.as_ref().map(|haul| haul.soups.root.clone()).or(options.root);
+            let mut search = search::Search::new(&SearchOptions { root, ..options }, None, Cpu::open(None)?)?;
+            search.haul = earlier.unwrap_or(search.haul);
+            let (started, first) = (Instant::now(), search.haul.searched);
+            while !own_stop.is_requested() {
+                let until_report = own_stop.until(Instant::now() + TIME_BETWEEN_REPORTS);
+                while !until_report.is_requested() {
+                    search.advance(u64::MAX, BATCH_TIME).await;
+                    give_way().await;
+                }
+                let soups_a_second = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
+                let rarest_first = search.finds().into_iter().rev().collect();
+                let report = Report { haul: search.haul.clone(), rarest_first, soups_a_second };
+                *mailbox.lock().expect("nothing panics with it") = Some(report);
+                window.request_repaint();
+            }
+            Ok(())
+        });
+        Self { stop, newest, end }
+    }
+}
