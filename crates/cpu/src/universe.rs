@@ -1,4 +1,5 @@
-//! A small open world of two states, on one thread, that costs next to nothing to set up. Soups are searched in it.
+//! A small open world of two states, on one thread, that costs next to nothing to set up. Soups are searched in it,
+//! and shapes are tried for a period.
 //!
 //! A tile is 48×48 cells, so with a margin of 8 it is a square that stays in registers for eight generations. It
 //! sleeps while nothing in that square has changed, and so does all ash whose period divides the step.
@@ -6,9 +7,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x8};
 use rustc_hash::FxHashMap;
-use teralife_core::cpu::Cpu;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::ones;
+use teralife_core::platform::instruction_sets;
 use teralife_core::rule::TwoStateRule;
 
 use crate::logic::Logic;
@@ -80,9 +81,13 @@ impl Universe {
     pub const LONGEST_STEP: u32 = 8;
 
     /// Its generation 0 has the rule's table for `generation`. If the rule alternates, steps must be even.
-    pub fn new(cpu: &Cpu, rule: TwoStateRule, generation: u64) -> Self {
+    pub fn new(rule: TwoStateRule, generation: u64) -> Self {
+        Self::at_level(instruction_sets()[0].level, rule, generation)
+    }
+
+    pub fn at_level(level: Level, rule: TwoStateRule, generation: u64) -> Self {
         let (tiles, squares, by_corner, awake, changes) = Default::default();
-        let (level, logic) = (cpu.level(), Logic::new(rule, generation));
+        let logic = Logic::new(rule, generation);
         Self { level, logic, step_length: 1, steps: 0, tiles, squares, by_corner, awake, changes, tiles_stepped: 0 }
     }
 

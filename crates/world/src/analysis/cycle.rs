@@ -3,12 +3,15 @@
 use rustc_hash::FxHashMap;
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::rule::{Table, TwoStateRule};
+use teralife_cpu::Universe;
 use teralife_format::wechsler;
 
-use super::{CellList, box_around, moved};
+use super::{CellList, box_around, moved, sorted};
 
 /// Cells that spread by more than this are taken not to come back.
 const MOST_SPREAD: i64 = 40;
+/// The most cells in all phases of a cycle together.
+const MOST_CELLS: u64 = 1 << 24;
 
 /// A rule, seen from one generation. Times are counted from there.
 #[derive(Clone, Copy)]
@@ -78,6 +81,35 @@ impl Stepper {
     }
 }
 
+/// Finds the cycles that `Stepper::cycle` does. It first runs the cells in a universe, where those that do not come back
+/// cost a small part of what they do as a list.
+pub struct CycleFinder {
+    stepper: Stepper,
+    universe: Universe,
+}
+
+impl CycleFinder {
+    pub fn new(stepper: Stepper) -> Self {
+        Self { stepper, universe: Universe::new(stepper.rule, stepper.generation) }
+    }
+
+    pub fn cycle(&mut self, cells: &[Point], longest: u64) -> Option<Cycle> {
+        let (universe, most_cells) = (&mut self.universe, box_around(cells).grown(MOST_SPREAD / 2).area());
+        universe.start(cells, if self.stepper.rule.alternates() { 2 } else { 1 });
+        while !universe.is_asleep() && universe.generation() < longest.min(MOST_CELLS / cells.len() as u64) {
+            universe.step();
+            let population = universe.population();
+            if population == cells.len() as u64 && shift_between(cells, &sorted(universe.cells())).is_some() {
+                return self.stepper.cycle(cells, universe.generation());
+            }
+            if population > most_cells.min(MOST_CELLS) {
+                break;
+            }
+        }
+        None
+    }
+}
+
 /// Slides a square along row `y`, past the live cells of the rows above, at and below it, and jumps the gaps.
 fn step_row(table: &Table, mut three: [&[Point]; 3], y: i64, next: &mut CellList) {
     let (mut x, mut square) = (0, 0);
@@ -116,7 +148,7 @@ pub fn have_an_effect(table: &Table, one: usize, other: usize) -> bool {
 }
 
 /// How far the cells have moved, if that is all that has happened to them.
-pub fn shift_between(before: &[Point], after: &[Point]) -> Option<Point> {
+fn shift_between(before: &[Point], after: &[Point]) -> Option<Point> {
     let shift = *after.first()? - *before.first()?;
     (before.len() == after.len() && before.iter().zip(after).all(|(&old, &new)| old + shift == new)).then_some(shift)
 }

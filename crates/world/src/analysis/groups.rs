@@ -7,12 +7,12 @@ use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
 use teralife_core::task::Stop;
 
-use super::cycle::{Cycle, Stepper};
+use super::cycle::{Cycle, CycleFinder, Stepper};
 use super::{CellList, Sets, box_around, has, objects, sorted};
 
 /// A group with a longer side or period than these counts as active. `large.rs` sees to the first kind.
 pub const LONGEST_SIDE: i64 = 120;
-pub const LONGEST_PERIOD: u64 = 256;
+const LONGEST_PERIOD: u64 = 256;
 /// Cells that are at most this far apart have a neighbour in common.
 pub const TOUCHING: i64 = 2;
 /// Shapes of at most so many cells are remembered, and at most so many of those.
@@ -73,6 +73,7 @@ pub enum Patience {
 pub struct Grouper {
     pub stepper: Stepper,
     pub patience: Patience,
+    pub finder: CycleFinder,
     known: FxHashMap<CellList, Option<Arc<Periodic>>>,
     /// The key of the last shape that was looked up, kept for its memory.
     shape: CellList,
@@ -82,7 +83,8 @@ pub struct Grouper {
 
 impl Grouper {
     pub fn new(stepper: Stepper, patience: Patience, stop: Stop) -> Self {
-        Self { stepper, patience, known: FxHashMap::default(), shape: Vec::new(), stop }
+        let finder = CycleFinder::new(stepper);
+        Self { stepper, patience, finder, known: FxHashMap::default(), shape: Vec::new(), stop }
     }
 
     /// Groups that stay in place never touch each other. Only active ones that reach into `wanted` are looked at twice.
@@ -138,7 +140,7 @@ impl Grouper {
         if self.stop.is_requested() {
             return None;
         }
-        let periodic = self.stepper.cycle(&shape, LONGEST_PERIOD).map(|cycle| {
+        let periodic = self.finder.cycle(&shape, LONGEST_PERIOD).map(|cycle| {
             let later_phases = cycle.phases.iter().skip(1).filter(|_| !cycle.is_moving());
             let mut later_cells = sorted(later_phases.flatten().copied().filter(|&cell| !has(&shape, cell)));
             later_cells.dedup();

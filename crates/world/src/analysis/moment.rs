@@ -49,20 +49,23 @@ impl Moment {
         if self.generation == last || holds(self).await? {
             return Ok(self.generation);
         }
-        let (mut later_start, mut after) = (None, last);
+        // While the search goes forwards, one world serves.
+        let (mut later_start, mut after, mut running) = (None, last, None);
         loop {
             let before: &Self = later_start.as_ref().unwrap_or(self);
             if after - before.generation == 1 {
                 return Ok(after);
             }
-            let mut world = before.revive(model, progress).await?;
+            let mut world = match running.take() {
+                Some(world) => world,
+                None => before.revive(model, progress).await?,
+            };
             world.go_to(before.generation.midpoint(after), progress).await?;
             let middle = Self::of(&mut world).await?;
-            drop(world);
             if holds(&middle).await? {
                 after = middle.generation;
             } else {
-                later_start = Some(middle);
+                (later_start, running) = (Some(middle), Some(world));
             }
         }
     }

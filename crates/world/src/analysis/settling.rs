@@ -26,7 +26,7 @@ const USUAL_PERIOD: u64 = 120;
 const _: () = assert!(USUAL_PERIOD < SHORTEST_INTERVAL);
 /// A world of more cells is most likely a young soup, so without a sign it is first tried after some generations.
 const MOST_CELLS_TRIED_AT_ONCE: u128 = 1 << 14;
-const FIRST_TRY_OF_MORE: u64 = 2048;
+const FIRST_TRY_OF_MORE: u64 = 1 << 14;
 /// A world of more repeated blocks is not gone through. It is only tried for recurring as a whole.
 const MOST_BLOCKS: u64 = 1 << 22;
 /// A search for the period of a whole world is for a number of generations within these. Beyond the first, their
@@ -66,28 +66,34 @@ pub struct Watch {
     /// The population shortly before the next look, once the world has come to that.
     earlier_population: Option<u128>,
     next_doubling: u64,
-    trend: Trend,
+    population: Trend,
+    /// The width and the height of the box around the cells, together.
+    spread: Trend,
     /// A search goes a generation at a time, which is slow. So it is for the length of the run divided by this.
     thrift: u64,
 }
 
-/// What the world has done since the run last doubled.
+/// A measure of the world at each look, and how it has gone.
 #[derive(Default)]
 struct Trend {
-    first_population: u128,
-    /// The width and the height of the box around the cells together, at the last look.
-    spread: Option<u64>,
-    /// Whether that has grown at every look, as it does once a ship has left.
-    has_always_spread: bool,
+    /// Its value at the last look, and when the run last doubled.
+    last: u128,
+    at_doubling: u128,
+    /// The age of the world at the last look that has not found it higher.
+    rising_since: u64,
 }
 
-/// What a look tries.
-#[derive(Clone, Copy)]
-struct Tries {
-    /// Whether it is worth looking for large objects in a world that seems active.
-    hopes: bool,
-    /// The longest period of the whole world, if it is not to try only the usual ones.
-    longest_period: Option<u64>,
+impl Trend {
+    fn note(&mut self, value: u128, age: u64) {
+        if value <= std::mem::replace(&mut self.last, value) {
+            self.rising_since = age;
+        }
+    }
+
+    /// Whether it has risen at every look since the run was this many times shorter.
+    fn has_risen(&self, age: u64, times: u64) -> bool {
+        age > 0 && self.rising_since <= age / times
+    }
 }
 
 impl Watch {
@@ -101,7 +107,8 @@ impl Watch {
             next_look: now,
             earlier_population: None,
             next_doubling: now.saturating_add(if is_quickly_tried { 0 } else { FIRST_TRY_OF_MORE }),
-            trend: Trend::default(),
+            population: Trend::default(),
+            spread: Trend::default(),
             thrift: 4,
         })
     }
@@ -128,16 +135,26 @@ impl Watch {
         self.next_look = now.saturating_add(SHORTEST_INTERVAL.max(age / 8));
         let seems_settled = self.earlier_population.take() == Some(population);
         let has_doubled = is_last || now >= self.next_doubling;
-        let spread = world.live_bounds().await?.map(|bounds| bounds.width() + bounds.height());
-        self.trend.has_always_spread &= spread > std::mem::replace(&mut self.trend.spread, spread);
+        self.population.note(population, age);
+        let bounds = world.live_bounds().await?;
+        self.spread.note(bounds.map_or(0, |bounds| u128::from(bounds.width() + bounds.height())), age);
 
-        let length = age / self.thrift;
+        let (length, is_small) = (age / self.thrift, population <= MOST_CELLS_TRIED_AT_ONCE);
         if seems_settled || has_doubled {
+            // A world from which a ship has left does not recur. The last look needs a surer sign of that.
+            let is_expanding = if is_last {
+                self.spread.has_risen(age, 16) && self.population.has_risen(age, 16)
+            } else {
+                self.spread.has_risen(age, 2)
+            };
             let affordable = (MOST_CELLS_SEARCHED / population.max(1)).min(LONGEST_SEARCH.into()) as u64;
-            let searches = is_last || (has_doubled && !self.trend.has_always_spread);
-            let longest_period = searches.then(|| length.min(affordable).max(SHORTEST_SEARCH));
-            let hopes = seems_settled || is_last || population <= MOST_CELLS_TRIED_AT_ONCE;
-            if let Some(settled) = self.settled(world, Tries { hopes, longest_period }, progress).await? {
+            let periods = match () {
+                () if has_doubled && !is_expanding => (1..=length.min(affordable).max(SHORTEST_SEARCH)).collect(),
+                () if seems_settled => divisors(USUAL_PERIOD),
+                () => Vec::new(),
+            };
+            let hopes = seems_settled || is_last || is_small;
+            if let Some(settled) = self.settled(world, hopes, periods, progress).await? {
                 return Ok(Some(Fate::Settled(settled)));
             }
         }
@@ -149,16 +166,23 @@ impl Watch {
             return Ok(None);
         }
         self.next_doubling = now.saturating_add(age.max(growth::SHORTEST_WATCH));
-        let has_grown = population > self.trend.first_population && (age == 0 || self.trend.first_population > 0);
-        self.trend = Trend { first_population: population, spread, has_always_spread: true };
-        Ok(if has_grown || is_last { growth::find(world, length, progress).await?.map(Fate::Grows) } else { None })
+        let has_grown = population > std::mem::replace(&mut self.population.at_doubling, population);
+        let may_grow = is_last || (is_small && has_grown) || self.population.has_risen(age, 2);
+        Ok(if may_grow { growth::find(world, length, progress).await?.map(Fate::Grows) } else { None })
     }
 
-    async fn settled(&mut self, world: &mut World, tries: Tries, progress: &Progress) -> Result<Option<Settled>> {
+    /// `hopes` is the survey's. The whole world is tried for `periods`, unless its ships give better ones.
+    async fn settled(
+        &mut self,
+        world: &mut World,
+        hopes: bool,
+        periods: Vec<u64>,
+        progress: &Progress,
+    ) -> Result<Option<Settled>> {
         let now = world.generation();
         let stepper = world.rule().for_analysis().ok().map(|rule| Stepper { rule, generation: now });
         let has_objects = stepper.is_some() && !is_vast(world);
-        let tracks = if has_objects { Tracks::of(world, tries.hopes, progress).await? } else { None };
+        let tracks = if has_objects { Tracks::of(world, hopes, progress).await? } else { None };
         if let (Some(tracks), Some(space)) = (&tracks, stepper.and_then(|stepper| Space::of(world.grid(), stepper)))
             && tracks.fit_in(space)
             && tracks.leave_large_ones_alone(space)
@@ -172,10 +196,10 @@ impl Watch {
             Some([only]) if lap.is_some() && only.cycle.is_moving() => Some(only.cycle.clone()),
             _ => None,
         };
-        let periods = match (lap, tries.longest_period) {
-            (None, Some(longest)) => (1..=longest).collect(),
-            _ => divisors(lap.unwrap_or(USUAL_PERIOD)),
-        };
+        let periods = lap.map_or(periods, divisors);
+        if periods.is_empty() {
+            return Ok(None);
+        }
         let Some((period, shift)) = recurrence(&Moment::of(world).await?, periods, world, progress).await? else {
             return Ok(None);
         };

@@ -1,6 +1,6 @@
 //! Going through a world region by region, on all cores, without ever holding all of it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +13,6 @@ use teralife_core::pattern::{
 };
 use teralife_core::platform::IS_BROWSER;
 use teralife_core::task::Progress;
-use teralife_cpu::Universe;
 
 use super::cycle::Stepper;
 use super::groups::{Group, Grouper, LONGEST_SIDE, Patience, TOUCHING};
@@ -107,10 +106,8 @@ impl Survey<'_> {
             }
             None => None,
         };
-        let (stepper, cpu) = (stepper_of(world)?, cpu_of(world)?);
-        let mut grouper = Grouper::new(stepper, self.patience, self.progress.cancel.clone());
-        let mut universe = Universe::new(&cpu, stepper.rule, stepper.generation);
-        let groups = large_groups(sorted(loose.unwrap_or_default()), world.grid(), &mut grouper, &mut universe);
+        let mut grouper = Grouper::new(stepper_of(world)?, self.patience, self.progress.cancel.clone());
+        let groups = large_groups(sorted(loose.unwrap_or_default()), world.grid(), &mut grouper);
         self.progress.check()?;
         if groups.is_empty() {
             return Ok(first.map(|pass| (pass.found, pass.claim)));
@@ -132,7 +129,7 @@ impl Survey<'_> {
         if world.status().repeated_blocks.min(cropped_blocks) > MOST_EXPANDED_BLOCKS {
             refuse!("a world with cells in more than 2^24 blocks of 128×128 has too many objects to go through");
         }
-        let (stepper, cpu) = (stepper_of(world)?, cpu_of(world)?);
+        let (stepper, cpu) = (stepper_of(world)?, world.backend().cpu().map_or_else(|| Cpu::open(None), Ok)?);
         world.check_for_analysis(crop).await?;
         let ledger = world.task().ledger.clone();
         let _lists = ledger.claim(world.status().blocks.min(cropped_blocks), 64, "the list of its blocks")?;
@@ -228,10 +225,6 @@ impl Findings for () {
 
 fn stepper_of(world: &World) -> Result<Stepper> {
     Ok(Stepper { rule: world.rule().for_analysis()?, generation: world.generation() })
-}
-
-fn cpu_of(world: &World) -> Result<Arc<Cpu>> {
-    world.backend().cpu().map_or_else(|| Cpu::open(None), Ok)
 }
 
 /// The live cells that show in an area, also from beyond the grid's edges.

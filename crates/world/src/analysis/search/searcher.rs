@@ -43,7 +43,7 @@ impl Searcher {
         if root.is_empty() || root.contains(|symbol: char| !symbol.is_alphanumeric() && !"_-.+".contains(symbol)) {
             refuse!("{:?} cannot be a root: that is made of letters, digits and _ - . +", shortened(root));
         }
-        let worker = |_: usize| Worker { runner: SoupRunner::new(&cpu, rule), found: FxHashMap::default() };
+        let worker = |_: usize| Worker { runner: SoupRunner::new(rule), found: FxHashMap::default() };
         Ok(Self { workers: (0..cpu.threads().current_num_threads()).map(worker).collect(), soups, cpu })
     }
 

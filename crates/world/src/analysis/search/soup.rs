@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use teralife_core::cpu::Cpu;
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::rule::TwoStateRule;
 use teralife_core::task::Stop;
@@ -16,7 +15,7 @@ use super::escapes::Escapes;
 use crate::analysis::cycle::Stepper;
 use crate::analysis::groups::{Group, Grouper, Patience};
 use crate::analysis::track::{Contact, Space, Track, common_period};
-use crate::analysis::{CellList, Sets, box_around, large, objects, sorted};
+use crate::analysis::{CellList, Sets, box_around, objects, sorted};
 
 /// Ships are taken out, and the population is noted, once in this many steps.
 const STEPS_A_LOOK: u32 = 4;
@@ -64,12 +63,12 @@ pub struct SoupRunner {
 }
 
 impl SoupRunner {
-    pub fn new(cpu: &Cpu, rule: TwoStateRule) -> Self {
+    pub fn new(rule: TwoStateRule) -> Self {
         let space = Space { stepper: Stepper { rule, generation: 0 }, girth: Point::ZERO };
         Self {
             space,
-            universe: Universe::new(cpu, rule, 0),
-            aside: Universe::new(cpu, rule, 0),
+            universe: Universe::new(rule, 0),
+            aside: Universe::new(rule, 0),
             escapes: Escapes::new(space),
             grouper: Grouper::new(space.stepper, Patience::Hasty, Stop::default()),
             populations: Vec::new(),
@@ -180,8 +179,7 @@ impl SoupRunner {
     /// Names the objects of a clump that recurs, though too slowly or too widely for a group. Says whether it does.
     fn name_slow_objects(&mut self, clump: &[Point]) -> bool {
         let stepper = self.space.stepper;
-        let period = large::period(&mut self.aside, stepper, clump, LONGEST_PERIOD);
-        let Some(cycle) = period.and_then(|period| stepper.cycle(clump, period)) else { return false };
+        let Some(cycle) = self.grouper.finder.cycle(clump, LONGEST_PERIOD) else { return false };
         let own_cycle = |cells: CellList| stepper.cycle(&cells, cycle.period() as u64);
         let objects = objects::split(stepper, &cycle).into_iter().filter_map(own_cycle);
         self.codes.extend(objects.map(|object| object.census_code(stepper).into()));

@@ -27,7 +27,7 @@ fn searched(rule: &str, symmetry: &str, soups: u64, threads: usize) -> Haul {
 
 fn codes_of(rule: &str, cells: &[Point]) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
-    for code in SoupRunner::new(&Cpu::open(Some(1)).unwrap(), teralife_core::testing::two_state(rule)).run(cells) {
+    for code in SoupRunner::new(teralife_core::testing::two_state(rule)).run(cells) {
         *counts.entry(code.to_string()).or_default() += 1;
     }
     counts
@@ -50,7 +50,7 @@ fn a_universe_steps_as_a_list_of_cells_does() {
             let Some(rule) = rule.for_analysis().ok().filter(|rule| !rule.has_b0()) else { continue };
             let (stepper, length) = (Stepper { rule, generation: 0 }, random.u32(1..=Universe::LONGEST_STEP));
             let mut cells = moved(&soup("C1", random.u64(..)), Point::new(random.i64(-60..60), random.i64(-60..60)));
-            let mut universe = Universe::new(&cpu, rule, 0);
+            let mut universe = Universe::at_level(cpu.level(), rule, 0);
             universe.start(&cells, length);
             for _ in 0..if rule == TwoStateRule::LIFE { 100 } else { 6 } {
                 universe.step();
