@@ -151,7 +151,7 @@ fn report(search: &Search, flags: &SearchArguments, seconds: f64, searched_now: 
     say!("Soups       {} in {rule}, {symmetry}", count(soups))?;
     say!("Objects     {}, of {} kinds", count(objects), census.len())?;
     say!("Time        {seconds:.3} s, {} soups a second", count(soups_per_second as u64))?;
-    for (index, find) in census.iter().rev().take(RAREST_SHOWN).enumerate() {
+    for (index, find) in search.rarest_first().iter().take(RAREST_SHOWN).enumerate() {
         let soup = find.seeds.first().map_or(String::new(), |seed| format!(" in {}", search.pattern(seed)));
         say!("{:<11} {} × {}{soup}", if index == 0 { "Rarest" } else { "" }, count(find.count), named(find))?;
     }

@@ -170,7 +170,7 @@ impl Running {
                     give_way().await;
                 }
                 let soups_a_second = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
-                let rarest_first = search.finds().into_iter().rev().collect();
+                let rarest_first = search.rarest_first();
                 let report = Report { haul: search.haul.clone(), rarest_first, soups_a_second };
                 *mailbox.lock().expect("nothing panics with it") = Some(report);
                 window.request_repaint();

@@ -10,6 +10,7 @@ mod soup;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -131,6 +132,13 @@ impl Search {
     pub fn finds(&self) -> Vec<Find> {
         let objects = self.haul.commonest_first().into_iter();
         objects.map(|(code, sightings)| Find::new(code, sightings, &self.haul.soups)).collect()
+    }
+
+    /// Of those that are as rare, still lifes come last, and larger things before smaller ones.
+    pub fn rarest_first(&self) -> Vec<Find> {
+        let mut finds = self.finds();
+        finds.sort_by_key(|Find { apgcode, count, .. }| (*count, apgcode.starts_with("xs"), Reverse(apgcode.len())));
+        finds
     }
 
     /// The text that opens a seed's soup as a pattern.
