@@ -53,6 +53,20 @@ test("HashLife takes a pattern a billion generations on, and an endless run can 
   await user.sees(/paused/);
 });
 
+test("a search runs in the page, and a click on a find opens its soup", async (t) => {
+  const user = await visitor(t, { viewport: { width: 1280, height: 800 } });
+  await user.opens("#pattern=soup:k_teralife0&generation=0", /population 126, paused/);
+  // These are the tab, its button, and the first row. A search that a second round stops keeps its rows.
+  for (let rounds = 0; rounds < 100 && (await user.page.title()).includes("k_teralife0"); rounds++) {
+    for (const y of [229, 372, 460]) {
+      await user.page.mouse.click(1235, y, { delay: 100 });
+      await user.page.waitForTimeout(700);
+    }
+  }
+  await user.sees(/running/);
+  assert.match(await user.page.title(), /^soup:C1:k_\w{12}\d+/);
+});
+
 test("a pasted RLE runs, its name stays text, and its link brings back the world and the view", async (t) => {
   const user = await visitor(t);
   await user.opens("#pattern=block&generation=0");
