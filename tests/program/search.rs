@@ -69,6 +69,8 @@ fn what_cannot_be_searched_or_would_lose_a_file_is_refused() {
     search(&sandbox, "--root k_a --soups 20 --haul a.haul");
     let haul = sandbox.read("a.haul");
     sandbox.write("cut.haul", &haul[..haul.len() / 3]);
+    sandbox.write("short.haul", &haul[..haul.len() - 40]);
+    sandbox.write("other.haul", haul.replace("k_a", "k_b"));
     sandbox.write("glider.rle", "x = 3, y = 3\nbo$2bo$3o!");
     for (arguments, cause) in [
         ("search --rule B03/S23", "no B0"),
@@ -79,6 +81,8 @@ fn what_cannot_be_searched_or_would_lose_a_file_is_refused() {
         ("search --symmetry D8_1 --haul a.haul", "another search"),
         ("search --soups 10 --haul a.haul", "20 soups already"),
         ("search --haul cut.haul", "not a whole one"),
+        ("search --haul short.haul", "short.haul"),
+        ("search --haul other.haul", "not that of its root"),
         ("search --haul glider.rle", "no haul"),
         ("search --haul nowhere/a.haul", "cannot be written"),
         ("search --census glider.rle", "is a pattern"),

@@ -50,8 +50,8 @@ pub fn search(flags: &SearchArguments) -> Result<Exit> {
     let first = search.haul.searched;
     if first > 0 {
         notice(format!("the search goes on after the {} soups that it has done", count(first)));
-    } else if flags.root.is_none() {
-        notice(format!("the root is {0}; if the search is cut short, --root {0} resumes it", search.haul.soups.root));
+    } else if flags.root.is_none() && own_haul.is_some() {
+        notice(format!("if the search is cut short, add --root {} to resume it", search.haul.soups.root));
     }
 
     let signals = Signals::take_over()?;
@@ -103,8 +103,8 @@ fn run(search: &mut Search, flags: &SearchArguments, signals: &Signals, mut adva
     let mut last_save = started;
     while search.haul.searched < end && !time_left().is_zero() && !signals.has_one_come() {
         for find in advance(search, end, BATCH_TIME.min(time_left()))? {
-            progress
-                .suspend(|| writeln!(io::stderr(), "found {} in {}", named(&find), search.pattern(&find.seeds[0])))?;
+            _ = progress
+                .suspend(|| writeln!(io::stderr(), "found {} in {}", named(&find), search.pattern(&find.seeds[0])));
         }
         let rate = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
         progress.set_position(search.haul.searched);

@@ -139,6 +139,13 @@ impl Haul {
         if stated != haul.object_count() {
             refuse!("this haul is damaged: it states {stated} objects, and its census has {}", haul.object_count());
         }
+        if !value("@MD5")?.1.eq_ignore_ascii_case(&md5(&haul.soups.root)) {
+            refuse!("this haul is damaged: its @MD5 is not that of its root");
+        }
+        let has_samples = |samples: &[u64]| samples.last().is_some_and(|&last| last < haul.searched);
+        if let Some((code, _)) = haul.objects.iter().find(|(_, sightings)| !has_samples(&sightings.samples)) {
+            refuse!("this haul is damaged or cut short: none of its soups is given for {}", shortened(code));
+        }
         Ok(haul)
     }
 }
