@@ -87,6 +87,11 @@ fn identify_measures_a_period_and_gives_the_rules_in_which_it_holds() {
             assert_eq!((&there["apgcode"], &there["min_rule"]), (&found["apgcode"], &found["min_rule"]), "{rule}");
         }
     }
+    for (cells, apgcode) in [("o14bo$o14bo!", Value::Null), ("2o$2o!", json!("xs4_33"))] {
+        sandbox.write("a.rle", format!("#CXRLE Pos=-8,0\nx = 16, y = 2, rule = B3/S23:T16,16\n{cells}"));
+        let found = identify(&sandbox, "a.rle");
+        assert_eq!((&found["kind"], &found["apgcode"]), (&json!("still life"), &apgcode));
+    }
     assert_eq!(identify(&sandbox, "block")["min_rule"], "B/S3a");
     assert_eq!(identify(&sandbox, "xs2_3 --rule B2/S1V")["max_rule"], "B234/S01234V");
 }

@@ -267,8 +267,8 @@ impl SquareLoop for Pass<'_> {
             let rows = rule.after(simd, rows, *step_length);
 
             let (mut square, mut live, mut changed) = (Square::default(), none, none);
-            for group in 0..8 {
-                let next = rows[group] & own;
+            for (group, &row) in rows.iter().enumerate() {
+                let next = row & own;
                 next.store_slice(&mut square.0[group]);
                 live |= next;
                 changed |= next ^ u64x8::from_slice(simd, &around[ITSELF].0[group]);

@@ -225,7 +225,7 @@ impl Rule {
     pub fn for_analysis(&self) -> Result<TwoStateRule> {
         let (Self::TwoState(rule) | Self::Marked { base: rule, .. }) = self else {
             refuse!(
-                "analysis is not supported under {self}: objects are told apart only under two-state rules of range 1"
+                "analysis is not supported under {self}: finding objects needs two states, and the notation of B/S or MAP"
             );
         };
         Ok(*rule)

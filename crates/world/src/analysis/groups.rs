@@ -8,7 +8,7 @@ use teralife_core::pattern::reading_order;
 use teralife_core::task::Stop;
 
 use super::cycle::{Cycle, CycleFinder, Stepper};
-use super::{CellList, Sets, box_around, has, objects, sorted};
+use super::{CellList, Sets, box_around, has, moved, objects, sorted};
 
 /// A group with a longer side or period than these counts as active. `large.rs` sees to the first kind.
 pub const LONGEST_SIDE: i64 = 120;
@@ -73,7 +73,7 @@ pub enum Patience {
 pub struct Grouper {
     pub stepper: Stepper,
     pub patience: Patience,
-    pub finder: CycleFinder,
+    finder: CycleFinder,
     known: FxHashMap<CellList, Option<Arc<Periodic>>>,
     /// The key of the last shape that was looked up, kept for its memory.
     shape: CellList,
@@ -140,17 +140,7 @@ impl Grouper {
         if self.stop.is_requested() {
             return None;
         }
-        let periodic = self.finder.cycle(&shape, LONGEST_PERIOD).map(|cycle| {
-            let later_phases = cycle.phases.iter().skip(1).filter(|_| !cycle.is_moving());
-            let mut later_cells = sorted(later_phases.flatten().copied().filter(|&cell| !has(&shape, cell)));
-            later_cells.dedup();
-            Arc::new(Periodic {
-                cycle: Arc::new(cycle),
-                later_cells,
-                objects: OnceLock::new(),
-                apgcode: OnceLock::new(),
-            })
-        });
+        let periodic = self.periodic_within(&shape, LONGEST_PERIOD);
         if self.known.len() == MOST_SHAPES_REMEMBERED {
             self.known.clear();
         }
@@ -158,6 +148,21 @@ impl Grouper {
             self.known.insert(shape, periodic.clone());
         }
         periodic
+    }
+
+    /// The same with any limit on the period, and without remembering.
+    pub fn periodic_within(&mut self, cells: &[Point], longest: u64) -> Option<Arc<Periodic>> {
+        let shape = moved(cells, -cells[0]);
+        let cycle = self.finder.cycle(&shape, longest)?;
+        let later_phases = cycle.phases.iter().skip(1).filter(|_| !cycle.is_moving());
+        let mut later_cells = sorted(later_phases.flatten().copied().filter(|&cell| !has(&shape, cell)));
+        later_cells.dedup();
+        Some(Arc::new(Periodic {
+            cycle: Arc::new(cycle),
+            later_cells,
+            objects: OnceLock::new(),
+            apgcode: OnceLock::new(),
+        }))
     }
 
     /// Joins the groups that stay in place or fly together, and touch in any phases, until no more do.
@@ -261,7 +266,9 @@ impl Grouper {
             let mut found = Vec::new();
             for cells in objects::split(stepper, &periodic.cycle) {
                 // A part of a shape that has a cycle has one too.
-                let Some(own) = self.periodic(&cells) else { continue };
+                let own =
+                    self.periodic(&cells).or_else(|| self.periodic_within(&cells, periodic.cycle.period() as u64));
+                let Some(own) = own else { continue };
                 let apgcode = own.apgcode.get_or_init(|| own.cycle.census_code(stepper).into()).clone();
                 found.push(Object { cells, apgcode });
             }

@@ -17,6 +17,7 @@ use teralife_core::task::Progress;
 use super::cycle::Stepper;
 use super::groups::{Group, Grouper, LONGEST_SIDE, Patience, TOUCHING};
 use super::large::{MOST_LOOSE_CELLS, WIDEST_GAP, large_groups};
+use super::names::cells_of;
 use super::{CellList, sorted};
 use crate::World;
 
@@ -107,7 +108,10 @@ impl Survey<'_> {
             None => None,
         };
         let mut grouper = Grouper::new(stepper_of(world)?, self.patience, self.progress.cancel.clone());
-        let groups = large_groups(sorted(loose.unwrap_or_default()), world.grid(), &mut grouper);
+        let loose = sorted(loose.unwrap_or_default());
+        let wants_all = !loose.is_empty() && world.population() <= MOST_LOOSE_CELLS as u128;
+        let all = if wants_all { cells_of(&world.live_cells(self.crop).await?) } else { Vec::new() };
+        let groups = large_groups(loose, all, world.grid(), &mut grouper);
         self.progress.check()?;
         if groups.is_empty() {
             return Ok(first.map(|pass| (pass.found, pass.claim)));

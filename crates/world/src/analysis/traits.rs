@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use teralife_core::error::Result;
-use teralife_core::geometry::{Grid, Isometry, Point};
+use teralife_core::geometry::{Grid, Isometry, Point, Rect};
 use teralife_core::pattern::reading_order;
 use teralife_core::rule::Rule;
 
@@ -19,33 +19,35 @@ const MOST_CODED_CELLS: u64 = 1 << 27;
 type Phase = Vec<(Point, u8)>;
 
 /// Adds what it finds to the identity of a world that recurs. The world goes on by a period.
-pub async fn measure(identity: Identity, period: u64, shift: Point, world: &mut World) -> Result<Identity> {
+pub async fn measure(mut identity: Identity, period: u64, shift: Point, world: &mut World) -> Result<Identity> {
     let Some(phases) = phases_of(world, period).await? else { return Ok(identity) };
     let (rule, first) = (world.rule().without_marks(), world.generation() - period);
     let changes: Vec<Vec<Point>> = phases.array_windows().map(|[before, after]| changed(before, after)).collect();
-    let phases = &phases[..period as usize];
     // Under a rule that alternates, odd generations are shown inverted.
-    let is_comparable = |time: usize| !rule.is_odd(first ^ time as u64);
-    let isometries = rule.isometries();
+    if !rule.alternates() {
+        let rotor: FxHashSet<Point> = changes.iter().flatten().copied().collect();
+        let stator = phases[0].iter().filter(|(cell, _)| !rotor.contains(cell)).count();
+        identity.heat = Some(changes.iter().map(Vec::len).sum::<usize>() as f64 / period as f64);
+        identity.volatility = (shift == Point::ZERO).then(|| rotor.len() as f64 / (rotor.len() + stator) as f64);
+    }
+    // The rest is of its shape, which means nothing if it lies across an edge or needs one.
+    if world.grid() != Grid::Open
+        && phases_of(&mut world.specimen(Some(Rect::EVERYWHERE)).await?, period).await?.as_ref() != Some(&phases)
+    {
+        return Ok(identity);
+    }
+
+    let (phases, isometries) = (&phases[..period as usize], rule.isometries());
     let is_like_first = |&time: &usize| {
         !rule.is_odd(time as u64) && isometries.iter().any(|&isometry| is_image(&phases[0], &phases[time], isometry))
     };
     let modulus = (1..phases.len()).filter(|time| phases.len().is_multiple_of(*time)).find(is_like_first);
-
-    let rotor: FxHashSet<Point> = changes.iter().flatten().copied().collect();
-    let stator = phases[0].iter().filter(|(cell, _)| !rotor.contains(cell)).count();
     let cycle = Cycle::new(phases.iter().map(|phase| places(phase)).collect(), shift);
     let is_coded = rule.states() == 2 && cycle.reach.area().saturating_mul(period) <= MOST_CODED_CELLS;
-    let is_on_the_plane = world.grid() == Grid::Open;
-    let [min_rule, max_rule] =
-        rule_range(&rule, &cycle).filter(|_| is_on_the_plane).map_or([None, None], |range| range.map(Some));
-    let has_plain_phases = !rule.alternates();
+    let [min_rule, max_rule] = rule_range(&rule, &cycle).map_or([None, None], |range| range.map(Some));
     Ok(Identity {
-        apgcode: is_coded.then(|| cycle.apgcode_among(&isometries, is_comparable)),
-        heat: has_plain_phases.then(|| changes.iter().map(Vec::len).sum::<usize>() as f64 / period as f64),
+        apgcode: is_coded.then(|| cycle.apgcode_among(&isometries, |time| !rule.is_odd(first ^ time as u64))),
         modulus: Some(modulus.map_or(period, |time| time as u64)),
-        volatility: (has_plain_phases && shift == Point::ZERO)
-            .then(|| rotor.len() as f64 / (rotor.len() + stator) as f64),
         min_rule,
         max_rule,
         ..identity

@@ -65,7 +65,7 @@ pub struct SearchOptions {
 impl SearchOptions {
     fn or(&self, others: Soups) -> Soups {
         let Self { root, rule, symmetry } = self.clone();
-        let (root, rule) = (root.unwrap_or(others.root), rule.unwrap_or(others.rule));
+        let (root, rule) = (root.unwrap_or(others.root), rule.unwrap_or(others.rule).without_marks());
         Soups { root, rule, symmetry: symmetry.unwrap_or(others.symmetry) }
     }
 }

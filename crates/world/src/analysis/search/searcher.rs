@@ -37,7 +37,7 @@ impl Searcher {
         let Soups { root, rule, .. } = &soups;
         let rule = match *rule {
             Rule::TwoState(rule) if !rule.has_b0() => rule,
-            _ => refuse!("{rule} cannot be searched: that needs two states, range 1 and no B0"),
+            _ => refuse!("{rule} cannot be searched: that needs two states, the notation of B/S or MAP, and no B0"),
         };
         // Seeds stand between spaces in a haul, and between commas and colons elsewhere.
         if root.is_empty() || root.contains(|symbol: char| !symbol.is_alphanumeric() && !"_-.+".contains(symbol)) {

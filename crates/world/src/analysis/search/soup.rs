@@ -15,7 +15,7 @@ use super::escapes::Escapes;
 use crate::analysis::cycle::Stepper;
 use crate::analysis::groups::{Group, Grouper, Patience};
 use crate::analysis::track::{Contact, Space, Track, common_period};
-use crate::analysis::{CellList, Sets, box_around, objects, sorted};
+use crate::analysis::{CellList, Sets, box_around, sorted};
 
 /// Ships are taken out, and the population is noted, once in this many steps.
 const STEPS_A_LOOK: u32 = 4;
@@ -124,23 +124,25 @@ impl SoupRunner {
         let is_stuck = occasion == Occasion::AtLimit && self.guess() == Some(Occasion::SeemsSettled);
         self.grouper.patience = if is_stuck { Patience::Thorough } else { Patience::Hasty };
         let parted = self.groups().and_then(take_clumps);
-        let Some((groups, clumps)) = parted else {
+        let Some((mut groups, mut clumps)) = parted else {
             self.codes.push(classes::by_rate_of_growth(&self.populations).into());
             return is_last;
         };
+        // A clump may recur after all, though too slowly or too widely for a group.
+        clumps.retain(|cells| {
+            let Some(periodic) = self.grouper.periodic_within(cells, LONGEST_PERIOD) else { return true };
+            groups.push(Group { cells: cells.clone(), area: box_around(cells), periodic: Some(periodic) });
+            false
+        });
+        let has_settled = clumps.is_empty() && occasion != Occasion::AtLimit;
+        if !is_last && has_settled != (occasion == Occasion::SeemsSettled) {
+            return false;
+        }
         let tracks = || Vec::from_iter(groups.iter().filter_map(Track::of));
         if !is_last && self.space.any_meet(&tracks(), Contact::Touch) {
             return false;
         }
-        let mut has_settled = occasion != Occasion::AtLimit;
         for clump in &clumps {
-            if self.name_slow_objects(clump) {
-                continue;
-            }
-            has_settled = false;
-            if occasion == Occasion::SeemsSettled {
-                return false;
-            }
             // Single generations take eight times as long, so they wait for a sign of steady growth.
             let rough = self.populations_of(clump, GENERATIONS_WATCHED, Universe::LONGEST_STEP);
             let is_steady = classes::steady_gain(&rough, rough.len(), |_| rough.len() / 2).is_some();
@@ -150,9 +152,6 @@ impl SoupRunner {
                 None if is_last => self.codes.push(classes::by_rate_of_growth(&rough).into()),
                 None => return false,
             }
-        }
-        if occasion == Occasion::SeemsToGrow && has_settled {
-            return false;
         }
         // Those are most likely the sparks of what grows.
         if self.codes.iter().any(|code| code.starts_with("yl")) {
@@ -174,16 +173,6 @@ impl SoupRunner {
         cells.extend(self.escapes.cells_at(self.universe.generation() as i64));
         let cells = sorted(cells);
         Some(self.grouper.groups(&cells, box_around(&cells)))
-    }
-
-    /// Names the objects of a clump that recurs, though too slowly or too widely for a group. Says whether it does.
-    fn name_slow_objects(&mut self, clump: &[Point]) -> bool {
-        let stepper = self.space.stepper;
-        let Some(cycle) = self.grouper.finder.cycle(clump, LONGEST_PERIOD) else { return false };
-        let own_cycle = |cells: CellList| stepper.cycle(&cells, cycle.period() as u64);
-        let objects = objects::split(stepper, &cycle).into_iter().filter_map(own_cycle);
-        self.codes.extend(objects.map(|object| object.census_code(stepper).into()));
-        true
     }
 
     /// The population at the start and after each step, unless a limit comes first.

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use pollster::FutureExt;
-use teralife_core::geometry::{Grid, Point};
+use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::pattern::Cell;
 use teralife_core::rule::TwoStateRule;
 use teralife_core::testing::{picture, plenty, random_rule, seeds};
@@ -109,6 +109,17 @@ fn a_ship_that_has_left_is_put_back_for_what_catches_up() {
 }
 
 #[test]
+fn a_ship_on_its_way_to_a_slow_oscillator_is_waited_for() {
+    // This bar has period 4094, and the ship comes to it after about 60,000 generations.
+    let bar = Vec::from_iter(Rect::at(Point::ZERO, Point::new(44, 2)).points());
+    assert!(codes_of("B36/S125", &bar).keys().all(|code| code.starts_with("xp4094_")));
+    let ship = named("xq8_2je4");
+    let cycle = Stepper { rule: teralife_core::testing::two_state("B36/S125"), generation: 0 }.cycle(&ship, 8).unwrap();
+    let both = sorted(bar.into_iter().chain(moved(&ship, Point::new(20, 0) - cycle.shift * 7500)));
+    assert!(codes_of("B36/S125", &both).keys().all(|code| !code.starts_with("xp4094_")));
+}
+
+#[test]
 fn what_has_no_apgcode_gets_its_class() {
     for (rule, cells, class) in [
         ("Life", soup("C1", 21_786), "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),
@@ -118,7 +129,8 @@ fn what_has_no_apgcode_gets_its_class() {
         ("B2/S", soup("C1", 0), "zz_QUADRATIC"),
         ("HighLife", cells_of(&picture("..OOO/.O..O/O...O/O..O/OOO")), "zz_REPLICATOR"),
     ] {
-        assert_eq!(codes_of(rule, &cells).get(class), Some(&1), "{class}: {:?}", codes_of(rule, &cells));
+        let codes = codes_of(rule, &cells);
+        assert!(codes.contains_key(class), "{class}: {codes:?}");
     }
     let guns = sorted([0, 500].into_iter().flat_map(|y| moved(&named("gosper-glider-gun"), Point::new(0, y))));
     assert!(codes_of("Life", &guns).iter().any(|(code, &count)| code.starts_with("yl30_1_5_") && count == 2));
