@@ -6,6 +6,7 @@ use glam::IVec2;
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
+use teralife_core::symmetry::Symmetry;
 use teralife_format::library::Index;
 use teralife_session::{Request, Reshape};
 use teralife_world::PasteMode;
@@ -87,6 +88,9 @@ pub enum Command {
     SetDensity(f64),
     /// Sets the palette for the soups to come.
     SetGradient(Option<Gradient>),
+    SetSymmetry(Symmetry),
+    /// Replaces the world with the soup of this seed.
+    SoupOf(u64),
     CopySeed,
     New,
     RandomFill,
@@ -109,7 +113,12 @@ impl Command {
         use Request::{OpenBuffer, Restore};
         matches!(
             self,
-            Self::New | Self::Open(_) | Self::OpenLink(_) | Self::Show(_) | Self::Send(OpenBuffer | Restore(_))
+            Self::New
+                | Self::SoupOf(_)
+                | Self::Open(_)
+                | Self::OpenLink(_)
+                | Self::Show(_)
+                | Self::Send(OpenBuffer | Restore(_))
         )
     }
 }

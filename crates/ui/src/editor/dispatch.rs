@@ -36,6 +36,7 @@ impl Editor {
                 self.session.send(request);
             }
             Command::SetGradient(gradient) => self.soups.gradient = gradient,
+            Command::SetSymmetry(symmetry) => self.soups.symmetry = Some(symmetry),
             Command::DismissMessage => self.message = None,
             Command::Faster => self.set_speed(self.speed.faster()),
             Command::Slower => self.set_speed(self.speed.slower()),

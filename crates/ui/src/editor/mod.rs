@@ -398,6 +398,10 @@ impl Editor {
     }
 
     /// The density of a random fill.
+    pub fn symmetry(&self) -> Symmetry {
+        self.soups.symmetry.unwrap_or_default()
+    }
+
     pub fn density(&self) -> f64 {
         self.soups.density
     }

@@ -71,6 +71,10 @@ impl Editor {
                 Some(area) => Request::RandomFill { area, density: self.soups.density, gradient: self.soups.gradient },
                 None => Request::NewSoup(self.options_like_this(self.frame().grid)),
             },
+            Command::SoupOf(seed) => Request::NewSoup(Box::new(WorldOptions {
+                seed: Some(seed),
+                ..*self.options_like_this(self.frame().grid)
+            })),
             Command::Show(scene) => {
                 self.await_answer(Awaited::Scene(scene));
                 scene.request(self.soups.colour)?

@@ -12,11 +12,12 @@ use teralife_core::rule::{NAMED_RULES, Rule};
 use teralife_session::Request;
 
 use super::actions::{COPY_SEED, DARK, RANDOM, WATER};
-use super::widgets::{Controls, Field, choice, heading, icon};
+use super::icon::Icon;
+use super::widgets::{Controls, Field, choice, heading, icon, icon_button};
 use crate::editor::{Command, Editor};
 
-const LABEL_WIDTH: f32 = 58.0;
-pub const CONTROL_WIDTH: f32 = 188.0;
+const LABEL_WIDTH: f32 = 64.0;
+pub const CONTROL_WIDTH: f32 = 182.0;
 const LONGEST_TRAILS_ON_SLIDER: u32 = 500;
 
 /// Each under its usual name.
@@ -33,6 +34,7 @@ static RULES: LazyLock<Vec<(&str, Rule)>> = LazyLock::new(|| {
 pub struct Settings {
     sides: [Field; 2],
     rule: Field,
+    seed: Field,
 }
 
 pub fn row(ui: &mut Ui, label: &str, show: impl FnOnce(&mut Ui, egui::Id)) {
@@ -109,10 +111,16 @@ fn show_gradients(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
     }
 }
 
-fn show_soup(ui: &mut Ui, controls: &mut Controls<'_>) {
+fn show_soup(ui: &mut Ui, controls: &mut Controls<'_>, field: &mut Field) {
     if controls.editor.frame().colouring.scheme == Scheme::Hybrid {
         row(ui, "Palette", |ui, label| show_gradients(ui, controls.editor, label));
     }
+    row(ui, "Symmetry", |ui, label| {
+        let now = controls.editor.symmetry();
+        if let Some(symmetry) = menu(ui, label, &now.to_string(), |ui| choice(ui, now)) {
+            controls.editor.apply(Command::SetSymmetry(symmetry));
+        }
+    });
     row(ui, "Density", |ui, label| {
         let mut density = controls.editor.density();
         if ui.add(egui::DragValue::new(&mut density).range(0.0..=1.0).speed(0.005)).labelled_by(label).changed() {
@@ -120,11 +128,17 @@ fn show_soup(ui: &mut Ui, controls: &mut Controls<'_>) {
         }
         controls.add(ui, &RANDOM, Button::new((icon(RANDOM.icon), RANDOM.label)));
     });
-    if let Some(seed) = controls.editor.frame().seed {
-        row(ui, "Seed", |ui, _| {
-            _ = controls.add(ui, &COPY_SEED, Button::new((seed.to_string(), icon(super::icon::Icon::Copy))));
-        });
-    }
+    row(ui, "Seed", |ui, _| {
+        let seed = controls.editor.frame().seed.map_or(String::new(), |seed| seed.to_string());
+        let typed = field.show(ui, "The seed of a soup to make", &seed, CONTROL_WIDTH - 38.0, "Type one");
+        match typed.filter(|text| !text.trim().is_empty()).map(|text| parse_count(&text)) {
+            Some(Ok(seed)) => controls.editor.apply(Command::SoupOf(seed)),
+            Some(Err(error)) => controls.editor.report(&error),
+            None => {}
+        }
+        let copy = icon_button(ui, Icon::Copy, false);
+        controls.add(ui, &COPY_SEED, copy);
+    });
 }
 
 impl Settings {
@@ -153,7 +167,7 @@ impl Settings {
         row(ui, "Trails", |ui, label| show_trails(ui, controls.editor, label));
 
         heading(ui, "Soup");
-        show_soup(ui, controls);
+        show_soup(ui, controls, &mut self.seed);
     }
 
     fn show_size(&mut self, ui: &mut Ui, editor: &mut Editor) {

@@ -429,6 +429,22 @@ fn a_find_of_the_search_opens_its_soup() {
 }
 
 #[test]
+fn a_typed_seed_makes_its_soup_in_the_chosen_symmetry() {
+    let mut window = window("OOO");
+    click(&mut window, "World");
+    window.get_by_role_and_label(egui::Role::ComboBox, "Symmetry").click();
+    run(&mut window);
+    click(&mut window, "C2_4");
+    enter(&mut window, "The seed of a soup to make", "1e3");
+    assert_eq!(editor(&mut window).frame().seed, Some(1000));
+    let soup = cells(editor(&mut window));
+    assert!(soup.population() > 1000 && soup.cells().all(|(cell, _)| soup.get(-1 - cell).is_some()));
+    enter(&mut window, "The seed of a soup to make", "many");
+    assert!(message(editor(&mut window)).contains("a whole number"));
+    assert_eq!(editor(&mut window).frame().seed, Some(1000));
+}
+
+#[test]
 fn in_a_small_window_every_button_is_in_sight_or_scrolls_there() {
     for size in [[900.0, 600.0], crate::desktop::SMALLEST_SIZE] {
         let mut window = window_at(size, 1.0, Grid::Wrap(GridSize::square(64)), "OOO");
