@@ -20,6 +20,8 @@ pub enum Command {
     Send(Request),
     ToggleRun,
     Start,
+    /// Runs for one step of the present speed.
+    Stride,
     Faster,
     Slower,
     /// How many generations a run lasts.
@@ -29,6 +31,7 @@ pub enum Command {
 
     View(ViewCommand),
     Fit,
+    FitSelection,
     /// The selection, or else all the cells.
     ToggleFollow,
     DismissMessage,

@@ -16,6 +16,7 @@ impl Editor {
         let colouring = self.frame().colouring;
         Ok(Some(match command {
             Command::Start => Request::Start { limit: self.limit },
+            Command::Stride => Request::Start { limit: Some(self.speed.stride) },
             Command::Send(request) => request,
             Command::Fit => Request::FindExtent,
             Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
@@ -98,6 +99,7 @@ impl Editor {
                 let id = self.session.send(Request::Stroke(stroke.pattern(), stroke.ink));
                 self.sent_strokes.push_back((id, stroke));
             }
+            Command::FitSelection => self.fit(Some(self.selected()?)),
             Command::Escape => self.selection = None,
             Command::Select(selection) => self.selection = selection,
             Command::ToggleFollow => self.view.tracking = Some(Tracking::Middle),

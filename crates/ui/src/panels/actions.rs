@@ -89,6 +89,7 @@ actions! {
     "Time" {
         EVOLVE: "Evolve", Play, [PLAIN Space], "Evolve, or stop", Do(Command::ToggleRun);
         STEP: "Step", StepForward, [PLAIN N], "One generation on", Do(Command::Send(Request::Step));
+        STRIDE: "Big step", ChevronsRight, [SHIFT Space], "One step of the present speed on", Do(Command::Stride);
         BACK: "Back", StepBack, [PLAIN B], "One generation back", Do(Command::Send(Request::StepBack));
         RESET: "Reset", Rewind, [CTRL R], "Back to the last edit", Do(Command::Send(Request::Reset));
         FASTER: "Faster", Rabbit, [PLAIN CloseBracket], "Twice as fast", Do(Command::Faster);
@@ -139,6 +140,7 @@ actions! {
         ZOOM_IN: "Zoom in", Plus, [PLAIN Plus], "Zoom in", view(ViewCommand::Zoom(1));
         ZOOM_OUT: "Zoom out", Minus, [PLAIN Minus], "Zoom out", view(ViewCommand::Zoom(-1));
         FIT: "Fit", Maximize, [PLAIN Home], "Show the whole world", Do(Command::Fit);
+        FIT_SELECTION: "Fit the selection", ScanSearch, [SHIFT Home], "Show the whole selection", Do(Command::FitSelection);
         AUTO_FIT: "Auto-fit", Expand, [PLAIN T], "Keep all the cells in view", view(ViewCommand::ToggleAutoFit);
         FOLLOW: "Follow", LocateFixed, [PLAIN L], "Follow the selected ship, or all the cells", Do(Command::ToggleFollow);
         GO_TO_CELL: "Go to cell…", MapPin, [CTRL_SHIFT G], "Go to a cell", Ask(Purpose::GoToCell);
@@ -221,7 +223,9 @@ impl Action {
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),
-            Do(Cut | Copy | Shrink | Recolour | Clear | ClearOutside) => editor.selection().is_some(),
+            Do(Command::FitSelection | Cut | Copy | Shrink | Recolour | Clear | ClearOutside) => {
+                editor.selection().is_some()
+            }
             Do(Paste | Send(ReshapeBuffer(_) | OpenBuffer)) | Ask(Purpose::Keep) => frame.buffer.is_some(),
             Do(Command::Reshape(_)) => editor.selection().is_some() || frame.buffer.is_some(),
             _ => true,

@@ -445,6 +445,23 @@ fn a_typed_seed_makes_its_soup_in_the_chosen_symmetry() {
 }
 
 #[test]
+fn keys_take_a_step_of_the_present_speed_and_fit_the_selection() {
+    let mut window = window("OOO");
+    editor(&mut window).apply(Command::SetStride(64));
+    for generation in [64, 128] {
+        press(&mut window, Modifiers::SHIFT, Key::Space);
+        wait_until(editor(&mut window), |editor| !editor.is_running());
+        assert_eq!(editor(&mut window).frame().generation, generation);
+    }
+    let (area, before) =
+        (teralife_core::geometry::Rect::at(Point::new(9, 9), Point::splat(5)), editor(&mut window).camera());
+    editor(&mut window).apply(Command::Select(Some(area)));
+    press(&mut window, Modifiers::SHIFT, Key::Home);
+    let camera = editor(&mut window).camera();
+    assert!(camera.central_cell() == Point::splat(11) && camera.scale() > 2.0 * before.scale());
+}
+
+#[test]
 fn in_a_small_window_every_button_is_in_sight_or_scrolls_there() {
     for size in [[900.0, 600.0], crate::desktop::SMALLEST_SIZE] {
         let mut window = window_at(size, 1.0, Grid::Wrap(GridSize::square(64)), "OOO");
