@@ -19,6 +19,7 @@ pub enum Effect {
     Find,
     Gallery,
     Help,
+    ListActions,
     ToggleRecording,
     ToggleColours,
     ToggleSide,
@@ -151,6 +152,7 @@ actions! {
         SIDE: "Side panel", PanelRight, [PLAIN P], "Show or hide the side panel", Effect::ToggleSide;
         PANELS: "Hide the controls", EyeOff, [PLAIN H], "Show only the world, or all again", Effect::TogglePanels;
         FULL_SCREEN: "Full screen", Fullscreen, [PLAIN F11], "Fill the screen, or leave it", Effect::ToggleFullScreen;
+        ALL_ACTIONS: "All actions…", Search, [PLAIN Slash], "Find any action by its name", Effect::ListActions;
         HELP: "Help", Keyboard, [PLAIN F1], "The keys and the mouse", Effect::Help;
     }
 }
@@ -202,7 +204,9 @@ impl Action {
             // These are Golly's keys, and they work without Shift too.
             Key::Comma => "<".into(),
             Key::Period => ">".into(),
-            key @ (Key::OpenBracket | Key::CloseBracket | Key::Plus | Key::Minus) => key.symbol_or_name().into(),
+            key @ (Key::OpenBracket | Key::CloseBracket | Key::Plus | Key::Minus | Key::Slash) => {
+                key.symbol_or_name().into()
+            }
             _ => context.format_shortcut(&keys),
         })
     }

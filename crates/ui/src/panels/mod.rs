@@ -14,6 +14,7 @@
 //!   +------------------------------------------+
 //! ```
 
+mod action_list;
 mod actions;
 mod analysis;
 mod background;
@@ -50,6 +51,7 @@ use egui::{Event, Key, Ui};
 use teralife_format::library::Location;
 use teralife_session::Request;
 
+use self::action_list::ActionList;
 use self::actions::Effect;
 use self::canvas::Canvas;
 use self::colours::Colours;
@@ -79,6 +81,7 @@ enum Sheet {
     Dialog(Dialog),
     Gallery,
     Help,
+    Actions(ActionList),
 }
 
 impl Panels {
@@ -107,7 +110,7 @@ impl Panels {
             messages::show(ui, controls.editor);
         });
         let next_sheet = dialogs::show_question(ui.ctx(), controls.editor).map(Sheet::Dialog);
-        self.sheet = self.show_sheet(ui.ctx(), controls.editor).or(next_sheet);
+        self.sheet = self.show_sheet(ui.ctx(), &mut controls).or(next_sheet);
 
         if !controls.effects.is_empty() {
             self.carry_out(ui, &mut controls);
@@ -121,11 +124,13 @@ impl Panels {
     }
 
     /// Gives the sheet back for as long as it stays open.
-    fn show_sheet(&mut self, context: &egui::Context, editor: &mut Editor) -> Option<Sheet> {
+    fn show_sheet(&mut self, context: &egui::Context, controls: &mut Controls<'_>) -> Option<Sheet> {
+        let editor = &mut *controls.editor;
         let sheet = match self.sheet.take()? {
             Sheet::Dialog(dialog) => dialog.show(context, editor).map(Sheet::Dialog),
             Sheet::Gallery => gallery::show(context, editor, &mut self.gallery).then_some(Sheet::Gallery),
             Sheet::Help => help::show(context).then_some(Sheet::Help),
+            Sheet::Actions(list) => list.show(context, controls).map(Sheet::Actions),
         };
         if sheet.is_none() {
             context.request_repaint();
@@ -146,6 +151,7 @@ impl Panels {
                 Effect::Save => self.sheet = dialogs::save(Purpose::Save, controls.editor).map(Sheet::Dialog),
                 Effect::Gallery => self.sheet = Some(Sheet::Gallery),
                 Effect::Help => self.sheet = Some(Sheet::Help),
+                Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
                 Effect::Find => {
                     self.open(Tab::Patterns);
                     self.side.library.wants_focus = true;
@@ -216,6 +222,8 @@ impl Panels {
                 };
                 match effect {
                     Some(effect) => effects.push(effect),
+                    // A key that opens a field is not typed into it too.
+                    None if matches!((&event, effects.last()), (Event::Text(_), Some(Effect::ListActions))) => {}
                     None => input.events.push(event),
                 }
             }

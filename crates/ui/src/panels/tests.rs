@@ -462,6 +462,31 @@ fn keys_take_a_step_of_the_present_speed_and_fit_the_selection() {
 }
 
 #[test]
+fn any_action_is_found_by_its_words() {
+    let mut window = window("OOO");
+    let mut find = |words: &str, keys: &[Key]| {
+        window.input_mut().events.push(Event::Key {
+            key: Key::Slash,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        });
+        window.input_mut().events.push(Event::Text("/".into()));
+        run(&mut window);
+        window.event(Event::Text(words.into()));
+        for &key in keys {
+            press(&mut window, Modifiers::NONE, key);
+        }
+        (editor(&mut window).frame().generation, editor(&mut window).tool())
+    };
+    assert_eq!(find("STEP", &[Key::Enter]), (1, Tool::Draw));
+    assert_eq!(find("generation one", &[Key::ArrowDown, Key::Enter]), (0, Tool::Draw));
+    assert_eq!(find("spray", &[Key::Escape]), (0, Tool::Draw));
+    assert_eq!(find("spray", &[Key::Enter]), (0, Tool::Brush));
+}
+
+#[test]
 fn in_a_small_window_every_button_is_in_sight_or_scrolls_there() {
     for size in [[900.0, 600.0], crate::desktop::SMALLEST_SIZE] {
         let mut window = window_at(size, 1.0, Grid::Wrap(GridSize::square(64)), "OOO");
