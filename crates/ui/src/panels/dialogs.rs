@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use egui::{Context, Ui};
 use teralife_core::count::parse_count;
-use teralife_core::error::{Result, refuse};
+use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
+use teralife_format::plain;
 use teralife_session::Request;
 
 use super::background::Background;
@@ -46,6 +47,8 @@ pub struct Dialog {
     description: String,
     export: ExportChoices,
     is_new: bool,
+    /// Why the last answer was not taken.
+    fault: Option<String>,
     /// The system's dialog, while it is open.
     chooser: Option<Background<Result<Option<PathBuf>>>>,
     has_browsed: bool,
@@ -71,6 +74,7 @@ impl Dialog {
             description: notes.comments.join("\n"),
             export: ExportChoices::new(editor),
             is_new: true,
+            fault: None,
             chooser: None,
             has_browsed: false,
         }
@@ -106,6 +110,9 @@ impl Dialog {
                 return self.show_picker(ui);
             }
             let is_entered = self.show_fields(ui);
+            if let Some(fault) = &self.fault {
+                ui.colored_label(ui.visuals().error_fg_color, fault);
+            }
             ui.add_space(8.0);
             buttons(ui, verb, !self.text.trim().is_empty()).or(is_entered.then_some(true))
         });
@@ -114,7 +121,10 @@ impl Dialog {
         if yes {
             match self.command() {
                 Ok(command) => editor.apply(command),
-                Err(error) => editor.report(&error),
+                Err(error) => {
+                    context.request_repaint();
+                    return Some(Self { fault: Some(plain(&shortened(&error.to_string()))), is_new: true, ..self });
+                }
             }
             // If saving fails, this asks again.
             if self.purpose == Purpose::SaveAndClose {

@@ -110,7 +110,10 @@ fn engine_and_rates(frame: &Frame) -> String {
     let Rates { generations, updates } = frame.rates;
     match frame.engine_kind {
         _ if generations == 0.0 => frame.engine.clone(),
-        EngineKind::HashLife => format!("{} generations/s  ·  {}", brief(generations), frame.engine),
+        // HashLife skips most updates, and a world that sleeps has none.
+        kind if kind == EngineKind::HashLife || updates == 0.0 => {
+            format!("{} generations/s  ·  {}", brief(generations), frame.engine)
+        }
         _ => format!("{} generations/s  ·  {} cell updates/s  ·  {}", brief(generations), brief(updates), frame.engine),
     }
 }

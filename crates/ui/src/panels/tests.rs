@@ -487,6 +487,16 @@ fn any_action_is_found_by_its_words() {
 }
 
 #[test]
+fn a_dialog_stays_open_on_bad_input_and_says_why() {
+    let mut window = window("OOO");
+    answer(&mut window, Modifiers::COMMAND, Key::G, "soon");
+    window.get_by_label_contains("is not a whole number");
+    window.event(Event::Text("7".into()));
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    wait_until(editor(&mut window), |editor| editor.frame().generation == 7);
+}
+
+#[test]
 fn in_a_small_window_every_button_is_in_sight_or_scrolls_there() {
     for size in [[900.0, 600.0], crate::desktop::SMALLEST_SIZE] {
         let mut window = window_at(size, 1.0, Grid::Wrap(GridSize::square(64)), "OOO");
