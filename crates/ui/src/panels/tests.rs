@@ -322,7 +322,8 @@ fn go_to_cell_and_the_overview_move_the_view() {
         answer(&mut window, Modifiers::COMMAND | Modifiers::SHIFT, Key::G, text);
         assert_eq!(centre(&mut window), Point::new(100_000, -2000));
     }
-    assert!(message(editor(&mut window)).contains("two whole numbers"));
+    window.get_by_label_contains("two whole numbers");
+    press(&mut window, Modifiers::NONE, Key::Escape);
 
     wait_until(editor(&mut window), |editor| editor.frame().overview.is_some());
     run(&mut window);
