@@ -2,11 +2,6 @@
 
 use teralife_format::haul::md5;
 
-/// A growing pattern is given this long to get into its stride, and its period may be as long.
-const LONGEST_PERIOD: usize = 4800;
-/// The populations that `linear_growth` needs.
-pub const GENERATIONS_WATCHED: u64 = 4 * LONGEST_PERIOD as u64;
-
 pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 
 /// The least period, up to `longest`, in each of which the last `span(period)` populations have gained the same.
@@ -20,14 +15,13 @@ pub fn steady_gain(populations: &[i64], longest: usize, span: impl Fn(usize) -> 
     })
 }
 
-/// The `yl` code of a gun or a puffer, from the population of each generation.
+/// The `yl` code of a gun or a puffer, from the population of each generation over three periods or more.
 pub fn linear_growth(populations: &[i64]) -> Option<String> {
-    let populations = populations.get(LONGEST_PERIOD..GENERATIONS_WATCHED as usize)?;
     let gains_in = |period: usize| populations.iter().zip(&populations[period..]).map(|(then, now)| now - then);
     let gains_recur = |period: usize, after: usize| {
         gains_in(period).zip(gains_in(period).skip(after)).all(|(one, other)| one == other)
     };
-    let period = (1..LONGEST_PERIOD).find(|&period| gains_recur(period, period))?;
+    let period = (1..=populations.len() / 3).find(|&period| gains_recur(period, period))?;
     // What it leaves behind may oscillate.
     let ash_period = (1..=period).find(|&after| gains_recur(period, after))?;
     let [gain, squares, cubes] = [1, 2, 3].map(|power| {

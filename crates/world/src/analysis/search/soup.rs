@@ -10,7 +10,7 @@ use teralife_core::rule::TwoStateRule;
 use teralife_core::task::Stop;
 use teralife_cpu::Universe;
 
-use super::classes::{self, GENERATIONS_WATCHED, PATHOLOGICAL, SHORTEST_MESSLESS, SHORTEST_METHUSELAH};
+use super::classes::{self, PATHOLOGICAL, SHORTEST_MESSLESS, SHORTEST_METHUSELAH};
 use super::escapes::Escapes;
 use crate::analysis::cycle::Stepper;
 use crate::analysis::groups::{Group, Grouper, Patience};
@@ -37,6 +37,8 @@ const MOST_CLUMPS: usize = 16;
 
 /// What lies within this of an active group may be a part of the same thing, as a puffer needs its latest debris.
 const CLUMP_MARGIN: i64 = 24;
+/// A clump that does not recur is run alone for this long. As in apgsearch, a quarter of that is its longest period.
+const GENERATIONS_ALONE: u64 = 19_200;
 /// A clump is tried for a period up to this.
 const LONGEST_PERIOD: u64 = 1 << 14;
 
@@ -143,11 +145,8 @@ impl SoupRunner {
             return false;
         }
         for clump in &clumps {
-            // Single generations take eight times as long, so they wait for a sign of steady growth.
-            let rough = self.populations_of(clump, GENERATIONS_WATCHED, Universe::LONGEST_STEP);
-            let is_steady = classes::steady_gain(&rough, rough.len(), |_| rough.len() / 2).is_some();
-            let populations = if is_steady { self.populations_of(clump, GENERATIONS_WATCHED, 1) } else { Vec::new() };
-            match classes::linear_growth(&populations) {
+            let rough = self.populations_of(clump, GENERATIONS_ALONE, Universe::LONGEST_STEP);
+            match self.linear_growth(&rough) {
                 Some(code) => self.codes.push(code.into()),
                 None if is_last => self.codes.push(classes::by_rate_of_growth(&rough).into()),
                 None => return false,
@@ -173,6 +172,15 @@ impl SoupRunner {
         cells.extend(self.escapes.cells_at(self.universe.generation() as i64));
         let cells = sorted(cells);
         Some(self.grouper.groups(&cells, box_around(&cells)))
+    }
+
+    /// The code of what has just been run aside, if these populations of its long steps have come to grow steadily.
+    fn linear_growth(&mut self, rough: &[i64]) -> Option<String> {
+        /// Long steps may hide a part of the period.
+        const FEWEST_GENERATIONS: u64 = 2048;
+        let (steps, _) = classes::steady_gain(rough, rough.len() / 4, |_| rough.len() / 2)?;
+        let generations = FEWEST_GENERATIONS.max(3 * steps as u64 * u64::from(Universe::LONGEST_STEP));
+        classes::linear_growth(&self.populations_of(&self.aside.cells(), generations, 1))
     }
 
     /// The population at the start and after each step, unless a limit comes first.

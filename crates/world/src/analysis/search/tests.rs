@@ -133,7 +133,8 @@ fn what_has_no_apgcode_gets_its_class() {
         assert!(codes.contains_key(class), "{class}: {codes:?}");
     }
     let guns = sorted([0, 500].into_iter().flat_map(|y| moved(&named("gosper-glider-gun"), Point::new(0, y))));
-    assert!(codes_of("Life", &guns).iter().any(|(code, &count)| code.starts_with("yl30_1_5_") && count == 2));
+    let codes = codes_of("Life", &guns);
+    assert!(codes.iter().any(|(code, &count)| code.starts_with("yl30_1_5_") && count == 2), "{codes:?}");
 
     // Two gliders meet head on after about 660 generations, and leave nothing.
     let vanishing = (0..4).map(|lane| {
