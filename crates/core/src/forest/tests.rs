@@ -110,10 +110,11 @@ fn a_collection_keeps_its_roots_and_frees_the_rest() {
         seeds(30).map(|mut random| random_pattern(&mut random, Rect::centred(Point::splat(500)), false)).collect();
     let planes: Vec<Square> = patterns.iter().map(|pattern| plant(&mut forest, pattern)).collect();
     let before = forest.bytes();
-    let new_ids = forest.collect(&planes[27..], Keep::Results);
+    let first_kept = planes.len() - 3;
+    let new_ids = forest.collect(&planes[first_kept..], Keep::Results);
     assert!(forest.bytes() < before / 4);
     assert_eq!(new_ids.get(planes[0]), None);
-    for (pattern, &plane) in patterns.iter().zip(&planes).skip(27) {
+    for (pattern, &plane) in patterns.iter().zip(&planes).skip(first_kept) {
         assert_eq!(new_ids.get(plane), Some(plant(&mut forest, pattern)));
     }
 }
