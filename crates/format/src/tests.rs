@@ -554,7 +554,8 @@ fn mangled_files_never_panic() {
         }
         refused += usize::from(open(bytes).is_err_and(|error| error.is_bad_input()));
     }
-    assert!((1000..7000).contains(&refused));
+    let trials = seeds(8000).count();
+    assert!((trials / 8..trials / 8 * 7).contains(&refused));
 }
 
 #[test]
