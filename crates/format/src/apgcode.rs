@@ -9,7 +9,7 @@ use teralife_core::task::Task;
 
 use crate::builder::PatternBuilder;
 use crate::document::{Cells, Document, Header};
-use crate::lines::lines;
+use crate::lines::first_after_comments;
 
 fn body(text: &str) -> Option<&str> {
     let (kind, body) = text.split_once('_')?;
@@ -22,8 +22,7 @@ pub fn is_apgcode(text: &str) -> bool {
 }
 
 pub fn read(text: &str, task: &Task) -> Result<Document> {
-    let mut filled = lines(text).map(|(number, line)| (number, line.trim()));
-    let (number, code) = filled.find(|(_, line)| !line.is_empty() && !line.starts_with('#')).unwrap_or((1, ""));
+    let (number, code) = first_after_comments(text);
     let code = code.to_ascii_lowercase();
     let fault = |cause: String| Error::syntax(number, cause);
     let body = body(&code).ok_or_else(|| fault("an apgcode starts with xs, xp or xq, a number and _".into()))?;

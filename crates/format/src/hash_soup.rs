@@ -13,7 +13,7 @@ use teralife_core::pattern::{Cell, reading_order};
 use teralife_core::symmetry::Symmetry;
 
 use crate::document::{Cells, Document, Header};
-use crate::lines::{lines, strip_prefix_ignoring_case};
+use crate::lines::{first_after_comments, strip_prefix_ignoring_case};
 
 const PREFIX: &str = "soup:";
 const BITS: i64 = 256;
@@ -108,8 +108,7 @@ pub fn is_soup(text: &str) -> bool {
 }
 
 pub fn read(text: &str) -> Result<Document> {
-    let mut filled = lines(text).map(|(number, line)| (number, line.trim()));
-    let (number, line) = filled.find(|(_, line)| !line.is_empty() && !line.starts_with('#')).unwrap_or((1, ""));
+    let (number, line) = first_after_comments(text);
     let rest = strip_prefix_ignoring_case(line, PREFIX).unwrap_or(line).trim_start();
     let (symmetry, seed) = match rest.split_once(':') {
         Some((symmetry, seed)) => (symmetry.parse()?, seed.trim_start()),

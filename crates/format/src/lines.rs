@@ -9,6 +9,12 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(lines.map(|line| line.trim_matches(is_invisible)))
 }
 
+/// The first line that is neither blank nor a `#` comment, trimmed and with its number. It is empty if there is none.
+pub(crate) fn first_after_comments(text: &str) -> (usize, &str) {
+    let mut trimmed = lines(text).map(|(number, line)| (number, line.trim()));
+    trimmed.find(|(_, line)| !line.is_empty() && !line.starts_with('#')).unwrap_or((1, ""))
+}
+
 /// The soft hyphen, spaces of no width, marks of direction, and the byte-order mark.
 pub(crate) fn is_invisible(symbol: char) -> bool {
     matches!(symbol, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
