@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pollster::FutureExt;
 use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_core::task::Stop;
-use teralife_world::analysis::search::{self, Find, SearchOptions, TIME_BETWEEN_SAVES};
+use teralife_world::analysis::search::{self, Find, SearchOptions};
 
 use super::Rule;
 
@@ -91,11 +91,9 @@ impl Search {
 
     /// Goes on until it has done this many soups in all. It writes any haul as it goes, and also if it is interrupted.
     pub fn run_to(&mut self, soups: u64) -> Result<()> {
-        let mut last_save = Instant::now();
         while self.soups() < soups && !self.interrupt.is_requested() {
             self.search.advance(soups, BATCH_TIME).block_on();
-            if last_save.elapsed() >= TIME_BETWEEN_SAVES {
-                last_save = Instant::now();
+            if self.search.take_due_save() {
                 self.search.save()?;
             }
         }

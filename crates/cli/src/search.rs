@@ -12,7 +12,7 @@ use teralife_core::error::{Result, refuse};
 use teralife_core::platform::files::{self, true_path};
 use teralife_format::FileKind;
 use teralife_format::haul::{Soups, md5};
-use teralife_world::analysis::search::{Find, Search, SearchOptions, TIME_BETWEEN_SAVES};
+use teralife_world::analysis::search::{Find, Search, SearchOptions};
 
 use super::args::SearchArguments;
 use super::console::{counter, notice, progress_bar, say};
@@ -58,7 +58,7 @@ pub fn search(flags: &SearchArguments) -> Result<Exit> {
     let started = Instant::now();
     let outcome = run(&mut search, flags, &signals, on_all_ranks(threads));
     let seconds = started.elapsed().as_secs_f64();
-    let saved = search.save().and(flags.census.as_ref().map_or(Ok(()), |path| search.save_census(path)));
+    let saved = save(&search, flags);
     let reported = report(&search, flags, seconds, search.haul.searched - first);
     outcome.and(saved).and(reported)?;
     if signals.has_one_come() {
@@ -100,22 +100,23 @@ fn run(search: &mut Search, flags: &SearchArguments, signals: &Signals, mut adva
     let time_left = || flags.time_limit.map_or(Duration::MAX, |limit| limit.saturating_sub(started.elapsed()));
     let progress = flags.soups.map_or_else(|| counter("soups"), |end| progress_bar(end, "soups")).with_position(first);
     progress.reset_eta();
-    let mut last_save = started;
     while search.haul.searched < end && !time_left().is_zero() && !signals.has_one_come() {
         for find in advance(search, end, BATCH_TIME.min(time_left()))? {
-            _ = progress
-                .suspend(|| writeln!(io::stderr(), "found {} in {}", named(&find), search.pattern(&find.seeds[0])));
+            _ = progress.suspend(|| writeln!(io::stderr(), "found {}", in_its_soup(&find, search)));
         }
         let rate = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
         progress.set_position(search.haul.searched);
         progress.set_message(format!("{} a second, {} kinds", count(rate as u64), search.haul.objects.len()));
-        if last_save.elapsed() >= TIME_BETWEEN_SAVES {
-            last_save = Instant::now();
-            search.save()?;
-            flags.census.as_ref().map_or(Ok(()), |path| search.save_census(path))?;
+        if search.take_due_save() {
+            save(search, flags)?;
         }
     }
     Ok(())
+}
+
+/// Tries the census even if the haul fails.
+fn save(search: &Search, flags: &SearchArguments) -> Result<()> {
+    search.save().and(flags.census.as_ref().map_or(Ok(()), |path| search.save_census(path)))
 }
 
 /// Gives the rare finds of a batch that ends by a soup and after about a time.
@@ -152,15 +153,14 @@ fn report(search: &Search, flags: &SearchArguments, seconds: f64, searched_now: 
     say!("Objects     {}, of {} kinds", count(objects), census.len())?;
     say!("Time        {seconds:.3} s, {} soups a second", count(soups_per_second as u64))?;
     for (index, find) in search.rarest_first().iter().take(RAREST_SHOWN).enumerate() {
-        let soup = find.seeds.first().map_or(String::new(), |seed| format!(" in {}", search.pattern(seed)));
-        say!("{:<11} {} × {}{soup}", if index == 0 { "Rarest" } else { "" }, count(find.count), named(find))?;
+        say!("{:<11} {} × {}", if index == 0 { "Rarest" } else { "" }, count(find.count), in_its_soup(find, search))?;
     }
     Ok(())
 }
 
-fn named(Find { apgcode, name, .. }: &Find) -> String {
-    let code = teralife_format::plain(apgcode);
-    name.map_or(code.to_string(), |name| format!("{code} ({name})"))
+fn in_its_soup(Find { apgcode, name, seeds, .. }: &Find, search: &Search) -> String {
+    let name = name.map_or(String::new(), |name| format!(" ({name})"));
+    format!("{}{name} in {}", teralife_format::plain(apgcode), search.pattern(&seeds[0]))
 }
 
 fn count(number: u64) -> String {

@@ -23,12 +23,13 @@ use teralife_core::platform::files::{self, AtomicFile, FileWriter, OutputLock};
 use teralife_core::rule::Rule;
 use teralife_format::SoupSymmetry;
 use teralife_format::haul::{Haul, Sightings, Soups};
+use web_time::Instant;
 
 pub use self::searcher::{Searcher, Tally};
 use super::names::{Name, name_of_object};
 
 /// A kill loses no more than this.
-pub const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(2);
+const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(2);
 /// A still life, oscillator or ship counts as rare if this many soups have gone by without one.
 const SOUPS_BEFORE_RARE: u64 = 10_000;
 
@@ -55,7 +56,7 @@ impl Find {
 }
 
 /// What the user has said of the soups.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct SearchOptions {
     pub root: Option<String>,
     pub rule: Option<Rule>,
@@ -81,6 +82,7 @@ pub struct Search {
     pub searcher: Searcher,
     /// Where the haul is kept. Two searches that shared a file would undo each other's work.
     file: Option<(PathBuf, OutputLock)>,
+    last_save: Instant,
 }
 
 impl Search {
@@ -91,7 +93,7 @@ impl Search {
         let fresh = Soups { root: fresh_root(), rule: Rule::LIFE, symmetry: SoupSymmetry::default() };
         let haul = haul.flatten().unwrap_or_else(|| Haul::new(options.or(fresh)));
         let file = file.map(PathBuf::from).zip(lock);
-        Ok(Self { searcher: Searcher::new(haul.soups.clone(), cpu)?, haul, file })
+        Ok(Self { searcher: Searcher::new(haul.soups.clone(), cpu)?, haul, file, last_save: Instant::now() })
     }
 
     /// Has a new search keep its haul in a file after all, if that can be used and has not gone past soup `end`.
@@ -144,6 +146,15 @@ impl Search {
     /// The text that opens a seed's soup as a pattern.
     pub fn pattern(&self, seed: &str) -> String {
         self.haul.soups.symmetry.pattern(seed)
+    }
+
+    /// Says whether it is time to write the results again, and if so starts the time until the next.
+    pub fn take_due_save(&mut self) -> bool {
+        let is_due = self.last_save.elapsed() >= TIME_BETWEEN_SAVES;
+        if is_due {
+            self.last_save = Instant::now();
+        }
+        is_due
     }
 
     /// Writes the haul to its file, if it has one.
