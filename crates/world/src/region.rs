@@ -60,7 +60,7 @@ impl World {
             return Ok((self.population(), self.live_bounds().await?));
         }
         let (cells, _claim) = self.claimed_uncoloured_cells(area).await?;
-        let live = if self.rule().marks().is_some() { cells.without_marks() } else { cells };
+        let live = self.unmarked(cells);
         Ok((live.population(), live.bounds()))
     }
 
@@ -75,8 +75,7 @@ impl World {
         let (now, _claim) = self.claimed_uncoloured_cells(area).await?;
         let (next, _claim) = copy.claimed_uncoloured_cells(area).await?;
         drop(copy);
-        let [now, next] =
-            [now, next].map(|cells| if self.rule().marks().is_some() { cells.without_marks() } else { cells });
+        let [now, next] = [now, next].map(|cells| self.unmarked(cells));
         let staying = if now.is_repetitive() {
             let Task { ledger, progress } = &self.task;
             let mut forest = Forest::new(ledger, false);

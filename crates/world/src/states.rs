@@ -232,7 +232,12 @@ impl World {
     pub(super) async fn live_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
         self.check_for_analysis(area).await?;
         let cells = self.uncoloured_cells(area).await?;
-        Ok(if self.rule().marks().is_some() { cells.without_marks() } else { cells })
+        Ok(self.unmarked(cells))
+    }
+
+    /// Under a rule without marks, even states are cells like any others.
+    pub(super) fn unmarked(&self, cells: Pattern) -> Pattern {
+        if self.rule().marks().is_some() { cells.without_marks() } else { cells }
     }
 
     /// Refuses cells whose future does not follow from the live ones.

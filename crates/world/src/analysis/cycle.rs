@@ -1,12 +1,14 @@
 //! Stepping a few cells alone on the plane, and finding whether they come back.
 
 use rustc_hash::FxHashMap;
+use teralife_core::error::Result;
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_core::rule::{Table, TwoStateRule};
 use teralife_cpu::Universe;
 use teralife_format::wechsler;
 
 use super::{CellList, box_around, moved, sorted};
+use crate::World;
 
 /// Cells that spread by more than this are taken not to come back.
 const MOST_SPREAD: i64 = 40;
@@ -32,6 +34,11 @@ pub struct Cycle {
 }
 
 impl Stepper {
+    /// Fails under a rule in which no objects are found.
+    pub fn of(world: &World) -> Result<Self> {
+        Ok(Self { rule: world.rule().for_analysis()?, generation: world.generation() })
+    }
+
     pub fn table(self, time: i64) -> Table {
         self.rule.table_at(self.generation.wrapping_add_signed(time))
     }

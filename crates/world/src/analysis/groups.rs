@@ -136,16 +136,15 @@ impl Grouper {
         if let Some(known) = self.known.get(&self.shape) {
             return known.clone();
         }
-        let shape = self.shape.clone();
         if self.stop.is_requested() {
             return None;
         }
-        let periodic = self.periodic_within(&shape, LONGEST_PERIOD);
+        let periodic = self.periodic_within(cells, LONGEST_PERIOD);
         if self.known.len() == MOST_SHAPES_REMEMBERED {
             self.known.clear();
         }
-        if shape.len() <= MOST_CELLS_REMEMBERED {
-            self.known.insert(shape, periodic.clone());
+        if cells.len() <= MOST_CELLS_REMEMBERED {
+            self.known.insert(self.shape.clone(), periodic.clone());
         }
         periodic
     }

@@ -53,14 +53,22 @@ pub async fn find(world: &mut World, length: u64, progress: &Progress) -> Result
 async fn grows_steadily(world: &mut World, generations: u64) -> Result<bool> {
     let mut populations = Vec::new();
     for _ in 0..generations {
-        populations.push(world.population() as i128);
+        populations.push(world.population() as i64);
         world.run_for(1).await?;
     }
-    let is_steady = |period: usize| {
-        let gain = populations[period] - populations[0];
-        gain > 0 && populations.iter().zip(&populations[period..]).all(|(before, after)| after - before == gain)
-    };
-    Ok((1..=populations.len() / 2).any(is_steady))
+    let count = populations.len();
+    Ok(steady_gain(&populations, count / 2, |period| count - period).is_some_and(|(_, gain)| gain > 0))
+}
+
+/// The least period, up to `longest`, in each of which the last `span(period)` populations have gained the same.
+/// It comes with that gain.
+pub fn steady_gain(populations: &[i64], longest: usize, span: impl Fn(usize) -> usize) -> Option<(usize, i64)> {
+    (1..=longest).take_while(|&period| span(period) + period <= populations.len()).find_map(|period| {
+        let mut gains =
+            populations.iter().rev().zip(populations.iter().rev().skip(period)).map(|(now, then)| now - then);
+        let gain = gains.next()?;
+        gains.take(span(period) - 1).all(|other| other == gain).then_some((period, gain))
+    })
 }
 
 pub fn prove(moment: &Moment, rule: TwoStateRule, longest_period: u64) -> Option<Growth> {

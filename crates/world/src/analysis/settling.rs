@@ -97,7 +97,7 @@ impl Trend {
 }
 
 impl Watch {
-    /// Its looks take less time than the run.
+    /// This one keeps its searches short, so that they cost about as much as the run.
     pub async fn new(world: &mut World) -> Result<Self> {
         let now = world.generation();
         let is_quickly_tried = world.population() <= MOST_CELLS_TRIED_AT_ONCE || is_vast(world);
@@ -180,7 +180,7 @@ impl Watch {
         progress: &Progress,
     ) -> Result<Option<Settled>> {
         let now = world.generation();
-        let stepper = world.rule().for_analysis().ok().map(|rule| Stepper { rule, generation: now });
+        let stepper = Stepper::of(world).ok();
         let has_objects = stepper.is_some() && !is_vast(world);
         let tracks = if has_objects { Tracks::of(world, hopes, progress).await? } else { None };
         if let (Some(tracks), Some(space)) = (&tracks, stepper.and_then(|stepper| Space::of(world.grid(), stepper)))

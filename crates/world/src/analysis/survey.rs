@@ -107,7 +107,7 @@ impl Survey<'_> {
             }
             None => None,
         };
-        let mut grouper = Grouper::new(stepper_of(world)?, self.patience, self.progress.cancel.clone());
+        let mut grouper = Grouper::new(Stepper::of(world)?, self.patience, self.progress.cancel.clone());
         let loose = sorted(loose.unwrap_or_default());
         let wants_all = !loose.is_empty() && world.population() <= MOST_LOOSE_CELLS as u128;
         let all = if wants_all { cells_of(&world.live_cells(self.crop).await?) } else { Vec::new() };
@@ -133,7 +133,7 @@ impl Survey<'_> {
         if world.status().repeated_blocks.min(cropped_blocks) > MOST_EXPANDED_BLOCKS {
             refuse!("a world with cells in more than 2^24 blocks of 128×128 has too many objects to go through");
         }
-        let (stepper, cpu) = (stepper_of(world)?, world.backend().cpu().map_or_else(|| Cpu::open(None), Ok)?);
+        let (stepper, cpu) = (Stepper::of(world)?, world.backend().cpu().map_or_else(|| Cpu::open(None), Ok)?);
         world.check_for_analysis(crop).await?;
         let ledger = world.task().ledger.clone();
         let _lists = ledger.claim(world.status().blocks.min(cropped_blocks), 64, "the list of its blocks")?;
@@ -225,10 +225,6 @@ impl Findings for () {
     fn bytes(&self) -> u64 {
         0
     }
-}
-
-fn stepper_of(world: &World) -> Result<Stepper> {
-    Ok(Stepper { rule: world.rule().for_analysis()?, generation: world.generation() })
 }
 
 /// The live cells that show in an area, also from beyond the grid's edges.

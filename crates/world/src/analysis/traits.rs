@@ -22,9 +22,9 @@ type Phase = Vec<(Point, u8)>;
 pub async fn measure(mut identity: Identity, period: u64, shift: Point, world: &mut World) -> Result<Identity> {
     let Some(phases) = phases_of(world, period).await? else { return Ok(identity) };
     let (rule, first) = (world.rule().without_marks(), world.generation() - period);
-    let changes: Vec<Vec<Point>> = phases.array_windows().map(|[before, after]| changed(before, after)).collect();
     // Under a rule that alternates, odd generations are shown inverted.
     if !rule.alternates() {
+        let changes: Vec<Vec<Point>> = phases.array_windows().map(|[before, after]| changed(before, after)).collect();
         let rotor: FxHashSet<Point> = changes.iter().flatten().copied().collect();
         let stator = phases[0].iter().filter(|(cell, _)| !rotor.contains(cell)).count();
         identity.heat = Some(changes.iter().map(Vec::len).sum::<usize>() as f64 / period as f64);

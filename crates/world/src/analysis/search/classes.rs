@@ -4,17 +4,6 @@ use teralife_format::haul::md5;
 
 pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 
-/// The least period, up to `longest`, in each of which the last `span(period)` populations have gained the same.
-/// It comes with that gain.
-pub fn steady_gain(populations: &[i64], longest: usize, span: impl Fn(usize) -> usize) -> Option<(usize, i64)> {
-    (1..=longest).take_while(|&period| span(period) + period <= populations.len()).find_map(|period| {
-        let mut gains =
-            populations.iter().rev().zip(populations.iter().rev().skip(period)).map(|(now, then)| now - then);
-        let gain = gains.next()?;
-        gains.take(span(period) - 1).all(|other| other == gain).then_some((period, gain))
-    })
-}
-
 /// The `yl` code of a gun or a puffer, from the population of each generation over three periods or more.
 pub fn linear_growth(populations: &[i64]) -> Option<String> {
     let gains_in = |period: usize| populations.iter().zip(&populations[period..]).map(|(then, now)| now - then);

@@ -14,6 +14,7 @@ use super::classes::{self, PATHOLOGICAL, SHORTEST_MESSLESS, SHORTEST_METHUSELAH}
 use super::escapes::Escapes;
 use crate::analysis::cycle::Stepper;
 use crate::analysis::groups::{Group, Grouper, Patience};
+use crate::analysis::growth::steady_gain;
 use crate::analysis::track::{Contact, Space, Track, common_period};
 use crate::analysis::{CellList, Sets, box_around, sorted};
 
@@ -111,7 +112,7 @@ impl SoupRunner {
 
     fn guess(&self) -> Option<Occasion> {
         let gain_over = |looks: usize| {
-            classes::steady_gain(&self.populations, LONGEST_GUESS, |period| looks.max(2 * period)).map(|(_, gain)| gain)
+            steady_gain(&self.populations, LONGEST_GUESS, |period| looks.max(2 * period)).map(|(_, gain)| gain)
         };
         match gain_over(LOOKS_SETTLED)? {
             0 => Some(Occasion::SeemsSettled),
@@ -178,7 +179,7 @@ impl SoupRunner {
     fn linear_growth(&mut self, rough: &[i64]) -> Option<String> {
         /// Long steps may hide a part of the period.
         const FEWEST_GENERATIONS: u64 = 2048;
-        let (steps, _) = classes::steady_gain(rough, rough.len() / 4, |_| rough.len() / 2)?;
+        let (steps, _) = steady_gain(rough, rough.len() / 4, |_| rough.len() / 2)?;
         let generations = FEWEST_GENERATIONS.max(3 * steps as u64 * u64::from(Universe::LONGEST_STEP));
         classes::linear_growth(&self.populations_of(&self.aside.cells(), generations, 1))
     }
