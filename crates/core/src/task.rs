@@ -102,6 +102,11 @@ impl Task {
         Self { ledger: Ledger::for_host(default_limit()), progress: Progress::default() }
     }
 
+    /// Makes one under the same limit, which is watched and cancelled by itself.
+    pub fn beside(&self) -> Self {
+        Self { ledger: self.ledger.clone(), progress: Progress::default() }
+    }
+
     pub fn unlimited() -> Self {
         Self::within(u64::MAX)
     }

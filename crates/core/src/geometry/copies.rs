@@ -68,6 +68,20 @@ impl Grid {
         images
     }
 
+    /// The parts of the grid under a selection or a paste, which may reach across joined edges. An area that reaches
+    /// across a closed edge, or so far that it meets itself, is its own one part.
+    pub fn parts_under(self, area: Rect) -> Vec<Image> {
+        let itself = vec![Image { part: area, shown: area, isometry: Isometry::IDENTITY }];
+        if matches!(self, Self::Closed(_)) || self.rect().is_none_or(|grid| area.size().cmpgt(grid.size()).any()) {
+            return itself;
+        }
+        let images = self.images_in(area);
+        let meets_later = |(index, image): (usize, &Image)| {
+            images[index + 1..].iter().any(|later| later.part.overlap(image.part).is_some())
+        };
+        if images.is_empty() || images.iter().enumerate().any(meets_later) { itself } else { images }
+    }
+
     /// How far across, and how far down, the tiling repeats itself, if it does both ways.
     pub fn repeat(self) -> Option<Point> {
         let size = self.finite_rect()?.size();

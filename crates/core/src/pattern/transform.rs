@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Pattern;
+use super::{Pattern, block_rect};
 use crate::geometry::{Isometry, Point, Rect};
 
 impl Pattern {
@@ -45,10 +45,18 @@ impl Pattern {
         Self::from_shared_blocks(blocks)
     }
 
-    /// Gives only the cells in `area`.
-    #[cfg(any(test, feature = "testing"))]
+    /// Gives only the cells in `area`. It goes through the blocks one by one.
     pub fn cropped(self, area: Rect) -> Self {
-        self.cells().filter(|&(cell, _)| area.contains(cell)).collect()
+        let mut blocks = self.blocks();
+        blocks.retain_mut(|(coord, block)| {
+            let whole = block_rect(*coord);
+            let Some(kept) = area.overlap(whole) else { return false };
+            if kept != whole {
+                Arc::make_mut(block).crop(kept.moved(-whole.min));
+            }
+            block.population() > 0
+        });
+        Self::from_shared_blocks(blocks)
     }
 
     /// Adds the cells of `other`, and erases none.

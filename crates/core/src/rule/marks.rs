@@ -2,6 +2,10 @@
 //!
 //! `History` has the first seven of `Super`'s states. The engine's `planes` module computes the same with gates.
 
+/// A dead cell that has been alive.
+pub const TRAIL: u8 = 2;
+/// A live cell that is marked. The mark stays on its place when it dies.
+pub const MARKED: u8 = 3;
 /// A dead cell that never comes alive, and kills the cells beside it. No other mark changes how a pattern evolves.
 pub const BOUNDARY: u8 = 6;
 

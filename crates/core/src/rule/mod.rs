@@ -177,6 +177,11 @@ impl Rule {
         if let Self::Marked { marks, .. } = self { Some(*marks) } else { None }
     }
 
+    /// Its `History` form, if it is a two-state rule.
+    pub fn with_history(&self) -> Option<Self> {
+        if let Self::TwoState(base) = self { Some(Self::Marked { base: *base, marks: Marks::History }) } else { None }
+    }
+
     pub fn without_marks(&self) -> Self {
         if let Self::Marked { base, .. } = self { Self::TwoState(*base) } else { self.clone() }
     }

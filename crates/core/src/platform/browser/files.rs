@@ -83,6 +83,10 @@ pub fn clear_leftovers(_: &Path) {}
 pub struct OutputLock;
 
 impl OutputLock {
+    pub fn is_held(_: &Path) -> bool {
+        false
+    }
+
     pub fn acquire(_: &Path) -> io::Result<Option<Self>> {
         Ok(Some(Self))
     }

@@ -66,6 +66,12 @@ impl<T: 'static> Job<T> {
 pub struct Sender<T>(mpsc::UnboundedSender<T>);
 pub struct Receiver<T>(mpsc::UnboundedReceiver<T>);
 
+impl<T> Clone for Sender<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 pub fn channel<T>() -> (Sender<T>, Receiver<T>) {
     let (sender, receiver) = mpsc::unbounded();
     (Sender(sender), Receiver(receiver))

@@ -138,11 +138,20 @@ pub struct OutputLock {
 }
 
 impl OutputLock {
-    /// Gives nothing if another program has it.
-    pub fn acquire(output: &Path) -> io::Result<Option<Self>> {
+    fn path_for(output: &Path) -> PathBuf {
         let output = true_path(output);
         let name = checksum(output.file_name().unwrap_or_default().as_encoded_bytes());
-        let path = folder_of(&output).join(format!("{PREFIX}{name:08x}{LOCK_SUFFIX}"));
+        folder_of(&output).join(format!("{PREFIX}{name:08x}{LOCK_SUFFIX}"))
+    }
+
+    /// Whether anyone has it at this moment. Unlike `acquire`, this does not wait.
+    pub fn is_held(output: &Path) -> bool {
+        File::open(Self::path_for(output)).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Gives nothing if another program has it.
+    pub fn acquire(output: &Path) -> io::Result<Option<Self>> {
+        let path = Self::path_for(output);
         // A program that clears the folder holds the lock too, but only for a moment.
         for _ in 0..5 {
             let file = File::options().write(true).create(true).truncate(false).open(&path)?;
