@@ -14,6 +14,7 @@ mod builder;
 mod dblife;
 mod detect;
 mod document;
+pub mod golly;
 mod gzip;
 mod hash_soup;
 pub mod haul;

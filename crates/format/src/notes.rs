@@ -120,8 +120,29 @@ impl Notes {
         Self { comments, ..self.clone() }.lines([&format!("{prefix}Name: "), &format!("{prefix}Author: "), prefix])
     }
 
-    /// The comments, as one line.
+    /// The comments as one line, without the scripts that they have for LifeViewer between `[[` and `]]`.
     pub fn description(&self) -> String {
-        plain(self.comments.join(" ").trim())
+        let mut prose = Vec::new();
+        let mut is_script = false;
+        for word in self.comments.iter().flat_map(|line| line.split_whitespace()) {
+            match word {
+                "[[" => is_script = true,
+                "]]" if is_script => is_script = false,
+                _ if is_script => {}
+                _ => prose.push(word),
+            }
+        }
+        plain(&prose.join(" "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_viewer_script_is_no_part_of_a_description() {
+        let lines = ["A gun. [[ ZOOM 4", "GPS 20 ]] See [[Gun]].", "[[ THEME Book ]]"];
+        assert_eq!(Notes::new(None, None, lines.map(String::from).into()).description(), "A gun. See [[Gun]].");
     }
 }

@@ -163,10 +163,11 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     // A pattern on a grid often states the grid's size.
     match reader.size.filter(|size| rows < size.y) {
         Some(size) if !ended => {
-            notices.push(format!("the file may be cut short: it has no `!`, and {rows} of its {} rows", size.y));
+            notices.push(format!("the pattern may be cut short: it has no `!`, and {rows} of its {} rows", size.y));
         }
         Some(size) if Some(size) != grid_size => {
-            notices.push(format!("the file may have lost a line: it has {rows} of the {} rows that it states", size.y));
+            notices
+                .push(format!("the pattern may have lost a line: it has {rows} of the {} rows that it states", size.y));
         }
         _ => {}
     }

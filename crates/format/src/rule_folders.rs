@@ -42,12 +42,7 @@ impl RuleFolders {
         let Self { mut own, for_new, .. } =
             files::data_folder().map(|folder| Self::only(&folder.join("rules"))).unwrap_or_default();
         own.splice(..0, chosen.iter().cloned());
-        let mut of_golly = Vec::new();
-        if let Some(folders) = directories::BaseDirs::new() {
-            of_golly.extend([folders.home_dir().join(".golly/Rules"), folders.data_dir().join("Golly/Rules")]);
-        }
-        of_golly.extend(["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"].map(PathBuf::from));
-        Self { own, of_golly, for_new }
+        Self { own, of_golly: crate::golly::folders("Rules"), for_new }
     }
 
     /// Gives these, with the folder of this pattern before all others.

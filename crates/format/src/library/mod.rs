@@ -1,5 +1,6 @@
 //! Finding patterns: by file, by name in the built-in and saved collections, or through indexes.
 
+mod folder;
 mod index;
 mod saved;
 mod search;

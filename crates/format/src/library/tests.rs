@@ -141,3 +141,21 @@ fn a_saved_pattern_is_replaced_only_when_asked() {
     assert_eq!(cells(), red);
     assert!(saved.delete("other").is_err());
 }
+
+#[test]
+fn a_folder_lists_its_patterns_at_every_depth_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["b.RLE", "A v1.2.mc.gz", "notes.pdf", ".hidden.rle", "guns/p30.rle", "scripts/run.lua"] {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "3o!").unwrap();
+    }
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(folder.path(), folder.path().join("guns/back")).unwrap();
+    let index = Index::of_folder(folder.path()).unwrap();
+    assert_eq!(Vec::from_iter(index.entries.iter().map(|(label, _)| label)), ["guns", "A v1.2", "b"]);
+    assert_eq!(search(&index, "p30"), [("p30", &Location::Disk(folder.path().join("guns/p30.rle")))]);
+    assert_eq!(index.patterns().len(), 3);
+    assert!(Index::of_folder(&folder.path().join("scripts")).unwrap_err().to_string().contains("no pattern files"));
+    assert!(Index::of_folder(&folder.path().join("gone")).unwrap_err().to_string().contains("gone"));
+}

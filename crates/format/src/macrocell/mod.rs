@@ -77,7 +77,7 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
             return Err(Error::syntax(lines(text).count(), cause));
         }
         Some(waiting) => notices.push(format!(
-            "node {waiting} is no part of the last one, so it was left out, as in Golly; the file may be cut short"
+            "node {waiting} is no part of the last one, so it was left out, as in Golly; the pattern may be cut short"
         )),
         None => notices
             .extend(unused.next().map(|node| format!("node {node} is no part of the last one, so it was left out"))),
