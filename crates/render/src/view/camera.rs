@@ -29,6 +29,8 @@ pub struct Camera {
     centre: [i128; 2],
     /// The shape of the cells in a close view.
     pub lattice: Lattice,
+    /// Controls float over this many pixels along the view's edges, so `fill` keeps them clear.
+    pub margin: u32,
 }
 
 /// The sample at the centre of the view, from which pixels are measured.
@@ -49,7 +51,7 @@ impl Camera {
     pub const CLOSEST: f64 = 64.0;
 
     pub fn new(zoom: Zoom, size: UVec2) -> Self {
-        Self { scale: zoom.scale(), size, centre: [0; 2], lattice: Lattice::Square }
+        Self { scale: zoom.scale(), size, centre: [0; 2], lattice: Lattice::Square, margin: 0 }
     }
 
     /// The shape of the cells at this scale.
@@ -96,7 +98,9 @@ impl Camera {
 
     /// Shows all of `region` as large as it fits, up to the scale `closest`.
     pub fn fill(&mut self, region: Rect, closest: f64) {
-        let scale = self.lattice.fitting_scale(region.size(), FULL * self.size.as_dvec2()).min(closest);
+        let size = self.size.as_dvec2();
+        let room = (size - 2.0 * f64::from(self.margin)).clamp(size / 2.0, FULL * size);
+        let scale = self.lattice.fitting_scale(region.size(), room).min(closest);
         self.set_scale(if scale >= ROUNDED_SCALE { scale.floor() } else { scale });
         self.look_at(region);
     }
