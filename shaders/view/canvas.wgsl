@@ -1,4 +1,5 @@
-// Puts the session's picture on the window's canvas. Its twin is in `ui/panels/world_picture.rs`.
+// Puts a session's picture on the window's canvas. `canvas_single.wgsl` or `canvas_stacked.wgsl` follows this.
+// Its twin is in `ui/panels/world_picture.rs`.
 
 struct Placement {
     // The window's pixel at which the picture's corner is.
@@ -11,13 +12,11 @@ struct Placement {
     parity: u32,
     to_places: vec4<f32>,
     line_strength: f32,
+    tint: u32,
 }
 
 const SQUARE = 0u;
 const HEXAGONAL = 1u;
-
-@group(0) @binding(0) var<uniform> placement: Placement;
-@group(0) @binding(1) var picture: texture_2d<f32>;
 
 // One triangle that covers the whole canvas.
 @vertex
@@ -26,7 +25,7 @@ fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 }
 
 // The window has no transparency, so a transparent colour shows as what it would be if it had none.
-fn colour_of(texel: vec2<f32>) -> vec3<f32> {
+fn colour_of(picture: texture_2d<f32>, placement: Placement, texel: vec2<f32>) -> vec3<f32> {
     if any(texel < vec2(0.0)) || any(texel >= placement.size) {
         return unpack4x8unorm(placement.background).rgb;
     }
@@ -38,7 +37,7 @@ fn hexagonal_distance(way: vec2<f32>) -> f32 {
 }
 
 // The texel of the hexagon or the triangle at a position of the window. `lattice.rs` defines it.
-fn polygon_at(position: vec2<f32>) -> vec2<f32> {
+fn polygon_at(placement: Placement, position: vec2<f32>) -> vec2<f32> {
     let to_places = mat2x2(placement.to_places.xy, placement.to_places.zw);
     let place = to_places * (position - placement.corner) * placement.texels_per_pixel;
     if placement.lattice == HEXAGONAL {
@@ -54,32 +53,32 @@ fn polygon_at(position: vec2<f32>) -> vec2<f32> {
 }
 
 // The mean of four places in a pixel, on a turned grid. Where they are in different cells, there is an edge.
-fn polygon_pixel(position: vec2<f32>) -> vec3<f32> {
-    let a = polygon_at(position + vec2(0.125, 0.375));
-    let b = polygon_at(position + vec2(-0.125, -0.375));
-    let c = polygon_at(position + vec2(0.375, -0.125));
-    let d = polygon_at(position + vec2(-0.375, 0.125));
+fn polygon_pixel(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>) -> vec3<f32> {
+    let a = polygon_at(placement, position + vec2(0.125, 0.375));
+    let b = polygon_at(placement, position + vec2(-0.125, -0.375));
+    let c = polygon_at(placement, position + vec2(0.375, -0.125));
+    let d = polygon_at(placement, position + vec2(-0.375, 0.125));
     if all(a == b) && all(c == d) && all(a == c) {
-        return colour_of(a);
+        return colour_of(picture, placement, a);
     }
-    return mix((colour_of(a) + colour_of(b) + colour_of(c) + colour_of(d)) / 4.0, vec3(0.63), placement.line_strength);
+    let sum = colour_of(picture, placement, a) + colour_of(picture, placement, b) + colour_of(picture, placement, c) + colour_of(picture, placement, d);
+    return mix(sum / 4.0, vec3(0.63), placement.line_strength);
 }
 
 // A pixel is the mean of the texels that it covers, so cells are even at any zoom. At a whole zoom it covers one.
-@fragment
-fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>) -> vec3<f32> {
     if placement.lattice != SQUARE {
-        return vec4(polygon_pixel(position.xy), 1.0);
+        return polygon_pixel(picture, placement, position);
     }
-    let middle = (position.xy - placement.corner) * placement.texels_per_pixel;
+    let middle = (position - placement.corner) * placement.texels_per_pixel;
     let width = min(placement.texels_per_pixel, 1.0);
     // The corner between texels that is nearest, and the share of the pixel that lies beyond it.
     let corner = round(middle);
     let beyond = saturate((middle - corner) / width + 0.5);
     if all(abs(beyond - 0.5) > vec2(0.498)) {
-        return vec4(colour_of(middle), 1.0);
+        return colour_of(picture, placement, middle);
     }
-    let upper = mix(colour_of(corner - 1.0), colour_of(corner - vec2(0.0, 1.0)), beyond.x);
-    let lower = mix(colour_of(corner - vec2(1.0, 0.0)), colour_of(corner), beyond.x);
-    return vec4(mix(upper, lower, beyond.y), 1.0);
+    let upper = mix(colour_of(picture, placement, corner - 1.0), colour_of(picture, placement, corner - vec2(0.0, 1.0)), beyond.x);
+    let lower = mix(colour_of(picture, placement, corner - vec2(1.0, 0.0)), colour_of(picture, placement, corner), beyond.x);
+    return mix(upper, lower, beyond.y);
 }

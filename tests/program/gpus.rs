@@ -344,7 +344,7 @@ fn a_window_on_a_card_shows_its_cells_on_any_engine_of_its_menu() {
         desktop.wait_for(&format!("{steps} 4 paused"));
         let log = desktop.sandbox.read("log");
         assert!(log.contains(&format!("a new engine on {engine}")), "{engine}: {log}");
-        eventually(|| desktop.pixels(&[(500, 412), (508, 412)]) == [0, 0xff_ffff]);
+        eventually(|| desktop.pixels(&[(500, 402), (508, 402)]) == [0, 0xff_ffff]);
     }
 }
 

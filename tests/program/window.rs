@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
+use image::RgbImage;
+
 use crate::sandbox::{Running, Sandbox, eventually, succeeded, without_gpu};
 
 pub struct Desktop {
@@ -29,7 +31,7 @@ impl Desktop {
         )
     }
 
-    fn launch(&self, arguments: &str) -> Running {
+    pub fn launch(&self, arguments: &str) -> Running {
         let program = self.spawn(self.sandbox.command(arguments));
         self.focus();
         program
@@ -67,11 +69,19 @@ impl Desktop {
         eventually(|| self.sandbox.read("frames").ends_with(&format!(" {frame}\n")));
     }
 
-    /// As 0xRRGGBB. The server keeps the screen at the end of a file.
-    pub fn pixels(&self, places: &[(usize, usize)]) -> Vec<u32> {
+    /// The server keeps it at the end of a file.
+    pub fn screen(&self) -> RgbImage {
         let file = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
-        let screen = file[file.len() - 1280 * 800 * 4..].as_chunks().0;
-        places.iter().map(|(x, y)| u32::from_le_bytes(screen[y * 1280 + x]) & 0xff_ffff).collect()
+        let pixels = file[file.len() - 1280 * 800 * 4..].as_chunks().0;
+        RgbImage::from_vec(1280, 800, pixels.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect())
+            .unwrap()
+    }
+
+    /// As 0xRRGGBB.
+    pub fn pixels(&self, places: &[(usize, usize)]) -> Vec<u32> {
+        let screen = self.screen();
+        let channels = places.iter().map(|&(x, y)| screen.get_pixel(x as u32, y as u32).0);
+        channels.map(|[red, green, blue]| u32::from_be_bytes([0, red, green, blue])).collect()
     }
 
     #[track_caller]
@@ -92,7 +102,7 @@ impl Desktop {
 
 /// A move to a cell of a new world, which has 8 pixels a cell.
 pub fn at(x: i32, y: i32) -> String {
-    format!("mousemove {} {}", 500 + 8 * x, 412 + 8 * y)
+    format!("mousemove {} {}", 500 + 8 * x, 402 + 8 * y)
 }
 
 #[test]
@@ -116,12 +126,11 @@ fn a_glider_is_drawn_evolved_copied_pasted_and_saved() {
     desktop.wait_for("4 5 paused");
 
     desktop.work(&["key ctrl+l", "type toad", "key Return", "key r", "key ctrl+shift+s", "type Upright", "key Return"]);
-    desktop.work(&["key ctrl+q"]);
-    assert!(program.0.try_wait().unwrap().is_none(), "it asks about the unsaved edits");
-    drop(program);
+    desktop.xdotool("key ctrl+q");
+    assert!(program.0.wait().unwrap().success());
 
     let mut program = desktop.launch("block --paused");
-    desktop.work(&["key ctrl+l", "type upright", "key Return", "mousemove 1220 90 click 1"]);
+    desktop.work(&["key ctrl+l", "type upright", "key Return", "sleep 0.4 mousemove 1220 660 click 1"]);
     assert!(desktop.wait_for_clipboard("\nO\nOO\nOO\n.O\n").starts_with("# name: Upright\n"));
     desktop.xdotool("key ctrl+q");
     assert!(program.0.wait().unwrap().success());
@@ -132,7 +141,7 @@ fn the_canvas_shows_cells_in_their_exact_colours_and_a_stroke_before_the_world_h
     let desktop = Desktop::new();
     rustix::fs::mkfifoat(rustix::fs::CWD, desktop.sandbox.path("slow.rle"), rustix::fs::Mode::RWXU).unwrap();
     let _program = desktop.launch("block --paused --rgb 1,2,3 --dead-colour #405060");
-    let cell = |x: usize| (500 + 8 * x, 412);
+    let cell = |x: usize| (500 + 8 * x, 402);
     // The server draws the cursor among the pixels, so it moves away.
     let click = |x: i32| format!("{} click 1 {}", at(x, 0), at(x, -9));
     desktop.work(&["key ctrl+n", &click(3)]);
@@ -150,14 +159,14 @@ fn the_canvas_shows_cells_in_their_exact_colours_and_a_stroke_before_the_world_h
 fn between_whole_zooms_a_cell_blends_into_its_neighbours_and_keeps_its_weight() {
     let desktop = Desktop::new();
     desktop.sandbox.write("dot.rle", "x = 1, y = 1\no!");
-    // Fitted, 200 cells take about 700 pixels.
+    // Fitted, 200 cells take 606 pixels.
     let _program = desktop.launch("dot.rle -g 200 --paused --alive-colour #ffffff --dead-colour #000000");
-    let around: Vec<(usize, usize)> = (490..506).flat_map(|x| (402..418).map(move |y| (x, y))).collect();
+    let around: Vec<(usize, usize)> = (490..506).flat_map(|x| (392..408).map(move |y| (x, y))).collect();
     desktop.work(&["mousemove 100 600"]);
     eventually(|| {
         let blues: Vec<u32> = desktop.pixels(&around).iter().map(|pixel| pixel & 0xff).collect();
         let area = f64::from(blues.iter().sum::<u32>()) / 255.0;
-        (12.0..12.6).contains(&area) && blues.iter().filter(|&&blue| blue == 255).count() == 9
+        (9.0..9.4).contains(&area) && blues.iter().filter(|&&blue| blue == 255).count() == 9
     });
 }
 
@@ -173,7 +182,7 @@ fn the_size_the_theme_and_the_recent_files_are_there_next_time() {
     let _program = desktop.launch("block --paused");
     assert!(desktop.xdotool("search --name Teralife getwindowgeometry").contains("900x600"));
     eventually(|| desktop.pixels(&[(101, 501)]) == [0x101014]);
-    desktop.work(&["mousemove 25 21 click 1", "mousemove 60 225", "mousemove 62 225", "mousemove 195 225 click 1"]);
+    desktop.work(&["mousemove 25 21 click 1", "mousemove 60 306", "mousemove 62 306", "mousemove 195 306 click 1"]);
     desktop.wait_for("0 7 paused");
 }
 
@@ -218,7 +227,7 @@ fn with_a_display_but_no_driver_it_names_the_driver_and_uses_the_terminal_view()
 }
 
 #[test]
-fn unsaved_edits_outlive_any_signal_and_are_offered_at_the_next_start() {
+fn unsaved_edits_outlive_any_signal_and_are_offered_or_back_at_the_next_start() {
     use rustix::process::{Pid, Signal, kill_process};
     let desktop = Desktop::new();
     let drafts = || {
@@ -226,11 +235,11 @@ fn unsaved_edits_outlive_any_signal_and_are_offered_at_the_next_start() {
         Vec::from_iter(files.map(|file| file.unwrap().path()).filter(|path| path.extension() == Some("tlife".as_ref())))
     };
     for (drawn, signal) in [(1, Signal::KILL), (2, Signal::HUP), (3, Signal::TERM)] {
-        let mut program = desktop.launch("block --paused --engine cpu");
-        if drawn > 1 {
-            desktop.work(&["mousemove 600 697 click 1"]);
-            desktop.wait_for(&format!("0 {} paused", drawn + 3));
+        let mut program = desktop.launch(if drawn < 3 { "block --paused --engine cpu" } else { "--engine cpu" });
+        if drawn == 2 {
+            desktop.work(&["mousemove 600 677 click 1"]);
         }
+        desktop.wait_for(&format!("0 {} paused", drawn + 3));
         desktop.work(&[&format!("{} click 1", at(10 * drawn, 10))]);
         desktop.wait_for(&format!("0 {} paused", drawn + 4));
         eventually(|| !drafts().is_empty());
@@ -239,4 +248,44 @@ fn unsaved_edits_outlive_any_signal_and_are_offered_at_the_next_start() {
         let [draft] = &drafts()[..] else { panic!("{:?}", drafts()) };
         assert_eq!(desktop.sandbox.run(&format!("{} -n 0", draft.display()))["population"], drawn + 4);
     }
+}
+
+#[test]
+fn two_worlds_on_one_gpu_step_together_and_come_back_with_the_users_keys() {
+    let desktop = Desktop::new();
+    desktop.sandbox.write("config/teralife/config.toml", "engine = 'gpu' # always\nkeys = 'golly'\n");
+    let mut program = desktop.launch("acorn --paused");
+    desktop.work(&["key F1", "mousemove 100 378"]);
+    // `work` would press a key of its own in between.
+    eventually(|| {
+        desktop.xdotool("click 1 sleep 0.3 key j sleep 0.3");
+        desktop.sandbox.read("config/teralife/config.toml").contains("[keys]")
+    });
+    desktop.work(&["key Escape", "key backslash"]);
+    let settings = desktop.sandbox.read("config/teralife/config.toml");
+    assert!(settings.starts_with("engine = 'gpu' # always\n") && settings.contains("step = \"J\""), "{settings}");
+    desktop.wait_for("0 7 paused");
+    desktop.work(&["key ctrl+g", "type 19", "key Return"]);
+    desktop.wait_for("19 29 paused");
+    desktop.xdotool("key ctrl+q");
+    assert!(program.0.wait().unwrap().success());
+
+    let _program = desktop.launch("");
+    desktop.wait_for("19 29 paused");
+    desktop.work(&["key ctrl+Next"]);
+    desktop.wait_for("19 29 paused");
+    desktop.work(&["key j", "key ctrl+Next"]);
+    desktop.wait_for("20 32 paused");
+}
+
+#[test]
+fn a_bad_key_in_the_settings_is_reported() {
+    let desktop = Desktop::new();
+    desktop.sandbox.write("config/teralife/config.toml", "[keys]\nstep = 'Hyper+N'\n");
+    let output = desktop.sandbox.command("block").env("DISPLAY", &desktop.display).output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2) && errors.contains("config.toml: under [keys], \"Hyper+N\" is no key"),
+        "{errors}"
+    );
 }

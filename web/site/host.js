@@ -48,7 +48,7 @@ export function webGpuLack() {
 const handed = new Map();
 
 /**
- * Reads files for the program, and gives the name of the one to load. An index or a pattern may need the others,
+ * Reads files for the program, and gives the names of those to open. An index or a pattern may need the others,
  * and so may a later one, so only large files are forgotten.
  * @param {File[]} files
  */
@@ -66,7 +66,9 @@ export async function hand(files) {
     handed.set(file.name, new Uint8Array(await file.arrayBuffer()));
   }
   const names = files.map((file) => file.name);
-  return names.find((name) => name.endsWith(".index")) ?? names.find((name) => !name.endsWith(".rule")) ?? names[0];
+  const index = names.find((name) => name.endsWith(".index"));
+  const patterns = names.filter((name) => !name.endsWith(".rule"));
+  return index ? [index] : patterns.length > 0 ? patterns : names.slice(0, 1);
 }
 
 /** @param {string} name */
@@ -75,13 +77,13 @@ export function handedFile(name) {
 }
 
 /** Gives what `hand` does, or nothing if the user cancels. */
-export function pickFile() {
+export function pickFiles() {
   const input = document.createElement("input");
   input.type = "file";
   input.multiple = true;
   return new Promise((resolve) => {
-    input.onchange = () => resolve(input.files?.length ? hand([...input.files]) : undefined);
-    input.oncancel = () => resolve(undefined);
+    input.onchange = () => resolve(input.files?.length ? hand([...input.files]) : []);
+    input.oncancel = () => resolve([]);
     input.click();
   });
 }

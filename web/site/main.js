@@ -5,7 +5,7 @@ import { PROGRAM_BYTES } from "./size.js";
 import init, { Page } from "./teralife.js";
 
 /** With Ctrl, these are the window's keys, and would also be the browser's. */
-const CTRL_KEYS = ["a", "d", "e", "g", "l", "r", "y", "z"];
+const CTRL_KEYS = ["a", "d", "e", "g", "i", "l", "r", "y", "z"];
 const FUNCTION_KEYS = ["F1", "F11"];
 
 /** The size is known from the build, because a server that compresses tells only the packed one. */

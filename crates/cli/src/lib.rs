@@ -16,6 +16,7 @@ mod check;
 mod console;
 mod identify;
 mod idle;
+mod key_settings;
 mod outputs;
 mod overwriting;
 mod patterns;

@@ -12,6 +12,7 @@ use teralife_format::RuleFolders;
 use teralife_world::{Edges, WorldOptions};
 
 use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
+use super::key_settings::{self, Keys};
 use super::setup::task_within;
 
 #[derive(Parser)]
@@ -25,6 +26,8 @@ struct Settings {
     view: ViewFlags,
     #[command(flatten)]
     output: OutputFlags,
+    #[arg(skip)]
+    keys: Keys,
 }
 
 /// Which command the options are for.
@@ -49,6 +52,11 @@ pub struct Options {
     pub flag_options: WorldOptions,
     pub setting_options: WorldOptions,
     pub rule_folders: RuleFolders,
+    #[cfg(feature = "window")]
+    pub keys: Keys,
+    /// The file that has the settings, or would have them.
+    #[cfg(feature = "window")]
+    pub settings_path: Option<PathBuf>,
     /// Its ledger has `--max-memory`.
     pub task: Task,
     /// The names of the flags that were on the command line.
@@ -61,8 +69,8 @@ impl Options {
     pub fn new(flags: &ArgMatches, source: &Source, mode: Mode) -> Result<Self> {
         let path = path_of(source.config.as_deref());
         let in_settings = |error: Error| error.in_file(path.as_deref().unwrap_or(Path::new("config.toml")).display());
-        let Settings { mut world, mut show, mut view, mut output } =
-            path.as_deref().map_or_else(|| parse(Vec::new()), read).map_err(in_settings)?;
+        let settings = path.as_deref().map_or_else(|| parse(Vec::new()), read).map_err(in_settings)?;
+        let Settings { mut world, mut show, mut view, mut output, .. } = settings;
         let mut world_flags = WorldFlags::from_arg_matches(flags).map_err(|error| misused(&error))?;
         let soup = source.soup.as_ref().map(|seed| soup_as_pattern(seed, world_flags.symmetry.take()));
         if let Some(folder) = world_flags.rule_folder.iter().find(|folder| !folder.is_dir()) {
@@ -116,6 +124,10 @@ impl Options {
             flag_options,
             setting_options,
             rule_folders,
+            #[cfg(feature = "window")]
+            keys: settings.keys,
+            #[cfg(feature = "window")]
+            settings_path: path.or_else(usual_path),
             task,
             given,
             later_notices: RefCell::default(),
@@ -138,9 +150,12 @@ pub fn threads(config: Option<&Path>) -> Result<Option<u16>> {
     Ok(read(&path).map_err(|error| error.in_file(path.display()))?.world.threads)
 }
 
+fn usual_path() -> Option<PathBuf> {
+    directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"))
+}
+
 fn path_of(config: Option<&Path>) -> Option<PathBuf> {
-    let default = || directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"));
-    config.map(PathBuf::from).or_else(|| default().filter(|path| path.exists()))
+    config.map(PathBuf::from).or_else(|| usual_path().filter(|path| path.exists()))
 }
 
 /// A search prints its soups as patterns, so one of those may be given for the seed.
@@ -169,14 +184,21 @@ fn parse(arguments: Vec<OsString>) -> Result<Settings> {
     Settings::try_parse_from(arguments).map_err(|error| misused(&error))
 }
 
-fn read(path: &Path) -> Result<Settings> {
+pub fn text_of(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).map_err(|cause| Error::Invalid(cause.to_string()))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+pub fn table_of(text: &str) -> Result<toml::Table> {
+    text.parse().map_err(|error: toml::de::Error| {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
         Error::syntax(line, error.message())
-    })?;
+    })
+}
 
+fn read(path: &Path) -> Result<Settings> {
+    let mut table = table_of(&text_of(path)?)?;
+    let own_keys = table.remove(key_settings::TABLE).map(key_settings::read).transpose()?.unwrap_or_default();
     let command = Settings::command();
     let keys = || {
         command
@@ -199,7 +221,7 @@ fn read(path: &Path) -> Result<Settings> {
         };
         arguments.extend(values.into_iter().map(|value| format!("--{key}={value}").into()));
     }
-    parse(arguments)
+    Ok(Settings { keys: own_keys, ..parse(arguments)? })
 }
 
 /// A value as it would be typed after its flag.

@@ -107,7 +107,6 @@ impl Options {
             }
             outcome => outcome?,
         };
-        self.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
         self.check_size_has_effect(world.grid())?;
         world.start_journal(self.pattern.as_deref().filter(|path| path.is_file() && self.world.random.is_none()));
         if self.needs_objects() || self.mode == Mode::Identify {
@@ -141,6 +140,7 @@ impl Options {
     /// Makes a world like `world`, but only under water may it have no life.
     pub fn living_world(&self, factory: &mut WorldFactory, run_length: RunLength) -> Result<NewWorld> {
         let new = self.world(factory, run_length)?;
+        self.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
         if self.has_water() { Ok(new) } else { Ok(NewWorld { world: new.world.with_life()?, ..new }) }
     }
 

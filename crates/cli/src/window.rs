@@ -1,17 +1,19 @@
 //! Opening the window, or finding that there can be none.
 
 use std::process::Command;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Topology;
+use teralife_core::platform::files;
 use teralife_gpu::device::Gpu;
 use teralife_render::view::{Card, Palette, Renderer};
 use teralife_session::{Draft, Event, Request, Session};
-use teralife_ui::Opening;
 use teralife_ui::desktop::{self, Closer, Shown};
+use teralife_ui::{KeySettings, Keymap, Launch, Opening};
 use teralife_world::{Edges, RunLength, World, WorldFactory, WorldOptions};
 
 use super::Exit;
@@ -33,18 +35,21 @@ fn handed_over() -> Option<Draft> {
 /// Runs the window until it is closed. Gives nothing if there was none, and the terminal should stand in.
 pub fn show(options: &Options) -> Result<Option<Exit>> {
     let factory = options.factory()?;
-    let for_thread = options.clone();
-    let opening = |gpu: Arc<Gpu>| Opening {
-        task: factory.task.clone(),
-        options: factory.flags.or(&first_settings(options)),
-        generations: options.show.generations,
-        delay_ms: options.show.delay.unwrap_or(0),
-        paused: options.view.paused == Some(true) || handed_over().is_some(),
-        palette: options.palette(),
-        rule_folders: options.rule_folders.clone(),
-        open: Box::new(move || Box::pin(open(for_thread, factory, gpu))),
+    let launch = |gpu: Arc<Gpu>| {
+        factory.scheduler.share_with_window(gpu.clone());
+        let first = opening(options, factory.clone(), gpu.clone(), Beginning::AsAsked);
+        let is_asked_for =
+            !options.is_soup() || options.flag_options != WorldOptions::default() || options.is_given("generations");
+        let options = options.clone();
+        let blank = move || {
+            let factory =
+                WorldFactory { task: factory.task.beside(), flags: WorldOptions::default(), ..factory.clone() };
+            opening(&options, factory, gpu.clone(), Beginning::Blank)
+        };
+        let is_asked_for = is_asked_for || handed_over().is_some();
+        Launch { first, is_asked_for, blank: Box::new(blank), kept_in: files::data_folder() }
     };
-    let cause = match desktop::show(&options.world.gpu.choice(), opening, close_on_signal)? {
+    let cause = match desktop::show(&options.world.gpu.choice(), keymap(options)?, launch, close_on_signal)? {
         Shown::UntilClosed => return Ok(Some(Exit::Done)),
         Shown::UntilInterrupted => return Ok(Some(Exit::Interrupted)),
         Shown::UntilLost(draft, _) if handed_over().is_none() => return start_again(&draft).map(Some),
@@ -61,6 +66,36 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
     };
     notice("the world is kept, and the window will offer it at its next start");
     Err(cause)
+}
+
+fn keymap(options: &Options) -> Result<Keymap> {
+    let path = options.settings_path.clone();
+    let shown = path.clone().unwrap_or("config.toml".into());
+    let keep = Rc::new(move |keys: &KeySettings| super::key_settings::write(path.as_deref(), keys));
+    Keymap::new(options.keys.clone(), keep).map_err(|error| error.in_file(shown.display()))
+}
+
+/// What a tab begins with.
+#[derive(Clone, Copy, PartialEq)]
+enum Beginning {
+    AsAsked,
+    Blank,
+}
+
+fn opening(options: &Options, factory: WorldFactory, gpu: Arc<Gpu>, beginning: Beginning) -> Opening {
+    let is_first = beginning == Beginning::AsAsked;
+    let settings = if is_first { first_settings(options) } else { options.setting_options.clone() };
+    let (factory, for_thread) = (WorldFactory { settings, ..factory }, options.clone());
+    Opening {
+        task: factory.task.clone(),
+        options: factory.flags.or(&factory.settings),
+        generations: options.show.generations.filter(|_| is_first),
+        delay_ms: options.show.delay.unwrap_or(0),
+        paused: !is_first || options.view.paused == Some(true) || handed_over().is_some(),
+        palette: options.palette(),
+        rule_folders: options.rule_folders.clone(),
+        open: Box::new(move || Box::pin(open(for_thread, factory, gpu, beginning))),
+    }
 }
 
 fn close_on_signal(closer: Closer) -> Result<()> {
@@ -98,11 +133,14 @@ async fn blank(mut factory: WorldFactory) -> Result<World> {
     factory.empty().await
 }
 
-async fn open(options: Options, factory: WorldFactory, gpu: Arc<Gpu>) -> Result<Session> {
-    factory.scheduler.share_with_window(gpu.clone());
-    let mut factory = WorldFactory { settings: first_settings(&options), ..factory };
-    let (mut world, opened) = if handed_over().is_some() {
+async fn open(options: Options, mut factory: WorldFactory, gpu: Arc<Gpu>, beginning: Beginning) -> Result<Session> {
+    // They are started from the session's thread, so they too let the window go first.
+    factory.scheduler = factory.scheduler.on_other_threads()?;
+    let (mut world, opened) = if beginning == Beginning::Blank {
+        (blank(factory).await?, None)
+    } else if handed_over().is_some() {
         factory.scheduler.give_up_gpu(&Error::Gpu("the device was lost".into()));
+        options.later_notices.borrow_mut().extend(factory.scheduler.take_notices());
         (blank(factory).await?, None)
     } else {
         match options.world(&mut factory, RunLength::Endless) {
@@ -121,7 +159,7 @@ async fn open(options: Options, factory: WorldFactory, gpu: Arc<Gpu>) -> Result<
     };
     let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
     session.rule_folders = options.rule_folders.clone();
-    if let Some(draft) = handed_over() {
+    if let Some(draft) = handed_over().filter(|_| beginning == Beginning::AsAsked) {
         session.execute(Request::Restore(draft)).await?;
     }
     session.keep_drafts_in(Draft::usual_folder());

@@ -1,12 +1,15 @@
 //! Changing the world in ways that can be undone, and undoing them.
 
+use std::sync::Arc;
+
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
-use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::geometry::{Grid, Image, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Cell, CellFormat, Pattern, SIDE_SHIFT};
 use teralife_core::rule::Rule;
+use teralife_format::Notes;
 use teralife_world::{History, Return, Stamp, World, WorldFactory, WorldOptions};
 
 use super::{Event, Ink, Session, View};
@@ -20,6 +23,8 @@ pub struct Edits {
     pub is_stroking: bool,
     /// Whether that stroke has brought any cell to life.
     has_added_cells: bool,
+    /// Whether the timeline is being dragged, and the state before that is already the next to be undone.
+    is_seeking: bool,
     /// Rises with every change but stepping.
     pub revision: u64,
 }
@@ -27,7 +32,7 @@ pub struct Edits {
 /// What an edit can change.
 #[derive(Clone, Copy)]
 pub enum Scope {
-    /// The rule, the colouring, the grid, or the number of cells.
+    /// The rule, the colouring, the grid, the notes, the generation, or the number of cells.
     World,
     /// It only adds cells to this area, or only takes some away.
     Population(Rect),
@@ -43,6 +48,8 @@ struct State {
     rule: Rule,
     colouring: Colouring,
     grid: Grid,
+    notes: Arc<Notes>,
+    generation: u64,
     cells: Pattern,
 }
 
@@ -69,6 +76,8 @@ impl Scope {
             rule: world.rule().clone(),
             colouring: world.colouring(),
             grid: world.grid(),
+            notes: world.notes().clone(),
+            generation: world.generation(),
             cells,
         })
     }
@@ -119,7 +128,30 @@ impl Session {
     pub(super) fn end_stroke(&mut self) {
         // The overview waits for the end of a stroke.
         self.is_picture_stale |= std::mem::take(&mut self.edits.is_stroking);
-        self.edits.has_added_cells = false;
+        (self.edits.has_added_cells, self.edits.is_seeking) = (false, false);
+    }
+
+    /// Makes one edit of all the parts of the grid under a selection.
+    pub(super) async fn edit_parts(
+        &mut self,
+        area: Rect,
+        scope: fn(Rect) -> Scope,
+        change: impl AsyncFn(&mut World, Rect) -> Result<()>,
+    ) -> Result<()> {
+        self.end_stroke();
+        let mut outcome = Ok(());
+        for Image { part, .. } in self.world.grid().parts_under(area) {
+            if outcome.is_ok() {
+                outcome = self.edit_piece(scope(part), async |world| change(world, part).await).await;
+            }
+        }
+        self.end_stroke();
+        outcome
+    }
+
+    /// The box around the parts of the grid under a selection.
+    pub(super) fn around_parts_of(&self, area: Rect) -> Rect {
+        self.world.grid().parts_under(area).into_iter().map(|image| image.part).reduce(Rect::union).unwrap_or(area)
     }
 
     pub(super) async fn stroke(&mut self, cells: Pattern, ink: Ink) -> Result<()> {
@@ -151,7 +183,7 @@ impl Session {
             Scheme::Hybrid => Colouring { rgb, ..now },
             _ => Colouring { scheme: Scheme::Rgb, rgb },
         });
-        if self.playback.is_running() { self.mark().await } else { Ok(()) }
+        if self.playback.is_running() { self.push_undo().await } else { Ok(()) }
     }
 
     /// Gives the world the chosen colour. Call it before cells are added or born.
@@ -167,7 +199,7 @@ impl Session {
     pub(super) async fn recolour(&mut self, area: Rect) -> Result<()> {
         self.take_up_pen().await?;
         let state = self.drawn_state();
-        self.edit(Scope::Cells(area), async |world| world.recolour(area, state).await).await
+        self.edit_parts(area, Scope::Cells, async |world, part| world.recolour(part, state).await).await
     }
 
     pub(super) async fn click(&mut self, cell: Point) -> Result<()> {
@@ -179,13 +211,28 @@ impl Session {
     }
 
     pub(super) async fn clear(&mut self, area: Rect) -> Result<()> {
-        self.edit(Scope::Population(area), async |world| world.clear_area(area).await).await
+        self.edit_parts(area, Scope::Population, async |world, part| world.clear_area(part).await).await
     }
 
     pub(super) async fn random_fill(&mut self, area: Rect, density: f64, gradient: Option<Gradient>) -> Result<()> {
         self.take_up_pen().await?;
-        self.edit(Scope::Cells(area), async |world| world.fill_random(area, density, gradient, fastrand::u64(..)).await)
-            .await
+        let fill = async |world: &mut World, part| world.fill_random(part, density, gradient, fastrand::u64(..)).await;
+        self.edit_parts(area, Scope::Cells, fill).await
+    }
+
+    pub(super) async fn set_generation(&mut self, generation: u64) -> Result<()> {
+        self.playback.stop();
+        self.edit(Scope::World, async |world| world.set_generation(generation).await).await?;
+        self.playback.restart(&self.world);
+        Ok(())
+    }
+
+    pub(super) async fn set_notes(&mut self, notes: Notes) -> Result<()> {
+        let change = async |world: &mut World| {
+            world.set_notes(notes);
+            Ok(())
+        };
+        self.edit(Scope::World, change).await
     }
 
     pub(super) async fn set_grid(&mut self, grid: Grid) -> Result<()> {
@@ -256,6 +303,19 @@ impl Session {
 
     pub(super) async fn rewind(&mut self, generation: u64) -> Result<()> {
         self.travel(async |history, world| history.rewind(world, generation).await).await
+    }
+
+    pub(super) async fn seek(&mut self, generation: u64) -> Result<()> {
+        let was_seeking = self.edits.is_seeking;
+        if generation != self.world.generation()
+            && let Some(left) = self.travel(async |history, world| history.seek(world, generation).await).await?
+        {
+            if !was_seeking {
+                self.history.push(Some(left));
+            }
+            self.edits.is_seeking = true;
+        }
+        Ok(())
     }
 
     /// Undoes or redoes.

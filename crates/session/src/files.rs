@@ -1,18 +1,44 @@
-//! Opening and saving worlds.
+//! Opening, saving and duplicating worlds.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Rect;
+use teralife_core::pattern::Pattern;
 use teralife_format::library::{Location, Opened};
-use teralife_format::{Cells, Document, FileKind};
+use teralife_format::{Cells, Document, FileKind, Header};
 use teralife_render::export::{Framing, Output, OutputKind};
 use teralife_render::view::Renderer;
 use teralife_world::{MarksUse, WorldOptions};
 
+use super::buffer::SharedClaim;
 use super::{Event, Export, Session, Subject, WorldFile};
 
+/// A world as a value, on its way to another session.
+#[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct WorldCopy {
+    header: Header,
+    cells: Pattern,
+    #[serde(skip)]
+    claim: SharedClaim,
+}
+
 impl Session {
+    pub(super) async fn duplicate(&mut self) -> Result<()> {
+        let claim = self.world.task().ledger.claim(self.world.bytes_of_copy(None), 1, "a copy of the world")?.into();
+        let mut header = self.world.header();
+        // The copy has no file to be known by.
+        header.notes.name = header.notes.name.or(self.file().map(|file| Location::Disk(file.path).stem()));
+        self.events.push(Event::Copied(Arc::new(WorldCopy { header, cells: self.world.cells(None).await?, claim })));
+        Ok(())
+    }
+
+    pub(super) async fn open_copy(&mut self, copy: &WorldCopy) -> Result<()> {
+        let document = Document::new(copy.header.clone(), Cells::Placed(copy.cells.clone()));
+        self.open_document(document, WorldOptions::default()).await.map(drop)
+    }
+
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {
         let document = match location.open(&self.hints(), self.world.task())? {
             Opened::Pattern(document) => *document,
@@ -76,7 +102,7 @@ impl Session {
         record.file = Some(WorldFile { path: path.into(), takes_saves: true });
         record.saved_edit = saved_edit.or(record.saved_edit);
         self.events.push(Event::Filed(path.into()));
-        self.tell(format!("Saved {}.", path.display()));
+        self.remark(format!("Saved {}.", path.display()));
         for notice in
             [output.notice(&self.world, self.world.generation(), palette), output.caution(&mut self.world).await?]
                 .into_iter()

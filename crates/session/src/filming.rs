@@ -54,7 +54,10 @@ impl Session {
                 if size.is_some() { framing.viewport(extent, camera.lattice)? } else { camera.viewport() }
             }
             Subject::World => self.viewport_of(extent, size, has_water)?,
-            Subject::Area(area) => self.viewport_of(Some(area), size, has_water)?,
+            Subject::Area(area) => {
+                self.check_in_one_piece(Some(area))?;
+                self.viewport_of(Some(area), size, has_water)?
+            }
         };
         if (subject, size, has_water) == (Subject::View, None, self.renderer.water.is_some()) {
             // It is just what the user sees, with the same ripples and trails.
@@ -65,7 +68,7 @@ impl Session {
             renderer.shows_icons = self.renderer.shows_icons && subject == Subject::View;
             write_png(&mut self.world, &mut renderer, viewport, &path).await?;
         }
-        self.tell(format!("Saved {}.", path.display()));
+        self.remark(format!("Saved {}.", path.display()));
         if viewport.scale() < 1.0 {
             self.tell(format!("It is zoomed out to {}.", Scale(viewport.scale())));
         }

@@ -6,8 +6,10 @@ use teralife_core::colour::Colouring;
 use teralife_core::geometry::Grid;
 use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
+use teralife_format::Notes;
 use teralife_render::export::Animation;
 use teralife_render::view::{Palette, Pixels, Viewport};
+use teralife_world::Timeline;
 
 use super::overview::Overview;
 use super::{Buffer, Draft, Journey, Rates, Session, View, WorldFile};
@@ -25,7 +27,7 @@ pub struct Frame {
     pub state: u8,
     /// Tells the worlds of a session apart. Edits and runs leave it as it is.
     pub world: u64,
-    pub name: Option<String>,
+    pub notes: Arc<Notes>,
     pub file: Option<WorldFile>,
     pub seed: Option<u64>,
     pub engine_kind: EngineKind,
@@ -46,11 +48,14 @@ pub struct Frame {
     pub can_redo: bool,
     /// Whether the world has run on from its last edit, and can go back there.
     pub has_run: bool,
+    pub timeline: Timeline,
     /// Whether history has room for a copy of the world.
     pub fits_history: bool,
     pub has_unsaved_edits: bool,
     /// Whether a world that this one has replaced has some.
     pub has_other_unsaved_edits: bool,
+    /// Whether unsaved edits will be there at the next start, as far as is known.
+    pub keeps_edits: bool,
     /// The drafts of other worlds, the newest first.
     pub drafts: Vec<Draft>,
     pub buffer: Option<Arc<Buffer>>,
@@ -73,6 +78,7 @@ pub struct Picture {
     pub pixels: Pixels,
     pub viewport: Viewport,
     pub palette: Palette,
+    pub generation: u64,
     /// The colour of a pixel in which nothing happens.
     pub background: [u8; 4],
 }
@@ -90,7 +96,7 @@ impl Session {
             state: self.drawn_state(),
             world: world.stamp().world,
             file: self.file(),
-            name: world.notes().name.clone(),
+            notes: world.notes().clone(),
             seed: world.seed(),
             engine_kind: world.backend().kind(),
             chosen_engine: world.scheduler().chosen_engine(),
@@ -103,11 +109,13 @@ impl Session {
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
             has_run: self.history.has_run(world),
+            timeline: self.history.timeline(world),
             fits_history: self.history.can_hold(world),
             has_unsaved_edits: self.has_unsaved_edits(),
             has_other_unsaved_edits: self.replaced_drafts().next().is_some(),
+            keeps_edits: self.keeps_edits(),
             drafts: self.other_drafts(),
-            buffer: self.buffer.clone(),
+            buffer: self.buffers.present.clone(),
             view: self.view,
             has_water: self.renderer.water.is_some(),
             shows_icons: self.renderer.shows_icons,

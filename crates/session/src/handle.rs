@@ -111,6 +111,13 @@ impl Handle {
         Some(replies)
     }
 
+    /// Whether there is more to `receive` than a later frame of a running world.
+    pub fn has_news(&self) -> bool {
+        self.mailbox.lock().update.as_ref().is_some_and(|update| {
+            update.answered > self.answered || !update.replies.is_empty() || !update.frame.is_running
+        })
+    }
+
     /// Waits for the session to open, or to fail to, and says whether it has. There is then a frame to `receive`.
     pub fn wait_until_open(&self, longest: Duration) -> bool {
         let deadline = Instant::now() + longest;

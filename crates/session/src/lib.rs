@@ -14,8 +14,11 @@ mod files;
 mod filming;
 mod frame;
 mod handle;
+mod kept;
 mod link;
+mod marks;
 mod overview;
+mod paste;
 mod playback;
 mod protocol;
 mod recovery;
@@ -28,14 +31,15 @@ mod tests;
 mod unsaved;
 mod view;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-pub use buffer::Buffer;
+pub use buffer::{Buffer, Buffers};
 pub use drafts::Draft;
+pub use files::WorldCopy;
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle};
+pub use kept::KeptWorld;
 pub use link::{Link, Showing, Start};
 pub use playback::{Journey, Playback, Rates, Speed};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
@@ -44,6 +48,7 @@ pub use study::{Findings, Study};
 use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
+use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
 use teralife_format::{Hints, RuleFolders};
 use teralife_render::export::Animation;
@@ -53,9 +58,9 @@ pub use unsaved::{UnsavedEdits, WorldFile};
 pub use view::{Tracking, View};
 use web_time::Instant;
 
-use self::buffer::PastedMarks;
 use self::edit::Scope;
 use self::overview::Overview;
+use self::paste::PastedMarks;
 use self::selection::Carried;
 use self::unsaved::Unsaved;
 
@@ -106,11 +111,9 @@ pub struct Session {
 
     has_lost_world: bool,
     unsaved: Unsaved,
-    /// The buffer as it last went to the clipboard, with its text.
-    copied: Option<(String, Arc<Buffer>)>,
     /// The last paste, if it had to leave out marks.
     pasted_marks: Option<PastedMarks>,
-    buffer: Option<Arc<Buffer>>,
+    buffers: Buffers,
     /// These fill in for what a file that is opened later leaves unsaid.
     settings: WorldOptions,
     edits: edit::Edits,
@@ -134,7 +137,7 @@ impl Session {
             events: Vec::new(),
             rule_folders: RuleFolders::default(),
             state: 1,
-            buffer: None,
+            buffers: Buffers::default(),
             settings: WorldOptions::default(),
             edits: edit::Edits::default(),
             carried: Vec::new(),
@@ -143,7 +146,6 @@ impl Session {
             next_spare: None,
             has_lost_world: false,
             unsaved: Unsaved::default(),
-            copied: None,
             pasted_marks: None,
             recording: None,
             overview: None,
@@ -164,7 +166,8 @@ impl Session {
         };
         session.playback.record(&session.world);
         session.events.push(Event::Opened(session.world.find_extent().await?));
-        session.take_notices();
+        // The window goes on showing which engine runs, so the reason need not stay.
+        session.events.extend(session.world.scheduler().take_notices().into_iter().map(Event::Remark));
         Ok(session)
     }
 
@@ -200,6 +203,10 @@ impl Session {
                 self.events.extend(self.world.colour_at(cell, shift).await?.map(Event::Colour));
             }
             Request::FindVelocity(area) => self.find_velocity(area).await?,
+            Request::SelectObject(cell, slack) => {
+                self.events.push(Event::Selected(self.world.object_near(cell, slack).await?));
+            }
+            Request::FindOverlap(origin) => self.find_overlap(origin).await?,
             Request::Identify(area) => self.identify(area).await?,
             Request::TakeCensus(area) => self.take_census(area).await?,
             Request::FindObject { apgcode, area, after } => self.find_object(&apgcode, area, after).await?,
@@ -215,6 +222,7 @@ impl Session {
             Request::Step => self.step().await?,
             Request::StepBack => self.rewind(self.world.generation().saturating_sub(1)).await?,
             Request::Reset => self.rewind(0).await?,
+            Request::Seek(generation) => self.seek(generation).await?,
             Request::Undo if self.history.can_undo() => self.revise(History::undo).await?,
             Request::Redo if self.history.can_redo() => self.revise(History::redo).await?,
             Request::Undo | Request::Redo => self.playback.stop(),
@@ -228,6 +236,9 @@ impl Session {
             Request::ReshapeSelection(area, how) => {
                 self.reshape_selection(area, how).await?;
                 self.end_stroke();
+            }
+            Request::AdvanceOutside(area) => {
+                self.edit(Scope::Cells(Rect::EVERYWHERE), async |world| world.advance_outside(area).await).await?;
             }
             Request::ShrinkSelection(area) => self.shrink_selection(area).await?,
             Request::Recolour(area) => self.recolour(area).await?,
@@ -243,6 +254,11 @@ impl Session {
                 self.pen = None;
                 self.events.extend(notice.map(Event::Notice));
             }
+            Request::SetGeneration(generation) => self.set_generation(generation).await?,
+            Request::SetNotes(notes) => self.set_notes(notes).await?,
+            Request::ToggleMarks => self.toggle_marks().await?,
+            Request::ClearHistory(area) => self.clear_history(area).await?,
+            Request::Mark(area) => self.mark(area).await?,
             Request::SetState(state) => self.state = state,
             Request::SetColour(colour) => self.set_colour(colour).await?,
             Request::NewEmpty(options) => {
@@ -259,6 +275,7 @@ impl Session {
             Request::Paste(origin, mode) => self.paste(origin, mode).await?,
             Request::ReshapeBuffer(how) => self.reshape_buffer(how).await?,
             Request::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
+            Request::SetBuffers(buffers) => self.buffers = buffers,
             Request::LoadText(text) => self.load_text(&text).await?,
             Request::Load(location) => self.load(&location).await?,
             Request::KeepBuffer { saved, name, description } => self.keep_buffer(&saved, &name, &description)?,
@@ -267,6 +284,10 @@ impl Session {
             Request::Open(location, options) => self.open(&location, *options).await?,
             Request::OpenLink(link) => self.open_link(*link).await?,
             Request::Restore(draft) => self.restore(draft).await?,
+            Request::Reopen(kept) => self.reopen(kept).await?,
+            Request::Duplicate => self.duplicate().await?,
+            Request::OpenCopy(copy) => self.open_copy(&copy).await?,
+            Request::SecureEdits => self.write_edits_now().await,
             Request::DiscardDrafts => self.discard_drafts()?,
             Request::MakeLink(showing) => self.make_link(showing).await?,
             Request::Save { path, region } => self.save(&path, region).await?,
@@ -293,8 +314,12 @@ impl Session {
         self.events.push(Event::Notice(notice.into()));
     }
 
+    fn remark(&mut self, remark: impl Into<String>) {
+        self.events.push(Event::Remark(remark.into()));
+    }
+
     /// Makes the present state the next to be undone.
-    async fn mark(&mut self) -> Result<()> {
+    async fn push_undo(&mut self) -> Result<()> {
         self.take_up_pen().await?;
         let now = self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;
         self.history.push(now);
@@ -302,7 +327,7 @@ impl Session {
     }
 
     async fn start(&mut self, limit: Option<u64>) -> Result<()> {
-        self.mark().await?;
+        self.push_undo().await?;
         self.playback.start(&self.world, limit);
         Ok(())
     }
@@ -317,7 +342,7 @@ impl Session {
 
     async fn go_to(&mut self, generation: u64) -> Result<()> {
         if generation > self.world.generation() {
-            self.mark().await?;
+            self.push_undo().await?;
         } else if generation < self.world.generation() {
             // Trails need the generations just before it.
             self.rewind(generation.saturating_sub(self.trail_length())).await?;
@@ -333,7 +358,7 @@ impl Session {
     async fn step(&mut self) -> Result<()> {
         self.playback.stop();
         if !self.playback.is_finished(&self.world) {
-            self.mark().await?;
+            self.push_undo().await?;
             loop {
                 match self.world.run_for(1).await {
                     Err(Error::OutOfMemory(_)) if self.forget_some_history() => {}

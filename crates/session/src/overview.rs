@@ -46,7 +46,13 @@ impl Session {
             let viewport = Viewport::of_region(extent, Zoom::fitting(extent, LARGEST_SIZE, Zoom(0)));
             let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
             let pixels = self.renderer.plain().pixels(samples, viewport, 0).await?;
-            overview.picture = Some(Arc::new(Picture { pixels, viewport, palette, background: palette.dead.rgba() }));
+            overview.picture = Some(Arc::new(Picture {
+                pixels,
+                viewport,
+                palette,
+                generation: self.world.generation(),
+                background: palette.dead.rgba(),
+            }));
         }
         Ok(before.as_ref().map(Arc::as_ptr) != overview.shown().as_ref().map(Arc::as_ptr))
     }

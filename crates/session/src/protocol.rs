@@ -4,6 +4,7 @@
 //! [`Update`]s. Each has the session's present state, and replies that name the requests which they answer.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::error::Error;
@@ -12,11 +13,14 @@ use teralife_core::gradient::Gradient;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
+use teralife_format::Notes;
 use teralife_format::library::{Index, Location, Saved};
 use teralife_render::view::Palette;
 use teralife_world::{PasteMode, WorldOptions};
 
-use super::{Draft, Export, Frame, Link, Reshape, Showing, Speed, Study, Tracking, View};
+use super::{
+    Buffers, Draft, Export, Frame, KeptWorld, Link, Reshape, Showing, Speed, Study, Tracking, View, WorldCopy,
+};
 
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
 pub type RequestId = u64;
@@ -63,6 +67,10 @@ pub enum Request {
     /// Finds the colour or the state of the square of 2^this cells a side around a cell.
     FindColour(Point, u32),
     FindVelocity(Rect),
+    /// Selects the object that has a cell within this distance of that one, or else nothing.
+    SelectObject(Point, i64),
+    /// Finds the cells of the buffer that would fall on live ones, if its origin were here.
+    FindOverlap(Point),
     /// Identifies an area, or the whole world.
     Identify(Option<Rect>),
     TakeCensus(Option<Rect>),
@@ -85,6 +93,8 @@ pub enum Request {
     StepBack,
     /// Goes back to the last edit.
     Reset,
+    /// Goes to a generation of the timeline, as a piece of a drag along it. The pieces up to `EndStroke` are undone as one.
+    Seek(u64),
     Undo,
     Redo,
 
@@ -98,6 +108,8 @@ pub enum Request {
     /// Ends a stroke, and takes back its pieces.
     CancelStroke,
     ReshapeSelection(Rect, Reshape),
+    /// Advances all but the selection by a generation, as if that were not there.
+    AdvanceOutside(Rect),
     ShrinkSelection(Rect),
     Recolour(Rect),
     Clear(Rect),
@@ -110,6 +122,15 @@ pub enum Request {
     SetGrid(Grid),
     SetRule(Rule),
     SetColouring(Colouring),
+    /// Gives the world as it is another generation's number.
+    SetGeneration(u64),
+    SetNotes(Notes),
+    /// Changes between a two-state rule and its `History` form.
+    ToggleMarks,
+    /// Erases the trails that a rule with marks has left, in an area or everywhere.
+    ClearHistory(Option<Rect>),
+    /// Marks the live cells, or if all of them are marked, takes the marks off.
+    Mark(Rect),
     /// Sets the state to draw in.
     SetState(u8),
     /// Sets the colour to draw in. A scheme that has no use for it gives way to `rgb`. It is no edit.
@@ -123,6 +144,8 @@ pub enum Request {
     Paste(Point, PasteMode),
     ReshapeBuffer(Reshape),
     CopyBufferAsPicture,
+    /// Takes over what another session's `Event::Buffers` has brought.
+    SetBuffers(Buffers),
     /// Loads the clipboard's text into the buffer.
     LoadText(String),
     /// A pattern goes into the buffer, and an index comes back as an event.
@@ -139,6 +162,13 @@ pub enum Request {
     OpenLink(Box<Link>),
     /// Makes a world of edits that were not saved.
     Restore(Draft),
+    /// Brings back the world that an earlier run has kept.
+    Reopen(KeptWorld),
+    /// Asks for an `Event::Copied`.
+    Duplicate,
+    OpenCopy(Arc<WorldCopy>),
+    /// Returns once the unsaved edits are on the disk, or `Frame::keeps_edits` says that they cannot be.
+    SecureEdits,
     /// Removes those that `Frame::drafts` lists.
     DiscardDrafts,
     /// The session fills in the generation.
@@ -164,12 +194,18 @@ pub enum Ink {
 pub enum Event {
     Failed(Error),
     Notice(String),
+    /// It says only that something went as asked, so it need not stay in view.
+    Remark(String),
     /// The world is now a file's, or the first, and has this extent.
     Opened(Option<Rect>),
     /// The world is now a new empty one or soup, and has this extent.
     Created(Option<Rect>),
     Extent(Option<Rect>),
     Selected(Option<Rect>),
+    Overlap(Vec<Point>),
+    /// The buffer has changed, and other sessions should have it too.
+    Buffers(Buffers),
+    Copied(Arc<WorldCopy>),
     Colour(Rgb),
     /// What is found in place of a colour under a rule of many states.
     State(u8),
@@ -180,8 +216,6 @@ pub enum Event {
     FoundObject(Rect),
     /// The world was read from this file, or saved in it.
     Filed(PathBuf),
-    /// An earlier run has left drafts, of which this is the newest.
-    DraftFound(Draft),
     Index(Index),
     Clipboard(String),
     /// The fragment of an address.
@@ -224,6 +258,8 @@ impl Request {
             | Self::SetTrails(_)
             | Self::SetSpeed(_)
             | Self::SetState(_)
+            | Self::SetBuffers(_)
+            | Self::FindOverlap(_)
             | Self::Stroke(..)
             | Self::Click(_)
             | Self::EndStroke => return None,
@@ -231,14 +267,18 @@ impl Request {
             Self::TakeCensus(_) | Self::FindObject { .. } => Activity::Counting,
             Self::Pause => Activity::Stopping,
             Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
-            Self::StepBack | Self::Reset | Self::Undo | Self::Redo => Activity::Replaying,
+            Self::StepBack | Self::Reset | Self::Seek(_) | Self::Undo | Self::Redo => Activity::Replaying,
             Self::LoadText(_)
             | Self::Load(_)
             | Self::OpenBuffer
             | Self::Open(..)
             | Self::OpenLink(_)
+            | Self::OpenCopy(_)
+            | Self::Reopen(_)
             | Self::Restore(_) => Activity::Loading,
-            Self::KeepBuffer { .. } | Self::Save { .. } | Self::Export(_) | Self::StopRecording => Activity::Saving,
+            Self::KeepBuffer { .. } | Self::Save { .. } | Self::Export(_) | Self::StopRecording | Self::SecureEdits => {
+                Activity::Saving
+            }
             _ => Activity::Working,
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use teralife_core::error::{Result, refuse};
-use teralife_core::geometry::{Isometry, Point, Rect};
+use teralife_core::geometry::{Grid, Isometry, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
 use teralife_world::{Stamp, World};
@@ -58,7 +58,7 @@ impl Session {
             return Ok(if self.edits.is_stroking { self.carried.remove(found) } else { self.carried[found].clone() });
         }
         self.carried.clear();
-        let (cells, claim) = self.world.claimed_cells(area).await?;
+        let (cells, claim) = self.world.selected_cells(area).await?;
         let claims = [claim, self.world.task().ledger.empty_claim()].map(Arc::new);
         Ok(Carried { cutout: Cutout { cells, area }, covered: Pattern::default(), when: self.now(), claims })
     }
@@ -75,15 +75,23 @@ impl Session {
 
     async fn lay_down(&mut self, carried: &mut Carried, how: Reshape) -> Result<()> {
         let from = carried.cutout.area;
-        let laid = self.reshaped(&carried.cutout, how, self.world.cell_format()).await?;
+        let mut laid = self.reshaped(&carried.cutout, how, self.world.cell_format()).await?;
         let grid = self.world.grid().frame(Rect::EVERYWHERE);
-        if laid.area.overlap(grid).is_none() || laid.cells.bounds().is_some_and(|cells| !grid.encloses(cells)) {
+        // What has left a torus altogether goes on from the other side.
+        if laid.area.overlap(grid).is_none()
+            && let Grid::Wrap(_) | Grid::Shifted { .. } = self.world.grid()
+            && let Some(image) = self.world.grid().parts_under(laid.area).first()
+        {
+            laid = laid.moved(image.part.min - image.shown.min);
+        }
+        let parts = self.around_parts_of(laid.area);
+        if parts.overlap(grid).is_none() || self.world.pieces_of(&laid).is_err() {
             refuse!("That would take the selection past the edge of the grid.");
         }
         let uncovered = Cutout { cells: carried.covered.clone(), area: from };
         let revision = self.edits.revision;
-        let scope = Scope::Cells(from.union(laid.area));
-        let carry = async |world: &mut World| world.carry(uncovered, laid.clone()).await;
+        let scope = Scope::Cells(self.around_parts_of(from).union(parts));
+        let carry = async |world: &mut World| world.carry(&uncovered, &laid).await;
         let (covered, claim) = self.edit_piece(scope, carry).await?;
         (carried.covered, carried.claims[1]) = (covered, Arc::new(claim));
         if self.edits.revision != revision {
@@ -93,8 +101,16 @@ impl Session {
         Ok(())
     }
 
+    /// Refuses a selection that lies across an edge, for work that would see only one part of it.
+    pub(super) fn check_in_one_piece(&self, area: Option<Rect>) -> Result<()> {
+        if area.is_some_and(|area| self.around_parts_of(area) != area) {
+            refuse!("The selection lies across an edge of the grid. Move it off the edge first.");
+        }
+        Ok(())
+    }
+
     pub(super) async fn shrink_selection(&mut self, area: Rect) -> Result<()> {
-        let (cells, _claim) = self.world.claimed_cells(area).await?;
+        let (cells, _claim) = self.world.selected_cells(area).await?;
         let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in the selection.") };
         self.events.push(Event::Selected(Some(bounds)));
         Ok(())

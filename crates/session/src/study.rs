@@ -27,6 +27,7 @@ pub enum Findings {
 
 impl Session {
     async fn identity(&mut self, area: Option<Rect>, effort: Effort) -> Result<Identity> {
+        self.check_in_one_piece(area)?;
         let mut specimen = self.world.specimen(area).await?;
         if specimen.population() == 0 {
             refuse!("There is no live cell in that.");
@@ -45,6 +46,7 @@ impl Session {
     }
 
     pub(super) async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
+        self.check_in_one_piece(area)?;
         let census = Census::of(&mut self.world, area).await?;
         self.publish(area, Findings::Census { rows: census.rows(), unsettled: census.unsettled });
         Ok(())
@@ -59,7 +61,7 @@ impl Session {
             |place: &Place| after.is_some_and(|cell| reading_order(&place.area.min) <= reading_order(&cell));
         let index = places.partition_point(is_behind) % places.len();
         self.events.push(Event::FoundObject(places[index].area));
-        self.tell(format!("This is number {} of {}.", grouped(index as u128 + 1), grouped(places.len() as u128)));
+        self.remark(format!("This is number {} of {}.", grouped(index as u128 + 1), grouped(places.len() as u128)));
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 //! Undo can bring back a world that another has replaced, so what is known of each is kept by its stamp.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::IS_BROWSER;
@@ -63,11 +63,10 @@ impl Unsaved {
 }
 
 impl Session {
-    /// From now on unsaved edits are kept in this folder, and those that are there already are offered.
+    /// From now on unsaved edits are kept in this folder, and those that are there already are listed.
     pub fn keep_drafts_in(&mut self, folder: Option<PathBuf>) {
         self.unsaved.left = folder.as_deref().map_or_else(Vec::new, Draft::left_in);
         self.unsaved.folder = folder;
-        self.events.extend(self.unsaved.left.last().cloned().map(Event::DraftFound));
     }
 
     pub(super) fn record(&mut self) -> &mut Record {
@@ -99,14 +98,42 @@ impl Session {
 
     /// Brings the world's draft up to date, unless an edit is still under way.
     pub(super) async fn keep_draft(&mut self) -> Result<()> {
-        if let Some(error) = self.unsaved.writer.as_ref().and_then(Writer::take_failure)
-            && !std::mem::replace(&mut self.unsaved.has_told_of_failure, true)
-        {
+        if let Some(error) = self.unsaved.writer.as_ref().and_then(Writer::take_failure) {
+            self.tell_of_failure(error);
+        }
+        if self.has_unsaved_edits() { self.write_draft().await } else { self.drop_draft() }
+    }
+
+    fn tell_of_failure(&mut self, error: Error) {
+        if !std::mem::replace(&mut self.unsaved.has_told_of_failure, true) {
             self.events.push(Event::Failed(error.in_file("Unsaved edits cannot be kept for the next start")));
         }
-        if !self.has_unsaved_edits() {
-            return self.drop_draft();
+    }
+
+    pub(super) fn keeps_edits(&self) -> bool {
+        self.unsaved.folder.is_some() && !self.unsaved.has_told_of_failure
+    }
+
+    pub(super) async fn write_edits_now(&mut self) {
+        self.end_stroke();
+        let kept = self.keep_draft().await;
+        if let Err(error) = self.unsaved.finish_writing().await.and(kept) {
+            self.tell_of_failure(error);
         }
+    }
+
+    /// Gives the world a draft even if it has no unsaved edits, and returns once that is written.
+    pub(super) async fn write_draft_now(&mut self) -> Result<Option<Draft>> {
+        self.despite_lost_gpu(Self::write_draft).await?;
+        self.unsaved.finish_writing().await?;
+        Ok(self.record().draft.clone().map(|(draft, _)| draft))
+    }
+
+    pub(super) fn drafts_folder(&self) -> Option<&Path> {
+        self.unsaved.folder.as_deref()
+    }
+
+    async fn write_draft(&mut self) -> Result<()> {
         let edit = self.world.stamp().edit;
         if self.edits.is_stroking || self.record().draft.as_ref().is_some_and(|&(_, kept)| kept == edit) {
             return Ok(());
@@ -119,7 +146,8 @@ impl Session {
         match (checkpoint, self.world.journal().cloned()) {
             // A file can change, so a journal that begins with one is the last resort.
             (Some(whole), Some(journal))
-                if whole.bytes() > LARGEST_WHOLE_SOUP && matches!(journal.origin, Origin::Soup(_)) =>
+                if matches!(journal.origin, Origin::Soup(_))
+                    && (whole.bytes() > LARGEST_WHOLE_SOUP || journal.patches.is_empty()) =>
             {
                 self.unsaved.send(draft.clone(), Content::Edits(journal))?;
             }
@@ -170,7 +198,7 @@ impl Session {
         let owner = self.unsaved.records.iter().find(|(_, record)| is_it(record)).map(|(&world, _)| world);
         let lock = owner.is_none().then(|| draft.lock());
         if matches!(lock, Some(None)) {
-            refuse!("Another window has those edits open.");
+            refuse!("Another tab or window has those edits open.");
         }
         let extent = self.replace_world(draft.open(&self.factory(WorldOptions::default())).await?).await?;
         let earlier = owner.and_then(|world| self.unsaved.records.remove(&world));

@@ -145,6 +145,12 @@ impl Session {
         } else {
             self.renderer.pixels(samples, viewport, self.world.generation()).await?
         };
-        Ok(Some(Picture { pixels, viewport, palette, background: self.renderer.backgrounds()[0] }))
+        Ok(Some(Picture {
+            pixels,
+            viewport,
+            palette,
+            generation: self.world.generation(),
+            background: self.renderer.backgrounds()[0],
+        }))
     }
 }

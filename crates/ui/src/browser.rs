@@ -1,5 +1,6 @@
 //! The window in a page. `web/site/main.js` starts it.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use teralife_core::colour::Scheme;
@@ -9,18 +10,19 @@ use teralife_core::platform::host;
 use teralife_core::task::Task;
 use teralife_engine::EngineKind;
 use teralife_format::RuleFolders;
-use teralife_format::library::Location;
 use teralife_gpu::device::Failure;
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
-use teralife_session::{Draft, Request, Session};
+use teralife_session::{Draft, Session};
 use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::{Command, Editor, Opening, Panels};
+use crate::editor::{Command, Editor, Launch, Opening, Tabs};
+use crate::panels::{KeySettings, Keymap, Panels};
 
 /// A tab can be closed at any moment.
 const SAVING_PERIOD: Duration = Duration::from_secs(1);
+const KEYS_KEY: &str = "keys";
 
 /// The running window, as the page holds it.
 #[wasm_bindgen]
@@ -36,12 +38,12 @@ impl Page {
             if let Some(state) = &context.wgpu_render_state {
                 failure.watch(&state.device);
             }
-            let mut editor = crate::start(context, opening(&engine, link.is_empty())?)?;
+            let mut tabs = crate::start(context, launch(&engine, link.is_empty())?)?;
             if !link.is_empty() {
-                editor.apply(Command::OpenLink(link));
+                tabs.editor_mut().apply(Command::OpenLink(link));
             }
             let egui = context.egui_ctx.clone();
-            Ok(Box::new(App { editor: Some(editor), panels: Panels::default(), failure, egui }))
+            Ok(Box::new(App { tabs: Some(tabs), panels: Panels::new(keymap()?), failure, egui }))
         };
         let runner = eframe::WebRunner::new();
         // The world's pixels must reach the screen as they are.
@@ -49,51 +51,62 @@ impl Page {
         Ok(Self(runner))
     }
 
-    /// Loads a file that the user has dropped or pasted.
-    pub fn load(&self, name: String) {
-        self.with_editor(|editor| editor.apply(Command::Send(Request::Load(Location::Disk(name.into())))));
+    /// Takes the files that the user has dropped or pasted.
+    pub fn load(&self, names: Vec<String>) {
+        self.change(|tabs, panels| panels.take_files(tabs, names.into_iter().map(Into::into).collect()));
     }
 
     #[wasm_bindgen(js_name = openLink)]
     pub fn open_link(&self, link: String) {
-        self.with_editor(|editor| editor.apply(Command::OpenLink(link)));
+        self.change(|tabs, _| tabs.editor_mut().apply(Command::OpenLink(link)));
     }
 
     pub fn report(&self, message: String) {
-        self.with_editor(|editor| editor.report(&Error::Invalid(message)));
+        self.change(|tabs, _| tabs.editor_mut().report(&Error::Invalid(message)));
     }
 
-    fn with_editor(&self, change: impl FnOnce(&mut Editor)) {
-        if let Some(App { editor: Some(editor), egui, .. }) = self.0.app_mut::<App>().as_deref_mut() {
-            change(editor);
+    fn change(&self, change: impl FnOnce(&mut Tabs, &mut Panels)) {
+        if let Some(App { tabs: Some(tabs), panels, egui, .. }) = self.0.app_mut::<App>().as_deref_mut() {
+            change(tabs, panels);
             egui.request_repaint();
         }
     }
 }
 
-fn opening(engine: &str, is_soup: bool) -> Result<Opening> {
+/// A page has no `config.toml`, so its keys are in its storage.
+fn keymap() -> Result<Keymap> {
+    let keep = Rc::new(|settings: &KeySettings| {
+        let text = serde_json::to_string(settings).map_err(std::io::Error::from)?;
+        Ok(host::store(KEYS_KEY, Some(&text)).map_err(host::failed)?)
+    });
+    let stored = host::stored(KEYS_KEY).ok().flatten().and_then(|text| serde_json::from_str(&text).ok());
+    Keymap::new(stored.unwrap_or_default(), keep.clone()).or_else(|_| Keymap::new(KeySettings::new(), keep))
+}
+
+fn launch(engine: &str, is_soup: bool) -> Result<Launch> {
     let Ok(engine) = engine.parse::<EngineKind>() else {
         refuse!("The address asks for the engine {:?}. There are auto, gpu, cpu and hashlife.", shortened(engine));
     };
     // HashLife has no torus.
     let is_soup = is_soup && engine != EngineKind::HashLife;
-    let empty = WorldOptions { edges: Some(Edges::Named(Topology::Open)), ..WorldOptions::default() };
-    let options = if is_soup { first_soup() } else { empty };
-    let factory = WorldFactory::new(
-        Scheduler::new(Hardware { engine, ..Hardware::default() })?,
-        Task::on_this_machine(),
-        options.clone(),
-    );
-    Ok(Opening {
-        task: factory.task.clone(),
-        open: Box::new(move || Box::pin(open(factory, is_soup))),
-        options,
-        palette: PaletteChoice::default(),
-        rule_folders: handed_rules(),
-        generations: None,
-        delay_ms: 0,
-        paused: !is_soup,
-    })
+    let (scheduler, task) = (Scheduler::new(Hardware { engine, ..Hardware::default() })?, Task::on_this_machine());
+    let opening = move |is_soup: bool| {
+        let empty = WorldOptions { edges: Some(Edges::Named(Topology::Open)), ..WorldOptions::default() };
+        let options = if is_soup { first_soup() } else { empty };
+        let factory = WorldFactory::new(scheduler.clone(), task.beside(), options.clone());
+        Opening {
+            task: factory.task.clone(),
+            open: Box::new(move || Box::pin(open(factory, is_soup))),
+            options,
+            palette: PaletteChoice::default(),
+            rule_folders: handed_rules(),
+            generations: None,
+            delay_ms: 0,
+            paused: !is_soup,
+        }
+    };
+    // A page can be closed without a word, so it keeps its edits but not its tabs.
+    Ok(Launch { first: opening(is_soup), is_asked_for: true, blank: Box::new(move || opening(false)), kept_in: None })
 }
 
 /// It is smaller than on a desktop, because it may have only one core of a phone.
@@ -121,8 +134,8 @@ async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
 }
 
 struct App {
-    /// It is gone once the world or the window has failed.
-    editor: Option<Editor>,
+    /// They are gone once a world or the window has failed.
+    tabs: Option<Tabs>,
     panels: Panels,
     failure: Failure,
     egui: egui::Context,
@@ -130,13 +143,13 @@ struct App {
 
 impl eframe::App for App {
     fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
-        if let Some(editor) = &mut self.editor {
-            editor.update();
+        if let Some(tabs) = &mut self.tabs {
+            tabs.update();
         }
         let failure = self.failure.check().err();
-        if let Some(editor) = self.editor.take_if(|editor| editor.is_closed() || failure.is_some()) {
+        if let Some(tabs) = self.tabs.take_if(|tabs| tabs.is_closed() || failure.is_some()) {
             spawn_local(async {
-                if let Some(error) = editor.finish().await.err().or(failure) {
+                if let Some(error) = tabs.finish(false).await.err().or(failure) {
                     host::show_failure(&format!("Teralife has stopped: {error}. Reload the page to go on."));
                 }
             });
@@ -144,15 +157,18 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let Some(editor) = &mut self.editor else { return };
-        self.panels.show(ui, editor);
+        let Some(tabs) = &mut self.tabs else { return };
+        self.panels.show(ui, tabs);
+        let asks_before_leaving = tabs
+            .editors()
+            .map(Editor::frame)
+            .any(|frame| frame.has_unsaved_edits || frame.has_other_unsaved_edits || frame.recorded.is_some());
+        let editor = tabs.editor_mut();
         if let Some(fragment) = editor.take_link() {
             ui.ctx().copy_text(host::show_link(&fragment));
         }
         let question = editor.question().map(|question| &question.text);
         let message = question.or(editor.message().map(|message| &message.text)).map_or("", String::as_str);
-        let frame = editor.frame();
-        let asks_before_leaving = frame.has_unsaved_edits || frame.has_other_unsaved_edits || frame.recorded.is_some();
         host::show_state(&editor.title(), &status(editor), message, asks_before_leaving);
     }
 
@@ -161,8 +177,8 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        if let Some(editor) = &self.editor {
-            crate::keep_preferences(editor, storage);
+        if let Some(tabs) = &self.tabs {
+            crate::keep_preferences(tabs, storage);
         }
     }
 

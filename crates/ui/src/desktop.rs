@@ -14,8 +14,9 @@ use teralife_gpu::device::{self, AdapterChoice, Failure, Gpu};
 use teralife_session::Draft;
 use winit::event_loop::EventLoop;
 
+use crate::editor::{Launch, TabCommand, Tabs};
+use crate::panels::{Keymap, Panels};
 use crate::resizing::Resizing;
-use crate::{Command, Editor, Opening, Panels};
 
 const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
 pub const SMALLEST_SIZE: [f32; 2] = [780.0, 480.0];
@@ -46,11 +47,12 @@ impl Closer {
     }
 }
 
-/// Shows a world until the window is closed. `opening` gets the window's device. Neither it nor `take_closer` is called
+/// Shows the tabs until the window is closed. `launch` gets the window's device. Neither it nor `take_closer` is called
 /// unless there can be a window.
 pub fn show(
     adapter: &AdapterChoice,
-    opening: impl FnOnce(Arc<Gpu>) -> Opening,
+    keys: Keymap,
+    launch: impl FnOnce(Arc<Gpu>) -> Launch,
     take_closer: impl FnOnce(Closer) -> Result<()>,
 ) -> Result<Shown> {
     let mut event_loop = EventLoop::with_user_event();
@@ -61,22 +63,22 @@ pub fn show(
     let trace = std::env::var_os("TERALIFE_FRAMES").map(File::create).transpose()?;
     let failure = Failure::default();
     let interrupted = Stop::default();
-    // The editor outlives the window, so that its world can be kept however that ends.
-    let mut editor: Option<Result<Editor>> = None;
+    // The tabs outlive the window, so that their worlds can be kept however that ends.
+    let mut tabs: Option<Result<Tabs>> = None;
     let gpu = OnceCell::new();
     let create = |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
         let RenderState { adapter, device, queue, .. } =
             context.wgpu_render_state.clone().ok_or("there is no device")?;
         failure.watch(&device);
-        let opening = opening(gpu.get_or_init(|| Gpu::of_window(adapter, device, queue, failure.clone())).clone());
+        let launch = launch(gpu.get_or_init(|| Gpu::of_window(adapter, device, queue, failure.clone())).clone());
         let taken = take_closer(Closer { stop: interrupted.clone(), context: context.egui_ctx.clone() });
-        let editor = editor.insert(taken.and_then(|()| crate::start(context, opening)));
-        let editor = editor.as_mut().map_err(|_| "there is no editor")?;
-        editor.wait_until_open(HIDDEN_OPENING);
-        if editor.is_closed() {
+        let tabs = tabs.insert(taken.and_then(|()| crate::start(context, launch)));
+        let tabs = tabs.as_mut().map_err(|_| "there is no tab")?;
+        tabs.editor().wait_until_open(HIDDEN_OPENING);
+        if tabs.is_closed() {
             return Err("there is no world".into());
         }
-        Ok(Box::new(App::new(context, editor, failure.clone(), interrupted.clone(), trace)))
+        Ok(Box::new(App::new(context, tabs, Panels::new(keys), failure.clone(), interrupted.clone(), trace)))
     };
     let mut app = eframe::create_native("teralife", native_options(adapter), Box::new(create), &event_loop);
     let mut resizing = Resizing { app: &mut app, gpu: &gpu, failure: &failure, frames_to_hold: 0 };
@@ -88,14 +90,12 @@ pub fn show(
         std::mem::forget(app);
     }
 
-    if let Some(editor) = editor {
-        let mut session = pollster::block_on(editor?.finish())?;
+    if let Some(tabs) = tabs {
+        let handed_over = pollster::block_on(tabs?.finish(matches!(outcome, Err(Error::Gpu(_)))))?;
         return match outcome {
             Ok(()) if interrupted.is_requested() => Ok(Shown::UntilInterrupted),
             Ok(()) => Ok(Shown::UntilClosed),
-            Err(error @ Error::Gpu(_)) if let Ok(draft) = pollster::block_on(session.hand_over()) => {
-                Ok(Shown::UntilLost(draft, error))
-            }
+            Err(error) if let Some(draft) = handed_over => Ok(Shown::UntilLost(draft, error)),
             Err(error) => Err(error),
         };
     }
@@ -146,7 +146,7 @@ fn native_options(choice: &AdapterChoice) -> eframe::NativeOptions {
 }
 
 struct App<'a> {
-    editor: &'a mut Editor,
+    tabs: &'a mut Tabs,
     panels: Panels,
     failure: Failure,
     interrupted: Stop,
@@ -158,7 +158,8 @@ struct App<'a> {
 impl<'a> App<'a> {
     fn new(
         context: &eframe::CreationContext<'_>,
-        editor: &'a mut Editor,
+        tabs: &'a mut Tabs,
+        panels: Panels,
         failure: Failure,
         interrupted: Stop,
         trace: Option<File>,
@@ -167,13 +168,13 @@ impl<'a> App<'a> {
             let largest = state.device.limits().max_texture_dimension_2d as f32 / context.egui_ctx.pixels_per_point();
             context.egui_ctx.send_viewport_cmd(ViewportCommand::MaxInnerSize(egui::Vec2::splat(largest)));
         }
-        Self { editor, panels: Panels::default(), failure, interrupted, title: String::new(), trace }
+        Self { tabs, panels, failure, interrupted, title: String::new(), trace }
     }
 
     fn write_trace(&mut self) {
         let Some(trace) = &mut self.trace else { return };
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        let (frame, state) = (self.editor.frame(), self.editor.state());
+        let (frame, state) = (self.tabs.editor().frame(), self.tabs.editor().state());
         _ = trace.write_all(format!("{now} {} {} {state}\n", frame.generation, frame.population).as_bytes());
     }
 }
@@ -182,11 +183,11 @@ impl eframe::App for App<'_> {
     /// This runs before each frame, and also while the window is hidden.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
         let is_asked_to_close = context.input(|input| input.viewport().close_requested());
-        if is_asked_to_close && !self.editor.is_closed() {
-            self.editor.apply(Command::Close);
+        if is_asked_to_close && !self.tabs.is_closed() {
+            self.tabs.apply(TabCommand::Quit);
         }
-        self.editor.update();
-        if self.editor.is_closed() || self.failure.check().is_err() || self.interrupted.is_requested() {
+        self.tabs.update();
+        if self.tabs.is_closed() || self.failure.check().is_err() || self.interrupted.is_requested() {
             context.send_viewport_cmd(ViewportCommand::Close);
         } else if is_asked_to_close {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -194,12 +195,12 @@ impl eframe::App for App<'_> {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        self.panels.show(ui, self.editor);
-        if self.editor.is_closed() {
+        self.panels.show(ui, self.tabs);
+        if self.tabs.is_closed() {
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
-        if self.title != self.editor.title() {
-            self.title = self.editor.title();
+        if self.title != self.tabs.editor().title() {
+            self.title = self.tabs.editor().title();
             ui.ctx().send_viewport_cmd(ViewportCommand::Title(self.title.clone()));
         }
         self.write_trace();
@@ -207,7 +208,7 @@ impl eframe::App for App<'_> {
 
     /// eframe adds the window's size and place.
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        crate::keep_preferences(self.editor, storage);
+        crate::keep_preferences(self.tabs, storage);
     }
 
     fn persist_egui_memory(&self) -> bool {

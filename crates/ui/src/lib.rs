@@ -1,10 +1,9 @@
 //! Teralife's window, on a desktop or in a browser. No other crate depends on egui.
 //!
 //! The `editor` is a state machine that knows nothing of egui, so tests can drive it with no screen. It turns what the
-//! user does into requests to a session, and never waits for the answer. The `panels` draw the editor and pass input to
-//! it. The menu, the toolbars, the keys and the help come from the one table in `panels/actions.rs`. `desktop` and
-//! `browser` start
-//! all that in eframe.
+//! user does into requests to a session for each tab, and never waits for the answer. The `panels` draw the editor and
+//! pass input to it. The menu, the toolbars, the keys and the help come from the one table in `panels/actions.rs`.
+//! `desktop` and `browser` start all that in eframe.
 //!
 //! On a desktop the window shares its device with the session, so that a picture goes from the world's tiles to the
 //! screen without leaving the GPU. `resizing.rs` keeps the two apart where they must be.
@@ -19,26 +18,31 @@ mod panels;
 #[cfg(not(target_arch = "wasm32"))]
 mod resizing;
 
-pub use editor::{Command, Editor, Opening};
-pub use panels::Panels;
+use std::sync::Arc;
+
+pub use editor::{Launch, Opening};
+use editor::{Shared, Tabs};
+pub use panels::{KeepKeys, KeySettings, Keymap};
 use teralife_core::error::Result;
+use teralife_format::golly;
 use teralife_format::library::Saved;
 
 const PREFERENCES_KEY: &str = "preferences";
 
-/// Readies eframe for the panels, and makes an editor with the preferences that were kept.
-pub fn start(context: &eframe::CreationContext<'_>, opening: Opening) -> Result<Editor> {
+/// Readies eframe for the panels, and opens the tabs with the preferences that were kept.
+fn start(context: &eframe::CreationContext<'_>, launch: Launch) -> Result<Tabs> {
     let preferences = context.storage.and_then(|storage| eframe::get_value(storage, PREFERENCES_KEY));
     let egui = context.egui_ctx.clone();
-    let editor =
-        Editor::new(opening, Saved::of_this_user(), preferences.unwrap_or_default(), move || egui.request_repaint());
+    let of_golly = golly::folders("Patterns").into_iter().find(|folder| folder.is_dir());
+    let wake = Arc::new(move || egui.request_repaint());
+    let tabs = Tabs::new(launch, Shared::new(Saved::of_this_user(), of_golly, preferences.unwrap_or_default(), wake)?);
     if let Some(state) = &context.wgpu_render_state {
         panels::world_picture::install(state);
     }
     panels::theme::install(&context.egui_ctx);
-    editor
+    tabs
 }
 
-pub fn keep_preferences(editor: &Editor, storage: &mut dyn eframe::Storage) {
-    eframe::set_value(storage, PREFERENCES_KEY, editor.preferences());
+fn keep_preferences(tabs: &Tabs, storage: &mut dyn eframe::Storage) {
+    eframe::set_value(storage, PREFERENCES_KEY, &*tabs.editor().preferences());
 }

@@ -1,5 +1,7 @@
 //! Changing a world by hand. A change that fails leaves the world as it was.
 
+use std::sync::Arc;
+
 use teralife_core::colour::Colouring;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Rect, TileCoord};
@@ -8,7 +10,7 @@ use teralife_core::pattern::{Block, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_engine::{Edit, EngineConfig, StepParams, blocks};
-use teralife_format::Header;
+use teralife_format::{Header, Notes};
 
 use super::{World, WorldSummary, engine_config};
 
@@ -28,6 +30,28 @@ impl World {
         let config = EngineConfig { grid, cell_format: self.cell_format() };
         self.reconfigure(config, self.simulation.params().clone()).await?;
         Ok(before - self.population())
+    }
+
+    pub fn set_notes(&mut self, notes: Notes) {
+        if let Some(journal) = &mut self.provenance.journal {
+            Arc::make_mut(&mut journal.start).notes = notes.clone();
+        }
+        self.provenance.notes = Arc::new(notes);
+    }
+
+    /// Gives the cells as they are another generation's number.
+    pub async fn set_generation(&mut self, generation: u64) -> Result<()> {
+        let rule = self.rule();
+        if rule.is_odd(generation) != rule.is_odd(self.generation()) {
+            refuse!("under {rule}, odd and even generations differ, so the number can change only by an even count");
+        }
+        if generation != self.generation() {
+            let _claim = self.task.ledger.claim(self.bytes_of_copy(None), 1, "a copy of the world")?;
+            let (config, params) = (self.simulation.engine.config(), self.simulation.params().clone());
+            let cells = self.cells(None).await?;
+            *self = self.with_only_at(generation, cells, config, params).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn reconfigure(&mut self, config: EngineConfig, params: StepParams) -> Result<()> {

@@ -215,7 +215,10 @@ impl WorldFactory {
             Cells::Streamed(blocks, _) => WorldSummary::of_blocks(config, params.clone(), generation, *blocks),
         };
         let mut world = self
-            .start(summary, Provenance { seed, density, symmetry, palette, notes, ..Provenance::default() })
+            .start(
+                summary,
+                Provenance { seed, density, symmetry, palette, notes: notes.into(), ..Provenance::default() },
+            )
             .await?;
         let Cells::Streamed(_, blocks) = cells else {
             let cells = cells.place(grid, &self.task)?;

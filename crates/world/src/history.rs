@@ -10,6 +10,7 @@ use teralife_core::memory::Ledger;
 use teralife_core::task::Task;
 
 use super::checkpoint::{Checkpoint, Plan};
+use super::timeline::{Timeline, Waypoints};
 use super::{Scheduler, World};
 
 /// How long a replay runs between reports of its progress.
@@ -44,8 +45,8 @@ pub struct History {
     future: VecDeque<Moment>,
     /// Leads to the world as it is by stepping alone. Absent after an edit, until it is needed.
     base: Option<Moment>,
-    /// The base before this one, so that a step back past a checkpoint is still a short replay.
-    earlier: Option<Moment>,
+    /// The earlier bases of the same run. They take at most a quarter of the limit, or else there is one.
+    waypoints: Waypoints,
     /// While there is no base, this has the last checkpoint, and an area that holds all the edits since.
     edited: Option<(Arc<Checkpoint>, Rect)>,
 }
@@ -75,7 +76,8 @@ impl Moment {
 impl History {
     /// `ledger` should be a part of the world's.
     pub fn new(ledger: Ledger) -> Self {
-        Self { ledger, past: VecDeque::new(), future: VecDeque::new(), base: None, earlier: None, edited: None }
+        let (past, future, waypoints) = Default::default();
+        Self { ledger, past, future, base: None, waypoints, edited: None }
     }
 
     pub fn can_undo(&self) -> bool {
@@ -115,11 +117,30 @@ impl History {
     /// Says whether there was room for the checkpoint.
     async fn renew_base(&mut self, world: &mut World) -> Result<bool> {
         let Some(checkpoint) = self.take_checkpoint(world).await? else { return Ok(false) };
-        self.edited = None;
-        self.earlier = self.base.take();
-        let edit = self.earlier.as_ref().map_or(&checkpoint, |base| &base.edit).clone();
-        self.base = Some(Moment { checkpoint, generation: world.generation(), edit, selection: None });
+        let edit = self.base.as_ref().map_or(&checkpoint, |base| &base.edit).clone();
+        self.set_base(Moment { checkpoint, generation: world.generation(), edit, selection: None });
         Ok(true)
+    }
+
+    fn set_base(&mut self, base: Moment) {
+        self.edited = None;
+        match self.base.take().filter(|old| Arc::ptr_eq(&old.edit, &base.edit)) {
+            Some(old) if Arc::ptr_eq(&old.checkpoint, &old.edit) => {}
+            Some(old) => self.waypoints.add(old.checkpoint, self.ledger.limit() / 4),
+            None => self.waypoints = Waypoints::default(),
+        }
+        self.base = Some(base);
+    }
+
+    pub fn timeline(&self, world: &World) -> Timeline {
+        let now = world.generation();
+        let Some(base) = &self.base else { return Timeline { first: now, last: now, checkpoints: Vec::new() } };
+        let checkpoints = self.waypoints.checkpoints.iter().chain([&base.checkpoint]);
+        Timeline {
+            first: base.edit.generation,
+            last: self.waypoints.furthest.max(now),
+            checkpoints: checkpoints.map(|checkpoint| checkpoint.generation).collect(),
+        }
     }
 
     /// Call after a change to the colour of births. It is no edit, so the way back still leads past it.
@@ -127,6 +148,8 @@ impl History {
         if self.base.is_some() && !self.renew_base(world).await.unwrap_or(false) {
             self.note_edit(None);
         }
+        // What came after this generation had the old colours.
+        self.waypoints.checkpoints.retain(|checkpoint| checkpoint.generation < world.generation());
     }
 
     async fn take_checkpoint(&mut self, world: &mut World) -> Result<Option<Arc<Checkpoint>>> {
@@ -149,7 +172,10 @@ impl History {
 
     /// Makes room by dropping the moment that is least likely to be wanted. Gives false if there is none left.
     pub fn forget_farthest(&mut self) -> bool {
-        self.past.pop_front().or_else(|| self.future.pop_front()).or_else(|| self.earlier.take()).is_some()
+        // One waypoint keeps a step back past the base's checkpoint short.
+        (self.waypoints.checkpoints.len() > 1 && self.waypoints.thin())
+            || self.past.pop_front().or_else(|| self.future.pop_front()).is_some()
+            || self.waypoints.thin()
     }
 
     /// Makes `before`, which `checkpoint_now` gave before a run or an edit, the next thing to be undone.
@@ -163,6 +189,7 @@ impl History {
 
     /// Call after every change other than stepping. If an area is given, no cell outside it has changed.
     pub fn note_edit(&mut self, area: Option<Rect>) {
+        self.waypoints = Waypoints::default();
         let earlier = self.edited.take();
         self.edited = match (area, self.base.take()) {
             (None, _) => None,
@@ -209,25 +236,40 @@ impl History {
 
     /// Goes back to a generation, but not to before the last edit. This can be undone.
     pub async fn rewind(&mut self, world: &mut World, generation: u64) -> Result<()> {
-        let (Some(moment), Some(base)) = (self.moment_at(world, generation), self.base.clone()) else { return Ok(()) };
-        let left = Moment { generation: world.generation(), ..base };
-        self.go_to(moment, Some(&left), world).await?;
-        self.push(Some(left));
+        if self.has_run(world) {
+            let left = self.seek(world, generation).await?;
+            self.push(left);
+        }
         Ok(())
+    }
+
+    /// Goes to a generation of the timeline, in either direction. Gives the moment that it has left, for `push`.
+    pub async fn seek(&mut self, world: &mut World, generation: u64) -> Result<Option<Moment>> {
+        let moment = self.moment_at(generation.min(self.timeline(world).last));
+        let (Some(moment), Some(base)) = (moment, self.base.clone()) else { return Ok(None) };
+        let left = Moment { generation: world.generation(), ..base };
+        if (moment.checkpoint.generation..=moment.generation).contains(&left.generation) {
+            moment.replay(world).await?;
+        } else {
+            self.go_to(moment, Some(&left), world).await?;
+        }
+        Ok(Some(left))
     }
 
     /// Makes another world, as `rewind` would leave this one, if it can go back at all.
     pub async fn world_at(&self, world: &World, generation: u64) -> Result<Option<World>> {
-        let Some(moment) = self.moment_at(world, generation) else { return Ok(None) };
+        let Some(moment) = self.moment_at(generation).filter(|_| self.has_run(world)) else { return Ok(None) };
         moment.restore(&world.scheduler, world.task.clone()).await.map(Some)
     }
 
-    fn moment_at(&self, world: &World, generation: u64) -> Option<Moment> {
-        let base = self.base.as_ref().filter(|_| self.has_run(world))?;
+    fn moment_at(&self, generation: u64) -> Option<Moment> {
+        let base = self.base.as_ref()?;
         let generation = generation.max(base.edit.generation);
         let mut nearest = &base.edit;
-        for Moment { checkpoint, edit, .. } in self.past.iter().chain(&self.earlier).chain([base]) {
-            if Arc::ptr_eq(edit, &base.edit) && (nearest.generation..=generation).contains(&checkpoint.generation) {
+        let of_this_run = self.past.iter().filter(|moment| Arc::ptr_eq(&moment.edit, &base.edit));
+        let earlier = of_this_run.map(|moment| &moment.checkpoint).chain(&self.waypoints.checkpoints);
+        for checkpoint in earlier.chain([&base.checkpoint]) {
+            if (nearest.generation..=generation).contains(&checkpoint.generation) {
                 nearest = checkpoint;
             }
         }
@@ -263,10 +305,16 @@ impl History {
     /// Rebuilds a moment beside the world, so that a failure or a cancel changes nothing.
     async fn go_to(&mut self, moment: Moment, left: Option<&Moment>, world: &mut World) -> Result<()> {
         let moment = Moment { selection: None, ..moment };
+        let furthest = self.timeline(world).last;
+        self.waypoints.furthest = furthest;
         match (moment.restore(&world.scheduler, world.task.clone()).await, left) {
             (Ok(restored), _) => *world = restored,
             (Err(error), Some(left)) if error.is_out_of_memory() || matches!(error, Error::TooLarge { .. }) => {
-                let Err(cause) = self.go_in_place(moment, world).await else { return Ok(()) };
+                let is_same_run = Arc::ptr_eq(&moment.edit, &left.edit);
+                let Err(cause) = self.go_in_place(moment, world).await else {
+                    self.waypoints.furthest = if is_same_run { furthest } else { 0 };
+                    return Ok(());
+                };
                 self.past.push_back(left.clone());
                 return Err(match cause {
                     Error::Gpu(_) => cause,
@@ -275,8 +323,7 @@ impl History {
             }
             (Err(error), _) => return Err(error),
         }
-        self.edited = None;
-        self.base = Some(moment);
+        self.set_base(moment);
         Ok(())
     }
 

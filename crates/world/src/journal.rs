@@ -24,7 +24,7 @@ const MOST_BLOCKS: u64 = 1 << 12;
 #[derive(Clone)]
 pub struct Journal {
     pub origin: Origin,
-    /// The world as the origin gave it. The population tells whether a file is still the same.
+    /// The world as the origin gave it, but with its latest notes. The population tells whether a file is still the same.
     pub start: Arc<Header>,
     pub population: u128,
     pub patches: Vec<Arc<Patch>>,
@@ -95,6 +95,7 @@ impl Journal {
         for patch in &self.patches {
             patch.apply(&mut world).await?;
         }
+        world.provenance.notes = Arc::new(self.start.notes.clone());
         world.provenance.journal = Some(Self { changed: None, ..self.clone() });
         Ok(world)
     }

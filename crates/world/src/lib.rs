@@ -18,6 +18,7 @@ mod journal;
 mod region;
 mod run;
 mod scheduler;
+mod selection;
 mod simulation;
 mod spot_check;
 mod states;
@@ -25,6 +26,9 @@ mod states;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod timeline;
+
+use std::sync::Arc;
 
 pub use checkpoint::Checkpoint;
 pub use factory::{Edges, WorldFactory, WorldOptions};
@@ -45,10 +49,11 @@ use teralife_core::symmetry::Symmetry;
 use teralife_core::task::{Progress, Stop, Task};
 use teralife_engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
 use teralife_format::{Header, Notes};
+pub use timeline::Timeline;
 
 use self::simulation::Simulation;
 
-/// A `WorldFactory` makes one. `run.rs` steps it, and `edit.rs`, `region.rs` and `states.rs` change it.
+/// A `WorldFactory` makes one. `run.rs` steps it, and `edit.rs`, `region.rs`, `selection.rs` and `states.rs` change it.
 pub struct World {
     simulation: Simulation,
     scheduler: Scheduler,
@@ -66,7 +71,7 @@ struct Provenance {
     density: Option<f64>,
     symmetry: Option<Symmetry>,
     palette: Option<Gradient>,
-    notes: Notes,
+    notes: Arc<Notes>,
     /// The options that make that soup, until the cells are edited or run under others.
     origin: Option<WorldOptions>,
     /// Whether its file had black cells among colours.
@@ -85,7 +90,7 @@ pub struct Stamp {
 impl Provenance {
     fn header(&self, config: EngineConfig, params: &StepParams, generation: u64) -> Header {
         Header {
-            notes: self.notes.clone(),
+            notes: Notes::clone(&self.notes),
             rule: Some(params.rule.clone()),
             grid: Some(config.grid),
             generation,
@@ -202,7 +207,7 @@ impl World {
         self.colouring().scheme != Scheme::Black && !self.provenance.has_black_cells
     }
 
-    pub fn notes(&self) -> &Notes {
+    pub fn notes(&self) -> &Arc<Notes> {
         &self.provenance.notes
     }
 

@@ -89,7 +89,7 @@ impl World {
     }
 
     /// Adds cells in the colours that they have, also if those are black.
-    async fn put(&mut self, cells: Pattern) -> Result<()> {
+    pub(super) async fn put(&mut self, cells: Pattern) -> Result<()> {
         self.edit(Edit::Paste { cells, colour: None }).await
     }
 
@@ -140,21 +140,6 @@ impl World {
         }
     }
 
-    /// Moves a selection: restores `uncovered` at the old place, and adds `laid`. Gives the cells that were under `laid`.
-    pub async fn carry(&mut self, uncovered: Cutout, laid: Cutout) -> Result<(Pattern, Claim)> {
-        laid.cells.check_on(self.grid())?;
-        let (before, _claim) = self.claimed_cells(uncovered.area).await?;
-        let steps = async {
-            self.clear_area(uncovered.area).await?;
-            self.put(uncovered.cells).await?;
-            let covered = self.claimed_cells(laid.area).await?;
-            self.put(laid.cells).await?;
-            Ok(covered)
-        };
-        let outcome = steps.await;
-        self.restore_unless_done(outcome, uncovered.area, before).await
-    }
-
     /// Gives the live cells in `area` the colour that drawn ones would get, or where there are states, this one.
     pub async fn recolour(&mut self, area: Rect, state: u8) -> Result<()> {
         let (cells, _claim) = self.claimed_cells(area).await?;
@@ -169,16 +154,27 @@ impl World {
         self.refill(area, async |world| world.edit(Edit::Paste { cells, colour }).await).await
     }
 
-    pub async fn clear_outside(&mut self, area: Rect) -> Result<()> {
+    /// Changes the states in `area`, under a rule that has more than two. State 0 leaves no cell.
+    pub async fn change_states(&mut self, area: Rect, change: impl Fn(u8) -> u8) -> Result<()> {
         let (cells, _claim) = self.claimed_cells(area).await?;
-        *self = self.with_only(cells, self.simulation.engine.config(), self.simulation.params().clone()).await?;
-        Ok(())
+        let cells = cells.map(|cell| Some(Cell { state: change(cell.state), ..cell }).filter(|cell| cell.state > 0));
+        self.refill(area, async |world| world.put(cells).await).await
     }
 
     /// A world at the same generation, of other cells.
     pub(super) async fn with_only(&self, cells: Pattern, config: EngineConfig, params: StepParams) -> Result<Self> {
+        self.with_only_at(self.generation(), cells, config, params).await
+    }
+
+    pub(super) async fn with_only_at(
+        &self,
+        generation: u64,
+        cells: Pattern,
+        config: EngineConfig,
+        params: StepParams,
+    ) -> Result<Self> {
         let config = engine_config(config.grid, &params, config.cell_format);
-        let summary = WorldSummary::of_cells(config, params, self.generation(), &cells, None);
+        let summary = WorldSummary::of_cells(config, params, generation, &cells, None);
         let provenance = Provenance { origin: None, journal: None, ..self.provenance.clone() };
         let mut world = Self::empty(summary, &self.scheduler, provenance, self.task.clone())?;
         world.put(cells).await?;
@@ -195,11 +191,16 @@ impl World {
         self.with_only(cells, EngineConfig { grid, cell_format: CellFormat::Plain }, params).await
     }
 
-    /// What the cells would become if they were alone on the plane. Without colours of their own, they get none.
-    pub async fn next_generation_of(&self, cells: Pattern, cell_format: CellFormat) -> Result<Pattern> {
+    pub(super) fn check_parts_can_advance(&self) -> Result<()> {
         if self.rule().alternates() {
             refuse!("Under {}, odd and even generations differ, so a part cannot get ahead of the rest.", self.rule());
         }
+        Ok(())
+    }
+
+    /// What the cells would become if they were alone on the plane. Without colours of their own, they get none.
+    pub async fn next_generation_of(&self, cells: Pattern, cell_format: CellFormat) -> Result<Pattern> {
+        self.check_parts_can_advance()?;
         let colouring = if cell_format.has_colours() { self.colouring() } else { Colouring::default() };
         let params = StepParams { colouring, rule: self.rule().clone() };
         let mut alone = self.with_only(cells, EngineConfig { grid: Grid::Open, cell_format }, params).await?;

@@ -47,7 +47,12 @@ impl Loss {
     }
 
     pub fn notice(self, rule: &Rule) -> String {
-        format!("{rule} has no place for the pattern's {self}, which are dropped")
+        match self {
+            Self::State(_) => {
+                format!("{rule} has only {} states, so the cells in higher ones are dropped", rule.states())
+            }
+            _ => format!("{rule} has no {self}, so those of the pattern are dropped"),
+        }
     }
 }
 

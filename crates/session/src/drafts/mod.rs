@@ -32,7 +32,11 @@ fn now() -> Duration {
 impl Draft {
     /// Where this user's are kept.
     pub fn usual_folder() -> Option<PathBuf> {
-        files::data_folder().map(|folder| folder.join("unsaved"))
+        files::data_folder().as_deref().map(Self::folder_in)
+    }
+
+    pub fn folder_in(data_folder: &Path) -> PathBuf {
+        data_folder.join("unsaved")
     }
 
     pub(super) fn new(folder: &Path, name: &str) -> Self {
@@ -49,7 +53,7 @@ impl Draft {
             files::list(folder).into_iter().filter(is_draft).map(|path| Self(path.with_extension(""))).collect();
         drafts.sort();
         drafts.dedup();
-        drafts.retain(|draft| draft.lock().is_some());
+        drafts.retain(|draft| !OutputLock::is_held(&draft.0));
         drafts
     }
 
@@ -72,7 +76,11 @@ impl Draft {
         _ = files::remove(&self.path(EDITS));
     }
 
-    fn remove(&self) {
+    pub(super) fn exists(&self) -> bool {
+        files::is_file(&self.whole()) || files::is_file(&self.path(EDITS))
+    }
+
+    pub(super) fn remove(&self) {
         self.remove_edits();
         _ = files::remove(&self.whole());
     }

@@ -203,7 +203,7 @@ fn what_is_cancelled_leaves_the_world_and_its_files_as_they_were() {
 
 #[test]
 fn an_edit_that_fails_leaves_what_could_be_redone() {
-    let mut session = session_of(world_of(&cpu(), Grid::Wrap(GridSize::square(16)), picture(GLIDER)));
+    let mut session = session_of(world_of(&cpu(), Grid::Closed(GridSize::square(16)), picture(GLIDER)));
     draw(&mut session, 5, 5);
     execute(&mut session, Request::Undo);
     execute(&mut session, Request::LoadText("OOO".into()));
@@ -386,7 +386,7 @@ fn a_session_is_driven_by_serialised_requests_and_each_reply_names_its_request()
 
     let Update { frame, replies, .. } =
         sent(&Update { frame: handle.frame.clone(), replies, answered: 0, pictured: 0 });
-    assert_eq!(replies.iter().map(|reply| reply.to).collect::<Vec<_>>(), [1, ids[2], ids[3], ids[6]].map(Some));
+    assert_eq!(replies.iter().map(|reply| reply.to).collect::<Vec<_>>(), [1, ids[2], ids[3], ids[6], ids[6]].map(Some));
     assert!(
         matches!(&replies[1].event, Event::Studied(Study { findings: Findings::Identity(found), .. }) if found.name == Some("Glider"))
     );

@@ -58,7 +58,7 @@ fn the_last_edit_is_offered_until_it_is_saved_or_discarded() {
 
     for (name, is_kept) in [("partial.cells", true), ("whole.tlife", false)] {
         let mut next = keeping_drafts(session(""), folder);
-        let Some(Event::DraftFound(draft)) = next.events.pop() else { panic!() };
+        let draft = next.other_drafts().remove(0);
         execute(&mut next, Request::Restore(draft));
         execute(&mut next, Request::Save { path: own.path().join(name), region: None });
         close(next, UnsavedEdits::Keep);

@@ -5,22 +5,31 @@ use std::path::PathBuf;
 use futures_channel::oneshot;
 use teralife_core::error::Result;
 use teralife_core::platform::host;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::js_sys::Array;
 
-/// Gives nothing if the user cancels. `files::open` can then read it.
-pub fn choose_to_open() -> impl Future<Output = Result<Option<PathBuf>>> + Send {
+/// Gives nothing if the user cancels. `files::open` can then read them.
+pub fn choose_to_open() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
     let (sender, chosen) = oneshot::channel();
-    let picked = JsFuture::from(host::pick_file());
+    let picked = JsFuture::from(host::pick_files());
     spawn_local(async {
-        let name = picked.await.map(|name| name.as_string()).map_err(host::failed);
-        _ = sender.send(name);
+        let paths = |names: JsValue| {
+            Array::from(&names).iter().filter_map(|name| name.as_string()).map(PathBuf::from).collect()
+        };
+        _ = sender.send(picked.await.map(paths).map_err(host::failed));
     });
-    async { Ok(chosen.await.unwrap_or(Ok(None))?.map(PathBuf::from)) }
+    async { Ok(chosen.await.unwrap_or(Ok(Vec::new()))?) }
+}
+
+/// A page has no folders.
+pub fn choose_folder() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
+    std::future::ready(Ok(Vec::new()))
 }
 
 /// The browser chooses where a download goes.
-pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Option<PathBuf>>> + Send + use<> {
-    std::future::ready(Ok(Some(name.into())))
+pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
+    std::future::ready(Ok(vec![name.into()]))
 }
 
 pub fn toggle_full_screen(_: &egui::Context) {

@@ -4,15 +4,24 @@ use std::path::PathBuf;
 
 use teralife_core::error::Result;
 
-/// Gives nothing if the user cancels, or the desktop has no such dialog.
-pub fn choose_to_open() -> impl Future<Output = Result<Option<PathBuf>>> + Send {
-    let chosen = rfd::AsyncFileDialog::new().pick_file();
-    async { Ok(chosen.await.map(|file| file.path().into())) }
+/// Each gives nothing if the user cancels, or the desktop has no such dialog.
+pub fn choose_to_open() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
+    let chosen = rfd::AsyncFileDialog::new().pick_files();
+    async { Ok(paths(chosen.await.unwrap_or_default())) }
 }
 
-pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Option<PathBuf>>> + Send + use<> {
+pub fn choose_folder() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
+    let chosen = rfd::AsyncFileDialog::new().pick_folder();
+    async { Ok(paths(chosen.await)) }
+}
+
+pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
     let chosen = rfd::AsyncFileDialog::new().set_file_name(name).save_file();
-    async { Ok(chosen.await.map(|file| file.path().into())) }
+    async { Ok(paths(chosen.await)) }
+}
+
+fn paths(files: impl IntoIterator<Item = rfd::FileHandle>) -> Vec<PathBuf> {
+    files.into_iter().map(|file| file.path().into()).collect()
 }
 
 pub fn toggle_full_screen(context: &egui::Context) {

@@ -5,7 +5,9 @@ use teralife_core::geometry::Rect;
 use teralife_core::rule::Rule;
 use teralife_session::{Event, Reply, Request, Showing};
 
-use super::{Command, Editor, Floating, Message, Scene, Tool};
+use super::shared::Errand;
+use super::view::Place;
+use super::{Browser, Command, Editor, Floating, Scene, Tool};
 
 /// What the answer to a request decides.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +21,8 @@ pub(super) enum Awaited {
     /// Once its world is there, it plays.
     Scene(&'static Scene),
     Link(Showing),
+    /// Once its world is there, it shows as another did.
+    Copy(Place),
 }
 
 impl Editor {
@@ -44,24 +48,43 @@ impl Editor {
         for Reply { to, event } in replies {
             self.take_event(event, if to == Some(id) { awaited } else { Awaited::Nothing });
         }
+        if world.is_none() {
+            self.begin();
+        }
+    }
+
+    /// Call once the session is open.
+    fn begin(&mut self) {
+        if let Some(draft) = self.frame().drafts.first().filter(|_| self.offers_draft).cloned() {
+            let text = format!("Unsaved edits were kept: {}.", draft.label());
+            self.offer(&text, "Restore", Command::Send(Request::Restore(draft)));
+        }
+        if let Some(reopening) = &mut self.reopening {
+            let (request, place) = reopening.begin();
+            self.open_in_place(request, place);
+        }
+    }
+
+    /// Has the session open a world, which then shows as it did elsewhere.
+    pub(super) fn open_in_place(&mut self, request: Request, place: Place) {
+        self.await_answer(Awaited::Copy(place));
+        self.session.send(request);
     }
 
     fn take_event(&mut self, event: Event, awaited: Awaited) {
         match event {
             Event::Failed(error) => self.take_failure(error, awaited),
             Event::Notice(text) => self.tell(&text),
+            Event::Remark(text) => self.remark(&text),
+            Event::Overlap(cells) => self.tools.overlap = cells,
+            Event::Buffers(buffers) => self.errands.push(Errand::ShareBuffers(buffers)),
+            Event::Copied(copy) => self.errands.push(Errand::OpenCopy(copy)),
             Event::Opened(extent) => {
                 self.choose_palette(self.frame().suits_dark_ground);
                 self.take_new_world(extent, awaited);
             }
             Event::Created(extent) => self.take_new_world(extent, awaited),
-            Event::Filed(path) => self.preferences.remember_file(&path),
-            Event::DraftFound(draft) => {
-                self.tell(&format!("Unsaved edits were kept: {}.", draft.label()));
-                if let Some(message) = &mut self.message {
-                    message.offer = Some(("Restore".into(), Command::Send(Request::Restore(draft))));
-                }
-            }
+            Event::Filed(path) => self.prefer(|preferences| preferences.remember_file(&path)),
             Event::Extent(extent) => self.fit(extent),
             Event::Selected(area) => self.selection = area,
             Event::Colour(colour) => self.take_picked(Command::SetColour(colour)),
@@ -73,27 +96,23 @@ impl Editor {
             }
             Event::Studied(study) => self.study = Some(study),
             Event::FoundObject(area) => self.show_object(area),
-            Event::Index(index) => self.browser.enter(index),
+            Event::Index(index) => self.browse(|browser| browser.enter_other(index)),
             Event::Clipboard(text) => self.clipboard = Some(text),
             Event::Link(fragment) => self.keep_link(fragment),
             Event::OtherRule(rule) => {
-                self.offer(
+                self.offer_rule(
                     rule.clone(),
                     format!("This pattern is meant for {rule}, and the world runs {}.", self.frame().rule),
                 );
             }
             Event::NeedsRule(rule) => {
                 self.take_back(awaited);
-                self.offer(
+                self.offer_rule(
                     rule,
                     format!("This pattern has states that {} lacks, so it was not pasted.", self.frame().rule),
                 );
             }
-            Event::SavedPatternsChanged => {
-                if let Err(error) = self.browser.refresh() {
-                    self.report(&error);
-                }
-            }
+            Event::SavedPatternsChanged => self.browse(Browser::refresh),
         }
     }
 
@@ -104,9 +123,9 @@ impl Editor {
         self.do_next(command);
     }
 
-    fn offer(&mut self, rule: Rule, text: String) {
-        let offer = Some((format!("Use {rule}"), Command::Send(Request::SetRule(rule))));
-        self.message = Some(Message { text, is_error: false, offer });
+    fn offer_rule(&mut self, rule: Rule, text: String) {
+        self.message = None;
+        self.offer(&text, &format!("Use {rule}"), Command::Send(Request::SetRule(rule)));
     }
 
     /// Undoes what was shown in the hope that a request would be carried out.
@@ -114,7 +133,7 @@ impl Editor {
         match awaited {
             Awaited::Clipboard => self.tools.floating = None,
             Awaited::Paste(floating) => _ = self.tools.floating.get_or_insert(floating),
-            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) => {}
+            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) | Awaited::Copy(_) => {}
         }
     }
 
@@ -125,7 +144,7 @@ impl Editor {
                 self.failure.get_or_insert(error);
                 self.is_closed = true;
             }
-            Error::Interrupted => self.tell("Cancelled."),
+            Error::Interrupted => self.remark("Cancelled."),
             _ => self.report(&error),
         }
     }
@@ -135,6 +154,10 @@ impl Editor {
         match awaited {
             Awaited::Scene(scene) => self.play(scene),
             Awaited::Link(showing) => self.show_as(showing),
+            Awaited::Copy(place) => {
+                self.reopening = None;
+                self.take_place(place);
+            }
             _ => {}
         }
     }

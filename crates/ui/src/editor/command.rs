@@ -7,14 +7,14 @@ use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::symmetry::Symmetry;
-use teralife_format::library::Index;
+use teralife_format::library::Location;
 use teralife_session::{Request, Reshape};
 use teralife_world::PasteMode;
 
 use super::{Brush, Scene, Stroke, Tool};
 
-#[derive(Clone, Debug, PartialEq)]
 /// Most commands need what only the editor knows, such as the selection, to become requests.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// A request that goes to the session as it is, in its turn.
     Send(Request),
@@ -22,6 +22,8 @@ pub enum Command {
     Start,
     /// Runs for one step of the present speed.
     Stride,
+    /// Lets go of the timeline.
+    EndSeek,
     Faster,
     Slower,
     /// How many generations a run lasts.
@@ -49,10 +51,14 @@ pub enum Command {
     Reshape(Reshape),
     /// Takes the selection's corner to this cell, as a piece of a stroke.
     DragTo(Point),
+    AdvanceOutside,
     Shrink,
     Recolour,
     Clear,
     ClearOutside,
+    Mark,
+    /// The selection's, or else the world's.
+    ClearHistory,
     /// The selection, or else the world.
     Identify,
     TakeCensus,
@@ -73,8 +79,12 @@ pub enum Command {
     SetPasteMode(PasteMode),
     NextPasteMode,
 
-    EnterIndex(Index),
+    /// Enters the index at this place of the present one.
+    EnterIndex(usize),
     LeaveIndex,
+    /// Lists a folder of patterns among the indexes from now on.
+    AddFolder(PathBuf),
+    RemoveFolder(PathBuf),
     SavePattern {
         name: String,
         description: String,
@@ -98,18 +108,31 @@ pub enum Command {
     New,
     RandomFill,
     Show(&'static Scene),
-    Open(PathBuf),
+    Open(Location),
     /// The fragment of an address.
     OpenLink(String),
     CopyLink,
     /// Saves in the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
+    /// Closes its tab.
     Close,
 }
 
 impl Command {
     pub(super) fn is_drawing(&self) -> bool {
         matches!(self, Self::Stroke(_) | Self::Send(Request::Click(_) | Request::EndStroke | Request::CancelStroke))
+    }
+
+    pub(super) fn moves_in_time(&self) -> bool {
+        use Request::{GoTo, Pause, Reset, Seek, Step, StepBack};
+        matches!(
+            self,
+            Self::ToggleRun
+                | Self::Start
+                | Self::Stride
+                | Self::EndSeek
+                | Self::Send(Pause | Step | StepBack | Reset | GoTo(_) | Seek(_))
+        )
     }
 
     pub(super) fn replaces_world(&self) -> bool {
@@ -140,6 +163,7 @@ pub enum ViewCommand {
     SetScale(f64),
     LookAt(Point),
     ToggleAutoFit,
+    ToggleLines,
     ToggleDark,
     /// Lets each world's scheme choose between light and dark again.
     ForgetTheme,

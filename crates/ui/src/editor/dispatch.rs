@@ -7,7 +7,8 @@ use teralife_world::PasteMode;
 use web_time::Instant;
 
 use super::link::fragment_of;
-use super::{Command, Editor, NOTICEABLE_WAIT, SpeedSetting, Tool, ViewCommand};
+use super::shared::Errand;
+use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, SpeedSetting, Tool, ViewCommand};
 
 const DISCARD: &str = "Discard them";
 
@@ -27,6 +28,14 @@ impl Question {
 
 impl Editor {
     pub fn apply(&mut self, command: Command) {
+        if self.pairing != Pairing::Alone && command.moves_in_time() {
+            self.errands.push(Errand::Together(command));
+        } else {
+            self.apply_alone(command);
+        }
+    }
+
+    pub(super) fn apply_alone(&mut self, command: Command) {
         let is_waiting = self.busy().is_some_and(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT);
         match command {
             Command::View(command) => self.change_view(command),
@@ -44,8 +53,13 @@ impl Editor {
             Command::SetStride(stride) => self.set_speed(SpeedSetting { stride, ..self.speed }),
             Command::SetLimit(limit) => self.limit = limit,
             Command::SetDensity(density) => self.soups.density = density,
-            Command::EnterIndex(index) => self.browser.enter(index),
-            Command::LeaveIndex => self.browser.go_up(),
+            Command::EnterIndex(place) => {
+                if let Err(error) = self.browse(|browser| browser.enter(place)) {
+                    self.report(&error);
+                }
+            }
+            Command::LeaveIndex => self.browse(Browser::go_up),
+            Command::RemoveFolder(path) => self.remove_folder(&path),
             Command::SetTool(tool) => self.set_tool(tool),
             Command::SetBrush(brush) => self.tools.brush = brush,
             Command::SetPasteMode(mode) => self.tools.paste_mode = mode,
@@ -88,7 +102,8 @@ impl Editor {
             }
             Command::ToggleRun if self.is_running() => self.enqueue(Command::Send(Request::Pause)),
             Command::ToggleRun => self.enqueue(Command::Start),
-            Command::Close => {
+            // Only a world that is back can tell whether it has edits.
+            Command::Close if self.reopening.is_none() => {
                 self.cancel_what_would_be_lost();
                 self.enqueue(command);
             }
@@ -127,7 +142,7 @@ impl Editor {
 
     fn enqueue(&mut self, command: Command) {
         use Command::{DragTo, Fit, Paste, Select, Send, Start};
-        use Request::{Pause, Redo, Reset, Step, StepBack, Undo};
+        use Request::{Pause, Redo, Reset, Seek, Step, StepBack, Undo};
         if command.replaces_world() || (command == Command::RandomFill && self.selection().is_none()) {
             self.tools.floating = None;
         }
@@ -144,6 +159,10 @@ impl Editor {
             // Of a drag, only the end counts.
             Select(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, Select(_))),
             DragTo(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, DragTo(_))),
+            Send(Seek(_)) => {
+                self.expects_running = Some(false);
+                self.queue.pop_back_if(|(last, _)| matches!(last, Send(Seek(_))));
+            }
             _ => {}
         }
         // Drawing and looking around do not make a message out of date.
@@ -194,7 +213,15 @@ impl Editor {
     /// What a command would lose for good, and the word that agrees to that.
     fn confirmation(&self, command: &Command) -> Option<(String, &'static str)> {
         use Command::{Clear, ClearOutside, Close, DeleteSaved, RandomFill, Recolour, Save, SavePattern, Send};
-        let is_sweeping = matches!(command, RandomFill | Clear | ClearOutside | Recolour | Send(Request::SetGrid(_)));
+        let is_sweeping = matches!(
+            command,
+            RandomFill
+                | Clear
+                | ClearOutside
+                | Recolour
+                | Command::ClearHistory
+                | Send(Request::SetGrid(_) | Request::ToggleMarks)
+        );
         Some(match command {
             Close if self.frame().has_unsaved_edits => ("The world has edits that are not saved.".into(), DISCARD),
             Close if self.frame().has_other_unsaved_edits => (
@@ -207,7 +234,7 @@ impl Editor {
             Save(path) | Send(Request::Record(path) | Request::Export(Export { path, .. })) if path.exists() => {
                 (format!("{} exists.", path.display()), "Replace")
             }
-            SavePattern { name, .. } if self.browser.saved.locate(name).is_some() => {
+            SavePattern { name, .. } if self.browser().saved.locate(name).is_some() => {
                 (format!("A pattern called {name:?} is saved already."), "Replace")
             }
             DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),

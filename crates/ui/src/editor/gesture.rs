@@ -1,11 +1,16 @@
 //! What pressing, moving and releasing the pointer does.
 
+use std::sync::Arc;
+
 use glam::IVec2;
-use teralife_core::geometry::{Point, Rect};
-use teralife_session::{Ink, Request};
+use teralife_core::geometry::{Isometry, Point, Rect};
+use teralife_session::{Buffer, Ink, Request};
 use teralife_world::PasteMode;
 
 use super::{Brush, Command, Editor, Stroke, Tool, ViewCommand};
+
+/// A click selects an object that has a cell within this many points.
+const CLICK_SLACK: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keys {
@@ -33,7 +38,7 @@ pub enum Gesture {
     },
     Selecting {
         anchor: Point,
-        /// Without Ctrl, a click selects nothing.
+        /// Without Ctrl, a click selects an object, and not a cell.
         has_begun: bool,
     },
     /// The selection, by the cell that is this far from its corner.
@@ -64,7 +69,13 @@ pub(super) struct ToolState {
     pub pointer: Option<Point>,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
+    /// The cells at which a floating paste lies on live ones, and what the session was last asked about for that.
+    pub overlap: Vec<Point>,
+    overlap_of: Option<Floated>,
 }
+
+/// All that the overlap depends on: the paste's origin, the buffer, and the world's generation and population.
+type Floated = (Point, *const Buffer, u64, u128);
 
 impl Default for ToolState {
     fn default() -> Self {
@@ -76,6 +87,8 @@ impl Default for ToolState {
             pointer: None,
             floating: None,
             paste_mode: PasteMode::Or,
+            overlap: Vec::new(),
+            overlap_of: None,
         }
     }
 }
@@ -107,23 +120,62 @@ impl Editor {
     }
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
-        let held = self.selection().filter(|selection| selection.contains(cell));
-        match (self.tools.tool, held) {
+        match (self.tools.tool, self.grip_at(cell)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
             _ if keys.command => self.select(cell, cell),
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
-            (Tool::Select, Some(selection)) => {
+            // As in Golly, the nearest corner of the selection comes to the pointer.
+            (Tool::Select, _)
+                if keys.shift
+                    && let Some(Rect { min, max }) = self.selection() =>
+            {
+                self.select(Point::select((cell - min).cmplt(max - 1 - cell), max - 1, min), cell);
+            }
+            (Tool::Select, Some(grip)) => {
                 // The world is paused, or the cells would evolve during the drag.
                 if self.is_running() {
                     self.apply(Command::Send(Request::Pause));
                 }
-                self.tools.gesture = Gesture::Dragging { grip: cell - selection.min };
+                self.tools.gesture = Gesture::Dragging { grip };
             }
             (Tool::Select, None) => self.tools.gesture = Gesture::Selecting { anchor: cell, has_begun: false },
             (Tool::Pan, _) => self.tools.gesture = Gesture::Panning { last: pixel },
             (Tool::Eyedropper, _) => {
                 self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
             }
+        }
+    }
+
+    /// How far a cell of the selection is from its corner. It may show beyond an edge of a torus.
+    pub fn grip_at(&self, cell: Point) -> Option<Point> {
+        let selection = self.selection()?;
+        let mut images = self.frame().grid.parts_under(selection).into_iter();
+        let image = images.find(|image| image.part.contains(cell) && image.isometry == Isometry::IDENTITY)?;
+        Some(image.place_of(cell) - selection.min)
+    }
+
+    /// Asks which cells a floating paste overlaps, if that may have changed and the session has nothing else to do.
+    pub(super) fn ask_for_overlap(&mut self) {
+        let frame = self.frame();
+        let floated = self.tools.floating.zip(frame.buffer.as_ref());
+        let floated = floated
+            .map(|(floating, buffer)| (floating.origin, Arc::as_ptr(buffer), frame.generation, frame.population));
+        if floated != self.tools.overlap_of && self.is_idle() {
+            self.tools.overlap_of = floated;
+            match floated {
+                Some((origin, ..)) => _ = self.session.send(Request::FindOverlap(origin)),
+                None => self.tools.overlap.clear(),
+            }
+        }
+    }
+
+    /// Takes over the tool in hand, and any floating paste, from the tab that the user comes from.
+    pub(super) fn take_tools_from(&mut self, other: &mut Self) {
+        other.end_gesture();
+        let ToolState { tool, drawing_tool, brush, paste_mode, .. } = other.tools;
+        self.tools = ToolState { tool, drawing_tool, brush, paste_mode, ..ToolState::default() };
+        if other.tools.floating.take().is_some() {
+            self.float_buffer();
         }
     }
 
@@ -136,13 +188,17 @@ impl Editor {
                 self.apply(Command::Send(Request::EndStroke));
             }
             Gesture::Dragging { .. } => self.apply(Command::Send(Request::EndStroke)),
-            Gesture::Selecting { has_begun: false, .. } => self.apply(Command::Select(None)),
+            Gesture::Selecting { anchor, has_begun: false } => {
+                let slack = (self.in_pixels(CLICK_SLACK) / self.view.camera.scale()).ceil() as i64;
+                self.apply(Command::Select(None));
+                self.apply(Command::Send(Request::SelectObject(anchor, slack)));
+            }
             Gesture::Idle | Gesture::Selecting { .. } | Gesture::Panning { .. } => {}
         }
     }
 
     /// Lets the buffer float under the cursor, so that the next click pastes it even if it has yet to be loaded.
-    pub(super) fn float_buffer(&mut self) {
+    pub fn float_buffer(&mut self) {
         self.end_gesture();
         let middle = self.view.camera.cell_at((self.view.camera.size / 2).as_ivec2());
         let origin = self.tools.pointer.filter(|&cell| self.view.camera.in_view().contains(cell)).unwrap_or(middle);

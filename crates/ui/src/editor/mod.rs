@@ -1,5 +1,7 @@
 //! What the window does, with no window: a state machine between the user and a session on another thread.
 //!
+//! An `Editor` has one world, and `Tabs` has one for each tab.
+//!
 //! It never waits for the session. What only changes the view is done at once. Other commands wait their
 //! turn in a queue, because what one means can depend on the answer to the last, as Copy does on Select all.
 
@@ -10,35 +12,40 @@ mod dispatch;
 mod gallery;
 mod gesture;
 mod link;
+mod messages;
 mod preferences;
 mod requests;
+mod shared;
 mod speed;
+pub mod tabs;
 #[cfg(test)]
 pub mod tests;
 mod tools;
 mod view;
 
 use std::collections::VecDeque;
-
 use std::pin::Pin;
+use std::rc::Rc;
 use std::time::Duration;
 
-pub use browser::Browser;
+pub use browser::{Browser, Folder};
 pub use command::{Command, ViewCommand};
 pub use dispatch::Question;
 pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
+pub use messages::{Message, Weight, sentence};
 pub use preferences::Preferences;
+pub use shared::{Shared, Wake};
 pub use speed::SpeedSetting;
+pub use tabs::{Arrangement, Label, Launch, Layout, TabCommand, Tabs};
 use teralife_core::colour::{Rgb, Scheme};
-use teralife_core::error::{Error, Result, shortened};
-use teralife_core::geometry::{Grid, GridSize, Rect};
+use teralife_core::error::{Error, Result};
+use teralife_core::geometry::{Grid, GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::memory::Ledger;
 use teralife_core::rule::Rule;
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
-use teralife_format::library::Saved;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
 use teralife_session::{Activity, Busy, Frame, Handle, RequestId, Session, Study, UnsavedEdits};
@@ -48,6 +55,8 @@ use web_time::Instant;
 
 use self::answers::Awaited;
 use self::gesture::ToolState;
+use self::shared::Errand;
+use self::tabs::Reopening;
 use self::view::ViewState;
 
 /// Work that takes less than this is not worth a progress bar.
@@ -70,13 +79,6 @@ pub struct Opening {
     pub paused: bool,
 }
 
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
-    /// A button's label, and what it does.
-    pub offer: Option<(String, Command)>,
-}
-
 /// What the soups to come are made with.
 struct SoupSettings {
     density: f64,
@@ -86,6 +88,14 @@ struct SoupSettings {
     colour: Option<Rgb>,
     /// The size that the grid has, or would have if it were not open.
     grid_size: GridSize,
+}
+
+/// Whether a world steps together with another tab's.
+#[derive(Clone, Copy, PartialEq)]
+enum Pairing {
+    Alone,
+    Paused,
+    Running,
 }
 
 pub struct Editor {
@@ -107,9 +117,15 @@ pub struct Editor {
     tools: ToolState,
     selection: Option<Rect>,
 
-    browser: Browser,
+    shared: Rc<Shared>,
+    errands: Vec<Errand>,
+    pairing: Pairing,
+    /// What it is to bring back from an earlier run, until it has.
+    reopening: Option<Reopening>,
+    /// Whether it offers the newest draft once it is open.
+    offers_draft: bool,
+
     study: Option<Study>,
-    preferences: Preferences,
     soups: SoupSettings,
     message: Option<Message>,
     question: Option<Question>,
@@ -122,17 +138,11 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// `wake` is called from another thread when `update` has something to do.
-    pub fn new(
-        opening: Opening,
-        saved: Saved,
-        preferences: Preferences,
-        wake: impl Fn() + Send + 'static,
-    ) -> Result<Self> {
+    pub fn new(opening: Opening, shared: Rc<Shared>) -> Result<Self> {
+        let wake = shared.wake.clone();
         let Opening { open, task, options, palette, rule_folders, generations, delay_ms, paused } = opening;
         let mut editor = Self {
-            browser: Browser::new(saved)?,
-            session: Handle::spawn(task.progress, async move || open().await, wake)?,
+            session: Handle::spawn(task.progress, async move || open().await, move || wake())?,
             queue: VecDeque::new(),
             expects_running: None,
             sent_strokes: VecDeque::new(),
@@ -145,7 +155,11 @@ impl Editor {
             tools: ToolState::default(),
             selection: None,
             study: None,
-            preferences,
+            shared,
+            errands: Vec::new(),
+            pairing: Pairing::Alone,
+            reopening: None,
+            offers_draft: false,
             soups: SoupSettings {
                 symmetry: options.symmetry,
                 gradient: options.gradient,
@@ -177,6 +191,8 @@ impl Editor {
     pub fn update(&mut self) {
         // The view cannot be fitted to the world before its size is known.
         if self.view.pixels_per_point.is_some() {
+            self.follow_theme();
+            self.take_listings();
             self.take_answers();
             self.send();
         }
@@ -193,6 +209,7 @@ impl Editor {
         }
         self.work_through_queue();
         self.send_look();
+        self.ask_for_overlap();
         if self.busy().is_none() {
             self.expects_running = None;
         }
@@ -200,14 +217,17 @@ impl Editor {
 
     /// Closes the session, and gives it back unless it has failed. Unsaved edits are kept for the next start, unless
     /// the user has agreed to lose them.
-    pub async fn finish(mut self) -> Result<Session> {
+    pub fn finish(mut self) -> impl AsyncFnOnce() -> Result<Session> {
         self.cancel_what_would_be_lost();
         for (command, _) in std::mem::take(&mut self.queue).into_iter().filter(|(command, _)| command.is_drawing()) {
             self.perform(command);
         }
-        let mut session = self.session.finish().await?;
-        let closed = session.close(self.unsaved_edits).await;
-        self.failure.map_or(closed, Err).map(|()| session)
+        let Self { session, unsaved_edits, failure, .. } = self;
+        async move || {
+            let mut session = session.finish().await?;
+            let closed = session.close(unsaved_edits).await;
+            failure.map_or(closed, Err).map(|()| session)
+        }
     }
 
     /// There is no use in loading or replaying a world that is about to be closed.
@@ -215,29 +235,6 @@ impl Editor {
         if self.session.busy().is_some_and(|busy| matches!(busy.activity, Activity::Loading | Activity::Replaying)) {
             self.session.cancel();
         }
-    }
-
-    /// Adds to what is being said about the last command.
-    fn tell(&mut self, text: &str) {
-        match &mut self.message {
-            Some(message) => message.text = plain(&format!("{} {}", message.text, capitalised(text))),
-            None => self.message = Some(Message { text: plain(text), is_error: false, offer: None }),
-        }
-    }
-
-    /// Says something in place of the last message.
-    pub fn hint(&mut self, text: &str) {
-        self.message = None;
-        self.tell(text);
-    }
-
-    pub fn report(&mut self, error: &Error) {
-        self.message = Some(Message { text: plain(&shortened(&error.to_string())), is_error: true, offer: None });
-    }
-
-    /// Text that is to go to the clipboard.
-    pub fn take_clipboard(&mut self) -> Option<String> {
-        self.clipboard.take()
     }
 }
 
@@ -247,11 +244,15 @@ impl Editor {
         &self.session.frame
     }
 
+    /// The name of its file, or else its own.
+    pub fn name(&self) -> Option<String> {
+        let Frame { file, notes, .. } = self.frame();
+        let file_name = file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
+        file_name.as_deref().or(notes.name.as_deref()).map(plain)
+    }
+
     pub fn title(&self) -> String {
-        let file_name =
-            self.frame().file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
-        let name =
-            file_name.as_deref().or(self.frame().name.as_deref()).map_or(String::new(), |name| plain(name) + " – ");
+        let name = self.name().map_or(String::new(), |name| name + " – ");
         format!("{}{name}Teralife", if self.frame().has_unsaved_edits { "*" } else { "" })
     }
 
@@ -281,7 +282,12 @@ impl Editor {
 
     /// It runs as the user has asked, even if the session has yet to hear of that.
     pub fn is_running(&self) -> bool {
-        self.expects_running.unwrap_or(self.frame().is_running)
+        self.runs_together() || self.expects_running.unwrap_or(self.frame().is_running)
+    }
+
+    /// Whether it runs in step with another tab's world.
+    pub fn runs_together(&self) -> bool {
+        self.pairing == Pairing::Running
     }
 
     /// What the user is waiting for.
@@ -357,6 +363,11 @@ impl Editor {
         self.tools.floating
     }
 
+    /// The cells at which a floating paste lies on live ones.
+    pub fn overlap(&self) -> &[Point] {
+        if self.tools.floating.is_some() { &self.tools.overlap } else { &[] }
+    }
+
     pub fn paste_mode(&self) -> PasteMode {
         self.tools.paste_mode
     }
@@ -364,10 +375,6 @@ impl Editor {
     /// The last identification or census.
     pub fn study(&self) -> Option<&Study> {
         self.study.as_ref()
-    }
-
-    pub fn preferences(&self) -> &Preferences {
-        &self.preferences
     }
 
     /// The palette in which cells that have no colour of their own would show if they were put down now.
@@ -386,22 +393,20 @@ impl Editor {
     /// The newest selection, even if it is still queued. Earlier commands use the earlier selection.
     pub fn selection(&self) -> Option<Rect> {
         for (command, _) in self.queue.iter().rev() {
-            if let Command::Select(selection) = command {
-                return *selection;
+            match command {
+                Command::Select(selection) => return *selection,
+                Command::Escape => return None,
+                _ => {}
             }
         }
         self.selection
     }
 
-    pub fn browser(&self) -> &Browser {
-        &self.browser
-    }
-
-    /// The density of a random fill.
     pub fn symmetry(&self) -> Symmetry {
         self.soups.symmetry.unwrap_or_default()
     }
 
+    /// The density of a random fill.
     pub fn density(&self) -> f64 {
         self.soups.density
     }
@@ -416,20 +421,7 @@ impl Editor {
         self.soups.grid_size
     }
 
-    pub fn message(&self) -> Option<&Message> {
-        self.message.as_ref()
-    }
-
     pub fn question(&self) -> Option<&Question> {
         self.question.as_ref()
-    }
-}
-
-/// A notice that follows another starts a sentence. A file's name stays as it is.
-fn capitalised(text: &str) -> String {
-    let is_word = text.split(' ').next().is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
-    match text.split_at_checked(1).filter(|_| is_word) {
-        Some((first, rest)) => first.to_uppercase() + rest,
-        None => text.into(),
     }
 }

@@ -7,7 +7,7 @@ use teralife_core::colour::Rgb;
 
 const MOST_REMEMBERED: usize = 10;
 
-/// The lists have the newest first.
+/// The lists of what is recent have the newest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
@@ -15,6 +15,11 @@ pub struct Preferences {
     pub is_dark: Option<bool>,
     pub recent_files: Vec<PathBuf>,
     pub recent_colours: Vec<[u8; 3]>,
+    /// The folders that the user has added to the Patterns tab.
+    pub folders: Vec<PathBuf>,
+    pub hides_lines: bool,
+    /// Whether the user has answered the offer of Golly's keys.
+    pub has_chosen_keys: bool,
 }
 
 impl Preferences {
@@ -22,6 +27,12 @@ impl Preferences {
         // A path that is not Unicode cannot be stored, and would take the others with it.
         if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
             put_first(&mut self.recent_files, path);
+        }
+    }
+
+    pub(super) fn remember_folder(&mut self, path: &Path) {
+        if path.to_str().is_some() && !self.folders.iter().any(|folder| folder == path) {
+            self.folders.push(path.into());
         }
     }
 

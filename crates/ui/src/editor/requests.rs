@@ -3,12 +3,11 @@
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
-use teralife_format::library::Location;
 use teralife_session::{Link, Request, Tracking};
 use teralife_world::{Edges, WorldOptions};
 
 use super::answers::Awaited;
-use super::{Command, Editor, Floating};
+use super::{Browser, Command, Editor, Floating};
 
 impl Editor {
     /// Does the editor's part of a command from the queue, and gives the session's, if it has one.
@@ -17,16 +16,20 @@ impl Editor {
         Ok(Some(match command {
             Command::Start => Request::Start { limit: self.limit },
             Command::Stride => Request::Start { limit: Some(self.speed.stride) },
+            Command::EndSeek => Request::EndStroke,
             Command::Send(request) => request,
             Command::Fit => Request::FindExtent,
             Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
 
             Command::Reshape(how) if let Some(area) = self.selection => Request::ReshapeSelection(area, how),
             Command::DragTo(corner) => Request::Drag(self.selected()?, corner - self.selected()?.min),
+            Command::AdvanceOutside => Request::AdvanceOutside(self.selected()?),
             Command::Shrink => Request::ShrinkSelection(self.selected()?),
             Command::Recolour => Request::Recolour(self.selected()?),
             Command::Clear => Request::Clear(self.selected()?),
             Command::ClearOutside => Request::ClearOutside(self.selected()?),
+            Command::Mark => Request::Mark(self.selected()?),
+            Command::ClearHistory => Request::ClearHistory(self.selection),
             Command::Identify => Request::Identify(self.selection),
             Command::TakeCensus => Request::TakeCensus(self.selection),
             Command::FindObject(apgcode) => {
@@ -51,12 +54,12 @@ impl Editor {
             }
             Command::Reshape(how) => Request::ReshapeBuffer(how),
             Command::SavePattern { name, description } => {
-                Request::KeepBuffer { saved: self.browser.saved.clone(), name, description }
+                Request::KeepBuffer { saved: self.browser().saved.clone(), name, description }
             }
 
             Command::SetScheme(scheme) => Request::SetColouring(Colouring { scheme, ..colouring }),
             Command::SetColour(rgb) => {
-                self.preferences.remember_colour(rgb);
+                self.prefer(|preferences| preferences.remember_colour(rgb));
                 // A black cell has no colour of its own, so it is black only in plain Life on a light ground.
                 let shows_black = colouring.scheme == Scheme::Black && self.palette().alive_colour() == Rgb::BLACK;
                 let rgb = if rgb == Rgb::BLACK && !shows_black { Rgb::DARKEST } else { rgb };
@@ -80,7 +83,7 @@ impl Editor {
                 self.await_answer(Awaited::Scene(scene));
                 scene.request(self.soups.colour)?
             }
-            Command::Open(path) => Request::Open(Location::Disk(path), Box::default()),
+            Command::Open(location) => Request::Open(location, Box::default()),
             Command::OpenLink(fragment) => {
                 let link: Link = fragment.parse()?;
                 self.await_answer(Awaited::Link(link.showing));
@@ -114,14 +117,15 @@ impl Editor {
                 }
             }
             Command::DeleteSaved(name) => {
-                self.browser.saved.delete(&name)?;
-                self.browser.refresh()?;
+                self.browser().saved.delete(&name)?;
+                self.browse(Browser::refresh);
             }
+            Command::AddFolder(path) => self.add_folder(&path)?,
             Command::SetSize(size) => self.set_size(size)?,
             Command::CopySeed => {
                 let Some(seed) = self.frame().seed else { refuse!("This world did not begin as a soup.") };
                 self.clipboard = Some(seed.to_string());
-                self.tell(&format!("The seed {seed} is on the clipboard."));
+                self.remark(&format!("The seed {seed} is on the clipboard."));
             }
             Command::Close => self.is_closed = true,
             command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),

@@ -7,10 +7,25 @@ use teralife_core::geometry::{Point, Rect};
 use teralife_render::view::{Camera, Palette, PaletteChoice, Zoom};
 use teralife_session::{Request, RequestId, Tracking, View};
 
-use super::{Editor, ViewCommand};
+use super::{Editor, SpeedSetting, ViewCommand};
 
 /// A small pattern is shown at this many points a cell, with room to grow.
 const ROOMY: f64 = 8.0;
+
+/// The tools and the zoom float over this many points along the view's edges.
+const CONTROLS_MARGIN: f64 = 52.0;
+
+/// How a world shows and runs, as far as that goes with it to another tab or another day.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Place {
+    centre: [i64; 2],
+    /// Points a cell.
+    zoom: f64,
+    /// Its corners: the first cell, and the one beyond the last.
+    selection: Option<[[i64; 2]; 2]>,
+    delay_ms: u16,
+    stride: u64,
+}
 
 pub(super) struct ViewState {
     pub camera: Camera,
@@ -19,6 +34,8 @@ pub(super) struct ViewState {
     pub tracking: Option<Tracking>,
     pub palette: Palette,
     pub chosen_palette: PaletteChoice,
+    /// What `Preferences::is_dark` was when the palette was chosen.
+    theme: Option<bool>,
     /// What the session was last told to show, and by which request.
     pub sent_look: Option<((View, Palette), RequestId)>,
     /// How the user last saw each of the worlds that Undo may bring back.
@@ -34,6 +51,7 @@ impl ViewState {
             tracking: None,
             palette: Palette::DARK,
             chosen_palette,
+            theme: None,
             sent_look: None,
             of_other_worlds: FxHashMap::default(),
         }
@@ -45,9 +63,34 @@ impl Editor {
     pub fn resize_view(&mut self, size: UVec2, pixels_per_point: f32) {
         self.view.camera.size = size;
         self.view.pixels_per_point = Some(pixels_per_point.into());
+        self.view.camera.margin = self.in_pixels(CONTROLS_MARGIN) as u32;
     }
 
-    fn in_pixels(&self, points: f64) -> f64 {
+    pub(super) fn place(&self) -> Place {
+        let SpeedSetting { delay_ms, stride } = self.speed;
+        Place {
+            centre: self.view.camera.central_cell().into(),
+            zoom: self.view.camera.scale() / self.view.pixels_per_point.unwrap_or(1.0),
+            selection: self.selection().map(|area| [area.min.into(), area.max.into()]),
+            delay_ms,
+            stride,
+        }
+    }
+
+    pub(super) fn take_place(&mut self, Place { centre, zoom, selection, delay_ms, stride }: Place) {
+        self.change_view(ViewCommand::SetScale(zoom * self.view.pixels_per_point.unwrap_or(1.0)));
+        self.change_view(ViewCommand::LookAt(centre.into()));
+        self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
+        self.set_speed(SpeedSetting { delay_ms, stride });
+    }
+
+    /// Looks at what another tab's camera does, at the same scale.
+    pub fn look_like(&mut self, mut camera: Camera) {
+        (camera.size, camera.lattice) = (self.view.camera.size, self.view.camera.lattice);
+        (self.view.camera, self.view.tracking) = (camera, None);
+    }
+
+    pub(super) fn in_pixels(&self, points: f64) -> f64 {
         (points * self.view.pixels_per_point.unwrap_or(1.0)).round()
     }
 
@@ -63,15 +106,17 @@ impl Editor {
             ViewCommand::ZoomAt(factor, pixel) => self.view.camera.zoom_at(factor, pixel),
             ViewCommand::SetScale(scale) => self.view.camera.zoom_at(scale / self.view.camera.scale(), centre),
             ViewCommand::ToggleAutoFit => self.view.tracking = (!self.is_auto_fitting()).then(|| self.auto_fit()),
-            ViewCommand::ToggleDark if self.frame().rule.state_colours().is_some() => {
-                self.tell("This rule has colours of its own.");
-            }
+            ViewCommand::ToggleLines => self.prefer(|preferences| preferences.hides_lines ^= true),
             ViewCommand::ToggleDark => {
                 self.view.palette = if self.view.palette.is_dark() { Palette::LIGHT } else { Palette::DARK };
-                self.preferences.is_dark = Some(self.view.palette.is_dark());
+                self.view.theme = Some(self.view.palette.is_dark());
+                self.prefer(|preferences| preferences.is_dark = self.view.theme);
+                if self.frame().rule.state_colours().is_some() {
+                    self.remark("This rule has colours of its own.");
+                }
             }
             ViewCommand::ForgetTheme => {
-                self.preferences.is_dark = None;
+                self.prefer(|preferences| preferences.is_dark = None);
                 self.choose_palette(self.frame().suits_dark_ground);
             }
         }
@@ -86,6 +131,11 @@ impl Editor {
         Tracking::Fit { closest: self.in_pixels(2.0 * ROOMY) }
     }
 
+    /// Whether the ground is dark, or would be if the rule had no colours of its own.
+    pub fn is_dark(&self) -> bool {
+        self.view.palette.is_dark()
+    }
+
     pub fn is_auto_fitting(&self) -> bool {
         matches!(self.view.tracking, Some(Tracking::Fit { .. }))
     }
@@ -96,8 +146,17 @@ impl Editor {
 
     /// Colours from the flags come first, then the theme that the user last chose, and then what suits the world.
     pub(super) fn choose_palette(&mut self, suits_dark_ground: bool) {
-        let is_dark = self.preferences.is_dark.unwrap_or(suits_dark_ground);
+        let theme = self.preferences().is_dark;
+        let is_dark = theme.unwrap_or(suits_dark_ground);
+        self.view.theme = theme;
         self.view.palette = self.view.chosen_palette.or(Palette::on_ground(is_dark));
+    }
+
+    /// Call in case the user has chosen another theme in another tab.
+    pub(super) fn follow_theme(&mut self) {
+        if self.view.theme != self.preferences().is_dark {
+            self.choose_palette(self.frame().suits_dark_ground);
+        }
     }
 
     pub(super) fn fit(&mut self, extent: Option<Rect>) {

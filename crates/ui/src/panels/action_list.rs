@@ -36,7 +36,7 @@ impl ActionList {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 for (index, action) in matching.iter().enumerate() {
                     let button = Button::selectable(index == self.chosen, (icon(action.icon), action.label)).gap(8.0);
-                    let button = button.shortcut_text(action.key_names(context).unwrap_or_default());
+                    let button = button.shortcut_text(controls.keys.name(action, context).unwrap_or_default());
                     let response = controls.add(ui, action, button.min_size(egui::vec2(ui.available_width(), 0.0)));
                     is_clicked |= response.clicked();
                     if index == self.chosen && (up + down > 0 || field.changed()) {
@@ -54,14 +54,14 @@ impl ActionList {
         (!shown.inner && !shown.should_close()).then_some(self)
     }
 
-    /// Those that have every word in their names come first.
+    /// Those that have every word in their names come first, and the one of just that name before those.
     fn matching(&self) -> Vec<&'static Action> {
         let wanted = self.text.to_lowercase();
         let has_words = |text: &str| wanted.split_whitespace().all(|word| text.to_lowercase().contains(word));
-        let others = actions::all().filter(|&action| !std::ptr::eq(action, &ALL_ACTIONS));
+        let others = actions::all().filter(|&action| *action != ALL_ACTIONS);
         let mut found: Vec<_> =
             others.filter(|action| has_words(&format!("{} {}", action.label, action.tip))).collect();
-        found.sort_by_key(|action| !has_words(action.label));
+        found.sort_by_key(|action| (!has_words(action.label), action.label.to_lowercase() != wanted.trim()));
         found
     }
 }

@@ -1,32 +1,39 @@
 //! Work that the panels start, and that must not hold up a frame.
 
 use std::io;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use teralife_core::platform::threads::{Job, Receiver, channel};
+use teralife_core::platform::threads::Job;
 
-pub struct Background<T> {
-    result: Receiver<T>,
-    /// Why the work could not be started.
-    refusal: Option<io::Error>,
-}
+pub struct Background<T>(Arc<Mutex<Option<io::Result<T>>>>);
 
 impl<T: Send + 'static> Background<T> {
     /// Has the window drawn again when `work` is done.
     pub fn start(context: &egui::Context, work: impl AsyncFnOnce() -> T + Send + 'static) -> Self {
-        let (sender, result) = channel();
-        let context = context.clone();
+        let background = Self(Arc::default());
+        let (own, context) = (Self(background.0.clone()), context.clone());
         let job = Job::start("background", async move || {
-            _ = sender.send(work().await);
+            let result = work().await;
+            *own.result() = Some(Ok(result));
             context.request_repaint();
         });
-        Self { result, refusal: job.err() }
+        if let Err(refusal) = job {
+            *background.result() = Some(Err(refusal));
+        }
+        background
+    }
+
+    fn result(&self) -> MutexGuard<'_, Option<io::Result<T>>> {
+        self.0.lock().expect("nothing panics with it")
+    }
+
+    /// Whether there is a result to take.
+    pub fn is_done(&self) -> bool {
+        self.result().is_some()
     }
 
     /// The result, once.
     pub fn take(&mut self) -> Option<io::Result<T>> {
-        match self.refusal.take() {
-            Some(error) => Some(Err(error)),
-            None => self.result.try_receive().map(Ok),
-        }
+        self.result().take()
     }
 }

@@ -1,63 +1,56 @@
-//! The buffer, with its square at the top right and its description.
+//! The buffer, with its picture and its description.
+
+use std::sync::Arc;
 
 use egui::{RichText, Role, Sense, Ui, Vec2};
 use teralife_core::count::grouped;
 use teralife_format::plain;
-use teralife_session::Request;
+use teralife_render::view::Palette;
+use teralife_session::{Buffer, Request};
 
-use super::actions::{FLIP, KEEP, OPEN_BUFFER, PASTE, ROTATE};
+use super::actions::{FLIP_BUFFER, OPEN_BUFFER, PASTE, ROTATE_BUFFER, SAVE_PATTERN};
 use super::preview::{Preview, centred};
 use super::theme::{RADIUS, opaque, tones};
-use super::widgets::{Controls, is_low, named};
-use crate::editor::{Command, Editor};
+use super::widgets::{Controls, is_low, is_narrow, named};
+use crate::editor::Command;
 
 const SQUARE: f32 = 84.0;
 const DESCRIPTION_HEIGHT: f32 = 52.0;
 /// Some files carry whole essays.
 const LONGEST_DESCRIPTION: usize = 4000;
 
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, preview: &mut Preview) {
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, buffer: &Arc<Buffer>, preview: &mut Preview) {
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
-        show_square(ui, controls.editor, preview);
-        ui.vertical(|ui| show_facts(ui, controls));
+        let square = named(show_square(ui, buffer, controls.editor.palette(), preview), Role::Button, "Buffer preview");
+        if square.on_hover_text("Click to copy the buffer to the clipboard as a picture").clicked() {
+            controls.editor.apply(Command::Send(Request::CopyBufferAsPicture));
+        }
+        ui.vertical(|ui| show_facts(ui, controls, buffer));
     });
-    if is_low(ui.ctx()) {
+    if is_low(ui.ctx()) || is_narrow(ui.ctx()) {
         return;
     }
-    let description = match &controls.editor.frame().buffer {
-        Some(buffer) => buffer.header.notes.description().chars().take(LONGEST_DESCRIPTION).collect(),
-        None => "Pick a pattern below, or select cells and copy them.".to_string(),
-    };
-    // Its height is fixed, so that the list below stays under the pointer for a double click.
+    let description: String = buffer.header.notes.description().chars().take(LONGEST_DESCRIPTION).collect();
+    // Its height is fixed, so that it does not cover a pattern between the two clicks of a double click.
     let scrolled = egui::ScrollArea::vertical().id_salt("description").auto_shrink(false);
     scrolled.max_height(DESCRIPTION_HEIGHT).min_scrolled_height(DESCRIPTION_HEIGHT).show(ui, |ui| {
         ui.label(RichText::new(description).size(12.5).weak());
     });
 }
 
-fn show_square(ui: &mut Ui, editor: &mut Editor, preview: &mut Preview) {
+pub fn show_square(ui: &mut Ui, buffer: &Arc<Buffer>, palette: Palette, preview: &mut Preview) -> egui::Response {
     let (square, response) = ui.allocate_exact_size(Vec2::splat(SQUARE), Sense::click());
     let edge = if response.hovered() { tones(ui).accent } else { tones(ui).line };
-    ui.painter().rect(square, RADIUS, opaque(editor.palette().dead.rgba()), (1.0, edge), egui::StrokeKind::Inside);
-    if let Some(buffer) = &editor.frame().buffer {
-        let cells = buffer.bounds().size().as_vec2();
-        let place = centred(ui, square.shrink(6.0), Vec2::new(cells.x, cells.y));
-        preview.paint(ui.painter(), place, 0.0, buffer, editor.palette());
-    }
-    let response = named(response, Role::Button, "Buffer preview");
-    if response.on_hover_text("Click to copy the buffer to the clipboard as a picture").clicked() {
-        editor.apply(Command::Send(Request::CopyBufferAsPicture));
-    }
+    ui.painter().rect(square, RADIUS, opaque(palette.dead.rgba()), (1.0, edge), egui::StrokeKind::Inside);
+    let cells = buffer.bounds().size().as_vec2();
+    let place = centred(ui, square.shrink(6.0), Vec2::new(cells.x, cells.y));
+    preview.paint(ui.painter(), place, 0.0, buffer, palette);
+    response
 }
 
-fn show_facts(ui: &mut Ui, controls: &mut Controls<'_>) {
-    let buffer = controls.editor.frame().buffer.clone();
-    let name = buffer.as_ref().and_then(|buffer| buffer.header.notes.name.as_deref()).unwrap_or("Buffer");
+fn show_facts(ui: &mut Ui, controls: &mut Controls<'_>, buffer: &Buffer) {
+    let name = buffer.header.notes.name.as_deref().unwrap_or("Buffer");
     ui.add(egui::Label::new(RichText::new(plain(name)).size(16.0).strong()).truncate());
-    let Some(buffer) = buffer else {
-        ui.weak("Empty");
-        return;
-    };
     let bounds = buffer.bounds();
     let cells = grouped(buffer.population);
     ui.add(
@@ -67,6 +60,6 @@ fn show_facts(ui: &mut Ui, controls: &mut Controls<'_>) {
     ui.add_space(6.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        controls.icons(ui, &[&PASTE, &ROTATE, &FLIP, &OPEN_BUFFER, &KEEP]);
+        controls.icons(ui, &[&PASTE, &ROTATE_BUFFER, &FLIP_BUFFER, &OPEN_BUFFER, &SAVE_PATTERN]);
     });
 }

@@ -1,15 +1,20 @@
-//! The area that shows the world, and the pointer over it.
+//! The area that shows the world, or two of them, and the pointer over it.
 
-use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Ui};
+use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Sense, Ui, UiBuilder};
 use glam::{IVec2, UVec2, Vec2};
 use teralife_core::geometry::Point;
 
 use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
 use super::preview::Preview;
-use super::world_picture;
-use crate::editor::{Command, Editor, Gesture, Keys, Pointer, Tool, ViewCommand};
+use super::theme::{stack_tints, tones};
+use super::world_picture::{self, Role};
+use crate::editor::{Command, Editor, Gesture, Keys, Layout, Pointer, TabCommand, Tabs, Tool, ViewCommand};
 
+/// The room between two worlds that are side by side, in points.
+const GAP: f32 = 4.0;
+/// While a drag of the Select tool is outside the view, that moves each second by this many times as far as it is outside.
+const SCROLLING: f32 = 12.0;
 /// How far a touchpad scrolls to double the scale.
 const POINTS_A_DOUBLING: f32 = 120.0;
 const NOTCHES_A_DOUBLING: f64 = 2.0;
@@ -31,18 +36,95 @@ pub struct Canvas {
     floating: Preview,
 }
 
+/// Fits an editor's view to an area, and gives the window's pixel at its corner.
+fn resize(ui: &Ui, editor: &mut Editor) -> UVec2 {
+    let area = ui.max_rect() * ui.pixels_per_point();
+    let [corner, end] = [area.min, area.max].map(|position| Vec2::new(position.x, position.y).round().as_uvec2());
+    // A picture can have √2 samples for each pixel of a side.
+    let largest = UVec2::splat(ui.input(|input| input.max_texture_side) as u32 * 7 / 10);
+    editor.resize_view(end.saturating_sub(corner).clamp(UVec2::ONE, largest), ui.pixels_per_point());
+    corner
+}
+
+/// Cuts an area across its longer side into two of the same whole pixels.
+fn halves(whole: egui::Rect, pixels_per_point: f32) -> [egui::Rect; 2] {
+    let axis = usize::from(whole.height() > 1.25 * whole.width());
+    let mut size = whole.size();
+    size[axis] = ((size[axis] - GAP) / 2.0 * pixels_per_point).floor() / pixels_per_point;
+    [egui::Rect::from_min_size(whole.min, size), egui::Rect::from_min_size(whole.max - size, size)]
+}
+
 impl Canvas {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, takes_input: bool) {
+    /// Shows the present world, with any other beside it or under it. Gives the area that a right click is for.
+    pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs, takes_input: bool) -> egui::Response {
+        let (arrangement, pictures) = (tabs.arrangement(), tabs.pictures());
+        let whole = ui.max_rect();
+        let (Some([present, partner]), Some([own_picture, picture])) = (tabs.pair(), pictures) else {
+            let editor = tabs.editor_mut();
+            let hover = self.take_input(ui, editor, takes_input);
+            world_picture::paint(ui, self.corner, editor, editor.frame().picture.clone(), Role::Present);
+            return self.show_overlay(ui, editor, hover);
+        };
+        if arrangement.layout == Layout::Stacked {
+            let hover = self.take_input(ui, present, takes_input);
+            resize(ui, partner);
+            world_picture::paint_stacked(
+                ui,
+                self.corner,
+                [(present, own_picture), (partner, picture)],
+                stack_tints(arrangement),
+            );
+            return self.show_overlay(ui, present, hover);
+        }
+
+        let [first, second] = halves(whole, ui.pixels_per_point());
+        let [own, other] =
+            if arrangement.partner() > Some(arrangement.current) { [first, second] } else { [second, first] };
+        let mut own_ui = ui.new_child(UiBuilder::new().max_rect(own));
+        let hover = self.take_input(&own_ui, present, takes_input);
+        world_picture::paint(&own_ui, self.corner, present, own_picture, Role::Present);
+        let response = self.show_overlay(&mut own_ui, present, hover);
+        ui.painter().rect_stroke(own, 0, (1.5, tones(ui).accent), egui::StrokeKind::Inside);
+
+        let other_ui = ui.new_child(UiBuilder::new().max_rect(other));
+        let corner = resize(&other_ui, partner);
+        if arrangement.links_views {
+            partner.look_like(present.camera());
+        }
+        world_picture::paint(&other_ui, corner, partner, picture, Role::Partner);
+        if partner.is_open() {
+            let overlay = Overlay::new(&other_ui, partner, corner);
+            overlay.show(partner, None, &mut Preview::default());
+            if let Some(cell) = self.cursor.filter(|_| arrangement.links_views) {
+                overlay.show_cell(cell);
+            }
+        }
+        let is_used = ui.input(|input| {
+            input.pointer.any_pressed()
+                || input.events.iter().any(|event| matches!(event, Event::MouseWheel { .. } | Event::Zoom(_)))
+        });
+        if let Some(place) = arrangement.partner().filter(|_| takes_input && is_used && ui.rect_contains_pointer(other))
+        {
+            tabs.apply(TabCommand::Show(place));
+            ui.ctx().request_repaint();
+        }
+        response
+    }
+
+    fn show_overlay(&mut self, ui: &mut Ui, editor: &Editor, hover: Option<Pos2>) -> egui::Response {
+        if editor.is_open() {
+            Overlay::new(ui, editor, self.corner).show(editor, self.cursor.zip(hover), &mut self.floating);
+        }
+        // A finger that rests is drawing, and does not want a menu.
+        let sense = if ui.input(|input| input.any_touches()) { Sense::hover() } else { Sense::CLICK };
+        ui.interact(ui.max_rect(), egui::Id::unique("canvas"), sense)
+    }
+
+    /// Gives where the pointer is, if it is over the world.
+    fn take_input(&mut self, ui: &Ui, editor: &mut Editor, takes_input: bool) -> Option<Pos2> {
         let area = ui.max_rect();
-        let scale = ui.ctx().pixels_per_point();
-        let pixel = |position: Pos2| Vec2::new(position.x, position.y) * scale;
-        self.corner = pixel(area.min).round().as_uvec2();
-        // A picture can have √2 samples for each pixel of a side.
-        let largest = UVec2::splat(ui.input(|input| input.max_texture_side) as u32 * 7 / 10);
-        editor.resize_view(
-            pixel(area.max).round().as_uvec2().saturating_sub(self.corner).clamp(UVec2::ONE, largest),
-            scale,
-        );
+        self.corner = resize(ui, editor);
+        let pixel = |position: Pos2| Vec2::new(position.x, position.y) * ui.pixels_per_point();
         let corner = self.corner.as_ivec2();
         let within = |position: Pos2| pixel(position).floor().as_ivec2() - corner;
         let is_ours = |position: Pos2| {
@@ -83,6 +165,15 @@ impl Canvas {
             editor.point(pointer, within(position), self.keys);
         }
         self.glide(ui, editor);
+        if let Some(pointer) = ui.input(|input| input.pointer.latest_pos()).filter(|&pointer| !area.contains(pointer))
+            && matches!(editor.gesture(), Gesture::Selecting { .. } | Gesture::Dragging { .. })
+        {
+            let beyond = pixel(pointer) - pixel(area.clamp(pointer));
+            let way = (beyond * SCROLLING * ui.input(|input| input.stable_dt)).as_ivec2() + beyond.as_ivec2().signum();
+            editor.apply(Command::View(ViewCommand::PanByPixels(way)));
+            editor.point(Pointer::Move, within(pointer), self.keys);
+            ui.ctx().request_repaint();
+        }
 
         let cursor = hover.map(|position| editor.camera().cell_at(within(position)));
         if std::mem::replace(&mut self.cursor, cursor) != cursor {
@@ -91,10 +182,7 @@ impl Canvas {
         if let Some(cell) = cursor {
             ui.ctx().set_cursor_icon(self.cursor_icon(editor, cell));
         }
-        world_picture::paint(ui, self.corner, editor);
-        if editor.is_open() {
-            Overlay::new(ui, editor.camera(), self.corner).show(editor, cursor.zip(hover), &mut self.floating);
-        }
+        hover
     }
 
     fn follow(&self, editor: &mut Editor, motion: Motion, pixel: impl Fn(Pos2) -> IVec2) {
@@ -114,7 +202,7 @@ impl Canvas {
             (Gesture::Selecting { .. }, _) => CursorIcon::Cell,
             _ if editor.floating().is_some() => CursorIcon::Copy,
             _ if self.keys.command => CursorIcon::Cell,
-            (_, Tool::Select) if editor.selection().is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
+            (_, Tool::Select) if editor.grip_at(cell).is_some() => CursorIcon::Move,
             (_, Tool::Select) => CursorIcon::Cell,
             (_, Tool::Pan) => CursorIcon::Grab,
             // The overlay adds what tells these apart.

@@ -1,7 +1,7 @@
 //! Choosing the colour of new cells. It is no popup, so it stays open while the user draws.
 
-use egui::ecolor::Hsva;
-use egui::{Align2, Color32, Pos2, Role, Sense, StrokeKind, Ui, Vec2};
+use egui::ecolor::HsvaGamma;
+use egui::{Align2, Color32, Pos2, Role, Sense, StrokeKind, Ui, Vec2, vec2};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::Error;
 
@@ -12,7 +12,7 @@ use crate::editor::{Command, Editor};
 pub const SWATCH: f32 = 24.0;
 pub const SWATCHES_A_ROW: usize = 8;
 const GAP: f32 = 4.0;
-const WIDTH: f32 = SWATCHES_A_ROW as f32 * (SWATCH + GAP) - GAP;
+pub const WIDTH: f32 = SWATCHES_A_ROW as f32 * (SWATCH + GAP) - GAP;
 
 /// Each shows on both backgrounds, but for white and black.
 const SWATCHES: [u32; 16] = [
@@ -25,7 +25,7 @@ pub struct Colours {
     pub is_open: bool,
     hex: Field,
     /// The picker's own value, which keeps a hue that a gray has lost.
-    picked: Hsva,
+    picked: HsvaGamma,
     /// Whether that is yet to be set. A drag is one edit, made on release.
     is_picking: bool,
 }
@@ -88,7 +88,7 @@ impl Colours {
         let swatches = SWATCHES.map(Rgb::of_hex);
         let mut chosen = show_swatches(ui, &swatches, now);
 
-        let recent = editor.preferences().recent_colours.iter().map(|&channels| Rgb::new(channels));
+        let recent = editor.preferences().recent_colours.clone().into_iter().map(Rgb::new);
         let recent: Vec<Rgb> = recent.filter(|colour| !swatches.contains(colour)).take(SWATCHES_A_ROW).collect();
         if !recent.is_empty() {
             ui.label(egui::RichText::new("Recent").small().weak());
@@ -110,15 +110,42 @@ impl Colours {
 
     /// `now` is out of date unless the editor is idle.
     fn show_picker(&mut self, ui: &mut Ui, now: Rgb, is_idle: bool) -> Option<Rgb> {
-        if is_idle && !self.is_picking && self.picked.to_srgb() != now.channels() {
-            self.picked = Hsva::from_srgb(now.channels());
+        let channels = |colour: HsvaGamma| egui::ecolor::Hsva::from(colour).to_srgb();
+        if is_idle && !self.is_picking && channels(self.picked) != now.channels() {
+            self.picked = egui::ecolor::Hsva::from_srgb(now.channels()).into();
         }
-        ui.spacing_mut().slider_width = WIDTH;
-        ui.spacing_mut().button_padding.x = 3.0;
-        self.is_picking |=
-            egui::color_picker::color_picker_hsva_2d(ui, &mut self.picked, egui::color_picker::Alpha::Opaque);
+        let old = self.picked;
+        let shade = |place: Vec2| HsvaGamma { s: place.x, v: 1.0 - place.y, ..old };
+        let hue = |place: Vec2| HsvaGamma { h: place.x, s: 1.0, v: 1.0, a: 1.0 };
+        let shaded = show_field(ui, "Shade", WIDTH * 0.6, vec2(old.s, 1.0 - old.v), shade).map(shade);
+        let turned = show_field(ui, "Hue", 16.0, vec2(old.h, 0.5), hue).map(|place| HsvaGamma { h: place.x, ..old });
+        self.picked = shaded.or(turned).unwrap_or(old);
+        self.is_picking |= shaded.or(turned).is_some();
         let is_released = self.is_picking && !ui.input(|input| input.pointer.any_down());
         self.is_picking &= !is_released;
-        is_released.then(|| Rgb::new(self.picked.to_srgb()))
+        is_released.then(|| Rgb::new(channels(self.picked)))
     }
+}
+
+/// A field of colours with a ring at `now`. Places go from 0 to 1 both ways. Gives the one that is being pressed.
+fn show_field(ui: &mut Ui, name: &str, height: f32, now: Vec2, colour_at: impl Fn(Vec2) -> HsvaGamma) -> Option<Vec2> {
+    const STEPS: u32 = 12;
+    let (field, response) = ui.allocate_exact_size(vec2(WIDTH, height), Sense::click_and_drag());
+    let mut mesh = egui::Mesh::default();
+    for index in 0..(STEPS + 1).pow(2) {
+        let (x, y) = (index % (STEPS + 1), index / (STEPS + 1));
+        let place = vec2(x as f32, y as f32) / STEPS as f32;
+        mesh.colored_vertex(field.lerp_inside(place), colour_at(place).into());
+        if x < STEPS && y < STEPS {
+            mesh.add_triangle(index, index + 1, index + STEPS + 1);
+            mesh.add_triangle(index + 1, index + STEPS + 1, index + STEPS + 2);
+        }
+    }
+    ui.painter().add(mesh);
+    for stroke in [(3.5, Color32::BLACK), (1.5, Color32::WHITE)] {
+        ui.painter().circle_stroke(field.lerp_inside(now), 5.0, stroke);
+    }
+    named(response, Role::Slider, name)
+        .interact_pointer_pos()
+        .map(|pointer| (field.clamp(pointer) - field.min) / field.size())
 }

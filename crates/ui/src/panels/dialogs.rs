@@ -2,28 +2,33 @@
 
 use std::path::PathBuf;
 
-use egui::{Context, Ui};
+use egui::{Context, Role, Ui};
 use teralife_core::count::parse_count;
 use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
-use teralife_format::plain;
 use teralife_session::Request;
 
+use super::actions::Effect;
 use super::background::Background;
+use super::buffer::show_square;
 use super::export::ExportChoices;
-use super::widgets::{is_entered, room_on_sheet, sheet, text_field};
-use crate::dialogs::{choose_to_open, choose_to_save};
-use crate::editor::{Command, Editor, ViewCommand};
+use super::preview::Preview;
+use super::widgets::{Controls, is_entered, named, room_on_sheet, sheet, text_field};
+use crate::dialogs::{choose_folder, choose_to_open, choose_to_save};
+use crate::editor::{Command, Editor, TabCommand, ViewCommand, sentence};
 
 const WIDTH: f32 = 420.0;
+const DESCRIPTION_HEIGHT: f32 = 160.0;
 const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
+    OpenInTab,
     Load,
+    AddFolder,
     Save,
     SaveAndClose,
     Export,
@@ -31,12 +36,13 @@ pub enum Purpose {
     /// Keeps the buffer in Saved Patterns.
     Keep,
     GoToGeneration,
+    SetGeneration,
     GoToCell,
 }
 
 impl Purpose {
     fn reads_file(self) -> bool {
-        matches!(self, Self::Open | Self::Load)
+        matches!(self, Self::Open | Self::OpenInTab | Self::Load)
     }
 }
 
@@ -46,19 +52,30 @@ pub struct Dialog {
     text: String,
     description: String,
     export: ExportChoices,
+    /// A picture of the buffer that is to be kept.
+    preview: Preview,
     is_new: bool,
     /// Why the last answer was not taken.
     fault: Option<String>,
     /// The system's dialog, while it is open.
-    chooser: Option<Background<Result<Option<PathBuf>>>>,
+    chooser: Option<Background<Result<Vec<PathBuf>>>>,
     has_browsed: bool,
+}
+
+pub enum Outcome {
+    Open(Dialog),
+    /// The session may yet find fault with the answer. Call `Dialog::settle` once it has had its say.
+    Answered(Dialog),
+    Closed,
 }
 
 impl Dialog {
     pub fn new(purpose: Purpose, editor: &Editor) -> Self {
         let notes = editor.frame().buffer.as_ref().map(|buffer| buffer.header.notes.clone()).unwrap_or_default();
         let text = match purpose {
-            Purpose::Open | Purpose::Load | Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
+            Purpose::Open | Purpose::OpenInTab | Purpose::Load | Purpose::AddFolder => String::new(),
+            Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
+            Purpose::SetGeneration => "0".into(),
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
                 Some(file) if file.takes_saves => file.path.to_string_lossy().into(),
                 Some(file) => file.path.with_extension("tlife").to_string_lossy().into(),
@@ -73,6 +90,7 @@ impl Dialog {
             text,
             description: notes.comments.join("\n"),
             export: ExportChoices::new(editor),
+            preview: Preview::default(),
             is_new: true,
             fault: None,
             chooser: None,
@@ -80,10 +98,12 @@ impl Dialog {
         }
     }
 
-    /// Gives itself back for as long as it stays open.
-    pub fn show(mut self, context: &Context, editor: &mut Editor) -> Option<Self> {
+    pub fn show(mut self, context: &Context, controls: &mut Controls<'_>) -> Outcome {
         let (title, verb) = match self.purpose {
             Purpose::Open => ("Open a world or a pattern", "Open"),
+            Purpose::OpenInTab => ("Open a world or a pattern in a new tab", "Open"),
+            Purpose::AddFolder => ("List a folder of patterns in the Patterns tab", "Add"),
+            Purpose::SetGeneration => ("Give the world as it is another generation's number", "Set"),
             Purpose::Load => ("Load a pattern or an index", "Load"),
             Purpose::Save | Purpose::SaveAndClose => {
                 ("Save the world as .tlife, .rle, .mc, .cells, .lif or .txt", "Save")
@@ -95,11 +115,11 @@ impl Dialog {
             Purpose::GoToGeneration => ("Go to a generation, such as 5000, 1e12 or 2^40", "Go"),
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
         };
-        let has_chosen = match self.take_choice() {
-            Ok(has_chosen) => has_chosen,
+        let chosen = match self.take_choice() {
+            Ok(chosen) => chosen,
             Err(error) => {
-                editor.report(&error);
-                return None;
+                controls.editor.report(&error);
+                return Outcome::Closed;
             }
         };
         let modal = sheet(context, "dialog").show(context, |ui| {
@@ -109,27 +129,54 @@ impl Dialog {
             if IS_BROWSER && self.purpose.reads_file() {
                 return self.show_picker(ui);
             }
-            let is_entered = self.show_fields(ui);
+            let is_entered = self.show_fields(ui, controls.editor);
             if let Some(fault) = &self.fault {
                 ui.colored_label(ui.visuals().error_fg_color, fault);
             }
             ui.add_space(8.0);
             buttons(ui, verb, !self.text.trim().is_empty()).or(is_entered.then_some(true))
         });
-        let answer = has_chosen.then_some(true).or(modal.inner);
-        let Some(yes) = answer.or(modal.should_close().then_some(false)) else { return Some(self) };
-        if yes {
-            match self.command() {
-                Ok(command) => editor.apply(command),
+        if let Some(first) = chosen.first() {
+            self.text = first.to_string_lossy().into();
+        }
+        match (!chosen.is_empty()).then_some(true).or(modal.inner).or(modal.should_close().then_some(false)) {
+            None => Outcome::Open(self),
+            Some(false) => Outcome::Closed,
+            Some(true) if chosen.len() > 1 => {
+                controls
+                    .effects
+                    .extend(chosen.into_iter().map(|path| Effect::Tabs(TabCommand::Open(Location::Disk(path)))));
+                Outcome::Closed
+            }
+            Some(true) => match self.effect() {
+                Ok(effect) => {
+                    controls.effects.push(effect);
+                    Outcome::Answered(self)
+                }
                 Err(error) => {
                     context.request_repaint();
-                    return Some(Self { fault: Some(plain(&shortened(&error.to_string()))), is_new: true, ..self });
+                    Outcome::Open(self.with_fault(sentence(&shortened(&error.to_string()))))
                 }
-            }
-            // If saving fails, this asks again.
-            if self.purpose == Purpose::SaveAndClose {
-                editor.apply(Command::Close);
-            }
+            },
+        }
+    }
+
+    fn with_fault(self, fault: String) -> Self {
+        Self { fault: Some(fault), is_new: true, ..self }
+    }
+
+    /// Gives itself back if the session has refused the answer.
+    pub fn settle(self, editor: &mut Editor) -> Option<Self> {
+        // There is nothing to correct in a file that was picked.
+        if !(IS_BROWSER && self.purpose.reads_file())
+            && let Some(fault) = editor.take_error()
+        {
+            // The new tab is there by now.
+            let purpose = if self.purpose == Purpose::OpenInTab { Purpose::Open } else { self.purpose };
+            return Some(Self { purpose, ..self.with_fault(fault) });
+        }
+        if self.purpose == Purpose::SaveAndClose {
+            editor.apply(Command::Close);
         }
         None
     }
@@ -146,15 +193,16 @@ impl Dialog {
     }
 
     /// Returns whether the user has finished.
-    fn show_fields(&mut self, ui: &mut Ui) -> bool {
+    fn show_fields(&mut self, ui: &mut Ui, editor: &Editor) -> bool {
         let name = match self.purpose {
             Purpose::Keep => "Name",
-            Purpose::GoToGeneration => "Generation",
+            Purpose::GoToGeneration | Purpose::SetGeneration => "Generation",
+            Purpose::AddFolder => "Folder",
             Purpose::GoToCell => "Cell",
             _ => "File",
         };
         // A browser puts a download where it likes.
-        let can_browse = name == "File" && !IS_BROWSER;
+        let can_browse = matches!(name, "File" | "Folder") && !IS_BROWSER;
         let first = ui.horizontal(|ui| {
             let label = ui.label(name);
             let mut field =
@@ -174,23 +222,31 @@ impl Dialog {
         if self.has_browsed {
             ui.weak("If no file chooser appeared, this desktop has none: type the path.");
         }
-        if self.purpose == Purpose::Export {
-            self.export.show(ui);
-        }
+        let is_size_entered = self.purpose == Purpose::Export && self.export.show(ui);
         if self.purpose == Purpose::Record {
             ui.weak("Each step adds a frame, and the film plays 30 a second.");
         }
         if self.purpose == Purpose::Keep {
             let label = ui.label("Description, if you like");
-            ui.add(egui::TextEdit::multiline(&mut self.description).desired_width(f32::INFINITY).desired_rows(3))
-                .labelled_by(label.id);
+            ui.horizontal_top(|ui| {
+                if let Some(buffer) = &editor.frame().buffer {
+                    named(show_square(ui, buffer, editor.palette(), &mut self.preview), Role::Image, "What is kept");
+                }
+                let description = egui::TextEdit::multiline(&mut self.description);
+                egui::ScrollArea::vertical().max_height(DESCRIPTION_HEIGHT).show(ui, |ui| {
+                    ui.add(description.desired_width(f32::INFINITY).desired_rows(5)).labelled_by(label.id);
+                });
+            });
         }
-        first.inner && !self.text.trim().is_empty()
+        (first.inner || is_size_entered) && !self.text.trim().is_empty()
     }
 
     fn browse(&mut self, context: &Context) {
         self.chooser = Some(if self.purpose.reads_file() {
             let chosen = choose_to_open();
+            Background::start(context, async move || chosen.await)
+        } else if self.purpose == Purpose::AddFolder {
+            let chosen = choose_folder();
             Background::start(context, async move || chosen.await)
         } else {
             let chosen = choose_to_save(&self.text);
@@ -198,18 +254,16 @@ impl Dialog {
         });
     }
 
-    /// Says whether the system's dialog has just given a path. It gives none where there is no such dialog,
+    /// Gives the paths that the system's dialog has just given. It gives none where there is no such dialog,
     /// which is why a path can be typed too.
-    fn take_choice(&mut self) -> Result<bool> {
-        let Some(chosen) = self.chooser.as_mut().and_then(Background::take) else { return Ok(false) };
+    fn take_choice(&mut self) -> Result<Vec<PathBuf>> {
+        let Some(chosen) = self.chooser.as_mut().and_then(Background::take) else { return Ok(Vec::new()) };
         self.chooser = None;
         self.has_browsed = true;
-        let Some(path) = chosen?? else { return Ok(false) };
-        self.text = path.to_string_lossy().into();
-        Ok(true)
+        chosen?
     }
 
-    fn command(&self) -> Result<Command> {
+    fn effect(&self) -> Result<Effect> {
         // File managers copy a path in quotes, and people type `~`.
         let typed = PathBuf::from(self.text.trim().trim_matches('"'));
         let path = typed
@@ -219,8 +273,11 @@ impl Dialog {
             .map_or(typed.clone(), |(rest, home)| home.join(rest));
         let or_with =
             |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
-        Ok(match self.purpose {
-            Purpose::Open => Command::Open(path),
+        Ok(Effect::Do(match self.purpose {
+            Purpose::Open => Command::Open(Location::Disk(path)),
+            Purpose::OpenInTab => return Ok(Effect::Tabs(TabCommand::Open(Location::Disk(path)))),
+            Purpose::AddFolder => Command::AddFolder(path),
+            Purpose::SetGeneration => Command::Send(Request::SetGeneration(parse_count(&self.text)?)),
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
             Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
@@ -228,7 +285,7 @@ impl Dialog {
             Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
             Purpose::GoToGeneration => Command::Send(Request::GoTo(parse_count(&self.text)?)),
             Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
-        })
+        }))
     }
 }
 

@@ -8,7 +8,7 @@ use teralife_core::geometry::Rect;
 use teralife_render::export::parse_size;
 use teralife_session::{Export, Subject};
 
-use super::widgets::text_field;
+use super::widgets::{is_entered, text_field};
 use crate::editor::Editor;
 
 pub struct ExportChoices {
@@ -26,7 +26,8 @@ impl ExportChoices {
         Self { subject, selection, size: String::new(), has_water: editor.frame().has_water }
     }
 
-    pub fn show(&mut self, ui: &mut Ui) {
+    /// Says whether the size has just been entered.
+    pub fn show(&mut self, ui: &mut Ui) -> bool {
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.subject, Subject::World, "The whole world");
             ui.selectable_value(&mut self.subject, Subject::View, "This view");
@@ -36,9 +37,11 @@ impl ExportChoices {
         });
         ui.horizontal_wrapped(|ui| {
             let label = ui.label("Size in pixels");
-            ui.add(text_field(&mut self.size, 190.0, "automatic, or as 1920x1080")).labelled_by(label.id);
+            let size = ui.add(text_field(&mut self.size, 190.0, "automatic, or as 1920x1080")).labelled_by(label.id);
             ui.checkbox(&mut self.has_water, "On water");
-        });
+            is_entered(ui, &size)
+        })
+        .inner
     }
 
     pub fn export(&self, path: PathBuf) -> Result<Export> {

@@ -2,81 +2,93 @@
 
 use egui::{Button, RichText, Ui};
 use teralife_core::error::Error;
-use teralife_format::library::Entry;
+use teralife_format::library::{Entry, Location};
 use teralife_format::{Hints, plain};
 use teralife_session::Request;
 
-use super::actions::{FIND, LOAD};
+use super::actions::{ADD_FOLDER, Effect, FIND, LOAD};
 use super::icon::Icon;
 use super::thumbnails::{ROW_HEIGHT, Row, Thumbnails};
-use super::widgets::{Controls, ICON_BUTTON, icon, is_entered, text_field};
-use crate::editor::{Command, Editor};
+use super::widgets::{Controls, icon, is_entered, text_field};
+use crate::editor::{Command, Editor, Folder, TabCommand};
 
 #[derive(Default)]
 pub struct Library {
     pub wants_focus: bool,
     search: String,
+    /// What the search has found, with the text and the revision of the indexes for which it did.
+    found: (Vec<(String, Entry)>, String, u64),
+    /// The pattern that was last clicked.
+    chosen: Option<Location>,
     thumbnails: Thumbnails,
 }
 
 impl Library {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
         self.show_search(ui, controls);
-        let editor = &mut *controls.editor;
         let is_searching = !self.search.trim().is_empty();
-        if !is_searching && editor.browser().can_go_up() {
-            show_index_head(ui, editor);
+        if !is_searching && controls.editor.browser().can_go_up() {
+            show_index_head(ui, controls.editor);
         }
-        let browser = editor.browser();
-        let mut found = Vec::new();
-        if is_searching {
-            for (label, location) in browser.search(&self.search) {
-                found.push((label.into(), Entry::Pattern(location.clone())));
-            }
-        }
+        let found = std::mem::take(&mut self.found.0);
+        let browser = controls.editor.browser();
         let entries = if is_searching { &found } else { &browser.index().entries };
         if entries.is_empty() {
             ui.weak(if is_searching { "No pattern has that name." } else { "Nothing is here yet." });
         }
 
-        let mut command = None;
         ui.spacing_mut().item_spacing.y = 0.0;
         let list = egui::ScrollArea::vertical().id_salt((&browser.index().title, &self.search)).auto_shrink(false);
         list.show_rows(ui, ROW_HEIGHT, entries.len(), |ui, rows| {
-            for (label, entry) in &entries[rows] {
-                command = self.show_entry(ui, editor, label, entry).or(command.take());
+            for place in rows {
+                controls.effects.extend(self.show_entry(ui, controls.editor, place, &entries[place]));
             }
         });
-        if let Some(command) = command {
-            editor.apply(command);
-        }
+        self.found.0 = found;
     }
 
     fn show_search(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
-        ui.horizontal(|ui| {
-            let width = ui.available_width() - ICON_BUTTON.x - ui.spacing().item_spacing.x;
-            let response = ui.add(text_field(&mut self.search, width, "Find: snark, lwss, p30…"));
-            let response = response.on_hover_text(FIND.tooltip(ui.ctx()));
+        let right_to_left = egui::Layout::right_to_left(egui::Align::Center);
+        let size = egui::vec2(ui.available_width(), super::widgets::ICON_BUTTON.y);
+        ui.allocate_ui_with_layout(size, right_to_left, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            if ADD_FOLDER.is_offered() {
+                controls.icons(ui, &[&ADD_FOLDER]);
+            }
+            controls.icons(ui, &[&LOAD]);
+            let response = ui.add(text_field(&mut self.search, ui.available_width(), "Find: snark, lwss, p30…"));
+            let response = response.on_hover_text(controls.keys.tooltip(&FIND, ui.ctx()));
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("Find a pattern"));
             if std::mem::take(&mut self.wants_focus) {
                 self.search.clear();
                 response.request_focus();
             }
-            if is_entered(ui, &response) && !self.search.trim().is_empty() {
-                let best =
-                    controls.editor.browser().search(&self.search).first().map(|&(_, location)| location.clone());
-                if let Some(location) = best {
-                    controls.editor.apply(Command::Send(Request::Load(location)));
-                    self.search.clear();
-                }
+            self.find(controls.editor);
+            if let Some((_, Entry::Pattern(best))) = self.found.0.first().filter(|_| is_entered(ui, &response)) {
+                controls.editor.apply(Command::Send(Request::Load(best.clone())));
+                self.search.clear();
             }
-            controls.icons(ui, &[&LOAD]);
         });
     }
 
+    /// A folder can have too many patterns to search them in each frame.
+    fn find(&mut self, editor: &Editor) {
+        let (browser, text) = (editor.browser(), self.search.trim());
+        if (self.found.1.as_str(), self.found.2) != (text, browser.revision) {
+            let found = if text.is_empty() { Vec::new() } else { browser.search(text) };
+            let entries = found.into_iter().map(|(label, location)| (label.into(), Entry::Pattern(location.clone())));
+            self.found = (entries.collect(), text.into(), browser.revision);
+        }
+    }
+
     /// Gives what a click on it asks for.
-    fn show_entry(&mut self, ui: &mut Ui, editor: &Editor, label: &str, entry: &Entry) -> Option<Command> {
-        let is_loaded = loaded_name(editor) == Some(label) && matches!(entry, Entry::Pattern(_));
+    fn show_entry(
+        &mut self,
+        ui: &mut Ui,
+        editor: &Editor,
+        place: usize,
+        (label, entry): &(String, Entry),
+    ) -> Option<Effect> {
         let (pictured, detail) = match entry {
             Entry::Pattern(location) => (Some(location.clone()), String::new()),
             Entry::Index(index) => {
@@ -85,49 +97,49 @@ impl Library {
                 (first, format!("{}  {}", patterns.len(), Icon::ChevronRight.unicode()))
             }
         };
+        let is_chosen = matches!(entry, Entry::Pattern(location) if self.chosen.as_ref() == Some(location));
         let label = plain(label.trim_end_matches("..."));
-        let row = Row {
-            label: &label,
-            detail: RichText::new(detail).weak(),
-            is_chosen: is_loaded,
-            palette: editor.palette(),
-        };
+        let row = Row { label: &label, detail: RichText::new(detail).weak(), is_chosen, palette: editor.palette() };
         let subject = egui::Id::unique((format!("{pictured:?}"), editor.browser().revision));
         let read = |task: &_| pictured.ok_or(Error::NoLiveCells)?.document(&Hints::of_this_user(), task);
         let response = self.thumbnails.show_row(ui, row, subject, read);
-        match entry {
-            Entry::Index(index) => response.clicked().then(|| Command::EnterIndex(index.clone())),
-            // The first click's pattern may still be loading.
-            Entry::Pattern(_) if response.double_clicked() && (is_loaded || !editor.is_idle()) => {
-                Some(Command::Send(Request::OpenBuffer))
-            }
-            Entry::Pattern(location) => {
-                let response = response.on_hover_text("Click to load into the buffer, double-click to open as a world");
-                response.clicked().then(|| Command::Send(Request::Load(location.clone())))
-            }
+        let Entry::Pattern(location) = entry else {
+            return response.clicked().then_some(Effect::Do(Command::EnterIndex(place)));
+        };
+        let response = response
+            .on_hover_text("Click to load it into the buffer, double-click to open it, middle-click for a new tab");
+        if response.middle_clicked() {
+            Some(Effect::Tabs(TabCommand::Open(location.clone())))
+        } else if response.double_clicked() && is_chosen {
+            Some(Effect::Do(Command::Open(location.clone())))
+        } else if response.clicked() {
+            self.chosen = Some(location.clone());
+            Some(Effect::Do(Command::Send(Request::Load(location.clone()))))
+        } else {
+            None
         }
     }
 }
 
-fn loaded_name(editor: &Editor) -> Option<&str> {
-    editor.frame().buffer.as_ref()?.header.notes.name.as_deref()
-}
-
-/// The way up, and in Saved Patterns the way to delete the one that is loaded.
+/// The way up, and the way to delete the saved pattern that is loaded or to remove the folder that is shown.
 fn show_index_head(ui: &mut Ui, editor: &mut Editor) {
     let browser = editor.browser();
-    let is_listed = |name: &&str| browser.index().entries.iter().any(|(label, _)| label == name);
-    let deletable = loaded_name(editor).filter(|_| browser.is_in_saved()).filter(is_listed).map(String::from);
+    let loaded = editor.frame().buffer.as_ref().and_then(|buffer| buffer.header.notes.name.clone());
+    let is_listed =
+        |name: &String| browser.is_in_saved() && browser.index().entries.iter().any(|(label, _)| label == name);
+    let offer = match browser.folder() {
+        Some(Folder { path, is_of_golly: false }) => Some(("Unlist", Command::RemoveFolder(path.clone()))),
+        _ => loaded.filter(is_listed).map(|name| ("Delete this pattern", Command::DeleteSaved(name))),
+    };
     let title = RichText::new(plain(&browser.index().title)).strong();
-    ui.horizontal(|ui| {
+    drop(browser);
+    let show_up = |ui: &mut Ui| {
         let up = ui.add(Button::new((icon(Icon::ChevronLeft), title)).frame_when_inactive(false).truncate());
-        if super::widgets::named(up, egui::Role::Button, "Up").clicked() {
-            editor.apply(Command::LeaveIndex);
-        }
-        if let Some(name) = deletable
-            && ui.button("Delete this pattern").clicked()
-        {
-            editor.apply(Command::DeleteSaved(name));
-        }
-    });
+        super::widgets::named(up, egui::Role::Button, "Up").clicked().then_some(Command::LeaveIndex)
+    };
+    let show_offer = |ui: &mut Ui| offer.and_then(|(label, command)| ui.button(label).clicked().then_some(command));
+    let (up, offered) = egui::Sides::new().shrink_left().show(ui, show_up, show_offer);
+    if let Some(command) = up.or(offered) {
+        editor.apply(command);
+    }
 }

@@ -2,6 +2,7 @@
 
 use egui::{Button, Role, Ui};
 use teralife_core::platform::IS_BROWSER;
+use teralife_format::library::Location;
 use teralife_format::plain;
 use teralife_session::Request;
 
@@ -42,14 +43,55 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
 
 fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, actions: &[&Action]) {
     for action in actions.iter().filter(|action| action.is_offered()) {
-        let keys = action.key_names(ui.ctx()).filter(|_| !is_narrow(ui.ctx())).unwrap_or_default();
+        let keys = controls.keys.name(action, ui.ctx()).filter(|_| !is_narrow(ui.ctx())).unwrap_or_default();
         let item = Button::new((icon(action.icon), action.label)).gap(8.0).shortcut_text(keys);
-        controls.add(ui, action, item.selected(action.is_on(controls.editor)));
+        controls.add(ui, action, item.selected(action.is_on(controls)));
     }
 }
 
-/// A menu under a button, with more room than egui gives one.
+/// The menu that a right click opens, with a line between the groups.
+pub fn show_context(clicked: &egui::Response, controls: &mut Controls<'_>, groups: &[&[&Action]]) {
+    roomy(egui::Popup::context_menu(clicked)).show(|ui| {
+        ui.set_min_width(WIDTH);
+        for (index, actions) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            show_group(ui, controls, actions);
+        }
+    });
+}
+
+/// What can be done with the paste, the selection or the world that has been clicked.
+pub fn show_for_world(clicked: &egui::Response, controls: &mut Controls<'_>) {
+    use super::actions::*;
+    let turns: &[&Action] = &[&ROTATE_CLOCKWISE, &ROTATE_ANTICLOCKWISE, &FLIP_HORIZONTALLY, &FLIP_VERTICALLY, &ADVANCE];
+    let groups: &[&[&Action]] = if controls.editor.floating().is_some() {
+        &[&[&PUT_DOWN, &PASTE_MODE, &DESELECT], turns]
+    } else if controls.editor.selection().is_some() {
+        &[
+            &[&CUT, &COPY, &PASTE, &CLEAR, &CLEAR_OUTSIDE],
+            turns,
+            &[&SHRINK, &FIT_SELECTION, &MARK, &IDENTIFY, &DESELECT],
+        ]
+    } else {
+        &[
+            &[&UNDO, &PASTE, &SELECT_ALL],
+            &[&FIT, &RESET, &SET_GENERATION],
+            &[&MARKS, &CLEAR_HISTORY],
+            &[&COMMENTS, &DUPLICATE],
+        ]
+    };
+    show_context(clicked, controls, groups);
+}
+
+/// A menu under a button.
 pub fn popup(button: &egui::Response) -> egui::Popup<'_> {
+    roomy(egui::Popup::menu(button))
+}
+
+/// Gives a menu more room than egui does.
+fn roomy(menu: egui::Popup<'_>) -> egui::Popup<'_> {
     let style = |style: &mut egui::Style| {
         egui::containers::menu::menu_style(style);
         style.spacing.button_padding = egui::vec2(8.0, 3.0);
@@ -58,7 +100,7 @@ pub fn popup(button: &egui::Response) -> egui::Popup<'_> {
     let config = egui::containers::menu::MenuConfig::new().style(style);
     let info = egui::UiStackInfo::new(egui::UiKind::Menu);
     let tag = egui::containers::menu::MenuConfig::MENU_CONFIG_TAG;
-    egui::Popup::menu(button).style(style).info(info.with_tag_value(tag, config))
+    menu.style(style).info(info.with_tag_value(tag, config))
 }
 
 fn show_recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
@@ -69,7 +111,7 @@ fn show_recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
     for path in files {
         let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
         if ui.button(name).on_hover_text(plain(&path.to_string_lossy())).clicked() {
-            controls.editor.apply(Command::Open(path));
+            controls.editor.apply(Command::Open(Location::Disk(path)));
         }
     }
 }

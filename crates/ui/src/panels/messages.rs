@@ -3,33 +3,36 @@
 use std::time::Duration;
 
 use egui::{Align2, Ui, vec2};
+use teralife_core::platform::IS_BROWSER;
 use teralife_session::Busy;
+use web_time::Instant;
 
-use crate::editor::{Command, Editor, Gesture, Message, NOTICEABLE_WAIT};
+use super::actions::{Effect, HELP, PUT_DOWN};
+use super::keys::KeySet;
+use super::widgets::{Controls, is_narrow};
+use crate::editor::{Command, Gesture, Message, NOTICEABLE_WAIT, Weight};
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
+const FADING: Duration = Duration::from_millis(400);
 /// It stays clear of the zoom buttons.
 const RAISED: f32 = 58.0;
 
-pub fn show(ui: &Ui, editor: &mut Editor) {
+pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
+    let editor = &*controls.editor;
     let busy = editor.busy();
     if let Some(busy) = busy {
         ui.ctx().request_repaint_after(NOTICEABLE_WAIT.checked_sub(busy.since.elapsed()).unwrap_or(PROGRESS_PERIOD));
     }
-    let is_blank = editor.frame().population == 0 && !editor.is_running() && editor.is_idle();
-    let has_touch = ui.input(|input| input.has_touch_screen());
-    let hint = match editor.gesture() {
-        _ if editor.floating().is_some() && has_touch => Some("Tap where it is to go."),
-        Gesture::Idle if is_blank && has_touch => Some("Draw with a finger, and pan and zoom with two."),
-        _ if editor.floating().is_some() => Some("Click or Enter puts it down, and the arrows nudge it."),
-        Gesture::Idle if is_blank => Some("Draw some cells, pick a pattern, or try the gallery. F1 shows the keys."),
-        _ => None,
-    };
-    let command = if let Some(busy) = busy.filter(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT) {
-        show_popup(ui, busy.activity.can_be_cancelled(), |ui| show_progress(ui, busy))
+    // Those who come by a link have come to see a world.
+    let offers_keys =
+        !IS_BROWSER && !is_narrow(ui.ctx()) && !controls.keys.is_chosen() && !editor.preferences().has_chosen_keys;
+    let effect = if let Some(busy) = busy.filter(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT) {
+        show_popup(ui, busy.activity.can_be_cancelled(), |ui| show_progress(ui, busy)).map(Effect::Do)
     } else if let Some(message) = editor.message() {
-        show_popup(ui, true, |ui| show_text(ui, message))
-    } else if let Some(hint) = hint {
+        show_message(ui, message).map(Effect::Do)
+    } else if offers_keys && editor.is_open() && editor.floating().is_none() {
+        show_popup(ui, true, show_offer_of_keys).map(Effect::ChooseKeys)
+    } else if let Some(hint) = hint(ui, controls) {
         show_popup(ui, false, |ui| {
             ui.label(hint);
             None
@@ -37,13 +40,33 @@ pub fn show(ui: &Ui, editor: &mut Editor) {
     } else {
         None
     };
-    if let Some(command) = command {
-        editor.apply(command);
-    }
+    controls.effects.extend(effect);
 }
 
-/// Gives the command of any button in it that was clicked. With no buttons, it lets clicks through to the world.
-fn show_popup(ui: &Ui, has_buttons: bool, contents: impl FnOnce(&mut Ui) -> Option<Command>) -> Option<Command> {
+fn hint(ui: &Ui, Controls { editor, keys, .. }: &Controls<'_>) -> Option<String> {
+    let is_blank = editor.frame().population == 0 && !editor.is_running() && editor.is_idle();
+    let has_touch = ui.input(|input| input.has_touch_screen());
+    Some(match editor.gesture() {
+        _ if editor.floating().is_some() && has_touch => "Tap where it is to go.".into(),
+        Gesture::Idle if is_blank && has_touch => "Draw with a finger, and pan and zoom with two.".into(),
+        _ if editor.floating().is_some() => {
+            let key = keys.name(&PUT_DOWN, ui.ctx()).map_or(String::new(), |key| format!(" or {key}"));
+            format!("A click{key} puts it down, and the arrows nudge it.")
+        }
+        Gesture::Idle if is_blank => {
+            let help = keys.name(&HELP, ui.ctx()).map_or(String::new(), |key| format!(" {key} shows the keys."));
+            format!("Draw some cells, pick a pattern, or try the gallery.{help}")
+        }
+        _ => return None,
+    })
+}
+
+/// Gives what any button in it that was clicked stands for. With no buttons, it lets clicks through to the world.
+fn show_popup<T>(ui: &Ui, has_buttons: bool, contents: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
+    show_fading(ui, has_buttons, 1.0, contents)
+}
+
+fn show_fading<T>(ui: &Ui, has_buttons: bool, opacity: f32, contents: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
     let view = ui.max_rect();
     let area = egui::Area::new(egui::Id::unique("message")).pivot(Align2::CENTER_BOTTOM).fade_in(false);
     let area = area
@@ -51,6 +74,7 @@ fn show_popup(ui: &Ui, has_buttons: bool, contents: impl FnOnce(&mut Ui) -> Opti
         .interactable(has_buttons)
         .order(egui::Order::Foreground);
     let shown = area.show(ui.ctx(), |ui| {
+        ui.set_opacity(opacity);
         ui.set_max_width((view.width() - 60.0).min(640.0));
         ui.spacing_mut().interact_size.y = 22.0;
         egui::Frame::popup(ui.style())
@@ -59,6 +83,23 @@ fn show_popup(ui: &Ui, has_buttons: bool, contents: impl FnOnce(&mut Ui) -> Opti
             .inner
     });
     shown.inner
+}
+
+fn show_message(ui: &Ui, message: &Message) -> Option<Command> {
+    let Some(end) = message.end() else { return show_popup(ui, true, |ui| show_text(ui, message)) };
+    let left = end.saturating_duration_since(Instant::now());
+    ui.ctx().request_repaint_after(left.saturating_sub(FADING));
+    show_fading(ui, false, left.div_duration_f32(FADING).min(1.0), |ui| {
+        ui.strong(&message.text);
+        left.is_zero().then_some(Command::DismissMessage)
+    })
+}
+
+/// Gives the answer, which is a set or none.
+fn show_offer_of_keys(ui: &mut Ui) -> Option<Option<KeySet>> {
+    ui.label("Are you used to Golly?");
+    let is_taken = ui.button("Use Golly's keys").on_hover_text("The help can change any key, at any time").clicked();
+    (ui.button("No thanks").clicked() || is_taken).then_some(is_taken.then_some(KeySet::Golly))
 }
 
 fn show_progress(ui: &mut Ui, busy: Busy) -> Option<Command> {
@@ -71,7 +112,8 @@ fn show_progress(ui: &mut Ui, busy: Busy) -> Option<Command> {
 }
 
 fn show_text(ui: &mut Ui, message: &Message) -> Option<Command> {
-    let colour = if message.is_error { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() };
+    let colour =
+        if message.weight == Weight::Error { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() };
     ui.colored_label(colour, &message.text);
     if let Some((label, command)) = &message.offer
         && ui.button(label).clicked()

@@ -4,11 +4,14 @@
 //!   +------------------------------------------+
 //!   | toolbar, with the menu                   |
 //!   +--------------------------------+---------+
-//!   | tools     their options        | buffer  |
-//!   | colours                        +---------+
-//!   |            canvas              | library |
-//!   |                                | settings|
-//!   |           messages   navigator | analysis|
+//!   | tabs                           | library |
+//!   +--------------------------------+ settings|
+//!   | tools     their options        | analysis|
+//!   | colours                        | search  |
+//!   |            canvas              +---------+
+//!   |           messages   navigator | buffer  |
+//!   +--------------------------------+         |
+//!   | timeline                       |         |
 //!   +--------------------------------+---------+
 //!   | status                                   |
 //!   +------------------------------------------+
@@ -21,12 +24,14 @@ mod background;
 mod buffer;
 mod canvas;
 mod colours;
+mod comments;
 mod dialogs;
 mod export;
 mod fingers;
 mod gallery;
 mod help;
 mod icon;
+mod keys;
 mod library;
 mod menu;
 mod messages;
@@ -35,41 +40,56 @@ mod overlay;
 mod preview;
 mod search;
 mod settings;
+mod shortcuts;
 mod side;
 mod states;
 mod status;
+mod tab_row;
 #[cfg(test)]
 mod tests;
 pub mod theme;
 mod thumbnails;
+mod timeline;
 mod toolbar;
 mod tools;
 mod widgets;
 pub mod world_picture;
 
-use egui::{Event, Key, Ui};
+use std::path::PathBuf;
+
+use egui::Ui;
+pub use keys::{KeepKeys, KeySettings, Keymap};
 use teralife_format::library::Location;
 use teralife_session::Request;
+use web_time::Instant;
 
 use self::action_list::ActionList;
-use self::actions::Effect;
+use self::actions::{Effect, HIDE_CONTROLS};
 use self::canvas::Canvas;
 use self::colours::Colours;
-use self::dialogs::{Dialog, Purpose};
+use self::comments::Comments;
+use self::dialogs::{Dialog, Outcome, Purpose};
+use self::help::Help;
 use self::side::{Side, Tab};
+use self::tab_row::TabRow;
 use self::thumbnails::Thumbnails;
-use self::widgets::{Controls, Field};
-use super::editor::{Command, Editor};
+use self::timeline::TimelineBar;
+use self::widgets::{Controls, Field, is_low};
+use super::editor::{Command, TabCommand, Tabs};
 use crate::dialogs::toggle_full_screen;
 
-#[derive(Default)]
 pub struct Panels {
+    keys: Keymap,
     canvas: Canvas,
+    tab_row: TabRow,
+    timeline: TimelineBar,
     side: Side,
     colours: Colours,
     limit: Field,
     gallery: Thumbnails,
     sheet: Option<Sheet>,
+    /// A dialog whose answer the session has yet to take or refuse.
+    answered: Option<Dialog>,
     /// Then there is only the world, and any message.
     are_hidden: bool,
     /// Whether a text field had the focus in the last frame.
@@ -80,154 +100,176 @@ pub struct Panels {
 enum Sheet {
     Dialog(Dialog),
     Gallery,
-    Help,
+    Comments(Comments),
+    Help(Help),
     Actions(ActionList),
 }
 
 impl Panels {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        editor.update();
-        theme::apply(ui, editor.palette());
-        let is_modal = self.sheet.is_some() || editor.question().is_some();
+    pub fn new(keys: Keymap) -> Self {
+        let (canvas, tab_row, timeline, side, colours, limit, gallery) = Default::default();
+        let (sheet, answered, are_hidden, was_typing) = Default::default();
+        Self { keys, canvas, tab_row, timeline, side, colours, limit, gallery, sheet, answered, are_hidden, was_typing }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs) {
+        tabs.update();
+        theme::apply(ui, tabs.editor().preferences().is_dark);
+        if let Some(dialog) = self.answered.take_if(|_| tabs.editor().is_idle() && tabs.editor().question().is_none()) {
+            self.sheet = self.sheet.take().or_else(|| dialog.settle(tabs.editor_mut()).map(Sheet::Dialog));
+        }
+        let is_modal = self.sheet.is_some() || tabs.editor().question().is_some();
         // A click that closes a menu does nothing else, even though the menu is gone before the canvas sees it.
         let takes_pointer = !is_modal && !egui::Popup::is_any_open(ui.ctx());
-        let effects = if is_modal { Vec::new() } else { self.take_shortcuts(ui, editor) };
-        let mut controls = Controls { editor, effects };
-        self.carry_out(ui, &mut controls);
+        if !is_modal {
+            self.take_files(
+                tabs,
+                ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect()),
+            );
+            self.take_shortcuts(ui, tabs);
+        }
 
+        let mut effects = Vec::new();
         if !self.are_hidden {
-            toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));
-            status::show(ui, &mut controls, self.canvas.cursor);
-            self.side.show(ui, &mut controls);
+            self.show_bars(ui, tabs, &mut effects);
         }
         egui::CentralPanel::no_frame().show(ui, |ui| {
             // These come first, so that a colour that is typed is set before a stroke that leaves its field.
-            if !self.are_hidden && controls.editor.is_open() {
+            if !self.are_hidden && tabs.editor().is_open() {
+                let mut controls = Controls::new(tabs, &self.keys, &mut effects);
                 tools::show(ui, &mut controls, &mut self.colours);
                 navigator::show(ui, &mut controls);
             }
-            self.canvas.show(ui, controls.editor, takes_pointer);
-            messages::show(ui, controls.editor);
+            let canvas = self.canvas.show(ui, tabs, takes_pointer);
+            let mut controls = Controls::new(tabs, &self.keys, &mut effects);
+            menu::show_for_world(&canvas, &mut controls);
+            messages::show(ui, &mut controls);
         });
-        let next_sheet = dialogs::show_question(ui.ctx(), controls.editor).map(Sheet::Dialog);
-        self.sheet = self.show_sheet(ui.ctx(), &mut controls).or(next_sheet);
+        let next_sheet = dialogs::show_question(ui.ctx(), tabs.editor_mut()).map(Sheet::Dialog);
+        let answered = self.show_sheet(ui.ctx(), tabs, &mut effects);
+        self.sheet = self.sheet.take().or(next_sheet);
 
-        if !controls.effects.is_empty() {
-            self.carry_out(ui, &mut controls);
+        for effect in effects {
+            self.carry_out(ui, tabs, effect);
             ui.ctx().request_repaint();
         }
+        self.answered = answered.or(self.answered.take());
         self.was_typing = ui.ctx().text_edit_focused();
-        editor.send();
-        if let Some(text) = editor.take_clipboard() {
+        tabs.send();
+        if let Some(due) = tabs.due() {
+            ui.ctx().request_repaint_after(due.saturating_duration_since(Instant::now()));
+        }
+        if let Some(text) = tabs.take_clipboard() {
             ui.ctx().copy_text(text);
         }
     }
 
-    /// Gives the sheet back for as long as it stays open.
-    fn show_sheet(&mut self, context: &egui::Context, controls: &mut Controls<'_>) -> Option<Sheet> {
-        let editor = &mut *controls.editor;
-        let sheet = match self.sheet.take()? {
-            Sheet::Dialog(dialog) => dialog.show(context, editor).map(Sheet::Dialog),
-            Sheet::Gallery => gallery::show(context, editor, &mut self.gallery).then_some(Sheet::Gallery),
-            Sheet::Help => help::show(context).then_some(Sheet::Help),
-            Sheet::Actions(list) => list.show(context, controls).map(Sheet::Actions),
-        };
-        if sheet.is_none() {
-            context.request_repaint();
+    fn show_bars(&mut self, ui: &mut Ui, tabs: &mut Tabs, effects: &mut Vec<Effect>) {
+        let labels = tabs.labels();
+        let mut controls = Controls::new(tabs, &self.keys, effects);
+        toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));
+        status::show(ui, &mut controls, self.canvas.cursor);
+        self.side.show(ui, &mut controls);
+        self.tab_row.show(ui, &mut controls, &labels);
+        if !is_low(ui.ctx()) {
+            self.timeline.show(ui, controls.editor);
         }
-        sheet
     }
 
-    fn carry_out(&mut self, ui: &Ui, controls: &mut Controls<'_>) {
-        for effect in std::mem::take(&mut controls.effects) {
-            match effect {
-                Effect::Do(command) => {
-                    if matches!(command, Command::Identify | Command::TakeCensus) {
-                        self.open(Tab::Analysis);
-                    }
-                    controls.editor.apply(command);
-                }
-                Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, controls.editor))),
-                Effect::Save => self.sheet = dialogs::save(Purpose::Save, controls.editor).map(Sheet::Dialog),
-                Effect::Gallery => self.sheet = Some(Sheet::Gallery),
-                Effect::Help => self.sheet = Some(Sheet::Help),
-                Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
-                Effect::Find => {
-                    self.open(Tab::Patterns);
-                    self.side.library.wants_focus = true;
-                }
-                Effect::ToggleRecording if controls.editor.frame().recorded.is_some() => {
-                    controls.editor.apply(Command::Send(Request::StopRecording));
-                }
-                Effect::ToggleRecording => {
-                    self.sheet = Some(Sheet::Dialog(Dialog::new(Purpose::Record, controls.editor)));
-                }
-                Effect::ToggleColours => self.colours.is_open = !self.colours.is_open,
-                Effect::ToggleSide => self.side.toggle(ui),
-                Effect::TogglePanels => {
-                    self.are_hidden = !self.are_hidden;
-                    if self.are_hidden {
-                        controls.editor.hint("H brings the controls back.");
-                    } else {
-                        controls.editor.apply(Command::DismissMessage);
-                    }
-                }
-                Effect::ToggleFullScreen => toggle_full_screen(ui.ctx()),
+    /// Takes what the user has dropped on the window. One file goes into the buffer, and each of several into a tab.
+    pub fn take_files(&mut self, tabs: &mut Tabs, paths: Vec<PathBuf>) {
+        let is_alone = paths.len() == 1;
+        for path in paths {
+            if path.is_dir() {
+                self.open(Tab::Patterns);
+                tabs.editor_mut().apply(Command::AddFolder(path));
+            } else if is_alone {
+                self.are_hidden = false;
+                self.side.reveal();
+                tabs.editor_mut().apply(Command::Send(Request::Load(Location::Disk(path))));
+            } else {
+                tabs.apply(TabCommand::Open(Location::Disk(path)));
             }
+        }
+    }
+
+    /// Gives a dialog that has just been answered.
+    fn show_sheet(&mut self, context: &egui::Context, tabs: &mut Tabs, effects: &mut Vec<Effect>) -> Option<Dialog> {
+        let mut answered = None;
+        self.sheet = match self.sheet.take()? {
+            Sheet::Dialog(dialog) => match dialog.show(context, &mut Controls::new(tabs, &self.keys, effects)) {
+                Outcome::Open(dialog) => Some(Sheet::Dialog(dialog)),
+                Outcome::Answered(dialog) => {
+                    answered = Some(dialog);
+                    None
+                }
+                Outcome::Closed => None,
+            },
+            Sheet::Gallery => gallery::show(context, tabs.editor_mut(), &mut self.gallery).then_some(Sheet::Gallery),
+            Sheet::Comments(comments) => comments.show(context, tabs.editor_mut()).map(Sheet::Comments),
+            Sheet::Help(help) => help.show(context, &mut self.keys).map(Sheet::Help),
+            Sheet::Actions(list) => {
+                list.show(context, &mut Controls::new(tabs, &self.keys, effects)).map(Sheet::Actions)
+            }
+        };
+        if self.sheet.is_none() {
+            context.request_repaint();
+        }
+        answered
+    }
+
+    fn carry_out(&mut self, ui: &Ui, tabs: &mut Tabs, effect: Effect) {
+        let editor = tabs.editor_mut();
+        match effect {
+            Effect::Do(command) => {
+                if matches!(command, Command::Identify | Command::TakeCensus) {
+                    self.open(Tab::Analysis);
+                }
+                editor.apply(command);
+            }
+            Effect::Tabs(command) => {
+                self.answered = None;
+                tabs.apply(command);
+            }
+            Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, editor))),
+            Effect::Save => self.sheet = dialogs::save(Purpose::Save, editor).map(Sheet::Dialog),
+            Effect::Gallery => self.sheet = Some(Sheet::Gallery),
+            Effect::Comments => self.sheet = Some(Sheet::Comments(Comments::new(editor))),
+            Effect::Help => self.sheet = Some(Sheet::Help(Help::default())),
+            Effect::ChooseKeys(set) => {
+                editor.prefer(|preferences| preferences.has_chosen_keys = true);
+                match set.map(|set| self.keys.with_set(set)) {
+                    Some(Ok(keys)) => self.keys = keys,
+                    Some(Err(error)) => editor.report(&error),
+                    None => {}
+                }
+            }
+            Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
+            Effect::PasteClipboard => ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste),
+            Effect::Find => {
+                self.open(Tab::Patterns);
+                self.side.library.wants_focus = true;
+            }
+            Effect::ToggleRecording if editor.frame().recorded.is_some() => {
+                editor.apply(Command::Send(Request::StopRecording))
+            }
+            Effect::ToggleRecording => self.sheet = Some(Sheet::Dialog(Dialog::new(Purpose::Record, editor))),
+            Effect::ToggleColours => self.colours.is_open = !self.colours.is_open,
+            Effect::ToggleSide => self.side.toggle(ui),
+            Effect::TogglePanels => {
+                self.are_hidden = !self.are_hidden;
+                editor.apply(Command::DismissMessage);
+                if self.are_hidden {
+                    let key = self.keys.name(&HIDE_CONTROLS, ui.ctx()).unwrap_or("Esc".into());
+                    editor.remark(&format!("{key} brings the controls back."));
+                }
+            }
+            Effect::ToggleFullScreen => toggle_full_screen(ui.ctx()),
         }
     }
 
     fn open(&mut self, tab: Tab) {
         self.are_hidden = false;
         self.side.open(tab);
-    }
-
-    /// Takes the keys before any widget sees them, or a focused button would take Space as a click.
-    fn take_shortcuts(&self, ui: &Ui, editor: &Editor) -> Vec<Effect> {
-        let is_typing = ui.ctx().text_edit_focused();
-        let has_menu = egui::Popup::is_any_open(ui.ctx());
-        ui.input_mut(|input| {
-            let dropped = input
-                .raw
-                .dropped_files
-                .iter()
-                .map(|file| Command::Send(Request::Load(Location::Disk(file.path().into()))));
-            let mut effects: Vec<Effect> = dropped.map(Effect::Do).collect();
-            for event in std::mem::take(&mut input.events) {
-                let effect = match &event {
-                    _ if is_typing => None,
-                    // A menu closes itself when it sees this.
-                    Event::Key { key: Key::Escape, .. } if has_menu => None,
-                    // A field has lost the focus by now, and must still learn why.
-                    Event::Key { key: Key::Escape, .. } if self.was_typing => None,
-                    Event::Key { key: Key::Escape, pressed: true, .. } if self.are_hidden && !editor.can_escape() => {
-                        Some(Effect::TogglePanels)
-                    }
-                    Event::Key { key: Key::Escape, pressed: true, .. } if self.colours.is_open && !self.are_hidden => {
-                        Some(Effect::ToggleColours)
-                    }
-                    // Otherwise it presses the button that has the focus.
-                    Event::Key { key: Key::Enter, modifiers, .. }
-                        if modifiers.is_none() && editor.floating().is_none() =>
-                    {
-                        None
-                    }
-                    Event::Key { key, modifiers, pressed: true, .. } => {
-                        actions::for_key(*modifiers, *key).map(|action| action.effect.clone())
-                    }
-                    Event::Copy => Some(actions::COPY.effect.clone()),
-                    Event::Cut => Some(actions::CUT.effect.clone()),
-                    Event::Paste(text) => Some(Effect::Do(Command::PasteText(text.clone()))),
-                    _ => None,
-                };
-                match effect {
-                    Some(effect) => effects.push(effect),
-                    // A key that opens a field is not typed into it too.
-                    None if matches!((&event, effects.last()), (Event::Text(_), Some(Effect::ListActions))) => {}
-                    None => input.events.push(event),
-                }
-            }
-            effects
-        })
     }
 }

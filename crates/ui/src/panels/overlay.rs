@@ -1,28 +1,33 @@
 //! What is drawn over the world: fresh strokes, grid lines, the edge of the grid, the selection, a floating
 //! paste, and the tip of the tool.
 
+use std::sync::Arc;
+
 use egui::epaint::PathStroke;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Ui, pos2, vec2};
 use glam::{DVec2, UVec2};
-use teralife_core::geometry::{Lattice, Point, Rect};
-use teralife_render::view::Camera;
-use teralife_session::Ink;
+use teralife_core::colour::Rgb;
+use teralife_core::geometry::{Isometry, Lattice, Point, Rect};
+use teralife_render::view::{Camera, Palette};
+use teralife_session::{Buffer, Ink};
 
 use super::icon::Icon;
 use super::preview::Preview;
-use super::theme::{Tones, opaque, tones};
+use super::theme::{Tones, opaque, tones_on};
 use crate::editor::{Editor, Gesture, Tool};
 
 /// Grid lines show once a cell is this many points wide.
 const LINED_CELL: f32 = 7.0;
 const SELECTION: Color32 = Color32::from_rgb(255, 130, 130);
+/// The colour of the cells at which a floating paste lies on live ones.
+const OVERLAP: Color32 = Color32::from_rgb(255, 45, 70);
 /// Shapes are cut off this many points outside the view.
 const BEYOND_VIEW: f32 = 8.0;
 /// A dash's length, in points.
 const DASH: f32 = 5.0;
 
-pub fn has_lines(camera: Camera, pixels_per_point: f32) -> bool {
-    camera.scale() as f32 >= LINED_CELL * pixels_per_point
+pub fn has_lines(editor: &Editor, pixels_per_point: f32) -> bool {
+    editor.camera().scale() as f32 >= LINED_CELL * pixels_per_point && !editor.preferences().hides_lines
 }
 
 pub struct Overlay {
@@ -35,13 +40,13 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    pub fn new(ui: &Ui, camera: Camera, corner: UVec2) -> Self {
+    pub fn new(ui: &Ui, editor: &Editor, corner: UVec2) -> Self {
         Self {
             painter: ui.painter_at(ui.max_rect()),
-            camera,
+            camera: editor.camera(),
             corner: corner.as_dvec2(),
             scale: ui.ctx().pixels_per_point(),
-            tones: tones(ui),
+            tones: tones_on(editor.palette().is_dark()),
         }
     }
 
@@ -66,11 +71,8 @@ impl Overlay {
 
     /// The corners of one cell, or of the rows and columns of many, clockwise from the top left.
     fn outline(&self, cells: Rect) -> Vec<Pos2> {
-        if cells.area() > 1 {
-            return self.frame(cells).into();
-        }
         match self.camera.shown_lattice() {
-            Lattice::Square => self.frame(cells).into(),
+            lattice if lattice == Lattice::Square || cells.area() > 1 => self.frame(cells).into(),
             lattice => {
                 lattice.corners(cells.min).into_iter().map(|corner| self.position_from(cells.min, corner)).collect()
             }
@@ -135,27 +137,56 @@ impl Overlay {
     pub fn show(&self, editor: &Editor, cursor: Option<(Point, Pos2)>, preview: &mut Preview) {
         self.show_strokes(editor);
         let grid = editor.frame().grid.rect();
-        self.show_lines(grid.map_or(self.painter.clip_rect(), |grid| self.place(grid)));
+        if has_lines(editor, self.scale) {
+            self.show_lines(grid.map_or(self.painter.clip_rect(), |grid| self.place(grid)));
+        }
         if let Some(grid) = grid {
             self.show_outside(grid);
         }
-        if let Some(selection) = editor.selection() {
-            self.show_selection(self.outline(selection));
+        for image in editor.selection().into_iter().flat_map(|selection| editor.frame().grid.parts_under(selection)) {
+            self.show_selection(self.outline(image.part));
         }
         if let (Some(floating), Some(buffer)) = (editor.floating(), &editor.frame().buffer) {
-            let palette = if buffer.is_plain() { editor.drawing_palette() } else { editor.palette() };
-            let cells = buffer.bounds().moved(floating.origin);
-            let whole = self.exactly(cells);
-            let to_screen = self.camera.shown_lattice().to_screen();
-            let slant = whole.height() * (to_screen.y_axis.x / to_screen.y_axis.y) as f32;
-            preview.paint(&self.painter, whole.with_max_x(whole.max.x - slant), slant, buffer, palette);
-            self.draw_around(self.outline(buffer.cutout.area.moved(floating.origin)), 1.5, self.tones.accent);
+            self.show_paste(editor, floating.origin, buffer, preview);
         } else if let Some((cell, pointer)) = cursor
             && editor.frame().grid.rect().is_none_or(|grid| grid.contains(cell))
             && matches!(editor.gesture(), Gesture::Idle | Gesture::Drawing { .. })
         {
             self.show_tip(editor, cell, pointer);
         }
+    }
+
+    /// It shows where the pointer holds it, and where it comes in again beyond an edge of the grid.
+    fn show_paste(&self, editor: &Editor, origin: Point, buffer: &Arc<Buffer>, preview: &mut Preview) {
+        let accent = self.tones.accent;
+        let palette = Palette { alive: Rgb::new([accent.r(), accent.g(), accent.b()]).into(), ..editor.palette() };
+        let area = buffer.cutout.area.moved(origin);
+        let mut paint = |painter: &Painter, origin: Point| {
+            let whole = self.exactly(buffer.bounds().moved(origin));
+            let to_screen = self.camera.shown_lattice().to_screen();
+            let slant = whole.height() * (to_screen.y_axis.x / to_screen.y_axis.y) as f32;
+            preview.paint(painter, whole.with_max_x(whole.max.x - slant), slant, buffer, palette);
+        };
+        self.fill([self.outline(area)], accent.gamma_multiply(0.12));
+        paint(&self.painter, origin);
+        self.draw_around(self.outline(area), 1.5, accent);
+        let images = editor.frame().grid.parts_under(area);
+        for image in images.iter().filter(|image| image.part != image.shown) {
+            self.fill([self.outline(image.part)], accent.gamma_multiply(0.12));
+            if image.isometry == Isometry::IDENTITY && self.camera.shown_lattice() == Lattice::Square {
+                paint(&self.painter.with_clip_rect(self.place(image.part)), origin + image.part.min - image.shown.min);
+            }
+        }
+        let on_grid =
+            |&cell: &Point| images.iter().find(|image| image.shown.contains(cell)).map(|image| image.source_of(cell));
+        self.fill(
+            editor.overlap().iter().filter_map(on_grid).map(|cell| self.outline(Rect::spanning(cell, cell))),
+            OVERLAP,
+        );
+    }
+
+    pub fn show_cell(&self, cell: Point) {
+        self.draw_around(self.outline(Rect::spanning(cell, cell)), 1.0, self.tones.accent);
     }
 
     /// Its edge is white with black dashes, which shows on cells of any colour.
@@ -169,9 +200,7 @@ impl Overlay {
     fn show_tip(&self, editor: &Editor, cell: Point, pointer: Pos2) {
         let ink = self.tones.strong_text;
         match editor.tool() {
-            Tool::Draw if self.camera.scale() >= 4.0 => {
-                self.draw_around(self.outline(Rect::spanning(cell, cell)), 1.0, self.tones.accent);
-            }
+            Tool::Draw if self.camera.scale() >= 4.0 => self.show_cell(cell),
             Tool::Brush => {
                 let radius = (editor.brush().size as f64 * self.camera.scale()) as f32 / self.scale / 2.0;
                 let middle = self.exactly(editor.brush().square_at(cell)).center();
@@ -195,7 +224,7 @@ impl Overlay {
 
     /// Every tenth line is stronger, as in Golly.
     fn show_lines(&self, within: egui::Rect) {
-        if !has_lines(self.camera, self.scale) || self.camera.shown_lattice() != Lattice::Square {
+        if self.camera.shown_lattice() != Lattice::Square {
             return;
         }
         let Rect { min: first, max: last } = self.camera.in_view();

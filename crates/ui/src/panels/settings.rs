@@ -6,14 +6,14 @@ use egui::{Button, ComboBox, Ui};
 use teralife_core::colour::Scheme;
 use teralife_core::count::parse_count;
 use teralife_core::error::Error;
-use teralife_core::geometry::{Grid, GridSize};
+use teralife_core::geometry::{Grid, GridSize, Topology};
 use teralife_core::gradient::Gradient;
 use teralife_core::rule::{NAMED_RULES, Rule};
 use teralife_session::Request;
 
-use super::actions::{COPY_SEED, DARK, RANDOM, WATER};
+use super::actions::{CLEAR_HISTORY, COPY_SEED, DARK, MARKS, RANDOM_FILL, WATER};
 use super::icon::Icon;
-use super::widgets::{Controls, Field, choice, heading, icon, icon_button};
+use super::widgets::{Controls, Field, choice, heading, icon, icon_button, named_choice};
 use crate::editor::{Command, Editor};
 
 const LABEL_WIDTH: f32 = 64.0;
@@ -27,8 +27,30 @@ static RULES: LazyLock<Vec<(&str, Rule)>> = LazyLock::new(|| {
         rules.extend(spelling.parse().ok().map(|rule| (name, rule)));
     }
     rules.dedup_by(|(_, one), (_, other)| one == other);
+    let with_marks = ["LifeHistory", "LifeSuper"].into_iter().filter_map(|name| Some((name, name.parse().ok()?)));
+    rules.splice(1..1, with_marks);
     rules
 });
+
+/// The heading that a rule stands under in the menu.
+fn family(rule: &Rule) -> &'static str {
+    match rule {
+        _ if rule.without_marks() == Rule::LIFE => "Conway's",
+        Rule::TwoState(_) | Rule::Marked { .. } => "Two states",
+        Rule::Generations { .. } => "Generations",
+        Rule::Range(_) => "Larger than Life",
+        Rule::WireWorld | Rule::VonNeumann(_) | Rule::Investigator(_) | Rule::File(_) => "Wires and machines",
+    }
+}
+
+/// Flags call these by a word, which does not say as much.
+fn edges_name(topology: Topology) -> String {
+    match topology {
+        Topology::Wrap => "wrap, a torus".into(),
+        Topology::Klein => "Klein bottle".into(),
+        _ => topology.to_string(),
+    }
+}
 
 #[derive(Default)]
 pub struct Settings {
@@ -60,9 +82,12 @@ fn show_rule_menu(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
     let name = RULES.iter().find(|&(_, rule)| rule == now).map_or("Another rule", |&(name, _)| name);
     let chosen = menu(ui, label, name, |ui| {
         let mut chosen = None;
-        for &(name, ref rule) in RULES.iter() {
-            if ui.selectable_label(rule == now, name).on_hover_text(rule.to_string()).clicked() {
-                chosen = Some(rule);
+        for rules in RULES.chunk_by(|(_, one), (_, other)| family(one) == family(other)) {
+            heading(ui, family(&rules[0].1));
+            for &(name, ref rule) in rules {
+                if ui.selectable_label(rule == now, name).on_hover_text(rule.to_string()).clicked() {
+                    chosen = Some(rule);
+                }
             }
         }
         chosen
@@ -74,7 +99,9 @@ fn show_rule_menu(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
 
 fn show_edges(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
     let now = editor.frame().grid.topology();
-    match menu(ui, label, &now.to_string(), |ui| choice(ui, now)).map(|new| Grid::new(new, editor.grid_size())) {
+    match menu(ui, label, &edges_name(now), |ui| named_choice(ui, now, edges_name))
+        .map(|new| Grid::new(new, editor.grid_size()))
+    {
         Some(Ok(grid)) => editor.apply(Command::Send(Request::SetGrid(grid))),
         Some(Err(error)) => editor.report(&error),
         None => {}
@@ -126,7 +153,7 @@ fn show_soup(ui: &mut Ui, controls: &mut Controls<'_>, field: &mut Field) {
         if ui.add(egui::DragValue::new(&mut density).range(0.0..=1.0).speed(0.005)).labelled_by(label).changed() {
             controls.editor.apply(Command::SetDensity(density));
         }
-        controls.add(ui, &RANDOM, Button::new((icon(RANDOM.icon), RANDOM.label)));
+        controls.add(ui, &RANDOM_FILL, Button::new((icon(RANDOM_FILL.icon), RANDOM_FILL.label)));
     });
     row(ui, "Seed", |ui, _| {
         let seed = controls.editor.frame().seed.map_or(String::new(), |seed| seed.to_string());
@@ -146,6 +173,12 @@ impl Settings {
         let editor = &mut *controls.editor;
         row(ui, "Rule", |ui, label| show_rule_menu(ui, editor, label));
         row(ui, "", |ui, _| self.show_rule(ui, editor));
+        row(ui, "", |ui, _| {
+            for (action, label) in [(&MARKS, "Marks"), (&CLEAR_HISTORY, "Clear")] {
+                controls.add(ui, action, Button::new((icon(action.icon), label)).selected(action.is_on(controls)));
+            }
+        });
+        let editor = &mut *controls.editor;
         row(ui, "Edges", |ui, label| show_edges(ui, editor, label));
         row(ui, "Size", |ui, _| self.show_size(ui, editor));
 
@@ -157,9 +190,7 @@ impl Settings {
             }
         });
         ui.horizontal(|ui| {
-            for (action, is_on) in
-                [(&DARK, controls.editor.palette().is_dark()), (&WATER, controls.editor.frame().has_water)]
-            {
+            for (action, is_on) in [(&DARK, controls.editor.is_dark()), (&WATER, controls.editor.frame().has_water)] {
                 controls.add(ui, action, Button::new((icon(action.icon), action.label)).selected(is_on));
             }
         });

@@ -1,4 +1,4 @@
-//! The panel at the right: the buffer, and under it one of four tabs.
+//! The panel at the right: one of four tabs, and under it the buffer, if that has anything.
 
 use egui::{Button, Margin, Ui, vec2};
 use strum::VariantArray;
@@ -31,6 +31,7 @@ pub struct Side {
     is_open: Option<bool>,
     tab: Tab,
     preview: Preview,
+    has_shown_buffer: bool,
     pub library: Library,
     settings: Settings,
     /// The thumbnails of the objects in a census.
@@ -48,6 +49,10 @@ impl Side {
         self.tab = tab;
     }
 
+    pub fn reveal(&mut self) {
+        self.is_open = Some(true);
+    }
+
     pub fn toggle(&mut self, ui: &Ui) {
         self.is_open = Some(!self.is_open(ui));
     }
@@ -56,15 +61,14 @@ impl Side {
         if !self.is_open(ui) {
             return;
         }
-        let frame = panel_frame(Margin { left: 12, right: 12, top: 12, bottom: 4 });
+        let frame = panel_frame(Margin { left: 12, right: 12, top: 8, bottom: 4 });
         let panel = if is_narrow(ui.ctx()) && !is_low(ui.ctx()) {
             egui::Panel::bottom("below").exact_size((SHARE_BELOW * ui.available_height()).round())
         } else {
             egui::Panel::right("side").exact_size(WIDTH)
         };
         panel.frame(frame).resizable(false).show(ui, |ui| {
-            super::buffer::show(ui, controls, &mut self.preview);
-            ui.separator();
+            self.show_buffer(ui, controls);
             self.show_tabs(ui);
             ui.add_space(2.0);
             let scrolled = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
@@ -75,6 +79,21 @@ impl Side {
                 Tab::Analysis => _ = scrolled.show(ui, |ui| analysis::show(ui, controls, &mut self.objects)),
                 Tab::Search => _ = scrolled.show(ui, |ui| self.search.show(ui, controls.editor)),
             }
+        });
+    }
+
+    fn show_buffer(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        let Some(buffer) = controls.editor.frame().buffer.clone() else { return };
+        // It must not come between the two clicks of a double click on a pattern.
+        let double_click = ui.ctx().options(|options| options.input_options.max_double_click_delay) as f32;
+        let wait = double_click - ui.input(|input| input.pointer.time_since_last_click());
+        self.has_shown_buffer |= wait <= 0.0;
+        if !self.has_shown_buffer {
+            return ui.ctx().request_repaint_after_secs(wait);
+        }
+        let frame = panel_frame(Margin { top: 10, bottom: 4, ..Margin::ZERO });
+        egui::Panel::bottom("buffer").frame(frame).resizable(false).show(ui, |ui| {
+            super::buffer::show(ui, controls, &buffer, &mut self.preview);
         });
     }
 

@@ -6,7 +6,7 @@ use teralife_core::colour::Rgb;
 use teralife_core::rule::Icons;
 use teralife_session::Request;
 
-use super::colours::{SWATCH, SWATCHES_A_ROW, paint_swatch};
+use super::colours::{SWATCH, SWATCHES_A_ROW, WIDTH, paint_swatch};
 use super::theme::{opaque, tones};
 use super::widgets::named;
 use crate::editor::{Command, Editor};
@@ -18,7 +18,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         Some(name) => format!("State {state}: {name}"),
         None => format!("State {state}"),
     };
-    ui.label(title(now));
+    // A name that wrapped would move the swatches under the pointer.
+    ui.set_width(WIDTH);
+    ui.add(egui::Label::new(title(now)).truncate());
     let states: Vec<(u8, [u8; 4])> = (1..=u8::MAX).zip(editor.state_colours()).collect();
     for row in states.chunks(SWATCHES_A_ROW) {
         ui.horizontal(|ui| {

@@ -6,7 +6,7 @@ use teralife_core::geometry::Point;
 use teralife_engine::EngineKind;
 use teralife_session::{Frame, Journey, Rates, Request};
 
-use super::actions::{Action, COPY_SEED, GO_TO, GO_TO_CELL};
+use super::actions::{Action, COPY_SEED, GO_TO_CELL, GO_TO_GENERATION};
 use super::theme::panel_frame;
 use super::widgets::{Controls, is_narrow, named};
 use crate::editor::Command;
@@ -30,13 +30,14 @@ struct Readout {
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
     let frame = controls.editor.frame();
     let selection = controls.editor.selection().map(|area| format!("{}×{}", area.width(), area.height()));
+    let overlap = Some(controls.editor.overlap().len()).filter(|&count| count > 0).map(|count| readable(count as u128));
     let cell = cursor.map(|cell| format!("{}, {}", cell.x, cell.y));
     let readouts = [
         Readout {
             name: "Generation",
             value: Some(readable(frame.generation.into())),
             width: 112.0,
-            on_click: Some(&GO_TO),
+            on_click: Some(&GO_TO_GENERATION),
         },
         Readout { name: "Population", value: Some(readable(frame.population)), width: 130.0, on_click: None },
         Readout {
@@ -46,9 +47,10 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
             on_click: Some(&COPY_SEED),
         },
         Readout { name: "Selected", value: selection, width: 100.0, on_click: None },
+        Readout { name: "Overlap", value: overlap, width: 0.0, on_click: None },
         Readout { name: "Cell", value: cell, width: 100.0, on_click: Some(&GO_TO_CELL) },
     ];
-    let engine = match frame.journey {
+    let engine = match frame.journey.filter(|_| !controls.editor.runs_together()) {
         Some(journey) => format!("{}  ·  {}", progress(journey), frame.engine_kind),
         None if is_narrow(ui.ctx()) => frame.engine_kind.to_string(),
         None => engine_and_rates(frame),
@@ -96,7 +98,7 @@ impl Readout {
         ui.add_space((self.width - response.rect.width()).max(0.0));
         if let Some(action) = self.on_click
             && response
-                .on_hover_text(action.tooltip(ui.ctx()))
+                .on_hover_text(controls.keys.tooltip(action, ui.ctx()))
                 .on_hover_cursor(egui::CursorIcon::PointingHand)
                 .clicked()
         {

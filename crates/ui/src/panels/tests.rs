@@ -1,4 +1,4 @@
-use egui::{CursorIcon, Key, Modifiers, Pos2, ViewportCommand};
+use egui::{CursorIcon, Event, Key, Modifiers, Pos2, ViewportCommand};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use teralife_core::colour::{Rgb, Scheme};
@@ -7,21 +7,24 @@ use teralife_core::testing::picture;
 use teralife_world::PasteMode;
 
 use super::*;
-use crate::editor::tests::{cells, editor_of, message, settle, wait_until};
-use crate::editor::{SCENES, Tool, ViewCommand};
+use crate::editor::tabs::tests::{settle, tabs_in};
+use crate::editor::tests::{cells, message, wait_until};
+use crate::editor::{Editor, SCENES, Tool, ViewCommand};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
 
-type Window = Harness<'static, (Panels, Editor, tempfile::TempDir)>;
+type Window = Harness<'static, (Panels, Tabs, tempfile::TempDir)>;
 
 fn window_at(size: [f32; 2], scale: f32, grid: Grid, rows: &str) -> Window {
-    let (editor, folder) = editor_of(grid, picture(rows));
+    let folder = tempfile::tempdir().unwrap();
+    let tabs = tabs_in(folder.path(), Some((grid, rows)), false);
+    tabs.editor().prefer(|preferences| preferences.has_chosen_keys = true);
     let builder = Harness::builder().with_size(size).with_pixels_per_point(scale).with_max_steps(30);
-    let state = (Panels::default(), editor, folder);
+    let state = (Panels::new(Keymap::default()), tabs, folder);
     // Fonts that are installed in one frame are there from the next.
-    let show = |ui: &mut Ui, (panels, editor, _): &mut (Panels, Editor, _)| match ui.ctx().cumulative_pass_nr() {
+    let show = |ui: &mut Ui, (panels, tabs, _): &mut (Panels, Tabs, _)| match ui.ctx().cumulative_pass_nr() {
         0 => theme::install(ui.ctx()),
-        _ => panels.show(ui, editor),
+        _ => panels.show(ui, tabs),
     };
     let mut window = builder.build_ui_state(show, state);
     run(&mut window);
@@ -33,13 +36,13 @@ fn window(rows: &str) -> Window {
 }
 
 fn editor(window: &mut Window) -> &mut Editor {
-    &mut window.state_mut().1
+    window.state_mut().1.editor_mut()
 }
 
 /// Draws frames until the session has answered all that they asked of it.
 fn run(window: &mut Window) {
     window.run_steps(2);
-    settle(editor(window));
+    settle(&mut window.state_mut().1);
     window.run_steps(3);
 }
 
@@ -157,12 +160,13 @@ fn the_question_on_closing_offers_to_save_and_closes_only_once_that_is_done() {
     let mut window = window("OOO");
     editor(&mut window).apply(Command::SetScheme(Scheme::Hybrid));
     press(&mut window, Modifiers::COMMAND, Key::Q);
+    click(&mut window, "Save");
     for (name, closes) in [("missing/a.tlife", false), ("a.tlife", true)] {
         let path = window.state().2.path().join(name);
-        click(&mut window, "Save");
         window.input_mut().events.push(Event::Text(path.to_str().unwrap().into()));
         press(&mut window, Modifiers::NONE, Key::Enter);
-        assert_eq!((path.exists(), editor(&mut window).is_closed()), (closes, closes));
+        run(&mut window);
+        assert_eq!((path.exists(), window.state().1.is_closed()), (closes, closes));
     }
 }
 
@@ -180,15 +184,148 @@ fn a_click_lands_on_the_cell_under_it_at_any_pixel_density() {
 }
 
 #[test]
-fn the_help_lists_every_key_and_no_two_actions_share_one() {
-    let mut window = window("");
+fn the_help_lists_every_action_and_a_key_is_changed_there() {
+    let mut window = window("OOO");
     press(&mut window, Modifiers::NONE, Key::F1);
     for action in actions::all() {
-        let Some(keys) = action.keys else { continue };
-        let line = if matches!(action.effect, Effect::Do(Command::Nudge(_))) { "Arrows" } else { action.tip };
-        window.get_by_role_and_label(egui::Role::Label, line);
-        assert!(std::ptr::eq(actions::for_key(keys.modifiers, keys.logical_key).unwrap(), action), "{}", action.label);
+        window.get_by_label(&format!("Key for {}", action.label));
     }
+    click(&mut window, "Key for Step");
+    press(&mut window, Modifiers::NONE, Key::B);
+    window.get_by_label("That was the key of \"Back\".");
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    for key in [Key::B, Key::B, Key::N] {
+        press(&mut window, Modifiers::NONE, key);
+    }
+    window.get_by_label("Generation 2");
+}
+
+#[test]
+fn the_first_start_offers_gollys_keys_once_and_tab_then_steps_and_moves_no_focus() {
+    let mut window = window("OOO");
+    editor(&mut window).prefer(|preferences| preferences.has_chosen_keys = false);
+    run(&mut window);
+    click(&mut window, "Use Golly's keys");
+    assert!(window.query_by_label("No thanks").is_none());
+    for key in [Key::Space, Key::Tab, Key::Tab, Key::Tab, Key::Tab] {
+        press(&mut window, Modifiers::NONE, key);
+        wait_until(editor(&mut window), |editor| !editor.is_running());
+    }
+    assert_eq!((editor(&mut window).frame().generation, window.ctx.memory(|memory| memory.focused())), (5, None));
+}
+
+#[test]
+fn tabs_are_added_chosen_shown_side_by_side_and_closed_with_the_mouse() {
+    let mut window = window("OOO");
+    click(&mut window, "New tab");
+    window.get_by_label("Population 0");
+    click(&mut window, "Side by side");
+    // The press that chooses the world on the left draws nothing in it.
+    drag(&mut window, egui::pos2(200.0, 400.0), egui::pos2(200.0, 400.0));
+    window.get_by_label("Population 3");
+    click(&mut window, "Step");
+    assert!(window.state().1.editors().all(|editor| editor.frame().generation == 1));
+    window.get_all_by_label("Close Untitled").next().unwrap().click();
+    run(&mut window);
+    assert!(window.query_by_label("Close Untitled").is_none() && window.query_by_label("Population 0").is_some());
+}
+
+#[test]
+fn comments_are_edited_and_saved_with_the_world() {
+    let mut window = window("OOO");
+    click(&mut window, "Comments…");
+    for (label, text) in [("Name", "Row"), ("Author", "Me"), ("The comments", "One\n[[ ZOOM 4 ]]")] {
+        window.get_by_label(label).focus();
+        run(&mut window);
+        window.get_by_label(label).type_text(text);
+        run(&mut window);
+    }
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    click(&mut window, "Apply");
+    let path = window.state().2.path().join("row.rle");
+    answer(&mut window, Modifiers::COMMAND, Key::S, path.to_str().unwrap());
+    assert!(std::fs::read_to_string(path).unwrap().contains("#N Row\n#O Me\n#C One\n#C [[ ZOOM 4 ]]\n"));
+}
+
+#[test]
+fn a_folder_is_listed_searched_opened_from_and_unlisted() {
+    let mut window = window("");
+    let folder = window.state().2.path().join("mine");
+    std::fs::create_dir_all(folder.join("rows")).unwrap();
+    std::fs::write(folder.join("rows/seven.rle"), "#N Another name\n7o!").unwrap();
+    click(&mut window, "Add a folder…");
+    enter(&mut window, "Folder", "no such place");
+    window.get_by_label_contains("is not a folder");
+    enter(&mut window, "Folder", folder.to_str().unwrap());
+    wait_until(editor(&mut window), |editor| !editor.browser().search("seven").is_empty());
+    assert_eq!(editor(&mut window).preferences().folders, [folder]);
+    answer(&mut window, Modifiers::COMMAND, Key::L, "seven");
+    window.get_by_label("7×1, 7 alive");
+
+    window.get_by_label("Oscillators").scroll_down();
+    run(&mut window);
+    window.get_by_label("mine").scroll_to_me();
+    run(&mut window);
+    for label in ["mine", "rows"] {
+        click(&mut window, label);
+    }
+    window.get_by_label("seven").click_button(egui::PointerButton::Middle);
+    run(&mut window);
+    window.get_by_label("Close seven.rle");
+    for label in ["Up", "Unlist"] {
+        click(&mut window, label);
+    }
+    assert!(window.query_by_label("mine").is_none() && editor(&mut window).preferences().folders.is_empty());
+}
+
+#[test]
+fn the_timeline_is_dragged_and_a_right_click_offers_what_suits() {
+    let mut window = window("OOO");
+    answer(&mut window, Modifiers::COMMAND, Key::G, "100");
+    wait_until(editor(&mut window), |editor| editor.frame().generation == 100);
+    let track = window.get_by_label("Timeline").rect();
+    drag(&mut window, track.right_center() - egui::vec2(20.0, 0.0), track.center());
+    window.get_by_label("Generation 50");
+
+    for item in ["Select all", "Clear outside"] {
+        let pos = position_of(&mut window, 1, 0);
+        let button = |pressed| Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Secondary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        window.hover_at(pos);
+        run(&mut window);
+        window.input_mut().events.extend([button(true), button(false)]);
+        run(&mut window);
+        window.get_all_by_label(item).last().unwrap().click();
+        run(&mut window);
+    }
+    window.get_by_label("Selected 3×1");
+}
+
+#[test]
+fn the_view_follows_a_selection_that_is_dragged_out_of_it() {
+    let mut window = window_at(SIZE, 1.0, Grid::Open, "O");
+    click(&mut window, "Select");
+    let (from, seen) = (position_of(&mut window, 0, 0), editor(&mut window).camera().in_view());
+    window.drag_at(from);
+    window.hover_at(egui::pos2(from.x, SIZE[1] - 1.0));
+    window.run_steps(10);
+    assert!(editor(&mut window).selection().unwrap().max.y > seen.max.y + 20);
+}
+
+#[test]
+fn the_controls_keep_their_theme_when_the_world_changes_and_an_empty_buffer_takes_no_room() {
+    let mut window = window("OOO");
+    let theme = window.ctx.theme();
+    assert!(!editor(&mut window).palette().is_dark() && window.query_by_label("Buffer preview").is_none());
+    for label in ["Gallery", SCENES[0].title, "Stop"] {
+        click(&mut window, label);
+    }
+    assert_eq!((editor(&mut window).palette().is_dark(), window.ctx.theme()), (true, theme));
 }
 
 #[test]
@@ -375,8 +512,8 @@ fn the_rule_menu_the_search_the_seed_and_the_gallery_work() {
     click(&mut window, "Seed 1");
     assert_eq!(message(editor(&mut window)), "The seed 1 is on the clipboard.");
     editor(&mut window).apply(Command::CopySeed);
-    settle(editor(&mut window));
-    assert_eq!(editor(&mut window).take_clipboard().unwrap(), "1");
+    settle(&mut window.state_mut().1);
+    assert_eq!(window.state_mut().1.take_clipboard().unwrap(), "1");
 }
 
 #[test]

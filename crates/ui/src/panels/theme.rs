@@ -1,9 +1,12 @@
 //! How the controls look: quiet grays around the world, and one accent.
 
 use egui::{
-    Color32, CornerRadius, FontData, FontFamily, FontId, Margin, Shadow, Stroke, Style, TextStyle, Theme, Ui, vec2,
+    Color32, CornerRadius, FontData, FontFamily, FontId, Margin, Shadow, Stroke, Style, TextStyle, Theme,
+    ThemePreference, Ui, vec2,
 };
-use teralife_render::view::Palette;
+use teralife_core::platform::IS_BROWSER;
+
+use crate::editor::Arrangement;
 
 /// See `build.rs`.
 const ICONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/icons.ttf"));
@@ -70,7 +73,22 @@ const LIGHT: Tones = Tones {
 };
 
 pub fn tones(ui: &Ui) -> &'static Tones {
-    if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    tones_on(ui.visuals().dark_mode)
+}
+
+/// The tones for a dark or a light ground. The world's need not be that of the controls.
+pub fn tones_on(is_dark: bool) -> &'static Tones {
+    if is_dark { &DARK } else { &LIGHT }
+}
+
+/// The colours of the cells that only the present world has, and only the one under it. They keep to their tabs.
+pub fn stack_tints(arrangement: Arrangement) -> [Color32; 2] {
+    let [first, second] = [hex(0x2f8cff), hex(0xff7a1a)];
+    if arrangement.partner().is_some_and(|partner| partner < arrangement.current) {
+        [second, first]
+    } else {
+        [first, second]
+    }
 }
 
 /// The window has no transparency, so a transparent colour shows as what it would be if it had none.
@@ -90,6 +108,11 @@ pub fn install(context: &egui::Context) {
     for family in [FontFamily::Proportional, FontFamily::Monospace] {
         fonts.families.entry(family).or_default().splice(..0, ["text".into(), "icons".into()]);
     }
+    // A page does without, as it would add a twentieth to the download.
+    if !IS_BROWSER {
+        fonts.font_data.insert("fixed".into(), FontData::from_static(epaint_default_fonts::HACK_REGULAR).into());
+        fonts.families.entry(FontFamily::Monospace).or_default().insert(0, "fixed".into());
+    }
     context.set_fonts(fonts);
     context.style_mut_of(Theme::Dark, |style| restyle(style, &DARK));
     context.style_mut_of(Theme::Light, |style| restyle(style, &LIGHT));
@@ -97,9 +120,9 @@ pub fn install(context: &egui::Context) {
     context.options_mut(|options| options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses);
 }
 
-/// Makes the controls light or dark, like the world.
-pub fn apply(ui: &mut Ui, palette: Palette) {
-    ui.ctx().set_theme(if palette.is_dark() { Theme::Dark } else { Theme::Light });
+/// Makes the controls light or dark as the user has chosen, or else as the system is.
+pub fn apply(ui: &mut Ui, is_dark: Option<bool>) {
+    ui.ctx().set_theme(is_dark.map_or(ThemePreference::System, |is_dark| Theme::from_dark_mode(is_dark).into()));
     ui.set_style(ui.ctx().global_style());
 }
 

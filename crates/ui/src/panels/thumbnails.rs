@@ -22,6 +22,8 @@ const MOST_BYTES: u64 = 32 << 20;
 /// Beyond this many, they are all forgotten, and those in view are made again.
 const MOST_KEPT: usize = 1000;
 
+const MOST_AT_ONCE: usize = 8;
+
 enum Thumbnail {
     Drawing(Background<Option<RgbaImage>>),
     Done(Option<TextureHandle>),
@@ -49,6 +51,12 @@ impl Thumbnails {
     ) -> Option<&TextureHandle> {
         if self.0.len() > MOST_KEPT {
             self.0.clear();
+        }
+        // A list that is scrolled fast would otherwise start a thread for each of its rows.
+        let is_drawing =
+            |thumbnail: &&Thumbnail| matches!(thumbnail, Thumbnail::Drawing(drawing) if !drawing.is_done());
+        if !self.0.contains_key(&subject) && self.0.values().filter(is_drawing).count() >= MOST_AT_ONCE {
+            return None;
         }
         let thumbnail = self.0.entry(subject).or_insert_with(|| Thumbnail::Drawing(Background::start(context, draw)));
         if let Thumbnail::Drawing(drawing) = thumbnail

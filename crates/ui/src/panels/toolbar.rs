@@ -3,7 +3,10 @@
 use egui::{Button, Margin, RichText, Role, Ui, vec2};
 use teralife_core::count::{grouped, parse_count};
 
-use super::actions::{BACK, COPY_LINK, EVOLVE, FASTER, GALLERY, RECORD, REDO, RESET, SIDE, SLOWER, STEP, UNDO};
+use super::actions::{
+    BACK, COMMENTS, COPY_LINK, EVOLVE, FASTER, GALLERY, HELP, NEW_TAB, RECORD, REDO, RESET, SIDE_PANEL, SLOWER, STEP,
+    UNDO,
+};
 use super::icon::Icon;
 use super::status::brief;
 use super::theme::{panel_frame, tones};
@@ -27,7 +30,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field, is_side
                 show_all(ui, controls, limit);
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                controls.toggle(ui, &SIDE, is_side_open);
+                controls.toggle(ui, &SIDE_PANEL, is_side_open);
                 show_right_end(ui, controls);
             });
         });
@@ -62,6 +65,7 @@ fn show_right_end(ui: &mut Ui, controls: &mut Controls<'_>) {
     if is_narrow(ui.ctx()) {
         return controls.icons(ui, &[if recorded.is_some() { &RECORD } else { &GALLERY }]);
     }
+    controls.icons(ui, &[&HELP]);
     if let Some(frames) = recorded {
         let stop = icon(Icon::CircleStop).color(ui.visuals().error_fg_color);
         controls.add(ui, &RECORD, Button::new((stop, format!("{} frames", grouped(frames.into())))));
@@ -69,6 +73,7 @@ fn show_right_end(ui: &mut Ui, controls: &mut Controls<'_>) {
         let gallery = Button::new((icon(GALLERY.icon).color(tones(ui).accent), GALLERY.label));
         controls.add(ui, &GALLERY, gallery.frame_when_inactive(false));
     }
+    controls.icons(ui, &[&COMMENTS, &NEW_TAB]);
     if COPY_LINK.is_offered() {
         controls.icons(ui, &[&COPY_LINK]);
     }

@@ -51,9 +51,13 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>, colours: &mut Colours) {
 fn show_selection_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     controls.icons(ui, &[&CUT, &COPY]);
     divider(ui);
-    controls.icons(ui, &[&TURN_LEFT, &TURN_RIGHT, &MIRROR, &UPEND, &ADVANCE]);
+    controls.icons(ui, &[&ROTATE_ANTICLOCKWISE, &ROTATE_CLOCKWISE, &FLIP_HORIZONTALLY, &FLIP_VERTICALLY, &ADVANCE]);
     divider(ui);
     controls.icons(ui, &[&SHRINK, &RECOLOUR, &CLEAR, &CLEAR_OUTSIDE]);
+    if controls.editor.frame().rule.marks().is_some() {
+        divider(ui);
+        controls.icons(ui, &[&MARK, &CLEAR_HISTORY]);
+    }
 }
 
 fn show_paste_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
@@ -61,9 +65,9 @@ fn show_paste_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
         controls.editor.apply(Command::SetPasteMode(mode));
     }
     divider(ui);
-    controls.icons(ui, &[&TURN_LEFT, &TURN_RIGHT, &MIRROR, &UPEND, &ADVANCE]);
+    controls.icons(ui, &[&ROTATE_ANTICLOCKWISE, &ROTATE_CLOCKWISE, &FLIP_HORIZONTALLY, &FLIP_VERTICALLY, &ADVANCE]);
     divider(ui);
-    controls.icons(ui, &[&ESCAPE]);
+    controls.icons(ui, &[&DESELECT]);
 }
 
 fn show_brush_bar(ui: &mut Ui, editor: &mut Editor) {
@@ -89,7 +93,7 @@ fn show_pan_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     for arrow in &ARROWS {
         if let Effect::Do(Command::Nudge(way)) = arrow.effect {
             let effect = Effect::Do(Command::View(ViewCommand::Pan(way)));
-            controls.icons(ui, &[&Action { tip: "Move the view", effect, ..*arrow }]);
+            controls.icons(ui, &[&arrow.with("Move the view", effect)]);
         }
     }
 }

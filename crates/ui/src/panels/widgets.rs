@@ -7,8 +7,9 @@ use strum::VariantArray;
 
 use super::actions::{Action, Effect};
 use super::icon::Icon;
+use super::keys::Keymap;
 use super::theme::tones;
-use crate::editor::Editor;
+use crate::editor::{Arrangement, Editor, Tabs};
 
 pub const ICON_BUTTON: Vec2 = Vec2::splat(30.0);
 
@@ -30,14 +31,20 @@ pub fn room_on_sheet(context: &egui::Context) -> Vec2 {
 /// What a panel works with while it is shown.
 pub struct Controls<'a> {
     pub editor: &'a mut Editor,
-    pub effects: Vec<Effect>,
+    pub arrangement: Arrangement,
+    pub keys: &'a Keymap,
+    pub effects: &'a mut Vec<Effect>,
 }
 
-impl Controls<'_> {
+impl<'a> Controls<'a> {
+    pub fn new(tabs: &'a mut Tabs, keys: &'a Keymap, effects: &'a mut Vec<Effect>) -> Self {
+        Self { arrangement: tabs.arrangement(), editor: tabs.editor_mut(), keys, effects }
+    }
+
     /// Any button, which does an action, is named after it, and has its tip.
     pub fn add(&mut self, ui: &mut Ui, action: &Action, button: Button<'_>) -> Response {
         let is_enabled = action.is_possible(self.editor);
-        let tip = action.tooltip(ui.ctx());
+        let tip = self.keys.tooltip(action, ui.ctx());
         let response = ui.add_enabled(is_enabled, button).on_hover_text(&tip).on_disabled_hover_text(&tip);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, action.label));
         if response.clicked() {
@@ -53,7 +60,7 @@ impl Controls<'_> {
 
     pub fn icons(&mut self, ui: &mut Ui, actions: &[&Action]) {
         for action in actions {
-            self.toggle(ui, action, action.is_on(self.editor));
+            self.toggle(ui, action, action.is_on(self));
         }
     }
 }
@@ -115,9 +122,13 @@ pub fn title(ui: &mut Ui, text: &str) -> bool {
 
 /// All the options side by side. Gives one other than `now`, if the user chooses it.
 pub fn choice<T: VariantArray + Display + PartialEq + Copy>(ui: &mut Ui, now: T) -> Option<T> {
+    named_choice(ui, now, |option| option.to_string())
+}
+
+pub fn named_choice<T: VariantArray + PartialEq + Copy>(ui: &mut Ui, now: T, name: impl Fn(T) -> String) -> Option<T> {
     let mut chosen = None;
     for &option in T::VARIANTS {
-        if ui.selectable_label(option == now, option.to_string()).clicked() && option != now {
+        if ui.selectable_label(option == now, name(option)).clicked() && option != now {
             chosen = Some(option);
         }
     }

@@ -2,14 +2,15 @@
 //!
 //! egui could draw them as images, but on a software driver its general shader would double the time of a frame.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
+use egui::Color32;
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
-use teralife_gpu::device::{self};
-use teralife_render::view::Pixels;
+use teralife_gpu::device;
+use teralife_render::view::{Camera, Pixels};
 use teralife_session::Picture;
 use teralife_shaders as shaders;
 use wgpu::util::DeviceExt;
@@ -33,27 +34,35 @@ struct Placement {
     parity: u32,
     to_places: [f32; 4],
     line_strength: f32,
-    padding: [u32; 3],
+    /// In a stack, this is the colour of the cells that only this picture has.
+    tint: [u8; 4],
+    padding: [u32; 2],
 }
 
 /// The pictures that a frame can have.
 #[derive(Clone, Copy)]
-enum Layer {
-    World,
+pub enum Role {
+    Present,
+    /// The world beside the present one, or under it.
+    Partner,
     Overview,
 }
 
-/// What one frame draws of one layer.
-struct Drawing {
-    layer: Layer,
+struct Layer {
+    role: Role,
     picture: Option<Arc<Picture>>,
     placement: Placement,
 }
 
+/// What one frame draws in one place: a picture, or a stack of two.
+struct Drawing(Vec<Layer>);
+
 /// What is kept from frame to frame, among egui's callback resources.
 struct Resources {
-    pipeline: wgpu::RenderPipeline,
-    layers: [LayerResources; 2],
+    /// They are for one picture and for two. Each is made when it is first needed.
+    pipelines: [OnceLock<wgpu::RenderPipeline>; 2],
+    format: wgpu::TextureFormat,
+    layers: [LayerResources; 3],
 }
 
 struct LayerResources {
@@ -65,20 +74,41 @@ struct LayerResources {
 
 /// Call once, before the first frame.
 pub fn install(state: &RenderState) {
-    let source = wgpu::ShaderSource::Wgsl(shaders::view::CANVAS.into());
-    let module = state.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
-    let pipeline = device::triangle_pipeline(&state.device, "canvas", &module, state.target_format);
-    let layer = || LayerResources { texture: texture(&state.device, UVec2::ONE), uploaded: None, bindings: None };
-    state.renderer.write().callback_resources.insert(Resources { pipeline, layers: [layer(), layer()] });
+    let layer = |_| LayerResources { texture: texture(&state.device, UVec2::ONE), uploaded: None, bindings: None };
+    let resources =
+        Resources { pipelines: Default::default(), format: state.target_format, layers: std::array::from_fn(layer) };
+    state.renderer.write().callback_resources.insert(resources);
 }
 
-/// Fills the canvas, whose corner is the window's pixel `corner`. The picture goes where its cells are now,
-/// so a pan or a zoom shows before the session has drawn it.
-pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor) {
-    let camera = editor.camera();
-    let picture = editor.frame().picture.clone();
+fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, pictures: usize) -> wgpu::RenderPipeline {
+    let last_part = if pictures == 1 { shaders::view::CANVAS_SINGLE } else { shaders::view::CANVAS_STACKED };
+    let source = wgpu::ShaderSource::Wgsl([shaders::view::CANVAS, last_part].concat().into());
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
+    device::triangle_pipeline(device, "canvas", &module, format)
+}
+
+/// Fills the canvas, whose corner is the window's pixel `corner`.
+pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor, picture: Option<Arc<Picture>>, role: Role) {
+    let placement = placement(ui, corner, editor, editor.camera(), picture.as_deref());
+    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing(vec![Layer { role, picture, placement }])));
+}
+
+/// The same for the present world and the one under it, both through the present one's camera.
+pub fn paint_stacked(ui: &egui::Ui, corner: UVec2, worlds: [(&Editor, Option<Arc<Picture>>); 2], tints: [Color32; 2]) {
+    let camera = worlds[0].0.camera();
+    let layers =
+        worlds.into_iter().zip([Role::Present, Role::Partner]).zip(tints).map(|(((editor, picture), role), tint)| {
+            let placement =
+                Placement { tint: tint.to_array(), ..placement(ui, corner, editor, camera, picture.as_deref()) };
+            Layer { role, picture, placement }
+        });
+    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing(layers.collect())));
+}
+
+/// The picture goes where its cells are now, so a pan or a zoom shows before the session has drawn it.
+fn placement(ui: &egui::Ui, corner: UVec2, editor: &Editor, camera: Camera, picture: Option<&Picture>) -> Placement {
     let mut placement = Placement { texels_per_pixel: 1.0, background: editor.background(), ..Zeroable::zeroed() };
-    if let Some(picture) = &picture {
+    if let Some(picture) = picture {
         let samples = picture.viewport.sample_grid;
         placement.corner = (camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2()).as_vec2();
         placement.texels_per_pixel = (picture.viewport.scale() / camera.scale()) as f32;
@@ -86,9 +116,9 @@ pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor) {
         placement.lattice = camera.shown_lattice() as u32;
         placement.parity = (samples.area.min.element_sum() & 1) as u32;
         placement.to_places = camera.shown_lattice().to_places().as_mat2().to_cols_array();
-        placement.line_strength = if has_lines(camera, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
+        placement.line_strength = if has_lines(editor, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
     }
-    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing { layer: Layer::World, picture, placement }));
+    placement
 }
 
 /// Fills `frame` with the overview's background, and `map` within that with its picture.
@@ -101,7 +131,7 @@ pub fn paint_overview(ui: &egui::Ui, frame: egui::Rect, map: egui::Rect, overvie
         size,
         ..Zeroable::zeroed()
     };
-    let drawing = Drawing { layer: Layer::Overview, picture: Some(overview.clone()), placement };
+    let drawing = Drawing(vec![Layer { role: Role::Overview, picture: Some(overview.clone()), placement }]);
     ui.painter().add(Callback::new_paint_callback(frame, drawing));
 }
 
@@ -150,35 +180,40 @@ impl CallbackTrait for Drawing {
         _: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        let Some(Resources { pipeline, layers }) = resources.get_mut() else { return Vec::new() };
-        let layer = &mut layers[self.layer as usize];
-        let texture = match &self.picture {
-            Some(picture) => layer.texture_of(device, queue, picture),
-            None => &layer.texture,
-        };
-        let picture = device::view("picture", texture);
-        let placement = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("placement"),
-            contents: bytemuck::bytes_of(&self.placement),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
-        layer.bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("canvas"),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: placement.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&picture) },
-            ],
-        }));
+        let Some(Resources { pipelines, format, layers }) = resources.get_mut() else { return Vec::new() };
+        let pipeline = pipelines[self.0.len() - 1].get_or_init(|| pipeline(device, *format, self.0.len()));
+        for (group, Layer { role, picture, placement }) in (0..).zip(&self.0) {
+            let layer = &mut layers[*role as usize];
+            let texture = match picture {
+                Some(picture) => layer.texture_of(device, queue, picture),
+                None => &layer.texture,
+            };
+            let picture = device::view("picture", texture);
+            let placement = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("placement"),
+                contents: bytemuck::bytes_of(placement),
+                usage: wgpu::BufferUsages::UNIFORM,
+            });
+            layer.bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some("canvas"),
+                layout: &pipeline.get_bind_group_layout(group),
+                entries: &[
+                    wgpu::BindGroupEntry { binding: 0, resource: placement.as_entire_binding() },
+                    wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&picture) },
+                ],
+            }));
+        }
         Vec::new()
     }
 
     fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
-        if let Some(Resources { pipeline, layers }) = resources.get()
-            && let Some(bindings) = &layers[self.layer as usize].bindings
+        if let Some(Resources { pipelines, layers, .. }) = resources.get()
+            && let Some(pipeline) = pipelines[self.0.len() - 1].get()
         {
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, bindings, &[]);
+            for (group, layer) in (0..).zip(&self.0) {
+                pass.set_bind_group(group, layers[layer.role as usize].bindings.as_ref(), &[]);
+            }
             pass.draw(0..3, 0..1);
         }
     }

@@ -38,7 +38,7 @@ impl Hardware {
 pub struct Machine {
     pub hardware: Hardware,
     pub cpu: Arc<Cpu>,
-    gpu: Mutex<GpuState>,
+    gpu: Arc<Mutex<GpuState>>,
     #[cfg(feature = "gpu")]
     pub window_gpu: std::sync::OnceLock<Arc<Gpu>>,
     notices: Mutex<Vec<String>>,
@@ -62,7 +62,7 @@ impl Machine {
         Ok(Self {
             hardware,
             cpu,
-            gpu: Mutex::new(GpuState::Unopened),
+            gpu: Arc::new(Mutex::new(GpuState::Unopened)),
             #[cfg(feature = "gpu")]
             window_gpu: Default::default(),
             notices: Mutex::default(),
@@ -80,11 +80,20 @@ impl Machine {
         Self {
             hardware,
             cpu: self.cpu.clone(),
-            gpu: Mutex::new(gpu),
+            gpu: Arc::new(Mutex::new(gpu)),
             #[cfg(feature = "gpu")]
             window_gpu: self.window_gpu.clone(),
             notices: Mutex::default(),
         }
+    }
+
+    /// The same hardware, with another set of threads.
+    pub fn on_other_threads(&self) -> Result<Self> {
+        Ok(Self {
+            cpu: Cpu::open(self.hardware.threads)?,
+            gpu: self.gpu.clone(),
+            ..self.for_engine(self.hardware.engine)
+        })
     }
 
     /// Gives the GPU, which is checked on a world like this one if it has to be opened. If the CPU may stand in, a GPU

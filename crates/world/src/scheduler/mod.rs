@@ -117,6 +117,14 @@ impl Scheduler {
         Self { batches: BatchSizer::default(), budget: Budget::default(), trial: None, ..self.clone() }
     }
 
+    /// The same for a world that runs beside others. On their threads, it would wait for each of their passes to end.
+    pub fn on_other_threads(&self) -> Result<Self> {
+        match &self.machine {
+            Some(machine) => Self::on(machine.on_other_threads()?),
+            None => Ok(self.for_another_world()),
+        }
+    }
+
     /// Keeps worlds on the GPU, or else on the CPU, unless the user has named another engine.
     pub fn keep_to_tiles(&mut self) {
         if std::mem::take(&mut self.compares) {
@@ -197,6 +205,10 @@ impl Scheduler {
         let gpu = machine.gpu(world).await?;
         self.seeks_gpu = false;
         self.backends.splice(..0, gpu.clone());
+        // Another world has had to give up the GPU that the user asked for.
+        if self.backends.is_empty() {
+            self.backends.push(CpuBackend(machine.cpu.clone()).shared());
+        }
         Ok(gpu)
     }
 

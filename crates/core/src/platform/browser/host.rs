@@ -18,8 +18,8 @@ extern "C" {
 
     #[wasm_bindgen(js_name = handedFile)]
     pub fn handed_file(name: &str) -> Option<Uint8Array>;
-    #[wasm_bindgen(js_name = pickFile)]
-    pub fn pick_file() -> Promise;
+    #[wasm_bindgen(js_name = pickFiles)]
+    pub fn pick_files() -> Promise;
     pub fn download(name: &str, bytes: &[u8]);
 
     #[wasm_bindgen(catch)]

@@ -122,7 +122,7 @@ fn a_bad_link_says_what_is_wrong_and_leaves_the_world() {
     ] {
         let mut editor = opened(link);
         assert!(
-            editor.message().is_some_and(|said| said.is_error && said.text.contains(cause)),
+            editor.message().is_some_and(|said| said.weight == Weight::Error && said.text.contains(cause)),
             "{}",
             message(&editor)
         );

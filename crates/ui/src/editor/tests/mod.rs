@@ -1,3 +1,4 @@
+mod construction;
 mod links;
 mod pictures;
 mod selection;
@@ -14,7 +15,7 @@ use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{Grid, Isometry, Point};
 use teralife_core::pattern::{Cell, Pattern};
 use teralife_core::testing::picture;
-use teralife_format::library::Location;
+use teralife_format::library::{Location, Saved};
 use teralife_render::view::{Renderer, Zoom};
 use teralife_session::{Ink, Request, Reshape};
 use teralife_world::World;
@@ -34,22 +35,34 @@ pub fn editor_of(grid: Grid, cells: Pattern) -> (Editor, tempfile::TempDir) {
     editor_on(world_of(&cpu(), grid, cells), 1.0)
 }
 
-pub fn editor_on(world: World, pixels_per_point: f32) -> (Editor, tempfile::TempDir) {
+/// A paused world that keeps its drafts in this folder, if there is one.
+pub fn opening_of(world: World, drafts: Option<std::path::PathBuf>) -> Opening {
     let task = world.task().clone();
-    let renderer = Renderer::new(Palette::LIGHT, None);
-    let opening = Opening {
+    let open = async move || {
+        let mut session =
+            Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).await?;
+        session.keep_drafts_in(drafts);
+        Ok(session)
+    };
+    Opening {
         rule_folders: Default::default(),
-        open: Box::new(move || Box::pin(Session::for_editing(world, renderer, WorldOptions::default()))),
+        open: Box::new(move || Box::pin(async move { open().await })),
         task,
         options: WorldOptions::default(),
         palette: PaletteChoice::default(),
         generations: None,
         delay_ms: 0,
         paused: true,
-    };
+    }
+}
+
+pub fn shared_in(folder: &Path) -> Rc<Shared> {
+    Shared::new(Saved::at(folder.join("saved")), None, Preferences::default(), std::sync::Arc::new(|| {})).unwrap()
+}
+
+pub fn editor_on(world: World, pixels_per_point: f32) -> (Editor, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    let mut editor =
-        Editor::new(opening, Saved::at(folder.path().join("saved")), Preferences::default(), || {}).unwrap();
+    let mut editor = Editor::new(opening_of(world, None), shared_in(folder.path())).unwrap();
     editor.resize_view(UVec2::new(800, 600), pixels_per_point);
     settle(&mut editor);
     (editor, folder)
@@ -294,15 +307,15 @@ fn a_smaller_grid_drops_cells_and_undo_brings_them_back() {
 
 #[test]
 fn what_fails_says_so_and_leaves_the_world_as_it_was() {
-    let (mut editor, folder) = editor_of(Grid::Wrap(GridSize::square(16)), picture(GLIDER));
+    let (mut editor, folder) = editor_of(Grid::Closed(GridSize::square(16)), picture(GLIDER));
     let damaged = folder.path().join("damaged.rle");
     std::fs::write(&damaged, "x = 1, y = 1\n?").unwrap();
     apply(&mut editor, Command::PasteText("OOO".into()));
     for (command, cause) in [
-        (Command::Open(damaged.clone()), "line 2"),
+        (Command::Open(Location::Disk(damaged.clone())), "line 2"),
         (Command::Send(Request::Load(Location::Disk(damaged))), "line 2"),
         (Command::Save(folder.path().join("missing/world.tlife")), "missing"),
-        (Command::PasteAt(Point::new(8, 7), PasteMode::Or), "16×16"),
+        (Command::PasteAt(Point::new(8, 7), PasteMode::Or), "past the edge of the grid"),
         (Command::Copy, "Nothing is selected"),
     ] {
         apply(&mut editor, command);
@@ -327,7 +340,7 @@ fn closing_with_unsaved_edits_asks_first() {
 
     apply(&mut editor, Command::Save(path.clone()));
     let saved = cells(&mut editor);
-    for command in [Command::New, Command::Open(path), Command::Close] {
+    for command in [Command::New, Command::Open(Location::Disk(path)), Command::Close] {
         apply(&mut editor, command);
     }
     assert_eq!((cells(&mut editor), editor.is_closed), (saved, true));
@@ -373,7 +386,7 @@ fn input_is_taken_and_shown_while_the_session_is_busy_and_is_carried_out_in_orde
 
     drop(pipe);
     wait_until(&mut editor, |editor| editor.is_idle() && editor.pending_strokes().is_empty());
-    assert!(editor.take_clipboard().unwrap().ends_with("\n3o!\n"));
+    assert!(editor.clipboard.take().unwrap().ends_with("\n3o!\n"));
     assert_eq!(cells(&mut editor), picture("OOO//O"));
 }
 
@@ -419,7 +432,7 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
         delay_ms: 0,
         paused: false,
     };
-    let mut editor = Editor::new(opening, Saved::none(), Preferences::default(), || {}).unwrap();
+    let mut editor = Editor::new(opening, shared_in(Path::new("nowhere"))).unwrap();
     editor.resize_view(UVec2::new(800, 600), 1.0);
     editor.update();
     assert!(editor.is_running() && !editor.is_open());
@@ -427,5 +440,5 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
     assert!(!editor.is_running());
     fail.send(Error::NoLiveCells).unwrap();
     wait_until(&mut editor, Editor::is_closed);
-    assert!(matches!(editor.finish().block_on(), Err(Error::NoLiveCells)));
+    assert!(matches!(editor.finish()().block_on(), Err(Error::NoLiveCells)));
 }

@@ -82,7 +82,7 @@ fn a_selection_is_turned_flipped_shrunk_and_advanced_alone() {
 
 #[test]
 fn what_cannot_be_done_to_a_selection_says_why_and_changes_nothing() {
-    let mut editor = editor_of(Grid::Wrap(GridSize::square(8)), picture(".OOO")).0;
+    let mut editor = editor_of(Grid::Closed(GridSize::square(8)), picture(".OOO")).0;
     apply_all(
         &mut editor,
         [Command::Send(Request::SetRule("B03/S23".parse().unwrap())), Command::Send(Request::FindBounds)],
@@ -102,7 +102,7 @@ fn cut_then_paste_puts_cells_back_exactly_and_the_text_has_no_position() {
     assert_eq!(cells(&mut editor), picture(GLIDER));
 
     apply(&mut editor, Command::Cut);
-    let text = editor.take_clipboard().unwrap();
+    let text = editor.clipboard.take().unwrap();
     assert_eq!(text, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
     apply(&mut editor, Command::PasteText(text));
     apply(&mut editor, Command::Land);
@@ -192,7 +192,7 @@ fn a_paste_mode_that_can_erase_is_shown_before_it_is_used() {
 fn the_clipboard_is_pasted_as_it_was_copied() {
     let mut editor = editor("OOO/O");
     apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
-    let text = editor.take_clipboard().unwrap();
+    let text = editor.clipboard.take().unwrap();
     apply(&mut editor, Command::Send(Request::ReshapeBuffer(CLOCKWISE)));
     apply(&mut editor, Command::PasteText(text));
     apply(&mut editor, Command::Land);

@@ -75,7 +75,7 @@ fn a_chosen_colour_is_drawn_in_and_remembered_once() {
         drag(&mut editor, &[([x, 0], NONE)]);
     }
     assert_eq!(cells(&mut editor).cells().map(|(_, cell)| cell.colour).collect::<Vec<_>>(), [BLUE, Rgb::RED, BLUE]);
-    assert_eq!(editor.preferences.recent_colours, [BLUE.channels(), Rgb::RED.channels()]);
+    assert_eq!(editor.preferences().recent_colours, [BLUE.channels(), Rgb::RED.channels()]);
 }
 
 #[test]

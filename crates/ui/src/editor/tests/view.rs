@@ -18,11 +18,14 @@ fn centre(editor: &Editor) -> Point {
 }
 
 #[test]
-fn fit_fills_the_view_and_cells_start_at_the_same_size_at_any_pixel_density() {
+fn fit_fills_the_view_between_the_controls_and_cells_start_at_the_same_size_at_any_pixel_density() {
     for side in [35, 70, 700, 2048, 1 << 40] {
         let mut editor = editor_of(Grid::Closed(GridSize::new(side, side).unwrap()), picture("O")).0;
         apply(&mut editor, Command::Fit);
-        assert!((0.9..=1.0).contains(&(side as f64 * editor.view.camera.scale() / 600.0)), "{side}");
+        assert!(
+            (0.9..=1.0).contains(&(side as f64 * editor.view.camera.scale() / (600.0 - 2.0 * 52.0) - 1e-9)),
+            "{side}"
+        );
     }
     for (density, scale) in [(1.0, 8.0), (1.5, 12.0), (2.0, 16.0)] {
         assert_eq!(editor_on(world_of(&cpu(), Grid::Open, picture(GLIDER)), density).0.view.camera.scale(), scale);
@@ -97,11 +100,15 @@ fn a_chosen_theme_outlasts_other_worlds_and_files_are_remembered() {
     );
     apply_all(
         &mut editor,
-        [Command::View(ViewCommand::ToggleDark), Command::Open(first.clone()), Command::Open("missing.rle".into())],
+        [
+            Command::View(ViewCommand::ToggleDark),
+            Command::Open(Location::Disk(first.clone())),
+            Command::Open(Location::Disk("missing.rle".into())),
+        ],
     );
-    assert_eq!((editor.view.palette, &editor.preferences.recent_files), (Palette::DARK, &vec![first, second]));
+    assert_eq!((editor.view.palette, &editor.preferences().recent_files), (Palette::DARK, &vec![first, second]));
     apply(&mut editor, Command::View(ViewCommand::ForgetTheme));
-    assert_eq!((editor.view.palette, editor.preferences.is_dark), (Palette::LIGHT, None));
+    assert_eq!((editor.view.palette, editor.preferences().is_dark), (Palette::LIGHT, None));
 }
 
 #[test]
@@ -120,7 +127,11 @@ fn each_scene_has_a_picture_and_opens_in_one_command() {
         let mut editor = editor_on(factory.empty().block_on().unwrap(), 1.0).0;
         apply(&mut editor, Command::Show(scene));
         if scene.description.contains("GiB") {
-            assert!(editor.message().unwrap().is_error && !editor.is_running() && editor.frame().population == 0);
+            assert!(
+                editor.message().unwrap().weight == Weight::Error
+                    && !editor.is_running()
+                    && editor.frame().population == 0
+            );
             continue;
         }
         let generation = if scene.title.contains("billion") { 1_000_000_000 } else { 2 };

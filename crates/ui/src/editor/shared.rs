@@ -1,0 +1,84 @@
+//! What all the tabs of a window have in common, and what one asks of the others.
+
+use std::cell::{Ref, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use teralife_core::error::{Result, refuse};
+use teralife_format::library::Saved;
+use teralife_session::{Buffers, WorldCopy};
+
+use super::browser::Folder;
+use super::{Browser, Command, Editor, Preferences};
+
+/// It is called from another thread when there is something to take in.
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+pub struct Shared {
+    pub(super) preferences: RefCell<Preferences>,
+    pub(super) browser: RefCell<Browser>,
+    pub(super) wake: Wake,
+}
+
+/// What an editor leaves for the tabs to do.
+pub enum Errand {
+    ShareBuffers(Buffers),
+    OpenCopy(Arc<WorldCopy>),
+    /// A command that moves through time, for both of two worlds that step together.
+    Together(Command),
+}
+
+impl Shared {
+    /// `of_golly` is the folder of an installed Golly's patterns.
+    pub fn new(saved: Saved, of_golly: Option<PathBuf>, preferences: Preferences, wake: Wake) -> Result<Rc<Self>> {
+        let browser = Browser::new(saved, wake.clone())?;
+        let own = preferences.folders.iter().map(|path| Folder { path: path.clone(), is_of_golly: false });
+        for folder in own.chain(of_golly.map(|path| Folder { path, is_of_golly: true })) {
+            // A disk that is not there today may be back tomorrow.
+            if folder.path.is_dir() {
+                browser.list(folder)?;
+            }
+        }
+        Ok(Rc::new(Self { preferences: preferences.into(), browser: browser.into(), wake }))
+    }
+}
+
+impl Editor {
+    pub fn preferences(&self) -> Ref<'_, Preferences> {
+        self.shared.preferences.borrow()
+    }
+
+    pub fn prefer(&self, change: impl FnOnce(&mut Preferences)) {
+        change(&mut self.shared.preferences.borrow_mut());
+    }
+
+    pub fn browser(&self) -> Ref<'_, Browser> {
+        self.shared.browser.borrow()
+    }
+
+    pub(super) fn browse<T>(&self, change: impl FnOnce(&mut Browser) -> T) -> T {
+        change(&mut self.shared.browser.borrow_mut())
+    }
+
+    pub(super) fn add_folder(&mut self, path: &Path) -> Result<()> {
+        if !path.is_dir() {
+            refuse!("{} is not a folder.", path.display());
+        }
+        let path: PathBuf = std::path::absolute(path)?.components().collect();
+        self.prefer(|preferences| preferences.remember_folder(&path));
+        self.browse(|browser| browser.list(Folder { path, is_of_golly: false }))
+    }
+
+    pub(super) fn remove_folder(&self, path: &Path) {
+        self.prefer(|preferences| preferences.folders.retain(|folder| folder != path));
+        self.browse(|browser| browser.remove(path));
+    }
+
+    pub(super) fn take_listings(&mut self) {
+        while let Some((path, error)) = self.browse(Browser::take_listings) {
+            self.remove_folder(&path);
+            self.report(&error);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Closing a tab, and closing the window with all of them.
+
+use teralife_core::error::{Error, Result};
+use teralife_core::platform::threads::{Job, Receiver, Sender, channel};
+use teralife_session::{Draft, Request};
+
+use super::kept::{KeptTab, Reopening};
+use super::{Content, Layout, Tab, Tabs};
+use crate::editor::{Command, Editor};
+
+pub struct Closing {
+    stage: Stage,
+    /// A session ends beside the window, because it may have a generation to finish and a draft to write.
+    jobs: Vec<Job<()>>,
+    failures: (Sender<Error>, Receiver<Error>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Open,
+    /// The user wants to quit, and the tabs are doing what they were asked before.
+    Quitting,
+    /// The same, but the user is being asked about edits that cannot be kept.
+    Asking,
+    Closed,
+}
+
+impl Default for Closing {
+    fn default() -> Self {
+        Self { stage: Stage::Open, jobs: Vec::new(), failures: channel() }
+    }
+}
+
+impl Tabs {
+    /// Whether the window should close, because the user wants that or a world cannot go on.
+    pub fn is_closed(&self) -> bool {
+        let is_fatal = |tab: &Tab| {
+            tab.editor().is_some_and(|editor| {
+                editor.failure.is_some() || (editor.session.has_ended() && (tab.is_first || self.tabs.len() == 1))
+            })
+        };
+        self.closing.stage == Stage::Closed || self.tabs.iter().any(is_fatal)
+    }
+
+    pub(super) fn close(&mut self, place: usize) -> Result<()> {
+        self.closing.stage = Stage::Open;
+        match self.tabs.get(place).map(|tab| &tab.content) {
+            Some(Content::Kept(kept)) if !kept.label().has_unsaved_edits => return self.remove(place),
+            Some(_) => self.open_kept(place, Some(self.arrangement.current))?,
+            None => return Ok(()),
+        }
+        if let Some(editor) = self.tabs[place].editor_mut() {
+            editor.apply(Command::Close);
+        }
+        Ok(())
+    }
+
+    /// Nothing is asked, because the tabs come back at the next start, unless some edits cannot be kept.
+    pub(super) fn quit(&mut self) {
+        self.closing.stage = Stage::Quitting;
+        self.run = None;
+        for editor in self.editors_mut() {
+            editor.cancel_what_would_be_lost();
+            editor.apply(Command::Send(Request::SecureEdits));
+        }
+    }
+
+    pub(super) fn go_on_closing(&mut self) -> Result<()> {
+        if self.is_closed() {
+            return Ok(());
+        }
+        while let Some(place) = self.place_of(Editor::is_closed) {
+            self.remove(place)?;
+            if self.closing.stage == Stage::Asking {
+                self.closing.stage = Stage::Quitting;
+            }
+        }
+        if let Some(place) = self.place_of(|editor| editor.question.is_some()) {
+            if self.closing.stage == Stage::Quitting {
+                self.closing.stage = Stage::Open;
+            }
+            if self.editor().question.is_none() {
+                self.show(place)?;
+            }
+        } else if self.closing.stage == Stage::Quitting && self.editors().all(Editor::is_idle) {
+            match self.place_of(|editor| editor.frame().has_unsaved_edits && !editor.frame().keeps_edits) {
+                Some(place) => {
+                    self.show(place)?;
+                    self.close(place)?;
+                    self.closing.stage = Stage::Asking;
+                }
+                None => self.closing.stage = Stage::Closed,
+            }
+        }
+        self.closing.failures.1.try_receive().map_or(Ok(()), Err)
+    }
+
+    fn place_of(&self, is_it: impl Fn(&Editor) -> bool) -> Option<usize> {
+        self.tabs.iter().position(|tab| tab.editor().is_some_and(&is_it))
+    }
+
+    /// An empty world takes the place of the last tab.
+    fn remove(&mut self, place: usize) -> Result<()> {
+        if self.tabs.len() == 1 {
+            self.add()?;
+        } else if place == self.arrangement.current {
+            let neighbour = if place == 0 { 1 } else { place - 1 };
+            self.show(Some(self.arrangement.previous).filter(|&previous| previous != place).unwrap_or(neighbour))?;
+        }
+        let arrangement = &mut self.arrangement;
+        if arrangement.previous == place {
+            (arrangement.previous, arrangement.layout) = (arrangement.current, Layout::Single);
+        }
+        for shown in [&mut arrangement.current, &mut arrangement.previous] {
+            *shown -= usize::from(*shown > place);
+        }
+        match self.tabs.remove(place).content {
+            Content::Kept(kept) => self.discard(&kept),
+            Content::Open(editor) => {
+                let (finish, failures, wake) =
+                    (editor.finish(), self.closing.failures.0.clone(), self.shared.wake.clone());
+                self.closing.jobs.push(Job::start("closing", async move || {
+                    if let Err(error) = finish().await {
+                        _ = failures.send(error);
+                        wake();
+                    }
+                })?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Closes the sessions, and keeps the tabs for the next start. If the present world is to be handed over to
+    /// another window, this gives its draft.
+    pub async fn finish(mut self, hands_over: bool) -> Result<Option<Draft>> {
+        let (mut kept, mut handed_over, mut failure) = (Vec::new(), None, None);
+        // The sessions hold the locks of their drafts until the tabs are written.
+        let mut sessions = Vec::new();
+        let is_alone = self.tabs.len() == 1;
+        for (place, tab) in std::mem::take(&mut self.tabs).into_iter().enumerate() {
+            let name = tab.label().name;
+            let mut editor = match tab.content {
+                Content::Open(editor) => editor,
+                Content::Kept(reopening) => {
+                    kept.push(Some(*reopening));
+                    continue;
+                }
+            };
+            let is_untouched = editor.frame().world == 0 && !editor.frame().has_unsaved_edits;
+            let (view, reopening) = (editor.place(), editor.reopening.take().filter(|_| is_untouched));
+            let is_passing = tab.is_first && is_untouched;
+            // The soup that greets the user is new at each start.
+            let is_wanted = self.store.is_some() && !(is_passing && is_alone && !self.is_first_asked_for);
+            let keep = async {
+                let session = sessions.push_mut(editor.finish()().await?);
+                if hands_over && place == self.arrangement.current {
+                    handed_over = session.hand_over().await.ok();
+                } else if is_wanted && (reopening.is_none() || session.world.stamp().world != 0) {
+                    let tab = |world| Reopening::from(KeptTab { name, world, view, is_passing });
+                    return Ok(session.keep_world().await?.map(tab));
+                }
+                Ok(reopening)
+            };
+            kept.push(keep.await.unwrap_or_else(|error: Error| {
+                failure.get_or_insert(error);
+                None
+            }));
+        }
+        let written = self.store.as_ref().map_or(Ok(()), |store| store.put(kept, self.arrangement));
+        for job in self.closing.jobs {
+            job.finish().await;
+        }
+        failure.or(written.err()).or(self.closing.failures.1.try_receive()).map_or(Ok(handed_over), Err)
+    }
+}

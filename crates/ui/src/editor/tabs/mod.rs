@@ -1,0 +1,356 @@
+//! The worlds that a window has open, each with an editor and a session of its own.
+//!
+//! They draw on one ledger, so they share the memory limit. Each has its own threads, so a large world in one tab does not
+//! hold up another. The editors know nothing of each other, and leave errands for what concerns more than one.
+
+mod closing;
+mod kept;
+#[cfg(test)]
+pub mod tests;
+mod together;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub(super) use kept::Reopening;
+use serde::{Deserialize, Serialize};
+use teralife_core::error::Result;
+use teralife_format::library::Location;
+use teralife_session::{Buffers, Request};
+
+use self::closing::Closing;
+use self::kept::Store;
+use self::together::JointRun;
+use super::shared::Errand;
+use super::{Command, Editor, Opening, Shared};
+
+/// What a window starts with.
+pub struct Launch {
+    pub first: Opening,
+    /// Whether the user has asked for that world. If not, it opens only where no tab comes back.
+    pub is_asked_for: bool,
+    /// Gives what a new tab starts with: an empty, open world on the same ledger.
+    pub blank: Box<dyn Fn() -> Opening>,
+    /// The data folder, if the tabs are to be kept there from one run to the next.
+    pub kept_in: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TabCommand {
+    New,
+    Open(Location),
+    Duplicate,
+    Show(usize),
+    /// Shows the tab so many after the present one, going round.
+    Cycle(isize),
+    /// Moves the present tab to this place.
+    MoveTo(usize),
+    /// Closes this tab, or else the present one.
+    Close(Option<usize>),
+    /// Changes to a layout, or back from it to a single world.
+    Toggle(Layout),
+    ToggleLinkedViews,
+    ToggleSteppingTogether,
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Layout {
+    #[default]
+    Single,
+    SideBySide,
+    Stacked,
+}
+
+/// Which tabs are shown, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Arrangement {
+    pub current: usize,
+    /// The tab that was the present one before it. It is the other one where two are shown.
+    previous: usize,
+    pub layout: Layout,
+    pub links_views: bool,
+    pub steps_together: bool,
+}
+
+impl Default for Arrangement {
+    fn default() -> Self {
+        Self { current: 0, previous: 0, layout: Layout::Single, links_views: true, steps_together: true }
+    }
+}
+
+impl Arrangement {
+    /// The tab that is shown with the present one.
+    pub fn partner(self) -> Option<usize> {
+        (self.layout != Layout::Single && self.previous != self.current).then_some(self.previous)
+    }
+}
+
+/// What the row of tabs shows of one.
+pub struct Label {
+    pub name: String,
+    pub path: Option<PathBuf>,
+    pub has_unsaved_edits: bool,
+    pub is_running: bool,
+}
+
+struct Tab {
+    content: Content,
+    /// Whether it was the first of this run.
+    is_first: bool,
+}
+
+enum Content {
+    Open(Box<Editor>),
+    /// It is from an earlier run, and opens once it is shown.
+    Kept(Box<Reopening>),
+}
+
+impl Tab {
+    fn editor(&self) -> Option<&Editor> {
+        if let Content::Open(editor) = &self.content { Some(editor) } else { None }
+    }
+
+    fn editor_mut(&mut self) -> Option<&mut Editor> {
+        if let Content::Open(editor) = &mut self.content { Some(editor) } else { None }
+    }
+
+    fn label(&self) -> Label {
+        match &self.content {
+            Content::Open(editor) => editor.reopening.as_ref().map_or_else(|| label_of(editor), Reopening::label),
+            Content::Kept(kept) => kept.label(),
+        }
+    }
+}
+
+fn label_of(editor: &Editor) -> Label {
+    let frame = editor.frame();
+    let unnamed = || frame.seed.map_or("Untitled".into(), |seed| format!("Soup {seed}"));
+    Label {
+        name: editor.name().unwrap_or_else(unnamed),
+        path: frame.file.as_ref().map(|file| file.path.clone()),
+        has_unsaved_edits: frame.has_unsaved_edits,
+        is_running: editor.is_running(),
+    }
+}
+
+pub struct Tabs {
+    /// There is always one, and the present one is open.
+    tabs: Vec<Tab>,
+    arrangement: Arrangement,
+    shared: Rc<Shared>,
+    blank: Box<dyn Fn() -> Opening>,
+    /// The newest, for the tabs to come.
+    buffers: Buffers,
+    run: Option<JointRun>,
+    closing: Closing,
+    store: Option<Store>,
+    is_first_asked_for: bool,
+}
+
+impl Tabs {
+    pub fn new(Launch { first, is_asked_for, blank, kept_in }: Launch, shared: Rc<Shared>) -> Result<Self> {
+        let store = kept_in.map(Store::new);
+        let (kept, arrangement) = store.as_ref().map(Store::take).unwrap_or_default();
+        let mut tabs = Self {
+            tabs: kept.into_iter().map(|kept| Tab { content: Content::Kept(kept.into()), is_first: false }).collect(),
+            arrangement,
+            shared,
+            blank,
+            buffers: Buffers::default(),
+            run: None,
+            closing: Closing::default(),
+            store,
+            is_first_asked_for: is_asked_for,
+        };
+        if is_asked_for || tabs.tabs.is_empty() {
+            let editor = Editor::new(first, tabs.shared.clone())?;
+            tabs.add_first(Tab { content: Content::Open(editor.into()), is_first: true });
+        } else {
+            tabs.open_kept(arrangement.current, None)?;
+        }
+        tabs.editor_mut().offers_draft = true;
+        Ok(tabs)
+    }
+
+    pub fn editor(&self) -> &Editor {
+        self.tabs[self.arrangement.current].editor().expect("the present tab is open")
+    }
+
+    pub fn editor_mut(&mut self) -> &mut Editor {
+        self.tabs[self.arrangement.current].editor_mut().expect("the present tab is open")
+    }
+
+    /// The present tab's editor and the one that is shown with it, once that is open.
+    pub fn pair(&mut self) -> Option<[&mut Editor; 2]> {
+        let places = [self.arrangement.current, self.arrangement.partner()?];
+        let [present, partner] = self.tabs.get_disjoint_mut(places).ok()?;
+        Some([present.editor_mut()?, partner.editor_mut()?])
+    }
+
+    pub fn editors(&self) -> impl Iterator<Item = &Editor> {
+        self.tabs.iter().filter_map(Tab::editor)
+    }
+
+    fn editors_mut(&mut self) -> impl Iterator<Item = &mut Editor> {
+        self.tabs.iter_mut().filter_map(Tab::editor_mut)
+    }
+
+    pub fn arrangement(&self) -> Arrangement {
+        self.arrangement
+    }
+
+    pub fn labels(&self) -> Vec<Label> {
+        self.tabs.iter().map(Tab::label).collect()
+    }
+
+    /// Text that is to go to the clipboard.
+    pub fn take_clipboard(&mut self) -> Option<String> {
+        self.editors_mut().find_map(|editor| editor.clipboard.take())
+    }
+
+    /// Takes in what the sessions have answered, and sends them what can go now.
+    pub fn update(&mut self) {
+        let shown = [Some(self.arrangement.current), self.arrangement.partner()];
+        for (place, tab) in self.tabs.iter_mut().enumerate() {
+            // A session makes no new picture until its last is taken, so a hidden world runs without any.
+            if let Some(editor) = tab.editor_mut()
+                && (shown.contains(&Some(place)) || editor.session.has_news())
+            {
+                editor.update();
+            }
+        }
+        self.send();
+    }
+
+    /// Call after commands have been given to any editor.
+    pub fn send(&mut self) {
+        if let Err(error) = self.run_errands().and_then(|()| self.go_on_closing()) {
+            self.editor_mut().report(&error);
+        }
+        let Arrangement { layout, links_views, .. } = self.arrangement;
+        if let Some([present, partner]) = self.pair().filter(|_| links_views || layout == Layout::Stacked) {
+            partner.look_like(present.camera());
+        }
+        self.keep_in_step();
+        for editor in self.editors_mut() {
+            editor.send();
+        }
+    }
+
+    fn run_errands(&mut self) -> Result<()> {
+        for place in 0..self.tabs.len() {
+            let Some(editor) = self.tabs[place].editor_mut() else { continue };
+            let (errands, view) = (std::mem::take(&mut editor.errands), editor.place());
+            for errand in errands {
+                match errand {
+                    Errand::ShareBuffers(buffers) => self.share(buffers, place),
+                    Errand::OpenCopy(copy) => {
+                        self.add()?;
+                        self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
+                    }
+                    Errand::Together(command) => self.do_together(command),
+                }
+            }
+        }
+        // Two sessions that open at once would each open the GPU.
+        match self.arrangement.partner().filter(|_| self.editor().is_open()) {
+            Some(partner) => self.open_kept(partner, Some(self.arrangement.current)),
+            None => Ok(()),
+        }
+    }
+
+    fn share(&mut self, buffers: Buffers, from: usize) {
+        let others = self.tabs.iter_mut().enumerate().filter(|&(place, _)| place != from);
+        for editor in others.filter_map(|(_, tab)| tab.editor_mut()) {
+            editor.session.send(Request::SetBuffers(buffers.clone()));
+        }
+        self.buffers = buffers;
+    }
+
+    pub fn apply(&mut self, command: TabCommand) {
+        if let Err(error) = self.perform(command) {
+            self.editor_mut().report(&error);
+        }
+        self.send();
+    }
+
+    fn perform(&mut self, command: TabCommand) -> Result<()> {
+        let (current, count) = (self.arrangement.current, self.tabs.len());
+        match command {
+            TabCommand::New => self.add()?,
+            TabCommand::Open(location) => {
+                self.add()?;
+                self.editor_mut().apply(Command::Open(location));
+            }
+            TabCommand::Duplicate => self.editor_mut().apply(Command::Send(Request::Duplicate)),
+            TabCommand::Show(place) => self.show(place)?,
+            TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,
+            TabCommand::MoveTo(place) => self.move_to(place.min(count - 1)),
+            TabCommand::Close(place) => self.close(place.unwrap_or(current))?,
+            TabCommand::Toggle(layout) if layout == self.arrangement.layout => self.arrangement.layout = Layout::Single,
+            TabCommand::Toggle(layout) => {
+                self.arrangement.layout = layout;
+                // A world that is alone is compared with its duplicate.
+                if count == 1 {
+                    self.perform(TabCommand::Duplicate)?;
+                } else if self.arrangement.previous == current {
+                    self.arrangement.previous = (current + 1) % count;
+                }
+            }
+            TabCommand::ToggleLinkedViews => self.arrangement.links_views ^= true,
+            TabCommand::ToggleSteppingTogether => self.arrangement.steps_together ^= true,
+            TabCommand::Quit => self.quit(),
+        }
+        Ok(())
+    }
+
+    /// Makes the editor of an empty world, whose view has the size of that of the tab `like`.
+    fn new_editor(&self, like: Option<usize>) -> Result<Box<Editor>> {
+        let mut editor = Editor::new((self.blank)(), self.shared.clone())?;
+        editor.session.send(Request::SetBuffers(self.buffers.clone()));
+        if let Some(other) = like.and_then(|place| self.tabs[place].editor())
+            && let Some(pixels_per_point) = other.view.pixels_per_point
+        {
+            editor.resize_view(other.camera().size, pixels_per_point as f32);
+        }
+        Ok(editor.into())
+    }
+
+    /// Adds a tab with an empty world at the end, and shows it.
+    fn add(&mut self) -> Result<()> {
+        let editor = self.new_editor(Some(self.arrangement.current))?;
+        self.tabs.push(Tab { content: Content::Open(editor), is_first: false });
+        self.show(self.tabs.len() - 1)
+    }
+
+    fn show(&mut self, place: usize) -> Result<()> {
+        let current = self.arrangement.current;
+        if place == current || place >= self.tabs.len() {
+            return Ok(());
+        }
+        self.open_kept(place, Some(current))?;
+        if self.arrangement.partner() != Some(place) {
+            self.run = None;
+        }
+        (self.arrangement.previous, self.arrangement.current) = (current, place);
+        if let Ok([left, entered]) = self.tabs.get_disjoint_mut([current, place])
+            && let (Some(left), Some(entered)) = (left.editor_mut(), entered.editor_mut())
+        {
+            entered.take_tools_from(left);
+            entered.update();
+        }
+        Ok(())
+    }
+
+    fn move_to(&mut self, place: usize) {
+        let Arrangement { current, previous, .. } = self.arrangement;
+        let tab = self.tabs.remove(current);
+        self.tabs.insert(place, tab);
+        let without = previous - usize::from(previous > current);
+        self.arrangement.previous = if previous == current { place } else { without + usize::from(without >= place) };
+        self.arrangement.current = place;
+        self.run = None;
+    }
+}

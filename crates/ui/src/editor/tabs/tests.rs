@@ -1,0 +1,262 @@
+use std::path::Path;
+use std::time::Duration;
+
+use glam::{IVec2, UVec2};
+use pollster::FutureExt;
+use teralife_core::colour::Rgb;
+use teralife_core::geometry::{Grid, Point};
+use teralife_core::testing::picture;
+use teralife_session::{Draft, Ink};
+use teralife_world::PasteMode;
+use teralife_world::testing::{cpu, world_of};
+use web_time::Instant;
+
+use super::*;
+use crate::editor::tests::{cells, message, opening_of, shared_in};
+use crate::editor::{Stroke, ViewCommand};
+
+const GLIDER: &str = ".O./..O/OOO";
+
+/// With no first world, the tabs are those that were kept. Drafts and tabs are kept only if `is_kept`.
+pub fn tabs_in(folder: &Path, first: Option<(Grid, &str)>, is_kept: bool) -> Tabs {
+    let drafts = is_kept.then(|| Draft::folder_in(folder));
+    let opening = move |(grid, rows): (Grid, &str)| opening_of(world_of(&cpu(), grid, picture(rows)), drafts.clone());
+    let launch = Launch {
+        first: opening(first.unwrap_or((Grid::Open, "O"))),
+        is_asked_for: first.is_some(),
+        blank: Box::new(move || opening((Grid::Open, ""))),
+        kept_in: is_kept.then(|| folder.into()),
+    };
+    let mut tabs = Tabs::new(launch, shared_in(folder)).unwrap();
+    tabs.editor_mut().resize_view(UVec2::new(800, 600), 1.0);
+    settle(&mut tabs);
+    tabs
+}
+
+fn start(folder: &Path, rows: Option<&str>) -> Tabs {
+    tabs_in(folder, rows.map(|rows| (Grid::Open, rows)), true)
+}
+
+#[track_caller]
+fn wait_until(tabs: &mut Tabs, holds: impl Fn(&Tabs) -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    tabs.update();
+    while !holds(tabs) {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_micros(200));
+        tabs.update();
+    }
+}
+
+/// Waits for the answers to all commands, or for a question.
+#[track_caller]
+pub fn settle(tabs: &mut Tabs) {
+    wait_until(tabs, |tabs| tabs.editors().all(|editor| editor.is_idle() || editor.question.is_some()));
+}
+
+fn wait_for_the_end(tabs: &mut Tabs) {
+    wait_until(tabs, |tabs| {
+        tabs.run.is_none() && tabs.editors().all(|editor| editor.is_idle() && !editor.is_running())
+    });
+}
+
+fn change(tabs: &mut Tabs, command: TabCommand) {
+    tabs.apply(command);
+    wait_for_the_end(tabs);
+}
+
+fn apply(tabs: &mut Tabs, command: Command) {
+    tabs.editor_mut().apply(command);
+    wait_for_the_end(tabs);
+}
+
+fn draw(tabs: &mut Tabs, x: i64, y: i64) {
+    apply(tabs, Command::Stroke(Stroke { cells: vec![Point::new(x, y)], ink: Ink::Draw }));
+    apply(tabs, Command::Send(Request::EndStroke));
+}
+
+fn quit(mut tabs: Tabs) {
+    tabs.apply(TabCommand::Quit);
+    wait_until(&mut tabs, Tabs::is_closed);
+    tabs.finish(false).block_on().unwrap();
+}
+
+fn generations(tabs: &Tabs) -> Vec<u64> {
+    tabs.editors().map(|editor| editor.frame().generation).collect()
+}
+
+fn names(tabs: &Tabs) -> Vec<String> {
+    tabs.labels()
+        .into_iter()
+        .map(|label| if label.has_unsaved_edits { format!("*{}", label.name) } else { label.name })
+        .collect()
+}
+
+#[test]
+fn a_duplicate_has_the_cells_and_the_view_but_its_own_history() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::GoTo(4)));
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::new(30, -7))));
+    let camera = tabs.editor().camera();
+    change(&mut tabs, TabCommand::Duplicate);
+    assert_eq!((tabs.arrangement.current, tabs.editor().camera(), tabs.editor().frame().can_undo), (1, camera, false));
+    draw(&mut tabs, 9, 9);
+    assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![4, 4], 6));
+    change(&mut tabs, TabCommand::Cycle(1));
+    assert_eq!(cells(tabs.editor_mut()), picture(GLIDER).moved(Point::ONE));
+}
+
+#[test]
+fn the_buffer_and_the_colours_of_a_copy_go_to_every_tab() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(""));
+    change(&mut tabs, TabCommand::New);
+    apply(&mut tabs, Command::SetColour(Rgb::RED));
+    draw(&mut tabs, 0, 0);
+    apply(&mut tabs, Command::Send(Request::FindBounds));
+    apply(&mut tabs, Command::Copy);
+    let text = tabs.take_clipboard().unwrap();
+    for command in [TabCommand::Show(0), TabCommand::New] {
+        change(&mut tabs, command);
+        apply(&mut tabs, Command::PasteText(text.clone()));
+        apply(&mut tabs, Command::PasteAt(Point::ZERO, PasteMode::Or));
+        assert_eq!(cells(tabs.editor_mut()).only_colour(), Some(Rgb::RED));
+    }
+}
+
+#[test]
+fn two_that_are_shown_share_the_view_and_never_get_out_of_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    change(&mut tabs, TabCommand::ToggleSteppingTogether);
+    apply(&mut tabs, Command::Send(Request::Step));
+    change(&mut tabs, TabCommand::ToggleSteppingTogether);
+    apply(&mut tabs, Command::View(ViewCommand::Pan(IVec2::X)));
+    assert!(tabs.pair().is_some_and(|[present, partner]| present.camera() == partner.camera()));
+
+    apply(&mut tabs, Command::SetStride(3));
+    apply(&mut tabs, Command::Stride);
+    apply(&mut tabs, Command::Send(Request::StepBack));
+    assert_eq!(generations(&tabs), [2, 3]);
+    tabs.editor_mut().apply(Command::ToggleRun);
+    wait_until(&mut tabs, |tabs| generations(tabs)[0] > 20);
+    assert!(tabs.editor().is_running());
+    apply(&mut tabs, Command::ToggleRun);
+    let [first, second] = generations(&tabs)[..] else { panic!() };
+    assert_eq!((second - first, first % 3), (1, 2));
+    apply(&mut tabs, Command::Send(Request::Undo));
+    assert_eq!(generations(&tabs), [first, 3]);
+}
+
+#[test]
+fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    draw(&mut tabs, 9, 9);
+    change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
+    change(&mut tabs, TabCommand::MoveTo(0));
+    assert_eq!((names(&tabs), tabs.arrangement.partner()), (vec!["Untitled".into(), "*Untitled".into()], Some(1)));
+    for agrees in [false, true] {
+        change(&mut tabs, TabCommand::Close(Some(1)));
+        assert_eq!(tabs.arrangement.current, 1);
+        tabs.editor_mut().confirm(agrees);
+        settle(&mut tabs);
+    }
+    assert_eq!((tabs.labels().len(), tabs.arrangement.partner(), tabs.editor().frame().population), (1, None, 6));
+    change(&mut tabs, TabCommand::Close(None));
+    assert_eq!((tabs.labels().len(), tabs.editor().frame().population, tabs.is_closed()), (1, 0, false));
+}
+
+#[test]
+fn tabs_come_back_with_their_edits_files_generations_views_and_layout() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, file) = (folder.path(), folder.path().join("kept.tlife"));
+    let mut tabs = start(folder, Some(GLIDER));
+    apply(&mut tabs, Command::Save(file.clone()));
+    apply(&mut tabs, Command::Send(Request::GoTo(40)));
+    change(&mut tabs, TabCommand::New);
+    change(&mut tabs, TabCommand::New);
+    draw(&mut tabs, 5, 5);
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::new(30, -7))));
+    apply(&mut tabs, Command::Select(Some("1,2,3,4".parse().unwrap())));
+    change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
+    let (arrangement, place) = (tabs.arrangement, tabs.editor().place());
+    quit(tabs);
+
+    // The first tab is not opened in this run, and must come back all the same.
+    let tabs = start(folder, None);
+    assert!(tabs.editor().frame().drafts.is_empty(), "{}", message(tabs.editor()));
+    assert_eq!(names(&start(folder, None)), ["Untitled"], "a second window leaves them alone");
+    quit(tabs);
+
+    let mut tabs = start(folder, None);
+    assert_eq!(names(&tabs), ["kept.tlife", "Untitled", "*Untitled"]);
+    assert_eq!((tabs.arrangement, tabs.editor().place(), tabs.editor().frame().population), (arrangement, place, 1));
+    change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
+    change(&mut tabs, TabCommand::Show(0));
+    assert_eq!((tabs.editor().frame().generation, tabs.editor().frame().file.clone().unwrap().path), (40, file));
+    apply(&mut tabs, Command::Send(Request::Reset));
+    assert_eq!(cells(tabs.editor_mut()), picture(GLIDER));
+}
+
+#[test]
+fn a_tab_follows_its_file_and_keeps_the_world_if_the_file_has_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, file) = (folder.path(), folder.path().join("row.rle"));
+    let mut tabs = start(folder, Some("OOO"));
+    apply(&mut tabs, Command::Save(file.clone()));
+    quit(tabs);
+    std::fs::write(&file, "5o!").unwrap();
+    std::fs::File::options().write(true).open(&file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    for name in ["row.rle", "*row.rle"] {
+        let tabs = start(folder, None);
+        assert_eq!((names(&tabs), tabs.editor().frame().population), (vec![name.into()], 5));
+        quit(tabs);
+        _ = std::fs::remove_file(&file);
+    }
+}
+
+#[test]
+fn worlds_from_the_command_line_do_not_pile_up_unless_they_are_edited() {
+    let folder = tempfile::tempdir().unwrap();
+    for (is_edited, count) in [(false, 1), (false, 1), (true, 1), (false, 2), (false, 2)] {
+        let mut tabs = start(folder.path(), Some(GLIDER));
+        assert_eq!((tabs.labels().len(), tabs.arrangement.current), (count, count - 1));
+        if is_edited {
+            draw(&mut tabs, 9, 9);
+        }
+        quit(tabs);
+    }
+    assert_eq!(teralife_core::platform::files::list(&Draft::folder_in(folder.path())).len(), 2);
+}
+
+#[test]
+fn a_damaged_list_of_tabs_loses_no_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(""));
+    draw(&mut tabs, 0, 0);
+    quit(tabs);
+    std::fs::write(folder.path().join("tabs.json"), "{\"tabs\": [").unwrap();
+    let mut tabs = start(folder.path(), None);
+    let (_, restore) = tabs.editor().message().unwrap().offer.clone().unwrap();
+    apply(&mut tabs, restore);
+    assert_eq!(cells(tabs.editor_mut()), picture("O"));
+}
+
+#[test]
+fn quitting_asks_only_about_edits_that_cannot_be_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(Draft::folder_in(folder.path()), "a file is in the way").unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    draw(&mut tabs, 9, 9);
+    change(&mut tabs, TabCommand::New);
+    for agrees in [false, true] {
+        change(&mut tabs, TabCommand::Quit);
+        assert!(tabs.editor().question().unwrap().is_about_closing() && !tabs.is_closed());
+        tabs.editor_mut().confirm(agrees);
+        settle(&mut tabs);
+    }
+    wait_until(&mut tabs, Tabs::is_closed);
+}

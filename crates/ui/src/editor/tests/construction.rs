@@ -1,0 +1,172 @@
+//! The tools for building: the timeline, marks, notes, objects, and work across the edges of a torus.
+
+use teralife_core::geometry::GridSize;
+use teralife_format::Notes;
+
+use super::*;
+
+fn send(editor: &mut Editor, request: Request) {
+    apply(editor, Command::Send(request));
+}
+
+fn go_to(editor: &mut Editor, generation: u64) {
+    send(editor, Request::GoTo(generation));
+    wait_until(editor, |editor| !editor.is_running() && editor.frame().generation == generation);
+}
+
+fn states(editor: &mut Editor) -> Vec<u8> {
+    cells(editor).cells().map(|(_, cell)| cell.state).collect()
+}
+
+fn torus(cells: Pattern) -> Editor {
+    editor_of(Grid::Wrap(GridSize::square(16)), cells).0
+}
+
+fn cells_at<const N: usize>(places: [[i64; 2]; N]) -> Pattern {
+    places.into_iter().map(|place| (Point::from(place), Cell::ALIVE)).collect()
+}
+
+#[test]
+fn a_drag_along_the_timeline_goes_both_ways_and_is_undone_as_one() {
+    let mut editor = editor(GLIDER);
+    go_to(&mut editor, 400);
+    for (sought, reached) in [(100, 100), (300, 300), (0, 0), (999, 400), (40, 40)] {
+        send(&mut editor, Request::Seek(sought));
+        assert_eq!((editor.frame().generation, editor.frame().timeline.last), (reached, 400));
+        assert_eq!(cells(&mut editor), picture(GLIDER).moved(Point::splat(reached as i64 / 4)));
+    }
+    apply(&mut editor, Command::EndSeek);
+    send(&mut editor, Request::Undo);
+    assert_eq!(editor.frame().generation, 400);
+
+    send(&mut editor, Request::Seek(40));
+    drag(&mut editor, &[([-9, -9], NONE)]);
+    settle(&mut editor);
+    assert_eq!((editor.frame().timeline.first, editor.frame().timeline.last), (40, 40));
+}
+
+#[test]
+fn marks_are_switched_on_set_cleared_and_switched_off() {
+    let mut editor = editor("OOO....OO/.......OO");
+    select(&mut editor, "7,0,2,1");
+    apply(&mut editor, Command::Mark);
+    assert_eq!(editor.frame().rule.to_string(), "LifeHistory");
+    send(&mut editor, Request::Step);
+    assert_eq!(states(&mut editor), [1, 2, 1, 2, 3, 3, 1, 1, 1]);
+    apply_all(&mut editor, [Command::Escape, Command::ClearHistory]);
+    assert_eq!(states(&mut editor), [1, 1, 3, 3, 1, 1, 1]);
+    select(&mut editor, "7,0,1,1");
+    apply(&mut editor, Command::Mark);
+    assert_eq!(states(&mut editor), [1, 1, 1, 3, 1, 1, 1]);
+    send(&mut editor, Request::ToggleMarks);
+    assert_eq!((editor.frame().rule.clone(), states(&mut editor)), (Rule::LIFE, vec![1; 7]));
+
+    apply_all(&mut editor, [Command::Send(Request::SetRule("/2/3".parse().unwrap())), Command::Mark]);
+    assert_eq!(message(&editor), "Only a rule of two states can have marks, and /2/3 has 3.");
+}
+
+#[test]
+fn the_generation_and_the_notes_are_edits_like_any_other() {
+    let mut editor = editor(GLIDER);
+    go_to(&mut editor, 8);
+    send(&mut editor, Request::SetGeneration(1 << 40));
+    assert_eq!((editor.frame().generation, editor.frame().has_unsaved_edits), (1 << 40, true));
+    assert_eq!(cells(&mut editor), picture(GLIDER).moved(Point::splat(2)));
+
+    let notes = Notes::new(Some("Käfer".into()), None, vec!["It crawls.".into()]);
+    send(&mut editor, Request::SetNotes(notes.clone()));
+    assert_eq!((&*editor.frame().notes, editor.frame().has_unsaved_edits), (&notes, true));
+    send(&mut editor, Request::Undo);
+    send(&mut editor, Request::Undo);
+    assert_eq!((&*editor.frame().notes, editor.frame().generation), (&Notes::default(), 8));
+
+    send(&mut editor, Request::SetRule("B03/S23".parse().unwrap()));
+    send(&mut editor, Request::SetGeneration(1));
+    assert!(message(&editor).contains("only by an even count") && editor.frame().generation == 8);
+}
+
+#[test]
+fn a_click_with_the_select_tool_selects_the_object_under_it() {
+    let mut editor = editor(".O..O...OO/O.......OO/O...O/OOOO");
+    editor.apply(Command::SetTool(Tool::Select));
+    for (cell, selected) in [([0, 2], Some("0,0,5,4")), ([10, 1], Some("8,0,2,2")), ([14, 9], None)] {
+        drag(&mut editor, &[(cell, NONE)]);
+        settle(&mut editor);
+        assert_eq!(editor.selection(), selected.map(|area| area.parse().unwrap()));
+    }
+}
+
+#[test]
+fn shift_stretches_a_selection_and_all_else_can_be_advanced_without_it() {
+    let mut editor = editor("OOO...OOO");
+    editor.apply(Command::SetTool(Tool::Select));
+    select(&mut editor, "0,0,2,1");
+    drag(&mut editor, &[([2, 1], SHIFT)]);
+    apply(&mut editor, Command::AdvanceOutside);
+    assert_eq!((editor.selection(), editor.frame().generation), (Some("0,0,3,2".parse().unwrap()), 0));
+    assert_eq!(cells(&mut editor), cells_at([[0, 0], [1, 0], [2, 0], [7, -1], [7, 0], [7, 1]]));
+}
+
+#[test]
+fn a_floating_paste_knows_where_it_overlaps() {
+    let mut editor = editor("OOO");
+    select(&mut editor, "0,0,3,1");
+    apply_all(&mut editor, [Command::Copy, Command::Escape, Command::Paste]);
+    for (pointer, overlap) in [([2, 0], &[[1, 0], [2, 0]][..]), ([2, 1], &[])] {
+        point(&mut editor, Pointer::Move, pointer, NONE);
+        settle(&mut editor);
+        assert_eq!(Vec::from_iter(editor.overlap().iter().map(|cell| cell.to_array())), overlap);
+    }
+}
+
+#[test]
+fn a_paste_crosses_the_corner_of_a_torus_and_is_undone_as_one() {
+    let mut editor = torus(picture("OO/OO"));
+    select(&mut editor, "0,0,2,2");
+    apply_all(&mut editor, [Command::Cut, Command::PasteAt(Point::splat(8), PasteMode::Or)]);
+    assert_eq!(cells(&mut editor), cells_at([[7, 7], [-8, 7], [7, -8], [-8, -8]]));
+    editor.apply(Command::SetTool(Tool::Select));
+    drag(&mut editor, &[([7, 7], NONE)]);
+    settle(&mut editor);
+    assert_eq!(editor.selection(), Some("7,7,2,2".parse().unwrap()));
+    send(&mut editor, Request::Undo);
+    assert_eq!(editor.frame().population, 0);
+}
+
+#[test]
+fn a_selection_goes_round_a_torus_and_is_whole_while_it_lies_across_the_edge() {
+    let mut editor = torus(picture("OO.O//O").moved(Point::new(4, 0)));
+    select(&mut editor, "4,0,4,1");
+    apply_all(&mut editor, [Command::Nudge(IVec2::X), Command::Nudge(IVec2::X)]);
+    let across = cells_at([[6, 0], [7, 0], [-7, 0], [4, 2]]);
+    assert_eq!(cells(&mut editor), across);
+
+    apply(&mut editor, Command::Copy);
+    assert!(editor.clipboard.take().unwrap().ends_with("2obo!\n"));
+    for (command, left) in [(Command::Clear, 1), (Command::ClearOutside, 3)] {
+        apply(&mut editor, command);
+        assert_eq!(editor.frame().population, left);
+        send(&mut editor, Request::Undo);
+    }
+    apply(&mut editor, Command::Identify);
+    assert!(message(&editor).contains("across an edge"));
+
+    apply_all(&mut editor, [Command::Nudge(IVec2::X), Command::Nudge(IVec2::X)]);
+    assert_eq!(editor.selection(), Some("-8,0,4,1".parse().unwrap()));
+    assert_eq!(cells(&mut editor), cells_at([[-8, 0], [-7, 0], [-5, 0], [4, 2]]));
+}
+
+#[test]
+fn messages_are_sentences_and_only_remarks_pass() {
+    let mut editor = editor(GLIDER);
+    editor.report(&Error::NoLiveCells);
+    assert!(message(&editor).starts_with(char::is_uppercase) && message(&editor).ends_with('.'));
+    assert_eq!(sentence("glider.rle: line 2: it is bad"), "glider.rle: line 2: it is bad.");
+
+    let folder = tempfile::tempdir().unwrap();
+    go_to(&mut editor, 4);
+    for (name, passes) in [("whole.tlife", true), ("partial.cells", false)] {
+        apply(&mut editor, Command::Save(folder.path().join(name)));
+        assert_eq!(editor.message().unwrap().end().is_some(), passes, "{}", message(&editor));
+    }
+}

@@ -1,0 +1,57 @@
+//! Taking the keys that stand for actions out of a frame's input.
+
+use egui::{Event, FocusDirection, Key, Modifiers, Ui};
+use teralife_core::platform::IS_BROWSER;
+
+use super::Panels;
+use super::actions::Effect;
+use crate::editor::{Command, Editor, Tabs};
+
+impl Panels {
+    /// Takes the keys before any widget sees them, or a focused button would take Space as a click.
+    pub(super) fn take_shortcuts(&mut self, ui: &Ui, tabs: &mut Tabs) {
+        if ui.ctx().text_edit_focused() {
+            return;
+        }
+        let mut events = ui.input_mut(|input| std::mem::take(&mut input.events));
+        let mut follows_shortcut = false;
+        events.retain(|event| {
+            // A key that opens a field is not typed into it too.
+            if std::mem::take(&mut follows_shortcut) && matches!(event, Event::Text(_)) {
+                return false;
+            }
+            let Some(effect) = self.effect_of(event, ui, tabs.editor()) else { return true };
+            // Tab and the arrows would also move the focus, and from a field no key would come here again.
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+            self.carry_out(ui, tabs, effect);
+            follows_shortcut = true;
+            false
+        });
+        ui.input_mut(|input| input.events = events);
+    }
+
+    fn effect_of(&self, event: &Event, ui: &Ui, editor: &Editor) -> Option<Effect> {
+        let bound = |modifiers: Modifiers, key: Key| {
+            self.keys.action_for(modifiers, key, editor.floating().is_some()).map(|action| action.effect.clone())
+        };
+        match *event {
+            // A menu closes itself when it sees this.
+            Event::Key { key: Key::Escape, .. } if egui::Popup::is_any_open(ui.ctx()) => None,
+            // A field has lost the focus by now, and must still learn why.
+            Event::Key { key: Key::Escape, .. } if self.was_typing => None,
+            Event::Key { key: Key::Escape, pressed: true, .. } if self.are_hidden && !editor.can_escape() => {
+                Some(Effect::TogglePanels)
+            }
+            Event::Key { key: Key::Escape, pressed: true, .. } if self.colours.is_open && !self.are_hidden => {
+                Some(Effect::ToggleColours)
+            }
+            // A browser tells of these twice, and a desktop only by the events below.
+            Event::Key { key: Key::C | Key::X, modifiers, .. } if IS_BROWSER && modifiers.command => None,
+            Event::Key { key, modifiers, pressed: true, .. } => bound(modifiers, key),
+            Event::Copy => bound(Modifiers::COMMAND, Key::C),
+            Event::Cut => bound(Modifiers::COMMAND, Key::X),
+            Event::Paste(ref text) => Some(Effect::Do(Command::PasteText(text.clone()))),
+            _ => None,
+        }
+    }
+}

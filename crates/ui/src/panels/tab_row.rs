@@ -1,0 +1,115 @@
+//! The row of tabs, which is there once two worlds are open.
+
+use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
+use teralife_format::plain;
+
+use super::actions::{CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER};
+use super::icon::Icon;
+use super::menu;
+use super::theme::{panel_frame, stack_tints, tones};
+use super::widgets::{Controls, ICON_BUTTON, divider, icon, named};
+use crate::editor::{Label, Layout, TabCommand};
+
+const NAME_WIDTH: f32 = 200.0;
+
+#[derive(Default)]
+pub struct TabRow {
+    /// The present tab of the last frame. A new one is scrolled into view.
+    last_shown: usize,
+}
+
+impl TabRow {
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, labels: &[Label]) {
+        if labels.len() < 2 {
+            return;
+        }
+        egui::Panel::top("tabs").frame(panel_frame(Margin::symmetric(10, 3))).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.spacing_mut().interact_size.y = ICON_BUTTON.y;
+            let right_to_left = egui::Layout::right_to_left(egui::Align::Center);
+            ui.allocate_ui_with_layout(vec2(ui.available_width(), ICON_BUTTON.y), right_to_left, |ui| {
+                controls.icons(ui, &[&STACK, &SIDE_BY_SIDE]);
+                if controls.arrangement.partner().is_some() {
+                    divider(ui);
+                    controls.icons(ui, &[&STEP_TOGETHER]);
+                }
+                if controls.arrangement.partner().is_some() && controls.arrangement.layout == Layout::SideBySide {
+                    controls.icons(ui, &[&LINK_VIEWS]);
+                }
+                ui.style_mut().always_scroll_the_only_direction = true;
+                let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    egui::ScrollArea::horizontal()
+                        .scroll_bar_visibility(hidden)
+                        .show(ui, |ui| self.show_tabs(ui, controls, labels));
+                });
+            });
+        });
+    }
+
+    fn show_tabs(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, labels: &[Label]) {
+        let current = controls.arrangement.current;
+        let places: Vec<egui::Rect> =
+            labels.iter().enumerate().map(|(place, label)| show_tab(ui, controls, place, label)).collect();
+        if std::mem::replace(&mut self.last_shown, current) != current {
+            ui.scroll_to_rect(places[current], None);
+        }
+        // A drag begins on the present tab, because a press shows one.
+        let is_dragging = ui.ctx().drag_stopped_id().is_some_and(|id| id == id_of(current));
+        if let Some(pointer) = ui.ctx().pointer_latest_pos().filter(|_| is_dragging) {
+            let place = places.iter().filter(|place| place.right() < pointer.x).count();
+            controls.effects.push(Effect::Tabs(TabCommand::MoveTo(place)));
+        }
+    }
+}
+
+fn id_of(place: usize) -> egui::Id {
+    egui::Id::unique(("tab", place))
+}
+
+fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Label) -> egui::Rect {
+    let arrangement = controls.arrangement;
+    let (is_present, is_partner) = (place == arrangement.current, Some(place) == arrangement.partner());
+    let name = format!("{}{}", if label.has_unsaved_edits { "*" } else { "" }, label.name);
+    let ink = if is_present { tones(ui).strong_text } else { tones(ui).text };
+    let text = egui::WidgetText::from(RichText::new(&name).color(ink));
+    let text = text.into_galley(ui, Some(egui::TextWrapMode::Truncate), NAME_WIDTH, egui::TextStyle::Body);
+    let (whole, _) = ui.allocate_exact_size(vec2(text.size().x + 52.0, 26.0), Sense::hover());
+    let tab = named(ui.interact(whole, id_of(place), Sense::click_and_drag()), Role::Tab, &name);
+    if is_present || is_partner || tab.hovered() {
+        let fill = if is_present { tones(ui).tint } else { tones(ui).well };
+        ui.painter().rect_filled(whole, super::theme::RADIUS, fill);
+    }
+    let badge = whole.left_center() + vec2(13.0, 0.0);
+    if arrangement.layout == Layout::Stacked && arrangement.partner().is_some() && (is_present || is_partner) {
+        ui.painter().circle_filled(badge, 4.5, stack_tints(arrangement)[usize::from(is_partner)]);
+    } else {
+        let (glyph, colour) =
+            if label.is_running { (Icon::Play, tones(ui).accent) } else { (Icon::File, tones(ui).weak_text) };
+        ui.painter().text(
+            badge,
+            egui::Align2::CENTER_CENTER,
+            glyph.unicode(),
+            egui::FontId::proportional(12.0),
+            colour,
+        );
+    }
+    ui.painter().galley(whole.left_center() + vec2(24.0, -text.size().y / 2.0), text, ink);
+
+    let cross = egui::Rect::from_center_size(whole.right_center() - vec2(14.0, 0.0), egui::Vec2::splat(20.0));
+    let mut cross_ui = ui.new_child(egui::UiBuilder::new().max_rect(cross).id_salt(place));
+    cross_ui.spacing_mut().button_padding = vec2(0.0, 0.0);
+    cross_ui.spacing_mut().interact_size = cross.size();
+    let cross = cross_ui.put(cross, Button::new(icon(Icon::X).size(12.0).weak()).frame_when_inactive(false));
+    let command = if named(cross, Role::Button, &format!("Close {name}")).clicked() || tab.middle_clicked() {
+        Some(TabCommand::Close(Some(place)))
+    } else {
+        (tab.clicked() || tab.secondary_clicked() || tab.drag_started()).then_some(TabCommand::Show(place))
+    };
+    controls.effects.extend(command.map(Effect::Tabs));
+    menu::show_context(&tab, controls, &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK], &[&CLOSE_TAB]]);
+    if let Some(path) = &label.path {
+        tab.on_hover_text(plain(&path.to_string_lossy()));
+    }
+    whole
+}
