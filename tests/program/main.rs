@@ -23,6 +23,8 @@ mod released;
 mod rules;
 mod run;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod screens;
 mod search;
 mod settings;
 #[cfg(unix)]
