@@ -10,6 +10,11 @@ use crate::editor::Arrangement;
 
 /// See `build.rs`.
 const ICONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/icons.ttf"));
+const TEXT: &[u8] = if IS_BROWSER {
+    include_bytes!(concat!(env!("OUT_DIR"), "/latin.ttf"))
+} else {
+    epaint_default_fonts::UBUNTU_LIGHT
+};
 
 pub const RADIUS: u8 = 6;
 const ERROR_ON_DARK: Color32 = Color32::from_rgb(0xff, 0x9d, 0x94);
@@ -102,7 +107,7 @@ pub fn install(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
     // The icons stand on the baseline, and should be centred on the line.
     let lowered = egui::FontTweak { y_offset_factor: 0.11, ..Default::default() };
-    fonts.font_data.insert("text".into(), FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.font_data.insert("text".into(), FontData::from_static(TEXT).into());
     fonts.font_data.insert("icons".into(), FontData::from_static(ICONS).tweak(lowered).into());
     // The icons come before the emoji, which use some of the same codes.
     for family in [FontFamily::Proportional, FontFamily::Monospace] {
