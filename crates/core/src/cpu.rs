@@ -1,14 +1,15 @@
 //! The threads and the instruction set that work on the CPU runs on.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use fearless_simd::Level;
 use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::platform::instruction_sets;
-use crate::platform::threads::{give_way, pool};
+use crate::platform::threads::{background_pool, give_way, pool};
 
 /// These are not worth waking another thread for.
 const FEW_ITEMS: usize = 4;
@@ -36,6 +37,9 @@ pub struct InstructionSet {
 pub struct Cpu {
     instructions: InstructionSet,
     threads: Arc<rayon::ThreadPool>,
+    /// A thread cannot get its priority back, so work in the background has threads of its own.
+    background: OnceLock<Arc<rayon::ThreadPool>>,
+    is_in_background: AtomicBool,
 }
 
 impl Cpu {
@@ -45,7 +49,12 @@ impl Cpu {
     }
 
     fn with(instructions: InstructionSet, threads: Option<usize>) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { instructions, threads: pool(threads)? }))
+        Ok(Arc::new(Self {
+            instructions,
+            threads: pool(threads)?,
+            background: OnceLock::new(),
+            is_in_background: false.into(),
+        }))
     }
 
     pub fn level(&self) -> Level {
@@ -61,16 +70,32 @@ impl Cpu {
     }
 
     pub fn threads(&self) -> &rayon::ThreadPool {
-        &self.threads
+        self.background_threads().unwrap_or(&self.threads)
+    }
+
+    fn background_threads(&self) -> Option<&rayon::ThreadPool> {
+        self.background.get().filter(|_| self.is_in_background.load(Ordering::Relaxed)).map(Arc::as_ref)
+    }
+
+    /// In the background, its work gets only the time that nothing else wants.
+    pub fn set_in_background(&self, is_in_background: bool) -> Result<()> {
+        if is_in_background
+            && self.background.get().is_none()
+            && let Some(threads) = background_pool(self.threads.current_num_threads())?
+        {
+            _ = self.background.set(threads);
+        }
+        self.is_in_background.store(is_in_background, Ordering::Relaxed);
+        Ok(())
     }
 
     /// Does `work` on every item, with the calling thread as one of the threads. A parallel iterator would put it
-    /// to sleep, and waking it takes a good part of a short pass.
+    /// to sleep, and waking it takes a good part of a short pass. In the background it does sleep.
     pub async fn share<I>(&self, items: I, work: impl Fn(I::Item) + Sync)
     where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
     {
-        let threads = self.threads.current_num_threads().min(items.len());
+        let threads = self.threads().current_num_threads().min(items.len());
         if threads == 1 {
             for item in items {
                 work(item);
@@ -89,6 +114,9 @@ impl Cpu {
                 work(item);
             }
         };
+        if let Some(background) = self.background_threads() {
+            return background.install(|| (0..threads).into_par_iter().with_max_len(1).for_each(run));
+        }
         self.threads.in_place_scope(|scope| {
             // Each other thread holds a copy until it is done, or panics.
             let at_work = Arc::new(());
@@ -112,8 +140,8 @@ impl Cpu {
             return items.iter().map(make).collect();
         }
         let mut made = Vec::with_capacity(items.len());
-        for part in items.chunks(ITEMS_A_THREAD * self.threads.current_num_threads()) {
-            self.threads.install(|| made.par_extend(part.par_iter().map(&make)));
+        for part in items.chunks(ITEMS_A_THREAD * self.threads().current_num_threads()) {
+            self.threads().install(|| made.par_extend(part.par_iter().map(&make)));
             give_way().await;
         }
         made
@@ -128,7 +156,7 @@ impl Cpu {
 impl fmt::Display for Cpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.instruction_set();
-        match self.threads.current_num_threads() {
+        match self.threads().current_num_threads() {
             1 => write!(f, "{name}, 1 thread"),
             threads => write!(f, "{name}, {threads} threads"),
         }

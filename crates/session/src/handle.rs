@@ -120,18 +120,23 @@ impl Handle {
 
     /// Waits for the session to open, or to fail to, and says whether it has. There is then a frame to `receive`.
     pub fn wait_until_open(&self, longest: Duration) -> bool {
+        self.wait_until(longest, |mailbox| mailbox.has_opened || mailbox.has_ended)
+    }
+
+    /// Waits until there is a frame to `receive` that answers every request.
+    pub fn wait_for_answers(&self, longest: Duration) {
+        self.wait_until(longest, |mailbox| mailbox.update.as_ref().is_some_and(|update| update.answered == self.sent));
+    }
+
+    fn wait_until(&self, longest: Duration, holds: impl Fn(&Mailbox) -> bool) -> bool {
         let deadline = Instant::now() + longest;
-        loop {
-            let mailbox = self.mailbox.lock();
-            if mailbox.has_opened || mailbox.has_ended {
-                return true;
-            }
-            drop(mailbox);
+        while !holds(&self.mailbox.lock()) {
             if Instant::now() >= deadline {
                 return false;
             }
-            std::thread::sleep(Duration::from_millis(2));
+            std::thread::sleep(Duration::from_micros(500));
         }
+        true
     }
 
     /// Whether `frame` is of a world yet.

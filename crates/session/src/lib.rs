@@ -193,6 +193,7 @@ impl Session {
             Request::ToggleIcons => self.toggle_icons(),
             Request::SetTrails(length) => self.set_trails(length),
             Request::SetSpeed(speed) => self.playback.speed = speed,
+            Request::SetHidden(is_hidden) => self.world.scheduler().set_in_background(is_hidden)?,
             Request::SetEngine(engine) => self.world.choose_engine(engine).await?,
             Request::FindExtent => self.events.push(Event::Extent(self.world.find_extent().await?)),
             Request::FindBounds => self.events.push(Event::Selected(self.world.bounds_with_marks().await?)),

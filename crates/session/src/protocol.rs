@@ -60,6 +60,8 @@ pub enum Request {
     /// Sets their length in generations, or turns them off with 0.
     SetTrails(u32),
     SetSpeed(Speed),
+    /// While nobody sees the world, it runs on the time that nothing else wants.
+    SetHidden(bool),
     /// Moves the world to this engine, and keeps it and the worlds to come there.
     SetEngine(EngineKind),
     FindExtent,
@@ -257,6 +259,7 @@ impl Request {
             | Self::ToggleIcons
             | Self::SetTrails(_)
             | Self::SetSpeed(_)
+            | Self::SetHidden(_)
             | Self::SetState(_)
             | Self::SetBuffers(_)
             | Self::FindOverlap(_)

@@ -2,7 +2,7 @@
 //!
 //! An `Editor` has one world, and `Tabs` has one for each tab.
 //!
-//! It never waits for the session. What only changes the view is done at once. Other commands wait their
+//! It never waits for the session beyond a moment. What only changes the view is done at once. Other commands wait their
 //! turn in a queue, because what one means can depend on the answer to the last, as Copy does on Select all.
 
 mod answers;
@@ -43,12 +43,13 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::memory::Ledger;
+use teralife_core::platform::IS_BROWSER;
 use teralife_core::rule::Rule;
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
-use teralife_session::{Activity, Busy, Frame, Handle, RequestId, Session, Study, UnsavedEdits};
+use teralife_session::{Activity, Busy, Frame, Handle, Request, RequestId, Session, Study, UnsavedEdits};
 use teralife_world::{PasteMode, WorldOptions};
 pub use tools::{Brush, Stroke, Tool};
 use web_time::Instant;
@@ -61,6 +62,9 @@ use self::view::ViewState;
 
 /// Work that takes less than this is not worth a progress bar.
 pub const NOTICEABLE_WAIT: Duration = Duration::from_millis(60);
+
+/// Half of a frame at 60 Hz.
+const BRIEF_WAIT: Duration = Duration::from_millis(8);
 
 pub type FutureSession = Pin<Box<dyn Future<Output = Result<Session>>>>;
 
@@ -120,6 +124,8 @@ pub struct Editor {
     shared: Rc<Shared>,
     errands: Vec<Errand>,
     pairing: Pairing,
+    /// Whether the session has been told that it runs unseen.
+    runs_hidden: bool,
     /// What it is to bring back from an earlier run, until it has.
     reopening: Option<Reopening>,
     /// Whether it offers the newest draft once it is open.
@@ -158,6 +164,7 @@ impl Editor {
             shared,
             errands: Vec::new(),
             pairing: Pairing::Alone,
+            runs_hidden: false,
             reopening: None,
             offers_draft: false,
             soups: SoupSettings {
@@ -187,6 +194,15 @@ impl Editor {
         self.session.wait_until_open(longest);
     }
 
+    /// Gives a session that is at rest a moment to answer, so that a key shows in its own frame and not the next.
+    pub fn wait_briefly(&mut self) {
+        // In a browser, the session runs only while the window does not.
+        if !IS_BROWSER && !self.session.has_answered() && !self.frame().is_running {
+            self.session.wait_for_answers(BRIEF_WAIT);
+            self.update();
+        }
+    }
+
     /// Takes in what the session has answered, and sends it what can go now.
     pub fn update(&mut self) {
         // The view cannot be fitted to the world before its size is known.
@@ -212,6 +228,13 @@ impl Editor {
         self.ask_for_overlap();
         if self.busy().is_none() {
             self.expects_running = None;
+        }
+    }
+
+    fn set_shown(&mut self, is_shown: bool) {
+        let runs_hidden = !is_shown && self.is_running();
+        if std::mem::replace(&mut self.runs_hidden, runs_hidden) != runs_hidden {
+            self.session.send(Request::SetHidden(runs_hidden));
         }
     }
 

@@ -14,7 +14,7 @@ impl Panels {
             return;
         }
         let mut events = ui.input_mut(|input| std::mem::take(&mut input.events));
-        let mut follows_shortcut = false;
+        let (count, mut follows_shortcut) = (events.len(), false);
         events.retain(|event| {
             // A key that opens a field is not typed into it too.
             if std::mem::take(&mut follows_shortcut) && matches!(event, Event::Text(_)) {
@@ -27,6 +27,9 @@ impl Panels {
             follows_shortcut = true;
             false
         });
+        if events.len() < count {
+            tabs.editor_mut().wait_briefly();
+        }
         ui.input_mut(|input| input.events = events);
     }
 

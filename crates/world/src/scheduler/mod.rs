@@ -125,6 +125,11 @@ impl Scheduler {
         }
     }
 
+    /// See `Cpu::set_in_background`.
+    pub fn set_in_background(&self, is_in_background: bool) -> Result<()> {
+        self.machine.as_ref().map_or(Ok(()), |machine| machine.cpu.set_in_background(is_in_background))
+    }
+
     /// Keeps worlds on the GPU, or else on the CPU, unless the user has named another engine.
     pub fn keep_to_tiles(&mut self) {
         if std::mem::take(&mut self.compares) {

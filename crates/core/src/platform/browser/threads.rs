@@ -29,6 +29,10 @@ pub fn pool(_threads: Option<usize>) -> Result<Arc<ThreadPool>> {
     Ok(POOL.with(|pool| pool.get_or_init(|| Arc::new(build())).clone()))
 }
 
+pub fn background_pool(_threads: usize) -> Result<Option<Arc<ThreadPool>>> {
+    Ok(None)
+}
+
 /// Long work calls this often. If it has had its turn, the page takes input and draws before it goes on.
 pub async fn give_way() {
     if TURN_BEGAN.get().elapsed() >= TURN {

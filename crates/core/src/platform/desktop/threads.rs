@@ -15,6 +15,23 @@ pub fn pool(threads: Option<usize>) -> Result<Arc<ThreadPool>> {
     Ok(Arc::new(ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build().map_err(io::Error::other)?))
 }
 
+/// Threads that run only on cores which would be idle. With a low priority alone, Linux would count their cores as taken.
+#[cfg(target_os = "linux")]
+pub fn background_pool(threads: usize) -> Result<Option<Arc<ThreadPool>>> {
+    let make_idle = |_| {
+        // SAFETY: zeros are valid parameters, and the call only reads them.
+        unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()) };
+    };
+    let builder = ThreadPoolBuilder::new().num_threads(threads).start_handler(make_idle);
+    Ok(Some(Arc::new(builder.build().map_err(io::Error::other)?)))
+}
+
+/// See `lower_priority`.
+#[cfg(not(target_os = "linux"))]
+pub fn background_pool(_threads: usize) -> Result<Option<Arc<ThreadPool>>> {
+    Ok(None)
+}
+
 /// Long work calls this often, for the sake of a browser. Threads take turns by themselves.
 pub async fn give_way() {}
 

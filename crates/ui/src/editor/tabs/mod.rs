@@ -197,6 +197,13 @@ impl Tabs {
         self.tabs.iter_mut().filter_map(Tab::editor_mut)
     }
 
+    /// Each comes with whether it is shown.
+    fn editors_as_shown(&mut self) -> impl Iterator<Item = (&mut Editor, bool)> {
+        let shown = [Some(self.arrangement.current), self.arrangement.partner()];
+        let tabs = self.tabs.iter_mut().enumerate();
+        tabs.filter_map(move |(place, tab)| Some((tab.editor_mut()?, shown.contains(&Some(place)))))
+    }
+
     pub fn arrangement(&self) -> Arrangement {
         self.arrangement
     }
@@ -212,12 +219,9 @@ impl Tabs {
 
     /// Takes in what the sessions have answered, and sends them what can go now.
     pub fn update(&mut self) {
-        let shown = [Some(self.arrangement.current), self.arrangement.partner()];
-        for (place, tab) in self.tabs.iter_mut().enumerate() {
+        for (editor, is_shown) in self.editors_as_shown() {
             // A session makes no new picture until its last is taken, so a hidden world runs without any.
-            if let Some(editor) = tab.editor_mut()
-                && (shown.contains(&Some(place)) || editor.session.has_news())
-            {
+            if is_shown || editor.session.has_news() {
                 editor.update();
             }
         }
@@ -234,7 +238,8 @@ impl Tabs {
             partner.look_like(present.camera());
         }
         self.keep_in_step();
-        for editor in self.editors_mut() {
+        for (editor, is_shown) in self.editors_as_shown() {
+            editor.set_shown(is_shown);
             editor.send();
         }
     }
