@@ -289,3 +289,16 @@ fn a_bad_key_in_the_settings_is_reported() {
         "{errors}"
     );
 }
+
+#[test]
+fn the_tabs_that_a_release_has_kept_come_back() {
+    let desktop = Desktop::new();
+    for name in ["tabs.json", "unsaved/1798885049-8877-.tlife", "unsaved/1798885054-99ad-.edits"] {
+        let kept = std::fs::read(format!("{}/tests/tabs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        desktop.sandbox.write(&format!("data/teralife/{name}"), kept);
+    }
+    let _program = desktop.launch("--engine cpu");
+    desktop.wait_for("1 3 paused");
+    desktop.work(&["key ctrl+Next"]);
+    desktop.wait_for(&format!("3 {} paused", desktop.sandbox.run("-g 64 --seed 5 -n 3 --engine cpu")["population"]));
+}

@@ -58,7 +58,7 @@ test("a search runs in the page, and a click on a find opens its soup", async (t
   await user.opens("#pattern=soup:k_teralife0&generation=0", /population 126, paused/);
   // These are the tab, its button, and the first row. A search that a second round stops keeps its rows.
   for (let rounds = 0; rounds < 100 && (await user.page.title()).includes("k_teralife0"); rounds++) {
-    for (const y of [229, 372, 460]) {
+    for (const y of [65, 208, 296]) {
       await user.page.mouse.click(1235, y, { delay: 100 });
       await user.page.waitForTimeout(700);
     }

@@ -27,6 +27,7 @@ struct Settings {
     #[command(flatten)]
     output: OutputFlags,
     #[arg(skip)]
+    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window has keys"))]
     keys: Keys,
 }
 

@@ -251,7 +251,7 @@ impl Panels {
                 self.side.library.wants_focus = true;
             }
             Effect::ToggleRecording if editor.frame().recorded.is_some() => {
-                editor.apply(Command::Send(Request::StopRecording))
+                editor.apply(Command::Send(Request::StopRecording));
             }
             Effect::ToggleRecording => self.sheet = Some(Sheet::Dialog(Dialog::new(Purpose::Record, editor))),
             Effect::ToggleColours => self.colours.is_open = !self.colours.is_open,
