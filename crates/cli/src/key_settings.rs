@@ -7,15 +7,15 @@ use teralife_core::error::{Result, refuse};
 pub const TABLE: &str = "keys";
 
 /// The keys for each name. Only the window knows what they mean.
-pub type Keys = BTreeMap<String, Vec<String>>;
+pub type KeyTable = BTreeMap<String, Vec<String>>;
 
 /// `keys = "golly"` is short for a table that has only `set`.
-pub fn read(value: toml::Value) -> Result<Keys> {
+pub fn read(value: toml::Value) -> Result<KeyTable> {
     let table = match value {
         toml::Value::Table(table) => table,
         set => toml::Table::from_iter([("set".into(), set)]),
     };
-    let mut keys = Keys::new();
+    let mut keys = KeyTable::new();
     for (name, value) in table {
         let values = if let toml::Value::Array(values) = value { values } else { vec![value] };
         let Some(texts) = values.iter().map(|value| value.as_str().map(String::from)).collect() else {
@@ -26,9 +26,9 @@ pub fn read(value: toml::Value) -> Result<Keys> {
     Ok(keys)
 }
 
-/// Changes what differs in the file, and leaves the rest with its comments.
+/// Makes the change from `before` to `keys` in the file. The rest stays with its comments, also if it is new to the window.
 #[cfg(feature = "window")]
-pub fn write(path: Option<&std::path::Path>, keys: &Keys) -> Result<()> {
+pub fn write(path: Option<&std::path::Path>, before: &KeyTable, keys: &KeyTable) -> Result<()> {
     use std::io::Write;
 
     use teralife_core::error::Error;
@@ -38,17 +38,17 @@ pub fn write(path: Option<&std::path::Path>, keys: &Keys) -> Result<()> {
     let Some(path) = path else { refuse!("there is no folder for settings, so the keys cannot be kept") };
     let change = || {
         let text = if path.exists() { super::settings::text_of(path)? } else { String::new() };
-        let before = super::settings::table_of(&text)?.remove(TABLE).map(read).transpose()?.unwrap_or_default();
+        super::settings::table_of(&text)?;
         let mut document: DocumentMut = text.parse().map_err(|error| Error::Invalid(format!("{error}")))?;
-        let is_new = !document.get(TABLE).is_some_and(toml_edit::Item::is_table_like);
-        if is_new {
-            document.remove(TABLE);
+        if !document.get(TABLE).is_some_and(toml_edit::Item::is_table_like) {
+            let set = document.remove(TABLE);
             document.insert(TABLE, table());
+            document[TABLE]["set"] = set.unwrap_or_default();
         }
         for name in before.keys().filter(|&name| !keys.contains_key(name)) {
             document[TABLE].as_table_like_mut().map(|table| table.remove(name));
         }
-        for (name, texts) in keys.iter().filter(|&(name, texts)| is_new || before.get(name) != Some(texts)) {
+        for (name, texts) in keys.iter().filter(|&(name, texts)| before.get(name) != Some(texts)) {
             document[TABLE][name] = if let [only] = &texts[..] { value(only) } else { value(Array::from_iter(texts)) };
         }
         path.parent().map_or(Ok(()), make_folder)?;
@@ -65,17 +65,18 @@ mod tests {
     fn a_change_of_keys_leaves_the_rest_of_the_file_as_it_was() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.toml");
-        let keys = Keys::from([("set".into(), vec!["golly".into()]), ("step".into(), vec!["J".into(), "F9".into()])]);
+        let old = KeyTable::from([("back".into(), vec!["K".into()])]);
+        let keys = KeyTable::from([("step".into(), vec!["J".into(), "F9".into()])]);
         for (before, after) in [
-            ("# Mine\nscheme = 'rgb' # red\n", "# Mine\nscheme = 'rgb' # red\n\n[keys]\nset = \"golly\"\n"),
-            ("keys = 'golly'\nthreads = 2\n", "threads = 2\n\n[keys]\nset = \"golly\"\n"),
-            ("[keys]\nback = 'K'\nset = 'golly' # habit\n", "[keys]\nset = 'golly' # habit\n"),
+            ("# Mine\nscheme = 'rgb' # red\n", "# Mine\nscheme = 'rgb' # red\n\n[keys]\n"),
+            ("keys = 'golly'\nthreads = 2\n", "threads = 2\n\n[keys]\nset = 'golly'\n"),
+            ("[keys]\nback = 'K'\nfit = 'F' # by hand\n", "[keys]\nfit = 'F' # by hand\n"),
         ] {
             std::fs::write(&path, before).unwrap();
-            write(Some(&path), &keys).unwrap();
+            write(Some(&path), &old, &keys).unwrap();
             assert_eq!(std::fs::read_to_string(&path).unwrap(), format!("{after}step = [\"J\", \"F9\"]\n"));
         }
         std::fs::write(&path, "scheme = ").unwrap();
-        assert!(write(Some(&path), &keys).is_err() && std::fs::read_to_string(&path).unwrap() == "scheme = ");
+        assert!(write(Some(&path), &old, &keys).is_err() && std::fs::read_to_string(&path).unwrap() == "scheme = ");
     }
 }

@@ -12,7 +12,7 @@ use teralife_format::RuleFolders;
 use teralife_world::{Edges, WorldOptions};
 
 use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
-use super::key_settings::{self, Keys};
+use super::key_settings::{self, KeyTable};
 use super::setup::task_within;
 
 #[derive(Parser)]
@@ -28,7 +28,7 @@ struct Settings {
     output: OutputFlags,
     #[arg(skip)]
     #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window has keys"))]
-    keys: Keys,
+    keys: KeyTable,
 }
 
 /// Which command the options are for.
@@ -54,7 +54,7 @@ pub struct Options {
     pub setting_options: WorldOptions,
     pub rule_folders: RuleFolders,
     #[cfg(feature = "window")]
-    pub keys: Keys,
+    pub keys: KeyTable,
     /// The file that has the settings, or would have them.
     #[cfg(feature = "window")]
     pub settings_path: Option<PathBuf>,

@@ -71,7 +71,8 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
 fn keymap(options: &Options) -> Result<Keymap> {
     let path = options.settings_path.clone();
     let shown = path.clone().unwrap_or("config.toml".into());
-    let keep = Rc::new(move |keys: &KeySettings| super::key_settings::write(path.as_deref(), keys));
+    let keep =
+        Rc::new(move |old: &KeySettings, new: &KeySettings| super::key_settings::write(path.as_deref(), old, new));
     Keymap::new(options.keys.clone(), keep).map_err(|error| error.in_file(shown.display()))
 }
 
@@ -134,7 +135,7 @@ async fn blank(mut factory: WorldFactory) -> Result<World> {
 }
 
 async fn open(options: Options, mut factory: WorldFactory, gpu: Arc<Gpu>, beginning: Beginning) -> Result<Session> {
-    // They are started from the session's thread, so they too let the window go first.
+    // A pool that is started here gets this thread's low priority, and so lets the window go first.
     factory.scheduler = factory.scheduler.on_other_threads()?;
     let (mut world, opened) = if beginning == Beginning::Blank {
         (blank(factory).await?, None)

@@ -75,7 +75,7 @@ impl Page {
 
 /// A page has no `config.toml`, so its keys are in its storage.
 fn keymap() -> Result<Keymap> {
-    let keep = Rc::new(|settings: &KeySettings| {
+    let keep = Rc::new(|_: &KeySettings, settings: &KeySettings| {
         let text = serde_json::to_string(settings).map_err(std::io::Error::from)?;
         Ok(host::store(KEYS_KEY, Some(&text)).map_err(host::failed)?)
     });

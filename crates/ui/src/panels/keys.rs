@@ -1,4 +1,4 @@
-//! Which key does which action: the table's own keys, under Golly's if the user wants those, under the user's own.
+//! Which key does which action: the user's own keys beat Golly's, if those are chosen, which beat the table's.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,8 +11,8 @@ use super::actions::{self, Action, PUT_DOWN};
 
 /// The table `[keys]` of the settings. It has the keys for each action's name, and for `set` the name of a `KeySet`.
 pub type KeySettings = BTreeMap<String, Vec<String>>;
-/// Stores the settings for the next start.
-pub type KeepKeys = Rc<dyn Fn(&KeySettings) -> Result<()>>;
+/// Stores a change of the settings, from the first to the second.
+pub type KeepKeys = Rc<dyn Fn(&KeySettings, &KeySettings) -> Result<()>>;
 
 const SET: &str = "set";
 
@@ -164,7 +164,7 @@ impl Keymap {
 
     fn changed_to(&self, settings: KeySettings) -> Result<Self> {
         let changed = Self::new(settings, self.keep.clone())?;
-        (self.keep)(&changed.settings).map(|()| changed)
+        (self.keep)(&self.settings, &changed.settings).map(|()| changed)
     }
 
     /// What a key does. Shift and Alt are ignored where they make no other shortcut, as some keyboards need them for `+`.
@@ -273,7 +273,7 @@ pub fn printed(key: KeyboardShortcut, context: &egui::Context) -> String {
 #[cfg(test)]
 impl Default for Keymap {
     fn default() -> Self {
-        Self::new(KeySettings::new(), Rc::new(|_| Ok(()))).unwrap()
+        Self::new(KeySettings::new(), Rc::new(|_, _| Ok(()))).unwrap()
     }
 }
 
@@ -284,7 +284,7 @@ mod tests {
 
     fn keymap(settings: &[(&str, &str)]) -> Result<Keymap> {
         let settings = settings.iter().map(|&(name, key)| (name.into(), vec![key.into()]));
-        Keymap::new(settings.collect(), Rc::new(|_| Ok(())))
+        Keymap::new(settings.collect(), Rc::new(|_, _| Ok(())))
     }
 
     fn action_of(keymap: &Keymap, key: &str, is_floating: bool) -> Option<String> {
