@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use teralife_core::error::{Error, Result};
+use teralife_core::error::Result;
 use teralife_core::platform::threads::{Job, Receiver, Sender, channel};
 use teralife_format::library::{self, Entry, Index, Location, Saved};
 
@@ -33,7 +33,12 @@ pub struct Folder {
     pub is_of_golly: bool,
 }
 
-type Listing = (Folder, Result<Index>);
+struct Listing {
+    folder: Folder,
+    index: Result<Index>,
+    /// Whether the folder was there already. Then it is not added again if the user has removed it meanwhile.
+    is_update: bool,
+}
 
 impl Browser {
     pub fn new(saved: Saved, wake: Wake) -> Result<Self> {
@@ -105,34 +110,39 @@ impl Browser {
     /// Starts to list a folder, which `take_listings` then adds or brings up to date.
     pub(super) fn list(&self, folder: Folder) -> Result<()> {
         let (sender, wake) = (self.listings.0.clone(), self.wake.clone());
+        let is_update = self.folders.contains(&folder);
         Job::start("folder", async move || {
             let index = Index::of_folder(&folder.path);
-            _ = sender.send((folder, index));
+            _ = sender.send(Listing { folder, index, is_update });
             wake();
         })?;
         Ok(())
     }
 
-    /// Gives a folder of the user's that could not be listed, if there is one, and why.
-    pub(super) fn take_listings(&mut self) -> Option<(PathBuf, Error)> {
-        while let Some((folder, listed)) = self.listings.1.try_receive() {
-            let index = match listed {
+    /// Gives the next folder of the user's that has been added, or why one could not be listed.
+    pub(super) fn take_listings(&mut self) -> Option<Result<PathBuf>> {
+        while let Some(Listing { folder, index, is_update }) = self.listings.1.try_receive() {
+            let index = match index {
                 Ok(index) if folder.is_of_golly => Index { title: GOLLY_TITLE.into(), ..index },
                 Ok(index) => index,
                 Err(_) if folder.is_of_golly => continue,
-                Err(error) => return Some((folder.path, error)),
+                Err(error) => return Some(Err(error)),
             };
             let first = self.place_of_first_folder();
             match self.folders.iter().position(|known| known.path == folder.path) {
                 Some(known) if matches!(&self.main.entries[first + known].1, Entry::Index(old) if *old == index) => {}
                 Some(known) => self.set_entry(first + known, index),
+                None if is_update => {}
                 None => {
                     // The listings come in any order, and the list should be the same at each start.
                     let place = self.folders.partition_point(|known| known.path < folder.path);
                     self.entered = self.entered.map(|entered| entered + usize::from(entered >= first + place));
                     self.main.entries.insert(first + place, (index.title.clone(), Entry::Index(index)));
-                    self.folders.insert(place, folder);
+                    self.folders.insert(place, folder.clone());
                     self.revision += 1;
+                    if !folder.is_of_golly {
+                        return Some(Ok(folder.path));
+                    }
                 }
             }
         }

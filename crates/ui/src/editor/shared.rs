@@ -36,7 +36,7 @@ impl Shared {
         let own = preferences.folders.iter().map(|path| Folder { path: path.clone(), is_of_golly: false });
         for folder in own.chain(of_golly.map(|path| Folder { path, is_of_golly: true })) {
             // A disk that is not there today may be back tomorrow.
-            if folder.path.is_dir() {
+            if folder.path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
                 browser.list(folder)?;
             }
         }
@@ -66,7 +66,6 @@ impl Editor {
             refuse!("{} is not a folder.", path.display());
         }
         let path: PathBuf = std::path::absolute(path)?.components().collect();
-        self.prefer(|preferences| preferences.remember_folder(&path));
         self.browse(|browser| browser.list(Folder { path, is_of_golly: false }))
     }
 
@@ -76,9 +75,11 @@ impl Editor {
     }
 
     pub(super) fn take_listings(&mut self) {
-        while let Some((path, error)) = self.browse(Browser::take_listings) {
-            self.remove_folder(&path);
-            self.report(&error);
+        while let Some(added) = self.browse(Browser::take_listings) {
+            match added {
+                Ok(path) => self.prefer(|preferences| preferences.remember_folder(&path)),
+                Err(error) => self.report(&error),
+            }
         }
     }
 }

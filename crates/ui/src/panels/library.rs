@@ -2,7 +2,7 @@
 
 use egui::{Button, RichText, Ui};
 use teralife_core::error::Error;
-use teralife_format::library::{Entry, Location};
+use teralife_format::library::{Entry, Index, Location};
 use teralife_format::{Hints, plain};
 use teralife_session::Request;
 
@@ -92,9 +92,8 @@ impl Library {
         let (pictured, detail) = match entry {
             Entry::Pattern(location) => (Some(location.clone()), String::new()),
             Entry::Index(index) => {
-                let patterns = index.patterns();
-                let first = patterns.first().map(|&(_, location)| location.clone());
-                (first, format!("{}  {}", patterns.len(), Icon::ChevronRight.unicode()))
+                let (first, count) = first_and_count(index);
+                (first.cloned(), format!("{count}  {}", Icon::ChevronRight.unicode()))
             }
         };
         let is_chosen = matches!(entry, Entry::Pattern(location) if self.chosen.as_ref() == Some(location));
@@ -119,6 +118,15 @@ impl Library {
             None
         }
     }
+}
+
+/// An index's first pattern and the number of them. Listing them all would be too slow for each frame.
+fn first_and_count(index: &Index) -> (Option<&Location>, usize) {
+    let of_each = index.entries.iter().map(|(_, entry)| match entry {
+        Entry::Pattern(location) => (Some(location), 1),
+        Entry::Index(inner) => first_and_count(inner),
+    });
+    of_each.fold((None, 0), |(first, count), (next, more)| (first.or(next), count + more))
 }
 
 /// The way up, and the way to delete the saved pattern that is loaded or to remove the folder that is shown.
