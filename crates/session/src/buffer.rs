@@ -1,6 +1,7 @@
 //! The buffer: the cells that were cut, copied or loaded, and are ready to paste.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Rect};
@@ -49,12 +50,24 @@ impl PartialEq for SharedClaim {
     }
 }
 
+static CHANGES: AtomicU64 = AtomicU64::new(1);
+
 /// What the sessions of one window have in common.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Buffers {
+    /// Rises with each change in any session, because two changes can cross on their way.
+    number: u64,
     pub(super) present: Option<Arc<Buffer>>,
     /// The buffer as it last went to the clipboard, with its text.
     copied: Option<(Arc<str>, Arc<Buffer>)>,
+}
+
+impl Buffers {
+    pub fn take_if_newer(&mut self, other: Self) {
+        if other.number > self.number {
+            *self = other;
+        }
+    }
 }
 
 impl Buffer {
@@ -84,7 +97,7 @@ impl Session {
     }
 
     fn set_buffer(&mut self, buffer: impl Into<Arc<Buffer>>) {
-        self.buffers.present = Some(buffer.into());
+        (self.buffers.present, self.buffers.number) = (Some(buffer.into()), CHANGES.fetch_add(1, Ordering::Relaxed));
         self.events.push(Event::Buffers(self.buffers.clone()));
     }
 

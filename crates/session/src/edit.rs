@@ -145,6 +145,16 @@ impl Session {
                 outcome = self.edit_piece(scope(part), async |world| change(world, part).await).await;
             }
         }
+        self.end_pieces(outcome).await
+    }
+
+    /// Ends an edit of several pieces. If one has failed, those before it are taken back.
+    pub(super) async fn end_pieces(&mut self, outcome: Result<()>) -> Result<()> {
+        if self.edits.is_stroking && outcome.as_ref().is_err_and(|error| !matches!(error, Error::Gpu(_))) {
+            // A cancel has had its effect, and must not stop this too.
+            self.world.task().progress.cancel.withdraw();
+            self.revise(History::cancel).await?;
+        }
         self.end_stroke();
         outcome
     }
@@ -323,6 +333,7 @@ impl Session {
         &mut self,
         go: impl AsyncFnOnce(&mut History, &mut World) -> Result<Option<Rect>>,
     ) -> Result<()> {
+        self.pasted_marks = None;
         if let Some(selection) = self.travel(go).await? {
             self.events.push(Event::Selected(Some(selection)));
         }

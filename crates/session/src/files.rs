@@ -13,13 +13,14 @@ use teralife_render::view::Renderer;
 use teralife_world::{MarksUse, WorldOptions};
 
 use super::buffer::SharedClaim;
-use super::{Event, Export, Session, Subject, WorldFile};
+use super::{Event, Export, Session, Subject};
 
 /// A world as a value, on its way to another session.
 #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct WorldCopy {
     header: Header,
     cells: Pattern,
+    has_unsaved_edits: bool,
     #[serde(skip)]
     claim: SharedClaim,
 }
@@ -30,13 +31,17 @@ impl Session {
         let mut header = self.world.header();
         // The copy has no file to be known by.
         header.notes.name = header.notes.name.or(self.file().map(|file| Location::Disk(file.path).stem()));
-        self.events.push(Event::Copied(Arc::new(WorldCopy { header, cells: self.world.cells(None).await?, claim })));
+        let (cells, has_unsaved_edits) = (self.world.cells(None).await?, self.has_unsaved_edits());
+        self.events.push(Event::Duplicated(Arc::new(WorldCopy { header, cells, has_unsaved_edits, claim })));
         Ok(())
     }
 
     pub(super) async fn open_copy(&mut self, copy: &WorldCopy) -> Result<()> {
         let document = Document::new(copy.header.clone(), Cells::Placed(copy.cells.clone()));
-        self.open_document(document, WorldOptions::default()).await.map(drop)
+        self.open_document(document, WorldOptions::default()).await?;
+        // The original may be discarded now, and then this is all that there is of its edits.
+        self.record().saved_edit.take_if(|_| copy.has_unsaved_edits);
+        Ok(())
     }
 
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {
@@ -56,7 +61,7 @@ impl Session {
     pub fn note_opened(&mut self, path: &Path, is_whole: bool) {
         let output = Output::one_file(path).ok().filter(|output| !output.is_picture());
         let takes_saves = is_whole && output.is_some_and(|output| FileKind::of(path) == Some(output.file_kind()));
-        self.record().file = Some(WorldFile { path: path.into(), takes_saves });
+        self.record().set_file(path, takes_saves);
         self.events.push(Event::Filed(path.into()));
     }
 
@@ -99,7 +104,7 @@ impl Session {
         self.world.start_journal((output.kind == OutputKind::World).then_some(path));
         let saved_edit = output.losses(&self.world.header()).is_empty().then_some(self.world.stamp().edit);
         let record = self.record();
-        record.file = Some(WorldFile { path: path.into(), takes_saves: true });
+        record.set_file(path, true);
         record.saved_edit = saved_edit.or(record.saved_edit);
         self.events.push(Event::Filed(path.into()));
         self.remark(format!("Saved {}.", path.display()));

@@ -1,16 +1,18 @@
 //! Keeping a world from one run of the program to the next, whether it has unsaved edits or not.
 //!
 //! What is kept is its draft, which is the world as its last edit left it, and the generation that it had come to. So
-//! closing writes little, and after a restart Reset and the timeline still lead back.
+//! after a restart Reset and the timeline still lead back.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Result, refuse};
 use teralife_core::platform::files::OutputLock;
 use teralife_format::library::Location;
-use teralife_world::{Origin, WorldOptions};
+use teralife_world::{Origin, Return, Stamp, WorldOptions};
 
+use super::unsaved::time_of;
 use super::{Draft, Session, WorldFile};
 
 /// One release leaves these for the next, so a new field needs a default.
@@ -19,15 +21,36 @@ pub struct KeptWorld {
     /// Its name in the folder of drafts.
     draft: PathBuf,
     pub file: Option<WorldFile>,
-    /// When that file was last changed, in milliseconds since 1970.
+    /// See `Record::file_time`.
     file_time: Option<u64>,
     pub has_unsaved_edits: bool,
     generation: u64,
+    /// See `World::recolourings`.
+    #[serde(default)]
+    recolourings: Vec<(u64, Scheme, [u8; 3])>,
 }
 
-fn time_of(file: Option<&WorldFile>) -> Option<u64> {
-    let modified = std::fs::metadata(&file?.path).and_then(|facts| facts.modified()).ok()?;
-    Some(modified.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as u64)
+#[derive(Default)]
+pub struct Keeping {
+    reopened: Option<Reopened>,
+    /// The generation that the world was hurrying to when the user quit, and where it stopped.
+    goal: Option<(u64, (Stamp, u64))>,
+}
+
+/// The draft of a world that came back with no unsaved edits. It lasts as long as the session, in case of a crash.
+struct Reopened {
+    /// It is taken to serve again, if the world still has this stamp.
+    draft: Option<Draft>,
+    stamp: Stamp,
+    _lock: Option<OutputLock>,
+}
+
+impl Drop for Reopened {
+    fn drop(&mut self) {
+        if let Some(draft) = &self.draft {
+            draft.remove();
+        }
+    }
 }
 
 impl KeptWorld {
@@ -46,20 +69,35 @@ impl KeptWorld {
 }
 
 impl Session {
+    pub(super) async fn prepare_to_quit(&mut self) {
+        let stop = (self.world.stamp(), self.world.generation());
+        self.keeping.goal = self.playback.goal(&self.world).map(|goal| (goal, stop)).or(self.keeping.goal);
+        self.playback.stop();
+        self.write_edits_now().await;
+    }
+
     /// Call after `close`. Gives nothing if the session keeps no drafts, or its world is lost.
     pub async fn keep_world(&mut self) -> Result<Option<KeptWorld>> {
-        let generation = self.world.generation();
-        if self.has_lost_world {
-            return Ok(None);
-        }
-        let Some(Draft(draft)) = self.write_draft_now().await? else { return Ok(None) };
+        let (stamp, now) = (self.world.stamp(), self.world.generation());
+        let goal = self.keeping.goal.filter(|&(_, stop)| stop == (stamp, now)).map(|(goal, _)| goal);
+        // A world that was still on its way back must not lose the rest of its run.
+        let generation = self.playback.goal(&self.world).or(goal).unwrap_or(now);
+        let draft = match self.keeping.reopened.as_mut().filter(|reopened| reopened.stamp == stamp) {
+            Some(reopened) => reopened.draft.take(),
+            None if self.has_lost_world => None,
+            None => self.write_draft_now().await?,
+        };
+        let Some(Draft(draft)) = draft else { return Ok(None) };
         // The next start may have another working folder. A path that is not Unicode cannot be stored.
         let file = self.file().and_then(|file| Some(WorldFile { path: std::path::absolute(file.path).ok()?, ..file }));
-        let file = file.filter(|file| file.path.to_str().is_some());
+        let recolourings = self.world.recolourings().iter();
         Ok(Some(KeptWorld {
             draft: draft.file_name().unwrap_or_default().into(),
-            file_time: time_of(file.as_ref()),
-            file,
+            file: file.filter(|file| file.path.to_str().is_some()),
+            recolourings: recolourings
+                .map(|&(generation, Colouring { scheme, rgb })| (generation, scheme, rgb.channels()))
+                .collect(),
+            file_time: self.record().file_time,
             has_unsaved_edits: self.has_unsaved_edits(),
             generation,
         }))
@@ -69,7 +107,7 @@ impl Session {
         let Some(draft) = self.drafts_folder().map(|folder| kept.draft_in(folder)) else {
             refuse!("There is no folder in which worlds are kept.");
         };
-        let file_time = time_of(kept.file.as_ref());
+        let file_time = kept.file.as_ref().and_then(|file| time_of(&file.path));
         if let Some(file) = kept.file.as_ref().filter(|_| file_time.is_some() && file_time != kept.file_time) {
             if !kept.has_unsaved_edits {
                 self.open(&Location::Disk(file.path.clone()), WorldOptions::default()).await?;
@@ -80,13 +118,27 @@ impl Session {
         }
         self.restore(draft.clone()).await?;
         // If its file has gone, the draft is all that there is of it.
-        if !kept.has_unsaved_edits && kept.file.is_some() == file_time.is_some() {
-            self.record().saved_edit = Some(self.world.stamp().edit);
+        if !kept.has_unsaved_edits && (kept.file_time.is_none() || file_time.is_some()) {
+            let stamp = self.world.stamp();
+            self.record().saved_edit = Some(stamp.edit);
+            // Edits get a draft of their own, which nothing takes for saved.
+            let taken = self.record().take_draft();
+            self.keeping.reopened = taken.map(|(draft, lock)| Reopened { draft: Some(draft), stamp, _lock: lock });
             if self.world.journal().is_some_and(|journal| journal.origin == Origin::File(draft.whole())) {
                 self.world.start_journal(None);
             }
         }
-        self.record().file = kept.file;
+        let record = self.record();
+        (record.file, record.file_time) = (kept.file, kept.file_time);
+        for (generation, scheme, channels) in kept.recolourings {
+            if generation >= self.world.generation() {
+                self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;
+                let progress = self.world.task().progress.clone();
+                self.world.go_to(generation, &progress).await?;
+                self.pen = Some(Colouring { scheme, rgb: Rgb::new(channels) });
+                self.take_up_pen().await?;
+            }
+        }
         self.go_to(kept.generation.max(self.world.generation())).await
     }
 }

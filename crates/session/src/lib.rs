@@ -111,6 +111,7 @@ pub struct Session {
 
     has_lost_world: bool,
     unsaved: Unsaved,
+    keeping: kept::Keeping,
     /// The last paste, if it had to leave out marks.
     pasted_marks: Option<PastedMarks>,
     buffers: Buffers,
@@ -146,6 +147,7 @@ impl Session {
             next_spare: None,
             has_lost_world: false,
             unsaved: Unsaved::default(),
+            keeping: kept::Keeping::default(),
             pasted_marks: None,
             recording: None,
             overview: None,
@@ -276,7 +278,7 @@ impl Session {
             Request::Paste(origin, mode) => self.paste(origin, mode).await?,
             Request::ReshapeBuffer(how) => self.reshape_buffer(how).await?,
             Request::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
-            Request::SetBuffers(buffers) => self.buffers = buffers,
+            Request::SetBuffers(buffers) => self.buffers.take_if_newer(buffers),
             Request::LoadText(text) => self.load_text(&text).await?,
             Request::Load(location) => self.load(&location).await?,
             Request::KeepBuffer { saved, name, description } => self.keep_buffer(&saved, &name, &description)?,
@@ -288,7 +290,7 @@ impl Session {
             Request::Reopen(kept) => self.reopen(kept).await?,
             Request::Duplicate => self.duplicate().await?,
             Request::OpenCopy(copy) => self.open_copy(&copy).await?,
-            Request::SecureEdits => self.write_edits_now().await,
+            Request::PrepareToQuit => self.prepare_to_quit().await,
             Request::DiscardDrafts => self.discard_drafts()?,
             Request::MakeLink(showing) => self.make_link(showing).await?,
             Request::Save { path, region } => self.save(&path, region).await?,

@@ -63,8 +63,7 @@ impl Session {
     pub(super) async fn paste(&mut self, origin: Point, mode: PasteMode) -> Result<()> {
         self.end_stroke();
         let outcome = self.paste_pieces(origin, mode).await;
-        self.end_stroke();
-        outcome
+        self.end_pieces(outcome).await
     }
 
     async fn paste_pieces(&mut self, origin: Point, mode: PasteMode) -> Result<()> {
@@ -104,19 +103,20 @@ impl Session {
     pub(super) async fn set_rule(&mut self, rule: Rule) -> Result<()> {
         let now = (self.world.stamp().world, self.world.generation());
         let pasted = self.pasted_marks.as_ref().filter(|pasted| (&pasted.rule, pasted.when) == (&rule, now));
-        let mut marks = None;
+        let mut marks = Vec::new();
         if let Some(Cutout { cells, area }) = pasted.map(|pasted| pasted.cutout.clone()) {
             // Edits may have come since, so only the marks that agree with the live cells are put back.
-            let (present, _claim) = self.world.claimed_cells(area).await?;
+            let (present, _claim) = self.world.selected_cells(area).await?;
             let (present, live) = (self.world.header().live_cells(present), cells.without_marks());
-            marks = Some(cells.without(&live.without(&present)).without(&present.without(&live)));
+            let cells = cells.without(&live.without(&present)).without(&present.without(&live));
+            marks = self.world.pieces_of(&Cutout { cells, area }).unwrap_or_default();
         }
         let change = async |world: &mut World| {
-            let notice = world.set_rule(rule).await?;
-            match marks.filter(|marks| world.rule().marks().is_some() && marks.check_on(world.grid()).is_ok()) {
-                Some(marks) => Ok(world.add_cells(marks).await.err().map(|error| error.to_string()).or(notice)),
-                None => Ok(notice),
+            let mut notice = world.set_rule(rule).await?;
+            for piece in marks {
+                notice = world.add_cells(piece.cells).await.err().map(|error| error.to_string()).or(notice);
             }
+            Ok(notice)
         };
         let notice = self.edit(Scope::World, change).await?;
         self.events.extend(notice.map(Event::Notice));

@@ -125,6 +125,11 @@ impl Playback {
         Some(Journey { fraction, seconds_left: (rate > 0.0).then(|| left / rate) })
     }
 
+    /// The generation that the world is hurrying to.
+    pub(super) fn goal(&self, world: &World) -> Option<u64> {
+        self.run.as_ref().filter(|run| run.hurry.is_some()).map(|run| world.generation().saturating_add(run.left))
+    }
+
     /// Whether the world has reached its end, so that it neither runs nor steps.
     pub fn is_finished(&self, world: &World) -> bool {
         self.end == Some(world.generation()) || (self.ends_when_dead && world.population() == 0)

@@ -166,11 +166,11 @@ pub enum Request {
     Restore(Draft),
     /// Brings back the world that an earlier run has kept.
     Reopen(KeptWorld),
-    /// Asks for an `Event::Copied`.
+    /// Asks for an `Event::Duplicated`.
     Duplicate,
     OpenCopy(Arc<WorldCopy>),
-    /// Returns once the unsaved edits are on the disk, or `Frame::keeps_edits` says that they cannot be.
-    SecureEdits,
+    /// Pauses, and returns once the unsaved edits are on the disk, or `Frame::keeps_edits` says that they cannot be.
+    PrepareToQuit,
     /// Removes those that `Frame::drafts` lists.
     DiscardDrafts,
     /// The session fills in the generation.
@@ -207,7 +207,7 @@ pub enum Event {
     Overlap(Vec<Point>),
     /// The buffer has changed, and other sessions should have it too.
     Buffers(Buffers),
-    Copied(Arc<WorldCopy>),
+    Duplicated(Arc<WorldCopy>),
     Colour(Rgb),
     /// What is found in place of a colour under a rule of many states.
     State(u8),
@@ -279,9 +279,11 @@ impl Request {
             | Self::OpenCopy(_)
             | Self::Reopen(_)
             | Self::Restore(_) => Activity::Loading,
-            Self::KeepBuffer { .. } | Self::Save { .. } | Self::Export(_) | Self::StopRecording | Self::SecureEdits => {
-                Activity::Saving
-            }
+            Self::KeepBuffer { .. }
+            | Self::Save { .. }
+            | Self::Export(_)
+            | Self::StopRecording
+            | Self::PrepareToQuit => Activity::Saving,
             _ => Activity::Working,
         })
     }

@@ -29,11 +29,30 @@ pub struct WorldFile {
 #[derive(Default)]
 pub struct Record {
     pub file: Option<WorldFile>,
+    /// When that file was last changed, as of the time when it was read or saved. See `time_of`.
+    pub file_time: Option<u64>,
     /// The stamp of the edit after which it was saved. A world that was never saved has the stamp that it began with.
     pub saved_edit: Option<u64>,
     /// Its draft, with the stamp of the edit that that holds.
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
+}
+
+impl Record {
+    pub fn set_file(&mut self, path: &Path, takes_saves: bool) {
+        (self.file, self.file_time) = (Some(WorldFile { path: path.into(), takes_saves }), time_of(path));
+    }
+
+    /// Lets go of its draft, and leaves that on the disk.
+    pub fn take_draft(&mut self) -> Option<(Draft, Option<OutputLock>)> {
+        Some((self.draft.take()?.0, self.lock.take()))
+    }
+}
+
+/// When a file was last changed, in milliseconds since 1970.
+pub fn time_of(path: &Path) -> Option<u64> {
+    let modified = std::fs::metadata(path).and_then(|facts| facts.modified()).ok()?;
+    Some(modified.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
 #[derive(Default)]

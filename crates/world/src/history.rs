@@ -145,6 +145,8 @@ impl History {
 
     /// Call after a change to the colour of births. It is no edit, so the way back still leads past it.
     pub async fn note_colouring(&mut self, world: &mut World) {
+        let change = (world.generation(), world.colouring());
+        world.provenance.recolourings.push(change);
         if self.base.is_some() && !self.renew_base(world).await.unwrap_or(false) {
             self.note_edit(None);
         }

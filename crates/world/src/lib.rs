@@ -78,6 +78,8 @@ struct Provenance {
     has_black_cells: bool,
     journal: Option<Journal>,
     stamp: Stamp,
+    /// The changes of colouring since the last edit, each with its generation. They are no edits.
+    recolourings: Vec<(u64, Colouring)>,
 }
 
 /// Numbers by which a session knows a world and its edits again. They stay with it through checkpoints and replays.
@@ -232,6 +234,12 @@ impl World {
 
     pub fn set_stamp(&mut self, stamp: Stamp) {
         self.provenance.stamp = stamp;
+        self.provenance.recolourings.clear();
+    }
+
+    /// The colourings that a run from the last edit must take on the way, to come to this very world.
+    pub fn recolourings(&self) -> &[(u64, Colouring)] {
+        &self.provenance.recolourings
     }
 }
 

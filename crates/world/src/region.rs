@@ -39,7 +39,7 @@ pub enum PasteMode {
 
 impl World {
     /// The cells in `area`, with the claim on their memory.
-    pub async fn claimed_cells(&mut self, area: Rect) -> Result<(Pattern, Claim)> {
+    async fn claimed_cells(&mut self, area: Rect) -> Result<(Pattern, Claim)> {
         let claim = self.task.ledger.claim(self.bytes_of_copy(Some(area)), 1, "a copy of the selection")?;
         Ok((self.cells(Some(area)).await?, claim))
     }

@@ -36,7 +36,7 @@ impl Waypoints {
         self.checkpoints.insert(place, checkpoint);
     }
 
-    /// Drops the one that leaves the shortest gap. The last goes last. Gives false if there is none.
+    /// Drops the one that leaves the shortest gap, and the latest only if it is alone. Gives false if there is none.
     pub fn thin(&mut self) -> bool {
         let generation = |index: usize| self.checkpoints.get(index).map(|checkpoint| checkpoint.generation);
         let gap = |&index: &usize| {

@@ -21,8 +21,8 @@ pub(super) enum Awaited {
     /// Once its world is there, it plays.
     Scene(&'static Scene),
     Link(Showing),
-    /// Once its world is there, it shows as another did.
-    Copy(Place),
+    /// Once its world is there, it shows as it did in another tab or an earlier run.
+    InPlace(Place),
 }
 
 impl Editor {
@@ -51,6 +51,10 @@ impl Editor {
         if world.is_none() {
             self.begin();
         }
+        // Either it is back, or the user has put the tab to another use and its draft is among the unsaved worlds.
+        if self.frame().world != 0 || self.frame().has_unsaved_edits {
+            self.reopening = None;
+        }
     }
 
     /// Call once the session is open.
@@ -59,6 +63,10 @@ impl Editor {
             let text = format!("Unsaved edits were kept: {}.", draft.label());
             self.offer(&text, "Restore", Command::Send(Request::Restore(draft)));
         }
+        self.reopen();
+    }
+
+    pub(super) fn reopen(&mut self) {
         if let Some(reopening) = &mut self.reopening {
             let (request, place) = reopening.begin();
             self.open_in_place(request, place);
@@ -67,7 +75,7 @@ impl Editor {
 
     /// Has the session open a world, which then shows as it did elsewhere.
     pub(super) fn open_in_place(&mut self, request: Request, place: Place) {
-        self.await_answer(Awaited::Copy(place));
+        self.await_answer(Awaited::InPlace(place));
         self.session.send(request);
     }
 
@@ -78,7 +86,7 @@ impl Editor {
             Event::Remark(text) => self.remark(&text),
             Event::Overlap(cells) => self.tools.overlap = cells,
             Event::Buffers(buffers) => self.errands.push(Errand::ShareBuffers(buffers)),
-            Event::Copied(copy) => self.errands.push(Errand::OpenCopy(copy)),
+            Event::Duplicated(copy) => self.errands.push(Errand::OpenCopy(copy)),
             Event::Opened(extent) => {
                 self.choose_palette(self.frame().suits_dark_ground);
                 self.take_new_world(extent, awaited);
@@ -133,7 +141,7 @@ impl Editor {
         match awaited {
             Awaited::Clipboard => self.tools.floating = None,
             Awaited::Paste(floating) => _ = self.tools.floating.get_or_insert(floating),
-            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) | Awaited::Copy(_) => {}
+            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) | Awaited::InPlace(_) => {}
         }
     }
 
@@ -147,6 +155,9 @@ impl Editor {
             Error::Interrupted => self.remark("Cancelled."),
             _ => self.report(&error),
         }
+        if matches!(awaited, Awaited::InPlace(_)) && self.reopening.is_some() && self.frame().world == 0 {
+            self.offer("This tab's world has not come back.", "Try again", Command::Reopen);
+        }
     }
 
     fn take_new_world(&mut self, extent: Option<Rect>, awaited: Awaited) {
@@ -154,10 +165,7 @@ impl Editor {
         match awaited {
             Awaited::Scene(scene) => self.play(scene),
             Awaited::Link(showing) => self.show_as(showing),
-            Awaited::Copy(place) => {
-                self.reopening = None;
-                self.take_place(place);
-            }
+            Awaited::InPlace(place) => self.take_place(place),
             _ => {}
         }
     }

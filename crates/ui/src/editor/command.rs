@@ -114,6 +114,8 @@ pub enum Command {
     CopyLink,
     /// Saves in the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
+    /// Brings back the world that its tab had in an earlier run.
+    Reopen,
     /// Closes its tab.
     Close,
 }

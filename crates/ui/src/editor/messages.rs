@@ -8,7 +8,7 @@ use web_time::Instant;
 
 use super::{Command, Editor};
 
-/// A remark stays for the first, and for the second for each of its letters.
+/// A remark stays for a fixed time, and some more for each letter.
 const LEAST_READING: Duration = Duration::from_millis(2500);
 const READING_A_LETTER: Duration = Duration::from_millis(50);
 

@@ -68,7 +68,7 @@ const BRIEF_WAIT: Duration = Duration::from_millis(8);
 
 pub type FutureSession = Pin<Box<dyn Future<Output = Result<Session>>>>;
 
-/// What a window starts with.
+/// What a tab starts with.
 pub struct Opening {
     /// Makes the session, on its thread.
     pub open: Box<dyn FnOnce() -> FutureSession + Send>,

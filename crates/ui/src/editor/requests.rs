@@ -127,6 +127,7 @@ impl Editor {
                 self.clipboard = Some(seed.to_string());
                 self.remark(&format!("The seed {seed} is on the clipboard."));
             }
+            Command::Reopen => self.reopen(),
             Command::Close => self.is_closed = true,
             command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),
         }

@@ -88,8 +88,8 @@ pub struct Panels {
     limit: Field,
     gallery: Thumbnails,
     sheet: Option<Sheet>,
-    /// A dialog whose answer the session has yet to take or refuse.
-    answered: Option<Dialog>,
+    /// A dialog whose answer the session has yet to take or refuse, and the place of its tab.
+    answered: Option<(Dialog, usize)>,
     /// Then there is only the world, and any message.
     are_hidden: bool,
     /// Whether a text field had the focus in the last frame.
@@ -115,7 +115,10 @@ impl Panels {
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs) {
         tabs.update();
         theme::apply(ui, tabs.editor().preferences().is_dark);
-        if let Some(dialog) = self.answered.take_if(|_| tabs.editor().is_idle() && tabs.editor().question().is_none()) {
+        self.answered.take_if(|&mut (_, place)| place != tabs.arrangement().current);
+        if let Some((dialog, _)) =
+            self.answered.take_if(|_| tabs.editor().is_idle() && tabs.editor().question().is_none())
+        {
             self.sheet = self.sheet.take().or_else(|| dialog.settle(tabs.editor_mut()).map(Sheet::Dialog));
         }
         let is_modal = self.sheet.is_some() || tabs.editor().question().is_some();
@@ -153,7 +156,8 @@ impl Panels {
             self.carry_out(ui, tabs, effect);
             ui.ctx().request_repaint();
         }
-        self.answered = answered.or(self.answered.take());
+        self.answered = answered.map(|dialog| (dialog, tabs.arrangement().current)).or(self.answered.take());
+        tabs.is_pinned = self.sheet.is_some();
         self.was_typing = ui.ctx().text_edit_focused();
         tabs.send();
         if let Some(due) = tabs.due() {

@@ -1,12 +1,17 @@
 //! Closing a tab, and closing the window with all of them.
 
+use std::time::Duration;
+
 use teralife_core::error::{Error, Result};
 use teralife_core::platform::threads::{Job, Receiver, Sender, channel};
-use teralife_session::{Draft, Request};
+use teralife_session::{Draft, KeptWorld, Request};
 
 use super::kept::{KeptTab, Reopening};
 use super::{Content, Layout, Tab, Tabs};
 use crate::editor::{Command, Editor};
+
+/// A hidden tab may hold up quitting for this long before it is shown.
+pub const QUIET_QUITTING: Duration = Duration::from_secs(1);
 
 pub struct Closing {
     stage: Stage,
@@ -25,6 +30,10 @@ enum Stage {
     Closed,
 }
 
+fn is_slow(editor: &Editor) -> bool {
+    editor.busy().is_some_and(|busy| busy.activity.can_be_cancelled() && busy.since.elapsed() >= QUIET_QUITTING)
+}
+
 impl Default for Closing {
     fn default() -> Self {
         Self { stage: Stage::Open, jobs: Vec::new(), failures: channel() }
@@ -40,6 +49,10 @@ impl Tabs {
             })
         };
         self.closing.stage == Stage::Closed || self.tabs.iter().any(is_fatal)
+    }
+
+    pub(super) fn is_quitting(&self) -> bool {
+        self.closing.stage == Stage::Quitting
     }
 
     pub(super) fn close(&mut self, place: usize) -> Result<()> {
@@ -61,7 +74,8 @@ impl Tabs {
         self.run = None;
         for editor in self.editors_mut() {
             editor.cancel_what_would_be_lost();
-            editor.apply(Command::Send(Request::SecureEdits));
+            editor.tools.floating = None;
+            editor.apply(Command::Send(Request::PrepareToQuit));
         }
     }
 
@@ -79,7 +93,7 @@ impl Tabs {
             if self.closing.stage == Stage::Quitting {
                 self.closing.stage = Stage::Open;
             }
-            if self.editor().question.is_none() {
+            if self.editor().question.is_none() && !self.is_pinned {
                 self.show(place)?;
             }
         } else if self.closing.stage == Stage::Quitting && self.editors().all(Editor::is_idle) {
@@ -91,6 +105,12 @@ impl Tabs {
                 }
                 None => self.closing.stage = Stage::Closed,
             }
+        } else if self.is_quitting()
+            && self.editor().is_idle()
+            && let Some(place) = self.place_of(is_slow)
+        {
+            // There the user sees what the window waits for, and can cancel it.
+            self.show(place)?;
         }
         self.closing.failures.1.try_receive().map_or(Ok(()), Err)
     }
@@ -99,7 +119,7 @@ impl Tabs {
         self.tabs.iter().position(|tab| tab.editor().is_some_and(&is_it))
     }
 
-    /// An empty world takes the place of the last tab.
+    /// Takes a tab away without asking. If it is the only one, an empty world takes its place.
     fn remove(&mut self, place: usize) -> Result<()> {
         if self.tabs.len() == 1 {
             self.add()?;
@@ -148,7 +168,7 @@ impl Tabs {
             };
             let is_untouched = editor.frame().world == 0 && !editor.frame().has_unsaved_edits;
             let (view, reopening) = (editor.place(), editor.reopening.take().filter(|_| is_untouched));
-            let is_passing = tab.is_first && is_untouched;
+            let is_passing = tab.is_first && is_untouched && !hands_over;
             // The soup that greets the user is new at each start.
             let is_wanted = self.store.is_some() && !(is_passing && is_alone && !self.is_first_asked_for);
             let keep = async {
@@ -156,7 +176,15 @@ impl Tabs {
                 if hands_over && place == self.arrangement.current {
                     handed_over = session.hand_over().await.ok();
                 } else if is_wanted && (reopening.is_none() || session.world.stamp().world != 0) {
-                    let tab = |world| Reopening::from(KeptTab { name, world, view, is_passing });
+                    // A last stroke may have come after the last frame.
+                    let tab = |world: KeptWorld| {
+                        Reopening::from(KeptTab {
+                            name,
+                            is_passing: is_passing && !world.has_unsaved_edits,
+                            world,
+                            view,
+                        })
+                    };
                     return Ok(session.keep_world().await?.map(tab));
                 }
                 Ok(reopening)
@@ -166,7 +194,12 @@ impl Tabs {
                 None
             }));
         }
-        let written = self.store.as_ref().map_or(Ok(()), |store| store.put(kept, self.arrangement));
+        match self.replaced.take() {
+            Some(replaced) if failure.is_some() => kept.push(Some(replaced)),
+            Some(replaced) => self.discard(&replaced),
+            None => {}
+        }
+        let written = self.store.as_mut().map_or(Ok(()), |store| store.put(kept, self.arrangement));
         for job in self.closing.jobs {
             job.finish().await;
         }

@@ -59,27 +59,32 @@ impl Reopening {
 pub struct Store {
     path: PathBuf,
     drafts: PathBuf,
+    /// The tabs that this window has taken. The list on the disk has them until it closes, in case of a crash.
+    taken: Vec<KeptWorld>,
 }
 
 impl Store {
     pub fn new(data_folder: PathBuf) -> Self {
-        Self { path: data_folder.join("tabs.json"), drafts: Draft::folder_in(&data_folder) }
+        Self { path: data_folder.join("tabs.json"), drafts: Draft::folder_in(&data_folder), taken: Vec::new() }
     }
 
     /// Gives the tabs that no window has. If the list is damaged, their worlds are still among the unsaved ones.
-    pub fn take(&self) -> (Vec<Reopening>, Arrangement) {
+    pub fn take(&mut self) -> (Vec<Reopening>, Arrangement) {
         let read = files::open(&self.path).ok().and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok());
         let Listing { tabs, arrangement } = read.unwrap_or_default();
-        let locked = |tab: KeptTab| Some(Reopening { lock: Some(tab.world.lock(&self.drafts)?), tab });
+        let locked = |tab: KeptTab| {
+            let lock = Some(&tab.world).filter(|world| !self.taken.contains(world))?.lock(&self.drafts)?;
+            self.taken.push(tab.world.clone());
+            Some(Reopening { lock: Some(lock), tab })
+        };
         without_gaps(tabs.into_iter().map(locked).collect(), arrangement)
     }
 
     /// Writes these, and after them any that another window has left meanwhile.
-    pub fn put(&self, tabs: Vec<Option<Reopening>>, arrangement: Arrangement) -> Result<()> {
+    pub fn put(&mut self, tabs: Vec<Option<Reopening>>, arrangement: Arrangement) -> Result<()> {
         let (own, arrangement) = without_gaps(tabs, arrangement);
         let others = self.take().0;
-        let is_new = |other: &&Reopening| own.iter().all(|kept| kept.tab.world != other.tab.world);
-        let tabs: Vec<KeptTab> = own.iter().chain(others.iter().filter(is_new)).map(|kept| kept.tab.clone()).collect();
+        let tabs: Vec<KeptTab> = own.iter().chain(&others).map(|kept| kept.tab.clone()).collect();
         if tabs.is_empty() {
             _ = files::remove(&self.path);
             return Ok(());
@@ -111,7 +116,7 @@ impl Tabs {
         if place == self.tabs.len() {
             self.tabs.push(first);
         } else if let Content::Kept(replaced) = std::mem::replace(&mut self.tabs[place], first).content {
-            self.discard(&replaced);
+            self.replaced = Some(*replaced);
         }
         let arrangement = &mut self.arrangement;
         if ![arrangement.current, arrangement.previous].contains(&place) {

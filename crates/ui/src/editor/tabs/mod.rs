@@ -147,12 +147,16 @@ pub struct Tabs {
     closing: Closing,
     store: Option<Store>,
     is_first_asked_for: bool,
+    /// The tab whose place the first has taken. It comes back if the first fails.
+    replaced: Option<Reopening>,
+    /// While the user works on a sheet, nothing but the user changes the present tab.
+    pub is_pinned: bool,
 }
 
 impl Tabs {
     pub fn new(Launch { first, is_asked_for, blank, kept_in }: Launch, shared: Rc<Shared>) -> Result<Self> {
-        let store = kept_in.map(Store::new);
-        let (kept, arrangement) = store.as_ref().map(Store::take).unwrap_or_default();
+        let mut store = kept_in.map(Store::new);
+        let (kept, arrangement) = store.as_mut().map(Store::take).unwrap_or_default();
         let mut tabs = Self {
             tabs: kept.into_iter().map(|kept| Tab { content: Content::Kept(kept.into()), is_first: false }).collect(),
             arrangement,
@@ -163,6 +167,8 @@ impl Tabs {
             closing: Closing::default(),
             store,
             is_first_asked_for: is_asked_for,
+            replaced: None,
+            is_pinned: false,
         };
         if is_asked_for || tabs.tabs.is_empty() {
             let editor = Editor::new(first, tabs.shared.clone())?;
@@ -248,15 +254,20 @@ impl Tabs {
         for place in 0..self.tabs.len() {
             let Some(editor) = self.tabs[place].editor_mut() else { continue };
             let (errands, view) = (std::mem::take(&mut editor.errands), editor.place());
+            let mut postponed = Vec::new();
             for errand in errands {
                 match errand {
                     Errand::ShareBuffers(buffers) => self.share(buffers, place),
+                    Errand::OpenCopy(_) if self.is_pinned => postponed.push(errand),
                     Errand::OpenCopy(copy) => {
                         self.add()?;
                         self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
                     }
                     Errand::Together(command) => self.do_together(command),
                 }
+            }
+            if let Some(editor) = self.tabs[place].editor_mut() {
+                editor.errands.append(&mut postponed);
             }
         }
         // Two sessions that open at once would each open the GPU.
@@ -271,7 +282,7 @@ impl Tabs {
         for editor in others.filter_map(|(_, tab)| tab.editor_mut()) {
             editor.session.send(Request::SetBuffers(buffers.clone()));
         }
-        self.buffers = buffers;
+        self.buffers.take_if_newer(buffers);
     }
 
     pub fn apply(&mut self, command: TabCommand) {

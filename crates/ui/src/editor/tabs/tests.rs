@@ -5,6 +5,7 @@ use glam::{IVec2, UVec2};
 use pollster::FutureExt;
 use teralife_core::colour::Rgb;
 use teralife_core::geometry::{Grid, Point};
+use teralife_core::platform::files::list;
 use teralife_core::testing::picture;
 use teralife_session::{Draft, Ink};
 use teralife_world::PasteMode;
@@ -157,7 +158,7 @@ fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
     draw(&mut tabs, 9, 9);
     change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
     change(&mut tabs, TabCommand::MoveTo(0));
-    assert_eq!((names(&tabs), tabs.arrangement.partner()), (vec!["Untitled".into(), "*Untitled".into()], Some(1)));
+    assert_eq!((names(&tabs), tabs.arrangement.partner()), (vec!["*Untitled".into(); 2], Some(1)));
     for agrees in [false, true] {
         change(&mut tabs, TabCommand::Close(Some(1)));
         assert_eq!(tabs.arrangement.current, 1);
@@ -166,6 +167,8 @@ fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
     }
     assert_eq!((tabs.labels().len(), tabs.arrangement.partner(), tabs.editor().frame().population), (1, None, 6));
     change(&mut tabs, TabCommand::Close(None));
+    tabs.editor_mut().confirm(true);
+    settle(&mut tabs);
     assert_eq!((tabs.labels().len(), tabs.editor().frame().population, tabs.is_closed()), (1, 0, false));
 }
 
@@ -207,9 +210,9 @@ fn a_tab_follows_its_file_and_keeps_the_world_if_the_file_has_gone() {
     let (folder, file) = (folder.path(), folder.path().join("row.rle"));
     let mut tabs = start(folder, Some("OOO"));
     apply(&mut tabs, Command::Save(file.clone()));
-    quit(tabs);
     std::fs::write(&file, "5o!").unwrap();
     std::fs::File::options().write(true).open(&file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    quit(tabs);
     for name in ["row.rle", "*row.rle"] {
         let tabs = start(folder, None);
         assert_eq!((names(&tabs), tabs.editor().frame().population), (vec![name.into()], 5));
@@ -229,7 +232,7 @@ fn worlds_from_the_command_line_do_not_pile_up_unless_they_are_edited() {
         }
         quit(tabs);
     }
-    assert_eq!(teralife_core::platform::files::list(&Draft::folder_in(folder.path())).len(), 2);
+    assert_eq!(list(&Draft::folder_in(folder.path())).len(), 2);
 }
 
 #[test]
@@ -259,4 +262,79 @@ fn quitting_asks_only_about_edits_that_cannot_be_kept() {
         settle(&mut tabs);
     }
     wait_until(&mut tabs, Tabs::is_closed);
+}
+
+#[test]
+fn colours_that_were_chosen_during_a_run_come_back_in_its_cells() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(".OO/OO./.O."));
+    for (colour, generation) in [(Rgb::RED, 20), (Rgb::new([0, 0, 255]), 23)] {
+        apply(&mut tabs, Command::SetColour(colour));
+        apply(&mut tabs, Command::Send(Request::GoTo(generation)));
+    }
+    quit(tabs);
+    quit(start(folder.path(), None));
+    let mut tabs = start(folder.path(), None);
+    wait_for_the_end(&mut tabs);
+    let colours = cells(tabs.editor_mut()).cells().map(|(_, cell)| cell.colour.channels()).collect::<Vec<_>>();
+    assert!(generations(&tabs) == [23] && colours.contains(&[255, 0, 0]) && colours.contains(&[0, 0, 255]));
+}
+
+#[test]
+fn a_tab_outlives_a_crash_and_a_quit_on_its_way_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    tabs.editor_mut().apply(Command::Send(Request::GoTo(1 << 50)));
+    quit(tabs);
+    let tabs = start(folder.path(), None);
+    assert!(tabs.editor().is_running());
+    let after_crash = tempfile::tempdir().unwrap();
+    std::fs::create_dir(Draft::folder_in(after_crash.path())).unwrap();
+    for path in [folder.path().into(), Draft::folder_in(folder.path())].iter().flat_map(|folder: &PathBuf| list(folder))
+    {
+        std::fs::copy(&path, after_crash.path().join(path.strip_prefix(&folder).unwrap())).unwrap();
+    }
+    quit(tabs);
+    for folder in [folder, after_crash] {
+        let tabs = start(folder.path(), None);
+        assert!(tabs.editor().frame().journey.is_some() && tabs.editor().frame().population == 5);
+        quit(tabs);
+    }
+}
+
+#[test]
+fn a_tab_whose_world_cannot_come_back_offers_another_try_and_can_be_closed_for_good() {
+    let folder = tempfile::tempdir().unwrap();
+    quit(start(folder.path(), Some(GLIDER)));
+    let [draft] = &list(&Draft::folder_in(folder.path()))[..] else { panic!() };
+    let whole = std::fs::read(draft).unwrap();
+    for is_mended in [true, false] {
+        std::fs::write(draft, &whole[..whole.len() / 2]).unwrap();
+        let mut tabs = start(folder.path(), None);
+        let (_, again) = tabs.editor().message().unwrap().offer.clone().unwrap();
+        if is_mended {
+            std::fs::write(draft, &whole).unwrap();
+            apply(&mut tabs, again);
+            assert_eq!(tabs.editor().frame().population, 5);
+        } else {
+            change(&mut tabs, TabCommand::Close(None));
+        }
+        quit(tabs);
+    }
+    assert_eq!(start(folder.path(), None).labels().len(), 1);
+}
+
+#[test]
+fn a_step_that_is_broken_off_leaves_both_at_one_generation() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::New);
+    apply(&mut tabs, Command::PasteText(".OO\nOO.\n.O.".into()));
+    apply(&mut tabs, Command::Land);
+    change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
+    apply(&mut tabs, Command::SetStride(1 << 50));
+    tabs.editor_mut().apply(Command::ToggleRun);
+    wait_until(&mut tabs, |tabs| generations(tabs).iter().all(|&generation| generation > 0));
+    apply(&mut tabs, Command::ToggleRun);
+    assert!(matches!(generations(&tabs)[..], [first, second] if first == second && first > 0));
 }

@@ -10,19 +10,23 @@ use teralife_session::{Picture, Request};
 use web_time::Instant;
 
 use super::Tabs;
+use super::closing::QUIET_QUITTING;
 use crate::editor::{Command, Editor, Pairing};
 
-/// For this long a step is waited for: by a stop, and by the pictures of the step before.
+/// A step that takes longer than this shows as it goes, and a stop breaks it off.
 const PATIENCE: Duration = Duration::from_millis(250);
 
+/// A round that is later than this is slow to compute, and would only get slower by catching up.
 const MOST_STEPS_AT_ONCE: u32 = 6;
 
-/// Its pairs of values are in the order of the tabs.
+/// Each array has a value for each of the two worlds, in the order of their tabs.
 pub struct JointRun {
     /// The generations that are still to be sent out.
     left: u64,
     /// The generations at which the last step ends, and when that was due.
     step: Option<([u64; 2], Instant)>,
+    /// Whether that step has been broken off.
+    is_broken_off: bool,
     /// The pictures of the last step that both have finished.
     pictures: [Option<Arc<Picture>>; 2],
     /// The commands that have ended it, and wait for the last step.
@@ -61,7 +65,13 @@ impl Tabs {
         for editor in editors {
             editor.apply_alone(command.clone());
         }
-        self.run = (left > 0).then(|| JointRun { left, step: None, pictures: [None, None], waiting: Vec::new() });
+        self.run = (left > 0).then(|| JointRun {
+            left,
+            step: None,
+            is_broken_off: false,
+            pictures: [None, None],
+            waiting: Vec::new(),
+        });
     }
 
     /// Sends out the next step if it is due, and tells the editors how they are paired.
@@ -88,6 +98,9 @@ impl Tabs {
 
     /// When `send` should be called again, even if no session has answered by then.
     pub fn due(&self) -> Option<Instant> {
+        if self.is_quitting() {
+            return Some(Instant::now() + QUIET_QUITTING);
+        }
         let (_, last) = self.run.as_ref()?.step?;
         let times = [last + self.editor().speed.speed().interval, last + PATIENCE];
         times.into_iter().filter(|&time| time > Instant::now()).min()
@@ -118,11 +131,21 @@ impl JointRun {
         let generations = editors.each_ref().map(|editor| editor.frame().generation);
         let (ends, last) = self.step.unwrap_or((generations, now));
         if editors.iter().any(|editor| !editor.is_idle() || editor.frame().is_running) {
-            let is_given_up = self.left == 0 && now > last + PATIENCE;
-            for editor in editors.into_iter().filter(|_| is_given_up) {
-                editor.apply_alone(Command::Send(Request::Pause));
+            if self.left == 0 && now > last + PATIENCE && !std::mem::replace(&mut self.is_broken_off, true) {
+                for editor in editors {
+                    editor.apply_alone(Command::Send(Request::Pause));
+                }
             }
-            return !is_given_up;
+            return true;
+        }
+        // The one that has come further goes back, so that both have gone equally far.
+        let short = ends[0].saturating_sub(generations[0]).max(ends[1].saturating_sub(generations[1]));
+        if self.is_broken_off {
+            for (editor, end) in editors.into_iter().zip(ends) {
+                editor.apply_alone(Command::Send(Request::Seek(end.saturating_sub(short))));
+                editor.apply_alone(Command::EndSeek);
+            }
+            return false;
         }
         // An error or an undo has taken one of them elsewhere.
         if generations != ends || self.left == 0 {
