@@ -38,8 +38,9 @@ test("soups reach the desktop's digests on WebGPU, and water ripples there", asy
 
 test("without WebGPU they reach them on the CPU, and the page says so", async (t) => {
   const user = await visitor(t);
-  await user.opens("", /Generation [1-9].*running/);
-  await user.sees(/this browser has no WebGPU, so this runs on the CPU/, "message");
+  await user.page.goto(ADDRESS);
+  await user.sees(/This browser has no WebGPU, so this runs on the CPU/, "message");
+  await user.sees(/Generation [1-9].*running/);
   await checkSoups(user, "", /on cpu: WebAssembly SIMD/);
 });
 
@@ -154,7 +155,8 @@ test("files come by picker and by drop, and pictures and films go as downloads",
 
   await user.answers("Control+Shift+E", "a.mp4");
   await user.sees(/Video needs the desktop program/, "message");
-  await user.answers("Control+Shift+E", "a.apng");
+  // The dialog is back, with the name selected.
+  await user.answers("Control+a", "a.apng");
   await user.presses("n", "n");
   await user.sees(/Generation 7,.*paused/);
   const film = readFileSync(await user.downloads(() => user.presses("Control+Shift+E")));

@@ -167,7 +167,7 @@ impl eframe::App for App {
         if let Some(fragment) = editor.take_link() {
             ui.ctx().copy_text(host::show_link(&fragment));
         }
-        let question = editor.question().map(|question| &question.text);
+        let question = editor.question().map(|question| &question.text).or(self.panels.fault());
         let message = question.or(editor.message().map(|message| &message.text)).map_or("", String::as_str);
         host::show_state(&editor.title(), &status(editor), message, asks_before_leaving);
     }

@@ -56,7 +56,7 @@ pub struct Dialog {
     preview: Preview,
     is_new: bool,
     /// Why the last answer was not taken.
-    fault: Option<String>,
+    pub fault: Option<String>,
     /// The system's dialog, while it is open.
     chooser: Option<Background<Result<Vec<PathBuf>>>>,
     has_browsed: bool,

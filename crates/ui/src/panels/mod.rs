@@ -180,6 +180,12 @@ impl Panels {
         }
     }
 
+    /// Why the dialog that is open has refused its last answer. A page tells screen readers of it.
+    #[cfg(target_arch = "wasm32")]
+    pub fn fault(&self) -> Option<&String> {
+        if let Some(Sheet::Dialog(dialog)) = &self.sheet { dialog.fault.as_ref() } else { None }
+    }
+
     /// Takes what the user has dropped on the window. One file goes into the buffer, and each of several into a tab.
     pub fn take_files(&mut self, tabs: &mut Tabs, paths: Vec<PathBuf>) {
         let is_alone = paths.len() == 1;
