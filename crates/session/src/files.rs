@@ -13,7 +13,7 @@ use teralife_render::view::Renderer;
 use teralife_world::{MarksUse, WorldOptions};
 
 use super::buffer::SharedClaim;
-use super::{Event, Export, Session, Subject};
+use super::{Event, Export, Session, Subject, WorldFile};
 
 /// A world as a value, on its way to another session.
 #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -61,7 +61,8 @@ impl Session {
     pub fn note_opened(&mut self, path: &Path, is_whole: bool) {
         let output = Output::one_file(path).ok().filter(|output| !output.is_picture());
         let takes_saves = is_whole && output.is_some_and(|output| FileKind::of(path) == Some(output.file_kind()));
-        self.record().set_file(path, takes_saves);
+        let read_at = Some(self.world.generation());
+        self.record().set_file(WorldFile { path: path.into(), takes_saves, read_at });
         self.events.push(Event::Filed(path.into()));
     }
 
@@ -103,9 +104,12 @@ impl Session {
         // Any journal may have begun with what was in this file.
         self.world.start_journal((output.kind == OutputKind::World).then_some(path));
         let saved_edit = output.losses(&self.world.header()).is_empty().then_some(self.world.stamp().edit);
+        let generation = self.world.generation();
         let record = self.record();
-        record.set_file(path, true);
-        record.saved_edit = saved_edit.or(record.saved_edit);
+        record.set_file(WorldFile { path: path.into(), takes_saves: true, read_at: None });
+        if saved_edit.is_some() {
+            (record.saved_edit, record.saved_generation) = (saved_edit, generation);
+        }
         self.events.push(Event::Filed(path.into()));
         self.remark(format!("Saved {}.", path.display()));
         for notice in

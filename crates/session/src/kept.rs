@@ -25,6 +25,8 @@ pub struct KeptWorld {
     file_time: Option<u64>,
     pub has_unsaved_edits: bool,
     generation: u64,
+    #[serde(default)]
+    saved_generation: u64,
     /// See `World::recolourings`.
     #[serde(default)]
     recolourings: Vec<(u64, Scheme, [u8; 3])>,
@@ -69,19 +71,24 @@ impl KeptWorld {
 }
 
 impl Session {
+    /// The generation that the world is hurrying to, or was when the user quit, or else the one that it is at.
+    pub(super) fn goal(&self) -> u64 {
+        let now = (self.world.stamp(), self.world.generation());
+        let broken_off = self.keeping.goal.filter(|&(_, stop)| stop == now).map(|(goal, _)| goal);
+        self.playback.goal(&self.world).or(broken_off).unwrap_or(now.1)
+    }
+
     pub(super) async fn prepare_to_quit(&mut self) {
-        let stop = (self.world.stamp(), self.world.generation());
-        self.keeping.goal = self.playback.goal(&self.world).map(|goal| (goal, stop)).or(self.keeping.goal);
+        self.keeping.goal = Some((self.goal(), (self.world.stamp(), self.world.generation())));
         self.playback.stop();
         self.write_edits_now().await;
     }
 
     /// Call after `close`. Gives nothing if the session keeps no drafts, or its world is lost.
     pub async fn keep_world(&mut self) -> Result<Option<KeptWorld>> {
-        let (stamp, now) = (self.world.stamp(), self.world.generation());
-        let goal = self.keeping.goal.filter(|&(_, stop)| stop == (stamp, now)).map(|(goal, _)| goal);
+        let stamp = self.world.stamp();
         // A world that was still on its way back must not lose the rest of its run.
-        let generation = self.playback.goal(&self.world).or(goal).unwrap_or(now);
+        let generation = self.goal();
         let draft = match self.keeping.reopened.as_mut().filter(|reopened| reopened.stamp == stamp) {
             Some(reopened) => reopened.draft.take(),
             None if self.has_lost_world => None,
@@ -98,6 +105,7 @@ impl Session {
                 .map(|&(generation, Colouring { scheme, rgb })| (generation, scheme, rgb.channels()))
                 .collect(),
             file_time: self.record().file_time,
+            saved_generation: self.record().saved_generation,
             has_unsaved_edits: self.has_unsaved_edits(),
             generation,
         }))
@@ -130,6 +138,7 @@ impl Session {
         }
         let record = self.record();
         (record.file, record.file_time) = (kept.file, kept.file_time);
+        record.saved_generation = kept.saved_generation;
         for (generation, scheme, channels) in kept.recolourings {
             if generation >= self.world.generation() {
                 self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;

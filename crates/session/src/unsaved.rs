@@ -23,6 +23,9 @@ pub struct WorldFile {
     pub path: PathBuf,
     /// Whether saving there loses nothing that the file has now.
     pub takes_saves: bool,
+    /// The generation that it was read at, until the world is saved there.
+    #[serde(default)]
+    pub read_at: Option<u64>,
 }
 
 /// What is known of one world.
@@ -33,14 +36,16 @@ pub struct Record {
     pub file_time: Option<u64>,
     /// The stamp of the edit after which it was saved. A world that was never saved has the stamp that it began with.
     pub saved_edit: Option<u64>,
+    /// The generation that was saved. The file has no way to an earlier one.
+    pub saved_generation: u64,
     /// Its draft, with the stamp of the edit that that holds.
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
 }
 
 impl Record {
-    pub fn set_file(&mut self, path: &Path, takes_saves: bool) {
-        (self.file, self.file_time) = (Some(WorldFile { path: path.into(), takes_saves }), time_of(path));
+    pub fn set_file(&mut self, file: WorldFile) {
+        (self.file_time, self.file) = (time_of(&file.path), Some(file));
     }
 
     /// Lets go of its draft, and leaves that on the disk.
@@ -99,7 +104,10 @@ impl Session {
 
     pub(super) fn has_unsaved_edits(&self) -> bool {
         let stamp = self.world.stamp();
-        self.unsaved.records.get(&stamp.world).map_or(Some(stamp.world), |record| record.saved_edit) != Some(stamp.edit)
+        match self.unsaved.records.get(&stamp.world) {
+            Some(record) => record.saved_edit != Some(stamp.edit) || self.goal() < record.saved_generation,
+            None => stamp.world != stamp.edit,
+        }
     }
 
     /// The drafts of this session's other worlds.

@@ -8,7 +8,7 @@ use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
-use teralife_session::Request;
+use teralife_session::{Request, WorldFile};
 
 use super::actions::Effect;
 use super::background::Background;
@@ -330,7 +330,10 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
 
 /// Saves the world to its file, or else gives the dialog that asks for one. A page cannot write to a file again.
 pub fn save(purpose: Purpose, editor: &mut Editor) -> Option<Dialog> {
-    let Some(file) = editor.frame().file.as_ref().filter(|file| file.takes_saves && !IS_BROWSER) else {
+    // A pattern that was opened and run must not be replaced unasked by what has become of it.
+    let is_as_read = |file: &WorldFile| file.read_at.is_none_or(|generation| generation == editor.frame().generation);
+    let Some(file) = editor.frame().file.as_ref().filter(|file| file.takes_saves && is_as_read(file) && !IS_BROWSER)
+    else {
         return Some(Dialog::new(purpose, editor));
     };
     editor.apply(Command::Send(Request::Save { path: file.path.clone(), region: None }));

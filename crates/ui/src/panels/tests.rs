@@ -307,6 +307,25 @@ fn the_timeline_is_dragged_and_a_right_click_offers_what_suits() {
 }
 
 #[test]
+fn a_run_neither_replaces_its_pattern_unasked_nor_makes_its_start_count_as_saved() {
+    let mut window = window("");
+    let path = window.state().2.path().join("row.rle");
+    std::fs::write(&path, "x = 3, y = 1\n3o!").unwrap();
+    answer(&mut window, Modifiers::COMMAND, Key::O, path.to_str().unwrap());
+    press(&mut window, Modifiers::NONE, Key::N);
+    press(&mut window, Modifiers::COMMAND, Key::S);
+    assert!(std::fs::read_to_string(&path).unwrap().ends_with("3o!"));
+    for label in ["Save", "Replace"] {
+        click(&mut window, label);
+    }
+    assert!(
+        std::fs::read_to_string(&path).unwrap().contains("o$o$o!") && !editor(&mut window).frame().has_unsaved_edits
+    );
+    click(&mut window, "Reset");
+    assert!(editor(&mut window).frame().has_unsaved_edits);
+}
+
+#[test]
 fn the_view_follows_a_selection_that_is_dragged_out_of_it() {
     let mut window = window_at(SIZE, 1.0, Grid::Open, "O");
     click(&mut window, "Select");
