@@ -12,6 +12,7 @@ use teralife_format::library::{IfSaved, Location, Opened, Saved};
 use teralife_format::{Document, Header, TextFormat};
 use teralife_world::{Converted, convert};
 
+use super::protocol::Local;
 use super::{Event, Reshape, Session};
 
 /// More text than this would hang the programs that it is pasted into.
@@ -28,26 +29,7 @@ pub struct Buffer {
     /// Dead cells that have marks do not count.
     pub population: u128,
     #[serde(skip)]
-    claim: SharedClaim,
-}
-
-/// The claim on the memory of cells that go from one session to another. A copy in another process has none.
-#[derive(Clone, Debug, Default)]
-pub(super) struct SharedClaim {
-    _claim: Option<Arc<Claim>>,
-}
-
-impl From<Claim> for SharedClaim {
-    fn from(claim: Claim) -> Self {
-        Self { _claim: Some(Arc::new(claim)) }
-    }
-}
-
-/// It is no part of the value that has it.
-impl PartialEq for SharedClaim {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
+    claim: Local<Arc<Claim>>,
 }
 
 static CHANGES: AtomicU64 = AtomicU64::new(1);
@@ -76,7 +58,7 @@ impl Buffer {
         let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in that.") };
         let population = header.live_cells(cells.clone()).population();
         let cutout = Cutout { cells, area: area.unwrap_or(bounds) }.centred();
-        Ok(Self { cutout, header, population, claim: claim.into() })
+        Ok(Self { cutout, header, population, claim: Local(Some(claim.into())) })
     }
 
     /// The box around its live cells.

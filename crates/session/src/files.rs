@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Rect;
+use teralife_core::memory::Claim;
 use teralife_core::pattern::Pattern;
 use teralife_format::library::{Location, Opened};
 use teralife_format::{Cells, Document, FileKind, Header};
 use teralife_render::export::{Framing, Output, OutputKind};
 use teralife_render::view::Renderer;
-use teralife_world::{MarksUse, WorldOptions};
+use teralife_world::{MarksUse, Run, WorldOptions};
 
-use super::buffer::SharedClaim;
+use super::protocol::Local;
 use super::{Event, Export, Session, Subject, WorldFile};
 
 /// A world as a value, on its way to another session.
@@ -22,17 +23,20 @@ pub struct WorldCopy {
     cells: Pattern,
     has_unsaved_edits: bool,
     #[serde(skip)]
-    claim: SharedClaim,
+    run: Local<Run>,
+    #[serde(skip)]
+    claim: Local<Claim>,
 }
 
 impl Session {
     pub(super) async fn duplicate(&mut self) -> Result<()> {
-        let claim = self.world.task().ledger.claim(self.world.bytes_of_copy(None), 1, "a copy of the world")?.into();
+        let claim = self.world.task().ledger.claim(self.world.bytes_of_copy(None), 1, "a copy of the world")?;
+        let (claim, run) = (Local(Some(claim)), Local(self.history.run_of(&self.world)));
         let mut header = self.world.header();
         // The copy has no file to be known by.
         header.notes.name = header.notes.name.or(self.file().map(|file| Location::Disk(file.path).stem()));
         let (cells, has_unsaved_edits) = (self.world.cells(None).await?, self.has_unsaved_edits());
-        self.events.push(Event::Duplicated(Arc::new(WorldCopy { header, cells, has_unsaved_edits, claim })));
+        self.events.push(Event::Duplicated(Arc::new(WorldCopy { header, cells, has_unsaved_edits, run, claim })));
         Ok(())
     }
 
@@ -41,7 +45,10 @@ impl Session {
         self.open_document(document, WorldOptions::default()).await?;
         // The original may be discarded now, and then this is all that there is of its edits.
         self.record().saved_edit.take_if(|_| copy.has_unsaved_edits);
-        Ok(())
+        match copy.run.0.clone() {
+            Some(run) => self.history.take_over(run, &mut self.world).await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {

@@ -25,6 +25,28 @@ use super::{
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
 pub type RequestId = u64;
 
+/// Goes with a message within a process, such as the claim on its memory. It is no part of the message's value.
+#[derive(Clone)]
+pub(super) struct Local<T>(pub Option<T>);
+
+impl<T> Default for Local<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> PartialEq for Local<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> std::fmt::Debug for Local<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
+}
+
 /// What goes to a session.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub enum Message {

@@ -25,6 +25,7 @@ pub struct Checkpoint {
     provenance: Provenance,
 }
 
+#[derive(Clone)]
 enum Source {
     /// It comes with the claims on its blocks: that of a whole copy, and those of any patches since.
     Pattern(Pattern, Vec<Arc<Claim>>),
@@ -100,6 +101,13 @@ impl Checkpoint {
         };
         let (config, params) = (world.simulation.engine.config(), world.simulation.params().clone());
         Ok(Self { cells, config, params, generation: world.generation(), provenance: world.provenance.clone() })
+    }
+
+    /// The same cells, as the past of a copy of its world.
+    pub(super) fn for_copy(&self, copy: &World) -> Self {
+        let Provenance { notes, stamp, .. } = copy.provenance.clone();
+        let provenance = Provenance { notes, stamp, journal: None, ..self.provenance.clone() };
+        Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
     }
 
     /// About the memory that its cells take as a list of blocks, with repeated ones counted once.

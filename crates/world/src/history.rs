@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use teralife_core::colour::Colouring;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
 use teralife_core::memory::Ledger;
@@ -26,6 +27,13 @@ pub struct Moment {
     /// If the edit between this moment and the present moved a selection, these are its place at this moment and its
     /// place on the other side of the edit.
     selection: Option<[Rect; 2]>,
+}
+
+/// What leads from a world's last edit to the world as it is.
+#[derive(Clone)]
+pub struct Run {
+    edit: Arc<Checkpoint>,
+    recolourings: Vec<(u64, Colouring)>,
 }
 
 /// How a state will be returned to.
@@ -130,6 +138,20 @@ impl History {
             None => self.waypoints = Waypoints::default(),
         }
         self.base = Some(base);
+    }
+
+    /// Gives nothing unless the world has run.
+    pub fn run_of(&self, world: &World) -> Option<Run> {
+        let edit = self.base.as_ref().filter(|_| self.has_run(world))?.edit.clone();
+        Some(Run { edit, recolourings: world.recolourings().into() })
+    }
+
+    /// Gives a new copy of a world the way back that its original has.
+    pub async fn take_over(&mut self, run: Run, copy: &mut World) -> Result<()> {
+        let edit = Arc::new(run.edit.for_copy(copy));
+        copy.provenance.recolourings = run.recolourings;
+        self.set_base(Moment { checkpoint: edit.clone(), generation: copy.generation(), edit, selection: None });
+        self.renew_base(copy).await.map(drop)
     }
 
     pub fn timeline(&self, world: &World) -> Timeline {

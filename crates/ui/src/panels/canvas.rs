@@ -9,7 +9,9 @@ use super::overlay::Overlay;
 use super::preview::Preview;
 use super::theme::{stack_tints, tones};
 use super::world_picture::{self, Role};
-use crate::editor::{Command, Editor, Gesture, Keys, Layout, Pointer, TabCommand, Tabs, Tool, ViewCommand};
+use crate::editor::{
+    Arrangement, Command, Editor, Gesture, Keys, Layout, Pointer, TabCommand, Tabs, Tool, ViewCommand,
+};
 
 /// The room between two worlds that are side by side, in points.
 const GAP: f32 = 4.0;
@@ -46,19 +48,23 @@ fn resize(ui: &Ui, editor: &mut Editor) -> UVec2 {
     corner
 }
 
-/// Cuts an area across its longer side into two of the same whole pixels.
-fn halves(whole: egui::Rect, pixels_per_point: f32) -> [egui::Rect; 2] {
+/// Where the present world is, and where its partner. Two that are side by side get the same whole pixels.
+pub fn areas(ui: &Ui, arrangement: Arrangement) -> [egui::Rect; 2] {
+    let (whole, pixels_per_point) = (ui.max_rect(), ui.pixels_per_point());
+    let Some(partner) = arrangement.partner().filter(|_| arrangement.layout == Layout::SideBySide) else {
+        return [whole; 2];
+    };
     let axis = usize::from(whole.height() > 1.25 * whole.width());
     let mut size = whole.size();
     size[axis] = ((size[axis] - GAP) / 2.0 * pixels_per_point).floor() / pixels_per_point;
-    [egui::Rect::from_min_size(whole.min, size), egui::Rect::from_min_size(whole.max - size, size)]
+    let [first, second] = [whole.min, whole.max - size].map(|corner| egui::Rect::from_min_size(corner, size));
+    if partner > arrangement.current { [first, second] } else { [second, first] }
 }
 
 impl Canvas {
     /// Shows the present world, with any other beside it or under it. Gives the area that a right click is for.
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs, takes_input: bool) -> egui::Response {
         let (arrangement, pictures) = (tabs.arrangement(), tabs.pictures());
-        let whole = ui.max_rect();
         let (Some([present, partner]), Some([own_picture, picture])) = (tabs.pair(), pictures) else {
             let editor = tabs.editor_mut();
             let hover = self.take_input(ui, editor, takes_input);
@@ -77,9 +83,7 @@ impl Canvas {
             return self.show_overlay(ui, present, hover);
         }
 
-        let [first, second] = halves(whole, ui.pixels_per_point());
-        let [own, other] =
-            if arrangement.partner() > Some(arrangement.current) { [first, second] } else { [second, first] };
+        let [own, other] = areas(ui, arrangement);
         let mut own_ui = ui.new_child(UiBuilder::new().max_rect(own));
         let hover = self.take_input(&own_ui, present, takes_input);
         world_picture::paint(&own_ui, self.corner, present, own_picture, Role::Present);

@@ -141,7 +141,8 @@ impl Panels {
             if !self.are_hidden && tabs.editor().is_open() {
                 let mut controls = Controls::new(tabs, &self.keys, &mut effects);
                 tools::show(ui, &mut controls, &mut self.colours);
-                navigator::show(ui, &mut controls);
+                let [present, _] = canvas::areas(ui, controls.arrangement);
+                navigator::show(&ui.new_child(egui::UiBuilder::new().max_rect(present)), &mut controls);
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
             let mut controls = Controls::new(tabs, &self.keys, &mut effects);
@@ -170,9 +171,10 @@ impl Panels {
 
     fn show_bars(&mut self, ui: &mut Ui, tabs: &mut Tabs, effects: &mut Vec<Effect>) {
         let labels = tabs.labels();
+        let other = tabs.partner().map(|partner| (partner.frame().generation, partner.frame().population));
         let mut controls = Controls::new(tabs, &self.keys, effects);
         toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));
-        status::show(ui, &mut controls, self.canvas.cursor);
+        status::show(ui, &mut controls, self.canvas.cursor, other);
         self.side.show(ui, &mut controls);
         self.tab_row.show(ui, &mut controls, &labels);
         if !is_low(ui.ctx()) {

@@ -4,6 +4,7 @@ use egui::{Button, Label, Margin, RichText, Role, Sense, Ui};
 use teralife_core::count::grouped;
 use teralife_core::geometry::Point;
 use teralife_engine::EngineKind;
+use teralife_format::plain;
 use teralife_session::{Frame, Journey, Rates, Request};
 
 use super::actions::{Action, COPY_SEED, GO_TO_CELL, GO_TO_GENERATION};
@@ -12,6 +13,9 @@ use super::widgets::{Controls, is_narrow, named};
 use crate::editor::Command;
 
 const TEXT_SIZE: f32 = 12.5;
+/// The rule is shown if it is this short, and the window this wide.
+const LONGEST_RULE: usize = 24;
+const WIDE: f32 = 1000.0;
 const ENGINES: [(EngineKind, &str, &str); 4] = [
     (EngineKind::Auto, "Automatic", "Whichever proves the fastest as the world runs"),
     (EngineKind::Gpu, "GPU", "Best for large, busy worlds"),
@@ -27,11 +31,17 @@ struct Readout {
     on_click: Option<&'static Action>,
 }
 
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
+/// `other` has the generation and the population of a second world that is shown.
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, other: Option<(u64, u128)>) {
     let frame = controls.editor.frame();
     let selection = controls.editor.selection().map(|area| format!("{}×{}", area.width(), area.height()));
     let overlap = Some(controls.editor.overlap().len()).filter(|&count| count > 0).map(|count| readable(count as u128));
     let cell = cursor.map(|cell| format!("{}, {}", cell.x, cell.y));
+    let other = other.map(|(generation, population)| match generation {
+        _ if generation == frame.generation || controls.editor.runs_together() => readable(population),
+        _ => format!("{} at generation {}", readable(population), readable(generation.into())),
+    });
+    let rule = Some(frame.rule.to_string()).filter(|rule| rule.len() <= LONGEST_RULE && ui.available_width() >= WIDE);
     let readouts = [
         Readout {
             name: "Generation",
@@ -40,6 +50,8 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>) {
             on_click: Some(&GO_TO_GENERATION),
         },
         Readout { name: "Population", value: Some(readable(frame.population)), width: 130.0, on_click: None },
+        Readout { name: "Other", value: other, width: 100.0, on_click: None },
+        Readout { name: "Rule", value: rule.map(|rule| plain(&rule)), width: 0.0, on_click: None },
         Readout {
             name: "Seed",
             value: frame.seed.map(|seed| seed.to_string()),

@@ -225,8 +225,7 @@ fn tabs_are_added_chosen_shown_side_by_side_and_closed_with_the_mouse() {
     window.get_by_label("Population 3");
     click(&mut window, "Step");
     assert!(window.state().1.editors().all(|editor| editor.frame().generation == 1));
-    window.get_all_by_label("Close Untitled").next().unwrap().click();
-    run(&mut window);
+    click(&mut window, "Close Untitled");
     assert!(window.query_by_label("Close Untitled").is_none() && window.query_by_label("Population 0").is_some());
 }
 

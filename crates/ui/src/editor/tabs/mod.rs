@@ -144,6 +144,8 @@ pub struct Tabs {
     /// The newest, for the tabs to come.
     buffers: Buffers,
     run: Option<JointRun>,
+    /// Of two worlds that step together, the one in the later tab was so many generations ahead when both last stood still.
+    lead: i128,
     closing: Closing,
     store: Option<Store>,
     is_first_asked_for: bool,
@@ -164,6 +166,7 @@ impl Tabs {
             blank,
             buffers: Buffers::default(),
             run: None,
+            lead: 0,
             closing: Closing::default(),
             store,
             is_first_asked_for: is_asked_for,
@@ -195,6 +198,10 @@ impl Tabs {
         Some([present.editor_mut()?, partner.editor_mut()?])
     }
 
+    pub fn partner(&self) -> Option<&Editor> {
+        self.tabs[self.arrangement.partner()?].editor()
+    }
+
     pub fn editors(&self) -> impl Iterator<Item = &Editor> {
         self.tabs.iter().filter_map(Tab::editor)
     }
@@ -215,7 +222,14 @@ impl Tabs {
     }
 
     pub fn labels(&self) -> Vec<Label> {
-        self.tabs.iter().map(Tab::label).collect()
+        let mut labels: Vec<Label> = self.tabs.iter().map(Tab::label).collect();
+        for place in (0..labels.len()).rev() {
+            let namesakes = labels[..place].iter().filter(|label| label.name == labels[place].name).count();
+            if namesakes > 0 {
+                labels[place].name += &format!(" ({})", namesakes + 1);
+            }
+        }
+        labels
     }
 
     /// Text that is to go to the clipboard.

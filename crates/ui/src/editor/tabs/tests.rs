@@ -158,7 +158,7 @@ fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
     draw(&mut tabs, 9, 9);
     change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
     change(&mut tabs, TabCommand::MoveTo(0));
-    assert_eq!((names(&tabs), tabs.arrangement.partner()), (vec!["*Untitled".into(); 2], Some(1)));
+    assert_eq!((names(&tabs), tabs.arrangement.partner()), (vec!["*Untitled".into(), "*Untitled (2)".into()], Some(1)));
     for agrees in [false, true] {
         change(&mut tabs, TabCommand::Close(Some(1)));
         assert_eq!(tabs.arrangement.current, 1);
@@ -195,7 +195,7 @@ fn tabs_come_back_with_their_edits_files_generations_views_and_layout() {
     quit(tabs);
 
     let mut tabs = start(folder, None);
-    assert_eq!(names(&tabs), ["kept.tlife", "Untitled", "*Untitled"]);
+    assert_eq!(names(&tabs), ["kept.tlife", "Untitled", "*Untitled (2)"]);
     assert_eq!((tabs.arrangement, tabs.editor().place(), tabs.editor().frame().population), (arrangement, place, 1));
     change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
     change(&mut tabs, TabCommand::Show(0));
@@ -337,4 +337,22 @@ fn a_step_that_is_broken_off_leaves_both_at_one_generation() {
     wait_until(&mut tabs, |tabs| generations(tabs).iter().all(|&generation| generation > 0));
     apply(&mut tabs, Command::ToggleRun);
     assert!(matches!(generations(&tabs)[..], [first, second] if first == second && first > 0));
+}
+
+#[test]
+fn a_duplicate_can_go_back_as_far_as_its_original_and_two_go_only_as_far_as_both_can() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::GoTo(100)));
+    change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
+    apply(&mut tabs, Command::Send(Request::GoTo(40)));
+    assert_eq!((generations(&tabs), tabs.editor().frame().has_unsaved_edits), (vec![40, 40], false));
+    assert_eq!(cells(tabs.editor_mut()), picture(GLIDER).moved(Point::splat(10)));
+
+    draw(&mut tabs, -9, -9);
+    use Request::{GoTo, Reset, Seek, StepBack};
+    for (request, generation) in [(StepBack, 40), (GoTo(60), 60), (Seek(7), 40), (Seek(99), 60), (Reset, 40)] {
+        apply(&mut tabs, Command::Send(request));
+        assert_eq!(generations(&tabs), [generation; 2]);
+    }
 }

@@ -53,17 +53,33 @@ impl Tabs {
             run.waiting.extend(Some(command).filter(|command| *command != Command::ToggleRun));
             return;
         }
+        let (lead, present) = (self.lead, usize::from(self.is_reversed()));
         let Some(editors) = self.in_step() else { return self.editor_mut().apply_alone(command) };
-        let (command, left) = match command {
-            Command::ToggleRun if editors.iter().any(|editor| editor.is_running()) => {
-                (Command::Send(Request::Pause), 0)
-            }
-            Command::ToggleRun | Command::Start => (Command::Send(Request::Pause), limit.unwrap_or(u64::MAX)),
-            Command::Stride => (Command::Send(Request::Pause), stride),
-            command => (command, 0),
+        // Generations are counted here as the present world has them.
+        let leads = if present == 0 { [0, lead] } else { [-lead, 0] };
+        let timelines = [0, 1].map(|side| &editors[side].frame().timeline);
+        let first = (i128::from(timelines[0].first) - leads[0]).max(i128::from(timelines[1].first) - leads[1]);
+        let last = (i128::from(timelines[0].last) - leads[0]).min(i128::from(timelines[1].last) - leads[1]);
+        let now = i128::from(editors[present].frame().generation);
+        let go = |request: fn(u64) -> Request, generation: i128| {
+            leads.map(|lead| Command::Send(request((generation.max(first) + lead).clamp(0, u64::MAX.into()) as u64)))
         };
-        for editor in editors {
-            editor.apply_alone(command.clone());
+        let both = |command: Command| [command.clone(), command];
+        let pause = both(Command::Send(Request::Pause));
+        let (commands, left) = match command {
+            Command::ToggleRun if editors.iter().any(|editor| editor.is_running()) => (pause, 0),
+            Command::ToggleRun | Command::Start => (pause, limit.unwrap_or(u64::MAX)),
+            Command::Stride => (pause, stride),
+            Command::Send(Request::StepBack | Request::Reset) if now <= first => {
+                return self.editor_mut().remark("One of the two is at its last edit, so they go back no further.");
+            }
+            Command::Send(Request::Reset) => (go(Request::GoTo, first), 0),
+            Command::Send(Request::GoTo(generation)) => (go(Request::GoTo, generation.into()), 0),
+            Command::Send(Request::Seek(generation)) => (go(Request::Seek, last.min(generation.into())), 0),
+            command => (both(command), 0),
+        };
+        for (editor, command) in editors.into_iter().zip(commands) {
+            editor.apply_alone(command);
         }
         self.run = (left > 0).then(|| JointRun {
             left,
@@ -77,6 +93,9 @@ impl Tabs {
     /// Sends out the next step if it is due, and tells the editors how they are paired.
     pub(super) fn keep_in_step(&mut self) {
         let speed = self.editor().speed.speed();
+        if let Some([first, second]) = self.in_step().filter(|editors| editors.iter().all(|editor| is_still(editor))) {
+            self.lead = i128::from(second.frame().generation) - i128::from(first.frame().generation);
+        }
         if let Some(mut run) = self.run.take() {
             if self.in_step().is_some_and(|editors| run.go_on(editors, speed.interval, speed.stride)) {
                 self.run = Some(run);
@@ -120,6 +139,10 @@ impl Tabs {
     }
 }
 
+fn is_still(editor: &Editor) -> bool {
+    editor.is_idle() && !editor.frame().is_running
+}
+
 fn shows(picture: Option<&Picture>, generation: u64) -> bool {
     picture.is_some_and(|picture| picture.generation == generation)
 }
@@ -130,7 +153,7 @@ impl JointRun {
         let now = Instant::now();
         let generations = editors.each_ref().map(|editor| editor.frame().generation);
         let (ends, last) = self.step.unwrap_or((generations, now));
-        if editors.iter().any(|editor| !editor.is_idle() || editor.frame().is_running) {
+        if !editors.iter().all(|editor| is_still(editor)) {
             if self.left == 0 && now > last + PATIENCE && !std::mem::replace(&mut self.is_broken_off, true) {
                 for editor in editors {
                     editor.apply_alone(Command::Send(Request::Pause));
