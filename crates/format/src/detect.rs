@@ -111,7 +111,9 @@ pub fn refuse_documents(text: &str) -> Result<()> {
     }
     refuse_kinds(text, &DOCUMENTS)?;
     if !picture::may_be_picture(text) {
-        refuse!("this is prose or a table, and no pattern; the format `picture` reads any text as cells");
+        refuse!(
+            "this is prose or a table, and no pattern; on the command line, --format picture reads any text as cells"
+        );
     }
     Ok(())
 }

@@ -343,7 +343,11 @@ impl Session {
 
     async fn travel<T>(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<T>) -> Result<T> {
         self.playback.stop();
+        let world = self.world.stamp().world;
         let outcome = go(&mut self.history, &mut self.world).await;
+        if self.world.stamp().world != world {
+            self.playback.restart(&self.world);
+        }
         self.note_travel();
         outcome
     }

@@ -223,6 +223,10 @@ impl Session {
                 self.is_picture_stale = true;
             }
             Request::Step => self.step().await?,
+            Request::StepBack | Request::Reset if !self.history.has_run(&self.world) && self.history.can_undo() => {
+                self.playback.stop();
+                self.remark("The world is as its last edit left it. Undo goes further back.");
+            }
             Request::StepBack => self.rewind(self.world.generation().saturating_sub(1)).await?,
             Request::Reset => self.rewind(0).await?,
             Request::Seek(generation) => self.seek(generation).await?,

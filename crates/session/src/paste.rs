@@ -1,7 +1,7 @@
 //! Putting the buffer into the world.
 
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::Point;
+use teralife_core::geometry::{Grid, Point};
 use teralife_core::pattern::Cutout;
 use teralife_core::rule::Rule;
 use teralife_world::{Converted, PasteMode, World};
@@ -96,6 +96,9 @@ impl Session {
         let rule = buffer.header.rule.clone().filter(|rule| rule.marks().is_some() && loss.is_some());
         self.pasted_marks = rule.map(|rule| PastedMarks { rule, cutout: placed, when });
         self.events.extend(self.other_rule(&buffer).map(Event::OtherRule));
+        if let Some(grid) = buffer.header.grid.filter(|&grid| grid != Grid::Open && grid != self.world.grid()) {
+            self.tell(format!("Its own grid is {grid}, which it gets with Open as world."));
+        }
         self.events.extend(loss.map(|loss| Event::Notice(loss.notice(self.world.rule()))));
         Ok(())
     }

@@ -61,7 +61,13 @@ impl Editor {
     fn begin(&mut self) {
         if let Some(draft) = self.frame().drafts.first().filter(|_| self.offers_draft).cloned() {
             let text = format!("Unsaved edits were kept: {}.", draft.label());
-            self.offer(&text, "Restore", Command::Send(Request::Restore(draft)));
+            // A tab that has come back must not be replaced.
+            let restore = if self.reopening.is_some() {
+                Command::RestoreInTab(draft)
+            } else {
+                Command::Send(Request::Restore(draft))
+            };
+            self.offer(&text, "Restore", restore);
         }
         self.reopen();
     }

@@ -8,7 +8,7 @@ use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::symmetry::Symmetry;
 use teralife_format::library::Location;
-use teralife_session::{Request, Reshape};
+use teralife_session::{Draft, Request, Reshape};
 use teralife_world::PasteMode;
 
 use super::{Brush, Scene, Stroke, Tool};
@@ -114,6 +114,7 @@ pub enum Command {
     CopyLink,
     /// Saves in the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
+    RestoreInTab(Draft),
     /// Brings back the world that its tab had in an earlier run.
     Reopen,
     /// Closes its tab.

@@ -71,6 +71,7 @@ impl Editor {
             Command::Escape | Command::Send(Request::Undo) if self.tools.floating.is_some() => {
                 self.tools.floating = None;
             }
+            Command::Send(Request::Undo) if self.undo_selection() => {}
             Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
                 floating.origin += way.as_i64vec2();
                 floating.nudged += way.as_i64vec2();
@@ -164,6 +165,9 @@ impl Editor {
                 self.queue.pop_back_if(|(last, _)| matches!(last, Send(Seek(_))));
             }
             _ => {}
+        }
+        if !matches!(command, Select(_) | Fit | Send(Request::SelectObject(..))) {
+            self.tools.earlier_selections.clear();
         }
         // Drawing and looking around do not make a message out of date.
         if !command.is_drawing() && !matches!(command, Select(_) | Fit) {

@@ -69,6 +69,8 @@ pub(super) struct ToolState {
     pub pointer: Option<Point>,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
+    /// The selections that the pointer has replaced since anything else was done. Undo brings those back first.
+    pub earlier_selections: Vec<Option<Rect>>,
     /// The cells at which a floating paste lies on live ones, and what the session was last asked about for that.
     pub overlap: Vec<Point>,
     overlap_of: Option<Floated>,
@@ -87,6 +89,7 @@ impl Default for ToolState {
             pointer: None,
             floating: None,
             paste_mode: PasteMode::Or,
+            earlier_selections: Vec::new(),
             overlap: Vec::new(),
             overlap_of: None,
         }
@@ -120,6 +123,7 @@ impl Editor {
     }
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
+        let before = self.selection();
         match (self.tools.tool, self.grip_at(cell)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
             _ if keys.command => self.select(cell, cell),
@@ -144,6 +148,20 @@ impl Editor {
                 self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
             }
         }
+        if matches!(self.tools.gesture, Gesture::Selecting { .. }) {
+            self.tools.earlier_selections.push(before);
+        }
+    }
+
+    /// Brings back the last selection that differs from the present one, and says whether there was one.
+    pub(super) fn undo_selection(&mut self) -> bool {
+        let now = self.selection();
+        let earlier = std::iter::from_fn(|| self.tools.earlier_selections.pop()).find(|&earlier| earlier != now);
+        earlier.map(|earlier| self.apply(Command::Select(earlier))).is_some()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.frame().can_undo || self.tools.earlier_selections.iter().any(|&earlier| earlier != self.selection())
     }
 
     /// How far a cell of the selection is from its corner. It may show beyond an edge of a torus.

@@ -7,6 +7,7 @@ use teralife_session::{Link, Request, Tracking};
 use teralife_world::{Edges, WorldOptions};
 
 use super::answers::Awaited;
+use super::shared::Errand;
 use super::{Browser, Command, Editor, Floating};
 
 impl Editor {
@@ -127,6 +128,7 @@ impl Editor {
                 self.clipboard = Some(seed.to_string());
                 self.remark(&format!("The seed {seed} is on the clipboard."));
             }
+            Command::RestoreInTab(draft) => self.errands.push(Errand::Restore(draft)),
             Command::Reopen => self.reopen(),
             Command::Close => self.is_closed = true,
             command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use teralife_core::error::{Result, refuse};
 use teralife_format::library::Saved;
-use teralife_session::{Buffers, WorldCopy};
+use teralife_session::{Buffers, Draft, WorldCopy};
 
 use super::browser::Folder;
 use super::{Browser, Command, Editor, Preferences};
@@ -25,6 +25,7 @@ pub struct Shared {
 pub enum Errand {
     ShareBuffers(Buffers),
     OpenCopy(Arc<WorldCopy>),
+    Restore(Draft),
     /// A command that moves through time, for both of two worlds that step together.
     Together(Command),
 }

@@ -252,7 +252,7 @@ impl Action {
         let frame = editor.frame();
         match self.effect {
             Do(Send(StepBack | Reset)) => frame.has_run,
-            Do(Send(Undo)) => frame.can_undo,
+            Do(Send(Undo)) => editor.can_undo(),
             Do(Send(Redo)) => frame.can_redo,
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,

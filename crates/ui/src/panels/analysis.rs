@@ -22,7 +22,7 @@ const MOST_ROWS: usize = 200;
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnails) {
     heading(ui, "Population");
     show_plot(ui, &controls.editor.frame().populations);
-    heading(ui, if controls.editor.selection().is_some() { "The selection" } else { "The world" });
+    heading(ui, "The selection, or else the world");
     ui.horizontal(|ui| {
         for action in [&IDENTIFY, &CENSUS] {
             controls.add(ui, action, egui::Button::new((icon(action.icon), action.label)));

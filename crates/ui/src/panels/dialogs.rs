@@ -112,7 +112,7 @@ impl Dialog {
             Purpose::Record if IS_BROWSER => ("Record the view as .gif or .apng", "Record"),
             Purpose::Record => ("Record the view as .mp4, .webm, .gif or .apng", "Record"),
             Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
-            Purpose::GoToGeneration => ("Go to a generation, such as 5000, 1e12 or 2^40", "Go"),
+            Purpose::GoToGeneration => ("Go to a generation, such as 5000, 2^40, +100 or -1", "Go"),
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
         };
         let chosen = match self.take_choice() {
@@ -148,7 +148,7 @@ impl Dialog {
                     .extend(chosen.into_iter().map(|path| Effect::Tabs(TabCommand::Open(Location::Disk(path)))));
                 Outcome::Closed
             }
-            Some(true) => match self.effect() {
+            Some(true) => match self.effect(controls.editor) {
                 Ok(effect) => {
                     controls.effects.push(effect);
                     Outcome::Answered(self)
@@ -263,7 +263,7 @@ impl Dialog {
         chosen?
     }
 
-    fn effect(&self) -> Result<Effect> {
+    fn effect(&self, editor: &Editor) -> Result<Effect> {
         // File managers copy a path in quotes, and people type `~`.
         let typed = PathBuf::from(self.text.trim().trim_matches('"'));
         let path = typed
@@ -283,10 +283,21 @@ impl Dialog {
             Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
             Purpose::Record => Command::Send(Request::Record(or_with(USUAL_FILM))),
             Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
-            Purpose::GoToGeneration => Command::Send(Request::GoTo(parse_count(&self.text)?)),
+            Purpose::GoToGeneration => {
+                Command::Send(Request::GoTo(parse_generation(&self.text, editor.frame().generation)?))
+            }
             Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
         }))
     }
+}
+
+/// With a sign, it counts from the present one.
+fn parse_generation(text: &str, now: u64) -> Result<u64> {
+    Ok(match text.trim() {
+        text if let Some(count) = text.strip_prefix('+') => now.saturating_add(parse_count(count.trim())?),
+        text if let Some(count) = text.strip_prefix(['-', '−']) => now.saturating_sub(parse_count(count.trim())?),
+        text => parse_count(text)?,
+    })
 }
 
 /// Reads `120, -45`, `(120,-45)` or `1e9 -1e9`.

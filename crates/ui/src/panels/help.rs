@@ -10,6 +10,8 @@ use crate::editor::sentence;
 
 const COLUMN_WIDTH: f32 = 390.0;
 const KEYS_WIDTH: f32 = 122.0;
+/// Keys with more letters than this get a line each.
+const MOST_ON_A_LINE: usize = 16;
 const LINE_HEIGHT: f32 = 19.0;
 const MOST_COLUMNS: usize = 3;
 
@@ -59,6 +61,7 @@ impl Help {
         let key_of = |event: &Event| match *event {
             Event::Key { key, modifiers, pressed: true, .. } => pressed(modifiers, key),
             Event::Copy => pressed(Modifiers::COMMAND, Key::C),
+            Event::Paste(_) => pressed(Modifiers::COMMAND, Key::V),
             Event::Cut => pressed(Modifiers::COMMAND, Key::X),
             _ => None,
         };
@@ -88,7 +91,7 @@ impl Help {
             if ui.button("No key").clicked() {
                 self.change(keys.with_keys(action, Some(&[])), keys);
             }
-            if ui.add_enabled(keys.is_own(action), Button::new("The usual key")).clicked() {
+            if ui.button("The usual key").clicked() {
                 self.change(keys.with_keys(action, None), keys);
             }
             return;
@@ -126,11 +129,17 @@ impl Help {
 
     fn show_keys(&mut self, ui: &mut Ui, action: &'static Action, keys: &Keymap) {
         let names: Vec<String> = keys.keys_of(action).map(|key| printed(key, ui.ctx())).collect();
-        let text =
-            if names.is_empty() { RichText::new("none").weak() } else { RichText::new(names.join("   ")).strong() };
+        let text = if names.is_empty() {
+            RichText::new("none").weak()
+        } else {
+            RichText::new(names.join(if names.concat().len() > MOST_ON_A_LINE { "\n" } else { "   " })).strong()
+        };
         ui.spacing_mut().button_padding = vec2(0.0, 0.0);
-        let button =
-            ui.add(Button::selectable(self.waiting == Some(action), text).wrap().min_size(vec2(KEYS_WIDTH, 0.0)));
+        let button = ui.add(
+            Button::selectable(self.waiting == Some(action), (text, egui::Atom::grow()))
+                .wrap()
+                .min_size(vec2(KEYS_WIDTH, 0.0)),
+        );
         let button = named(button, Role::Button, &format!("Key for {}", action.label));
         if button.on_hover_text(format!("In the settings, this is {}.", action.setting())).clicked() {
             (self.waiting, self.outcome) = (Some(action), None);

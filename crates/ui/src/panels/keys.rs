@@ -64,7 +64,6 @@ const GOLLY: &[(&str, &[&str])] = &[
     ("clear-outside", &["Shift+Delete"]),
     ("recolour", &["Shift+K"]),
     ("identify", &["Shift+I"]),
-    ("marks", &["Alt+H", "Alt+J"]),
     ("paste", if IS_BROWSER { &["V"] } else { &["Shift+V"] }),
     ("paste-clipboard", if IS_BROWSER { &[] } else { &["V"] }),
     ("paste-mode", &["Shift+M"]),
@@ -137,10 +136,6 @@ impl Keymap {
         !self.settings.is_empty()
     }
 
-    pub fn is_own(&self, action: &Action) -> bool {
-        self.settings.contains_key(&action.setting())
-    }
-
     pub fn with_set(&self, set: KeySet) -> Result<Self> {
         let mut settings = self.settings.clone();
         settings.insert(SET.into(), vec![set.to_string().to_lowercase()]);
@@ -151,14 +146,15 @@ impl Keymap {
     pub fn with_keys(&self, action: &Action, keys: Option<&[KeyboardShortcut]>) -> Result<Self> {
         let mut settings = self.settings.clone();
         settings.remove(&action.setting());
-        if let Some(keys) = keys {
-            for (_, others) in
-                settings.iter_mut().filter(|(name, _)| action_called(name).is_ok_and(|other| clash(action, other)))
-            {
-                others.retain(|other| !parse(other).is_ok_and(|other| keys.contains(&other)));
+        let usual =
+            Self::new(settings.clone().into_iter().filter(|(name, _)| name == SET).collect(), self.keep.clone())?;
+        let taken: Vec<KeyboardShortcut> = keys.map_or_else(|| usual.keys_of(action).collect(), Vec::from);
+        for (name, others) in &mut settings {
+            if action_called(name).is_ok_and(|other| clash(action, other)) {
+                others.retain(|other| !parse(other).is_ok_and(|other| taken.contains(&other)));
             }
-            settings.insert(action.setting(), keys.iter().copied().map(spelled).collect());
         }
+        settings.extend(keys.map(|keys| (action.setting(), keys.iter().copied().map(spelled).collect())));
         self.changed_to(settings)
     }
 

@@ -10,12 +10,15 @@ use super::theme::{panel_frame, stack_tints, tones};
 use super::widgets::{Controls, ICON_BUTTON, divider, icon, named};
 use crate::editor::{Label, Layout, TabCommand};
 
-const NAME_WIDTH: f32 = 200.0;
+/// Names get shorter as the tabs get more, but for that of the present one.
+const NAME_WIDTHS: egui::Rangef = egui::Rangef { min: 56.0, max: 200.0 };
+/// The room beside a name, for its badge and its cross.
+const PADDING: f32 = 52.0;
 
 #[derive(Default)]
 pub struct TabRow {
-    /// The present tab of the last frame. A new one is scrolled into view.
-    last_shown: usize,
+    /// The present tab of the last frame, and the widths of all the tabs and of the row. A change scrolls it into view.
+    last_shown: (usize, f32, f32),
 }
 
 impl TabRow {
@@ -49,9 +52,11 @@ impl TabRow {
 
     fn show_tabs(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, labels: &[Label]) {
         let current = controls.arrangement.current;
+        let width = (ui.clip_rect().width() / labels.len() as f32 - PADDING).clamp(NAME_WIDTHS.min, NAME_WIDTHS.max);
         let places: Vec<egui::Rect> =
-            labels.iter().enumerate().map(|(place, label)| show_tab(ui, controls, place, label)).collect();
-        if std::mem::replace(&mut self.last_shown, current) != current {
+            labels.iter().enumerate().map(|(place, label)| show_tab(ui, controls, place, label, width)).collect();
+        let shown = (current, ui.min_rect().width().round(), ui.clip_rect().width().round());
+        if std::mem::replace(&mut self.last_shown, shown) != shown {
             ui.scroll_to_rect(places[current], None);
         }
         // A drag begins on the present tab, because a press shows one.
@@ -67,14 +72,19 @@ fn id_of(place: usize) -> egui::Id {
     egui::Id::unique(("tab", place))
 }
 
-fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Label) -> egui::Rect {
+fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Label, width: f32) -> egui::Rect {
     let arrangement = controls.arrangement;
     let (is_present, is_partner) = (place == arrangement.current, Some(place) == arrangement.partner());
     let name = format!("{}{}", if label.has_unsaved_edits { "*" } else { "" }, label.name);
     let ink = if is_present { tones(ui).strong_text } else { tones(ui).text };
     let text = egui::WidgetText::from(RichText::new(&name).color(ink));
-    let text = text.into_galley(ui, Some(egui::TextWrapMode::Truncate), NAME_WIDTH, egui::TextStyle::Body);
-    let (whole, _) = ui.allocate_exact_size(vec2(text.size().x + 52.0, 26.0), Sense::hover());
+    let text = text.into_galley(
+        ui,
+        Some(egui::TextWrapMode::Truncate),
+        if is_present { NAME_WIDTHS.max } else { width },
+        egui::TextStyle::Body,
+    );
+    let (whole, _) = ui.allocate_exact_size(vec2(text.size().x + PADDING, 26.0), Sense::hover());
     let tab = named(ui.interact(whole, id_of(place), Sense::click_and_drag()), Role::Tab, &name);
     if is_present || is_partner || tab.hovered() {
         let fill = if is_present { tones(ui).tint } else { tones(ui).well };
@@ -108,8 +118,6 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
     };
     controls.effects.extend(command.map(Effect::Tabs));
     menu::show_context(&tab, controls, &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK], &[&CLOSE_TAB]]);
-    if let Some(path) = &label.path {
-        tab.on_hover_text(plain(&path.to_string_lossy()));
-    }
+    tab.on_hover_text(label.path.as_ref().map_or(name, |path| plain(&path.to_string_lossy())));
     whole
 }

@@ -286,6 +286,10 @@ fn the_timeline_is_dragged_and_a_right_click_offers_what_suits() {
     let track = window.get_by_label("Timeline").rect();
     drag(&mut window, track.right_center() - egui::vec2(20.0, 0.0), track.center());
     window.get_by_label("Generation 50");
+    for (text, generation) in [("-10", 40), ("+ 1e2", 140)] {
+        answer(&mut window, Modifiers::COMMAND, Key::G, text);
+        wait_until(editor(&mut window), |editor| editor.frame().generation == generation);
+    }
 
     for item in ["Select all", "Clear outside"] {
         let pos = position_of(&mut window, 1, 0);

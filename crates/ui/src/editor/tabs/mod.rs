@@ -277,6 +277,10 @@ impl Tabs {
                         self.add()?;
                         self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
                     }
+                    Errand::Restore(draft) => {
+                        self.add()?;
+                        self.editor_mut().apply(Command::Send(Request::Restore(draft)));
+                    }
                     Errand::Together(command) => self.do_together(command),
                 }
             }

@@ -130,6 +130,8 @@ fn a_paste_crosses_the_corner_of_a_torus_and_is_undone_as_one() {
     settle(&mut editor);
     assert_eq!(editor.selection(), Some("7,7,2,2".parse().unwrap()));
     send(&mut editor, Request::Undo);
+    assert_eq!((editor.selection(), editor.frame().population), (Some("0,0,2,2".parse().unwrap()), 4));
+    send(&mut editor, Request::Undo);
     assert_eq!(editor.frame().population, 0);
 }
 
