@@ -302,3 +302,16 @@ fn the_tabs_that_a_release_has_kept_come_back() {
     desktop.work(&["key ctrl+Next"]);
     desktop.wait_for(&format!("3 {} paused", desktop.sandbox.run("-g 64 --seed 5 -n 3 --engine cpu")["population"]));
 }
+
+#[test]
+fn gollys_keys_paste_and_open_the_clipboard() {
+    let desktop = Desktop::new();
+    desktop.sandbox.write("config/teralife/config.toml", "keys = 'golly'");
+    let _program = desktop.launch("glider --paused --engine cpu");
+    desktop.work(&["key a", "key ctrl+c", "key k", "key ctrl+l", "type toad", "key Return"]);
+    desktop.wait_for_clipboard("!\n");
+    desktop.work(&["key v", &format!("{} click 1", at(20, 0))]);
+    desktop.wait_for("0 10 paused");
+    desktop.work(&["key ctrl+shift+o"]);
+    desktop.wait_for("0 5 paused");
+}

@@ -112,15 +112,18 @@ impl Session {
         Ok(())
     }
 
-    pub(super) async fn load_text(&mut self, text: &str) -> Result<()> {
+    /// Says whether it was a pattern, and not a rule.
+    pub(super) async fn load_text(&mut self, text: &str) -> Result<bool> {
         // If a copy comes back from the clipboard, the buffer that it was made of is better: it has colours.
         if let Some((_, buffer)) = self.buffers.copied.clone().filter(|(copied, _)| copied.lines().eq(text.lines())) {
             self.set_buffer(buffer);
-            return Ok(());
+            return Ok(true);
         }
         let loaded = match teralife_format::read_text(text, &self.hints(), self.world.task()) {
-            Ok(Content::RuleFile(text)) => self.install_rule(&text).await,
-            content => content.and_then(Content::into_document).and_then(|document| self.fill_buffer(document)),
+            Ok(Content::RuleFile(text)) => self.install_rule(&text).await.map(|()| false),
+            content => {
+                content.and_then(Content::into_document).and_then(|document| self.fill_buffer(document)).map(|()| true)
+            }
         };
         loaded.map_err(|error| error.in_file("The clipboard"))
     }

@@ -23,6 +23,8 @@ pub struct Edits {
     pub is_stroking: bool,
     /// Whether that stroke has brought any cell to life.
     has_added_cells: bool,
+    /// What the first cell of that stroke has made of `Ink::Toggle`.
+    toggled_to: Option<Ink>,
     /// Whether the timeline is being dragged, and the state before that is already the next to be undone.
     is_seeking: bool,
     /// Rises with every change but stepping.
@@ -128,7 +130,7 @@ impl Session {
     pub(super) fn end_stroke(&mut self) {
         // The overview waits for the end of a stroke.
         self.is_picture_stale |= std::mem::take(&mut self.edits.is_stroking);
-        (self.edits.has_added_cells, self.edits.is_seeking) = (false, false);
+        (self.edits.has_added_cells, self.edits.is_seeking, self.edits.toggled_to) = (false, false, None);
     }
 
     /// Makes one edit of all the parts of the grid under a selection.
@@ -168,6 +170,14 @@ impl Session {
         // The front end shows the stroke until a picture has it, also if it fails.
         self.is_picture_stale = true;
         let Some(area) = cells.bounds() else { return Ok(()) };
+        let ink = match (ink, self.edits.toggled_to) {
+            (Ink::Toggle, Some(ink)) => ink,
+            (Ink::Toggle, None) => {
+                let is_drawn = self.world.state_at(area.min, 0).await? == Some(self.drawn_state());
+                *self.edits.toggled_to.insert(if is_drawn { Ink::Erase } else { Ink::Draw })
+            }
+            _ => ink,
+        };
         if ink == Ink::Erase {
             return self.edit_piece(Scope::Population(area), async |world| world.erase(cells).await).await;
         }
@@ -313,6 +323,15 @@ impl Session {
 
     pub(super) async fn rewind(&mut self, generation: u64) -> Result<()> {
         self.travel(async |history, world| history.rewind(world, generation).await).await
+    }
+
+    pub(super) async fn reset(&mut self) -> Result<()> {
+        let edit = self.world.stamp().edit;
+        self.travel(async |history, world| history.reset(world).await).await?;
+        if self.world.stamp().edit != edit {
+            self.remark("This is before the edits that were made during the run. Undo brings those back.");
+        }
+        Ok(())
     }
 
     pub(super) async fn seek(&mut self, generation: u64) -> Result<()> {

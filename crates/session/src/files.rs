@@ -73,6 +73,10 @@ impl Session {
         self.events.push(Event::Filed(path.into()));
     }
 
+    pub(super) async fn open_text(&mut self, text: &str) -> Result<()> {
+        if self.load_text(text).await? { self.open_buffer().await } else { Ok(()) }
+    }
+
     pub(super) async fn open_buffer(&mut self) -> Result<()> {
         let buffer = self.buffer()?;
         let cells = Cells::Loose(buffer.cutout.cells.clone(), None);

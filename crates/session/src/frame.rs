@@ -48,6 +48,7 @@ pub struct Frame {
     pub can_redo: bool,
     /// Whether the world has run on from its last edit, and can go back there.
     pub has_run: bool,
+    pub can_reset: bool,
     pub timeline: Timeline,
     /// Whether history has room for a copy of the world.
     pub fits_history: bool,
@@ -109,6 +110,7 @@ impl Session {
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
             has_run: self.history.has_run(world),
+            can_reset: self.history.can_reset(world),
             timeline: self.history.timeline(world),
             fits_history: self.history.can_hold(world),
             has_unsaved_edits: self.has_unsaved_edits(),

@@ -223,12 +223,12 @@ impl Session {
                 self.is_picture_stale = true;
             }
             Request::Step => self.step().await?,
-            Request::StepBack | Request::Reset if !self.history.has_run(&self.world) && self.history.can_undo() => {
+            Request::StepBack if !self.history.has_run(&self.world) && self.history.can_undo() => {
                 self.playback.stop();
                 self.remark("The world is as its last edit left it. Undo goes further back.");
             }
             Request::StepBack => self.rewind(self.world.generation().saturating_sub(1)).await?,
-            Request::Reset => self.rewind(0).await?,
+            Request::Reset => self.reset().await?,
             Request::Seek(generation) => self.seek(generation).await?,
             Request::Undo if self.history.can_undo() => self.revise(History::undo).await?,
             Request::Redo if self.history.can_redo() => self.revise(History::redo).await?,
@@ -283,10 +283,11 @@ impl Session {
             Request::ReshapeBuffer(how) => self.reshape_buffer(how).await?,
             Request::CopyBufferAsPicture => self.copy_buffer_as_picture()?,
             Request::SetBuffers(buffers) => self.buffers.take_if_newer(buffers),
-            Request::LoadText(text) => self.load_text(&text).await?,
+            Request::LoadText(text) => _ = self.load_text(&text).await?,
             Request::Load(location) => self.load(&location).await?,
             Request::KeepBuffer { saved, name, description } => self.keep_buffer(&saved, &name, &description)?,
 
+            Request::OpenText(text) => self.open_text(&text).await?,
             Request::OpenBuffer => self.open_buffer().await?,
             Request::Open(location, options) => self.open(&location, *options).await?,
             Request::OpenLink(link) => self.open_link(*link).await?,

@@ -115,7 +115,7 @@ pub enum Request {
     Pause,
     Step,
     StepBack,
-    /// Goes back to the last edit.
+    /// See `History::reset`.
     Reset,
     /// Goes to a generation of the timeline, as a piece of a drag along it. The pieces up to `EndStroke` are undone as one.
     Seek(u64),
@@ -181,6 +181,8 @@ pub enum Request {
     },
 
     OpenBuffer,
+    /// Loads the clipboard's text into the buffer, and makes a world of it.
+    OpenText(String),
     /// The options beat what the file says.
     Open(Location, Box<WorldOptions>),
     OpenLink(Box<Link>),
@@ -212,6 +214,8 @@ pub enum Request {
 pub enum Ink {
     Draw,
     Erase,
+    /// Erases if the stroke begins on a cell in the state that is drawn, and else draws.
+    Toggle,
 }
 
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -296,6 +300,7 @@ impl Request {
             Self::LoadText(_)
             | Self::Load(_)
             | Self::OpenBuffer
+            | Self::OpenText(_)
             | Self::Open(..)
             | Self::OpenLink(_)
             | Self::OpenCopy(_)

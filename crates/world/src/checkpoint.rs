@@ -12,7 +12,7 @@ use teralife_core::task::Task;
 use teralife_engine::{Edit, EngineConfig, StepParams};
 use teralife_format::tlife;
 
-use super::{Provenance, Scheduler, World, WorldSummary};
+use super::{Provenance, Scheduler, Stamp, World, WorldSummary};
 
 /// What a block costs in a tree that shares it.
 const SHARED_BLOCK_BYTES: u64 = 256;
@@ -101,6 +101,10 @@ impl Checkpoint {
         };
         let (config, params) = (world.simulation.engine.config(), world.simulation.params().clone());
         Ok(Self { cells, config, params, generation: world.generation(), provenance: world.provenance.clone() })
+    }
+
+    pub(super) fn stamp(&self) -> Stamp {
+        self.provenance.stamp
     }
 
     /// The same cells, as the past of a copy of its world.

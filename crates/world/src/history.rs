@@ -267,6 +267,32 @@ impl History {
         Ok(())
     }
 
+    /// Where the run began during which the world was last edited, if it was edited during one.
+    fn start_before_edit(&self, world: &World) -> Option<Moment> {
+        let of_this_world =
+            self.past.iter().rev().take_while(|moment| moment.edit.stamp().world == world.stamp().world);
+        let edit = of_this_world.map(|moment| &moment.edit).find(|edit| edit.generation < world.generation())?;
+        Some(Moment { checkpoint: edit.clone(), generation: edit.generation, edit: edit.clone(), selection: None })
+    }
+
+    pub fn can_reset(&self, world: &World) -> bool {
+        self.has_run(world) || self.start_before_edit(world).is_some()
+    }
+
+    /// Goes back to the last edit, or from there to the start of the run in which that was made. This can be undone.
+    pub async fn reset(&mut self, world: &mut World) -> Result<()> {
+        if self.has_run(world) {
+            return self.rewind(world, 0).await;
+        }
+        if let Some(left) = self.checkpoint_now(world, Return::ByReplay).await?
+            && let Some(start) = self.start_before_edit(world)
+        {
+            self.go_to(start, Some(&left), world).await?;
+            self.push(Some(left));
+        }
+        Ok(())
+    }
+
     /// Goes to a generation of the timeline, in either direction. Gives the moment that it has left, for `push`.
     pub async fn seek(&mut self, world: &mut World, generation: u64) -> Result<Option<Moment>> {
         let moment = self.moment_at(generation.min(self.timeline(world).last));

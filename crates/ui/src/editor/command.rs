@@ -139,7 +139,7 @@ impl Command {
     }
 
     pub(super) fn replaces_world(&self) -> bool {
-        use Request::{OpenBuffer, Restore};
+        use Request::{OpenBuffer, OpenText, Restore};
         matches!(
             self,
             Self::New
@@ -147,7 +147,7 @@ impl Command {
                 | Self::Open(_)
                 | Self::OpenLink(_)
                 | Self::Show(_)
-                | Self::Send(OpenBuffer | Restore(_))
+                | Self::Send(OpenBuffer | OpenText(_) | Restore(_))
         )
     }
 }

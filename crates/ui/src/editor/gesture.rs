@@ -64,6 +64,8 @@ pub(super) struct ToolState {
     /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
     pub drawing_tool: Tool,
     pub brush: Brush,
+    /// Whether a drag of the pencil erases if it begins on a live cell, as in Golly.
+    pub pencil_toggles: bool,
     pub gesture: Gesture,
     /// The cell that the pointer was last on.
     pub pointer: Option<Point>,
@@ -85,6 +87,7 @@ impl Default for ToolState {
             tool: Tool::Draw,
             drawing_tool: Tool::Draw,
             brush: Brush::DEFAULT,
+            pencil_toggles: false,
             gesture: Gesture::Idle,
             pointer: None,
             floating: None,
@@ -160,6 +163,10 @@ impl Editor {
         earlier.map(|earlier| self.apply(Command::Select(earlier))).is_some()
     }
 
+    pub fn set_pencil_toggles(&mut self, pencil_toggles: bool) {
+        self.tools.pencil_toggles = pencil_toggles;
+    }
+
     pub fn can_undo(&self) -> bool {
         self.frame().can_undo || self.tools.earlier_selections.iter().any(|&earlier| earlier != self.selection())
     }
@@ -229,7 +236,11 @@ impl Editor {
     }
 
     fn stroke(&mut self, from: Option<Point>, to: Point, keys: Keys) {
-        let ink = if keys.shift { Ink::Erase } else { Ink::Draw };
+        let ink = match self.tools.tool {
+            _ if keys.shift => Ink::Erase,
+            Tool::Draw if self.tools.pencil_toggles => Ink::Toggle,
+            _ => Ink::Draw,
+        };
         let toggles = from.is_none() && ink == Ink::Draw && self.tools.tool == Tool::Draw;
         self.tools.gesture = Gesture::Drawing { last: to, toggles };
         let brush = if self.tools.tool == Tool::Brush { self.tools.brush } else { Brush::PENCIL };

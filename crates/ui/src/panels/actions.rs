@@ -20,6 +20,9 @@ pub enum Effect {
     /// Saves to the world's file, or else asks for one.
     Save,
     PasteClipboard,
+    OpenClipboard,
+    /// Opens the pattern so many after the chosen one in the list.
+    Browse(isize),
     Find,
     Gallery,
     Comments,
@@ -89,6 +92,7 @@ actions! {
         RANDOM_FILL: "Random fill", Dices, [CTRL D], "A soup in the selection, or a whole new one", Do(Command::RandomFill);
         GALLERY: "Gallery", Sparkles, [PLAIN G], "Worlds worth seeing", Effect::Gallery;
         OPEN: "Open…", FolderOpen, [CTRL O], "Replace the world with a file", Ask(Purpose::Open);
+        OPEN_CLIPBOARD: "Open the clipboard", ClipboardPaste, [], "Replace the world with the clipboard", Effect::OpenClipboard;
         SAVE: "Save", Save, [CTRL S], "Save the world to its file", Effect::Save;
         SAVE_AS: "Save as…", SaveAll, [], "Save the world to another file", Ask(Purpose::Save);
         COMMENTS: "Comments…", MessageSquareText, [CTRL I], "Read or edit the name, author and comments", Effect::Comments;
@@ -115,7 +119,7 @@ actions! {
         STEP: "Step", StepForward, [PLAIN N], "One generation on", Do(Command::Send(Request::Step));
         BIG_STEP: "Big step", ChevronsRight, [SHIFT Space], "One step of the present speed on", Do(Command::Stride);
         BACK: "Back", StepBack, [PLAIN B], "One generation back", Do(Command::Send(Request::StepBack));
-        RESET: "Reset", Rewind, [CTRL R], "Back to the last edit", Do(Command::Send(Request::Reset));
+        RESET: "Reset", Rewind, [CTRL R], "Back to the last edit, then to the start", Do(Command::Send(Request::Reset));
         FASTER: "Faster", Rabbit, [PLAIN CloseBracket], "Twice as fast", Do(Command::Faster);
         SLOWER: "Slower", Turtle, [PLAIN OpenBracket], "Half as fast", Do(Command::Slower);
         GO_TO_GENERATION: "Go to generation…", FastForward, [CTRL G], "Go to a generation", Ask(Purpose::GoToGeneration);
@@ -165,6 +169,8 @@ actions! {
         FLIP_BUFFER: "Flip", FlipHorizontal2, [PLAIN F], "Turn the buffer upside down", turn_buffer(Isometry::UPSIDE_DOWN);
         OPEN_BUFFER: "Open as world", Globe, [CTRL Enter], "Make a new world of the buffer", Do(Command::Send(Request::OpenBuffer));
         FIND: "Find", Search, [CTRL L], "Find a pattern by name or period", Effect::Find;
+        NEXT_PATTERN: "Next pattern", ChevronDown, [PLAIN PageDown], "Open the next pattern of the list", Effect::Browse(1);
+        PREVIOUS_PATTERN: "Previous pattern", ChevronUp, [PLAIN PageUp], "Open the one before it", Effect::Browse(-1);
         LOAD: "Load file…", FolderOpen, [CTRL_SHIFT O], "Load a pattern or an index", Ask(Purpose::Load);
         ADD_FOLDER: "Add a folder…", FolderPlus, [], "List a folder of patterns in the Patterns tab", Ask(Purpose::AddFolder);
         SAVE_PATTERN: "Save pattern…", Bookmark, [CTRL_SHIFT S], "Keep the buffer in Saved Patterns", Ask(Purpose::Keep);
@@ -240,7 +246,9 @@ impl Action {
     pub fn is_offered(&self) -> bool {
         match self.effect {
             Do(Command::CopyLink) => IS_BROWSER,
-            Tabs(TabCommand::Quit) | Ask(Purpose::AddFolder) | Effect::PasteClipboard => !IS_BROWSER,
+            Tabs(TabCommand::Quit) | Ask(Purpose::AddFolder) | Effect::PasteClipboard | Effect::OpenClipboard => {
+                !IS_BROWSER
+            }
             _ => true,
         }
     }
@@ -251,7 +259,8 @@ impl Action {
         use Request::{OpenBuffer, Redo, Reset, ReshapeBuffer, StepBack, Undo};
         let frame = editor.frame();
         match self.effect {
-            Do(Send(StepBack | Reset)) => frame.has_run,
+            Do(Send(StepBack)) => frame.has_run,
+            Do(Send(Reset)) => frame.can_reset,
             Do(Send(Undo)) => editor.can_undo(),
             Do(Send(Redo)) => frame.can_redo,
             Do(CopySeed) => frame.seed.is_some(),

@@ -114,7 +114,7 @@ impl Colours {
         if is_idle && !self.is_picking && channels(self.picked) != now.channels() {
             self.picked = egui::ecolor::Hsva::from_srgb(now.channels()).into();
         }
-        let old = self.picked;
+        let old = HsvaGamma { a: 1.0, ..self.picked };
         let shade = |place: Vec2| HsvaGamma { s: place.x, v: 1.0 - place.y, ..old };
         let hue = |place: Vec2| HsvaGamma { h: place.x, s: 1.0, v: 1.0, a: 1.0 };
         let shaded = show_field(ui, "Shade", WIDTH * 0.6, vec2(old.s, 1.0 - old.v), shade).map(shade);

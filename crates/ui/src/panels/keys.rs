@@ -46,6 +46,8 @@ const GOLLY: &[(&str, &[&str])] = &[
     ("undo", &["Z", "Ctrl+Z"]),
     ("redo", &["Shift+Z", "Ctrl+Shift+Z"]),
     ("random-fill", &["Ctrl+5", "Ctrl+D"]),
+    ("open-clipboard", &["Ctrl+Shift+O"]),
+    ("load", &["Alt+O"]),
     ("comments", &["I"]),
     ("draw", &["F2"]),
     ("eyedropper", &["F3"]),

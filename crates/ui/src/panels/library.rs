@@ -20,6 +20,8 @@ pub struct Library {
     found: (Vec<(String, Entry)>, String, u64),
     /// The pattern that was last clicked.
     chosen: Option<Location>,
+    /// The row that is to be scrolled into view.
+    wanted_row: Option<usize>,
     thumbnails: Thumbnails,
 }
 
@@ -40,11 +42,35 @@ impl Library {
         ui.spacing_mut().item_spacing.y = 0.0;
         let list = egui::ScrollArea::vertical().id_salt((&browser.index().title, &self.search)).auto_shrink(false);
         list.show_rows(ui, ROW_HEIGHT, entries.len(), |ui, rows| {
+            if let Some(row) = self.wanted_row.take() {
+                let top = ui.max_rect().top() + (row as f32 - rows.start as f32) * ROW_HEIGHT;
+                ui.scroll_to_rect(ui.max_rect().with_min_y(top).with_max_y(top + ROW_HEIGHT), None);
+            }
             for place in rows {
                 controls.effects.extend(self.show_entry(ui, controls.editor, place, &entries[place]));
             }
         });
         self.found.0 = found;
+    }
+
+    /// Opens the pattern so many after the chosen one, of those in the list that is shown, or else its first.
+    pub fn browse(&mut self, by: isize, editor: &mut Editor) {
+        let browser = editor.browser();
+        let entries = if self.search.trim().is_empty() { &browser.index().entries } else { &self.found.0 };
+        let location_of = |(row, (_, entry)): (usize, &(String, Entry))| match entry {
+            Entry::Pattern(location) => Some((row, location.clone())),
+            Entry::Index(_) => None,
+        };
+        let patterns: Vec<(usize, Location)> = entries.iter().enumerate().filter_map(location_of).collect();
+        drop(browser);
+        let now = patterns.iter().position(|(_, location)| Some(location) == self.chosen.as_ref());
+        let Some((row, location)) =
+            now.map_or(Some(0), |now| now.checked_add_signed(by)).and_then(|next| patterns.get(next))
+        else {
+            return editor.remark("The list has no further pattern.");
+        };
+        (self.wanted_row, self.chosen) = (Some(*row), Some(location.clone()));
+        editor.apply(Command::Open(location.clone()));
     }
 
     fn show_search(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {

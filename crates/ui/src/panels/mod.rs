@@ -70,6 +70,7 @@ use self::colours::Colours;
 use self::comments::Comments;
 use self::dialogs::{Dialog, Outcome, Purpose};
 use self::help::Help;
+use self::keys::KeySet;
 use self::side::{Side, Tab};
 use self::tab_row::TabRow;
 use self::thumbnails::Thumbnails;
@@ -94,6 +95,8 @@ pub struct Panels {
     are_hidden: bool,
     /// Whether a text field had the focus in the last frame.
     was_typing: bool,
+    /// The frame in which the clipboard was asked for, to be opened.
+    clipboard_asked_in: Option<u64>,
 }
 
 /// What lies over the whole window, and takes all input.
@@ -108,12 +111,27 @@ enum Sheet {
 impl Panels {
     pub fn new(keys: Keymap) -> Self {
         let (canvas, tab_row, timeline, side, colours, limit, gallery) = Default::default();
-        let (sheet, answered, are_hidden, was_typing) = Default::default();
-        Self { keys, canvas, tab_row, timeline, side, colours, limit, gallery, sheet, answered, are_hidden, was_typing }
+        let (sheet, answered, are_hidden, was_typing, clipboard_asked_in) = Default::default();
+        Self {
+            keys,
+            canvas,
+            tab_row,
+            timeline,
+            side,
+            colours,
+            limit,
+            gallery,
+            sheet,
+            answered,
+            are_hidden,
+            was_typing,
+            clipboard_asked_in,
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs) {
         tabs.update();
+        tabs.editor_mut().set_pencil_toggles(self.keys.set() == KeySet::Golly);
         theme::apply(ui, tabs.editor().preferences().is_dark);
         self.answered.take_if(|&mut (_, place)| place != tabs.arrangement().current);
         if let Some((dialog, _)) =
@@ -258,6 +276,14 @@ impl Panels {
             }
             Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
             Effect::PasteClipboard => ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste),
+            Effect::OpenClipboard => {
+                self.clipboard_asked_in = Some(ui.ctx().cumulative_frame_nr());
+                ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+            }
+            Effect::Browse(by) => {
+                self.open(Tab::Patterns);
+                self.side.library.browse(by, editor);
+            }
             Effect::Find => {
                 self.open(Tab::Patterns);
                 self.side.library.wants_focus = true;

@@ -123,6 +123,8 @@ impl Overlay {
         for stroke in editor.pending_strokes() {
             let colour = match stroke.ink {
                 Ink::Draw => opaque(editor.drawing_colour()),
+                // Only the session knows which it will be.
+                Ink::Toggle => Color32::GRAY,
                 Ink::Erase => opaque(editor.background()),
             };
             // Zoomed out, many cells of a line share a pixel.

@@ -2,10 +2,14 @@
 
 use egui::{Event, FocusDirection, Key, Modifiers, Ui};
 use teralife_core::platform::IS_BROWSER;
+use teralife_session::Request;
 
 use super::Panels;
 use super::actions::Effect;
 use crate::editor::{Command, Editor, Tabs};
+
+/// The clipboard that was asked for comes as a paste within this many frames, unless it is empty.
+const CLIPBOARD_FRAMES: u64 = 3;
 
 impl Panels {
     /// Takes the keys before any widget sees them, or a focused button would take Space as a click.
@@ -53,6 +57,13 @@ impl Panels {
             Event::Key { key, modifiers, pressed: true, .. } => bound(modifiers, key),
             Event::Copy => bound(Modifiers::COMMAND, Key::C),
             Event::Cut => bound(Modifiers::COMMAND, Key::X),
+            Event::Paste(ref text)
+                if self
+                    .clipboard_asked_in
+                    .is_some_and(|frame| ui.ctx().cumulative_frame_nr() <= frame + CLIPBOARD_FRAMES) =>
+            {
+                Some(Effect::Do(Command::Send(Request::OpenText(text.clone()))))
+            }
             Event::Paste(ref text) => Some(Effect::Do(Command::PasteText(text.clone()))),
             _ => None,
         }

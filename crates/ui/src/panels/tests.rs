@@ -329,6 +329,31 @@ fn a_run_neither_replaces_its_pattern_unasked_nor_makes_its_start_count_as_saved
 }
 
 #[test]
+fn page_down_opens_the_patterns_of_a_list_in_turn_and_keeps_them_in_view() {
+    let mut window = window("");
+    click(&mut window, "Still Lifes");
+    let names: Vec<String> =
+        editor(&mut window).browser().index().entries.iter().map(|(name, _)| name.clone()).collect();
+    for key in [Key::PageDown; 22].into_iter().chain([Key::PageUp]) {
+        press(&mut window, Modifiers::NONE, key);
+    }
+    assert_eq!(editor(&mut window).name().as_ref(), Some(&names[20]));
+    assert!(window.get_by_label(&names[20]).rect().bottom() < SIZE[1]);
+}
+
+#[test]
+fn the_mixer_takes_a_hue_and_a_shade() {
+    let mut window = window("");
+    for label in ["Colours", "Mix a colour"] {
+        click(&mut window, label);
+    }
+    let (shade, hue) = (window.get_by_label("Shade").rect(), window.get_by_label("Hue").rect());
+    drag(&mut window, shade.center(), shade.right_top() + egui::vec2(9.0, -9.0));
+    drag(&mut window, hue.left_center() + egui::vec2(9.0, 0.0), hue.center());
+    assert_eq!(editor(&mut window).frame().colouring.rgb, Rgb::new([0, 255, 255]));
+}
+
+#[test]
 fn the_view_follows_a_selection_that_is_dragged_out_of_it() {
     let mut window = window_at(SIZE, 1.0, Grid::Open, "O");
     click(&mut window, "Select");

@@ -46,6 +46,28 @@ fn a_drag_along_the_timeline_goes_both_ways_and_is_undone_as_one() {
 }
 
 #[test]
+fn a_second_reset_goes_back_past_the_edits_of_a_run() {
+    let mut editor = editor(GLIDER);
+    go_to(&mut editor, 8);
+    drag(&mut editor, &[([-9, -9], NONE)]);
+    go_to(&mut editor, 12);
+    for (request, state) in [(Request::Reset, (8, 6)), (Request::Reset, (0, 5)), (Request::Undo, (8, 6))] {
+        send(&mut editor, request);
+        assert_eq!((editor.frame().generation, editor.frame().population), state);
+    }
+}
+
+#[test]
+fn a_pencil_that_toggles_goes_by_the_first_cell_of_a_drag() {
+    let mut editor = editor("OO.O");
+    editor.set_pencil_toggles(true);
+    drag(&mut editor, &[([1, 0], NONE), ([4, 0], NONE)]);
+    assert_eq!(cells(&mut editor), picture("O"));
+    drag(&mut editor, &[([2, 0], NONE), ([0, 0], NONE)]);
+    assert_eq!(cells(&mut editor), picture("OOO"));
+}
+
+#[test]
 fn marks_are_switched_on_set_cleared_and_switched_off() {
     let mut editor = editor("OOO....OO/.......OO");
     select(&mut editor, "7,0,2,1");
