@@ -1,0 +1,195 @@
+//! The panels for building and comparing: keys, tabs, comments, folders and the timeline.
+
+use super::*;
+
+#[test]
+fn the_help_lists_every_action_and_a_key_is_changed_there() {
+    let mut window = window("OOO");
+    press(&mut window, Modifiers::NONE, Key::F1);
+    for action in actions::all() {
+        window.get_by_label(&format!("Key for {}", action.label));
+    }
+    click(&mut window, "Key for Step");
+    press(&mut window, Modifiers::NONE, Key::B);
+    window.get_by_label("That was the key of \"Back\".");
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    for key in [Key::B, Key::B, Key::N] {
+        press(&mut window, Modifiers::NONE, key);
+    }
+    window.get_by_label("Generation 2");
+}
+
+#[test]
+fn the_first_start_offers_gollys_keys_once_and_tab_then_steps_and_moves_no_focus() {
+    let mut window = window("OOO");
+    editor(&mut window).prefer(|preferences| preferences.has_chosen_keys = false);
+    run(&mut window);
+    click(&mut window, "Use Golly's keys");
+    assert!(window.query_by_label("No thanks").is_none());
+    for key in [Key::Space, Key::Tab, Key::Tab, Key::Tab, Key::Tab] {
+        press(&mut window, Modifiers::NONE, key);
+        wait_until(editor(&mut window), |editor| !editor.is_running());
+    }
+    assert_eq!((editor(&mut window).frame().generation, window.ctx.memory(|memory| memory.focused())), (5, None));
+}
+
+#[test]
+fn tabs_are_added_chosen_shown_side_by_side_and_closed_with_the_mouse() {
+    let mut window = window("OOO");
+    click(&mut window, "New tab");
+    window.get_by_label("Population 0");
+    click(&mut window, "Side by side");
+    // The press that chooses the world on the left draws nothing in it.
+    drag(&mut window, egui::pos2(200.0, 400.0), egui::pos2(200.0, 400.0));
+    window.get_by_label("Population 3");
+    click(&mut window, "Step");
+    assert!(window.state().1.editors().all(|editor| editor.frame().generation == 1));
+    click(&mut window, "Close Untitled");
+    assert!(window.query_by_label("Close Untitled").is_none() && window.query_by_label("Population 0").is_some());
+}
+
+#[test]
+fn comments_are_edited_and_saved_with_the_world() {
+    let mut window = window("OOO");
+    click(&mut window, "Comments…");
+    for (label, text) in [("Name", "Row"), ("Author", "Me"), ("The comments", "One\n[[ ZOOM 4 ]]")] {
+        window.get_by_label(label).focus();
+        run(&mut window);
+        window.get_by_label(label).type_text(text);
+        run(&mut window);
+    }
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    click(&mut window, "Apply");
+    let path = window.state().2.path().join("row.rle");
+    answer(&mut window, Modifiers::COMMAND, Key::S, path.to_str().unwrap());
+    assert!(std::fs::read_to_string(path).unwrap().contains("#N Row\n#O Me\n#C One\n#C [[ ZOOM 4 ]]\n"));
+}
+
+#[test]
+fn a_folder_is_listed_searched_opened_from_and_unlisted() {
+    let mut window = window("");
+    let folder = window.state().2.path().join("mine");
+    std::fs::create_dir_all(folder.join("rows")).unwrap();
+    std::fs::write(folder.join("rows/seven.rle"), "#N Another name\n7o!").unwrap();
+    click(&mut window, "Add a folder…");
+    enter(&mut window, "Folder", "no such place");
+    window.get_by_label_contains("is not a folder");
+    enter(&mut window, "Folder", folder.to_str().unwrap());
+    wait_until(editor(&mut window), |editor| !editor.browser().search("seven").is_empty());
+    assert_eq!(editor(&mut window).preferences().folders, [folder]);
+    answer(&mut window, Modifiers::COMMAND, Key::L, "seven");
+    window.get_by_label("7×1, 7 alive");
+
+    window.get_by_label("Oscillators").scroll_down();
+    run(&mut window);
+    window.get_by_label("mine").scroll_to_me();
+    run(&mut window);
+    for label in ["mine", "rows"] {
+        click(&mut window, label);
+    }
+    window.get_by_label("seven").click_button(egui::PointerButton::Middle);
+    run(&mut window);
+    window.get_by_label("Close seven.rle");
+    for label in ["Up", "Unlist"] {
+        click(&mut window, label);
+    }
+    assert!(window.query_by_label("mine").is_none() && editor(&mut window).preferences().folders.is_empty());
+}
+
+#[test]
+fn the_timeline_is_dragged_and_a_right_click_offers_what_suits() {
+    let mut window = window("OOO");
+    answer(&mut window, Modifiers::COMMAND, Key::G, "100");
+    wait_until(editor(&mut window), |editor| editor.frame().generation == 100);
+    let track = window.get_by_label("Timeline").rect();
+    drag(&mut window, track.right_center() - egui::vec2(20.0, 0.0), track.center());
+    window.get_by_label("Generation 50");
+    for (text, generation) in [("-10", 40), ("+ 1e2", 140)] {
+        answer(&mut window, Modifiers::COMMAND, Key::G, text);
+        wait_until(editor(&mut window), |editor| editor.frame().generation == generation);
+    }
+
+    for item in ["Select all", "Clear outside"] {
+        let pos = position_of(&mut window, 1, 0);
+        let button = |pressed| Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Secondary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        window.hover_at(pos);
+        run(&mut window);
+        window.input_mut().events.extend([button(true), button(false)]);
+        run(&mut window);
+        window.get_all_by_label(item).last().unwrap().click();
+        run(&mut window);
+    }
+    window.get_by_label("Selected 3×1");
+}
+
+#[test]
+fn a_run_neither_replaces_its_pattern_unasked_nor_makes_its_start_count_as_saved() {
+    let mut window = window("");
+    let path = window.state().2.path().join("row.rle");
+    std::fs::write(&path, "x = 3, y = 1\n3o!").unwrap();
+    answer(&mut window, Modifiers::COMMAND, Key::O, path.to_str().unwrap());
+    press(&mut window, Modifiers::NONE, Key::N);
+    press(&mut window, Modifiers::COMMAND, Key::S);
+    assert!(std::fs::read_to_string(&path).unwrap().ends_with("3o!"));
+    for label in ["Save", "Replace"] {
+        click(&mut window, label);
+    }
+    assert!(
+        std::fs::read_to_string(&path).unwrap().contains("o$o$o!") && !editor(&mut window).frame().has_unsaved_edits
+    );
+    click(&mut window, "Reset");
+    assert!(editor(&mut window).frame().has_unsaved_edits);
+}
+
+#[test]
+fn page_down_opens_the_patterns_of_a_list_in_turn_and_keeps_them_in_view() {
+    let mut window = window("");
+    click(&mut window, "Still Lifes");
+    let names: Vec<String> =
+        editor(&mut window).browser().index().entries.iter().map(|(name, _)| name.clone()).collect();
+    for key in [Key::PageDown; 22].into_iter().chain([Key::PageUp]) {
+        press(&mut window, Modifiers::NONE, key);
+    }
+    assert_eq!(editor(&mut window).name().as_ref(), Some(&names[20]));
+    assert!(window.get_by_label(&names[20]).rect().bottom() < SIZE[1]);
+}
+
+#[test]
+fn the_mixer_takes_a_hue_and_a_shade() {
+    let mut window = window("");
+    for label in ["Colours", "Mix a colour"] {
+        click(&mut window, label);
+    }
+    let (shade, hue) = (window.get_by_label("Shade").rect(), window.get_by_label("Hue").rect());
+    drag(&mut window, shade.center(), shade.right_top() + egui::vec2(9.0, -9.0));
+    drag(&mut window, hue.left_center() + egui::vec2(9.0, 0.0), hue.center());
+    assert_eq!(editor(&mut window).frame().colouring.rgb, Rgb::new([0, 255, 255]));
+}
+
+#[test]
+fn the_view_follows_a_selection_that_is_dragged_out_of_it() {
+    let mut window = window_at(SIZE, 1.0, Grid::Open, "O");
+    click(&mut window, "Select");
+    let (from, seen) = (position_of(&mut window, 0, 0), editor(&mut window).camera().in_view());
+    window.drag_at(from);
+    window.hover_at(egui::pos2(from.x, SIZE[1] - 1.0));
+    window.run_steps(10);
+    assert!(editor(&mut window).selection().unwrap().max.y > seen.max.y + 20);
+}
+
+#[test]
+fn the_controls_keep_their_theme_when_the_world_changes_and_an_empty_buffer_takes_no_room() {
+    let mut window = window("OOO");
+    let theme = window.ctx.theme();
+    assert!(!editor(&mut window).palette().is_dark() && window.query_by_label("Buffer preview").is_none());
+    for label in ["Gallery", SCENES[0].title, "Stop"] {
+        click(&mut window, label);
+    }
+    assert_eq!((editor(&mut window).palette().is_dark(), window.ctx.theme()), (true, theme));
+}
