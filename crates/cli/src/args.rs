@@ -195,7 +195,7 @@ pub struct WorldFlags {
     #[arg(long, value_parser = one_of::<Scheme>(), ignore_case = true)]
     pub scheme: Option<Scheme>,
     /// Colour the soup in soft regions: aurora, sunset, ocean, ember, meadow, candy, neon, spectrum, or colours with
-    /// commas between them; alone, it selects the hybrid scheme
+    /// commas between them, and after a colon the regions' size in cells; alone, it selects the hybrid scheme
     #[arg(long, value_name = "NAME|COLOURS", value_parser = gradient)]
     pub palette: Option<Gradient>,
     /// The colour of new cells; alone, it selects the rgb scheme [default: 255,0,0]

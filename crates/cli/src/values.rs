@@ -79,6 +79,10 @@ pub fn gain(text: &str) -> Result<Gain, &'static str> {
 }
 
 pub fn gradient(text: &str) -> Result<Gradient, Error> {
+    Gradient::parse(text, gradient_colours)
+}
+
+fn gradient_colours(text: &str) -> Result<Gradient, Error> {
     if let Some(gradient) = Gradient::named(text) {
         return Ok(gradient);
     }

@@ -13,7 +13,7 @@ use teralife_gpu::device::Gpu;
 use teralife_render::view::{Card, Palette, Renderer};
 use teralife_session::{Draft, Event, Request, Session};
 use teralife_ui::desktop::{self, Closer, Shown};
-use teralife_ui::{KeySettings, Keymap, Launch, Opening};
+use teralife_ui::{KeySettings, Keymap, Launch, Opening, usual_palette};
 use teralife_world::{Edges, RunLength, World, WorldFactory, WorldOptions};
 
 use super::Exit;
@@ -93,6 +93,7 @@ fn opening(options: &Options, factory: WorldFactory, gpu: Arc<Gpu>, beginning: B
         generations: options.show.generations.filter(|_| is_first),
         delay_ms: options.show.delay.unwrap_or(0),
         paused: !is_first || options.view.paused == Some(true) || handed_over().is_some(),
+        has_own_trails: options.show.trails.is_some(),
         palette: options.palette(),
         rule_folders: options.rule_folders.clone(),
         open: Box::new(move || Box::pin(open(for_thread, factory, gpu, beginning))),
@@ -126,7 +127,11 @@ fn start_again(draft: &Draft) -> Result<Exit> {
 fn first_settings(options: &Options) -> WorldOptions {
     let rule = options.flag_options.rule.clone().or(options.setting_options.rule.clone()).unwrap_or_default();
     let scheme = (options.is_soup() && rule.allows_colours()).then_some(Scheme::Hybrid);
-    options.setting_options.or(&WorldOptions { scheme, ..WorldOptions::default() })
+    // A seed must give the colours that it always has, so only a fresh soup gets a palette.
+    let own = options.flag_options.or(&options.setting_options);
+    let is_fresh = own.seed.is_none() && own.scheme.or(scheme) == Some(Scheme::Hybrid) && scheme.is_some();
+    let gradient = usual_palette().filter(|_| is_fresh);
+    options.setting_options.or(&WorldOptions { scheme, gradient, ..WorldOptions::default() })
 }
 
 async fn blank(mut factory: WorldFactory) -> Result<World> {

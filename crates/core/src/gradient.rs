@@ -4,6 +4,7 @@
 //! makes its regions swirl. Only exact arithmetic is used, so a seed gives the same colours on every machine.
 
 use std::fmt;
+use std::num::NonZeroU32;
 
 use glam::DVec2;
 
@@ -12,8 +13,10 @@ use crate::digest::mix;
 use crate::error::{Result, refuse};
 use crate::geometry::{Point, Rect};
 
-/// The noise has about this many bumps along the longer side of a soup.
+/// Unless its regions have a size, the noise has about this many bumps along the longer side of a soup.
 const BUMPS: f64 = 5.0;
+/// The GPU's fixed point has room for no more.
+const MOST_BUMPS: f64 = 80.0;
 /// How many bumps far the swirl displaces a point.
 pub const SWIRL: f64 = 0.9;
 /// Noise keeps near its middle, so it is stretched to reach the ends of the list.
@@ -38,13 +41,16 @@ const NAMED: [(&str, &[u32]); 8] = [
 pub struct Gradient {
     colours: [Rgb; Self::MOST_COLOURS],
     count: u8,
+    /// About how many cells a region is across. By default they grow with the soup.
+    pub region_size: Option<NonZeroU32>,
 }
 
 /// It is written as `--palette` takes it.
 impl fmt::Display for Gradient {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let colours: Vec<String> = self.colours().iter().map(|colour| colour.hex()).collect();
-        f.write_str(self.name().unwrap_or(&colours.join(",")))
+        f.write_str(self.name().unwrap_or(&colours.join(",")))?;
+        self.region_size.map_or(Ok(()), |size| write!(f, ":{size}"))
     }
 }
 
@@ -83,15 +89,25 @@ impl Gradient {
         }
         let mut colours = [Rgb::BLACK; Self::MOST_COLOURS];
         colours[..list.len()].copy_from_slice(list);
-        Ok(Self { colours, count: list.len() as u8 })
+        Ok(Self { colours, count: list.len() as u8, region_size: None })
     }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::all_named().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, gradient)| gradient)
     }
 
+    /// Reads `COLOURS` or `COLOURS:SIZE`, of which `colours` reads the first part.
+    pub fn parse(text: &str, colours: impl FnOnce(&str) -> Result<Self>) -> Result<Self> {
+        let Some((list, size)) = text.split_once(':') else { return colours(text) };
+        let Ok(size) = size.trim().parse() else {
+            refuse!("the size of a palette's regions is a number of cells, as in ocean:200")
+        };
+        Ok(Self { region_size: Some(size), ..colours(list)? })
+    }
+
+    /// The name of its colours.
     pub fn name(self) -> Option<&'static str> {
-        Self::all_named().find(|&(_, named)| named == self).map(|(name, _)| name)
+        Self::all_named().find(|(_, named)| named.colours() == self.colours()).map(|(name, _)| name)
     }
 
     pub fn colours(&self) -> &[Rgb] {
@@ -104,15 +120,17 @@ impl Gradient {
     }
 
     /// The periods of the noise in the soup that fills `whole`.
-    pub fn bumps(whole: Rect) -> DVec2 {
+    pub fn bumps(&self, whole: Rect) -> DVec2 {
         let size = whole.size().as_dvec2();
-        (BUMPS * size / size.max_element()).round().max(DVec2::splat(2.0))
+        let most =
+            self.region_size.map_or(BUMPS, |across| (size.max_element() / f64::from(across.get())).min(MOST_BUMPS));
+        (most * size / size.max_element()).round().max(DVec2::splat(2.0))
     }
 
     /// The colour of a cell in that soup. `shaders/shared/gradient.wgsl` computes the same.
     pub fn colour_at(&self, cell: Point, whole: Rect, key: u32) -> Rgb {
         let size = whole.size().as_dvec2();
-        let bumps = Self::bumps(whole);
+        let bumps = self.bumps(whole);
         let place = (cell - whole.min).as_dvec2() / size * bumps;
         let noise = |layer: u32, fineness: i64, place: DVec2| {
             Noise { key: mix(key.wrapping_add(layer)), bumps: bumps.as_i64vec2() * fineness }
@@ -139,6 +157,14 @@ impl Gradient {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn regions_of_a_size_keep_it_in_a_larger_soup_as_far_as_they_can() {
+        let sized = Gradient::parse("Ocean: 200", |name| Ok(Gradient::named(name).unwrap())).unwrap();
+        let bumps = [300, 2000, 1 << 20].map(|side| sized.bumps(Rect::centred(Point::new(side, side / 2))).to_array());
+        assert_eq!((sized.to_string().as_str(), bumps), ("ocean:200", [[2.0, 2.0], [10.0, 5.0], [80.0, 40.0]]));
+        assert!(Gradient::parse("ocean:0", |_| Ok(sized)).is_err());
+    }
 
     #[test]
     fn regions_are_soft_have_each_colour_and_join_across_the_edges() {

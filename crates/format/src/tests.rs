@@ -4,6 +4,7 @@ use strum::VariantArray;
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
+use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Cell, CellFormat, Pattern};
 use teralife_core::rule::Rule;
 use teralife_core::task::Task;
@@ -496,7 +497,7 @@ fn world_file() -> (Header, Pattern, Vec<u8>) {
         seed: Some(u64::MAX),
         density: Some(0.35),
         symmetry: Some(teralife_core::symmetry::Symmetry::D8_4),
-        palette: teralife_core::gradient::Gradient::named("ocean"),
+        palette: Gradient::parse("ocean:200", |name| Ok(Gradient::named(name).unwrap())).ok(),
         cell_format: CellFormat::Coloured,
     };
     let mut bytes = Vec::new();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use teralife_core::colour::Colouring;
 use teralife_core::geometry::Grid;
+use teralife_core::gradient::Gradient;
 use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
 use teralife_format::Notes;
@@ -30,6 +31,8 @@ pub struct Frame {
     pub notes: Arc<Notes>,
     pub file: Option<WorldFile>,
     pub seed: Option<u64>,
+    /// The palette of the soup that it began as.
+    pub soup_palette: Option<Gradient>,
     pub engine_kind: EngineKind,
     /// What the user has asked for, which may be `Auto`.
     pub chosen_engine: EngineKind,
@@ -99,6 +102,7 @@ impl Session {
             file: self.file(),
             notes: world.notes().clone(),
             seed: world.seed(),
+            soup_palette: world.soup_palette(),
             engine_kind: world.backend().kind(),
             chosen_engine: world.scheduler().chosen_engine(),
             engine: world.backend().to_string(),

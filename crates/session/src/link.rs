@@ -99,10 +99,10 @@ impl Link {
             "seed" => options.seed = Some(parse_count(value)?),
             "density" => options.density = Some(parse_density(value)?),
             "symmetry" => options.symmetry = Some(one_of(value)?),
-            "palette" => match Gradient::named(value) {
-                Some(gradient) => options.gradient = Some(gradient),
-                None => refuse!("no palette has that name"),
-            },
+            "palette" => {
+                let named = |name: &str| Gradient::named(name).ok_or(Error::Invalid("no palette has that name".into()));
+                options.gradient = Some(Gradient::parse(value, named)?);
+            }
             "view" => match parse_view(value) {
                 Some(view) => showing.view = Some(view),
                 None => refuse!("expected a cell and a zoom, such as 120,-45,8"),
@@ -160,7 +160,7 @@ impl fmt::Display for Link {
             ("size", text(options.size).map(|size| size.replace('×', "x"))),
             ("scheme", text(options.scheme)),
             ("rgb", text(options.rgb)),
-            ("palette", text(options.gradient.and_then(Gradient::name))),
+            ("palette", text(options.gradient.filter(|gradient| gradient.name().is_some()))),
             ("symmetry", text(options.symmetry)),
             ("density", text(options.density)),
             cells,

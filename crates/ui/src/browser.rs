@@ -103,6 +103,7 @@ fn launch(engine: &str, is_soup: bool) -> Result<Launch> {
             generations: None,
             delay_ms: 0,
             paused: !is_soup,
+            has_own_trails: false,
         }
     };
     // A page can be closed without a word, so it keeps its edits but not its tabs.
@@ -111,7 +112,12 @@ fn launch(engine: &str, is_soup: bool) -> Result<Launch> {
 
 /// It is smaller than on a desktop, because it may have only one core of a phone.
 fn first_soup() -> WorldOptions {
-    WorldOptions { scheme: Some(Scheme::Hybrid), size: Some(GridSize::square(1024)), ..WorldOptions::default() }
+    WorldOptions {
+        scheme: Some(Scheme::Hybrid),
+        size: Some(GridSize::square(1024)),
+        gradient: crate::usual_palette(),
+        ..WorldOptions::default()
+    }
 }
 
 /// The rule files that the user has picked or dropped.

@@ -20,7 +20,7 @@ mod resizing;
 
 use std::sync::Arc;
 
-pub use editor::{Launch, Opening};
+pub use editor::{Launch, Opening, usual_palette};
 use editor::{Shared, Tabs};
 pub use panels::{KeepKeys, KeySettings, Keymap};
 use teralife_core::error::Result;

@@ -199,6 +199,10 @@ impl World {
         self.provenance.seed
     }
 
+    pub fn soup_palette(&self) -> Option<Gradient> {
+        self.provenance.palette
+    }
+
     /// Takes `chosen` as the seed, or else the one it has, or else a fresh one.
     pub fn seed_or(&mut self, chosen: Option<u64>) -> u64 {
         *self.provenance.seed.insert(chosen.or(self.seed()).unwrap_or_else(fresh_seed))

@@ -79,6 +79,8 @@ struct WorldFacts {
     symmetry: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     palette: Option<Vec<[u8; 3]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    palette_size: Option<std::num::NonZeroU32>,
 }
 
 impl Facts {
@@ -122,6 +124,7 @@ impl<'a, W: Write> Writer<'a, W> {
             density: header.density,
             symmetry: header.symmetry.map(|symmetry| symmetry.to_string()),
             palette: header.palette.map(|palette| palette.colours().iter().map(|colour| colour.channels()).collect()),
+            palette_size: header.palette.and_then(|palette| palette.region_size),
         });
         let rule = header.rule_with_grid();
         let Notes { name, author, comments, .. } = header.notes.clone();
@@ -279,6 +282,9 @@ pub fn read(mut source: Box<dyn BufRead>, task: &Task) -> Result<Document> {
     header.symmetry = world.symmetry.map(|name| name.parse()).transpose().map_err(damaged)?;
     let colours = world.palette.map(|list| Vec::from_iter(list.into_iter().map(Rgb::new)));
     header.palette = colours.map(|colours| Gradient::new(&colours)).transpose().map_err(damaged)?;
+    if let Some(palette) = &mut header.palette {
+        palette.region_size = world.palette_size;
+    }
     header.rgb = Some(Rgb::new(world.rgb));
     header.scheme = Some(world.scheme.parse().map_err(damaged)?);
     Ok(Document::new(header, cells))

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use teralife_core::error::Result;
-use teralife_core::gradient::{self, Gradient};
+use teralife_core::gradient;
 use teralife_core::pattern::block_rect;
 use teralife_core::soup::Soup;
 use teralife_core::symmetry::Symmetry;
@@ -40,7 +40,7 @@ impl Prelude {
 
 fn recipe(soup: &Soup) -> SoupRecipe {
     let size = soup.whole.size().as_uvec2();
-    let bumps = Gradient::bumps(soup.whole).as_uvec2();
+    let bumps = soup.gradient.map(|gradient| gradient.bumps(soup.whole).as_uvec2()).unwrap_or_default();
     let scale = |axis: usize| {
         let cells = u128::from(size[axis].max(1));
         ((u128::from(bumps[axis]) << (57 + cells.ilog2())) / cells) as u64

@@ -48,6 +48,9 @@ impl Editor {
         for Reply { to, event } in replies {
             self.take_event(event, if to == Some(id) { awaited } else { Awaited::Nothing });
         }
+        if world != Some(self.frame().world) {
+            self.choose_trails();
+        }
         if world.is_none() {
             self.begin();
         }

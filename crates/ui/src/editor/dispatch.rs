@@ -42,6 +42,7 @@ impl Editor {
             Command::Fit if self.frame().grid.finite_rect().is_some() => self.fit(self.frame().grid.rect()),
             Command::ToggleFollow if self.is_following() => self.view.tracking = None,
             Command::Send(request @ (Request::ToggleWater | Request::ToggleIcons | Request::SetTrails(_))) => {
+                self.has_own_trails |= matches!(request, Request::SetTrails(_));
                 self.session.send(request);
             }
             Command::SetGradient(gradient) => self.soups.gradient = gradient,

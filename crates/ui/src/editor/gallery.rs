@@ -16,7 +16,7 @@ use teralife_render::view::{Camera, Palette, Renderer, Water, Zoom};
 use teralife_session::Request;
 use teralife_world::{Edges, Scheduler, WorldFactory, WorldOptions};
 
-use super::{Command, Editor, SpeedSetting};
+use super::{Command, Editor, SpeedSetting, palette_called};
 
 /// A thumbnail of a larger soup is made from one of this side, which looks alike.
 const LARGEST_THUMBNAIL_SOUP: u32 = 1024;
@@ -28,6 +28,8 @@ pub struct Scene {
     start: Start,
     rule: &'static str,
     scheme: Scheme,
+    /// The name of its soup's palette, if it has one.
+    palette: &'static str,
     show: Show,
     /// The generation of its thumbnail.
     pictured: u64,
@@ -70,6 +72,7 @@ pub static SCENES: [Scene; 9] = [
         start: torus(256, 0.35),
         rule: "Life",
         scheme: Scheme::Hybrid,
+        palette: "spectrum",
         show: Show::Running,
         pictured: 12,
     },
@@ -79,6 +82,7 @@ pub static SCENES: [Scene; 9] = [
         start: torus(512, 0.5),
         rule: "Day & Night",
         scheme: Scheme::Hybrid,
+        palette: "sunset",
         show: Show::Running,
         pictured: 200,
     },
@@ -88,6 +92,7 @@ pub static SCENES: [Scene; 9] = [
         start: seedling(32, Symmetry::C1),
         rule: "Maze",
         scheme: Scheme::Hybrid,
+        palette: "spectrum",
         show: Show::Growing,
         pictured: 160,
     },
@@ -97,6 +102,7 @@ pub static SCENES: [Scene; 9] = [
         start: seedling(31, Symmetry::D8_1),
         rule: "Coral",
         scheme: Scheme::Rainbow,
+        palette: "",
         show: Show::Growing,
         pictured: 500,
     },
@@ -106,6 +112,7 @@ pub static SCENES: [Scene; 9] = [
         start: torus(512, 0.5),
         rule: "Anneal",
         scheme: Scheme::Hybrid,
+        palette: "aurora",
         show: Show::Running,
         pictured: 150,
     },
@@ -115,6 +122,7 @@ pub static SCENES: [Scene; 9] = [
         start: Start::Pattern("puffers/spacefiller.rle"),
         rule: "Life",
         scheme: Scheme::Rainbow,
+        palette: "",
         show: Show::Growing,
         pictured: 200,
     },
@@ -124,6 +132,7 @@ pub static SCENES: [Scene; 9] = [
         start: Start::Pattern("puffers/breeder.rle"),
         rule: "Life",
         scheme: Scheme::Rgb,
+        palette: "",
         show: Show::At(1_000_000_000),
         pictured: 2500,
     },
@@ -133,6 +142,7 @@ pub static SCENES: [Scene; 9] = [
         start: Start::Pattern("guns/gosper-glider-gun.rle"),
         rule: "Life",
         scheme: Scheme::Black,
+        palette: "",
         show: Show::OnWater,
         pictured: 100,
     },
@@ -142,6 +152,7 @@ pub static SCENES: [Scene; 9] = [
         start: torus(16_384, 0.35),
         rule: "Life",
         scheme: Scheme::Hybrid,
+        palette: "neon",
         show: Show::Running,
         pictured: 4,
     },
@@ -163,6 +174,7 @@ impl Scene {
             density: Some(density),
             symmetry: Some(symmetry),
             seed: Some(1),
+            gradient: palette_called(self.palette),
             ..options
         })
     }

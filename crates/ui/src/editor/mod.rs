@@ -12,6 +12,7 @@ mod dispatch;
 mod gallery;
 mod gesture;
 mod link;
+mod look;
 mod messages;
 mod preferences;
 mod requests;
@@ -33,6 +34,7 @@ pub use command::{Command, ViewCommand};
 pub use dispatch::Question;
 pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
+pub use look::{palette_called, usual_palette};
 pub use messages::{Message, Weight, sentence};
 pub use preferences::Preferences;
 pub use shared::{Shared, Wake};
@@ -81,6 +83,8 @@ pub struct Opening {
     pub generations: Option<u64>,
     pub delay_ms: u16,
     pub paused: bool,
+    /// Whether the flags or settings say how long trails are.
+    pub has_own_trails: bool,
 }
 
 /// What the soups to come are made with.
@@ -117,6 +121,8 @@ pub struct Editor {
     ledger: Ledger,
     speed: SpeedSetting,
     limit: Option<u64>,
+    /// Whether the user has chosen their length. Until then each world gets what suits it.
+    has_own_trails: bool,
 
     tools: ToolState,
     selection: Option<Rect>,
@@ -146,7 +152,8 @@ pub struct Editor {
 impl Editor {
     pub fn new(opening: Opening, shared: Rc<Shared>) -> Result<Self> {
         let wake = shared.wake.clone();
-        let Opening { open, task, options, palette, rule_folders, generations, delay_ms, paused } = opening;
+        let Opening { open, task, options, palette, rule_folders, generations, delay_ms, paused, has_own_trails } =
+            opening;
         let mut editor = Self {
             session: Handle::spawn(task.progress, async move || open().await, move || wake())?,
             queue: VecDeque::new(),
@@ -158,6 +165,7 @@ impl Editor {
             ledger: task.ledger,
             speed: SpeedSetting { delay_ms, stride: 1 },
             limit: generations,
+            has_own_trails,
             tools: ToolState::default(),
             selection: None,
             study: None,
@@ -169,7 +177,7 @@ impl Editor {
             offers_draft: false,
             soups: SoupSettings {
                 symmetry: options.symmetry,
-                gradient: options.gradient,
+                gradient: options.gradient.or(usual_palette().filter(|_| options.seed.is_none())),
                 colour: options.rgb,
                 density: options.density.unwrap_or(0.5),
                 grid_size: options.size.unwrap_or(GridSize::DEFAULT),

@@ -126,7 +126,8 @@ impl Editor {
             Command::CopySeed => {
                 let Some(seed) = self.frame().seed else { refuse!("This world did not begin as a soup.") };
                 self.clipboard = Some(seed.to_string());
-                self.remark(&format!("The seed {seed} is on the clipboard."));
+                let palette = self.frame().soup_palette.map(|palette| format!(" Its palette is {palette}."));
+                self.remark(&format!("The seed {seed} is on the clipboard.{}", palette.unwrap_or_default()));
             }
             Command::RestoreInTab(draft) => self.errands.push(Errand::Restore(draft)),
             Command::Reopen => self.reopen(),

@@ -188,9 +188,8 @@ impl Editor {
         let Some(extent) = extent else { return };
         if self.frame().grid.finite_rect().is_none() {
             self.view.camera.fill(extent, self.in_pixels(ROOMY));
-        } else if self.frame().seed.is_some() && self.view.camera.scale() < self.in_pixels(2.0) {
-            // A soup looks the same all over, so it may as well leave no part of the view empty.
-            self.view.camera.cover(extent);
+        } else if self.frame().seed.is_some() {
+            self.show_soup(extent);
         }
     }
 

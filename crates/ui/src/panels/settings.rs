@@ -14,7 +14,7 @@ use teralife_session::Request;
 use super::actions::{CLEAR_HISTORY, COPY_SEED, DARK, MARKS, RANDOM_FILL, WATER};
 use super::icon::Icon;
 use super::widgets::{Controls, Field, choice, heading, icon, icon_button, named_choice};
-use crate::editor::{Command, Editor};
+use crate::editor::{Command, Editor, palette_called};
 
 const LABEL_WIDTH: f32 = 64.0;
 pub const CONTROL_WIDTH: f32 = 182.0;
@@ -122,12 +122,12 @@ fn show_trails(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
 fn show_gradients(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
     let now = editor.gradient();
     let options =
-        || [("patches", None)].into_iter().chain(Gradient::all_named().map(|(name, gradient)| (name, Some(gradient))));
-    let name = options().find(|&(_, gradient)| gradient == now).map_or("your own", |(name, _)| name);
-    let chosen = menu(ui, label, name, |ui| {
+        || [("patches", None)].into_iter().chain(Gradient::all_named().map(|(name, _)| (name, palette_called(name))));
+    let now = now.map_or("patches", |gradient| gradient.name().unwrap_or("your own"));
+    let chosen = menu(ui, label, now, |ui| {
         let mut chosen = None;
         for (name, gradient) in options() {
-            if ui.selectable_label(gradient == now, name).clicked() {
+            if ui.selectable_label(name == now, name).clicked() {
                 chosen = Some(gradient);
             }
         }

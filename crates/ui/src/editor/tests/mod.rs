@@ -53,6 +53,7 @@ pub fn opening_of(world: World, drafts: Option<std::path::PathBuf>) -> Opening {
         generations: None,
         delay_ms: 0,
         paused: true,
+        has_own_trails: false,
     }
 }
 
@@ -431,6 +432,7 @@ fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_no
         generations: None,
         delay_ms: 0,
         paused: false,
+        has_own_trails: false,
     };
     let mut editor = Editor::new(opening, shared_in(Path::new("nowhere"))).unwrap();
     editor.resize_view(UVec2::new(800, 600), 1.0);

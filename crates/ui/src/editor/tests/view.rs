@@ -33,6 +33,18 @@ fn fit_fills_the_view_between_the_controls_and_cells_start_at_the_same_size_at_a
 }
 
 #[test]
+fn a_new_soup_has_a_palette_and_trails_at_a_zoom_that_shows_cells_and_a_pattern_has_no_trails() {
+    let mut editor = editor_of(Grid::Wrap(GridSize::square(1024)), picture("O")).0;
+    apply_all(&mut editor, [Command::SetScheme(Scheme::Hybrid), Command::RandomFill]);
+    assert_eq!((editor.frame().soup_palette, editor.camera().scale()), (usual_palette(), 3.0));
+    assert!(editor.frame().trails > 0);
+    apply(&mut editor, Command::New);
+    assert_eq!(editor.frame().trails, 0);
+    apply_all(&mut editor, [Command::Send(Request::SetTrails(3)), Command::RandomFill]);
+    assert_eq!(editor.frame().trails, 3);
+}
+
+#[test]
 fn a_selected_ship_is_followed_at_any_zoom_until_the_user_pans() {
     let mut editor = editor(".O......OO/..O.....OO/OOO");
     select(&mut editor, "7,0,4,2");

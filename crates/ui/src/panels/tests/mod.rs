@@ -367,7 +367,7 @@ fn the_rule_menu_the_search_the_seed_and_the_gallery_work() {
         click(&mut window, label);
     }
     click(&mut window, "Seed 1");
-    assert_eq!(message(editor(&mut window)), "The seed 1 is on the clipboard.");
+    assert_eq!(message(editor(&mut window)), "The seed 1 is on the clipboard. Its palette is spectrum:160.");
     editor(&mut window).apply(Command::CopySeed);
     settle(&mut window.state_mut().1);
     assert_eq!(window.state_mut().1.take_clipboard().unwrap(), "1");
