@@ -253,3 +253,73 @@ fn what_no_film_can_be_is_refused_before_the_run() {
         assert!(message.contains(cause), "{flags}: {message}");
     }
 }
+
+fn pictures(sandbox: &Sandbox, name: &str) -> Vec<RgbaImage> {
+    frames(sandbox, name).into_iter().map(image::Frame::into_buffer).collect()
+}
+
+#[test]
+fn slow_motion_fades_from_each_generation_into_the_next() {
+    let sandbox = Sandbox::new();
+    let blinker = "blinker -n 1 --region -1,-2,5,5 --zoom 1 --every 0.25";
+    sandbox.run(&format!("{blinker} -o f%d.png -o a.apng --number-by frame"));
+    let numbered: Vec<RgbaImage> = (0..5).map(|frame| picture(&sandbox, &format!("f{frame}.png"))).collect();
+    let grays = |x: u32, y: u32| Vec::from_iter(numbered.iter().map(|frame| frame.get_pixel(x, y)[0]));
+    assert_eq!([grays(1, 2), grays(2, 2), grays(2, 1)], [[0, 64, 128, 191, 255], [0; 5], [255, 191, 128, 64, 0]]);
+    assert_eq!(pictures(&sandbox, "a.apng"), numbered);
+    assert!(sandbox.refusal(&format!("run {blinker} -o g%d.png")).contains("--number-by frame"));
+
+    // The frames that fall on whole generations are those of a plain film, with the same trails.
+    sandbox.run(&format!("{SOUP} -n 6 --trails 4 --every 1/3 -o slow.apng"));
+    sandbox.run(&format!("{SOUP} -n 6 --trails 4 -o plain.apng"));
+    assert_eq!(
+        Vec::from_iter(pictures(&sandbox, "slow.apng").into_iter().step_by(3)),
+        pictures(&sandbox, "plain.apng")
+    );
+}
+
+#[test]
+fn a_film_starts_at_a_generation_and_lasts_a_duration() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{SOUP} -n 100 --start 60 --duration 1s --fps 5 --trails 3 -o a.apng --stats a.csv"));
+    let rows = sandbox.read("a.csv");
+    assert_eq!(
+        Vec::from_iter(rows.lines().skip(1).map(|row| row.split(',').next().unwrap())),
+        ["60", "70", "80", "90", "100"]
+    );
+    sandbox.run(&format!("{SOUP} -n 60 --trails 3 --zoom 2 -o first.png"));
+    let film = pictures(&sandbox, "a.apng");
+    assert_eq!((film.len(), &film[0]), (5, &picture(&sandbox, "first.png")));
+
+    sandbox.run(&format!("{SOUP} -n 0 --duration 0.5 --size 64x64 --to-region 0,0,8,8 -o flight.mp4"));
+    assert_eq!(probe(&sandbox, "flight.mp4")["nb_read_frames"], "15");
+    for (flags, cause) in [
+        ("--start 200 -o b.gif", "after the run's end"),
+        ("--duration 1ms -o b.gif", "too short"),
+        ("--duration 1s -o b.gif -o b.mp4", "give --fps"),
+        ("--duration 1s --for 1s -o b.gif", "where the run ends"),
+        ("--every 0 -o b.gif", "at least 1"),
+    ] {
+        assert!(sandbox.refusal(&format!("run {SOUP} {flags}")).contains(cause), "{flags}");
+    }
+}
+
+#[test]
+fn a_drawing_for_print_has_the_cells_in_their_colours_and_a_size_on_paper() {
+    let sandbox = Sandbox::new();
+    for _ in 0..2 {
+        sandbox.run("glider -n 0 --rgb 1,2,3 --zoom 100 --dpi 300 --dead-colour transparent -o a.svg -o a.png");
+    }
+    let drawing = sandbox.read("a.svg");
+    for part in [
+        r#"width="1in" height="1in""#,
+        r#"fill="none""#,
+        r##"fill="#010203" d="M1 0h1v1h-1zM2 1h1v1h-1zM0 2h3v1h-3z""##,
+    ] {
+        assert!(drawing.contains(part), "{drawing}");
+    }
+    let reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(sandbox.path("a.png")).unwrap())).read_info();
+    assert_eq!(reader.unwrap().info().pixel_dims.unwrap().xppu, 11_811);
+    let output = sandbox.command("run -g 2048 -n 0 -o large.svg").output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("up to 1,000,000 cells"));
+}

@@ -20,6 +20,7 @@ use teralife_gpu::device::AdapterChoice;
 use teralife_render::export::{Column, FrameRate, Output, parse_size};
 use teralife_render::view::{Paint, Scale, Trails};
 
+use super::schedule::Pace;
 use super::values::{duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until};
 
 const EXAMPLES: &str = "\
@@ -306,13 +307,19 @@ pub struct OutputFlags {
     /// End the run after this long, as 30s, 90m or 2h; then -n has no default
     #[arg(long = "for", value_name = "TIME", value_parser = duration)]
     pub time_limit: Option<Duration>,
-    /// Write a .png, .gif, .apng, .mp4, .webm, .tlife, .npy, .rle, .txt, .cells, .lif or .mc; - is RLE on standard
+    /// Write a .png, .svg, .gif, .apng, .mp4, .webm, .tlife, .npy, .rle, .txt, .cells, .lif or .mc; - is RLE on standard
     /// output, and %05d in a name makes a file a frame. Can be repeated
     #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| Output::new(&path)))]
     pub output: Vec<Output>,
-    /// Generations between frames, and between rows of --stats [default: 1]
-    #[arg(long, value_name = "K", value_parser = positive_count)]
-    pub every: Option<u64>,
+    /// Generations between frames, and between rows of --stats; under 1, as 0.25, they fade into each other [default: 1]
+    #[arg(long, value_name = "K", value_parser = super::values::pace)]
+    pub every: Option<Pace>,
+    /// In place of --every, fit the run into a film this long, as 10s
+    #[arg(long, value_name = "TIME", value_parser = seconds, conflicts_with_all = ["every", "ramp"])]
+    pub duration: Option<Duration>,
+    /// Take the first frame at this generation
+    #[arg(long, value_name = "G", value_parser = teralife_core::count::parse_count)]
+    pub start: Option<u64>,
     /// In place of --every, take this many frames at gaps that grow geometrically
     #[arg(long, value_name = "FRAMES", value_parser = ramp_frames, conflicts_with = "every", allow_negative_numbers = true)]
     pub ramp: Option<u64>,
@@ -335,6 +342,9 @@ pub struct OutputFlags {
     /// pixels, and for a small world's .gif or .apng 512]
     #[arg(long, value_name = "Z", allow_negative_numbers = true)]
     pub zoom: Option<Scale>,
+    /// Pixels an inch, which gives a .png or an .svg its size in print
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), allow_negative_numbers = true)]
+    pub dpi: Option<u16>,
     /// The cells that go into pictures, patterns, arrays, the census and the statistics [default: the grid, or the
     /// box around the cells]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]

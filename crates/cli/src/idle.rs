@@ -47,7 +47,7 @@ impl Options {
         let has_checkpoint = self.has_output(|output| output.kind == OutputKind::World && !output.is_numbered());
         let costly: &[Need<'_>] = &[
             (
-                &["every", "ramp"],
+                &["every", "ramp", "start", "duration"],
                 has_frames,
                 "frames to take: an output that is a film or has %05d in its name, or --stats",
             ),
@@ -60,6 +60,7 @@ impl Options {
 
         let has_picture = self.has_output(Output::is_picture);
         let has_table = has_stats || flags.counts_objects();
+        let is_shaded = |output: &Output| output.is_picture() && output.kind != OutputKind::Svg;
         let loops = self.has_output(|output| matches!(output.kind, OutputKind::Gif | OutputKind::Apng));
         let is_image =
             self.pattern.as_deref().is_some_and(|path| path == "-" || FileKind::of(path) == Some(FileKind::Picture));
@@ -67,7 +68,13 @@ impl Options {
             (&["size", "zoom", "to_region", "follow"], has_picture, "a picture or a film"),
             (&["alive_colour", "exposure", "icons", "trails", "water"], has_picture, "a picture or a film"),
             (&["dead_colour"], has_picture || is_image, "a picture or a film"),
-            (&["fps"], self.has_output(Output::is_animation), "a film"),
+            (&["fps"], self.has_output(Output::is_animation) || flags.duration.is_some(), "a film"),
+            (&["dpi"], self.has_output(Output::is_still), "a .png or an .svg"),
+            (
+                &["trails", "water", "icons", "exposure"],
+                !has_picture || self.has_output(is_shaded),
+                "another picture than an .svg",
+            ),
             (&["delay"], loops && flags.fps.is_none(), "a .gif or an .apng, and no --fps; a video goes by --fps"),
             (&["number_by"], self.has_output(Output::is_numbered), "an output that has %05d in its name"),
             (&["force"], has_table || !flags.output.is_empty(), "an output"),

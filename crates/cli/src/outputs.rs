@@ -77,7 +77,7 @@ pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Resul
     for output in &flags.output {
         let frames = schedule.last_frame();
         let numbers = match flags.number_by.unwrap_or_default() {
-            Numbering::Generation => schedule.start..=schedule.end,
+            Numbering::Generation => schedule.first_frame..=schedule.end,
             Numbering::Frame => 0..=frames,
         };
         // Its last name is its longest.
@@ -121,8 +121,8 @@ pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Resul
 /// Some generations that an output will be written at. If any of all those is odd, then most likely one of these is.
 fn telling_generations(output: &Output, schedule: Schedule) -> Vec<u64> {
     if output.is_numbered() {
-        let second = schedule.start.saturating_add(schedule.to_next_frame(schedule.start));
-        [schedule.start, second].into_iter().filter(|&generation| generation <= schedule.end).collect()
+        let second = schedule.first_frame.saturating_add(schedule.to_next_frame(schedule.first_frame));
+        [schedule.first_frame, second].into_iter().filter(|&generation| generation <= schedule.end).collect()
     } else {
         // A run that the clock ends goes on to an even generation.
         Vec::from_iter((schedule.end != u64::MAX).then_some(schedule.end))

@@ -1,5 +1,8 @@
 //! From options to how pictures are framed and drawn.
 
+use std::time::Duration;
+
+use teralife_core::error::{Result, refuse};
 use teralife_render::export::{FrameRate, Framing, Motion, Output, OutputKind};
 use teralife_render::view::{Palette, PaletteChoice, Renderer, Trails, Water};
 use teralife_world::World;
@@ -50,6 +53,20 @@ impl Options {
         }
     }
 
+    /// How many frames make a film this long.
+    pub fn frames_in(&self, duration: Duration) -> Result<u64> {
+        let mut rates =
+            self.output.output.iter().filter(|output| output.is_animation()).map(|film| self.frame_rate(film));
+        let rate = rates.next().or(self.output.fps).unwrap_or(FrameRate::VIDEO);
+        if rates.any(|other| other != rate) {
+            refuse!("--duration needs films of one rate; give --fps");
+        }
+        match (1000.0 * duration.as_secs_f64() / rate.delay_ms()).round() as u64 {
+            ..2 => refuse!("--duration is too short for two frames"),
+            frames => Ok(frames),
+        }
+    }
+
     pub fn palette(&self) -> PaletteChoice {
         PaletteChoice { alive: self.show.alive_colour, dead: self.show.dead_colour }
     }
@@ -60,6 +77,7 @@ impl Options {
         let palette = self.palette().under(world.rule(), default);
         let mut renderer = Renderer {
             trails: self.trails(),
+            dpi: self.output.dpi,
             shows_icons: self.show.icons == Some(true),
             ..Renderer::new(palette, water)
         };

@@ -9,9 +9,10 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
 use teralife_core::task::{Progress, Stop};
 use teralife_render::export::{
-    Animation, Director, Framing, OtherRows, Output, OutputKind, Statistics, StatsFile, check_remembered, draw_frame,
+    Animation, Director, Framing, OtherRows, Output, OutputKind, Statistics, StatsFile, check_remembered, cross_fade,
+    draw_frame, write_faded_png,
 };
-use teralife_render::view::Scale;
+use teralife_render::view::{Renderer, Scale, Viewport};
 use teralife_session::{Event, FrontEnd, Session, View};
 use teralife_world::World;
 use teralife_world::analysis::{Fate, Watch};
@@ -40,6 +41,8 @@ pub struct Recorder<'a> {
     director: Option<Director>,
     frames_taken: u64,
     animations: Vec<Animation>,
+    /// In slow motion, this is the world a generation later, which the frames fade into.
+    ahead: Option<(World, Renderer)>,
     stats: Option<StatsFile>,
     statistics: Statistics,
     progress: ProgressBar,
@@ -88,6 +91,7 @@ impl<'a> Recorder<'a> {
             director,
             frames_taken: 0,
             animations,
+            ahead: None,
             stats: None,
             statistics: Statistics { columns: options.output.stats_columns.clone(), region: options.output.region },
             progress: ProgressBar::hidden(),
@@ -102,8 +106,10 @@ impl<'a> Recorder<'a> {
         let other_rows = if self.options.is_forced() { OtherRows::Replace } else { OtherRows::Refuse };
         let first_row = self.statistics.row(world).await?;
         let stats = self.stats.insert(StatsFile::open(path, &self.statistics, start..=end, &first_row, other_rows)?);
-        if let Some(Frames::Every { first, .. }) = &mut self.schedule.frames {
-            *first = stats.last_generation.unwrap_or(self.schedule.start);
+        if let Some(Frames::Every { first, .. }) = &mut self.schedule.frames
+            && self.schedule.first_frame == start
+        {
+            *first = stats.last_generation.unwrap_or(start);
         }
 
         Ok(())
@@ -150,7 +156,7 @@ impl<'a> Recorder<'a> {
         if !self.options.is_forced() {
             output.check_parity(session.world.rule(), session.world.generation())?;
         }
-        let framing = self.options.framing();
+        let (framing, number) = (self.options.framing(), self.number(session));
         let steady = self.director.as_ref().filter(|_| self.options.is_steady_picture(output));
         let viewport = |extent, lattice| {
             // A world can outgrow the zoom that was asked for, and a smaller picture is better than none.
@@ -163,15 +169,19 @@ impl<'a> Recorder<'a> {
             self.scale = Some(Scale(viewport.scale()));
             Ok(viewport)
         };
-        let number = match self.options.output.number_by.unwrap_or_default() {
-            Numbering::Generation => session.world.generation(),
-            Numbering::Frame => self.frames_taken,
-        };
         output.write(number, &mut session.world, &mut session.renderer, framing.region, viewport).await?;
         if output.kind == OutputKind::World {
             session.world.start_journal(output.path_at(number).as_deref());
         }
         Ok(())
+    }
+
+    /// What `%05d` stands for now.
+    fn number(&self, session: &Session) -> u64 {
+        match self.options.output.number_by.unwrap_or_default() {
+            Numbering::Generation => session.world.generation(),
+            Numbering::Frame => self.frames_taken,
+        }
     }
 
     /// Moves the camera on to a frame that is this share of the way through the film.
@@ -234,9 +244,13 @@ impl<'a> Recorder<'a> {
         let is_frame = self.schedule.is_frame(generation);
         let row =
             if self.stats.is_some() && is_frame { Some(self.statistics.row(&mut session.world).await?) } else { None };
-        if is_frame || generation == self.schedule.start {
+        if is_frame || (generation == self.schedule.start && generation == self.schedule.first_frame) {
             self.widen_extent(session).await?;
+            let end = self.schedule.paced_frames_at(generation).map_or(self.frames_taken + 1, |frames| frames.end);
             self.take_frame(session).await?;
+            while self.frames_taken < end && !session.stop.is_requested() {
+                self.take_frame(session).await?;
+            }
         }
         row.map_or(Ok(()), |row| self.with_stats(|stats| stats.add(&row)))
     }
@@ -277,11 +291,27 @@ impl<'a> Recorder<'a> {
         // With no film, the camera is at its end all along, so that water and trails are where the picture will be.
         let progress = if has_frames { self.frames_taken as f64 / last_frame.max(1) as f64 } else { 1.0 };
         self.aim(session, progress).await?;
-        for output in self.outputs.clone().into_iter().filter(|output| output.is_numbered()) {
-            self.write(session, output).await?;
+        let viewport = self.director.as_ref().map(|director| director.viewport);
+        let mut faded = None;
+        // Water ripples once a generation, so over it slow motion holds each picture.
+        if let Some(viewport) = viewport.filter(|_| session.renderer.water.is_none())
+            && self.schedule.fade_of(self.frames_taken) > 0.0
+        {
+            faded = Some(self.draw_faded(session, viewport).await?);
         }
-        if let (Some((last, others)), Some(director)) = (self.animations.split_last_mut(), &self.director) {
-            let pixels = draw_frame(&mut session.world, &mut session.renderer, director.viewport).await?;
+        for output in self.outputs.clone().into_iter().filter(|output| output.is_numbered()) {
+            match (faded.as_ref().zip(viewport), output.path_at(self.number(session))) {
+                (Some((pixels, viewport)), Some(path)) if output.kind == OutputKind::Png => {
+                    write_faded_png(&session.world, &session.renderer, viewport, pixels, &path).await?;
+                }
+                _ => self.write(session, output).await?,
+            }
+        }
+        if let (Some((last, others)), Some(viewport)) = (self.animations.split_last_mut(), viewport) {
+            let pixels = match faded {
+                Some(pixels) => pixels,
+                None => draw_frame(&mut session.world, &mut session.renderer, viewport).await?,
+            };
             for animation in others {
                 animation.add_pixels(pixels.clone())?;
             }
@@ -290,6 +320,21 @@ impl<'a> Recorder<'a> {
 
         self.frames_taken += 1;
         Ok(())
+    }
+
+    /// Draws the frame that lies between this generation and the next.
+    async fn draw_faded(&mut self, session: &mut Session, viewport: Viewport) -> Result<Vec<u8>> {
+        let (mut world, mut renderer) = match self.ahead.take() {
+            Some(ahead) if ahead.0.generation() <= session.world.generation() + 1 => ahead,
+            _ => (session.world.duplicate().await?, session.renderer.plain()),
+        };
+        world.go_to(session.world.generation() + 1, &session.world.task().progress).await?;
+        let mut pixels = draw_frame(&mut session.world, &mut session.renderer, viewport).await?;
+        renderer.go_on_from(&mut session.renderer).await;
+        let later = draw_frame(&mut world, &mut renderer, viewport).await?;
+        cross_fade(&mut pixels, &later, self.schedule.fade_of(self.frames_taken));
+        self.ahead = Some((world, renderer));
+        Ok(pixels)
     }
 
     /// The statistics go first, so that they never end before a checkpoint does.

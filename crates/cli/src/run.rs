@@ -16,10 +16,10 @@ use teralife_session::{Event, Session};
 use teralife_world::analysis::Watch;
 use teralife_world::{RunLength, World};
 
-use super::args::Until;
+use super::args::{Numbering, Until};
 use super::console::{complain, notice};
 use super::recorder::{Recorder, unwritten};
-use super::schedule::{Frames, Ramp, Schedule};
+use super::schedule::{Frames, Pace, Ramp, Schedule};
 use super::settings::Options;
 use super::setup::NewWorld;
 use super::signals::{self, GRACE, Signals};
@@ -134,18 +134,34 @@ fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<S
     };
     let has_frames = flags.stats.is_some() || flags.output.iter().any(Output::has_frames);
 
-    let ramp = flags.ramp.filter(|_| has_frames);
+    let first_frame = flags.start.filter(|_| has_frames).map_or(start, |generation| generation.max(start));
+    if first_frame > end {
+        refuse!("--start {first_frame} is after the run's end, at generation {end}; give a larger -n");
+    }
+
+    let (ramp, duration) = (flags.ramp.filter(|_| has_frames), flags.duration.filter(|_| has_frames));
     let is_flight = flags.to_region.is_some() && flags.output.iter().any(Output::is_picture);
-    if let (RunLength::Endless, Some(flag)) =
-        (run_length, ramp.map(|_| "--ramp").or(is_flight.then_some("--to-region")))
-    {
+    let needs_end = ramp.map(|_| "--ramp").or(duration.map(|_| "--duration")).or(is_flight.then_some("--to-region"));
+    if let (RunLength::Endless, Some(flag)) = (run_length, needs_end) {
         refuse!("{flag} needs to know where the run ends: give -n or --until with a generation");
     }
-    let frames = match ramp {
-        Some(frames) => Frames::Ramp(Ramp::new(frames, end - start)?),
-        None => Frames::Every { generations: flags.every.unwrap_or(1), first: start },
+    let generations = end - first_frame;
+    let frames = match (duration, ramp, flags.every.unwrap_or(Pace { generations: 1, frames: 1 })) {
+        (Some(duration), ..) => {
+            let last = options.frames_in(duration)? - 1;
+            Frames::Paced { pace: Pace { generations, frames: last }, last }
+        }
+        (_, Some(frames), _) => Frames::Ramp(Ramp::new(frames, generations)?),
+        (.., Pace { generations, frames: 1 }) => Frames::Every { generations, first: first_frame },
+        (.., pace) => Frames::Paced { pace, last: pace.last_within(generations) },
     };
-    Ok(Schedule { start, end, frames: has_frames.then_some(frames) })
+    if matches!(frames, Frames::Paced { pace, .. } if pace.is_slow())
+        && flags.output.iter().any(Output::is_numbered)
+        && flags.number_by != Some(Numbering::Frame)
+    {
+        refuse!("a generation has several frames, so their files need --number-by frame");
+    }
+    Ok(Schedule { start, first_frame, end, frames: has_frames.then_some(frames) })
 }
 
 fn session_of(options: &Options, mut world: World) -> Session {

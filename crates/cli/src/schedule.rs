@@ -1,5 +1,7 @@
 //! The generations of a run, and those at which it takes frames.
 
+use std::ops::Range;
+
 use teralife_core::error::{Result, refuse};
 
 #[derive(Clone, Copy)]
@@ -7,18 +9,53 @@ pub struct Schedule {
     pub start: u64,
     /// `u64::MAX` if only the clock ends the run.
     pub end: u64,
+    /// No frame comes before this generation.
+    pub first_frame: u64,
     /// It is absent if nothing takes frames.
     pub frames: Option<Frames>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Frames {
-    /// `first` is earlier than the start if they go on from an earlier run's.
+    /// `first` is earlier than the first frame if they go on from an earlier run's.
     Every {
         generations: u64,
         first: u64,
     },
     Ramp(Ramp),
+    /// Frames that need not fall on whole generations. The first is frame 0.
+    Paced {
+        pace: Pace,
+        last: u64,
+    },
+}
+
+/// So many generations pass in so many frames.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub generations: u64,
+    pub frames: u64,
+}
+
+impl Pace {
+    /// The generations from the first frame to this one: the whole ones, and the share of the next.
+    fn time_of(self, frame: u64) -> (u64, f64) {
+        let (time, frames) = (u128::from(frame) * u128::from(self.generations), u128::from(self.frames));
+        ((time / frames) as u64, (time % frames) as f64 / frames as f64)
+    }
+
+    /// The last frame that is no later than so many generations after the first.
+    pub fn last_within(self, generations: u64) -> u64 {
+        (u128::from(generations) * u128::from(self.frames) / u128::from(self.generations))
+            .try_into()
+            .unwrap_or(u64::MAX - 1)
+            .min(u64::MAX - 1)
+    }
+
+    /// Whether a generation lasts for several frames.
+    pub fn is_slow(self) -> bool {
+        self.generations < self.frames
+    }
 }
 
 /// Frames at gaps that begin at one generation, and grow by the same factor each time.
@@ -73,23 +110,44 @@ impl Ramp {
 
 impl Schedule {
     pub fn is_frame(self, generation: u64) -> bool {
+        let Some(passed) = generation.checked_sub(self.first_frame) else { return false };
         match self.frames {
             None => false,
             Some(Frames::Every { generations, first }) => (generation - first).is_multiple_of(generations),
-            Some(Frames::Ramp(ramp)) => {
-                ramp.offset(ramp.frames_within(generation - self.start) - 1) == generation - self.start
-            }
+            Some(Frames::Ramp(ramp)) => ramp.offset(ramp.frames_within(passed) - 1) == passed,
+            Some(Frames::Paced { .. }) => self.paced_frames_at(generation).is_some_and(|frames| !frames.is_empty()),
+        }
+    }
+
+    /// The numbers of the frames from this generation until the next, if they go by a pace.
+    pub fn paced_frames_at(self, generation: u64) -> Option<Range<u64>> {
+        let Some(Frames::Paced { pace, last }) = self.frames else { return None };
+        let passed = generation.checked_sub(self.first_frame)?;
+        let first_after = |holds: &dyn Fn(u64) -> bool| first_with(last + 1, |frame| holds(pace.time_of(frame).0));
+        Some(first_after(&|time| time >= passed)..first_after(&|time| time > passed))
+    }
+
+    /// How far a frame has faded from its generation into the next. Only slow motion fades.
+    pub fn fade_of(self, frame: u64) -> f64 {
+        match self.frames {
+            Some(Frames::Paced { pace, .. }) if pace.is_slow() => pace.time_of(frame).1,
+            _ => 0.0,
         }
     }
 
     pub fn to_next_frame(self, generation: u64) -> u64 {
+        let Some(passed) = generation.checked_sub(self.first_frame) else { return self.first_frame - generation };
         match self.frames {
             None => u64::MAX,
             Some(Frames::Every { generations, first }) => generations - (generation - first) % generations,
-            Some(Frames::Ramp(ramp)) => match ramp.frames_within(generation - self.start) {
-                next if next < ramp.frames => ramp.offset(next) - (generation - self.start),
+            Some(Frames::Ramp(ramp)) => match ramp.frames_within(passed) {
+                next if next < ramp.frames => ramp.offset(next) - passed,
                 _ => u64::MAX,
             },
+            Some(Frames::Paced { pace, last }) => {
+                let next = self.paced_frames_at(generation).map(|frames| frames.end).filter(|&next| next <= last);
+                next.map_or(u64::MAX, |next| pace.time_of(next).0 - passed)
+            }
         }
     }
 
@@ -98,9 +156,10 @@ impl Schedule {
         match self.frames {
             None => 0,
             Some(Frames::Every { generations, first }) => {
-                (self.end - first) / generations - (self.start - first) / generations
+                self.end.saturating_sub(first) / generations - (self.first_frame - first) / generations
             }
             Some(Frames::Ramp(ramp)) => ramp.frames - 1,
+            Some(Frames::Paced { last, .. }) => last,
         }
     }
 }
@@ -110,12 +169,36 @@ mod tests {
     use super::*;
 
     fn generations(frames: u64, span: u64) -> Vec<u64> {
-        let schedule =
-            Schedule { start: 7, end: 7 + span, frames: Some(Frames::Ramp(Ramp::new(frames, span).unwrap())) };
+        let schedule = Schedule {
+            start: 7,
+            first_frame: 7,
+            end: 7 + span,
+            frames: Some(Frames::Ramp(Ramp::new(frames, span).unwrap())),
+        };
         let next = |&generation: &u64| generation.checked_add(schedule.to_next_frame(generation));
         let all: Vec<u64> = std::iter::successors(Some(7), next).collect();
         assert!(all.iter().all(|&generation| schedule.is_frame(generation)));
         all.into_iter().map(|generation| generation - 7).collect()
+    }
+
+    #[test]
+    fn paced_frames_are_each_taken_once_at_the_generation_before_their_time() {
+        let times = |generations, frames, last| {
+            let paced = Frames::Paced { pace: Pace { generations, frames }, last };
+            let schedule = Schedule { start: 0, first_frame: 5, end: 99, frames: Some(paced) };
+            let next = |&generation: &u64| generation.checked_add(schedule.to_next_frame(generation));
+            let visited = std::iter::successors(Some(0), next).filter(|&generation| schedule.is_frame(generation));
+            let at = |generation| {
+                schedule
+                    .paced_frames_at(generation)
+                    .unwrap()
+                    .map(move |frame| generation as f64 + schedule.fade_of(frame))
+            };
+            visited.flat_map(at).collect::<Vec<_>>()
+        };
+        assert_eq!(times(3, 4, 4), [5.0, 5.75, 6.5, 7.25, 8.0]);
+        assert_eq!(times(10, 4, 4), [5.0, 7.0, 10.0, 12.0, 15.0]);
+        assert_eq!(times(0, 2, 2), [5.0; 3]);
     }
 
     #[test]

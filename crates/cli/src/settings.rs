@@ -98,7 +98,8 @@ impl Options {
         }
         let has_flag = |id: &str| mode == Mode::Run && flags.contains_id(id);
         // A flag also beats the setting that would stand in for it.
-        output.ramp.take_if(|_| has_flag("every"));
+        output.ramp.take_if(|_| has_flag("every") || has_flag("duration"));
+        output.duration.take_if(|_| has_flag("every") || has_flag("ramp"));
         output.fps.take_if(|_| has_flag("delay"));
         output.to_region.take_if(|_| has_flag("follow"));
         let updates = [

@@ -15,6 +15,8 @@ use teralife_render::view::Paint;
 
 use super::args::{Gain, Until};
 
+use super::schedule::Pace;
+
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
@@ -34,6 +36,20 @@ pub fn positive_count(text: &str) -> Result<u64, Error> {
         0 => Err(Error::Invalid("expected at least 1".into())),
         count => Ok(count),
     }
+}
+
+/// Reads a count, `0.25` or `1/3`.
+pub fn pace(text: &str) -> Result<Pace, Error> {
+    const MILLION: f64 = 1e6;
+    Ok(match (text.split_once('/'), text.trim().parse::<f64>()) {
+        (Some((generations, frames)), _) => {
+            Pace { generations: positive_count(generations)?, frames: positive_count(frames)? }
+        }
+        (_, Ok(number)) if number.fract() != 0.0 && (1.0 / MILLION..MILLION).contains(&number) => {
+            Pace { generations: (number * MILLION).round() as u64, frames: MILLION as u64 }
+        }
+        _ => Pace { generations: positive_count(text)?, frames: 1 },
+    })
 }
 
 pub fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -67,6 +67,7 @@ impl FileKind {
     fn of_text(text: &str) -> Self {
         let pattern = crate::attachment::Attachment::of(text).map_or(text, |attachment| attachment.pattern);
         match detect::by_marks(pattern) {
+            _ if text.starts_with("<svg ") => Self::Picture,
             _ if text.starts_with(detect::CENSUS) => Self::Census,
             _ if text.starts_with(detect::OBJECTS) => Self::Objects,
             _ if text.starts_with(detect::STATISTICS) => Self::Statistics,

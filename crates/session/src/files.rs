@@ -102,7 +102,7 @@ impl Session {
         if output.is_animation() {
             refuse!("Record makes a film.");
         }
-        if output.kind == OutputKind::Png {
+        if output.is_still() {
             let (subject, has_water) = (region.map_or(Subject::World, Subject::Area), self.renderer.water.is_some());
             return self.export(Export { path: path.into(), subject, size: None, has_water }).await;
         }

@@ -6,7 +6,7 @@ use glam::UVec2;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
-use teralife_render::export::{Animation, FrameRate, Framing, Output, OutputKind, check_remembered, write_png};
+use teralife_render::export::{Animation, FrameRate, Framing, Output, check_remembered};
 use teralife_render::view::{Camera, Renderer, Scale, Trails, Viewport, Water, Zoom};
 
 use super::{Session, View};
@@ -40,8 +40,8 @@ impl Session {
 
     pub(super) async fn export(&mut self, Export { path, subject, size, has_water }: Export) -> Result<()> {
         let output = Output::new(&path)?;
-        if output.kind != OutputKind::Png || output.is_numbered() {
-            refuse!("A picture's name must end in .png.");
+        if !output.is_still() || output.is_numbered() {
+            refuse!("A picture's name must end in .png or .svg.");
         }
         output.probe(0)?;
         let extent = self.world.find_extent().await?;
@@ -61,12 +61,12 @@ impl Session {
         };
         if (subject, size, has_water) == (Subject::View, None, self.renderer.water.is_some()) {
             // It is just what the user sees, with the same ripples and trails.
-            write_png(&mut self.world, &mut self.renderer, viewport, &path).await?;
+            output.write(0, &mut self.world, &mut self.renderer, None, |_, _| Ok(viewport)).await?;
         } else {
             let mut renderer = self.renderer_for(viewport, has_water).await?;
             // Without icons, a picture of the whole world can be opened again.
             renderer.shows_icons = self.renderer.shows_icons && subject == Subject::View;
-            write_png(&mut self.world, &mut renderer, viewport, &path).await?;
+            output.write(0, &mut self.world, &mut renderer, None, |_, _| Ok(viewport)).await?;
         }
         self.remark(format!("Saved {}.", path.display()));
         if viewport.scale() < 1.0 {

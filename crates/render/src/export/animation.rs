@@ -97,3 +97,17 @@ pub async fn draw_frame(world: &mut World, renderer: &mut Renderer, viewport: Vi
     each_strip(world, renderer, viewport, keep).await?;
     Ok(if strips.len() == 1 { strips.remove(0) } else { strips.concat() })
 }
+
+/// Takes a frame this share of the way to a later one. What is transparent in either has no colour to mix in.
+pub fn cross_fade(pixels: &mut [u8], later: &[u8], share: f64) {
+    let weight = (256.0 * share).round() as u32;
+    for (pixel, later) in pixels.as_chunks_mut::<4>().0.iter_mut().zip(later.as_chunks::<4>().0) {
+        let [own, other] = [u32::from(pixel[3]) * (256 - weight), u32::from(later[3]) * weight];
+        let whole = (own + other).max(1);
+        for channel in 0..3 {
+            pixel[channel] =
+                ((u32::from(pixel[channel]) * own + u32::from(later[channel]) * other + whole / 2) / whole) as u8;
+        }
+        pixel[3] = ((own + other + 128) / 256) as u8;
+    }
+}

@@ -8,19 +8,20 @@ mod framing;
 mod output;
 mod stats;
 mod still;
+mod svg;
 mod text;
 mod video;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-pub use animation::{Animation, draw_frame};
+pub use animation::{Animation, cross_fade, draw_frame};
 pub use director::{Director, Motion};
 pub use encoder::{FrameRate, SHORTEST_GIF_DELAY_MS};
 pub use framing::{Framing, check_remembered, check_size, parse_size};
 pub use output::{Output, OutputKind};
 pub use stats::{Column, OtherRows, Statistics, StatsFile};
-pub use still::{each_strip, write_png};
+pub use still::{each_strip, write_faded_png, write_png};
 use teralife_core::cpu::Cpu;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;

@@ -11,6 +11,7 @@ use teralife_core::rule::Rule;
 use teralife_format::{FileKind, Header, TextFormat};
 use teralife_world::World;
 
+use super::svg::write_svg;
 use super::video::Codec;
 use super::{write_array, write_png, write_text, write_world};
 use crate::view::{Palette, Renderer, Viewport};
@@ -21,6 +22,7 @@ pub enum OutputKind {
     World,
     Array,
     Png,
+    Svg,
     Gif,
     Apng,
     Video(Codec),
@@ -66,12 +68,13 @@ impl Output {
             "tlife" if !gzip => OutputKind::World,
             "npy" if !gzip => OutputKind::Array,
             "png" if !gzip => OutputKind::Png,
+            "svg" if !gzip => OutputKind::Svg,
             "gif" if !gzip => OutputKind::Gif,
             "apng" if !gzip => OutputKind::Apng,
             "mp4" if !gzip => OutputKind::Video(Codec::H264),
             "webm" if !gzip => OutputKind::Video(Codec::Vp9),
             _ => refuse!(
-                "the name must end in .png, .gif, .apng, .mp4, .webm, .tlife, .npy, or .rle, .txt, .cells, .lif or .mc with or without .gz"
+                "the name must end in .png, .svg, .gif, .apng, .mp4, .webm, .tlife, .npy, or .rle, .txt, .cells, .lif or .mc with or without .gz"
             ),
         };
         Ok(Self { kind, path: Some(path.into()), numbering: None })
@@ -90,8 +93,12 @@ impl Output {
         self.is_numbered() || self.is_animation()
     }
 
+    pub fn is_still(&self) -> bool {
+        matches!(self.kind, OutputKind::Png | OutputKind::Svg)
+    }
+
     pub fn is_picture(&self) -> bool {
-        self.kind == OutputKind::Png || self.is_animation()
+        self.is_still() || self.is_animation()
     }
 
     /// Whether it shows, or holds, the states of cells.
@@ -143,7 +150,9 @@ impl Output {
             OutputKind::Text { format, .. } => FileKind::Text(format.read_as()),
             OutputKind::World => FileKind::World,
             OutputKind::Array => FileKind::Array,
-            OutputKind::Png | OutputKind::Gif | OutputKind::Apng | OutputKind::Video(_) => FileKind::Picture,
+            OutputKind::Png | OutputKind::Svg | OutputKind::Gif | OutputKind::Apng | OutputKind::Video(_) => {
+                FileKind::Picture
+            }
         }
     }
 
@@ -158,9 +167,12 @@ impl Output {
                 let rest = Header { grid: header.grid, generation: header.generation, ..Header::default() };
                 rule.chain(TextFormat::Picture.losses(&rest)).collect()
             }
-            OutputKind::World | OutputKind::Png | OutputKind::Gif | OutputKind::Apng | OutputKind::Video(_) => {
-                Vec::new()
-            }
+            OutputKind::World
+            | OutputKind::Png
+            | OutputKind::Svg
+            | OutputKind::Gif
+            | OutputKind::Apng
+            | OutputKind::Video(_) => Vec::new(),
         }
     }
 
@@ -204,7 +216,7 @@ impl Output {
     }
 
     /// Writes the world as it is now, as the frame `number`. A text or an array has only the cells in `region`, and a
-    /// PNG asks for its viewport, given the world's extent and lattice. An animation is not written here.
+    /// still asks for its viewport, given the world's extent and lattice. An animation is not written here.
     pub async fn write(
         &self,
         number: u64,
@@ -227,6 +239,10 @@ impl Output {
             (OutputKind::Png, Some(path)) => {
                 let viewport = viewport(world.find_extent().await?, world.rule().lattice())?;
                 write_png(world, renderer, viewport, path).await
+            }
+            (OutputKind::Svg, Some(path)) => {
+                let viewport = viewport(world.find_extent().await?, world.rule().lattice())?;
+                write_svg(world, renderer, viewport, path).await
             }
             _ => refuse!("an animation is written by `teralife run`"),
         }

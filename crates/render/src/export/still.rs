@@ -4,6 +4,7 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use glam::UVec2;
 use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Lattice, Point, Rect};
@@ -157,13 +158,46 @@ pub async fn each_strip(
     Ok(())
 }
 
+fn png_writer<W: Write>(
+    file: W,
+    world: &World,
+    renderer: &Renderer,
+    size: UVec2,
+    legend: Legend,
+) -> Result<::png::Writer<W>> {
+    const METRES_AN_INCH: f64 = 0.0254;
+    let mut encoder = png::encoder(file, size, &world.header(), legend)?;
+    let a_metre = renderer.dpi.map(|dpi| (f64::from(dpi) / METRES_AN_INCH).round() as u32);
+    encoder.set_pixel_dims(a_metre.map(|pixels| ::png::PixelDimensions {
+        xppu: pixels,
+        yppu: pixels,
+        unit: ::png::Unit::Meter,
+    }));
+    encoder.write_header().map_err(png::failed)
+}
+
 pub async fn write_png(world: &mut World, renderer: &mut Renderer, viewport: Viewport, path: &Path) -> Result<()> {
     write_file(path, world.task().progress.cancel.clone(), async |file| {
-        let encoder = png::encoder(file, viewport.size, &world.header(), legend(world, renderer, viewport))?;
-        let mut writer = encoder.write_header().map_err(png::failed)?;
+        let mut writer = png_writer(file, world, renderer, viewport.size, legend(world, renderer, viewport))?;
         let mut rows = writer.stream_writer_with_size(1 << 16).map_err(png::failed)?;
         each_strip(world, renderer, viewport, |strip| Ok(rows.write_all(&strip)?)).await?;
         rows.finish().and_then(|()| writer.finish()).map_err(png::failed)
+    })
+    .await
+}
+
+/// Writes a frame from between two generations. Its legend says that its pixels are no cells.
+pub async fn write_faded_png(
+    world: &World,
+    renderer: &Renderer,
+    viewport: Viewport,
+    pixels: &[u8],
+    path: &Path,
+) -> Result<()> {
+    write_file(path, world.task().progress.cancel.clone(), async |file| {
+        let legend = Legend::new(None, viewport.corner(), renderer.backgrounds().to_vec(), None);
+        let mut writer = png_writer(file, world, renderer, viewport.size, legend)?;
+        writer.write_image_data(pixels).and_then(|()| writer.finish()).map_err(png::failed)
     })
     .await
 }

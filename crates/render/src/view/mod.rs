@@ -42,6 +42,8 @@ pub struct Renderer {
     pub trails: Option<Trails>,
     /// Whether close views show a rule file's icons.
     pub shows_icons: bool,
+    /// The pixels to an inch that a still states, for print.
+    pub dpi: Option<u16>,
     #[cfg(feature = "gpu")]
     pub card: Card,
 }
@@ -54,6 +56,7 @@ impl Renderer {
             water,
             trails: None,
             shows_icons: false,
+            dpi: None,
             #[cfg(feature = "gpu")]
             card: Card::default(),
         }
@@ -66,6 +69,15 @@ impl Renderer {
             card: self.card.clone(),
             ..Self::new(self.palette, None)
         }
+    }
+
+    /// Takes a copy of another's exposure and trails, to draw what comes after that one's last picture.
+    pub async fn go_on_from(&mut self, other: &mut Self) {
+        (self.exposure, self.shows_icons) = (other.exposure.clone(), other.shows_icons);
+        self.trails = match &mut other.trails {
+            Some(trails) => Some(trails.copy().await),
+            None => None,
+        };
     }
 
     /// Whether a picture depends on the generations before it, which must then be shown to `observe`.

@@ -57,6 +57,13 @@ impl Trails {
         (length > 0).then(|| Self { length, seen: None, traces: Sheet::default() })
     }
 
+    pub(super) async fn copy(&mut self) -> Self {
+        let Some((sample_grid, _)) = self.seen else { return Self { traces: Sheet::default(), ..*self } };
+        let mut traces = Sheet::blank(sample_grid.size());
+        traces.on_host().await.copy_from_slice(self.traces.on_host().await);
+        Self { traces, ..*self }
+    }
+
     /// Takes note of a generation's samples, and adds the trails to them.
     pub(super) async fn blend(&mut self, samples: &mut [Sample], sample_grid: SampleGrid, generation: u64) {
         let fading = self.move_to(sample_grid, generation).await;

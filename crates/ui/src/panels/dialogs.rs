@@ -108,7 +108,7 @@ impl Dialog {
             Purpose::Save | Purpose::SaveAndClose => {
                 ("Save the world as .tlife, .rle, .mc, .cells, .lif or .txt", "Save")
             }
-            Purpose::Export => ("Export a picture", "Export"),
+            Purpose::Export => ("Export a picture as .png or .svg", "Export"),
             Purpose::Record if IS_BROWSER => ("Record the view as .gif or .apng", "Record"),
             Purpose::Record => ("Record the view as .mp4, .webm, .gif or .apng", "Record"),
             Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
