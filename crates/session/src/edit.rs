@@ -252,7 +252,13 @@ impl Session {
             world.set_notes(notes);
             Ok(())
         };
-        self.edit(Scope::World, change).await
+        // The notes are those of the whole run, and must not cut off the way back.
+        let (run, stamp) = (self.history.run_of(&self.world), self.world.stamp());
+        self.edit(Scope::World, change).await?;
+        match run.filter(|_| self.world.stamp() != stamp) {
+            Some(run) => self.history.take_over(run, &mut self.world).await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn set_grid(&mut self, grid: Grid) -> Result<()> {

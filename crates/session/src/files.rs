@@ -68,8 +68,8 @@ impl Session {
     pub fn note_opened(&mut self, path: &Path, is_whole: bool) {
         let output = Output::one_file(path).ok().filter(|output| !output.is_picture());
         let takes_saves = is_whole && output.is_some_and(|output| FileKind::of(path) == Some(output.file_kind()));
-        let read_at = Some(self.world.generation());
-        self.record().set_file(WorldFile { path: path.into(), takes_saves, read_at });
+        let generation = self.world.generation();
+        self.record().set_file(WorldFile { path: path.into(), takes_saves, generation });
         self.events.push(Event::Filed(path.into()));
     }
 
@@ -117,7 +117,7 @@ impl Session {
         let saved_edit = output.losses(&self.world.header()).is_empty().then_some(self.world.stamp().edit);
         let generation = self.world.generation();
         let record = self.record();
-        record.set_file(WorldFile { path: path.into(), takes_saves: true, read_at: None });
+        record.set_file(WorldFile { path: path.into(), takes_saves: true, generation });
         if saved_edit.is_some() {
             (record.saved_edit, record.saved_generation) = (saved_edit, generation);
         }

@@ -20,6 +20,9 @@ use super::{Draft, Session, WorldFile};
 pub struct KeptWorld {
     /// Its name in the folder of drafts.
     draft: PathBuf,
+    /// The name of another draft, if the world was edited during a run. See `History::start`.
+    #[serde(default)]
+    start: Option<PathBuf>,
     pub file: Option<WorldFile>,
     /// See `Record::file_time`.
     file_time: Option<u64>,
@@ -35,11 +38,12 @@ pub struct KeptWorld {
 #[derive(Default)]
 pub struct Keeping {
     reopened: Option<Reopened>,
+    start: Option<Reopened>,
     /// The generation that the world was hurrying to when the user quit, and where it stopped.
     goal: Option<(u64, (Stamp, u64))>,
 }
 
-/// The draft of a world that came back with no unsaved edits. It lasts as long as the session, in case of a crash.
+/// A draft that has been read and will not change: of a start, or of a world with no unsaved edits. It lasts as long as the session, in case of a crash.
 struct Reopened {
     /// It is taken to serve again, if the world still has this stamp.
     draft: Option<Draft>,
@@ -56,17 +60,24 @@ impl Drop for Reopened {
 }
 
 impl KeptWorld {
-    fn draft_in(&self, folder: &Path) -> Draft {
-        Draft(folder.join(self.draft.file_name().unwrap_or_default()))
+    /// Its own, and that of any start.
+    fn drafts_in(&self, folder: &Path) -> (Draft, Option<Draft>) {
+        let called = |name: &PathBuf| Draft(folder.join(name.file_name().unwrap_or_default()));
+        (called(&self.draft), self.start.as_ref().map(called).filter(Draft::exists))
     }
 
     /// Keeps sessions from listing it among the unsaved worlds. Gives nothing if it is gone, or in use.
-    pub fn lock(&self, drafts_folder: &Path) -> Option<OutputLock> {
-        Some(self.draft_in(drafts_folder)).filter(|draft| draft.exists() && !OutputLock::is_held(&draft.0))?.lock()
+    pub fn lock(&self, drafts_folder: &Path) -> Option<Vec<OutputLock>> {
+        let (draft, start) = self.drafts_in(drafts_folder);
+        let own = Some(draft).filter(|draft| draft.exists() && !OutputLock::is_held(&draft.0))?.lock()?;
+        Some([own].into_iter().chain(start.and_then(|start| start.lock())).collect())
     }
 
     pub fn discard(&self, drafts_folder: &Path) {
-        self.draft_in(drafts_folder).remove();
+        let (draft, start) = self.drafts_in(drafts_folder);
+        for draft in [draft].into_iter().chain(start) {
+            draft.remove();
+        }
     }
 }
 
@@ -95,11 +106,16 @@ impl Session {
             None => self.write_draft_now().await?,
         };
         let Some(Draft(draft)) = draft else { return Ok(None) };
+        let start = match self.history.start(&self.world) {
+            Some(start) => self.write_extra_draft(start).await?,
+            None => None,
+        };
         // The next start may have another working folder. A path that is not Unicode cannot be stored.
         let file = self.file().and_then(|file| Some(WorldFile { path: std::path::absolute(file.path).ok()?, ..file }));
         let recolourings = self.world.recolourings().iter();
         Ok(Some(KeptWorld {
             draft: draft.file_name().unwrap_or_default().into(),
+            start: start.and_then(|Draft(path)| Some(path.file_name()?.into())),
             file: file.filter(|file| file.path.to_str().is_some()),
             recolourings: recolourings
                 .map(|&(generation, Colouring { scheme, rgb })| (generation, scheme, rgb.channels()))
@@ -111,8 +127,20 @@ impl Session {
         }))
     }
 
+    async fn reopen_start(&mut self, draft: Draft) -> Result<()> {
+        let mut start = draft.open(&self.factory(WorldOptions::default())).await?;
+        start.start_journal(None);
+        self.edits.revision += 1;
+        let stamp = Stamp { edit: self.edits.revision, ..self.world.stamp() };
+        start.set_stamp(stamp);
+        self.history.put_start(&mut start).await?;
+        self.unlist(&draft);
+        self.keeping.start = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp });
+        Ok(())
+    }
+
     pub(super) async fn reopen(&mut self, kept: KeptWorld) -> Result<()> {
-        let Some(draft) = self.drafts_folder().map(|folder| kept.draft_in(folder)) else {
+        let Some((draft, start)) = self.drafts_folder().map(|folder| kept.drafts_in(folder)) else {
             refuse!("There is no folder in which worlds are kept.");
         };
         let file_time = kept.file.as_ref().and_then(|file| time_of(&file.path));
@@ -139,6 +167,12 @@ impl Session {
         let record = self.record();
         (record.file, record.file_time) = (kept.file, kept.file_time);
         record.saved_generation = kept.saved_generation;
+        // A start that cannot come back stays among the unsaved worlds.
+        if let Some(start) = start
+            && let Err(error) = self.reopen_start(start).await
+        {
+            self.tell(format!("The start of this world's run has not come back: {error}"));
+        }
         for (generation, scheme, channels) in kept.recolourings {
             if generation >= self.world.generation() {
                 self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;

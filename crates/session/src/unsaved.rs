@@ -4,12 +4,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::IS_BROWSER;
 use teralife_core::platform::files::OutputLock;
 use teralife_render::export::write_world;
-use teralife_world::{Origin, Return, WorldOptions};
+use teralife_world::{Checkpoint, Origin, Return, WorldOptions};
 
 use super::drafts::{Content, Draft, Writer};
 use super::{Event, Session};
@@ -23,9 +24,9 @@ pub struct WorldFile {
     pub path: PathBuf,
     /// Whether saving there loses nothing that the file has now.
     pub takes_saves: bool,
-    /// The generation that it was read at, until the world is saved there.
+    /// The generation that it holds.
     #[serde(default)]
-    pub read_at: Option<u64>,
+    pub generation: u64,
 }
 
 /// What is known of one world.
@@ -156,6 +157,15 @@ impl Session {
         Ok(self.record().draft.clone().map(|(draft, _)| draft))
     }
 
+    /// Writes a checkpoint as a draft of its own.
+    pub(super) async fn write_extra_draft(&mut self, checkpoint: Arc<Checkpoint>) -> Result<Option<Draft>> {
+        let Some(draft) = self.drafts_folder().map(|folder| Draft::new(folder, "the start of a run")) else {
+            return Ok(None);
+        };
+        self.unsaved.send(draft.clone(), Content::Whole(checkpoint))?;
+        self.unsaved.finish_writing().await.map(|()| Some(draft))
+    }
+
     pub(super) fn drafts_folder(&self) -> Option<&Path> {
         self.unsaved.folder.as_deref()
     }
@@ -230,11 +240,16 @@ impl Session {
         let extent = self.replace_world(draft.open(&self.factory(WorldOptions::default())).await?).await?;
         let earlier = owner.and_then(|world| self.unsaved.records.remove(&world));
         let record = earlier.unwrap_or(Record { lock: lock.flatten(), ..Record::default() });
-        self.unsaved.left.retain(|left| *left != draft);
+        self.unlist(&draft);
         *self.record() = Record { saved_edit: None, draft: Some((draft, self.world.stamp().edit)), ..record };
         self.playback.stop();
         self.events.push(Event::Opened(extent));
         Ok(())
+    }
+
+    /// Call when a draft of an earlier run is in use again.
+    pub(super) fn unlist(&mut self, draft: &Draft) {
+        self.unsaved.left.retain(|left| left != draft);
     }
 
     /// Removes the drafts of all worlds but the present one.

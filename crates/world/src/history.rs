@@ -60,6 +60,10 @@ pub struct History {
 }
 
 impl Moment {
+    fn at(edit: Arc<Checkpoint>) -> Self {
+        Self { checkpoint: edit.clone(), generation: edit.generation, edit, selection: None }
+    }
+
     /// The world as its last edit left it.
     pub fn last_edit(self) -> Arc<Checkpoint> {
         self.edit
@@ -146,7 +150,7 @@ impl History {
         Some(Run { edit, recolourings: world.recolourings().into() })
     }
 
-    /// Gives a new copy of a world the way back that its original has.
+    /// Gives a world the way back that another with the same cells had.
     pub async fn take_over(&mut self, run: Run, copy: &mut World) -> Result<()> {
         let edit = Arc::new(run.edit.for_copy(copy));
         copy.provenance.recolourings = run.recolourings;
@@ -267,27 +271,34 @@ impl History {
         Ok(())
     }
 
-    /// Where the run began during which the world was last edited, if it was edited during one.
-    fn start_before_edit(&self, world: &World) -> Option<Moment> {
-        let of_this_world =
-            self.past.iter().rev().take_while(|moment| moment.edit.stamp().world == world.stamp().world);
-        let edit = of_this_world.map(|moment| &moment.edit).find(|edit| edit.generation < world.generation())?;
-        Some(Moment { checkpoint: edit.clone(), generation: edit.generation, edit: edit.clone(), selection: None })
+    /// The world as it was before it first ran, if it has been edited since at a later generation.
+    pub fn start(&self, world: &World) -> Option<Arc<Checkpoint>> {
+        let first = self.timeline(world).first;
+        let edits = self.past.iter().rev().map(|moment| &moment.edit);
+        let of_this_world = edits.take_while(|edit| edit.stamp().world == world.stamp().world);
+        of_this_world.min_by_key(|edit| edit.generation).filter(|edit| edit.generation < first).cloned()
+    }
+
+    /// Makes an earlier state of the world the last thing to be undone, and so its start.
+    pub async fn put_start(&mut self, start: &mut World) -> Result<()> {
+        let claim = self.ledger.claim(Plan::Copy.bytes(start), 1, "the start of the run")?;
+        self.past.push_front(Moment::at(Arc::new(Checkpoint::take(start, Plan::Copy, claim).await?)));
+        Ok(())
     }
 
     pub fn can_reset(&self, world: &World) -> bool {
-        self.has_run(world) || self.start_before_edit(world).is_some()
+        self.has_run(world) || self.start(world).is_some()
     }
 
-    /// Goes back to the last edit, or from there to the start of the run in which that was made. This can be undone.
+    /// Goes back to the last edit, or from there to the `start`. This can be undone.
     pub async fn reset(&mut self, world: &mut World) -> Result<()> {
         if self.has_run(world) {
             return self.rewind(world, 0).await;
         }
         if let Some(left) = self.checkpoint_now(world, Return::ByReplay).await?
-            && let Some(start) = self.start_before_edit(world)
+            && let Some(start) = self.start(world)
         {
-            self.go_to(start, Some(&left), world).await?;
+            self.go_to(Moment::at(start), Some(&left), world).await?;
             self.push(Some(left));
         }
         Ok(())

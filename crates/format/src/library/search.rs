@@ -2,7 +2,7 @@
 //!
 //! The other names and the periods of the built-in patterns are read from their descriptions, where tests prove them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -44,13 +44,18 @@ fn keywords(location: &Location) -> Option<&'static Keywords> {
     KEYWORDS.get(path)
 }
 
+/// The name of the folder that has a pattern's file, after `simplified`.
+fn folder_of(location: &Location) -> String {
+    simplified(&location.path().parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy())
+}
+
 /// The other names of a built-in pattern.
 pub(super) fn aliases(location: &Location) -> &'static [String] {
     keywords(location).map_or(&[], |keywords| &keywords.aliases)
 }
 
 /// The patterns that `text` may mean, with their labels, the likeliest first. It can be a name or a part of one,
-/// a period such as `p30`, or a discoverer.
+/// a period such as `p30`, a discoverer, or a folder.
 pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> {
     let wanted = simplified(text.trim());
     let period: Option<u64> = wanted.strip_prefix('p').and_then(|digits| digits.parse().ok());
@@ -65,6 +70,7 @@ pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> 
             Some(_) if period.is_some() => continue,
             _ if names.iter().any(|name| name.contains(&wanted)) => 2,
             Some(keywords) if keywords.author.contains(&wanted) => 3,
+            None if folder_of(location).contains(&wanted) => 4,
             _ => continue,
         };
         found.push((rank, label, location));

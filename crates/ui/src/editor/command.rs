@@ -127,14 +127,14 @@ impl Command {
     }
 
     pub(super) fn moves_in_time(&self) -> bool {
-        use Request::{GoTo, Pause, Reset, Seek, Step, StepBack};
+        use Request::{GoTo, Pause, Redo, Reset, Seek, Step, StepBack, Undo};
         matches!(
             self,
             Self::ToggleRun
                 | Self::Start
                 | Self::Stride
                 | Self::EndSeek
-                | Self::Send(Pause | Step | StepBack | Reset | GoTo(_) | Seek(_))
+                | Self::Send(Pause | Step | StepBack | Reset | Undo | Redo | GoTo(_) | Seek(_))
         )
     }
 

@@ -64,8 +64,8 @@ pub(super) struct ToolState {
     /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
     pub drawing_tool: Tool,
     pub brush: Brush,
-    /// Whether a drag of the pencil erases if it begins on a live cell, as in Golly.
-    pub pencil_toggles: bool,
+    /// Then a drag of the pencil erases if it begins on a live cell, and Reset brings back the view and the selection.
+    pub has_gollys_habits: bool,
     pub gesture: Gesture,
     /// The cell that the pointer was last on.
     pub pointer: Option<Point>,
@@ -87,7 +87,7 @@ impl Default for ToolState {
             tool: Tool::Draw,
             drawing_tool: Tool::Draw,
             brush: Brush::DEFAULT,
-            pencil_toggles: false,
+            has_gollys_habits: false,
             gesture: Gesture::Idle,
             pointer: None,
             floating: None,
@@ -163,8 +163,8 @@ impl Editor {
         earlier.map(|earlier| self.apply(Command::Select(earlier))).is_some()
     }
 
-    pub fn set_pencil_toggles(&mut self, pencil_toggles: bool) {
-        self.tools.pencil_toggles = pencil_toggles;
+    pub fn set_gollys_habits(&mut self, has_gollys_habits: bool) {
+        self.tools.has_gollys_habits = has_gollys_habits;
     }
 
     pub fn can_undo(&self) -> bool {
@@ -238,7 +238,7 @@ impl Editor {
     fn stroke(&mut self, from: Option<Point>, to: Point, keys: Keys) {
         let ink = match self.tools.tool {
             _ if keys.shift => Ink::Erase,
-            Tool::Draw if self.tools.pencil_toggles => Ink::Toggle,
+            Tool::Draw if self.tools.has_gollys_habits => Ink::Toggle,
             _ => Ink::Draw,
         };
         let toggles = from.is_none() && ink == Ink::Draw && self.tools.tool == Tool::Draw;

@@ -14,6 +14,11 @@ impl Editor {
     /// Does the editor's part of a command from the queue, and gives the session's, if it has one.
     pub(super) fn request_for(&mut self, command: Command) -> Result<Option<Request>> {
         let colouring = self.frame().colouring;
+        match command {
+            Command::Send(Request::Reset) => self.show_start(),
+            _ if command.moves_in_time() => self.note_start(),
+            _ => {}
+        }
         Ok(Some(match command {
             Command::Start => Request::Start { limit: self.limit },
             Command::Stride => Request::Start { limit: Some(self.speed.stride) },

@@ -38,6 +38,8 @@ pub(super) struct ViewState {
     theme: Option<bool>,
     /// What the session was last told to show, and by which request.
     pub sent_look: Option<((View, Palette), RequestId)>,
+    /// The view and the selection when the world last stood at its last edit, with that generation.
+    before_run: Option<(u64, Camera, Option<Rect>)>,
     /// How the user last saw each of the worlds that Undo may bring back.
     of_other_worlds: FxHashMap<u64, (Camera, Palette)>,
 }
@@ -53,6 +55,7 @@ impl ViewState {
             chosen_palette,
             theme: None,
             sent_look: None,
+            before_run: None,
             of_other_worlds: FxHashMap::default(),
         }
     }
@@ -82,6 +85,22 @@ impl Editor {
         self.change_view(ViewCommand::LookAt(centre.into()));
         self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
         self.set_speed(SpeedSetting { delay_ms, stride });
+    }
+
+    /// Call before a request goes out that may start a run.
+    pub(super) fn note_start(&mut self) {
+        if !self.frame().has_run && !self.frame().is_running {
+            self.view.before_run = Some((self.frame().generation, self.view.camera, self.selection));
+        }
+    }
+
+    pub(super) fn show_start(&mut self) {
+        let start = self.view.before_run.filter(|&(generation, ..)| generation == self.frame().timeline.first);
+        if let Some((_, camera, selection)) = start.filter(|_| self.tools.has_gollys_habits && self.frame().has_run) {
+            let tracking = self.view.tracking;
+            self.look_like(camera);
+            (self.selection, self.view.tracking) = (selection, tracking);
+        }
     }
 
     /// Looks at what another tab's camera does, at the same scale.

@@ -341,9 +341,9 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
 
 /// Saves the world to its file, or else gives the dialog that asks for one. A page cannot write to a file again.
 pub fn save(purpose: Purpose, editor: &mut Editor) -> Option<Dialog> {
-    // A pattern that was opened and run must not be replaced unasked by what has become of it.
-    let is_as_read = |file: &WorldFile| file.read_at.is_none_or(|generation| generation == editor.frame().generation);
-    let Some(file) = editor.frame().file.as_ref().filter(|file| file.takes_saves && is_as_read(file) && !IS_BROWSER)
+    // A pattern must not be replaced unasked by what a run has made of it.
+    let is_of_now = |file: &WorldFile| file.generation == editor.frame().generation;
+    let Some(file) = editor.frame().file.as_ref().filter(|file| file.takes_saves && is_of_now(file) && !IS_BROWSER)
     else {
         return Some(Dialog::new(purpose, editor));
     };

@@ -43,8 +43,12 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
     controls.effects.extend(effect);
 }
 
-fn hint(ui: &Ui, Controls { editor, keys, .. }: &Controls<'_>) -> Option<String> {
-    let is_blank = editor.frame().population == 0 && !editor.is_running() && editor.is_idle();
+fn hint(ui: &Ui, Controls { editor, keys, arrangement, .. }: &Controls<'_>) -> Option<String> {
+    let is_blank = editor.frame().population == 0
+        && !editor.frame().has_run
+        && arrangement.partner().is_none()
+        && !editor.is_running()
+        && editor.is_idle();
     let has_touch = ui.input(|input| input.has_touch_screen());
     Some(match editor.gesture() {
         _ if editor.floating().is_some() && has_touch => "Tap where it is to go.".into(),

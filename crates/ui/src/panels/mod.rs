@@ -131,7 +131,7 @@ impl Panels {
 
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs) {
         tabs.update();
-        tabs.editor_mut().set_pencil_toggles(self.keys.set() == KeySet::Golly);
+        tabs.editor_mut().set_gollys_habits(self.keys.set() == KeySet::Golly);
         theme::apply(ui, tabs.editor().preferences().is_dark);
         self.answered.take_if(|&mut (_, place)| place != tabs.arrangement().current);
         if let Some((dialog, _)) =

@@ -33,12 +33,12 @@ pub struct KeptTab {
 /// A tab of an earlier run, whose world is not back yet.
 pub struct Reopening {
     tab: KeptTab,
-    lock: Option<OutputLock>,
+    locks: Vec<OutputLock>,
 }
 
 impl From<KeptTab> for Reopening {
     fn from(tab: KeptTab) -> Self {
-        Self { tab, lock: None }
+        Self { tab, locks: Vec::new() }
     }
 }
 
@@ -51,7 +51,7 @@ impl Reopening {
 
     /// Lets go of the draft, and gives the request by which a session takes it.
     pub(in crate::editor) fn begin(&mut self) -> (Request, Place) {
-        self.lock = None;
+        self.locks.clear();
         (Request::Reopen(self.tab.world.clone()), self.tab.view)
     }
 }
@@ -73,9 +73,9 @@ impl Store {
         let read = files::open(&self.path).ok().and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok());
         let Listing { tabs, arrangement } = read.unwrap_or_default();
         let locked = |tab: KeptTab| {
-            let lock = Some(&tab.world).filter(|world| !self.taken.contains(world))?.lock(&self.drafts)?;
+            let locks = Some(&tab.world).filter(|world| !self.taken.contains(world))?.lock(&self.drafts)?;
             self.taken.push(tab.world.clone());
-            Some(Reopening { lock: Some(lock), tab })
+            Some(Reopening { locks, tab })
         };
         without_gaps(tabs.into_iter().map(locked).collect(), arrangement)
     }

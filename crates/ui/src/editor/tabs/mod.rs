@@ -146,6 +146,8 @@ pub struct Tabs {
     run: Option<JointRun>,
     /// Of two worlds that step together, the one in the later tab was so many generations ahead when both last stood still.
     lead: i128,
+    /// Whether the partner is yet to follow an undo of the present world.
+    is_partner_following: bool,
     closing: Closing,
     store: Option<Store>,
     is_first_asked_for: bool,
@@ -167,6 +169,7 @@ impl Tabs {
             buffers: Buffers::default(),
             run: None,
             lead: 0,
+            is_partner_following: false,
             closing: Closing::default(),
             store,
             is_first_asked_for: is_asked_for,

@@ -148,7 +148,9 @@ fn two_that_are_shown_share_the_view_and_never_get_out_of_step() {
     let [first, second] = generations(&tabs)[..] else { panic!() };
     assert_eq!((second - first, first % 3), (1, 2));
     apply(&mut tabs, Command::Send(Request::Undo));
-    assert_eq!(generations(&tabs), [first, 3]);
+    assert_eq!(generations(&tabs), [2, 3]);
+    apply(&mut tabs, Command::Send(Request::Reset));
+    assert_eq!(generations(&tabs), [0, 0]);
 }
 
 #[test]
@@ -355,4 +357,27 @@ fn a_duplicate_can_go_back_as_far_as_its_original_and_two_go_only_as_far_as_both
         apply(&mut tabs, Command::Send(request));
         assert_eq!(generations(&tabs), [generation; 2]);
     }
+}
+
+#[test]
+fn the_start_of_a_run_outlives_a_comment_later_edits_and_restarts() {
+    let folder = tempfile::tempdir().unwrap();
+    let notes = teralife_format::Notes::new(Some("Try".into()), None, Vec::new());
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::GoTo(20)));
+    apply(&mut tabs, Command::Send(Request::SetNotes(notes.clone())));
+    assert_eq!(tabs.editor().frame().timeline.first, 0);
+    for generation in [30, 40] {
+        apply(&mut tabs, Command::Send(Request::GoTo(generation)));
+        draw(&mut tabs, -9, -9);
+    }
+    quit(tabs);
+    quit(start(folder.path(), None));
+    assert_eq!(list(&Draft::folder_in(folder.path())).len(), 2);
+
+    let mut tabs = start(folder.path(), None);
+    assert!(tabs.editor().frame().drafts.is_empty() && generations(&tabs) == [40]);
+    apply(&mut tabs, Command::Send(Request::Reset));
+    assert_eq!((generations(&tabs), &*tabs.editor().frame().notes), (vec![0], &notes));
+    assert_eq!(cells(tabs.editor_mut()), picture(GLIDER));
 }

@@ -53,6 +53,11 @@ impl Tabs {
             run.waiting.extend(Some(command).filter(|command| *command != Command::ToggleRun));
             return;
         }
+        // These are for the present world alone, and the other follows it to wherever they lead.
+        if matches!(command, Command::Send(Request::Undo | Request::Redo)) {
+            self.is_partner_following = true;
+            return self.editor_mut().apply_alone(command);
+        }
         let (lead, present) = (self.lead, usize::from(self.is_reversed()));
         let Some(editors) = self.in_step() else { return self.editor_mut().apply_alone(command) };
         // Generations are counted here as the present world has them.
@@ -70,7 +75,9 @@ impl Tabs {
             Command::ToggleRun if editors.iter().any(|editor| editor.is_running()) => (pause, 0),
             Command::ToggleRun | Command::Start => (pause, limit.unwrap_or(u64::MAX)),
             Command::Stride => (pause, stride),
-            Command::Send(Request::StepBack | Request::Reset) if now <= first => {
+            // Each going to its own start brings together two that are apart.
+            Command::Send(Request::Reset) if now <= first || lead != 0 => (both(command), 0),
+            Command::Send(Request::StepBack) if now <= first => {
                 return self.editor_mut().remark("One of the two is at its last edit, so they go back no further.");
             }
             Command::Send(Request::Reset) => (go(Request::GoTo, first), 0),
@@ -90,12 +97,28 @@ impl Tabs {
         });
     }
 
+    fn follow_or_note_lead(&mut self) {
+        let (lead, is_reversed, follows) = (self.lead, self.is_reversed(), self.is_partner_following);
+        let Some([first, second]) = self.in_step() else { return self.is_partner_following = false };
+        if !is_still(first) || !is_still(second) {
+            return;
+        }
+        let now = i128::from(second.frame().generation) - i128::from(first.frame().generation);
+        if follows && now != lead {
+            let (partner, by) = if is_reversed { (first, now - lead) } else { (second, lead - now) };
+            let generation = (i128::from(partner.frame().generation) + by).clamp(0, u64::MAX.into()) as u64;
+            partner.apply_alone(Command::Send(Request::Seek(generation)));
+            partner.apply_alone(Command::EndSeek);
+        } else {
+            self.lead = now;
+        }
+        self.is_partner_following = false;
+    }
+
     /// Sends out the next step if it is due, and tells the editors how they are paired.
     pub(super) fn keep_in_step(&mut self) {
         let speed = self.editor().speed.speed();
-        if let Some([first, second]) = self.in_step().filter(|editors| editors.iter().all(|editor| is_still(editor))) {
-            self.lead = i128::from(second.frame().generation) - i128::from(first.frame().generation);
-        }
+        self.follow_or_note_lead();
         if let Some(mut run) = self.run.take() {
             if self.in_step().is_some_and(|editors| run.go_on(editors, speed.interval, speed.stride)) {
                 self.run = Some(run);

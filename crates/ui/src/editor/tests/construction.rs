@@ -58,9 +58,19 @@ fn a_second_reset_goes_back_past_the_edits_of_a_run() {
 }
 
 #[test]
+fn with_gollys_habits_reset_brings_back_the_view_and_the_selection() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    let camera = editor.camera();
+    go_to(&mut editor, 400);
+    apply_all(&mut editor, [Command::Fit, Command::Send(Request::FindBounds), Command::Send(Request::Reset)]);
+    assert_eq!((editor.camera(), editor.selection()), (camera, None));
+}
+
+#[test]
 fn a_pencil_that_toggles_goes_by_the_first_cell_of_a_drag() {
     let mut editor = editor("OO.O");
-    editor.set_pencil_toggles(true);
+    editor.set_gollys_habits(true);
     drag(&mut editor, &[([1, 0], NONE), ([4, 0], NONE)]);
     assert_eq!(cells(&mut editor), picture("O"));
     drag(&mut editor, &[([2, 0], NONE), ([0, 0], NONE)]);
