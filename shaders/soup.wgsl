@@ -14,7 +14,8 @@ struct SoupRecipe {
     isometries: u32,
     noise_key: u32,
     colour_count: u32,
-    colours: array<u32, 17>,
+    grain_shift: u32,
+    colours: array<u32, 16>,
 }
 struct SoupJob { part: vec4<i32>, corner: vec2<u32>, slot: u32 }
 

@@ -395,7 +395,7 @@ fn soups_with_a_palette_or_a_symmetry_are_made_on_the_gpu_as_on_the_cpu() {
         let area = symmetry.area_within(size).moved(Point::new(-1, 1) * [0, 1 << 40][case % 2]);
         let mut gradient = if case % 8 == 0 { extremes } else { palettes[random.usize(..palettes.len())] };
         if let Some(gradient) = &mut gradient {
-            gradient.region_size = std::num::NonZeroU32::new([0, 1, 30][case % 3]);
+            gradient.region_size = std::num::NonZeroU32::new([0, 1, 50, 0, 160][case % 5]);
         }
         let (colour, cell_format) =
             if case % 5 == 4 { (Some(Rgb::BLACK), CellFormat::Plain) } else { (None, CellFormat::Coloured) };

@@ -81,8 +81,9 @@ fn colour_of_share(share: Fixed) -> u32 {
 
 // The cell is counted from the corner of the whole soup.
 fn gradient_colour(cell: vec2<u32>) -> u32 {
-    let x = place_along(0u, cell.x);
-    let y = place_along(1u, cell.y);
+    let corner = (cell >> vec2(soup.grain_shift)) << vec2(soup.grain_shift);
+    let x = place_along(0u, corner.x);
+    let y = place_along(1u, corner.y);
     let swirled_x = plus(x, times(SWIRL, noise(0u, 2u, plus(x, QUARTER), plus(y, QUARTER))));
     let swirled_y = plus(y, times(SWIRL, noise(1u, 2u, plus(x, HALF), plus(y, HALF))));
     let level = between(noise(2u, 1u, swirled_x, swirled_y), noise(3u, 3u, swirled_x, swirled_y), DETAIL);

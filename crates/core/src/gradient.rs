@@ -127,11 +127,18 @@ impl Gradient {
         (most * size / size.max_element()).round().max(DVec2::splat(2.0))
     }
 
+    /// Squares of 2^this cells a side have one colour. That does not show within large regions, and makes a soup many
+    /// times faster.
+    pub fn grain_shift(&self) -> u32 {
+        self.region_size.map_or(0, |across| (across.get() / 20).clamp(1, 8).ilog2())
+    }
+
     /// The colour of a cell in that soup. `shaders/shared/gradient.wgsl` computes the same.
     pub fn colour_at(&self, cell: Point, whole: Rect, key: u32) -> Rgb {
         let size = whole.size().as_dvec2();
         let bumps = self.bumps(whole);
-        let place = (cell - whole.min).as_dvec2() / size * bumps;
+        let grain = self.grain_shift();
+        let place = ((cell - whole.min) >> grain << grain).as_dvec2() / size * bumps;
         let noise = |layer: u32, fineness: i64, place: DVec2| {
             Noise { key: mix(key.wrapping_add(layer)), bumps: bumps.as_i64vec2() * fineness }
                 .at(place * fineness as f64)

@@ -117,6 +117,8 @@ impl Soup {
         let left = corner.x as u32;
         let mut rows = Box::new([0; SIDE]);
         let mut colours = Vec::new();
+        // This has the last square of a palette that each column of squares has met, with its colour.
+        let mut squares = [None; SIDE];
         for y in part.min.y..part.max.y {
             let world_y = (corner.y + y) as u32;
             if self.symmetry != Symmetry::C1 {
@@ -128,7 +130,16 @@ impl Soup {
             rows[y as usize] = row;
             match (self.colour, self.gradient) {
                 (Some(_), _) => {}
-                (None, Some(_)) => colours.extend(ones(row).map(|x| self.colour_at(corner + Point::new(x as i64, y)))),
+                (None, Some(gradient)) => {
+                    let grain = gradient.grain_shift();
+                    colours.extend(ones(row).map(|x| {
+                        let cell = corner + Point::new(x as i64, y);
+                        let square = (cell - self.whole.min) >> grain;
+                        let known = &mut squares[square.x as usize % SIDE];
+                        known.take_if(|&mut (met, _)| met != square);
+                        known.get_or_insert_with(|| (square, self.colour_at(cell))).1
+                    }));
+                }
                 (None, None) => self.paint_row(row, left, world_y, &mut colours),
             }
         }

@@ -185,15 +185,15 @@ fn soups_of_many_states_are_frozen() {
 
 #[test]
 fn the_colours_of_a_palette_are_frozen() {
-    let gradient = teralife_core::gradient::Gradient::all_named().next().map(|(_, gradient)| gradient);
-    let options =
-        WorldOptions { size: Some(GridSize::square(300)), seed: Some(1), gradient, ..WorldOptions::default() };
-    for backend in backends() {
-        let mut world = WorldFactory::new(crate::Scheduler::fixed(backend), Task::unlimited(), options.clone())
-            .soup()
-            .block_on()
-            .unwrap();
-        assert_eq!(world.digest().unwrap(), "98146d4c94cf27c9");
+    use teralife_core::gradient::Gradient;
+    for (palette, width, digest) in [("aurora", 300, "98146d4c94cf27c9"), ("aurora:160", 700, "676b9c7473b28ad9")] {
+        let gradient = Gradient::parse(palette, |name| Ok(Gradient::named(name).unwrap())).ok();
+        let options =
+            WorldOptions { size: GridSize::new(width, 300).ok(), seed: Some(1), gradient, ..WorldOptions::default() };
+        for backend in backends() {
+            let factory = WorldFactory::new(crate::Scheduler::fixed(backend), Task::unlimited(), options.clone());
+            assert_eq!(factory.soup().block_on().unwrap().digest().unwrap(), digest);
+        }
     }
 }
 

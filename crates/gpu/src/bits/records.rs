@@ -154,7 +154,8 @@ records! {
         noise_key: u32,
         /// It is 0 without a palette.
         colour_count: u32,
-        colours: [u32; 17],
+        grain_shift: u32,
+        colours: [u32; 16],
     }
 
     SoupJob {

@@ -60,6 +60,7 @@ fn recipe(soup: &Soup) -> SoupRecipe {
         ..Zeroable::zeroed()
     };
     if let Some(gradient) = soup.gradient.filter(|_| soup.colour.is_none()) {
+        recipe.grain_shift = gradient.grain_shift();
         recipe.colour_count = gradient.colours().len() as u32;
         for (place, colour) in recipe.colours.iter_mut().zip(gradient.colours()) {
             *place = colour.0;
