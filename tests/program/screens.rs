@@ -75,7 +75,7 @@ fn two_worlds_side_by_side_and_stacked() {
     let desktop = desktop("keys = 'teralife'");
     let _program = desktop.launch("gosper-glider-gun");
     desktop.work(&["key ctrl+shift+d"]);
-    crate::sandbox::eventually(|| desktop.pixels(&[(200, 50)]) != [0xff_ffff]);
+    desktop.wait_for_tabs();
     desktop.wait_for("0 36 paused");
     desktop.work(&["key 3", "mousemove 632 404 click 1", "key Delete", "key Escape", "key backslash"]);
     desktop.work(&["key ctrl+g", "type 38", "key Return"]);

@@ -69,6 +69,11 @@ impl Desktop {
         eventually(|| self.sandbox.read("frames").ends_with(&format!(" {frame}\n")));
     }
 
+    /// Waits until a row of tabs has taken the place of the top of a white world.
+    pub fn wait_for_tabs(&self) {
+        eventually(|| self.pixels(&[(700, 60)]) == self.pixels(&[(700, 5)]));
+    }
+
     /// The server keeps it at the end of a file.
     pub fn screen(&self) -> RgbImage {
         let file = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
@@ -264,6 +269,7 @@ fn two_worlds_on_one_gpu_step_together_and_come_back_with_the_users_keys() {
     desktop.work(&["key Escape", "key backslash"]);
     let settings = desktop.sandbox.read("config/teralife/config.toml");
     assert!(settings.starts_with("engine = 'gpu' # always\n") && settings.contains("step = \"J\""), "{settings}");
+    desktop.wait_for_tabs();
     desktop.wait_for("0 7 paused");
     desktop.work(&["key ctrl+g", "type 19", "key Return"]);
     desktop.wait_for("19 29 paused");

@@ -80,16 +80,17 @@ class Visitor {
 
   /** Waits until the page's line for screen readers, or its `message`, matches. */
   async sees(pattern, id = "status") {
-    const line = this.page.locator(`#${id}`);
-    const failure = this.page.locator("#failure:not(:empty)");
+    // The line is read once, because it may have changed again by a second reading.
+    const read = ([source, id]) => {
+      const [line, failure] = [id, "failure"].map((id) => document.getElementById(id).textContent);
+      return (new RegExp(source).test(line) || failure !== "") && { line };
+    };
     // The assertion says more than a timeout would.
-    await line
-      .filter({ hasText: pattern })
-      .or(failure)
-      .first()
-      .waitFor({ state: "attached" })
-      .catch(() => {});
-    assert.match(await line.textContent(), pattern, await this.page.locator("body").textContent());
+    const { line } = await this.page.waitForFunction(read, [pattern.source, id], { polling: 20 }).then(
+      (seen) => seen.jsonValue(),
+      async () => ({ line: await this.page.locator(`#${id}`).textContent() }),
+    );
+    assert.match(line, pattern, await this.page.locator("body").textContent());
   }
 
   async opens(rest, pattern = /paused/) {

@@ -102,6 +102,7 @@ fn the_timeline_is_dragged_and_a_right_click_offers_what_suits() {
     let mut window = window("OOO");
     answer(&mut window, Modifiers::COMMAND, Key::G, "100");
     wait_until(editor(&mut window), |editor| editor.frame().generation == 100);
+    run(&mut window);
     let track = window.get_by_label("Timeline").rect();
     drag(&mut window, track.right_center() - egui::vec2(20.0, 0.0), track.center());
     window.get_by_label("Generation 50");
