@@ -73,7 +73,7 @@ impl Renderer {
 
     /// Takes a copy of another's exposure and trails, to draw what comes after that one's last picture.
     pub async fn go_on_from(&mut self, other: &mut Self) {
-        (self.exposure, self.shows_icons) = (other.exposure.clone(), other.shows_icons);
+        (self.exposure, self.shows_icons) = (other.exposure, other.shows_icons);
         self.trails = match &mut other.trails {
             Some(trails) => Some(trails.copy().await),
             None => None,
