@@ -223,7 +223,7 @@ impl Editor {
     }
 
     /// Lets the buffer float under the cursor, so that the next click pastes it even if it has yet to be loaded.
-    pub fn float_buffer(&mut self) {
+    pub(super) fn float_buffer(&mut self) {
         self.end_gesture();
         let middle = self.view.camera.cell_at((self.view.camera.size / 2).as_ivec2());
         let origin = self.tools.pointer.filter(|&cell| self.view.camera.in_view().contains(cell)).unwrap_or(middle);

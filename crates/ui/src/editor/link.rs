@@ -3,7 +3,7 @@
 use teralife_core::count::grouped;
 use teralife_session::{Request, Showing};
 
-use super::{Command, Editor, SpeedSetting, ViewCommand};
+use super::{Command, Editor, SpeedSetting};
 
 /// Some chat and mail programs cut longer links.
 const LONGEST_SAFE_LINK: usize = 2000;
@@ -17,17 +17,15 @@ pub(super) fn fragment_of(text: &str) -> Option<&str> {
 
 impl Editor {
     pub(super) fn showing(&self) -> Showing {
-        let zoom = self.view.camera.scale() / self.view.pixels_per_point.unwrap_or(1.0);
         let stride = Some(self.speed.stride).filter(|&stride| stride > 1);
-        Showing { view: Some((self.view.camera.central_cell(), zoom)), generation: None, stride }
+        Showing { view: Some(self.centre_and_zoom()), generation: None, stride }
     }
 
     /// Call once the link's world is there.
     pub(super) fn show_as(&mut self, Showing { view, generation, stride }: Showing) {
         self.choose_palette(self.frame().suits_dark_ground);
         if let Some((centre, zoom)) = view {
-            self.change_view(ViewCommand::SetScale(zoom * self.view.pixels_per_point.unwrap_or(1.0)));
-            self.change_view(ViewCommand::LookAt(centre));
+            self.set_centre_and_zoom(centre, zoom);
         } else if generation.is_some() && self.frame().grid.finite_rect().is_none() {
             // By that generation the cells may be far from where they start.
             self.view.tracking = Some(self.auto_fit());

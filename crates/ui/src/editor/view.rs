@@ -69,11 +69,22 @@ impl Editor {
         self.view.camera.margin = self.in_pixels(CONTROLS_MARGIN) as u32;
     }
 
+    /// The central cell and the points a cell, which look the same on a screen of any density.
+    pub(super) fn centre_and_zoom(&self) -> (Point, f64) {
+        (self.view.camera.central_cell(), self.view.camera.scale() / self.view.pixels_per_point.unwrap_or(1.0))
+    }
+
+    pub(super) fn set_centre_and_zoom(&mut self, centre: Point, zoom: f64) {
+        self.change_view(ViewCommand::SetScale(zoom * self.view.pixels_per_point.unwrap_or(1.0)));
+        self.change_view(ViewCommand::LookAt(centre));
+    }
+
     pub(super) fn place(&self) -> Place {
+        let (centre, zoom) = self.centre_and_zoom();
         let SpeedSetting { delay_ms, stride } = self.speed;
         Place {
-            centre: self.view.camera.central_cell().into(),
-            zoom: self.view.camera.scale() / self.view.pixels_per_point.unwrap_or(1.0),
+            centre: centre.into(),
+            zoom,
             selection: self.selection().map(|area| [area.min.into(), area.max.into()]),
             delay_ms,
             stride,
@@ -81,8 +92,7 @@ impl Editor {
     }
 
     pub(super) fn take_place(&mut self, Place { centre, zoom, selection, delay_ms, stride }: Place) {
-        self.change_view(ViewCommand::SetScale(zoom * self.view.pixels_per_point.unwrap_or(1.0)));
-        self.change_view(ViewCommand::LookAt(centre.into()));
+        self.set_centre_and_zoom(centre.into(), zoom);
         self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
         self.set_speed(SpeedSetting { delay_ms, stride });
     }

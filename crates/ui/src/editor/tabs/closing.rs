@@ -90,13 +90,13 @@ impl Tabs {
             }
         }
         if let Some(place) = self.place_of(|editor| editor.question.is_some()) {
-            if self.closing.stage == Stage::Quitting {
+            if self.is_quitting() {
                 self.closing.stage = Stage::Open;
             }
             if self.editor().question.is_none() && !self.is_pinned {
                 self.show(place)?;
             }
-        } else if self.closing.stage == Stage::Quitting && self.editors().all(Editor::is_idle) {
+        } else if self.is_quitting() && self.editors().all(Editor::is_idle) {
             match self.place_of(|editor| editor.frame().has_unsaved_edits && !editor.frame().keeps_edits) {
                 Some(place) => {
                     self.show(place)?;

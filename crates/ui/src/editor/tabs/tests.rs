@@ -1,5 +1,4 @@
 use std::path::Path;
-use std::time::Duration;
 
 use glam::{IVec2, UVec2};
 use pollster::FutureExt;
@@ -10,10 +9,9 @@ use teralife_core::testing::picture;
 use teralife_session::{Draft, Ink};
 use teralife_world::PasteMode;
 use teralife_world::testing::{cpu, world_of};
-use web_time::Instant;
 
 use super::*;
-use crate::editor::tests::{cells, message, opening_of, shared_in};
+use crate::editor::tests::{cells, message, opening_of, shared_in, update_until};
 use crate::editor::{Stroke, ViewCommand};
 
 const GLIDER: &str = ".O./..O/OOO";
@@ -40,13 +38,7 @@ fn start(folder: &Path, rows: Option<&str>) -> Tabs {
 
 #[track_caller]
 fn wait_until(tabs: &mut Tabs, holds: impl Fn(&Tabs) -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    tabs.update();
-    while !holds(tabs) {
-        assert!(Instant::now() < deadline, "it never happened");
-        std::thread::sleep(Duration::from_micros(200));
-        tabs.update();
-    }
+    update_until(tabs, Tabs::update, holds);
 }
 
 /// Waits for the answers to all commands, or for a question.

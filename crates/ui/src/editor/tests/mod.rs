@@ -74,14 +74,19 @@ fn editor(rows: &str) -> Editor {
 }
 
 #[track_caller]
-pub fn wait_until(editor: &mut Editor, holds: impl Fn(&Editor) -> bool) {
+pub fn update_until<T>(subject: &mut T, update: fn(&mut T), holds: impl Fn(&T) -> bool) {
     let deadline = Instant::now() + Duration::from_secs(60);
-    editor.update();
-    while !holds(editor) {
+    update(subject);
+    while !holds(subject) {
         assert!(Instant::now() < deadline, "it never happened");
         std::thread::sleep(Duration::from_micros(200));
-        editor.update();
+        update(subject);
     }
+}
+
+#[track_caller]
+pub fn wait_until(editor: &mut Editor, holds: impl Fn(&Editor) -> bool) {
+    update_until(editor, Editor::update, holds);
 }
 
 /// Pauses, and returns once the picture of the world as it stands is there.
