@@ -11,7 +11,7 @@ use teralife_format::library::{Location, Opened};
 use teralife_format::{Cells, Document, FileKind, Header};
 use teralife_render::export::{Framing, Output, OutputKind};
 use teralife_render::view::Renderer;
-use teralife_world::{MarksUse, Run, WorldOptions};
+use teralife_world::{MarksUse, Past, WorldOptions};
 
 use super::protocol::Local;
 use super::{Event, Export, Session, Subject, WorldFile};
@@ -23,7 +23,7 @@ pub struct WorldCopy {
     cells: Pattern,
     has_unsaved_edits: bool,
     #[serde(skip)]
-    run: Local<Run>,
+    past: Local<Past>,
     #[serde(skip)]
     claim: Local<Claim>,
 }
@@ -31,12 +31,12 @@ pub struct WorldCopy {
 impl Session {
     pub(super) async fn duplicate(&mut self) -> Result<()> {
         let claim = self.world.task().ledger.claim(self.world.bytes_of_copy(None), 1, "a copy of the world")?;
-        let (claim, run) = (Local(Some(claim)), Local(self.history.run_of(&self.world)));
+        let (claim, past) = (Local(Some(claim)), Local(Some(self.history.past_of(&self.world))));
         let mut header = self.world.header();
         // The copy has no file to be known by.
         header.notes.name = header.notes.name.or(self.file().map(|file| Location::Disk(file.path).stem()));
         let (cells, has_unsaved_edits) = (self.world.cells(None).await?, self.has_unsaved_edits());
-        self.events.push(Event::Duplicated(Arc::new(WorldCopy { header, cells, has_unsaved_edits, run, claim })));
+        self.events.push(Event::Duplicated(Arc::new(WorldCopy { header, cells, has_unsaved_edits, past, claim })));
         Ok(())
     }
 
@@ -45,10 +45,10 @@ impl Session {
         self.open_document(document, WorldOptions::default()).await?;
         // The original may be discarded now, and then this is all that there is of its edits.
         self.record().saved_edit.take_if(|_| copy.has_unsaved_edits);
-        match copy.run.0.clone() {
-            Some(run) => self.history.take_over(run, &mut self.world).await,
-            None => Ok(()),
+        if let Some(past) = copy.past.0.clone() {
+            self.edits.revision = self.history.take_past(past, &mut self.world).await?.max(self.edits.revision);
         }
+        Ok(())
     }
 
     pub(super) async fn open(&mut self, location: &Location, options: WorldOptions) -> Result<()> {

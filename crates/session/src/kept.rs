@@ -147,7 +147,10 @@ impl Session {
         if let Some(file) = kept.file.as_ref().filter(|_| file_time.is_some() && file_time != kept.file_time) {
             if !kept.has_unsaved_edits {
                 self.open(&Location::Disk(file.path.clone()), WorldOptions::default()).await?;
-                draft.remove();
+                for draft in [draft].into_iter().chain(start) {
+                    self.unlist(&draft);
+                    draft.remove();
+                }
                 return Ok(());
             }
             self.tell(format!("{} has changed since these edits were made.", file.path.display()));

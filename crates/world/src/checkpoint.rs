@@ -107,9 +107,12 @@ impl Checkpoint {
         self.provenance.stamp
     }
 
-    /// The same cells, as the past of a copy of its world.
-    pub(super) fn for_copy(&self, copy: &World) -> Self {
-        let Provenance { notes, stamp, .. } = copy.provenance.clone();
+    /// The same cells, as the past of a copy of its world. Before the copy's last edit, only its name is the copy's.
+    pub(super) fn for_copy(&self, copy: &World, stamp: Stamp) -> Self {
+        let mut notes = if stamp == copy.stamp() { &copy.provenance } else { &self.provenance }.notes.clone();
+        if notes.name.is_none() {
+            Arc::make_mut(&mut notes).name.clone_from(&copy.notes().name);
+        }
         let provenance = Provenance { notes, stamp, journal: None, ..self.provenance.clone() };
         Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
     }

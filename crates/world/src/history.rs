@@ -1,6 +1,6 @@
 //! Undo, redo and going back in time: checkpoints under a memory limit, and replay between them.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use teralife_core::task::Task;
 
 use super::checkpoint::{Checkpoint, Plan};
 use super::timeline::{Timeline, Waypoints};
-use super::{Scheduler, World};
+use super::{Scheduler, Stamp, World};
 
 /// How long a replay runs between reports of its progress.
 const REPLAY_BATCH: Duration = Duration::from_millis(50);
@@ -34,6 +34,14 @@ pub struct Moment {
 pub struct Run {
     edit: Arc<Checkpoint>,
     recolourings: Vec<(u64, Colouring)>,
+}
+
+/// What a duplicate of a world takes along: the original's steps to undo, and its run.
+#[derive(Clone)]
+pub struct Past {
+    moments: Vec<Moment>,
+    run: Option<Run>,
+    stamp: Stamp,
 }
 
 /// How a state will be returned to.
@@ -68,6 +76,7 @@ impl Moment {
     pub fn last_edit(self) -> Arc<Checkpoint> {
         self.edit
     }
+
     /// Steps a world that was restored from the checkpoint on to this moment.
     async fn replay(&self, world: &mut World) -> Result<()> {
         world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
@@ -152,10 +161,44 @@ impl History {
 
     /// Gives a world the way back that another with the same cells had.
     pub async fn take_over(&mut self, run: Run, copy: &mut World) -> Result<()> {
-        let edit = Arc::new(run.edit.for_copy(copy));
-        copy.provenance.recolourings = run.recolourings;
+        let edit = run.edit.for_copy(copy, copy.stamp()).into();
+        self.lead_back(Run { edit, ..run }, copy).await
+    }
+
+    async fn lead_back(&mut self, Run { edit, recolourings }: Run, copy: &mut World) -> Result<()> {
+        copy.provenance.recolourings = recolourings;
         self.set_base(Moment { checkpoint: edit.clone(), generation: copy.generation(), edit, selection: None });
         self.renew_base(copy).await.map(drop)
+    }
+
+    /// A duplicate keeps these checkpoints from being forgotten, so it gets only the newest, up to a quarter of the limit.
+    pub fn past_of(&self, world: &World) -> Past {
+        let (stamp, mut room) = (world.stamp(), Some(self.ledger.limit() / 4));
+        let fits = |moment: &&Moment| {
+            room = room.and_then(|room| room.checked_sub(moment.checkpoint.bytes()));
+            room.is_some() && moment.edit.stamp().world == stamp.world
+        };
+        Past { moments: self.past.iter().rev().take_while(fits).cloned().collect(), run: self.run_of(world), stamp }
+    }
+
+    /// Gives a duplicate its original's past. Gives the highest stamp of an edit that it has used for that.
+    pub async fn take_past(&mut self, Past { moments, run, stamp }: Past, copy: &mut World) -> Result<u64> {
+        let (own, mut copies) = (copy.stamp(), HashMap::new());
+        let mut copy_of = |original: &Arc<Checkpoint>| {
+            let edit = original.stamp().edit;
+            let edit = if edit == stamp.edit { own.edit } else { own.edit + 1 + edit };
+            let new = || Arc::new(original.for_copy(copy, Stamp { edit, ..own }));
+            copies.entry(Arc::as_ptr(original).addr()).or_insert_with(new).clone()
+        };
+        let moments = moments.iter().rev();
+        self.past = moments
+            .map(|old| Moment { checkpoint: copy_of(&old.checkpoint), edit: copy_of(&old.edit), ..*old })
+            .collect();
+        let run = run.map(|run| Run { edit: copy_of(&run.edit), ..run });
+        if let Some(run) = run {
+            self.lead_back(run, copy).await?;
+        }
+        Ok(copies.values().map(|checkpoint| checkpoint.stamp().edit).fold(own.edit, u64::max))
     }
 
     pub fn timeline(&self, world: &World) -> Timeline {
