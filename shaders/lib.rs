@@ -54,8 +54,6 @@ pub mod bytes {
 /// The shaders that take samples to the screen.
 pub mod view {
     pub const CANVAS: &str = include_str!("view/canvas.wgsl");
-    pub const CANVAS_SINGLE: &str = include_str!("view/canvas_single.wgsl");
-    pub const CANVAS_STACKED: &str = include_str!("view/canvas_stacked.wgsl");
     pub const METER: &str = include_str!("view/meter.wgsl");
     pub const REARRANGE: &str = include_str!("view/rearrange.wgsl");
     pub const SHADE: &str = include_str!("view/shade.wgsl");

@@ -1,6 +1,7 @@
-// Puts a session's picture on the window's canvas. `canvas_single.wgsl` or `canvas_stacked.wgsl` follows this.
-// Its twin is in `ui/panels/world_picture.rs`.
+// Puts a session's picture on the window's canvas, or a stack of `LAYERS` of them. `ui/panels/world_picture.rs` adds
+// their textures, and `colours_at`, which gives `pixel_of` each.
 
+// Its twin is in that file too.
 struct Placement {
     // The window's pixel at which the picture's corner is.
     corner: vec2<f32>,
@@ -14,6 +15,8 @@ struct Placement {
     line_strength: f32,
     tint: u32,
 }
+
+@group(0) @binding(0) var<uniform> placements: array<Placement, LAYERS>;
 
 const SQUARE = 0u;
 const HEXAGONAL = 1u;
@@ -81,4 +84,30 @@ fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>)
     let upper = mix(colour_of(picture, placement, corner - 1.0), colour_of(picture, placement, corner - vec2(0.0, 1.0)), beyond.x);
     let lower = mix(colour_of(picture, placement, corner - vec2(1.0, 0.0)), colour_of(picture, placement, corner), beyond.x);
     return mix(upper, lower, beyond.y);
+}
+
+// A colour that is this far from the background in some channel is that of a whole cell. A fading trail is nearer.
+const WHOLE_CELL = 0.6;
+
+// What all worlds of a stack have looks as it does in the uppermost. Other cells mix the tints of those that have them.
+@fragment
+fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+    var colours = colours_at(position.xy);
+    if LAYERS == 1 {
+        return vec4(colours[0], 1.0);
+    }
+    var presences: array<f32, LAYERS>;
+    var least = 1.0;
+    var most = 0.0;
+    for (var layer = 0; layer < LAYERS; layer++) {
+        let away = abs(colours[layer] - unpack4x8unorm(placements[layer].background).rgb);
+        presences[layer] = saturate(max(away.r, max(away.g, away.b)) / WHOLE_CELL);
+        least = min(least, presences[layer]);
+        most = max(most, presences[layer]);
+    }
+    var tints = vec4(0.0);
+    for (var layer = 0; layer < LAYERS; layer++) {
+        tints += (presences[layer] - least) * unpack4x8unorm(placements[layer].tint);
+    }
+    return vec4(mix(colours[0], tints.rgb / max(tints.a, 1e-6), most - least), 1.0);
 }

@@ -111,8 +111,9 @@ actions! {
         PREVIOUS_TAB: "Previous tab", ChevronLeft, [CTRL PageUp], "Go to the tab before", Tabs(TabCommand::Cycle(-1));
         SIDE_BY_SIDE: "Side by side", Columns2, [PLAIN Backslash], "Show this world beside the last one", Tabs(TabCommand::Toggle(Layout::SideBySide));
         STACK: "Stack", Layers2, [PLAIN Pipe], "Lay this world over the last one, and colour what differs", Tabs(TabCommand::Toggle(Layout::Stacked));
-        LINK_VIEWS: "Link the views", Link2, [], "Pan and zoom both worlds as one", Tabs(TabCommand::ToggleLinkedViews);
-        STEP_TOGETHER: "Step together", Combine, [], "Run, step and rewind both worlds as one", Tabs(TabCommand::ToggleSteppingTogether);
+        ALL_TABS: "All tabs", LayoutGrid, [], "Show all tabs side by side or stacked, and not only two", Tabs(TabCommand::ToggleAllTabs);
+        LINK_VIEWS: "Link the views", Link2, [], "Pan and zoom the worlds that are shown as one", Tabs(TabCommand::ToggleLinkedViews);
+        STEP_TOGETHER: "Step together", Combine, [], "Run, step and rewind the worlds that are shown as one", Tabs(TabCommand::ToggleSteppingTogether);
     }
     "Time" {
         EVOLVE: "Evolve", Play, [PLAIN Space], "Evolve, or stop", Do(Command::ToggleRun);
@@ -289,6 +290,7 @@ impl Action {
     pub fn is_on(&self, Controls { editor, arrangement, .. }: &Controls<'_>) -> bool {
         match self.effect {
             Tabs(TabCommand::Toggle(layout)) => arrangement.layout == layout,
+            Tabs(TabCommand::ToggleAllTabs) => arrangement.shows_all && arrangement.layout != Layout::Single,
             Tabs(TabCommand::ToggleLinkedViews) => arrangement.links_views,
             Tabs(TabCommand::ToggleSteppingTogether) => arrangement.steps_together,
             Do(Command::Send(Request::ToggleMarks)) => editor.frame().rule.marks().is_some(),

@@ -1,14 +1,15 @@
-//! The area that shows the world, or two of them, and the pointer over it.
+//! The area that shows the world, or several, and the pointer over it.
 
-use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Sense, Ui, UiBuilder};
+use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Sense, Ui, UiBuilder, vec2};
 use glam::{IVec2, UVec2, Vec2};
 use teralife_core::geometry::Point;
 
 use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
 use super::preview::Preview;
-use super::theme::{stack_tints, tones};
-use super::world_picture::{self, Role};
+use super::theme::{RADIUS, tones};
+use super::widgets::Controls;
+use super::world_picture::{self, Layer};
 use crate::editor::{
     Arrangement, Command, Editor, Gesture, Keys, Layout, Pointer, TabCommand, Tabs, Tool, ViewCommand,
 };
@@ -48,69 +49,85 @@ fn resize(ui: &Ui, editor: &mut Editor) -> UVec2 {
     corner
 }
 
-/// Where the present world is, and where its partner. Two that are side by side get the same whole pixels.
-pub fn areas(ui: &Ui, arrangement: Arrangement) -> [egui::Rect; 2] {
+/// The area of each of `count` worlds. Those that are side by side get the same whole pixels, in rows.
+pub fn areas(ui: &Ui, layout: Layout, count: usize) -> Vec<egui::Rect> {
     let (whole, pixels_per_point) = (ui.max_rect(), ui.pixels_per_point());
-    let Some(partner) = arrangement.partner().filter(|_| arrangement.layout == Layout::SideBySide) else {
-        return [whole; 2];
-    };
-    let axis = usize::from(whole.height() > 1.25 * whole.width());
-    let mut size = whole.size();
-    size[axis] = ((size[axis] - GAP) / 2.0 * pixels_per_point).floor() / pixels_per_point;
-    let [first, second] = [whole.min, whole.max - size].map(|corner| egui::Rect::from_min_size(corner, size));
-    if partner > arrangement.current { [first, second] } else { [second, first] }
+    if layout != Layout::SideBySide || count < 2 {
+        return vec![whole; count];
+    }
+    let pitch =
+        |columns: usize| (whole.size() + egui::Vec2::splat(GAP)) / vec2(columns as f32, count.div_ceil(columns) as f32);
+    // Side by side is easier to compare than one above the other, so a world may be a little narrow.
+    let roominess = |&columns: &usize| (pitch(columns) * vec2(1.25, 1.0)).min_elem() as u32;
+    let columns = (1..=count).max_by_key(roominess).unwrap_or(1);
+    let in_pixels = |size: egui::Vec2| (size * pixels_per_point).floor() / pixels_per_point;
+    let size = in_pixels(pitch(columns) - egui::Vec2::splat(GAP));
+    let corner = |index: usize| in_pixels(pitch(columns) * vec2((index % columns) as f32, (index / columns) as f32));
+    (0..count).map(|index| egui::Rect::from_min_size(whole.min + corner(index), size)).collect()
+}
+
+pub fn present_area(ui: &Ui, Controls { arrangement, shown, .. }: &Controls<'_>) -> egui::Rect {
+    areas(ui, arrangement.layout, shown.len())[shown.partition_point(|&place| place < arrangement.current)]
+}
+
+fn show_name(ui: &Ui, name: &str) {
+    let (painter, room) = (ui.painter_at(ui.max_rect()), vec2(6.0, 3.0));
+    let text = painter.layout_no_wrap(name.into(), egui::FontId::proportional(12.0), tones(ui).text);
+    let plate = egui::Align2::RIGHT_TOP.align_size_within_rect(text.size() + 2.0 * room, ui.max_rect().shrink(GAP));
+    painter.rect_filled(plate, RADIUS, tones(ui).well);
+    painter.galley(plate.min + room, text, tones(ui).text);
 }
 
 impl Canvas {
-    /// Shows the present world, with any other beside it or under it. Gives the area that a right click is for.
+    /// Shows the present world, with any others beside it or under it. Gives the area that a right click is for.
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs, takes_input: bool) -> egui::Response {
-        let (arrangement, pictures) = (tabs.arrangement(), tabs.pictures());
-        let (Some([present, partner]), Some([own_picture, picture])) = (tabs.pair(), pictures) else {
-            let editor = tabs.editor_mut();
-            let hover = self.take_input(ui, editor, takes_input);
-            world_picture::paint(ui, self.corner, editor, editor.frame().picture.clone(), Role::Present);
-            return self.show_overlay(ui, editor, hover);
-        };
-        if arrangement.layout == Layout::Stacked {
-            let hover = self.take_input(ui, present, takes_input);
-            resize(ui, partner);
-            world_picture::paint_stacked(
-                ui,
-                self.corner,
-                [(present, own_picture), (partner, picture)],
-                stack_tints(arrangement),
-            );
-            return self.show_overlay(ui, present, hover);
+        let Arrangement { current, layout, links_views, .. } = tabs.arrangement();
+        let places: Vec<usize> = tabs.shown_editors().iter().map(|&(place, _)| place).collect();
+        let (present, areas) = (places.partition_point(|&place| place < current), areas(ui, layout, places.len()));
+        let mut own_ui = ui.new_child(UiBuilder::new().max_rect(areas[present]));
+        let hover = self.take_input(&own_ui, tabs.editor_mut(), takes_input);
+        let are_linked = links_views || layout == Layout::Stacked;
+        if are_linked {
+            tabs.link_views();
         }
 
-        let [own, other] = areas(ui, arrangement);
-        let mut own_ui = ui.new_child(UiBuilder::new().max_rect(own));
-        let hover = self.take_input(&own_ui, present, takes_input);
-        world_picture::paint(&own_ui, self.corner, present, own_picture, Role::Present);
-        let response = self.show_overlay(&mut own_ui, present, hover);
-        ui.painter().rect_stroke(own, 0, (1.5, tones(ui).accent), egui::StrokeKind::Inside);
-
-        let other_ui = ui.new_child(UiBuilder::new().max_rect(other));
-        let corner = resize(&other_ui, partner);
-        if arrangement.links_views {
-            partner.look_like(present.camera());
-        }
-        world_picture::paint(&other_ui, corner, partner, picture, Role::Partner);
-        if partner.is_open() {
-            let overlay = Overlay::new(&other_ui, partner, corner);
-            overlay.show(partner, None, &mut Preview::default());
-            if let Some(cell) = self.cursor.filter(|_| arrangement.links_views) {
-                overlay.show_cell(cell);
+        let (pictures, names) = (tabs.pictures(), tabs.labels());
+        let mut stack = Vec::new();
+        for (slot, ((place, editor), picture)) in tabs.shown_editors().into_iter().zip(pictures).enumerate() {
+            let ui = ui.new_child(UiBuilder::new().max_rect(areas[slot]));
+            let corner = resize(&ui, editor);
+            stack.push(Layer::new(&ui, corner, editor, picture, slot));
+            if layout == Layout::Stacked {
+                continue;
+            }
+            world_picture::paint(&ui, std::mem::take(&mut stack));
+            if editor.is_open() && place != current {
+                let overlay = Overlay::new(&ui, editor, corner);
+                overlay.show(editor, None, &mut Preview::default());
+                if let Some(cell) = self.cursor.filter(|_| are_linked) {
+                    overlay.show_cell(cell);
+                }
+            }
+            if places.len() > 2 {
+                show_name(&ui, &names[place].name);
             }
         }
-        let is_used = ui.input(|input| {
-            input.pointer.any_pressed()
-                || input.events.iter().any(|event| matches!(event, Event::MouseWheel { .. } | Event::Zoom(_)))
-        });
-        if let Some(place) = arrangement.partner().filter(|_| takes_input && is_used && ui.rect_contains_pointer(other))
-        {
-            tabs.apply(TabCommand::Show(place));
-            ui.ctx().request_repaint();
+        if layout == Layout::Stacked {
+            stack.swap(0, present);
+            world_picture::paint(ui, stack);
+        }
+        let response = self.show_overlay(&mut own_ui, tabs.editor(), hover);
+        if layout == Layout::SideBySide && places.len() > 1 {
+            ui.painter().rect_stroke(areas[present], 0, (1.5, tones(ui).accent), egui::StrokeKind::Inside);
+            let is_used = ui.input(|input| {
+                input.pointer.any_pressed()
+                    || input.events.iter().any(|event| matches!(event, Event::MouseWheel { .. } | Event::Zoom(_)))
+            });
+            let pointed = areas.iter().position(|&area| ui.rect_contains_pointer(area));
+            if let Some(slot) = pointed.filter(|&slot| slot != present && takes_input && is_used) {
+                tabs.apply(TabCommand::Show(places[slot]));
+                ui.ctx().request_repaint();
+            }
         }
         response
     }

@@ -43,10 +43,10 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
     controls.effects.extend(effect);
 }
 
-fn hint(ui: &Ui, Controls { editor, keys, arrangement, .. }: &Controls<'_>) -> Option<String> {
+fn hint(ui: &Ui, Controls { editor, keys, shown, .. }: &Controls<'_>) -> Option<String> {
     let is_blank = editor.frame().population == 0
         && !editor.frame().has_run
-        && arrangement.partner().is_none()
+        && shown.len() == 1
         && !editor.is_running()
         && editor.is_idle();
     let has_touch = ui.input(|input| input.has_touch_screen());

@@ -159,7 +159,7 @@ impl Panels {
             if !self.are_hidden && tabs.editor().is_open() {
                 let mut controls = Controls::new(tabs, &self.keys, &mut effects);
                 tools::show(ui, &mut controls, &mut self.colours);
-                let [present, _] = canvas::areas(ui, controls.arrangement);
+                let present = canvas::present_area(ui, &controls);
                 navigator::show(&ui.new_child(egui::UiBuilder::new().max_rect(present)), &mut controls);
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
@@ -189,10 +189,12 @@ impl Panels {
 
     fn show_bars(&mut self, ui: &mut Ui, tabs: &mut Tabs, effects: &mut Vec<Effect>) {
         let labels = tabs.labels();
-        let other = tabs.partner().map(|partner| (partner.frame().generation, partner.frame().population));
+        let current = tabs.arrangement().current;
+        let others = tabs.shown_editors().into_iter().filter(|&(place, _)| place != current);
+        let others: Vec<_> = others.map(|(_, editor)| (editor.frame().generation, editor.frame().population)).collect();
         let mut controls = Controls::new(tabs, &self.keys, effects);
         toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));
-        status::show(ui, &mut controls, self.canvas.cursor, other);
+        status::show(ui, &mut controls, self.canvas.cursor, &others);
         self.side.show(ui, &mut controls);
         self.tab_row.show(ui, &mut controls, &labels);
         if !is_low(ui.ctx()) {

@@ -31,16 +31,17 @@ struct Readout {
     on_click: Option<&'static Action>,
 }
 
-/// `other` has the generation and the population of a second world that is shown.
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, other: Option<(u64, u128)>) {
+/// `others` has the generation and the population of each further world that is shown.
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, others: &[(u64, u128)]) {
     let frame = controls.editor.frame();
     let selection = controls.editor.selection().map(|area| format!("{}×{}", area.width(), area.height()));
     let overlap = Some(controls.editor.overlap().len()).filter(|&count| count > 0).map(|count| readable(count as u128));
     let cell = cursor.map(|cell| format!("{}, {}", cell.x, cell.y));
-    let other = other.map(|(generation, population)| match generation {
+    let others = others.iter().map(|&(generation, population)| match generation {
         _ if generation == frame.generation || controls.editor.runs_together() => readable(population),
         _ => format!("{} at generation {}", readable(population), readable(generation.into())),
     });
+    let others: Vec<String> = others.collect();
     let rule = Some(frame.rule.to_string()).filter(|rule| rule.len() <= LONGEST_RULE && ui.available_width() >= WIDE);
     let readouts = [
         Readout {
@@ -50,7 +51,12 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
             on_click: Some(&GO_TO_GENERATION),
         },
         Readout { name: "Population", value: Some(readable(frame.population)), width: 130.0, on_click: None },
-        Readout { name: "Other", value: other, width: 100.0, on_click: None },
+        Readout {
+            name: if others.len() == 1 { "Other" } else { "Others" },
+            value: (!others.is_empty()).then(|| others.join(" · ")),
+            width: 100.0,
+            on_click: None,
+        },
         Readout { name: "Rule", value: rule.map(|rule| plain(&rule)), width: 0.0, on_click: None },
         Readout {
             name: "Seed",

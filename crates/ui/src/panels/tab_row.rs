@@ -3,10 +3,10 @@
 use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
 use teralife_format::plain;
 
-use super::actions::{CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER};
+use super::actions::{ALL_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER};
 use super::icon::Icon;
 use super::menu;
-use super::theme::{panel_frame, stack_tints, tones};
+use super::theme::{STACK_TINTS, panel_frame, tones};
 use super::widgets::{Controls, ICON_BUTTON, divider, icon, named};
 use crate::editor::{Label, Layout, TabCommand};
 
@@ -31,12 +31,15 @@ impl TabRow {
             ui.spacing_mut().interact_size.y = ICON_BUTTON.y;
             let right_to_left = egui::Layout::right_to_left(egui::Align::Center);
             ui.allocate_ui_with_layout(vec2(ui.available_width(), ICON_BUTTON.y), right_to_left, |ui| {
+                if labels.len() > 2 {
+                    controls.icons(ui, &[&ALL_TABS]);
+                }
                 controls.icons(ui, &[&STACK, &SIDE_BY_SIDE]);
-                if controls.arrangement.partner().is_some() {
+                if controls.shown.len() > 1 {
                     divider(ui);
                     controls.icons(ui, &[&STEP_TOGETHER]);
                 }
-                if controls.arrangement.partner().is_some() && controls.arrangement.layout == Layout::SideBySide {
+                if controls.shown.len() > 1 && controls.arrangement.layout == Layout::SideBySide {
                     controls.icons(ui, &[&LINK_VIEWS]);
                 }
                 ui.style_mut().always_scroll_the_only_direction = true;
@@ -74,7 +77,7 @@ fn id_of(place: usize) -> egui::Id {
 
 fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Label, width: f32) -> egui::Rect {
     let arrangement = controls.arrangement;
-    let (is_present, is_partner) = (place == arrangement.current, Some(place) == arrangement.partner());
+    let (is_present, slot) = (place == arrangement.current, controls.shown.iter().position(|&shown| shown == place));
     let name = format!("{}{}", if label.has_unsaved_edits { "*" } else { "" }, label.name);
     let ink = if is_present { tones(ui).strong_text } else { tones(ui).text };
     let text = egui::WidgetText::from(RichText::new(&name).color(ink));
@@ -86,13 +89,13 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
     );
     let (whole, _) = ui.allocate_exact_size(vec2(text.size().x + PADDING, 26.0), Sense::hover());
     let tab = named(ui.interact(whole, id_of(place), Sense::click_and_drag()), Role::Tab, &name);
-    if is_present || is_partner || tab.hovered() {
+    if slot.is_some() || tab.hovered() {
         let fill = if is_present { tones(ui).tint } else { tones(ui).well };
         ui.painter().rect_filled(whole, super::theme::RADIUS, fill);
     }
     let badge = whole.left_center() + vec2(13.0, 0.0);
-    if arrangement.layout == Layout::Stacked && arrangement.partner().is_some() && (is_present || is_partner) {
-        ui.painter().circle_filled(badge, 4.5, stack_tints(arrangement)[usize::from(is_partner)]);
+    if let Some(slot) = slot.filter(|_| arrangement.layout == Layout::Stacked && controls.shown.len() > 1) {
+        ui.painter().circle_filled(badge, 4.5, STACK_TINTS[slot]);
     } else {
         let (glyph, colour) =
             if label.is_running { (Icon::Play, tones(ui).accent) } else { (Icon::File, tones(ui).weak_text) };
@@ -117,7 +120,7 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
         (tab.clicked() || tab.secondary_clicked() || tab.drag_started()).then_some(TabCommand::Show(place))
     };
     controls.effects.extend(command.map(Effect::Tabs));
-    menu::show_context(&tab, controls, &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK], &[&CLOSE_TAB]]);
+    menu::show_context(&tab, controls, &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&CLOSE_TAB]]);
     tab.on_hover_text(label.path.as_ref().map_or(name, |path| plain(&path.to_string_lossy())));
     whole
 }

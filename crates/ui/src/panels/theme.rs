@@ -6,7 +6,7 @@ use egui::{
 };
 use teralife_core::platform::IS_BROWSER;
 
-use crate::editor::Arrangement;
+use crate::editor::MOST_SHOWN;
 
 /// See `build.rs`.
 const ICONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/icons.ttf"));
@@ -86,15 +86,19 @@ pub fn tones_on(is_dark: bool) -> &'static Tones {
     if is_dark { &DARK } else { &LIGHT }
 }
 
-/// The colours of the cells that only the present world has, and only the one under it. They keep to their tabs.
-pub fn stack_tints(arrangement: Arrangement) -> [Color32; 2] {
-    let [first, second] = [hex(0x2f8cff), hex(0xff7a1a)];
-    if arrangement.partner().is_some_and(|partner| partner < arrangement.current) {
-        [second, first]
-    } else {
-        [first, second]
-    }
-}
+/// The colours of the cells that only one world of a stack has, in the order of their tabs.
+pub const STACK_TINTS: [Color32; MOST_SHOWN] = [
+    hex(0x2f8cff),
+    hex(0xff7a1a),
+    hex(0x2fcf5a),
+    hex(0xe640d8),
+    hex(0xf0d020),
+    hex(0x20d8d8),
+    hex(0xf03848),
+    hex(0x9060ff),
+    hex(0xa8d860),
+    hex(0xffa0b8),
+];
 
 /// The window has no transparency, so a transparent colour shows as what it would be if it had none.
 pub fn opaque([red, green, blue, _]: [u8; 4]) -> Color32 {

@@ -32,13 +32,15 @@ pub fn room_on_sheet(context: &egui::Context) -> Vec2 {
 pub struct Controls<'a> {
     pub editor: &'a mut Editor,
     pub arrangement: Arrangement,
+    /// See `Tabs::shown`.
+    pub shown: Vec<usize>,
     pub keys: &'a Keymap,
     pub effects: &'a mut Vec<Effect>,
 }
 
 impl<'a> Controls<'a> {
     pub fn new(tabs: &'a mut Tabs, keys: &'a Keymap, effects: &'a mut Vec<Effect>) -> Self {
-        Self { arrangement: tabs.arrangement(), editor: tabs.editor_mut(), keys, effects }
+        Self { arrangement: tabs.arrangement(), shown: tabs.shown(), editor: tabs.editor_mut(), keys, effects }
     }
 
     /// Any button, which does an action, is named after it, and has its tip.

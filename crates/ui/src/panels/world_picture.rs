@@ -6,17 +6,17 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
-use egui::Color32;
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 use teralife_gpu::device;
-use teralife_render::view::{Camera, Pixels};
+use teralife_render::view::Pixels;
 use teralife_session::Picture;
 use teralife_shaders as shaders;
 use wgpu::util::DeviceExt;
 
 use super::overlay::has_lines;
-use crate::editor::Editor;
+use super::theme::STACK_TINTS;
+use crate::editor::{Editor, MOST_SHOWN};
 
 /// How grey the edges of hexagons and triangles are. The overlay draws those of squares.
 const LINE_STRENGTH: f32 = 0.16;
@@ -39,36 +39,31 @@ struct Placement {
     padding: [u32; 2],
 }
 
-/// The pictures that a frame can have.
-#[derive(Clone, Copy)]
-pub enum Role {
-    Present,
-    /// The world beside the present one, or under it.
-    Partner,
-    Overview,
-}
+/// Each world that is shown has a slot for its picture, and this one is the overview's.
+const OVERVIEW_SLOT: usize = MOST_SHOWN;
 
-struct Layer {
-    role: Role,
+pub struct Layer {
+    slot: usize,
     picture: Option<Arc<Picture>>,
     placement: Placement,
 }
 
-/// What one frame draws in one place: a picture, or a stack of two.
+/// What one frame draws in one place: a picture, or a stack of them with the uppermost first.
 struct Drawing(Vec<Layer>);
 
 /// What is kept from frame to frame, among egui's callback resources.
 struct Resources {
-    /// They are for one picture and for two. Each is made when it is first needed.
-    pipelines: [OnceLock<wgpu::RenderPipeline>; 2],
+    /// There is one for each height of a stack, which is made when it is first needed.
+    pipelines: [OnceLock<wgpu::RenderPipeline>; MOST_SHOWN],
     format: wgpu::TextureFormat,
-    layers: [LayerResources; 3],
+    layers: [LayerResources; MOST_SHOWN + 1],
 }
 
 struct LayerResources {
     /// A picture that was shaded on the CPU is sent here.
     texture: wgpu::Texture,
     uploaded: Option<Arc<Picture>>,
+    /// They are for the whole drawing of which this is the first layer.
     bindings: Option<wgpu::BindGroup>,
 }
 
@@ -81,44 +76,41 @@ pub fn install(state: &RenderState) {
 }
 
 fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, pictures: usize) -> wgpu::RenderPipeline {
-    let last_part = if pictures == 1 { shaders::view::CANVAS_SINGLE } else { shaders::view::CANVAS_STACKED };
-    let source = wgpu::ShaderSource::Wgsl([shaders::view::CANVAS, last_part].concat().into());
+    let mut source = format!("{}const LAYERS = {pictures};\n", shaders::view::CANVAS);
+    let mut colours = String::new();
+    for layer in 0..pictures {
+        source += &format!("@group(0) @binding({}) var picture{layer}: texture_2d<f32>;\n", layer + 1);
+        colours += &format!("pixel_of(picture{layer}, placements[{layer}], position), ");
+    }
+    source += &format!("fn colours_at(position: vec2<f32>) -> array<vec3<f32>, LAYERS> {{ return array({colours}); }}");
+    let source = wgpu::ShaderSource::Wgsl(source.into());
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
     device::triangle_pipeline(device, "canvas", &module, format)
 }
 
-/// Fills the canvas, whose corner is the window's pixel `corner`.
-pub fn paint(ui: &egui::Ui, corner: UVec2, editor: &Editor, picture: Option<Arc<Picture>>, role: Role) {
-    let placement = placement(ui, corner, editor, editor.camera(), picture.as_deref());
-    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing(vec![Layer { role, picture, placement }])));
+/// Fills the area with a world's picture, or with a stack of them.
+pub fn paint(ui: &egui::Ui, layers: Vec<Layer>) {
+    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing(layers)));
 }
 
-/// The same for the present world and the one under it, both through the present one's camera.
-pub fn paint_stacked(ui: &egui::Ui, corner: UVec2, worlds: [(&Editor, Option<Arc<Picture>>); 2], tints: [Color32; 2]) {
-    let camera = worlds[0].0.camera();
-    let layers =
-        worlds.into_iter().zip([Role::Present, Role::Partner]).zip(tints).map(|(((editor, picture), role), tint)| {
-            let placement =
-                Placement { tint: tint.to_array(), ..placement(ui, corner, editor, camera, picture.as_deref()) };
-            Layer { role, picture, placement }
-        });
-    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing(layers.collect())));
-}
-
-/// The picture goes where its cells are now, so a pan or a zoom shows before the session has drawn it.
-fn placement(ui: &egui::Ui, corner: UVec2, editor: &Editor, camera: Camera, picture: Option<&Picture>) -> Placement {
-    let mut placement = Placement { texels_per_pixel: 1.0, background: editor.background(), ..Zeroable::zeroed() };
-    if let Some(picture) = picture {
-        let samples = picture.viewport.sample_grid;
-        placement.corner = (camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2()).as_vec2();
-        placement.texels_per_pixel = (picture.viewport.scale() / camera.scale()) as f32;
-        placement.size = picture.viewport.size.as_vec2();
-        placement.lattice = camera.shown_lattice() as u32;
-        placement.parity = (samples.area.min.element_sum() & 1) as u32;
-        placement.to_places = camera.shown_lattice().to_places().as_mat2().to_cols_array();
-        placement.line_strength = if has_lines(editor, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
+impl Layer {
+    /// The picture goes where its cells are now, so a pan or a zoom shows before the session has drawn it. The
+    /// view's corner is the window's pixel `corner`.
+    pub fn new(ui: &egui::Ui, corner: UVec2, editor: &Editor, picture: Option<Arc<Picture>>, slot: usize) -> Self {
+        let (camera, background, tint) = (editor.camera(), editor.background(), STACK_TINTS[slot].to_array());
+        let mut placement = Placement { texels_per_pixel: 1.0, background, tint, ..Zeroable::zeroed() };
+        if let Some(picture) = &picture {
+            let samples = picture.viewport.sample_grid;
+            placement.corner = (camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2()).as_vec2();
+            placement.texels_per_pixel = (picture.viewport.scale() / camera.scale()) as f32;
+            placement.size = picture.viewport.size.as_vec2();
+            placement.lattice = camera.shown_lattice() as u32;
+            placement.parity = (samples.area.min.element_sum() & 1) as u32;
+            placement.to_places = camera.shown_lattice().to_places().as_mat2().to_cols_array();
+            placement.line_strength = if has_lines(editor, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
+        }
+        Self { slot, picture, placement }
     }
-    placement
 }
 
 /// Fills `frame` with the overview's background, and `map` within that with its picture.
@@ -131,7 +123,7 @@ pub fn paint_overview(ui: &egui::Ui, frame: egui::Rect, map: egui::Rect, overvie
         size,
         ..Zeroable::zeroed()
     };
-    let drawing = Drawing(vec![Layer { role: Role::Overview, picture: Some(overview.clone()), placement }]);
+    let drawing = Drawing(vec![Layer { slot: OVERVIEW_SLOT, picture: Some(overview.clone()), placement }]);
     ui.painter().add(Callback::new_paint_callback(frame, drawing));
 }
 
@@ -182,27 +174,24 @@ impl CallbackTrait for Drawing {
     ) -> Vec<wgpu::CommandBuffer> {
         let Some(Resources { pipelines, format, layers }) = resources.get_mut() else { return Vec::new() };
         let pipeline = pipelines[self.0.len() - 1].get_or_init(|| pipeline(device, *format, self.0.len()));
-        for (group, Layer { role, picture, placement }) in (0..).zip(&self.0) {
-            let layer = &mut layers[*role as usize];
-            let texture = match picture {
-                Some(picture) => layer.texture_of(device, queue, picture),
-                None => &layer.texture,
-            };
-            let picture = device::view("picture", texture);
-            let placement = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("placement"),
-                contents: bytemuck::bytes_of(placement),
-                usage: wgpu::BufferUsages::UNIFORM,
-            });
-            layer.bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some("canvas"),
-                layout: &pipeline.get_bind_group_layout(group),
-                entries: &[
-                    wgpu::BindGroupEntry { binding: 0, resource: placement.as_entire_binding() },
-                    wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&picture) },
-                ],
-            }));
-        }
+        let view = |Layer { slot, picture, .. }: &Layer| match picture {
+            Some(picture) => device::view("picture", layers[*slot].texture_of(device, queue, picture)),
+            None => device::view("picture", &layers[*slot].texture),
+        };
+        let views: Vec<wgpu::TextureView> = self.0.iter().map(view).collect();
+        let placements = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("placements"),
+            contents: bytemuck::cast_slice(&self.0.iter().map(|layer| layer.placement).collect::<Vec<_>>()),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        let resources =
+            [placements.as_entire_binding()].into_iter().chain(views.iter().map(wgpu::BindingResource::TextureView));
+        let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        layers[self.0[0].slot].bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("canvas"),
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries.collect::<Vec<_>>(),
+        }));
         Vec::new()
     }
 
@@ -211,9 +200,7 @@ impl CallbackTrait for Drawing {
             && let Some(pipeline) = pipelines[self.0.len() - 1].get()
         {
             pass.set_pipeline(pipeline);
-            for (group, layer) in (0..).zip(&self.0) {
-                pass.set_bind_group(group, layers[layer.role as usize].bindings.as_ref(), &[]);
-            }
+            pass.set_bind_group(0, layers[self.0[0].slot].bindings.as_ref(), &[]);
             pass.draw(0..3, 0..1);
         }
     }

@@ -129,7 +129,10 @@ impl Tabs {
         }
         let arrangement = &mut self.arrangement;
         if arrangement.previous == place {
-            (arrangement.previous, arrangement.layout) = (arrangement.current, Layout::Single);
+            arrangement.previous = arrangement.current;
+            if !arrangement.shows_all || self.tabs.len() == 2 {
+                arrangement.layout = Layout::Single;
+            }
         }
         for shown in [&mut arrangement.current, &mut arrangement.previous] {
             *shown -= usize::from(*shown > place);

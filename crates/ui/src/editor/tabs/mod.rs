@@ -24,6 +24,9 @@ use self::together::JointRun;
 use super::shared::Errand;
 use super::{Command, Editor, Opening, Shared};
 
+/// So many worlds can be shown at once. More tabs than that are shown ten by ten.
+pub const MOST_SHOWN: usize = 10;
+
 /// What a window starts with.
 pub struct Launch {
     pub first: Opening,
@@ -49,6 +52,7 @@ pub enum TabCommand {
     Close(Option<usize>),
     /// Changes to a layout, or back from it to a single world.
     Toggle(Layout),
+    ToggleAllTabs,
     ToggleLinkedViews,
     ToggleSteppingTogether,
     Quit,
@@ -70,20 +74,22 @@ pub struct Arrangement {
     /// The tab that was the present one before it. It is the other one where two are shown.
     previous: usize,
     pub layout: Layout,
+    /// Whether the layout has all the tabs, and not only those two.
+    pub shows_all: bool,
     pub links_views: bool,
     pub steps_together: bool,
 }
 
 impl Default for Arrangement {
     fn default() -> Self {
-        Self { current: 0, previous: 0, layout: Layout::Single, links_views: true, steps_together: true }
-    }
-}
-
-impl Arrangement {
-    /// The tab that is shown with the present one.
-    pub fn partner(self) -> Option<usize> {
-        (self.layout != Layout::Single && self.previous != self.current).then_some(self.previous)
+        Self {
+            current: 0,
+            previous: 0,
+            layout: Layout::Single,
+            shows_all: false,
+            links_views: true,
+            steps_together: true,
+        }
     }
 }
 
@@ -144,10 +150,10 @@ pub struct Tabs {
     /// The newest, for the tabs to come.
     buffers: Buffers,
     run: Option<JointRun>,
-    /// Of two worlds that step together, the one in the later tab was so many generations ahead when both last stood still.
-    lead: i128,
-    /// Whether the partner is yet to follow an undo of the present world.
-    is_partner_following: bool,
+    /// The generations of the worlds that step together, when they all last stood still. They keep as far apart.
+    stood_at: Vec<u64>,
+    /// Whether the others are yet to follow an undo of the present world.
+    are_others_following: bool,
     closing: Closing,
     store: Option<Store>,
     is_first_asked_for: bool,
@@ -168,8 +174,8 @@ impl Tabs {
             blank,
             buffers: Buffers::default(),
             run: None,
-            lead: 0,
-            is_partner_following: false,
+            stood_at: Vec::new(),
+            are_others_following: false,
             closing: Closing::default(),
             store,
             is_first_asked_for: is_asked_for,
@@ -194,15 +200,21 @@ impl Tabs {
         self.tabs[self.arrangement.current].editor_mut().expect("the present tab is open")
     }
 
-    /// The present tab's editor and the one that is shown with it, once that is open.
-    pub fn pair(&mut self) -> Option<[&mut Editor; 2]> {
-        let places = [self.arrangement.current, self.arrangement.partner()?];
-        let [present, partner] = self.tabs.get_disjoint_mut(places).ok()?;
-        Some([present.editor_mut()?, partner.editor_mut()?])
+    /// The places of the tabs that are shown, in their order.
+    pub fn shown(&self) -> Vec<usize> {
+        let Arrangement { current, previous, layout, shows_all, .. } = self.arrangement;
+        match layout {
+            Layout::Single => vec![current],
+            _ if shows_all => (current - current % MOST_SHOWN..self.tabs.len()).take(MOST_SHOWN).collect(),
+            _ => (0..self.tabs.len()).filter(|place| [current, previous].contains(place)).collect(),
+        }
     }
 
-    pub fn partner(&self) -> Option<&Editor> {
-        self.tabs[self.arrangement.partner()?].editor()
+    /// The editors of those tabs. One of an earlier run has none until the present tab is open.
+    pub fn shown_editors(&mut self) -> Vec<(usize, &mut Editor)> {
+        let shown = self.shown();
+        let tabs = self.tabs.iter_mut().enumerate().filter(|(place, _)| shown.contains(place));
+        tabs.filter_map(|(place, tab)| Some((place, tab.editor_mut()?))).collect()
     }
 
     pub fn editors(&self) -> impl Iterator<Item = &Editor> {
@@ -215,9 +227,9 @@ impl Tabs {
 
     /// Each comes with whether it is shown.
     fn editors_as_shown(&mut self) -> impl Iterator<Item = (&mut Editor, bool)> {
-        let shown = [Some(self.arrangement.current), self.arrangement.partner()];
+        let shown = self.shown();
         let tabs = self.tabs.iter_mut().enumerate();
-        tabs.filter_map(move |(place, tab)| Some((tab.editor_mut()?, shown.contains(&Some(place)))))
+        tabs.filter_map(move |(place, tab)| Some((tab.editor_mut()?, shown.contains(&place))))
     }
 
     pub fn arrangement(&self) -> Arrangement {
@@ -257,13 +269,23 @@ impl Tabs {
             self.editor_mut().report(&error);
         }
         let Arrangement { layout, links_views, .. } = self.arrangement;
-        if let Some([present, partner]) = self.pair().filter(|_| links_views || layout == Layout::Stacked) {
-            partner.look_like(present.camera());
+        if links_views || layout == Layout::Stacked {
+            self.link_views();
         }
         self.keep_in_step();
         for (editor, is_shown) in self.editors_as_shown() {
             editor.set_shown(is_shown);
             editor.send();
+        }
+    }
+
+    /// Makes the other worlds that are shown look where the present one does.
+    pub fn link_views(&mut self) {
+        let (camera, current) = (self.editor().camera(), self.arrangement.current);
+        for place in self.shown().into_iter().filter(|&place| place != current) {
+            if let Some(editor) = self.tabs[place].editor_mut() {
+                editor.look_like(camera);
+            }
         }
     }
 
@@ -292,10 +314,12 @@ impl Tabs {
             }
         }
         // Two sessions that open at once would each open the GPU.
-        match self.arrangement.partner().filter(|_| self.editor().is_open()) {
-            Some(partner) => self.open_kept(partner, Some(self.arrangement.current)),
-            None => Ok(()),
+        if self.editor().is_open() {
+            for place in self.shown() {
+                self.open_kept(place, Some(self.arrangement.current))?;
+            }
         }
+        Ok(())
     }
 
     fn share(&mut self, buffers: Buffers, from: usize) {
@@ -329,16 +353,30 @@ impl Tabs {
             TabCommand::Toggle(layout) if layout == self.arrangement.layout => self.arrangement.layout = Layout::Single,
             TabCommand::Toggle(layout) => {
                 self.arrangement.layout = layout;
-                // A world that is alone is compared with its duplicate.
-                if count == 1 {
-                    self.perform(TabCommand::Duplicate)?;
-                } else if self.arrangement.previous == current {
-                    self.arrangement.previous = (current + 1) % count;
-                }
+                self.choose_second()?;
+            }
+            TabCommand::ToggleAllTabs if self.arrangement.layout == Layout::Single => {
+                self.arrangement.shows_all = true;
+                self.perform(TabCommand::Toggle(Layout::SideBySide))?;
+            }
+            TabCommand::ToggleAllTabs => {
+                self.arrangement.shows_all ^= true;
+                self.choose_second()?;
             }
             TabCommand::ToggleLinkedViews => self.arrangement.links_views ^= true,
             TabCommand::ToggleSteppingTogether => self.arrangement.steps_together ^= true,
             TabCommand::Quit => self.quit(),
+        }
+        Ok(())
+    }
+
+    /// Makes sure that the layout has a second world. One that is alone is compared with its duplicate.
+    fn choose_second(&mut self) -> Result<()> {
+        let Arrangement { current, previous, .. } = self.arrangement;
+        if self.tabs.len() == 1 {
+            self.perform(TabCommand::Duplicate)?;
+        } else if previous == current {
+            self.arrangement.previous = (current + 1) % self.tabs.len();
         }
         Ok(())
     }
@@ -368,9 +406,6 @@ impl Tabs {
             return Ok(());
         }
         self.open_kept(place, Some(current))?;
-        if self.arrangement.partner() != Some(place) {
-            self.run = None;
-        }
         (self.arrangement.previous, self.arrangement.current) = (current, place);
         if let Ok([left, entered]) = self.tabs.get_disjoint_mut([current, place])
             && let (Some(left), Some(entered)) = (left.editor_mut(), entered.editor_mut())

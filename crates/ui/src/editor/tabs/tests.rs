@@ -86,18 +86,39 @@ fn names(tabs: &Tabs) -> Vec<String> {
 }
 
 #[test]
-fn a_duplicate_has_the_cells_and_the_view_but_its_own_history() {
+fn a_duplicate_has_the_cells_and_the_view_and_goes_its_own_way() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
     apply(&mut tabs, Command::Send(Request::GoTo(4)));
     apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::new(30, -7))));
     let camera = tabs.editor().camera();
     change(&mut tabs, TabCommand::Duplicate);
-    assert_eq!((tabs.arrangement.current, tabs.editor().camera(), tabs.editor().frame().can_undo), (1, camera, false));
+    assert_eq!((tabs.arrangement.current, tabs.editor().camera()), (1, camera));
     draw(&mut tabs, 9, 9);
     assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![4, 4], 6));
     change(&mut tabs, TabCommand::Cycle(1));
     assert_eq!(cells(tabs.editor_mut()), picture(GLIDER).moved(Point::ONE));
+}
+
+#[test]
+fn a_duplicate_can_undo_and_redo_what_was_done_in_its_original() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    draw(&mut tabs, 9, 9);
+    apply(&mut tabs, Command::Send(Request::GoTo(4)));
+    draw(&mut tabs, -9, -9);
+    apply(&mut tabs, Command::Save(folder.path().join("saved.tlife")));
+    apply(&mut tabs, Command::Send(Request::GoTo(8)));
+    change(&mut tabs, TabCommand::Duplicate);
+    let states = [(0, 5, true), (0, 6, true), (4, 5, true), (4, 6, false), (8, 5, false)];
+    for (request, state) in
+        [3, 2, 1, 0].map(|to| (Request::Undo, to)).into_iter().chain((1..5).map(|to| (Request::Redo, to)))
+    {
+        apply(&mut tabs, Command::Send(request));
+        let frame = tabs.editor().frame();
+        assert_eq!((frame.generation, frame.population, frame.has_unsaved_edits), states[state]);
+        assert_eq!((frame.can_undo, &*tabs.labels()[1].name, generations(&tabs)[0]), (state > 0, "saved", 8));
+    }
 }
 
 #[test]
@@ -127,7 +148,7 @@ fn two_that_are_shown_share_the_view_and_never_get_out_of_step() {
     apply(&mut tabs, Command::Send(Request::Step));
     change(&mut tabs, TabCommand::ToggleSteppingTogether);
     apply(&mut tabs, Command::View(ViewCommand::Pan(IVec2::X)));
-    assert!(tabs.pair().is_some_and(|[present, partner]| present.camera() == partner.camera()));
+    assert!(tabs.editors().all(|editor| editor.camera() == tabs.editor().camera()));
 
     apply(&mut tabs, Command::SetStride(3));
     apply(&mut tabs, Command::Stride);
@@ -146,20 +167,42 @@ fn two_that_are_shown_share_the_view_and_never_get_out_of_step() {
 }
 
 #[test]
+fn all_tabs_can_be_shown_and_step_together_and_go_on_when_one_is_closed() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for _ in 0..3 {
+        change(&mut tabs, TabCommand::Duplicate);
+        apply(&mut tabs, Command::Send(Request::Step));
+    }
+    change(&mut tabs, TabCommand::ToggleAllTabs);
+    change(&mut tabs, TabCommand::Show(1));
+    apply(&mut tabs, Command::SetStride(10));
+    apply(&mut tabs, Command::Stride);
+    assert_eq!((tabs.shown(), generations(&tabs)), (vec![0, 1, 2, 3], vec![10, 11, 12, 13]));
+    apply(&mut tabs, Command::Send(Request::Undo));
+    assert_eq!(generations(&tabs), [0, 1, 2, 3]);
+    change(&mut tabs, TabCommand::Close(Some(3)));
+    apply(&mut tabs, Command::Stride);
+    assert_eq!(generations(&tabs), [10, 11, 12]);
+    change(&mut tabs, TabCommand::ToggleAllTabs);
+    assert_eq!(tabs.shown(), [1, 2]);
+}
+
+#[test]
 fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
     draw(&mut tabs, 9, 9);
     change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
     change(&mut tabs, TabCommand::MoveTo(0));
-    assert_eq!((names(&tabs), tabs.arrangement.partner()), (vec!["*Untitled".into(), "*Untitled (2)".into()], Some(1)));
+    assert_eq!((names(&tabs), tabs.shown()), (vec!["*Untitled".into(), "*Untitled (2)".into()], vec![0, 1]));
     for agrees in [false, true] {
         change(&mut tabs, TabCommand::Close(Some(1)));
         assert_eq!(tabs.arrangement.current, 1);
         tabs.editor_mut().confirm(agrees);
         settle(&mut tabs);
     }
-    assert_eq!((tabs.labels().len(), tabs.arrangement.partner(), tabs.editor().frame().population), (1, None, 6));
+    assert_eq!((tabs.labels().len(), tabs.shown(), tabs.editor().frame().population), (1, vec![0], 6));
     change(&mut tabs, TabCommand::Close(None));
     tabs.editor_mut().confirm(true);
     settle(&mut tabs);
