@@ -111,7 +111,7 @@ actions! {
         PREVIOUS_TAB: "Previous tab", ChevronLeft, [CTRL PageUp], "Go to the tab before", Tabs(TabCommand::Cycle(-1));
         SIDE_BY_SIDE: "Side by side", Columns2, [PLAIN Backslash], "Show this world beside the last one", Tabs(TabCommand::Toggle(Layout::SideBySide));
         STACK: "Stack", Layers2, [PLAIN Pipe], "Lay this world over the last one, and colour what differs", Tabs(TabCommand::Toggle(Layout::Stacked));
-        ALL_TABS: "All tabs", LayoutGrid, [], "Show all tabs side by side or stacked, and not only two", Tabs(TabCommand::ToggleAllTabs);
+        ALL_TABS: "All tabs", Grid2x2, [], "Show all tabs side by side or stacked, and not only two", Tabs(TabCommand::ToggleAllTabs);
         LINK_VIEWS: "Link the views", Link2, [], "Pan and zoom the worlds that are shown as one", Tabs(TabCommand::ToggleLinkedViews);
         STEP_TOGETHER: "Step together", Combine, [], "Run, step and rewind the worlds that are shown as one", Tabs(TabCommand::ToggleSteppingTogether);
     }

@@ -50,15 +50,16 @@ fn resize(ui: &Ui, editor: &mut Editor) -> UVec2 {
 }
 
 /// The area of each of `count` worlds. Those that are side by side get the same whole pixels, in rows.
-pub fn areas(ui: &Ui, layout: Layout, count: usize) -> Vec<egui::Rect> {
+fn areas(ui: &Ui, layout: Layout, count: usize) -> Vec<egui::Rect> {
     let (whole, pixels_per_point) = (ui.max_rect(), ui.pixels_per_point());
     if layout != Layout::SideBySide || count < 2 {
         return vec![whole; count];
     }
     let pitch =
         |columns: usize| (whole.size() + egui::Vec2::splat(GAP)) / vec2(columns as f32, count.div_ceil(columns) as f32);
-    // Side by side is easier to compare than one above the other, so a world may be a little narrow.
-    let roominess = |&columns: &usize| (pitch(columns) * vec2(1.25, 1.0)).min_elem() as u32;
+    // Two are easier to compare side by side than one above the other, so they may be a little narrow.
+    let roominess =
+        |&columns: &usize| (pitch(columns) * vec2(if count == 2 { 1.25 } else { 1.0 }, 1.0)).min_elem() as u32;
     let columns = (1..=count).max_by_key(roominess).unwrap_or(1);
     let in_pixels = |size: egui::Vec2| (size * pixels_per_point).floor() / pixels_per_point;
     let size = in_pixels(pitch(columns) - egui::Vec2::splat(GAP));
@@ -66,7 +67,11 @@ pub fn areas(ui: &Ui, layout: Layout, count: usize) -> Vec<egui::Rect> {
     (0..count).map(|index| egui::Rect::from_min_size(whole.min + corner(index), size)).collect()
 }
 
-pub fn present_area(ui: &Ui, Controls { arrangement, shown, .. }: &Controls<'_>) -> egui::Rect {
+/// The zoom's controls float over the present world, unless that has little room.
+pub fn navigator_area(ui: &Ui, Controls { arrangement, shown, .. }: &Controls<'_>) -> egui::Rect {
+    if shown.len() > 2 {
+        return ui.max_rect();
+    }
     areas(ui, arrangement.layout, shown.len())[shown.partition_point(|&place| place < arrangement.current)]
 }
 

@@ -159,8 +159,8 @@ impl Panels {
             if !self.are_hidden && tabs.editor().is_open() {
                 let mut controls = Controls::new(tabs, &self.keys, &mut effects);
                 tools::show(ui, &mut controls, &mut self.colours);
-                let present = canvas::present_area(ui, &controls);
-                navigator::show(&ui.new_child(egui::UiBuilder::new().max_rect(present)), &mut controls);
+                let area = canvas::navigator_area(ui, &controls);
+                navigator::show(&ui.new_child(egui::UiBuilder::new().max_rect(area)), &mut controls);
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
             let mut controls = Controls::new(tabs, &self.keys, &mut effects);
