@@ -53,8 +53,11 @@ pub mod bytes {
 
 /// The shaders that take samples to the screen.
 pub mod view {
+    pub const BLUR: &str = include_str!("view/blur.wgsl");
     pub const CANVAS: &str = include_str!("view/canvas.wgsl");
+    pub const GATHER: &str = include_str!("view/gather.wgsl");
     pub const METER: &str = include_str!("view/meter.wgsl");
+    pub const PIXEL: &str = include_str!("view/pixel.wgsl");
     pub const REARRANGE: &str = include_str!("view/rearrange.wgsl");
     pub const SHADE: &str = include_str!("view/shade.wgsl");
     pub const TRAILS: &str = include_str!("view/trails.wgsl");

@@ -35,14 +35,18 @@ fn colour_of(picture: texture_2d<f32>, placement: Placement, texel: vec2<f32>) -
     return textureLoad(picture, vec2<u32>(texel), 0).rgb;
 }
 
+// Where a position of the window is in the picture, in texels.
+fn place_at(placement: Placement, position: vec2<f32>) -> vec2<f32> {
+    return mat2x2(placement.to_places.xy, placement.to_places.zw) * (position - placement.corner) * placement.texels_per_pixel;
+}
+
 fn hexagonal_distance(way: vec2<f32>) -> f32 {
     return dot(way, way) - way.x * way.y;
 }
 
 // The texel of the hexagon or the triangle at a position of the window. `lattice.rs` defines it.
 fn polygon_at(placement: Placement, position: vec2<f32>) -> vec2<f32> {
-    let to_places = mat2x2(placement.to_places.xy, placement.to_places.zw);
-    let place = to_places * (position - placement.corner) * placement.texels_per_pixel;
+    let place = place_at(placement, position);
     if placement.lattice == HEXAGONAL {
         let within = fract(place - 0.5);
         let across = select(vec2(0.0, 1.0), vec2(1.0, 0.0), within.x > within.y);
@@ -73,7 +77,7 @@ fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>)
     if placement.lattice != SQUARE {
         return polygon_pixel(picture, placement, position);
     }
-    let middle = (position - placement.corner) * placement.texels_per_pixel;
+    let middle = place_at(placement, position);
     let width = min(placement.texels_per_pixel, 1.0);
     // The corner between texels that is nearest, and the share of the pixel that lies beyond it.
     let corner = round(middle);

@@ -1,36 +1,11 @@
-// From samples to pixels, an invocation a pixel. `shade.rs` and `filter.rs` define the result. They take the mean
-// colour in floats, so a tie can round the other way.
+// Makes the picture, an invocation a pixel, and adds any glow to it.
 
-struct Shading {
-    size: vec2<u32>,
-    samples_across: u32,
-    // It is 0 without water.
-    water_across: u32,
-    // The second is that of white water.
-    backgrounds: vec2<u32>,
-    black: u32,
-}
+@group(1) @binding(5) var<storage, read> light: array<vec4<f32>>;
+@group(1) @binding(6) var picture: texture_storage_2d<rgba8unorm, write>;
 
-// The first sample under a column or a row of pixels, and three weights in 256ths, of ten bits each.
-struct Taps { first: u32, weights: u32 }
-
-@group(1) @binding(0) var<uniform> shading: Shading;
-@group(1) @binding(1) var<storage, read> samples: array<u32>;
-@group(1) @binding(2) var<storage, read> water: array<u32>;
-// Those of the columns, and then those of the rows.
-@group(1) @binding(3) var<storage, read> taps: array<Taps>;
-// A byte for each coverage.
-@group(1) @binding(4) var<storage, read> strengths: array<u32>;
-@group(1) @binding(5) var picture: texture_storage_2d<rgba8unorm, write>;
-
-fn bytes_of(pixel: u32) -> vec4<u32> {
-    return (vec4(pixel) >> vec4(0u, 8u, 16u, 24u)) & vec4(0xffu);
-}
-
-// `weight` is the front's, in 255ths.
-fn mixed(front: vec4<u32>, back: vec4<u32>, weight: u32) -> vec4<u32> {
-    let sums = front * weight + back * (255u - weight) + 128u;
-    return (sums + (sums >> vec4(8u))) >> vec4(8u);
+fn light_at(square: vec2<u32>) -> vec3<f32> {
+    let within = min(square, shading.glow_size - 1u);
+    return light[within.y * shading.glow_size.x + within.x].rgb;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -38,32 +13,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     count_dispatch(id);
     let pixel = vec2(invocation_index(id) % shading.size.x, invocation_index(id) / shading.size.x);
     if pixel.y >= shading.size.y { return; }
-    let across = taps[pixel.x];
-    let down = taps[shading.size.x + pixel.y];
-
-    // Red, green and blue, each times the coverage, and that. They just fit.
-    var sums = vec4(0u);
-    var white = 0u;
-    var y = down.first;
-    for (var heights = down.weights; heights != 0u; heights >>= 10u) {
-        var x = across.first;
-        for (var widths = across.weights; widths != 0u; widths >>= 10u) {
-            let weight = (heights & 0x3ffu) * (widths & 0x3ffu);
-            let sample = bytes_of(samples[y * shading.samples_across + x]);
-            sums += vec4(sample.xyz, 1u) * sample.w * weight;
-            if shading.water_across > 0u { white += water[y * shading.water_across + x] * weight; }
-            x++;
-        }
-        y++;
+    var colour = pixel_at(pixel);
+    if shading.glow_pitch > 0u {
+        let place = max((vec2<f32>(pixel) + 0.5) / f32(shading.glow_pitch) - 0.5, vec2(0.0));
+        let first = vec2<u32>(place);
+        let upper = mix(light_at(first), light_at(first + vec2(1u, 0u)), fract(place.x));
+        let lower = mix(light_at(first + vec2(0u, 1u)), light_at(first + 1u), fract(place.x));
+        let glow = vec4(mix(upper, lower, fract(place.y)), 0.0);
+        colour += max(glow, vec4(0.0)) - abs(glow) * colour / 255.0;
     }
-    let colour = (sums.xyz + sums.w / 2u) / max(sums.w, 1u);
-    let coverage = u32(round(f32(sums.w) * (f32(FINENESS) / 65536.0)));
-    let strength = (strengths[coverage / 4u] >> (8u * (coverage % 4u))) & 0xffu;
-
-    var back = mixed(bytes_of(shading.backgrounds.y), bytes_of(shading.backgrounds.x), (255u * white) >> 16u);
-    var front = select(vec4(colour, 255u), bytes_of(shading.black), all(colour == vec3(0u)));
-    // What is transparent has no colour to mix in.
-    if back.w == 0u && strength > 0u { back = vec4(front.xyz, 0u); }
-    if front.w == 0u { front = vec4(back.xyz, 0u); }
-    textureStore(picture, pixel, vec4<f32>(mixed(front, back, strength)) / 255.0);
+    textureStore(picture, pixel, colour / 255.0);
 }

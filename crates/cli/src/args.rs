@@ -18,7 +18,7 @@ use teralife_engine::EngineKind;
 use teralife_format::{Format, SoupSymmetry};
 use teralife_gpu::device::AdapterChoice;
 use teralife_render::export::{Column, FrameRate, Output, parse_size};
-use teralife_render::view::{Paint, Scale, Trails};
+use teralife_render::view::{CellShape, Paint, Place, Scale, Trails};
 
 use super::schedule::Pace;
 use super::values::{duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until};
@@ -258,6 +258,12 @@ pub struct ShowFlags {
     /// Let a dead cell fade over this many generations [default: 0]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(0..=i64::from(Trails::LONGEST)), allow_negative_numbers = true)]
     pub trails: Option<u32>,
+    /// The shape of cells, from 3 pixels a cell [default: square]
+    #[arg(long, value_name = "SHAPE", value_parser = one_of::<CellShape>(), ignore_case = true)]
+    pub cells: Option<CellShape>,
+    /// Let the cells glow; --glow=2 is twice as strong
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "1", value_name = "STRENGTH", value_parser = super::values::glow)]
+    pub glow: Option<f32>,
     /// Draw a rule file's icons, from 7 pixels a cell [default: only in the window]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub icons: Option<bool>,
@@ -349,6 +355,12 @@ pub struct OutputFlags {
     /// box around the cells]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     pub region: Option<Rect>,
+    /// The place in the middle of pictures, as 120,-45.5 [default: the region's middle]
+    #[arg(long, alias = "center", value_name = "X,Y", allow_hyphen_values = true, conflicts_with = "follow")]
+    pub centre: Option<Place>,
+    /// Turn pictures clockwise by this many degrees
+    #[arg(long, value_name = "DEGREES", value_parser = super::values::angle, allow_negative_numbers = true)]
+    pub angle: Option<f64>,
     /// Move and zoom smoothly to these cells over the run
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, conflicts_with = "follow")]
     pub to_region: Option<Rect>,

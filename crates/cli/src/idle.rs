@@ -7,6 +7,7 @@ use teralife_core::geometry::Grid;
 use teralife_engine::EngineKind;
 use teralife_format::FileKind;
 use teralife_render::export::{Output, OutputKind};
+use teralife_render::view::Paint;
 
 use super::settings::{Mode, Options};
 
@@ -59,19 +60,26 @@ impl Options {
         }
 
         let has_picture = self.has_output(Output::is_picture);
+        if has_picture && self.show.glow > Some(0.0) && self.show.dead_colour == Some(Paint::Transparent) {
+            refuse!("--glow needs a ground to shine on, so the dead colour cannot be transparent");
+        }
         let has_table = has_stats || flags.counts_objects();
         let is_shaded = |output: &Output| output.is_picture() && output.kind != OutputKind::Svg;
         let loops = self.has_output(|output| matches!(output.kind, OutputKind::Gif | OutputKind::Apng));
         let is_image =
             self.pattern.as_deref().is_some_and(|path| path == "-" || FileKind::of(path) == Some(FileKind::Picture));
         self.note_idle(&[
-            (&["size", "zoom", "to_region", "follow"], has_picture, "a picture or a film"),
-            (&["alive_colour", "exposure", "icons", "trails", "water"], has_picture, "a picture or a film"),
+            (&["size", "zoom", "centre", "angle", "to_region", "follow"], has_picture, "a picture or a film"),
+            (
+                &["alive_colour", "exposure", "icons", "trails", "water", "cells", "glow"],
+                has_picture,
+                "a picture or a film",
+            ),
             (&["dead_colour"], has_picture || is_image, "a picture or a film"),
             (&["fps"], self.has_output(Output::is_animation) || flags.duration.is_some(), "a film"),
             (&["dpi"], self.has_output(Output::is_still), "a .png or an .svg"),
             (
-                &["trails", "water", "icons", "exposure"],
+                &["trails", "water", "icons", "exposure", "glow"],
                 !has_picture || self.has_output(is_shaded),
                 "another picture than an .svg",
             ),

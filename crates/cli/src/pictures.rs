@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use teralife_core::error::{Result, refuse};
 use teralife_render::export::{FrameRate, Framing, Motion, Output, OutputKind};
-use teralife_render::view::{Palette, PaletteChoice, Renderer, Trails, Water};
+use teralife_render::view::{Look, Palette, PaletteChoice, Renderer, Trails, Water};
 use teralife_world::World;
 
+use super::args::OutputFlags;
 use super::settings::Options;
 
 const DEFAULT_DELAY_MS: u16 = 50;
@@ -31,7 +32,8 @@ impl Options {
     }
 
     pub fn framing(&self) -> Framing {
-        Framing { scale: self.output.zoom, region: self.output.region, size: self.output.size, ..Framing::default() }
+        let OutputFlags { zoom, region, centre, angle, size, .. } = self.output;
+        Framing { scale: zoom, region, centre, angle: angle.unwrap_or(0.0), size, ..Framing::default() }
     }
 
     /// The steady pictures share one camera.
@@ -76,6 +78,7 @@ impl Options {
         let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
         let palette = self.palette().under(world.rule(), default);
         let mut renderer = Renderer {
+            look: Look { cells: self.show.cells.unwrap_or_default(), glow: self.show.glow.unwrap_or(0.0) },
             trails: self.trails(),
             dpi: self.output.dpi,
             shows_icons: self.show.icons == Some(true),

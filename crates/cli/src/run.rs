@@ -165,7 +165,7 @@ fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<S
 }
 
 fn session_of(options: &Options, mut world: World) -> Session {
-    let palette = Palette::on_ground(world.suits_dark_ground());
+    let palette = Palette::on_ground(world.suits_dark_ground() || options.show.glow > Some(0.0));
     let renderer = options.renderer(&mut world, palette);
     Session::new(world, renderer)
 }

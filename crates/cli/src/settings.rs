@@ -101,6 +101,7 @@ impl Options {
         output.ramp.take_if(|_| has_flag("every") || has_flag("duration"));
         output.duration.take_if(|_| has_flag("every") || has_flag("ramp"));
         output.fps.take_if(|_| has_flag("delay"));
+        output.centre.take_if(|_| has_flag("follow") || has_flag("region"));
         output.to_region.take_if(|_| has_flag("follow"));
         let updates = [
             match mode {

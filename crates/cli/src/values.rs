@@ -11,7 +11,7 @@ use teralife_core::count::parse_count;
 use teralife_core::error::{Error, refuse};
 use teralife_core::gradient::Gradient;
 use teralife_render::export::FrameRate;
-use teralife_render::view::Paint;
+use teralife_render::view::{Look, Paint};
 
 use super::args::{Gain, Until};
 
@@ -114,4 +114,15 @@ fn gradient_colours(text: &str) -> Result<Gradient, Error> {
         }
     }
     Gradient::new(&colours)
+}
+
+/// In the settings it can also be true or false.
+pub fn glow(text: &str) -> Result<f32, String> {
+    let strength = text.trim().parse().ok().or(text.parse::<bool>().ok().map(f32::from));
+    let range = 0.0..=Look::STRONGEST_GLOW;
+    strength.filter(|strength| range.contains(strength)).ok_or(format!("expected a strength from 0 to {}", range.end()))
+}
+
+pub fn angle(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|degrees: &f64| degrees.is_finite()).ok_or("expected degrees, such as 30 or -22.5")
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pollster::FutureExt;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::GridSize;
-use teralife_render::view::Palette;
+use teralife_render::view::{Look, Palette, Renderer};
 use teralife_session::{Event, FrontEnd, Handle, Session, View};
 use teralife_world::{RunLength, WorldFactory};
 
@@ -39,6 +39,7 @@ pub fn view(options: &Options) -> Result<Exit> {
 }
 
 fn in_terminal(options: &Options) -> Result<Exit> {
+    options.note_idle(&[(&["cells", "glow"], false, "a window")]);
     let factory = WorldFactory { default_size: TERMINAL_SIZE, ..options.factory()? };
     if std::io::stdout().is_terminal() { watch(options, factory) } else { print(options, factory) }
 }
@@ -47,7 +48,7 @@ fn in_terminal(options: &Options) -> Result<Exit> {
 fn open(options: &Options, mut factory: WorldFactory, generations: Option<u64>) -> Result<Session> {
     let mut world =
         options.living_world(&mut factory, generations.map_or(RunLength::Endless, RunLength::Generations))?.world;
-    let renderer = options.renderer(&mut world, Palette::TERMINAL);
+    let renderer = Renderer { look: Look::default(), ..options.renderer(&mut world, Palette::TERMINAL) };
     let end = generations.map(|generations| world.generation_after(generations)).transpose()?;
     let mut session = Session::new(world, renderer);
     session.playback.end = end;

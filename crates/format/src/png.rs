@@ -57,7 +57,7 @@ impl Polygons {
         if !is_near || lattice.shown(scale, size.as_uvec2()) == Lattice::Square {
             return Err(damaged("the place of its cells is out of range"));
         }
-        Ok(lattice.cells_under(offset / scale, size.as_dvec2() / scale).max.max(Point::ONE))
+        Ok(lattice.cells_under(0.0, offset / scale, size.as_dvec2() / scale).max.max(Point::ONE))
     }
 
     fn middle(self, corner: Point, cell: Point) -> Point {

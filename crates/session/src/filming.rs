@@ -7,7 +7,7 @@ use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_render::export::{Animation, FrameRate, Framing, Output, check_remembered};
-use teralife_render::view::{Camera, Renderer, Scale, Trails, Viewport, Water, Zoom};
+use teralife_render::view::{Camera, Renderer, Scale, Shot, Trails, Viewport, Water, Zoom};
 
 use super::{Session, View};
 
@@ -30,6 +30,12 @@ pub enum Subject {
     Area(Rect),
 }
 
+/// What a camera sees, as large as it fits a picture of another size.
+fn enlarged(camera: Camera, size: UVec2) -> Viewport {
+    let scale = camera.scale() * (size.as_dvec2() / camera.size.as_dvec2()).min_element();
+    Shot { scale: scale.clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale()), ..camera.shot() }.sharp_viewport(size)
+}
+
 impl Session {
     /// Gives the camera as it stands for the present generation.
     async fn camera(&mut self) -> Result<Camera> {
@@ -48,10 +54,7 @@ impl Session {
         let viewport = match subject {
             Subject::View => {
                 let camera = self.camera().await?;
-                let enlargement = size.map_or(1.0, |size| (size.as_dvec2() / camera.size.as_dvec2()).min_element());
-                let (scale, region) = (Some(Scale(camera.scale() * enlargement)), Some(camera.in_view()));
-                let framing = Framing { scale, region, size, ..Framing::default() };
-                if size.is_some() { framing.viewport(extent, camera.lattice)? } else { camera.viewport() }
+                size.map_or(camera.viewport(), |size| enlarged(camera, size))
             }
             Subject::World => self.viewport_of(extent, size, has_water)?,
             Subject::Area(area) => {
@@ -110,9 +113,10 @@ impl Session {
         Ok(())
     }
 
-    /// Makes a renderer with the session's colours, exposure and trails, and any water already rippling.
+    /// Makes a renderer with the session's colours, look, exposure and trails, and any water already rippling.
     async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
-        let mut renderer = Renderer { exposure: self.renderer.exposure, ..Renderer::new(self.renderer.palette, None) };
+        let Renderer { look, exposure, .. } = self.renderer;
+        let mut renderer = Renderer { look, exposure, ..Renderer::new(self.renderer.palette, None) };
         if self.trail_length() > 0 {
             self.replay_trails(&mut renderer, viewport).await?;
         }

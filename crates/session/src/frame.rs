@@ -9,7 +9,7 @@ use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
 use teralife_format::Notes;
 use teralife_render::export::Animation;
-use teralife_render::view::{Palette, Pixels, Viewport};
+use teralife_render::view::{Look, Palette, Pixels, Viewport};
 use teralife_world::Timeline;
 
 use super::overview::Overview;
@@ -65,6 +65,9 @@ pub struct Frame {
     pub buffer: Option<Arc<Buffer>>,
 
     pub view: View,
+    pub look: Look,
+    /// The gain that the user has chosen.
+    pub exposure: Option<f64>,
     pub has_water: bool,
     pub shows_icons: bool,
     /// Their length, or 0.
@@ -123,6 +126,8 @@ impl Session {
             drafts: self.other_drafts(),
             buffer: self.buffers.present.clone(),
             view: self.view,
+            look: self.renderer.look,
+            exposure: self.renderer.exposure.fixed,
             has_water: self.renderer.water.is_some(),
             shows_icons: self.renderer.shows_icons,
             trails: self.trail_length() as u32,

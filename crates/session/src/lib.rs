@@ -193,6 +193,7 @@ impl Session {
             Request::Look(view, palette) => self.look(view, palette),
             Request::ToggleWater => self.toggle_water(),
             Request::ToggleIcons => self.toggle_icons(),
+            Request::SetLook(look, exposure) => self.set_look(look, exposure),
             Request::SetTrails(length) => self.set_trails(length),
             Request::SetSpeed(speed) => self.playback.speed = speed,
             Request::SetHidden(is_hidden) => self.world.scheduler().set_in_background(is_hidden)?,

@@ -15,7 +15,7 @@ use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
 use teralife_format::Notes;
 use teralife_format::library::{Index, Location, Saved};
-use teralife_render::view::Palette;
+use teralife_render::view::{Look, Palette};
 use teralife_world::{PasteMode, WorldOptions};
 
 use super::{
@@ -79,6 +79,8 @@ pub enum Request {
     Look(View, Palette),
     ToggleWater,
     ToggleIcons,
+    /// It comes with the gain of the exposure, unless that is to be automatic.
+    SetLook(Look, Option<f64>),
     /// Sets their length in generations, or turns them off with 0.
     SetTrails(u32),
     SetSpeed(Speed),
@@ -283,6 +285,7 @@ impl Request {
             Self::Look(..)
             | Self::ToggleWater
             | Self::ToggleIcons
+            | Self::SetLook(..)
             | Self::SetTrails(_)
             | Self::SetSpeed(_)
             | Self::SetHidden(_)

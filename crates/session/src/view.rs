@@ -3,7 +3,7 @@
 use glam::UVec2;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Point, Rect};
-use teralife_render::view::{Camera, Palette, Pixels, Trails, Viewport, Water, Zoom};
+use teralife_render::view::{Camera, Look, Palette, Pixels, Trails, Viewport, Water, Zoom};
 use teralife_world::World;
 
 use super::{Picture, Session};
@@ -18,8 +18,8 @@ pub enum View {
     Whole(UVec2),
     /// All of it, through a camera that the session moves only when it must.
     Following(Camera),
-    /// The samples under a camera, at a pixel each unless they have icons. The session moves one that tracks the cells, so that no picture
-    /// lags behind them.
+    /// The samples under a camera, at a pixel each unless they have icons, a shape or a glow. The session moves one
+    /// that tracks the cells, so that no picture lags behind them.
     Samples(Camera, Option<Tracking>),
 }
 
@@ -79,6 +79,11 @@ impl Session {
         self.is_picture_stale = true;
     }
 
+    pub(super) fn set_look(&mut self, look: Look, exposure: Option<f64>) {
+        (self.renderer.look, self.renderer.exposure.fixed) = (look, exposure);
+        self.is_picture_stale = true;
+    }
+
     pub(super) fn set_trails(&mut self, length: u32) {
         self.renderer.trails = Trails::new(length);
         self.is_picture_stale = true;
@@ -114,8 +119,13 @@ impl Session {
                 if let Some(tracking) = tracking {
                     tracking.aim(camera, &mut self.world).await?;
                 }
-                let has_icons = self.renderer.draws_icons(self.world.rule(), camera.scale());
-                camera.viewport().magnified(if has_icons { (camera.scale() as u32).min(LARGEST_ICON) } else { 1 })
+                match camera.viewport() {
+                    viewport if !self.renderer.look.is_plain(camera.scale()) => viewport,
+                    viewport if self.renderer.draws_icons(self.world.rule(), viewport) => {
+                        viewport.magnified((camera.scale() as u32).min(LARGEST_ICON))
+                    }
+                    viewport => viewport.magnified(1),
+                }
             }
         }))
     }
@@ -138,7 +148,7 @@ impl Session {
         let Some(viewport) = self.viewport().await? else { return Ok(None) };
         let palette = self.renderer.palette;
         let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
-        let pixels = if self.renderer.draws_icons(self.world.rule(), viewport.scale()) {
+        let pixels = if self.renderer.draws_icons(self.world.rule(), viewport) {
             let mut image = self.renderer.image(samples, viewport, self.world.generation()).await?;
             self.renderer.add_icons(&mut self.world, viewport, 0, image.as_chunks_mut().0).await?;
             Pixels::Host(image)

@@ -37,6 +37,11 @@ impl Lattice {
         }
     }
 
+    /// The same for a world that is turned clockwise by so many degrees.
+    pub fn to_screen_at(self, angle: f64) -> DMat2 {
+        DMat2::from_angle(angle.to_radians()) * self.to_screen()
+    }
+
     pub fn to_places(self) -> DMat2 {
         self.to_screen().inverse()
     }
@@ -110,9 +115,10 @@ impl Lattice {
 
     /// A box around the cells that show in a rectangle of the screen. Both are measured from the same origin, and the
     /// rectangle at one pixel a cell.
-    pub fn cells_under(self, corner: DVec2, size: DVec2) -> Rect {
-        let middle = self.to_places() * (corner + size / 2.0);
-        let reach = self.to_places().abs() * size / 2.0 + self.overhang();
+    pub fn cells_under(self, angle: f64, corner: DVec2, size: DVec2) -> Rect {
+        let to_places = self.to_screen_at(angle).inverse();
+        let middle = to_places * (corner + size / 2.0);
+        let reach = to_places.abs() * size / 2.0 + self.overhang();
         Rect::new((middle - reach).floor().as_i64vec2(), (middle + reach).floor().as_i64vec2() + 1)
     }
 }

@@ -5,8 +5,8 @@ use teralife_core::error::Result;
 use teralife_core::geometry::{Lattice, Rect};
 use teralife_world::World;
 
-use super::framing::{Framing, Place, Shot};
-use crate::view::Viewport;
+use super::Framing;
+use crate::view::{Place, Shot, Viewport};
 
 /// In each frame a following camera makes up this share of its distance from the cells, and adds the second
 /// share to its speed. So it keeps up with a ship, and does not shake with its phases.
@@ -50,22 +50,28 @@ struct Pursuit {
 impl Director {
     /// `extent` is what to show at the start, unless the framing says.
     pub fn new(framing: Framing, motion: Motion, extent: Option<Rect>, lattice: Lattice) -> Result<Self> {
-        let region = framing.region(extent);
+        let (region, angle) = (framing.region(extent), framing.angle);
         if motion == Motion::Follow && framing.region.is_none() {
             let size = framing.wide_size();
-            let fitting = Shot::fitting(region.grown(MARGIN), size, lattice);
+            let fitting = Shot::fitting(region.grown(MARGIN), size, lattice, angle);
             let shot = Shot { scale: framing.scale.map_or(ROOMY * fitting.scale, |scale| scale.0), ..fitting };
             let pursuit = Pursuit { shot, speed: DVec2::ZERO, zooms: framing.scale.is_none() };
             return Ok(Self { viewport: shot.viewport(size), path: Path::Pursuit(pursuit) });
         }
         let viewport = framing.viewport(extent, lattice)?;
-        let from = Shot { centre: Place::middle_of(region), scale: viewport.scale(), lattice };
+        let from = Shot {
+            centre: framing.centre.unwrap_or(Place::middle_of(region)),
+            scale: viewport.scale(),
+            lattice,
+            angle,
+        };
         let path = match motion {
             Motion::None => Path::Still,
             Motion::ToRegion(to) => {
                 // The cells must not change their shape on the way.
-                let lattice = viewport.lattice.shown(Shot::fitting(to, viewport.size, lattice).scale, viewport.size);
-                Path::Flight { from: Shot { lattice, ..from }, to: Shot::fitting(to, viewport.size, lattice) }
+                let lattice =
+                    viewport.lattice.shown(Shot::fitting(to, viewport.size, lattice, angle).scale, viewport.size);
+                Path::Flight { from: Shot { lattice, ..from }, to: Shot::fitting(to, viewport.size, lattice, angle) }
             }
             Motion::Follow => Path::Pursuit(Pursuit { shot: from, speed: DVec2::ZERO, zooms: false }),
         };
@@ -105,7 +111,7 @@ fn between(from: Shot, to: Shot, progress: f64) -> Shot {
 
 impl Pursuit {
     fn chase(&mut self, bounds: Rect, size: UVec2) {
-        let target = Shot::fitting(bounds.grown(MARGIN), size, self.shot.lattice);
+        let target = Shot::fitting(bounds.grown(MARGIN), size, self.shot.lattice, self.shot.angle);
         if self.zooms {
             let scale = self.shot.scale * (ROOMY * target.scale / self.shot.scale).powf(ZOOM_GAIN);
             self.shot.scale = scale.min(TIGHT * target.scale);
@@ -134,8 +140,8 @@ mod tests {
     #[test]
     fn a_flight_keeps_its_closer_end_in_the_picture_and_moves_it_smoothly() {
         let glider = Rect::at(Point::new(1 << 58, -5), Point::splat(9));
-        let [near, far] =
-            [glider, Rect::centred(Point::splat(1 << 60))].map(|region| Shot::fitting(region, SIZE, Lattice::Square));
+        let [near, far] = [glider, Rect::centred(Point::splat(1 << 60))]
+            .map(|region| Shot::fitting(region, SIZE, Lattice::Square, 0.0));
         for (from, to) in [(near, far), (far, near)] {
             let shots: Vec<Shot> = (0..=400).map(|frame| between(from, to, f64::from(frame) / 400.0)).collect();
             assert_eq!([shots[0].scale, shots[400].scale], [from.scale, to.scale]);
@@ -151,7 +157,7 @@ mod tests {
     fn a_pursuit_keeps_a_wobbling_ship_in_the_middle_and_glides() {
         let ship = |frame: i64| Rect::at(Point::new(frame / 4, (frame + 2) / 4), Point::splat(3));
         let mut pursuit = Pursuit {
-            shot: Shot::fitting(ship(0).grown(MARGIN), SIZE, Lattice::Square),
+            shot: Shot::fitting(ship(0).grown(MARGIN), SIZE, Lattice::Square, 0.0),
             speed: DVec2::ZERO,
             zooms: false,
         };

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Lattice, Point, Rect};
 
-use crate::view::{Scale, Viewport, Water, Zoom};
+use crate::view::{Place, Scale, Shot, Viewport, Water, Zoom, sampling, turned_size};
 
 /// The side that a picture fits within unless the user says otherwise.
 const DEFAULT_SIDE: u32 = 2048;
@@ -15,7 +15,7 @@ const WIDE_SIDE: u32 = 1920;
 const EMPTY_SIDE: i64 = 128;
 const LONGEST_SIDE: i64 = 1 << 20;
 const MOST_PIXELS: i64 = 1 << 34;
-/// In pixels or as an exponent, less than this is a rounding error.
+/// In pixels, less than this is a rounding error.
 const ROUNDING: f64 = 1e-9;
 
 /// What the user said about the part of the world to show.
@@ -23,65 +23,16 @@ const ROUNDING: f64 = 1e-9;
 pub struct Framing {
     pub scale: Option<Scale>,
     pub region: Option<Rect>,
+    /// It is in the middle of the picture, in place of the region's own middle.
+    pub centre: Option<Place>,
+    /// See `Viewport::angle`.
+    pub angle: f64,
     /// The picture's size, in pixels.
     pub size: Option<UVec2>,
     /// Whether a small world should get a small picture, as in a GIF.
     pub is_thrifty: bool,
     /// Whether a size that nobody chose must be even, as for video.
     pub is_even: bool,
-}
-
-/// A point of the world, to a fraction of a cell wherever it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
-    cell: Point,
-    /// It is measured in cells.
-    beyond: DVec2,
-}
-
-impl Place {
-    pub fn middle_of(region: Rect) -> Self {
-        Self { cell: region.min + region.size() / 2, beyond: (region.size() % 2).as_dvec2() / 2.0 }
-    }
-
-    pub fn moved(self, cells: DVec2) -> Self {
-        let beyond = self.beyond + cells;
-        // There is room for the samples around it.
-        let limit = Point::splat(1 << 62);
-        Self {
-            cell: self.cell.saturating_add(beyond.floor().as_i64vec2()).clamp(-limit, limit),
-            beyond: beyond - beyond.floor(),
-        }
-    }
-
-    pub fn way_to(self, other: Self) -> DVec2 {
-        other.cell.saturating_sub(self.cell).as_dvec2() + other.beyond - self.beyond
-    }
-}
-
-/// Where a camera stands.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
-    pub centre: Place,
-    /// Pixels to the side of a cell.
-    pub scale: f64,
-    pub lattice: Lattice,
-}
-
-impl Shot {
-    /// All of `region`, as large as it fits.
-    pub fn fitting(region: Rect, size: UVec2, lattice: Lattice) -> Self {
-        let scale =
-            lattice.fitting_scale(region.size(), size.as_dvec2()).clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale());
-        Self { centre: Place::middle_of(region), scale, lattice }
-    }
-
-    pub fn viewport(self, size: UVec2) -> Viewport {
-        let (shift, side) = sampling(self.scale);
-        let square = self.centre.cell >> shift;
-        let within = (self.centre.cell - (square << shift)).as_dvec2() + self.centre.beyond;
-        Viewport::new(square, shift, side, within * self.scale - size.as_dvec2() / 2.0, size).on(self.lattice)
-    }
 }
 
 impl Framing {
@@ -107,16 +58,20 @@ impl Framing {
     /// `extent` is what to show if no region was given.
     pub fn viewport(self, extent: Option<Rect>, lattice: Lattice) -> Result<Viewport> {
         let region = self.region(extent);
+        if self.centre.is_none() && self.angle == 0.0 {
+            return self.viewport_of(region, lattice);
+        }
+        let upright = self.viewport_of(Rect::at(region.min, turned_size(region.size(), self.angle)), lattice)?;
+        let centre = self.centre.unwrap_or(Place::middle_of(region));
+        Ok(Shot { centre, scale: upright.scale(), lattice, angle: self.angle }.sharp_viewport(upright.size))
+    }
+
+    fn viewport_of(self, region: Rect, lattice: Lattice) -> Result<Viewport> {
         if let Some(size) = self.size {
-            let fitting = Shot::fitting(region, size, lattice);
-            let viewport = Shot { scale: self.scale.map_or(fitting.scale, |scale| scale.0), ..fitting }.viewport(size);
-            if viewport.lattice != Lattice::Square {
-                return Ok(viewport);
-            }
-            let Viewport { sample_grid, side, offset, .. } = viewport;
-            // At a whole zoom, the offset is rounded to a pixel so that cells stay sharp.
-            let offset = if side.fract() == 0.0 { offset.round() } else { offset };
-            return Ok(Viewport::new(sample_grid.area.min, sample_grid.shift, side, offset, size));
+            let fitting = Shot::fitting(region, size, lattice, 0.0);
+            return Ok(
+                Shot { scale: self.scale.map_or(fitting.scale, |scale| scale.0), ..fitting }.sharp_viewport(size)
+            );
         }
 
         let scale = self.scale.map_or_else(|| self.default_zoom(region).scale(), |scale| scale.0);
@@ -124,7 +79,9 @@ impl Framing {
             let size = (lattice.extent(region.size()) * scale).ceil().min(DVec2::splat(u32::MAX.into())).as_uvec2();
             if lattice.shown(scale, size) == lattice {
                 check_size(size.as_i64vec2())?;
-                return Ok(Shot { centre: Place::middle_of(region), scale, lattice }.viewport(self.evened(size)));
+                return Ok(
+                    Shot { centre: Place::middle_of(region), scale, lattice, angle: 0.0 }.viewport(self.evened(size))
+                );
             }
         }
         let (shift, side) = sampling(scale);
@@ -138,12 +95,6 @@ impl Framing {
     fn evened(self, size: UVec2) -> UVec2 {
         if self.is_even { size + size % 2 } else { size }
     }
-}
-
-/// The shift and the side in pixels of the largest samples that are no larger than pixels, or else of cells.
-fn sampling(scale: f64) -> (u32, f64) {
-    let shift = (-scale.log2() + ROUNDING).floor().max(0.0) as u32;
-    (shift, scale * Zoom(shift as i32).scale())
 }
 
 /// Reads `1920x1080`.

@@ -3,9 +3,11 @@
 use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::UVec2;
 use teralife_core::colour::Rgb;
+use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_core::memory::Claim;
@@ -38,7 +40,10 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     let alive = renderer.palette.alive.rgba();
     let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
     let ink = (!world.cell_format().has_colours() || [red, green, blue, 255] != alive).then_some(alive);
-    let has_plain_cells = renderer.trails.is_none() && !renderer.draws_icons(world.rule(), viewport.scale());
+    let has_plain_cells = renderer.trails.is_none()
+        && !renderer.draws_icons(world.rule(), viewport)
+        && renderer.look.is_plain(viewport.scale())
+        && viewport.angle == 0.0;
     let shows_squares = has_plain_cells && viewport.sample_grid.shift == 0 && viewport.is_sharp();
     let mut legend = Legend::new(shows_squares.then_some(viewport.side as u32), viewport.corner(), dead, ink);
     let Viewport { lattice, side: scale, offset, .. } = viewport;
@@ -93,14 +98,16 @@ struct Kept {
 
 /// Gets the renderer ready for a picture. Gives its samples, if they had to be taken and can be kept.
 async fn prepare(world: &mut World, renderer: &mut Renderer, viewport: Viewport) -> Result<Option<Kept>> {
-    if !renderer.has_memory() && !renderer.exposure.needs_meter(viewport) {
+    // A strip of a turned picture would need most of the samples.
+    let needs_all = renderer.has_memory() || viewport.angle != 0.0;
+    if !needs_all && !renderer.exposure.needs_meter(viewport) {
         return Ok(None);
     }
     let sample_grid = if renderer.has_memory() { viewport.sample_grid } else { on_grid(world, viewport.sample_grid) };
     let count = sample_grid.area.area();
     let each = size_of::<Sample>() as u64 + if renderer.trails.is_some() { Trails::SAMPLE_BYTES } else { 0 };
     let claim = world.task().ledger.claim(count, each, "the picture");
-    if renderer.has_memory() || (claim.is_ok() && count <= MOST_KEPT_SAMPLES) {
+    if needs_all || (claim.is_ok() && count <= MOST_KEPT_SAMPLES) {
         let claim = claim?;
         let mut samples = sample(world, renderer, sample_grid).await?;
         renderer.prepare(&mut samples, viewport, world.generation()).await;
@@ -127,35 +134,71 @@ pub async fn each_strip(
     let room = (world.task().ledger.free() / STRIP_PIXEL_BYTES).clamp(*STRIP_PIXELS.start(), *STRIP_PIXELS.end());
     let pixels_a_sample = if kept.is_some() { 1.0 } else { viewport.side.min(1.0).powi(2) };
     let height = ((room as f64 * pixels_a_sample) as u32 / viewport.size.x).max(1);
-    let width = viewport.size.x as usize;
-    let shading = Shading::new(renderer, viewport);
+    let tops = (0..viewport.size.y).step_by(height as usize);
     let cpu =
         if viewport.size.as_u64vec2().element_product() >= FEWEST_SHARED_PIXELS { world.backend().cpu() } else { None };
-    for top in (0..viewport.size.y).step_by(height as usize) {
-        world.task().progress.report(top.into(), viewport.size.y.into())?;
-        let rows = top..viewport.size.y.min(top + height);
-        let taken;
-        let (samples, sampled) = if let Some(kept) = &kept {
-            (&kept.samples, kept.sample_grid)
-        } else {
-            let sampled = on_grid(world, viewport.samples_under(rows.clone()));
-            taken = sample(world, renderer, sampled).await?;
-            (&taken, sampled)
-        };
-        let mut strip = bytemuck::zeroed_vec::<Pixel>(rows.len() * width);
-        match &cpu {
-            Some(cpu) => {
-                cpu.share(strip.chunks_mut(ROWS_A_TURN * width).enumerate(), |(turn, pixels)| {
-                    shading.shade(top + (turn * ROWS_A_TURN) as u32, pixels, samples, sampled);
-                })
-                .await;
-            }
-            None => shading.shade(top, &mut strip, samples, sampled),
+    let strips = Strips { renderer, shading: Shading::new(renderer, viewport), viewport, height, kept, cpu };
+
+    // The glow comes from the whole picture, so one that is too large to keep is shaded twice.
+    let (mut glow, mut shaded) = (renderer.glow(viewport), Vec::new());
+    if let Some(glow) = &mut glow {
+        for top in tops.clone() {
+            let strip = strips.shade(world, top).await?;
+            glow.gather(top, &strip);
+            let claim = world.task().ledger.claim(strip.len() as u64, size_of::<Pixel>() as u64, "the picture");
+            let is_small = viewport.size.as_u64vec2().element_product() <= MOST_KEPT_SAMPLES;
+            shaded.push(claim.ok().filter(|_| is_small).map(|claim| (strip, claim)));
         }
-        renderer.add_icons(world, viewport, top, &mut strip).await?;
+        glow.spread();
+    }
+    let mut shaded = shaded.into_iter();
+    for top in tops {
+        let mut strip = match shaded.next().flatten() {
+            Some((strip, _)) => strip,
+            None => strips.shade(world, top).await?,
+        };
+        if let Some(glow) = &glow {
+            strips.share(top, &mut strip, |top, pixels| glow.add_to(top, pixels)).await;
+        }
         take(strip.into_flattened())?;
     }
     Ok(())
+}
+
+struct Strips<'a> {
+    renderer: &'a Renderer,
+    shading: Shading<'a>,
+    viewport: Viewport,
+    height: u32,
+    kept: Option<Kept>,
+    cpu: Option<Arc<Cpu>>,
+}
+
+impl Strips<'_> {
+    async fn shade(&self, world: &mut World, top: u32) -> Result<Vec<Pixel>> {
+        let size = self.viewport.size;
+        world.task().progress.report(top.into(), size.y.into())?;
+        let rows = top..size.y.min(top + self.height);
+        let taken;
+        let (samples, sampled) = if let Some(kept) = &self.kept {
+            (&kept.samples, kept.sample_grid)
+        } else {
+            let sampled = on_grid(world, self.viewport.samples_under(rows.clone()));
+            taken = sample(world, self.renderer, sampled).await?;
+            (&taken, sampled)
+        };
+        let (mut strip, shading) = (bytemuck::zeroed_vec::<Pixel>(rows.len() * size.x as usize), &self.shading);
+        self.share(top, &mut strip, |top, pixels| shading.shade(top, pixels, samples, sampled)).await;
+        self.renderer.add_icons(world, self.viewport, top, &mut strip).await?;
+        Ok(strip)
+    }
+
+    /// Has the threads work on some rows each. `work` gets the first of those.
+    async fn share(&self, top: u32, strip: &mut [Pixel], work: impl Fn(u32, &mut [Pixel]) + Sync) {
+        let Some(cpu) = &self.cpu else { return work(top, strip) };
+        let turns = strip.chunks_mut(ROWS_A_TURN * self.viewport.size.x as usize).enumerate();
+        cpu.share(turns, |(turn, pixels)| work(top + (turn * ROWS_A_TURN) as u32, pixels)).await;
+    }
 }
 
 fn png_writer<W: Write>(

@@ -14,7 +14,7 @@ use teralife_core::pattern::{Cell, Pattern};
 use teralife_world::World;
 
 use super::write_file;
-use crate::view::{Paint, Renderer, Viewport};
+use crate::view::{CellShape, Paint, Renderer, Viewport};
 
 /// Programs that draw SVG crawl on more.
 const MOST_CELLS: u64 = 1_000_000;
@@ -38,12 +38,12 @@ pub async fn write_svg(world: &mut World, renderer: &Renderer, viewport: Viewpor
         None if cell.colour == Rgb::BLACK => renderer.palette.alive,
         None => cell.colour.into(),
     };
-    let outlines = outlines(&cells, viewport, |cell| paint_of(cell).rgba());
+    let outlines = outlines(&cells, viewport, renderer.look.cells, |cell| paint_of(cell).rgba());
 
     let size = viewport.size.as_dvec2();
     let length = |pixels: f64| renderer.dpi.map_or(pixels.to_string(), |dpi| format!("{}in", pixels / f64::from(dpi)));
     let (matrix, shift) = (
-        (viewport.lattice.to_screen() * viewport.scale()).to_cols_array().map(|entry| entry.to_string()).join(" "),
+        (viewport.to_screen() * viewport.scale()).to_cols_array().map(|entry| entry.to_string()).join(" "),
         DVec2::ZERO - viewport.offset,
     );
     write_file(path, world.task().progress.cancel.clone(), async |file| {
@@ -65,16 +65,30 @@ fn fill([red, green, blue, alpha]: [u8; 4]) -> String {
 }
 
 /// One path for each colour, so that no seam shows between its cells. Places are in cells from the picture's corner.
-fn outlines(cells: &Pattern, viewport: Viewport, colour_of: impl Fn(Cell) -> [u8; 4]) -> BTreeMap<[u8; 4], String> {
+fn outlines(
+    cells: &Pattern,
+    viewport: Viewport,
+    shape: CellShape,
+    colour_of: impl Fn(Cell) -> [u8; 4],
+) -> BTreeMap<[u8; 4], String> {
     let mut coloured: Vec<(Point, [u8; 4])> = cells.cells().map(|(place, cell)| (place, colour_of(cell))).collect();
     coloured.sort_unstable_by_key(|&(place, _)| (place.y, place.x));
     let is_square = viewport.lattice == Lattice::Square;
     let mut outlines = BTreeMap::<_, String>::new();
-    for run in coloured.chunk_by(|one, next| is_square && (one.0 + Point::X, one.1) == *next) {
+    for run in
+        coloured.chunk_by(|one, next| is_square && shape == CellShape::Square && (one.0 + Point::X, one.1) == *next)
+    {
         let (first, colour) = run[0];
         let (outline, Point { x, y }) = (outlines.entry(colour).or_default(), first - viewport.corner());
         if is_square {
-            _ = write!(outline, "M{x} {y}h{0}v1h-{0}z", run.len());
+            // These two have the gap that a large cell has in a PNG.
+            _ = match shape {
+                CellShape::Square => write!(outline, "M{x} {y}h{0}v1h-{0}z", run.len()),
+                CellShape::Gap => write!(outline, "M{x} {y}m.125 .125h.875v.875h-.875z"),
+                CellShape::Round => {
+                    write!(outline, "M{x} {y}m.125 .5625a.4375 .4375 0 0 0 .875 0a.4375 .4375 0 0 0-.875 0z")
+                }
+            };
         } else {
             outline.push('M');
             for corner in viewport.lattice.corners(first) {

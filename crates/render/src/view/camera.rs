@@ -2,12 +2,13 @@
 //!
 //! A camera's place is a fixed-point number, and pixels are measured from the cell there, so it is exact
 //! anywhere in the world. That cell's corner is on a whole pixel, which keeps cells sharp at whole zooms.
-//! A view of hexagons or triangles is that of squares, slanted or narrowed about its middle.
+//! A view of hexagons or triangles is that of squares, slanted or narrowed about its middle, and so is a turned one.
 
 use glam::{DMat2, DVec2, IVec2, UVec2};
 use teralife_core::geometry::{FARTHEST, Lattice, Point, Rect};
 
-use super::{Viewport, Zoom};
+use super::viewport::turned_size;
+use super::{Place, Shot, Viewport, Zoom};
 
 /// A camera keeps its place to this many binary digits of a cell.
 const FRACTION: u32 = 32;
@@ -29,6 +30,8 @@ pub struct Camera {
     centre: [i128; 2],
     /// The shape of the cells in a close view.
     pub lattice: Lattice,
+    /// The world is turned clockwise by so many degrees, from 0 up to 360.
+    angle: f64,
     /// Controls float over this many pixels along the view's edges, so `fill` keeps them clear.
     pub margin: u32,
 }
@@ -51,7 +54,7 @@ impl Camera {
     pub const CLOSEST: f64 = 64.0;
 
     pub fn new(zoom: Zoom, size: UVec2) -> Self {
-        Self { scale: zoom.scale(), size, centre: [0; 2], lattice: Lattice::Square, margin: 0 }
+        Self { scale: zoom.scale(), size, centre: [0; 2], lattice: Lattice::Square, angle: 0.0, margin: 0 }
     }
 
     /// The shape of the cells at this scale.
@@ -59,10 +62,44 @@ impl Camera {
         self.lattice.shown(self.scale, self.size.max(UVec2::ONE))
     }
 
+    pub fn angle(&self) -> f64 {
+        self.angle
+    }
+
+    pub fn set_angle(&mut self, degrees: f64) {
+        self.angle = degrees.rem_euclid(360.0);
+    }
+
+    /// See `Viewport::is_upright`.
+    pub fn is_upright(&self) -> bool {
+        self.shown_lattice() == Lattice::Square && self.angle == 0.0
+    }
+
+    /// Takes a step between places to one on the screen, at one pixel a cell.
+    pub fn to_screen(&self) -> DMat2 {
+        self.shown_lattice().to_screen_at(self.angle)
+    }
+
+    /// Where it stands, with the centre where its pixels have it.
+    pub fn shot(&self) -> Shot {
+        let Anchor { square, pixel, .. } = self.anchor();
+        let corner = Place::at(square.saturating_mul(Point::splat(1 << self.zoom().shift())));
+        let centre = corner.moved((self.size.as_dvec2() / 2.0 - pixel) / self.scale);
+        Shot { centre, scale: self.scale, lattice: self.lattice, angle: self.angle }
+    }
+
+    pub fn stand_at(&mut self, Shot { centre, scale, angle, .. }: Shot) {
+        self.set_scale(scale);
+        self.set_angle(angle);
+        self.set_centre(
+            [0, 1].map(|axis| (i128::from(centre.cell[axis]) << FRACTION) + (centre.beyond[axis] * CELL) as i128),
+        );
+    }
+
     /// Applies a linear map to a pixel, about the middle of the view.
     fn about_middle(&self, map: DMat2, pixel: DVec2) -> DVec2 {
         let middle = self.size.max(UVec2::ONE).as_dvec2() / 2.0;
-        if self.shown_lattice() == Lattice::Square { pixel } else { middle + map * (pixel - middle) }
+        if self.is_upright() { pixel } else { middle + map * (pixel - middle) }
     }
 
     /// Pixels to the side of a cell.
@@ -100,7 +137,7 @@ impl Camera {
     pub fn fill(&mut self, region: Rect, closest: f64) {
         let size = self.size.as_dvec2();
         let room = (size - 2.0 * f64::from(self.margin)).clamp(size / 2.0, FULL * size);
-        let scale = self.lattice.fitting_scale(region.size(), room).min(closest);
+        let scale = self.lattice.fitting_scale(turned_size(region.size(), self.angle), room).min(closest);
         self.set_scale(if scale >= ROUNDED_SCALE { scale.floor() } else { scale });
         self.look_at(region);
     }
@@ -135,7 +172,7 @@ impl Camera {
 
     /// Moves the view, so that the world seems to go the other way.
     pub fn pan(&mut self, pixels: IVec2) {
-        let fractions = (self.shown_lattice().to_places() * pixels.as_dvec2() * CELL / self.scale).round();
+        let fractions = (self.to_screen().inverse() * pixels.as_dvec2() * CELL / self.scale).round();
         self.set_centre([0, 1].map(|axis| self.centre[axis] + fractions[axis] as i128));
     }
 
@@ -167,7 +204,7 @@ impl Camera {
     /// What it sees. There are at most √2 samples for each pixel of a side.
     pub fn viewport(&self) -> Viewport {
         let Anchor { square, pixel, side } = self.anchor();
-        Viewport::new(square, self.zoom().shift(), side, -pixel, self.size.max(UVec2::ONE)).on(self.lattice)
+        Viewport::new(square, self.zoom().shift(), side, -pixel, self.size.max(UVec2::ONE)).on(self.lattice, self.angle)
     }
 
     pub fn central_cell(&self) -> Point {
@@ -176,8 +213,11 @@ impl Camera {
 
     /// The cells in view, as far as there can be any.
     pub fn in_view(&self) -> Rect {
-        if self.shown_lattice() != Lattice::Square {
+        if !self.is_upright() {
             let area = self.viewport().sample_grid.area;
+            let [min, max] =
+                [area.min, area.max].map(|square| square.saturating_mul(Point::splat(1 << self.zoom().shift())));
+            let area = Rect::new(min, max);
             return area.overlap(Rect::EVERYWHERE).unwrap_or(area);
         }
         Rect::spanning(self.cell_at(IVec2::ZERO), self.cell_at(self.size.as_ivec2() - 1))
@@ -187,7 +227,7 @@ impl Camera {
     pub fn cell_at(&self, pixel: IVec2) -> Point {
         let anchor = self.anchor();
         let lattice = self.shown_lattice();
-        let among_squares = self.about_middle(lattice.to_places(), pixel.as_dvec2() + 0.5);
+        let among_squares = self.about_middle(self.to_screen().inverse(), pixel.as_dvec2() + 0.5);
         let square = lattice.cell_at(anchor.square, (among_squares - anchor.pixel) / anchor.side);
         let cell = |axis: usize| i128::from(square[axis]) << self.zoom().shift();
         [0, 1].map(|axis| cell(axis).clamp((-FARTHEST).into(), (FARTHEST - 1).into()) as i64).into()
@@ -205,6 +245,6 @@ impl Camera {
             (i128::from(square[axis]) << shift) - (i128::from(anchor.square[axis]) << self.zoom().shift())
         };
         let among_squares = anchor.pixel + DVec2::from([0, 1].map(|axis| cells_away(axis) as f64)) * self.scale;
-        self.about_middle(self.shown_lattice().to_screen(), among_squares)
+        self.about_middle(self.to_screen(), among_squares)
     }
 }

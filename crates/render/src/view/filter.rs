@@ -2,7 +2,7 @@
 //!
 //! It is done in floats with no fused operations, so every processor gives the same.
 
-use glam::{DVec2, Vec4};
+use glam::{DVec2, Vec2, Vec4};
 use teralife_core::colour::rounded;
 use teralife_core::geometry::Point;
 use teralife_engine::Sample;
@@ -40,19 +40,60 @@ impl PixelCells {
         let first = probe(0);
         // A cell is convex, so if it has the four outer places, it has them all.
         if probe(15) == first && probe(3) == first && probe(12) == first {
-            return Self { colour: sample_of(first).colour().0, coverage: sample_of(first).coverage() * FINENESS };
+            return Self::of_sample(sample_of(first));
         }
-        let (mut sums, mut coverage) = ([0; 3], 0);
-        for index in 0..16 {
-            let sample = sample_of(probe(index));
-            for (sum, channel) in sums.iter_mut().zip(sample.colour().channels()) {
-                *sum += u32::from(channel) * sample.coverage();
-            }
-            coverage += sample.coverage();
-        }
-        let [red, green, blue] = sums.map(|sum| (sum + coverage / 2) / coverage.max(1));
-        Self { colour: red | green << 8 | blue << 16, coverage: coverage * FINENESS / 16 }
+        Self::of_sum((0..16).map(|index| weighted(sample_of(probe(index)), 1.0 / 16.0)).sum::<Vec4>().into())
     }
+
+    /// A pixel of a turned picture is taken for an upright square, whose corner is `within` pixels from that of the
+    /// sample 0, 0.
+    #[inline(always)]
+    pub fn of_squares(within: Vec2, side: f32, sample_of: impl Fn(Point) -> Sample) -> Self {
+        let first = (side - within).min(Vec2::ONE);
+        if first == Vec2::ONE {
+            return Self::of_sample(sample_of(Point::ZERO));
+        }
+        let second = (1.0 - first).min(Vec2::splat(side));
+        let weights = [first, second, 1.0 - first - second];
+        let taps = if side < 1.0 { MOST_TAPS } else { 2 };
+        let mut sum = Vec4::ZERO;
+        for y in 0..taps {
+            for x in 0..taps {
+                let sample = sample_of(Point::new(x as i64, y as i64));
+                if sample.coverage() > 0 {
+                    sum += weighted(sample, weights[x].x * weights[y].y);
+                }
+            }
+        }
+        Self::of_sum(sum.into())
+    }
+
+    #[inline(always)]
+    pub fn of_sample(sample: Sample) -> Self {
+        Self { colour: sample.colour().0, coverage: sample.coverage() * FINENESS }
+    }
+
+    /// See `Filter` for its sums.
+    #[inline(always)]
+    fn of_sum([red, green, blue, coverage]: [f32; 4]) -> Self {
+        let each = 1.0 / (coverage + f32::MIN_POSITIVE);
+        let colour = rounded(red * each) | rounded(green * each) << 8 | rounded(blue * each) << 16;
+        Self { colour, coverage: rounded(coverage * FINENESS as f32) }
+    }
+
+    /// Goes `shaping` of the way to a pixel of which one sample's shape has this share.
+    #[inline(always)]
+    pub fn shaped(self, sample: Sample, share: f32, shaping: f32) -> Self {
+        let own = Self::of_sample(sample);
+        let coverage = rounded(self.coverage as f32 * (1.0 - shaping) + own.coverage as f32 * share * shaping);
+        Self { colour: if own.coverage > 0 { own.colour } else { self.colour }, coverage }
+    }
+}
+
+#[inline(always)]
+fn weighted(sample: Sample, weight: f32) -> Vec4 {
+    let [red, green, blue] = sample.colour().channels();
+    Vec4::new(red.into(), green.into(), blue.into(), 1.0) * (sample.coverage() as f32 * weight)
 }
 
 impl Taps {
@@ -116,10 +157,8 @@ impl Filter {
             let part = |tap: usize| Vec4::from(under[tap]) * taps.weights[tap];
             *sum = (part(0) + part(1) + part(2)).into();
         }
-        for (cells, &[red, green, blue, coverage]) in cells.iter_mut().zip(&self.pixel_sums) {
-            let each = 1.0 / (coverage + f32::MIN_POSITIVE);
-            let colour = rounded(red * each) | rounded(green * each) << 8 | rounded(blue * each) << 16;
-            *cells = PixelCells { colour, coverage: rounded(coverage * FINENESS as f32) };
+        for (cells, &sum) in cells.iter_mut().zip(&self.pixel_sums) {
+            *cells = PixelCells::of_sum(sum);
         }
     }
 }

@@ -6,9 +6,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
+use glam::{UVec2, Vec2, Vec4};
 use teralife_core::error::Result;
-use teralife_core::geometry::Lattice;
 use teralife_engine::{SampleGrid, Samples};
 use teralife_gpu::device::{
     Gpu, GpuArray, INPUT, JOB_GROUP, OUTPUT, OUTPUT_PIXELS, Owned, Shader, Submission, UNIFORM, view,
@@ -17,10 +16,11 @@ use teralife_shaders::{self as shaders, view as files};
 use teralife_world::World;
 
 use super::filter::{FINENESS, Taps, WEIGHT_STEPS};
+use super::glow::{Blur, REACH};
 use super::sheet::{Sheet, Sources};
 use super::trails::FADING_BITS;
 use super::water::{PICK_FROM, PICKS, SPARKLE_ODDS};
-use super::{Meter, Renderer, Viewport, Water};
+use super::{CellShape, Meter, Renderer, Viewport, Water};
 
 /// An invocation meters this many samples, and adds them to one of so many pairs of sums.
 const SAMPLES_EACH: usize = 64;
@@ -58,14 +58,28 @@ const WATER: Shader = Shader {
     bindings: &[UNIFORM, INPUT, INPUT, OUTPUT],
 };
 
+const GATHER: Shader = Shader {
+    name: "gather",
+    constants: SHADE.constants,
+    files: &[files::PIXEL, files::GATHER],
+    bindings: &[UNIFORM, INPUT, INPUT, INPUT, INPUT, OUTPUT],
+};
+
+const BLUR: Shader = Shader {
+    name: "blur",
+    constants: |prelude| prelude.unsigned("REACH", REACH),
+    files: &[files::BLUR],
+    bindings: &[UNIFORM, INPUT, INPUT, OUTPUT],
+};
+
 const SHADE: Shader = Shader {
     name: "shade",
     constants: |prelude| prelude.unsigned("FINENESS", FINENESS),
-    files: &[files::SHADE],
-    bindings: &[UNIFORM, INPUT, INPUT, INPUT, INPUT, OUTPUT_PIXELS],
+    files: &[files::PIXEL, files::SHADE],
+    bindings: &[UNIFORM, INPUT, INPUT, INPUT, INPUT, INPUT, OUTPUT_PIXELS],
 };
 
-/// Its twin is in `shade.wgsl`.
+/// Its twin is in `pixel.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Shading {
@@ -74,7 +88,13 @@ struct Shading {
     water_across: u32,
     backgrounds: [[u8; 4]; 2],
     black: [u8; 4],
-    padding: u32,
+    side: f32,
+    offset: Vec2,
+    shaping: f32,
+    is_round: u32,
+    glow_size: UVec2,
+    glow_pitch: u32,
+    gap: f32,
 }
 
 /// The GPU that a renderer works on. A software driver is slower at that than the CPU's own shading.
@@ -103,7 +123,7 @@ impl Card {
             Self::None => false,
         };
         has_gpu
-            && viewport.lattice == Lattice::Square
+            && viewport.is_upright()
             && viewport.size.max_element() <= Water::LONGEST_SIDE
             && viewport.sample_grid.area.area() <= MOST_SAMPLES
     }
@@ -250,8 +270,21 @@ impl Renderer {
             samples_across: sample_grid.size().x,
             backgrounds: self.backgrounds(),
             black: self.palette.black_sample(),
+            side: viewport.side as f32,
+            offset: viewport.offset.as_vec2(),
+            shaping: self.look.shaping(viewport.scale()),
+            is_round: (self.look.cells == CellShape::Round).into(),
+            gap: CellShape::gap(viewport.side as f32),
             ..Zeroable::zeroed()
         };
+        let mut glow = None;
+        if self.look.glow > 0.0 {
+            gpu.prepare(&[&GATHER, &BLUR]).await?;
+            let blur = Blur::new(self.look.glow, viewport);
+            (shading.glow_size, shading.glow_pitch) = (blur.size, blur.pitch);
+            let copy = || GpuArray::new::<Vec4>(gpu, blur.size.element_product() as usize);
+            glow = Some((blur, copy().await?, copy().await?));
+        }
         let mut strengths = self.exposure.strengths(viewport);
         strengths.resize(strengths.len().next_multiple_of(size_of::<u32>()), 0);
         // Without water its binding is not read, and anything will do.
@@ -269,7 +302,22 @@ impl Renderer {
         let [shading, taps, strengths] = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
         let picture = wgpu::BindingResource::TextureView(&view("picture", &texture));
         let mut submission = Submission::new(gpu, "shade");
-        let resources = [shading, samples.binding(), water_pixels.binding(), taps, strengths, picture];
+        let inputs = [shading, samples.binding(), water_pixels.binding(), taps, strengths];
+        if let Some((Blur { size, weights, .. }, light, across)) = &glow {
+            let (squares, weights) = (light.length::<Vec4>(), gpu.buffer_from("weights", weights));
+            submission.run(&GATHER, &[&inputs[..], &[light.binding()]].concat(), squares);
+            for (way, from, to) in [(UVec2::X, light, across), (UVec2::Y, across, light)] {
+                let how = gpu.buffer_from("blur", &[*size, way]);
+                submission.run(
+                    &BLUR,
+                    &[how.as_entire_binding(), weights.as_entire_binding(), from.binding(), to.binding()],
+                    squares,
+                );
+            }
+        }
+        // Without a glow too, any binding will do.
+        let light = glow.as_ref().map_or(inputs[4].clone(), |(_, light, _)| light.binding());
+        let resources = [&inputs[..], &[light, picture]].concat();
         submission.run(&SHADE, &resources, size.as_usizevec2().element_product());
         submission.prove().await?;
         Ok(GpuPixels { gpu: gpu.clone(), texture, size })
@@ -288,7 +336,7 @@ async fn meter(samples: &GpuArray) -> Result<Meter> {
     Ok(meter)
 }
 
-/// Those of the columns and then those of the rows, as `shade.wgsl` has them.
+/// Those of the columns and then those of the rows, as `pixel.wgsl` has them.
 fn taps(viewport: Viewport) -> Vec<[u32; 2]> {
     let packed = |Taps { first, weights }: Taps| {
         let steps = weights.map(|weight| (f64::from(weight) * WEIGHT_STEPS) as u32);

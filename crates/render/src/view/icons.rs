@@ -14,14 +14,14 @@ const SMALLEST_CELL: f64 = 7.0;
 const PROBES: [f64; 3] = [1.0 / 6.0, 0.5, 5.0 / 6.0];
 
 impl Renderer {
-    pub fn draws_icons(&self, rule: &Rule, scale: f64) -> bool {
-        self.shows_icons && rule.icons().is_some() && scale >= SMALLEST_CELL
+    pub fn draws_icons(&self, rule: &Rule, viewport: Viewport) -> bool {
+        self.shows_icons && rule.icons().is_some() && viewport.scale() >= SMALLEST_CELL && viewport.is_upright()
     }
 
     /// `pixels` are whole rows from the row `top`.
     pub async fn add_icons(&self, world: &mut World, viewport: Viewport, top: u32, pixels: &mut [Pixel]) -> Result<()> {
         let rule = world.rule().clone();
-        let Some(icons) = rule.icons().filter(|_| self.draws_icons(&rule, viewport.scale())) else { return Ok(()) };
+        let Some(icons) = rule.icons().filter(|_| self.draws_icons(&rule, viewport)) else { return Ok(()) };
         let Viewport { side, offset, size, .. } = viewport;
         let (icons, colours) = (icons.for_side(side), StateColours::of(&rule, self.palette.alive_colour()));
         let rows = top..top + pixels.len() as u32 / size.x;

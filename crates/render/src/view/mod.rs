@@ -3,13 +3,16 @@
 mod camera;
 mod exposure;
 mod filter;
+mod glow;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod icons;
+mod look;
 mod palette;
 mod pixels;
 mod shade;
 mod sheet;
+mod shot;
 #[cfg(test)]
 mod tests;
 mod trails;
@@ -19,24 +22,30 @@ mod zoom;
 
 pub use camera::Camera;
 pub use exposure::{Exposure, Meter};
+pub(crate) use glow::Glow;
 #[cfg(feature = "gpu")]
 pub use gpu::{Card, GpuPixels};
 use image::RgbaImage;
+pub use look::{CellShape, Look};
 pub use palette::{Paint, Palette, PaletteChoice};
 pub use pixels::Pixels;
 pub use shade::{Pixel, Shading};
+pub(crate) use shot::sampling;
+pub use shot::{Place, Shot};
 use teralife_core::error::Result;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_engine::{Sample, SampleGrid, Samples, StateColours, sample_pattern};
 pub use trails::Trails;
 pub use viewport::Viewport;
+pub(crate) use viewport::turned_size;
 pub use water::Water;
 pub use zoom::{Scale, Zoom};
 
 /// How a world looks: its colours and exposure, and any water and trails.
 pub struct Renderer {
     pub palette: Palette,
+    pub look: Look,
     pub exposure: Exposure,
     pub water: Option<Water>,
     pub trails: Option<Trails>,
@@ -52,6 +61,7 @@ impl Renderer {
     pub fn new(palette: Palette, water: Option<Water>) -> Self {
         Self {
             palette,
+            look: Look::default(),
             exposure: Exposure::default(),
             water,
             trails: None,
@@ -71,9 +81,9 @@ impl Renderer {
         }
     }
 
-    /// Takes a copy of another's exposure and trails, to draw what comes after that one's last picture.
+    /// Takes a copy of another's look, exposure and trails, to draw what comes after that one's last picture.
     pub async fn go_on_from(&mut self, other: &mut Self) {
-        (self.exposure, self.shows_icons) = (other.exposure, other.shows_icons);
+        (self.look, self.exposure, self.shows_icons) = (other.look, other.exposure, other.shows_icons);
         self.trails = match &mut other.trails {
             Some(trails) => Some(trails.copy().await),
             None => None,
@@ -110,6 +120,11 @@ impl Renderer {
         if self.water.is_some() { water::COLOURS } else { [self.palette.dead.rgba(); 2] }
     }
 
+    /// Gives an empty one, unless there is to be none.
+    pub(crate) fn glow(&self, viewport: Viewport) -> Option<Glow> {
+        (self.look.glow > 0.0).then(|| Glow::new(self.look.glow, viewport, self.backgrounds()[0]))
+    }
+
     /// Gets ready to shade a picture on the CPU, and adds any trails to all its samples.
     pub async fn prepare(&mut self, samples: &mut [Sample], viewport: Viewport, generation: u64) {
         self.meter(samples, viewport, generation);
@@ -133,6 +148,7 @@ impl Renderer {
     pub async fn pixels(&mut self, samples: Samples, viewport: Viewport, generation: u64) -> Result<Pixels> {
         #[cfg(feature = "gpu")]
         if matches!(self.card, Card::OfTheWindow(_))
+            && viewport.is_upright()
             && let Some(pixels) = self
                 .try_on_gpu(&samples, async |own, samples| own.shade_on_gpu(samples, viewport, generation).await)
                 .await
@@ -149,7 +165,7 @@ impl Renderer {
         world: &mut teralife_world::World,
         viewport: Viewport,
     ) -> Result<Option<Vec<u8>>> {
-        if !self.card.takes(world, viewport) || self.draws_icons(world.rule(), viewport.scale()) {
+        if !self.card.takes(world, viewport) || self.draws_icons(world.rule(), viewport) {
             return Ok(None);
         }
         let samples = match world.sample(viewport.sample_grid, self.palette.alive_colour()).await {
@@ -172,6 +188,11 @@ impl Renderer {
     fn shade(&self, samples: &[Sample], viewport: Viewport) -> RgbaImage {
         let mut pixels = bytemuck::zeroed_vec::<Pixel>(viewport.size.as_usizevec2().element_product());
         Shading::new(self, viewport).shade(0, &mut pixels, samples, viewport.sample_grid);
+        if let Some(mut glow) = self.glow(viewport) {
+            glow.gather(0, &pixels);
+            glow.spread();
+            glow.add_to(0, &mut pixels);
+        }
         RgbaImage::from_raw(viewport.size.x, viewport.size.y, pixels.into_flattened()).expect("each place has a pixel")
     }
 }

@@ -1,6 +1,6 @@
 //! From samples to pixels. Every engine gives the same samples, and so the same picture.
 //!
-//! This is the shading for machines with no GPU and for stills, and the one that `shaders/view/shade.wgsl` is held to.
+//! This is the shading for machines with no GPU and for stills, and the one that `shaders/view/pixel.wgsl` is held to.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use teralife_core::colour::Rgb;
 use teralife_core::geometry::{Lattice, Point};
 use teralife_engine::{Sample, SampleGrid};
 
-use super::filter::{FINENESS, Filter, MOST_TAPS, PixelCells, Taps, share};
+use super::filter::{Filter, MOST_TAPS, PixelCells, Taps, share};
 use super::{Renderer, Viewport, water};
 
 /// Red, green, blue and alpha.
@@ -45,29 +45,48 @@ impl<'a> Shading<'a> {
 
     /// Fills whole rows of pixels from the row `top`. `sampled` is where the samples are, and all others are empty.
     pub fn shade(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
-        if self.viewport.lattice == Lattice::Square {
+        if self.viewport.is_upright() && self.renderer.look.shaping(self.viewport.scale()) == 0.0 {
             dispatch!(Level::new(), _ => self.shade_inlined(top, pixels, samples, sampled));
         } else {
-            dispatch!(Level::new(), _ => self.shade_polygons(top, pixels, samples, sampled));
+            dispatch!(Level::new(), _ => self.shade_one_by_one(top, pixels, samples, sampled));
         }
     }
 
+    /// Turned cells, and those of other shapes, cannot be filtered a row at a time.
     #[inline(always)]
-    fn shade_polygons(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
-        let Viewport { lattice, side, offset, .. } = self.viewport;
-        let (origin, to_places) = (self.viewport.corner(), lattice.to_places() / side);
+    fn shade_one_by_one(&self, top: u32, pixels: &mut [Pixel], samples: &[Sample], sampled: SampleGrid) {
+        let Viewport { lattice, side, offset, sample_grid, .. } = self.viewport;
+        let (origin, to_places) = (sample_grid.area.min, self.viewport.to_screen().inverse() / side);
+        let (shape, shaping) = (self.renderer.look.cells, self.renderer.look.shaping(self.viewport.scale()));
         let sample_of =
             |cell: Point| if sampled.area.contains(cell) { samples[sampled.index(cell)] } else { Sample::default() };
         let mut cells = vec![PixelCells::default(); self.columns.len()];
         for (y, row) in (top..).zip(pixels.chunks_mut(self.columns.len())) {
-            for ((x, pixel), cells) in (0u32..).zip(&mut *row).zip(&mut cells) {
-                let corner = offset + UVec2::new(x, y).as_dvec2();
-                let cell_at = |probe: DVec2| lattice.cell_at(origin, to_places * (corner + probe));
-                *cells = PixelCells::of_polygons(cell_at, sample_of);
-                *pixel = self.renderer.water.as_ref().map_or(self.renderer.palette.dead.rgba(), |water| {
-                    let under = (cell_at(DVec2::splat(0.5)) - origin).as_usizevec2();
-                    water::COLOURS[usize::from(water.is_white(under.x, under.y))]
-                });
+            let place_of = |x: u32, probe: DVec2| to_places * (offset + UVec2::new(x, y).as_dvec2() + probe);
+            for (x, cells) in (0u32..).zip(&mut cells) {
+                if lattice != Lattice::Square {
+                    *cells = PixelCells::of_polygons(|probe| lattice.cell_at(origin, place_of(x, probe)), sample_of);
+                    continue;
+                }
+                let corner = place_of(x, DVec2::splat(0.5)) - 0.5 / side;
+                let (first, within) =
+                    (origin + corner.floor().as_i64vec2(), ((corner - corner.floor()) * side).as_vec2());
+                *cells = PixelCells::default();
+                if shaping < 1.0 {
+                    *cells = PixelCells::of_squares(within, side as f32, |tap| sample_of(first + tap));
+                }
+                if shaping > 0.0 && (cells.coverage > 0 || sample_of(first).coverage() > 0) {
+                    *cells = cells.shaped(sample_of(first), shape.share(within, side as f32), shaping);
+                }
+            }
+            match &self.renderer.water {
+                Some(water) if !self.viewport.is_upright() => {
+                    for (x, pixel) in (0u32..).zip(&mut *row) {
+                        let under = (lattice.cell_at(origin, place_of(x, DVec2::splat(0.5))) - origin).as_usizevec2();
+                        *pixel = water::COLOURS[usize::from(water.is_white(under.x, under.y))];
+                    }
+                }
+                _ => self.paint_background(row, Taps::new(self.viewport, 1, y)),
             }
             self.paint_cells(row, &mut cells);
         }
@@ -90,7 +109,7 @@ impl<'a> Shading<'a> {
                 let samples = sample_row(down.first);
                 for (cells, across) in cells.iter_mut().zip(columns) {
                     let sample = samples.get(across.first.wrapping_sub(skipped.x)).copied().unwrap_or_default();
-                    *cells = PixelCells { colour: sample.colour().0, coverage: sample.coverage() * FINENESS };
+                    *cells = PixelCells::of_sample(sample);
                 }
             } else {
                 filter.sum_down(std::array::from_fn(|tap| sample_row(down.first + tap)), skipped.x, down);

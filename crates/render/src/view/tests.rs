@@ -52,7 +52,7 @@ fn on_host(pixels: Pixels) -> Vec<u8> {
 }
 
 #[test]
-fn the_gpu_shades_as_the_cpu_does_with_trails_and_water_under_a_moving_camera() {
+fn the_gpu_shades_as_the_cpu_does_with_any_look_trails_and_water_under_a_moving_camera() {
     let paints = [Paint::Transparent, Paint::Named(2), Paint::Exact(0x102030), Paint::Exact(0xffffff)];
     for (case, mut random) in seeds(24).enumerate() {
         let cells = random_pattern(&mut random, Rect::centred(Point::splat(300)), case % 3 == 0);
@@ -62,11 +62,17 @@ fn the_gpu_shades_as_the_cpu_does_with_trails_and_water_under_a_moving_camera() 
         }
         let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)] };
         let (length, has_water) = (random.u32(0..9), random.bool());
+        let glow = if case % 4 == 3 { random.f32() * 2.0 } else { 0.0 };
+        let look = Look { cells: [CellShape::Square, CellShape::Round, CellShape::Gap][case / 2 % 3], glow };
         let mut renderers = on_gpu_and_on_cpu(|| Renderer {
             trails: Trails::new(length),
+            look,
             ..Renderer::new(palette, has_water.then(|| Water::new(7)))
         });
-        let mut camera = Camera::new(Zoom(random.i32(-9..3)), UVec2::new(random.u32(1..200), random.u32(1..200)));
+        let mut camera = Camera::new(
+            Zoom(random.i32(if look == Look::default() { -9..3 } else { -1..4 })),
+            UVec2::new(random.u32(1..200), random.u32(1..200)),
+        );
         for frame in 0..12 {
             camera.pan(IVec2::new(random.i32(-3..4), random.i32(-3..4)));
             camera.zoom_at([1.0, 1.0, 1.3, 0.6][random.usize(..4)], IVec2::ZERO);
@@ -84,7 +90,7 @@ fn the_gpu_shades_as_the_cpu_does_with_trails_and_water_under_a_moving_camera() 
                 7 => (on_gpu.image(samples(), viewport, generation).block_on().unwrap().into_raw(), 0),
                 _ => (
                     on_host(on_gpu.pixels(samples(), viewport, generation).block_on().unwrap()),
-                    u8::from(!viewport.is_sharp()),
+                    u8::from(!viewport.is_sharp() || look.shaping(viewport.scale()) > 0.0) + u8::from(glow > 0.0),
                 ),
             };
             let most = found.iter().zip(&expected).map(|(found, expected)| found.abs_diff(*expected)).max();
@@ -124,12 +130,13 @@ fn a_cell_is_a_square_of_its_colour() {
 }
 
 #[test]
-fn a_hexagon_or_a_triangle_is_drawn_where_the_camera_finds_it_and_with_its_area() {
+fn a_cell_of_any_lattice_and_at_any_angle_is_drawn_where_the_camera_finds_it_and_with_its_area() {
     for (case, mut random) in seeds(40).enumerate() {
-        let lattice = [Lattice::Hexagonal, Lattice::Triangular][case % 2];
+        let lattice = [Lattice::Hexagonal, Lattice::Triangular, Lattice::Square][case % 3];
         let cell = Point::new(random.i64(-1 << 50..1 << 50), random.i64(-99..99));
         let mut camera = Camera::new(Zoom(4), UVec2::new(random.u32(120..200), random.u32(120..200)));
         camera.lattice = lattice;
+        camera.set_angle(if case % 2 == 0 { 0.0 } else { 360.0 * random.f64() });
         camera.look_at(Rect::spanning(cell, cell));
         camera.zoom_at(1.0 + random.f64(), (camera.size / 2).as_ivec2());
         camera.pan(IVec2::new(random.i32(-30..30), random.i32(-30..30)));
@@ -142,6 +149,41 @@ fn a_hexagon_or_a_triangle_is_drawn_where_the_camera_finds_it_and_with_its_area(
         }
         let expected = lattice.to_screen().determinant() * camera.scale().powi(2);
         assert!((area / expected - 1.0).abs() < 0.04, "{area} for {expected}");
+    }
+}
+
+#[test]
+fn a_quarter_turn_is_clockwise_and_as_sharp_as_none() {
+    let (cells, region) = (picture("OO../O..O"), "0,0,4,2".parse().unwrap());
+    for scale in [0.5, 1.0, 3.0] {
+        let [upright, turned] = [0.0, 90.0].map(|angle| {
+            let framing = crate::export::Framing { scale: Some(Scale(scale)), angle, ..Default::default() };
+            image_of_pattern(
+                &cells,
+                &Rule::LIFE,
+                framing.viewport(Some(region), Lattice::Square).unwrap(),
+                Palette::LIGHT,
+            )
+        });
+        assert_eq!(turned, image::imageops::rotate90(&upright));
+    }
+}
+
+#[test]
+fn a_shape_has_its_area_wherever_it_lies_among_the_pixels_and_a_glow_keeps_the_light() {
+    let mut world = world_of(&tiled_backends()[1], Grid::Open, picture("O"));
+    let mut random = fastrand::Rng::with_seed(1);
+    for (cells, share) in [(CellShape::Gap, 1.0), (CellShape::Round, std::f64::consts::FRAC_PI_4)] {
+        for glow in [0.0, 0.5] {
+            let (scale, centre) = (9.0 + 4.0 * random.f64(), Place::at(Point::ZERO).moved([random.f64(), 0.3].into()));
+            let viewport = Shot { centre, scale, lattice: Lattice::Square, angle: 0.0 }.viewport(UVec2::splat(200));
+            let palette = Palette { alive: Paint::Exact(0xc0c0c0), dead: Paint::Exact(0) };
+            let mut renderer = Renderer { look: Look { cells, glow }, ..Renderer::new(palette, None) };
+            let pixels = crate::export::draw_frame(&mut world, &mut renderer, viewport).block_on().unwrap();
+            let area = pixels.chunks(4).map(|pixel| f64::from(pixel[0]) / 192.0).sum::<f64>();
+            let expected = share * (scale * 7.0 / 8.0).powi(2) * f64::from(1.0 + glow);
+            assert!((area / expected - 1.0).abs() < 0.06, "{area} for {expected}");
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, UVec2};
+use glam::{DMat2, DVec2, UVec2};
 use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_engine::SampleGrid;
 
@@ -21,6 +21,19 @@ pub struct Viewport {
     pub offset: DVec2,
     pub size: UVec2,
     pub lattice: Lattice,
+    /// The world is turned clockwise by so many degrees.
+    pub angle: f64,
+}
+
+/// The columns and rows of an upright box around so many that are turned.
+pub fn turned_size(cells: Point, angle: f64) -> Point {
+    if angle == 0.0 {
+        return cells;
+    }
+    (Lattice::Square.to_screen_at(angle).abs() * cells.as_dvec2() - SLIVER)
+        .ceil()
+        .as_i64vec2()
+        .min(Point::splat(1 << 61))
 }
 
 impl Viewport {
@@ -30,23 +43,22 @@ impl Viewport {
         let offset = (offset - skipped * side).max(DVec2::ZERO);
         let count = ((offset + size.as_dvec2()) / side - SLIVER).ceil().as_i64vec2();
         let area = Rect::at(square + skipped.as_i64vec2(), count);
-        Self { sample_grid: SampleGrid { area, shift }, side, offset, size, lattice: Lattice::Square }
+        Self { sample_grid: SampleGrid { area, shift }, side, offset, size, lattice: Lattice::Square, angle: 0.0 }
     }
 
-    /// Makes a view of squares one of this lattice, with the same middle, if it is close enough to show that.
-    pub fn on(self, lattice: Lattice) -> Self {
-        let lattice = lattice.shown(self.scale(), self.size);
-        if lattice == Lattice::Square {
+    /// Turns an upright view about its middle, and makes it one of this lattice if it is close enough to show that.
+    pub fn on(self, lattice: Lattice, angle: f64) -> Self {
+        let new = Self { lattice: lattice.shown(self.scale(), self.size), angle: angle.rem_euclid(360.0), ..self };
+        if new.is_upright() {
             return self;
         }
         let half = self.size.as_dvec2() / 2.0;
-        let offset = lattice.to_screen() * (self.offset + half) - half;
-        let cells = lattice.cells_under(offset / self.side, self.size.as_dvec2() / self.side);
+        let offset = new.to_screen() * (self.offset + half) - half;
+        let area = new.lattice.cells_under(new.angle, offset / self.side, self.size.as_dvec2() / self.side);
         Self {
-            sample_grid: SampleGrid { area: cells.moved(self.corner()), shift: 0 },
-            offset: offset - lattice.to_screen() * cells.min.as_dvec2() * self.side,
-            lattice,
-            ..self
+            sample_grid: SampleGrid { area: area.moved(self.sample_grid.area.min), ..self.sample_grid },
+            offset: offset - new.to_screen() * area.min.as_dvec2() * self.side,
+            ..new
         }
     }
 
@@ -61,9 +73,18 @@ impl Viewport {
         self.side / Zoom(self.sample_grid.shift as i32).scale()
     }
 
+    /// Whether its cells are squares, in rows and columns that follow those of the pixels.
+    pub fn is_upright(self) -> bool {
+        self.lattice == Lattice::Square && self.angle == 0.0
+    }
+
+    pub fn to_screen(self) -> DMat2 {
+        self.lattice.to_screen_at(self.angle)
+    }
+
     /// Whether each pixel lies within one sample.
     pub fn is_sharp(self) -> bool {
-        self.lattice == Lattice::Square && self.side.fract() == 0.0 && self.offset.fract() == DVec2::ZERO
+        self.is_upright() && self.side.fract() == 0.0 && self.offset.fract() == DVec2::ZERO
     }
 
     /// The same samples, as squares of so many pixels a side.
@@ -73,11 +94,12 @@ impl Viewport {
             offset: DVec2::ZERO,
             size: self.sample_grid.size() * side,
             lattice: Lattice::Square,
+            angle: 0.0,
             ..self
         }
     }
 
-    /// Samples that are enough for these rows of pixels.
+    /// Samples that are enough for these rows of pixels, unless the world is turned.
     pub fn samples_under(self, rows: Range<u32>) -> SampleGrid {
         let Rect { min, max } = self.sample_grid.area;
         let (height, overhang) = (self.side * self.lattice.to_screen().y_axis.y, self.lattice.overhang().y);

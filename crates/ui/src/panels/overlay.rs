@@ -27,7 +27,9 @@ const BEYOND_VIEW: f32 = 8.0;
 const DASH: f32 = 5.0;
 
 pub fn has_lines(editor: &Editor, pixels_per_point: f32) -> bool {
-    editor.camera().scale() as f32 >= LINED_CELL * pixels_per_point && !editor.preferences().hides_lines
+    editor.camera().scale() as f32 >= LINED_CELL * pixels_per_point
+        && !editor.preferences().hides_lines
+        && editor.frame().look.is_plain(editor.camera().scale())
 }
 
 pub struct Overlay {
@@ -55,11 +57,15 @@ impl Overlay {
         pos2(pixel.x, pixel.y) / self.scale
     }
 
-    /// Where cells are on the screen, however far out they reach.
-    fn exactly(&self, cells: Rect) -> egui::Rect {
+    fn in_whole_samples(&self, cells: Rect) -> Rect {
         let zoom = self.camera.zoom().shift();
-        let shown = cells.coarse(zoom);
-        egui::Rect::from_min_max(self.position(shown.min << zoom), self.position(shown.max << zoom))
+        Rect::new(cells.coarse(zoom).min << zoom, cells.coarse(zoom).max << zoom)
+    }
+
+    /// Where cells are on an upright screen, however far out they reach.
+    fn exactly(&self, cells: Rect) -> egui::Rect {
+        let shown = self.in_whole_samples(cells);
+        egui::Rect::from_min_max(self.position(shown.min), self.position(shown.max))
     }
 
     /// The same, cut to just beyond the view, where 32-bit floats are still exact.
@@ -82,7 +88,7 @@ impl Overlay {
     /// The four corners around some rows and columns, cut to just beyond the view.
     fn frame(&self, cells: Rect) -> [Pos2; 4] {
         let lattice = self.camera.shown_lattice();
-        if lattice == Lattice::Square {
+        if self.camera.is_upright() {
             let place = self.place(cells);
             return [place.left_top(), place.right_top(), place.right_bottom(), place.left_bottom()];
         }
@@ -94,7 +100,7 @@ impl Overlay {
 
     /// Where a place is that is measured from a cell.
     fn position_from(&self, cell: Point, place: DVec2) -> Pos2 {
-        let beyond = self.camera.shown_lattice().to_screen() * place * self.camera.scale();
+        let beyond = self.camera.to_screen() * place * self.camera.scale();
         let pixel = (self.camera.pixel_of(cell) + beyond + self.corner).as_vec2();
         pos2(pixel.x, pixel.y) / self.scale
     }
@@ -140,7 +146,7 @@ impl Overlay {
         self.show_strokes(editor);
         let grid = editor.frame().grid.rect();
         if has_lines(editor, self.scale) {
-            self.show_lines(grid.map_or(self.painter.clip_rect(), |grid| self.place(grid)));
+            self.show_lines(grid);
         }
         if let Some(grid) = grid {
             self.show_outside(grid);
@@ -164,10 +170,13 @@ impl Overlay {
         let palette = Palette { alive: Rgb::new([accent.r(), accent.g(), accent.b()]).into(), ..editor.palette() };
         let area = buffer.cutout.area.moved(origin);
         let mut paint = |painter: &Painter, origin: Point| {
-            let whole = self.exactly(buffer.bounds().moved(origin));
-            let to_screen = self.camera.shown_lattice().to_screen();
-            let slant = whole.height() * (to_screen.y_axis.x / to_screen.y_axis.y) as f32;
-            preview.paint(painter, whole.with_max_x(whole.max.x - slant), slant, buffer, palette);
+            let Rect { min, max } = self.in_whole_samples(buffer.bounds().moved(origin));
+            preview.paint(
+                painter,
+                [min, min.with_x(max.x), min.with_y(max.y)].map(|cell| self.position(cell)),
+                buffer,
+                palette,
+            );
         };
         self.fill([self.outline(area)], accent.gamma_multiply(0.12));
         paint(&self.painter, origin);
@@ -175,7 +184,7 @@ impl Overlay {
         let images = editor.frame().grid.parts_under(area);
         for image in images.iter().filter(|image| image.part != image.shown) {
             self.fill([self.outline(image.part)], accent.gamma_multiply(0.12));
-            if image.isometry == Isometry::IDENTITY && self.camera.shown_lattice() == Lattice::Square {
+            if image.isometry == Isometry::IDENTITY && self.camera.is_upright() {
                 paint(&self.painter.with_clip_rect(self.place(image.part)), origin + image.part.min - image.shown.min);
             }
         }
@@ -225,40 +234,35 @@ impl Overlay {
     }
 
     /// Every tenth line is stronger, as in Golly.
-    fn show_lines(&self, within: egui::Rect) {
-        if self.camera.shown_lattice() != Lattice::Square {
-            return;
-        }
-        let Rect { min: first, max: last } = self.camera.in_view();
-        let line = |from: Pos2, size: egui::Vec2, coordinate: i64| {
+    fn show_lines(&self, grid: Option<Rect>) {
+        let cells = grid.unwrap_or(Rect::EVERYWHERE).overlap(self.camera.in_view());
+        let Some(Rect { min, max }) = cells.filter(|_| self.camera.shown_lattice() == Lattice::Square) else { return };
+        let columns = (min.x..max.x).map(|x| (x, [min.with_x(x), max.with_x(x)]));
+        let rows = (min.y..max.y).map(|y| (y, [min.with_y(y), max.with_y(y)]));
+        for (coordinate, ends) in columns.chain(rows) {
             let colour = Color32::GRAY.gamma_multiply(if coordinate % 10 == 0 { 0.24 } else { 0.1 });
-            self.painter.rect_filled(egui::Rect::from_min_size(from, size).intersect(within), 0, colour);
-        };
-        for x in first.x..=last.x {
-            line(
-                pos2(self.position(first.with_x(x)).x, within.top()),
-                egui::vec2(1.0 / self.scale, within.height()),
-                x,
-            );
-        }
-        for y in first.y..=last.y {
-            line(
-                pos2(within.left(), self.position(first.with_y(y)).y),
-                egui::vec2(within.width(), 1.0 / self.scale),
-                y,
-            );
+            if self.camera.is_upright() {
+                let [from, to] = ends.map(|cell| self.position(cell));
+                self.painter.rect_filled(
+                    egui::Rect::from_min_max(from, to.max(from + egui::Vec2::splat(1.0 / self.scale))),
+                    0,
+                    colour,
+                );
+            } else {
+                self.painter
+                    .line_segment(ends.map(|cell| self.position_from(cell, DVec2::ZERO)), (1.0 / self.scale, colour));
+            }
         }
     }
 
     fn show_outside(&self, grid: Rect) {
         let inner = self.frame(grid);
         // No corner of the grid's frame lies beyond these.
-        let outer = match self.camera.shown_lattice() {
-            Lattice::Square => {
-                let view = self.painter.clip_rect().expand(BEYOND_VIEW);
-                [view.left_top(), view.right_top(), view.right_bottom(), view.left_bottom()]
-            }
-            _ => self.frame(self.camera.in_view().grown(3)),
+        let outer = if self.camera.is_upright() {
+            let view = self.painter.clip_rect().expand(BEYOND_VIEW);
+            [view.left_top(), view.right_top(), view.right_bottom(), view.left_bottom()]
+        } else {
+            self.frame(self.camera.in_view().grown(3))
         };
         let side = |first: usize| vec![outer[first], outer[(first + 1) % 4], inner[(first + 1) % 4], inner[first]];
         self.fill((0..4).map(side), self.tones.outside);

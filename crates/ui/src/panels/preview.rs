@@ -36,9 +36,10 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// Stretches the buffer's live cells over `place`, with its bottom edge moved right by `slant`.
-    pub fn paint(&mut self, painter: &Painter, place: egui::Rect, slant: f32, buffer: &Arc<Buffer>, palette: Palette) {
-        let pixels = Vec2::new(place.width(), place.height()) * painter.pixels_per_point();
+    /// Stretches the buffer's live cells between their top left, top right and bottom left corners.
+    pub fn paint(&mut self, painter: &Painter, corners: [egui::Pos2; 3], buffer: &Arc<Buffer>, palette: Palette) {
+        let [across, down] = [corners[1] - corners[0], corners[2] - corners[0]];
+        let pixels = Vec2::new(across.length(), down.length()) * painter.pixels_per_point();
         let zoom = Zoom::fitting(
             buffer.bounds(),
             pixels.ceil().clamp(Vec2::ONE, Vec2::splat(LARGEST_SIDE)).as_uvec2(),
@@ -69,9 +70,9 @@ impl Preview {
         }
         if let Some(texture) = &self.texture {
             let mut mesh = egui::Mesh::with_texture(texture.id());
-            mesh.add_rect_with_uv(place, WHOLE_TEXTURE, Color32::WHITE);
+            mesh.add_rect_with_uv(WHOLE_TEXTURE, WHOLE_TEXTURE, Color32::WHITE);
             for corner in &mut mesh.vertices {
-                corner.pos.x += slant * corner.uv.y;
+                corner.pos = corners[0] + across * corner.uv.x + down * corner.uv.y;
             }
             painter.add(mesh);
         }

@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
-use glam::{UVec2, Vec2};
+use glam::{Mat2, UVec2, Vec2};
 use image::RgbaImage;
+use teralife_core::geometry::Lattice;
 use teralife_gpu::device;
 use teralife_render::view::Pixels;
 use teralife_session::Picture;
@@ -100,13 +101,19 @@ impl Layer {
         let (camera, background, tint) = (editor.camera(), editor.background(), STACK_TINTS[slot].to_array());
         let mut placement = Placement { texels_per_pixel: 1.0, background, tint, ..Zeroable::zeroed() };
         if let Some(picture) = &picture {
-            let samples = picture.viewport.sample_grid;
-            placement.corner = (camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2()).as_vec2();
-            placement.texels_per_pixel = (picture.viewport.scale() / camera.scale()) as f32;
-            placement.size = picture.viewport.size.as_vec2();
-            placement.lattice = camera.shown_lattice() as u32;
+            let (viewport, samples) = (picture.viewport, picture.viewport.sample_grid);
+            let texels_per_pixel = viewport.scale() / camera.scale();
+            // A picture that has its cells' shapes and angle already needs only what has changed since.
+            let to_places = viewport.to_screen() * camera.to_screen().inverse();
+            let first_cell = camera.pixel_of_square(samples.area.min, samples.shift) + corner.as_dvec2();
+            placement.corner = (first_cell + to_places.inverse() * viewport.offset / texels_per_pixel).as_vec2();
+            placement.texels_per_pixel = texels_per_pixel as f32;
+            placement.size = viewport.size.as_vec2();
+            if viewport.lattice == Lattice::Square {
+                placement.lattice = camera.shown_lattice() as u32;
+            }
             placement.parity = (samples.area.min.element_sum() & 1) as u32;
-            placement.to_places = camera.shown_lattice().to_places().as_mat2().to_cols_array();
+            placement.to_places = to_places.as_mat2().to_cols_array();
             placement.line_strength = if has_lines(editor, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
         }
         Self { slot, picture, placement }
@@ -121,6 +128,7 @@ pub fn paint_overview(ui: &egui::Ui, frame: egui::Rect, map: egui::Rect, overvie
         texels_per_pixel: size.max_element() / map.size().max_elem(),
         background: overview.background,
         size,
+        to_places: Mat2::IDENTITY.to_cols_array(),
         ..Zeroable::zeroed()
     };
     let drawing = Drawing(vec![Layer { slot: OVERVIEW_SLOT, picture: Some(overview.clone()), placement }]);
