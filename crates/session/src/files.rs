@@ -22,6 +22,8 @@ pub struct WorldCopy {
     header: Header,
     cells: Pattern,
     has_unsaved_edits: bool,
+    /// The one to draw in.
+    state: u8,
     #[serde(skip)]
     past: Local<Past>,
     #[serde(skip)]
@@ -36,13 +38,21 @@ impl Session {
         // The copy has no file to be known by.
         header.notes.name = header.notes.name.or(self.file().map(|file| Location::Disk(file.path).stem()));
         let (cells, has_unsaved_edits) = (self.world.cells(None).await?, self.has_unsaved_edits());
-        self.events.push(Event::Duplicated(Arc::new(WorldCopy { header, cells, has_unsaved_edits, past, claim })));
+        self.events.push(Event::Duplicated(Arc::new(WorldCopy {
+            header,
+            cells,
+            has_unsaved_edits,
+            state: self.state,
+            past,
+            claim,
+        })));
         Ok(())
     }
 
     pub(super) async fn open_copy(&mut self, copy: &WorldCopy) -> Result<()> {
         let document = Document::new(copy.header.clone(), Cells::Placed(copy.cells.clone()));
         self.open_document(document, WorldOptions::default()).await?;
+        self.state = copy.state;
         // The original may be discarded now, and then this is all that there is of its edits.
         self.record().saved_edit.take_if(|_| copy.has_unsaved_edits);
         if let Some(past) = copy.past.0.clone() {

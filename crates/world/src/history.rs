@@ -36,10 +36,10 @@ pub struct Run {
     recolourings: Vec<(u64, Colouring)>,
 }
 
-/// What a duplicate of a world takes along: the original's steps to undo, and its run.
+/// What a duplicate of a world takes along: the original's steps to undo and to redo, the nearest first, and its run.
 #[derive(Clone)]
 pub struct Past {
-    moments: Vec<Moment>,
+    moments: [Vec<Moment>; 2],
     run: Option<Run>,
     stamp: Stamp,
 }
@@ -174,11 +174,13 @@ impl History {
     /// A duplicate keeps these checkpoints from being forgotten, so it gets only the newest, up to a quarter of the limit.
     pub fn past_of(&self, world: &World) -> Past {
         let (stamp, mut room) = (world.stamp(), Some(self.ledger.limit() / 4));
-        let fits = |moment: &&Moment| {
+        let mut fits = |moment: &&Moment| {
             room = room.and_then(|room| room.checked_sub(moment.checkpoint.bytes()));
             room.is_some() && moment.edit.stamp().world == stamp.world
         };
-        Past { moments: self.past.iter().rev().take_while(fits).cloned().collect(), run: self.run_of(world), stamp }
+        let moments =
+            [&self.past, &self.future].map(|moments| moments.iter().rev().take_while(&mut fits).cloned().collect());
+        Past { moments, run: self.run_of(world), stamp }
     }
 
     /// Gives a duplicate its original's past. Gives the highest stamp of an edit that it has used for that.
@@ -190,10 +192,11 @@ impl History {
             let new = || Arc::new(original.for_copy(copy, Stamp { edit, ..own }));
             copies.entry(Arc::as_ptr(original).addr()).or_insert_with(new).clone()
         };
-        let moments = moments.iter().rev();
-        self.past = moments
-            .map(|old| Moment { checkpoint: copy_of(&old.checkpoint), edit: copy_of(&old.edit), ..*old })
-            .collect();
+        [self.past, self.future] = moments.map(|moments| {
+            let copied =
+                |old: &Moment| Moment { checkpoint: copy_of(&old.checkpoint), edit: copy_of(&old.edit), ..*old };
+            moments.iter().rev().map(copied).collect()
+        });
         let run = run.map(|run| Run { edit: copy_of(&run.edit), ..run });
         if let Some(run) = run {
             self.lead_back(run, copy).await?;

@@ -1,9 +1,10 @@
 //! Taking in the session's frames and events.
 
 use teralife_core::error::Error;
-use teralife_core::geometry::Rect;
+use teralife_core::geometry::{Grid, Rect};
 use teralife_core::rule::Rule;
 use teralife_session::{Event, Reply, Request, Showing};
+use teralife_world::{Edges, WorldOptions};
 
 use super::shared::Errand;
 use super::view::Place;
@@ -80,6 +81,15 @@ impl Editor {
             let (request, place) = reopening.begin();
             self.open_in_place(request, place);
         }
+    }
+
+    /// Gives the empty world of a new tab the rule of another, and its scale if cells can be drawn at that.
+    pub(super) fn begin_empty(&mut self, rule: Rule, scale: f64) {
+        if rule != Rule::LIFE {
+            let options = WorldOptions { rule: Some(rule), edges: Some(Edges::Like(Grid::Open)), ..Default::default() };
+            self.session.send(Request::NewEmpty(options.into()));
+        }
+        self.view.empty_scale = Some(scale).filter(|&scale| scale >= self.in_pixels(4.0));
     }
 
     /// Has the session open a world, which then shows as it did elsewhere.

@@ -72,6 +72,7 @@ impl Editor {
             Command::Escape | Command::Send(Request::Undo) if self.tools.floating.is_some() => {
                 self.tools.floating = None;
             }
+            Command::Escape if self.tools.has_gollys_habits && self.is_running() => self.apply(Command::ToggleRun),
             Command::Send(Request::Undo) if self.undo_selection() => {}
             Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
                 floating.origin += way.as_i64vec2();
@@ -115,7 +116,10 @@ impl Editor {
 
     /// Whether `Command::Escape` has anything to cancel or drop.
     pub fn can_escape(&self) -> bool {
-        self.busy().is_some() || self.tools.floating.is_some() || self.selection().is_some()
+        self.busy().is_some()
+            || self.tools.floating.is_some()
+            || self.selection().is_some()
+            || (self.tools.has_gollys_habits && self.is_running())
     }
 
     fn set_tool(&mut self, tool: Tool) {

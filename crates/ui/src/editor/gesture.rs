@@ -64,7 +64,7 @@ pub(super) struct ToolState {
     /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
     pub drawing_tool: Tool,
     pub brush: Brush,
-    /// Then a drag of the pencil erases if it begins on a live cell, and Reset brings back the view and the selection.
+    /// Then a drag of the pencil erases if it begins on a live cell, and so on. `docs/keys.md` has them all.
     pub has_gollys_habits: bool,
     pub gesture: Gesture,
     /// The cell that the pointer was last on.
@@ -202,6 +202,10 @@ impl Editor {
         if other.tools.floating.take().is_some() {
             self.float_buffer();
         }
+    }
+
+    pub fn note_pointer(&mut self, cell: Option<Point>) {
+        self.tools.pointer = cell.or(self.tools.pointer);
     }
 
     fn end_gesture(&mut self) {

@@ -76,6 +76,9 @@ impl Editor {
                 let states = i32::from(self.frame().rule.last_state());
                 Request::SetState((i32::from(self.frame().state) - 1 + by).rem_euclid(states) as u8 + 1)
             }
+            Command::New if self.tools.has_gollys_habits && self.soups.colour.is_none() => Request::NewEmpty(
+                WorldOptions { scheme: Some(Scheme::Black), ..*self.options_like_this(Grid::Open) }.into(),
+            ),
             Command::New => Request::NewEmpty(self.options_like_this(Grid::Open)),
             Command::RandomFill => match self.selection {
                 Some(area) => Request::RandomFill { area, density: self.soups.density, gradient: self.soups.gradient },

@@ -32,6 +32,8 @@ pub(super) struct ViewState {
     /// It is absent until the view has a size.
     pub pixels_per_point: Option<f64>,
     pub tracking: Option<Tracking>,
+    /// The scale at which its empty worlds show, if not the usual one.
+    pub empty_scale: Option<f64>,
     pub palette: Palette,
     pub chosen_palette: PaletteChoice,
     /// What `Preferences::is_dark` was when the palette was chosen.
@@ -51,6 +53,7 @@ impl ViewState {
             camera,
             pixels_per_point: None,
             tracking: None,
+            empty_scale: None,
             palette: Palette::DARK,
             chosen_palette,
             theme: None,
@@ -192,7 +195,10 @@ impl Editor {
         self.view.tracking = None;
         match extent {
             Some(extent) => self.view.camera.fill(extent, Camera::CLOSEST),
-            None => self.view.camera.fill(Rect::centred(Point::splat(2)), self.in_pixels(ROOMY)),
+            None => self
+                .view
+                .camera
+                .fill(Rect::centred(Point::splat(2)), self.view.empty_scale.unwrap_or(self.in_pixels(ROOMY))),
         }
     }
 

@@ -107,6 +107,7 @@ actions! {
         OPEN_IN_TAB: "Open in a new tab…", FolderOpen, [CTRL_SHIFT T], "A file in a new tab", Ask(Purpose::OpenInTab);
         DUPLICATE: "Duplicate", CopyPlus, [CTRL_SHIFT D], "A copy of this world in a new tab", Tabs(TabCommand::Duplicate);
         CLOSE_TAB: "Close tab", SquareX, [CTRL W], "Close this world's tab", Tabs(TabCommand::Close(None));
+        CLOSE_OTHER_TABS: "Close other tabs", SquareX, [], "Close all tabs but this one", Tabs(TabCommand::CloseOthers);
         NEXT_TAB: "Next tab", ChevronRight, [CTRL PageDown], "Go to the next tab", Tabs(TabCommand::Cycle(1));
         PREVIOUS_TAB: "Previous tab", ChevronLeft, [CTRL PageUp], "Go to the tab before", Tabs(TabCommand::Cycle(-1));
         SIDE_BY_SIDE: "Side by side", Columns2, [PLAIN Backslash], "Show this world beside the last one", Tabs(TabCommand::Toggle(Layout::SideBySide));

@@ -7,6 +7,7 @@ use teralife_core::geometry::Point;
 use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
 use super::preview::Preview;
+use super::status::readable;
 use super::theme::{RADIUS, tones};
 use super::widgets::Controls;
 use super::world_picture::{self, Layer};
@@ -78,7 +79,7 @@ pub fn navigator_area(ui: &Ui, Controls { arrangement, shown, .. }: &Controls<'_
 fn show_name(ui: &Ui, name: &str) {
     let (painter, room) = (ui.painter_at(ui.max_rect()), vec2(6.0, 3.0));
     let text = painter.layout_no_wrap(name.into(), egui::FontId::proportional(12.0), tones(ui).text);
-    let plate = egui::Align2::RIGHT_TOP.align_size_within_rect(text.size() + 2.0 * room, ui.max_rect().shrink(GAP));
+    let plate = egui::Align2::LEFT_BOTTOM.align_size_within_rect(text.size() + 2.0 * room, ui.max_rect().shrink(GAP));
     painter.rect_filled(plate, RADIUS, tones(ui).well);
     painter.galley(plate.min + room, text, tones(ui).text);
 }
@@ -114,7 +115,9 @@ impl Canvas {
                 }
             }
             if places.len() > 2 {
-                show_name(&ui, &names[place].name);
+                let frame = editor.frame();
+                let [generation, population] = [frame.generation.into(), frame.population].map(readable);
+                show_name(&ui, &format!("{}\n{population} at generation {generation}", names[place]));
             }
         }
         if layout == Layout::Stacked {
@@ -202,6 +205,8 @@ impl Canvas {
         }
 
         let cursor = hover.map(|position| editor.camera().cell_at(within(position)));
+        // Keys move the view, or bring another tab, under a pointer that rests.
+        editor.note_pointer(cursor);
         if std::mem::replace(&mut self.cursor, cursor) != cursor {
             ui.ctx().request_repaint();
         }

@@ -21,6 +21,8 @@ use crate::editor::{Command, Editor, TabCommand, ViewCommand, sentence};
 
 const WIDTH: f32 = 420.0;
 const DESCRIPTION_HEIGHT: f32 = 160.0;
+/// Some system allows none of these in the name of a file.
+const NOT_IN_NAMES: [char; 9] = ['/', '\\', ':', '*', '?', '"', '<', '>', '|'];
 const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +81,7 @@ impl Dialog {
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
                 Some(file) if file.takes_saves => file.path.to_string_lossy().into(),
                 Some(file) => file.path.with_extension("tlife").to_string_lossy().into(),
-                None => "world.tlife".into(),
+                None => format!("{}.tlife", editor.name().unwrap_or("world".into()).replace(NOT_IN_NAMES, "-")),
             },
             Purpose::Export => "world.png".into(),
             Purpose::Record => format!("world.{USUAL_FILM}"),

@@ -76,7 +76,7 @@ use self::tab_row::TabRow;
 use self::thumbnails::Thumbnails;
 use self::timeline::TimelineBar;
 use self::widgets::{Controls, Field, is_low};
-use super::editor::{Command, TabCommand, Tabs};
+use super::editor::{Arrangement, Command, Layout, TabCommand, Tabs};
 use crate::dialogs::toggle_full_screen;
 
 pub struct Panels {
@@ -189,8 +189,10 @@ impl Panels {
 
     fn show_bars(&mut self, ui: &mut Ui, tabs: &mut Tabs, effects: &mut Vec<Effect>) {
         let labels = tabs.labels();
-        let current = tabs.arrangement().current;
-        let others = tabs.shown_editors().into_iter().filter(|&(place, _)| place != current);
+        let Arrangement { current, layout, .. } = tabs.arrangement();
+        // More than two that are side by side have their own.
+        let are_named = layout == Layout::SideBySide && tabs.shown().len() > 2;
+        let others = tabs.shown_editors().into_iter().filter(|&(place, _)| place != current && !are_named);
         let others: Vec<_> = others.map(|(_, editor)| (editor.frame().generation, editor.frame().population)).collect();
         let mut controls = Controls::new(tabs, &self.keys, effects);
         toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));

@@ -3,7 +3,9 @@
 use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
 use teralife_format::plain;
 
-use super::actions::{ALL_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER};
+use super::actions::{
+    ALL_TABS, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER,
+};
 use super::icon::Icon;
 use super::menu;
 use super::theme::{STACK_TINTS, panel_frame, tones};
@@ -78,16 +80,17 @@ fn id_of(place: usize) -> egui::Id {
 fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Label, width: f32) -> egui::Rect {
     let arrangement = controls.arrangement;
     let (is_present, slot) = (place == arrangement.current, controls.shown.iter().position(|&shown| shown == place));
-    let name = format!("{}{}", if label.has_unsaved_edits { "*" } else { "" }, label.name);
+    let name = format!("{}{}", if label.has_unsaved_edits { "*" } else { "" }, label);
     let ink = if is_present { tones(ui).strong_text } else { tones(ui).text };
-    let text = egui::WidgetText::from(RichText::new(&name).color(ink));
-    let text = text.into_galley(
-        ui,
-        Some(egui::TextWrapMode::Truncate),
-        if is_present { NAME_WIDTHS.max } else { width },
-        egui::TextStyle::Body,
-    );
-    let (whole, _) = ui.allocate_exact_size(vec2(text.size().x + PADDING, 26.0), Sense::hover());
+    let galley = |text: &str, width: f32| {
+        let text = egui::WidgetText::from(RichText::new(text).color(ink));
+        text.into_galley(ui, Some(egui::TextWrapMode::Truncate), width, egui::TextStyle::Body)
+    };
+    // The number is never cut off.
+    let (start, number) = name.split_at(label.name.len() + usize::from(label.has_unsaved_edits));
+    let number = galley(number, width);
+    let text = galley(start, if is_present { NAME_WIDTHS.max } else { width } - number.size().x);
+    let (whole, _) = ui.allocate_exact_size(vec2(text.size().x + number.size().x + PADDING, 26.0), Sense::hover());
     let tab = named(ui.interact(whole, id_of(place), Sense::click_and_drag()), Role::Tab, &name);
     if slot.is_some() || tab.hovered() {
         let fill = if is_present { tones(ui).tint } else { tones(ui).well };
@@ -107,7 +110,9 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
             colour,
         );
     }
-    ui.painter().galley(whole.left_center() + vec2(24.0, -text.size().y / 2.0), text, ink);
+    let corner = whole.left_center() + vec2(24.0, -text.size().y / 2.0);
+    ui.painter().galley(corner + vec2(text.size().x, 0.0), number, ink);
+    ui.painter().galley(corner, text, ink);
 
     let cross = egui::Rect::from_center_size(whole.right_center() - vec2(14.0, 0.0), egui::Vec2::splat(20.0));
     let mut cross_ui = ui.new_child(egui::UiBuilder::new().max_rect(cross).id_salt(place));
@@ -120,7 +125,11 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
         (tab.clicked() || tab.secondary_clicked() || tab.drag_started()).then_some(TabCommand::Show(place))
     };
     controls.effects.extend(command.map(Effect::Tabs));
-    menu::show_context(&tab, controls, &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&CLOSE_TAB]]);
+    menu::show_context(
+        &tab,
+        controls,
+        &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&CLOSE_TAB, &CLOSE_OTHER_TABS]],
+    );
     tab.on_hover_text(label.path.as_ref().map_or(name, |path| plain(&path.to_string_lossy())));
     whole
 }

@@ -64,7 +64,7 @@ impl TimelineBar {
         }
         let tip = match response.hover_pos().filter(|_| last > first) {
             Some(pointer) => format!("Generation {}", readable(generation_at(pointer.x).into())),
-            None => "Once the world has run, drag here through its generations".into(),
+            None => "Drag here through the generations that the world has run".into(),
         };
         named(response, Role::Slider, "Timeline").on_hover_text_at_pointer(tip);
     }

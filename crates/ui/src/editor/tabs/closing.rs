@@ -7,7 +7,7 @@ use teralife_core::platform::threads::{Job, Receiver, Sender, channel};
 use teralife_session::{Draft, KeptWorld, Request};
 
 use super::kept::{KeptTab, Reopening};
-use super::{Content, Layout, Tab, Tabs};
+use super::{Content, Label, Layout, Tab, Tabs};
 use crate::editor::{Command, Editor};
 
 /// A hidden tab may hold up quitting for this long before it is shown.
@@ -161,7 +161,7 @@ impl Tabs {
         let mut sessions = Vec::new();
         let is_alone = self.tabs.len() == 1;
         for (place, tab) in std::mem::take(&mut self.tabs).into_iter().enumerate() {
-            let name = tab.label().name;
+            let Label { name, number, .. } = tab.label();
             let mut editor = match tab.content {
                 Content::Open(editor) => editor,
                 Content::Kept(reopening) => {
@@ -183,6 +183,7 @@ impl Tabs {
                     let tab = |world: KeptWorld| {
                         Reopening::from(KeptTab {
                             name,
+                            number,
                             is_passing: is_passing && !world.has_unsaved_edits,
                             world,
                             view,

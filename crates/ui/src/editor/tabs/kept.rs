@@ -24,6 +24,9 @@ struct Listing {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct KeptTab {
     pub name: String,
+    /// See `Label::number`.
+    #[serde(default)]
+    pub number: Option<usize>,
     pub world: KeptWorld,
     pub(in crate::editor) view: Place,
     /// Whether it came from the command line, and has no edits. The next world from there takes its place.
@@ -43,10 +46,14 @@ impl From<KeptTab> for Reopening {
 }
 
 impl Reopening {
+    pub(super) fn numbered(&self) -> (String, usize) {
+        (self.tab.name.clone(), self.tab.number.unwrap_or(1))
+    }
+
     pub(super) fn label(&self) -> Label {
         let KeptTab { name, world, .. } = &self.tab;
         let path = world.file.as_ref().map(|file| file.path.clone());
-        Label { name: name.clone(), path, has_unsaved_edits: world.has_unsaved_edits, is_running: false }
+        Label { name: name.clone(), number: None, path, has_unsaved_edits: world.has_unsaved_edits, is_running: false }
     }
 
     /// Lets go of the draft, and gives the request by which a session takes it.

@@ -50,6 +50,7 @@ pub enum TabCommand {
     MoveTo(usize),
     /// Closes this tab, or else the present one.
     Close(Option<usize>),
+    CloseOthers,
     /// Changes to a layout, or back from it to a single world.
     Toggle(Layout),
     ToggleAllTabs,
@@ -96,13 +97,24 @@ impl Default for Arrangement {
 /// What the row of tabs shows of one.
 pub struct Label {
     pub name: String,
+    /// It tells tabs of one name apart, from 2 on.
+    pub number: Option<usize>,
     pub path: Option<PathBuf>,
     pub has_unsaved_edits: bool,
     pub is_running: bool,
 }
 
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)?;
+        self.number.map_or(Ok(()), |number| write!(f, " ({number})"))
+    }
+}
+
 struct Tab {
     content: Content,
+    /// The name that it last had, with its number among the tabs of that name. That stays as other tabs come and go.
+    numbered: (String, usize),
     /// Whether it was the first of this run.
     is_first: bool,
 }
@@ -114,6 +126,11 @@ enum Content {
 }
 
 impl Tab {
+    fn new(content: Content, is_first: bool) -> Self {
+        let numbered = if let Content::Kept(kept) = &content { kept.numbered() } else { Default::default() };
+        Self { content, numbered, is_first }
+    }
+
     fn editor(&self) -> Option<&Editor> {
         if let Content::Open(editor) = &self.content { Some(editor) } else { None }
     }
@@ -123,10 +140,11 @@ impl Tab {
     }
 
     fn label(&self) -> Label {
-        match &self.content {
+        let label = match &self.content {
             Content::Open(editor) => editor.reopening.as_ref().map_or_else(|| label_of(editor), Reopening::label),
             Content::Kept(kept) => kept.label(),
-        }
+        };
+        Label { number: Some(self.numbered.1).filter(|&number| number > 1), ..label }
     }
 }
 
@@ -135,6 +153,7 @@ fn label_of(editor: &Editor) -> Label {
     let unnamed = || frame.seed.map_or("Untitled".into(), |seed| format!("Soup {seed}"));
     Label {
         name: editor.name().unwrap_or_else(unnamed),
+        number: None,
         path: frame.file.as_ref().map(|file| file.path.clone()),
         has_unsaved_edits: frame.has_unsaved_edits,
         is_running: editor.is_running(),
@@ -168,7 +187,7 @@ impl Tabs {
         let mut store = kept_in.map(Store::new);
         let (kept, arrangement) = store.as_mut().map(Store::take).unwrap_or_default();
         let mut tabs = Self {
-            tabs: kept.into_iter().map(|kept| Tab { content: Content::Kept(kept.into()), is_first: false }).collect(),
+            tabs: kept.into_iter().map(|kept| Tab::new(Content::Kept(kept.into()), false)).collect(),
             arrangement,
             shared,
             blank,
@@ -184,7 +203,7 @@ impl Tabs {
         };
         if is_asked_for || tabs.tabs.is_empty() {
             let editor = Editor::new(first, tabs.shared.clone())?;
-            tabs.add_first(Tab { content: Content::Open(editor.into()), is_first: true });
+            tabs.add_first(Tab::new(Content::Open(editor.into()), true));
         } else {
             tabs.open_kept(arrangement.current, None)?;
         }
@@ -237,14 +256,20 @@ impl Tabs {
     }
 
     pub fn labels(&self) -> Vec<Label> {
-        let mut labels: Vec<Label> = self.tabs.iter().map(Tab::label).collect();
-        for place in (0..labels.len()).rev() {
-            let namesakes = labels[..place].iter().filter(|label| label.name == labels[place].name).count();
-            if namesakes > 0 {
-                labels[place].name += &format!(" ({})", namesakes + 1);
+        self.tabs.iter().map(Tab::label).collect()
+    }
+
+    /// Gives a tab whose name is new, or taken, the lowest number that is free.
+    fn number_namesakes(&mut self) {
+        for place in 0..self.tabs.len() {
+            let (name, tabs) = (self.tabs[place].label().name, &mut self.tabs);
+            if tabs[place].numbered.0 != name || tabs[..place].iter().any(|tab| tab.numbered == tabs[place].numbered) {
+                let is_free =
+                    |&number: &usize| tabs.iter().all(|tab| (&tab.numbered.0, tab.numbered.1) != (&name, number));
+                let number = (1..=tabs.len() + 1).find(is_free).unwrap_or(1);
+                tabs[place].numbered = (name, number);
             }
         }
-        labels
     }
 
     /// Text that is to go to the clipboard.
@@ -272,6 +297,7 @@ impl Tabs {
         if links_views || layout == Layout::Stacked {
             self.link_views();
         }
+        self.number_namesakes();
         self.keep_in_step();
         for (editor, is_shown) in self.editors_as_shown() {
             editor.set_shown(is_shown);
@@ -340,7 +366,11 @@ impl Tabs {
     fn perform(&mut self, command: TabCommand) -> Result<()> {
         let (current, count) = (self.arrangement.current, self.tabs.len());
         match command {
-            TabCommand::New => self.add()?,
+            TabCommand::New => {
+                let (rule, scale) = (self.editor().frame().rule.clone(), self.editor().camera().scale());
+                self.add()?;
+                self.editor_mut().begin_empty(rule, scale);
+            }
             TabCommand::Open(location) => {
                 self.add()?;
                 self.editor_mut().apply(Command::Open(location));
@@ -350,14 +380,20 @@ impl Tabs {
             TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,
             TabCommand::MoveTo(place) => self.move_to(place.min(count - 1)),
             TabCommand::Close(place) => self.close(place.unwrap_or(current))?,
+            TabCommand::CloseOthers => {
+                for place in (0..count).rev().filter(|&place| place != current) {
+                    self.close(place)?;
+                }
+            }
             TabCommand::Toggle(layout) if layout == self.arrangement.layout => self.arrangement.layout = Layout::Single,
             TabCommand::Toggle(layout) => {
+                self.arrangement.shows_all &= self.arrangement.layout != Layout::Single;
                 self.arrangement.layout = layout;
                 self.choose_second()?;
             }
             TabCommand::ToggleAllTabs if self.arrangement.layout == Layout::Single => {
-                self.arrangement.shows_all = true;
                 self.perform(TabCommand::Toggle(Layout::SideBySide))?;
+                self.arrangement.shows_all = true;
             }
             TabCommand::ToggleAllTabs => {
                 self.arrangement.shows_all ^= true;
@@ -396,7 +432,7 @@ impl Tabs {
     /// Adds a tab with an empty world at the end, and shows it.
     fn add(&mut self) -> Result<()> {
         let editor = self.new_editor(Some(self.arrangement.current))?;
-        self.tabs.push(Tab { content: Content::Open(editor), is_first: false });
+        self.tabs.push(Tab::new(Content::Open(editor), false));
         self.show(self.tabs.len() - 1)
     }
 

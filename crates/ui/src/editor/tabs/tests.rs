@@ -81,7 +81,7 @@ fn generations(tabs: &Tabs) -> Vec<u64> {
 fn names(tabs: &Tabs) -> Vec<String> {
     tabs.labels()
         .into_iter()
-        .map(|label| if label.has_unsaved_edits { format!("*{}", label.name) } else { label.name })
+        .map(|label| if label.has_unsaved_edits { format!("*{label}") } else { label.to_string() })
         .collect()
 }
 
@@ -109,10 +109,12 @@ fn a_duplicate_can_undo_and_redo_what_was_done_in_its_original() {
     draw(&mut tabs, -9, -9);
     apply(&mut tabs, Command::Save(folder.path().join("saved.tlife")));
     apply(&mut tabs, Command::Send(Request::GoTo(8)));
+    draw(&mut tabs, 20, 20);
+    apply(&mut tabs, Command::Send(Request::Undo));
     change(&mut tabs, TabCommand::Duplicate);
-    let states = [(0, 5, true), (0, 6, true), (4, 5, true), (4, 6, false), (8, 5, false)];
+    let states = [(0, 5, true), (0, 6, true), (4, 5, true), (4, 6, false), (8, 5, false), (8, 6, true)];
     for (request, state) in
-        [3, 2, 1, 0].map(|to| (Request::Undo, to)).into_iter().chain((1..5).map(|to| (Request::Redo, to)))
+        [3, 2, 1, 0].map(|to| (Request::Undo, to)).into_iter().chain((1..6).map(|to| (Request::Redo, to)))
     {
         apply(&mut tabs, Command::Send(request));
         let frame = tabs.editor().frame();
@@ -186,6 +188,39 @@ fn all_tabs_can_be_shown_and_step_together_and_go_on_when_one_is_closed() {
     assert_eq!(generations(&tabs), [10, 11, 12]);
     change(&mut tabs, TabCommand::ToggleAllTabs);
     assert_eq!(tabs.shown(), [1, 2]);
+    change(&mut tabs, TabCommand::Close(Some(0)));
+    assert_eq!(names(&tabs), ["Untitled (2)", "Untitled (3)"]);
+    change(&mut tabs, TabCommand::CloseOthers);
+    assert_eq!(names(&tabs), ["Untitled (2)"]);
+}
+
+#[test]
+fn a_reset_never_takes_back_the_edits_of_another_tab() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::GoTo(4)));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    draw(&mut tabs, 20, 20);
+    change(&mut tabs, TabCommand::Show(0));
+    apply(&mut tabs, Command::Send(Request::GoTo(8)));
+    for expected in [[4, 4], [0, 4], [0, 4]] {
+        apply(&mut tabs, Command::Send(Request::Reset));
+        assert_eq!((generations(&tabs), tabs.editors().last().unwrap().frame().population), (expected.into(), 6));
+    }
+}
+
+#[test]
+fn a_new_tab_has_the_rule_and_the_zoom_of_the_last_and_no_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::ToggleMarks));
+    apply(&mut tabs, Command::View(ViewCommand::SetScale(16.0)));
+    change(&mut tabs, TabCommand::New);
+    let (frame, scale) = (tabs.editor().frame(), tabs.editor().camera().scale());
+    assert_eq!(
+        (frame.rule.to_string(), scale, frame.can_undo, frame.has_unsaved_edits),
+        ("LifeHistory".into(), 16.0, false, false)
+    );
 }
 
 #[test]
@@ -195,7 +230,7 @@ fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
     draw(&mut tabs, 9, 9);
     change(&mut tabs, TabCommand::Toggle(Layout::Stacked));
     change(&mut tabs, TabCommand::MoveTo(0));
-    assert_eq!((names(&tabs), tabs.shown()), (vec!["*Untitled".into(), "*Untitled (2)".into()], vec![0, 1]));
+    assert_eq!((names(&tabs), tabs.shown()), (vec!["*Untitled (2)".into(), "*Untitled".into()], vec![0, 1]));
     for agrees in [false, true] {
         change(&mut tabs, TabCommand::Close(Some(1)));
         assert_eq!(tabs.arrangement.current, 1);

@@ -82,8 +82,14 @@ impl Tabs {
             Command::ToggleRun if editors.iter().any(|editor| editor.is_running()) => (pause, 0),
             Command::ToggleRun | Command::Start => (pause, limit.unwrap_or(u64::MAX)),
             Command::Stride => (pause, stride),
-            // Each going to its own start brings together those that are apart.
-            Command::Send(Request::Reset) if now <= first || leads.iter().any(|&lead| lead != 0) => (all(command), 0),
+            // Each going to its own last edit brings together those that are apart. Only the present one goes further, as
+            // that takes back edits.
+            Command::Send(Request::Reset) if now <= first || leads.iter().any(|&lead| lead != 0) => {
+                let to_edit = |editor: &&mut Editor| Command::Send(Request::GoTo(editor.frame().timeline.first));
+                let mut commands: Vec<Command> = editors.iter().map(to_edit).collect();
+                commands[present] = command;
+                (commands, 0)
+            }
             Command::Send(Request::StepBack) if now <= first => {
                 return self.editor_mut().remark("One of the worlds is at its last edit, so they go back no further.");
             }
