@@ -15,7 +15,7 @@ fn probe(sandbox: &Sandbox, name: &str) -> Value {
 }
 
 /// The corner and the size of the box around the pixels that are darker than white.
-fn ink(image: &RgbaImage) -> [u32; 4] {
+pub fn ink(image: &RgbaImage) -> [u32; 4] {
     let dark = || image.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] < 200);
     let [left, top] = [dark().map(|(x, ..)| x).min().unwrap(), dark().map(|(_, y, _)| y).min().unwrap()];
     let [right, bottom] = [dark().map(|(x, ..)| x).max().unwrap(), dark().map(|(_, y, _)| y).max().unwrap()];

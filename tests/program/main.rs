@@ -25,6 +25,7 @@ mod run;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod screens;
+mod scripts;
 mod search;
 mod settings;
 #[cfg(unix)]

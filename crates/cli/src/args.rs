@@ -264,6 +264,9 @@ pub struct ShowFlags {
     /// Let the cells glow; --glow=2 is twice as strong
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "1", value_name = "STRENGTH", value_parser = super::values::glow)]
     pub glow: Option<f32>,
+    /// Play the [[ … ]] script in this file or text, or `none` [default: the pattern's own, in the window and in films]
+    #[arg(long, value_name = "FILE|SCRIPT")]
+    pub camera: Option<PathBuf>,
     /// Draw a rule file's icons, from 7 pixels a cell [default: only in the window]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub icons: Option<bool>,

@@ -71,7 +71,7 @@ impl Options {
         self.note_idle(&[
             (&["size", "zoom", "centre", "angle", "to_region", "follow"], has_picture, "a picture or a film"),
             (
-                &["alive_colour", "exposure", "icons", "trails", "water", "cells", "glow"],
+                &["alive_colour", "exposure", "icons", "trails", "water", "cells", "glow", "camera"],
                 has_picture,
                 "a picture or a film",
             ),

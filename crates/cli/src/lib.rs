@@ -12,6 +12,7 @@ mod args;
 mod bench;
 mod bench_command;
 mod bench_table;
+mod camera;
 mod check;
 mod console;
 mod identify;

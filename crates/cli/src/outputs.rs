@@ -72,7 +72,7 @@ pub fn on_stdout(options: &Options) -> usize {
 }
 
 /// Refuses outputs that would destroy something, or that cannot hold even the world as it starts.
-pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Result<()> {
+pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule<'_>) -> Result<()> {
     let flags = &options.output;
     for output in &flags.output {
         let frames = schedule.last_frame();
@@ -109,7 +109,7 @@ pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Resul
                 }
             }
             OutputKind::Array => flags.region.or(world.find_extent().block_on()?).map_or(Ok(()), npy::check_area)?,
-            _ if output.is_picture() && options.motion() != Motion::Follow => {
+            _ if output.is_picture() && !matches!(options.motion(), Motion::Follow | Motion::Script(_)) => {
                 _ = options.framing().viewport(world.find_extent().block_on()?, world.rule().lattice())?;
             }
             _ => {}
@@ -119,7 +119,7 @@ pub fn check(options: &Options, new: &mut NewWorld, schedule: Schedule) -> Resul
 }
 
 /// Some generations that an output will be written at. If any of all those is odd, then most likely one of these is.
-fn telling_generations(output: &Output, schedule: Schedule) -> Vec<u64> {
+fn telling_generations(output: &Output, schedule: Schedule<'_>) -> Vec<u64> {
     if output.is_numbered() {
         let second = schedule.first_frame.saturating_add(schedule.to_next_frame(schedule.first_frame));
         [schedule.first_frame, second].into_iter().filter(|&generation| generation <= schedule.end).collect()

@@ -18,16 +18,19 @@ impl Options {
     }
 
     pub fn motion(&self) -> Motion {
-        match self.output.to_region {
-            Some(region) => Motion::ToRegion(region),
-            None if self.output.follow == Some(true) => Motion::Follow,
-            None => Motion::None,
+        match (self.output.to_region, &self.stage) {
+            (Some(region), _) => Motion::ToRegion(region),
+            _ if self.output.follow == Some(true) => Motion::Follow,
+            (_, Some(stage)) if stage.script.has_camera && !self.has_own_framing() => Motion::Script(stage.clone()),
+            _ => Motion::None,
         }
     }
 
     /// Whether an output needs a camera all through the run, and not only a look at its end.
     pub fn is_steady_picture(&self, output: &Output) -> bool {
-        let depends_on_the_run = self.has_water() || self.trails().is_some() || self.motion() != Motion::None;
+        let moves = matches!(self.motion(), Motion::ToRegion(_) | Motion::Follow);
+        let has_script = self.stage.is_some() && self.show.camera.is_some();
+        let depends_on_the_run = self.has_water() || self.trails().is_some() || moves || has_script;
         output.is_picture() && (output.has_frames() || depends_on_the_run)
     }
 
@@ -55,15 +58,20 @@ impl Options {
         }
     }
 
-    /// How many frames make a film this long.
-    pub fn frames_in(&self, duration: Duration) -> Result<u64> {
+    /// The seconds between the frames of the films, which go by a script or by `--duration`.
+    pub fn frame_time(&self) -> Result<f64> {
         let mut rates =
             self.output.output.iter().filter(|output| output.is_animation()).map(|film| self.frame_rate(film));
         let rate = rates.next().or(self.output.fps).unwrap_or(FrameRate::VIDEO);
         if rates.any(|other| other != rate) {
-            refuse!("--duration needs films of one rate; give --fps");
+            refuse!("--duration and scripts need films of one rate; give --fps");
         }
-        match (1000.0 * duration.as_secs_f64() / rate.delay_ms()).round() as u64 {
+        Ok(rate.delay_ms() / 1000.0)
+    }
+
+    /// How many frames make a film this long.
+    pub fn frames_in(&self, duration: Duration) -> Result<u64> {
+        match (duration.as_secs_f64() / self.frame_time()?).round() as u64 {
             ..2 => refuse!("--duration is too short for two frames"),
             frames => Ok(frames),
         }
@@ -76,10 +84,12 @@ impl Options {
     /// Water that is not part of a soup needs a seed too, and the world reports it.
     pub fn renderer(&self, world: &mut World, default: Palette) -> Renderer {
         let water = self.has_water().then(|| Water::new(world.seed_or(self.world.seed)));
-        let palette = self.palette().under(world.rule(), default);
+        let scripted = self.stage.as_ref().map_or(default, |stage| stage.palette().or(default));
+        let palette = self.palette().under(world.rule(), scripted);
         let mut renderer = Renderer {
             look: Look { cells: self.show.cells.unwrap_or_default(), glow: self.show.glow.unwrap_or(0.0) },
             trails: self.trails(),
+            fonts: &[epaint_default_fonts::UBUNTU_LIGHT, epaint_default_fonts::NOTO_EMOJI_REGULAR],
             dpi: self.output.dpi,
             shows_icons: self.show.icons == Some(true),
             ..Renderer::new(palette, water)

@@ -26,7 +26,7 @@ use super::signals::{self, GRACE};
 const DEFAULT_CHECKPOINT: Duration = Duration::from_secs(600);
 
 pub struct Recorder<'a> {
-    pub schedule: Schedule,
+    pub schedule: Schedule<'a>,
     /// Whether to find `extent`: the box around the cells in every frame and at the end.
     pub finds_extent: bool,
     pub extent: Option<Rect>,
@@ -57,7 +57,7 @@ impl<'a> Recorder<'a> {
         options: &'a Options,
         outputs: Vec<&'a Output>,
         session: &Session,
-        schedule: Schedule,
+        schedule: Schedule<'a>,
         extent: Option<Rect>,
     ) -> Result<Self> {
         let mut director = None;
@@ -169,6 +169,9 @@ impl<'a> Recorder<'a> {
             self.scale = Some(Scale(viewport.scale()));
             Ok(viewport)
         };
+        if steady.is_none() && !output.has_frames() && output.is_picture() {
+            session.renderer.captions.clear();
+        }
         output.write(number, &mut session.world, &mut session.renderer, framing.region, viewport).await?;
         if output.kind == OutputKind::World {
             session.world.start_journal(output.path_at(number).as_deref());
@@ -187,7 +190,19 @@ impl<'a> Recorder<'a> {
     /// Moves the camera on to a frame that is this share of the way through the film.
     async fn aim(&mut self, session: &mut Session, progress: f64) -> Result<()> {
         let Some(director) = &mut self.director else { return Ok(()) };
-        director.aim(&mut session.world, progress).await?;
+        let (stage, population) = (self.options.stage.as_deref(), session.world.population());
+        let time = stage.map_or(0.0, |stage| match self.schedule.script_time(self.frames_taken) {
+            Some(time) if progress < 1.0 || self.frames_taken == self.schedule.last_frame() => time,
+            _ if progress < 1.0 => stage.time_of(session.world.generation()),
+            _ if self.schedule.end == u64::MAX || self.watch.is_some() => stage.time_after(session.world.generation()),
+            _ => stage.time_after(self.schedule.end),
+        });
+        director.aim(&mut session.world, progress, time).await?;
+        if let Some(stage) = stage {
+            let size = director.viewport.size;
+            session.renderer.captions = stage.labels(time, population, director.viewport, stage.enlargement(size));
+            session.renderer.captions.extend(stage.message(time, population, size));
+        }
         self.scale = Some(Scale(director.viewport.scale()));
         if session.renderer.has_memory() {
             check_remembered(director.viewport)?;

@@ -11,7 +11,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
 use teralife_render::export::{Motion, Output, Tables, write_census};
-use teralife_render::view::{Palette, Scale};
+use teralife_render::view::{Palette, Scale, Stage};
 use teralife_session::{Event, Session};
 use teralife_world::analysis::Watch;
 use teralife_world::{RunLength, World};
@@ -19,7 +19,7 @@ use teralife_world::{RunLength, World};
 use super::args::{Numbering, Until};
 use super::console::{complain, notice};
 use super::recorder::{Recorder, unwritten};
-use super::schedule::{Frames, Pace, Ramp, Schedule};
+use super::schedule::{Clock, Frames, Pace, Ramp, Schedule};
 use super::settings::Options;
 use super::setup::NewWorld;
 use super::signals::{self, GRACE, Signals};
@@ -27,20 +27,23 @@ use super::summary::{Reader, RunFacts, Summary};
 use super::{Exit, outputs};
 
 pub const DEFAULT_GENERATIONS: u64 = 100;
+/// A share of a frame that is smaller than this is a rounding error.
+const ROUNDING: f64 = 1e-6;
 
 pub fn run(options: &Options) -> Result<Exit> {
     let started = Instant::now();
     let _locks = outputs::reserve(options)?;
-    let run_length = run_length(options);
-    let mut new = options.living_world(&mut options.factory()?, run_length)?;
-    let schedule = schedule(options, &new.world, run_length)?;
+    let script = options.camera_script()?;
+    let mut new = options.living_world(&mut options.factory()?, run_length(options))?;
+    let options = &options.clone().with_script(script, &mut new.world)?;
+    let schedule = schedule(options, &new.world, run_length(options))?;
     outputs::check(options, &mut new, schedule)?;
     let NewWorld { world, unseen_marks, .. } = new;
     let mut session = session_of(options, world);
 
     let extent = match options.motion() {
         Motion::None => session.world.grid().finite_rect(),
-        Motion::ToRegion(_) => session.world.find_extent().block_on()?,
+        Motion::ToRegion(_) | Motion::Script(_) => session.world.find_extent().block_on()?,
         Motion::Follow => session.world.live_bounds().block_on()?,
     };
     let needs_extent = extent.is_none() && options.output.region.is_none() && options.motion() == Motion::None;
@@ -119,11 +122,36 @@ fn run_length(options: &Options) -> RunLength {
         (Some(Until::Generation(end)), _) => RunLength::Until(end),
         (_, Some(count)) => RunLength::Generations(count),
         _ if options.output.time_limit.is_some() || options.output.until.is_some() => RunLength::Endless,
-        _ => RunLength::Generations(DEFAULT_GENERATIONS),
+        _ => match (&options.stage, options.output.duration) {
+            (Some(stage), _) if let Some(end) = stage.end() => RunLength::Until(end),
+            (Some(stage), Some(duration)) if options.goes_by_script() => {
+                let start = stage.time_of(options.output.start.unwrap_or(stage.start()));
+                RunLength::Until(stage.generation_at(start + duration.as_secs_f64()))
+            }
+            (Some(stage), _) => RunLength::Until(stage.start().saturating_add(DEFAULT_GENERATIONS)),
+            _ => RunLength::Generations(DEFAULT_GENERATIONS),
+        },
     }
 }
 
-fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<Schedule> {
+/// The frames of a script, from one generation to another.
+fn scripted_frames<'a>(options: &Options, stage: &'a Stage, first: u64, end: u64) -> Result<Frames<'a>> {
+    let (start, mut step) = (stage.time_of(first), options.frame_time()?);
+    let length = stage.time_after(end) - start;
+    // The end of a loop is its start, which must not show twice.
+    let unseen = u64::from(stage.script.loops() && stage.end() == Some(end));
+    let mut last = (((length / step + ROUNDING) as u64).saturating_sub(unseen)).min(u64::MAX - 1);
+    if let Some(duration) = options.output.duration {
+        last = options.frames_in(duration)? - 1;
+        // A script that has no end plays at its own speed.
+        if stage.end().is_some() || options.show.generations.is_some() || options.output.until.is_some() {
+            step = length / (last + unseen) as f64;
+        }
+    }
+    Ok(Frames::Paced { clock: Clock::Script { script: &stage.script, start, step }, last })
+}
+
+fn schedule<'a>(options: &'a Options, world: &World, run_length: RunLength) -> Result<Schedule<'a>> {
     let flags = &options.output;
     let start = world.generation();
     let end = match run_length {
@@ -134,7 +162,9 @@ fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<S
     };
     let has_frames = flags.stats.is_some() || flags.output.iter().any(Output::has_frames);
 
-    let first_frame = flags.start.filter(|_| has_frames).map_or(start, |generation| generation.max(start));
+    let scripted_start = options.stage.as_ref().map(|stage| stage.start()).filter(|&start| start <= end);
+    let first_frame =
+        flags.start.or(scripted_start).filter(|_| has_frames).map_or(start, |generation| generation.max(start));
     if first_frame > end {
         refuse!("--start {first_frame} is after the run's end, at generation {end}; give a larger -n");
     }
@@ -147,19 +177,22 @@ fn schedule(options: &Options, world: &World, run_length: RunLength) -> Result<S
     }
     let generations = end - first_frame;
     let frames = match (duration, ramp, flags.every.unwrap_or(Pace { generations: 1, frames: 1 })) {
+        _ if let Some(stage) = options.stage.as_ref().filter(|_| options.goes_by_script()) => {
+            scripted_frames(options, stage, first_frame, end)?
+        }
         (Some(duration), ..) => {
             let last = options.frames_in(duration)? - 1;
-            Frames::Paced { pace: Pace { generations, frames: last }, last }
+            Frames::Paced { clock: Clock::Even(Pace { generations, frames: last }), last }
         }
         (_, Some(frames), _) => Frames::Ramp(Ramp::new(frames, generations)?),
         (.., Pace { generations, frames: 1 }) => Frames::Every { generations, first: first_frame },
-        (.., pace) => Frames::Paced { pace, last: pace.last_within(generations) },
+        (.., pace) => Frames::Paced { clock: Clock::Even(pace), last: pace.last_within(generations) },
     };
-    if matches!(frames, Frames::Paced { pace, .. } if pace.is_slow())
+    if (matches!(frames, Frames::Paced { clock: Clock::Even(pace), .. } if pace.is_slow()) || options.goes_by_script())
         && flags.output.iter().any(Output::is_numbered)
         && flags.number_by != Some(Numbering::Frame)
     {
-        refuse!("a generation has several frames, so their files need --number-by frame");
+        refuse!("a generation can have several frames, so their files need --number-by frame");
     }
     Ok(Schedule { start, first_frame, end, frames: has_frames.then_some(frames) })
 }
@@ -212,7 +245,7 @@ fn give_notices(session: &mut Session) {
 struct Replay<'a> {
     outputs: Vec<&'a Output>,
     start: World,
-    schedule: Schedule,
+    schedule: Schedule<'a>,
     extent: Option<Rect>,
 }
 

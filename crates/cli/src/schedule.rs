@@ -3,20 +3,21 @@
 use std::ops::Range;
 
 use teralife_core::error::{Result, refuse};
+use teralife_format::script::Script;
 
 #[derive(Clone, Copy)]
-pub struct Schedule {
+pub struct Schedule<'a> {
     pub start: u64,
     /// `u64::MAX` if only the clock ends the run.
     pub end: u64,
     /// No frame comes before this generation.
     pub first_frame: u64,
     /// It is absent if nothing takes frames.
-    pub frames: Option<Frames>,
+    pub frames: Option<Frames<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Frames {
+pub enum Frames<'a> {
     /// `first` is earlier than the first frame if they go on from an earlier run's.
     Every {
         generations: u64,
@@ -25,9 +26,36 @@ pub enum Frames {
     Ramp(Ramp),
     /// Frames that need not fall on whole generations. The first is frame 0.
     Paced {
-        pace: Pace,
+        clock: Clock<'a>,
         last: u64,
     },
+}
+
+#[derive(Clone, Copy)]
+pub enum Clock<'a> {
+    Even(Pace),
+    /// The first frame is at the script's time `start`, and each takes `step` seconds.
+    Script {
+        script: &'a Script,
+        start: f64,
+        step: f64,
+    },
+}
+
+impl Clock<'_> {
+    /// The generations from the first frame to this one: the whole ones, and the share of the next that shows. Only slow
+    /// motion fades.
+    fn time_of(self, frame: u64) -> (u64, f64) {
+        let ((generations, share), is_slow) = match self {
+            Self::Even(pace) => (pace.time_of(frame), pace.is_slow()),
+            Self::Script { script, start, step } => {
+                let time = start + frame as f64 * step;
+                let (generation, share) = script.generation_at(time);
+                ((generation - script.generation_at(start).0, share), script.rate_at(time) * step < 1.0)
+            }
+        };
+        (generations, if is_slow { share } else { 0.0 })
+    }
 }
 
 /// So many generations pass in so many frames.
@@ -38,7 +66,6 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// The generations from the first frame to this one: the whole ones, and the share of the next.
     fn time_of(self, frame: u64) -> (u64, f64) {
         let (time, frames) = (u128::from(frame) * u128::from(self.generations), u128::from(self.frames));
         ((time / frames) as u64, (time % frames) as f64 / frames as f64)
@@ -108,7 +135,7 @@ impl Ramp {
     }
 }
 
-impl Schedule {
+impl Schedule<'_> {
     pub fn is_frame(self, generation: u64) -> bool {
         let Some(passed) = generation.checked_sub(self.first_frame) else { return false };
         match self.frames {
@@ -121,18 +148,24 @@ impl Schedule {
 
     /// The numbers of the frames from this generation until the next, if they go by a pace.
     pub fn paced_frames_at(self, generation: u64) -> Option<Range<u64>> {
-        let Some(Frames::Paced { pace, last }) = self.frames else { return None };
+        let Some(Frames::Paced { clock, last }) = self.frames else { return None };
         let passed = generation.checked_sub(self.first_frame)?;
-        let first_after = |holds: &dyn Fn(u64) -> bool| first_with(last + 1, |frame| holds(pace.time_of(frame).0));
+        let first_after = |holds: &dyn Fn(u64) -> bool| first_with(last + 1, |frame| holds(clock.time_of(frame).0));
         Some(first_after(&|time| time >= passed)..first_after(&|time| time > passed))
     }
 
-    /// How far a frame has faded from its generation into the next. Only slow motion fades.
+    /// How far a frame has faded from its generation into the next.
     pub fn fade_of(self, frame: u64) -> f64 {
         match self.frames {
-            Some(Frames::Paced { pace, .. }) if pace.is_slow() => pace.time_of(frame).1,
+            Some(Frames::Paced { clock, .. }) => clock.time_of(frame).1,
             _ => 0.0,
         }
+    }
+
+    /// A frame's time in the script, if the frames go by that.
+    pub fn script_time(self, frame: u64) -> Option<f64> {
+        let Some(Frames::Paced { clock: Clock::Script { start, step, .. }, .. }) = self.frames else { return None };
+        Some(start + frame as f64 * step)
     }
 
     pub fn to_next_frame(self, generation: u64) -> u64 {
@@ -144,9 +177,9 @@ impl Schedule {
                 next if next < ramp.frames => ramp.offset(next) - passed,
                 _ => u64::MAX,
             },
-            Some(Frames::Paced { pace, last }) => {
+            Some(Frames::Paced { clock, last }) => {
                 let next = self.paced_frames_at(generation).map(|frames| frames.end).filter(|&next| next <= last);
-                next.map_or(u64::MAX, |next| pace.time_of(next).0 - passed)
+                next.map_or(u64::MAX, |next| clock.time_of(next).0 - passed)
             }
         }
     }
@@ -184,7 +217,7 @@ mod tests {
     #[test]
     fn paced_frames_are_each_taken_once_at_the_generation_before_their_time() {
         let times = |generations, frames, last| {
-            let paced = Frames::Paced { pace: Pace { generations, frames }, last };
+            let paced = Frames::Paced { clock: Clock::Even(Pace { generations, frames }), last };
             let schedule = Schedule { start: 0, first_frame: 5, end: 99, frames: Some(paced) };
             let next = |&generation: &u64| generation.checked_add(schedule.to_next_frame(generation));
             let visited = std::iter::successors(Some(0), next).filter(|&generation| schedule.is_frame(generation));

@@ -3,12 +3,14 @@
 use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_format::RuleFolders;
+use teralife_render::view::Stage;
 use teralife_world::{Edges, WorldOptions};
 
 use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
@@ -58,6 +60,8 @@ pub struct Options {
     /// The file that has the settings, or would have them.
     #[cfg(feature = "window")]
     pub settings_path: Option<PathBuf>,
+    /// The script that the pictures of a run play. See `with_script`.
+    pub stage: Option<Arc<Stage>>,
     /// Its ledger has `--max-memory`.
     pub task: Task,
     /// The names of the flags that were on the command line.
@@ -131,6 +135,7 @@ impl Options {
             keys: settings.keys,
             #[cfg(feature = "window")]
             settings_path: path.or_else(usual_path),
+            stage: None,
             task,
             given,
             later_notices: RefCell::default(),

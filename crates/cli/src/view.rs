@@ -39,7 +39,7 @@ pub fn view(options: &Options) -> Result<Exit> {
 }
 
 fn in_terminal(options: &Options) -> Result<Exit> {
-    options.note_idle(&[(&["cells", "glow"], false, "a window")]);
+    options.note_idle(&[(&["cells", "glow", "camera"], false, "a window")]);
     let factory = WorldFactory { default_size: TERMINAL_SIZE, ..options.factory()? };
     if std::io::stdout().is_terminal() { watch(options, factory) } else { print(options, factory) }
 }

@@ -34,6 +34,7 @@ mod raster;
 mod read;
 mod rle;
 mod rule_folders;
+pub mod script;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lines::{is_invisible, strip_prefix_ignoring_case};
+use crate::script::{self, Script};
 
 /// Notes are copied with a world and its checkpoints, so a file's are kept only up to this limit.
 const MOST_BYTES: usize = 1 << 20;
@@ -120,19 +121,17 @@ impl Notes {
         Self { comments, ..self.clone() }.lines([&format!("{prefix}Name: "), &format!("{prefix}Author: "), prefix])
     }
 
-    /// The comments as one line, without the scripts that they have for LifeViewer between `[[` and `]]`.
+    /// The comments as one line, without any script.
     pub fn description(&self) -> String {
-        let mut prose = Vec::new();
-        let mut is_script = false;
-        for word in self.comments.iter().flat_map(|line| line.split_whitespace()) {
-            match word {
-                "[[" => is_script = true,
-                "]]" if is_script => is_script = false,
-                _ if is_script => {}
-                _ => prose.push(word),
-            }
-        }
-        plain(&prose.join(" "))
+        plain(&script::prose(self.comment_lines()).join(" "))
+    }
+
+    pub fn script(&self) -> Option<Script> {
+        Script::in_comments(self.comment_lines())
+    }
+
+    fn comment_lines(&self) -> impl Iterator<Item = &str> {
+        self.comments.iter().flat_map(|text| text.lines())
     }
 }
 

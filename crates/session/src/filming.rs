@@ -33,7 +33,8 @@ pub enum Subject {
 /// What a camera sees, as large as it fits a picture of another size.
 fn enlarged(camera: Camera, size: UVec2) -> Viewport {
     let scale = camera.scale() * (size.as_dvec2() / camera.size.as_dvec2()).min_element();
-    Shot { scale: scale.clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale()), ..camera.shot() }.sharp_viewport(size)
+    Shot { scale: scale.clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale()), ..camera.viewport().shot() }
+        .sharp_viewport(size)
 }
 
 impl Session {

@@ -1,12 +1,14 @@
 //! Moving the camera of a film.
 
+use std::sync::Arc;
+
 use glam::{DVec2, UVec2};
 use teralife_core::error::Result;
 use teralife_core::geometry::{Lattice, Rect};
 use teralife_world::World;
 
 use super::Framing;
-use crate::view::{Place, Shot, Viewport};
+use crate::view::{Place, Shot, Stage, Viewport};
 
 /// In each frame a following camera makes up this share of its distance from the cells, and adds the second
 /// share to its speed. So it keeps up with a ship, and does not shake with its phases.
@@ -19,13 +21,18 @@ const ROOMY: f64 = 0.75;
 const TIGHT: f64 = 0.94;
 /// It leaves this many cells around a pattern, so that a glider does not fill the picture.
 const MARGIN: i64 = 6;
+/// A script that fits the cells begins at no more pixels a cell than this.
+const CLOSEST_FIT: f64 = 32.0;
+/// When its clock has jumped by more seconds than this, so does its camera.
+const LONGEST_GLIDE: f64 = 0.5;
 
 /// How the user wants the camera to move.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Motion {
     None,
     ToRegion(Rect),
     Follow,
+    Script(Arc<Stage>),
 }
 
 pub struct Director {
@@ -38,6 +45,7 @@ enum Path {
     Still,
     Flight { from: Shot, to: Shot },
     Pursuit(Pursuit),
+    Tour(Tour),
 }
 
 struct Pursuit {
@@ -47,10 +55,69 @@ struct Pursuit {
     zooms: bool,
 }
 
+/// The camera of a script.
+pub struct Tour {
+    pub stage: Arc<Stage>,
+    /// This follows the cells while the script says so. It comes with the time at which it last did.
+    fit: Option<(Pursuit, f64)>,
+    /// The box around all that it has seen alive.
+    covered: Rect,
+}
+
+impl Tour {
+    pub fn new(stage: Arc<Stage>) -> Self {
+        Self { covered: stage.area, stage, fit: None }
+    }
+
+    fn fitting(&self, bounds: Rect, size: UVec2, lattice: Lattice, enlargement: f64) -> Shot {
+        let fitting = Shot::fitting(bounds.grown(MARGIN), size, lattice, self.stage.script.waypoints[0].angle);
+        Shot { scale: (TIGHT * fitting.scale).min(CLOSEST_FIT * enlargement), ..fitting }
+    }
+
+    /// `enlargement` is how many of the picture's pixels stand for one of the script's.
+    pub async fn shot(&mut self, world: &mut World, time: f64, size: UVec2, enlargement: f64) -> Result<Shot> {
+        let (lattice, ([_, next], _)) = (world.rule().lattice(), self.stage.script.leg_at(time));
+        if next.fits
+            && let Some(bounds) = world.live_bounds().await?
+        {
+            let passed = self.fit.as_ref().map_or(f64::MAX, |(_, last)| time - last);
+            self.covered = bounds.union(if passed < 0.0 { self.stage.area } else { self.covered });
+            let bounds = if self.stage.script.fits_history { self.covered } else { bounds };
+            match &mut self.fit {
+                Some(_) if passed == 0.0 => {}
+                Some((pursuit, last)) if (0.0..LONGEST_GLIDE).contains(&passed) => {
+                    (pursuit.shot.angle, *last) = (next.angle, time);
+                    pursuit.chase(bounds, size);
+                }
+                _ => {
+                    let shot = self.fitting(bounds, size, lattice, enlargement);
+                    self.fit = Some((Pursuit { shot, speed: DVec2::ZERO, zooms: true }, time));
+                }
+            }
+        }
+        let fitted = match &self.fit {
+            Some((pursuit, _)) => pursuit.shot,
+            None => self.fitting(self.stage.area, size, lattice, enlargement),
+        };
+        Ok(self.stage.shot_at(time, fitted, size, enlargement))
+    }
+}
+
 impl Director {
     /// `extent` is what to show at the start, unless the framing says.
     pub fn new(framing: Framing, motion: Motion, extent: Option<Rect>, lattice: Lattice) -> Result<Self> {
         let (region, angle) = (framing.region(extent), framing.angle);
+        if let Motion::Script(stage) = motion {
+            let size = match stage.script.size {
+                [Some(width), Some(height)] => framing.size.unwrap_or(framing.evened(UVec2::new(width, height))),
+                _ => framing.wide_size(),
+            };
+            let (enlargement, tour) = (stage.enlargement(size), Tour::new(stage));
+            let fitted = tour.fitting(tour.stage.area, size, lattice, enlargement);
+            let viewport =
+                tour.stage.shot_at(tour.stage.time_of(tour.stage.start()), fitted, size, enlargement).viewport(size);
+            return Ok(Self { viewport, path: Path::Tour(tour) });
+        }
         if motion == Motion::Follow && framing.region.is_none() {
             let size = framing.wide_size();
             let fitting = Shot::fitting(region.grown(MARGIN), size, lattice, angle);
@@ -66,7 +133,7 @@ impl Director {
             angle,
         };
         let path = match motion {
-            Motion::None => Path::Still,
+            Motion::None | Motion::Script(_) => Path::Still,
             Motion::ToRegion(to) => {
                 // The cells must not change their shape on the way.
                 let lattice =
@@ -78,12 +145,15 @@ impl Director {
         Ok(Self { viewport, path })
     }
 
-    /// Moves on to the next frame, which is `progress` of the way from the first to the last.
-    pub async fn aim(&mut self, world: &mut World, progress: f64) -> Result<()> {
+    /// Moves on to the next frame, which is `progress` of the way from the first to the last, and at this `time` of any script.
+    pub async fn aim(&mut self, world: &mut World, progress: f64, time: f64) -> Result<()> {
         let size = self.viewport.size;
         match &mut self.path {
             Path::Still => {}
             Path::Flight { from, to } => self.viewport = between(*from, *to, progress).viewport(size),
+            Path::Tour(tour) => {
+                self.viewport = tour.shot(world, time, size, tour.stage.enlargement(size)).await?.viewport(size);
+            }
             Path::Pursuit(pursuit) => {
                 if let Some(bounds) = world.live_bounds().await? {
                     pursuit.chase(bounds, size);

@@ -92,7 +92,7 @@ impl Framing {
         Ok(Viewport::new(samples.min, shift, side, DVec2::ZERO, self.evened(size.as_uvec2())))
     }
 
-    fn evened(self, size: UVec2) -> UVec2 {
+    pub(super) fn evened(self, size: UVec2) -> UVec2 {
         if self.is_even { size + size % 2 } else { size }
     }
 }

@@ -16,7 +16,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 pub use animation::{Animation, cross_fade, draw_frame};
-pub use director::{Director, Motion};
+pub use director::{Director, Motion, Tour};
 pub use encoder::{FrameRate, SHORTEST_GIF_DELAY_MS};
 pub use framing::{Framing, check_remembered, check_size, parse_size};
 pub use output::{Output, OutputKind};

@@ -41,6 +41,7 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     let [red, green, blue] = world.colouring().inserted(world.generation()).channels();
     let ink = (!world.cell_format().has_colours() || [red, green, blue, 255] != alive).then_some(alive);
     let has_plain_cells = renderer.trails.is_none()
+        && renderer.captions.is_empty()
         && !renderer.draws_icons(world.rule(), viewport)
         && renderer.look.is_plain(viewport.scale())
         && viewport.angle == 0.0;
@@ -160,6 +161,7 @@ pub async fn each_strip(
         if let Some(glow) = &glow {
             strips.share(top, &mut strip, |top, pixels| glow.add_to(top, pixels)).await;
         }
+        renderer.add_captions(viewport.size.x, top, &mut strip);
         take(strip.into_flattened())?;
     }
     Ok(())

@@ -14,7 +14,7 @@ use teralife_core::pattern::{Cell, Pattern};
 use teralife_world::World;
 
 use super::write_file;
-use crate::view::{CellShape, Paint, Renderer, Viewport};
+use crate::view::{Caption, CellShape, Paint, Renderer, Viewport};
 
 /// Programs that draw SVG crawl on more.
 const MOST_CELLS: u64 = 1_000_000;
@@ -55,9 +55,31 @@ pub async fn write_svg(world: &mut World, renderer: &Renderer, viewport: Viewpor
         for (colour, outline) in outlines {
             writeln!(file, r#"<path fill="{}" d="{outline}"/>"#, fill(colour))?;
         }
-        Ok(writeln!(file, "</g>\n</svg>")?)
+        writeln!(file, "</g>")?;
+        for caption in &renderer.captions {
+            write_caption(file, caption, caption.colours(renderer.palette)[0])?;
+        }
+        Ok(writeln!(file, "</svg>")?)
     })
     .await
+}
+
+/// Its letters are those of the program that shows it, so all its lines are centred.
+fn write_caption(file: &mut impl Write, caption: &Caption, ink: [u8; 4]) -> std::io::Result<()> {
+    let Caption { text, pixel: DVec2 { x, y }, size, angle, opacity, .. } = caption;
+    write!(
+        file,
+        r#"<g transform="translate({x:.2} {y:.2}) rotate({angle:.2})" fill="{}" opacity="{opacity:.2}""#,
+        fill(ink)
+    )?;
+    writeln!(file, r#" font-family="Ubuntu, sans-serif" font-size="{size:.2}" text-anchor="middle">"#)?;
+    for (row, line) in (0u32..).zip(text.lines()) {
+        let baseline = (Caption::BASELINE + f64::from(row) * Caption::LEADING) * size;
+        // XML has no place for these two.
+        let line = line.replace(['\u{fffe}', '\u{ffff}'], "");
+        writeln!(file, r#"<text y="{baseline:.2}">{}</text>"#, html_escape::encode_text(&line))?;
+    }
+    writeln!(file, "</g>")
 }
 
 fn fill([red, green, blue, alpha]: [u8; 4]) -> String {

@@ -8,7 +8,7 @@ use glam::{DMat2, DVec2, IVec2, UVec2};
 use teralife_core::geometry::{FARTHEST, Lattice, Point, Rect};
 
 use super::viewport::turned_size;
-use super::{Place, Shot, Viewport, Zoom};
+use super::{Shot, Viewport, Zoom};
 
 /// A camera keeps its place to this many binary digits of a cell.
 const FRACTION: u32 = 32;
@@ -78,14 +78,6 @@ impl Camera {
     /// Takes a step between places to one on the screen, at one pixel a cell.
     pub fn to_screen(&self) -> DMat2 {
         self.shown_lattice().to_screen_at(self.angle)
-    }
-
-    /// Where it stands, with the centre where its pixels have it.
-    pub fn shot(&self) -> Shot {
-        let Anchor { square, pixel, .. } = self.anchor();
-        let corner = Place::at(square.saturating_mul(Point::splat(1 << self.zoom().shift())));
-        let centre = corner.moved((self.size.as_dvec2() / 2.0 - pixel) / self.scale);
-        Shot { centre, scale: self.scale, lattice: self.lattice, angle: self.angle }
     }
 
     pub fn stand_at(&mut self, Shot { centre, scale, angle, .. }: Shot) {

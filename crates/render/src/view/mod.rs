@@ -1,6 +1,7 @@
 //! Pictures of a world: what is in view, and in which colours.
 
 mod camera;
+mod caption;
 mod exposure;
 mod filter;
 mod glow;
@@ -13,6 +14,7 @@ mod pixels;
 mod shade;
 mod sheet;
 mod shot;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod trails;
@@ -21,6 +23,7 @@ mod water;
 mod zoom;
 
 pub use camera::Camera;
+pub use caption::Caption;
 pub use exposure::{Exposure, Meter};
 pub(crate) use glow::Glow;
 #[cfg(feature = "gpu")]
@@ -32,6 +35,7 @@ pub use pixels::Pixels;
 pub use shade::{Pixel, Shading};
 pub(crate) use shot::sampling;
 pub use shot::{Place, Shot};
+pub use stage::Stage;
 use teralife_core::error::Result;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
@@ -51,6 +55,9 @@ pub struct Renderer {
     pub trails: Option<Trails>,
     /// Whether close views show a rule file's icons.
     pub shows_icons: bool,
+    /// They are drawn over exports, each letter in the first of these TrueType fonts that has it.
+    pub captions: Vec<Caption>,
+    pub fonts: &'static [&'static [u8]],
     /// The pixels to an inch that a still states, for print.
     pub dpi: Option<u16>,
     #[cfg(feature = "gpu")]
@@ -66,6 +73,8 @@ impl Renderer {
             water,
             trails: None,
             shows_icons: false,
+            captions: Vec::new(),
+            fonts: &[],
             dpi: None,
             #[cfg(feature = "gpu")]
             card: Card::default(),
@@ -77,13 +86,15 @@ impl Renderer {
         Self {
             #[cfg(feature = "gpu")]
             card: self.card.clone(),
+            fonts: self.fonts,
             ..Self::new(self.palette, None)
         }
     }
 
-    /// Takes a copy of another's look, exposure and trails, to draw what comes after that one's last picture.
+    /// Takes a copy of another's look, exposure, captions and trails, to draw what comes after that one's last picture.
     pub async fn go_on_from(&mut self, other: &mut Self) {
         (self.look, self.exposure, self.shows_icons) = (other.look, other.exposure, other.shows_icons);
+        self.captions.clone_from(&other.captions);
         self.trails = match &mut other.trails {
             Some(trails) => Some(trails.copy().await),
             None => None,
@@ -175,7 +186,11 @@ impl Renderer {
         let shade = async |own: &mut Self, samples: &_| {
             own.shade_on_gpu(samples, viewport, world.generation()).await?.to_host().await
         };
-        Ok(self.try_on_gpu(&samples, shade).await)
+        let mut pixels = self.try_on_gpu(&samples, shade).await;
+        if let Some(pixels) = &mut pixels {
+            self.add_captions(viewport.size.x, 0, pixels.as_chunks_mut().0);
+        }
+        Ok(pixels)
     }
 
     /// Shades a picture on the CPU.

@@ -44,7 +44,7 @@ impl Paint {
         }
     }
 
-    fn is_dark(self) -> bool {
+    pub(super) fn is_dark(self) -> bool {
         let [red, green, blue, alpha] = self.rgba().map(u32::from);
         alpha > 0 && 3 * red + 6 * green + blue < 1000
     }

@@ -6,7 +6,7 @@ use glam::{DMat2, DVec2, UVec2};
 use teralife_core::geometry::{Lattice, Point, Rect};
 use teralife_engine::SampleGrid;
 
-use super::Zoom;
+use super::{Place, Shot, Zoom};
 
 /// Less of a sample than this is a rounding error.
 const SLIVER: f64 = 1e-6;
@@ -109,6 +109,13 @@ impl Viewport {
             max.with_y((row_at(rows.end, overhang) + 1).min(max.y)),
         );
         SampleGrid { area, ..self.sample_grid }
+    }
+
+    /// Where a camera stands that sees this.
+    pub fn shot(self) -> Shot {
+        let corner = Place::at(self.sample_grid.area.min.saturating_mul(Point::splat(1 << self.sample_grid.shift)));
+        let way = self.to_screen().inverse() * (self.offset + self.size.as_dvec2() / 2.0) / self.scale();
+        Shot { centre: corner.moved(way), scale: self.scale(), lattice: self.lattice, angle: self.angle }
     }
 
     /// The first cell in view.
