@@ -410,7 +410,8 @@ fn a_window_whose_card_is_reset_goes_on_with_its_edits() {
     desktop.focus();
     eventually(|| {
         desktop.xdotool("mousemove 500 400 key n");
-        desktop.sandbox.read("frames").contains(" 9 7 ")
+        // A frame can have several steps.
+        (9..99).any(|generation| desktop.sandbox.read("frames").contains(&format!(" {generation} 7 ")))
     });
     assert!(window().starts_with('*'));
 }

@@ -1,10 +1,24 @@
-//! Films that go by a `[[ … ]]` script, and the flags that place and turn a picture.
+//! Films that go by a `[[ … ]]` script, and the flags that place, turn and colour a picture.
 
+use std::collections::BTreeSet;
+
+use glam::{IVec2, UVec2};
 use image::RgbaImage;
+use pollster::FutureExt;
+use teralife_core::colour::Scheme;
+use teralife_core::error::Result;
+use teralife_core::geometry::Grid;
+use teralife_core::gradient::Gradient;
+use teralife_core::rule::Rule;
+use teralife_format::library::Location;
+use teralife_render::view::{Camera, CellShape, Look, Palette, Renderer, Zoom};
+use teralife_session::{Event, Export, FrontEnd, Request, Session, Subject, Turn, View};
+use teralife_world::WorldOptions;
+use teralife_world::testing::{cpu, world_of};
 
 use crate::exports::picture;
 use crate::films::ink;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, succeeded};
 
 const BLOCK: &str = "x = 2, y = 2\n2o$2o!";
 
@@ -87,4 +101,84 @@ fn a_picture_has_its_centre_angle_shapes_and_glow_however_it_is_cut_into_strips(
     let [whole, cut] = ["b.png", "c.png"].map(|name| picture(&sandbox, name));
     assert!(whole.iter().zip(cut.iter()).all(|(whole, cut)| whole.abs_diff(*cut) <= 1));
     assert!(sandbox.refusal("run block --glow --dead-colour transparent -o d.png").contains("ground"));
+}
+
+#[test]
+fn the_command_that_a_session_copies_draws_what_it_has_in_view() {
+    let sandbox = Sandbox::new();
+    let soup = |rule: &str, scheme| {
+        let (rule, grid) = Rule::parse_with_grid(rule).unwrap();
+        let (gradient, size) = (Gradient::named("ember"), "90x70".parse().ok());
+        let options =
+            WorldOptions { rule: Some(rule), scheme: Some(scheme), gradient, size, ..WorldOptions::of_grid(grid) };
+        Request::NewSoup(options.into())
+    };
+    sandbox.write("a user's.rle", format!("#C [[ LABEL 0 -5 6 \"Here\" ]]\n{BLOCK}"));
+    let open = |location| Request::Open(location, Box::default());
+    let glowing = Look { cells: CellShape::Round, glow: 1.5 };
+    for (request, look, scale, angle) in [
+        (soup("B36/S23", Scheme::Hybrid), glowing, 5.5, 0.0),
+        (soup("B3/S23:K90*,70", Scheme::Rgb), Look::default(), 0.5, 0.0),
+        (open(Location::BuiltIn("methuselahs/acorn.rle".into())), Look::default(), 4.0, 30.0),
+        (open(Location::Disk(sandbox.path("a user's.rle"))), Look::default(), 7.0, 0.0),
+    ] {
+        let renderer = Renderer { fonts: &[epaint_default_fonts::UBUNTU_LIGHT], ..Renderer::new(Palette::DARK, None) };
+        let world = world_of(&cpu(), Grid::Open, Default::default());
+        let mut session = Session::for_editing(world, renderer, WorldOptions::default()).block_on().unwrap();
+        let mut camera = Camera::new(Zoom(0), UVec2::new(161, 120));
+        camera.zoom_at(scale, IVec2::new(70, 55));
+        camera.set_angle(angle);
+        let look = [
+            Request::Look(View::Samples(camera, None), Palette::DARK),
+            Request::SetLook(look, None),
+            Request::SetTrails(5),
+        ];
+        let export = Export {
+            path: sandbox.path("seen.png"),
+            subject: Subject::View,
+            size: Some(camera.size),
+            has_water: false,
+        };
+        let requests =
+            [vec![request], look.into(), vec![Request::Step; 9], vec![Request::Export(export), Request::CopyCommand]];
+        let mut user = User(requests.concat().into_iter());
+        session.run(&mut user).block_on().unwrap();
+        let command =
+            session.events.iter().find_map(|event| if let Event::Clipboard(text) = event { Some(text) } else { None });
+        let command = command.unwrap().replacen("teralife", "\"$0\"", 1) + " --force";
+        succeeded(sandbox.shell(&command).output().unwrap());
+        let [seen, drawn] = ["seen.png", "view.png"].map(|name| picture(&sandbox, name));
+        assert!(seen.iter().zip(drawn.iter()).all(|(seen, drawn)| seen.abs_diff(*drawn) <= 1), "{command}");
+        assert!(seen.dimensions() == drawn.dimensions() && seen.pixels().any(|pixel| pixel[0] > 128), "{command}");
+    }
+}
+
+struct User(std::vec::IntoIter<Request>);
+
+impl FrontEnd for User {
+    async fn next_turn(&mut self, _: &Session) -> Turn {
+        self.0.next().map_or(Turn::End, Turn::Request)
+    }
+
+    async fn after_turn(&mut self, _: &mut Session, outcome: Result<()>) -> Result<()> {
+        outcome
+    }
+}
+
+#[test]
+fn a_palette_colours_a_pattern_and_the_states_of_a_generations_rule() {
+    let sandbox = Sandbox::new();
+    let [plain, painted] = ["", "--palette sunset"]
+        .map(|flags| sandbox.run(&format!("gosper-glider-gun -n 90 --zoom 1 --force -o a.png {flags}")));
+    let colours = BTreeSet::from_iter(picture(&sandbox, "a.png").pixels().map(|pixel| pixel.0));
+    assert!(plain["population"] == painted["population"] && painted["scheme"] == "hybrid" && colours.len() > 8);
+
+    sandbox.write("row.rle", "x = 3, y = 1, rule = 345/2/4\nABC!");
+    for engine in ["cpu", "gpu", "hashlife"] {
+        sandbox.run(&format!(
+            "row.rle -n 0 --zoom 1 --palette red,green,blue --dead-colour black --engine {engine} --force -o b.png"
+        ));
+        let row: Vec<[u8; 4]> = picture(&sandbox, "b.png").pixels().map(|pixel| pixel.0).collect();
+        assert_eq!(row, [[0, 0, 255, 255], [0, 134, 0, 255], [102, 0, 0, 255]]);
+    }
 }

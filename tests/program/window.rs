@@ -187,7 +187,7 @@ fn the_size_the_theme_and_the_recent_files_are_there_next_time() {
     let _program = desktop.launch("block --paused");
     assert!(desktop.xdotool("search --name Teralife getwindowgeometry").contains("900x600"));
     eventually(|| desktop.pixels(&[(101, 501)]) == [0x101014]);
-    desktop.work(&["mousemove 25 21 click 1", "mousemove 60 306", "mousemove 62 306", "mousemove 195 306 click 1"]);
+    desktop.work(&["mousemove 25 21 click 1", "mousemove 60 334", "mousemove 62 334", "mousemove 195 334 click 1"]);
     desktop.wait_for("0 7 paused");
 }
 

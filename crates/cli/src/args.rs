@@ -195,7 +195,7 @@ pub struct WorldFlags {
     /// How cells get their colours [default: black; for a soup in the window hybrid]
     #[arg(long, value_parser = one_of::<Scheme>(), ignore_case = true)]
     pub scheme: Option<Scheme>,
-    /// Colour the soup in soft regions: aurora, sunset, ocean, ember, meadow, candy, neon, spectrum, or colours with
+    /// Colour the cells in soft regions, or a Generations rule's states: aurora, sunset, ocean, ember, meadow, candy, neon, spectrum, or colours with
     /// commas between them, and after a colon the regions' size in cells; alone, it selects the hybrid scheme
     #[arg(long, value_name = "NAME|COLOURS", value_parser = gradient)]
     pub palette: Option<Gradient>,

@@ -99,7 +99,7 @@ impl Options {
         let engine = flags.engine.unwrap_or_default();
         // A window draws on the adapter, and can make soups and colour cells later.
         let is_shown = self.mode == Mode::View;
-        let is_random = self.pattern.is_none() || flags.random.is_some() || self.has_water();
+        let is_random = self.pattern.is_none() || flags.random.is_some() || self.has_water() || flags.palette.is_some();
         let uses_rgb = !matches!(self.flag_options.scheme, Some(Scheme::Black | Scheme::Rainbow));
         self.note_idle(&[
             (
@@ -109,7 +109,7 @@ impl Options {
             ),
             (&["threads"], engine != EngineKind::Reference, "another engine than the reference"),
             (&["format"], self.pattern.is_some(), "a pattern"),
-            (&["seed"], is_random, "a soup, --random or --water"),
+            (&["seed"], is_random, "a soup, --random, --palette or --water"),
             (&["rgb"], is_shown || uses_rgb, "the scheme rgb or hybrid"),
             (&["scheme", "rgb"], self.mode != Mode::Identify, "a world that is shown or saved"),
             (&["water"], matches!(self.mode, Mode::View | Mode::Run), "a world that is shown or saved"),

@@ -78,7 +78,7 @@ impl Options {
     }
 
     pub fn palette(&self) -> PaletteChoice {
-        PaletteChoice { alive: self.show.alive_colour, dead: self.show.dead_colour }
+        PaletteChoice { alive: self.show.alive_colour, dead: self.show.dead_colour, ramp: self.flag_options.gradient }
     }
 
     /// Water that is not part of a soup needs a seed too, and the world reports it.

@@ -199,11 +199,11 @@ impl<'a> Recorder<'a> {
         });
         director.aim(&mut session.world, progress, time).await?;
         if let Some(stage) = stage {
-            let size = director.viewport.size;
-            session.renderer.captions = stage.labels(time, population, director.viewport, stage.enlargement(size));
-            session.renderer.captions.extend(stage.message(time, population, size));
+            let enlargement = stage.enlargement(director.viewport.size);
+            session.renderer.captions = stage.captions(time, population, director.viewport, enlargement, true);
         }
         self.scale = Some(Scale(director.viewport.scale()));
+        session.renderer.keep_trails_sharp(director.viewport.scale());
         if session.renderer.has_memory() {
             check_remembered(director.viewport)?;
             session.view = View::Fixed(director.viewport);

@@ -1,5 +1,7 @@
 //! From options to a world, for the commands that run one.
 
+use std::path::Path;
+
 use pollster::FutureExt;
 #[cfg(feature = "mpi")]
 use teralife_cluster as cluster;
@@ -108,11 +110,16 @@ impl Options {
             outcome => outcome?,
         };
         self.check_size_has_effect(world.grid())?;
-        world.start_journal(self.pattern.as_deref().filter(|path| path.is_file() && self.world.random.is_none()));
+        world.start_journal(self.unchanged_pattern().filter(|path| path.is_file()));
         if self.needs_objects() || self.mode == Mode::Identify {
             world.check_for_analysis(None).block_on()?;
         }
         Ok(NewWorld { world, unseen_marks: choice.unseen_marks, is_whole })
+    }
+
+    /// The pattern, unless the flags make other cells of it.
+    pub fn unchanged_pattern(&self) -> Option<&Path> {
+        self.pattern.as_deref().filter(|_| self.world.random.is_none() && self.flag_options.gradient.is_none())
     }
 
     fn in_pattern(&self, error: Error) -> Error {
@@ -150,8 +157,8 @@ impl Options {
             refuse!("--palette needs the scheme hybrid, not {scheme}");
         }
         let Some(pattern) = &self.pattern else { return Ok(None) };
-        if let Some(flag) = gradient.map(|_| "--palette").or(symmetry.map(|_| "--symmetry")) {
-            refuse!("{flag} makes a soup, so it cannot go with the pattern {}", pattern.display());
+        if symmetry.is_some() {
+            refuse!("--symmetry makes a soup, so it cannot go with the pattern {}", pattern.display());
         }
         let hints = Hints {
             format: self.world.format,
@@ -187,7 +194,10 @@ impl Options {
             return if self.is_soup() { factory.soup().block_on() } else { pond(factory).empty().block_on() };
         };
         let notices = std::mem::take(&mut document.notices);
-        let world = factory.load(document).block_on().map_err(|error| error.in_file(pattern.display()))?;
+        let mut world = factory.load(document).block_on().map_err(|error| error.in_file(pattern.display()))?;
+        if let Some(gradient) = factory.flags.gradient {
+            world.paint(None, gradient, self.world.seed.unwrap_or(0) as u32).block_on()?;
+        }
         self.later_notices.borrow_mut().extend(notices);
         Ok(world)
     }

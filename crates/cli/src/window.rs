@@ -1,5 +1,6 @@
 //! Opening the window, or finding that there can be none.
 
+use std::path::Path;
 use std::process::Command;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -34,6 +35,8 @@ fn handed_over() -> Option<Draft> {
 
 /// Runs the window until it is closed. Gives nothing if there was none, and the terminal should stand in.
 pub fn show(options: &Options) -> Result<Option<Exit>> {
+    // A wrong script is refused before a window opens.
+    options.camera_script()?;
     let factory = options.factory()?;
     let launch = |gpu: Arc<Gpu>| {
         factory.scheduler.share_with_window(gpu.clone());
@@ -150,7 +153,7 @@ async fn open(options: Options, mut factory: WorldFactory, gpu: Arc<Gpu>, beginn
         (blank(factory).await?, None)
     } else {
         match options.world(&mut factory, RunLength::Endless) {
-            Ok(new) => (new.world, options.pattern.clone().filter(|path| path.is_file()).zip(Some(new.is_whole))),
+            Ok(new) => (new.world, options.unchanged_pattern().map(Path::to_path_buf).zip(Some(new.is_whole))),
             Err(Error::Interrupted) => (blank(factory).await?, None),
             Err(error) => return Err(error),
         }
@@ -163,15 +166,20 @@ async fn open(options: Options, mut factory: WorldFactory, gpu: Arc<Gpu>, beginn
         shows_icons: options.show.icons != Some(false),
         ..options.renderer(&mut world, Palette::DARK)
     };
-    let mut session = Session::for_editing(world, renderer, options.setting_options).await?;
+    let mut session = Session::for_editing(world, renderer, options.setting_options.clone()).await?;
     session.rule_folders = options.rule_folders.clone();
     if let Some(draft) = handed_over().filter(|_| beginning == Beginning::AsAsked) {
         session.execute(Request::Restore(draft)).await?;
     }
     session.keep_drafts_in(Draft::usual_folder());
     session.events.extend(options.later_notices.take().into_iter().map(Event::Notice));
-    if let Some((path, is_whole)) = opened {
-        session.note_opened(&path, is_whole);
+    match opened {
+        Some((path, is_whole)) if path.is_file() => session.note_opened(&path, is_whole),
+        Some((name, _)) if name != Path::new("-") && !name.exists() => session.note_name(name.to_string_lossy().into()),
+        _ => {}
+    }
+    if beginning == Beginning::AsAsked && options.show.camera.is_some() {
+        session.set_script(options.camera_script()?).await?;
     }
     Ok(session)
 }

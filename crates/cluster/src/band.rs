@@ -13,7 +13,7 @@ use teralife_core::pattern::{Block, SIDE_SHIFT, reading_order};
 use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::task::{Progress, Stop, Task};
-use teralife_engine::{Backend, Edit, Engine, EngineConfig, StepParams};
+use teralife_engine::{Backend, Edit, Engine, EngineConfig, StateColours, StepParams};
 
 use super::job;
 use super::message::{Call, Reply, pack, unpack};
@@ -132,8 +132,9 @@ impl Band {
             Call::Read(coords) => reply.blocks = self.read(&coords).await?,
             Call::Bounds => reply.bounds = self.engine.bounds().await?,
             Call::Digest => reply.digest = self.engine.digest().await?,
-            Call::Sample { sample_grid, alive_colour } => {
-                reply.samples = self.engine.sample(sample_grid, alive_colour).await?.into_host().await?;
+            Call::Sample { sample_grid, colours } => {
+                let colours = StateColours(std::array::from_fn(|state| colours[state]));
+                reply.samples = self.engine.sample(sample_grid, &colours).await?.into_host().await?;
             }
         }
         reply.status = self.engine.status();

@@ -17,7 +17,6 @@ use async_trait::async_trait;
 pub use job::MpiJob;
 use rustc_hash::FxHashMap;
 pub use search::SharedSearch;
-use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result, refuse};
@@ -28,8 +27,8 @@ use teralife_core::rule::Rule;
 use teralife_core::task::{Stop, Task};
 use teralife_engine::planes::PlaneRule;
 use teralife_engine::{
-    Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend, Status,
-    StepParams, blocks,
+    Backend, Edit, Engine, EngineConfig, EngineKind, ReferenceBackend, SampleGrid, Samples, SharedBackend,
+    StateColours, Status, StepParams, blocks,
 };
 use teralife_world::analysis::search::Searcher;
 use teralife_world::{Hardware, Scheduler};
@@ -216,9 +215,9 @@ impl Engine for Cluster {
         }
     }
 
-    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+    async fn sample(&mut self, sample_grid: SampleGrid, colours: &StateColours) -> Result<Samples> {
         let mut samples = sample_grid.blank();
-        for reply in self.call(|_| Call::Sample { sample_grid, alive_colour })? {
+        for reply in self.call(|_| Call::Sample { sample_grid, colours: colours.0.into() })? {
             for (sample, part) in samples.iter_mut().zip(reply.samples) {
                 *sample = sample.joined(part);
             }

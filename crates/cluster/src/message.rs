@@ -55,7 +55,7 @@ pub enum Call {
     Digest,
     Sample {
         sample_grid: SampleGrid,
-        alive_colour: Rgb,
+        colours: Vec<Rgb>,
     },
 }
 

@@ -150,7 +150,7 @@ impl Gradient {
 
     /// `share` goes from 0 for the first colour to 1 for the last. It lingers on each, so that regions have the colours
     /// as given.
-    fn colour(&self, share: f64) -> Rgb {
+    pub fn colour(&self, share: f64) -> Rgb {
         let last = usize::from(self.count) - 1;
         let place = share * last as f64;
         let index = place as usize;

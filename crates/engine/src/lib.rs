@@ -184,8 +184,8 @@ pub trait Engine: Send {
     /// An edit that fails, or is cancelled, changes nothing.
     async fn edit(&mut self, edit: Edit, task: &Task) -> Result<()>;
 
-    /// What lies under each point of the sample grid, with black cells counted as `alive_colour`.
-    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
+    /// What lies under each point of the sample grid, with cells that have no colour of their own in `colours`.
+    async fn sample(&mut self, sample_grid: SampleGrid, colours: &StateColours) -> Result<Samples>;
 
     /// The coordinates of the blocks that have cells, in no order. Look at `Status::repeated_blocks` first, because
     /// there can be more than any list can hold.

@@ -284,12 +284,8 @@ impl Engine for Reference {
         blocks::edit(self, edit, task).await
     }
 
-    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        Ok(Samples::Host(sample_pattern(
-            &self.pattern(),
-            sample_grid,
-            &StateColours::of(&self.params.rule, alive_colour),
-        )))
+    async fn sample(&mut self, sample_grid: SampleGrid, colours: &StateColours) -> Result<Samples> {
+        Ok(Samples::Host(sample_pattern(&self.pattern(), sample_grid, colours)))
     }
 
     fn occupied(&self) -> Vec<TileCoord> {

@@ -107,6 +107,7 @@ impl Sample {
 }
 
 /// The colours in which cells that have none of their own are drawn, by state.
+#[derive(Clone, PartialEq)]
 pub struct StateColours(pub [Rgb; 256]);
 
 impl StateColours {

@@ -1,6 +1,5 @@
 //! The store that keeps tiles in textures and steps them with compute shaders.
 
-use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::memory::Ledger;
@@ -398,17 +397,20 @@ impl Store for GpuStore {
         self.present().stats(tiles).await
     }
 
-    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
+    async fn sample(
+        &mut self,
+        tiles: &[SlotAndCoord],
+        sample_grid: SampleGrid,
+        colours: &StateColours,
+    ) -> Result<Samples> {
         samples::sample(self.backend.gpu(), tiles, sample_grid, |submission, drawing| {
             self.present().draw(submission, drawing, colours);
         })
         .await
     }
 
-    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
+    async fn renew_thumbnails(&mut self, slots: &[Slot], colours: &StateColours) -> Result<()> {
         let present = Present { bit_tiles: &self.bit_tiles, parity: self.stepper.parity };
-        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
         self.thumbnails
             .renew(self.backend.gpu(), present.parity, slots, |submission, drawing| {
                 present.draw(submission, drawing, colours);

@@ -7,7 +7,7 @@ use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Rect;
 use teralife_core::memory::Claim;
 use teralife_core::pattern::Pattern;
-use teralife_format::library::{Location, Opened};
+use teralife_format::library::{self, Location, Opened};
 use teralife_format::{Cells, Document, FileKind, Header};
 use teralife_render::export::{Framing, Output, OutputKind};
 use teralife_render::view::Renderer;
@@ -70,8 +70,15 @@ impl Session {
         if let Location::Disk(path) = location {
             self.world.start_journal(Some(path));
             self.note_opened(path, is_whole);
+        } else if library::built_in(&location.stem()).as_ref() == Some(location) {
+            self.note_name(location.stem());
         }
         Ok(())
+    }
+
+    /// Call when the world is a pattern that the command line knows by this name.
+    pub fn note_name(&mut self, name: String) {
+        self.record().name = Some(name);
     }
 
     /// Call when the world has been read from a file. `is_whole` says whether it has all that the file has.

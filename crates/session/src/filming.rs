@@ -1,18 +1,20 @@
-//! Exporting a picture, and recording a film of what is in view.
+//! Exporting a picture, and giving one the trails and water that it would have had.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::UVec2;
-use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::Rect;
-use teralife_render::export::{Animation, FrameRate, Framing, Output, check_remembered};
+use teralife_core::task::{Progress, Task};
+use teralife_render::export::{Framing, Output, check_remembered};
 use teralife_render::view::{Camera, Renderer, Scale, Shot, Trails, Viewport, Water, Zoom};
 
 use super::{Session, View};
 
 /// Few programs show a picture with a longer side than this.
 const LONGEST_USUAL_SIDE: u32 = 16_384;
+/// A world that takes more memory than this is not replayed unasked.
+const LARGEST_MENDED: u64 = 256 << 20;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Export {
@@ -31,7 +33,7 @@ pub enum Subject {
 }
 
 /// What a camera sees, as large as it fits a picture of another size.
-fn enlarged(camera: Camera, size: UVec2) -> Viewport {
+pub(super) fn enlarged(camera: Camera, size: UVec2) -> Viewport {
     let scale = camera.scale() * (size.as_dvec2() / camera.size.as_dvec2()).min_element();
     Shot { scale: scale.clamp(Zoom::FARTHEST.scale(), Zoom::CLOSEST.scale()), ..camera.viewport().shot() }
         .sharp_viewport(size)
@@ -39,7 +41,7 @@ fn enlarged(camera: Camera, size: UVec2) -> Viewport {
 
 impl Session {
     /// Gives the camera as it stands for the present generation.
-    async fn camera(&mut self) -> Result<Camera> {
+    pub(super) async fn camera(&mut self) -> Result<Camera> {
         self.viewport().await?;
         let View::Samples(camera, _) = self.view else { refuse!("Nothing is in view.") };
         Ok(camera)
@@ -63,11 +65,19 @@ impl Session {
                 self.viewport_of(Some(area), size, has_water)?
             }
         };
+        let mut captions = Vec::new();
+        if subject == Subject::View {
+            let camera = self.camera().await?;
+            captions = self.captions(viewport, camera.density * viewport.scale() / camera.scale());
+        }
         if (subject, size, has_water) == (Subject::View, None, self.renderer.water.is_some()) {
             // It is just what the user sees, with the same ripples and trails.
-            output.write(0, &mut self.world, &mut self.renderer, None, |_, _| Ok(viewport)).await?;
+            self.renderer.captions = captions;
+            let outcome = output.write(0, &mut self.world, &mut self.renderer, None, |_, _| Ok(viewport)).await;
+            self.renderer.captions.clear();
+            outcome?;
         } else {
-            let mut renderer = self.renderer_for(viewport, has_water).await?;
+            let mut renderer = Renderer { captions, ..self.renderer_for(viewport, has_water).await? };
             // Without icons, a picture of the whole world can be opened again.
             renderer.shows_icons = self.renderer.shows_icons && subject == Subject::View;
             output.write(0, &mut self.world, &mut renderer, None, |_, _| Ok(viewport)).await?;
@@ -95,31 +105,31 @@ impl Session {
     }
 
     /// Shows a renderer the generations that trails are made of. The session's own has seen only what was in view.
-    async fn replay_trails(&mut self, renderer: &mut Renderer, viewport: Viewport) -> Result<()> {
+    async fn replay_trails(&mut self, renderer: &mut Renderer, viewport: Viewport, task: Task) -> Result<()> {
         let now = self.world.generation();
-        let Some(mut earlier) = self.history.world_at(&self.world, now.saturating_sub(self.trail_length())).await?
+        let Some(mut earlier) =
+            self.history.world_at(&self.world, now.saturating_sub(self.trail_length()), task.clone()).await?
         else {
             return Ok(());
         };
         check_remembered(viewport)?;
-        let (start, task) = (earlier.generation(), self.world.task());
+        let start = earlier.generation();
         let _claim = task.ledger.claim(viewport.sample_grid.area.area(), Trails::SAMPLE_BYTES, "the trails")?;
         renderer.trails = Trails::new(self.trail_length() as u32);
         for generation in start..now {
             task.progress.report(generation - start, now - start)?;
-            let samples = earlier.sample(viewport.sample_grid, renderer.palette.alive_colour()).await?;
-            renderer.observe(samples, viewport.sample_grid, generation).await?;
+            renderer.observe_world(&mut earlier, viewport).await?;
             earlier.run_for(1).await?;
         }
         Ok(())
     }
 
     /// Makes a renderer with the session's colours, look, exposure and trails, and any water already rippling.
-    async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
-        let Renderer { look, exposure, .. } = self.renderer;
-        let mut renderer = Renderer { look, exposure, ..Renderer::new(self.renderer.palette, None) };
+    pub(super) async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
+        let Renderer { look, exposure, fonts, .. } = self.renderer;
+        let mut renderer = Renderer { look, exposure, fonts, ..Renderer::new(self.renderer.palette, None) };
         if self.trail_length() > 0 {
-            self.replay_trails(&mut renderer, viewport).await?;
+            self.replay_trails(&mut renderer, viewport, self.world.task().clone()).await?;
         }
         if has_water {
             renderer.water = Some(Water::new(fastrand::u64(..)));
@@ -128,60 +138,36 @@ impl Session {
                 self.world.task().ledger.claim(viewport.sample_grid.area.area(), Water::SAMPLE_BYTES, "the water")?;
             for frame in 0..Water::SETTLING_FRAMES {
                 self.world.task().progress.report(frame, Water::SETTLING_FRAMES)?;
-                let samples = self.world.sample(viewport.sample_grid, renderer.palette.alive_colour()).await?;
-                renderer.observe(samples, viewport.sample_grid, self.world.generation()).await?;
+                renderer.observe_world(&mut self.world, viewport).await?;
             }
         }
         Ok(renderer)
     }
 
-    pub(super) async fn start_recording(&mut self, path: &Path) -> Result<()> {
-        self.stop_recording()?;
-        let output = Output::new(path)?;
-        if !output.is_animation() {
-            refuse!("A film's name must end in .mp4, .webm, .gif or .apng.");
-        }
-        output.probe(0)?;
-        let mut camera = self.camera().await?;
-        // Video needs even sides.
-        camera.size = (camera.size & !1).max(UVec2::splat(2));
-        let animation = Animation::new(&output, &self.world, &self.renderer, camera.viewport(), FrameRate::VIDEO)?;
-        self.set_recording(Some(animation));
-        self.record_frame().await
+    /// Whether `mend_trails` has something to do.
+    pub(super) fn has_torn_trails(&self) -> bool {
+        let are_torn = self.renderer.trails.as_ref().is_some_and(Trails::are_torn);
+        are_torn && !self.playback.is_running() && self.history.has_run(&self.world)
     }
 
-    /// Gives the recording that it replaces.
-    fn set_recording(&mut self, recording: Option<Animation>) -> Option<Animation> {
-        self.playback.catches_up = recording.is_none();
-        self.renderer.exposure.is_steady = recording.is_some();
-        std::mem::replace(&mut self.recording, recording)
-    }
-
-    /// A film that fails is ended.
-    pub(super) async fn record_frame(&mut self) -> Result<()> {
-        if self.recording.is_none() || self.playback.is_within_step() || self.view == View::Nothing {
-            return Ok(());
-        }
-        let mut camera = self.camera().await?;
-        let Some(recording) = &mut self.recording else { return Ok(()) };
-        // If the window has been resized, the film keeps its size and the cells theirs.
-        camera.size = recording.size();
-        match recording.add_frame(&mut self.world, &mut self.renderer, camera.viewport()).await {
-            // The cancel is for a request that waits behind this frame.
-            Ok(()) | Err(Error::Interrupted) => Ok(()),
-            Err(error) => {
-                self.stop_recording().ok();
-                Err(error)
+    /// Makes the trails of a paused world anew, for the present view. Any request breaks that off.
+    pub(super) async fn mend_trails(&mut self) {
+        let task = Task { progress: Progress::until(&self.stop), ..self.world.task().clone() };
+        let mut renderer = self.renderer.plain();
+        if let Ok(Some(viewport)) = self.viewport().await
+            && self.world.bytes_of_copy(None) <= LARGEST_MENDED
+        {
+            match self.replay_trails(&mut renderer, viewport, task).await {
+                Err(Error::Interrupted) => return,
+                Ok(()) if renderer.trails.is_some() => {
+                    (self.renderer.trails, self.is_picture_stale) = (renderer.trails, true)
+                }
+                // They are only for show, so the rough ones will do.
+                _ => {}
             }
         }
-    }
-
-    pub fn stop_recording(&mut self) -> Result<()> {
-        let Some(recording) = self.set_recording(None) else { return Ok(()) };
-        let notice =
-            format!("Saved {}, with {} frames.", recording.path().display(), grouped(recording.frames().into()));
-        recording.finish()?;
-        self.tell(notice);
-        Ok(())
+        if let Some(trails) = &mut self.renderer.trails {
+            trails.take_as_whole();
+        }
     }
 }

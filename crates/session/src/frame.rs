@@ -8,8 +8,7 @@ use teralife_core::gradient::Gradient;
 use teralife_core::rule::Rule;
 use teralife_engine::EngineKind;
 use teralife_format::Notes;
-use teralife_render::export::Animation;
-use teralife_render::view::{Look, Palette, Pixels, Viewport};
+use teralife_render::view::{Look, Palette, Pixels, Stage, Viewport};
 use teralife_world::Timeline;
 
 use super::overview::Overview;
@@ -65,6 +64,7 @@ pub struct Frame {
     pub buffer: Option<Arc<Buffer>>,
 
     pub view: View,
+    pub stage: Option<Arc<Stage>>,
     pub look: Look,
     /// The gain that the user has chosen.
     pub exposure: Option<f64>,
@@ -86,6 +86,8 @@ pub struct Picture {
     pub viewport: Viewport,
     pub palette: Palette,
     pub generation: u64,
+    /// The seconds on the clock of any script.
+    pub script_time: f64,
     /// The colour of a pixel in which nothing happens.
     pub background: [u8; 4],
 }
@@ -126,12 +128,13 @@ impl Session {
             drafts: self.other_drafts(),
             buffer: self.buffers.present.clone(),
             view: self.view,
+            stage: self.scripted.stage().cloned(),
             look: self.renderer.look,
             exposure: self.renderer.exposure.fixed,
             has_water: self.renderer.water.is_some(),
             shows_icons: self.renderer.shows_icons,
             trails: self.trail_length() as u32,
-            recorded: self.recording.as_ref().map(Animation::frames),
+            recorded: self.recording.as_ref().map(|recording| recording.frames),
             picture,
             overview: self.overview.as_ref().and_then(Overview::shown),
         }

@@ -24,6 +24,8 @@ const QUICK_PICTURE: Duration = Duration::from_millis(30);
 /// A running world's overview is made at most this often, and in at most one part in this many of the time.
 const OVERVIEW_PERIOD: Duration = Duration::from_millis(500);
 const OVERVIEW_REST: u32 = 20;
+/// After this long without a request, the user is looking at the picture.
+const REST: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 struct Mailbox {
@@ -199,6 +201,8 @@ struct SessionSide {
     wants_picture: bool,
     /// While the world runs, the overview waits until then.
     next_overview: Instant,
+    /// When the view will have rested long enough for its trails to be mended.
+    mending: Option<Instant>,
 }
 
 impl SessionSide {
@@ -218,6 +222,7 @@ impl SessionSide {
             picture_time: Duration::ZERO,
             wants_picture: true,
             next_overview: Instant::now(),
+            mending: None,
         }
     }
 
@@ -286,18 +291,19 @@ impl FrontEnd for SessionSide {
         session.stop.withdraw();
         let message = match self.next.take() {
             Some(message) => Ok(message),
-            None => self.messages.receive(session.playback.due()).await,
+            None => self.messages.receive(session.playback.due().or(self.mending)).await,
         };
         match message {
             Ok(Message::Request(id, request)) => {
-                (self.begun, self.current) = (id, Some(id));
+                (self.begun, self.current, self.mending) = (id, Some(id), None);
                 Turn::Request(request)
             }
             Ok(Message::UpdateTaken) => {
                 self.wants_picture = true;
                 Turn::Pass
             }
-            Err(RecvTimeoutError::Timeout) => Turn::Batch,
+            Err(RecvTimeoutError::Timeout) if session.playback.is_running() => Turn::Batch,
+            Err(RecvTimeoutError::Timeout) => Turn::Pass,
             Err(RecvTimeoutError::Disconnected) => Turn::End,
         }
     }
@@ -308,6 +314,9 @@ impl FrontEnd for SessionSide {
         }
         report(session, outcome).await;
         self.take_events(session);
+        if self.mending.take_if(|due| Instant::now() >= *due).is_some() && session.has_torn_trails() {
+            session.mend_trails().await;
+        }
         // Requests that have piled up get one picture between them.
         self.next = self.messages.try_receive();
         let is_last = self.next.is_none();
@@ -334,6 +343,7 @@ impl FrontEnd for SessionSide {
         if self.has_news(session) {
             self.post(session);
         }
+        self.mending = self.mending.or(Some(Instant::now() + REST)).filter(|_| session.has_torn_trails());
         Ok(())
     }
 }

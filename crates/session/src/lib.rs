@@ -8,6 +8,7 @@
 //! message of that protocol is serialisable, so the other side could as well be a process or a browser's worker.
 
 mod buffer;
+mod command_line;
 mod drafts;
 mod edit;
 mod files;
@@ -21,8 +22,10 @@ mod overview;
 mod paste;
 mod playback;
 mod protocol;
+mod recording;
 mod recovery;
 mod rule_files;
+mod script;
 mod selection;
 mod sharing;
 mod study;
@@ -51,7 +54,6 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
 use teralife_format::{Hints, RuleFolders};
-use teralife_render::export::Animation;
 use teralife_render::view::Renderer;
 use teralife_world::{History, Return, World, WorldOptions};
 pub use unsaved::{UnsavedEdits, WorldFile};
@@ -119,7 +121,8 @@ pub struct Session {
     settings: WorldOptions,
     edits: edit::Edits,
     carried: Vec<Carried>,
-    recording: Option<Animation>,
+    recording: Option<recording::Recording>,
+    scripted: script::Scripted,
     overview: Option<Overview>,
     /// Whether the last picture no longer shows what is in view.
     is_picture_stale: bool,
@@ -150,6 +153,7 @@ impl Session {
             keeping: kept::Keeping::default(),
             pasted_marks: None,
             recording: None,
+            scripted: script::Scripted::default(),
             overview: None,
             is_picture_stale: true,
         }
@@ -168,6 +172,7 @@ impl Session {
         };
         session.playback.record(&session.world);
         session.events.push(Event::Opened(session.world.find_extent().await?));
+        session.follow_script().await?;
         // The window goes on showing which engine runs, so the reason need not stay.
         session.events.extend(session.world.scheduler().take_notices().into_iter().map(Event::Remark));
         Ok(session)
@@ -175,12 +180,15 @@ impl Session {
 
     pub async fn run(&mut self, front_end: &mut impl FrontEnd) -> Result<()> {
         loop {
-            let outcome = match front_end.next_turn(self).await {
+            let mut outcome = match front_end.next_turn(self).await {
                 Turn::Request(request) => self.execute(request).await,
                 Turn::Batch => self.run_batch(Instant::now()).await.inspect_err(|_| self.playback.stop()),
                 Turn::Pass => Ok(()),
                 Turn::End => return Ok(()),
             };
+            if self.has_undo {
+                outcome = outcome.and(self.follow_script().await);
+            }
             self.take_notices();
             front_end.after_turn(self, outcome).await?;
         }
@@ -250,6 +258,11 @@ impl Session {
             }
             Request::ShrinkSelection(area) => self.shrink_selection(area).await?,
             Request::Recolour(area) => self.recolour(area).await?,
+            Request::Paint(area, gradient) => {
+                self.check_in_one_piece(area)?;
+                self.edit(Scope::World, async |world| world.paint(area, gradient, fastrand::u32(..)).await).await?;
+                self.pen = None;
+            }
             Request::Clear(area) => self.clear(area).await?,
             Request::ClearOutside(area) => {
                 self.edit(Scope::World, async |world| world.clear_outside(area).await).await?;
@@ -301,7 +314,10 @@ impl Session {
             Request::MakeLink(showing) => self.make_link(showing).await?,
             Request::Save { path, region } => self.save(&path, region).await?,
             Request::Export(export) => self.export(export).await?,
-            Request::Record(path) => self.start_recording(&path).await?,
+            Request::Record(path, size) => self.start_recording(path, size).await?,
+            Request::RewindScript => self.rewind_script().await?,
+            Request::AddWaypoint => self.add_waypoint().await?,
+            Request::CopyCommand => self.copy_command().await?,
             Request::StopRecording => self.stop_recording()?,
         }
         Ok(())
@@ -398,6 +414,13 @@ impl Session {
             // The cancel is for a request that waits behind this batch.
             Err(Error::Interrupted) => return Ok(()),
             outcome => outcome?,
+        }
+        if self.is_paced_by_script() {
+            return self.advance_script(now).await.or_else(|error| match error {
+                Error::OutOfMemory(_) if self.forget_some_history() => Ok(()),
+                Error::Interrupted => Ok(()),
+                error => Err(error),
+            });
         }
         let before = self.world.generation();
         let outcome = self.playback.advance(&mut self.world, now, &self.stop).await;

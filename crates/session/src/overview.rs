@@ -44,13 +44,14 @@ impl Session {
         overview.is_needed = large.is_some();
         if let Some(extent) = large.filter(|_| overview.picture.is_none()) {
             let viewport = Viewport::of_region(extent, Zoom::fitting(extent, LARGEST_SIZE, Zoom(0)));
-            let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
+            let samples = self.renderer.sample(&mut self.world, viewport.sample_grid).await?;
             let pixels = self.renderer.plain().pixels(samples, viewport, 0).await?;
             overview.picture = Some(Arc::new(Picture {
                 pixels,
                 viewport,
                 palette,
                 generation: self.world.generation(),
+                script_time: self.scripted.time,
                 background: palette.dead.rgba(),
             }));
         }

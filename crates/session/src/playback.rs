@@ -59,6 +59,8 @@ struct ActiveRun {
     /// The generations that are due already.
     owed: u64,
     last_step: Option<Instant>,
+    /// The time from that step to the next, if it is not that of the speed.
+    interval: Option<Duration>,
     measured: Measurement,
 }
 
@@ -118,6 +120,10 @@ impl Playback {
         self.run.is_some()
     }
 
+    pub(super) fn is_endless(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| !run.has_end && run.hurry.is_none())
+    }
+
     pub(super) fn journey(&self) -> Option<Journey> {
         let run = self.run.as_ref().filter(|run| run.hurry.is_some())?;
         let (left, rate) = (run.left as f64, self.rates.generations);
@@ -147,6 +153,7 @@ impl Playback {
             hurry: None,
             owed: 0,
             last_step: None,
+            interval: None,
             measured: Measurement::from_now(),
         };
         self.run = (left > 0 && !self.is_finished(world)).then_some(run);
@@ -183,7 +190,7 @@ impl Playback {
         Some(match run.last_step {
             None => run.measured.since,
             Some(last) if run.owed > 0 || run.hurry.is_some() => last,
-            Some(last) => last + self.speed.interval,
+            Some(last) => last + run.interval.unwrap_or(self.speed.interval),
         })
     }
 
@@ -209,7 +216,25 @@ impl Playback {
         let affordable =
             if self.catches_up { world.scheduler().generations_in(LONGEST_CATCHING_UP) / speed.stride } else { 1 };
         run.take_due_steps(speed, now, affordable.clamp(1, MOST_STEPS_OWED.into()) as u32);
+        run.interval = None;
+        self.compute(world, speed, stop).await
+    }
 
+    /// The same for a step that something else has measured out, with its time and how long it lasts. It may be empty.
+    pub(super) async fn advance_by(
+        &mut self,
+        world: &mut World,
+        stride: u64,
+        (now, interval): (Instant, Duration),
+        stop: &Stop,
+    ) -> Result<()> {
+        let Some(run) = &mut self.run else { return Ok(()) };
+        (run.owed, run.last_step, run.interval) = (stride, Some(now), Some(interval));
+        if stride > 0 { self.compute(world, Speed { interval, stride }, stop).await } else { Ok(()) }
+    }
+
+    async fn compute(&mut self, world: &mut World, speed: Speed, stop: &Stop) -> Result<()> {
+        let Some(run) = &mut self.run else { return Ok(()) };
         let generation = world.generation();
         let updates = world.updates();
         let started = Instant::now();

@@ -6,6 +6,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glam::UVec2;
 use teralife_core::colour::{Colouring, Rgb};
 use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, Point, Rect};
@@ -138,6 +139,8 @@ pub enum Request {
     AdvanceOutside(Rect),
     ShrinkSelection(Rect),
     Recolour(Rect),
+    /// Colours an area, or the world, from a palette.
+    Paint(Option<Rect>, Gradient),
     Clear(Rect),
     ClearOutside(Rect),
     RandomFill {
@@ -207,9 +210,15 @@ pub enum Request {
         region: Option<Rect>,
     },
     Export(Export),
-    /// From now on, each step adds a frame of what is in view to this film.
-    Record(PathBuf),
+    /// From now on, each step adds a frame of what is in view to this film, by default in the view's size.
+    Record(PathBuf, Option<UVec2>),
     StopRecording,
+    /// Takes the world to where its script is first seen.
+    RewindScript,
+    /// Adds the view to the script in the comments.
+    AddWaypoint,
+    /// Puts a command on the clipboard that draws the view.
+    CopyCommand,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -299,7 +308,9 @@ impl Request {
             Self::TakeCensus(_) | Self::FindObject { .. } => Activity::Counting,
             Self::Pause => Activity::Stopping,
             Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
-            Self::StepBack | Self::Reset | Self::Seek(_) | Self::Undo | Self::Redo => Activity::Replaying,
+            Self::StepBack | Self::Reset | Self::Seek(_) | Self::Undo | Self::Redo | Self::RewindScript => {
+                Activity::Replaying
+            }
             Self::LoadText(_)
             | Self::Load(_)
             | Self::OpenBuffer

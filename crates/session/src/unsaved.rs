@@ -33,6 +33,8 @@ pub struct WorldFile {
 #[derive(Default)]
 pub struct Record {
     pub file: Option<WorldFile>,
+    /// Without a file, this may be what the command line calls its pattern.
+    pub name: Option<String>,
     /// When that file was last changed, as of the time when it was read or saved. See `time_of`.
     pub file_time: Option<u64>,
     /// The stamp of the edit after which it was saved. A world that was never saved has the stamp that it began with.

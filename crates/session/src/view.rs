@@ -27,6 +27,8 @@ pub enum View {
 pub enum Tracking {
     /// Keeps the live cells filling the view, up to this scale.
     Fit { closest: f64 },
+    /// Goes where the world's script says, and runs at its pace.
+    Script,
     /// Keeps their middle at the centre.
     Middle,
     /// Moves by `shift` each `period`. The camera stands where it should at `generation`.
@@ -116,9 +118,12 @@ impl Session {
                 camera.viewport()
             }
             View::Samples(camera, tracking) => {
-                if let Some(tracking) = tracking {
-                    tracking.aim(camera, &mut self.world).await?;
+                match tracking {
+                    Some(Tracking::Script) => self.scripted.aim(camera, &mut self.world).await?,
+                    Some(tracking) => tracking.aim(camera, &mut self.world).await?,
+                    None => {}
                 }
+                self.renderer.keep_trails_sharp(camera.scale());
                 match camera.viewport() {
                     viewport if !self.renderer.look.is_plain(camera.scale()) => viewport,
                     viewport if self.renderer.draws_icons(self.world.rule(), viewport) => {
@@ -136,8 +141,7 @@ impl Session {
         if self.renderer.has_memory()
             && let Some(viewport) = self.viewport().await?
         {
-            let samples = self.world.sample(viewport.sample_grid, self.renderer.palette.alive_colour()).await?;
-            self.renderer.observe(samples, viewport.sample_grid, self.world.generation()).await?;
+            self.renderer.observe_world(&mut self.world, viewport).await?;
         }
         self.record_frame().await
     }
@@ -147,7 +151,7 @@ impl Session {
         self.is_picture_stale = false;
         let Some(viewport) = self.viewport().await? else { return Ok(None) };
         let palette = self.renderer.palette;
-        let samples = self.world.sample(viewport.sample_grid, palette.alive_colour()).await?;
+        let samples = self.renderer.sample(&mut self.world, viewport.sample_grid).await?;
         let pixels = if self.renderer.draws_icons(self.world.rule(), viewport) {
             let mut image = self.renderer.image(samples, viewport, self.world.generation()).await?;
             self.renderer.add_icons(&mut self.world, viewport, 0, image.as_chunks_mut().0).await?;
@@ -160,6 +164,7 @@ impl Session {
             viewport,
             palette,
             generation: self.world.generation(),
+            script_time: self.scripted.time,
             background: self.renderer.backgrounds()[0],
         }))
     }

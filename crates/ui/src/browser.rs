@@ -132,7 +132,8 @@ async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
     let mut world = if is_soup { factory.soup().await? } else { factory.empty().await? };
     world.start_journal(None);
     // The window chooses the palette.
-    let renderer = Renderer { shows_icons: true, ..Renderer::new(Palette::DARK, None) };
+    let renderer =
+        Renderer { shows_icons: true, fonts: &[crate::panels::theme::TEXT], ..Renderer::new(Palette::DARK, None) };
     let mut session = Session::for_editing(world, renderer, WorldOptions::default()).await?;
     session.rule_folders = handed_rules();
     session.keep_drafts_in(Draft::usual_folder());

@@ -117,6 +117,14 @@ impl Checkpoint {
         Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
     }
 
+    /// The box around its cells.
+    pub fn bounds(&self) -> Option<Rect> {
+        match &self.cells {
+            Source::Pattern(cells, _) => cells.bounds(),
+            Source::Soup(soup) => Some(soup.area),
+        }
+    }
+
     /// About the memory that its cells take as a list of blocks, with repeated ones counted once.
     pub fn bytes(&self) -> u64 {
         match &self.cells {

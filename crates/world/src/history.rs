@@ -36,6 +36,12 @@ pub struct Run {
     recolourings: Vec<(u64, Colouring)>,
 }
 
+impl Run {
+    pub fn start(&self) -> &Checkpoint {
+        &self.edit
+    }
+}
+
 /// What a duplicate of a world takes along: the original's steps to undo and to redo, the nearest first, and its run.
 #[derive(Clone)]
 pub struct Past {
@@ -364,9 +370,9 @@ impl History {
     }
 
     /// Makes another world, as `rewind` would leave this one, if it can go back at all.
-    pub async fn world_at(&self, world: &World, generation: u64) -> Result<Option<World>> {
+    pub async fn world_at(&self, world: &World, generation: u64, task: Task) -> Result<Option<World>> {
         let Some(moment) = self.moment_at(generation).filter(|_| self.has_run(world)) else { return Ok(None) };
-        moment.restore(&world.scheduler, world.task.clone()).await.map(Some)
+        moment.restore(&world.scheduler, task).await.map(Some)
     }
 
     fn moment_at(&self, generation: u64) -> Option<Moment> {

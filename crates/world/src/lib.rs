@@ -37,7 +37,7 @@ pub use journal::{Journal, Origin, Patch};
 pub use region::PasteMode;
 pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};
 pub use states::{Converted, MarksUse, convert};
-use teralife_core::colour::{Colouring, Rgb, Scheme};
+use teralife_core::colour::{Colouring, Scheme};
 use teralife_core::digest::Digest;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Rect, TileCoord};
@@ -47,7 +47,9 @@ use teralife_core::rule::Rule;
 use teralife_core::soup::Soup;
 use teralife_core::symmetry::Symmetry;
 use teralife_core::task::{Progress, Stop, Task};
-use teralife_engine::{EngineConfig, SampleGrid, Samples, SharedBackend, Status, StepParams, Tree, blocks};
+use teralife_engine::{
+    EngineConfig, SampleGrid, Samples, SharedBackend, StateColours, Status, StepParams, Tree, blocks,
+};
 use teralife_format::{Header, Notes};
 pub use timeline::Timeline;
 
@@ -278,8 +280,8 @@ impl World {
         }
     }
 
-    pub async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        self.simulation.engine.sample(sample_grid, alive_colour).await
+    pub async fn sample(&mut self, sample_grid: SampleGrid, colours: &StateColours) -> Result<Samples> {
+        self.simulation.engine.sample(sample_grid, colours).await
     }
 
     /// The cells in `area`, or all of them.

@@ -1,13 +1,14 @@
 //! Edits of a part of a world that take several steps. One that fails leaves the world as it was.
 
-use teralife_core::colour::{Colouring, Rgb};
+use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Result, refuse};
 use teralife_core::forest::{self, Forest, Operation};
 use teralife_core::geometry::{Grid, Point, Rect};
+use teralife_core::gradient::Gradient;
 use teralife_core::memory::Claim;
-use teralife_core::pattern::{Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
+use teralife_core::pattern::{Block, Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
 use teralife_core::task::Task;
-use teralife_engine::{Edit, EngineConfig, SampleGrid, StepParams};
+use teralife_engine::{Edit, EngineConfig, SampleGrid, StateColours, StepParams};
 
 use super::{Provenance, World, WorldSummary, engine_config};
 
@@ -154,6 +155,38 @@ impl World {
         self.refill(area, async |world| world.edit(Edit::Paste { cells, colour }).await).await
     }
 
+    /// Colours the cells in an area, or all of them, in soft regions. Births mix those colours from then on.
+    pub async fn paint(&mut self, area: Option<Rect>, mut gradient: Gradient, seed: u32) -> Result<()> {
+        if !self.rule().allows_colours() {
+            refuse!("the cells of {} have no colours, so a palette cannot paint them", self.rule());
+        }
+        let Some(area) = area.or(self.find_extent().await?) else { return Ok(()) };
+        // A small pattern should still have all the colours.
+        gradient.region_size.take_if(|size| area.size().max_element() < 4 * i64::from(size.get()));
+        let (cells, _claim) = self.claimed_cells(Rect::EVERYWHERE).await?;
+        let bytes = CellFormat::Coloured.bytes(cells.block_count(), cells.cell_count());
+        let _room = self.task.ledger.claim(bytes, 1, "the cells in their colours")?;
+        let (count, mut blocks) = (cells.block_count(), Vec::new());
+        for (coord, block) in cells.into_blocks() {
+            self.task.progress.report(blocks.len() as u64, count)?;
+            let painted =
+                block.cells().map(|(x, y, cell)| match (coord << SIDE_SHIFT) + Point::new(x as i64, y as i64) {
+                    place if area.contains(place) => {
+                        (x, y, Cell { colour: gradient.colour_at(place, area, seed), ..cell })
+                    }
+                    _ => (x, y, cell),
+                });
+            blocks.push((coord, Block::from_cells(painted)));
+        }
+        let params = StepParams {
+            rule: self.rule().clone(),
+            colouring: Colouring { scheme: Scheme::Hybrid, ..self.colouring() },
+        };
+        let config = EngineConfig { grid: self.grid(), cell_format: CellFormat::Coloured };
+        *self = self.with_only(blocks.into_iter().collect(), config, params).await?;
+        Ok(())
+    }
+
     /// Changes the states in `area`, under a rule that has more than two. State 0 leaves no cell.
     pub async fn change_states(&mut self, area: Rect, change: impl Fn(u8) -> u8) -> Result<()> {
         let (cells, _claim) = self.claimed_cells(area).await?;
@@ -223,7 +256,11 @@ impl World {
     /// The mean colour of the live cells in the square of 2^`shift` cells a side around `cell`.
     pub async fn colour_at(&mut self, cell: Point, shift: u32) -> Result<Option<Rgb>> {
         let area = Rect::spanning(cell, cell).coarse(shift);
-        let sample = self.sample(SampleGrid { area, shift }, Rgb::BLACK).await?.into_host().await?[0];
+        let sample = self
+            .sample(SampleGrid { area, shift }, &StateColours::of(self.rule(), Rgb::BLACK))
+            .await?
+            .into_host()
+            .await?[0];
         Ok((sample.coverage() > 0).then(|| sample.colour()))
     }
 }

@@ -158,6 +158,8 @@ impl WorldFactory {
             choice.notices.extend(loss.filter(|_| !is_told).map(|loss| loss.notice(&rule)));
         }
         self.flags.rule = Some(rule.clone());
+        // Under such a rule a palette is for the states, which only pictures show.
+        self.flags.gradient.take_if(|_| rule.has_dying_states());
         // A scheme from the file or the settings is meant for two-state rules. One that is asked for is refused.
         if !rule.allows_colours() && self.flags.or(&WorldOptions::default()).scheme.is_none() {
             self.flags.scheme = Some(Scheme::Black);

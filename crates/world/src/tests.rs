@@ -1,5 +1,5 @@
 use pollster::FutureExt;
-use teralife_core::colour::Scheme;
+use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::Error;
 use teralife_core::geometry::{GridSize, Point, Topology};
 use teralife_core::pattern::{Cell, CellFormat};

@@ -77,6 +77,11 @@ const INVESTIGATOR_NAMES: [&str; 20] = [
 ];
 
 impl Rule {
+    /// Whether its states above 1 are the steps by which a cell dies.
+    pub fn has_dying_states(&self) -> bool {
+        matches!(self, Self::Generations { .. } | Self::Range(_)) && self.states() > 2
+    }
+
     pub fn state_name(&self, state: u8) -> Option<String> {
         let index = usize::from(state).checked_sub(1)?;
         let listed: &[&str] = match self {

@@ -22,7 +22,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use fearless_simd::dispatch;
-use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
 use teralife_core::error::{Error, Result};
@@ -346,9 +345,13 @@ impl Store for CpuStore {
         Ok(self.each(tiles, |tile| tile.0, |tile, block| Stats::of(tile.1, &block)).await.into_iter().sum())
     }
 
-    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+    async fn sample(
+        &mut self,
+        tiles: &[SlotAndCoord],
+        sample_grid: SampleGrid,
+        colours: &StateColours,
+    ) -> Result<Samples> {
         let present = self.present();
-        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
         let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
         let level = self.cpu.level();
@@ -368,8 +371,7 @@ impl Store for CpuStore {
         Ok(self.thumbnails.sample(self.parity, tiles, sample_grid))
     }
 
-    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
-        let colours = &StateColours::of(&self.params.rule.rule(), alive_colour);
+    async fn renew_thumbnails(&mut self, slots: &[Slot], colours: &StateColours) -> Result<()> {
         let thumbnails = self.each(slots, |&slot| slot, |_, block| thumbnail(&block, colours)).await;
         self.thumbnails.keep(self.parity, slots, thumbnails);
         Ok(())

@@ -9,7 +9,6 @@ mod range;
 
 use std::sync::Arc;
 
-use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
@@ -272,8 +271,12 @@ impl Store for CpuByteStore {
         Ok(self.cpu.map(tiles, of_tile).await.into_iter().sum())
     }
 
-    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colours = &StateColours::of(&self.rule, alive_colour);
+    async fn sample(
+        &mut self,
+        tiles: &[SlotAndCoord],
+        sample_grid: SampleGrid,
+        colours: &StateColours,
+    ) -> Result<Samples> {
         let mut samples = sample_grid.blank();
         let bands: Vec<_> = sample_grid.bands(&mut samples).collect();
         self.cpu
@@ -290,8 +293,7 @@ impl Store for CpuByteStore {
         Ok(self.thumbnails.sample(self.parity, tiles, sample_grid))
     }
 
-    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
-        let colours = &StateColours::of(&self.rule, alive_colour);
+    async fn renew_thumbnails(&mut self, slots: &[Slot], colours: &StateColours) -> Result<()> {
         let thumbnails = self.cpu.map(slots, |&slot| thumbnail(&bytes::block(self.present(slot)), colours)).await;
         self.thumbnails.keep(self.parity, slots, thumbnails);
         Ok(())

@@ -428,8 +428,8 @@ impl Engine for HashLife {
         self.apply(&edit, task)
     }
 
-    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colours = StateColours::of(&self.params.rule, alive_colour).with_cells_of(self.colour);
+    async fn sample(&mut self, sample_grid: SampleGrid, colours: &StateColours) -> Result<Samples> {
+        let colours = colours.with_cells_of(self.colour);
         Ok(Samples::Host(sample_plane(&self.forest, self.plane, sample_grid, &colours)))
     }
 

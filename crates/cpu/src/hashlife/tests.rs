@@ -198,9 +198,15 @@ fn samples_of_any_size_equal_those_of_tiles() {
     }
     for shift in 0..=60 {
         let sample_grid = SampleGrid { area: Rect::centred(Point::new(151, 9)), shift };
-        let [tree, tiles] = engines
-            .each_mut()
-            .map(|engine| engine.sample(sample_grid, Rgb::RED).block_on().unwrap().into_host().block_on().unwrap());
+        let [tree, tiles] = engines.each_mut().map(|engine| {
+            engine
+                .sample(sample_grid, &StateColours::two_state(Rgb::RED))
+                .block_on()
+                .unwrap()
+                .into_host()
+                .block_on()
+                .unwrap()
+        });
         assert!(tree == tiles && tree.iter().any(|sample| sample.coverage() > 0), "at 2^{shift}");
     }
 }

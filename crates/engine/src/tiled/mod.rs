@@ -10,7 +10,6 @@ pub use links::{CENTRE, Links, Piece, coords_near, has_edge_tiles};
 pub use store::{
     BatchLimits, Collect, Lookahead, Occupancy, OccupancyMask, PATCH, Report, Slot, SlotAndCoord, Slots, Store,
 };
-use teralife_core::colour::Rgb;
 use teralife_core::digest::Digest;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Rect, TileCoord};
@@ -25,6 +24,7 @@ use self::thumbnails::ThumbnailVersions;
 use self::tile_map::TileMap;
 use super::sample::THUMBNAIL_SHIFT;
 use super::{Edit, Engine, EngineConfig, SampleGrid, Samples, Status, StepParams, blocks};
+use crate::StateColours;
 
 /// A soup is made in parts, so that it can show its progress. A part is at least this many bytes.
 const SMALLEST_SOUP_PART: u64 = 64 << 20;
@@ -192,12 +192,12 @@ impl<S: Store> Engine for Tiled<S> {
         blocks::edit(self, edit, task).await
     }
 
-    async fn sample(&mut self, sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
+    async fn sample(&mut self, sample_grid: SampleGrid, colours: &StateColours) -> Result<Samples> {
         let tiles = self.tile_map.occupied_in(sample_grid.coords());
         if sample_grid.shift < THUMBNAIL_SHIFT {
-            return self.store.sample(&tiles, sample_grid, alive_colour).await;
+            return self.store.sample(&tiles, sample_grid, colours).await;
         }
-        self.thumbnails.renew(&mut self.store, &self.tile_map, &tiles, alive_colour).await?;
+        self.thumbnails.renew(&mut self.store, &self.tile_map, &tiles, colours).await?;
         self.store.sample_thumbnails(&tiles, sample_grid).await
     }
 

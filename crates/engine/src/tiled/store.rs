@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use teralife_core::colour::Rgb;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Point, Rect, TileCoord};
@@ -10,7 +9,7 @@ use teralife_core::pattern::{Block, SIDE};
 use teralife_core::soup::Soup;
 
 use super::links::Links;
-use crate::{SampleGrid, Samples, StepParams};
+use crate::{SampleGrid, Samples, StateColours, StepParams};
 
 /// Where a store keeps a tile. Stores hand out small numbers.
 pub type Slot = u32;
@@ -173,10 +172,15 @@ pub trait Store: Send {
     }
 
     /// Samples tiles for squares under thumbnail size.
-    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples>;
+    async fn sample(
+        &mut self,
+        tiles: &[SlotAndCoord],
+        sample_grid: SampleGrid,
+        colours: &StateColours,
+    ) -> Result<Samples>;
 
     /// Makes thumbnails of tiles as they are. It keeps them by slot, apart for each parity.
-    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()>;
+    async fn renew_thumbnails(&mut self, slots: &[Slot], colours: &StateColours) -> Result<()>;
 
     /// Samples tiles from those, for squares of thumbnail size or more.
     async fn sample_thumbnails(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid) -> Result<Samples>;

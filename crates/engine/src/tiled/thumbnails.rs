@@ -1,17 +1,16 @@
 //! Thumbnails of tiles, kept so that a far view costs only what has changed.
 
-use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 
 use super::store::{Slot, SlotAndCoord, Store};
 use super::tile_map::TileMap;
 use crate::sample::{Thumbnail, sample_thumbnails};
-use crate::{SampleGrid, Samples};
+use crate::{SampleGrid, Samples, StateColours};
 
 /// What the thumbnails that a store keeps show.
 #[derive(Default)]
 pub struct ThumbnailVersions {
-    alive_colour: Rgb,
+    colours: Option<StateColours>,
     /// They go by parity, and then by slot.
     versions: [Vec<[u32; 2]>; 2],
 }
@@ -23,16 +22,16 @@ impl ThumbnailVersions {
         store: &mut impl Store,
         tile_map: &TileMap,
         tiles: &[SlotAndCoord],
-        alive_colour: Rgb,
+        colours: &StateColours,
     ) -> Result<()> {
-        if self.alive_colour != alive_colour {
-            *self = Self { alive_colour, ..Self::default() };
+        if self.colours.as_ref() != Some(colours) {
+            *self = Self { colours: Some(colours.clone()), ..Self::default() };
         }
         let versions = &mut self.versions[store.parity()];
         let slots = tiles.iter().map(|&(slot, _)| slot);
         make_room(versions, slots.clone());
         let stale: Vec<Slot> = slots.filter(|&slot| versions[slot as usize] != tile_map.version(slot)).collect();
-        store.renew_thumbnails(&stale, alive_colour).await?;
+        store.renew_thumbnails(&stale, colours).await?;
         for slot in stale {
             versions[slot as usize] = tile_map.version(slot);
         }

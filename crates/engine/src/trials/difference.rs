@@ -7,7 +7,7 @@ use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{CellFormat, Pattern};
 use teralife_core::task::Task;
 
-use crate::{Engine, Sample, SampleGrid};
+use crate::{Engine, Sample, SampleGrid, StateColours};
 
 /// All that an engine tells of its world.
 struct Account {
@@ -25,7 +25,11 @@ impl Account {
             population: engine.status().population,
             bounds: engine.bounds().await?,
             digest: engine.digest().await?,
-            samples: engine.sample(sample_grid, Rgb::new([9, 200, 77])).await?.into_host().await?,
+            samples: engine
+                .sample(sample_grid, &StateColours(std::array::from_fn(|state| Rgb::new([9, 200 ^ state as u8, 77]))))
+                .await?
+                .into_host()
+                .await?,
         })
     }
 }

@@ -12,7 +12,6 @@ mod view;
 use std::sync::Arc;
 
 pub use program::ProgramCache;
-use teralife_core::colour::Rgb;
 use teralife_core::cpu::Cpu;
 use teralife_core::digest::Stats;
 use teralife_core::error::Result;
@@ -229,16 +228,20 @@ impl Store for GpuByteStore {
         self.tiles.bounds(self.gpu(), tiles).await
     }
 
-    async fn sample(&mut self, tiles: &[SlotAndCoord], sample_grid: SampleGrid, alive_colour: Rgb) -> Result<Samples> {
-        let colours = &StateColours::of(&self.rule, alive_colour);
+    async fn sample(
+        &mut self,
+        tiles: &[SlotAndCoord],
+        sample_grid: SampleGrid,
+        colours: &StateColours,
+    ) -> Result<Samples> {
         samples::sample(&self.programs.gpu, tiles, sample_grid, |submission, drawing| {
             self.tiles.draw(submission, drawing, colours);
         })
         .await
     }
 
-    async fn renew_thumbnails(&mut self, slots: &[Slot], alive_colour: Rgb) -> Result<()> {
-        let (tiles, colours) = (&self.tiles, &StateColours::of(&self.rule, alive_colour));
+    async fn renew_thumbnails(&mut self, slots: &[Slot], colours: &StateColours) -> Result<()> {
+        let tiles = &self.tiles;
         self.thumbnails
             .renew(&self.programs.gpu, tiles.parity(), slots, |submission, drawing| {
                 tiles.draw(submission, drawing, colours);

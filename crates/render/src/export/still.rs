@@ -49,7 +49,7 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     let mut legend = Legend::new(shows_squares.then_some(viewport.side as u32), viewport.corner(), dead, ink);
     let Viewport { lattice, side: scale, offset, .. } = viewport;
     legend.polygons = (has_plain_cells && lattice != Lattice::Square).then_some(Polygons { lattice, scale, offset });
-    for colour in world.rule().state_colours().unwrap_or_default().into_iter().skip(2) {
+    for &colour in &renderer.palette.states(world.rule()).0[2..world.rule().states().into()] {
         let [red, green, blue] = colour.channels();
         legend.states.push(if colour == Rgb::BLACK {
             renderer.palette.black_sample()
@@ -69,14 +69,13 @@ fn pieces(area: Rect) -> impl Iterator<Item = Rect> {
 }
 
 async fn sample(world: &mut World, renderer: &Renderer, sample_grid: SampleGrid) -> Result<Vec<Sample>> {
-    let alive_colour = renderer.palette.alive_colour();
     if world.backend().kind() == EngineKind::Cpu && sample_grid.area.area() <= CPU_PIECE_SAMPLES {
-        return world.sample(sample_grid, alive_colour).await?.into_host().await;
+        return renderer.sample(world, sample_grid).await?.into_host().await;
     }
     let mut samples = sample_grid.blank();
     for area in pieces(sample_grid.area) {
         world.task().progress.check()?;
-        let piece = world.sample(SampleGrid { area, ..sample_grid }, alive_colour).await?;
+        let piece = renderer.sample(world, SampleGrid { area, ..sample_grid }).await?;
         for (y, row) in (area.min.y..).zip(piece.into_host().await?.chunks(area.width() as usize)) {
             samples[sample_grid.index(area.min.with_y(y))..][..row.len()].copy_from_slice(row);
         }

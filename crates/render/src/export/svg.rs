@@ -32,7 +32,7 @@ pub async fn write_svg(world: &mut World, renderer: &Renderer, viewport: Viewpor
         let (count, most) = (grouped(cells.cell_count().into()), grouped(MOST_CELLS.into()));
         refuse!("an .svg holds up to {most} cells, and this one would have {count}; choose a --region, or a .png");
     }
-    let state_colours = world.rule().state_colours().unwrap_or_default();
+    let state_colours = renderer.palette.states(world.rule()).0;
     let paint_of = |cell: Cell| match state_colours.get(usize::from(cell.state)).filter(|_| cell.state > 1) {
         Some(&colour) => Paint::from(colour),
         None if cell.colour == Rgb::BLACK => renderer.palette.alive,

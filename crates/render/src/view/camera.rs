@@ -34,6 +34,8 @@ pub struct Camera {
     angle: f64,
     /// Controls float over this many pixels along the view's edges, so `fill` keeps them clear.
     pub margin: u32,
+    /// The screen's pixels to a point.
+    pub density: f64,
 }
 
 /// The sample at the centre of the view, from which pixels are measured.
@@ -54,7 +56,15 @@ impl Camera {
     pub const CLOSEST: f64 = 64.0;
 
     pub fn new(zoom: Zoom, size: UVec2) -> Self {
-        Self { scale: zoom.scale(), size, centre: [0; 2], lattice: Lattice::Square, angle: 0.0, margin: 0 }
+        Self {
+            scale: zoom.scale(),
+            size,
+            centre: [0; 2],
+            lattice: Lattice::Square,
+            angle: 0.0,
+            margin: 0,
+            density: 1.0,
+        }
     }
 
     /// The shape of the cells at this scale.

@@ -3,7 +3,6 @@
 use glam::{DVec2, dvec2};
 use teralife_core::error::Result;
 use teralife_core::rule::Rule;
-use teralife_engine::StateColours;
 use teralife_world::World;
 
 use super::{Pixel, Renderer, Viewport};
@@ -23,7 +22,7 @@ impl Renderer {
         let rule = world.rule().clone();
         let Some(icons) = rule.icons().filter(|_| self.draws_icons(&rule, viewport)) else { return Ok(()) };
         let Viewport { side, offset, size, .. } = viewport;
-        let (icons, colours) = (icons.for_side(side), StateColours::of(&rule, self.palette.alive_colour()));
+        let (icons, colours) = (icons.for_side(side), self.palette.states(&rule));
         let rows = top..top + pixels.len() as u32 / size.x;
         let ground = self.backgrounds()[0];
 

@@ -39,7 +39,8 @@ pub use stage::Stage;
 use teralife_core::error::Result;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
-use teralife_engine::{Sample, SampleGrid, Samples, StateColours, sample_pattern};
+use teralife_engine::{Sample, SampleGrid, Samples, sample_pattern};
+use teralife_world::World;
 pub use trails::Trails;
 pub use viewport::Viewport;
 pub(crate) use viewport::turned_size;
@@ -104,6 +105,22 @@ impl Renderer {
     /// Whether a picture depends on the generations before it, which must then be shown to `observe`.
     pub fn has_memory(&self) -> bool {
         self.water.is_some() || self.trails.is_some()
+    }
+
+    pub async fn sample(&self, world: &mut World, sample_grid: SampleGrid) -> Result<Samples> {
+        world.sample(sample_grid, &self.palette.states(world.rule())).await
+    }
+
+    /// See `Trails::drop_if_blurred`.
+    pub fn keep_trails_sharp(&mut self, scale: f64) {
+        if let Some(trails) = &mut self.trails {
+            trails.drop_if_blurred(scale);
+        }
+    }
+
+    /// Shows `observe` a world as it is.
+    pub async fn observe_world(&mut self, world: &mut World, viewport: Viewport) -> Result<()> {
+        self.observe(self.sample(world, viewport.sample_grid).await?, viewport.sample_grid, world.generation()).await
     }
 
     /// Moves any water on by a frame under the cells in view, and lengthens any trails.
@@ -171,15 +188,11 @@ impl Renderer {
 
     /// Shades a frame of a film on the GPU, if there is one for that. Gives red, green, blue and alpha, row by row.
     #[cfg(feature = "gpu")]
-    pub async fn frame_on_gpu(
-        &mut self,
-        world: &mut teralife_world::World,
-        viewport: Viewport,
-    ) -> Result<Option<Vec<u8>>> {
+    pub async fn frame_on_gpu(&mut self, world: &mut World, viewport: Viewport) -> Result<Option<Vec<u8>>> {
         if !self.card.takes(world, viewport) || self.draws_icons(world.rule(), viewport) {
             return Ok(None);
         }
-        let samples = match world.sample(viewport.sample_grid, self.palette.alive_colour()).await {
+        let samples = match self.sample(world, viewport.sample_grid).await {
             Err(error) if error.is_out_of_memory() => return Ok(None),
             samples => samples?,
         };
@@ -213,7 +226,7 @@ impl Renderer {
 }
 
 pub fn image_of_pattern(pattern: &Pattern, rule: &Rule, viewport: Viewport, palette: Palette) -> RgbaImage {
-    let samples = sample_pattern(pattern, viewport.sample_grid, &StateColours::of(rule, palette.alive_colour()));
+    let samples = sample_pattern(pattern, viewport.sample_grid, &palette.states(rule));
     let mut renderer = Renderer::new(palette, None);
     renderer.meter(&samples, viewport, 0);
     renderer.shade(&samples, viewport)

@@ -1,10 +1,16 @@
 //! The colours in which black cells and dead cells are drawn.
 
+use std::fmt;
 use std::str::FromStr;
 
 use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, refuse};
+use teralife_core::gradient::Gradient;
 use teralife_core::rule::Rule;
+use teralife_engine::StateColours;
+
+/// A ramp's last state has faded this far into the ground.
+const LAST_FADING: f64 = 0.6;
 
 /// The sixteen colours of a terminal, in its order, with their values elsewhere.
 const NAMED: [(&str, u32); 16] = [
@@ -57,6 +63,16 @@ impl From<Rgb> for Paint {
     }
 }
 
+impl fmt::Display for Paint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Named(number) => f.write_str(NAMED[usize::from(number)].0),
+            Self::Exact(rgb) => write!(f, "#{rgb:06x}"),
+            Self::Transparent => f.write_str("transparent"),
+        }
+    }
+}
+
 impl FromStr for Paint {
     type Err = Error;
 
@@ -76,16 +92,18 @@ impl FromStr for Paint {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Palette {
     pub alive: Paint,
     pub dead: Paint,
+    /// The colours through which a dying cell goes, from the last to the first, in place of the rule's own.
+    pub ramp: Option<Gradient>,
 }
 
 impl Palette {
-    pub const LIGHT: Self = Self { alive: Paint::Exact(0x000000), dead: Paint::Exact(0xffffff) };
-    pub const DARK: Self = Self { alive: Paint::Exact(0xf0f0f0), dead: Paint::Exact(0x101014) };
-    pub const TERMINAL: Self = Self { alive: Paint::Named(2), dead: Paint::Named(8) };
+    pub const LIGHT: Self = Self { alive: Paint::Exact(0x000000), dead: Paint::Exact(0xffffff), ramp: None };
+    pub const DARK: Self = Self { alive: Paint::Exact(0xf0f0f0), dead: Paint::Exact(0x101014), ramp: None };
+    pub const TERMINAL: Self = Self { alive: Paint::Named(2), dead: Paint::Named(8), ramp: None };
 
     /// See `World::suits_dark_ground`.
     pub fn on_ground(is_dark: bool) -> Self {
@@ -94,6 +112,21 @@ impl Palette {
 
     pub fn is_dark(self) -> bool {
         self.dead.is_dark()
+    }
+
+    /// The colours of the rule's states, from 1 on.
+    pub fn states(self, rule: &Rule) -> StateColours {
+        let mut colours = StateColours::of(rule, self.alive_colour());
+        let Some(ramp) = self.ramp else { return colours };
+        for state in 2..=rule.last_state() {
+            let age = f64::from(state - 1) / f64::from(rule.last_state() - 1);
+            let [own, ground] = [Paint::from(ramp.colour(1.0 - age)), self.dead].map(Paint::rgba);
+            let channel = |index: usize| {
+                f64::from(own[index]) + LAST_FADING * age * (f64::from(ground[index]) - f64::from(own[index]))
+            };
+            colours.0[usize::from(state)] = Rgb::new([0, 1, 2].map(|index| channel(index).round() as u8));
+        }
+        colours
     }
 
     /// What a black sample is drawn in. A sample has no alpha, so black also stands for a transparent alive colour.
@@ -113,6 +146,7 @@ impl Palette {
 pub struct PaletteChoice {
     pub alive: Option<Paint>,
     pub dead: Option<Paint>,
+    pub ramp: Option<Gradient>,
 }
 
 impl PaletteChoice {
@@ -120,7 +154,9 @@ impl PaletteChoice {
     /// dead one.
     pub fn for_states_of(self, rule: &Rule) -> Option<Palette> {
         let colours = rule.state_colours()?;
-        Some(Palette { alive: self.alive.unwrap_or(colours[1].into()), dead: self.dead.unwrap_or(colours[0].into()) })
+        let ramp = self.ramp.filter(|_| rule.has_dying_states());
+        let alive = ramp.map_or(colours[1], |ramp| ramp.colour(1.0));
+        Some(Palette { alive: self.alive.unwrap_or(alive.into()), dead: self.dead.unwrap_or(colours[0].into()), ramp })
     }
 
     /// The rule's colours, if it has any, come before the default.
@@ -137,6 +173,6 @@ impl PaletteChoice {
             Some(_) => Palette::LIGHT.alive,
             None => default.alive,
         };
-        Palette { alive: self.alive.unwrap_or(alive), dead }
+        Palette { alive: self.alive.unwrap_or(alive), dead, ramp: None }
     }
 }

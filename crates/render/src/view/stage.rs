@@ -2,7 +2,6 @@
 
 use glam::{DVec2, UVec2};
 use serde::{Deserialize, Serialize};
-use teralife_core::colour::Rgb;
 use teralife_core::geometry::{Grid, Lattice, Point, Rect};
 use teralife_format::script::{Label, Script};
 
@@ -37,8 +36,12 @@ impl Stage {
         Self { script, area, labels_from, generation }
     }
 
+    pub fn with_script(self, script: Script) -> Self {
+        Self { script, ..self }
+    }
+
     pub fn palette(&self) -> PaletteChoice {
-        PaletteChoice { alive: self.script.alive.map(Paint::from), dead: self.script.dead.map(Paint::from) }
+        PaletteChoice { alive: self.script.alive.map(Paint::from), dead: self.script.dead.map(Paint::from), ramp: None }
     }
 
     /// How many pixels of a film stand for one of the view that the script was written for.
@@ -112,8 +115,15 @@ impl Stage {
         Shot { centre: origin.moved(DVec2::new(x, y)), scale, angle, ..fitted }
     }
 
-    /// The labels that show in a picture at a time.
-    pub fn labels(&self, time: f64, population: u128, viewport: Viewport, enlargement: f64) -> Vec<Caption> {
+    /// The texts that show in a picture at a time. Messages tell of the camera's way, so they need it to be played.
+    pub fn captions(
+        &self,
+        time: f64,
+        population: u128,
+        viewport: Viewport,
+        enlargement: f64,
+        is_played: bool,
+    ) -> Vec<Caption> {
         let (shot, age) = (viewport.shot(), self.age_at(time));
         let caption = |label: &Label| {
             let since = label.generations.map_or(0.0, |[first, ..]| first as f64);
@@ -136,11 +146,11 @@ impl Stage {
                 alignment: label.alignment,
             })
         };
-        self.script.labels.iter().filter_map(caption).collect()
+        let message = self.message(time, population, viewport.size).filter(|_| is_played);
+        self.script.labels.iter().filter_map(caption).chain(message).collect()
     }
 
-    /// The message that shows at a time, in a picture of this size.
-    pub fn message(&self, time: f64, population: u128, picture: UVec2) -> Option<Caption> {
+    fn message(&self, time: f64, population: u128, picture: UVec2) -> Option<Caption> {
         let ([from, to], _) = self.script.leg_at(time);
         let (text, [start, end]) = match from.time < to.time && !to.message.is_empty() {
             true => (&to.message, [from.time, to.time]),
@@ -153,7 +163,7 @@ impl Stage {
         let longest = text.lines().map(|line| line.chars().count()).max()?;
         let size = (MESSAGE_SIZE * f64::from(picture.min_element())).min(1.8 * f64::from(picture.x) / longest as f64);
         let pixel = DVec2::new(f64::from(picture.x) / 2.0, 2.0 * size);
-        let colour: Option<Rgb> = self.script.message_colour;
+        let colour = self.script.message_colour;
         (opacity > 0.0).then_some(Caption { text, pixel, size, angle: 0.0, colour, opacity, alignment: 0.5 })
     }
 

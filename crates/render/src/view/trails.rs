@@ -9,6 +9,9 @@ use super::sheet::Sheet;
 /// Fading is done in whole numbers with this many bits after the point, so that every GPU gives the same.
 pub const FADING_BITS: u32 = 14;
 
+/// A trace that stands for several cells may be up to so many pixels wide.
+const WIDEST_BLUR: f64 = 3.0;
+
 /// What a sample last had of live cells.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -45,6 +48,10 @@ pub struct Trails {
     pub length: u32,
     /// The samples that `traces` are for, and their generation.
     seen: Option<(SampleGrid, u64)>,
+    /// Until this generation it lacks some traces, or has them only roughly, because the view or the world has changed.
+    torn_until: u64,
+    /// Some traces may be from samples with this shift, until that generation.
+    coarse: (u32, u64),
     pub(super) traces: Sheet<Trace>,
 }
 
@@ -54,7 +61,30 @@ impl Trails {
 
     /// Gives nothing for a length of 0.
     pub fn new(length: u32) -> Option<Self> {
-        (length > 0).then(|| Self { length, seen: None, traces: Sheet::default() })
+        (length > 0).then(|| Self { length, seen: None, torn_until: 0, coarse: (0, 0), traces: Sheet::default() })
+    }
+
+    /// Whether a replay of the last generations would give better ones.
+    pub fn are_torn(&self) -> bool {
+        self.seen.is_some_and(|(_, generation)| generation < self.torn_until)
+    }
+
+    /// Call once they have seen all those generations, or never will.
+    pub fn take_as_whole(&mut self) {
+        self.torn_until = 0;
+    }
+
+    /// Call before a picture at this scale. Traces from a view that was much further out would show as blocks.
+    pub fn drop_if_blurred(&mut self, scale: f64) {
+        let shift = self.coarsest_shift();
+        if shift > 0 && scale * f64::from(shift).exp2() > WIDEST_BLUR {
+            self.seen = None;
+        }
+    }
+
+    fn coarsest_shift(&self) -> u32 {
+        let (shift, until) = self.coarse;
+        self.seen.map_or(0, |(seen, generation)| seen.shift.max(if generation < until { shift } else { 0 }))
     }
 
     pub(super) async fn copy(&mut self) -> Self {
@@ -81,12 +111,20 @@ impl Trails {
     /// Keeps the traces over their cells if the view has changed.
     pub(super) async fn move_to(&mut self, new: SampleGrid, generation: u64) -> Fading {
         let fading = Fading { passed: 0, length: self.length, step: (1u32 << (2 * FADING_BITS)).div_ceil(self.length) };
+        let (coarsest, whole_at) = (self.coarsest_shift(), generation.saturating_add(self.length.into()));
         // A world that has gone back has no trails yet.
         let Some((old, before)) = self.seen.replace((new, generation)).filter(|&(_, before)| before <= generation)
         else {
-            self.traces = Sheet::blank(new.size());
+            (self.traces, self.torn_until, self.coarse) = (Sheet::blank(new.size()), whole_at, (0, 0));
             return fading;
         };
+        // After a leap, they have nothing of the generations between.
+        if old != new || generation - before > 1 {
+            self.torn_until = whole_at;
+        }
+        if old.shift > new.shift {
+            self.coarse = (coarsest, whole_at);
+        }
         if old != new {
             self.traces.rearrange(&[0, 1].map(|axis| sources_along(axis, old, new))).await;
         }

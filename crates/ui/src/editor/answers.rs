@@ -183,9 +183,14 @@ impl Editor {
         self.show_new_world(extent);
         match awaited {
             Awaited::Scene(scene) => self.play(scene),
-            Awaited::Link(showing) => self.show_as(showing),
+            Awaited::Link(showing) => {
+                self.show_as(showing);
+                if showing.view.is_none() && showing.generation.is_none() {
+                    self.open_script();
+                }
+            }
             Awaited::InPlace(place) => self.take_place(place),
-            _ => {}
+            _ => self.open_script(),
         }
     }
 }

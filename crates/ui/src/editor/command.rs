@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
@@ -36,6 +36,10 @@ pub enum Command {
     FitSelection,
     /// The selection, or else all the cells.
     ToggleFollow,
+    /// Plays the script from its start.
+    PlayScript,
+    /// The same into a film, of this size or the view's.
+    FilmScript(PathBuf, Option<UVec2>),
     DismissMessage,
 
     SetTool(Tool),
@@ -101,6 +105,8 @@ pub enum Command {
     SetDensity(f64),
     /// Sets the palette for the soups to come.
     SetGradient(Option<Gradient>),
+    /// Gives that palette to the selection or the world, or to the rule's dying states.
+    ApplyPalette,
     SetSymmetry(Symmetry),
     /// Replaces the world with the soup of this seed.
     SoupOf(u64),
@@ -165,6 +171,10 @@ pub enum ViewCommand {
     /// Sets the scale, in pixels a cell.
     SetScale(f64),
     LookAt(Point),
+    /// Sets the degrees by which the world is turned clockwise.
+    SetAngle(f64),
+    Turn(f64),
+    SetGround(Rgb),
     ToggleAutoFit,
     ToggleLines,
     ToggleDark,

@@ -37,11 +37,18 @@ impl Editor {
 
     pub(super) fn apply_alone(&mut self, command: Command) {
         let is_waiting = self.busy().is_some_and(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT);
+        let sets_speed =
+            matches!(command, Command::Faster | Command::Slower | Command::SetDelay(_) | Command::SetStride(_));
+        if sets_speed && self.plays_script() {
+            self.leave_script();
+        }
         match command {
             Command::View(command) => self.change_view(command),
             Command::Fit if self.frame().grid.finite_rect().is_some() => self.fit(self.frame().grid.rect()),
             Command::ToggleFollow if self.is_following() => self.view.tracking = None,
-            Command::Send(request @ (Request::ToggleWater | Request::ToggleIcons | Request::SetTrails(_))) => {
+            Command::Send(
+                request @ (Request::ToggleWater | Request::ToggleIcons | Request::SetTrails(_) | Request::SetLook(..)),
+            ) => {
                 self.has_own_trails |= matches!(request, Request::SetTrails(_));
                 self.session.send(request);
             }
@@ -228,6 +235,7 @@ impl Editor {
                 | Clear
                 | ClearOutside
                 | Recolour
+                | Command::ApplyPalette
                 | Command::ClearHistory
                 | Send(Request::SetGrid(_) | Request::ToggleMarks)
         );
@@ -240,7 +248,11 @@ impl Editor {
             Send(Request::DiscardDrafts) => {
                 ("The unsaved edits of other worlds will be gone for good.".into(), "Discard")
             }
-            Save(path) | Send(Request::Record(path) | Request::Export(Export { path, .. })) if path.exists() => {
+            Save(path)
+            | Command::FilmScript(path, _)
+            | Send(Request::Record(path, _) | Request::Export(Export { path, .. }))
+                if path.exists() =>
+            {
                 (format!("{} exists.", path.display()), "Replace")
             }
             SavePattern { name, .. } if self.browser().saved.locate(name).is_some() => {

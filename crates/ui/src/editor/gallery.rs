@@ -210,13 +210,11 @@ impl Scene {
         camera.zoom_by(if world.grid().rect().is_some() { 2 } else { 1 });
         let viewport = camera.viewport();
         let mut renderer = Renderer::new(Palette::on_ground(world.suits_dark_ground()), water);
-        let alive_colour = renderer.palette.alive_colour();
         for _ in 0..frames {
             world.run_for(1).await?;
-            let samples = world.sample(viewport.sample_grid, alive_colour).await?;
-            renderer.observe(samples, viewport.sample_grid, world.generation()).await?;
+            renderer.observe_world(&mut world, viewport).await?;
         }
-        renderer.image(world.sample(viewport.sample_grid, alive_colour).await?, viewport, world.generation()).await
+        renderer.image(renderer.sample(&mut world, viewport.sample_grid).await?, viewport, world.generation()).await
     }
 }
 

@@ -16,6 +16,7 @@ mod look;
 mod messages;
 mod preferences;
 mod requests;
+mod script;
 mod shared;
 mod speed;
 pub mod tabs;
@@ -348,7 +349,8 @@ impl Editor {
 
     /// How each of the rule's states shows, from state 1 on.
     pub fn state_colours(&self) -> Vec<[u8; 4]> {
-        let others = self.frame().rule.state_colours().unwrap_or_default().into_iter().skip(2).map(Paint::from);
+        let (rule, colours) = (&self.frame().rule, self.palette().states(&self.frame().rule));
+        let others = colours.0.into_iter().take(rule.states().into()).skip(2).map(Paint::from);
         [self.palette().alive].into_iter().chain(others).map(Paint::rgba).collect()
     }
 

@@ -23,7 +23,18 @@ impl Editor {
             Command::Start => Request::Start { limit: self.limit },
             Command::Stride => Request::Start { limit: Some(self.speed.stride) },
             Command::EndSeek => Request::EndStroke,
+            Command::Send(request @ (Request::AddWaypoint | Request::CopyCommand | Request::Record(..))) => {
+                // These are about the view, so the session must have the latest.
+                self.send_look();
+                request
+            }
             Command::Send(request) => request,
+            Command::PlayScript => self.play_script(None),
+            Command::FilmScript(path, size) => self.play_script(Some(Request::Record(path, size))),
+            Command::ApplyPalette if !self.frame().rule.has_dying_states() => match self.soups.gradient {
+                Some(gradient) => Request::Paint(self.selection, gradient),
+                None => refuse!("Patches are only for new soups. Choose a palette in the World tab."),
+            },
             Command::Fit => Request::FindExtent,
             Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
 
@@ -111,6 +122,7 @@ impl Editor {
                 let id = self.session.send(Request::Stroke(stroke.pattern(), stroke.ink));
                 self.sent_strokes.push_back((id, stroke));
             }
+            Command::ApplyPalette => self.view.chosen_palette.ramp = self.soups.gradient,
             Command::FitSelection => self.fit(Some(self.selected()?)),
             Command::Escape => self.selection = None,
             Command::Select(selection) => self.selection = selection,

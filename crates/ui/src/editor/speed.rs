@@ -15,6 +15,14 @@ pub struct SpeedSetting {
 }
 
 impl SpeedSetting {
+    /// The setting for about so many generations a second.
+    pub(super) fn nearest_to(rate: f64) -> Self {
+        match rate * SHORTEST_INTERVAL.as_secs_f64() {
+            ..1.0 => Self { delay_ms: (1000.0 / rate).round().min(60_000.0) as u16, stride: 1 },
+            stride => Self { delay_ms: 0, stride: stride.round() as u64 },
+        }
+    }
+
     /// First shortens the delay, then lengthens the step.
     pub(super) fn faster(self) -> Self {
         match self.delay_ms {

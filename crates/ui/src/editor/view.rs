@@ -21,6 +21,8 @@ pub(super) struct Place {
     centre: [i64; 2],
     /// Points a cell.
     zoom: f64,
+    #[serde(default)]
+    angle: f64,
     /// Its corners: the first cell, and the one beyond the last.
     selection: Option<[[i64; 2]; 2]>,
     delay_ms: u16,
@@ -69,6 +71,7 @@ impl Editor {
     pub fn resize_view(&mut self, size: UVec2, pixels_per_point: f32) {
         self.view.camera.size = size;
         self.view.pixels_per_point = Some(pixels_per_point.into());
+        self.view.camera.density = pixels_per_point.into();
         self.view.camera.margin = self.in_pixels(CONTROLS_MARGIN) as u32;
     }
 
@@ -88,14 +91,16 @@ impl Editor {
         Place {
             centre: centre.into(),
             zoom,
+            angle: self.view.camera.angle(),
             selection: self.selection().map(|area| [area.min.into(), area.max.into()]),
             delay_ms,
             stride,
         }
     }
 
-    pub(super) fn take_place(&mut self, Place { centre, zoom, selection, delay_ms, stride }: Place) {
+    pub(super) fn take_place(&mut self, Place { centre, zoom, angle, selection, delay_ms, stride }: Place) {
         self.set_centre_and_zoom(centre.into(), zoom);
+        self.view.camera.set_angle(angle);
         self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
         self.set_speed(SpeedSetting { delay_ms, stride });
     }
@@ -129,6 +134,12 @@ impl Editor {
     pub(super) fn change_view(&mut self, command: ViewCommand) {
         let before = self.view.camera;
         let centre = (self.view.camera.size / 2).as_ivec2();
+        let is_zoom = matches!(command, ViewCommand::Zoom(_) | ViewCommand::ZoomAt(..) | ViewCommand::SetScale(_));
+        // A script that says nothing of the camera plays on.
+        let is_free = self.plays_script() && self.frame().stage.as_ref().is_some_and(|stage| !stage.script.has_camera);
+        if is_zoom && self.plays_script() && !is_free {
+            self.leave_script();
+        }
         match command {
             ViewCommand::Pan(eighths) => self.view.camera.pan(eighths * (self.view.camera.size / 8).as_ivec2()),
             ViewCommand::PanByPixels(pixels) => self.view.camera.pan(pixels),
@@ -137,9 +148,16 @@ impl Editor {
             ViewCommand::ZoomAt(factor, _) if self.is_following() => self.view.camera.zoom_at(factor, centre),
             ViewCommand::ZoomAt(factor, pixel) => self.view.camera.zoom_at(factor, pixel),
             ViewCommand::SetScale(scale) => self.view.camera.zoom_at(scale / self.view.camera.scale(), centre),
+            ViewCommand::SetAngle(degrees) => self.view.camera.set_angle(degrees),
+            ViewCommand::Turn(degrees) => self.view.camera.set_angle(self.view.camera.angle() + degrees),
+            ViewCommand::SetGround(colour) => {
+                self.view.chosen_palette.dead = Some(colour.into());
+                self.choose_palette(self.frame().suits_dark_ground);
+            }
             ViewCommand::ToggleAutoFit => self.view.tracking = (!self.is_auto_fitting()).then(|| self.auto_fit()),
             ViewCommand::ToggleLines => self.prefer(|preferences| preferences.hides_lines ^= true),
             ViewCommand::ToggleDark => {
+                self.view.chosen_palette.dead = None;
                 self.view.palette = if self.view.palette.is_dark() { Palette::LIGHT } else { Palette::DARK };
                 self.view.theme = Some(self.view.palette.is_dark());
                 self.prefer(|preferences| preferences.is_dark = self.view.theme);
@@ -153,8 +171,7 @@ impl Editor {
             }
         }
         // The user takes the camera back, but may zoom on what it follows.
-        let is_zoom = matches!(command, ViewCommand::Zoom(_) | ViewCommand::ZoomAt(..) | ViewCommand::SetScale(_));
-        if self.view.camera != before && !(is_zoom && self.is_following()) {
+        if self.view.camera != before && !is_free && !(is_zoom && self.is_following()) {
             self.view.tracking = None;
         }
     }
@@ -173,15 +190,16 @@ impl Editor {
     }
 
     pub fn is_following(&self) -> bool {
-        self.view.tracking.is_some() && !self.is_auto_fitting()
+        self.view.tracking.is_some() && !self.is_auto_fitting() && !self.plays_script()
     }
 
-    /// Colours from the flags come first, then the theme that the user last chose, and then what suits the world.
+    /// Colours from the flags come first, then those of a script, the theme that the user last chose, and then what suits the world.
     pub(super) fn choose_palette(&mut self, suits_dark_ground: bool) {
         let theme = self.preferences().is_dark;
         let is_dark = theme.unwrap_or(suits_dark_ground);
         self.view.theme = theme;
-        self.view.palette = self.view.chosen_palette.or(Palette::on_ground(is_dark));
+        let scripted = self.frame().stage.as_ref().map(|stage| stage.palette()).unwrap_or_default();
+        self.view.palette = self.view.chosen_palette.or(scripted.or(Palette::on_ground(is_dark)));
     }
 
     /// Call in case the user has chosen another theme in another tab.
@@ -219,6 +237,7 @@ impl Editor {
 
     pub(super) fn show_new_world(&mut self, extent: Option<Rect>) {
         self.view.sent_look = None;
+        self.view.camera.set_angle(0.0);
         self.fit(extent);
         let Some(extent) = extent else { return };
         if self.frame().grid.finite_rect().is_none() {

@@ -97,7 +97,6 @@ actions! {
         SAVE_AS: "Save as…", SaveAll, [], "Save the world to another file", Ask(Purpose::Save);
         COMMENTS: "Comments…", MessageSquareText, [CTRL I], "Read or edit the name, author and comments", Effect::Comments;
         EXPORT: "Export PNG…", Image, [CTRL E], "A picture of the view or the world", Ask(Purpose::Export);
-        RECORD: "Record…", Video, [CTRL_SHIFT E], "Record a film of the view, or end it", Effect::ToggleRecording;
         COPY_LINK: "Copy link", Link, [PLAIN U], "Copy a link to this world and view", Do(Command::CopyLink);
         COPY_SEED: "Copy the seed", Sprout, [], "Copy the number that makes this soup again", Do(Command::CopySeed);
         QUIT: "Quit", Power, [CTRL Q], "Close the window, and keep its tabs", Tabs(TabCommand::Quit);
@@ -150,6 +149,7 @@ actions! {
         ADVANCE: "Advance", ChevronsRight, [SHIFT N], "Advance it alone by a generation", Do(Command::Reshape(Reshape::Advance));
         ADVANCE_OUTSIDE: "Advance outside", ChevronsRight, [ALT N], "Advance all else by a generation", Do(Command::AdvanceOutside);
         RECOLOUR: "Recolour", PaintBucket, [PLAIN K], "Give it the colour of new cells", Do(Command::Recolour);
+        APPLY_PALETTE: "Paint with the palette", Rainbow, [ALT K], "Colour the selection, the world or the dying states", Do(Command::ApplyPalette);
         CLEAR: "Clear", Eraser, [PLAIN Delete], "Erase the selection", Do(Command::Clear);
         CLEAR_OUTSIDE: "Clear outside", Crop, [PLAIN O], "Erase all but the selection", Do(Command::ClearOutside);
         IDENTIFY: "Identify", ScanSearch, [PLAIN I], "Say what the selection or the world is", Do(Command::Identify);
@@ -191,6 +191,15 @@ actions! {
         FULL_SCREEN: "Full screen", Fullscreen, [PLAIN F11], "Fill the screen, or leave it", Effect::ToggleFullScreen;
         ALL_ACTIONS: "All actions…", Search, [PLAIN Slash], "Find any action by its name", Effect::ListActions;
         HELP: "Help", CircleQuestionMark, [PLAIN F1], "The keys and the mouse", Effect::Help;
+    }
+    "Camera" {
+        PLAY_SCRIPT: "Play the script", Clapperboard, [PLAIN J], "Play the world's [[ script ]] from its start", Do(Command::PlayScript);
+        ADD_WAYPOINT: "Add a waypoint", Flag, [SHIFT J], "Add this view and generation to the script", Do(Command::Send(Request::AddWaypoint));
+        RECORD: "Record…", Video, [CTRL_SHIFT E], "Record a film of the view, or end it", Effect::ToggleRecording;
+        COPY_COMMAND: "Copy as a command", Terminal, [], "Copy the teralife run command that draws this view", Do(Command::Send(Request::CopyCommand));
+        TURN_LEFT: "Turn the view left", RotateCcw, [ALT Comma], "Turn the view anticlockwise by 15°", view(ViewCommand::Turn(-15.0));
+        TURN_RIGHT: "Turn the view right", RotateCw, [ALT Period], "Turn the view clockwise by 15°", view(ViewCommand::Turn(15.0));
+        UPRIGHT: "Upright", ArrowUp, [], "Turn the view back", view(ViewCommand::SetAngle(0.0));
     }
     "Zoom" {
         ZOOM_IN: "Zoom in", Plus, [PLAIN Plus], "Zoom in", view(ViewCommand::Zoom(1));
@@ -265,6 +274,8 @@ impl Action {
             Do(Send(Reset)) => frame.can_reset,
             Do(Send(Undo)) => editor.can_undo(),
             Do(Send(Redo)) => frame.can_redo,
+            Do(Command::PlayScript) => frame.stage.is_some(),
+            Do(Command::ApplyPalette) => frame.rule.allows_colours() || frame.rule.has_dying_states(),
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),
@@ -298,6 +309,7 @@ impl Action {
             Do(Command::View(ViewCommand::ToggleLines)) => !editor.preferences().hides_lines,
             Do(Command::SetTool(tool)) => editor.tool() == tool,
             Effect::ToggleRecording => editor.frame().recorded.is_some(),
+            Do(Command::PlayScript) => editor.plays_script(),
             Do(Command::ToggleFollow) => editor.is_following(),
             Do(Command::Send(Request::ToggleWater)) => editor.frame().has_water,
             Do(Command::Send(Request::ToggleIcons)) => editor.frame().shows_icons,

@@ -112,7 +112,7 @@ impl Dialog {
             }
             Purpose::Export => ("Export a picture as .png or .svg", "Export"),
             Purpose::Record if IS_BROWSER => ("Record the view as .gif or .apng", "Record"),
-            Purpose::Record => ("Record the view as .mp4, .webm, .gif or .apng", "Record"),
+            Purpose::Record => ("Record the view as .mp4, .webm, .gif, .apng or %05d.png", "Record"),
             Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
             Purpose::GoToGeneration => ("Go to a generation, such as 5000, 2^40, +100 or -1", "Go"),
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
@@ -224,10 +224,11 @@ impl Dialog {
         if self.has_browsed {
             ui.weak("If no file chooser appeared, this desktop has none: type the path.");
         }
-        let is_size_entered = self.purpose == Purpose::Export && self.export.show(ui);
-        if self.purpose == Purpose::Record {
-            ui.weak("Each step adds a frame, and the film plays 30 a second.");
-        }
+        let is_size_entered = match self.purpose {
+            Purpose::Export => self.export.show(ui),
+            Purpose::Record => self.export.show_for_film(ui),
+            _ => false,
+        };
         if self.purpose == Purpose::Keep {
             let label = ui.label("Description, if you like");
             ui.horizontal_top(|ui| {
@@ -283,7 +284,7 @@ impl Dialog {
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
             Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
-            Purpose::Record => Command::Send(Request::Record(or_with(USUAL_FILM))),
+            Purpose::Record => self.export.film(or_with(USUAL_FILM))?,
             Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
             Purpose::GoToGeneration => {
                 Command::Send(Request::GoTo(parse_generation(&self.text, editor.frame().generation)?))

@@ -20,11 +20,11 @@ macro_rules! icons {
 
 icons! {
     ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Blend, Bookmark, BrushCleaning, Check, ChevronDown, ChevronLeft,
-    ChevronRight, ChevronUp, ChevronsRight, CircleQuestionMark, CircleStop, ClipboardPaste, Columns2, Combine, Copy,
-    CopyPlus, Crop, Crosshair, Dices, Eraser, Expand, EyeOff, FastForward, File, FilePlus, FlipHorizontal2,
+    ChevronRight, ChevronUp, ChevronsRight, CircleQuestionMark, CircleStop, Clapperboard, ClipboardPaste, Columns2, Combine, Copy,
+    CopyPlus, Crop, Crosshair, Dices, Eraser, Expand, EyeOff, FastForward, File, FilePlus, Flag, FlipHorizontal2,
     FlipVertical2, FolderOpen, FolderPlus, Footprints, Fullscreen, Globe, Grid2x2, Grid3x3, Hand, Hash, Highlighter, Image,
     Layers2, Link, Link2, ListOrdered, LocateFixed, MapPin, Maximize, Menu, MessageSquareText, Minus, Moon, PaintBucket,
-    Palette, PanelRight, Pause, Pencil, Pipette, Play, Plus, Power, Rabbit, Redo2, Rewind, RotateCcw, RotateCw, Save,
+    Palette, PanelRight, Pause, Pencil, Pipette, Play, Plus, Power, Rabbit, Rainbow, Redo2, Rewind, RotateCcw, RotateCw, Save,
     SaveAll, ScanSearch, Scissors, Search, Shapes, Shrink, Sparkles, SprayCan, Sprout, SquareDashed, SquareX, StepBack,
-    StepForward, SunMoon, Turtle, Undo2, Video, Waves, X, ZoomIn
+    StepForward, SunMoon, Terminal, Turtle, Undo2, Video, Waves, X, ZoomIn
 }

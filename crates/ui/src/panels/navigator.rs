@@ -6,7 +6,7 @@ use egui::{Align2, Button, Role, Sense, StrokeKind, Ui, vec2};
 use glam::{DVec2, Vec2};
 use teralife_session::Picture;
 
-use super::actions::{AUTO_FIT, FIT, FOLLOW, ZOOM_IN, ZOOM_OUT};
+use super::actions::{AUTO_FIT, FIT, FOLLOW, PLAY_SCRIPT, ZOOM_IN, ZOOM_OUT};
 use super::theme::{INSET, tones};
 use super::widgets::{Controls, ICON_BUTTON, card, divider, named};
 use crate::editor::{Command, Editor, ViewCommand};
@@ -36,6 +36,9 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
             controls.icons(ui, &[&ZOOM_IN]);
             divider(ui);
             controls.icons(ui, &[&FIT, &AUTO_FIT, &FOLLOW]);
+            if controls.editor.frame().stage.is_some() {
+                controls.icons(ui, &[&PLAY_SCRIPT]);
+            }
         });
     });
     if let Some(overview) = controls.editor.frame().overview.clone() {

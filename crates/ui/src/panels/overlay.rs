@@ -1,4 +1,4 @@
-//! What is drawn over the world: fresh strokes, grid lines, the edge of the grid, the selection, a floating
+//! What is drawn over the world: fresh strokes, grid lines, the edge of the grid, a script's texts, the selection, a floating
 //! paste, and the tip of the tool.
 
 use std::sync::Arc;
@@ -150,6 +150,10 @@ impl Overlay {
         }
         if let Some(grid) = grid {
             self.show_outside(grid);
+        }
+        let corner = pos2(self.corner.x as f32, self.corner.y as f32) / self.scale;
+        for caption in editor.captions() {
+            super::captions::paint(&self.painter, corner, &caption, editor.palette());
         }
         for image in editor.selection().into_iter().flat_map(|selection| editor.frame().grid.parts_under(selection)) {
             self.show_selection(self.outline(image.part));

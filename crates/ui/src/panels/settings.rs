@@ -1,24 +1,21 @@
-//! The world's rule, grid and colours, all of which can change while it runs.
+//! The world's rule and grid, and the soups to come, all of which can change while it runs.
 
 use std::sync::LazyLock;
 
 use egui::{Button, ComboBox, Ui};
-use teralife_core::colour::Scheme;
 use teralife_core::count::parse_count;
 use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, GridSize, Topology};
-use teralife_core::gradient::Gradient;
 use teralife_core::rule::{NAMED_RULES, Rule};
 use teralife_session::Request;
 
-use super::actions::{CLEAR_HISTORY, COPY_SEED, DARK, MARKS, RANDOM_FILL, WATER};
+use super::actions::{CLEAR_HISTORY, COPY_SEED, MARKS, RANDOM_FILL};
 use super::icon::Icon;
 use super::widgets::{Controls, Field, choice, heading, icon, icon_button, named_choice};
-use crate::editor::{Command, Editor, palette_called};
+use crate::editor::{Command, Editor};
 
 const LABEL_WIDTH: f32 = 64.0;
 pub const CONTROL_WIDTH: f32 = 182.0;
-const LONGEST_TRAILS_ON_SLIDER: u32 = 500;
 
 /// Each under its usual name.
 static RULES: LazyLock<Vec<(&str, Rule)>> = LazyLock::new(|| {
@@ -108,40 +105,7 @@ fn show_edges(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
     }
 }
 
-fn show_trails(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
-    let mut length = editor.frame().trails;
-    ui.spacing_mut().slider_width = 130.0;
-    let slider = egui::Slider::new(&mut length, 0..=LONGEST_TRAILS_ON_SLIDER)
-        .logarithmic(true)
-        .clamping(egui::SliderClamping::Edits);
-    if ui.add(slider).labelled_by(label).on_hover_text("The generations over which a dead cell fades").changed() {
-        editor.apply(Command::Send(Request::SetTrails(length)));
-    }
-}
-
-fn show_gradients(ui: &mut Ui, editor: &mut Editor, label: egui::Id) {
-    let now = editor.gradient();
-    let options =
-        || [("patches", None)].into_iter().chain(Gradient::all_named().map(|(name, _)| (name, palette_called(name))));
-    let now = now.map_or("patches", |gradient| gradient.name().unwrap_or("your own"));
-    let chosen = menu(ui, label, now, |ui| {
-        let mut chosen = None;
-        for (name, gradient) in options() {
-            if ui.selectable_label(name == now, name).clicked() {
-                chosen = Some(gradient);
-            }
-        }
-        chosen
-    });
-    if let Some(gradient) = chosen {
-        editor.apply(Command::SetGradient(gradient));
-    }
-}
-
 fn show_soup(ui: &mut Ui, controls: &mut Controls<'_>, field: &mut Field) {
-    if controls.editor.frame().colouring.scheme == Scheme::Hybrid {
-        row(ui, "Palette", |ui, label| show_gradients(ui, controls.editor, label));
-    }
     row(ui, "Symmetry", |ui, label| {
         let now = controls.editor.symmetry();
         if let Some(symmetry) = menu(ui, label, &now.to_string(), |ui| choice(ui, now)) {
@@ -182,20 +146,7 @@ impl Settings {
         row(ui, "Edges", |ui, label| show_edges(ui, editor, label));
         row(ui, "Size", |ui, _| self.show_size(ui, editor));
 
-        heading(ui, "Colours");
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            if let Some(scheme) = choice(ui, editor.frame().colouring.scheme) {
-                editor.apply(Command::SetScheme(scheme));
-            }
-        });
-        ui.horizontal(|ui| {
-            for (action, is_on) in [(&DARK, controls.editor.is_dark()), (&WATER, controls.editor.frame().has_water)] {
-                controls.add(ui, action, Button::new((icon(action.icon), action.label)).selected(is_on));
-            }
-        });
-
-        row(ui, "Trails", |ui, label| show_trails(ui, controls.editor, label));
+        super::look::show(ui, controls);
 
         heading(ui, "Soup");
         show_soup(ui, controls, &mut self.seed);

@@ -10,7 +10,7 @@ use crate::editor::MOST_SHOWN;
 
 /// See `build.rs`.
 const ICONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/icons.ttf"));
-const TEXT: &[u8] = if IS_BROWSER {
+pub const TEXT: &[u8] = if IS_BROWSER {
     include_bytes!(concat!(env!("OUT_DIR"), "/latin.ttf"))
 } else {
     epaint_default_fonts::UBUNTU_LIGHT

@@ -1,6 +1,7 @@
 mod construction;
 mod links;
 mod pictures;
+mod scripts;
 mod selection;
 mod states;
 mod tools;
