@@ -162,7 +162,8 @@ fn bench_lists_its_cases_and_times_a_users_own_world() {
 fn bench_times_films_beside_ffmpeg() {
     let report: serde_json::Value =
         serde_json::from_str(&Sandbox::new().stdout("bench --quick --json --engine cpu --only film")).unwrap();
-    let rates = ["frames_per_second", "ffmpeg_frames_per_second"].map(|key| report["films"][1][key].as_f64());
+    let rates = ["frames_per_second", "glowing_frames_per_second", "ffmpeg_frames_per_second"]
+        .map(|key| report["films"][1][key].as_f64());
     assert!(rates.iter().all(|&rate| rate > Some(0.0)), "{report}");
 }
 

@@ -245,10 +245,13 @@ fn measure_films(backends: &[SharedBackend], flags: &BenchFlags) -> Result<Vec<F
     for backend in backends.iter().filter(|_| wants_slow("film", flags)) {
         films.extend(bench::films(backend, flags.quick)?);
     }
-    for FilmTiming { engine, zoom, frames_per_second, ffmpeg_frames_per_second } in films.iter().filter(|_| !flags.json)
+    for FilmTiming { engine, zoom, frames_per_second, glowing_frames_per_second: glowing, ffmpeg_frames_per_second } in
+        films.iter().filter(|_| !flags.json)
     {
         let ffmpeg = ffmpeg_frames_per_second.map_or(String::new(), |rate| format!("; ffmpeg encodes {rate:.1}"));
-        say!("The {engine} makes {frames_per_second:.1} frames a second of a 4096² soup at zoom {zoom:.2}{ffmpeg}")?;
+        say!(
+            "The {engine} makes {frames_per_second:.1} frames a second of a 4096² soup at zoom {zoom:.2}, and {glowing:.1} with a glow{ffmpeg}"
+        )?;
     }
     Ok(films)
 }

@@ -30,6 +30,7 @@ pub struct FilmTiming {
     pub zoom: f64,
     /// Each is stepped, sampled and shaded.
     pub frames_per_second: f64,
+    pub glowing_frames_per_second: f64,
     /// It is absent if there is no `ffmpeg` with libx264.
     pub ffmpeg_frames_per_second: Option<f64>,
 }
@@ -43,12 +44,12 @@ pub fn films(backend: &SharedBackend, quick: bool) -> Result<Vec<FilmTiming>> {
 fn film(backend: &SharedBackend, zoom: f64, quick: bool) -> Result<FilmTiming> {
     let count = if quick { QUICK_FRAMES } else { FRAMES };
     let has_ffmpeg = Codec::H264.check().is_ok();
-    let seconds = medians(quick, || {
+    let shoot = |glow: f32| -> Result<(f64, Vec<Vec<u8>>)> {
         let mut world = soup(backend.clone(), WORLD_SIDE, Topology::Wrap, Scheme::Hybrid)?;
         let framing = Framing { scale: Some(Scale(zoom)), size: Some(SIZE), ..Framing::default() };
         let viewport = framing.viewport(world.find_extent().block_on()?, world.rule().lattice())?;
         let mut renderer = Renderer::new(Palette::DARK, None);
-        renderer.exposure.is_steady = true;
+        (renderer.exposure.is_steady, renderer.look.glow) = (true, glow);
         world.warm_up(1).block_on()?;
 
         let started = Instant::now();
@@ -57,12 +58,18 @@ fn film(backend: &SharedBackend, zoom: f64, quick: bool) -> Result<FilmTiming> {
             world.run_for(1).block_on()?;
             frames.push(draw_frame(&mut world, &mut renderer, viewport).block_on()?);
         }
-        Ok(vec![started.elapsed().as_secs_f64(), if has_ffmpeg { time_ffmpeg(&frames)? } else { 0.0 }])
+        Ok((started.elapsed().as_secs_f64(), frames))
+    };
+    let seconds = medians(quick, || {
+        let glowing = shoot(1.0)?.0;
+        let (plain, frames) = shoot(0.0)?;
+        Ok(vec![plain, if has_ffmpeg { time_ffmpeg(&frames)? } else { 0.0 }, glowing])
     })?;
     Ok(FilmTiming {
         engine: backend.kind().to_string(),
         zoom,
         frames_per_second: count as f64 / seconds[0],
+        glowing_frames_per_second: count as f64 / seconds[2],
         ffmpeg_frames_per_second: has_ffmpeg.then(|| count as f64 / seconds[1]),
     })
 }
