@@ -34,7 +34,7 @@ fn script_at(source: &Path) -> Result<Script> {
         None => read(source).map_err(|error| error.in_file(source.display()))?,
     };
     let text = if text.contains("[[") { text } else { format!("[[ {text}") };
-    match Script::in_comments(text.lines()) {
+    match Script::within(&text) {
         Some(Script { faults, .. }) if !faults.is_empty() => refuse!("{}", faults[0]),
         Some(script) => Ok(script),
         None => refuse!("there is no command between [[ and ]], which need spaces around them"),

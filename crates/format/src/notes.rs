@@ -123,15 +123,11 @@ impl Notes {
 
     /// The comments as one line, without any script.
     pub fn description(&self) -> String {
-        plain(&script::prose(self.comment_lines()).join(" "))
+        plain(&script::prose(&self.comments.join("\n")).join(" "))
     }
 
     pub fn script(&self) -> Option<Script> {
-        Script::in_comments(self.comment_lines())
-    }
-
-    fn comment_lines(&self) -> impl Iterator<Item = &str> {
-        self.comments.iter().flat_map(|text| text.lines())
+        Script::within(&self.comments.join("\n"))
     }
 }
 

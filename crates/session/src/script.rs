@@ -184,7 +184,7 @@ impl Session {
     /// Writes the present view and speed into the comments.
     pub(super) async fn add_waypoint(&mut self) -> Result<()> {
         let camera = self.camera().await?;
-        let nothing = Script::in_comments(["[[ T 0 ]]"]).unwrap_or_default();
+        let nothing = Script::within("[[ T 0 ]]").unwrap_or_default();
         let stage = self.stage_for(self.world.notes().script().unwrap_or(nothing)).await?;
         let (shot, last) = (camera.viewport().shot(), stage.script.last_waypoint());
         let Some(age) = self.world.generation().checked_sub(stage.generation).filter(|&age| age >= last.generation)

@@ -68,9 +68,9 @@ struct Parser<'a> {
 }
 
 impl Script {
-    /// Gives nothing if these lines have no command.
-    pub fn in_comments<'a>(lines: impl IntoIterator<Item = &'a str>) -> Option<Self> {
-        let words = words(lines).into_iter().filter(|word| !matches!(word, Word::Prose(_))).collect();
+    /// Gives nothing if the text has no command.
+    pub fn within(text: &str) -> Option<Self> {
+        let words = words(text).into_iter().filter(|word| !matches!(word, Word::Prose(_))).collect();
         let mut parser = Parser {
             words,
             script: Self::default(),

@@ -1,7 +1,7 @@
 use super::*;
 
 fn script(text: &str) -> Script {
-    Script::in_comments(text.lines()).unwrap()
+    Script::within(text).unwrap()
 }
 
 #[test]
@@ -41,6 +41,7 @@ fn a_label_takes_the_style_before_it_and_its_text_is_only_text() {
         (true, false, 30.0, Some(Rgb::new([1, 2, 3])))
     );
     assert!(!script.has_camera && script.waypoints.len() == 1);
+    assert_eq!(super::tests::script("[[ \"Two\nlines\" ]]").waypoints[0].message, "Two lines");
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn what_is_unknown_or_wrong_is_skipped_with_its_values_and_told_once() {
         notice.contains("lacks STARS, ARROW, PASTE, PASTEMODE, TITLE, COLOR GRID, POI, and ZOOM needs pixels"),
         "{notice}"
     );
-    assert_eq!(Script::in_comments(["See [[Gun]].", "[[ ]]"]), None);
+    assert_eq!(Script::within("See [[Gun]]. [[ ]]"), None);
 }
 
 #[test]
@@ -66,7 +67,7 @@ fn any_words_give_a_script_whose_clock_never_goes_back() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
         let text: Vec<&str> = (0..40).map(|_| words[random.usize(..words.len())]).collect();
-        let Some(script) = Script::in_comments([&*text.join(" ")]) else { continue };
+        let Some(script) = Script::within(&text.join(" ")) else { continue };
         let mut times: Vec<f64> = script.waypoints.iter().flat_map(|it| [it.time, 1.5 * it.time + 0.1]).collect();
         times.sort_by(f64::total_cmp);
         assert!(times.iter().all(|time| time.is_finite()), "{text:?}");

@@ -9,28 +9,27 @@ pub(super) enum Word<'a> {
     Quoted(&'a str),
 }
 
-/// A script can go on over several lines, and a quoted text cannot.
-pub(super) fn words<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<Word<'a>> {
-    let (mut words, mut is_script) = (Vec::new(), false);
-    for line in lines {
-        let mut rest = line.trim();
-        while !rest.is_empty() {
-            if is_script && let Some(text) = rest.strip_prefix('"') {
-                let end = closing_quote(text).unwrap_or(text.len());
-                words.push(Word::Quoted(&text[..end]));
-                rest = text.get(end + 1..).unwrap_or_default().trim_start();
-                continue;
-            }
-            let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-            match word {
-                "[[" => is_script = true,
-                "]]" if is_script => is_script = false,
-                // A whole pattern file can serve as a script.
-                "#C" | "#D" if is_script => {}
-                _ => words.push(if is_script { Word::Bare(word) } else { Word::Prose(word) }),
-            }
-            rest = after.trim_start();
+/// A quote that is not closed within so many bytes ends with its line.
+const LONGEST_TEXT: usize = 4096;
+
+pub(super) fn words(text: &str) -> Vec<Word<'_>> {
+    let (mut words, mut is_script, mut rest) = (Vec::new(), false, text.trim());
+    while !rest.is_empty() {
+        if is_script && let Some(text) = rest.strip_prefix('"') {
+            let end = closing_quote(&text[..text.floor_char_boundary(LONGEST_TEXT)]).or_else(|| text.find('\n'));
+            words.push(Word::Quoted(&text[..end.unwrap_or(text.len())]));
+            rest = end.map_or("", |end| text[end + 1..].trim_start());
+            continue;
         }
+        let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        match word {
+            "[[" => is_script = true,
+            "]]" if is_script => is_script = false,
+            // A whole pattern file can serve as a script.
+            "#C" | "#D" if is_script => {}
+            _ => words.push(if is_script { Word::Bare(word) } else { Word::Prose(word) }),
+        }
+        rest = after.trim_start();
     }
     words
 }
@@ -41,6 +40,6 @@ fn closing_quote(text: &str) -> Option<usize> {
     text.match_indices('"').map(|(at, _)| at).find(|&at| ends_word(at) && !text[..at].ends_with('\\'))
 }
 
-pub(crate) fn prose<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    words(lines).into_iter().filter_map(|word| if let Word::Prose(word) = word { Some(word) } else { None }).collect()
+pub(crate) fn prose(text: &str) -> Vec<&str> {
+    words(text).into_iter().filter_map(|word| if let Word::Prose(word) = word { Some(word) } else { None }).collect()
 }
