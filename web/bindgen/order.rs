@@ -59,6 +59,9 @@ impl Reencode for Order {
 
     fn parse_code_section(&mut self, new: &mut CodeSection, old: CodeSectionReader<'_>) -> Result<(), Error> {
         let bodies: Vec<_> = old.into_iter().collect::<Result<_, _>>()?;
-        self.old_places.clone().into_iter().try_for_each(|place| self.parse_function_body(new, bodies[place].clone()))
+        for place in self.old_places.clone() {
+            self.parse_function_body(new, bodies[place].clone())?;
+        }
+        Ok(())
     }
 }

@@ -161,9 +161,9 @@ impl Session {
             self.begin_script(stage.start()).await?;
         }
         if generations > 0 {
-            self.observe().await?
+            self.observe().await?;
         } else {
-            self.record_frame().await?
+            self.record_frame().await?;
         }
         if has_ended && (self.recording.is_some() || matches!(stage.script.ending, Some(Ending::Stop(_)))) {
             self.playback.stop();

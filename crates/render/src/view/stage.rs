@@ -152,9 +152,10 @@ impl Stage {
 
     fn message(&self, time: f64, population: u128, picture: UVec2) -> Option<Caption> {
         let ([from, to], _) = self.script.leg_at(time);
-        let (text, [start, end]) = match from.time < to.time && !to.message.is_empty() {
-            true => (&to.message, [from.time, to.time]),
-            false => (&self.script.waypoints[0].message, [0.0, FIRST_MESSAGE]),
+        let (text, [start, end]) = if from.time < to.time && !to.message.is_empty() {
+            (&to.message, [from.time, to.time])
+        } else {
+            (&self.script.waypoints[0].message, [0.0, FIRST_MESSAGE])
         };
         // One that is there from the start does not fade in, so that it can be read before the world runs.
         let since = if start > 0.0 { time - start } else { MESSAGE_FADING };

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
     });
     row(ui, "Palette", |ui, label| show_palettes(ui, controls.editor, label));
     row(ui, "", |ui, _| {
-        _ = controls.add(ui, &APPLY_PALETTE, Button::new((icon(APPLY_PALETTE.icon), APPLY_PALETTE.label)))
+        controls.add(ui, &APPLY_PALETTE, Button::new((icon(APPLY_PALETTE.icon), APPLY_PALETTE.label)));
     });
     row(ui, "Ground", |ui, label| {
         let [red, green, blue, _] = controls.editor.palette().dead.rgba();
@@ -51,11 +51,8 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
         look.cells = choice(ui, look.cells).unwrap_or(look.cells);
     });
     row(ui, "Glow", |ui, label| {
-        _ = ui
-            .add(
-                Slider::new(&mut look.glow, 0.0..=Look::STRONGEST_GLOW).max_decimals(1).clamping(SliderClamping::Edits),
-            )
-            .labelled_by(label)
+        ui.add(Slider::new(&mut look.glow, 0.0..=Look::STRONGEST_GLOW).max_decimals(1).clamping(SliderClamping::Edits))
+            .labelled_by(label);
     });
     row(ui, "Trails", |ui, label| show_trails(ui, editor, label));
     row(ui, "Exposure", |ui, label| show_exposure(ui, &mut exposure, label));
