@@ -11,6 +11,7 @@
 pub mod analysis;
 
 mod checkpoint;
+mod comparison;
 mod edit;
 mod factory;
 mod history;
@@ -31,6 +32,7 @@ mod timeline;
 use std::sync::Arc;
 
 pub use checkpoint::Checkpoint;
+pub use comparison::{Comparison, LiveCells};
 pub use factory::{Edges, WorldFactory, WorldOptions};
 pub use history::{History, Past, Return, Run};
 pub use journal::{Journal, Origin, Patch};

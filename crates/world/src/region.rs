@@ -2,12 +2,10 @@
 
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Result, refuse};
-use teralife_core::forest::{self, Forest, Operation};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{Block, Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
-use teralife_core::task::Task;
 use teralife_engine::{Edit, EngineConfig, SampleGrid, StateColours, StepParams};
 
 use super::{Provenance, World, WorldSummary, engine_config};
@@ -73,20 +71,10 @@ impl World {
         }
         let mut copy = self.duplicate().await?;
         copy.run_for(1).await?;
-        let (now, _claim) = self.claimed_uncoloured_cells(area).await?;
-        let (next, _claim) = copy.claimed_uncoloured_cells(area).await?;
+        let next = copy.cells_to_compare(area).await?;
         drop(copy);
-        let [now, next] = [now, next].map(|cells| self.unmarked(cells));
-        let staying = if now.is_repetitive() {
-            let Task { ledger, progress } = &self.task;
-            let mut forest = Forest::new(ledger, false);
-            let [now, next] = [&now, &next].map(|cells| forest.plant(&cells.map(|_| Some(Cell::ALIVE)), progress));
-            let both = forest.combine(Operation::Intersection, now?, next?)?;
-            forest.counts(both, forest::Cells::All).population
-        } else {
-            now.population() - now.without(&next).population()
-        };
-        Ok([next.population() - staying, now.population() - staying])
+        let births = self.compare(&next.cells, area).await?.only_in_second();
+        Ok([births, self.live_cells_in(area).await?.0 + births - next.cells.population()])
     }
 
     /// Adds cells in the colours that they have, also if those are black.

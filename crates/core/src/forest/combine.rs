@@ -15,6 +15,8 @@ pub enum Operation {
     Intersection,
     /// The cells of the first that are not in the second.
     Difference,
+    /// The cells of the first that have another state in the second.
+    Unlike,
 }
 
 impl Operation {
@@ -22,12 +24,13 @@ impl Operation {
         match self {
             Self::Union => first | second,
             Self::Intersection => first & second,
-            Self::Difference => first & !second,
+            Self::Difference | Self::Unlike => first & !second,
         }
     }
 
     fn on_states(self, first: u8, second: u8) -> u8 {
         match (self, second) {
+            (Self::Unlike, _) => first * u8::from(first != second),
             (Self::Union | Self::Difference, 0) | (Self::Intersection, 1..) => first,
             (Self::Union, _) => second,
             (Self::Intersection | Self::Difference, _) => 0,
@@ -39,9 +42,11 @@ impl Operation {
         let empty = Square { id: EMPTY, ..first };
         match self {
             Self::Union if first.is_empty() => Some(second),
-            Self::Union | Self::Difference if second.is_empty() => Some(first),
-            Self::Intersection | Self::Difference if first.is_empty() || second.is_empty() => Some(empty),
-            Self::Difference if first == second => Some(empty),
+            Self::Union | Self::Difference | Self::Unlike if second.is_empty() => Some(first),
+            Self::Intersection | Self::Difference | Self::Unlike if first.is_empty() || second.is_empty() => {
+                Some(empty)
+            }
+            Self::Difference | Self::Unlike if first == second => Some(empty),
             _ => (first == second).then_some(first),
         }
     }

@@ -3,6 +3,7 @@
 mod block;
 mod block_map;
 mod cell;
+mod compare;
 mod cutout;
 mod states;
 mod transform;

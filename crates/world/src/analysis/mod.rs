@@ -13,6 +13,7 @@ mod large;
 mod moment;
 mod names;
 mod objects;
+mod origin;
 mod rows;
 pub mod search;
 mod settling;
@@ -24,6 +25,7 @@ mod traits;
 
 pub use census::{Census, CensusRow, Place};
 pub use identity::{Effort, Identity, Kind, identify};
+pub use origin::{Reaction, Target};
 pub use settling::{Fate, Watch};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
