@@ -1,6 +1,7 @@
 //! Tests of the `teralife` program, as a user runs it.
 
 mod analysis;
+mod causes;
 mod checkpoints;
 mod exports;
 mod files;

@@ -12,7 +12,7 @@ fn json_has_exactly_the_promised_keys() {
     let expected = json!({
         "generation": 1103, "population": 116, "bounds": {"x": -240, "y": -258, "width": 501, "height": 525},
         "rule": "B3/S23", "topology": "open", "grid_size": null, "scheme": "black", "seed": null,
-        "density": null, "symmetry": null, "palette": null, "settled_at": null, "growth_period": null, "marks": null, "version": env!("CARGO_PKG_VERSION"),
+        "density": null, "symmetry": null, "palette": null, "settled_at": null, "growth_period": null, "difference": null, "marks": null, "version": env!("CARGO_PKG_VERSION"),
         "engine": "gpu", "adapter": null, "seconds": null, "digest": Sandbox::new().run("r-pentomino -n 1103 --engine reference")["digest"],
     });
     assert_eq!(report, expected);

@@ -129,7 +129,7 @@ fn the_command_that_a_session_copies_draws_what_it_has_in_view() {
         camera.zoom_at(scale, IVec2::new(70, 55));
         camera.set_angle(angle);
         let look = [
-            Request::Look(View::Samples(camera, None), Palette::DARK),
+            Request::Look(View::Samples(camera, None), Box::new(Palette::DARK)),
             Request::SetLook(look, None),
             Request::SetTrails(5),
         ];

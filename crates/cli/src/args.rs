@@ -9,7 +9,7 @@ use glam::UVec2;
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::count::parse_count;
 use teralife_core::error::Error;
-use teralife_core::geometry::{GridSize, Rect, Topology};
+use teralife_core::geometry::{GridSize, Point, Rect, Topology};
 use teralife_core::gradient::Gradient;
 use teralife_core::rule::Rule;
 use teralife_core::soup::parse_density;
@@ -19,6 +19,7 @@ use teralife_format::{Format, SoupSymmetry};
 use teralife_gpu::device::AdapterChoice;
 use teralife_render::export::{Column, FrameRate, Output, parse_size};
 use teralife_render::view::{CellShape, Paint, Place, Scale, Trails};
+use teralife_world::analysis::Target;
 
 use super::schedule::Pace;
 use super::values::{duration, frame_rate, gain, gradient, one_of, positive_count, ramp_frames, seconds, size, until};
@@ -41,6 +42,11 @@ Examples:
   teralife run old.lif -n 0 -o new.rle
   teralife run -g 16384 -n 100000 -o world.tlife --stats world.csv --every 1000
   teralife run world.tlife --until 200000 -o world.tlife";
+
+const TRACE_EXAMPLES: &str = "\
+Examples:
+  teralife trace acorn --object xs6_356 -o ship.rle
+  teralife trace r-pentomino --object xq4_153 --back 20";
 
 const SEARCH_EXAMPLES: &str = "\
 Examples:
@@ -77,6 +83,9 @@ pub enum Command {
     Run(Box<RunArguments>),
     /// Say what a pattern is: its kind, period, speed and apgcode
     Identify(Box<IdentifyArguments>),
+    /// Find a small reaction that makes an object of a pattern's ash
+    #[command(after_help = TRACE_EXAMPLES)]
+    Trace(Box<TraceArguments>),
     /// Search random soups for rare objects, as apgsearch does
     #[command(after_help = SEARCH_EXAMPLES)]
     Search(SearchArguments),
@@ -115,6 +124,33 @@ pub struct IdentifyArguments {
     /// Give up after this many generations [default: 100000, or fewer for a large pattern]
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub generations: Option<u64>,
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    world: WorldFlags,
+}
+
+#[derive(Args)]
+#[command(mut_arg("pattern", |pattern| pattern.required_unless_present_any(["soup", "seed"]).help("A file, - for standard input, or a name in the library")))]
+pub struct TraceArguments {
+    #[command(flatten)]
+    pub source: Source,
+    /// The object to trace, as the census names it
+    #[arg(long, value_name = "APGCODE")]
+    pub object: String,
+    /// Take the reaction from this many generations before the object formed [default: up to 32, while it is small]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=Target::LONGEST_LEAD), allow_negative_numbers = true)]
+    pub back: Option<u64>,
+    /// Look for the object after this many generations, unless the pattern settles sooner [default: 100000]
+    #[arg(id = "limit", short = 'n', long = "generations", value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    pub generations: Option<u64>,
+    /// Write the reaction to this pattern file or picture; - is RLE on standard output
+    #[arg(id = "reaction", short = 'o', long = "output", value_name = "FILE", default_value = "-", value_parser = PathBufValueParser::new().try_map(|path| Output::new(&path)))]
+    pub output: Output,
+    /// Replace a file of another kind
+    #[arg(id = "replace", long = "force")]
+    pub force: bool,
     /// Report as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -370,6 +406,12 @@ pub struct OutputFlags {
     /// Keep the camera on the live cells, and zoom with them unless there is --zoom or --region
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub follow: Option<bool>,
+    /// Run this pattern beside the first, count the cells that differ, and show them in pictures
+    #[arg(long, value_name = "PATTERN")]
+    pub against: Option<PathBuf>,
+    /// The same with a copy in which this cell is flipped. Can be repeated
+    #[arg(long, value_name = "X,Y", value_parser = super::values::cell, allow_hyphen_values = true)]
+    pub flip: Vec<Point>,
     /// Write generation,population rows; a resumed run continues the file, and - is standard output
     #[arg(long, value_name = "FILE.csv")]
     pub stats: Option<PathBuf>,

@@ -6,7 +6,7 @@ use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Grid;
 use teralife_engine::EngineKind;
 use teralife_format::FileKind;
-use teralife_render::export::{Output, OutputKind};
+use teralife_render::export::{Column, Output, OutputKind};
 use teralife_render::view::Paint;
 
 use super::settings::{Mode, Options};
@@ -59,6 +59,12 @@ impl Options {
             refuse!("{flag} needs {need}");
         }
 
+        if flags.stats_columns.contains(&Column::Difference) && has_stats && !self.compares() {
+            refuse!("the column difference needs a second world: --against or --flip");
+        }
+        if self.compares() && self.has_output(|output| output.kind == OutputKind::Svg) {
+            refuse!("an .svg cannot show a comparison; a .png can");
+        }
         let has_picture = self.has_output(Output::is_picture);
         if has_picture && self.show.glow > Some(0.0) && self.show.dead_colour == Some(Paint::Transparent) {
             refuse!("--glow needs a ground to shine on, so the dead colour cannot be transparent");

@@ -27,11 +27,13 @@ mod recorder;
 mod run;
 mod schedule;
 mod search;
+mod second_world;
 mod settings;
 mod setup;
 mod signals;
 mod summary;
 mod terminal;
+mod trace;
 mod tune;
 mod values;
 mod view;
@@ -104,12 +106,13 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
     let arguments = Arguments::from_arg_matches(matches).map_err(|error| args::misused(&error))?;
     let flags = matches.subcommand().map_or(matches, |(_, flags)| flags);
     match arguments.command {
-        None | Some(Command::Identify(_)) if ranks::launch().is_some() => {
+        None | Some(Command::Identify(_) | Command::Trace(_)) if ranks::launch().is_some() => {
             refuse!("only `teralife run` shares a world among ranks")
         }
         None => view::view(&Options::new(flags, &arguments.source, Mode::View)?),
         Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, Mode::Run)?),
         Some(Command::Identify(own)) => identify::identify(&Options::new(flags, &own.source, Mode::Identify)?, &own),
+        Some(Command::Trace(own)) => trace::trace(Options::new(flags, &own.source, Mode::Identify)?, &own),
         Some(Command::Search(own)) => search::search(&own),
         Some(Command::Bench(own)) => bench_command::bench(flags, &own),
         Some(Command::Check(gpu)) => check::check(&gpu.choice()),

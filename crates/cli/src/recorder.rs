@@ -9,8 +9,8 @@ use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
 use teralife_core::task::{Progress, Stop};
 use teralife_render::export::{
-    Animation, Director, Framing, OtherRows, Output, OutputKind, Statistics, StatsFile, check_remembered, cross_fade,
-    draw_frame, write_faded_png,
+    Animation, Column, Director, Framing, OtherRows, Output, OutputKind, Statistics, StatsFile, check_remembered,
+    cross_fade, draw_frame, write_faded_png,
 };
 use teralife_render::view::{Renderer, Scale, Viewport};
 use teralife_session::{Event, FrontEnd, Session, View};
@@ -20,6 +20,7 @@ use teralife_world::analysis::{Fate, Watch};
 use super::args::Numbering;
 use super::console::{counter, notice, progress_bar, with_advice};
 use super::schedule::{Frames, Schedule};
+use super::second_world::SecondWorld;
 use super::settings::Options;
 use super::signals::{self, GRACE};
 
@@ -33,6 +34,7 @@ pub struct Recorder<'a> {
     /// If the run is to end once the world has settled.
     pub watch: Option<Watch>,
     pub fate: Option<Fate>,
+    pub second: Option<SecondWorld>,
     /// The scale of the last picture.
     pub scale: Option<Scale>,
     options: &'a Options,
@@ -41,8 +43,8 @@ pub struct Recorder<'a> {
     director: Option<Director>,
     frames_taken: u64,
     animations: Vec<Animation>,
-    /// In slow motion, this is the world a generation later, which the frames fade into.
-    ahead: Option<(World, Renderer)>,
+    /// In slow motion, these are the worlds a generation later, which the frames fade into.
+    ahead: Option<(World, Option<SecondWorld>, Renderer)>,
     stats: Option<StatsFile>,
     statistics: Statistics,
     progress: ProgressBar,
@@ -85,6 +87,7 @@ impl<'a> Recorder<'a> {
             extent: None,
             watch: None,
             fate: None,
+            second: None,
             scale: None,
             options,
             outputs,
@@ -104,7 +107,7 @@ impl<'a> Recorder<'a> {
     pub async fn write_stats(&mut self, path: &Path, world: &mut World) -> Result<()> {
         let Schedule { start, end, .. } = self.schedule;
         let other_rows = if self.options.is_forced() { OtherRows::Replace } else { OtherRows::Refuse };
-        let first_row = self.statistics.row(world).await?;
+        let first_row = self.row(world).await?;
         let stats = self.stats.insert(StatsFile::open(path, &self.statistics, start..=end, &first_row, other_rows)?);
         if let Some(Frames::Every { first, .. }) = &mut self.schedule.frames
             && self.schedule.first_frame == start
@@ -112,6 +115,27 @@ impl<'a> Recorder<'a> {
             *first = stats.last_generation.unwrap_or(start);
         }
 
+        Ok(())
+    }
+
+    async fn row(&mut self, world: &mut World) -> Result<String> {
+        let wants_difference = self.statistics.columns.contains(&Column::Difference);
+        let difference = if wants_difference { self.difference(world, self.statistics.region).await? } else { None };
+        self.statistics.row(world, difference.unwrap_or(0)).await
+    }
+
+    /// How many cells of any second world differ, within an area or in all.
+    pub async fn difference(&mut self, world: &mut World, area: Option<Rect>) -> Result<Option<u128>> {
+        let Some(second) = &mut self.second else { return Ok(None) };
+        Ok(Some(second.compare(world, area).await?.difference()))
+    }
+
+    /// Has the pictures show the comparison with any second world as it is now.
+    async fn show_comparison(&mut self, session: &mut Session) -> Result<()> {
+        if let Some(second) = self.second.as_mut().filter(|_| self.outputs.iter().any(|output| output.is_picture())) {
+            session.renderer.comparison = None;
+            session.renderer.comparison = Some((second.compare(&mut session.world, None).await?, false));
+        }
         Ok(())
     }
 
@@ -137,6 +161,7 @@ impl<'a> Recorder<'a> {
 
     async fn run_on(&mut self, session: &mut Session) -> Result<()> {
         session.playback.start(&session.world, None);
+        self.show_comparison(session).await?;
         // Trails begin with the first generation, also if that is no frame.
         if let Some(director) = self.director.as_ref().filter(|_| session.renderer.trails.is_some()) {
             session.view = View::Fixed(director.viewport);
@@ -158,7 +183,12 @@ impl<'a> Recorder<'a> {
         }
         let (framing, number) = (self.options.framing(), self.number(session));
         let steady = self.director.as_ref().filter(|_| self.options.is_steady_picture(output));
-        let viewport = |extent, lattice| {
+        let second_extent = match &mut self.second {
+            Some(second) if output.is_picture() => second.extent().await?,
+            _ => None,
+        };
+        let viewport = |extent: Option<Rect>, lattice| {
+            let extent = extent.into_iter().chain(second_extent).reduce(Rect::union);
             // A world can outgrow the zoom that was asked for, and a smaller picture is better than none.
             let fitted = |error: Error| {
                 notice(format!("{}. It is zoomed to fit instead", with_advice(&error)));
@@ -257,8 +287,7 @@ impl<'a> Recorder<'a> {
     async fn record(&mut self, session: &mut Session) -> Result<()> {
         let generation = session.world.generation();
         let is_frame = self.schedule.is_frame(generation);
-        let row =
-            if self.stats.is_some() && is_frame { Some(self.statistics.row(&mut session.world).await?) } else { None };
+        let row = if self.stats.is_some() && is_frame { Some(self.row(&mut session.world).await?) } else { None };
         if is_frame || (generation == self.schedule.start && generation == self.schedule.first_frame) {
             self.widen_extent(session).await?;
             let end = self.schedule.paced_frames_at(generation).map_or(self.frames_taken + 1, |frames| frames.end);
@@ -296,6 +325,9 @@ impl<'a> Recorder<'a> {
     async fn widen_extent(&mut self, session: &mut Session) -> Result<()> {
         if self.finds_extent {
             self.extent = self.extent.into_iter().chain(session.world.find_extent().await?).reduce(Rect::union);
+            if let Some(second) = &mut self.second {
+                self.extent = self.extent.into_iter().chain(second.extent().await?).reduce(Rect::union);
+            }
         }
         Ok(())
     }
@@ -339,16 +371,22 @@ impl<'a> Recorder<'a> {
 
     /// Draws the frame that lies between this generation and the next.
     async fn draw_faded(&mut self, session: &mut Session, viewport: Viewport) -> Result<Vec<u8>> {
-        let (mut world, mut renderer) = match self.ahead.take() {
+        let (mut world, mut second, mut renderer) = match self.ahead.take() {
             Some(ahead) if ahead.0.generation() <= session.world.generation() + 1 => ahead,
-            _ => (session.world.duplicate().await?, session.renderer.plain()),
+            _ => {
+                let second = if let Some(second) = &mut self.second { Some(second.duplicate().await?) } else { None };
+                (session.world.duplicate().await?, second, session.renderer.plain())
+            }
         };
         world.go_to(session.world.generation() + 1, &session.world.task().progress).await?;
         let mut pixels = draw_frame(&mut session.world, &mut session.renderer, viewport).await?;
         renderer.go_on_from(&mut session.renderer).await;
+        if let Some(second) = &mut second {
+            renderer.comparison = Some((second.compare(&mut world, None).await?, false));
+        }
         let later = draw_frame(&mut world, &mut renderer, viewport).await?;
         cross_fade(&mut pixels, &later, self.schedule.fade_of(self.frames_taken));
-        self.ahead = Some((world, renderer));
+        self.ahead = Some((world, second, renderer));
         Ok(pixels)
     }
 
@@ -375,6 +413,7 @@ impl<'a> Recorder<'a> {
         if stills.iter().any(is_odd) && session.world.generation() < self.schedule.end && !self.options.is_forced() {
             outcomes.push(session.world.run_for(1).await);
         }
+        outcomes.push(self.show_comparison(session).await);
         outcomes.push(session.despite_lost_gpu(async |session| self.widen_extent(session).await).await);
         if !self.schedule.is_frame(session.world.generation()) {
             outcomes.push(session.despite_lost_gpu(async |session| self.aim(session, 1.0).await).await);
@@ -423,6 +462,12 @@ impl FrontEnd for Recorder<'_> {
         self.progress.set_message(format!("population {}, on {engine}", grouped(session.world.population())));
         // A batch that was stopped at once leaves the world where it was, and a lost GPU sets it back.
         if self.last_seen < Some(generation) {
+            if let Some(second) = &mut self.second {
+                second.keep_up_with(&session.world).await?;
+            }
+            if session.renderer.has_memory() || (self.director.is_some() && self.schedule.is_frame(generation)) {
+                self.show_comparison(session).await?;
+            }
             self.record(session).await?;
             self.last_seen = Some(generation);
             self.watch_for_settling(session).await?;

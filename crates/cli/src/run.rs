@@ -20,6 +20,7 @@ use super::args::{Numbering, Until};
 use super::console::{complain, notice};
 use super::recorder::{Recorder, unwritten};
 use super::schedule::{Clock, Frames, Pace, Ramp, Schedule};
+use super::second_world::SecondWorld;
 use super::settings::Options;
 use super::setup::NewWorld;
 use super::signals::{self, GRACE, Signals};
@@ -38,6 +39,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     let options = &options.clone().with_script(script, &mut new.world)?;
     let schedule = schedule(options, &new.world, run_length(options))?;
     outputs::check(options, &mut new, schedule)?;
+    let mut second = options.second_world(&mut new.world, run_length(options))?;
     let NewWorld { world, unseen_marks, .. } = new;
     let mut session = session_of(options, world);
 
@@ -50,8 +52,11 @@ pub fn run(options: &Options) -> Result<Exit> {
     let (late, others): (Vec<&Output>, _) =
         options.output.output.iter().partition(|output| needs_extent && options.is_steady_picture(output));
     let start = (!late.is_empty()).then(|| session.world.duplicate().block_on()).transpose()?;
+    let second_start =
+        second.as_mut().filter(|_| start.is_some()).map(|second| second.duplicate().block_on()).transpose()?;
     let signals = Signals::take_over()?;
     let mut recorder = Recorder::new(options, others, &session, schedule, extent)?;
+    recorder.second = second;
     recorder.finds_extent = start.is_some();
     if let Some(path) = &options.output.stats {
         recorder.write_stats(path, &mut session.world).block_on()?;
@@ -72,6 +77,10 @@ pub fn run(options: &Options) -> Result<Exit> {
         Summary::of(&mut session.world, Some(session.playback.stepping), reader)
     };
     let summary = session.despite_lost_gpu(summarise).block_on();
+    let difference = recorder.difference(&mut session.world, None).block_on().unwrap_or_else(|error| {
+        errors.push(error);
+        None
+    });
     let mut scale = recorder.scale;
     let tables = Tables { census: options.output.census.as_deref(), objects: options.output.objects.as_deref() };
     if let Some(path) = tables.census.or(tables.objects) {
@@ -88,7 +97,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     give_notices(&mut session);
     if let Some(start) = start {
         let schedule = Schedule { end: session.world.generation(), ..recorder.schedule };
-        let replay = Replay { outputs: late, start, schedule, extent: recorder.extent };
+        let replay = Replay { outputs: late, start, second: second_start, schedule, extent: recorder.extent };
         scale = scale.or(options
             .film_framing()
             .viewport(replay.extent, session.world.rule().lattice())
@@ -98,7 +107,13 @@ pub fn run(options: &Options) -> Result<Exit> {
             replay.run(options, session, &signals, signals.stop(deadline(1))?).unwrap_or_else(|error| vec![error]),
         );
     }
-    let run = RunFacts { fate: recorder.fate.take(), waits_to_settle: recorder.watch.is_some(), scale, unseen_marks };
+    let run = RunFacts {
+        fate: recorder.fate.take(),
+        waits_to_settle: recorder.watch.is_some(),
+        difference,
+        scale,
+        unseen_marks,
+    };
     errors.extend(summary.and_then(|summary| report(options, &summary.with(run))).err());
     errors.retain(|error| !error.is_closed_pipe());
     // An output that fails during the run fails again at its end, and a lost GPU fails them all in the same way.
@@ -198,7 +213,7 @@ fn schedule<'a>(options: &'a Options, world: &World, run_length: RunLength) -> R
 }
 
 fn session_of(options: &Options, mut world: World) -> Session {
-    let palette = Palette::on_ground(world.suits_dark_ground() || options.show.glow > Some(0.0));
+    let palette = Palette::on_ground(world.suits_dark_ground() || options.show.glow > Some(0.0) || options.compares());
     let renderer = options.renderer(&mut world, palette);
     Session::new(world, renderer)
 }
@@ -245,6 +260,7 @@ fn give_notices(session: &mut Session) {
 struct Replay<'a> {
     outputs: Vec<&'a Output>,
     start: World,
+    second: Option<SecondWorld>,
     schedule: Schedule<'a>,
     extent: Option<Rect>,
 }
@@ -254,6 +270,7 @@ impl Replay<'_> {
         drop(first_run);
         let mut session = session_of(options, self.start);
         let mut recorder = Recorder::new(options, self.outputs, &session, self.schedule, self.extent)?;
+        recorder.second = self.second;
         let errors = record(&mut recorder, &mut session, signals, stop, "generations again, for the pictures")?;
         if errors.is_empty() && session.world.generation() < self.schedule.end {
             let generation = session.world.generation();

@@ -11,7 +11,7 @@ use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_format::RuleFolders;
 use teralife_render::view::Stage;
-use teralife_world::{Edges, WorldOptions};
+use teralife_world::{Edges, World, WorldOptions};
 
 use super::args::{OutputFlags, ShowFlags, Source, Until, ViewFlags, WorldFlags, misused};
 use super::key_settings::{self, KeyTable};
@@ -141,6 +141,15 @@ impl Options {
             later_notices: RefCell::default(),
         };
         options.check_idle_flags().map(|()| options)
+    }
+
+    /// Gives the options for a second pattern. Those that make or colour a soup are for the first, and a soup's grid is for both.
+    pub fn for_other_pattern(&self, pattern: &Path, first: &World) -> Self {
+        let mut options = Self { pattern: Some(pattern.into()), given: Vec::new(), ..self.clone() };
+        let flags = WorldOptions { density: None, symmetry: None, gradient: None, ..self.flag_options.clone() };
+        options.flag_options = flags.or(&WorldOptions::of_grid(self.is_soup().then(|| first.grid())));
+        (options.world.random, options.later_notices) = (None, RefCell::default());
+        options
     }
 
     pub fn is_given(&self, flag: &str) -> bool {

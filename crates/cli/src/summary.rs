@@ -59,6 +59,7 @@ pub struct Summary {
     palette: Option<String>,
     settled_at: Option<u64>,
     growth_period: Option<u64>,
+    difference: Option<u128>,
     version: &'static str,
     #[serde(skip)]
     lines: Vec<(&'static str, String)>,
@@ -68,6 +69,8 @@ pub struct Summary {
 pub struct RunFacts {
     pub waits_to_settle: bool,
     pub fate: Option<Fate>,
+    /// The cells in which any second world differs.
+    pub difference: Option<u128>,
     /// The scale of its pictures, if it has any.
     pub scale: Option<Scale>,
     /// Those of the rule, if the run has left them out because no output shows them.
@@ -75,7 +78,7 @@ pub struct RunFacts {
 }
 
 impl Summary {
-    pub fn with(mut self, RunFacts { waits_to_settle, fate, scale, unseen_marks }: RunFacts) -> Self {
+    pub fn with(mut self, RunFacts { waits_to_settle, fate, difference, scale, unseen_marks }: RunFacts) -> Self {
         let verdict = match fate {
             Some(Fate::Settled(settled)) => format!("at generation {}", self.settled_at.insert(settled.generation)),
             Some(Fate::Grows(growth)) => {
@@ -86,11 +89,12 @@ impl Summary {
         if waits_to_settle {
             self.lines.push(("Settled", verdict));
         }
+        self.lines.extend(difference.map(|count| ("Difference", format!("{} cells", grouped(count)))));
         if let Some(zoom) = scale.filter(|&scale| scale != Scale(1.0)) {
             self.lines.push(("Zoom", format!("{zoom} pixels a cell; --zoom 1 gives one each")));
         }
         let marks = self.marks.take().or(unseen_marks.map(|marks| marks.to_string()));
-        Self { marks, ..self }
+        Self { marks, difference, ..self }
     }
 
     /// `stepping` is the time that the world has spent on it, if that was measured.
@@ -149,6 +153,7 @@ impl Summary {
             palette: palette.map(|palette| palette.to_string()),
             settled_at: None,
             growth_period: None,
+            difference: None,
             version: env!("CARGO_PKG_VERSION"),
             lines: lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),
         })

@@ -9,6 +9,7 @@ use strum::VariantArray;
 use teralife_core::colour::Rgb;
 use teralife_core::count::parse_count;
 use teralife_core::error::{Error, refuse};
+use teralife_core::geometry::{Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_render::export::FrameRate;
 use teralife_render::view::{Look, Paint};
@@ -125,4 +126,10 @@ pub fn glow(text: &str) -> Result<f32, String> {
 
 pub fn angle(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|degrees: &f64| degrees.is_finite()).ok_or("expected degrees, such as 30 or -22.5")
+}
+
+pub fn cell(text: &str) -> Result<Point, &'static str> {
+    let cell = text.split_once(',').and_then(|(x, y)| Some(Point::new(x.trim().parse().ok()?, y.trim().parse().ok()?)));
+    cell.filter(|&cell| Rect::EVERYWHERE.contains(cell))
+        .ok_or("a cell is two whole numbers within ±2^60, such as 120,-45")
 }

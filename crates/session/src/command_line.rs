@@ -20,6 +20,9 @@ fn flag(name: &'static str, value: Option<impl ToString>) -> Flag {
 
 impl Session {
     pub(super) async fn copy_command(&mut self) -> Result<()> {
+        if self.renderer.comparison.is_some() {
+            refuse!("For a comparison, save both worlds, and give the second to teralife run as --against.");
+        }
         let (pattern, origin) = (self.pattern_name(), self.world.origin());
         if origin.is_none() && (pattern.is_none() || !self.world.recolourings().is_empty()) {
             refuse!("A command needs the world as a file, so save it first. For trails, reset it before that.");

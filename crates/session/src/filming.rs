@@ -128,7 +128,9 @@ impl Session {
     pub(super) async fn renderer_for(&mut self, viewport: Viewport, has_water: bool) -> Result<Renderer> {
         let Renderer { look, exposure, fonts, .. } = self.renderer;
         let mut renderer = Renderer { look, exposure, fonts, ..Renderer::new(self.renderer.palette, None) };
-        if self.trail_length() > 0 {
+        renderer.comparison.clone_from(&self.renderer.comparison);
+        // The other world of a comparison cannot be replayed.
+        if self.trail_length() > 0 && renderer.comparison.is_none() {
             self.replay_trails(&mut renderer, viewport, self.world.task().clone()).await?;
         }
         if has_water {
@@ -147,7 +149,10 @@ impl Session {
     /// Whether `mend_trails` has something to do.
     pub(super) fn has_torn_trails(&self) -> bool {
         let are_torn = self.renderer.trails.as_ref().is_some_and(Trails::are_torn);
-        are_torn && !self.playback.is_running() && self.history.has_run(&self.world)
+        are_torn
+            && self.renderer.comparison.is_none()
+            && !self.playback.is_running()
+            && self.history.has_run(&self.world)
     }
 
     /// Makes the trails of a paused world anew, for the present view. Any request breaks that off.
@@ -160,7 +165,7 @@ impl Session {
             match self.replay_trails(&mut renderer, viewport, task).await {
                 Err(Error::Interrupted) => return,
                 Ok(()) if renderer.trails.is_some() => {
-                    (self.renderer.trails, self.is_picture_stale) = (renderer.trails, true)
+                    (self.renderer.trails, self.is_picture_stale) = (renderer.trails, true);
                 }
                 // They are only for show, so the rough ones will do.
                 _ => {}

@@ -12,7 +12,7 @@ use teralife_render::view::{Look, Palette, Pixels, Stage, Viewport};
 use teralife_world::Timeline;
 
 use super::overview::Overview;
-use super::{Buffer, Draft, Journey, Rates, Session, View, WorldFile};
+use super::{Buffer, Draft, Journey, Rates, Session, SharedCells, View, WorldFile};
 
 /// A session between two turns.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -63,6 +63,10 @@ pub struct Frame {
     pub drafts: Vec<Draft>,
     pub buffer: Option<Arc<Buffer>>,
 
+    /// See `Comparing`.
+    pub shared_cells: Option<SharedCells>,
+    pub difference: Option<u128>,
+
     pub view: View,
     pub stage: Option<Arc<Stage>>,
     pub look: Look,
@@ -86,6 +90,8 @@ pub struct Picture {
     pub viewport: Viewport,
     pub palette: Palette,
     pub generation: u64,
+    /// If it shows a comparison, these are the generations of this world and the other in that.
+    pub compared: Option<[u64; 2]>,
     /// The seconds on the clock of any script.
     pub script_time: f64,
     /// The colour of a pixel in which nothing happens.
@@ -127,6 +133,8 @@ impl Session {
             keeps_edits: self.keeps_edits(),
             drafts: self.other_drafts(),
             buffer: self.buffers.present.clone(),
+            shared_cells: self.comparer.given.clone(),
+            difference: self.renderer.comparison.as_ref().map(|(comparison, _)| comparison.difference()),
             view: self.view,
             stage: self.scripted.stage().cloned(),
             look: self.renderer.look,

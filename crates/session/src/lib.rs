@@ -9,6 +9,7 @@
 
 mod buffer;
 mod command_line;
+mod comparing;
 mod drafts;
 mod edit;
 mod files;
@@ -37,6 +38,7 @@ mod view;
 use std::time::Duration;
 
 pub use buffer::{Buffer, Buffers};
+pub use comparing::{Comparing, SharedCells};
 pub use drafts::Draft;
 pub use files::WorldCopy;
 pub use filming::{Export, Subject};
@@ -47,7 +49,7 @@ pub use link::{Link, Showing, Start};
 pub use playback::{Journey, Playback, Rates, Speed};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
-pub use study::{Findings, Study};
+pub use study::{Findings, Study, Traced};
 use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
@@ -55,7 +57,8 @@ use teralife_core::geometry::Rect;
 use teralife_core::task::Stop;
 use teralife_format::{Hints, RuleFolders};
 use teralife_render::view::Renderer;
-use teralife_world::{History, Return, World, WorldOptions};
+use teralife_world::analysis::Target;
+use teralife_world::{History, Return, Stamp, World, WorldOptions};
 pub use unsaved::{UnsavedEdits, WorldFile};
 pub use view::{Tracking, View};
 use web_time::Instant;
@@ -123,6 +126,9 @@ pub struct Session {
     carried: Vec<Carried>,
     recording: Option<recording::Recording>,
     scripted: script::Scripted,
+    comparer: comparing::Comparer,
+    /// The object that was last traced, with the stamp of the run that it is in.
+    traced: Option<(Stamp, Target)>,
     overview: Option<Overview>,
     /// Whether the last picture no longer shows what is in view.
     is_picture_stale: bool,
@@ -153,6 +159,8 @@ impl Session {
             keeping: kept::Keeping::default(),
             pasted_marks: None,
             recording: None,
+            comparer: comparing::Comparer::default(),
+            traced: None,
             scripted: script::Scripted::default(),
             overview: None,
             is_picture_stale: true,
@@ -198,7 +206,7 @@ impl Session {
     /// do not fit in memory: see `History::go_in_place` and `new_soup`.
     pub async fn execute(&mut self, request: Request) -> Result<()> {
         match request {
-            Request::Look(view, palette) => self.look(view, palette),
+            Request::Look(view, palette) => self.look(view, *palette),
             Request::ToggleWater => self.toggle_water(),
             Request::ToggleIcons => self.toggle_icons(),
             Request::SetLook(look, exposure) => self.set_look(look, exposure),
@@ -220,6 +228,8 @@ impl Session {
             }
             Request::FindOverlap(origin) => self.find_overlap(origin).await?,
             Request::Identify(area) => self.identify(area).await?,
+            Request::SetComparing(role) => self.set_comparing(role),
+            Request::Trace(what) => self.trace(what).await?,
             Request::TakeCensus(area) => self.take_census(area).await?,
             Request::FindObject { apgcode, area, after } => self.find_object(&apgcode, area, after).await?,
 

@@ -51,6 +51,7 @@ impl Session {
                 viewport,
                 palette,
                 generation: self.world.generation(),
+                compared: None,
                 script_time: self.scripted.time,
                 background: palette.dead.rgba(),
             }));

@@ -20,7 +20,8 @@ use teralife_render::view::{Look, Palette};
 use teralife_world::{PasteMode, WorldOptions};
 
 use super::{
-    Buffers, Draft, Export, Frame, KeptWorld, Link, Reshape, Showing, Speed, Study, Tracking, View, WorldCopy,
+    Buffers, Comparing, Draft, Export, Frame, KeptWorld, Link, Reshape, Showing, Speed, Study, Traced, Tracking, View,
+    WorldCopy,
 };
 
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
@@ -77,7 +78,7 @@ pub struct Reply {
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Request {
     /// Sets what the pictures show.
-    Look(View, Palette),
+    Look(View, Box<Palette>),
     ToggleWater,
     ToggleIcons,
     /// It comes with the gain of the exposure, unless that is to be automatic.
@@ -101,6 +102,9 @@ pub enum Request {
     /// Identifies an area, or the whole world.
     Identify(Option<Rect>),
     TakeCensus(Option<Rect>),
+    /// Finds the reaction that has made an object, and goes to its generation.
+    Trace(Traced),
+    SetComparing(Comparing),
     /// Finds the next such object in reading order after a cell, or else the first, within any area.
     FindObject {
         apgcode: String,
@@ -275,6 +279,7 @@ pub enum Activity {
     Replaying,
     Identifying,
     Counting,
+    Tracing,
     Working,
     Stepping,
     Stopping,
@@ -295,6 +300,7 @@ impl Request {
             | Self::ToggleWater
             | Self::ToggleIcons
             | Self::SetLook(..)
+            | Self::SetComparing(_)
             | Self::SetTrails(_)
             | Self::SetSpeed(_)
             | Self::SetHidden(_)
@@ -306,6 +312,7 @@ impl Request {
             | Self::EndStroke => return None,
             Self::FindVelocity(_) | Self::Identify(_) => Activity::Identifying,
             Self::TakeCensus(_) | Self::FindObject { .. } => Activity::Counting,
+            Self::Trace(_) => Activity::Tracing,
             Self::Pause => Activity::Stopping,
             Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
             Self::StepBack | Self::Reset | Self::Seek(_) | Self::Undo | Self::Redo | Self::RewindScript => {

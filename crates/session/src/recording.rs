@@ -77,6 +77,7 @@ impl Session {
     }
 
     async fn add_frame(&mut self) -> Result<()> {
+        self.keep_comparing().await?;
         let mut camera = self.camera().await?;
         let Some(Recording { size, renderer, .. }) = &self.recording else { return Ok(()) };
         let viewport = if renderer.is_some() {
@@ -123,6 +124,7 @@ impl Session {
 fn follow(own: &mut Renderer, view: &Renderer, viewport: Viewport) -> Result<()> {
     (own.palette, own.look, own.shows_icons) = (view.palette, view.look, view.shows_icons);
     (own.exposure.fixed, own.exposure.is_steady) = (view.exposure.fixed, true);
+    own.comparison.clone_from(&view.comparison);
     own.keep_trails_sharp(viewport.scale());
     if own.has_memory() { check_remembered(viewport) } else { Ok(()) }
 }

@@ -4,7 +4,7 @@ use teralife_core::count::grouped;
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::reading_order;
-use teralife_world::analysis::{self, Census, CensusRow, Effort, Identity, Place};
+use teralife_world::analysis::{self, Census, CensusRow, Effort, Identity, Place, Reaction, Target};
 
 use super::{Event, Session, Tracking};
 
@@ -23,6 +23,17 @@ pub struct Study {
 pub enum Findings {
     Identity(Identity),
     Census { rows: Vec<CensusRow>, unsettled: u64 },
+    Origin(Reaction),
+}
+
+/// Which object is to be traced.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Traced {
+    In(Rect),
+    /// The first with this apgcode, once the world has settled.
+    InAsh(String),
+    /// The last one again, from so many generations before it formed.
+    Again(u64),
 }
 
 impl Session {
@@ -62,6 +73,38 @@ impl Session {
         let index = places.partition_point(is_behind) % places.len();
         self.events.push(Event::FoundObject(places[index].area));
         self.remark(format!("This is number {} of {}.", grouped(index as u128 + 1), grouped(places.len() as u128)));
+        Ok(())
+    }
+
+    pub(super) async fn trace(&mut self, what: Traced) -> Result<()> {
+        self.playback.stop();
+        let (stamp, task) = (self.world.stamp(), self.world.task().clone());
+        let (target, lead) = match what {
+            Traced::In(area) => (Some(Target::in_area(&mut self.world, area).await?), None),
+            Traced::InAsh(apgcode) => {
+                let mut ash = self.world.duplicate().await?;
+                (Some(Target::in_ash(&mut ash, &apgcode, Effort::USUAL.generations).await?), None)
+            }
+            Traced::Again(lead) => (None, Some(lead)),
+        };
+        self.traced = target.map(|target| (stamp, target)).or(self.traced.take());
+        let start = match self.history.world_at(&self.world, 0, task.clone()).await? {
+            Some(start) => start,
+            None => self.world.duplicate().await?,
+        };
+        let Some((_, target)) = self.traced.as_ref().filter(|&&(traced, _)| traced == stamp) else {
+            refuse!("The world has been edited since that object was traced.");
+        };
+        let reaction = target.trace(start, lead).await?;
+        if reaction.generation < self.world.generation() {
+            self.rewind(reaction.generation).await?;
+        } else if reaction.generation > self.world.generation() {
+            self.push_undo().await?;
+            self.world.go_to(reaction.generation, &task.progress).await?;
+            self.note_travel();
+        }
+        self.events.push(Event::FoundObject(reaction.area()));
+        self.publish(Some(reaction.area()), Findings::Origin(reaction));
         Ok(())
     }
 

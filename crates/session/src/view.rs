@@ -149,6 +149,7 @@ impl Session {
     /// Gives nothing if nothing is in view.
     pub async fn picture(&mut self) -> Result<Option<Picture>> {
         self.is_picture_stale = false;
+        self.keep_comparing().await?;
         let Some(viewport) = self.viewport().await? else { return Ok(None) };
         let palette = self.renderer.palette;
         let samples = self.renderer.sample(&mut self.world, viewport.sample_grid).await?;
@@ -164,6 +165,7 @@ impl Session {
             viewport,
             palette,
             generation: self.world.generation(),
+            compared: self.comparer.generations,
             script_time: self.scripted.time,
             background: self.renderer.backgrounds()[0],
         }))

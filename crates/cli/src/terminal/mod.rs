@@ -206,7 +206,7 @@ impl Viewer<'_> {
         let (columns, lines) = terminal::size()?;
         self.camera.size = UVec2::new(columns.max(1).into(), 2 * u32::from(lines.max(2) - 1));
         let view = if self.follows { View::Following(self.camera) } else { View::Fixed(self.camera.viewport()) };
-        self.last_change = self.session.send(Request::Look(view, self.palette));
+        self.last_change = self.session.send(Request::Look(view, Box::new(self.palette)));
         Ok(())
     }
 

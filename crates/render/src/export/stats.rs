@@ -24,6 +24,8 @@ pub enum Column {
     /// These two count the step to the next generation, so a row needs nothing that came before it.
     Births,
     Deaths,
+    /// The cells that differ from those of a second world.
+    Difference,
 }
 
 /// What the rows have.
@@ -60,12 +62,13 @@ impl Statistics {
             Column::Bounds => ",x,y,width,height",
             Column::Births => ",births",
             Column::Deaths => ",deaths",
+            Column::Difference => ",difference",
         });
         format!("generation,population{}", String::from_iter(names))
     }
 
     /// The bounds of a world with no cells are left empty.
-    pub async fn row(&self, world: &mut World) -> Result<String> {
+    pub async fn row(&self, world: &mut World, difference: u128) -> Result<String> {
         let (population, bounds) = if self.region.is_some() || self.columns.contains(&Column::Bounds) {
             world.live_cells_in(self.region).await?
         } else {
@@ -92,6 +95,7 @@ impl Statistics {
                 (Column::Bounds, None) => ",,,,".into(),
                 (Column::Births, _) => format!(",{births}"),
                 (Column::Deaths, _) => format!(",{deaths}"),
+                (Column::Difference, _) => format!(",{difference}"),
             };
         }
         Ok(row)

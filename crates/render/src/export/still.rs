@@ -42,6 +42,7 @@ pub fn legend(world: &World, renderer: &Renderer, viewport: Viewport) -> Legend 
     let ink = (!world.cell_format().has_colours() || [red, green, blue, 255] != alive).then_some(alive);
     let has_plain_cells = renderer.trails.is_none()
         && renderer.captions.is_empty()
+        && renderer.comparison.is_none()
         && !renderer.draws_icons(world.rule(), viewport)
         && renderer.look.is_plain(viewport.scale())
         && viewport.angle == 0.0;
@@ -84,8 +85,13 @@ async fn sample(world: &mut World, renderer: &Renderer, sample_grid: SampleGrid)
 }
 
 /// Leaves out the margins that a picture of another shape has around the grid.
-fn on_grid(world: &World, sample_grid: SampleGrid) -> SampleGrid {
-    let area = world.grid().finite_rect().and_then(|grid| grid.coarse(sample_grid.shift).overlap(sample_grid.area));
+fn on_grid(world: &World, renderer: &Renderer, sample_grid: SampleGrid) -> SampleGrid {
+    // A world that it is compared with may have another grid.
+    let area = world
+        .grid()
+        .finite_rect()
+        .filter(|_| renderer.comparison.is_none())
+        .and_then(|grid| grid.coarse(sample_grid.shift).overlap(sample_grid.area));
     SampleGrid { area: area.unwrap_or(sample_grid.area), ..sample_grid }
 }
 
@@ -103,7 +109,8 @@ async fn prepare(world: &mut World, renderer: &mut Renderer, viewport: Viewport)
     if !needs_all && !renderer.exposure.needs_meter(viewport) {
         return Ok(None);
     }
-    let sample_grid = if renderer.has_memory() { viewport.sample_grid } else { on_grid(world, viewport.sample_grid) };
+    let sample_grid =
+        if renderer.has_memory() { viewport.sample_grid } else { on_grid(world, renderer, viewport.sample_grid) };
     let count = sample_grid.area.area();
     let each = size_of::<Sample>() as u64 + if renderer.trails.is_some() { Trails::SAMPLE_BYTES } else { 0 };
     let claim = world.task().ledger.claim(count, each, "the picture");
@@ -184,7 +191,7 @@ impl Strips<'_> {
         let (samples, sampled) = if let Some(kept) = &self.kept {
             (&kept.samples, kept.sample_grid)
         } else {
-            let sampled = on_grid(world, self.viewport.samples_under(rows.clone()));
+            let sampled = on_grid(world, self.renderer, self.viewport.samples_under(rows.clone()));
             taken = sample(world, self.renderer, sampled).await?;
             (&taken, sampled)
         };

@@ -20,6 +20,9 @@ use crate::view::{Caption, CellShape, Paint, Renderer, Viewport};
 const MOST_CELLS: u64 = 1_000_000;
 
 pub async fn write_svg(world: &mut World, renderer: &Renderer, viewport: Viewport, path: &Path) -> Result<()> {
+    if renderer.comparison.is_some() {
+        refuse!("an .svg cannot show a comparison; a .png can");
+    }
     let samples = viewport.sample_grid;
     let in_cells = |corner: Point| corner.saturating_mul(Point::splat(1 << samples.shift));
     let area = Rect::new(in_cells(samples.area.min), in_cells(samples.area.max)).overlap(Rect::EVERYWHERE);

@@ -14,7 +14,11 @@ const PROBES: [f64; 3] = [1.0 / 6.0, 0.5, 5.0 / 6.0];
 
 impl Renderer {
     pub fn draws_icons(&self, rule: &Rule, viewport: Viewport) -> bool {
-        self.shows_icons && rule.icons().is_some() && viewport.scale() >= SMALLEST_CELL && viewport.is_upright()
+        self.shows_icons
+            && self.comparison.is_none()
+            && rule.icons().is_some()
+            && viewport.scale() >= SMALLEST_CELL
+            && viewport.is_upright()
     }
 
     /// `pixels` are whole rows from the row `top`.

@@ -22,6 +22,8 @@ mod viewport;
 mod water;
 mod zoom;
 
+use std::sync::Arc;
+
 pub use camera::Camera;
 pub use caption::Caption;
 pub use exposure::{Exposure, Meter};
@@ -40,7 +42,7 @@ use teralife_core::error::Result;
 use teralife_core::pattern::Pattern;
 use teralife_core::rule::Rule;
 use teralife_engine::{Sample, SampleGrid, Samples, sample_pattern};
-use teralife_world::World;
+use teralife_world::{Comparison, World};
 pub use trails::Trails;
 pub use viewport::Viewport;
 pub(crate) use viewport::turned_size;
@@ -56,6 +58,8 @@ pub struct Renderer {
     pub trails: Option<Trails>,
     /// Whether close views show a rule file's icons.
     pub shows_icons: bool,
+    /// Pictures show this in place of the world. It comes with whether the world has the second of the two colours.
+    pub comparison: Option<(Arc<Comparison>, bool)>,
     /// They are drawn over exports, each letter in the first of these TrueType fonts that has it.
     pub captions: Vec<Caption>,
     pub fonts: &'static [&'static [u8]],
@@ -74,6 +78,7 @@ impl Renderer {
             water,
             trails: None,
             shows_icons: false,
+            comparison: None,
             captions: Vec::new(),
             fonts: &[],
             dpi: None,
@@ -108,7 +113,12 @@ impl Renderer {
     }
 
     pub async fn sample(&self, world: &mut World, sample_grid: SampleGrid) -> Result<Samples> {
-        world.sample(sample_grid, &self.palette.states(world.rule())).await
+        match &self.comparison {
+            Some((comparison, is_second)) => {
+                Ok(Samples::Host(comparison.sample(sample_grid, self.palette.of_comparison(*is_second))))
+            }
+            None => world.sample(sample_grid, &self.palette.states(world.rule())).await,
+        }
     }
 
     /// See `Trails::drop_if_blurred`.

@@ -103,6 +103,8 @@ pub struct Palette {
 impl Palette {
     pub const LIGHT: Self = Self { alive: Paint::Exact(0x000000), dead: Paint::Exact(0xffffff), ramp: None };
     pub const DARK: Self = Self { alive: Paint::Exact(0xf0f0f0), dead: Paint::Exact(0x101014), ramp: None };
+    /// The colours of two worlds that are compared, as 0xRRGGBB. Zoomed out they mix to violet, which no cell that is alike has.
+    pub const TINTS: [u32; 2] = [0x2f9cff, 0xff3d7f];
     pub const TERMINAL: Self = Self { alive: Paint::Named(2), dead: Paint::Named(8), ramp: None };
 
     /// See `World::suits_dark_ground`.
@@ -127,6 +129,15 @@ impl Palette {
             colours.0[usize::from(state)] = Rgb::new([0, 1, 2].map(|index| channel(index).round() as u8));
         }
         colours
+    }
+
+    /// See `Comparison::sample`. The cells that are alike are dim.
+    pub fn of_comparison(self, is_second: bool) -> [Rgb; 3] {
+        let [alive, dead] = [Self::on_ground(self.is_dark()).alive, self.dead].map(|paint| paint.rgba().map(u16::from));
+        let ground = if dead[3] == 0 { [255; 4] } else { dead };
+        let alike = Rgb::new([0, 1, 2].map(|index| ((alive[index] + 2 * ground[index]) / 3) as u8));
+        let own = usize::from(is_second);
+        [alike, Rgb::of_hex(Self::TINTS[own]), Rgb::of_hex(Self::TINTS[1 - own])]
     }
 
     /// What a black sample is drawn in. A sample has no alpha, so black also stands for a transparent alive colour.

@@ -256,7 +256,7 @@ fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
     wait_until(&mut handle, &|handle| handle.frame.generation > 100);
     let viewport = Viewport::of_region(Rect::centred(Point::splat(256)), Zoom(0));
     handle.send(Request::Pause);
-    let look = handle.send(Request::Look(View::Fixed(viewport), Palette::LIGHT));
+    let look = handle.send(Request::Look(View::Fixed(viewport), Box::new(Palette::LIGHT)));
     wait_until(&mut handle, &|handle| handle.is_pictured(look));
 
     let frame = handle.frame.clone();
@@ -364,7 +364,7 @@ fn a_session_is_driven_by_serialised_requests_and_each_reply_names_its_request()
     )
     .unwrap();
     let ids = [
-        Request::Look(View::Fixed(Viewport::of_region(area, Zoom(0))), Palette::LIGHT),
+        Request::Look(View::Fixed(Viewport::of_region(area, Zoom(0))), Box::new(Palette::LIGHT)),
         Request::Stroke(picture(GLIDER), Ink::Draw),
         Request::Identify(None),
         Request::OpenBuffer,

@@ -66,6 +66,8 @@ pub enum Command {
     /// The selection, or else the world.
     Identify,
     TakeCensus,
+    /// Traces the selected object.
+    Trace,
     /// The next with this apgcode after the selection, in what the last census was of.
     FindObject(String),
 

@@ -52,7 +52,9 @@ use teralife_core::symmetry::Symmetry;
 use teralife_core::task::Task;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
-use teralife_session::{Activity, Busy, Frame, Handle, Request, RequestId, Session, Study, UnsavedEdits};
+use teralife_session::{
+    Activity, Busy, Comparing, Findings, Frame, Handle, Request, RequestId, Session, Study, UnsavedEdits,
+};
 use teralife_world::{PasteMode, WorldOptions};
 pub use tools::{Brush, Stroke, Tool};
 use web_time::Instant;
@@ -131,6 +133,8 @@ pub struct Editor {
     shared: Rc<Shared>,
     errands: Vec<Errand>,
     pairing: Pairing,
+    /// What the session was last told of its part in a comparison.
+    comparing: Comparing,
     /// Whether the session has been told that it runs unseen.
     runs_hidden: bool,
     /// What it is to bring back from an earlier run, until it has.
@@ -173,6 +177,7 @@ impl Editor {
             shared,
             errands: Vec::new(),
             pairing: Pairing::Alone,
+            comparing: Comparing::Not,
             runs_hidden: false,
             reopening: None,
             offers_draft: false,
@@ -405,7 +410,19 @@ impl Editor {
         self.tools.paste_mode
     }
 
-    /// The last identification or census.
+    /// The cells that the last traced object came from, while the world is at their generation.
+    pub fn origin_cells(&self) -> &[Point] {
+        match &self.study {
+            Some(Study { findings: Findings::Origin(reaction), generation, .. })
+                if *generation == self.frame().generation =>
+            {
+                &reaction.cells
+            }
+            _ => &[],
+        }
+    }
+
+    /// The last identification, census or trace.
     pub fn study(&self) -> Option<&Study> {
         self.study.as_ref()
     }

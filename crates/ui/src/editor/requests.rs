@@ -3,7 +3,7 @@
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
-use teralife_session::{Link, Request, Tracking};
+use teralife_session::{Link, Request, Traced, Tracking};
 use teralife_world::{Edges, WorldOptions};
 
 use super::answers::Awaited;
@@ -48,6 +48,7 @@ impl Editor {
             Command::Mark => Request::Mark(self.selected()?),
             Command::ClearHistory => Request::ClearHistory(self.selection),
             Command::Identify => Request::Identify(self.selection),
+            Command::Trace => Request::Trace(Traced::In(self.selected()?)),
             Command::TakeCensus => Request::TakeCensus(self.selection),
             Command::FindObject(apgcode) => {
                 let area = self.study.as_ref().and_then(|study| study.area);

@@ -254,7 +254,7 @@ impl Editor {
     pub(super) fn send_look(&mut self) {
         let look = (self.view(), self.palette());
         if self.view.sent_look.is_none_or(|(sent, _)| sent != look) {
-            self.view.sent_look = Some((look, self.session.send(Request::Look(look.0, look.1))));
+            self.view.sent_look = Some((look, self.session.send(Request::Look(look.0, Box::new(look.1)))));
         }
     }
 

@@ -105,6 +105,7 @@ actions! {
         NEW_TAB: "New tab", FilePlus, [CTRL T], "An empty world in a new tab", Tabs(TabCommand::New);
         OPEN_IN_TAB: "Open in a new tab…", FolderOpen, [CTRL_SHIFT T], "A file in a new tab", Ask(Purpose::OpenInTab);
         DUPLICATE: "Duplicate", CopyPlus, [CTRL_SHIFT D], "A copy of this world in a new tab", Tabs(TabCommand::Duplicate);
+        WHAT_IF: "What if", GitBranch, [SHIFT W], "Change a copy, and watch the difference spread", Tabs(TabCommand::WhatIf);
         CLOSE_TAB: "Close tab", SquareX, [CTRL W], "Close this world's tab", Tabs(TabCommand::Close(None));
         CLOSE_OTHER_TABS: "Close other tabs", SquareX, [], "Close all tabs but this one", Tabs(TabCommand::CloseOthers);
         NEXT_TAB: "Next tab", ChevronRight, [CTRL PageDown], "Go to the next tab", Tabs(TabCommand::Cycle(1));
@@ -154,6 +155,7 @@ actions! {
         CLEAR_OUTSIDE: "Clear outside", Crop, [PLAIN O], "Erase all but the selection", Do(Command::ClearOutside);
         IDENTIFY: "Identify", ScanSearch, [PLAIN I], "Say what the selection or the world is", Do(Command::Identify);
         CENSUS: "Census", ListOrdered, [PLAIN C], "Count the objects in either", Do(Command::TakeCensus);
+        TRACE: "Where did this come from?", History, [SHIFT T], "Go back to the reaction that made the selected object", Do(Command::Trace);
     }
     "LifeHistory" {
         MARKS: "Marks", Footprints, [ALT H], "Switch between the rule and its History form", Do(Command::Send(Request::ToggleMarks));
@@ -285,6 +287,7 @@ impl Action {
                 Command::FitSelection
                 | Command::AdvanceOutside
                 | Command::Mark
+                | Command::Trace
                 | Cut
                 | Copy
                 | Shrink

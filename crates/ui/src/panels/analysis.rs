@@ -1,13 +1,13 @@
-//! The plot of the population, and what an identification or a census has found.
+//! The plot of the population, and what an identification, a census or a trace has found.
 
 use egui::{RichText, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, PlotPoints, PlotUi, Points};
 use teralife_core::count::grouped;
-use teralife_format::Format;
-use teralife_session::Findings;
-use teralife_world::analysis::{CensusRow, Identity};
+use teralife_format::{Format, Header, TextFormat};
+use teralife_session::{Findings, Request, Traced};
+use teralife_world::analysis::{CensusRow, Identity, Reaction, Target};
 
-use super::actions::{CENSUS, IDENTIFY};
+use super::actions::{CENSUS, IDENTIFY, TRACE};
 use super::status::readable;
 use super::theme::tones;
 use super::thumbnails::{Row, Thumbnails};
@@ -28,6 +28,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
             controls.add(ui, action, egui::Button::new((icon(action.icon), action.label)));
         }
     });
+    controls.add(ui, &TRACE, egui::Button::new((icon(TRACE.icon), TRACE.label)));
     let editor = &*controls.editor;
     let Some(study) = editor.study() else { return };
     let subject = study.area.map_or("The world".into(), |area| format!("{}×{} cells", area.width(), area.height()));
@@ -37,6 +38,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
             show_identity(ui, identity);
             None
         }
+        Findings::Origin(reaction) => show_origin(ui, editor, reaction),
         Findings::Census { rows, unsettled } => show_census(ui, editor, rows, *unsettled, thumbnails),
     };
     if let Some(command) = command {
@@ -121,6 +123,21 @@ fn show_identity(ui: &mut Ui, identity: &Identity) {
     if identity.generation.is_none() {
         ui.weak("It neither settles nor grows steadily in the time that was tried.");
     }
+}
+
+/// Gives the command for a button that was clicked.
+fn show_origin(ui: &mut Ui, editor: &Editor, reaction: &Reaction) -> Option<Command> {
+    let (lead, count) = (reaction.formed - reaction.generation, reaction.cells.len());
+    ui.label(format!("Run alone, these {count} cells make {} in {lead} generations.", reaction.apgcode));
+    let [goes_back, copies] =
+        ui.horizontal(|ui| ["Further back", "Copy as RLE"].map(|label| ui.button(label).clicked())).inner;
+    if copies {
+        let rule = editor.frame().rule.without_marks();
+        let header =
+            Header { generation: rule.is_odd(reaction.generation).into(), rule: Some(rule), ..Header::default() };
+        ui.ctx().copy_text(TextFormat::Rle.text(&header, &reaction.pattern()).ok()?);
+    }
+    goes_back.then(|| Command::Send(Request::Trace(Traced::Again((lead + 1 + lead / 2).min(Target::LONGEST_LEAD)))))
 }
 
 /// Gives the command for an object that was clicked.

@@ -122,6 +122,10 @@ impl Canvas {
         }
         if layout == Layout::Stacked {
             stack.swap(0, present);
+            // The session has compared the two already, and exactly.
+            if tabs.compared().is_some() && tabs.editor().frame().difference.is_some() {
+                stack.truncate(1);
+            }
             world_picture::paint(ui, stack);
         }
         let response = self.show_overlay(&mut own_ui, tabs.editor(), hover);

@@ -72,12 +72,12 @@ pub fn show_for_world(clicked: &egui::Response, controls: &mut Controls<'_>) {
         &[
             &[&CUT, &COPY, &PASTE, &CLEAR, &CLEAR_OUTSIDE],
             turns,
-            &[&SHRINK, &FIT_SELECTION, &MARK, &IDENTIFY, &DESELECT],
+            &[&SHRINK, &FIT_SELECTION, &MARK, &IDENTIFY, &TRACE, &DESELECT],
         ]
     } else {
         &[
             &[&UNDO, &PASTE, &SELECT_ALL],
-            &[&FIT, &RESET, &SET_GENERATION],
+            &[&FIT, &RESET, &WHAT_IF, &SET_GENERATION],
             &[&MARKS, &CLEAR_HISTORY],
             &[&COMMENTS, &DUPLICATE],
         ]

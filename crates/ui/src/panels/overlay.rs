@@ -21,6 +21,8 @@ const LINED_CELL: f32 = 7.0;
 const SELECTION: Color32 = Color32::from_rgb(255, 130, 130);
 /// The colour of the cells at which a floating paste lies on live ones.
 const OVERLAP: Color32 = Color32::from_rgb(255, 45, 70);
+/// The colour of the cells that a traced object came from.
+const ORIGIN: Color32 = Color32::from_rgb(255, 150, 0);
 /// Shapes are cut off this many points outside the view.
 const BEYOND_VIEW: f32 = 8.0;
 /// A dash's length, in points.
@@ -151,6 +153,7 @@ impl Overlay {
         if let Some(grid) = grid {
             self.show_outside(grid);
         }
+        self.fill(editor.origin_cells().iter().map(|&cell| self.outline(Rect::spanning(cell, cell))), ORIGIN);
         let corner = pos2(self.corner.x as f32, self.corner.y as f32) / self.scale;
         for caption in editor.captions() {
             super::captions::paint(&self.painter, corner, &caption, editor.palette());

@@ -13,15 +13,16 @@ use teralife_core::platform::threads::{give_way, lower_priority};
 use teralife_core::task::{Stop, Task};
 use teralife_format::haul::{Haul, Soups};
 use teralife_format::{SoupSymmetry, is_apgcode, read_text};
-use teralife_session::{Link, Start};
+use teralife_session::{Link, Request, Showing, Start, Traced};
 use teralife_world::analysis::search::{self, Find, SearchOptions};
 use teralife_world::{Edges, WorldOptions};
 use web_time::Instant;
 
+use super::actions::TRACE;
 use super::background::Background;
 use super::settings::{CONTROL_WIDTH, menu, row};
 use super::thumbnails::{Row, Thumbnails};
-use super::widgets::text_field;
+use super::widgets::{icon, text_field};
 use crate::editor::{Command, Editor};
 
 /// A page cannot draw during a batch.
@@ -86,7 +87,7 @@ impl Search {
                 self.running = Some(Running::start(ui.ctx(), options, earlier.cloned()));
             }
         }
-        if let Some(command) = self.show_finds(ui, editor) {
+        for command in self.show_finds(ui, editor).unwrap_or_default() {
             editor.apply(command);
         }
     }
@@ -118,8 +119,8 @@ impl Search {
         });
     }
 
-    /// Gives the command for an object that was clicked.
-    fn show_finds(&mut self, ui: &mut Ui, editor: &Editor) -> Option<Command> {
+    /// Gives the commands for an object that was clicked.
+    fn show_finds(&mut self, ui: &mut Ui, editor: &Editor) -> Option<Vec<Command>> {
         let Report { haul, rarest_first, soups_a_second } = self.report.as_ref()?;
         let Soups { root, rule, symmetry } = &haul.soups;
         ui.strong(format!("Soups: {}. Kinds: {}.", grouped(haul.searched.into()), haul.objects.len()));
@@ -138,11 +139,18 @@ impl Search {
             let subject = egui::Id::unique(&text);
             let read = move |task: &Task| read_text(&text, &Default::default(), task)?.into_document();
             let response = self.thumbnails.show_row(ui, row, subject, read);
-            if response.on_hover_text(format!("{apgcode}\nClick to open the soup {}", seeds[next])).clicked() {
+            let response = response.on_hover_text(format!("{apgcode}\nClick to open the soup {}", seeds[next]));
+            let traces =
+                opened.is_some() && is_apgcode(apgcode) && ui.button((icon(TRACE.icon), TRACE.label)).clicked();
+            if response.clicked() || traces {
+                let next = opened.filter(|_| traces).unwrap_or(next);
                 let edges = Some(Edges::Like(Grid::Open));
                 let options = WorldOptions { rule: Some(rule.clone()), edges, ..WorldOptions::default() };
-                let link = Link { start: Start::Pattern(symmetry.pattern(&seeds[next])), options, ..Link::default() };
-                command = Some(Command::OpenLink(link.to_string()));
+                // A soup that is to be traced must not run.
+                let showing = Showing { generation: traces.then_some(0), ..Showing::default() };
+                let link = Link { start: Start::Pattern(symmetry.pattern(&seeds[next])), options, showing };
+                let trace = traces.then(|| Command::Send(Request::Trace(Traced::InAsh(apgcode.clone()))));
+                command = Some([Command::OpenLink(link.to_string())].into_iter().chain(trace).collect());
                 self.opened = Some((apgcode.clone(), next));
             }
         }

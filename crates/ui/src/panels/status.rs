@@ -59,6 +59,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
             width: 100.0,
             on_click: None,
         },
+        Readout { name: "Difference", value: frame.difference.map(readable), width: 110.0, on_click: None },
         Readout { name: "Rule", value: rule.map(|rule| plain(&rule)), width: 0.0, on_click: None },
         Readout {
             name: "Seed",

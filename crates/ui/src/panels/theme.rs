@@ -5,6 +5,7 @@ use egui::{
     ThemePreference, Ui, vec2,
 };
 use teralife_core::platform::IS_BROWSER;
+use teralife_render::view::Palette;
 
 use crate::editor::MOST_SHOWN;
 
@@ -88,13 +89,13 @@ pub fn tones_on(is_dark: bool) -> &'static Tones {
 
 /// The colours of the cells that only one world of a stack has, in the order of their tabs.
 pub const STACK_TINTS: [Color32; MOST_SHOWN] = [
-    hex(0x2f8cff),
-    hex(0xff7a1a),
+    hex(Palette::TINTS[0]),
+    hex(Palette::TINTS[1]),
     hex(0x2fcf5a),
     hex(0xe640d8),
     hex(0xf0d020),
     hex(0x20d8d8),
-    hex(0xf03848),
+    hex(0xff7a1a),
     hex(0x9060ff),
     hex(0xa8d860),
     hex(0xffa0b8),

@@ -4,6 +4,7 @@
 //! hold up another. The editors know nothing of each other, and leave errands for what concerns more than one.
 
 mod closing;
+mod comparing;
 mod kept;
 #[cfg(test)]
 pub mod tests;
@@ -22,7 +23,7 @@ use self::closing::Closing;
 use self::kept::Store;
 use self::together::JointRun;
 use super::shared::Errand;
-use super::{Command, Editor, Opening, Shared};
+use super::{Command, Editor, Opening, Shared, Tool};
 
 /// So many worlds can be shown at once. More tabs than that are shown ten by ten.
 pub const MOST_SHOWN: usize = 10;
@@ -43,6 +44,8 @@ pub enum TabCommand {
     New,
     Open(Location),
     Duplicate,
+    /// Stacks a duplicate on the world, to be edited and compared with it.
+    WhatIf,
     Show(usize),
     /// Shows the tab so many after the present one, going round.
     Cycle(isize),
@@ -173,6 +176,8 @@ pub struct Tabs {
     stood_at: Vec<u64>,
     /// Whether the others are yet to follow an undo of the present world.
     are_others_following: bool,
+    /// Whether the next duplicate is to be stacked on its original.
+    is_asking_what_if: bool,
     closing: Closing,
     store: Option<Store>,
     is_first_asked_for: bool,
@@ -195,6 +200,7 @@ impl Tabs {
             run: None,
             stood_at: Vec::new(),
             are_others_following: false,
+            is_asking_what_if: false,
             closing: Closing::default(),
             store,
             is_first_asked_for: is_asked_for,
@@ -298,6 +304,7 @@ impl Tabs {
             self.link_views();
         }
         self.number_namesakes();
+        self.keep_comparing();
         self.keep_in_step();
         for (editor, is_shown) in self.editors_as_shown() {
             editor.set_shown(is_shown);
@@ -327,6 +334,17 @@ impl Tabs {
                     Errand::OpenCopy(copy) => {
                         self.add()?;
                         self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
+                        if std::mem::take(&mut self.is_asking_what_if) {
+                            self.arrangement = Arrangement {
+                                layout: Layout::Stacked,
+                                shows_all: false,
+                                steps_together: true,
+                                ..self.arrangement
+                            };
+                            self.editor_mut().apply(Command::SetTool(Tool::Draw));
+                            self.editor_mut()
+                                .remark("Draw a change, and run. What differs from the first world shows in colour.");
+                        }
                     }
                     Errand::Restore(draft) => {
                         self.add()?;
@@ -376,6 +394,11 @@ impl Tabs {
                 self.editor_mut().apply(Command::Open(location));
             }
             TabCommand::Duplicate => self.editor_mut().apply(Command::Send(Request::Duplicate)),
+            TabCommand::WhatIf => {
+                self.editor_mut().apply(Command::Send(Request::Pause));
+                self.editor_mut().apply(Command::Send(Request::Duplicate));
+                self.is_asking_what_if = true;
+            }
             TabCommand::Show(place) => self.show(place)?,
             TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,
             TabCommand::MoveTo(place) => self.move_to(place.min(count - 1)),

@@ -451,3 +451,30 @@ fn the_start_of_a_run_outlives_a_comment_later_edits_and_restarts() {
     assert_eq!((generations(&tabs), &*tabs.editor().frame().notes), (vec![0], &notes));
     assert_eq!(cells(tabs.editor_mut()), picture(GLIDER));
 }
+
+#[test]
+fn what_if_compares_an_edited_copy_cell_by_cell_as_both_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    let wait_for_difference =
+        |tabs: &mut Tabs, count| wait_until(tabs, |tabs| tabs.editor().frame().difference == count);
+    change(&mut tabs, TabCommand::WhatIf);
+    wait_for_difference(&mut tabs, Some(0));
+    for x in 20..23 {
+        draw(&mut tabs, x, -20);
+    }
+    draw(&mut tabs, 30, -30);
+    wait_for_difference(&mut tabs, Some(4));
+
+    tabs.editor_mut().apply(Command::ToggleRun);
+    wait_until(&mut tabs, |tabs| {
+        let frame = tabs.editor().frame();
+        assert!(matches!(frame.difference, Some(3 | 4)), "the gliders have been compared out of step");
+        frame.generation > 20
+    });
+    apply(&mut tabs, Command::ToggleRun);
+    change(&mut tabs, TabCommand::Show(0));
+    wait_for_difference(&mut tabs, Some(3));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    wait_for_difference(&mut tabs, None);
+}

@@ -45,7 +45,7 @@ impl Tabs {
     }
 
     /// How far each of those is ahead of the present one, when they stand still.
-    fn leads(&mut self) -> Vec<i128> {
+    pub(super) fn leads(&mut self) -> Vec<i128> {
         let stood_at = self.stood_at.clone();
         let Some((editors, present)) = self.in_step() else { return Vec::new() };
         let generations = if stood_at.len() == editors.len() { stood_at } else { generations(&editors) };
@@ -193,7 +193,7 @@ fn is_still(editor: &Editor) -> bool {
 }
 
 fn shows(picture: Option<&Picture>, generation: u64) -> bool {
-    picture.is_some_and(|picture| picture.generation == generation)
+    picture.is_some_and(|picture| picture.compared.map_or(picture.generation, |[own, _]| own) == generation)
 }
 
 impl JointRun {

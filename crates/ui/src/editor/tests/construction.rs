@@ -204,3 +204,29 @@ fn messages_are_sentences_and_only_remarks_pass() {
         assert_eq!(editor.message().unwrap().end().is_some(), passes, "{}", message(&editor));
     }
 }
+
+#[test]
+fn a_traced_object_takes_the_world_back_to_its_reaction_and_further() {
+    use teralife_session::Traced;
+    let mut editor = editor(".OO/OO./.O.");
+    apply(&mut editor, Command::Send(Request::GoTo(1200)));
+    wait_until(&mut editor, |editor| !editor.is_running());
+    apply_all(&mut editor, [Command::TakeCensus, Command::FindObject("xs6_356".into()), Command::Trace]);
+    let formed = |editor: &Editor| match &editor.study().unwrap().findings {
+        Findings::Origin(reaction) => reaction.formed,
+        _ => panic!("{}", message(editor)),
+    };
+    let (first, world) = (formed(&editor), cells(&mut editor));
+    assert!((first - 32..first).contains(&editor.frame().generation) && editor.origin_cells().len() > 4);
+    assert!(editor.origin_cells().iter().all(|&cell| world.get(cell).is_some()));
+
+    apply(&mut editor, Command::Send(Request::Trace(Traced::Again(50))));
+    assert_eq!((formed(&editor), editor.frame().generation), (first, first - 50));
+    apply_all(&mut editor, [Command::Send(Request::Undo), Command::Send(Request::Undo)]);
+    assert!(editor.frame().generation == 1200 && editor.origin_cells().is_empty());
+    apply_all(
+        &mut editor,
+        [Command::Send(Request::Reset), Command::Send(Request::Trace(Traced::InAsh("xs6_356".into())))],
+    );
+    assert_eq!(formed(&editor), first);
+}
