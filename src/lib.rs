@@ -17,7 +17,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Make a world: empty, or of a soup, a file, a pattern or an array | [`WorldBuilder`] |
-//! | Step it, get and set cells, save it, draw it, identify it, count its objects | [`World`] |
+//! | Step it, get and set cells, save it, draw it, compare it, identify it, count and trace its objects | [`World`] |
 //! | Build, turn and combine cells apart from any world | [`Pattern`] |
 //! | Search soups for rare objects | [`Search`] |
 //! | Make many worlds quickly, on one device | [`Backend`] |
@@ -54,4 +54,4 @@ pub use teralife_core::geometry::{Rect, Topology};
 pub use teralife_engine::EngineKind;
 pub use teralife_world::analysis::search::Find;
 pub use teralife_world::analysis::{Census, CensusRow, Identity, Kind};
-pub use world::World;
+pub use world::{Reaction, World};

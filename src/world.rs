@@ -15,7 +15,7 @@ use teralife_engine::Edit;
 use teralife_format::TextFormat;
 use teralife_render::export::{self, Framing, Output};
 use teralife_render::view::{Palette, PaletteChoice, Renderer};
-use teralife_world::analysis::{self, Census, Effort, Identity};
+use teralife_world::analysis::{self, Census, Effort, Identity, Target};
 use teralife_world::{Converted, convert};
 
 use super::pattern::cell_at;
@@ -27,6 +27,18 @@ fn finish<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 
 /// A world of Life. [`World::builder`] makes one.
 pub struct World(pub(super) teralife_world::World);
+
+/// Some of a world's cells, which make an object when they are run alone. [`World::trace`] finds one.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Reaction {
+    /// An open world of those cells alone, in their places.
+    pub world: World,
+    /// The generation at which the traced world has them.
+    pub generation: u64,
+    /// The generation from which it has the object.
+    pub formed: u64,
+}
 
 impl World {
     /// Advances by exactly `generations`, and returns when they are computed.
@@ -159,6 +171,19 @@ impl World {
         if area.area() == 0 { Ok(Pattern::default()) } else { self.copy_cells(Some(area)) }
     }
 
+    /// How many cells have another state in a pattern, such as another world's snapshot. Colours and marks do not count.
+    ///
+    /// ```
+    /// let mut world = teralife::World::builder().open("blinker")?;
+    /// let before = world.snapshot()?;
+    /// world.step(1)?;
+    /// assert_eq!(world.difference(&before)?, 4);
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn difference(&mut self, other: &Pattern) -> Result<u128> {
+        Ok(finish(self.0.compare(&other.header().live_cells(other.cells.clone()), None))?.difference())
+    }
+
     fn copy_cells(&mut self, area: Option<Rect>) -> Result<Pattern> {
         let _claim = self.0.task().ledger.claim(self.0.bytes_of_copy(area), 1, "a copy of the cells")?;
         Ok(Pattern {
@@ -257,6 +282,23 @@ impl World {
     /// Says what its cells are, by running a copy for this many generations if need be.
     pub fn identify(&mut self, generations: u64) -> Result<Identity> {
         finish(analysis::identify(&mut finish(self.0.specimen(None))?, Effort::of_generations(generations)))
+    }
+
+    /// Finds where the first such object of its ash comes from, by running a copy for up to 100,000 generations.
+    ///
+    /// The reaction is from `back` generations before the object formed, up to 1024. By default it is the earliest
+    /// small one within 32.
+    ///
+    /// ```
+    /// let mut reaction = teralife::World::builder().open("acorn")?.trace("xs6_356", None)?;
+    /// reaction.world.step(10_000)?;
+    /// assert!(reaction.world.census()?.rows().iter().any(|row| row.apgcode == "xs6_356"));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn trace(&mut self, apgcode: &str, back: Option<u64>) -> Result<Reaction> {
+        let target = finish(Target::in_ash(&mut finish(self.0.specimen(None))?, apgcode, Effort::USUAL.generations))?;
+        let found = finish(target.trace(finish(self.0.specimen(None))?, back))?;
+        Ok(Reaction { world: Self(finish(found.world(&self.0))?), generation: found.generation, formed: found.formed })
     }
 
     /// Counts its still lifes, oscillators and spaceships.

@@ -312,6 +312,21 @@ impl World {
         Ok(counts)
     }
 
+    /// Finds a small reaction that makes the first such object of its ash, from `back` generations before that formed.
+    #[pyo3(signature = (apgcode, back=None))]
+    fn trace<'py>(&self, python: Python<'py>, apgcode: &str, back: Option<Object<'_>>) -> PyResult<Object<'py>> {
+        let back = back.map(|value| count(&value, "back")).transpose()?;
+        let found = self.with(python, |world| world.trace(apgcode, back))?;
+        let world = Self { world: Mutex::new(found.world), process: self.process };
+        result_type(python, "Reaction")?.call1((world, found.generation, found.formed))
+    }
+
+    /// How many cells have another state in the other world. Colours and marks do not count.
+    fn difference(&self, python: Python<'_>, other: &Self) -> PyResult<u128> {
+        let pattern = other.with(python, teralife::World::snapshot)?;
+        self.with(python, |world| world.difference(&pattern))
+    }
+
     /// A hash of its live cells and their colours. Equal worlds have equal digests on every engine.
     fn digest(&self, python: Python<'_>) -> PyResult<String> {
         self.with(python, teralife::World::digest)

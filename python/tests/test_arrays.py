@@ -113,3 +113,28 @@ def test_any_layout_and_type_of_whole_numbers_gives_the_same_world():
 def test_a_wrong_array_is_refused_with_the_cause(cells, options, kind, message):
     with pytest.raises(kind, match=message):
         World.from_numpy(cells, **options)
+
+
+@pytest.mark.parametrize("engine", ["cpu", "gpu", "hashlife"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_difference_is_the_count_of_numpy(engine, seed):
+    # The margin is wider than the cells can spread, so that an open world equals a closed one.
+    first = np.pad(random_cells(70, 150, seed), 40)
+    second = first.copy()
+    second[60 + seed, 100] ^= True
+    worlds = [World.from_numpy(cells, "open", engine=engine) for cells in (first, second)]
+    for _ in range(4):
+        assert worlds[0].difference(worlds[1]) == np.count_nonzero(first != second)
+        for world in worlds:
+            world.step(10)
+        for _ in range(10):
+            first, second = step(first, "closed"), step(second, "closed")
+    assert worlds[0].difference(worlds[0]) == 0
+
+
+def test_a_traced_reaction_makes_its_object():
+    acorn = World.open("acorn")
+    reaction = acorn.trace("xs6_356", back=20)
+    assert (acorn.generation, reaction.formed - reaction.generation) == (0, 20)
+    reaction.world.step(10_000)
+    assert "xs6_356" in reaction.world.census()

@@ -10,9 +10,9 @@
 import os
 
 from ._native import World, __version__, search
-from ._results import Census, Find, Haul, Identity, Rect
+from ._results import Census, Find, Haul, Identity, Reaction, Rect
 
-__all__ = ["Census", "Find", "Haul", "Identity", "Rect", "World", "__version__", "search"]
+__all__ = ["Census", "Find", "Haul", "Identity", "Reaction", "Rect", "World", "__version__", "search"]
 
 # Outside a desktop, Mesa's layer for choosing a GPU prints Wayland errors. We choose our own.
 if "XDG_RUNTIME_DIR" not in os.environ:

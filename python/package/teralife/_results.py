@@ -1,6 +1,9 @@
 """The plain values that a world or a search gives."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ._native import World
 
 
 class Rect(NamedTuple):
@@ -39,6 +42,17 @@ class Census(dict[str, int]):
     """By apgcode, for the objects that are in the library."""
     unsettled: int
     """How many islands of cells are still active, and so not counted."""
+
+
+class Reaction(NamedTuple):
+    """Some of a world's cells, which make an object when they are run alone."""
+
+    world: "World"
+    """An open world of those cells alone, in their places."""
+    generation: int
+    """At which the traced world has them."""
+    formed: int
+    """The generation from which it has the object."""
 
 
 class Find(NamedTuple):
