@@ -381,7 +381,11 @@ fn engine_with(backend: &SharedBackend, config: EngineConfig, cells: Edit) -> Bo
 
 fn after(engine: &mut Box<dyn Engine>, generations: u64) -> (u128, Option<Rect>, Digest) {
     engine.advance(generations, &Stop::default()).block_on().unwrap();
-    (engine.status().population, engine.bounds().block_on().unwrap(), engine.digest().block_on().unwrap())
+    (
+        engine.status().population,
+        engine.bounds().block_on().unwrap(),
+        engine.digest(&Task::unlimited()).block_on().unwrap(),
+    )
 }
 
 #[test]

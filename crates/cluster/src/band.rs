@@ -131,7 +131,7 @@ impl Band {
             Call::Occupied => reply.occupied = self.engine.occupied(),
             Call::Read(coords) => reply.blocks = self.read(&coords).await?,
             Call::Bounds => reply.bounds = self.engine.bounds().await?,
-            Call::Digest => reply.digest = self.engine.digest().await?,
+            Call::Digest => reply.digest = self.engine.digest(&self.task).await?,
             Call::Sample { sample_grid, colours } => {
                 let colours = StateColours(std::array::from_fn(|state| colours[state]));
                 reply.samples = self.engine.sample(sample_grid, &colours).await?.into_host().await?;

@@ -192,7 +192,7 @@ impl Engine for Cluster {
         Ok(self.call(|_| Call::Bounds)?.iter().filter_map(|reply| reply.bounds).reduce(Rect::union))
     }
 
-    async fn digest(&mut self) -> Result<Digest> {
+    async fn digest(&mut self, _: &Task) -> Result<Digest> {
         let mut digest = Digest::default();
         for reply in self.call(|_| Call::Digest)? {
             digest.add(reply.digest);

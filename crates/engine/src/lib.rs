@@ -148,7 +148,7 @@ pub trait Engine: Send {
     /// The box around the live cells and any marks.
     async fn bounds(&mut self) -> Result<Option<Rect>>;
 
-    async fn digest(&mut self) -> Result<Digest>;
+    async fn digest(&mut self, task: &Task) -> Result<Digest>;
 
     /// These two go by the cells in odd states, which are the live ones under a rule with marks.
     async fn live_bounds(&mut self, task: &Task) -> Result<Option<Rect>> {

@@ -269,7 +269,7 @@ impl Engine for Reference {
         Ok(self.cells.keys().map(|&cell| Rect::spanning(cell, cell)).reduce(Rect::union))
     }
 
-    async fn digest(&mut self) -> Result<Digest> {
+    async fn digest(&mut self, _: &Task) -> Result<Digest> {
         Ok(self.pattern().into_blocks().map(|(coord, block)| Stats::of(coord, &block)).sum::<Stats>().digest)
     }
 

@@ -278,7 +278,7 @@ impl World {
         if self.rule().marks().is_some() {
             self.simulation.engine.live_digest(&self.task).await
         } else {
-            self.simulation.engine.digest().await
+            self.simulation.engine.digest(&self.task).await
         }
     }
 

@@ -75,9 +75,11 @@ impl HashLife {
     }
 
     /// A digest hashes the position of every cell, so equal blocks can share only the list of what is hashed.
-    pub(super) fn digest_of_blocks(&self, counted: fn(Block) -> Block) -> Result<Digest> {
+    pub(super) fn digest_of_blocks(&self, counted: fn(Block) -> Block, progress: &Progress) -> Result<Digest> {
         /// The blocks are listed by squares of this level, and those are shared among the threads.
         const PIECE_LEVEL: u32 = SIDE_SHIFT + 4;
+        /// A thread takes at most this many pieces between looks for a stop.
+        const LONGEST_SHARE: usize = 256;
         if self.counts().blocks > MOST_EXPANDED_BLOCKS {
             refuse!("a world has no digest on HashLife once it has cells in more than 2^24 blocks of 128×128");
         }
@@ -105,8 +107,16 @@ impl HashLife {
             Stats { digest, ..Stats::default() }
         };
         let threads = self.cpu.threads();
-        let share = pieces.len().div_ceil(4 * threads.current_num_threads()).max(1);
-        Ok(threads.install(|| pieces.par_chunks(share).map(of_pieces).sum::<Stats>()).digest)
+        let shares = 4 * threads.current_num_threads();
+        let share = pieces.len().div_ceil(shares).clamp(1, LONGEST_SHARE);
+        let mut digest = Digest::default();
+        for (index, part) in pieces.chunks(shares * share).enumerate() {
+            if index > 0 {
+                progress.check()?;
+            }
+            digest.add(threads.install(|| part.par_chunks(share).map(of_pieces).sum::<Stats>()).digest);
+        }
+        Ok(digest)
     }
 }
 

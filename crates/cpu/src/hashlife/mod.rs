@@ -392,12 +392,12 @@ impl Engine for HashLife {
         Ok(self.bounds_of(Cells::InOddStates))
     }
 
-    async fn digest(&mut self) -> Result<Digest> {
-        self.digest_of_blocks(|block| block)
+    async fn digest(&mut self, task: &Task) -> Result<Digest> {
+        self.digest_of_blocks(|block| block, &task.progress)
     }
 
-    async fn live_digest(&mut self, _: &Task) -> Result<Digest> {
-        self.digest_of_blocks(|block| block.without_marks())
+    async fn live_digest(&mut self, task: &Task) -> Result<Digest> {
+        self.digest_of_blocks(|block| block.without_marks(), &task.progress)
     }
 
     async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern> {

@@ -40,7 +40,7 @@ fn advance(engine: &mut Box<dyn Engine>, generations: u64) -> Result<()> {
 }
 
 fn state(engine: &mut Box<dyn Engine>) -> (u64, u128, Digest) {
-    (engine.status().generation, engine.status().population, engine.digest().block_on().unwrap())
+    (engine.status().generation, engine.status().population, engine.digest(&Task::unlimited()).block_on().unwrap())
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_step_that_is_stopped_again_and_again_is_taken_up_where_it_was() {
     let mut tiles = engine_with(&cpu(), &plenty(), soup(200, 1));
     advance(&mut tiles, 512).unwrap();
     assert!(halts > 20);
-    assert_eq!(stopped.digest().block_on().unwrap(), state(&mut tiles).2);
+    assert_eq!(stopped.digest(&Task::unlimited()).block_on().unwrap(), state(&mut tiles).2);
 }
 
 #[test]

@@ -29,6 +29,8 @@ use crate::StateColours;
 /// A soup is made in parts, so that it can show its progress. A part is at least this many bytes.
 const SMALLEST_SOUP_PART: u64 = 64 << 20;
 const MOST_SOUP_PARTS: usize = 32;
+/// A digest gives way to a stop between parts, so a small world that has been stopped still has one.
+const TILES_IN_A_DIGEST_PART: usize = 1 << 13;
 
 /// Between calls, every report has been collected, so the tile map describes the cells as they are.
 pub struct Tiled<S> {
@@ -173,9 +175,16 @@ impl<S: Store> Engine for Tiled<S> {
         self.store.bounds(&tiles).await
     }
 
-    async fn digest(&mut self) -> Result<Digest> {
+    async fn digest(&mut self, task: &Task) -> Result<Digest> {
         let tiles: Vec<SlotAndCoord> = self.tile_map.occupied().collect();
-        Ok(self.store.stats(&tiles).await?.digest)
+        let mut digest = Digest::default();
+        for (index, part) in tiles.chunks(TILES_IN_A_DIGEST_PART).enumerate() {
+            if index > 0 {
+                task.progress.check()?;
+            }
+            digest.add(self.store.stats(part).await?.digest);
+        }
+        Ok(digest)
     }
 
     async fn snapshot(&mut self, area: Option<Rect>, cell_format: CellFormat, task: &Task) -> Result<Pattern> {

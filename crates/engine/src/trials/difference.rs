@@ -24,7 +24,7 @@ impl Account {
             cells: engine.snapshot(None, CellFormat::Coloured, &Task::unlimited()).await?,
             population: engine.status().population,
             bounds: engine.bounds().await?,
-            digest: engine.digest().await?,
+            digest: engine.digest(&Task::unlimited()).await?,
             samples: engine
                 .sample(sample_grid, &StateColours(std::array::from_fn(|state| Rgb::new([9, 200 ^ state as u8, 77]))))
                 .await?

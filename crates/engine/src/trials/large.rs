@@ -65,7 +65,7 @@ impl LargeWorld {
         let mut engine = backend.engine(EngineConfig { grid: Grid::Wrap(size), cell_format }, &params, &task.ledger)?;
         engine.edit(Edit::Soup(Soup::new(size.rect(), 1, 0.5, params.colouring.born(0))), &task).await?;
         engine.advance(self.generations, &Stop::default()).await?;
-        let digest = engine.digest().await?.to_string();
+        let digest = engine.digest(&task).await?.to_string();
         Ok((digest != self.digest).then(|| {
             format!("a {size} {} soup under {rule} has the digest {digest}, not {}", self.scheme, self.digest)
         }))
@@ -90,7 +90,7 @@ pub async fn self_check(gpu: &dyn Backend, cpu: &dyn Backend, rule: &Rule) -> Re
         }
         for generations in [1, 4] {
             engine.advance(generations, &Stop::default()).await?;
-            digests.push((engine.status().population, engine.digest().await?));
+            digests.push((engine.status().population, engine.digest(&task).await?));
         }
     }
     if digests[..2] != digests[2..] {

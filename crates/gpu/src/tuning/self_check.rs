@@ -95,7 +95,7 @@ impl Case {
         let mut sum = Digest::default();
         for count in STEPS {
             engine.advance(count, &Stop::default()).await?;
-            sum.add(engine.digest().await?);
+            sum.add(engine.digest(&task).await?);
         }
         Ok(sum)
     }
