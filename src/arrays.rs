@@ -125,18 +125,27 @@ impl super::World {
     /// Fills `states` with those of the cells in `area`, row by row from the top. It must have a place for each.
     pub fn read_states(&mut self, area: Rect, states: &mut [u8]) -> Result<()> {
         check_length(area, states.len(), "states")?;
-        states.fill(0);
+        self.erase(states)?;
         self.each_block(area, |coord, block| dispatch!(Level::new(), _ => unpack_block(coord, block, area, states)))
     }
 
     /// The same for their red, green and blue. Dead cells, and all cells of a world without colours, are black.
     pub fn read_colours(&mut self, area: Rect, colours: &mut [[u8; 3]]) -> Result<()> {
         check_length(area, colours.len(), "colours")?;
-        colours.fill([0; 3]);
+        self.erase(colours.as_flattened_mut())?;
         if !self.0.cell_format().has_colours() {
             return Ok(());
         }
         self.each_block(area, |coord, block| write_colours(coord, block, area, colours))
+    }
+
+    /// The first touch of a fresh array's gigabytes takes seconds, so that gives way to a stop.
+    fn erase(&self, bytes: &mut [u8]) -> Result<()> {
+        for part in bytes.chunks_mut(1 << 24) {
+            self.0.task().progress.check()?;
+            part.fill(0);
+        }
+        Ok(())
     }
 
     fn each_block(&mut self, area: Rect, mut visit: impl FnMut(TileCoord, &Block)) -> Result<()> {

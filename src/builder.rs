@@ -31,6 +31,7 @@ pub struct WorldBuilder {
     backend: Option<Backend>,
     memory_limit: Option<u64>,
     interrupt: Stop,
+    may_start_empty: bool,
 }
 
 impl WorldBuilder {
@@ -99,6 +100,11 @@ impl WorldBuilder {
         Self { interrupt: Stop::when(condition), ..self }
     }
 
+    /// Lets a soup or a file have no live cell at generation 0, which is otherwise [`Error::NoLiveCells`].
+    pub fn may_start_empty(self) -> Self {
+        Self { may_start_empty: true, ..self }
+    }
+
     /// Makes a world with no live cells. It is open unless it has been given a size or edges.
     pub fn empty(self) -> Result<World> {
         self.pattern(&Pattern::default())
@@ -111,23 +117,25 @@ impl WorldBuilder {
         }
         self.options.density = Some(density);
         self.options.seed = Some(seed);
-        self.factory()?.soup().block_on()?.with_life().map(World)
+        self.make(|factory| factory.soup().block_on())
     }
 
     /// Makes a world of a file in any format, a pattern of the library, or an apgcode.
     ///
     /// A rule file that the pattern names is looked for beside it, in the user's data folder and in an installed Golly.
     pub fn open(self, pattern: impl AsRef<Path>) -> Result<World> {
-        let factory = self.factory()?;
-        let document = library::find(pattern.as_ref(), &hints(&factory), &factory.task, &Saved::of_this_user());
-        load(factory, document?)?.with_life().map(World)
+        self.make(|factory| {
+            let document = library::find(pattern.as_ref(), &hints(&factory), &factory.task, &Saved::of_this_user());
+            load(factory, document?)
+        })
     }
 
     /// Makes a world of the content of a pattern file, in any format.
     pub fn parse(self, content: impl Into<Vec<u8>>) -> Result<World> {
-        let factory = self.factory()?;
-        let content = teralife_format::read(std::io::Cursor::new(content.into()), &hints(&factory), &factory.task);
-        load(factory, content.and_then(teralife_format::Content::into_document)?)?.with_life().map(World)
+        self.make(|factory| {
+            let content = teralife_format::read(std::io::Cursor::new(content.into()), &hints(&factory), &factory.task);
+            load(factory, content.and_then(teralife_format::Content::into_document)?)
+        })
     }
 
     /// Makes a world of a pattern's cells, where they are.
@@ -159,6 +167,12 @@ impl WorldBuilder {
         let corner = if world.grid() == Grid::Open { Point::ZERO } else { Rect::centred(area.size()).min };
         Array::new(area.moved(corner), states, colours)?.fill(&mut world)?;
         Ok(World(world))
+    }
+
+    fn make(self, make: impl FnOnce(WorldFactory) -> Result<teralife_world::World>) -> Result<World> {
+        let may_start_empty = self.may_start_empty;
+        let world = make(self.factory()?)?;
+        Ok(World(if may_start_empty { world } else { world.with_life()? }))
     }
 
     fn ledger(&self) -> Ledger {

@@ -7,10 +7,11 @@ use glam::UVec2;
 use image::RgbaImage;
 use pollster::FutureExt;
 use teralife_core::error::{Result, refuse};
-use teralife_core::geometry::Rect;
+use teralife_core::geometry::{Rect, Topology};
 use teralife_core::pattern::{
     Cell, {self},
 };
+use teralife_core::task::ClaimedBytes;
 use teralife_engine::Edit;
 use teralife_format::TextFormat;
 use teralife_render::export::{self, Framing, Output};
@@ -108,6 +109,11 @@ impl World {
     /// Starts to describe a world.
     pub fn builder() -> WorldBuilder {
         WorldBuilder::default()
+    }
+
+    /// What lies beyond its edges.
+    pub fn topology(&self) -> Topology {
+        self.0.grid().topology()
     }
 
     /// The cells of its grid, if that is finite.
@@ -213,6 +219,23 @@ impl World {
             log::warn!("{notice}");
         }
         Ok(())
+    }
+
+    /// The content of its `.tlife` file, which [`WorldBuilder::parse`] reads.
+    ///
+    /// ```
+    /// use teralife::World;
+    ///
+    /// let mut soup = World::builder().grid_size(99, 99).soup(0.5, 1)?;
+    /// assert_eq!(World::builder().parse(soup.to_tlife()?)?.digest()?, soup.digest()?);
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn to_tlife(&mut self) -> Result<Vec<u8>> {
+        finish(self.0.vouch())?;
+        let task = self.0.task().clone();
+        let mut content = ClaimedBytes::new(&task);
+        finish(export::write_tlife(&mut self.0, &mut content)).map_err(ClaimedBytes::cause)?;
+        Ok(content.into_bytes())
     }
 
     /// What [`save`](Self::save) would leave out of a file of this name, each as a few words.

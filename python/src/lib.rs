@@ -16,10 +16,10 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use teralife::image::ImageFormat;
-use teralife::{Error, Identity, Rect};
+use teralife::{Error, Identity, Rect, WorldBuilder};
 
 use self::calls::{call, exception, is_in_handler, lock};
-use self::options::{builder, count, small_count};
+use self::options::{Described, Running, count, describe, small_count};
 
 type Object<'py> = Bound<'py, PyAny>;
 type Options<'py> = Bound<'py, PyDict>;
@@ -44,12 +44,22 @@ const NOTEBOOK_ZOOM: f64 = 16.0;
 #[pyclass(frozen, mapping, module = "teralife")]
 struct World {
     world: Mutex<teralife::World>,
+    running: Running,
     process: u32,
 }
 
 impl World {
-    fn new(python: Python<'_>, make: impl FnOnce() -> Result<teralife::World, Error> + Send) -> PyResult<Self> {
-        Ok(Self { world: Mutex::new(call(python, make)?), process: std::process::id() })
+    fn new(
+        python: Python<'_>,
+        Described { builder, running }: Described,
+        make: impl FnOnce(WorldBuilder) -> Result<teralife::World, Error> + Send,
+    ) -> PyResult<Self> {
+        Ok(Self { world: Mutex::new(call(python, || make(builder))?), running, process: std::process::id() })
+    }
+
+    /// For a world that has come from this one, and so runs as it does.
+    fn offspring(&self, world: teralife::World) -> Self {
+        Self { world: Mutex::new(world), running: self.running, process: self.process }
     }
 
     fn with<T: Send>(
@@ -108,24 +118,24 @@ impl World {
     #[staticmethod]
     #[pyo3(signature = (pattern, **options))]
     fn open<'py>(python: Python<'py>, pattern: PathBuf, options: Option<Options<'py>>) -> PyResult<Self> {
-        let builder = builder(python, &[], options)?;
-        Self::new(python, || builder.open(pattern))
+        let described = describe(python, &[], options)?;
+        Self::new(python, described, |builder| builder.open(pattern))
     }
 
     /// Makes a world of RLE, or of text in any other format. Prose is refused.
     #[staticmethod]
     #[pyo3(signature = (text, **options))]
     fn parse<'py>(python: Python<'py>, text: String, options: Option<Options<'py>>) -> PyResult<Self> {
-        let builder = builder(python, &[], options)?;
-        Self::new(python, || builder.parse(text))
+        let described = describe(python, &[], options)?;
+        Self::new(python, described, |builder| builder.parse(text))
     }
 
     /// Makes a world with no live cells. It is open unless it is given a size.
     #[staticmethod]
     #[pyo3(signature = (**options))]
     fn empty<'py>(python: Python<'py>, options: Option<Options<'py>>) -> PyResult<Self> {
-        let builder = builder(python, &[], options)?;
-        Self::new(python, || builder.empty())
+        let described = describe(python, &[], options)?;
+        Self::new(python, described, |builder| builder.empty())
     }
 
     /// Makes a random soup, by default on a torus of 2048×2048. A seed gives the soup that `teralife run` makes of it.
@@ -138,10 +148,10 @@ impl World {
         seed: Option<Object<'py>>,
         options: Option<Options<'py>>,
     ) -> PyResult<Self> {
-        let builder = builder(python, &[("size", size)], options)?;
+        let described = describe(python, &[("size", size)], options)?;
         let seed = seed.map_or_else(|| python.import("secrets")?.call_method1("randbits", (32,)), Ok)?;
         let seed = count(&seed, "a seed")?;
-        Self::new(python, || builder.soup(density, seed))
+        Self::new(python, described, |builder| builder.soup(density, seed))
     }
 
     /// Makes a world of an array of height × width states, with row 0 at the top. Under a two-state rule any state but
@@ -159,7 +169,7 @@ impl World {
         colours: Option<Object<'py>>,
         options: Option<Options<'py>>,
     ) -> PyResult<Self> {
-        let builder = builder(python, &[("topology", topology), ("rule", rule)], options)?;
+        let described = describe(python, &[("topology", topology), ("rule", rule)], options)?;
         let arrays = python.import("teralife._arrays")?;
         let cells: PyReadonlyArray2<'_, u8> = arrays.call_method1("states", (cells,))?.extract()?;
         let (height, width) = (cells.shape()[0] as u64, cells.shape()[1] as u64);
@@ -169,7 +179,9 @@ impl World {
         };
         let states = cells.as_slice()?;
         let channels = colours.as_ref().map(PyReadonlyArray3::as_slice).transpose()?;
-        Self::new(python, || builder.array(width, height, states, channels.map(|channels| channels.as_chunks().0)))
+        Self::new(python, described, |builder| {
+            builder.array(width, height, states, channels.map(|channels| channels.as_chunks().0))
+        })
     }
 
     /// Advances by exactly this many generations. After Ctrl-C or a MemoryError, it stands whole at an earlier one.
@@ -195,6 +207,12 @@ impl World {
     #[getter]
     fn rule(&self, python: Python<'_>) -> PyResult<String> {
         self.with(python, |world| Ok(world.rule().to_string()))
+    }
+
+    /// What lies beyond its edges: "wrap", "closed", "open", "klein", "cross-surface", "sphere" or "tube".
+    #[getter]
+    fn topology(&self, python: Python<'_>) -> PyResult<String> {
+        self.with(python, |world| Ok(world.topology().to_string()))
     }
 
     /// That of the soup that it began as, or None.
@@ -230,7 +248,7 @@ impl World {
 
     /// A world that is the same in every way. The two share one `max_memory`.
     fn copy(&self, python: Python<'_>) -> PyResult<Self> {
-        Ok(Self { world: Mutex::new(self.with(python, teralife::World::try_clone)?), process: self.process })
+        Ok(self.offspring(self.with(python, teralife::World::try_clone)?))
     }
 
     fn __copy__(&self, python: Python<'_>) -> PyResult<Self> {
@@ -239,6 +257,11 @@ impl World {
 
     fn __deepcopy__(&self, memo: Object<'_>) -> PyResult<Self> {
         self.copy(memo.py())
+    }
+
+    fn __reduce__<'py>(&self, python: Python<'py>) -> PyResult<(Object<'py>, (Vec<u8>, Options<'py>))> {
+        let unpickle = python.import("teralife._native")?.getattr("_unpickle")?;
+        Ok((unpickle, (self.with(python, teralife::World::to_tlife)?, self.running.options(python)?)))
     }
 
     /// Adds the cells of another world, moved right by x and down by y, and erases none.
@@ -317,8 +340,7 @@ impl World {
     fn trace<'py>(&self, python: Python<'py>, apgcode: &str, back: Option<Object<'_>>) -> PyResult<Object<'py>> {
         let back = back.map(|value| count(&value, "back")).transpose()?;
         let found = self.with(python, |world| world.trace(apgcode, back))?;
-        let world = Self { world: Mutex::new(found.world), process: self.process };
-        result_type(python, "Reaction")?.call1((world, found.generation, found.formed))
+        result_type(python, "Reaction")?.call1((self.offspring(found.world), found.generation, found.formed))
     }
 
     /// How many cells have another state in the other world. Colours and marks do not count.
@@ -367,9 +389,18 @@ impl World {
     }
 }
 
+/// Stored pickles name this function, so its name and its arguments must stay.
+#[pyfunction]
+#[pyo3(name = "_unpickle")]
+fn unpickle(tlife: &[u8], options: Options<'_>) -> PyResult<World> {
+    let python = options.py();
+    World::new(python, describe(python, &[], Some(options))?, |builder| builder.parse(tlife))
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(search::search, module)?)?;
+    module.setattr("_unpickle", wrap_pyfunction!(unpickle, module)?)?;
     module.add_class::<World>()
 }

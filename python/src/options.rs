@@ -64,19 +64,43 @@ fn size(value: &Bound<'_, PyAny>) -> PyResult<[u64; 2]> {
     Ok([width?, height?])
 }
 
+/// A world's description, and the options that say how it runs, which its pickle keeps.
+pub struct Described {
+    pub builder: WorldBuilder,
+    pub running: Running,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Running {
+    engine: EngineKind,
+    threads: u16,
+    max_memory: Option<u64>,
+}
+
+impl Running {
+    pub fn options(self, python: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+        // A pickle may go to a process that has no GPU.
+        let engine = if self.engine == EngineKind::Gpu { EngineKind::Auto } else { self.engine };
+        let options = PyDict::new(python);
+        options.set_item("engine", engine.to_string())?;
+        options.set_item("threads", self.threads)?;
+        options.set_item("max_memory", self.max_memory)?;
+        Ok(options)
+    }
+}
+
 /// `named` are the options that a function also takes by position. One that is `None` keeps its default.
-pub fn builder<'py>(
+pub fn describe<'py>(
     python: Python<'py>,
     named: &[(&str, Option<Bound<'py, PyAny>>)],
     options: Option<Bound<'py, PyDict>>,
-) -> PyResult<WorldBuilder> {
+) -> PyResult<Described> {
     let options = options.unwrap_or_else(|| PyDict::new(python));
     for (key, value) in named {
         options.set_item(key, value)?;
     }
-    let mut builder = World::builder().interrupt_when(is_interrupted);
-    let mut engine = EngineKind::Auto;
-    let mut threads = 0;
+    let mut builder = World::builder().may_start_empty().interrupt_when(is_interrupted);
+    let mut running = Running::default();
     for (key, value) in options {
         let key: String = key.extract()?;
         match key.as_str() {
@@ -85,14 +109,18 @@ pub fn builder<'py>(
             "topology" => builder = builder.topology(choice(&value, &key, TOPOLOGIES)?),
             "rule" => builder = builder.rule_text(&value.str()?.to_cow()?).map_err(exception)?,
             "scheme" => builder = builder.scheme(choice(&value, &key, SCHEMES)?),
-            "max_memory" => builder = builder.memory_limit(count(&value, "max_memory, in bytes,")?),
-            "engine" => engine = choice(&value, &key, ENGINES)?,
-            "threads" => threads = small_count(&value, "threads")?,
+            "max_memory" => running.max_memory = Some(count(&value, "max_memory, in bytes,")?),
+            "engine" => running.engine = choice(&value, &key, ENGINES)?,
+            "threads" => running.threads = small_count(&value, "threads")?,
             _ => {
                 let known = "size, topology, rule, scheme, engine, threads and max_memory";
                 return Err(PyTypeError::new_err(format!("there is no option {key:?}; there are {known}")));
             }
         }
     }
-    Ok(builder.backend(&call(python, || shared_backend(engine, threads))?))
+    if let Some(bytes) = running.max_memory {
+        builder = builder.memory_limit(bytes);
+    }
+    let backend = call(python, || shared_backend(running.engine, running.threads))?;
+    Ok(Described { builder: builder.backend(&backend), running })
 }

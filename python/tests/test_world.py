@@ -1,8 +1,10 @@
+import base64
 import copy
 import doctest
 import io
 import multiprocessing
 import os
+import pickle
 import re
 import signal
 import subprocess
@@ -86,6 +88,7 @@ def test_a_notebook_gets_a_sharp_picture():
     [
         (lambda: World.open("acron"), ValueError, 'there is no file or pattern called "acron"'),
         (lambda: World.parse("x = 3, y = 1\n3 o!"), ValueError, "line 2: a blank follows a count"),
+        (lambda: World.parse(""), ValueError, "no live cell"),
         (lambda: World.soup(64, rule="B9/S23"), ValueError, 'rule "B9/S23"'),
         (lambda: World.soup(64, density=2), ValueError, "a density must be from 0 to 1"),
         (lambda: World.soup(64, topology="donut"), ValueError, "topology is wrap, closed"),
@@ -143,6 +146,69 @@ def test_a_copy_goes_the_same_way_on_its_own(options):
     assert twin.digest() == world.digest()
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"scheme": "hybrid", "engine": "gpu"},
+        {"rule": "345/2/4", "threads": 1},
+        {"rule": "B0/S8", "topology": "closed"},
+        {"rule": "LifeHistory", "topology": "klein"},
+        {"rule": "WireWorld", "topology": "open", "engine": "hashlife"},
+        {"density": 0},
+    ],
+)
+@pytest.mark.parametrize("generations", [0, 3])
+def test_a_pickled_world_goes_the_same_way(options, generations):
+    world = World.soup(150, seed=1, **options)
+    world.step(generations)
+    twin = pickle.loads(pickle.dumps(world))
+    assert (twin.generation, twin.seed, twin.rule, twin.grid) == (generations, 1, world.rule, world.grid)
+    assert twin.topology == options.get("topology", "wrap")
+    world.step(20)
+    twin.step(20)
+    assert (twin.digest(), twin.to_rle()) == (world.digest(), world.to_rle())
+
+
+def test_a_stored_pickle_opens():
+    stored = base64.b64decode(
+        "gASVmgEAAAAAAACMEHRlcmFsaWZlLl9uYXRpdmWUjAlfdW5waWNrbGWUk5RCQAEAAIlUTElGRQ0KAwAAAB+LCAAAAAAABP8CrFqpqDQn"
+        "VclKyclYP9jIWElHqTy/KCdFyapaKT01L7UosSQzP0/JylRHqTg5IzUXpDIpJzE5W0lHqSg9Sckq2sjUVMdAxyBWR6k4NTVFySqvNCen"
+        "VkcpOT8nv7QIJJCWmFOcqqOUlJOfnF2sZGWoo5SXCDbHPSczJbVISUcpsbQkI78IohWkMzc3Na+kWMkqWslRobggMTm1OCOzQCE/TaEg"
+        "tSgzP0XBRKEkI7FEITe/LLVYISUzMT0/LzEnp1IhsUQhWd9ETyEkI1WhODcxJye1uEQhMS9FITk/Nzc/L7W4RE8pthYApnklN/IAAAAf"
+        "iwgAAAAAAAD/YiARcKGp50Hjs6DxR7mjITAaAqMhMBoCoyEwGgKDPwQAAAAA//8DADEL0BMQCAAAlH2UKIwGZW5naW5llIwEYXV0b5SM"
+        "B3RocmVhZHOUSwGMCm1heF9tZW1vcnmUTnWGlFKULg=="
+    )
+    world = pickle.loads(stored)
+    assert (world.generation, world.digest()) == (5, "09cfbf2077ce4eb6")
+
+
+def test_a_pickle_keeps_a_vast_world_and_its_memory_limit():
+    world = World.open("gosper-glider-gun", engine="hashlife", max_memory=2e7)
+    world.step(1e8)
+    twin = pickle.loads(pickle.dumps(world))
+    assert (twin.population, twin.bounds) == (world.population, world.bounds)
+    with pytest.raises(MemoryError):
+        twin.to_rle()
+
+
+def test_a_world_may_start_empty(tmp_path):
+    World.empty(size=9).save(tmp_path / "empty.tlife")
+    for world in [World.soup(9, density=0), World.parse("x = 3, y = 3\n3b!"), World.open(tmp_path / "empty.tlife")]:
+        assert world.population == 0
+        world[0, 0] = 1
+        assert world.population == 1
+
+
+def test_a_signal_ends_a_digest():
+    world = World.open("gosper-glider-gun", engine="hashlife", threads=1)
+    world.step(2e9)
+    # The handler finds the world busy only if it runs before the digest is finished.
+    signal.signal(signal.SIGALRM, lambda *_: world.generation)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    with pytest.raises(RuntimeError, match="busy"):
+        world.digest()
+
+
 def test_a_text_stays_within_the_memory_limit():
     world = World.open("gosper-glider-gun", engine="hashlife", max_memory=2e7)
     world.step(1e8)
@@ -160,6 +226,18 @@ def test_forked_processes_make_worlds_of_their_own():
     expected = [ash(seed) for seed in range(4)]
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map_async(ash, range(4)).get(timeout=300) == expected
+
+
+def stepped(world):
+    world.step(100)
+    return world
+
+
+def test_worlds_go_to_other_processes_and_back():
+    worlds = [World.soup(512, seed=seed) for seed in range(4)]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        results = pool.map_async(stepped, worlds).get(timeout=300)
+    assert [world.population for world in results] == [ash(seed) for seed in range(4)]
 
 
 def test_the_example_plots_the_known_density_of_ash(tmp_path):

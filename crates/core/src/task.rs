@@ -1,13 +1,13 @@
 //! What long work answers to: a memory ledger, and whoever is waiting for it.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::{fmt, io};
 
 use web_time::Instant;
 
 use crate::error::{Error, Result};
-use crate::memory::{Ledger, default_limit};
+use crate::memory::{Claim, Ledger, default_limit};
 
 /// A flag by which another thread, or a signal, asks for work to end early. Its clones are the same flag.
 #[derive(Clone, Default)]
@@ -109,5 +109,46 @@ impl Task {
 
     pub fn unlimited() -> Self {
         Self::within(u64::MAX)
+    }
+}
+
+/// A file that is written to memory, within a task's limit and until its stop.
+pub struct ClaimedBytes<'a> {
+    bytes: Vec<u8>,
+    claim: Claim,
+    task: &'a Task,
+}
+
+impl<'a> ClaimedBytes<'a> {
+    pub fn new(task: &'a Task) -> Self {
+        Self { bytes: Vec::new(), claim: task.ledger.empty_claim(), task }
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Takes the limit's or the stop's error out of the one that a writer has passed on.
+    pub fn cause(error: Error) -> Error {
+        match error {
+            Error::Io(error) => error.downcast().unwrap_or_else(Error::Io),
+            other => other,
+        }
+    }
+}
+
+impl io::Write for ClaimedBytes<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const PIECE: u64 = 1 << 16;
+        let length = (self.bytes.len() + bytes.len()) as u64;
+        if length > self.claim.bytes() {
+            self.task.progress.check().map_err(io::Error::other)?;
+            self.claim.resize(length.div_ceil(PIECE), PIECE, "the output").map_err(io::Error::other)?;
+        }
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use teralife_core::error::{Error, Result, refuse};
+use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
-use teralife_core::memory::{Claim, Ledger};
+use teralife_core::memory::Ledger;
 use teralife_core::pattern::{MOST_EXPANDED_BLOCKS, Pattern};
 use teralife_core::rule::Rule;
-use teralife_core::task::Task;
+use teralife_core::task::{ClaimedBytes, Task};
 
 use crate::document::{Format, Header};
 use crate::notes::Notes;
@@ -34,29 +34,6 @@ enum Body {
     Picture(picture::Writer),
     Life,
     Macrocell(macrocell::Writer),
-}
-
-/// A text that grows only within the memory limit, and while it is wanted.
-struct ClaimedText<'a> {
-    bytes: Vec<u8>,
-    claim: Claim,
-    task: &'a Task,
-}
-
-impl Write for ClaimedText<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        const PIECE: u64 = 1 << 16;
-        let length = (self.bytes.len() + bytes.len()) as u64;
-        if length > self.claim.bytes() {
-            self.task.progress.check().map_err(io::Error::other)?;
-            self.claim.resize(length.div_ceil(PIECE), PIECE, "the text").map_err(io::Error::other)?;
-        }
-        self.bytes.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 impl<W: Write> TextWriter<W> {
@@ -117,11 +94,10 @@ impl TextFormat {
         self.can_list(pattern.block_count())?;
         let pattern = if self.has_states() { pattern.clone() } else { header.live_cells(pattern.clone()) };
         let _claim = task.ledger.claim(pattern.block_count(), 32, "the list of its blocks")?;
-        let mut text = ClaimedText { bytes: Vec::new(), claim: task.ledger.empty_claim(), task };
+        let mut text = ClaimedBytes::new(task);
         let mut writer = self.writer(&mut text, header, pattern.bounds(), &task.ledger)?;
-        let written = writer.add(pattern).and_then(|()| writer.finish());
-        written.map_err(|error| error.downcast().unwrap_or_else(Error::Io))?;
-        Ok(String::from_utf8(text.bytes).expect("the writers write text"))
+        writer.add(pattern).and_then(|()| writer.finish()).map_err(|error| ClaimedBytes::cause(error.into()))?;
+        Ok(String::from_utf8(text.into_bytes()).expect("the writers write text"))
     }
 
     /// Whether it has a character for every cell, and nothing but the cells.

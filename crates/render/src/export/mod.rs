@@ -91,16 +91,17 @@ pub async fn write_census(world: &mut World, region: Option<Rect>, tables: Table
 
 pub async fn write_world(world: &mut World, path: &Path) -> Result<()> {
     let cancel = world.task().progress.cancel.clone();
+    write_file(path, cancel, async |file| write_tlife(world, file).await).await
+}
+
+pub async fn write_tlife(world: &mut World, output: &mut impl Write) -> Result<()> {
+    let header = world.header();
     if let Some(Tree { forest, plane, colour }) = world.tree() {
-        let header = world.header();
-        return write_file(path, cancel, async |file| tlife::write_tree(file, &header, forest, plane, colour)).await;
+        return tlife::write_tree(output, &header, forest, plane, colour);
     }
     let coords = world.occupied(None);
     let cpu = world.backend().cpu();
-    let write = async |file: &mut BufWriter<Cancellable>| {
-        let mut writer = tlife::Writer::new(file, &world.header(), coords.len(), cpu.as_deref().map(Cpu::threads))?;
-        world.read_each(&coords, |coord, block| writer.add(coord, &block)).await?;
-        writer.finish()
-    };
-    write_file(path, cancel, write).await
+    let mut writer = tlife::Writer::new(output, &header, coords.len(), cpu.as_deref().map(Cpu::threads))?;
+    world.read_each(&coords, |coord, block| writer.add(coord, &block)).await?;
+    writer.finish()
 }
