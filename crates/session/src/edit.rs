@@ -333,8 +333,12 @@ impl Session {
 
     pub(super) async fn reset(&mut self) -> Result<()> {
         let edit = self.world.stamp().edit;
+        if !self.history.has_run(&self.world) {
+            self.write_edits_now().await;
+        }
         self.travel(async |history, world| history.reset(world).await).await?;
         if self.world.stamp().edit != edit {
+            self.set_draft_aside();
             self.remark("This is before the edits that were made during the run. Undo brings those back.");
         }
         Ok(())

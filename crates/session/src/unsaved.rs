@@ -44,6 +44,8 @@ pub struct Record {
     /// Its draft, with the stamp of the edit that that holds.
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
+    /// Earlier drafts, of edits that Reset has gone back past. They are among the unsaved worlds until Undo returns there.
+    set_aside: Vec<(Draft, u64)>,
 }
 
 impl Record {
@@ -69,7 +71,7 @@ pub struct Unsaved {
     folder: Option<PathBuf>,
     writer: Option<Writer>,
     records: BTreeMap<u64, Record>,
-    /// The drafts that earlier runs have left.
+    /// The drafts that earlier runs have left, and those that have been set aside.
     left: Vec<Draft>,
     has_told_of_failure: bool,
 }
@@ -131,7 +133,36 @@ impl Session {
         if let Some(error) = self.unsaved.writer.as_ref().and_then(Writer::take_failure) {
             self.tell_of_failure(error);
         }
+        self.take_back_draft()?;
         if self.has_unsaved_edits() { self.write_draft().await } else { self.drop_draft() }
+    }
+
+    /// Lists the draft among the unsaved worlds, so that no other state of this world overwrites it.
+    pub(super) fn set_draft_aside(&mut self) {
+        let record = self.record();
+        if let Some((draft, edit)) = record.draft.take() {
+            record.lock = None;
+            record.set_aside.push((draft.clone(), edit));
+            self.unsaved.left.push(draft);
+        }
+    }
+
+    fn take_back_draft(&mut self) -> Result<()> {
+        let edit = self.world.stamp().edit;
+        let Some((draft, _)) = self.record().set_aside.extract_if(.., |&mut (_, kept)| kept == edit).last() else {
+            return Ok(());
+        };
+        // The user may have discarded it since, or opened it.
+        if self.unsaved.left.contains(&draft)
+            && draft.exists()
+            && let Some(lock) = draft.lock()
+        {
+            self.drop_draft()?;
+            self.unlist(&draft);
+            let record = self.record();
+            (record.draft, record.lock) = (Some((draft, edit)), Some(lock));
+        }
+        Ok(())
     }
 
     fn tell_of_failure(&mut self, error: Error) {

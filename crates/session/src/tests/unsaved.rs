@@ -174,3 +174,27 @@ fn after_a_lost_gpu_the_world_goes_on_with_its_edits_and_its_history() {
         assert_eq!(state(session), state(twin));
     }
 }
+
+#[test]
+fn edits_that_reset_goes_back_past_stay_among_the_unsaved_worlds_until_undo_returns_to_them() {
+    for (undoes, is_start_edited) in [(false, false), (false, true), (true, false), (true, true)] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = keeping_drafts(session(GLIDER), folder.path());
+        let mut expected = Vec::new();
+        if is_start_edited {
+            draw_and_rest(&mut session, 30, 30);
+            expected.extend((!undoes).then(|| state(&mut session)));
+        }
+        evolve(&mut session, 20).unwrap();
+        draw(&mut session, 40, 40);
+        expected.push(state(&mut session));
+        evolve(&mut session, 30).unwrap();
+        for request in [Request::Reset, Request::Reset].into_iter().chain(undoes.then_some(Request::Undo)) {
+            execute(&mut session, request);
+            session.secure_edits().block_on().unwrap();
+        }
+        assert_eq!(session.other_drafts().len(), usize::from(!undoes));
+        close(session, UnsavedEdits::Keep);
+        assert_eq!(offered(folder.path()), expected, "{undoes} {is_start_edited}");
+    }
+}
