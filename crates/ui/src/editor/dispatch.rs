@@ -216,14 +216,20 @@ impl Editor {
     }
 
     pub fn confirm(&mut self, yes: bool) {
-        if let Some(question) = self.question.take()
-            && yes
-        {
+        let Some(question) = self.question.take() else { return };
+        if yes {
             if question.is_about_closing() {
                 self.unsaved_edits = UnsavedEdits::Discard;
             }
             self.perform(question.command);
+        } else if question.is_about_closing() {
+            self.errands.push(Errand::StopClosing);
         }
+    }
+
+    /// Leaves any question about closing unanswered.
+    pub fn stop_closing(&mut self) {
+        self.question.take_if(|question| question.is_about_closing());
     }
 
     /// What a command would lose for good, and the word that agrees to that.
@@ -240,7 +246,10 @@ impl Editor {
                 | Send(Request::SetGrid(_) | Request::ToggleMarks)
         );
         Some(match command {
-            Close if self.frame().has_unsaved_edits => ("The world has edits that are not saved.".into(), DISCARD),
+            Close if self.frame().has_unsaved_edits => {
+                let name = self.name().unwrap_or("The world".into());
+                (format!("{name} has edits that are not saved."), DISCARD)
+            }
             Close if self.frame().has_other_unsaved_edits => (
                 "An earlier world has edits that are not saved. They will be offered at the next start.".into(),
                 "Close",

@@ -26,6 +26,8 @@ pub enum Errand {
     ShareBuffers(Buffers),
     OpenCopy(Arc<WorldCopy>),
     Restore(Draft),
+    /// The user has refused to close this tab, so the others that were to close stay too.
+    StopClosing,
     /// A command that moves through time, for both of two worlds that step together.
     Together(Command),
 }

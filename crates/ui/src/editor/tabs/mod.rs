@@ -330,6 +330,11 @@ impl Tabs {
             for errand in errands {
                 match errand {
                     Errand::ShareBuffers(buffers) => self.share(buffers, place),
+                    Errand::StopClosing => {
+                        for editor in self.editors_mut() {
+                            editor.stop_closing();
+                        }
+                    }
                     Errand::OpenCopy(_) if self.is_pinned => postponed.push(errand),
                     Errand::OpenCopy(copy) => {
                         self.add()?;

@@ -195,6 +195,22 @@ fn all_tabs_can_be_shown_and_step_together_and_go_on_when_one_is_closed() {
 }
 
 #[test]
+fn a_refusal_to_close_one_of_the_other_tabs_keeps_the_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for _ in 0..2 {
+        change(&mut tabs, TabCommand::New);
+        draw(&mut tabs, 20, 20);
+    }
+    change(&mut tabs, TabCommand::Show(0));
+    tabs.apply(TabCommand::CloseOthers);
+    wait_until(&mut tabs, |tabs| tabs.editors().filter(|editor| editor.question().is_some()).count() == 2);
+    tabs.editor_mut().confirm(false);
+    tabs.update();
+    assert!(tabs.editors().all(|editor| editor.question().is_none()) && names(&tabs).len() == 3);
+}
+
+#[test]
 fn a_reset_never_takes_back_the_edits_of_another_tab() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
