@@ -57,6 +57,17 @@ fn a_comparison_counts_states_and_vast_trees_and_shows_one_cell_from_far_away() 
     }
 }
 
+#[test]
+fn the_second_world_keeps_its_file_and_stays_in_view() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.rle", "bo$2bo$3o!");
+    assert!(sandbox.refusal("run block --against b.rle -o b.rle").contains("--against"));
+    assert_eq!(sandbox.read("b.rle"), "bo$2bo$3o!");
+    sandbox.run("block --against b.rle -n 400 --every 20 --follow --size 400x300 -o a.apng");
+    let last = frames(&sandbox, "a.apng").pop().unwrap();
+    assert!(coloured(last.buffer(), FIRST) > 0 && coloured(last.buffer(), SECOND) > 0);
+}
+
 fn objects(sandbox: &Sandbox, flags: &str) -> String {
     sandbox.run(&format!("{flags} --census census.csv"));
     sandbox.read("census.csv")
@@ -90,6 +101,16 @@ fn a_reaction_is_a_part_of_the_soup_that_lacks_its_object_and_makes_it_alone() {
 }
 
 #[test]
+fn a_reaction_takes_its_own_time_if_the_world_has_disturbed_its_object() {
+    let sandbox = Sandbox::new();
+    let report: Value =
+        serde_json::from_str(&sandbox.stdout("trace -g 64 --seed 1 --object block -n 3000 --json -o a.rle")).unwrap();
+    assert_eq!(report["formed"].as_u64().unwrap() - report["generation"].as_u64().unwrap(), 32);
+    assert!(report["duration"] == 2 && sandbox.read("a.rle").contains("in 2 generations"));
+    assert_eq!([1, 2].map(|count| sandbox.run(&format!("a.rle -n {count}"))["population"] == 4), [false, true]);
+}
+
+#[test]
 fn a_trace_goes_as_far_back_as_it_is_asked_to_and_says_why_it_fails() {
     let sandbox = Sandbox::new();
     let report: Value = serde_json::from_str(&sandbox.stdout("trace acorn --object xs6_356 --back 60 --json")).unwrap();
@@ -98,7 +119,8 @@ fn a_trace_goes_as_far_back_as_it_is_asked_to_and_says_why_it_fails() {
     for (arguments, cause) in [
         ("block --object xs4_33", "was there already"),
         ("block --object xp2_7", "has no xp2_7"),
-        ("block --object beehive", "apgcode"),
+        ("block --object Bee-Hive", "has no xs6_696"),
+        ("block --object hive", "apgcode"),
         ("a.rle --object xp2_7 -o a.rle", "a file of its own"),
         ("a.rle --object xp2_7 --rule 345/2/4", "two"),
     ] {

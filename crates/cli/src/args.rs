@@ -136,7 +136,7 @@ pub struct IdentifyArguments {
 pub struct TraceArguments {
     #[command(flatten)]
     pub source: Source,
-    /// The object to trace, as the census names it
+    /// The object to trace, by its apgcode or its name in the census
     #[arg(long, value_name = "APGCODE")]
     pub object: String,
     /// Take the reaction from this many generations before the object formed [default: up to 32, while it is small]

@@ -27,6 +27,11 @@ pub fn check(options: &Options, output: &Output, path: &Path, new: &NewWorld) ->
     }
     let name = path.display();
     let is_pattern = options.pattern.as_deref().is_some_and(|pattern| true_path(pattern) == true_path(path));
+    for (flag, input) in [("--against", &options.output.against), ("--camera", &options.show.camera)] {
+        if !is_pattern && input.as_deref().is_some_and(|input| true_path(input) == true_path(path)) {
+            refuse!("{name} is the file of {flag}; write another, or replace it with --force");
+        }
+    }
     if output.kind == OutputKind::World && !is_pattern {
         refuse!("{name} exists: give it as the pattern to resume it, or replace it with --force");
     }

@@ -227,7 +227,7 @@ impl<'a> Recorder<'a> {
             _ if self.schedule.end == u64::MAX || self.watch.is_some() => stage.time_after(session.world.generation()),
             _ => stage.time_after(self.schedule.end),
         });
-        director.aim(&mut session.world, progress, time).await?;
+        director.aim(&mut session.world, self.second.as_mut().map(|second| &mut second.0), progress, time).await?;
         if let Some(stage) = stage {
             let enlargement = stage.enlargement(director.viewport.size);
             session.renderer.captions = stage.captions(time, population, director.viewport, enlargement, true);

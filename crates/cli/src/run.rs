@@ -43,11 +43,15 @@ pub fn run(options: &Options) -> Result<Exit> {
     let NewWorld { world, unseen_marks, .. } = new;
     let mut session = session_of(options, world);
 
-    let extent = match options.motion() {
-        Motion::None => session.world.grid().finite_rect(),
-        Motion::ToRegion(_) | Motion::Script(_) => session.world.find_extent().block_on()?,
-        Motion::Follow => session.world.live_bounds().block_on()?,
+    let extent_of = |world: &mut World| match options.motion() {
+        Motion::None => Ok(world.grid().finite_rect()),
+        Motion::ToRegion(_) | Motion::Script(_) => world.find_extent().block_on(),
+        Motion::Follow => world.live_bounds().block_on(),
     };
+    let mut extent = extent_of(&mut session.world)?;
+    if let Some(second) = second.as_mut().filter(|_| options.motion() != Motion::None) {
+        extent = extent.into_iter().chain(extent_of(&mut second.0)?).reduce(Rect::union);
+    }
     let needs_extent = extent.is_none() && options.output.region.is_none() && options.motion() == Motion::None;
     let (late, others): (Vec<&Output>, _) =
         options.output.output.iter().partition(|output| needs_extent && options.is_steady_picture(output));

@@ -10,7 +10,7 @@ use teralife_world::{Comparison, RunLength, World};
 
 use super::settings::Options;
 
-pub struct SecondWorld(World);
+pub struct SecondWorld(pub World);
 
 impl Options {
     pub fn compares(&self) -> bool {
@@ -30,6 +30,12 @@ impl Options {
                 let options = self.for_other_pattern(pattern, first);
                 let mut world = options.world(&mut options.factory()?, run_length)?.world;
                 self.later_notices.borrow_mut().extend(options.later_notices.take());
+                let [own, other] = [&*first, &world].map(|world| world.rule().spelled_with(world.grid()));
+                if own != other {
+                    self.later_notices
+                        .borrow_mut()
+                        .push(format!("the first world runs under {own}, and the second under {other}"));
+                }
                 world.set_generation(first.generation()).block_on()?;
                 world
             }

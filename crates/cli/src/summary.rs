@@ -89,7 +89,10 @@ impl Summary {
         if waits_to_settle {
             self.lines.push(("Settled", verdict));
         }
-        self.lines.extend(difference.map(|count| ("Difference", format!("{} cells", grouped(count)))));
+        self.lines.extend(
+            difference
+                .map(|count| ("Difference", format!("{} cell{}", grouped(count), if count == 1 { "" } else { "s" }))),
+        );
         if let Some(zoom) = scale.filter(|&scale| scale != Scale(1.0)) {
             self.lines.push(("Zoom", format!("{zoom} pixels a cell; --zoom 1 gives one each")));
         }

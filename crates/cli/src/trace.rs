@@ -9,7 +9,7 @@ use teralife_format::is_apgcode;
 use teralife_render::export::Framing;
 use teralife_render::view::{Palette, Renderer};
 use teralife_world::RunLength;
-use teralife_world::analysis::{Effort, Target};
+use teralife_world::analysis::{Effort, Target, object_called};
 
 use super::args::TraceArguments;
 use super::console::{notice, say};
@@ -18,9 +18,14 @@ use super::{Exit, overwriting};
 
 pub fn trace(mut options: Options, own: &TraceArguments) -> Result<Exit> {
     let output = &own.output;
-    if !is_apgcode(&own.object) {
-        refuse!("--object takes an apgcode, such as xs14_g88m952z121, and {:?} is none", shortened(&own.object));
-    }
+    let Some(apgcode) =
+        Some(own.object.as_str()).filter(|text| is_apgcode(text)).or_else(|| object_called(&own.object))
+    else {
+        refuse!(
+            "--object takes an apgcode, such as xs14_g88m952z121, or a name that the census gives, and {:?} is neither",
+            shortened(&own.object)
+        );
+    };
     if output.has_frames() {
         refuse!("a reaction is one pattern; for a film, give its file to `teralife run`");
     }
@@ -39,7 +44,7 @@ pub fn trace(mut options: Options, own: &TraceArguments) -> Result<Exit> {
     let mut world = options.living_world(&mut factory, RunLength::Generations(generations))?.world;
     options.give_notices();
     let start = world.duplicate().block_on()?;
-    let target = Target::in_ash(&mut world, &own.object, generations).block_on()?;
+    let target = Target::in_ash(&mut world, apgcode, generations).block_on()?;
     let reaction = target.trace(start, own.back).block_on()?;
 
     let mut alone = reaction.world(&world).block_on()?;
@@ -53,7 +58,7 @@ pub fn trace(mut options: Options, own: &TraceArguments) -> Result<Exit> {
         let cells: Vec<[i64; 2]> = reaction.cells.iter().map(|cell| cell.to_array()).collect();
         say!(
             "{}",
-            json!({"apgcode": reaction.apgcode, "formed": formed, "generation": generation, "population": population, "cells": cells})
+            json!({"apgcode": reaction.apgcode, "formed": formed, "generation": generation, "duration": reaction.duration, "population": population, "cells": cells})
         )?;
     } else {
         notice(format!("it formed at generation {formed}, from {population} cells at generation {generation}"));

@@ -104,6 +104,7 @@ impl Session {
             self.note_travel();
         }
         self.events.push(Event::FoundObject(reaction.area()));
+        self.remark(reaction.to_string());
         self.publish(Some(reaction.area()), Findings::Origin(reaction));
         Ok(())
     }

@@ -146,7 +146,8 @@ impl Director {
     }
 
     /// Moves on to the next frame, which is `progress` of the way from the first to the last, and at this `time` of any script.
-    pub async fn aim(&mut self, world: &mut World, progress: f64, time: f64) -> Result<()> {
+    /// A camera that follows the cells also keeps those of a `second` world in view.
+    pub async fn aim(&mut self, world: &mut World, second: Option<&mut World>, progress: f64, time: f64) -> Result<()> {
         let size = self.viewport.size;
         match &mut self.path {
             Path::Still => {}
@@ -155,7 +156,8 @@ impl Director {
                 self.viewport = tour.shot(world, time, size, tour.stage.enlargement(size)).await?.viewport(size);
             }
             Path::Pursuit(pursuit) => {
-                if let Some(bounds) = world.live_bounds().await? {
+                let others = if let Some(second) = second { second.live_bounds().await? } else { None };
+                if let Some(bounds) = world.live_bounds().await?.into_iter().chain(others).reduce(Rect::union) {
                     pursuit.chase(bounds, size);
                 }
                 self.viewport = pursuit.shot.viewport(size);

@@ -127,8 +127,8 @@ fn show_identity(ui: &mut Ui, identity: &Identity) {
 
 /// Gives the command for a button that was clicked.
 fn show_origin(ui: &mut Ui, editor: &Editor, reaction: &Reaction) -> Option<Command> {
-    let (lead, count) = (reaction.formed - reaction.generation, reaction.cells.len());
-    ui.label(format!("Run alone, these {count} cells make {} in {lead} generations.", reaction.apgcode));
+    let lead = reaction.formed - reaction.generation;
+    ui.label(reaction.to_string());
     let [goes_back, copies] =
         ui.horizontal(|ui| ["Further back", "Copy as RLE"].map(|label| ui.button(label).clicked())).inner;
     if copies {

@@ -258,7 +258,7 @@ impl Panels {
         let editor = tabs.editor_mut();
         match effect {
             Effect::Do(command) => {
-                if matches!(command, Command::Identify | Command::TakeCensus) {
+                if matches!(command, Command::Identify | Command::TakeCensus | Command::Trace) {
                     self.open(Tab::Analysis);
                 }
                 editor.apply(command);

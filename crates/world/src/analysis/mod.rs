@@ -25,6 +25,7 @@ mod traits;
 
 pub use census::{Census, CensusRow, Place};
 pub use identity::{Effort, Identity, Kind, identify};
+pub use names::object_called;
 pub use origin::{Reaction, Target};
 pub use settling::{Fate, Watch};
 use teralife_core::geometry::{Point, Rect};

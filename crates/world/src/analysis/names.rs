@@ -63,6 +63,12 @@ pub fn name_of_object(apgcode: &str) -> Option<&'static str> {
     KNOWN.iter().find(|known| known.apgcode.as_deref() == Some(apgcode)).map(|known| known.name.as_str())
 }
 
+/// The apgcode for a name, in any case and with any punctuation.
+pub fn object_called(name: &str) -> Option<&'static str> {
+    let letters = |name: &str| name.to_lowercase().replace(|symbol: char| !symbol.is_alphanumeric(), "");
+    KNOWN.iter().find(|known| letters(&known.name) == letters(name))?.apgcode.as_deref()
+}
+
 pub fn name_of_pattern(pattern: &Pattern, rule: TwoStateRule) -> Option<&'static str> {
     let shape = Some(shape_of(pattern, rule)?);
     KNOWN.iter().find(|known| known.rule == rule && known.shape == shape).map(|known| known.name.as_str())

@@ -4,6 +4,8 @@
 //! generation, it takes ever more islands, the nearest first, until they make the object. It then drops each that it
 //! can do without. Every trial is a run in a universe.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use teralife_core::count::grouped;
 use teralife_core::error::{Result, refuse};
@@ -28,7 +30,9 @@ const LOOKS: u64 = 32;
 const LONGEST_TOUCH: u64 = 64;
 /// Unless the user says how far to go back, these generations before it formed are tried. The earliest whose reaction
 /// has no more cells than `SMALL` is taken, or else the smallest.
-const USUAL_LEADS: [u64; 8] = [32, 24, 20, 16, 12, 8, 6, 4];
+const USUAL_LEADS: [u64; 10] = [32, 24, 20, 16, 12, 8, 6, 4, 2, 1];
+/// The rest are for an object that was only disturbed for a moment.
+const PREFERRED_LEADS: usize = 8;
 const SMALL: usize = 40;
 /// A trial runs so many generations beyond the forming: for a first look, to be taken, and for the proof.
 const BRIEF: u64 = 16;
@@ -54,6 +58,8 @@ pub struct Reaction {
     /// The world has these cells at this generation, and the object from that one on.
     pub generation: u64,
     pub formed: u64,
+    /// Alone, they take this many generations. In the world, other cells may have held them up.
+    pub duration: u64,
 }
 
 async fn cells_in(world: &mut World, area: Rect) -> Result<CellList> {
@@ -151,7 +157,10 @@ impl Target {
         };
         let (formed, rule) = (last_without + 1, Stepper::of(&start)?.rule);
         let mut best: Option<Reaction> = None;
-        for lead in leads {
+        for (index, lead) in leads.into_iter().enumerate() {
+            if index >= PREFERRED_LEADS && best.is_some() {
+                break;
+            }
             let generation = formed.saturating_sub(lead).max(first);
             let mut trials = Trials {
                 target: self,
@@ -162,7 +171,8 @@ impl Target {
             };
             let Some(cells) = trials.cut(cells_at(generation))? else { continue };
             if best.as_ref().is_none_or(|best| cells.len() < best.cells.len()) {
-                best = Some(Reaction { apgcode: self.apgcode.clone(), cells, generation, formed });
+                let duration = trials.duration(&cells);
+                best = Some(Reaction { apgcode: self.apgcode.clone(), cells, generation, formed, duration });
             }
             if best.as_ref().is_some_and(|best| best.cells.len() <= SMALL) {
                 break;
@@ -230,6 +240,19 @@ impl Trials<'_> {
         Ok(true)
     }
 
+    /// After how many generations these cells have the object for good.
+    fn duration(&mut self, cells: &[Point]) -> u64 {
+        let (universe, mut duration) = (&mut self.universe, 0);
+        universe.start(cells, 1);
+        for passed in 0..self.stands - self.generation + BRIEF + u64::from(Universe::LONGEST_STEP) {
+            if !self.target.is_among(&sorted(universe.cells()), self.generation + passed) {
+                duration = passed + 1;
+            }
+            universe.step();
+        }
+        duration
+    }
+
     /// Drops islands, the farthest first, until each is needed.
     fn prune(&mut self, mut islands: Vec<CellList>, longer: u64) -> Result<Vec<CellList>> {
         loop {
@@ -274,6 +297,14 @@ impl Trials<'_> {
     }
 }
 
+impl fmt::Display for Reaction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { apgcode, cells, duration, .. } = self;
+        let plural = if *duration == 1 { "" } else { "s" };
+        write!(f, "Run alone, these {} cells make {apgcode} in {duration} generation{plural}.", cells.len())
+    }
+}
+
 impl Reaction {
     /// The box around its cells.
     pub fn area(&self) -> Rect {
@@ -294,8 +325,7 @@ impl Reaction {
         );
         let mut world = source.with_only_at(generation, self.pattern(), config, params).await?;
         world.provenance = Default::default();
-        let comment = format!("It makes {} in {} generations.", self.apgcode, self.formed - self.generation);
-        world.set_notes(Notes::new(None, None, vec![comment]));
+        world.set_notes(Notes::new(None, None, vec![self.to_string()]));
         Ok(world)
     }
 }
