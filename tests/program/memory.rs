@@ -7,8 +7,12 @@ use crate::sandbox::Sandbox;
 const MIB: f64 = (1 << 20) as f64;
 
 /// The status of `teralife run`, its messages, and its peak in bytes.
+///
+/// It runs a copy that must be read from the disk. Of a file that has just been linked, Linux maps megabytes of code
+/// that never runs, and counts them in the peak.
 fn measure(sandbox: &Sandbox, arguments: &str) -> (i32, String, f64) {
-    let output = sandbox.shell(&format!("command time -f %M $0 run {arguments}")).output().unwrap();
+    let copy = "test -e cold || { cp $0 cold; sync cold; dd if=cold iflag=nocache count=0 status=none; }";
+    let output = sandbox.shell(&format!("{copy}; command time -f %M ./cold run {arguments}")).output().unwrap();
     let messages = String::from_utf8(output.stderr).unwrap();
     let peak = messages.lines().last().unwrap().parse::<f64>().expect("GNU time is installed") * 1024.0;
     (output.status.code().unwrap(), messages, peak)
