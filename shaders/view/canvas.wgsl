@@ -1,5 +1,6 @@
 // Puts a session's picture on the window's canvas, or a stack of `LAYERS` of them. `ui/panels/world_picture.rs` adds
-// their textures, and `colours_at`, which gives `pixel_of` each.
+// their textures, `colours_at`, which gives `pixel_of` each, and `HAS_POLYGONS`. A software driver takes both ways of a
+// branch, so squares have a pipeline without the code for other shapes.
 
 // Its twin is in that file too.
 struct Placement {
@@ -74,7 +75,7 @@ fn polygon_pixel(picture: texture_2d<f32>, placement: Placement, position: vec2<
 
 // A pixel is the mean of the texels that it covers, so cells are even at any zoom. At a whole zoom it covers one.
 fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>) -> vec3<f32> {
-    if placement.lattice != SQUARE {
+    if HAS_POLYGONS && placement.lattice != SQUARE {
         return polygon_pixel(picture, placement, position);
     }
     let middle = place_at(placement, position);
@@ -93,7 +94,7 @@ fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>)
 // A colour that is this far from the background in some channel is that of a whole cell. A fading trail is nearer.
 const WHOLE_CELL = 0.6;
 
-// What all worlds of a stack have looks as it does in the uppermost. Other cells mix the tints of those that have them.
+// What all worlds of a stack have is dim. Other cells mix the tints of those that have them.
 @fragment
 fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     var colours = colours_at(position.xy);
@@ -113,5 +114,6 @@ fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     for (var layer = 0; layer < LAYERS; layer++) {
         tints += (presences[layer] - least) * unpack4x8unorm(placements[layer].tint);
     }
-    return vec4(mix(colours[0], tints.rgb / max(tints.a, 1e-6), most - least), 1.0);
+    let dim = mix(unpack4x8unorm(placements[0].background).rgb, colours[0], 1.0 / 3.0);
+    return vec4(mix(dim, tints.rgb / max(tints.a, 1e-6), most - least), 1.0);
 }

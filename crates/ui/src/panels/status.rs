@@ -38,9 +38,8 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
     let overlap = Some(controls.editor.overlap().len()).filter(|&count| count > 0).map(|count| readable(count as u128));
     let cell = cursor.map(|cell| format!("{}, {}", cell.x, cell.y));
     let others = others.iter().map(|&(generation, population)| match generation {
-        _ if others.len() > 1 || generation == frame.generation || controls.editor.runs_together() => {
-            readable(population)
-        }
+        _ if generation == frame.generation || controls.editor.runs_together() => readable(population),
+        _ if others.len() > 1 => format!("{} at {}", readable(population), readable(generation.into())),
         _ => format!("{} at generation {}", readable(population), readable(generation.into())),
     });
     let others: Vec<String> = others.collect();

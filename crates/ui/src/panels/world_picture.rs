@@ -2,12 +2,13 @@
 //!
 //! egui could draw them as images, but on a software driver its general shader would double the time of a frame.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
 use glam::{Mat2, UVec2, Vec2};
 use image::RgbaImage;
+use rustc_hash::FxHashMap;
 use teralife_core::geometry::Lattice;
 use teralife_gpu::device;
 use teralife_render::view::Pixels;
@@ -52,10 +53,23 @@ pub struct Layer {
 /// What one frame draws in one place: a picture, or a stack of them with the uppermost first.
 struct Drawing(Vec<Layer>);
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    pictures: usize,
+    has_polygons: bool,
+}
+
+impl Drawing {
+    fn variant(&self) -> Variant {
+        let has_polygons = self.0.iter().any(|layer| layer.placement.lattice != Lattice::Square as u32);
+        Variant { pictures: self.0.len(), has_polygons }
+    }
+}
+
 /// What is kept from frame to frame, among egui's callback resources.
 struct Resources {
-    /// There is one for each height of a stack, which is made when it is first needed.
-    pipelines: [OnceLock<wgpu::RenderPipeline>; MOST_SHOWN],
+    /// Each is made when it is first needed.
+    pipelines: FxHashMap<Variant, wgpu::RenderPipeline>,
     format: wgpu::TextureFormat,
     layers: [LayerResources; MOST_SHOWN + 1],
 }
@@ -76,8 +90,10 @@ pub fn install(state: &RenderState) {
     state.renderer.write().callback_resources.insert(resources);
 }
 
-fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, pictures: usize) -> wgpu::RenderPipeline {
-    let mut source = format!("{}const LAYERS = {pictures};\n", shaders::view::CANVAS);
+fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, variant: Variant) -> wgpu::RenderPipeline {
+    let Variant { pictures, has_polygons } = variant;
+    let mut source =
+        format!("{}const LAYERS = {pictures};\nconst HAS_POLYGONS = {has_polygons};\n", shaders::view::CANVAS);
     let mut colours = String::new();
     for layer in 0..pictures {
         source += &format!("@group(0) @binding({}) var picture{layer}: texture_2d<f32>;\n", layer + 1);
@@ -181,7 +197,7 @@ impl CallbackTrait for Drawing {
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
         let Some(Resources { pipelines, format, layers }) = resources.get_mut() else { return Vec::new() };
-        let pipeline = pipelines[self.0.len() - 1].get_or_init(|| pipeline(device, *format, self.0.len()));
+        let pipeline = pipelines.entry(self.variant()).or_insert_with(|| pipeline(device, *format, self.variant()));
         let view = |Layer { slot, picture, .. }: &Layer| match picture {
             Some(picture) => device::view("picture", layers[*slot].texture_of(device, queue, picture)),
             None => device::view("picture", &layers[*slot].texture),
@@ -205,7 +221,7 @@ impl CallbackTrait for Drawing {
 
     fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
         if let Some(Resources { pipelines, layers, .. }) = resources.get()
-            && let Some(pipeline) = pipelines[self.0.len() - 1].get()
+            && let Some(pipeline) = pipelines.get(&self.variant())
         {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, layers[self.0[0].slot].bindings.as_ref(), &[]);
