@@ -80,6 +80,8 @@ pub struct Frame {
     pub recorded: Option<u32>,
     /// The newest. Where pictures are slow, it can be older than the rest.
     pub picture: Option<Arc<Picture>>,
+    /// Those of `Request::LookAlso`, as the session has moved them, with their pictures.
+    pub other_views: Vec<(View, Option<Arc<Picture>>)>,
     /// A map of the whole world, if that is much larger than what is in view.
     pub overview: Option<Arc<Picture>>,
 }
@@ -144,6 +146,7 @@ impl Session {
             trails: self.trail_length() as u32,
             recorded: self.recording.as_ref().map(|recording| recording.frames),
             picture,
+            other_views: self.other_views.clone(),
             overview: self.overview.as_ref().and_then(Overview::shown),
         }
     }

@@ -35,6 +35,7 @@ mod tests;
 mod unsaved;
 mod view;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use buffer::{Buffer, Buffers};
@@ -130,6 +131,7 @@ pub struct Session {
     /// The object that was last traced, with the stamp of the run that it is in.
     traced: Option<(Stamp, Target)>,
     overview: Option<Overview>,
+    other_views: Vec<(View, Option<Arc<Picture>>)>,
     /// Whether the last picture no longer shows what is in view.
     is_picture_stale: bool,
 }
@@ -163,6 +165,7 @@ impl Session {
             traced: None,
             scripted: script::Scripted::default(),
             overview: None,
+            other_views: Vec::new(),
             is_picture_stale: true,
         }
     }
@@ -207,6 +210,7 @@ impl Session {
     pub async fn execute(&mut self, request: Request) -> Result<()> {
         match request {
             Request::Look(view, palette) => self.look(view, *palette),
+            Request::LookAlso(views) => self.look_also(views),
             Request::ToggleWater => self.toggle_water(),
             Request::ToggleIcons => self.toggle_icons(),
             Request::SetLook(look, exposure) => self.set_look(look, exposure),

@@ -79,6 +79,8 @@ pub struct Reply {
 pub enum Request {
     /// Sets what the pictures show.
     Look(View, Box<Palette>),
+    /// Asks for a picture of each of these views too, without water or trails.
+    LookAlso(Vec<View>),
     ToggleWater,
     ToggleIcons,
     /// It comes with the gain of the exposure, unless that is to be automatic.
@@ -297,6 +299,7 @@ impl Request {
     pub fn activity(&self) -> Option<Activity> {
         Some(match self {
             Self::Look(..)
+            | Self::LookAlso(_)
             | Self::ToggleWater
             | Self::ToggleIcons
             | Self::SetLook(..)

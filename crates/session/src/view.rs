@@ -1,9 +1,11 @@
 //! What is in view, the water that ripples under it, and its picture.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 use teralife_core::error::Result;
 use teralife_core::geometry::{Grid, Point, Rect};
-use teralife_render::view::{Camera, Look, Palette, Pixels, Trails, Viewport, Water, Zoom};
+use teralife_render::view::{Camera, Look, Palette, Pixels, Renderer, Trails, Viewport, Water, Zoom};
 use teralife_world::World;
 
 use super::{Picture, Session};
@@ -68,6 +70,13 @@ impl Session {
     pub(super) fn look(&mut self, view: View, palette: Palette) {
         self.view = view;
         self.renderer.palette = palette;
+        self.is_picture_stale = true;
+    }
+
+    pub(super) fn look_also(&mut self, views: Vec<View>) {
+        // The old pictures serve until there are new ones.
+        let mut pictures = std::mem::take(&mut self.other_views).into_iter().map(|(_, picture)| picture);
+        self.other_views = views.into_iter().map(|view| (view, pictures.next().flatten())).collect();
         self.is_picture_stale = true;
     }
 
@@ -150,6 +159,19 @@ impl Session {
     pub async fn picture(&mut self) -> Result<Option<Picture>> {
         self.is_picture_stale = false;
         self.keep_comparing().await?;
+        for other in 0..self.other_views.len() {
+            let Renderer { look, exposure, shows_icons, .. } = self.renderer;
+            let plain = Renderer { look, exposure, shows_icons, ..self.renderer.plain() };
+            let renderer = std::mem::replace(&mut self.renderer, plain);
+            let view = std::mem::replace(&mut self.view, self.other_views[other].0);
+            let picture = self.picture_of_view().await;
+            self.renderer = renderer;
+            self.other_views[other] = (std::mem::replace(&mut self.view, view), picture?.map(Arc::new));
+        }
+        self.picture_of_view().await
+    }
+
+    async fn picture_of_view(&mut self) -> Result<Option<Picture>> {
         let Some(viewport) = self.viewport().await? else { return Ok(None) };
         let palette = self.renderer.palette;
         let samples = self.renderer.sample(&mut self.world, viewport.sample_grid).await?;

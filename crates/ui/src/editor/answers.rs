@@ -24,6 +24,8 @@ pub(super) enum Awaited {
     Link(Showing),
     /// Once its world is there, it shows as it did in another tab or an earlier run.
     InPlace(Place),
+    /// The duplicate is stacked on this world.
+    WhatIf,
 }
 
 impl Editor {
@@ -105,7 +107,9 @@ impl Editor {
             Event::Remark(text) => self.remark(&text),
             Event::Overlap(cells) => self.tools.overlap = cells,
             Event::Buffers(buffers) => self.errands.push(Errand::ShareBuffers(buffers)),
-            Event::Duplicated(copy) => self.errands.push(Errand::OpenCopy(copy)),
+            Event::Duplicated(copy) => {
+                self.errands.push(Errand::OpenCopy { copy, is_stacked: matches!(awaited, Awaited::WhatIf) })
+            }
             Event::Opened(extent) => {
                 self.choose_palette(self.frame().suits_dark_ground);
                 self.take_new_world(extent, awaited);
@@ -160,7 +164,7 @@ impl Editor {
         match awaited {
             Awaited::Clipboard => self.tools.floating = None,
             Awaited::Paste(floating) => _ = self.tools.floating.get_or_insert(floating),
-            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) | Awaited::InPlace(_) => {}
+            Awaited::Nothing | Awaited::Scene(_) | Awaited::Link(_) | Awaited::InPlace(_) | Awaited::WhatIf => {}
         }
     }
 

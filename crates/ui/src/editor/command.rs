@@ -123,6 +123,8 @@ pub enum Command {
     /// Saves in the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
     RestoreInTab(Draft),
+    /// Asks for a duplicate, to be stacked on the world.
+    WhatIf,
     /// Brings back the world that its tab had in an earlier run.
     Reopen,
     /// Closes its tab.

@@ -208,7 +208,7 @@ impl Editor {
         self.tools.pointer = cell.or(self.tools.pointer);
     }
 
-    fn end_gesture(&mut self) {
+    pub(super) fn end_gesture(&mut self) {
         match std::mem::replace(&mut self.tools.gesture, Gesture::Idle) {
             Gesture::Drawing { last, toggles } => {
                 if toggles {

@@ -110,6 +110,10 @@ impl Editor {
                 self.await_answer(Awaited::Link(link.showing));
                 Request::OpenLink(link.into())
             }
+            Command::WhatIf => {
+                self.await_answer(Awaited::WhatIf);
+                Request::Duplicate
+            }
             Command::CopyLink => Request::MakeLink(self.showing()),
             Command::Save(path) => Request::Save { path, region: self.selection },
             command => return self.perform_alone(command).map(|()| None),

@@ -24,7 +24,10 @@ pub struct Shared {
 /// What an editor leaves for the tabs to do.
 pub enum Errand {
     ShareBuffers(Buffers),
-    OpenCopy(Arc<WorldCopy>),
+    OpenCopy {
+        copy: Arc<WorldCopy>,
+        is_stacked: bool,
+    },
     Restore(Draft),
     /// The user has refused to close this tab, so the others that were to close stay too.
     StopClosing,

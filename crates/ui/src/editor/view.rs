@@ -1,6 +1,6 @@
 //! The camera and the palette, and telling the session what to show.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use rustc_hash::FxHashMap;
 
 use teralife_core::geometry::{Point, Rect};
@@ -29,6 +29,38 @@ pub(super) struct Place {
     stride: u64,
 }
 
+/// What is a clone's own.
+#[derive(Clone, Copy)]
+pub(super) struct Viewpoint {
+    pub camera: Camera,
+    pub tracking: Option<Tracking>,
+}
+
+impl Viewpoint {
+    pub fn view(self) -> View {
+        View::Samples(self.camera, self.tracking)
+    }
+}
+
+impl Place {
+    pub fn viewpoint(self) -> Viewpoint {
+        let (mut camera, centre) = (Camera::new(Zoom(0), UVec2::ONE), self.centre.into());
+        camera.zoom_at(self.zoom, IVec2::ZERO);
+        camera.look_at(Rect::spanning(centre, centre));
+        camera.set_angle(self.angle);
+        Viewpoint { camera, tracking: None }
+    }
+
+    pub fn seen_from(self, Viewpoint { camera, .. }: Viewpoint) -> Self {
+        Self {
+            centre: camera.central_cell().into(),
+            zoom: camera.scale() / camera.density,
+            angle: camera.angle(),
+            ..self
+        }
+    }
+}
+
 pub(super) struct ViewState {
     pub camera: Camera,
     /// It is absent until the view has a size.
@@ -42,6 +74,8 @@ pub(super) struct ViewState {
     theme: Option<bool>,
     /// What the session was last told to show, and by which request.
     pub sent_look: Option<((View, Palette), RequestId)>,
+    /// The same for its clones.
+    pub sent_clones: (Vec<View>, RequestId),
     /// The view and the selection when the world last stood at its last edit, with that generation.
     before_run: Option<(u64, Camera, Option<Rect>)>,
     /// How the user last saw each of the worlds that Undo may bring back.
@@ -60,6 +94,7 @@ impl ViewState {
             chosen_palette,
             theme: None,
             sent_look: None,
+            sent_clones: (Vec::new(), 0),
             before_run: None,
             of_other_worlds: FxHashMap::default(),
         }
@@ -247,8 +282,23 @@ impl Editor {
         }
     }
 
+    pub(super) fn viewpoint(&self) -> Viewpoint {
+        Viewpoint { camera: self.view.camera, tracking: self.view.tracking }
+    }
+
+    pub(super) fn swap_viewpoint(&mut self, other: &mut Viewpoint) {
+        let own = self.viewpoint();
+        let Viewpoint { mut camera, tracking } = std::mem::replace(other, own);
+        // One from an earlier run has yet to meet the screen.
+        if camera.density != own.camera.density {
+            camera.zoom_at(own.camera.density / camera.density, (camera.size / 2).as_ivec2());
+        }
+        (camera.density, camera.lattice) = (own.camera.density, own.camera.lattice);
+        (self.view.camera, self.view.tracking) = (camera, tracking);
+    }
+
     fn view(&self) -> View {
-        View::Samples(self.view.camera, self.view.tracking)
+        self.viewpoint().view()
     }
 
     pub(super) fn send_look(&mut self) {

@@ -105,6 +105,7 @@ actions! {
         NEW_TAB: "New tab", FilePlus, [CTRL T], "An empty world in a new tab", Tabs(TabCommand::New);
         OPEN_IN_TAB: "Open in a new tab…", FolderOpen, [CTRL_SHIFT T], "A file in a new tab", Ask(Purpose::OpenInTab);
         DUPLICATE: "Duplicate", CopyPlus, [CTRL_SHIFT D], "A copy of this world in a new tab", Tabs(TabCommand::Duplicate);
+        CLONE: "Clone", Eye, [], "Another view of this world in a new tab", Tabs(TabCommand::Clone);
         WHAT_IF: "What if", GitBranch, [SHIFT W], "Change a copy, and watch the difference spread", Tabs(TabCommand::WhatIf);
         CLOSE_TAB: "Close tab", SquareX, [CTRL W], "Close this world's tab", Tabs(TabCommand::Close(None));
         CLOSE_OTHER_TABS: "Close other tabs", SquareX, [], "Close all tabs but this one", Tabs(TabCommand::CloseOthers);

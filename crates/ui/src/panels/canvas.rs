@@ -88,7 +88,7 @@ impl Canvas {
     /// Shows the present world, with any others beside it or under it. Gives the area that a right click is for.
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs, takes_input: bool) -> egui::Response {
         let Arrangement { current, layout, links_views, .. } = tabs.arrangement();
-        let places: Vec<usize> = tabs.shown_editors().iter().map(|&(place, _)| place).collect();
+        let places = tabs.panes();
         let (present, areas) = (places.partition_point(|&place| place < current), areas(ui, layout, places.len()));
         let mut own_ui = ui.new_child(UiBuilder::new().max_rect(areas[present]));
         let hover = self.take_input(&own_ui, tabs.editor_mut(), takes_input);
@@ -97,14 +97,15 @@ impl Canvas {
             tabs.link_views();
         }
 
-        let (pictures, names) = (tabs.pictures(), tabs.labels());
+        let names = tabs.labels();
         let mut stack = Vec::new();
-        for (slot, ((place, editor), picture)) in tabs.shown_editors().into_iter().zip(pictures).enumerate() {
+        tabs.show_panes(|place, editor, picture| {
+            let slot = places.partition_point(|&other| other < place);
             let ui = ui.new_child(UiBuilder::new().max_rect(areas[slot]));
             let corner = resize(&ui, editor);
             stack.push(Layer::new(&ui, corner, editor, picture, slot));
             if layout == Layout::Stacked {
-                continue;
+                return;
             }
             world_picture::paint(&ui, std::mem::take(&mut stack));
             if editor.is_open() && place != current {
@@ -119,7 +120,7 @@ impl Canvas {
                 let [generation, population] = [frame.generation.into(), frame.population].map(readable);
                 show_name(&ui, &format!("{}\n{population} at generation {generation}", names[place]));
             }
-        }
+        });
         if layout == Layout::Stacked {
             stack.swap(0, present);
             // The session has compared the two already, and exactly.

@@ -4,7 +4,7 @@ use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
 use teralife_format::plain;
 
 use super::actions::{
-    ALL_TABS, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER,
+    ALL_TABS, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER,
 };
 use super::icon::Icon;
 use super::menu;
@@ -100,8 +100,9 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
     if let Some(slot) = slot.filter(|_| arrangement.layout == Layout::Stacked && controls.shown.len() > 1) {
         ui.painter().circle_filled(badge, 4.5, STACK_TINTS[slot]);
     } else {
+        let at_rest = if label.has_clones { Icon::Eye } else { Icon::File };
         let (glyph, colour) =
-            if label.is_running { (Icon::Play, tones(ui).accent) } else { (Icon::File, tones(ui).weak_text) };
+            if label.is_running { (Icon::Play, tones(ui).accent) } else { (at_rest, tones(ui).weak_text) };
         ui.painter().text(
             badge,
             egui::Align2::CENTER_CENTER,
@@ -128,7 +129,7 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
     menu::show_context(
         &tab,
         controls,
-        &[&[&DUPLICATE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&CLOSE_TAB, &CLOSE_OTHER_TABS]],
+        &[&[&DUPLICATE, &CLONE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&CLOSE_TAB, &CLOSE_OTHER_TABS]],
     );
     tab.on_hover_text(label.path.as_ref().map_or(name, |path| plain(&path.to_string_lossy())));
     whole

@@ -58,6 +58,11 @@ impl Tabs {
     pub(super) fn close(&mut self, place: usize) -> Result<()> {
         self.closing.stage = Stage::Open;
         match self.tabs.get(place).map(|tab| &tab.content) {
+            Some(Content::Clone(_)) => return self.remove(place),
+            Some(_) if let Some(clone) = { self.clones_of(place).next() } => {
+                self.move_editor_to(clone);
+                return self.remove(place);
+            }
             Some(Content::Kept(kept)) if !kept.label().has_unsaved_edits => return self.remove(place),
             Some(_) => self.open_kept(place, Some(self.arrangement.current))?,
             None => return Ok(()),
@@ -84,7 +89,8 @@ impl Tabs {
             return Ok(());
         }
         while let Some(place) = self.place_of(Editor::is_closed) {
-            self.remove(place)?;
+            let clone = self.clones_of(place).next();
+            self.remove(clone.unwrap_or(place))?;
             if self.closing.stage == Stage::Asking {
                 self.closing.stage = Stage::Quitting;
             }
@@ -138,6 +144,7 @@ impl Tabs {
             *shown -= usize::from(*shown > place);
         }
         match self.tabs.remove(place).content {
+            Content::Clone(_) => {}
             Content::Kept(kept) => self.discard(&kept),
             Content::Open(editor) => {
                 let (finish, failures, wake) =
@@ -160,12 +167,21 @@ impl Tabs {
         // The sessions hold the locks of their drafts until the tabs are written.
         let mut sessions = Vec::new();
         let is_alone = self.tabs.len() == 1;
-        for (place, tab) in std::mem::take(&mut self.tabs).into_iter().enumerate() {
-            let Label { name, number, .. } = tab.label();
+        let mut clones = Vec::new();
+        let (labels, holders): (_, Vec<_>) =
+            (self.labels(), (0..self.tabs.len()).map(|place| self.holder_of(place)).collect());
+        for (place, (tab, Label { name, number, .. })) in
+            std::mem::take(&mut self.tabs).into_iter().zip(labels).enumerate()
+        {
             let mut editor = match tab.content {
                 Content::Open(editor) => editor,
                 Content::Kept(reopening) => {
                     kept.push(Some(*reopening));
+                    continue;
+                }
+                Content::Clone(viewpoint) => {
+                    clones.push((place, *viewpoint, number));
+                    kept.push(None);
                     continue;
                 }
             };
@@ -185,6 +201,7 @@ impl Tabs {
                             name,
                             number,
                             is_passing: is_passing && !world.has_unsaved_edits,
+                            is_clone: false,
                             world,
                             view,
                         })
@@ -197,6 +214,9 @@ impl Tabs {
                 failure.get_or_insert(error);
                 None
             }));
+        }
+        for (place, viewpoint, number) in clones {
+            kept[place] = kept[holders[place]].as_mut().map(|holder| holder.clone_at(viewpoint, number));
         }
         match self.replaced.take() {
             Some(replaced) if failure.is_some() => kept.push(Some(replaced)),

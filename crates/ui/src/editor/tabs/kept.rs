@@ -12,7 +12,7 @@ use teralife_core::platform::files::{self, AtomicFile, OutputLock};
 use teralife_session::{Draft, KeptWorld, Request};
 
 use super::{Arrangement, Content, Label, Layout, Tab, Tabs};
-use crate::editor::view::Place;
+use crate::editor::view::{Place, Viewpoint};
 
 /// One release leaves this for the next, so a new field needs a default.
 #[derive(Default, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct KeptTab {
     pub(in crate::editor) view: Place,
     /// Whether it came from the command line, and has no edits. The next world from there takes its place.
     pub is_passing: bool,
+    /// Whether it is only another view of a tab that has the same world.
+    #[serde(default)]
+    pub is_clone: bool,
 }
 
 /// A tab of an earlier run, whose world is not back yet.
@@ -53,7 +56,17 @@ impl Reopening {
     pub(super) fn label(&self) -> Label {
         let KeptTab { name, world, .. } = &self.tab;
         let path = world.file.as_ref().map(|file| file.path.clone());
-        Label { name: name.clone(), number: None, path, has_unsaved_edits: world.has_unsaved_edits, is_running: false }
+        Label { name: name.clone(), path, has_unsaved_edits: world.has_unsaved_edits, ..Label::default() }
+    }
+
+    pub(super) fn swap_viewpoint(&mut self, other: &mut Viewpoint) {
+        self.tab.view = self.tab.view.seen_from(std::mem::replace(other, self.tab.view.viewpoint()));
+    }
+
+    /// Gives a clone of it to keep. It must then not give way to a world from the command line.
+    pub(super) fn clone_at(&mut self, viewpoint: Viewpoint, number: Option<usize>) -> Self {
+        self.tab.is_passing = false;
+        KeptTab { number, view: self.tab.view.seen_from(viewpoint), is_clone: true, ..self.tab.clone() }.into()
     }
 
     /// Lets go of the draft, and gives the request by which a session takes it.
@@ -79,12 +92,18 @@ impl Store {
     pub fn take(&mut self) -> (Vec<Reopening>, Arrangement) {
         let read = files::open(&self.path).ok().and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok());
         let Listing { tabs, arrangement } = read.unwrap_or_default();
+        let taken_before = self.taken.len();
         let locked = |tab: KeptTab| {
+            if tab.is_clone {
+                return Some(tab.into());
+            }
             let locks = Some(&tab.world).filter(|world| !self.taken.contains(world))?.lock(&self.drafts)?;
             self.taken.push(tab.world.clone());
             Some(Reopening { locks, tab })
         };
-        without_gaps(tabs.into_iter().map(locked).collect(), arrangement)
+        let tabs: Vec<_> = tabs.into_iter().map(locked).collect();
+        let has_its_world = |kept: &Reopening| self.taken[taken_before..].contains(&kept.tab.world);
+        without_gaps(tabs.into_iter().map(|kept| kept.filter(has_its_world)).collect(), arrangement)
     }
 
     /// Writes these, and after them any that another window has left meanwhile.
@@ -115,6 +134,18 @@ fn without_gaps(tabs: Vec<Option<Reopening>>, arrangement: Arrangement) -> (Vec<
     (tabs.into_iter().flatten().collect(), arrangement)
 }
 
+pub(super) fn tabs_of(kept: Vec<Reopening>) -> Vec<Tab> {
+    let worlds: Vec<KeptWorld> = kept.iter().map(|kept| kept.tab.world.clone()).collect();
+    let mut tabs: Vec<Tab> = Vec::new();
+    for kept in kept {
+        let relative = worlds.iter().zip(&tabs).find(|(world, _)| **world == kept.tab.world).map(|(_, tab)| tab.world);
+        let clone = kept.tab.is_clone.then(|| Content::Clone(kept.tab.view.viewpoint().into()));
+        let tab = Tab::new(Content::Kept(kept.into()), false);
+        tabs.push(Tab { content: clone.unwrap_or(tab.content), world: relative.unwrap_or(tab.world), ..tab });
+    }
+    tabs
+}
+
 impl Tabs {
     /// Shows the world that the command line asks for, in the place of the last one from there or else at the end.
     pub(super) fn add_first(&mut self, first: Tab) {
@@ -142,7 +173,7 @@ impl Tabs {
 
     /// Starts to bring back a tab's world, unless it is open. See `new_editor` for `like`.
     pub(super) fn open_kept(&mut self, place: usize, like: Option<usize>) -> Result<()> {
-        if self.tabs[place].editor().is_none() {
+        if matches!(self.tabs[place].content, Content::Kept(_)) {
             let editor = self.new_editor(like)?;
             let tab = &mut self.tabs[place];
             if let Content::Kept(kept) = std::mem::replace(&mut tab.content, Content::Open(editor))

@@ -3,6 +3,7 @@
 //! They draw on one ledger, so they share the memory limit. Each has its own threads, so a large world in one tab does not
 //! hold up another. The editors know nothing of each other, and leave errands for what concerns more than one.
 
+mod clones;
 mod closing;
 mod comparing;
 mod kept;
@@ -12,6 +13,7 @@ mod together;
 
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(super) use kept::Reopening;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,7 @@ use self::closing::Closing;
 use self::kept::Store;
 use self::together::JointRun;
 use super::shared::Errand;
+use super::view::Viewpoint;
 use super::{Command, Editor, Opening, Shared, Tool};
 
 /// So many worlds can be shown at once. More tabs than that are shown ten by ten.
@@ -44,6 +47,8 @@ pub enum TabCommand {
     New,
     Open(Location),
     Duplicate,
+    /// Adds another view of the present world.
+    Clone,
     /// Stacks a duplicate on the world, to be edited and compared with it.
     WhatIf,
     Show(usize),
@@ -98,6 +103,7 @@ impl Default for Arrangement {
 }
 
 /// What the row of tabs shows of one.
+#[derive(Default)]
 pub struct Label {
     pub name: String,
     /// It tells tabs of one name apart, from 2 on.
@@ -105,6 +111,8 @@ pub struct Label {
     pub path: Option<PathBuf>,
     pub has_unsaved_edits: bool,
     pub is_running: bool,
+    /// Whether another tab shows the same world.
+    pub has_clones: bool,
 }
 
 impl std::fmt::Display for Label {
@@ -116,6 +124,8 @@ impl std::fmt::Display for Label {
 
 struct Tab {
     content: Content,
+    /// Clones have the same number here.
+    world: u64,
     /// The name that it last had, with its number among the tabs of that name. That stays as other tabs come and go.
     numbered: (String, usize),
     /// Whether it was the first of this run.
@@ -126,12 +136,19 @@ enum Content {
     Open(Box<Editor>),
     /// It is from an earlier run, and opens once it is shown.
     Kept(Box<Reopening>),
+    /// Another tab has its world.
+    Clone(Box<Viewpoint>),
 }
 
 impl Tab {
     fn new(content: Content, is_first: bool) -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
         let numbered = if let Content::Kept(kept) = &content { kept.numbered() } else { Default::default() };
-        Self { content, numbered, is_first }
+        Self { content, world: WORLDS.fetch_add(1, Ordering::Relaxed), numbered, is_first }
+    }
+
+    fn is_clone(&self) -> bool {
+        matches!(self.content, Content::Clone(_))
     }
 
     fn editor(&self) -> Option<&Editor> {
@@ -140,14 +157,6 @@ impl Tab {
 
     fn editor_mut(&mut self) -> Option<&mut Editor> {
         if let Content::Open(editor) = &mut self.content { Some(editor) } else { None }
-    }
-
-    fn label(&self) -> Label {
-        let label = match &self.content {
-            Content::Open(editor) => editor.reopening.as_ref().map_or_else(|| label_of(editor), Reopening::label),
-            Content::Kept(kept) => kept.label(),
-        };
-        Label { number: Some(self.numbered.1).filter(|&number| number > 1), ..label }
     }
 }
 
@@ -160,6 +169,7 @@ fn label_of(editor: &Editor) -> Label {
         path: frame.file.as_ref().map(|file| file.path.clone()),
         has_unsaved_edits: frame.has_unsaved_edits,
         is_running: editor.is_running(),
+        has_clones: false,
     }
 }
 
@@ -176,8 +186,6 @@ pub struct Tabs {
     stood_at: Vec<u64>,
     /// Whether the others are yet to follow an undo of the present world.
     are_others_following: bool,
-    /// Whether the next duplicate is to be stacked on its original.
-    is_asking_what_if: bool,
     closing: Closing,
     store: Option<Store>,
     is_first_asked_for: bool,
@@ -192,7 +200,7 @@ impl Tabs {
         let mut store = kept_in.map(Store::new);
         let (kept, arrangement) = store.as_mut().map(Store::take).unwrap_or_default();
         let mut tabs = Self {
-            tabs: kept.into_iter().map(|kept| Tab::new(Content::Kept(kept.into()), false)).collect(),
+            tabs: kept::tabs_of(kept),
             arrangement,
             shared,
             blank,
@@ -200,7 +208,6 @@ impl Tabs {
             run: None,
             stood_at: Vec::new(),
             are_others_following: false,
-            is_asking_what_if: false,
             closing: Closing::default(),
             store,
             is_first_asked_for: is_asked_for,
@@ -211,6 +218,7 @@ impl Tabs {
             let editor = Editor::new(first, tabs.shared.clone())?;
             tabs.add_first(Tab::new(Content::Open(editor.into()), true));
         } else {
+            tabs.move_editor_to(arrangement.current);
             tabs.open_kept(arrangement.current, None)?;
         }
         tabs.editor_mut().offers_draft = true;
@@ -225,8 +233,13 @@ impl Tabs {
         self.tabs[self.arrangement.current].editor_mut().expect("the present tab is open")
     }
 
-    /// The places of the tabs that are shown, in their order.
+    /// The places of the tabs that are shown, in their order. A stack has each world once.
     pub fn shown(&self) -> Vec<usize> {
+        let is_stack = self.arrangement.layout == Layout::Stacked;
+        self.in_layout().into_iter().filter(|&place| !(is_stack && self.tabs[place].is_clone())).collect()
+    }
+
+    fn in_layout(&self) -> Vec<usize> {
         let Arrangement { current, previous, layout, shows_all, .. } = self.arrangement;
         match layout {
             Layout::Single => vec![current],
@@ -235,7 +248,7 @@ impl Tabs {
         }
     }
 
-    /// The editors of those tabs. One of an earlier run has none until the present tab is open.
+    /// The editors of the worlds that are shown. One of an earlier run has none until the present tab is open.
     pub fn shown_editors(&mut self) -> Vec<(usize, &mut Editor)> {
         let shown = self.shown();
         let tabs = self.tabs.iter_mut().enumerate().filter(|(place, _)| shown.contains(place));
@@ -262,13 +275,23 @@ impl Tabs {
     }
 
     pub fn labels(&self) -> Vec<Label> {
-        self.tabs.iter().map(Tab::label).collect()
+        (0..self.tabs.len()).map(|place| self.label(place)).collect()
+    }
+
+    fn label(&self, place: usize) -> Label {
+        let label = match &self.tabs[self.holder_of(place)].content {
+            Content::Open(editor) => editor.reopening.as_ref().map_or_else(|| label_of(editor), Reopening::label),
+            Content::Kept(kept) => kept.label(),
+            Content::Clone(_) => Label::default(),
+        };
+        let number = Some(self.tabs[place].numbered.1).filter(|&number| number > 1);
+        Label { number, has_clones: self.clones_of(place).next().is_some(), ..label }
     }
 
     /// Gives a tab whose name is new, or taken, the lowest number that is free.
     fn number_namesakes(&mut self) {
         for place in 0..self.tabs.len() {
-            let (name, tabs) = (self.tabs[place].label().name, &mut self.tabs);
+            let (name, tabs) = (self.label(place).name, &mut self.tabs);
             if tabs[place].numbered.0 != name || tabs[..place].iter().any(|tab| tab.numbered == tabs[place].numbered) {
                 let is_free =
                     |&number: &usize| tabs.iter().all(|tab| (&tab.numbered.0, tab.numbered.1) != (&name, number));
@@ -304,6 +327,7 @@ impl Tabs {
             self.link_views();
         }
         self.number_namesakes();
+        self.keep_clones_pictured();
         self.keep_comparing();
         self.keep_in_step();
         for (editor, is_shown) in self.editors_as_shown() {
@@ -335,11 +359,11 @@ impl Tabs {
                             editor.stop_closing();
                         }
                     }
-                    Errand::OpenCopy(_) if self.is_pinned => postponed.push(errand),
-                    Errand::OpenCopy(copy) => {
+                    Errand::OpenCopy { .. } if self.is_pinned => postponed.push(errand),
+                    Errand::OpenCopy { copy, is_stacked } => {
                         self.add()?;
                         self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
-                        if std::mem::take(&mut self.is_asking_what_if) {
+                        if is_stacked {
                             self.arrangement = Arrangement {
                                 layout: Layout::Stacked,
                                 shows_all: false,
@@ -362,6 +386,7 @@ impl Tabs {
                 editor.errands.append(&mut postponed);
             }
         }
+        self.move_editors_into_view();
         // Two sessions that open at once would each open the GPU.
         if self.editor().is_open() {
             for place in self.shown() {
@@ -401,8 +426,11 @@ impl Tabs {
             TabCommand::Duplicate => self.editor_mut().apply(Command::Send(Request::Duplicate)),
             TabCommand::WhatIf => {
                 self.editor_mut().apply(Command::Send(Request::Pause));
-                self.editor_mut().apply(Command::Send(Request::Duplicate));
-                self.is_asking_what_if = true;
+                self.editor_mut().apply(Command::WhatIf);
+            }
+            TabCommand::Clone => {
+                let place = self.add_clone();
+                self.show(place)?;
             }
             TabCommand::Show(place) => self.show(place)?,
             TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,
@@ -469,6 +497,10 @@ impl Tabs {
         if place == current || place >= self.tabs.len() {
             return Ok(());
         }
+        if self.holder_of(place) == current {
+            self.editor_mut().end_gesture();
+        }
+        self.move_editor_to(place);
         self.open_kept(place, Some(current))?;
         (self.arrangement.previous, self.arrangement.current) = (current, place);
         if let Ok([left, entered]) = self.tabs.get_disjoint_mut([current, place])

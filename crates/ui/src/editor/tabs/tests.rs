@@ -100,6 +100,81 @@ fn a_duplicate_has_the_cells_and_the_view_and_goes_its_own_way() {
     assert_eq!(cells(tabs.editor_mut()), picture(GLIDER).moved(Point::ONE));
 }
 
+/// What each pane's picture has in the middle.
+fn pictured_cells(tabs: &mut Tabs) -> Vec<Option<Point>> {
+    let mut middles = Vec::new();
+    tabs.show_panes(|_, editor, picture| {
+        let is_right = picture.is_some_and(|picture| {
+            (picture.viewport.sample_grid, picture.generation)
+                == (editor.camera().viewport().sample_grid, editor.frame().generation)
+        });
+        middles.push(is_right.then(|| editor.camera().central_cell()));
+    });
+    middles
+}
+
+#[track_caller]
+fn wait_for_pictures(tabs: &mut Tabs, middles: [Point; 2]) {
+    let mut state = (tabs, Vec::new());
+    let update = |(tabs, pictured): &mut (&mut Tabs, Vec<_>)| {
+        tabs.update();
+        *pictured = pictured_cells(tabs);
+    };
+    update_until(&mut state, update, |(_, pictured)| *pictured == middles.map(Some));
+}
+
+#[test]
+fn clones_share_a_world_and_keep_their_views_also_through_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    let (near, far) = (Point::new(3, 4), Point::new(-900, 70));
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(near)));
+    change(&mut tabs, TabCommand::Clone);
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(far)));
+    draw(&mut tabs, 9, 9);
+    apply(&mut tabs, Command::Send(Request::GoTo(4)));
+    wait_for_pictures(&mut tabs, [near, far]);
+    change(&mut tabs, TabCommand::Show(0));
+    assert_eq!((names(&tabs), generations(&tabs)), (vec!["*Untitled".into(), "*Untitled (2)".into()], vec![4]));
+    wait_for_pictures(&mut tabs, [near, far]);
+    quit(tabs);
+
+    let mut tabs = start(folder.path(), None);
+    wait_for_the_end(&mut tabs);
+    wait_for_pictures(&mut tabs, [near, far]);
+    // The edits stay in the other, so nothing is asked.
+    change(&mut tabs, TabCommand::Close(None));
+    assert_eq!((names(&tabs), tabs.editor().camera().central_cell()), (vec!["*Untitled (2)".into()], far));
+    assert_eq!(cells(tabs.editor_mut()), picture(GLIDER).moved(Point::ONE));
+}
+
+#[test]
+fn a_clone_follows_a_ship_while_the_user_works_in_the_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    let start = tabs.editor().camera().central_cell();
+    change(&mut tabs, TabCommand::Clone);
+    apply(&mut tabs, Command::Send(Request::FindBounds));
+    apply(&mut tabs, Command::ToggleFollow);
+    change(&mut tabs, TabCommand::Show(0));
+    apply(&mut tabs, Command::Send(Request::GoTo(400)));
+    wait_for_pictures(&mut tabs, [start, start + 100]);
+}
+
+#[test]
+fn a_clone_is_shown_beside_another_world_while_its_original_is_hidden() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Clone);
+    change(&mut tabs, TabCommand::Show(0));
+    change(&mut tabs, TabCommand::New);
+    change(&mut tabs, TabCommand::Show(1));
+    apply(&mut tabs, Command::Send(Request::Step));
+    assert_eq!((tabs.panes(), generations(&tabs)), (vec![1, 2], vec![1, 1]));
+    change(&mut tabs, TabCommand::CloseOthers);
+    assert_eq!((tabs.labels().len(), tabs.editor().frame().population), (1, 5));
+}
+
 #[test]
 fn a_duplicate_can_undo_and_redo_what_was_done_in_its_original() {
     let folder = tempfile::tempdir().unwrap();

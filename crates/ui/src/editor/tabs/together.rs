@@ -37,7 +37,8 @@ pub struct JointRun {
 impl Tabs {
     /// The editors that step together, in the order of their tabs, and which of them is the present one.
     fn in_step(&mut self) -> Option<(Vec<&mut Editor>, usize)> {
-        let (Arrangement { current, steps_together, .. }, count) = (self.arrangement, self.shown().len());
+        let Arrangement { current, steps_together, .. } = self.arrangement;
+        let count = self.shown().into_iter().filter(|&place| !self.tabs[place].is_clone()).count();
         let (places, editors): (Vec<_>, Vec<_>) =
             self.shown_editors().into_iter().filter(|(_, editor)| editor.is_open()).unzip();
         let present = places.iter().position(|&place| place == current)?;
@@ -167,7 +168,7 @@ impl Tabs {
     }
 
     /// A picture for each of `shown_editors`. Those of a joint run are of the same step.
-    pub fn pictures(&mut self) -> Vec<Option<Arc<Picture>>> {
+    pub(super) fn pictures(&mut self) -> Vec<Option<Arc<Picture>>> {
         let newest: Vec<_> = self.shown_editors().iter().map(|(_, editor)| editor.frame().picture.clone()).collect();
         let Some(JointRun { step: Some((ends, since)), pictures, .. }) = &self.run else { return newest };
         let is_whole = newest.iter().zip(ends).all(|(picture, &end)| shows(picture.as_deref(), end));
