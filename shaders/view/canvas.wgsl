@@ -1,6 +1,6 @@
 // Puts a session's picture on the window's canvas, or a stack of `LAYERS` of them. `ui/panels/world_picture.rs` adds
-// their textures, `colours_at`, which gives `pixel_of` each, and `HAS_POLYGONS`. A software driver takes both ways of a
-// branch, so squares have a pipeline without the code for other shapes.
+// their textures, `colours_at`, which gives `pixel_of` each, and the constants of its `Variant`. A software driver takes
+// both ways of a branch, so a pipeline has only the code that it needs.
 
 // Its twin is in that file too.
 struct Placement {
@@ -15,12 +15,24 @@ struct Placement {
     to_places: vec4<f32>,
     line_strength: f32,
     tint: u32,
+    lines: Lines,
+}
+
+// The lines between square cells. They count from a cell whose x and y are multiples of ten.
+struct Lines {
+    to_cells: vec4<f32>,
+    // The first cell that has lines, and the one beyond the last.
+    cells: vec4<f32>,
+    corner: vec2<f32>,
+    pixels_per_cell: f32,
+    is_upright: u32,
 }
 
 @group(0) @binding(0) var<uniform> placements: array<Placement, LAYERS>;
 
 const SQUARE = 0u;
 const HEXAGONAL = 1u;
+const LINE_GREY = vec3(0.63);
 
 // One triangle that covers the whole canvas.
 @vertex
@@ -70,7 +82,7 @@ fn polygon_pixel(picture: texture_2d<f32>, placement: Placement, position: vec2<
         return colour_of(picture, placement, a);
     }
     let sum = colour_of(picture, placement, a) + colour_of(picture, placement, b) + colour_of(picture, placement, c) + colour_of(picture, placement, d);
-    return mix(sum / 4.0, vec3(0.63), placement.line_strength);
+    return mix(sum / 4.0, LINE_GREY, placement.line_strength);
 }
 
 // A pixel is the mean of the texels that it covers, so cells are even at any zoom. At a whole zoom it covers one.
@@ -79,6 +91,9 @@ fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>)
         return polygon_pixel(picture, placement, position);
     }
     let middle = place_at(placement, position);
+    if IS_WHOLE_ZOOM {
+        return colour_of(picture, placement, middle);
+    }
     let width = min(placement.texels_per_pixel, 1.0);
     // The corner between texels that is nearest, and the share of the pixel that lies beyond it.
     let corner = round(middle);
@@ -91,6 +106,22 @@ fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>)
     return mix(upper, lower, beyond.y);
 }
 
+// A line is the first pixel of its cell. Turned ones are smooth, and every tenth is stronger.
+fn with_lines(colour: vec3<f32>, lines: Lines, position: vec2<f32>) -> vec4<f32> {
+    if !HAS_LINES {
+        return vec4(colour, 1.0);
+    }
+    let place = mat2x2(lines.to_cells.xy, lines.to_cells.zw) * (position - lines.corner);
+    let nearest = round(place);
+    let way = (place - nearest) * lines.pixels_per_cell;
+    let sharp = step(vec2(0.0), way) - step(vec2(1.0), way);
+    let covered = select(saturate(1.0 - abs(way)), sharp, lines.is_upright != 0u);
+    let is_tenth = abs(nearest - 10.0 * round(nearest / 10.0)) < vec2(0.5);
+    let kept = 1.0 - covered * select(vec2(0.1), vec2(0.24), is_tenth);
+    let is_on_grid = all(place >= lines.cells.xy) && all(place < lines.cells.zw);
+    return vec4(mix(LINE_GREY, colour, select(1.0, kept.x * kept.y, is_on_grid)), 1.0);
+}
+
 // A colour that is this far from the background in some channel is that of a whole cell. A fading trail is nearer.
 const WHOLE_CELL = 0.6;
 
@@ -99,7 +130,7 @@ const WHOLE_CELL = 0.6;
 fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     var colours = colours_at(position.xy);
     if LAYERS == 1 {
-        return vec4(colours[0], 1.0);
+        return with_lines(colours[0], placements[0].lines, position.xy);
     }
     var presences: array<f32, LAYERS>;
     var least = 1.0;
@@ -115,5 +146,5 @@ fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
         tints += (presences[layer] - least) * unpack4x8unorm(placements[layer].tint);
     }
     let dim = mix(unpack4x8unorm(placements[0].background).rgb, colours[0], 1.0 / 3.0);
-    return vec4(mix(dim, tints.rgb / max(tints.a, 1e-6), most - least), 1.0);
+    return with_lines(mix(dim, tints.rgb / max(tints.a, 1e-6), most - least), placements[0].lines, position.xy);
 }

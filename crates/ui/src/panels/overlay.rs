@@ -1,4 +1,4 @@
-//! What is drawn over the world: fresh strokes, grid lines, the edge of the grid, a script's texts, the selection, a floating
+//! What is drawn over the world: fresh strokes, the edge of the grid, a script's texts, the selection, a floating
 //! paste, and the tip of the tool.
 
 use std::sync::Arc;
@@ -16,8 +16,6 @@ use super::preview::Preview;
 use super::theme::{Tones, opaque, tones_on};
 use crate::editor::{Editor, Gesture, Tool};
 
-/// Grid lines show once a cell is this many points wide.
-const LINED_CELL: f32 = 7.0;
 const SELECTION: Color32 = Color32::from_rgb(255, 130, 130);
 /// The colour of the cells at which a floating paste lies on live ones.
 const OVERLAP: Color32 = Color32::from_rgb(255, 45, 70);
@@ -27,12 +25,6 @@ const ORIGIN: Color32 = Color32::from_rgb(255, 150, 0);
 const BEYOND_VIEW: f32 = 8.0;
 /// A dash's length, in points.
 const DASH: f32 = 5.0;
-
-pub fn has_lines(editor: &Editor, pixels_per_point: f32) -> bool {
-    editor.camera().scale() as f32 >= LINED_CELL * pixels_per_point
-        && !editor.preferences().hides_lines
-        && editor.frame().look.is_plain(editor.camera().scale())
-}
 
 pub struct Overlay {
     painter: Painter,
@@ -147,9 +139,6 @@ impl Overlay {
     pub fn show(&self, editor: &Editor, cursor: Option<(Point, Pos2)>, preview: &mut Preview) {
         self.show_strokes(editor);
         let grid = editor.frame().grid.rect();
-        if has_lines(editor, self.scale) {
-            self.show_lines(grid);
-        }
         if let Some(grid) = grid {
             self.show_outside(grid);
         }
@@ -237,28 +226,6 @@ impl Overlay {
                 );
             }
             Tool::Draw | Tool::Select | Tool::Pan => {}
-        }
-    }
-
-    /// Every tenth line is stronger, as in Golly.
-    fn show_lines(&self, grid: Option<Rect>) {
-        let cells = grid.unwrap_or(Rect::EVERYWHERE).overlap(self.camera.in_view());
-        let Some(Rect { min, max }) = cells.filter(|_| self.camera.shown_lattice() == Lattice::Square) else { return };
-        let columns = (min.x..max.x).map(|x| (x, [min.with_x(x), max.with_x(x)]));
-        let rows = (min.y..max.y).map(|y| (y, [min.with_y(y), max.with_y(y)]));
-        for (coordinate, ends) in columns.chain(rows) {
-            let colour = Color32::GRAY.gamma_multiply(if coordinate % 10 == 0 { 0.24 } else { 0.1 });
-            if self.camera.is_upright() {
-                let [from, to] = ends.map(|cell| self.position(cell));
-                self.painter.rect_filled(
-                    egui::Rect::from_min_max(from, to.max(from + egui::Vec2::splat(1.0 / self.scale))),
-                    0,
-                    colour,
-                );
-            } else {
-                self.painter
-                    .line_segment(ends.map(|cell| self.position_from(cell, DVec2::ZERO)), (1.0 / self.scale, colour));
-            }
         }
     }
 

@@ -9,18 +9,19 @@ use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState,
 use glam::{Mat2, UVec2, Vec2};
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
-use teralife_core::geometry::Lattice;
+use teralife_core::geometry::{Grid, Lattice, Point};
 use teralife_gpu::device;
-use teralife_render::view::Pixels;
+use teralife_render::view::{Camera, Pixels};
 use teralife_session::Picture;
 use teralife_shaders as shaders;
 use wgpu::util::DeviceExt;
 
-use super::overlay::has_lines;
 use super::theme::STACK_TINTS;
 use crate::editor::{Editor, MOST_SHOWN};
 
-/// How grey the edges of hexagons and triangles are. The overlay draws those of squares.
+/// Grid lines show once a cell is this many points wide.
+const LINED_CELL: f32 = 7.0;
+/// How grey the edges of hexagons and triangles are.
 const LINE_STRENGTH: f32 = 0.16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,6 +40,42 @@ struct Placement {
     /// In a stack, this is the colour of the cells that only this picture has.
     tint: [u8; 4],
     padding: [u32; 2],
+    lines: Lines,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Lines {
+    to_cells: [f32; 4],
+    cells: [f32; 4],
+    corner: Vec2,
+    /// It is 0 if there are none.
+    pixels_per_cell: f32,
+    is_upright: u32,
+}
+
+impl Lines {
+    fn new(camera: Camera, grid: Grid, corner: UVec2) -> Option<Self> {
+        let cells = grid.clip(camera.in_view()).filter(|_| camera.shown_lattice() == Lattice::Square)?;
+        let first = cells.min - cells.min.rem_euclid(Point::splat(10));
+        let [min, max] = [cells.min, cells.max].map(|cell| (cell - first).as_vec2());
+        Some(Self {
+            to_cells: (camera.to_screen() * camera.scale()).inverse().as_mat2().to_cols_array(),
+            cells: [min.x, min.y, max.x, max.y],
+            corner: (camera.pixel_of(first) + corner.as_dvec2()).as_vec2(),
+            pixels_per_cell: camera.scale() as f32,
+            is_upright: camera.is_upright().into(),
+        })
+    }
+}
+
+impl Placement {
+    /// Whether each pixel lies within one texel.
+    fn is_whole_zoom(&self) -> bool {
+        let side = self.texels_per_pixel.recip();
+        let is_whole = |number: f32| (number - number.round()).abs() < 1e-4;
+        Mat2::from_cols_array(&self.to_places) == Mat2::IDENTITY && [side, self.corner.x, self.corner.y].into_iter().all(is_whole)
+    }
 }
 
 /// Each world that is shown has a slot for its picture, and this one is the overview's.
@@ -57,12 +94,19 @@ struct Drawing(Vec<Layer>);
 struct Variant {
     pictures: usize,
     has_polygons: bool,
+    has_lines: bool,
+    is_whole_zoom: bool,
 }
 
 impl Drawing {
     fn variant(&self) -> Variant {
         let has_polygons = self.0.iter().any(|layer| layer.placement.lattice != Lattice::Square as u32);
-        Variant { pictures: self.0.len(), has_polygons }
+        Variant {
+            pictures: self.0.len(),
+            has_polygons,
+            has_lines: self.0[0].placement.lines.pixels_per_cell > 0.0,
+            is_whole_zoom: self.0.iter().all(|layer| layer.placement.is_whole_zoom()),
+        }
     }
 }
 
@@ -91,9 +135,10 @@ pub fn install(state: &RenderState) {
 }
 
 fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, variant: Variant) -> wgpu::RenderPipeline {
-    let Variant { pictures, has_polygons } = variant;
+    let Variant { pictures, has_polygons, has_lines, is_whole_zoom } = variant;
     let mut source =
         format!("{}const LAYERS = {pictures};\nconst HAS_POLYGONS = {has_polygons};\n", shaders::view::CANVAS);
+    source += &format!("const HAS_LINES = {has_lines};\nconst IS_WHOLE_ZOOM = {is_whole_zoom};\n");
     let mut colours = String::new();
     for layer in 0..pictures {
         source += &format!("@group(0) @binding({}) var picture{layer}: texture_2d<f32>;\n", layer + 1);
@@ -115,7 +160,12 @@ impl Layer {
     /// view's corner is the window's pixel `corner`.
     pub fn new(ui: &egui::Ui, corner: UVec2, editor: &Editor, picture: Option<Arc<Picture>>, slot: usize) -> Self {
         let (camera, background, tint) = (editor.camera(), editor.background(), STACK_TINTS[slot].to_array());
-        let mut placement = Placement { texels_per_pixel: 1.0, background, tint, ..Zeroable::zeroed() };
+        let has_lines = camera.scale() as f32 >= LINED_CELL * ui.pixels_per_point()
+            && !editor.preferences().hides_lines
+            && editor.frame().look.is_plain(camera.scale());
+        let lines = Lines::new(camera, editor.frame().grid, corner).filter(|_| has_lines && editor.is_open());
+        let lines = lines.unwrap_or(Zeroable::zeroed());
+        let mut placement = Placement { texels_per_pixel: 1.0, background, tint, lines, ..Zeroable::zeroed() };
         if let Some(picture) = &picture {
             let (viewport, samples) = (picture.viewport, picture.viewport.sample_grid);
             let texels_per_pixel = viewport.scale() / camera.scale();
@@ -130,7 +180,7 @@ impl Layer {
             }
             placement.parity = (samples.area.min.element_sum() & 1) as u32;
             placement.to_places = to_places.as_mat2().to_cols_array();
-            placement.line_strength = if has_lines(editor, ui.pixels_per_point()) { LINE_STRENGTH } else { 0.0 };
+            placement.line_strength = if has_lines { LINE_STRENGTH } else { 0.0 };
         }
         Self { slot, picture, placement }
     }
