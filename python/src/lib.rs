@@ -6,6 +6,7 @@
 mod calls;
 mod options;
 mod search;
+mod session;
 
 use std::io::Cursor;
 use std::path::PathBuf;
@@ -370,6 +371,12 @@ impl World {
         Ok(())
     }
 
+    /// Opens a copy in a window of the program `teralife`, and returns at once.
+    fn show(&self, python: Python<'_>) -> PyResult<()> {
+        let tlife = self.with(python, teralife::World::to_tlife)?;
+        python.import("teralife._show")?.call_method1("show", (tlife,)).map(drop)
+    }
+
     fn __repr__(&self, python: Python<'_>) -> PyResult<String> {
         let (rule, generation, population) = (self.rule(python)?, self.generation(python)?, self.population(python)?);
         Ok(format!("<teralife.World: {rule}, generation {generation}, population {population}>"))
@@ -402,5 +409,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(search::search, module)?)?;
     module.setattr("_unpickle", wrap_pyfunction!(unpickle, module)?)?;
+    module.setattr("_golly_folders", wrap_pyfunction!(session::golly_folders, module)?)?;
+    module.setattr("_Session", module.py().get_type::<session::Session>())?;
     module.add_class::<World>()
 }

@@ -57,11 +57,17 @@ pub fn all(length: Length) -> Result {
 /// Builds all tests, and the Python package from the same build.
 pub fn build(shell: &Shell) -> Result {
     cmd!(shell, "cargo build {EVERYTHING...} --lib --bins --tests --examples").run()?;
-    let package = shell.create_dir(format!("{PYTHON_PATH}/teralife"))?;
-    for file in shell.read_dir("python/package/teralife")?.into_iter().filter(|file| file.is_file()) {
-        shell.copy_file(file, &package)?;
+    shell.remove_path(PYTHON_PATH)?;
+    for folder in ["teralife", "teralife/golly"] {
+        let copy = shell.create_dir(format!("{PYTHON_PATH}/{folder}"))?;
+        for file in shell.read_dir(format!("python/package/{folder}"))?.into_iter().filter(|file| file.is_file()) {
+            shell.copy_file(file, &copy)?;
+        }
     }
-    Ok(shell.copy_file(format!("target/debug/{DLL_PREFIX}_native{DLL_SUFFIX}"), package.join("_native.so"))?)
+    Ok(shell.copy_file(
+        format!("target/debug/{DLL_PREFIX}_native{DLL_SUFFIX}"),
+        format!("{PYTHON_PATH}/teralife/_native.so"),
+    )?)
 }
 
 /// Tries what users build, which has other features than the tests' build: the program, the packages and the wheel.

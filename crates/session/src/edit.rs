@@ -10,7 +10,7 @@ use teralife_core::gradient::Gradient;
 use teralife_core::pattern::{Cell, CellFormat, Pattern, SIDE_SHIFT};
 use teralife_core::rule::Rule;
 use teralife_format::Notes;
-use teralife_world::{History, Return, Stamp, World, WorldFactory, WorldOptions};
+use teralife_world::{History, Return, RunLength, Stamp, World, WorldFactory, WorldOptions};
 
 use super::{Event, Ink, Session, View};
 
@@ -108,7 +108,9 @@ impl Session {
         if !self.edits.is_stroking {
             way_back = self.history.checkpoint_now(&mut self.world, Return::AtOnce).await?;
         }
-        let before = scope.state(&mut self.world).await;
+        // A script makes too many edits to compare each.
+        let before =
+            if self.caller.is_some() && self.edits.is_stroking { None } else { scope.state(&mut self.world).await };
         let origin = self.world.origin();
         let result = change(&mut self.world).await?;
         if before.is_some() && before == scope.state(&mut self.world).await {
@@ -128,6 +130,9 @@ impl Session {
     }
 
     pub(super) fn end_stroke(&mut self) {
+        if self.caller.is_some() {
+            return;
+        }
         // The overview waits for the end of a stroke.
         self.is_picture_stale |= std::mem::take(&mut self.edits.is_stroking);
         (self.edits.has_added_cells, self.edits.is_seeking, self.edits.toggled_to) = (false, false, None);
@@ -152,7 +157,10 @@ impl Session {
 
     /// Ends an edit of several pieces. If one has failed, those before it are taken back.
     pub(super) async fn end_pieces(&mut self, outcome: Result<()>) -> Result<()> {
-        if self.edits.is_stroking && outcome.as_ref().is_err_and(|error| !matches!(error, Error::Gpu(_))) {
+        if self.caller.is_none()
+            && self.edits.is_stroking
+            && outcome.as_ref().is_err_and(|error| !matches!(error, Error::Gpu(_)))
+        {
             // A cancel has had its effect, and must not stop this too.
             self.world.task().progress.cancel.withdraw();
             self.revise(History::cancel).await?;
@@ -272,7 +280,13 @@ impl Session {
 
     /// Makes worlds on the same backend and ledger as this one.
     pub(super) fn factory(&self, flags: WorldOptions) -> WorldFactory {
-        let factory = WorldFactory::new(self.world.scheduler().for_another_world(), self.world.task().clone(), flags);
+        let mut factory =
+            WorldFactory::new(self.world.scheduler().for_another_world(), self.world.task().clone(), flags);
+        // A script makes small worlds by the thousand, and a GPU would take longer over each call than the work does.
+        if self.caller.is_some() {
+            factory.run_length = RunLength::Generations(0);
+            factory.scheduler.start_on_cpu();
+        }
         WorldFactory { settings: self.settings.clone(), ..factory }
     }
 
@@ -307,18 +321,26 @@ impl Session {
         self.end_stroke();
         self.keep_draft().await?;
         // A page that a link opens begins with a blank world, which nobody wants back.
-        let is_blank =
+        let is_blank = self.caller.is_none() &&
             self.world.stamp() == Stamp::default() && self.world.status().cell_count() == 0 && !self.history.can_undo();
-        let before = if is_blank { None } else { self.history.checkpoint_now(&mut self.world, Return::AtOnce).await? };
-        if self.has_unsaved_edits() {
-            let way_back =
-                if before.is_some() { "Undo brings it back" } else { "It is in the menu, under Unsaved worlds" };
-            self.tell(format!("The last world has edits that are not saved. {way_back}."));
+        if !self.edits.is_stroking {
+            let before =
+                if is_blank { None } else { self.history.checkpoint_now(&mut self.world, Return::AtOnce).await? };
+            if self.has_unsaved_edits() {
+                let way_back =
+                    if before.is_some() { "Undo brings it back" } else { "It is in the menu, under Unsaved worlds" };
+                self.tell(format!("The last world has edits that are not saved. {way_back}."));
+            }
+            self.history.push(before);
+        }
+        if let Some(caller) = &self.caller {
+            self.forget_world_if_after(caller.first_revision);
+            self.forget_start_from(0);
+            self.edits.is_stroking = true;
         }
         self.edits.revision += 1;
         new.set_stamp(Stamp { world: self.edits.revision, edit: self.edits.revision });
         self.world = new;
-        self.history.push(before);
         self.history.note_edit(None);
         self.pen = None;
         self.set_trails(self.trail_length() as u32);
@@ -370,7 +392,7 @@ impl Session {
         Ok(())
     }
 
-    async fn travel<T>(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<T>) -> Result<T> {
+    pub(super) async fn travel<T>(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<T>) -> Result<T> {
         self.playback.stop();
         let world = self.world.stamp().world;
         let outcome = go(&mut self.history, &mut self.world).await;

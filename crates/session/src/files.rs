@@ -114,21 +114,30 @@ impl Session {
         Ok(is_whole)
     }
 
-    pub(super) async fn save(&mut self, path: &Path, region: Option<Rect>) -> Result<()> {
+    /// Gives the output if it holds cells, and is no picture.
+    pub(super) async fn write(&mut self, path: &Path, region: Option<Rect>) -> Result<Option<Output>> {
         let output = Output::one_file(path)?;
         if output.is_animation() {
             refuse!("Record makes a film.");
         }
         if output.is_still() {
             let (subject, has_water) = (region.map_or(Subject::World, Subject::Area), self.renderer.water.is_some());
-            return self.export(Export { path: path.into(), subject, size: None, has_water }).await;
+            return self.export(Export { path: path.into(), subject, size: None, has_water }).await.map(|()| None);
         }
         output.check_parity(self.world.rule(), self.world.generation())?;
         output.probe(0)?;
         let palette = self.renderer.palette;
         let viewport = |extent, lattice| Framing::default().viewport(extent, lattice);
         output.write(0, &mut self.world, &mut Renderer::new(palette, None), None, viewport).await?;
+        let notices =
+            [output.notice(&self.world, self.world.generation(), palette), output.caution(&mut self.world).await?];
+        self.events.extend(notices.into_iter().flatten().map(|notice| Event::Notice(format!("Note that {notice}."))));
+        Ok(Some(output))
+    }
 
+    pub(super) async fn save(&mut self, path: &Path, region: Option<Rect>) -> Result<()> {
+        let first_notice = self.events.len();
+        let Some(output) = self.write(path, region).await? else { return Ok(()) };
         // Any journal may have begun with what was in this file.
         self.world.start_journal((output.kind == OutputKind::World).then_some(path));
         let saved_edit = output.losses(&self.world.header()).is_empty().then_some(self.world.stamp().edit);
@@ -139,14 +148,7 @@ impl Session {
             (record.saved_edit, record.saved_generation) = (saved_edit, generation);
         }
         self.events.push(Event::Filed(path.into()));
-        self.remark(format!("Saved {}.", path.display()));
-        for notice in
-            [output.notice(&self.world, self.world.generation(), palette), output.caution(&mut self.world).await?]
-                .into_iter()
-                .flatten()
-        {
-            self.tell(format!("Note that {notice}."));
-        }
+        self.events.insert(first_notice, Event::Remark(format!("Saved {}.", path.display())));
         Ok(())
     }
 }

@@ -4,17 +4,20 @@
 //! A new picture is made only when the last has been taken, so a slow screen costs the world no time.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use teralife_core::error::{Error, Result};
+use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
 use teralife_core::task::{Progress, Stop};
 use web_time::Instant;
 
-use super::{Activity, Event, Frame, FrontEnd, Message, Picture, Reply, Request, RequestId, Session, Turn, Update};
+use super::protocol::Local;
+use super::{
+    Activity, Answer, Call, Event, Frame, FrontEnd, Message, Picture, Reply, Request, RequestId, Session, Turn, Update,
+};
 
 /// A batch takes twice as long as a picture, within these bounds.
 const SHORTEST_BATCH: Duration = Duration::from_millis(12);
@@ -38,7 +41,7 @@ struct Mailbox {
 pub struct Handle {
     /// It is the one that `receive` took last.
     pub frame: Frame,
-    messages: Sender<Message>,
+    messages: Arc<Sender<Message>>,
     mailbox: Arc<Mutex<Mailbox>>,
     stop: Stop,
     progress: Progress,
@@ -48,6 +51,17 @@ pub struct Handle {
     /// The unanswered requests that a user waits for, each with the time since when.
     awaited: VecDeque<(RequestId, Activity, Instant)>,
     job: Job<Result<Session>>,
+}
+
+/// The way by which another thread makes a script's calls. It does not keep the session from ending.
+pub struct Line(Weak<Sender<Message>>);
+
+impl Line {
+    pub fn call(&self, call: Call) -> Result<Answer> {
+        let (caller, answer) = mpsc::channel();
+        _ = self.0.upgrade().map(|messages| messages.send(Message::Call(call, Local(Some(caller)))));
+        answer.recv().unwrap_or_else(|_| refuse!("the layer's world has been closed"))
+    }
 }
 
 /// Work that has kept the user waiting.
@@ -81,7 +95,7 @@ impl Handle {
             Ok(session)
         })?;
         let awaited = VecDeque::from([(1, Activity::Loading, Instant::now())]);
-        let frame = Frame::default();
+        let (frame, messages) = (Frame::default(), messages.into());
         Ok(Self { frame, messages, mailbox, stop, progress, sent: 1, answered: 0, pictured: 0, awaited, job })
     }
 
@@ -100,12 +114,22 @@ impl Handle {
         self.sent
     }
 
+    pub fn line(&self) -> Line {
+        Line(Arc::downgrade(&self.messages))
+    }
+
+    /// Ends any call that is under way on a `Line`.
+    pub fn cancel_call(&self) {
+        self.progress.cancel.request();
+    }
+
     /// Brings `frame` up to date. Gives the replies that came with it, or nothing if it was so already.
     pub fn receive(&mut self) -> Option<Vec<Reply>> {
         let Update { frame, replies, answered, pictured } = self.mailbox.lock().update.take()?;
         (self.frame, self.answered, self.pictured) = (frame, answered, pictured);
+        let was_busy = !self.awaited.is_empty();
         self.awaited.retain(|&(id, ..)| id > answered);
-        if self.awaited.is_empty() {
+        if was_busy && self.awaited.is_empty() {
             // A cancel that came too late must not hit the next request.
             self.progress.cancel.withdraw();
         }
@@ -191,6 +215,8 @@ struct SessionSide {
     replies: Vec<Reply>,
     /// The request of this turn, if it has one.
     current: Option<RequestId>,
+    /// The script that waits for this turn, if one does.
+    caller: Option<mpsc::Sender<Result<Answer>>>,
     /// These are the last request that was begun, the last that an update has told of, and the last before the picture.
     begun: RequestId,
     posted: RequestId,
@@ -214,6 +240,7 @@ impl SessionSide {
             wake,
             replies: Vec::new(),
             current: Some(1),
+            caller: None,
             begun: 1,
             posted: 0,
             pictured: 0,
@@ -286,6 +313,17 @@ async fn report(session: &mut Session, outcome: Result<()>) {
     }
 }
 
+async fn answer_of(session: &mut Session, outcome: Result<()>) -> Result<Answer> {
+    match (outcome, session.events.pop_if(|event| matches!(event, Event::Answer(_)))) {
+        (_, Some(Event::Answer(answer))) => Ok(answer),
+        (Err(error @ Error::Gpu(_)), _) => {
+            report(session, Err(error)).await;
+            refuse!("the GPU failed during this call")
+        }
+        (outcome, _) => outcome.and(Err(Error::Interrupted)),
+    }
+}
+
 impl FrontEnd for SessionSide {
     async fn next_turn(&mut self, session: &Session) -> Turn {
         session.stop.withdraw();
@@ -298,6 +336,10 @@ impl FrontEnd for SessionSide {
                 (self.begun, self.current, self.mending) = (id, Some(id), None);
                 Turn::Request(request)
             }
+            Ok(Message::Call(call, caller)) => {
+                self.caller = caller.0;
+                Turn::Request(Request::Call(call))
+            }
             Ok(Message::UpdateTaken) => {
                 self.wants_picture = true;
                 Turn::Pass
@@ -309,10 +351,13 @@ impl FrontEnd for SessionSide {
     }
 
     async fn after_turn(&mut self, session: &mut Session, outcome: Result<()>) -> Result<()> {
-        if self.posted < self.begun {
+        if self.posted < self.begun || self.caller.is_some() {
             session.world.task().progress.reset();
         }
-        report(session, outcome).await;
+        match self.caller.take() {
+            Some(caller) => _ = caller.send(answer_of(session, outcome).await),
+            None => report(session, outcome).await,
+        }
         self.take_events(session);
         if self.mending.take_if(|due| Instant::now() >= *due).is_some() && session.has_torn_trails() {
             session.mend_trails().await;

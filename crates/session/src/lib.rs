@@ -8,6 +8,7 @@
 //! message of that protocol is serialisable, so the other side could as well be a process or a browser's worker.
 
 mod buffer;
+mod calls;
 mod command_line;
 mod comparing;
 mod drafts;
@@ -39,12 +40,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use buffer::{Buffer, Buffers};
+pub use calls::{Answer, Area, Call, from_json, script_folders};
 pub use comparing::{Comparing, SharedCells};
 pub use drafts::Draft;
 pub use files::WorldCopy;
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
-pub use handle::{Busy, Handle};
+pub use handle::{Busy, Handle, Line};
 pub use kept::KeptWorld;
 pub use link::{Link, Showing, Start};
 pub use playback::{Journey, Playback, Rates, Speed};
@@ -55,6 +57,7 @@ use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Rect;
+use teralife_core::platform::IS_BROWSER;
 use teralife_core::task::Stop;
 use teralife_format::{Hints, RuleFolders};
 use teralife_render::view::Renderer;
@@ -124,6 +127,7 @@ pub struct Session {
     /// These fill in for what a file that is opened later leaves unsaid.
     settings: WorldOptions,
     edits: edit::Edits,
+    caller: Option<calls::Caller>,
     carried: Vec<Carried>,
     recording: Option<recording::Recording>,
     scripted: script::Scripted,
@@ -152,6 +156,7 @@ impl Session {
             buffers: Buffers::default(),
             settings: WorldOptions::default(),
             edits: edit::Edits::default(),
+            caller: None,
             carried: Vec::new(),
             pen: None,
             has_undo: false,
@@ -333,6 +338,12 @@ impl Session {
             Request::AddWaypoint => self.add_waypoint().await?,
             Request::CopyCommand => self.copy_command().await?,
             Request::StopRecording => self.stop_recording()?,
+
+            // A page runs no Python, and so is spared the code.
+            Request::BeginCalls | Request::Call(_) if IS_BROWSER => {}
+            Request::BeginCalls => self.begin_calls().await?,
+            Request::Call(call) => self.answer(call).await?,
+            Request::EndCalls => self.end_calls(),
         }
         Ok(())
     }
@@ -398,16 +409,22 @@ impl Session {
         self.playback.stop();
         if !self.playback.is_finished(&self.world) {
             self.push_undo().await?;
-            loop {
-                match self.world.run_for(1).await {
-                    Err(Error::OutOfMemory(_)) if self.forget_some_history() => {}
-                    outcome => break outcome?,
-                }
-            }
+            self.run_making_room(1).await?;
             self.playback.record(&self.world);
             self.observe().await?;
         }
         Ok(())
+    }
+
+    /// When memory runs out, some history is dropped so that the world can go on.
+    async fn run_making_room(&mut self, generations: u64) -> Result<()> {
+        let end = self.world.generation_after(generations)?;
+        loop {
+            match self.world.run_for(end - self.world.generation()).await {
+                Err(Error::OutOfMemory(_)) if self.forget_some_history() => {}
+                outcome => return outcome,
+            }
+        }
     }
 
     async fn checkpoint_before_batch(&mut self) -> Result<()> {

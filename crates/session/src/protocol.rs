@@ -5,6 +5,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use glam::UVec2;
 use teralife_core::colour::{Colouring, Rgb};
@@ -20,8 +21,8 @@ use teralife_render::view::{Look, Palette};
 use teralife_world::{PasteMode, WorldOptions};
 
 use super::{
-    Buffers, Comparing, Draft, Export, Frame, KeptWorld, Link, Reshape, Showing, Speed, Study, Traced, Tracking, View,
-    WorldCopy,
+    Answer, Buffers, Call, Comparing, Draft, Export, Frame, KeptWorld, Link, Reshape, Showing, Speed, Study, Traced,
+    Tracking, View, WorldCopy,
 };
 
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
@@ -29,7 +30,7 @@ pub type RequestId = u64;
 
 /// Goes with a message within a process, such as the claim on its memory. It is no part of the message's value.
 #[derive(Clone)]
-pub(super) struct Local<T>(pub Option<T>);
+pub struct Local<T>(pub Option<T>);
 
 impl<T> Default for Local<T> {
     fn default() -> Self {
@@ -55,6 +56,8 @@ pub enum Message {
     Request(RequestId, Request),
     /// The front end has taken the last update, and is ready for a new picture.
     UpdateTaken,
+    /// A call whose answer goes straight back to the script, and does not wait for a frame.
+    Call(Call, #[serde(skip)] Local<Sender<Result<Answer, Error>>>),
 }
 
 /// What comes from a session. A front end that falls behind gets only the newest frame, but every reply.
@@ -225,6 +228,12 @@ pub enum Request {
     AddWaypoint,
     /// Puts a command on the clipboard that draws the view.
     CopyCommand,
+
+    /// A Python script takes over the world, until `EndCalls`.
+    BeginCalls,
+    /// Asks for an `Event::Answer`.
+    Call(Call),
+    EndCalls,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -270,6 +279,7 @@ pub enum Event {
     /// Nothing was pasted, because the cells have states that only this rule has.
     NeedsRule(Rule),
     SavedPatternsChanged,
+    Answer(Answer),
 }
 
 /// What a user who waits for a request is told.

@@ -103,6 +103,14 @@ impl Session {
         self.unsaved.records.entry(world).or_insert_with(|| Record { saved_edit: Some(world), ..Record::default() })
     }
 
+    /// Nothing leads back to a world that a script has made and then replaced.
+    pub(super) fn forget_world_if_after(&mut self, revision: u64) {
+        let world = self.world.stamp().world;
+        if world > revision {
+            self.unsaved.records.remove(&world);
+        }
+    }
+
     pub(super) fn file(&self) -> Option<WorldFile> {
         self.unsaved.records.get(&self.world.stamp().world)?.file.clone()
     }
@@ -300,7 +308,7 @@ impl Session {
     /// Ends any recording, and returns once the drafts are written.
     pub async fn close(&mut self, edits: UnsavedEdits) -> Result<()> {
         self.world.task().progress.reset();
-        self.end_stroke();
+        self.end_calls();
         let recording = self.stop_recording();
         let kept = match edits {
             _ if self.has_lost_world => Ok(()),

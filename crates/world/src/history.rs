@@ -78,6 +78,10 @@ impl Moment {
         Self { checkpoint: edit.clone(), generation: edit.generation, edit, selection: None }
     }
 
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
     /// The world as its last edit left it.
     pub fn last_edit(self) -> Arc<Checkpoint> {
         self.edit
@@ -329,6 +333,16 @@ impl History {
         let edits = self.past.iter().rev().map(|moment| &moment.edit);
         let of_this_world = edits.take_while(|edit| edit.stamp().world == world.stamp().world);
         of_this_world.min_by_key(|edit| edit.generation).filter(|edit| edit.generation < first).cloned()
+    }
+
+    /// The same, or else the last edit if the world has run on from there.
+    pub fn beginning(&self, world: &World) -> Option<Moment> {
+        self.start(world).or(self.run_of(world).map(|run| run.edit)).map(Moment::at)
+    }
+
+    /// Goes to a moment as a piece of an edit, so that this is no step to undo.
+    pub async fn return_to(&mut self, moment: Moment, world: &mut World) -> Result<()> {
+        self.go_to(moment, None, world).await
     }
 
     /// Makes an earlier state of the world the last thing to be undone, and so its start.

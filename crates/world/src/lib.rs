@@ -34,7 +34,7 @@ use std::sync::Arc;
 pub use checkpoint::Checkpoint;
 pub use comparison::{Comparison, LiveCells};
 pub use factory::{Edges, WorldFactory, WorldOptions};
-pub use history::{History, Past, Return, Run};
+pub use history::{History, Moment, Past, Return, Run};
 pub use journal::{Journal, Origin, Patch};
 pub use region::PasteMode;
 pub use scheduler::{Batch, Goal, Hardware, RunLength, Scheduler, WorldSummary};

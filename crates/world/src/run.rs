@@ -70,6 +70,11 @@ impl World {
         self.scheduler.choose(&mut self.simulation, engine, &self.task).await
     }
 
+    /// Call before many small steps and edits, each of which is waited for.
+    pub async fn expect_small_calls(&mut self) {
+        self.scheduler.move_small_to_cpu(&mut self.simulation, &self.task).await;
+    }
+
     /// Does the set-up that the first step would, so that it is not counted as stepping.
     pub async fn warm_up(&mut self, generations: u64) -> Result<()> {
         self.simulation.engine.warm_up(generations).await

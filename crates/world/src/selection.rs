@@ -87,6 +87,13 @@ impl World {
         Ok(())
     }
 
+    /// Advances the cells in `area` as if they were alone, and drops those that are born outside it.
+    pub async fn advance_inside(&mut self, area: Rect) -> Result<()> {
+        let (cells, _claim) = self.selected_cells(area).await?;
+        let next = self.next_generation_of(cells, self.cell_format()).await?;
+        self.replace(&Cutout { cells: next.cropped(area), area }).await
+    }
+
     /// Advances the cells outside `area` as if it were empty. Its own cells stay as they are, and so does the generation.
     pub async fn advance_outside(&mut self, area: Rect) -> Result<()> {
         self.check_parts_can_advance()?;

@@ -40,6 +40,8 @@ impl Editor {
         self.soups.grid_size = self.frame().grid.size_or(self.soups.grid_size);
         self.sent_strokes.retain(|&(id, _)| !self.session.is_pictured(id));
         match world.filter(|&world| world != self.frame().world) {
+            // A script sets the view and the selection itself, and may be ahead of this frame.
+            Some(_) if self.shared.runs_script.get() => self.study = None,
             Some(left) => {
                 self.leave_world(left);
                 (self.selection, self.study, self.limit) = (None, None, None);
@@ -143,6 +145,7 @@ impl Editor {
                     format!("This pattern has states that {} lacks, so it was not pasted.", self.frame().rule),
                 );
             }
+            Event::Answer(_) => {}
             Event::SavedPatternsChanged => self.browse(Browser::refresh),
         }
     }

@@ -122,6 +122,8 @@ pub enum Command {
     CopyLink,
     /// Saves in the format that the name asks for. A PNG shows the selection, if there is one.
     Save(PathBuf),
+    /// Runs this Python script, or else the last one.
+    RunScript(Option<PathBuf>),
     RestoreInTab(Draft),
     /// Asks for a duplicate, to be stacked on the world.
     WhatIf,
@@ -134,6 +136,21 @@ pub enum Command {
 impl Command {
     pub(super) fn is_drawing(&self) -> bool {
         matches!(self, Self::Stroke(_) | Self::Send(Request::Click(_) | Request::EndStroke | Request::CancelStroke))
+    }
+
+    /// Whether the user may give it while a script runs.
+    pub fn changes_no_world(&self) -> bool {
+        use Request::{SetLook, SetState, SetTrails, ToggleIcons, ToggleWater};
+        matches!(
+            self,
+            Self::View(_)
+                | Self::Fit
+                | Self::FitSelection
+                | Self::DismissMessage
+                | Self::SetTool(_)
+                | Self::CycleState(_)
+                | Self::Send(SetState(_) | SetLook(..) | SetTrails(_) | ToggleIcons | ToggleWater)
+        )
     }
 
     pub(super) fn moves_in_time(&self) -> bool {

@@ -10,6 +10,7 @@ use super::link::fragment_of;
 use super::shared::Errand;
 use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, SpeedSetting, Tool, ViewCommand};
 
+pub(super) const SCRIPT_RUNS: &str = "A script is running. Esc stops it.";
 const DISCARD: &str = "Discard them";
 
 /// A command that waits for a yes, because it would lose something.
@@ -28,7 +29,13 @@ impl Question {
 
 impl Editor {
     pub fn apply(&mut self, command: Command) {
-        if self.pairing != Pairing::Alone && command.moves_in_time() {
+        if self.shared.runs_script.get() && !command.changes_no_world() {
+            match command {
+                Command::Escape => self.errands.push(Errand::StopScript),
+                Command::Nudge(way) => self.change_view(ViewCommand::Pan(way)),
+                _ => self.remark(SCRIPT_RUNS),
+            }
+        } else if self.pairing != Pairing::Alone && command.moves_in_time() {
             self.errands.push(Errand::Together(command));
         } else {
             self.apply_alone(command);
@@ -124,6 +131,7 @@ impl Editor {
     /// Whether `Command::Escape` has anything to cancel or drop.
     pub fn can_escape(&self) -> bool {
         self.busy().is_some()
+            || self.shared.runs_script.get()
             || self.tools.floating.is_some()
             || self.selection().is_some()
             || (self.tools.has_gollys_habits && self.is_running())
@@ -243,6 +251,7 @@ impl Editor {
                 | Recolour
                 | Command::ApplyPalette
                 | Command::ClearHistory
+                | Command::RunScript(_)
                 | Send(Request::SetGrid(_) | Request::ToggleMarks)
         );
         Some(match command {

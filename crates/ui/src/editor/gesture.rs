@@ -69,6 +69,8 @@ pub(super) struct ToolState {
     pub gesture: Gesture,
     /// The cell that the pointer was last on.
     pub pointer: Option<Point>,
+    /// The cell that it is on now.
+    pub hovered: Option<Point>,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
     /// The selections that the pointer has replaced since anything else was done. Undo brings those back first.
@@ -90,6 +92,7 @@ impl Default for ToolState {
             has_gollys_habits: false,
             gesture: Gesture::Idle,
             pointer: None,
+            hovered: None,
             floating: None,
             paste_mode: PasteMode::Or,
             earlier_selections: Vec::new(),
@@ -205,7 +208,7 @@ impl Editor {
     }
 
     pub fn note_pointer(&mut self, cell: Option<Point>) {
-        self.tools.pointer = cell.or(self.tools.pointer);
+        (self.tools.pointer, self.tools.hovered) = (cell.or(self.tools.pointer), cell);
     }
 
     pub(super) fn end_gesture(&mut self) {

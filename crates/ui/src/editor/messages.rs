@@ -40,11 +40,20 @@ impl Editor {
     pub(super) fn say(&mut self, weight: Weight, text: &str) {
         let (text, since) = (sentence(text), Instant::now());
         self.message = Some(match self.message.take() {
+            Some(last) if last.text.contains(&text) => last,
             Some(last) => {
                 Message { text: format!("{} {text}", last.text), weight: weight.max(last.weight), since, ..last }
             }
             None => Message { text, weight, offer: None, since },
         });
+    }
+
+    /// Shows a script's own words as they are, before any notices.
+    pub(super) fn quote(&mut self, weight: Weight, text: &str) {
+        let last = self.message.take().filter(|last| last.weight > Weight::Remark);
+        let text = shortened(text) + &last.as_ref().map_or(String::new(), |last| format!("\n{}", last.text));
+        let weight = last.map_or(weight, |last| last.weight.max(weight));
+        self.message = Some(Message { text, weight, offer: None, since: Instant::now() });
     }
 
     pub(super) fn tell(&mut self, text: &str) {

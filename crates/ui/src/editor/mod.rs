@@ -40,7 +40,7 @@ pub use messages::{Message, Weight, sentence};
 pub use preferences::Preferences;
 pub use shared::{Shared, Wake};
 pub use speed::SpeedSetting;
-pub use tabs::{Arrangement, Label, Launch, Layout, MOST_SHOWN, TabCommand, Tabs};
+pub use tabs::{Arrangement, Chooser, Label, Launch, Layout, MOST_SHOWN, Prompt, Script, TabCommand, Tabs};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};

@@ -17,6 +17,7 @@ pub struct Preferences {
     pub recent_colours: Vec<[u8; 3]>,
     /// The folders that the user has added to the Patterns tab.
     pub folders: Vec<PathBuf>,
+    pub last_script: Option<PathBuf>,
     pub hides_lines: bool,
     /// Whether the user has answered the offer of Golly's keys.
     pub has_chosen_keys: bool,
@@ -24,10 +25,13 @@ pub struct Preferences {
 
 impl Preferences {
     pub(super) fn remember_file(&mut self, path: &Path) {
-        // A path that is not Unicode cannot be stored, and would take the others with it.
-        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+        if let Some(path) = storable(path) {
             put_first(&mut self.recent_files, path);
         }
+    }
+
+    pub(super) fn remember_script(&mut self, path: &Path) {
+        self.last_script = storable(path);
     }
 
     pub(super) fn remember_folder(&mut self, path: &Path) {
@@ -39,6 +43,11 @@ impl Preferences {
     pub(super) fn remember_colour(&mut self, colour: Rgb) {
         put_first(&mut self.recent_colours, colour.channels());
     }
+}
+
+/// A path that is not Unicode cannot be stored, and would take the others with it.
+fn storable(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
 }
 
 fn put_first<T: PartialEq>(list: &mut Vec<T>, newest: T) {

@@ -155,6 +155,12 @@ impl Editor {
                 self.remark(&format!("The seed {seed} is on the clipboard.{}", palette.unwrap_or_default()));
             }
             Command::RestoreInTab(draft) => self.errands.push(Errand::Restore(draft)),
+            Command::RunScript(path) => {
+                let Some(path) = path.or(self.preferences().last_script.clone()) else {
+                    refuse!("No script has been run yet.")
+                };
+                self.errands.push(Errand::RunScript(path));
+            }
             Command::Reopen => self.reopen(),
             Command::Close => self.is_closed = true,
             command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),

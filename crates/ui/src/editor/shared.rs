@@ -1,6 +1,6 @@
 //! What all the tabs of a window have in common, and what one asks of the others.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,6 +19,7 @@ pub struct Shared {
     pub(super) preferences: RefCell<Preferences>,
     pub(super) browser: RefCell<Browser>,
     pub(super) wake: Wake,
+    pub(super) runs_script: Cell<bool>,
 }
 
 /// What an editor leaves for the tabs to do.
@@ -29,6 +30,8 @@ pub enum Errand {
         is_stacked: bool,
     },
     Restore(Draft),
+    RunScript(PathBuf),
+    StopScript,
     /// The user has refused to close this tab, so the others that were to close stay too.
     StopClosing,
     /// A command that moves through time, for both of two worlds that step together.
@@ -46,7 +49,7 @@ impl Shared {
                 browser.list(folder)?;
             }
         }
-        Ok(Rc::new(Self { preferences: preferences.into(), browser: browser.into(), wake }))
+        Ok(Rc::new(Self { preferences: preferences.into(), browser: browser.into(), wake, runs_script: false.into() }))
     }
 }
 

@@ -261,6 +261,11 @@ impl Editor {
         self.view.camera.fill(area.grown(1), self.view.camera.scale().max(self.in_pixels(ROOMY)));
     }
 
+    /// Call before a script may replace the world, so that Undo finds the view as it is now.
+    pub(super) fn remember_view(&mut self) {
+        self.view.of_other_worlds.insert(self.session.frame.world, (self.view.camera, self.view.palette));
+    }
+
     /// Call when the world in the frame is no longer this one. One that has been seen before is shown as it was then.
     pub(super) fn leave_world(&mut self, world: u64) {
         self.view.of_other_worlds.insert(world, (self.view.camera, self.view.palette));

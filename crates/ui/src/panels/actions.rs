@@ -97,6 +97,8 @@ actions! {
         SAVE_AS: "Save as…", SaveAll, [], "Save the world to another file", Ask(Purpose::Save);
         COMMENTS: "Comments…", MessageSquareText, [CTRL I], "Read or edit the name, author and comments", Effect::Comments;
         EXPORT: "Export PNG…", Image, [CTRL E], "A picture of the view or the world", Ask(Purpose::Export);
+        RUN_SCRIPT: "Run a Python script…", FileCode, [CTRL_SHIFT R], "Run one of Golly's Python scripts", Ask(Purpose::RunScript);
+        RUN_SCRIPT_AGAIN: "Run it again", Repeat, [ALT R], "Run the last Python script again", Do(Command::RunScript(None));
         COPY_LINK: "Copy link", Link, [PLAIN U], "Copy a link to this world and view", Do(Command::CopyLink);
         COPY_SEED: "Copy the seed", Sprout, [], "Copy the number that makes this soup again", Do(Command::CopySeed);
         QUIT: "Quit", Power, [CTRL Q], "Close the window, and keep its tabs", Tabs(TabCommand::Quit);
@@ -256,13 +258,15 @@ impl Action {
         Self { tip, effect, ..*self }
     }
 
-    /// Only a page has links, and only a desktop has folders, can read the clipboard unasked, and can quit.
+    /// Only a page has links, and only a desktop has folders and Python, can read the clipboard unasked, and can quit.
     pub fn is_offered(&self) -> bool {
         match self.effect {
             Do(Command::CopyLink) => IS_BROWSER,
-            Tabs(TabCommand::Quit) | Ask(Purpose::AddFolder) | Effect::PasteClipboard | Effect::OpenClipboard => {
-                !IS_BROWSER
-            }
+            Tabs(TabCommand::Quit)
+            | Do(Command::RunScript(_))
+            | Ask(Purpose::AddFolder | Purpose::RunScript)
+            | Effect::PasteClipboard
+            | Effect::OpenClipboard => !IS_BROWSER,
             _ => true,
         }
     }
@@ -279,6 +283,7 @@ impl Action {
             Do(Send(Redo)) => frame.can_redo,
             Do(Command::PlayScript) => frame.stage.is_some(),
             Do(Command::ApplyPalette) => frame.rule.allows_colours() || frame.rule.has_dying_states(),
+            Do(Command::RunScript(_)) => editor.preferences().last_script.is_some(),
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),

@@ -23,6 +23,10 @@ impl<T: Send + 'static> Background<T> {
         background
     }
 
+    pub fn awaiting(context: &egui::Context, work: impl Future<Output = T> + Send + 'static) -> Self {
+        Self::start(context, async move || work.await)
+    }
+
     fn result(&self) -> MutexGuard<'_, Option<io::Result<T>>> {
         self.0.lock().expect("nothing panics with it")
     }

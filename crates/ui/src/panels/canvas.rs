@@ -7,12 +7,13 @@ use teralife_core::geometry::Point;
 use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
 use super::preview::Preview;
+use super::python::click_event;
 use super::status::readable;
 use super::theme::{RADIUS, tones};
 use super::widgets::Controls;
 use super::world_picture::{self, Layer};
 use crate::editor::{
-    Arrangement, Command, Editor, Gesture, Keys, Layout, Pointer, TabCommand, Tabs, Tool, ViewCommand,
+    Arrangement, Command, Editor, Gesture, Keys, Layout, Pointer, Script, TabCommand, Tabs, Tool, ViewCommand,
 };
 
 /// The room between two worlds that are side by side, in points.
@@ -91,7 +92,13 @@ impl Canvas {
         let places = tabs.panes();
         let (present, areas) = (places.partition_point(|&place| place < current), areas(ui, layout, places.len()));
         let mut own_ui = ui.new_child(UiBuilder::new().max_rect(areas[present]));
-        let hover = self.take_input(&own_ui, tabs.editor_mut(), takes_input);
+        let mut clicks = tabs.script.as_ref().is_some_and(Script::takes_events).then(Vec::new);
+        let hover = self.take_input(&own_ui, tabs.editor_mut(), takes_input, clicks.as_mut());
+        if let Some((script, clicks)) = tabs.script.as_ref().zip(clicks) {
+            for click in clicks {
+                script.give_event(click);
+            }
+        }
         let are_linked = links_views || layout == Layout::Stacked;
         if are_linked {
             tabs.link_views();
@@ -154,8 +161,14 @@ impl Canvas {
         ui.interact(ui.max_rect(), egui::Id::unique("canvas"), sense)
     }
 
-    /// Gives where the pointer is, if it is over the world.
-    fn take_input(&mut self, ui: &Ui, editor: &mut Editor, takes_input: bool) -> Option<Pos2> {
+    /// Gives where the pointer is, if it is over the world. `clicks` takes those for a script that wants them.
+    fn take_input(
+        &mut self,
+        ui: &Ui,
+        editor: &mut Editor,
+        takes_input: bool,
+        mut clicks: Option<&mut Vec<String>>,
+    ) -> Option<Pos2> {
         let area = ui.max_rect();
         self.corner = resize(ui, editor);
         let pixel = |position: Pos2| Vec2::new(position.x, position.y) * ui.pixels_per_point();
@@ -174,6 +187,15 @@ impl Canvas {
         for event in events {
             if let Event::ModifiersChanged(held) | Event::PointerButton { modifiers: held, .. } = event {
                 self.keys = Keys { shift: held.shift, command: held.command };
+            }
+            if let (Some(clicks), &Event::PointerButton { pos, button, pressed, modifiers }) = (&mut clicks, &event) {
+                let cell = editor.camera().cell_at(within(pos));
+                let is_on_grid = is_ours(pos) && editor.frame().grid.rect().is_none_or(|grid| grid.contains(cell));
+                clicks.extend((is_on_grid || !pressed).then(|| click_event(cell, button, modifiers, pressed)));
+                // The other buttons go on panning.
+                if pressed && button == PointerButton::Primary {
+                    continue;
+                }
             }
             let is_held = editor.gesture() != Gesture::Idle;
             let (pointer, position) = match event {

@@ -1,6 +1,6 @@
 //! The windows over the world: paths, names and places to type, and questions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{Context, Role, Ui};
 use teralife_core::count::parse_count;
@@ -15,11 +15,11 @@ use super::background::Background;
 use super::buffer::show_square;
 use super::export::ExportChoices;
 use super::preview::Preview;
-use super::widgets::{Controls, is_entered, named, room_on_sheet, sheet, text_field};
+use super::widgets::{Controls, is_entered, named, room_on_sheet, select_all, sheet, text_field};
 use crate::dialogs::{choose_folder, choose_to_open, choose_to_save};
 use crate::editor::{Command, Editor, TabCommand, ViewCommand, sentence};
 
-const WIDTH: f32 = 420.0;
+pub const WIDTH: f32 = 420.0;
 const DESCRIPTION_HEIGHT: f32 = 160.0;
 /// Some system allows none of these in the name of a file.
 const NOT_IN_NAMES: [char; 9] = ['/', '\\', ':', '*', '?', '"', '<', '>', '|'];
@@ -30,6 +30,7 @@ pub enum Purpose {
     Open,
     OpenInTab,
     Load,
+    RunScript,
     AddFolder,
     Save,
     SaveAndClose,
@@ -44,7 +45,7 @@ pub enum Purpose {
 
 impl Purpose {
     fn reads_file(self) -> bool {
-        matches!(self, Self::Open | Self::OpenInTab | Self::Load)
+        matches!(self, Self::Open | Self::OpenInTab | Self::Load | Self::RunScript)
     }
 }
 
@@ -77,6 +78,7 @@ impl Dialog {
         let text = match purpose {
             Purpose::Open | Purpose::OpenInTab | Purpose::Load | Purpose::AddFolder => String::new(),
             Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
+            Purpose::RunScript => editor.preferences().last_script.clone().unwrap_or_default().to_string_lossy().into(),
             Purpose::SetGeneration => "0".into(),
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
                 Some(file) if file.takes_saves => file.path.to_string_lossy().into(),
@@ -106,6 +108,7 @@ impl Dialog {
             Purpose::OpenInTab => ("Open a world or a pattern in a new tab", "Open"),
             Purpose::AddFolder => ("List a folder of patterns in the Patterns tab", "Add"),
             Purpose::SetGeneration => ("Give the world as it is another generation's number", "Set"),
+            Purpose::RunScript => ("Run a Python script, which can do all that any program can", "Run"),
             Purpose::Load => ("Load a pattern or an index", "Load"),
             Purpose::Save | Purpose::SaveAndClose => {
                 ("Save the world as .tlife, .rle, .mc, .cells, .lif or .txt", "Save")
@@ -144,7 +147,7 @@ impl Dialog {
         match (!chosen.is_empty()).then_some(true).or(modal.inner).or(modal.should_close().then_some(false)) {
             None => Outcome::Open(self),
             Some(false) => Outcome::Closed,
-            Some(true) if chosen.len() > 1 => {
+            Some(true) if chosen.len() > 1 && self.purpose != Purpose::RunScript => {
                 controls
                     .effects
                     .extend(chosen.into_iter().map(|path| Effect::Tabs(TabCommand::Open(Location::Disk(path)))));
@@ -209,11 +212,8 @@ impl Dialog {
             let label = ui.label(name);
             let mut field =
                 text_field(&mut self.text, ui.available_width() - if can_browse { 84.0 } else { 0.0 }, "").show(ui);
-            // What is offered is selected, so that typing replaces it.
             if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
-                field.response.request_focus();
-                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
-                field.state.store(ui.ctx(), field.response.id);
+                select_all(ui, &mut field);
             }
             let is_entered = is_entered(ui, &field.response.response.labelled_by(label.id));
             if can_browse && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked() {
@@ -246,14 +246,11 @@ impl Dialog {
 
     fn browse(&mut self, context: &Context) {
         self.chooser = Some(if self.purpose.reads_file() {
-            let chosen = choose_to_open();
-            Background::start(context, async move || chosen.await)
+            Background::awaiting(context, choose_to_open())
         } else if self.purpose == Purpose::AddFolder {
-            let chosen = choose_folder();
-            Background::start(context, async move || chosen.await)
+            Background::awaiting(context, choose_folder())
         } else {
-            let chosen = choose_to_save(&self.text);
-            Background::start(context, async move || chosen.await)
+            Background::awaiting(context, choose_to_save(&self.text))
         });
     }
 
@@ -267,13 +264,7 @@ impl Dialog {
     }
 
     fn effect(&self, editor: &Editor) -> Result<Effect> {
-        // File managers copy a path in quotes, and people type `~`.
-        let typed = PathBuf::from(self.text.trim().trim_matches('"'));
-        let path = typed
-            .strip_prefix("~")
-            .ok()
-            .zip(std::env::home_dir())
-            .map_or(typed.clone(), |(rest, home)| home.join(rest));
+        let path = typed_path(&self.text);
         let or_with =
             |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
         Ok(Effect::Do(match self.purpose {
@@ -281,6 +272,7 @@ impl Dialog {
             Purpose::OpenInTab => return Ok(Effect::Tabs(TabCommand::Open(Location::Disk(path)))),
             Purpose::AddFolder => Command::AddFolder(path),
             Purpose::SetGeneration => Command::Send(Request::SetGeneration(parse_count(&self.text)?)),
+            Purpose::RunScript => Command::RunScript(Some(path)),
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
             Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
@@ -292,6 +284,17 @@ impl Dialog {
             Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
         }))
     }
+}
+
+/// Lua is among them, so that it is refused with its reason.
+pub fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["py", "lua"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+/// File managers copy a path in quotes, and people type `~`.
+pub fn typed_path(text: &str) -> PathBuf {
+    let typed = PathBuf::from(text.trim().trim_matches('"'));
+    typed.strip_prefix("~").ok().zip(std::env::home_dir()).map_or(typed.clone(), |(rest, home)| home.join(rest))
 }
 
 /// With a sign, it counts from the present one.

@@ -1,6 +1,7 @@
 //! Which key does which action: the user's own keys beat Golly's, if those are chosen, which beat the table's.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use egui::{Key, KeyboardShortcut, Modifiers};
@@ -8,8 +9,9 @@ use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::platform::IS_BROWSER;
 
 use super::actions::{self, Action, PUT_DOWN};
+use super::dialogs::{is_script, typed_path};
 
-/// The table `[keys]` of the settings. It has the keys for each action's name, and for `set` the name of a `KeySet`.
+/// The table `[keys]` of the settings. It has the keys for each action's name or script's path, and for `set` the name of a `KeySet`.
 pub type KeySettings = BTreeMap<String, Vec<String>>;
 /// Stores a change of the settings, from the first to the second.
 pub type KeepKeys = Rc<dyn Fn(&KeySettings, &KeySettings) -> Result<()>>;
@@ -93,6 +95,8 @@ pub struct Keymap {
     set: KeySet,
     /// An action's first is the one that is shown.
     bindings: Vec<(KeyboardShortcut, &'static Action)>,
+    /// The keys that run the user's scripts. They beat those of any action.
+    scripts: Vec<(KeyboardShortcut, PathBuf)>,
     keep: KeepKeys,
 }
 
@@ -104,7 +108,7 @@ impl Keymap {
             Some(_) => refuse!("under [keys], set must be \"teralife\" or \"golly\""),
         };
         let bindings = actions::known().filter_map(|action| Some((action.keys?, action))).collect();
-        let mut keymap = Self { settings: settings.clone(), set, bindings, keep };
+        let mut keymap = Self { settings: settings.clone(), set, bindings, scripts: Vec::new(), keep };
         for &(name, key) in ALIASES {
             keymap.bindings.push((parse(key)?, action_called(name)?));
         }
@@ -112,7 +116,8 @@ impl Keymap {
             keymap.bind(action_called(name)?, &parse_all(keys)?);
         }
         let mut own: Vec<(KeyboardShortcut, &Action)> = Vec::new();
-        for (name, keys) in settings.iter().filter(|&(name, _)| name != SET) {
+        let (scripts, named): (Vec<_>, Vec<_>) = settings.iter().partition(|(name, _)| is_script(name.as_ref()));
+        for (name, keys) in named.into_iter().filter(|&(name, _)| name != SET) {
             let (action, keys) = (action_called(name)?, parse_all(keys)?);
             if let Some((key, other)) = own.iter().find(|(key, other)| keys.contains(key) && clash(action, other)) {
                 refuse!("under [keys], {} is given to both {} and {name}", spelled(*key), other.setting());
@@ -120,6 +125,13 @@ impl Keymap {
             own.extend(keys.iter().map(|&key| (key, action)));
             keymap.bind(action, &keys);
         }
+        for (path, keys) in scripts {
+            if !typed_path(path).is_absolute() {
+                refuse!("under [keys], the script {:?} needs its whole path, which may begin with ~", shortened(path));
+            }
+            keymap.scripts.extend(parse_all(keys)?.into_iter().map(|key| (key, typed_path(path))));
+        }
+        keymap.bindings.retain(|(key, _)| keymap.scripts.iter().all(|(taken, _)| taken != key));
         Ok(keymap)
     }
 
@@ -152,7 +164,7 @@ impl Keymap {
             Self::new(settings.clone().into_iter().filter(|(name, _)| name == SET).collect(), self.keep.clone())?;
         let taken: Vec<KeyboardShortcut> = keys.map_or_else(|| usual.keys_of(action).collect(), Vec::from);
         for (name, others) in &mut settings {
-            if action_called(name).is_ok_and(|other| clash(action, other)) {
+            if is_script(name.as_ref()) || action_called(name).is_ok_and(|other| clash(action, other)) {
                 others.retain(|other| !parse(other).is_ok_and(|other| taken.contains(&other)));
             }
         }
@@ -175,6 +187,11 @@ impl Keymap {
             (bound.modifiers.alt, bound.modifiers.shift, **action == PUT_DOWN)
         };
         self.bindings.iter().filter(is_meant).max_by_key(rank).map(|&(_, action)| action)
+    }
+
+    pub fn script_for(&self, modifiers: Modifiers, key: Key) -> Option<PathBuf> {
+        let pressed = pressed(modifiers, key)?;
+        self.scripts.iter().find(|(bound, _)| *bound == pressed).map(|(_, path)| path.clone())
     }
 
     pub fn keys_of(&self, action: &Action) -> impl Iterator<Item = KeyboardShortcut> {
@@ -214,7 +231,7 @@ fn parse_all(keys: &[impl AsRef<str>]) -> Result<Vec<KeyboardShortcut>> {
 }
 
 /// Reads `N`, `F2`, `ctrl+shift+z` or `Ctrl++`.
-fn parse(text: &str) -> Result<KeyboardShortcut> {
+pub fn parse(text: &str) -> Result<KeyboardShortcut> {
     let (mut rest, mut modifiers) = (text.trim(), Modifiers::NONE);
     while let Some((first, after)) = rest.split_once('+') {
         modifiers |= match first.trim().to_lowercase().as_str() {
@@ -251,14 +268,20 @@ fn is_sign(key: Key) -> bool {
     key == Key::Minus || key.symbol_or_name().bytes().all(|byte| byte.is_ascii_punctuation())
 }
 
+pub fn name_of(key: Key) -> &'static str {
+    match key {
+        Key::Minus => "-",
+        _ if is_sign(key) => key.symbol_or_name(),
+        _ => key.name(),
+    }
+}
+
 /// As `parse` reads it.
 fn spelled(KeyboardShortcut { modifiers, logical_key: key }: KeyboardShortcut) -> String {
     let (name, has_shift) = match key {
         Key::Comma if modifiers.shift => ("<", false),
         Key::Period if modifiers.shift => (">", false),
-        Key::Minus => ("-", modifiers.shift),
-        _ if is_sign(key) => (key.symbol_or_name(), modifiers.shift),
-        _ => (key.name(), modifiers.shift),
+        _ => (name_of(key), modifiers.shift),
     };
     let held = [(modifiers.command, "Ctrl+"), (modifiers.alt, "Alt+"), (has_shift, "Shift+")];
     held.into_iter().filter_map(|(is_held, name)| is_held.then_some(name)).chain([name]).collect()

@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use egui::{Align2, Ui, vec2};
+use teralife_core::error::shortened;
 use teralife_core::platform::IS_BROWSER;
+use teralife_format::plain;
 use teralife_session::Busy;
 use web_time::Instant;
 
 use super::actions::{Effect, HELP, PUT_DOWN};
 use super::keys::KeySet;
 use super::widgets::{Controls, is_narrow};
-use crate::editor::{Command, Gesture, Message, NOTICEABLE_WAIT, Weight};
+use crate::editor::{Command, Editor, Gesture, Message, NOTICEABLE_WAIT, Script, Weight};
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
 const FADING: Duration = Duration::from_millis(400);
@@ -41,6 +43,21 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
         None
     };
     controls.effects.extend(effect);
+}
+
+/// Shows the script's last message, and any of the window's own. Gives what a click asks for.
+pub fn show_script(ui: &Ui, script: &Script, editor: &Editor) -> Option<Command> {
+    show_popup(ui, true, |ui| {
+        match &script.message {
+            Some((text, true)) => ui.colored_label(ui.visuals().error_fg_color, shortened(text)),
+            Some((text, false)) => ui.strong(shortened(text)),
+            None => ui.label(format!("{} is running…", plain(&script.name))),
+        };
+        if let Some(message) = editor.message().filter(|message| message.end().is_none_or(|end| Instant::now() < end)) {
+            ui.weak(&message.text);
+        }
+        ui.button("Stop").on_hover_text("Esc").clicked().then_some(Command::Escape)
+    })
 }
 
 fn hint(ui: &Ui, Controls { editor, keys, shown, .. }: &Controls<'_>) -> Option<String> {

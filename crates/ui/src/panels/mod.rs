@@ -40,6 +40,7 @@ mod messages;
 mod navigator;
 mod overlay;
 mod preview;
+mod python;
 mod search;
 mod settings;
 mod shortcuts;
@@ -70,9 +71,10 @@ use self::actions::{Effect, HIDE_CONTROLS};
 use self::canvas::Canvas;
 use self::colours::Colours;
 use self::comments::Comments;
-use self::dialogs::{Dialog, Outcome, Purpose};
+use self::dialogs::{Dialog, Outcome, Purpose, is_script};
 use self::help::Help;
 use self::keys::KeySet;
+use self::python::PromptDialog;
 use self::side::{Side, Tab};
 use self::tab_row::TabRow;
 use self::thumbnails::Thumbnails;
@@ -99,6 +101,8 @@ pub struct Panels {
     was_typing: bool,
     /// The frame in which the clipboard was asked for, to be opened.
     clipboard_asked_in: Option<u64>,
+    /// The same for a script.
+    script_asked_in: Option<u64>,
 }
 
 /// What lies over the whole window, and takes all input.
@@ -108,6 +112,8 @@ enum Sheet {
     Comments(Comments),
     Help(Help),
     Actions(ActionList),
+    Prompt(PromptDialog),
+    Traceback(String),
 }
 
 impl Panels {
@@ -128,6 +134,7 @@ impl Panels {
             are_hidden,
             was_typing,
             clipboard_asked_in,
+            script_asked_in: None,
         }
     }
 
@@ -141,6 +148,7 @@ impl Panels {
         {
             self.sheet = self.sheet.take().or_else(|| dialog.settle(tabs.editor_mut()).map(Sheet::Dialog));
         }
+        self.attend_to_script(ui, tabs);
         let is_modal = self.sheet.is_some() || tabs.editor().question().is_some();
         // A click that closes a menu does nothing else, even though the menu is gone before the canvas sees it.
         let takes_pointer = !is_modal && !egui::Popup::is_any_open(ui.ctx());
@@ -165,9 +173,13 @@ impl Panels {
                 navigator::show(&ui.new_child(egui::UiBuilder::new().max_rect(area)), &mut controls);
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
-            let mut controls = Controls::new(tabs, &self.keys, &mut effects);
-            menu::show_for_world(&canvas, &mut controls);
-            messages::show(ui, &mut controls);
+            if let Some(script) = &tabs.script {
+                effects.extend(messages::show_script(ui, script, tabs.editor()).map(Effect::Do));
+            } else {
+                let mut controls = Controls::new(tabs, &self.keys, &mut effects);
+                menu::show_for_world(&canvas, &mut controls);
+                messages::show(ui, &mut controls);
+            }
         });
         let next_sheet = dialogs::show_question(ui.ctx(), tabs.editor_mut()).map(Sheet::Dialog);
         let answered = self.show_sheet(ui.ctx(), tabs, &mut effects);
@@ -212,13 +224,15 @@ impl Panels {
         if let Some(Sheet::Dialog(dialog)) = &self.sheet { dialog.fault.as_ref() } else { None }
     }
 
-    /// Takes what the user has dropped on the window. One file goes into the buffer, and each of several into a tab.
+    /// Takes what the user has dropped on the window. One file goes into the buffer, or runs if it is a script, and each of several into a tab.
     pub fn take_files(&mut self, tabs: &mut Tabs, paths: Vec<PathBuf>) {
         let is_alone = paths.len() == 1;
         for path in paths {
             if path.is_dir() {
                 self.open(Tab::Patterns);
                 tabs.editor_mut().apply(Command::AddFolder(path));
+            } else if is_alone && is_script(&path) {
+                tabs.editor_mut().apply(Command::RunScript(Some(path)));
             } else if is_alone {
                 self.are_hidden = false;
                 self.side.reveal();
@@ -241,6 +255,10 @@ impl Panels {
                 }
                 Outcome::Closed => None,
             },
+            Sheet::Prompt(dialog) => {
+                tabs.script.as_mut().and_then(|script| dialog.show(context, script)).map(Sheet::Prompt)
+            }
+            Sheet::Traceback(text) => python::show_traceback(context, &text).then_some(Sheet::Traceback(text)),
             Sheet::Gallery => gallery::show(context, tabs.editor_mut(), &mut self.gallery).then_some(Sheet::Gallery),
             Sheet::Comments(comments) => comments.show(context, tabs.editor_mut()).map(Sheet::Comments),
             Sheet::Help(help) => help.show(context, &mut self.keys).map(Sheet::Help),

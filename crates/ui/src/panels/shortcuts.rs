@@ -9,7 +9,7 @@ use super::actions::Effect;
 use crate::editor::{Command, Editor, Tabs};
 
 /// The clipboard that was asked for comes as a paste within this many frames, unless it is empty.
-const CLIPBOARD_FRAMES: u64 = 3;
+pub const CLIPBOARD_FRAMES: u64 = 3;
 
 impl Panels {
     /// Takes the keys before any widget sees them, or a focused button would take Space as a click.
@@ -54,6 +54,11 @@ impl Panels {
             }
             // A browser tells of these twice, and a desktop only by the events below.
             Event::Key { key: Key::C | Key::X, modifiers, .. } if IS_BROWSER && modifiers.command => None,
+            Event::Key { key, modifiers, pressed: true, repeat, .. }
+                if let Some(path) = self.keys.script_for(modifiers, key) =>
+            {
+                (!repeat).then_some(Effect::Do(Command::RunScript(Some(path))))
+            }
             Event::Key { key, modifiers, pressed: true, .. } => bound(modifiers, key),
             Event::Copy => bound(Modifiers::COMMAND, Key::C),
             Event::Cut => bound(Modifiers::COMMAND, Key::X),

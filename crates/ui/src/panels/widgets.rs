@@ -175,3 +175,10 @@ impl Field {
         (text != value && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text)
     }
 }
+
+/// Gives a field the focus. What it offers is selected, so that typing replaces that.
+pub fn select_all(ui: &Ui, field: &mut egui::text_edit::TextEditOutput) {
+    field.response.request_focus();
+    field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+    field.state.clone().store(ui.ctx(), field.response.id);
+}

@@ -74,7 +74,8 @@ impl Placement {
     fn is_whole_zoom(&self) -> bool {
         let side = self.texels_per_pixel.recip();
         let is_whole = |number: f32| (number - number.round()).abs() < 1e-4;
-        Mat2::from_cols_array(&self.to_places) == Mat2::IDENTITY && [side, self.corner.x, self.corner.y].into_iter().all(is_whole)
+        Mat2::from_cols_array(&self.to_places) == Mat2::IDENTITY
+            && [side, self.corner.x, self.corner.y].into_iter().all(is_whole)
     }
 }
 

@@ -43,6 +43,9 @@ const HASHLIFE_HEAD_START: Duration = Duration::from_secs(10);
 /// Even if nobody watches, the scheduler looks this often at whether another engine would be faster.
 const LONGEST_BATCH: Duration = Duration::from_secs(1);
 
+/// The CPU steps this many blocks in about the time that it takes to hear back from a GPU.
+const SMALL_WORLD_BLOCKS: u64 = 256;
+
 /// What a front end wants of the next batch.
 #[derive(Clone, Copy)]
 pub struct Batch {
@@ -135,6 +138,11 @@ impl Scheduler {
         if std::mem::take(&mut self.compares) {
             self.backends.retain(|backend| !backend.memoises());
         }
+    }
+
+    /// Starts worlds on the CPU if that is among the choices. A GPU may still win them in a race.
+    pub fn start_on_cpu(&mut self) {
+        self.backends.sort_by_key(|backend| backend.kind() != EngineKind::Cpu);
     }
 
     /// Has worlds use the device that a window draws with, if they come to run on its adapter.
@@ -353,6 +361,16 @@ impl Scheduler {
         copy.updates = simulation.updates;
         *simulation = copy;
         (self.batches, self.budget.recent, self.trial) = Default::default();
+    }
+
+    /// Moves a small world off a GPU that the user has not insisted on. If it cannot go, it stays.
+    pub(super) async fn move_small_to_cpu(&mut self, simulation: &mut Simulation, task: &Task) {
+        if self.may_leave_gpu(simulation)
+            && simulation.engine.status().blocks <= SMALL_WORLD_BLOCKS
+            && let Some(cpu) = self.backends.iter().find(|backend| backend.kind() == EngineKind::Cpu).cloned()
+        {
+            self.move_to(simulation, cpu, "a script is about to make many small calls", task).await.ok();
+        }
     }
 
     pub(super) async fn choose(&mut self, simulation: &mut Simulation, engine: EngineKind, task: &Task) -> Result<()> {

@@ -5,20 +5,20 @@
 
 use std::sync::Arc;
 
+use teralife_core::error::Result;
 use teralife_session::{Picture, Request, View};
 
-use super::{Content, Layout, Tab, Tabs};
+use super::{Content, Tab, Tabs};
 use crate::editor::Editor;
 use crate::editor::view::Viewpoint;
 
 impl Tabs {
-    /// Adds a clone after the present tab, and shows the two side by side.
-    pub(super) fn add_clone(&mut self) -> usize {
+    /// Adds a clone after the present tab, and shows it.
+    pub(super) fn add_clone(&mut self) -> Result<()> {
         let (current, viewpoint) = (self.arrangement.current, self.editor().viewpoint());
         let world = self.tabs[current].world;
         self.tabs.insert(current + 1, Tab { world, ..Tab::new(Content::Clone(viewpoint.into()), false) });
-        self.arrangement.layout = Layout::SideBySide;
-        current + 1
+        self.show(current + 1)
     }
 
     /// The other tabs of the same world.

@@ -58,11 +58,7 @@ impl Tabs {
     pub(super) fn close(&mut self, place: usize) -> Result<()> {
         self.closing.stage = Stage::Open;
         match self.tabs.get(place).map(|tab| &tab.content) {
-            Some(Content::Clone(_)) => return self.remove(place),
-            Some(_) if let Some(clone) = { self.clones_of(place).next() } => {
-                self.move_editor_to(clone);
-                return self.remove(place);
-            }
+            Some(_) if self.clones_of(place).next().is_some() => return self.remove_one_view(place),
             Some(Content::Kept(kept)) if !kept.label().has_unsaved_edits => return self.remove(place),
             Some(_) => self.open_kept(place, Some(self.arrangement.current))?,
             None => return Ok(()),
@@ -75,6 +71,7 @@ impl Tabs {
 
     /// Nothing is asked, because the tabs come back at the next start, unless some edits cannot be kept.
     pub(super) fn quit(&mut self) {
+        self.kill_script();
         self.closing.stage = Stage::Quitting;
         self.run = None;
         for editor in self.editors_mut() {
@@ -125,6 +122,15 @@ impl Tabs {
         self.tabs.iter().position(|tab| tab.editor().is_some_and(&is_it))
     }
 
+    /// The same as `remove`, but its world stays if a clone shows that too.
+    pub(super) fn remove_one_view(&mut self, place: usize) -> Result<()> {
+        let clone = self.clones_of(place).next().filter(|_| !self.tabs[place].is_clone());
+        if let Some(clone) = clone {
+            self.move_editor_to(clone);
+        }
+        self.remove(place)
+    }
+
     /// Takes a tab away without asking. If it is the only one, an empty world takes its place.
     fn remove(&mut self, place: usize) -> Result<()> {
         if self.tabs.len() == 1 {
@@ -163,6 +169,7 @@ impl Tabs {
     /// Closes the sessions, and keeps the tabs for the next start. If the present world is to be handed over to
     /// another window, this gives its draft.
     pub async fn finish(mut self, hands_over: bool) -> Result<Option<Draft>> {
+        self.kill_script();
         let (mut kept, mut handed_over, mut failure) = (Vec::new(), None, None);
         // The sessions hold the locks of their drafts until the tabs are written.
         let mut sessions = Vec::new();

@@ -7,6 +7,7 @@ mod clones;
 mod closing;
 mod comparing;
 mod kept;
+mod python;
 #[cfg(test)]
 pub mod tests;
 mod together;
@@ -16,6 +17,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(super) use kept::Reopening;
+pub use python::{Chooser, Prompt, Script};
 use serde::{Deserialize, Serialize};
 use teralife_core::error::Result;
 use teralife_format::library::Location;
@@ -24,6 +26,7 @@ use teralife_session::{Buffers, Request};
 use self::closing::Closing;
 use self::kept::Store;
 use self::together::JointRun;
+use super::dispatch::SCRIPT_RUNS;
 use super::shared::Errand;
 use super::view::Viewpoint;
 use super::{Command, Editor, Opening, Shared, Tool};
@@ -193,6 +196,9 @@ pub struct Tabs {
     replaced: Option<Reopening>,
     /// While the user works on a sheet, nothing but the user changes the present tab.
     pub is_pinned: bool,
+    pub script: Option<Script>,
+    /// That of the last script, until the panels show it.
+    pub traceback: Option<String>,
 }
 
 impl Tabs {
@@ -213,6 +219,8 @@ impl Tabs {
             is_first_asked_for: is_asked_for,
             replaced: None,
             is_pinned: false,
+            script: None,
+            traceback: None,
         };
         if is_asked_for || tabs.tabs.is_empty() {
             let editor = Editor::new(first, tabs.shared.clone())?;
@@ -322,6 +330,7 @@ impl Tabs {
         if let Err(error) = self.run_errands().and_then(|()| self.go_on_closing()) {
             self.editor_mut().report(&error);
         }
+        self.serve_script();
         let Arrangement { layout, links_views, .. } = self.arrangement;
         if links_views || layout == Layout::Stacked {
             self.link_views();
@@ -379,6 +388,9 @@ impl Tabs {
                         self.add()?;
                         self.editor_mut().apply(Command::Send(Request::Restore(draft)));
                     }
+                    Errand::RunScript(path) if self.script.is_none() => self.start_script(path)?,
+                    Errand::RunScript(_) => {}
+                    Errand::StopScript => self.script.iter_mut().for_each(Script::stop),
                     Errand::Together(command) => self.do_together(command),
                 }
             }
@@ -414,6 +426,7 @@ impl Tabs {
     fn perform(&mut self, command: TabCommand) -> Result<()> {
         let (current, count) = (self.arrangement.current, self.tabs.len());
         match command {
+            _ if self.script.is_some() && command != TabCommand::Quit => self.editor_mut().remark(SCRIPT_RUNS),
             TabCommand::New => {
                 let (rule, scale) = (self.editor().frame().rule.clone(), self.editor().camera().scale());
                 self.add()?;
@@ -429,8 +442,8 @@ impl Tabs {
                 self.editor_mut().apply(Command::WhatIf);
             }
             TabCommand::Clone => {
-                let place = self.add_clone();
-                self.show(place)?;
+                self.add_clone()?;
+                self.arrangement.layout = Layout::SideBySide;
             }
             TabCommand::Show(place) => self.show(place)?,
             TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,

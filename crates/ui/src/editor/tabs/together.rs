@@ -162,6 +162,9 @@ impl Tabs {
         if self.is_quitting() {
             return Some(Instant::now() + QUIET_QUITTING);
         }
+        if let Some(script) = &self.script {
+            return Some(script.due());
+        }
         let &(_, last) = self.run.as_ref()?.step.as_ref()?;
         let times = [last + self.editor().speed.speed().interval, last + PATIENCE];
         times.into_iter().filter(|&time| time > Instant::now()).min()
