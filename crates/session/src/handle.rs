@@ -29,6 +29,8 @@ const OVERVIEW_PERIOD: Duration = Duration::from_millis(500);
 const OVERVIEW_REST: u32 = 20;
 /// After this long without a request, the user is looking at the picture.
 const REST: Duration = Duration::from_millis(200);
+/// See `spin_for`.
+const SPINNING: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
 struct Mailbox {
@@ -60,7 +62,19 @@ impl Line {
     pub fn call(&self, call: Call) -> Result<Answer> {
         let (caller, answer) = mpsc::channel();
         _ = self.0.upgrade().map(|messages| messages.send(Message::Call(call, Local(Some(caller)))));
-        answer.recv().unwrap_or_else(|_| refuse!("the layer's world has been closed"))
+        let answer = spin_for(|| answer.try_recv().ok()).or_else(|| answer.recv().ok());
+        answer.unwrap_or_else(|| refuse!("the layer's world has been closed"))
+    }
+}
+
+/// Waking a thread takes many times as long as a small call does, so between calls neither side sleeps at once.
+pub fn spin_for<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = Instant::now() + SPINNING;
+    loop {
+        match look() {
+            None if Instant::now() < deadline => std::thread::yield_now(),
+            found => return found,
+        }
     }
 }
 
@@ -327,6 +341,9 @@ async fn answer_of(session: &mut Session, outcome: Result<()>) -> Result<Answer>
 impl FrontEnd for SessionSide {
     async fn next_turn(&mut self, session: &Session) -> Turn {
         session.stop.withdraw();
+        if self.next.is_none() && session.caller.is_some() {
+            self.next = spin_for(|| self.messages.try_receive());
+        }
         let message = match self.next.take() {
             Some(message) => Ok(message),
             None => self.messages.receive(session.playback.due().or(self.mending)).await,

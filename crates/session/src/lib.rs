@@ -46,7 +46,7 @@ pub use drafts::Draft;
 pub use files::WorldCopy;
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
-pub use handle::{Busy, Handle, Line};
+pub use handle::{Busy, Handle, Line, spin_for};
 pub use kept::KeptWorld;
 pub use link::{Link, Showing, Start};
 pub use playback::{Journey, Playback, Rates, Speed};

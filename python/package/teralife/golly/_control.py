@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from ._script import script
 from ._world import ALGORITHMS, World
 

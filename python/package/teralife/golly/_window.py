@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import select
 import sys
 import time
 from typing import Any
@@ -12,6 +13,8 @@ from ._host import decode, encode
 
 # The window takes some frames to read the clipboard. For this many seconds after the script has set it, there is no need.
 CLIPBOARD_TRUST = 1.0
+# Waking a process takes many times as long as a small call does, so it waits awake for this many seconds.
+SPINNING = 0.0002
 
 
 class Window:
@@ -28,6 +31,10 @@ class Window:
 
     def exchange(self, message: object) -> Any:
         self.send(message)
+        if sys.platform != "win32":
+            deadline = time.monotonic() + SPINNING
+            while not select.select([self.replies], [], [], 0)[0] and time.monotonic() < deadline:
+                os.sched_yield()
         line = self.replies.readline()
         if not line:
             # The window is gone, and a script may catch any exception.

@@ -107,8 +107,13 @@ fn reply(pipe: &mut ChildStdin, reply: ToScript<impl Serialize>) -> io::Result<(
 
 impl Relay {
     fn serve(self, messages: ChildStdout, mut replies: ChildStdin) -> io::Result<()> {
-        for line in BufReader::new(messages).lines() {
-            let line = line?;
+        let mut messages = BufReader::new(messages);
+        loop {
+            #[cfg(unix)]
+            if messages.buffer().is_empty() {
+                teralife_session::spin_for(|| rustix::io::ioctl_fionread(messages.get_ref()).ok().filter(|&bytes| bytes > 0));
+            }
+            let Some(line) = (&mut messages).lines().next().transpose()? else { return Ok(()) };
             match from_json(&line) {
                 Ok(FromScript::Tell(tell)) => self.pass_on(ForWindow::Tell(tell))?,
                 Ok(FromScript::Call(world, call)) => reply(&mut replies, self.call(world, call))?,
@@ -120,7 +125,6 @@ impl Relay {
                 Err(error) => reply(&mut replies, ToScript::<()>::Failed(error.to_string()))?,
             }
         }
-        Ok(())
     }
 
     fn pass_on(&self, message: ForWindow) -> io::Result<()> {
