@@ -266,3 +266,19 @@ def test_a_search_names_soups_that_a_world_can_open(tmp_path):
     assert pulsar.apgcode in world.census()
     with pytest.raises(ValueError, match="no B0"):
         teralife.search(1, rule="B0/S")
+
+
+def test_show_hands_the_world_to_the_program(tmp_path, monkeypatch):
+    os.mkfifo(tmp_path / "shown.tlife")
+    program = tmp_path / "teralife"
+    monkeypatch.setenv("TERALIFE_PROGRAM", str(program))
+    monkeypatch.setenv("DISPLAY", ":0")
+    world = World.soup(64, seed=1, scheme="hybrid")
+    with pytest.raises(FileNotFoundError, match="cargo install"):
+        world.show()
+    program.write_text(
+        f'#!/bin/sh\ntest "$1" = - && cat > {tmp_path}/copy && cat {tmp_path}/copy > {tmp_path}/shown.tlife'
+    )
+    program.chmod(0o755)
+    world.show()
+    assert World.open(tmp_path / "shown.tlife").digest() == world.digest()

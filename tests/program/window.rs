@@ -321,3 +321,40 @@ fn gollys_keys_paste_and_open_the_clipboard() {
     desktop.work(&["key ctrl+shift+o"]);
     desktop.wait_for("0 5 paused");
 }
+
+#[test]
+fn a_python_script_gets_its_answer_the_clipboard_keys_and_clicks() {
+    let desktop = Desktop::new();
+    let script = "import golly as g
+length = int(g.getstring('How long?', '1'))
+cells = g.parse(g.getclipstr().splitlines()[1])
+g.getevent(); g.setcell(30, 30, 1); g.update()
+events = []
+while 'key q none' not in events:
+    event = g.getevent()
+    if event.startswith('click'):
+        g.putcells(cells + g.parse(f'2${length}o'), *map(int, event.split()[1:3])); g.update()
+    if event.startswith(('click', 'key')) and 'f24' not in event:
+        events.append(event)
+g.setclipstr(', '.join(events))";
+    desktop.sandbox.write("lines.py", script);
+    desktop.sandbox.write("own.toml", &format!("[keys]\n'{}' = 'F7'", desktop.sandbox.path("lines.py").display()));
+    let _program = desktop.launch("-g 64 --scheme black --config own.toml");
+    desktop.work(&["key ctrl+n", &format!("{} click 1", at(1, 0)), "key ctrl+a", "key ctrl+c", "key Escape"]);
+    desktop.wait_for_clipboard("o!\n");
+    eventually(|| desktop.pixels(&[(204, 204)]) == [0xffffff]);
+    desktop.work(&["key F7"]);
+    // A dialog dims the world.
+    eventually(|| desktop.pixels(&[(204, 204)]) != [0xffffff]);
+    desktop.work(&["type 5", "key Return"]);
+    desktop.wait_for("0 2 paused");
+    desktop.work(&["key shift+a", &format!("{} click 1", at(-9, 4))]);
+    desktop.wait_for("0 8 paused");
+    desktop.work(&["key question", "key q"]);
+    assert_eq!(desktop.wait_for_clipboard("q none"), "key a shift, click -9 4 left none, key ? none, key q none");
+    eventually(|| {
+        desktop.work(&["key ctrl+z"]);
+        !desktop.sandbox.read("frames").ends_with(" 0 8 paused\n")
+    });
+    desktop.wait_for("0 1 paused");
+}

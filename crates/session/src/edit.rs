@@ -321,8 +321,10 @@ impl Session {
         self.end_stroke();
         self.keep_draft().await?;
         // A page that a link opens begins with a blank world, which nobody wants back.
-        let is_blank = self.caller.is_none() &&
-            self.world.stamp() == Stamp::default() && self.world.status().cell_count() == 0 && !self.history.can_undo();
+        let is_blank = self.caller.is_none()
+            && self.world.stamp() == Stamp::default()
+            && self.world.status().cell_count() == 0
+            && !self.history.can_undo();
         if !self.edits.is_stroking {
             let before =
                 if is_blank { None } else { self.history.checkpoint_now(&mut self.world, Return::AtOnce).await? };

@@ -212,7 +212,7 @@ impl Session {
             Call::SetRule(text) => self.set_rule_and_grid(&text).await?,
             Call::SetName(name) if self.file().is_none() => {
                 let Notes { author, comments, .. } = Notes::clone(self.world.notes());
-self.set_notes(Notes::new(Some(name), author, comments)).await?;
+                self.set_notes(Notes::new(Some(name), author, comments)).await?;
             }
             Call::SetName(_) => {}
 

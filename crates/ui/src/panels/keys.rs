@@ -368,6 +368,7 @@ mod tests {
             (&[("set", "emacs")][..], "\"golly\""),
             (&[("stpe", "N")], "\"stpe\" is no action"),
             (&[("step", "Hyper+N")], "\"Hyper+N\" is no key"),
+            (&[("oscar.py", "F7")], "needs its whole path"),
             (&[("step", "Ctrl+V")], "always pastes"),
             (&[("back", "J"), ("step", "j")], "J is given to both back and step"),
         ] {

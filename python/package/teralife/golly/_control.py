@@ -78,8 +78,11 @@ def reset() -> None:
 
 def setgen(gen: str) -> None:
     """Gives the world another generation's number. With a sign, that counts from the present one."""
-    start = script().world.generation if gen.lstrip()[:1] in ("+", "-") else 0
-    script().change({"set_generation": max(start + number_in(gen), 0)})
+    world = script().world
+    before = world.generation
+    script().change({"set_generation": max(number_in(gen) + (before if gen.lstrip()[:1] in ("+", "-") else 0), 0)})
+    if world.start and world.start[0] >= min(before, world.generation):
+        world.start = None
 
 
 def getgen(sepchar: str = "\0") -> str:

@@ -68,7 +68,7 @@ fn draw(tabs: &mut Tabs, x: i64, y: i64) {
     apply(tabs, Command::Send(Request::EndStroke));
 }
 
-fn quit(mut tabs: Tabs) {
+pub fn quit(mut tabs: Tabs) {
     tabs.apply(TabCommand::Quit);
     wait_until(&mut tabs, Tabs::is_closed);
     tabs.finish(false).block_on().unwrap();

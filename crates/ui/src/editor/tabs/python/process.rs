@@ -111,7 +111,9 @@ impl Relay {
         loop {
             #[cfg(unix)]
             if messages.buffer().is_empty() {
-                teralife_session::spin_for(|| rustix::io::ioctl_fionread(messages.get_ref()).ok().filter(|&bytes| bytes > 0));
+                teralife_session::spin_for(|| {
+                    rustix::io::ioctl_fionread(messages.get_ref()).ok().filter(|&bytes| bytes > 0)
+                });
             }
             let Some(line) = (&mut messages).lines().next().transpose()? else { return Ok(()) };
             match from_json(&line) {
