@@ -117,6 +117,12 @@ impl Checkpoint {
         Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
     }
 
+    /// The same with the notes that a world has now.
+    pub(super) fn with_notes_of(&self, world: &World) -> Self {
+        let provenance = Provenance { notes: world.notes().clone(), journal: None, ..self.provenance.clone() };
+        Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
+    }
+
     /// The box around its cells.
     pub fn bounds(&self) -> Option<Rect> {
         match &self.cells {

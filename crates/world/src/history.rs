@@ -356,7 +356,7 @@ impl History {
         self.has_run(world) || self.start(world).is_some()
     }
 
-    /// Goes back to the last edit, or from there to the `start`. This can be undone.
+    /// Goes back to the last edit, or from there to the `start`, and keeps the notes. This can be undone.
     pub async fn reset(&mut self, world: &mut World) -> Result<()> {
         if self.has_run(world) {
             return self.rewind(world, 0).await;
@@ -364,7 +364,7 @@ impl History {
         if let Some(left) = self.checkpoint_now(world, Return::ByReplay).await?
             && let Some(start) = self.start(world)
         {
-            self.go_to(Moment::at(start), Some(&left), world).await?;
+            self.go_to(Moment::at(start.with_notes_of(world).into()), Some(&left), world).await?;
             self.push(Some(left));
         }
         Ok(())

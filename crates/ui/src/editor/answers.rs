@@ -188,6 +188,7 @@ impl Editor {
 
     fn take_new_world(&mut self, extent: Option<Rect>, awaited: Awaited) {
         self.show_new_world(extent);
+        self.view.has_left_clones = self.frame().world != 0 && !matches!(awaited, Awaited::InPlace(_));
         match awaited {
             Awaited::Scene(scene) => self.play(scene),
             Awaited::Link(showing) => {

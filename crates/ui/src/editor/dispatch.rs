@@ -230,14 +230,7 @@ impl Editor {
                 self.unsaved_edits = UnsavedEdits::Discard;
             }
             self.perform(question.command);
-        } else if question.is_about_closing() {
-            self.errands.push(Errand::StopClosing);
         }
-    }
-
-    /// Leaves any question about closing unanswered.
-    pub fn stop_closing(&mut self) {
-        self.question.take_if(|question| question.is_about_closing());
     }
 
     /// What a command would lose for good, and the word that agrees to that.

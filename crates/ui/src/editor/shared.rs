@@ -32,8 +32,6 @@ pub enum Errand {
     Restore(Draft),
     RunScript(PathBuf),
     StopScript,
-    /// The user has refused to close this tab, so the others that were to close stay too.
-    StopClosing,
     /// A command that moves through time, for both of two worlds that step together.
     Together(Command),
 }

@@ -77,7 +77,11 @@ pub(super) struct ViewState {
     /// The same for its clones.
     pub sent_clones: (Vec<View>, RequestId),
     /// The view and the selection when the world last stood at its last edit, with that generation.
-    before_run: Option<(u64, Camera, Option<Rect>)>,
+    before_run: Option<(u64, Option<Camera>, Option<Rect>)>,
+    /// Its own view, while it looks where another tab does.
+    unlinked: Option<Viewpoint>,
+    /// Whether its clones have yet to be turned to a new world.
+    pub has_left_clones: bool,
     /// How the user last saw each of the worlds that Undo may bring back.
     of_other_worlds: FxHashMap<u64, (Camera, Palette)>,
 }
@@ -96,6 +100,8 @@ impl ViewState {
             sent_look: None,
             sent_clones: (Vec::new(), 0),
             before_run: None,
+            unlinked: None,
+            has_left_clones: false,
             of_other_worlds: FxHashMap::default(),
         }
     }
@@ -143,17 +149,45 @@ impl Editor {
     /// Call before a request goes out that may start a run.
     pub(super) fn note_start(&mut self) {
         if !self.frame().has_run && !self.frame().is_running {
-            self.view.before_run = Some((self.frame().generation, self.view.camera, self.selection));
+            self.view.before_run = Some((self.frame().generation, Some(self.view.camera), self.selection));
         }
     }
 
     pub(super) fn show_start(&mut self) {
         let start = self.view.before_run.filter(|&(generation, ..)| generation == self.frame().timeline.first);
         if let Some((_, camera, selection)) = start.filter(|_| self.tools.has_gollys_habits && self.frame().has_run) {
-            let tracking = self.view.tracking;
-            self.look_like(camera);
-            (self.selection, self.view.tracking) = (selection, tracking);
+            // A camera that tracks goes back by itself.
+            if let Some(camera) = camera.filter(|_| self.view.tracking.is_none()) {
+                self.look_like(camera);
+            }
+            self.selection = selection;
         }
+    }
+
+    /// Goes to another clone for good, whose view is not that from before the run.
+    pub(super) fn move_to_viewpoint(&mut self, other: &mut Viewpoint) {
+        self.unlink();
+        self.swap_viewpoint(other);
+        if let Some((_, camera, _)) = &mut self.view.before_run {
+            *camera = None;
+        }
+    }
+
+    pub(super) fn link_to(&mut self, camera: Camera) {
+        self.view.unlinked = self.view.unlinked.or(Some(self.viewpoint()));
+        self.look_like(camera);
+    }
+
+    pub(super) fn unlink(&mut self) {
+        if let Some(Viewpoint { camera, tracking }) = self.view.unlinked.take() {
+            self.look_like(camera);
+            self.view.tracking = tracking;
+        }
+    }
+
+    /// Call when the user works in it, and so makes the view its own.
+    pub(super) fn keep_view(&mut self) {
+        self.view.unlinked = None;
     }
 
     /// Looks at what another tab's camera does, at the same scale.
@@ -276,7 +310,7 @@ impl Editor {
     }
 
     pub(super) fn show_new_world(&mut self, extent: Option<Rect>) {
-        self.view.sent_look = None;
+        (self.view.sent_look, self.view.unlinked) = (None, None);
         self.view.camera.set_angle(0.0);
         self.fit(extent);
         let Some(extent) = extent else { return };

@@ -100,9 +100,7 @@ impl Canvas {
             }
         }
         let are_linked = links_views || layout == Layout::Stacked;
-        if are_linked {
-            tabs.link_views();
-        }
+        tabs.link_views();
 
         let names = tabs.labels();
         let mut stack = Vec::new();

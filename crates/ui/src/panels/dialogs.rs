@@ -340,11 +340,7 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
         answers.inner
     });
     let yes = modal.inner.or((saves_first || modal.should_close()).then_some(false))?;
-    if saves_first {
-        editor.stop_closing();
-    } else {
-        editor.confirm(yes);
-    }
+    editor.confirm(yes);
     context.request_repaint();
     saves_first.then(|| save(Purpose::SaveAndClose, editor))?
 }

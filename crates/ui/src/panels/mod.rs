@@ -190,7 +190,7 @@ impl Panels {
             ui.ctx().request_repaint();
         }
         self.answered = answered.map(|dialog| (dialog, tabs.arrangement().current)).or(self.answered.take());
-        tabs.is_pinned = self.sheet.is_some();
+        tabs.is_pinned = self.sheet.is_some() || self.answered.is_some();
         self.was_typing = ui.ctx().text_edit_focused();
         tabs.send();
         if let Some(due) = tabs.due() {

@@ -36,7 +36,7 @@ impl Tabs {
         let holder = self.holder_of(place);
         if let Ok([from, to]) = self.tabs.get_disjoint_mut([holder, place]) {
             match (&mut from.content, &mut to.content) {
-                (Content::Open(editor), Content::Clone(viewpoint)) => editor.swap_viewpoint(viewpoint),
+                (Content::Open(editor), Content::Clone(viewpoint)) => editor.move_to_viewpoint(viewpoint),
                 (Content::Kept(kept), Content::Clone(viewpoint)) => kept.swap_viewpoint(viewpoint),
                 _ => {}
             }
@@ -60,12 +60,17 @@ impl Tabs {
         let shown = self.shown();
         for holder in 0..self.tabs.len() {
             let world = self.tabs[holder].world;
+            let Some(editor) = self.tabs[holder].editor_mut() else { continue };
+            let new_view = std::mem::take(&mut editor.view.has_left_clones).then(|| editor.viewpoint());
             let (mut editor, mut viewpoints) = (None, Vec::new());
             for (place, tab) in self.tabs.iter_mut().enumerate().filter(|(_, tab)| tab.world == world) {
                 match &mut tab.content {
-                    Content::Open(open) if place == holder => editor = Some(open),
-                    Content::Clone(viewpoint) if shown.contains(&place) => viewpoints.push(&mut **viewpoint),
-                    _ => {}
+                    Content::Open(open) => editor = Some(open),
+                    Content::Clone(viewpoint) => {
+                        **viewpoint = new_view.unwrap_or(**viewpoint);
+                        viewpoints.extend(shown.contains(&place).then_some(&mut **viewpoint));
+                    }
+                    Content::Kept(_) => {}
                 }
             }
             if let Some(editor) = editor {

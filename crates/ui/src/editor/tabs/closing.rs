@@ -15,9 +15,18 @@ pub const QUIET_QUITTING: Duration = Duration::from_secs(1);
 
 pub struct Closing {
     stage: Stage,
+    pub(super) others: Option<Others>,
     /// A session ends beside the window, because it may have a generation to finish and a draft to write.
     jobs: Vec<Job<()>>,
     failures: (Sender<Error>, Receiver<Error>),
+}
+
+/// Closing the other tabs. Each with unsaved edits is asked about in turn, and the rest go only when all have agreed.
+pub(super) struct Others {
+    /// These are the world of the tab that stays, and which of that world's tabs it is.
+    kept: (u64, usize),
+    /// The world that was last asked about.
+    asked: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +45,7 @@ fn is_slow(editor: &Editor) -> bool {
 
 impl Default for Closing {
     fn default() -> Self {
-        Self { stage: Stage::Open, jobs: Vec::new(), failures: channel() }
+        Self { stage: Stage::Open, others: None, jobs: Vec::new(), failures: channel() }
     }
 }
 
@@ -58,21 +67,56 @@ impl Tabs {
     pub(super) fn close(&mut self, place: usize) -> Result<()> {
         self.closing.stage = Stage::Open;
         match self.tabs.get(place).map(|tab| &tab.content) {
-            Some(_) if self.clones_of(place).next().is_some() => return self.remove_one_view(place),
-            Some(Content::Kept(kept)) if !kept.label().has_unsaved_edits => return self.remove(place),
-            Some(_) => self.open_kept(place, Some(self.arrangement.current))?,
-            None => return Ok(()),
+            Some(_) if self.clones_of(place).next().is_some() => self.remove_one_view(place),
+            Some(Content::Kept(kept)) if !kept.label().has_unsaved_edits => self.remove(place),
+            Some(_) => self.ask_to_close(place),
+            None => Ok(()),
         }
+    }
+
+    fn ask_to_close(&mut self, place: usize) -> Result<()> {
+        self.open_kept(place, Some(self.arrangement.current))?;
         if let Some(editor) = self.tabs[place].editor_mut() {
             editor.apply(Command::Close);
         }
         Ok(())
     }
 
+    pub(super) fn close_others(&mut self) {
+        let current = self.arrangement.current;
+        let rank = self.clones_of(current).filter(|&place| place < current).count();
+        self.closing.others = Some(Others { kept: (self.tabs[current].world, rank), asked: None });
+    }
+
+    fn go_on_closing_others(&mut self) -> Result<()> {
+        let is_waiting = self.is_pinned || self.editors().any(|editor| !editor.is_idle() || editor.question.is_some());
+        let Some(Others { kept: (world, rank), asked }) = self.closing.others.take_if(|_| !is_waiting) else {
+            return Ok(());
+        };
+        let places = || 0..self.tabs.len();
+        let Some(kept) = places().filter(|&place| self.tabs[place].world == world).nth(rank) else { return Ok(()) };
+        let has_edits = |&place: &usize| {
+            let tab = &self.tabs[place];
+            tab.world != world && !tab.is_clone() && self.label(place).has_unsaved_edits
+        };
+        match places().find(has_edits) {
+            // It is still there, so the user has said no.
+            Some(_) if self.tabs.iter().any(|tab| Some(tab.world) == asked) => self.show(kept),
+            Some(place) => {
+                self.closing.others = Some(Others { kept: (world, rank), asked: Some(self.tabs[place].world) });
+                self.ask_to_close(place)
+            }
+            None => {
+                self.show(kept)?;
+                (0..self.tabs.len()).rev().filter(|&place| place != kept).try_for_each(|place| self.close(place))
+            }
+        }
+    }
+
     /// Nothing is asked, because the tabs come back at the next start, unless some edits cannot be kept.
     pub(super) fn quit(&mut self) {
         self.kill_script();
-        self.closing.stage = Stage::Quitting;
+        (self.closing.stage, self.closing.others) = (Stage::Quitting, None);
         self.run = None;
         for editor in self.editors_mut() {
             editor.cancel_what_would_be_lost();
@@ -92,6 +136,7 @@ impl Tabs {
                 self.closing.stage = Stage::Quitting;
             }
         }
+        self.go_on_closing_others()?;
         if let Some(place) = self.place_of(|editor| editor.question.is_some()) {
             if self.is_quitting() {
                 self.closing.stage = Stage::Open;

@@ -187,6 +187,8 @@ pub struct Tabs {
     run: Option<JointRun>,
     /// The generations of the worlds that step together, when they all last stood still. They keep as far apart.
     stood_at: Vec<u64>,
+    /// The same before the last Reset, which may have brought them together.
+    stood_before_reset: Vec<u64>,
     /// Whether the others are yet to follow an undo of the present world.
     are_others_following: bool,
     closing: Closing,
@@ -213,6 +215,7 @@ impl Tabs {
             buffers: Buffers::default(),
             run: None,
             stood_at: Vec::new(),
+            stood_before_reset: Vec::new(),
             are_others_following: false,
             closing: Closing::default(),
             store,
@@ -331,10 +334,7 @@ impl Tabs {
             self.editor_mut().report(&error);
         }
         self.serve_script();
-        let Arrangement { layout, links_views, .. } = self.arrangement;
-        if links_views || layout == Layout::Stacked {
-            self.link_views();
-        }
+        self.link_views();
         self.number_namesakes();
         self.keep_clones_pictured();
         self.keep_comparing();
@@ -345,12 +345,19 @@ impl Tabs {
         }
     }
 
-    /// Makes the other worlds that are shown look where the present one does.
+    /// Makes the other worlds that are shown look where the present one does, if the views are linked. One that the
+    /// user has not worked in meanwhile gets its own view back afterwards.
     pub fn link_views(&mut self) {
-        let (camera, current) = (self.editor().camera(), self.arrangement.current);
-        for place in self.shown().into_iter().filter(|&place| place != current) {
-            if let Some(editor) = self.tabs[place].editor_mut() {
-                editor.look_like(camera);
+        let Arrangement { current, layout, links_views, .. } = self.arrangement;
+        let (camera, shown) = (self.editor().camera(), self.shown());
+        for (place, tab) in self.tabs.iter_mut().enumerate() {
+            match tab.editor_mut() {
+                Some(editor) if place == current => editor.keep_view(),
+                Some(editor) if shown.contains(&place) && (links_views || layout == Layout::Stacked) => {
+                    editor.link_to(camera)
+                }
+                Some(editor) => editor.unlink(),
+                None => {}
             }
         }
     }
@@ -363,11 +370,6 @@ impl Tabs {
             for errand in errands {
                 match errand {
                     Errand::ShareBuffers(buffers) => self.share(buffers, place),
-                    Errand::StopClosing => {
-                        for editor in self.editors_mut() {
-                            editor.stop_closing();
-                        }
-                    }
                     Errand::OpenCopy { .. } if self.is_pinned => postponed.push(errand),
                     Errand::OpenCopy { copy, is_stacked } => {
                         self.add()?;
@@ -449,11 +451,7 @@ impl Tabs {
             TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,
             TabCommand::MoveTo(place) => self.move_to(place.min(count - 1)),
             TabCommand::Close(place) => self.close(place.unwrap_or(current))?,
-            TabCommand::CloseOthers => {
-                for place in (0..count).rev().filter(|&place| place != current) {
-                    self.close(place)?;
-                }
-            }
+            TabCommand::CloseOthers => self.close_others(),
             TabCommand::Toggle(layout) if layout == self.arrangement.layout => self.arrangement.layout = Layout::Single,
             TabCommand::Toggle(layout) => {
                 self.arrangement.shows_all &= self.arrangement.layout != Layout::Single;

@@ -278,11 +278,78 @@ fn a_refusal_to_close_one_of_the_other_tabs_keeps_the_rest() {
         draw(&mut tabs, 20, 20);
     }
     change(&mut tabs, TabCommand::Show(0));
-    tabs.apply(TabCommand::CloseOthers);
-    wait_until(&mut tabs, |tabs| tabs.editors().filter(|editor| editor.question().is_some()).count() == 2);
-    tabs.editor_mut().confirm(false);
-    tabs.update();
-    assert!(tabs.editors().all(|editor| editor.question().is_none()) && names(&tabs).len() == 3);
+    change(&mut tabs, TabCommand::Clone);
+    for (answers, left) in [(&[false][..], 4), (&[true, false], 3), (&[true], 1)] {
+        tabs.apply(TabCommand::CloseOthers);
+        for &answer in answers {
+            wait_until(&mut tabs, |tabs| tabs.editor().question().is_some());
+            tabs.editor_mut().confirm(answer);
+        }
+        wait_until(&mut tabs, |tabs| tabs.labels().len() == left && tabs.closing.others.is_none());
+        assert_eq!(tabs.labels()[tabs.arrangement.current].to_string(), "Untitled (4)");
+    }
+}
+
+#[test]
+fn undoing_a_reset_takes_worlds_that_were_apart_each_to_its_own_generation() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Duplicate);
+    for (place, generation) in [(0, 100), (1, 10)] {
+        change(&mut tabs, TabCommand::Show(place));
+        apply(&mut tabs, Command::Send(Request::GoTo(generation)));
+    }
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    for (request, expected) in [(Request::Reset, [0, 0]), (Request::Undo, [100, 10])] {
+        apply(&mut tabs, Command::Send(request));
+        wait_until(&mut tabs, |tabs| generations(tabs) == expected);
+    }
+}
+
+#[test]
+fn a_tab_that_was_only_shown_gets_its_view_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    let own = tabs.editor().camera();
+    change(&mut tabs, TabCommand::New);
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::new(900, 0))));
+    for camera in [tabs.editor().camera(), own] {
+        change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+        assert_eq!(tabs.editors().next().unwrap().camera(), camera);
+    }
+}
+
+#[test]
+fn with_gollys_habits_reset_moves_no_clones_view_and_a_camera_that_follows_only_with_its_ship() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    let (start, far) = (tabs.editor().camera().central_cell(), Point::new(-900, 70));
+    change(&mut tabs, TabCommand::Clone);
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(far)));
+    change(&mut tabs, TabCommand::Show(0));
+    apply(&mut tabs, Command::Send(Request::FindBounds));
+    apply(&mut tabs, Command::ToggleFollow);
+    for place in [0, 1] {
+        change(&mut tabs, TabCommand::Show(0));
+        apply(&mut tabs, Command::Send(Request::GoTo(400)));
+        wait_for_pictures(&mut tabs, [start + 100, far]);
+        change(&mut tabs, TabCommand::Show(place));
+        tabs.editor_mut().set_gollys_habits(true);
+        apply(&mut tabs, Command::Send(Request::Reset));
+        wait_for_pictures(&mut tabs, [start, far]);
+    }
+}
+
+#[test]
+fn a_reset_past_an_edit_keeps_the_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::GoTo(40)));
+    draw(&mut tabs, -9, -9);
+    let notes = teralife_format::Notes::new(Some("Ship".into()), Some("Me".into()), vec!["It flies.".into()]);
+    apply(&mut tabs, Command::Send(Request::SetNotes(notes.clone())));
+    apply(&mut tabs, Command::Send(Request::Reset));
+    assert_eq!((generations(&tabs), &*tabs.editor().frame().notes), (vec![0], &notes));
 }
 
 #[test]

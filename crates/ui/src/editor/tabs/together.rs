@@ -66,6 +66,8 @@ impl Tabs {
             return self.editor_mut().apply_alone(command);
         }
         let (leads, places) = (self.leads(), self.shown());
+        self.stood_before_reset =
+            if command == Command::Send(Request::Reset) { self.stood_at.clone() } else { Vec::new() };
         let Some((editors, present)) = self.in_step() else { return self.editor_mut().apply_alone(command) };
         // Generations are counted here as the present world has them.
         let (mut first, mut last) = (i128::MIN, i128::MAX);
@@ -114,7 +116,7 @@ impl Tabs {
 
     /// Once all stand still, has the others follow an undo, or else takes note of where they are.
     fn follow_or_note_generations(&mut self) {
-        let (leads, follows) = (self.leads(), self.are_others_following);
+        let (leads, follows, before_reset) = (self.leads(), self.are_others_following, self.stood_before_reset.clone());
         let Some((editors, present)) = self.in_step() else {
             (self.stood_at, self.are_others_following) = (Vec::new(), false);
             return;
@@ -125,8 +127,15 @@ impl Tabs {
         let mut generations = generations(&editors);
         if follows {
             let now = i128::from(generations[present]);
-            for ((editor, generation), lead) in editors.into_iter().zip(&mut generations).zip(leads) {
-                if std::mem::replace(generation, as_generation(now + lead)) != *generation {
+            let has_undone_reset =
+                before_reset.len() == generations.len() && before_reset[present] == generations[present];
+            let goals = if has_undone_reset {
+                before_reset
+            } else {
+                leads.iter().map(|lead| as_generation(now + lead)).collect()
+            };
+            for ((editor, generation), goal) in editors.into_iter().zip(&mut generations).zip(goals) {
+                if std::mem::replace(generation, goal) != goal {
                     seek(editor, *generation);
                 }
             }
