@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -154,6 +155,24 @@ def test_reset_goes_to_before_the_first_run():
     assert (g.getgen(), g.getrule(), g.getselrect(), everything()) == ("1000", "B3/S23", [0, 0, 3, 3], GLIDER)
 
 
+def test_states_keep_their_numbers_under_another_rule_or_become_its_last():
+    g.setrule("LifeHistory")
+    g.putcells(g.parse("ABCDEF"))
+    g.select(g.getrect())
+    g.copy()
+    g.setrule("WireWorld:T8,8")
+    assert everything() == g.parse("ABCC")
+    g.setalgo("HashLife")
+    g.paste(1, 1, "copy")
+    assert (g.getrule(), everything()) == ("B3/S23:T8,8", g.parse("4o$b3o"))
+
+
+def test_a_cell_that_is_listed_twice_is_put_twice():
+    g.putcells([0, 0, 0, 0, 1, 0], mode="xor")
+    g.putcells([5, 5, 1, 5, 5, 0, 0], mode="copy")
+    assert everything() == [1, 0]
+
+
 def test_a_rule_sets_the_grid_and_a_new_world_keeps_both():
     g.setrule("b36s23:T8,6")
     g.new("Torus")
@@ -203,7 +222,7 @@ def test_files_are_written_and_read():
     assert g.load("cells.rle") == g.transform(cells, 3, -4)
     g.open("cells.rle")
     g.save("world.dat", "mc.gz")
-    assert (g.getname(), g.getpath(), everything()) == ("cells.rle", os.path.abspath("cells.rle"), cells)
+    assert (g.getname(), g.getpath(), everything()) == ("world.dat", os.path.abspath("cells.rle"), cells)
     g.new("")
     assert g.getpath() == "" and World.open("world.dat").population == 3
 
@@ -277,8 +296,9 @@ def test_a_failure_is_explained_and_replaces_no_file(tmp_path, text, arguments, 
 
 def test_ctrl_c_ends_a_run_and_lets_the_script_tidy_up():
     text = "g.setrule('B3/S23:T500,500'); g.select([-250, -250, 500, 500]); g.randfill(50)\n"
-    text += "try:\n g.show('running'); g.run(10**15)\nfinally:\n g.show(g.empty())"
+    text += "try:\n g.show('running'); g.run(10**15)\nfinally:\n g.show(g.getgen() == (g.getrect() and g.getgen()))"
     with subprocess.Popen(command(text), stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout.readline() == "running\n"
+        time.sleep(0.5)
         process.send_signal(signal.SIGINT)
-        assert (process.stdout.read(), process.wait()) == ("False\n", 130)
+        assert (process.stdout.read(), process.wait()) == ("True\n", 130)

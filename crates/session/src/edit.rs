@@ -335,8 +335,8 @@ impl Session {
             }
             self.history.push(before);
         }
-        if let Some(caller) = &self.caller {
-            self.forget_world_if_after(caller.first_revision);
+        if self.caller.is_some() {
+            self.forget_callers_world();
             self.forget_start_from(0);
             self.edits.is_stroking = true;
         }

@@ -344,6 +344,12 @@ impl Session {
             Request::BeginCalls => self.begin_calls().await?,
             Request::Call(call) => self.answer(call).await?,
             Request::EndCalls => self.end_calls(),
+            Request::BreakOffCalls => {
+                if self.caller.is_some() && self.edits.is_stroking {
+                    self.set_draft_aside();
+                }
+                self.end_calls();
+            }
         }
         Ok(())
     }

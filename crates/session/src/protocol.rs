@@ -234,6 +234,8 @@ pub enum Request {
     /// Asks for an `Event::Answer`.
     Call(Call),
     EndCalls,
+    /// The same where there will be no Undo. Any unsaved edits from before the script stay among the unsaved worlds.
+    BreakOffCalls,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -104,10 +104,9 @@ impl Session {
     }
 
     /// Nothing leads back to a world that a script has made and then replaced.
-    pub(super) fn forget_world_if_after(&mut self, revision: u64) {
-        let world = self.world.stamp().world;
-        if world > revision {
-            self.unsaved.records.remove(&world);
+    pub(super) fn forget_callers_world(&mut self) {
+        if self.is_world_the_callers() {
+            self.unsaved.records.remove(&self.world.stamp().world);
         }
     }
 

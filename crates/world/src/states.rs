@@ -205,6 +205,19 @@ impl World {
         Ok(loss.map(|loss| loss.notice(&rule)))
     }
 
+    /// The same as Golly does it. Each state keeps its number, whatever that means now, or else becomes the rule's last.
+    pub async fn set_rule_by_numbers(&mut self, rule: Rule) -> Result<Option<String>> {
+        if self.rule().states() == 2 {
+            return self.set_rule(rule).await;
+        }
+        rule.check_grid(self.grid())?;
+        let _claim = self.task.ledger.claim(self.bytes_of_copy(None), 2, "a copy of the world")?;
+        let cells = self.cells(None).await?.map(|cell| Some(Cell::in_state(cell.state.min(rule.last_state()))));
+        let config = EngineConfig { cell_format: CellFormat::Plain, grid: self.grid() };
+        *self = self.with_only(cells, config, StepParams { rule, colouring: self.colouring() }).await?;
+        Ok(None)
+    }
+
     /// Makes a copy under a rule that keeps other things of each cell.
     async fn under(&mut self, rule: &Rule) -> Result<(Self, Option<Loss>)> {
         let colouring = Colouring { scheme: Scheme::Black, ..self.colouring() };

@@ -1,5 +1,6 @@
 //! Cells and rectangles as Golly's scripts have them, in flat lists of numbers.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{FARTHEST, Point, Rect};
@@ -91,6 +92,9 @@ pub struct Put {
     cells: CellList,
     mode: Mode,
     transform: Option<Transform>,
+    /// These are cleared first, in the same call, so that no stop can come between.
+    #[serde(default)]
+    cleared: Vec<Area>,
 }
 
 /// Unlike a paste, none of these touches a cell that is not in the list.
@@ -175,29 +179,32 @@ impl Session {
 
     pub(super) async fn put_cells(&mut self, put: &Put) -> Result<()> {
         let cells = put.cells.cells(put.transform.unwrap_or(IDENTITY), self.world.rule())?;
-        let Some(area) = cells.iter().map(|&(place, _)| Rect::spanning(place, place)).reduce(Rect::union) else {
-            return Ok(());
-        };
-        self.world.grid().admit(area)?;
+        let area = cells.iter().map(|&(place, _)| Rect::spanning(place, place)).reduce(Rect::union);
+        area.map_or(Ok(()), |area| self.world.grid().admit(area))?;
+        for &Area(cleared) in &put.cleared {
+            self.clear(cleared).await?;
+        }
+        let Some(area) = area else { return Ok(()) };
         let under = match put.mode {
             Mode::And | Mode::Xor => self.world.claimed_uncoloured_cells(Some(area)).await?.0,
             Mode::Or | Mode::Copy | Mode::Not => Pattern::default(),
         };
-        let (mut erased, mut added) = (Vec::new(), Vec::new());
+        // A cell may be in the list twice.
+        let mut changed = FxHashMap::default();
         for (place, listed) in cells {
-            let old = under.get(place).map_or(0, |cell| cell.state);
-            match put.outcome(old, listed, self.world.rule().last_state()) {
-                Some(0) => erased.push((place, Cell::ALIVE)),
-                Some(state) => added.push((place, Cell::in_state(state))),
-                None => {}
-            }
+            let old = changed.get(&place).copied().unwrap_or_else(|| under.get(place).map_or(0, |cell| cell.state));
+            changed.extend(put.outcome(old, listed, self.world.rule().last_state()).map(|state| (place, state)));
         }
+        let (added, erased): (Vec<_>, Vec<_>) = changed.into_iter().partition(|&(_, state)| state > 0);
+        let pattern = |cells: Vec<(Point, u8)>| {
+            cells.into_iter().map(|(place, state)| (place, Cell::in_state(state.max(1)))).collect()
+        };
         self.take_up_pen().await?;
         if !erased.is_empty() {
-            self.edit(Scope::Cells(area), async |world| world.erase(erased.into_iter().collect()).await).await?;
+            self.edit(Scope::Cells(area), async |world| world.erase(pattern(erased)).await).await?;
         }
         if !added.is_empty() {
-            let add = async |world: &mut World| world.add_cells(added.into_iter().collect()).await;
+            let add = async |world: &mut World| world.add_cells(pattern(added)).await;
             self.edit(Scope::Cells(area), add).await?;
         }
         Ok(())

@@ -96,7 +96,7 @@ enum Value {
         /// The one that Golly has for such a rule.
         algorithm: String,
         path: Option<String>,
-        comments: Vec<String>,
+        notes: Notes,
     },
 }
 
@@ -105,7 +105,7 @@ pub struct Caller {
     /// The generation to which `Call::Reset` goes, and the way there if history has room for it.
     start: Option<(u64, Option<Moment>)>,
     /// The worlds with a later stamp than this are the script's own.
-    pub first_revision: u64,
+    first_revision: u64,
 }
 
 /// The folders that a script can ask for, by Golly's names. `app` is an installed Golly's, or else our own.
@@ -234,14 +234,19 @@ impl Session {
                 let document = library::find(&name, &self.hints(), self.world.task(), &Saved::of_this_user())?;
                 self.open_document(document, WorldOptions::default()).await?;
             }
-            Call::Save { path, is_own: true } => self.save(&path, None).await?,
-            Call::Save { path, is_own: false } => _ = self.write(&path, None).await?,
+            // Undo could not give a world of the user's its file back.
+            Call::Save { path, is_own: true } if self.is_world_the_callers() => self.save(&path, None).await?,
+            Call::Save { path, .. } => _ = self.write(&path, None).await?,
             Call::CheckOutput(path) => {
                 Output::one_file(&path).map_err(|error| error.in_file(path.display()))?.probe(0)?
             }
             Call::Update => self.observe().await?,
         }
         Ok(Value::Nothing)
+    }
+
+    pub(super) fn is_world_the_callers(&self) -> bool {
+        self.caller.as_ref().is_some_and(|caller| self.world.stamp().world > caller.first_revision)
     }
 
     fn describe(&self) -> Value {
@@ -252,7 +257,7 @@ impl Session {
             sides: grid.sides(),
             algorithm: algorithm_for(rule).into(),
             path: self.file().map(|file| file.path.to_string_lossy().into()),
-            comments: self.world.notes().comments.clone(),
+            notes: Notes::clone(self.world.notes()),
         }
     }
 
@@ -312,7 +317,8 @@ impl Session {
             self.set_grid(if self.world.rule().check_grid(grid).is_ok() { grid } else { Grid::Open }).await?;
         }
         if rule != *self.world.rule() {
-            self.set_rule(rule).await?;
+            let notice = self.edit(Scope::World, async |world| world.set_rule_by_numbers(rule).await).await?;
+            self.events.extend(notice.map(Event::Notice));
         }
         if grid != self.world.grid() {
             self.edit(Scope::World, async |world| world.set_grid(grid).await).await?;

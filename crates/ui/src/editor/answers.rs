@@ -116,7 +116,11 @@ impl Editor {
                 self.choose_palette(self.frame().suits_dark_ground);
                 self.take_new_world(extent, awaited);
             }
-            Event::Created(extent) => self.take_new_world(extent, awaited),
+            Event::Created(extent) => {
+                // The ground stays light or dark, and loses any colours that a script gave the last world.
+                self.choose_palette(self.is_dark());
+                self.take_new_world(extent, awaited);
+            }
             Event::Filed(path) => self.prefer(|preferences| preferences.remember_file(&path)),
             Event::Extent(extent) => self.fit(extent),
             Event::Selected(area) => self.selection = area,

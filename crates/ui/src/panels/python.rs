@@ -7,7 +7,7 @@ use teralife_core::error::Result;
 use teralife_core::geometry::Point;
 use teralife_format::plain;
 
-use super::actions::Effect;
+use super::actions::{Effect, QUIT};
 use super::background::Background;
 use super::dialogs::{WIDTH, typed_path};
 use super::shortcuts::CLIPBOARD_FRAMES;
@@ -106,7 +106,7 @@ pub fn show_traceback(context: &Context, traceback: &str) -> bool {
         let room = room_on_sheet(context);
         ui.set_width(TRACEBACK_WIDTH.min(room.x));
         ui.label(egui::RichText::new("The script has failed").size(15.0).strong());
-        ui.weak("Undo takes back what it has done.");
+        ui.weak("Undo takes back any change that it has made.");
         egui::ScrollArea::vertical()
             .max_height(room.y - 60.0)
             .stick_to_bottom(true)
@@ -176,7 +176,8 @@ impl Panels {
         if script.takes_events() && self.sheet.is_none() && !ui.ctx().text_edit_focused() {
             let events = ui.input_mut(|input| std::mem::take(&mut input.events));
             for (index, event) in events.iter().enumerate() {
-                match key_event(event, events.get(index + 1)) {
+                let quits = matches!(*event, Event::Key { key, modifiers, .. } if self.keys.action_for(modifiers, key, false) == Some(&QUIT));
+                match key_event(event, events.get(index + 1)).filter(|_| !quits) {
                     Some(words) => script.give_event(words),
                     None => ui.input_mut(|input| input.events.push(event.clone())),
                 }

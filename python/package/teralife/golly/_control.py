@@ -80,7 +80,10 @@ def setgen(gen: str) -> None:
     """Gives the world another generation's number. With a sign, that counts from the present one."""
     world = script().world
     before = world.generation
-    script().change({"set_generation": max(number_in(gen) + (before if gen.lstrip()[:1] in ("+", "-") else 0), 0)})
+    generation = number_in(gen) + (before if gen.lstrip()[:1] in ("+", "-") else 0)
+    if generation >= 2**64:
+        raise RuntimeError(f"generations end at 2^64 − 1, before {generation}")
+    script().change({"set_generation": max(generation, 0)})
     if world.start and world.start[0] >= min(before, world.generation):
         world.start = None
 
@@ -108,7 +111,7 @@ def numstates() -> int:
 def setrule(string: str) -> None:
     """Sets the rule, and the grid that it ends in. Without one the world is open."""
     script().change({"set_rule": string or "B3/S23"})
-    script().world.describe()
+    script().take_new_rule()
 
 
 def getrule() -> str:
@@ -137,6 +140,9 @@ def setalgo(string: str) -> None:
     if name not in ALGORITHMS:
         raise RuntimeError(f"there is no algorithm {string!r}; there are {', '.join(ALGORITHMS)}")
     world = script().world
+    if name in ("QuickLife", "HashLife") and world.states > 2:
+        setrule("B3/S23" + "".join(world.rule.partition(":")[1:]))
+        world.restore_step()
     if name != world.algorithm:
         world.algorithm = name
         world.restore_step()

@@ -59,7 +59,8 @@ def hash(rect_list: Sequence[int]) -> int:
 
 def select(rect_list: Sequence[int]) -> None:
     """Selects a rectangle, or with [] nothing."""
-    script().world.selection = checked_rect(rect_list) if len(rect_list) else []
+    world = script().world
+    world.selection = world.clipped(checked_rect(rect_list)) if len(rect_list) else []
 
 
 def getselrect() -> list[int]:
@@ -97,9 +98,7 @@ def _replace(old: list[int], new: list[int], cells: list[int]) -> None:
     for x, y in (new[:2], (new[0] + new[2] - 1, new[1] + new[3] - 1)):
         if x not in world.columns or y not in world.rows:
             raise world.outside(x, y)
-    world.change({"clear": old})
-    world.change({"clear": new})
-    putcells(cells)
+    script().change({"put": {"cells": cells, "mode": "or", "cleared": [old, new]}})
     select(new)
 
 
@@ -154,11 +153,14 @@ def cut() -> None:
 
 def paste(x: int, y: int, mode: str) -> None:
     """Pastes the clipboard with its corner at a cell, by "and", "copy", "or" or "xor"."""
-    width, height, *cells = getclip()
-    rect, cells, mode = checked_rect([x, y, width, height]), transform(cells, x, y), mode.lower()
+    world, (width, height, *listed), mode = script().world, getclip(), mode.lower()
+    rect = world.clipped(checked_rect([x, y, width, height]))
+    cells = {
+        (column, row, min(state, world.states - 1))
+        for column, row, state in cells_of(transform(listed, x, y))
+        if column in world.columns and row in world.rows
+    }
     if mode == "and":
-        cells = list_of(set(cells_of(cells)) & set(cells_of(getcells(rect))), has_states=True)
-    if mode in ("and", "copy"):
-        script().change({"clear": rect})
-        mode = "or"
-    putcells(cells, mode=mode)
+        cells, mode = cells & set(cells_of(getcells(rect))), "copy"
+    cleared = [rect] if mode == "copy" and rect else []
+    script().change({"put": {"cells": list_of(cells, has_states=True), "mode": mode, "cleared": cleared}})

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import runpy
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ._control import setrule
 from ._lists import bounds_of, to_rle
 from ._script import script
 from ._view import LARGEST_MAG, fit, setmag, setpos
@@ -19,7 +21,7 @@ FORMATS = ("rle", "rle.gz", "mc", "mc.gz")
 
 def _take_new_world(name: str) -> None:
     running = script()
-    running.world.describe()
+    running.take_new_rule()
     running.world.restore_step()
     running.world.selection, running.world.start = [], None
     running.layers[running.current].name = name
@@ -36,25 +38,41 @@ def new(title: str) -> None:
     setmag(LARGEST_MAG)
 
 
+def run_in_its_folder(path: str) -> None:
+    before, folder = os.getcwd(), os.path.dirname(path)
+    os.chdir(folder)
+    sys.path.insert(0, folder)
+    try:
+        runpy.run_path(path, run_name="__main__")
+    finally:
+        os.chdir(before)
+
+
 def open(filename: str, remember: bool = False) -> None:
     """Replaces the world with a file's, or runs another script."""
-    if filename.lower().endswith(".py"):
-        runpy.run_path(filename, run_name="__main__")
-        return
-    script().change({"open": {"path": os.path.abspath(filename), "is_own": True}})
-    _take_new_world(os.path.basename(filename))
-    fit()
+    running, path = script(), Path(filename).absolute()
+    if path.suffix.lower() == ".py":
+        run_in_its_folder(str(path))
+    elif path.suffix.lower() == ".rule":
+        running.world.read({"open": {"path": str(path), "is_own": True}})
+        setrule(path.stem)
+    else:
+        # A temporary file is gone after the script, so its world must not count as saved.
+        running.change({"open": {"path": str(path), "is_own": not running.is_temporary(filename)}})
+        _take_new_world(path.name)
+        fit()
 
 
 def save(filename: str, format: str, remember: bool = False) -> None:
     """Saves the world as "rle", "rle.gz", "mc" or "mc.gz", whatever the name ends in."""
     if format not in FORMATS:
         raise RuntimeError(f"there is no format {format!r}; there are {', '.join(FORMATS)}")
-    running, is_own = script(), filename.lower().endswith(f".{format}")
-    path = os.path.abspath(filename) if is_own else running.temporary_file(f"saved.{format}")
-    running.world.read({"save": {"path": path, "is_own": is_own}})
-    if not is_own:
+    running, has_its_ending = script(), filename.lower().endswith(f".{format}")
+    path = os.path.abspath(filename) if has_its_ending else running.temporary_file(f"to-copy.{format}")
+    running.world.read({"save": {"path": path, "is_own": not running.is_temporary(path)}})
+    if not has_its_ending:
         shutil.copyfile(path, filename)
+    running.layers[running.current].name = os.path.basename(filename)
 
 
 def load(filename: str) -> list[int]:
@@ -82,7 +100,9 @@ def getdir(dirname: str) -> str:
 
 def getinfo() -> str:
     """Gives the world's comments, as an RLE has them."""
-    return "".join(f"#C {line}\n" for line in script().world.read("describe")["comments"])
+    notes = script().world.read("describe")["notes"]
+    named = [f"#{tag} {text}\n" for tag, text in [("N", notes["name"]), ("O", notes["author"])] if text]
+    return "".join(named + [f"#C {line}\n" for line in notes["comments"]])
 
 
 def getpath() -> str:

@@ -67,7 +67,7 @@ def join(cell_list1: Sequence[int], cell_list2: Sequence[int]) -> list[int]:
 
 def evolve(cell_list: Sequence[int], numgens: int) -> list[int]:
     """Gives what the cells become under the present rule."""
-    return list(script().world.read({"evolve": {"cells": whole(cell_list), "generations": int(numgens)}}))
+    return list(script().world.read({"evolve": {"cells": whole(cell_list), "generations": max(int(numgens), 0)}}))
 
 
 def parse(string: str, x0: int = 0, y0: int = 0, axx: int = 1, axy: int = 0, ayx: int = 0, ayy: int = 1) -> list[int]:

@@ -9,6 +9,7 @@ import sys
 import traceback
 
 from . import glife
+from ._files import run_in_its_folder
 from ._script import Script
 
 PACKAGE_FOLDER = os.path.dirname(os.path.abspath(__file__))
@@ -16,10 +17,8 @@ GLIFE_HINT = "The modules of glife come with Golly. Install that, or put its fol
 
 
 def run(script: Script, path: str) -> None:
-    folder = os.path.dirname(path)
-    os.chdir(folder)
     sys.argv[:] = [path]
-    sys.path[0] = folder
+    sys.path[0] = os.path.dirname(path)
     sys.modules["golly"] = glife.golly
     scripts_of_golly = os.path.join(script.folders["app"], "Scripts", "Python")
     # The user's own comes first, because it may have been changed.
@@ -28,7 +27,7 @@ def run(script: Script, path: str) -> None:
         sys.modules["glife"] = glife
     sys.path.append(scripts_of_golly)
     try:
-        runpy.run_path(path, run_name="__main__")
+        run_in_its_folder(path)
     finally:
         script.finish()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ._host import Host
@@ -18,6 +18,8 @@ class Layer:
     world: World | None = None
     # What the host was last told of its selection and its step.
     shown: tuple[list[int], int] | None = None
+    # What it has yet to be told of its view.
+    view: dict[str, object] = field(default_factory=dict)
 
 
 class Script:
@@ -49,6 +51,9 @@ class Script:
     def temporary_file(self, name: str) -> str:
         return os.path.join(self.temporary.name, name)
 
+    def is_temporary(self, path: str) -> bool:
+        return os.path.abspath(path).startswith(os.path.join(self.temporary.name, ""))
+
     def present(self, place: int) -> None:
         """Brings a layer to the front. Scripts change layers and selections far oftener than they show them."""
         layer = self.layers[place]
@@ -61,6 +66,18 @@ class Script:
         if now != layer.shown:
             self.host.tell("setting", {"selection": selection or None, "stride": min(stride, 2**63)})
             layer.shown = now
+        while layer.view:
+            self.host.tell(*layer.view.popitem())
+            self.has_changed_view = True
+
+    def change_view_later(self, name: str, value: object) -> None:
+        self.layers[self.current].view[name] = value
+
+    def take_new_rule(self) -> None:
+        self.world.describe()
+        if self.world.colours:
+            self.world.colours.clear()
+            self.change_view_later("colours", {})
 
     def change_view(self, name: str, value: object) -> None:
         self.present(self.current)
@@ -87,7 +104,7 @@ class Script:
 
     def finish(self) -> None:
         for place, layer in enumerate(self.layers):
-            if layer.world and layer.shown != (layer.world.selection, layer.world.stride()):
+            if layer.world and (layer.view or layer.shown != (layer.world.selection, layer.world.stride())):
                 self.present(place)
         self.update()
 

@@ -9,6 +9,7 @@ from ._control import number_in, spelled
 from ._editing import getrect, selected
 from ._lists import checked_rect, whole
 from ._script import script
+from ._world import FARTHEST
 
 __all__ = [
     "autoupdate", "fit", "fitsel", "getcolor", "getcolors", "getcursor", "getmag", "getoption", "getpos", "getview",
@@ -33,7 +34,7 @@ OTHER_OPTIONS = {
 
 def setpos(x: str, y: str) -> None:
     """Puts a cell in the middle of the view."""
-    script().change_view("centre", [number_in(x), number_in(y)])
+    script().change_view_later("centre", [min(max(number_in(text), -FARTHEST), FARTHEST) for text in (x, y)])
 
 
 def getpos(sepchar: str = "\0") -> tuple[str, str]:
@@ -44,7 +45,7 @@ def getpos(sepchar: str = "\0") -> tuple[str, str]:
 
 def setmag(mag: int) -> None:
     """Makes a cell 2 ** mag pixels wide."""
-    script().change_view("scale", 2.0 ** min(int(mag), LARGEST_MAG))
+    script().change_view_later("scale", 2.0 ** min(int(mag), LARGEST_MAG))
 
 
 def getmag() -> int:
@@ -158,7 +159,7 @@ def setcolors(color_list: Sequence[int]) -> None:
                 raise RuntimeError(f"{world.rule} has no state {state}")
             for each in live if state == -1 else [state]:
                 world.colours[each] = [value & 255 for value in colour]
-    running.change_view("colours", {"dead": world.colours.get(0), "alive": world.colours.get(1)})
+    running.change_view_later("colours", {"dead": world.colours.get(0), "alive": world.colours.get(1)})
 
 
 def _state_called(name: str) -> int | None:

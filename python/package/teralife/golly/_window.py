@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import select
+import signal
 import sys
+import threading
 import time
+import traceback
+from types import FrameType
 from typing import Any
 
 from . import _runner, _script
@@ -15,6 +20,7 @@ from ._host import decode, encode
 CLIPBOARD_TRUST = 1.0
 # Waking a process takes many times as long as a small call does, so it waits awake for this many seconds.
 SPINNING = 0.0002
+LISTENING_PERIOD = 0.1
 
 
 class Window:
@@ -26,8 +32,28 @@ class Window:
         self.copied: tuple[str, float] | None = None
 
     def send(self, message: object) -> None:
-        self.messages.write(encode(message).encode() + b"\n")
-        self.messages.flush()
+        try:
+            self.messages.write(encode(message).encode() + b"\n")
+            self.messages.flush()
+        except BrokenPipeError:
+            # The window is gone, and a script may catch any exception.
+            os._exit(1)
+
+    def listen(self) -> None:
+        """Asks now and then whether the user has stopped the script, which may be busy with other things than calls."""
+
+        def look(signal_number: int, frame: FrameType | None) -> None:
+            speaking = {self.send.__code__, self.exchange.__code__}
+            if not any(outer.f_code in speaking for outer, _ in traceback.walk_stack(frame)):
+                self.ask("last_look")
+
+        def remind() -> None:
+            while signal.getsignal(signal.SIGINT) is look:
+                _thread.interrupt_main()
+                time.sleep(LISTENING_PERIOD)
+
+        signal.signal(signal.SIGINT, look)
+        threading.Thread(target=remind, daemon=True).start()
 
     def exchange(self, message: object) -> Any:
         self.send(message)
@@ -37,7 +63,6 @@ class Window:
                 os.sched_yield()
         line = self.replies.readline()
         if not line:
-            # The window is gone, and a script may catch any exception.
             os._exit(1)
         reply = decode(line.decode())
         if reply == "stopped":
@@ -65,11 +90,15 @@ class Window:
 def main() -> None:
     window = Window()
     try:
+        window.listen()
         _runner.run(_script.start(window), sys.argv[1])
     except KeyboardInterrupt:
         pass
     except SystemExit as ending:
-        if isinstance(ending.code, str):
-            window.tell("message", {"text": ending.code, "is_error": True})
+        if not isinstance(ending.code, str):
+            raise
+        window.tell("message", {"text": ending.code, "is_error": True})
     except Exception as error:  # noqa: BLE001
         window.tell("traceback", _runner.explained(error))
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

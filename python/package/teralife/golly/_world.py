@@ -27,6 +27,7 @@ class World:
         self.blocks: dict[tuple[int, int], bytes] = {}
         self.generation = self.population = 0
         self.algorithm = ""
+        self.colours: dict[int, list[int]] = {}
         # The generation that it first ran from, with the selection, the base and the exponent of then.
         self.start: tuple[int, list[int], int, int] | None = None
         self.describe()
@@ -44,7 +45,6 @@ class World:
         self.columns, self.rows = (
             range(-(side // 2), side - side // 2) if side else range(-FARTHEST, FARTHEST) for side in facts["sides"]
         )
-        self.colours: dict[int, list[int]] = {}
         if (facts["algorithm"], self.algorithm) != ("QuickLife", "HashLife"):
             self.algorithm = facts["algorithm"]
 
@@ -58,7 +58,15 @@ class World:
     def read(self, call: object) -> Any:
         if self.written:
             self.flush()
-        self.generation, self.population, result = self.host.call(self.number, call)
+        return self._call(call)
+
+    def _call(self, call: object) -> Any:
+        try:
+            self.generation, self.population, result = self.host.call(self.number, call)
+        except (RuntimeError, KeyboardInterrupt):
+            # A run that has failed may have come part of the way.
+            self.generation, self.population, _ = self.host.call(self.number, "describe")
+            raise
         return result
 
     def change(self, call: object) -> None:
@@ -68,8 +76,14 @@ class World:
     def flush(self) -> None:
         if self.written:
             cells = [number for (x, y), state in self.written.items() for number in (x, y, state)]
+            self.blocks.clear()
+            try:
+                self._call({"put": {"cells": padded(cells), "mode": "copy"}})
+            except RuntimeError:
+                self.written.clear()
+                raise
+            # After an interrupt they stay, to be written again.
             self.written.clear()
-            self.change({"put": {"cells": padded(cells), "mode": "copy"}})
 
     def get(self, x: int, y: int) -> int:
         x, y = int(x), int(y)
@@ -96,6 +110,12 @@ class World:
         self.written[x, y] = state
         if len(self.written) >= MOST_WRITTEN:
             self.flush()
+
+    def clipped(self, rect: list[int]) -> list[int]:
+        """The part of a rectangle that lies on the grid, or []."""
+        left, top = max(rect[0], self.columns.start), max(rect[1], self.rows.start)
+        width, height = min(rect[0] + rect[2], self.columns.stop) - left, min(rect[1] + rect[3], self.rows.stop) - top
+        return [left, top, width, height] if width > 0 and height > 0 else []
 
     def outside(self, x: int, y: int) -> RuntimeError:
         return RuntimeError(f"the cell {x}, {y} is outside the grid of {self.rule}")

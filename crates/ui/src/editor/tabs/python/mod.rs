@@ -23,7 +23,7 @@ use teralife_session::{Area, Request, script_folders};
 use web_time::Instant;
 
 use self::messages::{Ask, ToScript};
-use self::process::{ForWindow, MOST_WAITING, Process, Replier};
+use self::process::{ForWindow, MOST_WAITING, Process, Replier, TELLING_PERIOD};
 use super::Tabs;
 use crate::editor::{Editor, Weight};
 
@@ -49,6 +49,7 @@ pub struct Script {
     /// The view that the newest of those is to have.
     inherited: Option<Camera>,
     traceback: Option<String>,
+    told_at: Instant,
     stopped_at: Option<Instant>,
     exit: Option<(ExitStatus, Instant)>,
     is_pipe_closed: bool,
@@ -99,7 +100,12 @@ impl Script {
 
     pub(super) fn due(&self) -> Instant {
         let is_ending = self.stopped_at.is_some() || self.exit.is_some() || self.is_pipe_closed;
-        Instant::now() + if is_ending { CALL_GRACE / 2 } else { WATCH_PERIOD }
+        Instant::now()
+            + match () {
+                () if is_ending => CALL_GRACE / 2,
+                () if self.told_at.elapsed() < TELLING_PERIOD => TELLING_PERIOD,
+                () => WATCH_PERIOD,
+            }
     }
 
     /// Says whether nothing more can come from it.
@@ -126,9 +132,10 @@ impl Script {
             _ if self.traceback.is_some() => return None,
             _ if self.stopped_at.is_some() => (Weight::Remark, format!("{} was stopped.", self.name)),
             (Some((text, true)), _) => (Weight::Error, text.clone()),
-            (_, Some((status, _))) if !status.success() => {
-                (Weight::Error, format!("{} broke off, with {status}. Undo takes back what it has done.", self.name))
-            }
+            (_, Some((status, _))) if !status.success() => (
+                Weight::Error,
+                format!("{} broke off, with {status}. Undo takes back any change that it has made.", self.name),
+            ),
             (Some((text, false)), _) => (Weight::Notice, text.clone()),
             (None, _) => return None,
         })
@@ -155,6 +162,7 @@ impl Tabs {
             added: Vec::new(),
             inherited: None,
             traceback: None,
+            told_at: Instant::now(),
             stopped_at: None,
             exit: None,
             is_pipe_closed: false,
@@ -176,7 +184,7 @@ impl Tabs {
             if let Some(editor) = script.overdue_call().and_then(|world| self.editor_of(world)) {
                 editor.session.cancel_call();
             } else if is_over {
-                self.release_worlds(&mut script);
+                self.release_worlds(&mut script, &Request::EndCalls);
             }
         }
         // The frames that are on their way are still the script's doing.
@@ -198,16 +206,16 @@ impl Tabs {
             if let Some(editor) = called.and_then(|world| self.editor_of(world)) {
                 editor.session.cancel_call();
             }
-            self.release_worlds(&mut script);
+            self.release_worlds(&mut script, &Request::BreakOffCalls);
             self.shared.runs_script.set(false);
         }
     }
 
-    fn release_worlds(&mut self, script: &mut Script) {
+    fn release_worlds(&mut self, script: &mut Script, request: &Request) {
         let lines = std::mem::take(&mut script.process.board.lock().lines);
         for world in lines.into_keys() {
             if let Some(editor) = self.editor_of(world) {
-                editor.session.send(Request::EndCalls);
+                editor.session.send(request.clone());
             }
         }
         (script.has_ended, script.asked) = (true, None);
@@ -221,7 +229,10 @@ impl Tabs {
         for _ in 0..=MOST_WAITING {
             self.try_answering(script)?;
             match script.process.inbox.try_recv() {
-                Ok(ForWindow::Tell(tell)) => self.take_tell(script, tell)?,
+                Ok(ForWindow::Tell(tell)) => {
+                    script.told_at = Instant::now();
+                    self.take_tell(script, tell)?;
+                }
                 Ok(ForWindow::Ask(ask, replier)) => script.asked = Some((ask, replier)),
                 Err(end) => {
                     script.is_pipe_closed = end == TryRecvError::Disconnected;

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -17,13 +18,16 @@ use tempfile::TempDir;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::threads::Job;
 use teralife_session::{Call, Line, from_json};
+use web_time::Instant;
 
 use super::messages::{Ask, FromScript, Look, Tell, ToScript};
 use crate::editor::Wake;
 
 const USUAL_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// A script that tells the window more than this between two frames has to wait.
-pub const MOST_WAITING: usize = 1024;
+pub const MOST_WAITING: usize = 1 << 14;
+/// A frame takes time from the script, so its messages cause one only this often.
+pub const TELLING_PERIOD: Duration = Duration::from_millis(200);
 
 pub type Replier = Sender<ToScript<serde_json::Value>>;
 
@@ -76,7 +80,7 @@ impl Process {
         let (window, inbox) = mpsc::sync_channel(MOST_WAITING);
         let pipes = child.stdout.take().zip(child.stdin.take());
         let process = Self { child, inbox, board: Arc::default(), _module: module };
-        let relay = Relay { board: process.board.clone(), window, wake: wake.clone() };
+        let relay = Relay { board: process.board.clone(), window, wake: wake.clone(), woken_at: None };
         Job::start("script", async move || {
             // However the pipe ends, the window looks at how the process did.
             _ = pipes.map(|(messages, replies)| relay.serve(messages, replies));
@@ -97,6 +101,7 @@ struct Relay {
     board: Arc<Mutex<Board>>,
     window: SyncSender<ForWindow>,
     wake: Wake,
+    woken_at: Option<Instant>,
 }
 
 fn reply(pipe: &mut ChildStdin, reply: ToScript<impl Serialize>) -> io::Result<()> {
@@ -106,7 +111,7 @@ fn reply(pipe: &mut ChildStdin, reply: ToScript<impl Serialize>) -> io::Result<(
 }
 
 impl Relay {
-    fn serve(self, messages: ChildStdout, mut replies: ChildStdin) -> io::Result<()> {
+    fn serve(mut self, messages: ChildStdout, mut replies: ChildStdin) -> io::Result<()> {
         let mut messages = BufReader::new(messages);
         loop {
             #[cfg(unix)]
@@ -129,9 +134,14 @@ impl Relay {
         }
     }
 
-    fn pass_on(&self, message: ForWindow) -> io::Result<()> {
+    fn pass_on(&mut self, message: ForWindow) -> io::Result<()> {
+        let can_wait =
+            matches!(message, ForWindow::Tell(_)) && self.woken_at.is_some_and(|time| time.elapsed() < TELLING_PERIOD);
         self.window.send(message).map_err(|_| io::ErrorKind::BrokenPipe)?;
-        (self.wake)();
+        if !can_wait {
+            self.woken_at = Some(Instant::now());
+            (self.wake)();
+        }
         Ok(())
     }
 
@@ -157,7 +167,7 @@ impl Relay {
         }
     }
 
-    fn ask(&self, ask: Ask) -> io::Result<ToScript<serde_json::Value>> {
+    fn ask(&mut self, ask: Ask) -> io::Result<ToScript<serde_json::Value>> {
         let mut board = self.board.lock();
         Ok(match ask {
             _ if std::mem::take(&mut board.is_stopped) => ToScript::Stopped,

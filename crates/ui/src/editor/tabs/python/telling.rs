@@ -8,7 +8,7 @@ use teralife_session::{Request, UnsavedEdits};
 
 use super::Script;
 use super::messages::{Cursor, Look, NewLayer, Switch, Tell};
-use crate::editor::{Command, Layout, SpeedSetting, Tabs, Tool, ViewCommand};
+use crate::editor::{Arrangement, Command, Layout, SpeedSetting, Tabs, Tool, ViewCommand};
 
 impl Tabs {
     pub(super) fn look(&self) -> Look {
@@ -101,11 +101,15 @@ impl Tabs {
 
     /// Nothing is asked. The unsaved edits of a tab that was the user's are kept among the unsaved worlds.
     fn close_layer(&mut self, script: &mut Script) -> Result<()> {
-        let place = self.arrangement.current;
-        if script.added.contains(&self.tabs[place].world) && self.clones_of(place).next().is_none() {
-            self.editor_mut().unsaved_edits = UnsavedEdits::Discard;
+        let Arrangement { current: place, layout, .. } = self.arrangement;
+        if self.clones_of(place).next().is_none() {
+            self.editor_mut().session.send(Request::BreakOffCalls);
+            if script.added.contains(&self.tabs[place].world) {
+                self.editor_mut().unsaved_edits = UnsavedEdits::Discard;
+            }
         }
         self.remove_one_view(place)?;
+        self.arrangement.layout = layout;
         self.show(place.saturating_sub(1))
     }
 }

@@ -116,16 +116,37 @@ g.setlayer(1)";
 }
 
 #[test]
-fn the_edits_of_a_tab_that_a_script_closes_are_kept() {
+fn the_users_edits_are_kept_if_a_script_closes_their_tab_or_the_user_quits() {
+    for ending in ["g.addlayer(); g.setlayer(0); g.dellayer()", "pass"] {
+        let (mut tabs, folder) = glider();
+        apply(&mut tabs, Command::Stroke(Stroke { cells: vec![Point::new(9, 9)], ink: Ink::Draw }));
+        apply(&mut tabs, Command::Send(Request::EndStroke));
+        start(
+            &mut tabs,
+            folder.path(),
+            &format!("g.setcell(-9, 0, 1); g.getpop(); {ending}; g.show('waiting')\nwhile True: g.getevent()"),
+        );
+        wait_for_a_message(&mut tabs);
+        quit(tabs);
+        let mut tabs = tabs_in(folder.path(), None, true);
+        let mut populations = vec![tabs.editor().frame().population];
+        for draft in tabs.editor().frame().drafts.clone() {
+            apply(&mut tabs, Command::Send(Request::Restore(draft)));
+            populations.push(tabs.editor().frame().population);
+        }
+        assert!(populations.contains(&6) && populations.contains(&7), "{ending}: {populations:?}");
+    }
+}
+
+#[test]
+fn a_world_that_a_script_saves_keeps_its_own_file_and_one_from_a_temporary_file_is_unsaved() {
     let (mut tabs, folder) = glider();
-    apply(&mut tabs, Command::Stroke(Stroke { cells: vec![Point::new(9, 9)], ink: Ink::Draw }));
-    apply(&mut tabs, Command::Send(Request::EndStroke));
-    run(&mut tabs, folder.path(), "g.addlayer(); g.setlayer(0); g.dellayer()");
-    quit(tabs);
-    let mut tabs = tabs_in(folder.path(), None, true);
-    let draft = tabs.editor().frame().drafts[0].clone();
-    apply(&mut tabs, Command::Send(Request::Restore(draft)));
-    assert_eq!((tabs.labels().len(), tabs.editor().frame().population), (1, 6));
+    apply(&mut tabs, Command::Save(folder.path().join("mine.rle")));
+    run(&mut tabs, folder.path(), "g.setcell(9, 9, 1); g.save('snap.rle', 'rle')");
+    assert_eq!(tabs.editor().title(), "*mine.rle – Teralife");
+    run(&mut tabs, folder.path(), "path = g.getdir('temp') + 'a.rle'; g.save(path, 'rle'); g.new(''); g.open(path)");
+    let frame = tabs.editor().frame();
+    assert!(frame.population == 6 && frame.has_unsaved_edits && frame.file.is_none());
 }
 
 #[test]
@@ -161,7 +182,9 @@ fn escape_stops_a_script_which_may_tidy_up_and_ends_one_that_hangs() {
         ("while True: g.getevent()", 7),
         ("g.run(10**15)", 7),
         ("g.getstring('?')", 7),
-        ("while True: pass", 8),
+        ("while True: pass", 7),
+        ("while True: g.getcell(0, 0)", 7),
+        ("import time; time.sleep(1000)", 8),
         ("while True:\n  try: g.getevent()\n  except BaseException: pass", 8),
     ] {
         let block = "g.putcells([-90, 0, -89, 0, -90, 1, -89, 1]); g.setcell(-90, 0, 0); g.getpop()";
