@@ -1,5 +1,7 @@
 // What the page does for the program. Its twin is `crates/core/src/platform/browser/host.rs`.
 
+export { nextTask, sleep } from "./tasks.js";
+
 /** As for a file on a desktop. */
 const LARGEST_FILE = 2 ** 30;
 const LARGEST_KEPT = 2 ** 26;
@@ -7,24 +9,6 @@ const LARGEST_KEPT = 2 ** 26;
 /** @param {string} id */
 export function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @type {(() => void)[]} */
-const waiting = [];
-const channel = new MessageChannel();
-channel.port1.onmessage = () => waiting.shift()?.();
-
-/** Lets the page take input and draw. A timer of no length would wait 4 ms, and a second in a hidden tab. */
-export function nextTask() {
-  return new Promise((resolve) => {
-    waiting.push(() => resolve(undefined));
-    channel.port2.postMessage(null);
-  });
-}
-
-/** @param {number} milliseconds */
-export function sleep(milliseconds) {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 /** Only some browsers tell. For the others, this guesses by whether the device is a phone. */

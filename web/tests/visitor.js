@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { basename, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 const TARGET = fileURLToPath(new URL("../../target", import.meta.url));
@@ -21,25 +22,37 @@ const SOFTWARE_WEBGPU = [
   "--enable-features=Vulkan",
   "--use-vulkan=swiftshader",
 ];
-const PATIENCE = 120_000;
+const PATIENCE = Number(process.env.PATIENCE_MS ?? 120_000);
 
 export const scratch = mkdtempSync(join(tmpdir(), "teralife-"));
 
-// It sets no special header, does not even know the type of a .wasm, and has the site in a folder.
-const server = createServer((request, response) => {
-  const name = new URL(request.url, ADDRESS).pathname.replace("/life/", "") || "index.html";
-  response.setHeader("Content-Type", TYPES[extname(name)] ?? "application/octet-stream");
-  response.end(readFileSync(join(SITE, basename(name))));
-}).listen(0, "127.0.0.1");
-await once(server, "listening");
-export const ADDRESS = `http://127.0.0.1:${server.address().port}/life/`;
+/** The pages that tests have written, by name. */
+export const pages = new Map();
+
+/** Gives the address of the site, in a folder of a new server. That does not even know the type of a .wasm. */
+export async function serve(headers = {}) {
+  const server = createServer((request, response) => {
+    const name = new URL(request.url, "http://any").pathname.replace("/life/", "") || "index.html";
+    const content = pages.get(name) ?? (existsSync(join(SITE, name)) ? readFileSync(join(SITE, name)) : "");
+    response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream", ...headers });
+    response.end(content);
+  }).listen(0, "127.0.0.1");
+  await once(server.unref(), "listening");
+  return `http://127.0.0.1:${server.address().port}/life/`;
+}
+
+export const ADDRESS = await serve();
+
+export function gzippedSize(names) {
+  const paths = names.map((name) => join(SITE, name)).filter((path) => statSync(path).isFile());
+  return paths.reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
+}
 
 const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath, args: [...SOFTWARE_GL, ...SOFTWARE_WEBGPU] });
 
 after(async () => {
   await browser.close();
-  server.close();
   rmSync(scratch, { recursive: true });
 });
 
@@ -51,7 +64,7 @@ export function native(...flags) {
 }
 
 /** A new user, whose test fails on any error in the console and on any request that leaves the site. */
-export async function visitor(test, { hasWebGpu = false, ...device } = {}) {
+export async function visitor(test, { hasWebGpu = false, alsoFetches = [], ...device } = {}) {
   const permissions = ["clipboard-read", "clipboard-write"];
   const context = await browser.newContext({ viewport: { width: 800, height: 500 }, permissions, ...device });
   context.setDefaultTimeout(PATIENCE);
@@ -64,7 +77,8 @@ export async function visitor(test, { hasWebGpu = false, ...device } = {}) {
   const isFault = (line) => line.type() === "error" || (line.type() === "warning" && /WGSL|Invalid/.test(line.text()));
   page.on("console", (line) => isFault(line) && faults.push(line.text()));
   page.on("pageerror", (error) => faults.push(String(error)));
-  page.on("request", (request) => request.url().startsWith(ADDRESS) || faults.push(request.url()));
+  const isAllowed = (address) => [ADDRESS, ...alsoFetches].some((start) => address.startsWith(start));
+  page.on("request", (request) => isAllowed(request.url()) || faults.push(request.url()));
   page.on("dialog", (dialog) => dialog.accept());
   test.after(async () => {
     await context.close();

@@ -43,8 +43,11 @@ fn rust(shell: &Shell) -> Result {
     shell.set_var("CUSTOM_LIBFUZZER_PATH", "/dev/null");
     clippy(shell, &["--locked", "--manifest-path", ".fuzz/Cargo.toml", "--target-dir", "target"])?;
     clippy(shell, &BINDGEN)?;
-    let (shell, window) = site::for_browser()?;
-    Ok(clippy(&shell, &window)?)
+    for [package, profile, _] in site::PROGRAMS {
+        let (shell, arguments) = site::for_browser(package, profile)?;
+        clippy(&shell, &arguments)?;
+    }
+    Ok(())
 }
 
 fn python(shell: &Shell) -> Result {

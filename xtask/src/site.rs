@@ -10,25 +10,15 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// The site has a folder of its own, so that it can be built while the tests hold the other.
 const FOLDER: &str = "target/web";
 
-/// Gives a shell, and Cargo's arguments, for building the window for a browser.
-pub fn for_browser() -> Result<(Shell, Vec<&'static str>)> {
+/// Each program of the site, as its package, its profile, and its folder there.
+pub const PROGRAMS: [[&str; 3]; 2] = [["teralife-ui", "web", ""], ["teralife-viewer", "viewer", "viewer"]];
+
+/// Gives a shell, and Cargo's arguments, for building a package for a browser.
+pub fn for_browser<'a>(package: &'a str, profile: &'a str) -> Result<(Shell, Vec<&'a str>)> {
     let shell = shell()?;
     tools::rust_target(&shell, TARGET)?;
-    Ok((
-        shell,
-        vec![
-            "--locked",
-            "--package",
-            "teralife-ui",
-            "--lib",
-            "--target",
-            TARGET,
-            "--target-dir",
-            FOLDER,
-            "--profile",
-            "web",
-        ],
-    ))
+    let places = ["--target", TARGET, "--target-dir", FOLDER];
+    Ok((shell, [&["--locked", "--package", package, "--lib", "--profile", profile][..], &places].concat()))
 }
 
 /// Cargo's arguments for the program that joins the compiled window to its page.
@@ -37,15 +27,17 @@ pub const BINDGEN: [&str; 9] =
 
 pub fn build(site: &Path) -> Result {
     let site = std::path::absolute(site)?;
-    let (shell, window) = for_browser()?;
-    shell.create_dir(&site)?;
-    cmd!(shell, "cargo rustc --quiet {window...} --crate-type cdylib").run()?;
-    cmd!(shell, "cargo run --quiet {BINDGEN...} -- {FOLDER}/{TARGET}/web/teralife_ui.wasm {site}").run()?;
-    for file in shell.read_dir("web/site")? {
-        shell.copy_file(file, &site)?;
+    for [package, profile, folder] in PROGRAMS {
+        let (shell, arguments) = for_browser(package, profile)?;
+        let (name, place) = (package.replace('-', "_"), shell.create_dir(site.join(folder))?);
+        cmd!(shell, "cargo rustc --quiet {arguments...} --crate-type cdylib").run()?;
+        cmd!(shell, "cargo run --quiet {BINDGEN...} -- {FOLDER}/{TARGET}/{profile}/{name}.wasm {place}").run()?;
+        for file in shell.read_dir(Path::new("web/site").join(folder))?.into_iter().filter(|file| file.is_file()) {
+            shell.copy_file(file, &place)?;
+        }
     }
     let bytes = site.join("teralife_bg.wasm").metadata()?.len();
-    Ok(shell.write_file(site.join("size.js"), format!("export const PROGRAM_BYTES = {bytes};\n"))?)
+    Ok(shell()?.write_file(site.join("size.js"), format!("export const PROGRAM_BYTES = {bytes};\n"))?)
 }
 
 pub fn serve(port: &str) -> Result {

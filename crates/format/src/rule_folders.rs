@@ -137,6 +137,9 @@ fn read(path: &Path, name: &str, source: RuleSource, ledger: &Ledger) -> Result<
 }
 
 pub(crate) fn read_rule(file: impl Read, name: &str, source: RuleSource, ledger: &Ledger) -> Result<Rule> {
+    if !cfg!(feature = "rule-files") {
+        refuse!("this build reads no rule files");
+    }
     let parse = |bytes: &[u8]| Rule::from_file(name, &encoding_rs::UTF_8.decode(bytes).0, 1, source, ledger);
     with_bytes(file.take(LARGEST_RULE_FILE + 1), &task_of(ledger), parse)
 }
