@@ -137,9 +137,16 @@ impl Survey<'_> {
         world.check_for_analysis(crop).await?;
         let ledger = world.task().ledger.clone();
         let _lists = ledger.claim(world.status().blocks.min(cropped_blocks), 64, "the list of its blocks")?;
-        let occupied: FxHashSet<TileCoord> = world.occupied(crop).into_iter().collect();
-        let mut corners = sorted(occupied.iter().map(|&coord| coord >> (REGION_SHIFT - SIDE_SHIFT) << REGION_SHIFT));
-        corners.dedup();
+        let (mut occupied, mut corners) = (FxHashSet::default(), FxHashSet::default());
+        for coord in world.occupied(crop) {
+            // There can be millions.
+            if occupied.len() % (1 << 16) == 0 {
+                progress.check()?;
+            }
+            occupied.insert(coord);
+            corners.insert(coord >> (REGION_SHIFT - SIDE_SHIFT) << REGION_SHIFT);
+        }
+        let corners = sorted(corners);
 
         let (grid, has_marks) = (world.grid(), world.rule().marks().is_some());
         let left_out: Pattern =
