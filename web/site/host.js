@@ -1,5 +1,9 @@
 // What the page does for the program. Its twin is `crates/core/src/platform/browser/host.rs`.
 
+import { askToPersist } from "./storage.js";
+
+export { copyText, readClipboard } from "./clipboard.js";
+export { isLocked, lock, storedFile, storedPaths, storeFile, unlock } from "./storage.js";
 export { nextTask, sleep } from "./tasks.js";
 
 /** As for a file on a desktop. */
@@ -86,28 +90,23 @@ export function download(name, bytes) {
   setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
 }
 
-/** @param {string} key */
-export function stored(key) {
+/**
+ * Settings are in local storage, beside eframe's.
+ * @param {string} key
+ */
+export function setting(key) {
   return localStorage.getItem(key);
 }
 
-export function storedKeys() {
-  return Object.keys(localStorage);
-}
-
 /**
- * With no text, removes the key.
  * @param {string} key
- * @param {string | undefined} text
+ * @param {string} text
  */
-export function store(key, text) {
-  if (text === undefined) {
-    return localStorage.removeItem(key);
-  }
+export function keepSetting(key, text) {
   try {
     localStorage.setItem(key, text);
   } catch {
-    throw new Error("the browser's storage for this site is full or turned off; save the world as a file instead");
+    throw new Error("the browser's storage for this site is full or turned off");
   }
 }
 
@@ -134,20 +133,25 @@ export function showState(title, status, message, asksBeforeLeaving) {
   }
   setText(element("status"), status);
   setText(element("message"), message);
+  if (asksBeforeLeaving) {
+    askToPersist();
+  }
   window.onbeforeunload = asksBeforeLeaving ? (event) => event.preventDefault() : null;
 }
 
 /**
- * Puts a link in the address bar, and gives it. It leaves out this page's choice of engine.
+ * Gives the whole of a link. It leaves out this page's choice of engine.
  * @param {string} fragment
  */
-export function showLink(fragment) {
-  try {
-    history.replaceState(null, "", `#${fragment}`);
-  } catch {
-    // Safari refuses this if it comes too often. The clipboard still gets the link.
-  }
+export function linkTo(fragment) {
   return `${location.origin}${location.pathname}#${fragment}`;
+}
+
+/** A link's world is kept with the tabs once it is open, and a reload must not go back to how it began. */
+export function forgetLink() {
+  if (location.hash) {
+    history.replaceState(null, "", location.pathname + location.search);
+  }
 }
 
 /** @param {string} message */

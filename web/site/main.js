@@ -1,12 +1,17 @@
 // Fetches the program, starts its window, and passes on what reaches the page from outside.
 
+import { clipboardListeners } from "./clipboard.js";
 import { element, hand, showFailure } from "./host.js";
 import { PROGRAM_BYTES } from "./size.js";
+import { findLocks, openStorage, storageListeners } from "./storage.js";
 import init, { Page } from "./teralife.js";
 
 /** With Ctrl, these are the window's keys, and would also be the browser's. */
 const CTRL_KEYS = ["a", "d", "e", "g", "i", "l", "r", "y", "z"];
 const FUNCTION_KEYS = ["F1", "F11"];
+const STORAGE_FAILURE =
+  "The browser's storage for this site is full or turned off, so your work lasts only until this page closes. " +
+  "Save your worlds, and export Saved Patterns.";
 
 /** The size is known from the build, because a server that compresses tells only the packed one. */
 async function fetchProgram() {
@@ -62,12 +67,19 @@ function keepFromWindow(event) {
 }
 
 async function start() {
-  await init({ module_or_path: fetchProgram() });
+  await Promise.all([init({ module_or_path: fetchProgram() }), openStorage()]);
+  await findLocks();
   const canvas = /** @type {HTMLCanvasElement} */ (element("window"));
   const engine = new URLSearchParams(location.search).get("engine") ?? "auto";
   const page = await Page.start(canvas, engine, location.hash.slice(1));
   element("cover").hidden = true;
   canvas.focus();
+  storageListeners.changed = () => page.listSavedPatterns();
+  storageListeners.failed = () => page.report(STORAGE_FAILURE);
+  clipboardListeners.read = (text) => page.paste(text);
+  clipboardListeners.failed = (reason) => page.report(reason);
+  // The site works without it.
+  navigator.serviceWorker?.register("offline.js").catch(() => {});
 
   // These come before eframe's own listeners, which stop the events.
   const first = { capture: true };

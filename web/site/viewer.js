@@ -81,6 +81,7 @@ function startWorker() {
 async function ask(turn) {
   worker ??= startWorker();
   worker.postMessage(turn);
+  /** @type {Answer} */
   const answer = workerFailure ?? (await new Promise((resolve) => awaited.set(turn.id, resolve)));
   awaited.delete(turn.id);
   return answer;
@@ -100,7 +101,7 @@ const resized = new ResizeObserver((changes) => {
 /**
  * @template {"button" | "a"} Tag
  * @param {Tag} tag
- * @param {keyof ICONS} name
+ * @param {keyof typeof ICONS} name
  */
 function control(tag, name) {
   const [svg, path] = ["svg", "path"].map((part) => document.createElementNS("http://www.w3.org/2000/svg", part));
@@ -154,7 +155,7 @@ class Viewer extends HTMLElement {
   constructor() {
     super();
     const [root, bar] = [this.attachShadow({ mode: "open" }), document.createElement("div")];
-    /** @type {[keyof ICONS, () => void][]} */
+    /** @type {[keyof typeof ICONS, () => void][]} */
     const buttons = [
       ["Step", () => this.act(["step"])],
       ["Reset", () => this.act(["reset"])],

@@ -48,6 +48,8 @@ test("HashLife takes a pattern a billion generations on, and an endless run can 
   const { population } = native("breeder", "-n", "1e9", "--engine", "hashlife");
   await user.opens("#pattern=breeder&generation=1e9", new RegExp(`1000000000, population ${population}, paused`));
   await user.sees(/on hashlife/);
+  await user.presses("b");
+  await user.sees(/Generation 999999999,.*paused/);
   await user.opens("#seed=1&size=1500&topology=open&generation=1e15", /Generation [1-9]\d{0,5},.*running/);
   await user.presses("Space");
   await user.sees(/paused/);
@@ -79,7 +81,7 @@ test("a pasted RLE runs, its name stays text, and its link brings back the world
   await user.presses("Space", "-", "ArrowLeft");
   await user.sees(/paused/);
   const link = await user.copiesLink();
-  assert.equal(user.page.url(), link);
+  assert.equal(user.page.url(), ADDRESS);
 
   const friend = await visitor(t);
   await friend.opens(link, /population 5, paused/);
@@ -97,6 +99,7 @@ test("a saved pattern and the theme survive a reload", async (t) => {
   await user.sees(/"Käfer" is in Saved Patterns/, "message");
   await user.presses("d");
   await user.page.waitForFunction(() => localStorage.getItem("preferences")?.includes("is_dark:Some(true)"));
+  await user.hasKept((worlds) => worlds.length === 1);
 
   await user.page.reload();
   await user.sees(/population 4, paused/);
@@ -115,20 +118,141 @@ test("unsaved edits are offered after a reload, although another world has repla
   await user.sees(/population 5, paused/);
   await user.pastes(`${ADDRESS}#pattern=blinker&generation=0`);
   await user.sees(/population 3, paused/);
-  await user.page.waitForFunction(() => Object.keys(localStorage).some((key) => key.includes("unsaved")));
+  await user.hasKept((worlds, files) => worlds.length === 1 && Object.keys(files).length === 3);
 
   await user.page.reload();
   await user.sees(/Unsaved edits were kept/, "message");
+  await user.sees(/population 3, paused/);
+});
+
+test("tabs come back with their edits and their runs, and another page leaves them alone", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=glider&generation=40");
+  await user.does("Duplicate");
+  await user.hasKept((worlds) => worlds.length === 2);
+  await user.page.mouse.click(150, 200);
+  await user.sees(/Generation 40, population 6, paused/);
+  await user.hasKept((worlds) => worlds[1].has_unsaved_edits);
+  const digest = await user.digest();
+  await user.presses("n");
+  await user.hasKept((worlds) => worlds[1].generation === 41);
+
+  const other = await user.inAnotherPage();
+  await other.opens("#pattern=blinker&generation=0", /population 3, paused/);
+  await other.hasKept((worlds) => worlds.length === 3);
+  await other.page.close();
+
+  await user.presses("b");
+  await user.hasKept((worlds) => worlds.map((world) => world.generation).join() === "40,40,0");
+  await user.page.reload();
+  await user.sees(/Generation 40, population 6, paused/);
+  assert.equal(await user.digest(), digest);
+  for (const expected of [/population 3, paused/, /Generation 40, population 5, paused/]) {
+    await user.does("Next tab");
+    await user.sees(expected);
+  }
+  await user.does("Close other tabs");
+  await user.hasKept((worlds, files) => worlds.length === 1 && Object.keys(files).length === 2);
+});
+
+test("a pattern that another page saves is listed, and all of them go into one download", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  const other = await user.inAnotherPage();
+  await other.opens("#pattern=block&generation=0");
+  await other.pastes("3o$o2bo$4o!");
+  await other.answers("Control+Shift+S", "Beetle");
+  await other.hasKept((_, files) => Object.keys(files).some((path) => path.includes("Beetle")));
+
+  await user.page.bringToFront();
+  await user.answers("Control+l", "beetle");
+  await user.presses("Control+Enter");
+  await user.sees(/population 9, paused/);
+  const archive = await user.downloads(async () => {
+    await user.presses("/");
+    await user.page.locator("input:focus").waitFor({ state: "attached" });
+    await user.page.keyboard.insertText("Export Saved");
+    await user.presses("Enter");
+    await user.page.waitForTimeout(1000);
+    await user.presses("Enter");
+  });
+  assert.equal(native(archive, "-n", "0").population, 9);
+});
+
+test("full storage is told of, and the pattern can still be used", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  await user.hasKept((worlds) => worlds.length === 1);
+  await user.page.evaluate(() => {
+    IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
+  });
+  await user.pastes("3o$o2bo$4o!");
+  await user.answers("Control+Shift+S", "Beetle");
+  await user.sees(/storage for this site is full/, "message");
+  await user.pastes("o!");
+  await user.answers("Control+l", "beetle");
+  await user.presses("Control+Enter");
+  await user.sees(/population 9, paused/);
+});
+
+test("after one visit the site works offline", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&generation=0");
+  await user.page.evaluate(() => navigator.serviceWorker.ready);
+  await user.page.close();
+  await user.page.context().setOffline(true);
+  const later = await user.inAnotherPage();
+  await later.opens("?engine=cpu#pattern=glider&generation=8", /Generation 8, population 5, paused/);
+});
+
+test("a cut goes to the clipboard once, also where that needs a gesture, and a menu pastes it", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=blinker&generation=0");
+  await user.page.evaluate(() => {
+    navigator.clipboard.writeText = () => Promise.reject(new Error("as Safari does"));
+  });
+  await user.presses("Control+a", "Control+c");
+  await user.sees(/Copy it again/, "message");
+  await user.presses("Control+x");
+  await user.sees(/population 0, paused/);
+  await user.sees(/^$/, "message");
+  assert.match(await user.page.evaluate(() => navigator.clipboard.readText()), /^x = 3, y = 1, .*\n3o!/);
+  await user.page.evaluate(() => navigator.clipboard.write([new ClipboardItem({ "text/plain": "5o!" })]));
+  await user.does("Paste the clipboard");
+  for (let tries = 0; tries < 100 && !/population 5/.test(await user.page.locator("#status").textContent()); tries++) {
+    await user.page.waitForTimeout(200);
+    await user.presses("Enter");
+  }
+  await user.sees(/population 5, paused/);
+});
+
+test("the wheel stops at the sharp zooms", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=block&view=0,0,8&generation=0");
+  await user.page.mouse.move(300, 250);
+  await user.page.mouse.wheel(0, -100);
+  await user.page.mouse.wheel(0, -100);
+  let link = "";
+  for (let tries = 0; tries < 100 && !link.includes(",16&"); tries++) {
+    link = await user.copiesLink();
+  }
+  assert.match(link, /,16&/);
 });
 
 test("the links and the local storage of a release hold", async (t) => {
   const released = JSON.parse(readFileSync(new URL("../../tests/released/6273a8f/browser.json", import.meta.url)));
   const user = await visitor(t);
-  await user.page.addInitScript((items) => Object.assign(localStorage, items), released.localStorage);
+  await user.page.goto(`${ADDRESS}glider.svg`);
+  await user.page.evaluate((items) => Object.assign(localStorage, items), released.localStorage);
   for (const { link, digest } of released.links) {
     await user.opens(link, new RegExp(`Generation ${link.match(/generation=(\d+)/)[1]},.*paused`));
     assert.equal(await user.digest(), digest, link);
   }
+  const moved = Object.keys(released.localStorage).filter((key) => key.startsWith("/"));
+  await user.hasKept((_, files) => moved.every((path) => path in files));
+  assert.deepEqual(await user.page.evaluate(() => Object.keys(localStorage).filter((key) => key.startsWith("/"))), []);
+  await user.page.reload();
+  await user.sees(/paused/);
   for (const [name, cells] of Object.entries(released.savedPatterns)) {
     writeFileSync(join(scratch, "saved.rle"), cells);
     const { population } = native("saved.rle", "-n", "0");
@@ -186,6 +310,14 @@ test("on a phone, a finger draws and two pinch", async (t) => {
   await swipe([150, 250], [120, 280], [100, 300]);
   assert.match(await user.copiesLink(), /#view=-?\d+,-?\d+,20&/);
   await user.sees(/population 15, paused/);
+
+  // With the controls hidden, a tap where Evolve was would draw.
+  await user.presses("h");
+  await user.page.waitForTimeout(1000);
+  await user.page.touchscreen.tap(22, 22);
+  await user.page.waitForTimeout(1000);
+  await user.page.touchscreen.tap(90, 21);
+  await user.sees(/running/);
 });
 
 test("the site is at most 4 MB gzipped, and shows how much of it has come", async (t) => {

@@ -71,25 +71,64 @@ export async function visitor(test, { hasWebGpu = false, alsoFetches = [], ...de
   if (!hasWebGpu) {
     await context.addInitScript(() => delete Navigator.prototype.gpu);
   }
-  const page = await context.newPage();
   const faults = [];
   // Chromium gives WebGPU's errors as warnings.
   const isFault = (line) => line.type() === "error" || (line.type() === "warning" && /WGSL|Invalid/.test(line.text()));
-  page.on("console", (line) => isFault(line) && faults.push(line.text()));
-  page.on("pageerror", (error) => faults.push(String(error)));
+  context.on("console", (line) => isFault(line) && faults.push(line.text()));
+  context.on("weberror", (thrown) => faults.push(String(thrown.error())));
   const isAllowed = (address) => [ADDRESS, ...alsoFetches].some((start) => address.startsWith(start));
-  page.on("request", (request) => isAllowed(request.url()) || faults.push(request.url()));
-  page.on("dialog", (dialog) => dialog.accept());
+  context.on("request", (request) => isAllowed(request.url()) || faults.push(request.url()));
+  context.on("dialog", (dialog) => dialog.accept());
   test.after(async () => {
     await context.close();
     assert.deepEqual(faults, []);
   });
-  return new Visitor(page);
+  return new Visitor(await context.newPage());
 }
 
 class Visitor {
   constructor(page) {
     this.page = page;
+  }
+
+  /** The same user, in another of the browser's tabs. */
+  async inAnotherPage() {
+    return new Visitor(await this.page.context().newPage());
+  }
+
+  /** Gives the text of each stored file, by its path. */
+  stored() {
+    return this.page.evaluate(async () => {
+      const resultOf = (request) =>
+        new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+      const store = (await resultOf(indexedDB.open("teralife"))).transaction("files").objectStore("files");
+      const [paths, contents] = await Promise.all([store.getAllKeys(), store.getAll()].map(resultOf));
+      return Object.fromEntries(paths.map((path, index) => [path, new TextDecoder().decode(contents[index])]));
+    });
+  }
+
+  /** Waits until the tabs that are stored, with their drafts, are as `holds` wants. */
+  async hasKept(holds) {
+    for (const start = Date.now(); ; await this.page.waitForTimeout(100)) {
+      const files = await this.stored();
+      const { tabs = [] } = JSON.parse(files["/teralife/tabs.json"] ?? "{}");
+      const isWhole = ({ world }) => Object.keys(files).some((path) => path.includes(world.draft));
+      if (
+        tabs.every(isWhole) &&
+        holds(
+          tabs.map(({ world }) => world),
+          files,
+        )
+      ) {
+        return;
+      }
+      assert.ok(Date.now() < start + PATIENCE, JSON.stringify([tabs, Object.keys(files)]));
+    }
+  }
+
+  /** Does an action that has no key. */
+  async does(action) {
+    await this.answers("/", action);
   }
 
   /** Waits until the page's line for screen readers, or its `message`, matches. */

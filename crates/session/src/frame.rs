@@ -12,7 +12,7 @@ use teralife_render::view::{Look, Palette, Pixels, Stage, Viewport};
 use teralife_world::Timeline;
 
 use super::overview::Overview;
-use super::{Buffer, Draft, Journey, Rates, Session, SharedCells, View, WorldFile};
+use super::{Buffer, Draft, Journey, KeptWorld, Rates, Session, SharedCells, View, WorldFile};
 
 /// A session between two turns.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -59,6 +59,8 @@ pub struct Frame {
     pub has_other_unsaved_edits: bool,
     /// Whether unsaved edits will be there at the next start, as far as is known.
     pub keeps_edits: bool,
+    /// See `Session::keep_constantly`.
+    pub kept: Option<KeptWorld>,
     /// The drafts of other worlds, the newest first.
     pub drafts: Vec<Draft>,
     pub buffer: Option<Arc<Buffer>>,
@@ -133,6 +135,7 @@ impl Session {
             has_unsaved_edits: self.has_unsaved_edits(),
             has_other_unsaved_edits: self.replaced_drafts().next().is_some(),
             keeps_edits: self.keeps_edits(),
+            kept: self.constantly_kept(),
             drafts: self.other_drafts(),
             buffer: self.buffers.present.clone(),
             shared_cells: self.comparer.given.clone(),

@@ -61,7 +61,11 @@ pub struct Line(Weak<Sender<Message>>);
 impl Line {
     pub fn call(&self, call: Call) -> Result<Answer> {
         let (caller, answer) = mpsc::channel();
-        _ = self.0.upgrade().map(|messages| messages.send(Message::Call(call, Local(Some(caller)))));
+        let message = Message::Call(call, Local(Some(caller)));
+        match self.0.upgrade() {
+            Some(messages) => _ = messages.send(message),
+            None => drop(message),
+        }
         let answer = spin_for(|| answer.try_recv().ok()).or_else(|| answer.recv().ok());
         answer.unwrap_or_else(|| refuse!("the layer's world has been closed"))
     }

@@ -37,6 +37,8 @@ pub struct KeptWorld {
 
 #[derive(Default)]
 pub struct Keeping {
+    /// Whether the world always has a draft, and each frame says how it would come back.
+    pub is_constant: bool,
     reopened: Option<Reopened>,
     start: Option<Reopened>,
     /// The generation that the world was hurrying to when the user quit, and where it stopped.
@@ -60,6 +62,15 @@ impl Drop for Reopened {
 }
 
 impl KeptWorld {
+    /// It tells kept worlds apart.
+    pub fn draft_name(&self) -> &Path {
+        &self.draft
+    }
+
+    pub fn exists_in(&self, drafts_folder: &Path) -> bool {
+        self.drafts_in(drafts_folder).0.exists()
+    }
+
     /// Its own, and that of any start.
     fn drafts_in(&self, folder: &Path) -> (Draft, Option<Draft>) {
         let called = |name: &PathBuf| Draft(folder.join(name.file_name().unwrap_or_default()));
@@ -98,33 +109,43 @@ impl Session {
     /// Call after `close`. Gives nothing if the session keeps no drafts, or its world is lost.
     pub async fn keep_world(&mut self) -> Result<Option<KeptWorld>> {
         let stamp = self.world.stamp();
-        // A world that was still on its way back must not lose the rest of its run.
-        let generation = self.goal();
         let draft = match self.keeping.reopened.as_mut().filter(|reopened| reopened.stamp == stamp) {
             Some(reopened) => reopened.draft.take(),
             None if self.has_lost_world => None,
             None => self.write_draft_now().await?,
         };
-        let Some(Draft(draft)) = draft else { return Ok(None) };
+        let Some(draft) = draft else { return Ok(None) };
         let start = match self.history.start(&self.world) {
             Some(start) => self.write_extra_draft(start).await?,
             None => None,
         };
+        Ok(Some(self.kept_in(&draft, start)))
+    }
+
+    /// Call for a front end that can be closed without a word, as a page can.
+    pub fn keep_constantly(&mut self) {
+        self.keeping.is_constant = true;
+    }
+
+    pub(super) fn kept_in(&self, Draft(draft): &Draft, start: Option<Draft>) -> KeptWorld {
+        let record = self.present_record();
         // The next start may have another working folder. A path that is not Unicode cannot be stored.
-        let file = self.file().and_then(|file| Some(WorldFile { path: std::path::absolute(file.path).ok()?, ..file }));
+        let file =
+            self.file().map(|file| WorldFile { path: std::path::absolute(&file.path).unwrap_or(file.path), ..file });
         let recolourings = self.world.recolourings().iter();
-        Ok(Some(KeptWorld {
+        KeptWorld {
             draft: draft.file_name().unwrap_or_default().into(),
             start: start.and_then(|Draft(path)| Some(path.file_name()?.into())),
             file: file.filter(|file| file.path.to_str().is_some()),
             recolourings: recolourings
                 .map(|&(generation, Colouring { scheme, rgb })| (generation, scheme, rgb.channels()))
                 .collect(),
-            file_time: self.record().file_time,
-            saved_generation: self.record().saved_generation,
+            file_time: record.and_then(|record| record.file_time),
+            saved_generation: record.map_or(0, |record| record.saved_generation),
             has_unsaved_edits: self.has_unsaved_edits(),
-            generation,
-        }))
+            // A world that was still on its way back must not lose the rest of its run.
+            generation: self.goal(),
+        }
     }
 
     async fn reopen_start(&mut self, draft: Draft) -> Result<()> {
@@ -160,8 +181,8 @@ impl Session {
         if !kept.has_unsaved_edits && (kept.file_time.is_none() || file_time.is_some()) {
             let stamp = self.world.stamp();
             self.record().saved_edit = Some(stamp.edit);
-            // Edits get a draft of their own, which nothing takes for saved.
-            let taken = self.record().take_draft();
+            // Edits get a draft of their own, which nothing takes for saved, unless the list of tabs keeps up with them.
+            let taken = if self.keeping.is_constant { None } else { self.record().take_draft() };
             self.keeping.reopened = taken.map(|(draft, lock)| Reopened { draft: Some(draft), stamp, _lock: lock });
             if self.world.journal().is_some_and(|journal| journal.origin == Origin::File(draft.whole())) {
                 self.world.start_journal(None);

@@ -26,7 +26,10 @@ impl Session {
     pub(super) async fn start_recording(&mut self, path: PathBuf, size: Option<UVec2>) -> Result<()> {
         self.stop_recording()?;
         let output = Output::new(&path)?;
-        if !output.is_animation() && (output.kind != OutputKind::Png || !output.is_numbered() || IS_BROWSER) {
+        if IS_BROWSER && !output.is_animation() {
+            refuse!("A film's name must end in .gif or .apng.");
+        }
+        if !output.is_animation() && (output.kind != OutputKind::Png || !output.is_numbered()) {
             refuse!("A film's name must end in .mp4, .webm, .gif or .apng, or be like frame-%05d.png.");
         }
         if let Some(frame) = output.existing(0..=u64::MAX).first().filter(|_| output.is_numbered()) {

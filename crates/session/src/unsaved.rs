@@ -13,10 +13,12 @@ use teralife_render::export::write_world;
 use teralife_world::{Checkpoint, Origin, Return, WorldOptions};
 
 use super::drafts::{Content, Draft, Writer};
-use super::{Event, Session};
+use super::{Event, KeptWorld, Session};
 
-/// A soup that takes more memory than this is kept as its journal. A browser's storage has only a few megabytes.
+/// A soup that takes more memory than this is kept as its journal. A page stands still while it writes one.
 const LARGEST_WHOLE_SOUP: u64 = if IS_BROWSER { 256 << 10 } else { 64 << 20 };
+/// So a world that has no unsaved edits is kept constantly only up to this size.
+const LARGEST_SPARE: u64 = 32 << 20;
 
 /// The file that a world was read from, or last saved in.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -44,6 +46,8 @@ pub struct Record {
     /// Its draft, with the stamp of the edit that that holds.
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
+    /// Whether that draft has no unsaved edits, and is only for the world's tab.
+    is_draft_spare: bool,
     /// Earlier drafts, of edits that Reset has gone back past. They are among the unsaved worlds until Undo returns there.
     set_aside: Vec<(Draft, u64)>,
 }
@@ -110,13 +114,22 @@ impl Session {
         }
     }
 
+    pub(super) fn present_record(&self) -> Option<&Record> {
+        self.unsaved.records.get(&self.world.stamp().world)
+    }
+
+    pub(super) fn constantly_kept(&self) -> Option<KeptWorld> {
+        let (draft, _) = self.present_record().filter(|_| self.keeping.is_constant)?.draft.as_ref()?;
+        Some(self.kept_in(draft, None))
+    }
+
     pub(super) fn file(&self) -> Option<WorldFile> {
-        self.unsaved.records.get(&self.world.stamp().world)?.file.clone()
+        self.present_record()?.file.clone()
     }
 
     pub(super) fn has_unsaved_edits(&self) -> bool {
         let stamp = self.world.stamp();
-        match self.unsaved.records.get(&stamp.world) {
+        match self.present_record() {
             Some(record) => record.saved_edit != Some(stamp.edit) || self.goal() < record.saved_generation,
             None => stamp.world != stamp.edit,
         }
@@ -125,7 +138,7 @@ impl Session {
     /// The drafts of this session's other worlds.
     pub(super) fn replaced_drafts(&self) -> impl Iterator<Item = &Draft> {
         let others = self.unsaved.records.iter().filter(|&(&world, _)| world != self.world.stamp().world);
-        others.filter_map(|(_, record)| Some(&record.draft.as_ref()?.0))
+        others.filter(|(_, record)| !record.is_draft_spare).filter_map(|(_, record)| Some(&record.draft.as_ref()?.0))
     }
 
     /// Those and the ones of earlier runs, the newest first.
@@ -141,7 +154,24 @@ impl Session {
             self.tell_of_failure(error);
         }
         self.take_back_draft()?;
-        if self.has_unsaved_edits() { self.write_draft().await } else { self.drop_draft() }
+        let world = self.world.stamp().world;
+        let spares =
+            self.unsaved.records.iter_mut().filter(|(other, record)| **other != world && record.is_draft_spare);
+        for (draft, _) in spares.filter_map(|(_, record)| record.take_draft()).collect::<Vec<_>>() {
+            self.unsaved.send(draft, Content::Nothing)?;
+        }
+        let is_spare = !self.has_unsaved_edits();
+        self.record().is_draft_spare = is_spare;
+        // A first world that nobody has touched is not worth coming back to.
+        let is_wanted = self.keeping.is_constant && world != 0 && self.world.status().memory <= LARGEST_SPARE;
+        if is_spare && !is_wanted {
+            return self.drop_draft();
+        }
+        let had_draft = self.record().draft.is_some();
+        self.write_draft().await?;
+        // The front end hears of a new one with the next picture.
+        self.is_picture_stale |= !had_draft && self.constantly_kept().is_some();
+        Ok(())
     }
 
     /// Lists the draft among the unsaved worlds, so that no other state of this world overwrites it.
@@ -308,6 +338,7 @@ impl Session {
     pub async fn close(&mut self, edits: UnsavedEdits) -> Result<()> {
         self.world.task().progress.reset();
         self.end_calls();
+        self.keeping.is_constant = false;
         let recording = self.stop_recording();
         let kept = match edits {
             _ if self.has_lost_world => Ok(()),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result, refuse, shortened};
 use teralife_core::geometry::{GridSize, Topology};
-use teralife_core::platform::host;
+use teralife_core::platform::{files, host};
 use teralife_core::task::Task;
 use teralife_engine::EngineKind;
 use teralife_format::RuleFolders;
@@ -16,12 +16,13 @@ use teralife_session::{Draft, Session};
 use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
+use web_time::Instant;
 
-use crate::editor::{Command, Editor, Launch, Opening, Tabs};
+use crate::editor::{Browser, Command, Editor, Launch, Opening, Tabs};
 use crate::panels::{KeySettings, Keymap, Panels};
 
 /// A tab can be closed at any moment.
-const SAVING_PERIOD: Duration = Duration::from_secs(1);
+const SAVING_PERIOD: Duration = Duration::from_millis(500);
 const KEYS_KEY: &str = "keys";
 
 /// The running window, as the page holds it.
@@ -38,12 +39,19 @@ impl Page {
             if let Some(state) = &context.wgpu_render_state {
                 failure.watch(&state.device);
             }
-            let mut tabs = crate::start(context, launch(&engine, link.is_empty())?)?;
+            let mut tabs = crate::start(context, launch(&engine, !link.is_empty())?)?;
             if !link.is_empty() {
                 tabs.editor_mut().apply(Command::OpenLink(link));
             }
             let egui = context.egui_ctx.clone();
-            Ok(Box::new(App { tabs: Some(tabs), panels: Panels::new(keymap()?), failure, egui }))
+            Ok(Box::new(App {
+                tabs: Some(tabs),
+                panels: Panels::new(keymap()?),
+                failure,
+                egui,
+                kept_at: Instant::now(),
+                world: 0,
+            }))
         };
         let runner = eframe::WebRunner::new();
         // The world's pixels must reach the screen as they are.
@@ -59,6 +67,15 @@ impl Page {
     #[wasm_bindgen(js_name = openLink)]
     pub fn open_link(&self, link: String) {
         self.change(|tabs, _| tabs.editor_mut().apply(Command::OpenLink(link)));
+    }
+
+    pub fn paste(&self, text: String) {
+        self.change(|tabs, _| tabs.editor_mut().apply(Command::PasteText(text)));
+    }
+
+    #[wasm_bindgen(js_name = listSavedPatterns)]
+    pub fn list_saved_patterns(&self) {
+        self.change(|tabs, _| tabs.editor().browse(Browser::refresh));
     }
 
     pub fn report(&self, message: String) {
@@ -77,18 +94,18 @@ impl Page {
 fn keymap() -> Result<Keymap> {
     let keep = Rc::new(|_: &KeySettings, settings: &KeySettings| {
         let text = serde_json::to_string(settings).map_err(std::io::Error::from)?;
-        Ok(host::store(KEYS_KEY, Some(&text)).map_err(host::failed)?)
+        Ok(host::keep_setting(KEYS_KEY, &text).map_err(host::failed)?)
     });
-    let stored = host::stored(KEYS_KEY).ok().flatten().and_then(|text| serde_json::from_str(&text).ok());
+    let stored = host::setting(KEYS_KEY).ok().flatten().and_then(|text| serde_json::from_str(&text).ok());
     Keymap::new(stored.unwrap_or_default(), keep.clone()).or_else(|_| Keymap::new(KeySettings::new(), keep))
 }
 
-fn launch(engine: &str, is_soup: bool) -> Result<Launch> {
+fn launch(engine: &str, has_link: bool) -> Result<Launch> {
     let Ok(engine) = engine.parse::<EngineKind>() else {
         refuse!("The address asks for the engine {:?}. There are auto, gpu, cpu and hashlife.", shortened(engine));
     };
     // HashLife has no torus.
-    let is_soup = is_soup && engine != EngineKind::HashLife;
+    let is_soup = !has_link && engine != EngineKind::HashLife;
     let (scheduler, task) = (Scheduler::new(Hardware { engine, ..Hardware::default() })?, Task::on_this_machine());
     let opening = move |is_soup: bool| {
         let empty = WorldOptions { edges: Some(Edges::Named(Topology::Open)), ..WorldOptions::default() };
@@ -106,8 +123,12 @@ fn launch(engine: &str, is_soup: bool) -> Result<Launch> {
             has_own_trails: false,
         }
     };
-    // A page can be closed without a word, so it keeps its edits but not its tabs.
-    Ok(Launch { first: opening(is_soup), is_asked_for: true, blank: Box::new(move || opening(false)), kept_in: None })
+    Ok(Launch {
+        first: opening(is_soup),
+        is_asked_for: has_link,
+        blank: Box::new(move || opening(false)),
+        kept_in: files::data_folder(),
+    })
 }
 
 /// It is smaller than on a desktop, because it may have only one core of a phone.
@@ -137,6 +158,7 @@ async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
     let mut session = Session::for_editing(world, renderer, WorldOptions::default()).await?;
     session.rule_folders = handed_rules();
     session.keep_drafts_in(Draft::usual_folder());
+    session.keep_constantly();
     Ok(session)
 }
 
@@ -146,6 +168,10 @@ struct App {
     panels: Panels,
     failure: Failure,
     egui: egui::Context,
+    /// When the tabs were last listed.
+    kept_at: Instant,
+    /// The world of the last frame.
+    world: u64,
 }
 
 impl eframe::App for App {
@@ -170,9 +196,19 @@ impl eframe::App for App {
             .editors()
             .map(Editor::frame)
             .any(|frame| frame.has_unsaved_edits || frame.has_other_unsaved_edits || frame.recorded.is_some());
+        match SAVING_PERIOD.checked_sub(self.kept_at.elapsed()) {
+            Some(left) => ui.ctx().request_repaint_after(left),
+            None => {
+                self.kept_at = Instant::now();
+                tabs.keep_now().unwrap_or_else(|error| tabs.editor_mut().report(&error));
+            }
+        }
         let editor = tabs.editor_mut();
+        if std::mem::replace(&mut self.world, editor.frame().world) != editor.frame().world {
+            host::forget_link();
+        }
         if let Some(fragment) = editor.take_link() {
-            ui.ctx().copy_text(host::show_link(&fragment));
+            host::copy_text(&host::link_to(&fragment));
         }
         let question = editor.question().map(|question| &question.text).or(self.panels.fault());
         let message = question.or(editor.message().map(|message| &message.text)).map_or("", String::as_str);

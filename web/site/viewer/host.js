@@ -5,4 +5,4 @@ export { nextTask, sleep } from "../tasks.js";
 /** A viewer has no files, and keeps nothing. */
 export function handedFile() {}
 
-export function stored() {}
+export function storedFile() {}

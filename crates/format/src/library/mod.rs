@@ -13,6 +13,7 @@ pub use index::{Entry, Index};
 pub use saved::{IfSaved, Saved};
 pub use search::search;
 use teralife_core::error::{Error, Result, refuse};
+use teralife_core::platform::IS_BROWSER;
 use teralife_core::platform::files;
 use teralife_core::task::Task;
 
@@ -66,6 +67,7 @@ impl Location {
         let shown = self.path().display();
         match self.open(hints, task)? {
             Opened::Pattern(document) => Ok(*document),
+            Opened::Index(_) if IS_BROWSER => refuse!("{shown} is an index, not a pattern"),
             Opened::Index(_) => refuse!("{shown} is an index, not a pattern; `teralife patterns {shown}` lists it"),
             Opened::RuleFile(text) => Content::RuleFile(text).into_document().map_err(|error| error.in_file(shown)),
         }
@@ -132,6 +134,7 @@ pub fn find(name: &Path, hints: &Hints, task: &Task, saved: &Saved) -> Result<Do
         Some((name, location)) if simplified(&name) == simplified(&text) => location.document(&Hints::default(), task),
         _ if name.is_dir() => refuse!("{text} is a folder, not a pattern"),
         Some((near, _)) => refuse!("there is no file or pattern called {text:?}; did you mean {near:?}?"),
+        None if IS_BROWSER => refuse!("there is no pattern called {text:?}"),
         None => refuse!("there is no file or pattern called {text:?}; `teralife patterns` lists the library"),
     }
 }

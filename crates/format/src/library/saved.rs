@@ -1,7 +1,7 @@
 //! Saved Patterns: the user's own collection, a `.tlife` file each.
 
 use std::cell::LazyCell;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use teralife_core::checksum::checksum;
@@ -115,6 +115,25 @@ impl Saved {
             Some(location) => Ok(files::remove(location.path())?),
             None => refuse!("no saved pattern is called {name:?}"),
         }
+    }
+
+    /// Writes them all as a zip archive. Unpacked in another user's folder, they are that one's.
+    pub fn export(&self, path: &Path) -> Result<()> {
+        let index = self.index();
+        if index.entries.is_empty() {
+            refuse!("no pattern has been saved yet");
+        }
+        let mut zip = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
+        // They are packed already.
+        let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        for (_, location) in index.patterns() {
+            let name = location.path().file_name().unwrap_or_default().to_string_lossy();
+            zip.start_file(name, options).map_err(io::Error::from)?;
+            io::copy(&mut files::open(location.path())?, &mut zip)?;
+        }
+        let bytes = zip.finish().map_err(io::Error::from)?.into_inner();
+        let write = || AtomicFile::new(path)?.fill(|output| Ok(output.write_all(&bytes)?))?.finish();
+        write().map_err(|error| error.in_file(path.display()))
     }
 
     /// Everything in the folder, also what the user put there by hand, by name.

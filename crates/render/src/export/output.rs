@@ -74,7 +74,8 @@ impl Output {
             "mp4" if !gzip => OutputKind::Video(Codec::H264),
             "webm" if !gzip => OutputKind::Video(Codec::Vp9),
             _ => refuse!(
-                "the name must end in .png, .svg, .gif, .apng, .mp4, .webm, .tlife, .npy, or .rle, .txt, .cells, .lif or .mc with or without .gz"
+                "the name must end in .png, .svg, .gif, .apng, {}.tlife, .npy, or .rle, .txt, .cells, .lif or .mc with or without .gz",
+                if teralife_core::platform::IS_BROWSER { "" } else { ".mp4, .webm, " }
             ),
         };
         Ok(Self { kind, path: Some(path.into()), numbering: None })

@@ -238,7 +238,7 @@ impl Session {
             Call::Save { path, is_own: true } if self.is_world_the_callers() => self.save(&path, None).await?,
             Call::Save { path, .. } => _ = self.write(&path, None).await?,
             Call::CheckOutput(path) => {
-                Output::one_file(&path).map_err(|error| error.in_file(path.display()))?.probe(0)?
+                Output::one_file(&path).map_err(|error| error.in_file(path.display()))?.probe(0)?;
             }
             Call::Update => self.observe().await?,
         }

@@ -1,4 +1,4 @@
-//! The browser's own dialogs and full screen.
+//! The browser's own dialogs, clipboard and full screen.
 
 use std::path::PathBuf;
 
@@ -34,4 +34,13 @@ pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Vec<PathBuf>>> 
 
 pub fn toggle_full_screen(_: &egui::Context) {
     host::toggle_full_screen();
+}
+
+pub fn copy_text(_: &egui::Context, text: String) {
+    host::copy_text(&text);
+}
+
+/// The page hands the text over when it has come.
+pub fn request_paste(_: &egui::Context) {
+    host::read_clipboard();
 }

@@ -1,4 +1,4 @@
-//! The system's own dialogs and full screen. A dialog must be begun on the window's thread, and can be awaited on another.
+//! The system's own dialogs, clipboard and full screen. A dialog must be begun on the window's thread, and can be awaited on another.
 
 use std::path::PathBuf;
 
@@ -27,4 +27,13 @@ fn paths(files: impl IntoIterator<Item = rfd::FileHandle>) -> Vec<PathBuf> {
 pub fn toggle_full_screen(context: &egui::Context) {
     let is_full = context.input(|input| input.viewport().fullscreen == Some(true));
     context.send_viewport_cmd(egui::ViewportCommand::Fullscreen(!is_full));
+}
+
+pub fn copy_text(context: &egui::Context, text: String) {
+    context.copy_text(text);
+}
+
+/// The text comes as an event of a later frame.
+pub fn request_paste(context: &egui::Context) {
+    context.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
 }

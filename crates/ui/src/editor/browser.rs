@@ -94,7 +94,7 @@ impl Browser {
     }
 
     /// Reads Saved Patterns again.
-    pub(super) fn refresh(&mut self) {
+    pub fn refresh(&mut self) {
         let (index, place) = (self.saved.index(), self.place_of_first_folder() - 1);
         self.set_entry(place, index);
     }

@@ -96,6 +96,7 @@ pub enum Command {
         description: String,
     },
     DeleteSaved(String),
+    ExportSaved(PathBuf),
 
     /// Sets the size of the grid, or in an open world of the soups to come.
     SetSize(GridSize),

@@ -260,6 +260,7 @@ impl Editor {
                 ("The unsaved edits of other worlds will be gone for good.".into(), "Discard")
             }
             Save(path)
+            | Command::ExportSaved(path)
             | Command::FilmScript(path, _)
             | Send(Request::Record(path, _) | Request::Export(Export { path, .. }))
                 if path.exists() =>

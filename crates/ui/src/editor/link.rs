@@ -35,7 +35,7 @@ impl Editor {
     }
 
     pub(super) fn keep_link(&mut self, fragment: String) {
-        self.remark("The link is on the clipboard, and in the address bar.");
+        self.remark("The link is on the clipboard.");
         if fragment.len() > LONGEST_SAFE_LINK {
             self.tell(&format!("It has {} characters, which not every chat takes.", grouped(fragment.len() as u128)));
         }

@@ -146,6 +146,10 @@ impl Editor {
                 self.browser().saved.delete(&name)?;
                 self.browse(Browser::refresh);
             }
+            Command::ExportSaved(path) => {
+                self.browser().saved.export(&path)?;
+                self.remark(&format!("Saved {}.", path.display()));
+            }
             Command::AddFolder(path) => self.add_folder(&path)?,
             Command::SetSize(size) => self.set_size(size)?,
             Command::CopySeed => {

@@ -64,7 +64,7 @@ impl Editor {
         self.shared.browser.borrow()
     }
 
-    pub(super) fn browse<T>(&self, change: impl FnOnce(&mut Browser) -> T) -> T {
+    pub fn browse<T>(&self, change: impl FnOnce(&mut Browser) -> T) -> T {
         change(&mut self.shared.browser.borrow_mut())
     }
 

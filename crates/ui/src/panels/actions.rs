@@ -180,6 +180,7 @@ actions! {
         PREVIOUS_PATTERN: "Previous pattern", ChevronUp, [PLAIN PageUp], "Open the one before it", Effect::Browse(-1);
         LOAD: "Load file…", FolderOpen, [CTRL_SHIFT O], "Load a pattern or an index", Ask(Purpose::Load);
         ADD_FOLDER: "Add a folder…", FolderPlus, [], "List a folder of patterns in the Patterns tab", Ask(Purpose::AddFolder);
+        EXPORT_SAVED: "Export Saved Patterns…", SaveAll, [], "Write all Saved Patterns as one .zip", Ask(Purpose::ExportSaved);
         SAVE_PATTERN: "Save pattern…", Bookmark, [CTRL_SHIFT S], "Keep the buffer in Saved Patterns", Ask(Purpose::Keep);
     }
     "View" {
@@ -258,14 +259,13 @@ impl Action {
         Self { tip, effect, ..*self }
     }
 
-    /// Only a page has links, and only a desktop has folders and Python, can read the clipboard unasked, and can quit.
+    /// Only a page has links, and only a desktop has folders and Python, can open the clipboard, and can quit.
     pub fn is_offered(&self) -> bool {
         match self.effect {
             Do(Command::CopyLink) => IS_BROWSER,
             Tabs(TabCommand::Quit)
             | Do(Command::RunScript(_))
             | Ask(Purpose::AddFolder | Purpose::RunScript)
-            | Effect::PasteClipboard
             | Effect::OpenClipboard => !IS_BROWSER,
             _ => true,
         }

@@ -135,7 +135,7 @@ fn show_origin(ui: &mut Ui, editor: &Editor, reaction: &Reaction) -> Option<Comm
         let rule = editor.frame().rule.without_marks();
         let header =
             Header { generation: rule.is_odd(reaction.generation).into(), rule: Some(rule), ..Header::default() };
-        ui.ctx().copy_text(TextFormat::Rle.text(&header, &reaction.pattern()).ok()?);
+        crate::dialogs::copy_text(ui.ctx(), TextFormat::Rle.text(&header, &reaction.pattern()).ok()?);
     }
     goes_back.then(|| Command::Send(Request::Trace(Traced::Again((lead + 1 + lead / 2).min(Target::LONGEST_LEAD)))))
 }

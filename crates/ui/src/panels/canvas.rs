@@ -3,6 +3,7 @@
 use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Sense, Ui, UiBuilder, vec2};
 use glam::{IVec2, UVec2, Vec2};
 use teralife_core::geometry::Point;
+use teralife_core::platform::IS_BROWSER;
 
 use super::fingers::{Fingers, Motion};
 use super::overlay::Overlay;
@@ -22,6 +23,8 @@ const GAP: f32 = 4.0;
 const SCROLLING: f32 = 12.0;
 /// How far a touchpad scrolls to double the scale.
 const POINTS_A_DOUBLING: f32 = 120.0;
+/// A browser tells of a wheel in points too, but a notch is at least this many.
+const NOTCH_POINTS: f32 = 50.0;
 const NOTCHES_A_DOUBLING: f64 = 2.0;
 /// The seconds in which the view goes half of the way that the wheel has asked for.
 const GLIDE_HALF_LIFE: f32 = 0.03;
@@ -270,7 +273,11 @@ impl Canvas {
     fn zoom(&mut self, editor: &mut Editor, event: &Event, fixed: IVec2) {
         let factor = match *event {
             Event::Zoom(factor) => factor.into(),
-            Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => (delta.y / POINTS_A_DOUBLING).exp2().into(),
+            Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. }
+                if !IS_BROWSER || delta.y.abs() < NOTCH_POINTS =>
+            {
+                (delta.y / POINTS_A_DOUBLING).exp2().into()
+            }
             Event::MouseWheel { delta, .. } if delta.y.abs() < 1.0 => (f64::from(delta.y) / NOTCHES_A_DOUBLING).exp2(),
             Event::MouseWheel { delta, .. } => {
                 // It stops at whole notches from one pixel a cell, so that it passes through the sharp zooms.

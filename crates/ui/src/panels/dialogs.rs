@@ -36,6 +36,7 @@ pub enum Purpose {
     SaveAndClose,
     Export,
     Record,
+    ExportSaved,
     /// Keeps the buffer in Saved Patterns.
     Keep,
     GoToGeneration,
@@ -86,6 +87,7 @@ impl Dialog {
                 None => format!("{}.tlife", editor.name().unwrap_or("world".into()).replace(NOT_IN_NAMES, "-")),
             },
             Purpose::Export => "world.png".into(),
+            Purpose::ExportSaved => "saved-patterns.zip".into(),
             Purpose::Record => format!("world.{USUAL_FILM}"),
             Purpose::Keep => notes.name.unwrap_or_default(),
         };
@@ -116,6 +118,7 @@ impl Dialog {
             Purpose::Export => ("Export a picture as .png or .svg", "Export"),
             Purpose::Record if IS_BROWSER => ("Record the view as .gif or .apng", "Record"),
             Purpose::Record => ("Record the view as .mp4, .webm, .gif, .apng or %05d.png", "Record"),
+            Purpose::ExportSaved => ("Write all Saved Patterns as one .zip, which opens as a list", "Export"),
             Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
             Purpose::GoToGeneration => ("Go to a generation, such as 5000, 2^40, +100 or -1", "Go"),
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
@@ -277,6 +280,7 @@ impl Dialog {
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
             Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
             Purpose::Record => self.export.film(or_with(USUAL_FILM))?,
+            Purpose::ExportSaved => Command::ExportSaved(or_with("zip")),
             Purpose::Keep => Command::SavePattern { name: self.text.clone(), description: self.description.clone() },
             Purpose::GoToGeneration => {
                 Command::Send(Request::GoTo(parse_generation(&self.text, editor.frame().generation)?))

@@ -81,7 +81,7 @@ use self::thumbnails::Thumbnails;
 use self::timeline::TimelineBar;
 use self::widgets::{Controls, Field, is_low};
 use super::editor::{Arrangement, Command, Layout, TabCommand, Tabs};
-use crate::dialogs::toggle_full_screen;
+use crate::dialogs::{copy_text, request_paste, toggle_full_screen};
 
 pub struct Panels {
     keys: Keymap,
@@ -172,6 +172,10 @@ impl Panels {
                 let area = canvas::navigator_area(ui, &controls);
                 navigator::show(&ui.new_child(egui::UiBuilder::new().max_rect(area)), &mut controls);
             }
+            // A finger has no key by which to bring them back.
+            if self.are_hidden && ui.input(|input| input.has_touch_screen()) {
+                tools::show_way_back(ui, &mut Controls::new(tabs, &self.keys, &mut effects));
+            }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
             if let Some(script) = &tabs.script {
                 effects.extend(messages::show_script(ui, script, tabs.editor()).map(Effect::Do));
@@ -197,7 +201,7 @@ impl Panels {
             ui.ctx().request_repaint_after(due.saturating_duration_since(Instant::now()));
         }
         if let Some(text) = tabs.take_clipboard() {
-            ui.ctx().copy_text(text);
+            copy_text(ui.ctx(), text);
         }
     }
 
@@ -299,10 +303,10 @@ impl Panels {
                 }
             }
             Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
-            Effect::PasteClipboard => ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste),
+            Effect::PasteClipboard => request_paste(ui.ctx()),
             Effect::OpenClipboard => {
                 self.clipboard_asked_in = Some(ui.ctx().cumulative_frame_nr());
-                ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+                request_paste(ui.ctx());
             }
             Effect::Browse(by) => {
                 self.open(Tab::Patterns);
@@ -321,7 +325,7 @@ impl Panels {
             Effect::TogglePanels => {
                 self.are_hidden = !self.are_hidden;
                 editor.apply(Command::DismissMessage);
-                if self.are_hidden {
+                if self.are_hidden && !ui.input(|input| input.has_touch_screen()) {
                     let key = self.keys.name(&HIDE_CONTROLS, ui.ctx()).unwrap_or("Esc".into());
                     editor.remark(&format!("{key} brings the controls back."));
                 }

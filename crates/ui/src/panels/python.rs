@@ -13,7 +13,7 @@ use super::dialogs::{WIDTH, typed_path};
 use super::shortcuts::CLIPBOARD_FRAMES;
 use super::widgets::{is_entered, room_on_sheet, select_all, sheet, text_field};
 use super::{Panels, Sheet, keys};
-use crate::dialogs::{choose_folder, choose_to_open, choose_to_save};
+use crate::dialogs::{choose_folder, choose_to_open, choose_to_save, request_paste};
 use crate::editor::{Chooser, Command, Prompt, Script, Tabs};
 
 const TRACEBACK_WIDTH: f32 = 760.0;
@@ -196,7 +196,7 @@ impl Panels {
             (_, Some(asked)) if now > asked + CLIPBOARD_FRAMES => script.answer(""),
             (_, asked) => {
                 if asked.is_none() {
-                    ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+                    request_paste(ui.ctx());
                 }
                 self.script_asked_in = asked.or(Some(now));
                 ui.ctx().request_repaint();

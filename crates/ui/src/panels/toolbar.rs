@@ -17,6 +17,8 @@ use crate::editor::{Command, Editor, SpeedSetting};
 const LONGEST_STRIDE_ON_SLIDER: u64 = 1 << 40;
 /// The field grows with its text, up to the longest count.
 const LIMIT_WIDTHS: std::ops::RangeInclusive<f32> = 72.0..=220.0;
+/// A narrower window has only Faster and Slower, in the menu.
+const ROOM_FOR_SPEED: f32 = 350.0;
 
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field, is_side_open: bool) {
     egui::Panel::top("toolbar").frame(panel_frame(Margin::symmetric(10, 6))).show(ui, |ui| {
@@ -56,7 +58,9 @@ fn show_all(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field) {
 fn show_fewest(ui: &mut Ui, controls: &mut Controls<'_>) {
     show_evolve(ui, controls);
     controls.icons(ui, &[&STEP]);
-    show_speed(ui, controls.editor);
+    if ui.ctx().content_rect().width() >= ROOM_FOR_SPEED {
+        show_speed(ui, controls.editor);
+    }
     controls.icons(ui, &[&UNDO]);
 }
 

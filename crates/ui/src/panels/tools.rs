@@ -97,3 +97,9 @@ fn show_pan_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
         }
     }
 }
+
+/// Shows the one button that is left while the controls are hidden.
+pub fn show_way_back(ui: &Ui, controls: &mut Controls<'_>) {
+    let area = egui::Area::new(egui::Id::unique("way back")).fixed_pos(ui.max_rect().min + egui::Vec2::splat(8.0));
+    area.show(ui.ctx(), |ui| controls.toggle(ui, &super::actions::HIDE_CONTROLS, true));
+}

@@ -1,13 +1,12 @@
 //! Files in a page, which has no file system.
 //!
-//! A path in `data_folder` is a key in the browser's local storage. Any other path is known by its last part only: to read,
+//! A path in `data_folder` is a key in the browser's IndexedDB. Any other path is known by its last part only: to read,
 //! it is a file that the user has picked or dropped, and to write, a download.
 
 use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use js_sys::Uint8Array;
 use parking_lot::Mutex;
 
@@ -42,28 +41,26 @@ impl Read for Handed {
     }
 }
 
+fn bytes(path: &Path) -> Option<Uint8Array> {
+    key(path).map_or_else(|| host::handed_file(name(path)), host::stored_file)
+}
+
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    let Some(key) = key(path) else {
-        return Ok(Box::new(Handed(host::handed_file(name(path)).ok_or(io::ErrorKind::NotFound)?)));
-    };
-    let text = host::stored(key).map_err(host::failed)?.ok_or(io::ErrorKind::NotFound)?;
-    Ok(Box::new(Cursor::new(BASE64_STANDARD.decode(text).map_err(io::Error::other)?)))
+    Ok(Box::new(Handed(bytes(path).ok_or(io::ErrorKind::NotFound)?)))
 }
 
 pub fn is_file(path: &Path) -> bool {
-    match key(path) {
-        Some(key) => host::stored(key).is_ok_and(|text| text.is_some()),
-        None => host::handed_file(name(path)).is_some(),
-    }
+    bytes(path).is_some()
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {
-    host::store(key(path).ok_or(io::ErrorKind::NotFound)?, None).map_err(host::failed)
+    host::store_file(key(path).ok_or(io::ErrorKind::NotFound)?, None);
+    Ok(())
 }
 
 /// The files in a folder, if it can be read.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let paths = host::stored_keys().unwrap_or_default().into_iter().map(PathBuf::from);
+    let paths = host::stored_paths().into_iter().map(PathBuf::from);
     paths.filter(|path| path.parent() == Some(folder)).collect()
 }
 
@@ -79,16 +76,24 @@ pub fn true_path(path: &Path) -> PathBuf {
 /// Nothing outlasts a page that did not finish it.
 pub fn clear_leftovers(_: &Path) {}
 
-/// A page cannot tell what other pages write, so it always gets one.
-pub struct OutputLock;
+/// Keeps other pages from a stored file. A download needs none.
+pub struct OutputLock(Option<String>);
 
 impl OutputLock {
-    pub fn is_held(_: &Path) -> bool {
-        false
+    pub fn is_held(path: &Path) -> bool {
+        key(path).is_some_and(host::is_locked)
     }
 
-    pub fn acquire(_: &Path) -> io::Result<Option<Self>> {
-        Ok(Some(Self))
+    pub fn acquire(path: &Path) -> io::Result<Option<Self>> {
+        Ok(key(path).is_none_or(host::lock).then(|| Self(key(path).map(String::from))))
+    }
+}
+
+impl Drop for OutputLock {
+    fn drop(&mut self) {
+        if let Some(key) = &self.0 {
+            host::unlock(key);
+        }
     }
 }
 
@@ -172,7 +177,7 @@ impl AtomicFile {
         contents.check()?;
         let bytes = contents.bytes.get_ref();
         match key(&self.destination) {
-            Some(key) => host::store(key, Some(&BASE64_STANDARD.encode(bytes))).map_err(host::failed)?,
+            Some(key) => host::store_file(key, Some(bytes)),
             None => host::download(name(&self.destination), bytes),
         }
         Ok(())

@@ -22,17 +22,33 @@ extern "C" {
     pub fn pick_files() -> Promise;
     pub fn download(name: &str, bytes: &[u8]);
 
+    #[wasm_bindgen(js_name = storedFile)]
+    pub fn stored_file(path: &str) -> Option<Uint8Array>;
+    #[wasm_bindgen(js_name = storedPaths)]
+    pub fn stored_paths() -> Vec<String>;
+    #[wasm_bindgen(js_name = storeFile)]
+    pub fn store_file(path: &str, bytes: Option<&[u8]>);
+    #[wasm_bindgen(js_name = isLocked)]
+    pub fn is_locked(path: &str) -> bool;
+    pub fn lock(path: &str) -> bool;
+    pub fn unlock(path: &str);
+
     #[wasm_bindgen(catch)]
-    pub fn stored(key: &str) -> Result<Option<String>, JsValue>;
-    #[wasm_bindgen(catch, js_name = storedKeys)]
-    pub fn stored_keys() -> Result<Vec<String>, JsValue>;
-    #[wasm_bindgen(catch)]
-    pub fn store(key: &str, text: Option<&str>) -> Result<(), JsValue>;
+    pub fn setting(key: &str) -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(catch, js_name = keepSetting)]
+    pub fn keep_setting(key: &str, text: &str) -> Result<(), JsValue>;
+
+    #[wasm_bindgen(js_name = copyText)]
+    pub fn copy_text(text: &str);
+    #[wasm_bindgen(js_name = readClipboard)]
+    pub fn read_clipboard();
 
     #[wasm_bindgen(js_name = showState)]
     pub fn show_state(title: &str, status: &str, message: &str, asks_before_leaving: bool);
-    #[wasm_bindgen(js_name = showLink)]
-    pub fn show_link(fragment: &str) -> String;
+    #[wasm_bindgen(js_name = linkTo)]
+    pub fn link_to(fragment: &str) -> String;
+    #[wasm_bindgen(js_name = forgetLink)]
+    pub fn forget_link();
     #[wasm_bindgen(js_name = showFailure)]
     pub fn show_failure(message: &str);
     #[wasm_bindgen(js_name = toggleFullScreen)]

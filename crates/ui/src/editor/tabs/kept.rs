@@ -3,6 +3,7 @@
 //! A tab belongs to the window that has the lock on its draft. So a second window leaves the first one's tabs alone, and
 //! after both have closed, the tabs of both come back.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
@@ -15,13 +16,13 @@ use super::{Arrangement, Content, Label, Layout, Tab, Tabs};
 use crate::editor::view::{Place, Viewpoint};
 
 /// One release leaves this for the next, so a new field needs a default.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Listing {
     tabs: Vec<KeptTab>,
     arrangement: Arrangement,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct KeptTab {
     pub name: String,
     /// See `Label::number`.
@@ -79,43 +80,60 @@ impl Reopening {
 pub struct Store {
     path: PathBuf,
     drafts: PathBuf,
-    /// The tabs that this window has taken. The list on the disk has them until it closes, in case of a crash.
-    taken: Vec<KeptWorld>,
+    /// The drafts of the tabs that this window has taken or written. The list on the disk has them until it writes that
+    /// again, in case of a crash.
+    own: HashSet<PathBuf>,
+    /// What it last wrote of its own.
+    written: Option<Listing>,
 }
 
 impl Store {
     pub fn new(data_folder: PathBuf) -> Self {
-        Self { path: data_folder.join("tabs.json"), drafts: Draft::folder_in(&data_folder), taken: Vec::new() }
+        Self {
+            path: data_folder.join("tabs.json"),
+            drafts: Draft::folder_in(&data_folder),
+            own: HashSet::new(),
+            written: None,
+        }
     }
 
-    /// Gives the tabs that no window has. If the list is damaged, their worlds are still among the unsaved ones.
-    pub fn take(&mut self) -> (Vec<Reopening>, Arrangement) {
+    /// If the list is damaged, its worlds are still among the unsaved ones.
+    fn read(&self) -> Listing {
         let read = files::open(&self.path).ok().and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok());
-        let Listing { tabs, arrangement } = read.unwrap_or_default();
-        let taken_before = self.taken.len();
+        read.unwrap_or_default()
+    }
+
+    /// Gives the tabs that no window has.
+    pub fn take(&mut self) -> (Vec<Reopening>, Arrangement) {
+        let Listing { tabs, arrangement } = self.read();
         let locked = |tab: KeptTab| {
             if tab.is_clone {
                 return Some(tab.into());
             }
-            let locks = Some(&tab.world).filter(|world| !self.taken.contains(world))?.lock(&self.drafts)?;
-            self.taken.push(tab.world.clone());
+            let locks = Some(&tab.world).filter(|world| !self.own.contains(world.draft_name()))?.lock(&self.drafts)?;
+            self.own.insert(tab.world.draft_name().into());
             Some(Reopening { locks, tab })
         };
         let tabs: Vec<_> = tabs.into_iter().map(locked).collect();
-        let has_its_world = |kept: &Reopening| self.taken[taken_before..].contains(&kept.tab.world);
+        let has_its_world = |kept: &Reopening| self.own.contains(kept.tab.world.draft_name());
         without_gaps(tabs.into_iter().map(|kept| kept.filter(has_its_world)).collect(), arrangement)
     }
 
-    /// Writes these, and after them any that another window has left meanwhile.
+    /// Writes these, and after them those of other windows.
     pub fn put(&mut self, tabs: Vec<Option<Reopening>>, arrangement: Arrangement) -> Result<()> {
         let (own, arrangement) = without_gaps(tabs, arrangement);
-        let others = self.take().0;
-        let tabs: Vec<KeptTab> = own.iter().chain(&others).map(|kept| kept.tab.clone()).collect();
-        if tabs.is_empty() {
+        let mut listing = Listing { tabs: own.iter().map(|kept| kept.tab.clone()).collect(), arrangement };
+        if self.written.replace(listing.clone()).as_ref() == Some(&listing) {
+            return Ok(());
+        }
+        self.own.extend(listing.tabs.iter().map(|tab| tab.world.draft_name().into()));
+        let is_of_other =
+            |tab: &KeptTab| !self.own.contains(tab.world.draft_name()) && tab.world.exists_in(&self.drafts);
+        listing.tabs.extend(self.read().tabs.into_iter().filter(is_of_other));
+        if listing.tabs.is_empty() {
             _ = files::remove(&self.path);
             return Ok(());
         }
-        let listing = Listing { tabs, arrangement };
         let write = |output: &mut _| Ok(serde_json::to_writer_pretty(output, &listing).map_err(io::Error::from)?);
         AtomicFile::new(&self.path)?.fill(write)?.finish()
     }
@@ -163,6 +181,41 @@ impl Tabs {
         if place != arrangement.current {
             (arrangement.previous, arrangement.current) = (arrangement.current, place);
         }
+    }
+
+    /// Lists the tabs as they are, for a window that can be closed without a word. Their sessions must keep constantly.
+    #[allow(dead_code, reason = "only a page is such a window")]
+    pub fn keep_now(&mut self) -> Result<()> {
+        if let Some(replaced) = self.replaced.take() {
+            self.discard(&replaced);
+        }
+        let labels = self.labels();
+        let kept = |(tab, label): (&Tab, &Label)| -> Option<Reopening> {
+            let editor = match &tab.content {
+                Content::Open(editor) => editor,
+                Content::Kept(kept) => return Some(kept.tab.clone().into()),
+                Content::Clone(_) => return None,
+            };
+            if let Some(reopening) = &editor.reopening {
+                return Some(reopening.tab.clone().into());
+            }
+            let frame = editor.frame();
+            // A link's world gives way to the next link's, unless the user has done something with it.
+            let is_passing = tab.is_first && self.is_first_asked_for && !frame.has_unsaved_edits && !frame.can_undo;
+            let (name, world) = (label.name.clone(), frame.kept.clone()?);
+            Some(
+                KeptTab { name, number: label.number, world, view: editor.place(), is_passing, is_clone: false }.into(),
+            )
+        };
+        let mut listed: Vec<_> = self.tabs.iter().zip(&labels).map(kept).collect();
+        for (place, tab) in self.tabs.iter().enumerate() {
+            if let Content::Clone(viewpoint) = &tab.content {
+                let holder = listed[self.holder_of(place)].as_mut();
+                listed[place] = holder.map(|holder| holder.clone_at(**viewpoint, labels[place].number));
+            }
+        }
+        let arrangement = self.arrangement;
+        self.store.as_mut().map_or(Ok(()), |store| store.put(listed, arrangement))
     }
 
     pub(super) fn discard(&self, kept: &Reopening) {
