@@ -7,7 +7,7 @@ import { findLocks, openStorage, storageListeners } from "./storage.js";
 import init, { Page } from "./teralife.js";
 
 /** With Ctrl, these are the window's keys, and would also be the browser's. */
-const CTRL_KEYS = ["a", "d", "e", "g", "i", "l", "r", "y", "z"];
+const CTRL_KEYS = ["a", "d", "e", "g", "i", "l", "o", "r", "s", "y", "z"];
 const FUNCTION_KEYS = ["F1", "F11"];
 const STORAGE_FAILURE =
   "The browser's storage for this site is full or turned off, so your work lasts only until this page closes. " +
@@ -67,6 +67,9 @@ function keepFromWindow(event) {
 }
 
 async function start() {
+  if (!navigator.gpu && !document.createElement("canvas").getContext("webgl2")) {
+    throw new Error("it needs WebGPU or WebGL 2, and this browser has neither, or has them turned off.");
+  }
   await Promise.all([init({ module_or_path: fetchProgram() }), openStorage()]);
   await findLocks();
   const canvas = /** @type {HTMLCanvasElement} */ (element("window"));
@@ -75,7 +78,7 @@ async function start() {
   element("cover").hidden = true;
   canvas.focus();
   storageListeners.changed = () => page.listSavedPatterns();
-  storageListeners.failed = () => page.report(STORAGE_FAILURE);
+  storageListeners.failed = () => page.tell(STORAGE_FAILURE);
   clipboardListeners.read = (text) => page.paste(text);
   clipboardListeners.failed = (reason) => page.report(reason);
   // The site works without it.

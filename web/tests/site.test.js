@@ -1,12 +1,15 @@
-// The built site, in headless Chromium. `scripts/test` builds what this needs.
+// The built site, in Chromium or Firefox. `scripts/test` builds what this needs.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ADDRESS, gzippedSize, native, SITE, scratch, visitor } from "./visitor.js";
+import { ADDRESS, gzippedSize, IS_FIREFOX, native, SITE, scratch, visitor } from "./visitor.js";
 
 const GLIDER = "#N <img src=x onerror=alert(1)>\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
+
+/** These need WebGPU, or what only Chromium lets a test do. */
+const testInChromium = IS_FIREFOX ? () => {} : test;
 
 /** Each as a link and as flags. No side ends on a tile's edge. */
 const SOUPS = [
@@ -28,11 +31,35 @@ async function checkSoups(user, query, engine) {
   }
 }
 
-test("soups reach the desktop's digests on WebGPU, and water ripples there", async (t) => {
+testInChromium("soups reach the desktop's digests on WebGPU, and water ripples there", async (t) => {
   const user = await visitor(t, { hasWebGpu: true });
   await checkSoups(user, "?engine=gpu", /on gpu/);
   await user.presses("w", "n");
   await user.sees(/Generation 77,.*paused/);
+});
+
+testInChromium("after a lost GPU the page says so, and a reload brings the edits back", async (t) => {
+  const user = await visitor(t, { hasWebGpu: true });
+  await user.page.addInitScript(() => {
+    const { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function (descriptor) {
+      const device = await requestDevice.call(this, descriptor);
+      // A device that is merely destroyed counts as closed on purpose.
+      const lost = new Promise((resolve) =>
+        addEventListener("lose", () => resolve({ reason: "unknown", message: "reset" })),
+      );
+      return Object.defineProperty(device, "lost", { value: lost });
+    };
+  });
+  await user.opens("?engine=cpu#pattern=block&generation=0");
+  await user.page.mouse.click(150, 200);
+  await user.sees(/population 5, paused/);
+  await user.page.evaluate(() => dispatchEvent(new Event("lose")));
+  await user.page.mouse.move(200, 200);
+  await user.sees(/GPU failed.*Reload the page/, "failure");
+  await user.hasKept((worlds) => worlds[0]?.has_unsaved_edits);
+  await user.page.reload();
+  await user.sees(/population 5, paused/);
 });
 
 test("without WebGPU they reach them on the CPU, and the page says so", async (t) => {
@@ -171,7 +198,7 @@ test("a pattern that another page saves is listed, and all of them go into one d
   const archive = await user.downloads(async () => {
     await user.presses("/");
     await user.page.locator("input:focus").waitFor({ state: "attached" });
-    await user.page.keyboard.insertText("Export Saved");
+    await user.page.keyboard.type("Export Saved");
     await user.presses("Enter");
     await user.page.waitForTimeout(1000);
     await user.presses("Enter");
@@ -249,10 +276,10 @@ test("the links and the local storage of a release hold", async (t) => {
     assert.equal(await user.digest(), digest, link);
   }
   const moved = Object.keys(released.localStorage).filter((key) => key.startsWith("/"));
-  await user.hasKept((_, files) => moved.every((path) => path in files));
+  await user.hasKept((worlds, files) => worlds.length > 0 && moved.every((path) => path in files));
   assert.deepEqual(await user.page.evaluate(() => Object.keys(localStorage).filter((key) => key.startsWith("/"))), []);
   await user.page.reload();
-  await user.sees(/paused/);
+  await user.sees(/paused|running/);
   for (const [name, cells] of Object.entries(released.savedPatterns)) {
     writeFileSync(join(scratch, "saved.rle"), cells);
     const { population } = native("saved.rle", "-n", "0");
@@ -295,7 +322,7 @@ test("files come by picker and by drop, and pictures and films go as downloads",
   await user.sees(/Generation 1, population 5, paused. Halo/);
 });
 
-test("on a phone, a finger draws and two pinch", async (t) => {
+testInChromium("on a phone, a finger draws and two pinch", async (t) => {
   const user = await visitor(t, { viewport: { width: 390, height: 660 }, hasTouch: true, isMobile: true });
   await user.opens("#pattern=block&view=0,0,10&generation=0");
   const screen = await user.page.context().newCDPSession(user.page);
@@ -320,7 +347,7 @@ test("on a phone, a finger draws and two pinch", async (t) => {
   await user.sees(/running/);
 });
 
-test("the site is at most 4 MB gzipped, and shows how much of it has come", async (t) => {
+testInChromium("the site is at most 4 MB gzipped, and shows how much of it has come", async (t) => {
   const bytes = gzippedSize(readdirSync(SITE).filter((name) => !name.startsWith("viewer")));
   assert.ok(bytes <= 4_000_000, `${bytes} bytes`);
 

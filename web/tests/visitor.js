@@ -1,16 +1,16 @@
 // A browser on the built site, and the desktop program to compare it with.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const TARGET = fileURLToPath(new URL("../../target", import.meta.url));
 export const SITE = join(TARGET, "site");
@@ -48,8 +48,39 @@ export function gzippedSize(names) {
   return paths.reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
 }
 
-const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: [...SOFTWARE_GL, ...SOFTWARE_WEBGPU] });
+const DOWNLOADS = mkdtempSync(join(scratch, "downloads-"));
+
+export const IS_FIREFOX = process.env.TERALIFE_BROWSER === "firefox";
+
+function found(program) {
+  return execFileSync("which", [program], { encoding: "utf8" }).trim();
+}
+
+/** Firefox has WebGL only on a display. Playwright after 1.64 needs a newer one than Debian's. */
+async function launchFirefox() {
+  const display = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp"], { stdio: ["ignore", "pipe", "ignore"] });
+  const [number] = await once(display.stdout, "data");
+  const browser = await firefox.launch({
+    channel: "moz-firefox",
+    executablePath: process.env.FIREFOX ?? found("firefox-esr"),
+    headless: false,
+    downloadsPath: DOWNLOADS,
+    env: { ...process.env, DISPLAY: `:${Number(number)}` },
+    firefoxUserPrefs: {
+      "webgl.force-enabled": true,
+      "dom.events.testing.asyncClipboard": true,
+      "browser.download.alwaysOpenPanel": false,
+    },
+  });
+  return browser.on("disconnected", () => display.kill());
+}
+
+const browser = IS_FIREFOX
+  ? await launchFirefox()
+  : await chromium.launch({
+      executablePath: process.env.CHROMIUM ?? found("chromium"),
+      args: [...SOFTWARE_GL, ...SOFTWARE_WEBGPU],
+    });
 
 after(async () => {
   await browser.close();
@@ -65,7 +96,7 @@ export function native(...flags) {
 
 /** A new user, whose test fails on any error in the console and on any request that leaves the site. */
 export async function visitor(test, { hasWebGpu = false, alsoFetches = [], ...device } = {}) {
-  const permissions = ["clipboard-read", "clipboard-write"];
+  const permissions = IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
   const context = await browser.newContext({ viewport: { width: 800, height: 500 }, permissions, ...device });
   context.setDefaultTimeout(PATIENCE);
   if (!hasWebGpu) {
@@ -159,9 +190,11 @@ class Visitor {
 
   /** Types into the field that a key opens. */
   async answers(key, text) {
+    await this.page.bringToFront();
     await this.presses(key);
     await this.page.locator("input:focus").waitFor({ state: "attached" });
-    await this.page.keyboard.insertText(text);
+    // Playwright has keys only for ASCII.
+    await (/^[ -~]*$/.test(text) ? this.page.keyboard.type(text) : this.pastes(text));
     await this.presses("Enter");
     await this.page.locator("canvas:focus").waitFor();
   }
@@ -185,10 +218,26 @@ class Visitor {
 
   /** Gives the path of what `action` downloads. */
   async downloads(action) {
+    if (IS_FIREFOX) {
+      return this.findsDownload(action);
+    }
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
     const path = join(scratch, download.suggestedFilename());
     await download.saveAs(path);
     return path;
+  }
+
+  /** Playwright hears nothing of Firefox's downloads of blobs. A file is empty until it is whole. */
+  async findsDownload(action) {
+    await action();
+    for (const start = Date.now(); Date.now() < start + PATIENCE; await this.page.waitForTimeout(100)) {
+      const [name, ...others] = readdirSync(DOWNLOADS);
+      if (name && !name.endsWith(".part") && others.length === 0 && statSync(join(DOWNLOADS, name)).size > 0) {
+        renameSync(join(DOWNLOADS, name), join(scratch, name));
+        return join(scratch, name);
+      }
+    }
+    assert.fail("nothing was downloaded");
   }
 
   /** Saves the world, and has the desktop program read it. */

@@ -51,7 +51,11 @@ pub fn all(length: Length) -> Result {
         .run()?;
     tools::node_packages(&shell)?;
     cmd!(shell, "npm --prefix web test").run()?;
-    if length == Length::Long { as_users_build(&shell) } else { Ok(()) }
+    if length == Length::Usual {
+        return Ok(());
+    }
+    cmd!(shell, "npm --prefix web test").env("TERALIFE_BROWSER", "firefox").run()?;
+    as_users_build(&shell)
 }
 
 /// Builds all tests, and the Python package from the same build.

@@ -16,7 +16,7 @@ const DEBIAN_PACKAGES: &[&[&str]] = &[
     // The mpi feature.
     &["openmpi-bin", "libopenmpi-dev", "libclang-dev"],
     // The Python package and the site.
-    &["python3-venv", "chromium"],
+    &["python3-venv", "chromium", "firefox-esr", "libgl1-mesa-dri", "libegl1"],
 ];
 
 fn has(shell: &Shell, program: &str, arguments: &[&str]) -> bool {

@@ -169,8 +169,13 @@ impl Session {
         }
         let had_draft = self.record().draft.is_some();
         self.write_draft().await?;
-        // The front end hears of a new one with the next picture.
-        self.is_picture_stale |= !had_draft && self.constantly_kept().is_some();
+        // The front end lists a new one when it comes with the next picture, so it must be there by then.
+        if !had_draft && self.constantly_kept().is_some() {
+            self.is_picture_stale = true;
+            if let Err(error) = self.unsaved.finish_writing().await {
+                self.tell_of_failure(error);
+            }
+        }
         Ok(())
     }
 

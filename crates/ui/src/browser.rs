@@ -1,5 +1,6 @@
 //! The window in a page. `web/site/main.js` starts it.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -50,7 +51,7 @@ impl Page {
                 failure,
                 egui,
                 kept_at: Instant::now(),
-                world: 0,
+                draft: None,
             }))
         };
         let runner = eframe::WebRunner::new();
@@ -76,6 +77,10 @@ impl Page {
     #[wasm_bindgen(js_name = listSavedPatterns)]
     pub fn list_saved_patterns(&self) {
         self.change(|tabs, _| tabs.editor().browse(Browser::refresh));
+    }
+
+    pub fn tell(&self, message: String) {
+        self.change(|tabs, _| tabs.editor_mut().tell(&message));
     }
 
     pub fn report(&self, message: String) {
@@ -170,8 +175,8 @@ struct App {
     egui: egui::Context,
     /// When the tabs were last listed.
     kept_at: Instant,
-    /// The world of the last frame.
-    world: u64,
+    /// That of the present world, in the last frame.
+    draft: Option<PathBuf>,
 }
 
 impl eframe::App for App {
@@ -196,17 +201,19 @@ impl eframe::App for App {
             .editors()
             .map(Editor::frame)
             .any(|frame| frame.has_unsaved_edits || frame.has_other_unsaved_edits || frame.recorded.is_some());
-        match SAVING_PERIOD.checked_sub(self.kept_at.elapsed()) {
+        let draft = tabs.editor().frame().kept.as_ref().map(|world| world.draft_name().to_owned());
+        let is_new_world = std::mem::replace(&mut self.draft, draft) != self.draft && self.draft.is_some();
+        match SAVING_PERIOD.checked_sub(self.kept_at.elapsed()).filter(|_| !is_new_world) {
             Some(left) => ui.ctx().request_repaint_after(left),
             None => {
                 self.kept_at = Instant::now();
                 tabs.keep_now().unwrap_or_else(|error| tabs.editor_mut().report(&error));
             }
         }
-        let editor = tabs.editor_mut();
-        if std::mem::replace(&mut self.world, editor.frame().world) != editor.frame().world {
+        if is_new_world {
             host::forget_link();
         }
+        let editor = tabs.editor_mut();
         if let Some(fragment) = editor.take_link() {
             host::copy_text(&host::link_to(&fragment));
         }

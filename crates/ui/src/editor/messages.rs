@@ -56,7 +56,7 @@ impl Editor {
         self.message = Some(Message { text, weight, offer: None, since: Instant::now() });
     }
 
-    pub(super) fn tell(&mut self, text: &str) {
+    pub fn tell(&mut self, text: &str) {
         self.say(Weight::Notice, text);
     }
 
