@@ -110,7 +110,7 @@ impl Editor {
             Event::Overlap(cells) => self.tools.overlap = cells,
             Event::Buffers(buffers) => self.errands.push(Errand::ShareBuffers(buffers)),
             Event::Duplicated(copy) => {
-                self.errands.push(Errand::OpenCopy { copy, is_stacked: matches!(awaited, Awaited::WhatIf) })
+                self.errands.push(Errand::OpenCopy { copy, is_stacked: matches!(awaited, Awaited::WhatIf) });
             }
             Event::Opened(extent) => {
                 self.choose_palette(self.frame().suits_dark_ground);

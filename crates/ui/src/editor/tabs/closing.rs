@@ -108,7 +108,10 @@ impl Tabs {
             }
             None => {
                 self.show(kept)?;
-                (0..self.tabs.len()).rev().filter(|&place| place != kept).try_for_each(|place| self.close(place))
+                for place in (0..self.tabs.len()).rev().filter(|&place| place != kept) {
+                    self.close(place)?;
+                }
+                Ok(())
             }
         }
     }

@@ -354,7 +354,7 @@ impl Tabs {
             match tab.editor_mut() {
                 Some(editor) if place == current => editor.keep_view(),
                 Some(editor) if shown.contains(&place) && (links_views || layout == Layout::Stacked) => {
-                    editor.link_to(camera)
+                    editor.link_to(camera);
                 }
                 Some(editor) => editor.unlink(),
                 None => {}
@@ -391,8 +391,8 @@ impl Tabs {
                         self.editor_mut().apply(Command::Send(Request::Restore(draft)));
                     }
                     Errand::RunScript(path) if self.script.is_none() => self.start_script(path)?,
-                    Errand::RunScript(_) => {}
-                    Errand::StopScript => self.script.iter_mut().for_each(Script::stop),
+                    Errand::StopScript if let Some(script) = &mut self.script => script.stop(),
+                    Errand::RunScript(_) | Errand::StopScript => {}
                     Errand::Together(command) => self.do_together(command),
                 }
             }
