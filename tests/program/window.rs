@@ -338,7 +338,7 @@ while 'key q none' not in events:
         events.append(event)
 g.setclipstr(', '.join(events))";
     desktop.sandbox.write("lines.py", script);
-    desktop.sandbox.write("own.toml", &format!("[keys]\n'{}' = 'F7'", desktop.sandbox.path("lines.py").display()));
+    desktop.sandbox.write("own.toml", format!("[keys]\n'{}' = 'F7'", desktop.sandbox.path("lines.py").display()));
     let _program = desktop.launch("-g 64 --scheme black --config own.toml");
     desktop.work(&["key ctrl+n", &format!("{} click 1", at(1, 0)), "key ctrl+a", "key ctrl+c", "key Escape"]);
     desktop.wait_for_clipboard("o!\n");
