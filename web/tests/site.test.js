@@ -350,6 +350,8 @@ testInChromium("on a phone, a finger draws and two pinch", async (t) => {
 testInChromium("the site is at most 4 MB gzipped, and shows how much of it has come", async (t) => {
   const bytes = gzippedSize(readdirSync(SITE).filter((name) => !name.startsWith("viewer")));
   assert.ok(bytes <= 4_000_000, `${bytes} bytes`);
+  const withViewer = gzippedSize(readdirSync(SITE, { recursive: true }));
+  assert.ok(withViewer <= 4_500_000, `${withViewer} bytes`);
 
   const user = await visitor(t);
   const network = await user.page.context().newCDPSession(user.page);
