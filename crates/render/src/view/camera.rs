@@ -154,6 +154,17 @@ impl Camera {
         self.set_centre(middle(region));
     }
 
+    /// Looks at a point of a cell, which is given in shares of its side.
+    pub fn look_within(&mut self, cell: Point, point: [f64; 2]) {
+        let fraction = |axis: usize| (point[axis].clamp(0.0, 1.0) * CELL) as i128;
+        self.set_centre([0, 1].map(|axis| (i128::from(cell[axis]) << FRACTION) + fraction(axis)));
+    }
+
+    /// Where in the central cell the centre is, as `look_within` takes it.
+    pub fn within_cell(&self) -> [f64; 2] {
+        self.centre.map(|place| place.rem_euclid(1 << FRACTION) as f64 / CELL)
+    }
+
     /// Moves as little as brings the middle of `region` within `slack` cells of the centre.
     pub fn trail(&mut self, region: Rect, slack: i64) {
         let target = middle(region);

@@ -87,8 +87,9 @@ impl Editor {
         }
     }
 
-    /// Gives the empty world of a new tab the rule of another, and its scale if cells can be drawn at that.
-    pub(super) fn begin_empty(&mut self, rule: Rule, scale: f64) {
+    /// Gives the empty world of a new tab the rule and the ground of another, and its scale if cells can be drawn at that.
+    pub(super) fn begin_empty(&mut self, rule: Rule, scale: f64, is_dark: bool) {
+        self.view.begins_dark = Some(is_dark);
         if rule != Rule::LIFE {
             let options = WorldOptions { rule: Some(rule), edges: Some(Edges::Like(Grid::Open)), ..Default::default() };
             self.session.send(Request::NewEmpty(options.into()));
@@ -113,7 +114,8 @@ impl Editor {
                 self.errands.push(Errand::OpenCopy { copy, is_stacked: matches!(awaited, Awaited::WhatIf) });
             }
             Event::Opened(extent) => {
-                self.choose_palette(self.frame().suits_dark_ground);
+                let is_dark = self.view.begins_dark.take().unwrap_or(self.frame().suits_dark_ground);
+                self.choose_palette(is_dark);
                 self.take_new_world(extent, awaited);
             }
             Event::Created(extent) => {

@@ -249,7 +249,7 @@ impl Editor {
         );
         Some(match command {
             Close if self.frame().has_unsaved_edits => {
-                let name = self.name().unwrap_or("The world".into());
+                let name = self.closing_label.as_deref().unwrap_or("The world");
                 (format!("{name} has edits that are not saved."), DISCARD)
             }
             Close if self.frame().has_other_unsaved_edits => (

@@ -146,6 +146,8 @@ pub struct Editor {
     soups: SoupSettings,
     message: Option<Message>,
     question: Option<Question>,
+    /// What its tab was called when that was last to be closed.
+    closing_label: Option<String>,
     clipboard: Option<String>,
     link: Option<String>,
     is_closed: bool,
@@ -190,6 +192,7 @@ impl Editor {
             },
             message: None,
             question: None,
+            closing_label: None,
             clipboard: None,
             link: None,
             is_closed: false,

@@ -16,17 +16,28 @@ const ROOMY: f64 = 8.0;
 const CONTROLS_MARGIN: f64 = 52.0;
 
 /// How a world shows and runs, as far as that goes with it to another tab or another day.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Place {
     centre: [i64; 2],
+    /// See `Camera::within_cell`.
+    #[serde(default = "middle")]
+    within_cell: [f64; 2],
     /// Points a cell.
     zoom: f64,
     #[serde(default)]
     angle: f64,
+    #[serde(default)]
+    tracking: Option<Tracking>,
+    #[serde(default)]
+    is_dark: Option<bool>,
     /// Its corners: the first cell, and the one beyond the last.
     selection: Option<[[i64; 2]; 2]>,
     delay_ms: u16,
     stride: u64,
+}
+
+fn middle() -> [f64; 2] {
+    [0.5; 2]
 }
 
 /// What is a clone's own.
@@ -44,18 +55,21 @@ impl Viewpoint {
 
 impl Place {
     pub fn viewpoint(self) -> Viewpoint {
-        let (mut camera, centre) = (Camera::new(Zoom(0), UVec2::ONE), self.centre.into());
+        let mut camera = Camera::new(Zoom(0), UVec2::ONE);
         camera.zoom_at(self.zoom, IVec2::ZERO);
-        camera.look_at(Rect::spanning(centre, centre));
+        camera.look_within(self.centre.into(), self.within_cell);
         camera.set_angle(self.angle);
-        Viewpoint { camera, tracking: None }
+        Viewpoint { camera, tracking: self.tracking }
     }
 
-    pub fn seen_from(self, Viewpoint { camera, .. }: Viewpoint) -> Self {
+    pub fn seen_from(self, Viewpoint { camera, tracking }: Viewpoint) -> Self {
         Self {
             centre: camera.central_cell().into(),
+            within_cell: camera.within_cell(),
             zoom: camera.scale() / camera.density,
             angle: camera.angle(),
+            // A script would begin again.
+            tracking: tracking.filter(|&tracking| tracking != Tracking::Script),
             ..self
         }
     }
@@ -68,6 +82,8 @@ pub(super) struct ViewState {
     pub tracking: Option<Tracking>,
     /// The scale at which its empty worlds show, if not the usual one.
     pub empty_scale: Option<f64>,
+    /// Whether its first world is to have a dark ground, if that is not left to the world.
+    pub begins_dark: Option<bool>,
     pub palette: Palette,
     pub chosen_palette: PaletteChoice,
     /// What `Preferences::is_dark` was when the palette was chosen.
@@ -94,6 +110,7 @@ impl ViewState {
             pixels_per_point: None,
             tracking: None,
             empty_scale: None,
+            begins_dark: None,
             palette: Palette::DARK,
             chosen_palette,
             theme: None,
@@ -127,21 +144,19 @@ impl Editor {
     }
 
     pub(super) fn place(&self) -> Place {
-        let (centre, zoom) = self.centre_and_zoom();
         let SpeedSetting { delay_ms, stride } = self.speed;
-        Place {
-            centre: centre.into(),
-            zoom,
-            angle: self.view.camera.angle(),
-            selection: self.selection().map(|area| [area.min.into(), area.max.into()]),
-            delay_ms,
-            stride,
-        }
+        let selection = self.selection().map(|area| [area.min.into(), area.max.into()]);
+        Place { is_dark: Some(self.is_dark()), selection, delay_ms, stride, ..Place::default() }
+            .seen_from(self.viewpoint())
     }
 
-    pub(super) fn take_place(&mut self, Place { centre, zoom, angle, selection, delay_ms, stride }: Place) {
+    pub(super) fn take_place(&mut self, place: Place) {
+        let Place { centre, within_cell, zoom, angle, tracking, is_dark, selection, delay_ms, stride } = place;
+        self.choose_palette(is_dark.unwrap_or(self.is_dark()));
         self.set_centre_and_zoom(centre.into(), zoom);
+        self.view.camera.look_within(centre.into(), within_cell);
         self.view.camera.set_angle(angle);
+        self.view.tracking = tracking;
         self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
         self.set_speed(SpeedSetting { delay_ms, stride });
     }

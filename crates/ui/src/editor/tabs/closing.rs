@@ -76,7 +76,9 @@ impl Tabs {
 
     fn ask_to_close(&mut self, place: usize) -> Result<()> {
         self.open_kept(place, Some(self.arrangement.current))?;
+        let label = self.label(place).to_string();
         if let Some(editor) = self.tabs[place].editor_mut() {
+            editor.closing_label = Some(label);
             editor.apply(Command::Close);
         }
         Ok(())

@@ -123,19 +123,22 @@ impl Store {
     pub fn put(&mut self, tabs: Vec<Option<Reopening>>, arrangement: Arrangement) -> Result<()> {
         let (own, arrangement) = without_gaps(tabs, arrangement);
         let mut listing = Listing { tabs: own.iter().map(|kept| kept.tab.clone()).collect(), arrangement };
-        if self.written.replace(listing.clone()).as_ref() == Some(&listing) {
+        if self.written.as_ref() == Some(&listing) {
             return Ok(());
         }
+        let own_listing = listing.clone();
         self.own.extend(listing.tabs.iter().map(|tab| tab.world.draft_name().into()));
         let is_of_other =
             |tab: &KeptTab| !self.own.contains(tab.world.draft_name()) && tab.world.exists_in(&self.drafts);
         listing.tabs.extend(self.read().tabs.into_iter().filter(is_of_other));
         if listing.tabs.is_empty() {
             _ = files::remove(&self.path);
-            return Ok(());
+        } else {
+            let write = |output: &mut _| Ok(serde_json::to_writer_pretty(output, &listing).map_err(io::Error::from)?);
+            AtomicFile::new(&self.path)?.fill(write)?.finish()?;
         }
-        let write = |output: &mut _| Ok(serde_json::to_writer_pretty(output, &listing).map_err(io::Error::from)?);
-        AtomicFile::new(&self.path)?.fill(write)?.finish()
+        self.written = Some(own_listing);
+        Ok(())
     }
 }
 

@@ -430,9 +430,10 @@ impl Tabs {
         match command {
             _ if self.script.is_some() && command != TabCommand::Quit => self.editor_mut().remark(SCRIPT_RUNS),
             TabCommand::New => {
-                let (rule, scale) = (self.editor().frame().rule.clone(), self.editor().camera().scale());
+                let last = self.editor();
+                let (rule, scale, is_dark) = (last.frame().rule.clone(), last.camera().scale(), last.is_dark());
                 self.add()?;
-                self.editor_mut().begin_empty(rule, scale);
+                self.editor_mut().begin_empty(rule, scale, is_dark);
             }
             TabCommand::Open(location) => {
                 self.add()?;

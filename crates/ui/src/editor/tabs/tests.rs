@@ -162,6 +162,30 @@ fn a_clone_follows_a_ship_while_the_user_works_in_the_other() {
 }
 
 #[test]
+fn a_view_comes_back_to_the_pixel_with_its_ground_and_goes_on_following() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::View(ViewCommand::PanByPixels([3, -5].into())));
+    tabs.editor_mut().choose_palette(true);
+    let camera = tabs.editor().camera();
+    change(&mut tabs, TabCommand::Duplicate);
+    quit(tabs);
+    let mut tabs = start(folder.path(), None);
+    assert_eq!((tabs.editor().camera(), tabs.editor().is_dark()), (camera, true));
+
+    apply(&mut tabs, Command::Send(Request::FindBounds));
+    apply(&mut tabs, Command::ToggleFollow);
+    let first = tabs.editor().camera().central_cell();
+    for quarter in [10, 20] {
+        apply(&mut tabs, Command::Send(Request::GoTo(4 * quarter as u64)));
+        wait_until(&mut tabs, |tabs| tabs.editor().camera().central_cell() == first + quarter);
+        quit(tabs);
+        tabs = start(folder.path(), None);
+        wait_for_the_end(&mut tabs);
+    }
+}
+
+#[test]
 fn a_clone_is_shown_beside_another_world_while_its_original_is_hidden() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
@@ -368,12 +392,16 @@ fn a_reset_never_takes_back_the_edits_of_another_tab() {
 }
 
 #[test]
-fn a_new_tab_has_the_rule_and_the_zoom_of_the_last_and_no_edits() {
+fn a_new_tab_has_the_rule_the_zoom_and_the_ground_of_the_last_and_no_edits() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
     apply(&mut tabs, Command::Send(Request::ToggleMarks));
     apply(&mut tabs, Command::View(ViewCommand::SetScale(16.0)));
-    change(&mut tabs, TabCommand::New);
+    for is_dark in [true, false] {
+        tabs.editor_mut().choose_palette(is_dark);
+        change(&mut tabs, TabCommand::New);
+        assert_eq!(tabs.editor().is_dark(), is_dark);
+    }
     let (frame, scale) = (tabs.editor().frame(), tabs.editor().camera().scale());
     assert_eq!(
         (frame.rule.to_string(), scale, frame.can_undo, frame.has_unsaved_edits),
@@ -397,6 +425,7 @@ fn closing_a_tab_asks_about_its_edits_and_the_last_leaves_an_empty_world() {
     }
     assert_eq!((tabs.labels().len(), tabs.shown(), tabs.editor().frame().population), (1, vec![0], 6));
     change(&mut tabs, TabCommand::Close(None));
+    assert_eq!(tabs.editor().question().unwrap().text, "Untitled (2) has edits that are not saved.");
     tabs.editor_mut().confirm(true);
     settle(&mut tabs);
     assert_eq!((tabs.labels().len(), tabs.editor().frame().population, tabs.is_closed()), (1, 0, false));
