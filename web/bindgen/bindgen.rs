@@ -14,13 +14,7 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [program, folder] = &arguments[..] else { return Err("expected a .wasm file and a folder".into()) };
-    Bindgen::new()
-        .input_path(program)
-        .out_name("teralife")
-        .web(true)?
-        .typescript(true)
-        .remove_name_section(true)
-        .generate(folder)?;
+    Bindgen::new().input_path(program).out_name("teralife").web(true)?.typescript(true).generate(folder)?;
     let path = Path::new(folder).join("teralife_bg.wasm");
     Ok(fs::write(&path, order::with_like_functions_together(&fs::read(&path)?)?)?)
 }
