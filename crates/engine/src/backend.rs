@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Scheme;
@@ -101,6 +102,11 @@ pub trait Backend: fmt::Display + Any + Send + Sync {
     /// Whether that GPU is real hardware, and not a driver on the CPU.
     fn has_hardware_gpu(&self) -> bool {
         false
+    }
+
+    /// The time that each answer from that GPU takes, however small, if a user would notice it.
+    fn lag(&self) -> Option<Duration> {
+        None
     }
 
     /// Whether that GPU has stopped working or is distrusted, so that the cells on it are gone.

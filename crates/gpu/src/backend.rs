@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use teralife_core::colour::Scheme;
 use teralife_core::cpu::Cpu;
@@ -34,6 +35,8 @@ pub struct GpuBackend {
     /// The most tiles on a page, where the adapter's limits allow that many.
     pub(super) page_tiles: usize,
     byte_programs: Arc<ProgramCache>,
+    /// See `Backend::lag`.
+    pub lag: Option<Duration>,
 }
 
 #[derive(Clone)]
@@ -52,7 +55,8 @@ impl GpuBackend {
         let tuning = Tuning::Pinned(ByClass::from_fn(|class| family.starter(class)).into());
         let byte_programs = Arc::new(ProgramCache::new(gpu.clone(), family == Family::Software));
         let kernels = Arc::new(Kernels::new(gpu.clone(), Gates::of(&gpu)));
-        let pinned = Self { kernels: kernels.clone(), family, cpu, tuning, page_tiles: usize::MAX, byte_programs };
+        let pinned =
+            Self { kernels: kernels.clone(), family, cpu, tuning, page_tiles: usize::MAX, byte_programs, lag: None };
         let for_checks = pinned.clone();
         let oracle = CpuBackend(pinned.cpu.clone()).shared();
         let adapter = Adapter {
@@ -207,6 +211,10 @@ impl Backend for GpuBackend {
 
     fn has_hardware_gpu(&self) -> bool {
         !self.gpu().is_software()
+    }
+
+    fn lag(&self) -> Option<Duration> {
+        self.lag
     }
 
     fn distrust(&self, evidence: &str) -> Error {

@@ -1,11 +1,13 @@
 //! Copying from the GPU to the host, through staging buffers that are used again and again.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use bytemuck::Pod;
 use futures_channel::oneshot::{Receiver, channel};
 use glam::UVec2;
 use teralife_core::error::Result;
+use web_time::Instant;
 use wgpu::BufferUsages;
 
 use super::failure::failed;
@@ -87,6 +89,22 @@ impl Readback {
 }
 
 impl Gpu {
+    /// The time that even an empty read-back takes, if that is more than a frame or two. In Firefox it is 100 ms.
+    pub async fn lag(&self) -> Result<Option<Duration>> {
+        const NOTICEABLE: Duration = Duration::from_millis(40);
+        let mut shortest = Duration::MAX;
+        // The first also compiles a shader.
+        for _ in 0..4 {
+            let started = Instant::now();
+            Submission::new(self, "lag").prove().await?;
+            shortest = shortest.min(started.elapsed());
+            if shortest < NOTICEABLE {
+                return Ok(None);
+            }
+        }
+        Ok(Some(shortest))
+    }
+
     /// The smallest idle staging buffer of at least `bytes`, or a new one.
     fn staging(&self, bytes: u64) -> Owned<wgpu::Buffer> {
         let mut idle = self.idle_staging.lock();

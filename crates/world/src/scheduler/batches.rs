@@ -10,6 +10,8 @@ use crate::simulation::Simulation;
 
 /// A batch is at most this many times the last, because a world can wake up.
 const MOST_GROWTH: u64 = 4;
+/// On a GPU that lags, a batch must be long enough for the wait to be the smaller part.
+const LAGS_A_BATCH: u32 = 4;
 
 /// Some generations, and the time that they took.
 #[derive(Clone, Copy, Default)]
@@ -60,6 +62,7 @@ impl BatchSizer {
                 simulation.advance(most, &stop.until(started + time)).await?;
             }
             Some(time) => {
+                let time = time.max(LAGS_A_BATCH * simulation.backend.lag().unwrap_or_default());
                 let length = self.next_length(simulation.engine.status().pass_depth, most, time);
                 simulation.advance(length, stop).await?;
             }

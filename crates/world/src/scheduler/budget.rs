@@ -24,6 +24,8 @@ pub struct Budget {
     /// The stepping from which the present engine's rate will next be worked out.
     pub recent: Timing,
     pub has_ended_a_run: bool,
+    /// The generations that a batch could have at the last race.
+    pub most_at_race: Option<u64>,
     /// The seconds that all failed trials have lost.
     lost: f64,
     /// The seconds that the last trial was allowed to lose.

@@ -22,6 +22,10 @@ use crate::simulation::Simulation;
 const MOST_BLOCKS_IN_A_RACE: u64 = 1 << 16;
 /// A race is won by being this many times as fast, so that noise does not move a world to and fro.
 const MARGIN: f64 = 1.2;
+/// A picture waits so many times for the GPU: for its exposure, and for itself.
+const LAGS_A_PICTURE: u32 = 2;
+/// The world stands still while a GPU that lags is raced, so it must first have been stepped for so many lags.
+const LAGS_BEFORE_A_RACE: u32 = 16;
 /// Tiles can go past the edge of the plane and HashLife cannot, so a world near the edge stays on tiles.
 const FAR_FROM_THE_EDGE: Rect = Rect::new(Point::splat(-FARTHEST / 2), Point::splat(FARTHEST / 2));
 
@@ -60,7 +64,12 @@ impl Scheduler {
         most: u64,
         task: &Task,
     ) {
-        self.budget.recent.add(batch);
+        let lag = simulation.backend.lag();
+        self.budget.recent.add(Timing { time: batch.time + LAGS_A_PICTURE * lag.unwrap_or_default(), ..batch });
+        // It has won with long batches, and the user now wants shorter ones.
+        if lag.is_some() && self.budget.most_at_race.take_if(|then| most < *then / 2).is_some() {
+            self.budget.race_soon();
+        }
         if let Some(trial) = &mut self.trial {
             trial.so_far.add(batch);
             let trial = trial.clone();
@@ -145,8 +154,14 @@ impl Scheduler {
             return;
         };
         let present = simulation.backend.kind();
+        self.budget.most_at_race = Some(most);
         for rival in self.backends.clone().into_iter().filter(|rival| !rival.memoises() && rival.kind() != present) {
-            let Ok(rate) = rate_on(simulation, rival.clone(), most, time, task).await else { continue };
+            let rate = match rival.lag() {
+                Some(lag) if self.budget.stepping < LAGS_BEFORE_A_RACE * lag => continue,
+                Some(lag) => rate_despite_lag(simulation, rival.clone(), lag, most, rate_to_beat, task).await,
+                None => rate_on(simulation, rival.clone(), most, time, task).await,
+            };
+            let Ok(rate) = rate else { continue };
             let result = format!("it has raced at {rate:.0} generations a second, against {rate_to_beat:.0}");
             if rate <= MARGIN * rate_to_beat {
                 log::info!("the world does not move to {rival}: {result}");
@@ -188,4 +203,27 @@ async fn rate_on(
         }
     }
     Ok(second_half.rate())
+}
+
+/// A GPU that lags can win only with long batches. So it gets one that would make it twice as fast as `rate_to_beat`, if
+/// the run allows that, and it is charged for a picture too.
+async fn rate_despite_lag(
+    simulation: &mut Simulation,
+    backend: SharedBackend,
+    lag: Duration,
+    most: u64,
+    rate_to_beat: f64,
+    task: &Task,
+) -> Result<f64> {
+    let waits = (1 + LAGS_A_PICTURE) * lag;
+    let wanted = (2.0 * rate_to_beat * waits.as_secs_f64()).ceil() as u64;
+    let at_best = Timing { generations: wanted.min(most).min(u64::MAX - simulation.generation()), time: waits };
+    if at_best.rate() <= MARGIN * rate_to_beat {
+        return Ok(at_best.rate());
+    }
+    let mut copy = simulation.copy_to(backend, task).await?;
+    copy.engine.warm_up(most).await?;
+    let stop = task.progress.cancel.until(Instant::now() + 2 * waits);
+    let batch = BatchSizer::default().run(&mut copy, at_best.generations, None, &stop).await?;
+    Ok(Timing { time: batch.time + LAGS_A_PICTURE * lag, ..batch }.rate())
 }

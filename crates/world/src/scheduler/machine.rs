@@ -163,13 +163,26 @@ impl Machine {
 
     #[cfg(feature = "gpu")]
     async fn open_adapter(&self, adapter: Adapter, world: &WorldSummary) -> Result<SharedBackend> {
+        use teralife_core::platform::IS_BROWSER;
+        use teralife_core::platform::threads::Job;
+
         let gpu = match self.window_gpu.get().filter(|gpu| gpu.adapter.get_info() == adapter.get_info()) {
             Some(shared) => shared.clone(),
             None => Gpu::open(adapter).await?,
         };
         gpu.check()?;
-        let backend = GpuBackend::new(gpu, self.cpu.clone())?;
-        backend.self_check(world.config, &world.params).await?;
+        let mut backend = GpuBackend::new(gpu, self.cpu.clone())?;
+        if IS_BROWSER {
+            backend.lag = backend.gpu().lag().await?;
+        }
+        let (checked, config, params) = (backend.clone(), world.config, world.params.clone());
+        let check = async move || checked.self_check(config, &params).await;
+        if backend.lag.is_some() && self.hardware.is_automatic() {
+            // The check would take seconds, and worlds start on the CPU. A GPU that fails it can win no race.
+            Job::start("check", check)?;
+        } else {
+            check().await?;
+        }
         Ok(Arc::new(backend))
     }
 }

@@ -112,7 +112,15 @@ impl Scheduler {
     /// Moves worlds among these backends, of which the first is the likeliest to be fast.
     pub fn among(backends: Vec<SharedBackend>) -> Self {
         let (batches, budget) = Default::default();
-        Self { machine: None, seeks_gpu: false, compares: backends.len() > 1, backends, batches, budget, trial: None }
+        let compares = backends.len() > 1;
+        let mut scheduler = Self { machine: None, seeks_gpu: false, compares, backends, batches, budget, trial: None };
+        scheduler.put_lagging_last();
+        scheduler
+    }
+
+    /// A GPU that lags would show a few frames a second, so it must win a race for its world.
+    fn put_lagging_last(&mut self) {
+        self.backends.sort_by_key(|backend| backend.lag().is_some());
     }
 
     /// The same choices, with nothing known of any world's speed.
@@ -222,6 +230,7 @@ impl Scheduler {
         if self.backends.is_empty() {
             self.backends.push(CpuBackend(machine.cpu.clone()).shared());
         }
+        self.put_lagging_last();
         Ok(gpu)
     }
 

@@ -131,6 +131,25 @@ fn a_gpu_that_is_slow_loses_its_world_to_the_cpu() {
 }
 
 #[test]
+fn a_gpu_that_lags_gets_a_world_only_while_its_batches_can_be_long() {
+    let mut lagging = crate::testing::shared_gpu();
+    lagging.lag = Some(Duration::from_secs(10));
+    let scheduler = Scheduler::among(vec![lagging.shared(), cpu()]);
+    let mut world = scheduled_world(scheduler, Grid::Wrap(GridSize::square(64)), picture("OOO"));
+    let mut report = |generations, seconds, most| {
+        let timing = Timing { generations, time: Duration::from_secs(seconds) };
+        let batch = Batch { most, time: None, goal: Goal::Endless };
+        world.scheduler.review(&mut world.simulation, timing, batch, &world.task).block_on().unwrap();
+        world.backend().kind()
+    };
+    // Each but the last is at a generation a second.
+    assert_eq!(report(10, 10, 1000), EngineKind::Cpu);
+    assert_eq!(report(200, 200, 1), EngineKind::Cpu);
+    assert_eq!(report(400, 400, 1000), EngineKind::Gpu);
+    assert_eq!(report(1, 10, 1), EngineKind::Cpu);
+}
+
+#[test]
 fn a_series_of_short_runs_has_races_and_no_trial() {
     let mut world = scheduled_world(with_gpu(), Grid::Open, picture("OOO"));
     let engines = [1, 1, 1 << 40, 1 << 40].map(|generations| report(&mut world, generations, 1000, 0));
