@@ -1,39 +1,45 @@
 // What the page does for the program. Its twin is `crates/core/src/platform/browser/host.rs`.
 
+import { apply, LARGEST_FILE, LARGEST_KEPT } from "./files.js";
 import { askToPersist } from "./storage.js";
+import { forWorkers } from "./workers.js";
 
 export { copyText, readClipboard } from "./clipboard.js";
-export { isLocked, lock, storedFile, storedPaths, storeFile, unlock } from "./storage.js";
+export { handedFile, isLocked, lock, storedFile, storedPaths, storeFile, unlock } from "./files.js";
 export { nextTask, sleep } from "./tasks.js";
+export { postToWorker, startWorker, stopWorker } from "./workers.js";
 
-/** As for a file on a desktop. */
-const LARGEST_FILE = 2 ** 30;
-const LARGEST_KEPT = 2 ** 26;
+const IS_WORKER = !globalThis.document;
+
+/**
+ * Gives a function that a worker can call too.
+ * @template {any[]} T
+ * @param {string} name
+ * @param {(...values: T) => void} work
+ * @returns {(...values: T) => void}
+ */
+function onThePage(name, work) {
+  forWorkers.ask[name] = /** @type {(...values: any[]) => void} */ (work);
+  return IS_WORKER ? (...values) => postMessage({ call: { name, values } }) : work;
+}
+
+/** @param {Uint8Array} view */
+export function postToPage(view) {
+  const bytes = view.slice();
+  postMessage({ bytes }, { transfer: [bytes.buffer] });
+}
 
 /** @param {string} id */
 export function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** Only some browsers tell. For the others, this guesses by whether the device is a phone. */
 export function deviceGibibytes() {
-  const guess = matchMedia("(pointer: coarse)").matches ? 2 : 8;
-  return "deviceMemory" in navigator ? Number(navigator.deviceMemory) : guess;
+  return forWorkers.gibibytes;
 }
 
-/** Says what keeps the GPU engine from running here, if anything does. */
-export function webGpuLack() {
-  if (!navigator.gpu) {
-    return isSecureContext ? "this browser has no WebGPU" : "WebGPU needs an https address";
-  }
-  if (!navigator.gpu.wgslLanguageFeatures?.has("readonly_and_readwrite_storage_textures")) {
-    return "this browser's WebGPU cannot read storage textures";
-  }
-  return undefined;
-}
-
-/** @type {Map<string, Uint8Array>} */
-const handed = new Map();
+/** @type {string[]} */
+const largeFiles = [];
 
 /**
  * Reads files for the program, and gives the names of those to open. An index or a pattern may need the others,
@@ -45,23 +51,19 @@ export async function hand(files) {
   if (large) {
     throw new Error(`${large.name} is larger than the 1 GiB that a page takes.`);
   }
-  for (const [name, bytes] of handed) {
-    if (bytes.length > LARGEST_KEPT) {
-      handed.delete(name);
-    }
+  for (const name of largeFiles.splice(0)) {
+    apply(["handed", name, undefined]);
   }
   for (const file of files) {
-    handed.set(file.name, new Uint8Array(await file.arrayBuffer()));
+    apply(["handed", file.name, new Uint8Array(await file.arrayBuffer())]);
+    if (file.size > LARGEST_KEPT) {
+      largeFiles.push(file.name);
+    }
   }
   const names = files.map((file) => file.name);
   const index = names.find((name) => name.endsWith(".index"));
   const patterns = names.filter((name) => !name.endsWith(".rule"));
   return index ? [index] : patterns.length > 0 ? patterns : names.slice(0, 1);
-}
-
-/** @param {string} name */
-export function handedFile(name) {
-  return handed.get(name);
 }
 
 /** Gives what `hand` does, or nothing if the user cancels. */
@@ -76,18 +78,22 @@ export function pickFiles() {
   });
 }
 
+const downloadBlob = onThePage("download", (/** @type {string} */ name, /** @type {Blob} */ blob) => {
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(blob);
+  anchor.download = name;
+  anchor.click();
+  // Nothing tells when the download has begun.
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+});
+
 /**
  * @param {string} name
  * @param {Uint8Array<ArrayBuffer>} bytes
  */
 export function download(name, bytes) {
-  const anchor = document.createElement("a");
   // With no type, some browsers add .txt to the name.
-  anchor.href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-  anchor.download = name;
-  anchor.click();
-  // Nothing tells when the download has begun.
-  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+  downloadBlob(name, new Blob([bytes], { type: "application/octet-stream" }));
 }
 
 /**
@@ -154,13 +160,21 @@ export function forgetLink() {
   }
 }
 
-/** @param {string} message */
-export function showFailure(message) {
+export const showFailure = onThePage("showFailure", (/** @type {string} */ message) => {
   window.onbeforeunload = null;
   element("cover").hidden = false;
   element("progress").hidden = true;
   // The first failure is the cause of any others.
   element("failure").textContent ||= message;
+});
+
+/** After a trap, the program's state cannot be trusted. */
+export function showTraps() {
+  addEventListener("error", (event) => {
+    if (event.error instanceof WebAssembly.RuntimeError) {
+      showFailure("Teralife has stopped, perhaps because this tab has no more memory. Reload the page to go on.");
+    }
+  });
 }
 
 export function toggleFullScreen() {

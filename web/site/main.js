@@ -1,10 +1,11 @@
 // Fetches the program, starts its window, and passes on what reaches the page from outside.
 
 import { clipboardListeners } from "./clipboard.js";
-import { element, hand, showFailure } from "./host.js";
+import { element, hand, showFailure, showTraps } from "./host.js";
 import { PROGRAM_BYTES } from "./size.js";
 import { findLocks, openStorage, storageListeners } from "./storage.js";
 import init, { Page } from "./teralife.js";
+import { forWorkers } from "./workers.js";
 
 /** With Ctrl, these are the window's keys, and would also be the browser's. */
 const CTRL_KEYS = ["a", "d", "e", "g", "i", "l", "o", "r", "s", "y", "z"];
@@ -70,7 +71,11 @@ async function start() {
   if (!navigator.gpu && !document.createElement("canvas").getContext("webgl2")) {
     throw new Error("it needs WebGPU or WebGL 2, and this browser has neither, or has them turned off.");
   }
-  await Promise.all([init({ module_or_path: fetchProgram() }), openStorage()]);
+  [forWorkers.program] = await Promise.all([WebAssembly.compileStreaming(fetchProgram()), openStorage()]);
+  await init({ module_or_path: forWorkers.program });
+  // Only some browsers tell. For the others, this guesses by whether the device is a phone.
+  const guess = matchMedia("(pointer: coarse)").matches ? 2 : 8;
+  forWorkers.gibibytes = "deviceMemory" in navigator ? Number(navigator.deviceMemory) : guess;
   await findLocks();
   const canvas = /** @type {HTMLCanvasElement} */ (element("window"));
   const engine = new URLSearchParams(location.search).get("engine") ?? "auto";
@@ -93,10 +98,5 @@ async function start() {
   addEventListener("hashchange", () => location.hash && page.openLink(location.hash.slice(1)));
 }
 
-// After a trap, the program's state cannot be trusted.
-addEventListener("error", (event) => {
-  if (event.error instanceof WebAssembly.RuntimeError) {
-    showFailure("Teralife has stopped, perhaps because this tab has no more memory. Reload the page to go on.");
-  }
-});
+showTraps();
 start().catch((error) => showFailure(`Teralife cannot start: ${error?.message ?? error}`));

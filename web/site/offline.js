@@ -3,7 +3,9 @@
 const FILES = [
   "./",
   "clipboard.js",
+  "files.js",
   "glider.svg",
+  "gpu.js",
   "host.js",
   "main.js",
   "manifest.json",
@@ -13,6 +15,8 @@ const FILES = [
   "tasks.js",
   "teralife.js",
   "teralife_bg.wasm",
+  "worker.js",
+  "workers.js",
 ].map((name) => new URL(name, location.href).href);
 
 const cache = caches.open("teralife");

@@ -1,12 +1,19 @@
-// The user's files, in IndexedDB. The program cannot wait for that, so it works on a copy in memory.
+// Keeping the stored files of `files.js` in IndexedDB, and their locks with the browser.
+
+import { apply, fileListeners, tables } from "./files.js";
 
 /** Each path begins so. It is `DATA_FOLDER` in `files.rs`. */
 const FOLDER = "/teralife/";
 const STORE = "files";
 
-/** @type {Map<string, Uint8Array>} */
-const files = new Map();
-const otherPages = new BroadcastChannel("teralife-files");
+const files = tables.stored;
+/**
+ * What lets go of each of this page's locks.
+ * @type {Map<string, () => void>}
+ */
+const releases = new Map();
+/** @type {BroadcastChannel} */
+let otherPages;
 /** @type {IDBDatabase | undefined} */
 let database;
 let hasFailed = false;
@@ -43,14 +50,6 @@ function write(changes) {
   });
 }
 
-/**
- * @param {string} path
- * @param {Uint8Array | undefined} bytes
- */
-function setInMemory(path, bytes) {
-  bytes ? files.set(path, bytes) : files.delete(path);
-}
-
 async function load() {
   const opening = indexedDB.open("teralife");
   opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
@@ -82,8 +81,10 @@ async function moveFromLocalStorage() {
 
 /** Call before the program starts. Without a database the files last as long as the page, and a write says so. */
 export async function openStorage() {
+  fileListeners.add(keep);
+  otherPages = new BroadcastChannel("teralife-files");
   otherPages.onmessage = ({ data: [path, bytes] }) => {
-    setInMemory(path, bytes);
+    apply(["stored", path, bytes], keep);
     findLocks();
     if (path.startsWith(`${FOLDER}patterns/`)) {
       storageListeners.changed();
@@ -101,25 +102,28 @@ export function askToPersist() {
   }
 }
 
-/** @param {string} path */
-export function storedFile(path) {
-  return files.get(path);
-}
-
-export function storedPaths() {
-  return [...files.keys()];
+/**
+ * Passes a change of this page's on to the browser.
+ * @param {import("./files.js").Change} change
+ */
+function keep([table, path, bytes]) {
+  if (table === "stored") {
+    keepFile(path, bytes);
+  } else if (table === "locks" && bytes) {
+    const released = new Promise((resolve) => releases.set(path, () => resolve(undefined)));
+    navigator.locks?.request(path, () => released).catch(() => {});
+  } else if (table === "locks") {
+    releases.get(path)?.();
+    releases.delete(path);
+  }
 }
 
 /**
- * With no bytes, removes the file.
  * @param {string} path
- * @param {Uint8Array | undefined} view
+ * @param {Uint8Array | undefined} bytes
  */
-export function storeFile(path, view) {
-  // The view is of the program's memory.
-  const bytes = view?.slice();
+function keepFile(path, bytes) {
   const isPattern = path.startsWith(`${FOLDER}patterns/`);
-  setInMemory(path, bytes);
   if (isPattern) {
     askToPersist();
   }
@@ -135,37 +139,11 @@ export function storeFile(path, view) {
   );
 }
 
-/** @type {Map<string, () => void>} */
-const ownLocks = new Map();
-/** Those of all pages, when they were last looked up. */
-let allLocks = new Set();
-
 /** Call as late as can be before the program starts, because after a reload the last page may have yet to let go. */
 export async function findLocks() {
   const { held = [] } = (await navigator.locks?.query().catch(() => undefined)) ?? {};
-  allLocks = new Set(held.map(({ name }) => name).filter((name) => !ownLocks.has(name ?? "")));
-}
-
-/** @param {string} path */
-export function isLocked(path) {
-  return ownLocks.has(path) || allLocks.has(path);
-}
-
-/**
- * Tells other pages that this one has a draft in use. Says whether that was free.
- * @param {string} path
- */
-export function lock(path) {
-  if (isLocked(path)) {
-    return false;
+  const others = new Set(held.map(({ name }) => name ?? "").filter((name) => !tables.locks.has(name)));
+  for (const name of new Set([...others, ...tables.othersLocks.keys()])) {
+    apply(["othersLocks", name, others.has(name) ? new Uint8Array() : undefined]);
   }
-  const released = new Promise((resolve) => ownLocks.set(path, () => resolve(undefined)));
-  navigator.locks?.request(path, () => released).catch(() => {});
-  return true;
-}
-
-/** @param {string} path */
-export function unlock(path) {
-  ownLocks.get(path)?.();
-  ownLocks.delete(path);
 }

@@ -29,13 +29,17 @@ export const scratch = mkdtempSync(join(tmpdir(), "teralife-"));
 /** The pages that tests have written, by name. */
 export const pages = new Map();
 
+/** What runs first in the workers of each visitor, who is known by a cookie. */
+const workerPreludes = [];
+
 /** Gives the address of the site, in a folder of a new server. That does not even know the type of a .wasm. */
 export async function serve(headers = {}) {
   const server = createServer((request, response) => {
     const name = new URL(request.url, "http://any").pathname.replace("/life/", "") || "index.html";
     const content = pages.get(name) ?? (existsSync(join(SITE, name)) ? readFileSync(join(SITE, name)) : "");
     response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream", ...headers });
-    response.end(content);
+    const prelude = name === "worker.js" && workerPreludes[request.headers.cookie?.match(/visitor=(\d+)/)?.[1]];
+    response.end(prelude ? `${prelude}${content}` : content);
   }).listen(0, "127.0.0.1");
   await once(server.unref(), "listening");
   return `http://127.0.0.1:${server.address().port}/life/`;
@@ -94,14 +98,28 @@ export function native(...flags) {
   return JSON.parse(execFileSync(join(TARGET, "debug/teralife"), command, { env, cwd: scratch, stdio: "pipe" }));
 }
 
-/** A new user, whose test fails on any error in the console and on any request that leaves the site. */
-export async function visitor(test, { hasWebGpu = false, alsoFetches = [], ...device } = {}) {
+function removeWebGpu() {
+  delete Object.getPrototypeOf(navigator).gpu;
+}
+
+/** In a worker, this makes the software adapter pass for a card. */
+export function passForACard() {
+  Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });
+}
+
+/**
+ * A new user, whose test fails on any error in the console and on any request that leaves the site. The functions of
+ * `inWorker` run in each worker before the program does.
+ */
+export async function visitor(test, { hasWebGpu = false, alsoFetches = [], inWorker = [], ...device } = {}) {
   const permissions = IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
   const context = await browser.newContext({ viewport: { width: 800, height: 500 }, permissions, ...device });
   context.setDefaultTimeout(PATIENCE);
   if (!hasWebGpu) {
-    await context.addInitScript(() => delete Navigator.prototype.gpu);
+    await context.addInitScript(removeWebGpu);
   }
+  const prelude = (hasWebGpu ? inWorker : [removeWebGpu, ...inWorker]).map((step) => `(${step})();`).join("");
+  await context.addCookies([{ name: "visitor", value: String(workerPreludes.push(prelude) - 1), url: ADDRESS }]);
   const faults = [];
   // Chromium gives WebGPU's errors as warnings.
   const isFault = (line) => line.type() === "error" || (line.type() === "warning" && /WGSL|Invalid/.test(line.text()));

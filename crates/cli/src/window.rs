@@ -10,9 +10,10 @@ use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result};
 use teralife_core::geometry::Topology;
 use teralife_core::platform::files;
+use teralife_core::task::Task;
 use teralife_gpu::device::Gpu;
 use teralife_render::view::{Card, Palette, Renderer};
-use teralife_session::{Draft, Event, Request, Session};
+use teralife_session::{Draft, Event, Handle, Request, Session};
 use teralife_ui::desktop::{self, Closer, Shown};
 use teralife_ui::{KeySettings, Keymap, Launch, Opening, usual_palette};
 use teralife_world::{Edges, RunLength, World, WorldFactory, WorldOptions};
@@ -90,8 +91,9 @@ fn opening(options: &Options, factory: WorldFactory, gpu: Arc<Gpu>, beginning: B
     let is_first = beginning == Beginning::AsAsked;
     let settings = if is_first { first_settings(options) } else { options.setting_options.clone() };
     let (factory, for_thread) = (WorldFactory { settings, ..factory }, options.clone());
+    let Task { ledger, progress } = factory.task.clone();
     Opening {
-        task: factory.task.clone(),
+        ledger,
         options: factory.flags.or(&factory.settings),
         generations: options.show.generations.filter(|_| is_first),
         delay_ms: options.show.delay.unwrap_or(0),
@@ -99,7 +101,9 @@ fn opening(options: &Options, factory: WorldFactory, gpu: Arc<Gpu>, beginning: B
         has_own_trails: options.show.trails.is_some(),
         palette: options.palette(),
         rule_folders: options.rule_folders.clone(),
-        open: Box::new(move || Box::pin(open(for_thread, factory, gpu, beginning))),
+        start: Box::new(move |wake| {
+            Handle::spawn(progress, async move || open(for_thread, factory, gpu, beginning).await, move || wake())
+        }),
     }
 }
 

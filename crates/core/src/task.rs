@@ -50,10 +50,17 @@ impl Stop {
 }
 
 /// How far a load, a save or a replay has come. Another thread can watch and cancel it through a clone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Progress {
     pub cancel: Stop,
     thousandths: Arc<AtomicU32>,
+    watcher: Option<Arc<dyn Fn(f32) + Send + Sync>>,
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Progress").field("cancel", &self.cancel).field("share", &self.share()).finish()
+    }
 }
 
 impl Progress {
@@ -62,9 +69,21 @@ impl Progress {
         Self { cancel: stop.clone(), ..Self::default() }
     }
 
+    /// Makes one for a watcher that has no clone to look at. It is told the `share` at each new hundredth.
+    pub fn watched(watcher: impl Fn(f32) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..Self::default() }
+    }
+
+    fn set(&self, thousandths: u32) {
+        let before = self.thousandths.swap(thousandths, Ordering::Relaxed);
+        if let Some(watcher) = self.watcher.as_ref().filter(|_| before / 10 != thousandths / 10) {
+            watcher(self.share());
+        }
+    }
+
     /// Fails with `Error::Interrupted` if the work is no longer wanted.
     pub fn report(&self, done: u64, total: u64) -> Result<()> {
-        self.thousandths.store((1000.0 * done as f64 / total.max(1) as f64) as u32, Ordering::Relaxed);
+        self.set((1000.0 * done as f64 / total.max(1) as f64) as u32);
         self.check()
     }
 
@@ -81,7 +100,7 @@ impl Progress {
     /// Makes it ready for other work.
     pub fn reset(&self) {
         self.cancel.withdraw();
-        self.thousandths.store(0, Ordering::Relaxed);
+        self.set(0);
     }
 }
 

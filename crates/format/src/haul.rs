@@ -59,7 +59,7 @@ impl Sightings {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Haul {
     pub soups: Soups,
     /// The soups from 0 up to this have been searched.

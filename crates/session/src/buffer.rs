@@ -12,8 +12,7 @@ use teralife_format::library::{IfSaved, Location, Opened, Saved};
 use teralife_format::{Document, Header, TextFormat};
 use teralife_world::{Converted, convert};
 
-use super::protocol::Local;
-use super::{Event, Reshape, Session};
+use super::{Event, Local, Reshape, Session};
 
 /// More text than this would hang the programs that it is pasted into.
 const MOST_CLIPBOARD_CELLS: u64 = 20_000_000;
@@ -21,7 +20,7 @@ const MOST_CLIPBOARD_CELLS: u64 = 20_000_000;
 const MOST_CLIPBOARD_BLOCKS: u64 = 1 << 20;
 
 /// It never changes. A changed one takes its place, so a front end can tell by `Arc::ptr_eq`.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Buffer {
     /// The user holds it by the origin, which is about its middle.
     pub cutout: Cutout,
@@ -29,7 +28,7 @@ pub struct Buffer {
     /// Dead cells that have marks do not count.
     pub population: u128,
     #[serde(skip)]
-    claim: Local<Arc<Claim>>,
+    _claim: Option<Arc<Claim>>,
 }
 
 static CHANGES: AtomicU64 = AtomicU64::new(1);
@@ -39,7 +38,12 @@ static CHANGES: AtomicU64 = AtomicU64::new(1);
 pub struct Buffers {
     /// Rises with each change in any session, because two changes can cross on their way.
     number: u64,
-    pub(super) present: Option<Arc<Buffer>>,
+    contents: Local<Contents>,
+}
+
+#[derive(Default)]
+struct Contents {
+    present: Option<Arc<Buffer>>,
     /// The buffer as it last went to the clipboard, with its text.
     copied: Option<(Arc<str>, Arc<Buffer>)>,
 }
@@ -50,6 +54,14 @@ impl Buffers {
             *self = other;
         }
     }
+
+    pub(super) fn present(&self) -> Option<Arc<Buffer>> {
+        self.contents.get()?.present.clone()
+    }
+
+    fn copied(&self) -> Option<(Arc<str>, Arc<Buffer>)> {
+        self.contents.get()?.copied.clone()
+    }
 }
 
 impl Buffer {
@@ -58,7 +70,7 @@ impl Buffer {
         let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in that.") };
         let population = header.live_cells(cells.clone()).population();
         let cutout = Cutout { cells, area: area.unwrap_or(bounds) }.centred();
-        Ok(Self { cutout, header, population, claim: Local(Some(claim.into())) })
+        Ok(Self { cutout, header, population, _claim: Some(claim.into()) })
     }
 
     /// The box around its live cells.
@@ -75,19 +87,23 @@ impl Buffer {
 impl Session {
     pub(super) fn buffer(&self) -> Result<Arc<Buffer>> {
         let empty = || Error::Invalid("The buffer is empty. Copy a selection, or load a pattern.".into());
-        self.buffers.present.clone().ok_or_else(empty)
+        self.buffers.present().ok_or_else(empty)
     }
 
     fn set_buffer(&mut self, buffer: impl Into<Arc<Buffer>>) {
-        (self.buffers.present, self.buffers.number) = (Some(buffer.into()), CHANGES.fetch_add(1, Ordering::Relaxed));
+        self.set_buffers(Contents { present: Some(buffer.into()), copied: self.buffers.copied() });
+    }
+
+    fn set_buffers(&mut self, contents: Contents) {
+        self.buffers = Buffers { number: CHANGES.fetch_add(1, Ordering::Relaxed), contents: Local::new(contents) };
         self.events.push(Event::Buffers(self.buffers.clone()));
     }
 
     /// Puts a buffer's text on the clipboard.
     fn set_copied(&mut self, text: String, buffer: Arc<Buffer>) {
-        self.buffers.copied = Some((text.as_str().into(), buffer.clone()));
+        let copied = Some((text.as_str().into(), buffer.clone()));
         self.events.push(Event::Clipboard(text));
-        self.set_buffer(buffer);
+        self.set_buffers(Contents { present: Some(buffer), copied });
     }
 
     fn fill_buffer(&mut self, Document { header, cells, notices }: Document) -> Result<()> {
@@ -115,7 +131,7 @@ impl Session {
     /// Says whether it was a pattern, and not a rule.
     pub(super) async fn load_text(&mut self, text: &str) -> Result<bool> {
         // If a copy comes back from the clipboard, the buffer that it was made of is better: it has colours.
-        if let Some((_, buffer)) = self.buffers.copied.clone().filter(|(copied, _)| copied.lines().eq(text.lines())) {
+        if let Some((_, buffer)) = self.buffers.copied().filter(|(copied, _)| copied.lines().eq(text.lines())) {
             self.set_buffer(buffer);
             return Ok(true);
         }

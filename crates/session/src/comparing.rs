@@ -3,13 +3,10 @@
 //! The other session puts its cells into its frames, and the front end hands them on to this one. Its pictures then show
 //! the last comparison that was of the right two generations.
 
-use std::sync::Arc;
-
 use teralife_core::error::Result;
 use teralife_world::LiveCells;
 
-use super::Session;
-use super::protocol::Local;
+use super::{Local, Session};
 
 /// A world's cells, on their way to another session.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -17,8 +14,7 @@ pub struct SharedCells {
     pub generation: u64,
     /// It changes with every edit.
     revision: u64,
-    #[serde(skip)]
-    cells: Local<Arc<LiveCells>>,
+    cells: Local<LiveCells>,
 }
 
 impl PartialEq for SharedCells {
@@ -76,10 +72,10 @@ impl Session {
                     .as_ref()
                     .is_none_or(|given| (given.generation, given.revision) != (now, revision)) =>
             {
-                let cells = Local(Some(self.world.cells_to_compare(None).await?.into()));
+                let cells = Local::new(self.world.cells_to_compare(None).await?);
                 comparer.given = Some(SharedCells { generation: now, revision, cells });
             }
-            Comparing::With { cells: SharedCells { cells: Local(Some(other)), .. }, generation, is_second }
+            Comparing::With { cells: SharedCells { cells: Local::Here(other), .. }, generation, is_second }
                 if generation.is_none_or(|generation| generation == now)
                     && comparer.compared != Some((now, revision)) =>
             {

@@ -1,7 +1,6 @@
 //! Opening, saving and duplicating worlds.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::Rect;
@@ -13,51 +12,47 @@ use teralife_render::export::{Framing, Output, OutputKind};
 use teralife_render::view::Renderer;
 use teralife_world::{MarksUse, Past, WorldOptions};
 
-use super::protocol::Local;
-use super::{Event, Export, Session, Subject, WorldFile};
+use super::{Event, Export, Local, Session, Subject, WorldFile};
 
 /// A world as a value, on its way to another session.
-#[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct WorldCopy {
     header: Header,
     cells: Pattern,
     has_unsaved_edits: bool,
     /// The one to draw in.
     state: u8,
-    #[serde(skip)]
-    past: Local<Past>,
-    #[serde(skip)]
-    claim: Local<Claim>,
+    past: Past,
+    _claim: Claim,
 }
 
 impl Session {
     pub(super) async fn duplicate(&mut self) -> Result<()> {
         let claim = self.world.task().ledger.claim(self.world.bytes_of_copy(None), 1, "a copy of the world")?;
-        let (claim, past) = (Local(Some(claim)), Local(Some(self.history.past_of(&self.world))));
+        let past = self.history.past_of(&self.world);
         let mut header = self.world.header();
         // The copy has no file to be known by.
         header.notes.name = header.notes.name.or(self.file().map(|file| Location::Disk(file.path).stem()));
         let (cells, has_unsaved_edits) = (self.world.cells(None).await?, self.has_unsaved_edits());
-        self.events.push(Event::Duplicated(Arc::new(WorldCopy {
+        self.events.push(Event::Duplicated(Local::new(WorldCopy {
             header,
             cells,
             has_unsaved_edits,
             state: self.state,
             past,
-            claim,
+            _claim: claim,
         })));
         Ok(())
     }
 
-    pub(super) async fn open_copy(&mut self, copy: &WorldCopy) -> Result<()> {
+    pub(super) async fn open_copy(&mut self, copy: &Local<WorldCopy>) -> Result<()> {
+        let Some(copy) = copy.get() else { refuse!("That copy is in another program.") };
         let document = Document::new(copy.header.clone(), Cells::Placed(copy.cells.clone()));
         self.open_document(document, WorldOptions::default()).await?;
         self.state = copy.state;
         // The original may be discarded now, and then this is all that there is of its edits.
         self.record().saved_edit.take_if(|_| copy.has_unsaved_edits);
-        if let Some(past) = copy.past.0.clone() {
-            self.edits.revision = self.history.take_past(past, &mut self.world).await?.max(self.edits.revision);
-        }
+        self.edits.revision =
+            self.history.take_past(copy.past.clone(), &mut self.world).await?.max(self.edits.revision);
         Ok(())
     }
 

@@ -12,6 +12,7 @@ use teralife_render::view::{Look, Palette, Pixels, Stage, Viewport};
 use teralife_world::Timeline;
 
 use super::overview::Overview;
+use super::wire::once;
 use super::{Buffer, Draft, Journey, KeptWorld, Rates, Session, SharedCells, View, WorldFile};
 
 /// A session between two turns.
@@ -20,6 +21,7 @@ pub struct Frame {
     pub generation: u64,
     pub population: u128,
     pub grid: Grid,
+    #[serde(with = "once")]
     pub rule: Rule,
     pub colouring: Colouring,
     pub suits_dark_ground: bool,
@@ -27,6 +29,7 @@ pub struct Frame {
     pub state: u8,
     /// Tells the worlds of a session apart. Edits and runs leave it as it is.
     pub world: u64,
+    #[serde(with = "once")]
     pub notes: Arc<Notes>,
     pub file: Option<WorldFile>,
     pub seed: Option<u64>,
@@ -63,6 +66,7 @@ pub struct Frame {
     pub kept: Option<KeptWorld>,
     /// The drafts of other worlds, the newest first.
     pub drafts: Vec<Draft>,
+    #[serde(with = "once")]
     pub buffer: Option<Arc<Buffer>>,
 
     /// See `Comparing`.
@@ -70,6 +74,7 @@ pub struct Frame {
     pub difference: Option<u128>,
 
     pub view: View,
+    #[serde(with = "once")]
     pub stage: Option<Arc<Stage>>,
     pub look: Look,
     /// The gain that the user has chosen.
@@ -81,10 +86,13 @@ pub struct Frame {
     /// The frames so far, if a film is being recorded.
     pub recorded: Option<u32>,
     /// The newest. Where pictures are slow, it can be older than the rest.
+    #[serde(with = "once")]
     pub picture: Option<Arc<Picture>>,
     /// Those of `Request::LookAlso`, as the session has moved them, with their pictures.
+    #[serde(with = "once")]
     pub other_views: Vec<(View, Option<Arc<Picture>>)>,
     /// A map of the whole world, if that is much larger than what is in view.
+    #[serde(with = "once")]
     pub overview: Option<Arc<Picture>>,
 }
 
@@ -137,7 +145,7 @@ impl Session {
             keeps_edits: self.keeps_edits(),
             kept: self.constantly_kept(),
             drafts: self.other_drafts(),
-            buffer: self.buffers.present.clone(),
+            buffer: self.buffers.present(),
             shared_cells: self.comparer.given.clone(),
             difference: self.renderer.comparison.as_ref().map(|(comparison, _)| comparison.difference()),
             view: self.view,

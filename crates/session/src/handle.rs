@@ -1,36 +1,22 @@
-//! A session on a thread of its own, so that nothing it does holds up the user's input.
+//! A front end's hold on a session that runs elsewhere: on a thread, or in a browser's worker.
 //!
-//! Requests go there by a channel. The newest update waits in a mailbox until it is taken.
-//! A new picture is made only when the last has been taken, so a slow screen costs the world no time.
+//! It numbers the requests, and knows which are still unanswered. The newest update waits in a mailbox until it is taken.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use teralife_core::error::{Error, Result, refuse};
-use teralife_core::platform::threads::{Job, Receiver, Sender, channel, lower_priority};
-use teralife_core::task::{Progress, Stop};
+use teralife_core::error::{Result, refuse};
+use teralife_core::task::Progress;
 use web_time::Instant;
 
-use super::protocol::Local;
+use super::protocol::News;
+use super::thread::SessionThread;
+use super::worker::WorkerSession;
 use super::{
-    Activity, Answer, Call, Event, Frame, FrontEnd, Message, Picture, Reply, Request, RequestId, Session, Turn, Update,
+    Activity, Beginning, Frame, Line, Message, Reply, Request, RequestId, Session, UnsavedEdits, Update, WorkerClient,
 };
-
-/// A batch takes twice as long as a picture, within these bounds.
-const SHORTEST_BATCH: Duration = Duration::from_millis(12);
-const LONGEST_BATCH: Duration = Duration::from_millis(250);
-/// Answers wait for a picture only if it takes less than this.
-const QUICK_PICTURE: Duration = Duration::from_millis(30);
-/// A running world's overview is made at most this often, and in at most one part in this many of the time.
-const OVERVIEW_PERIOD: Duration = Duration::from_millis(500);
-const OVERVIEW_REST: u32 = 20;
-/// After this long without a request, the user is looking at the picture.
-const REST: Duration = Duration::from_millis(200);
-/// See `spin_for`.
-const SPINNING: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
 struct Mailbox {
@@ -39,47 +25,43 @@ struct Mailbox {
     has_ended: bool,
 }
 
-/// The front end's side.
+impl Mailbox {
+    /// Gives a new one, and the way to put news into it.
+    fn new(wake: impl Fn() + Send + 'static) -> (Arc<Mutex<Self>>, impl Fn(News) + Send + 'static) {
+        let mailbox: Arc<Mutex<Self>> = Arc::default();
+        (mailbox.clone(), move |news| {
+            mailbox.lock().take_in(news);
+            wake();
+        })
+    }
+
+    fn take_in(&mut self, news: News) {
+        match news {
+            News::Update(mut update) => {
+                update.replies.splice(..0, self.update.take().into_iter().flat_map(|missed| missed.replies));
+                (self.update, self.has_opened) = (Some(*update), true);
+            }
+            News::Ended => self.has_ended = true,
+        }
+    }
+}
+
+/// Where the session runs.
+enum Home {
+    Thread(SessionThread),
+    Worker(WorkerSession),
+}
+
 pub struct Handle {
     /// It is the one that `receive` took last.
     pub frame: Frame,
-    messages: Arc<Sender<Message>>,
+    home: Home,
     mailbox: Arc<Mutex<Mailbox>>,
-    stop: Stop,
-    progress: Progress,
     sent: RequestId,
     answered: RequestId,
     pictured: RequestId,
     /// The unanswered requests that a user waits for, each with the time since when.
     awaited: VecDeque<(RequestId, Activity, Instant)>,
-    job: Job<Result<Session>>,
-}
-
-/// The way by which another thread makes a script's calls. It does not keep the session from ending.
-pub struct Line(Weak<Sender<Message>>);
-
-impl Line {
-    pub fn call(&self, call: Call) -> Result<Answer> {
-        let (caller, answer) = mpsc::channel();
-        let message = Message::Call(call, Local(Some(caller)));
-        match self.0.upgrade() {
-            Some(messages) => _ = messages.send(message),
-            None => drop(message),
-        }
-        let answer = spin_for(|| answer.try_recv().ok()).or_else(|| answer.recv().ok());
-        answer.unwrap_or_else(|| refuse!("the layer's world has been closed"))
-    }
-}
-
-/// Waking a thread takes many times as long as a small call does, so between calls neither side sleeps at once.
-pub fn spin_for<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
-    let deadline = Instant::now() + SPINNING;
-    loop {
-        match look() {
-            None if Instant::now() < deadline => std::thread::yield_now(),
-            found => return found,
-        }
-    }
 }
 
 /// Work that has kept the user waiting.
@@ -99,22 +81,26 @@ impl Handle {
         open: impl AsyncFnOnce() -> Result<Session> + Send + 'static,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let (messages, receiver) = channel();
-        let mailbox: Arc<Mutex<Mailbox>> = Arc::default();
-        let stop = Stop::default();
-        let mut side = SessionSide::new(receiver, mailbox.clone(), Box::new(wake));
-        let batch_stop = stop.clone();
-        let job = Job::start("session", async move || {
-            lower_priority();
-            let mut session = Session { stop: batch_stop, ..open().await? };
-            session.world.task().progress.reset();
-            side.post(&mut session);
-            session.run(&mut side).await?;
-            Ok(session)
-        })?;
+        let (mailbox, tell) = Mailbox::new(wake);
+        Ok(Self::new(Home::Thread(SessionThread::spawn(progress, open, tell)?), mailbox))
+    }
+
+    /// Has a worker start a session.
+    pub fn in_worker(worker: &WorkerClient, beginning: Beginning, wake: impl Fn() + Send + 'static) -> Self {
+        let (mailbox, tell) = Mailbox::new(wake);
+        Self::new(Home::Worker(worker.open(beginning, Box::new(tell))), mailbox)
+    }
+
+    fn new(home: Home, mailbox: Arc<Mutex<Mailbox>>) -> Self {
         let awaited = VecDeque::from([(1, Activity::Loading, Instant::now())]);
-        let (frame, messages) = (Frame::default(), messages.into());
-        Ok(Self { frame, messages, mailbox, stop, progress, sent: 1, answered: 0, pictured: 0, awaited, job })
+        Self { frame: Frame::default(), home, mailbox, sent: 1, answered: 0, pictured: 0, awaited }
+    }
+
+    fn post(&self, message: Message) {
+        match &self.home {
+            Home::Thread(thread) => thread.send(message),
+            Home::Worker(session) => session.send(message),
+        }
     }
 
     /// The number that the next request will get.
@@ -126,19 +112,18 @@ impl Handle {
     pub fn send(&mut self, request: Request) -> RequestId {
         self.sent += 1;
         self.awaited.extend(request.activity().map(|activity| (self.sent, activity, Instant::now())));
-        // If the thread has ended, `has_ended` says so and `finish` says why.
-        _ = self.messages.send(Message::Request(self.sent, request));
-        self.stop.request();
+        self.post(Message::Request(self.sent, request));
         self.sent
     }
 
+    /// A worker takes no calls.
     pub fn line(&self) -> Line {
-        Line(Arc::downgrade(&self.messages))
+        if let Home::Thread(thread) = &self.home { thread.line() } else { Line::default() }
     }
 
     /// Ends any call that is under way on a `Line`.
     pub fn cancel_call(&self) {
-        self.progress.cancel.request();
+        self.post(Message::Cancel);
     }
 
     /// Brings `frame` up to date. Gives the replies that came with it, or nothing if it was so already.
@@ -149,9 +134,9 @@ impl Handle {
         self.awaited.retain(|&(id, ..)| id > answered);
         if was_busy && self.awaited.is_empty() {
             // A cancel that came too late must not hit the next request.
-            self.progress.cancel.withdraw();
+            self.post(Message::WithdrawCancel);
         }
-        _ = self.messages.send(Message::UpdateTaken);
+        self.post(Message::UpdateTaken);
         Some(replies)
     }
 
@@ -200,224 +185,36 @@ impl Handle {
 
     pub fn busy(&self) -> Option<Busy> {
         let &(_, activity, since) = self.awaited.front()?;
-        Some(Busy { activity, since, share: self.progress.share() })
+        let share = match &self.home {
+            Home::Thread(thread) => thread.progress.share(),
+            Home::Worker(session) => session.share(),
+        };
+        Some(Busy { activity, since, share })
     }
 
     /// Cancels what `busy` tells of, if it can be.
     pub fn cancel(&self) {
         if self.busy().is_some_and(|busy| busy.activity.can_be_cancelled()) {
-            self.progress.cancel.request();
+            self.post(Message::Cancel);
         }
     }
 
-    /// Whether the thread has ended by itself, which means that it failed.
+    /// Whether the session has ended by itself, which means that it failed.
     pub fn has_ended(&self) -> bool {
         self.mailbox.lock().has_ended
     }
 
     /// Waits until the requests that were sent have been carried out, and gives the session back.
     pub async fn finish(self) -> Result<Session> {
-        drop(self.messages);
-        self.stop.request();
-        self.job.finish().await
-    }
-}
-
-struct SessionSide {
-    messages: Receiver<Message>,
-    /// A message that was taken from the channel to see whether there is one.
-    next: Option<Message>,
-    mailbox: Arc<Mutex<Mailbox>>,
-    wake: Box<dyn Fn() + Send>,
-    /// The replies that have yet to be posted.
-    replies: Vec<Reply>,
-    /// The request of this turn, if it has one.
-    current: Option<RequestId>,
-    /// The script that waits for this turn, if one does.
-    caller: Option<mpsc::Sender<Result<Answer>>>,
-    /// These are the last request that was begun, the last that an update has told of, and the last before the picture.
-    begun: RequestId,
-    posted: RequestId,
-    pictured: RequestId,
-    was_running: bool,
-    picture: Option<Arc<Picture>>,
-    picture_time: Duration,
-    wants_picture: bool,
-    /// While the world runs, the overview waits until then.
-    next_overview: Instant,
-    /// When the view will have rested long enough for its trails to be mended.
-    mending: Option<Instant>,
-}
-
-impl SessionSide {
-    fn new(messages: Receiver<Message>, mailbox: Arc<Mutex<Mailbox>>, wake: Box<dyn Fn() + Send>) -> Self {
-        Self {
-            messages,
-            next: None,
-            mailbox,
-            wake,
-            replies: Vec::new(),
-            current: Some(1),
-            caller: None,
-            begun: 1,
-            posted: 0,
-            pictured: 0,
-            was_running: false,
-            picture: None,
-            picture_time: Duration::ZERO,
-            wants_picture: true,
-            next_overview: Instant::now(),
-            mending: None,
-        }
+        let Home::Thread(thread) = self.home else { refuse!("a worker's session cannot leave it") };
+        thread.finish().await
     }
 
-    /// The first events after a request has been carried out are its own.
-    fn take_events(&mut self, session: &mut Session) {
-        let to = self.current.take();
-        self.replies.extend(session.events.drain(..).map(|event| Reply { to, event }));
-    }
-
-    fn post(&mut self, session: &mut Session) {
-        self.take_events(session);
-        let frame = session.frame(self.picture.clone());
-        self.posted = self.begun;
-        self.was_running = frame.is_running;
-        let mut mailbox = self.mailbox.lock();
-        let mut replies = mailbox.update.take().map_or_else(Vec::new, |update| update.replies);
-        replies.append(&mut self.replies);
-        mailbox.update = Some(Update { frame, replies, answered: self.begun, pictured: self.pictured });
-        mailbox.has_opened = true;
-        drop(mailbox);
-        (self.wake)();
-    }
-
-    /// Whether there is something to tell that must not wait until a picture is wanted.
-    fn has_news(&self, session: &Session) -> bool {
-        self.posted < self.begun
-            || !self.replies.is_empty()
-            || !session.events.is_empty()
-            || self.was_running != session.playback.is_running()
-    }
-
-    async fn take_picture(&mut self, session: &mut Session) {
-        let started = Instant::now();
-        let outcome = session.picture().await.map(|picture| self.picture = picture.map(Arc::new));
-        report(session, outcome).await;
-        self.picture_time = started.elapsed();
-        session.playback.batch_time = (2 * self.picture_time).clamp(SHORTEST_BATCH, LONGEST_BATCH);
-        self.pictured = self.begun;
-        self.wants_picture = false;
-    }
-
-    async fn update_overview(&mut self, session: &mut Session) {
-        let started = Instant::now();
-        let is_due = !session.playback.is_running() || started >= self.next_overview;
-        let Some(picture) = self.picture.as_ref().filter(|_| is_due) else { return };
-        match session.update_overview(picture.viewport).await {
-            Ok(true) => self.post(session),
-            Ok(false) => {}
-            Err(error) => report(session, Err(error)).await,
+    /// The same with `Session::close`. A worker's session stays there.
+    pub async fn close(self, edits: UnsavedEdits) -> Result<Option<Session>> {
+        match self.home {
+            Home::Thread(thread) => thread.close(edits).await.map(Some),
+            Home::Worker(session) => session.close(edits).await.map(|()| None),
         }
-        self.next_overview = started + OVERVIEW_PERIOD.max(OVERVIEW_REST * started.elapsed());
-    }
-}
-
-/// Tells the front end of an error, unless the session can recover from it.
-async fn report(session: &mut Session, outcome: Result<()>) {
-    if let Err(error) = outcome
-        && let Err(error) = session.recover(error).await
-    {
-        session.events.push(Event::Failed(error));
-    }
-}
-
-async fn answer_of(session: &mut Session, outcome: Result<()>) -> Result<Answer> {
-    match (outcome, session.events.pop_if(|event| matches!(event, Event::Answer(_)))) {
-        (_, Some(Event::Answer(answer))) => Ok(answer),
-        (Err(error @ Error::Gpu(_)), _) => {
-            report(session, Err(error)).await;
-            refuse!("the GPU failed during this call")
-        }
-        (outcome, _) => outcome.and(Err(Error::Interrupted)),
-    }
-}
-
-impl FrontEnd for SessionSide {
-    async fn next_turn(&mut self, session: &Session) -> Turn {
-        session.stop.withdraw();
-        if self.next.is_none() && session.caller.is_some() {
-            self.next = spin_for(|| self.messages.try_receive());
-        }
-        let message = match self.next.take() {
-            Some(message) => Ok(message),
-            None => self.messages.receive(session.playback.due().or(self.mending)).await,
-        };
-        match message {
-            Ok(Message::Request(id, request)) => {
-                (self.begun, self.current, self.mending) = (id, Some(id), None);
-                Turn::Request(request)
-            }
-            Ok(Message::Call(call, caller)) => {
-                self.caller = caller.0;
-                Turn::Request(Request::Call(call))
-            }
-            Ok(Message::UpdateTaken) => {
-                self.wants_picture = true;
-                Turn::Pass
-            }
-            Err(RecvTimeoutError::Timeout) if session.playback.is_running() => Turn::Batch,
-            Err(RecvTimeoutError::Timeout) => Turn::Pass,
-            Err(RecvTimeoutError::Disconnected) => Turn::End,
-        }
-    }
-
-    async fn after_turn(&mut self, session: &mut Session, outcome: Result<()>) -> Result<()> {
-        if self.posted < self.begun || self.caller.is_some() {
-            session.world.task().progress.reset();
-        }
-        match self.caller.take() {
-            Some(caller) => _ = caller.send(answer_of(session, outcome).await),
-            None => report(session, outcome).await,
-        }
-        self.take_events(session);
-        if self.mending.take_if(|due| Instant::now() >= *due).is_some() && session.has_torn_trails() {
-            session.mend_trails().await;
-        }
-        // Requests that have piled up get one picture between them.
-        self.next = self.messages.try_receive();
-        let is_last = self.next.is_none();
-        let makes_picture = is_last && self.wants_picture && session.is_picture_stale;
-        // News goes ahead of a slow picture, so that the user sees an answer. With a quick one it saves a frame to wait.
-        let news_can_wait = makes_picture && self.picture_time < QUICK_PICTURE;
-        if self.has_news(session) && !news_can_wait {
-            self.post(session);
-        }
-        if makes_picture {
-            self.take_picture(session).await;
-            self.post(session);
-            self.update_overview(session).await;
-        }
-        if is_last {
-            // A cancel is aimed at the user's request, so an interrupted copy is no error.
-            let outcome = session.secure_edits().await;
-            report(
-                session,
-                outcome.or_else(|error| if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) }),
-            )
-            .await;
-        }
-        if self.has_news(session) {
-            self.post(session);
-        }
-        self.mending = self.mending.or(Some(Instant::now() + REST)).filter(|_| session.has_torn_trails());
-        Ok(())
-    }
-}
-
-/// However the thread ends, the front end hears of it.
-impl Drop for SessionSide {
-    fn drop(&mut self) {
-        self.mailbox.lock().has_ended = true;
-        (self.wake)();
     }
 }

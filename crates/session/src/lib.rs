@@ -4,8 +4,8 @@
 //! [`FrontEnd`] look at the result. So the world is never shared, and a request always meets it at a whole generation.
 //!
 //! `teralife run` is a front end on the loop's own thread. The window and the terminal must stay responsive, so they
-//! keep the session on another thread, and speak the protocol of `protocol.rs` with it through a [`Handle`]. Every
-//! message of that protocol is serialisable, so the other side could as well be a process or a browser's worker.
+//! keep the session on another thread, and speak the protocol of `protocol.rs` with it through a [`Handle`]. In a
+//! browser the session is in a worker (`worker.rs`), and the same messages go there as bytes (`wire.rs`).
 
 mod buffer;
 mod calls;
@@ -33,8 +33,11 @@ mod sharing;
 mod study;
 #[cfg(test)]
 mod tests;
+mod thread;
 mod unsaved;
 mod view;
+mod wire;
+mod worker;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,7 +49,7 @@ pub use drafts::Draft;
 pub use files::WorldCopy;
 pub use filming::{Export, Subject};
 pub use frame::{Frame, Picture};
-pub use handle::{Busy, Handle, Line, spin_for};
+pub use handle::{Busy, Handle};
 pub use kept::KeptWorld;
 pub use link::{Link, Showing, Start};
 pub use playback::{Journey, Playback, Rates, Speed};
@@ -63,9 +66,12 @@ use teralife_format::{Hints, RuleFolders};
 use teralife_render::view::Renderer;
 use teralife_world::analysis::Target;
 use teralife_world::{History, Return, Stamp, World, WorldOptions};
+pub use thread::{Line, spin_for};
 pub use unsaved::{UnsavedEdits, WorldFile};
 pub use view::{Tracking, View};
 use web_time::Instant;
+pub use wire::Local;
+pub use worker::{Beginning, FutureSession, WorkerClient, WorkerServer};
 
 use self::edit::Scope;
 use self::overview::Overview;

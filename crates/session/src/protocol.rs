@@ -1,10 +1,9 @@
-//! The protocol between a front end and a session. Everything here is serialisable.
+//! The protocol between a front end and a session. All but Python's calls can be [sent as bytes](super::wire).
 //!
 //! The front end sends [`Message`]s, and numbers its requests. The session carries those out in order, and sends
 //! [`Update`]s. Each has the session's present state, and replies that name the requests which they answer.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use glam::UVec2;
@@ -21,34 +20,12 @@ use teralife_render::view::{Look, Palette};
 use teralife_world::{PasteMode, WorldOptions};
 
 use super::{
-    Answer, Buffers, Call, Comparing, Draft, Export, Frame, KeptWorld, Link, Reshape, Showing, Speed, Study, Traced,
-    Tracking, View, WorldCopy,
+    Answer, Buffers, Call, Comparing, Draft, Export, Frame, KeptWorld, Link, Local, Reshape, Showing, Speed, Study,
+    Traced, Tracking, View, WorldCopy,
 };
 
 /// A front end numbers its requests upwards from 2. Opening the session counts as request 1.
 pub type RequestId = u64;
-
-/// Goes with a message within a process, such as the claim on its memory. It is no part of the message's value.
-#[derive(Clone)]
-pub struct Local<T>(pub Option<T>);
-
-impl<T> Default for Local<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T> PartialEq for Local<T> {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl<T> std::fmt::Debug for Local<T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("..")
-    }
-}
 
 /// What goes to a session.
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -56,11 +33,22 @@ pub enum Message {
     Request(RequestId, Request),
     /// The front end has taken the last update, and is ready for a new picture.
     UpdateTaken,
+    /// Breaks off the request that is under way. It does not wait its turn, and nor does the next.
+    Cancel,
+    WithdrawCancel,
     /// A call whose answer goes straight back to the script, and does not wait for a frame.
-    Call(Call, #[serde(skip)] Local<Sender<Result<Answer, Error>>>),
+    #[serde(skip)]
+    Call(Call, Sender<Result<Answer, Error>>),
 }
 
-/// What comes from a session. A front end that falls behind gets only the newest frame, but every reply.
+/// What comes from a session.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub enum News {
+    Update(Box<Update>),
+    Ended,
+}
+
+/// A front end that falls behind gets only the newest frame, but every reply.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Update {
     pub frame: Frame,
@@ -206,7 +194,7 @@ pub enum Request {
     Reopen(KeptWorld),
     /// Asks for an `Event::Duplicated`.
     Duplicate,
-    OpenCopy(Arc<WorldCopy>),
+    OpenCopy(Local<WorldCopy>),
     /// Pauses, and returns once the unsaved edits are on the disk, or `Frame::keeps_edits` says that they cannot be.
     PrepareToQuit,
     /// Removes those that `Frame::drafts` lists.
@@ -231,11 +219,12 @@ pub enum Request {
 
     /// A Python script takes over the world, until `EndCalls`.
     BeginCalls,
-    /// Asks for an `Event::Answer`.
-    Call(Call),
     EndCalls,
     /// The same where there will be no Undo. Any unsaved edits from before the script stay among the unsaved worlds.
     BreakOffCalls,
+    /// Asks for an `Event::Answer`. A variant that is skipped must be the last, or serde misnumbers the others.
+    #[serde(skip)]
+    Call(Call),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -261,7 +250,7 @@ pub enum Event {
     Overlap(Vec<Point>),
     /// The buffer has changed, and other sessions should have it too.
     Buffers(Buffers),
-    Duplicated(Arc<WorldCopy>),
+    Duplicated(Local<WorldCopy>),
     Colour(Rgb),
     /// What is found in place of a colour under a rule of many states.
     State(u8),
@@ -281,6 +270,7 @@ pub enum Event {
     /// Nothing was pasted, because the cells have states that only this rule has.
     NeedsRule(Rule),
     SavedPatternsChanged,
+    #[serde(skip)]
     Answer(Answer),
 }
 

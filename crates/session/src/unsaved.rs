@@ -15,7 +15,7 @@ use teralife_world::{Checkpoint, Origin, Return, WorldOptions};
 use super::drafts::{Content, Draft, Writer};
 use super::{Event, KeptWorld, Session};
 
-/// A soup that takes more memory than this is kept as its journal. A page stands still while it writes one.
+/// A soup that takes more memory than this is kept as its journal. A browser's worlds stand still while it writes one.
 const LARGEST_WHOLE_SOUP: u64 = if IS_BROWSER { 256 << 10 } else { 64 << 20 };
 /// So a world that has no unsaved edits is kept constantly only up to this size.
 const LARGEST_SPARE: u64 = 32 << 20;
@@ -365,7 +365,7 @@ impl Session {
 }
 
 /// What becomes of the present world's when the session is closed.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum UnsavedEdits {
     Keep,
     Discard,

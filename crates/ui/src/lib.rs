@@ -17,6 +17,7 @@ mod editor;
 mod panels;
 #[cfg(not(target_arch = "wasm32"))]
 mod resizing;
+mod searching;
 
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 //! | | `desktop` | `browser` |
 //! |---|---|---|
 //! | `files` | The file system | Files that the user hands over, downloads, and the browser's storage |
-//! | `threads` | Threads | Tasks that take turns with the page on its one thread |
+//! | `threads` | Threads | Tasks that take turns on one thread |
 //! | `memory` | What the machine has free | What a tab can count on |
 //!
 //! The GPU's crate and the window's each have such a pair too.

@@ -28,6 +28,7 @@ pub use kernel::{
     INPUT, JOB_GROUP, Kernel, OUTPUT, OUTPUT_PIXELS, OUTPUT_WORDS, Shader, UNIFORM, WORDS, layout, storage_texture,
 };
 pub use pipeline::triangle_pipeline;
+pub use platform::Bitmap;
 pub use prelude::Prelude;
 pub use readback::Readback;
 pub use resources::{Owned, texture_descriptor, view};

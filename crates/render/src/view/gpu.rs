@@ -10,7 +10,7 @@ use glam::{UVec2, Vec2, Vec4};
 use teralife_core::error::Result;
 use teralife_engine::{SampleGrid, Samples};
 use teralife_gpu::device::{
-    Gpu, GpuArray, INPUT, JOB_GROUP, OUTPUT, OUTPUT_PIXELS, Owned, Shader, Submission, UNIFORM, view,
+    Bitmap, Gpu, GpuArray, INPUT, JOB_GROUP, OUTPUT, OUTPUT_PIXELS, Owned, Shader, Submission, UNIFORM, view,
 };
 use teralife_shaders::{self as shaders, view as files};
 use teralife_world::World;
@@ -137,6 +137,11 @@ pub struct GpuPixels {
 }
 
 impl GpuPixels {
+    /// See `Bitmap::send`.
+    pub(super) fn send(&self) -> Option<u32> {
+        Bitmap::send(&self.gpu, &self.texture, self.size)
+    }
+
     /// Red, green, blue and alpha, row by row.
     pub async fn to_host(&self) -> Result<Vec<u8>> {
         Ok(self.gpu.read_texture::<[u8; 4]>(&self.texture, self.size).await?.into_flattened())

@@ -182,10 +182,10 @@ impl Renderer {
         }
     }
 
-    /// Shades a picture for a front end. It stays on the GPU if that is the window's.
+    /// Shades a picture for a front end. It stays on the GPU if that is the window's, or a browser can hand it over.
     pub async fn pixels(&mut self, samples: Samples, viewport: Viewport, generation: u64) -> Result<Pixels> {
         #[cfg(feature = "gpu")]
-        if matches!(self.card, Card::OfTheWindow(_))
+        if (teralife_core::platform::IS_BROWSER || matches!(self.card, Card::OfTheWindow(_)))
             && viewport.is_upright()
             && let Some(pixels) = self
                 .try_on_gpu(&samples, async |own, samples| own.shade_on_gpu(samples, viewport, generation).await)

@@ -1,15 +1,18 @@
 //! A picture's pixels, wherever they were shaded.
 
 use image::RgbaImage;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+#[cfg(feature = "gpu")]
+use teralife_gpu::device::Bitmap;
 
-#[derive(Serialize, Deserialize)]
 pub enum Pixels {
-    Host(#[serde(with = "as_bytes")] RgbaImage),
-    /// Only a front end that has given the renderer its GPU gets these, so they are never sent to another process.
+    Host(RgbaImage),
+    /// They are on the window's device, or in a browser on the worker's.
     #[cfg(feature = "gpu")]
-    #[serde(skip)]
     Gpu(super::GpuPixels),
+    /// This is how those of a worker's device reach the page.
+    #[cfg(feature = "gpu")]
+    Bitmap(Bitmap),
 }
 
 impl Pixels {
@@ -17,21 +20,38 @@ impl Pixels {
         match self {
             Self::Host(image) => Some(image),
             #[cfg(feature = "gpu")]
-            Self::Gpu(_) => None,
+            Self::Gpu(_) | Self::Bitmap(_) => None,
         }
     }
 }
 
-mod as_bytes {
-    use image::RgbaImage;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+#[derive(Serialize, Deserialize)]
+enum Sent<'a> {
+    Host(u32, u32, #[serde(with = "serde_bytes")] &'a [u8]),
+    #[cfg(feature = "gpu")]
+    Bitmap(u32),
+}
 
-    pub fn serialize<S: Serializer>(image: &RgbaImage, serializer: S) -> Result<S::Ok, S::Error> {
-        (image.width(), image.height(), image.as_raw()).serialize(serializer)
+impl Serialize for Pixels {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let sent = match self {
+            Self::Host(image) => Some(Sent::Host(image.width(), image.height(), image)),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(pixels) => pixels.send().map(Sent::Bitmap),
+            #[cfg(feature = "gpu")]
+            Self::Bitmap(_) => None,
+        };
+        sent.ok_or_else(|| ser::Error::custom("the picture cannot leave its GPU"))?.serialize(serializer)
     }
+}
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RgbaImage, D::Error> {
-        let (width, height, bytes) = Deserialize::deserialize(deserializer)?;
-        RgbaImage::from_raw(width, height, bytes).ok_or_else(|| serde::de::Error::custom("a picture lacks some pixels"))
+impl<'de> Deserialize<'de> for Pixels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let pixels = match Sent::deserialize(deserializer)? {
+            Sent::Host(width, height, bytes) => RgbaImage::from_raw(width, height, bytes.into()).map(Self::Host),
+            #[cfg(feature = "gpu")]
+            Sent::Bitmap(number) => Bitmap::take(number).map(Self::Bitmap),
+        };
+        pixels.ok_or_else(|| de::Error::custom("a picture lacks some pixels"))
     }
 }

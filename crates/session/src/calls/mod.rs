@@ -78,10 +78,10 @@ pub enum Call {
 }
 
 /// The generation, the number of cells that are not in state 0, and the call's own result.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Answer(u64, u128, Value);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 #[serde(untagged)]
 enum Value {
     Nothing,

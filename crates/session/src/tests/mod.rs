@@ -1,4 +1,5 @@
 mod unsaved;
+mod worker;
 
 use std::sync::mpsc::channel;
 use std::time::Duration;
@@ -344,61 +345,6 @@ fn a_vast_world_is_drawn_in_pasted_into_and_undone() {
 /// Gives what arrives when a message is sent as JSON.
 fn sent<T: serde::Serialize + serde::de::DeserializeOwned>(message: &T) -> T {
     serde_json::from_str(&serde_json::to_string(message).unwrap()).unwrap()
-}
-
-#[test]
-fn a_session_is_driven_by_serialised_requests_and_each_reply_names_its_request() {
-    let world = world_of(&cpu(), Grid::Open, Pattern::default());
-    let progress = world.task().progress.clone();
-    let open =
-        async move || Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).await;
-    let mut handle = Handle::spawn(progress, open, || {}).unwrap();
-    let area = Rect::centred(Point::splat(16));
-    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
-    let rule = teralife_core::rule::Rule::from_file(
-        "Mine",
-        table,
-        1,
-        teralife_core::rule::RuleSource::Attached,
-        &plenty().ledger,
-    )
-    .unwrap();
-    let ids = [
-        Request::Look(View::Fixed(Viewport::of_region(area, Zoom(0))), Box::new(Palette::LIGHT)),
-        Request::Stroke(picture(GLIDER), Ink::Draw),
-        Request::Identify(None),
-        Request::OpenBuffer,
-        Request::SetRule(rule.clone()),
-        Request::Step,
-        Request::Copy(area),
-    ]
-    .map(|request| {
-        let Message::Request(_, arrived) = sent(&Message::Request(0, request.clone())) else { panic!() };
-        assert_eq!(arrived, request);
-        handle.send(arrived)
-    });
-    let mut replies = Vec::new();
-    while !handle.has_answered() || !handle.is_pictured(ids[5]) {
-        assert!(!handle.has_ended());
-        replies.extend(handle.receive().unwrap_or_default());
-        std::thread::yield_now();
-    }
-
-    let Update { frame, replies, .. } =
-        sent(&Update { frame: handle.frame.clone(), replies, answered: 0, pictured: 0 });
-    assert_eq!(replies.iter().map(|reply| reply.to).collect::<Vec<_>>(), [1, ids[2], ids[3], ids[6], ids[6]].map(Some));
-    assert!(
-        matches!(&replies[1].event, Event::Studied(Study { findings: Findings::Identity(found), .. }) if found.name == Some("Glider"))
-    );
-    assert!(matches!(&replies[2].event, Event::Failed(Error::Invalid(message)) if message.contains("buffer is empty")));
-    assert_eq!((frame.generation, &frame.rule), (1, &rule));
-    let [arrived, own] = [&frame, &handle.frame].map(|frame| {
-        (
-            frame.buffer.as_ref().unwrap().cutout.clone(),
-            frame.picture.as_ref().unwrap().pixels.on_host().unwrap().clone(),
-        )
-    });
-    assert!(arrived == own && arrived.0.cells.last_state() == 2);
 }
 
 #[test]

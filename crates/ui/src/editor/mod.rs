@@ -1,4 +1,4 @@
-//! What the window does, with no window: a state machine between the user and a session on another thread.
+//! What the window does, with no window: a state machine between the user and a session that runs elsewhere.
 //!
 //! An `Editor` has one world, and `Tabs` has one for each tab.
 //!
@@ -26,7 +26,6 @@ mod tools;
 mod view;
 
 use std::collections::VecDeque;
-use std::pin::Pin;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -49,7 +48,6 @@ use teralife_core::memory::Ledger;
 use teralife_core::platform::IS_BROWSER;
 use teralife_core::rule::Rule;
 use teralife_core::symmetry::Symmetry;
-use teralife_core::task::Task;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
 use teralife_session::{
@@ -71,14 +69,11 @@ pub const NOTICEABLE_WAIT: Duration = Duration::from_millis(60);
 /// Half of a frame at 60 Hz.
 const BRIEF_WAIT: Duration = Duration::from_millis(8);
 
-pub type FutureSession = Pin<Box<dyn Future<Output = Result<Session>>>>;
-
 /// What a tab starts with.
 pub struct Opening {
-    /// Makes the session, on its thread.
-    pub open: Box<dyn FnOnce() -> FutureSession + Send>,
-    /// That of the session's world.
-    pub task: Task,
+    pub start: Box<dyn FnOnce(Wake) -> Result<Handle>>,
+    /// It counts the rule files that the window reads.
+    pub ledger: Ledger,
     /// What the flags and settings say of the world.
     pub options: WorldOptions,
     pub palette: PaletteChoice,
@@ -158,18 +153,17 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(opening: Opening, shared: Rc<Shared>) -> Result<Self> {
-        let wake = shared.wake.clone();
-        let Opening { open, task, options, palette, rule_folders, generations, delay_ms, paused, has_own_trails } =
+        let Opening { start, ledger, options, palette, rule_folders, generations, delay_ms, paused, has_own_trails } =
             opening;
         let mut editor = Self {
-            session: Handle::spawn(task.progress, async move || open().await, move || wake())?,
+            session: start(shared.wake.clone())?,
             queue: VecDeque::new(),
             expects_running: None,
             sent_strokes: VecDeque::new(),
             awaited: (0, Awaited::Nothing),
             view: ViewState::new(palette),
             rule_folders,
-            ledger: task.ledger,
+            ledger,
             speed: SpeedSetting { delay_ms, stride: 1 },
             limit: generations,
             has_own_trails,
@@ -213,7 +207,7 @@ impl Editor {
 
     /// Gives a session that is at rest a moment to answer, so that a key shows in its own frame and not the next.
     pub fn wait_briefly(&mut self) {
-        // In a browser, the session runs only while the window does not.
+        // A page hears nothing from its worker while it waits.
         if !IS_BROWSER && !self.session.has_answered() && !self.frame().is_running {
             self.session.wait_for_answers(BRIEF_WAIT);
             self.update();
@@ -255,18 +249,17 @@ impl Editor {
         }
     }
 
-    /// Closes the session, and gives it back unless it has failed. Unsaved edits are kept for the next start, unless
+    /// Closes the session, and gives it back unless it has failed or is a worker's. Unsaved edits are kept for the next start, unless
     /// the user has agreed to lose them.
-    pub fn finish(mut self) -> impl AsyncFnOnce() -> Result<Session> {
+    pub fn finish(mut self) -> impl AsyncFnOnce() -> Result<Option<Session>> {
         self.cancel_what_would_be_lost();
         for (command, _) in std::mem::take(&mut self.queue).into_iter().filter(|(command, _)| command.is_drawing()) {
             self.perform(command);
         }
         let Self { session, unsaved_edits, failure, .. } = self;
         async move || {
-            let mut session = session.finish().await?;
             let closed = session.close(unsaved_edits).await;
-            failure.map_or(closed, Err).map(|()| session)
+            failure.map_or(closed, Err)
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use teralife_core::error::{Result, refuse};
 use teralife_format::library::Saved;
-use teralife_session::{Buffers, Draft, WorldCopy};
+use teralife_session::{Buffers, Draft, Local, WorldCopy};
 
 use super::browser::Folder;
 use super::{Browser, Command, Editor, Preferences};
@@ -26,7 +26,7 @@ pub struct Shared {
 pub enum Errand {
     ShareBuffers(Buffers),
     OpenCopy {
-        copy: Arc<WorldCopy>,
+        copy: Local<WorldCopy>,
         is_stacked: bool,
     },
     Restore(Draft),

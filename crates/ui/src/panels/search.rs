@@ -1,42 +1,32 @@
 //! The soup search, which runs beside the world and lists the rarest of what it has found.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use egui::{Button, RichText, Ui};
 use teralife_core::count::grouped;
-use teralife_core::cpu::Cpu;
 use teralife_core::error::Result;
 use teralife_core::geometry::Grid;
-use teralife_core::platform::IS_BROWSER;
-use teralife_core::platform::threads::{give_way, lower_priority};
 use teralife_core::task::{Stop, Task};
-use teralife_format::haul::{Haul, Soups};
+use teralife_format::haul::Soups;
 use teralife_format::{SoupSymmetry, is_apgcode, read_text};
 use teralife_session::{Link, Request, Showing, Start, Traced};
-use teralife_world::analysis::search::{self, Find, SearchOptions};
+use teralife_world::analysis::search::{Find, SearchOptions};
 use teralife_world::{Edges, WorldOptions};
-use web_time::Instant;
 
 use super::actions::TRACE;
 use super::background::Background;
 use super::settings::{CONTROL_WIDTH, menu, row};
 use super::thumbnails::{Row, Thumbnails};
 use super::widgets::{icon, text_field};
+#[cfg(target_arch = "wasm32")]
+use crate::browser::worker::search;
 use crate::editor::{Command, Editor};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::searching::search;
+use crate::searching::{Order, Report};
 
-/// A page cannot draw during a batch.
-const BATCH_TIME: Duration = Duration::from_millis(if IS_BROWSER { 15 } else { 100 });
-const TIME_BETWEEN_REPORTS: Duration = Duration::from_millis(500);
 /// A search under some rules finds thousands of kinds.
 const MOST_ROWS: usize = 200;
-
-/// How far a search has come.
-struct Report {
-    haul: Haul,
-    rarest_first: Vec<Find>,
-    soups_a_second: f64,
-}
 
 /// A search that goes on until this is dropped.
 struct Running {
@@ -84,7 +74,7 @@ impl Search {
             } else {
                 let root = Some(self.root.trim().to_string()).filter(|root| !root.is_empty());
                 let options = SearchOptions { root, rule: Some(rule.clone()), symmetry: Some(self.symmetry) };
-                self.running = Some(Running::start(ui.ctx(), options, earlier.cloned()));
+                self.running = Some(Running::start(ui.ctx(), Order { options, earlier: earlier.cloned() }));
             }
         }
         for command in self.show_finds(ui, editor).unwrap_or_default() {
@@ -162,29 +152,14 @@ impl Search {
 }
 
 impl Running {
-    fn start(context: &egui::Context, options: SearchOptions, earlier: Option<Haul>) -> Self {
+    fn start(context: &egui::Context, order: Order) -> Self {
         let (stop, newest) = (Stop::default(), Arc::<Mutex<Option<Report>>>::default());
         let (own_stop, mailbox, window) = (stop.clone(), newest.clone(), context.clone());
-        let end = Background::start(context, async move || {
-            lower_priority();
-            let root = earlier.as_ref().map(|haul| haul.soups.root.clone()).or(options.root);
-            let mut search = search::Search::new(&SearchOptions { root, ..options }, None, Cpu::open(None)?)?;
-            search.haul = earlier.unwrap_or(search.haul);
-            let (started, first) = (Instant::now(), search.haul.searched);
-            while !own_stop.is_requested() {
-                let until_report = own_stop.until(Instant::now() + TIME_BETWEEN_REPORTS);
-                while !until_report.is_requested() {
-                    search.advance(u64::MAX, BATCH_TIME).await;
-                    give_way().await;
-                }
-                let soups_a_second = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
-                let rarest_first = search.rarest_first();
-                let report = Report { haul: search.haul.clone(), rarest_first, soups_a_second };
-                *mailbox.lock().expect("nothing panics with it") = Some(report);
-                window.request_repaint();
-            }
-            Ok(())
-        });
+        let tell = move |report| {
+            *mailbox.lock().expect("nothing panics with it") = Some(report);
+            window.request_repaint();
+        };
+        let end = Background::start(context, async move || search(order, own_stop, tell).await);
         Self { stop, newest, end }
     }
 }

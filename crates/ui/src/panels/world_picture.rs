@@ -7,9 +7,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
 use glam::{Mat2, UVec2, Vec2};
-use image::RgbaImage;
 use rustc_hash::FxHashMap;
 use teralife_core::geometry::{Grid, Lattice, Point};
+use teralife_core::platform::IS_BROWSER;
 use teralife_gpu::device;
 use teralife_render::view::{Camera, Pixels};
 use teralife_session::Picture;
@@ -120,7 +120,7 @@ struct Resources {
 }
 
 struct LayerResources {
-    /// A picture that was shaded on the CPU is sent here.
+    /// A picture that was not shaded on this device is sent here.
     texture: wgpu::Texture,
     uploaded: Option<Arc<Picture>>,
     /// They are for the whole drawing of which this is the first layer.
@@ -207,7 +207,7 @@ fn texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
         "picture",
         size,
         wgpu::TextureFormat::Rgba8Unorm,
-        wgpu::TextureUsages::empty(),
+        if IS_BROWSER { wgpu::TextureUsages::RENDER_ATTACHMENT } else { wgpu::TextureUsages::empty() },
     ))
 }
 
@@ -218,23 +218,25 @@ impl LayerResources {
         queue: &wgpu::Queue,
         picture: &'a Arc<Picture>,
     ) -> &'a wgpu::Texture {
+        if let Pixels::Gpu(pixels) = &picture.pixels {
+            return &pixels.texture;
+        }
+        if self.uploaded.replace(picture.clone()).is_some_and(|uploaded| Arc::ptr_eq(&uploaded, picture)) {
+            return &self.texture;
+        }
+        let size = picture.viewport.size;
+        if size != UVec2::new(self.texture.width(), self.texture.height()) {
+            self.texture = texture(device, size);
+        }
         match &picture.pixels {
-            Pixels::Gpu(pixels) => return &pixels.texture,
-            Pixels::Host(_) if self.uploaded.as_ref().is_some_and(|uploaded| Arc::ptr_eq(uploaded, picture)) => {}
             Pixels::Host(image) => {
-                self.upload(device, queue, image);
-                self.uploaded = Some(picture.clone());
+                let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * size.x), ..Default::default() };
+                queue.write_texture(self.texture.as_image_copy(), image, layout, self.texture.size());
             }
+            Pixels::Bitmap(bitmap) => bitmap.copy_to(queue, &self.texture),
+            Pixels::Gpu(_) => {}
         }
         &self.texture
-    }
-
-    fn upload(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, image: &RgbaImage) {
-        if image.dimensions() != (self.texture.width(), self.texture.height()) {
-            self.texture = texture(device, image.dimensions().into());
-        }
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * image.width()), ..Default::default() };
-        queue.write_texture(self.texture.as_image_copy(), image, layout, self.texture.size());
     }
 }
 

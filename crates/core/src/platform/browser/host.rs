@@ -13,8 +13,15 @@ extern "C" {
 
     #[wasm_bindgen(js_name = deviceGibibytes)]
     pub fn device_gibibytes() -> f64;
-    #[wasm_bindgen(js_name = webGpuLack)]
-    pub fn web_gpu_lack() -> Option<String>;
+
+    #[wasm_bindgen(js_name = startWorker)]
+    pub fn start_worker(order: &[u8], shares_files: bool, receive: &Closure<dyn FnMut(Vec<u8>)>) -> u32;
+    #[wasm_bindgen(js_name = postToWorker)]
+    pub fn post_to_worker(worker: u32, bytes: &[u8]);
+    #[wasm_bindgen(js_name = stopWorker)]
+    pub fn stop_worker(worker: u32);
+    #[wasm_bindgen(js_name = postToPage)]
+    pub fn post_to_page(bytes: &[u8]);
 
     #[wasm_bindgen(js_name = handedFile)]
     pub fn handed_file(name: &str) -> Option<Uint8Array>;

@@ -1,4 +1,5 @@
-//! A page in a browser. It has one thread, because more would need headers that a static site cannot set.
+//! A page in a browser, or its worker. Each has one thread, because sharing memory would need headers that a static
+//! site cannot set.
 
 pub mod files;
 pub mod host;

@@ -1,8 +1,9 @@
-//! Work that takes turns with the page, on its one thread.
+//! Work that takes turns on one thread, which is the page's or a worker's.
 
 use std::cell::{Cell, OnceCell};
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
@@ -33,7 +34,7 @@ pub fn background_pool(_threads: usize) -> Result<Option<Arc<ThreadPool>>> {
     Ok(None)
 }
 
-/// Long work calls this often. If it has had its turn, the page takes input and draws before it goes on.
+/// Long work calls this often. If it has had its turn, other tasks and messages get theirs before it goes on.
 pub async fn give_way() {
     if TURN_BEGAN.get().elapsed() >= TURN {
         _ = JsFuture::from(host::next_task()).await;
@@ -50,20 +51,32 @@ pub fn end_of_turn() -> Option<Instant> {
 pub fn lower_priority() {}
 
 /// Work that goes on beside its caller, and to its end even if this is dropped.
-pub struct Job<T>(oneshot::Receiver<T>);
+pub struct Job<T>(oneshot::Receiver<T>, Arc<AtomicBool>);
 
 impl<T: 'static> Job<T> {
     pub fn start(_name: &str, work: impl AsyncFnOnce() -> T + 'static) -> io::Result<Self> {
         let (sender, result) = oneshot::channel();
+        let is_finished = Arc::<AtomicBool>::default();
+        let job = Self(result, is_finished.clone());
         spawn_local(async move {
             give_way().await;
             _ = sender.send(work().await);
+            is_finished.store(true, Ordering::Relaxed);
         });
-        Ok(Self(result))
+        Ok(job)
     }
 
     pub async fn finish(self) -> T {
         self.0.await.expect("a job is never dropped before its end")
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.1.load(Ordering::Relaxed)
+    }
+
+    /// Works like `finish` for a caller that cannot await. Gives nothing unless the work is finished.
+    pub fn outcome(mut self) -> Option<T> {
+        self.0.try_recv().ok()?
     }
 }
 

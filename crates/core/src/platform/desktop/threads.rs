@@ -62,6 +62,15 @@ impl<T: Send + 'static> Job<T> {
     pub async fn finish(self) -> T {
         join(self.0)
     }
+
+    pub fn is_finished(&self) -> bool {
+        self.0.is_finished()
+    }
+
+    /// Works like `finish` for a caller that cannot await. Gives nothing if the work has panicked.
+    pub fn outcome(self) -> Option<T> {
+        self.0.join().ok()
+    }
 }
 
 pub type Sender<T> = mpsc::Sender<T>;

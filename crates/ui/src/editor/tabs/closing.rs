@@ -7,7 +7,7 @@ use teralife_core::platform::threads::{Job, Receiver, Sender, channel};
 use teralife_session::{Draft, KeptWorld, Request};
 
 use super::kept::{KeptTab, Reopening};
-use super::{Content, Label, Layout, Tab, Tabs};
+use super::{Content, Label, Layout, Tabs};
 use crate::editor::{Command, Editor};
 
 /// A hidden tab may hold up quitting for this long before it is shown.
@@ -52,12 +52,25 @@ impl Default for Closing {
 impl Tabs {
     /// Whether the window should close, because the user wants that or a world cannot go on.
     pub fn is_closed(&self) -> bool {
-        let is_fatal = |tab: &Tab| {
+        self.closing.stage == Stage::Closed || self.fatal_tab().is_some()
+    }
+
+    fn fatal_tab(&self) -> Option<usize> {
+        self.tabs.iter().position(|tab| {
             tab.editor().is_some_and(|editor| {
                 editor.failure.is_some() || (editor.session.has_ended() && (tab.is_first || self.tabs.len() == 1))
             })
-        };
-        self.closing.stage == Stage::Closed || self.tabs.iter().any(is_fatal)
+        })
+    }
+
+    /// Stands in for `finish` where the sessions keep constantly. Gives the error of any world that cannot go on.
+    #[allow(dead_code, reason = "only a page's do")]
+    pub async fn abandon(mut self) -> Result<()> {
+        let kept = self.keep_now();
+        match self.fatal_tab().map(|place| self.tabs.swap_remove(place).content) {
+            Some(Content::Open(editor)) => editor.finish()().await.and(kept),
+            _ => kept,
+        }
     }
 
     pub(super) fn is_quitting(&self) -> bool {
@@ -248,7 +261,8 @@ impl Tabs {
             // The soup that greets the user is new at each start.
             let is_wanted = self.store.is_some() && !(is_passing && is_alone && !self.is_first_asked_for);
             let keep = async {
-                let session = sessions.push_mut(editor.finish()().await?);
+                let Some(session) = editor.finish()().await? else { return Ok(reopening) };
+                let session = sessions.push_mut(session);
                 if hands_over && place == self.arrangement.current {
                     handed_over = session.hand_over().await.ok();
                 } else if is_wanted && (reopening.is_none() || session.world.stamp().world != 0) {

@@ -36,19 +36,18 @@ pub fn editor_of(grid: Grid, cells: Pattern) -> (Editor, tempfile::TempDir) {
     editor_on(world_of(&cpu(), grid, cells), 1.0)
 }
 
-/// A paused world that keeps its drafts in this folder, if there is one.
-pub fn opening_of(world: World, drafts: Option<std::path::PathBuf>) -> Opening {
-    let task = world.task().clone();
-    let open = async move || {
-        let mut session =
-            Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).await?;
-        session.keep_drafts_in(drafts);
-        Ok(session)
-    };
+/// It keeps its drafts in this folder, if there is one.
+pub async fn session_of(world: World, drafts: Option<std::path::PathBuf>) -> Result<Session> {
+    let mut session = Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).await?;
+    session.keep_drafts_in(drafts);
+    Ok(session)
+}
+
+pub fn paused(start: impl FnOnce(Wake) -> Result<Handle> + 'static) -> Opening {
     Opening {
         rule_folders: Default::default(),
-        open: Box::new(move || Box::pin(async move { open().await })),
-        task,
+        start: Box::new(start),
+        ledger: Ledger::new(u64::MAX),
         options: WorldOptions::default(),
         palette: PaletteChoice::default(),
         generations: None,
@@ -56,6 +55,11 @@ pub fn opening_of(world: World, drafts: Option<std::path::PathBuf>) -> Opening {
         paused: true,
         has_own_trails: false,
     }
+}
+
+pub fn opening_of(world: World, drafts: Option<std::path::PathBuf>) -> Opening {
+    let progress = world.task().progress.clone();
+    paused(|wake| Handle::spawn(progress, async move || session_of(world, drafts).await, move || wake()))
 }
 
 pub fn shared_in(folder: &Path) -> Rc<Shared> {
@@ -429,17 +433,8 @@ fn a_command_that_waits_keeps_the_selection_and_the_tool_that_it_was_given_with(
 #[test]
 fn there_is_an_editor_before_there_is_a_world_and_it_closes_with_the_error_if_none_comes() {
     let (fail, failure) = channel();
-    let opening = Opening {
-        rule_folders: Default::default(),
-        open: Box::new(move || Box::pin(async move { Err(failure.recv().unwrap()) })),
-        task: Task::unlimited(),
-        options: WorldOptions::default(),
-        palette: PaletteChoice::default(),
-        generations: None,
-        delay_ms: 0,
-        paused: false,
-        has_own_trails: false,
-    };
+    let start = |_| Handle::spawn(Default::default(), async move || Err(failure.recv().unwrap()), || {});
+    let opening = Opening { paused: false, ..paused(start) };
     let mut editor = Editor::new(opening, shared_in(Path::new("nowhere"))).unwrap();
     editor.resize_view(UVec2::new(800, 600), 1.0);
     editor.update();

@@ -56,7 +56,7 @@ impl Find {
 }
 
 /// What the user has said of the soups.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SearchOptions {
     pub root: Option<String>,
     pub rule: Option<Rule>,

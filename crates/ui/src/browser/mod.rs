@@ -1,20 +1,19 @@
-//! The window in a page. `web/site/main.js` starts it.
+//! The window in a page. `web/site/main.js` starts it, and its worlds are in a worker that runs this same program.
+
+mod sessions;
+pub mod worker;
 
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use teralife_core::colour::Scheme;
 use teralife_core::error::{Error, Result, refuse, shortened};
-use teralife_core::geometry::{GridSize, Topology};
 use teralife_core::platform::{files, host};
 use teralife_core::task::Task;
 use teralife_engine::EngineKind;
-use teralife_format::RuleFolders;
 use teralife_gpu::device::Failure;
-use teralife_render::view::{Palette, PaletteChoice, Renderer};
-use teralife_session::{Draft, Session};
-use teralife_world::{Edges, Hardware, RunLength, Scheduler, WorldFactory, WorldOptions};
+use teralife_render::view::PaletteChoice;
+use teralife_session::{Beginning, Handle};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_time::Instant;
@@ -34,7 +33,7 @@ pub struct Page(eframe::WebRunner);
 impl Page {
     /// Shows the world of a link, or with an empty one, a soup. `engine` is as for `--engine`.
     pub async fn start(canvas: web_sys::HtmlCanvasElement, engine: String, link: String) -> Result<Self, JsValue> {
-        std::panic::set_hook(Box::new(|panic| host::show_failure(&format!("Teralife has a fault. It {panic}"))));
+        show_panics();
         let create = move |context: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
             let failure = Failure::default();
             if let Some(state) = &context.wgpu_render_state {
@@ -95,6 +94,10 @@ impl Page {
     }
 }
 
+fn show_panics() {
+    std::panic::set_hook(Box::new(|panic| host::show_failure(&format!("Teralife has a fault. It {panic}"))));
+}
+
 /// A page has no `config.toml`, so its keys are in its storage.
 fn keymap() -> Result<Keymap> {
     let keep = Rc::new(|_: &KeySettings, settings: &KeySettings| {
@@ -110,61 +113,28 @@ fn launch(engine: &str, has_link: bool) -> Result<Launch> {
         refuse!("The address asks for the engine {:?}. There are auto, gpu, cpu and hashlife.", shortened(engine));
     };
     // HashLife has no torus.
-    let is_soup = !has_link && engine != EngineKind::HashLife;
-    let (scheduler, task) = (Scheduler::new(Hardware { engine, ..Hardware::default() })?, Task::on_this_machine());
-    let opening = move |is_soup: bool| {
-        let empty = WorldOptions { edges: Some(Edges::Named(Topology::Open)), ..WorldOptions::default() };
-        let options = if is_soup { first_soup() } else { empty };
-        let factory = WorldFactory::new(scheduler.clone(), task.beside(), options.clone());
+    let first = if !has_link && engine != EngineKind::HashLife { Beginning::Soup } else { Beginning::Empty };
+    let (worker, ledger) = (worker::for_sessions(engine), Task::on_this_machine().ledger);
+    let opening = move |beginning: Beginning| {
+        let worker = worker.clone();
         Opening {
-            task: factory.task.clone(),
-            open: Box::new(move || Box::pin(open(factory, is_soup))),
-            options,
+            start: Box::new(move |wake| Ok(Handle::in_worker(&worker, beginning, move || wake()))),
+            ledger: ledger.clone(),
+            options: sessions::options_for(beginning),
             palette: PaletteChoice::default(),
-            rule_folders: handed_rules(),
+            rule_folders: sessions::handed_rules(),
             generations: None,
             delay_ms: 0,
-            paused: !is_soup,
+            paused: beginning == Beginning::Empty,
             has_own_trails: false,
         }
     };
     Ok(Launch {
-        first: opening(is_soup),
+        first: opening(first),
         is_asked_for: has_link,
-        blank: Box::new(move || opening(false)),
+        blank: Box::new(move || opening(Beginning::Empty)),
         kept_in: files::data_folder(),
     })
-}
-
-/// It is smaller than on a desktop, because it may have only one core of a phone.
-fn first_soup() -> WorldOptions {
-    WorldOptions {
-        scheme: Some(Scheme::Hybrid),
-        size: Some(GridSize::square(1024)),
-        gradient: crate::usual_palette(),
-        ..WorldOptions::default()
-    }
-}
-
-/// The rule files that the user has picked or dropped.
-fn handed_rules() -> RuleFolders {
-    RuleFolders::of_this_user(&[".".into()])
-}
-
-async fn open(mut factory: WorldFactory, is_soup: bool) -> Result<Session> {
-    // The GPU is checked for colours and a torus, whatever the first world is.
-    let soup = WorldFactory { flags: first_soup(), ..factory.clone() }.soup_summary()?;
-    factory.scheduler.prepare(&soup, RunLength::Endless).await?;
-    let mut world = if is_soup { factory.soup().await? } else { factory.empty().await? };
-    world.start_journal(None);
-    // The window chooses the palette.
-    let renderer =
-        Renderer { shows_icons: true, fonts: &[crate::panels::theme::TEXT], ..Renderer::new(Palette::DARK, None) };
-    let mut session = Session::for_editing(world, renderer, WorldOptions::default()).await?;
-    session.rule_folders = handed_rules();
-    session.keep_drafts_in(Draft::usual_folder());
-    session.keep_constantly();
-    Ok(session)
 }
 
 struct App {
@@ -187,7 +157,7 @@ impl eframe::App for App {
         let failure = self.failure.check().err();
         if let Some(tabs) = self.tabs.take_if(|tabs| tabs.is_closed() || failure.is_some()) {
             spawn_local(async {
-                if let Some(error) = tabs.finish(false).await.err().or(failure) {
+                if let Some(error) = tabs.abandon().await.err().or(failure) {
                     host::show_failure(&format!("Teralife has stopped: {error}. Reload the page to go on."));
                 }
             });

@@ -1,0 +1,47 @@
+//! Running the window's soup search.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use teralife_core::cpu::Cpu;
+use teralife_core::error::Result;
+use teralife_core::platform::threads::lower_priority;
+use teralife_core::task::Stop;
+use teralife_format::haul::Haul;
+use teralife_world::analysis::search::{Find, Search, SearchOptions};
+use web_time::Instant;
+
+const BATCH_TIME: Duration = Duration::from_millis(100);
+const TIME_BETWEEN_REPORTS: Duration = Duration::from_millis(500);
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub options: SearchOptions,
+    /// The search goes on from this, if there is one.
+    pub earlier: Option<Haul>,
+}
+
+/// How far a search has come.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub haul: Haul,
+    pub rarest_first: Vec<Find>,
+    pub soups_a_second: f64,
+}
+
+pub async fn search(Order { options, earlier }: Order, stop: Stop, tell: impl Fn(Report)) -> Result<()> {
+    lower_priority();
+    let root = earlier.as_ref().map(|haul| haul.soups.root.clone()).or(options.root);
+    let mut search = Search::new(&SearchOptions { root, ..options }, None, Cpu::open(None)?)?;
+    search.haul = earlier.unwrap_or(search.haul);
+    let (started, first) = (Instant::now(), search.haul.searched);
+    while !stop.is_requested() {
+        let until_report = stop.until(Instant::now() + TIME_BETWEEN_REPORTS);
+        while !until_report.is_requested() {
+            search.advance(u64::MAX, BATCH_TIME).await;
+        }
+        let soups_a_second = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
+        tell(Report { haul: search.haul.clone(), rarest_first: search.rarest_first(), soups_a_second });
+    }
+    Ok(())
+}
