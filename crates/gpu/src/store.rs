@@ -13,7 +13,7 @@ use web_time::Instant;
 use crate::bits::TILE_AREA;
 use crate::bits::depth::{DepthChoice, Remainder};
 use crate::bits::page::{self, TileKind};
-use crate::bits::program::Painting;
+use crate::bits::program::{Painting, Program, StepKernel};
 use crate::bits::records::{Change, LinkRecord, Status};
 use crate::bits::reports::{Detail, Reports};
 use crate::bits::seam::{self, DEEPEST_RING, MARGIN};
@@ -116,6 +116,8 @@ impl GpuStore {
     }
 
     async fn make_ready(&self, request: &KernelRequest, passes: &[Passes]) -> Result<()> {
+        let programs = passes.iter().flat_map(|passes| request.steps(passes.shape)).flat_map(StepKernel::programs);
+        self.bit_tiles.kernels.prepare_in_browser(programs).await?;
         let Some(tuner) = self.backend.tuner() else { return Ok(()) };
         for passes in passes {
             tuner.make_ready(request, passes.shape).await?;
@@ -303,6 +305,7 @@ impl Store for GpuStore {
     }
 
     async fn reserve(&mut self) -> Result<()> {
+        self.bit_tiles.kernels.prepare_in_browser(Program::of_every_world(self.bit_tiles.cell_format)).await?;
         self.reports.reserve(&self.bit_tiles).await?;
         self.bit_tiles.reserve().await
     }

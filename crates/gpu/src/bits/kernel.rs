@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use teralife_core::error::Result;
+use teralife_core::platform::IS_BROWSER;
 use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureFormat};
 
 use super::program::Program;
@@ -47,10 +49,31 @@ impl Kernels {
 
     /// Compiling one kernel does not hold up a thread that wants another.
     pub fn get(&self, program: Program) -> Kernel {
-        let kernel = self.compiled.lock().entry(program).or_default().clone();
-        let compile = || {
-            self.gpu.compile(&program.name(), program.source(self.gates), Some(&self.page_layout), program.bindings())
-        };
-        kernel.get_or_init(compile).clone()
+        self.place_of(program).get_or_init(|| self.compile(program)).clone()
+    }
+
+    /// Compiles one ahead of its use. See `Gpu::compiling`.
+    pub async fn prepare(&self, program: Program) -> Result<()> {
+        let place = self.place_of(program);
+        if place.get().is_none() {
+            _ = place.set(self.gpu.compiling(|| self.compile(program)).await?);
+        }
+        Ok(())
+    }
+
+    /// In a browser, `get` would stop the page for these. Elsewhere it does no harm to wait until each is needed.
+    pub async fn prepare_in_browser(&self, programs: impl IntoIterator<Item = Program>) -> Result<()> {
+        for program in programs.into_iter().take_while(|_| IS_BROWSER) {
+            self.prepare(program).await?;
+        }
+        Ok(())
+    }
+
+    fn place_of(&self, program: Program) -> Arc<OnceLock<Kernel>> {
+        self.compiled.lock().entry(program).or_default().clone()
+    }
+
+    fn compile(&self, program: Program) -> Kernel {
+        self.gpu.compile(&program.name(), program.source(self.gates), Some(&self.page_layout), program.bindings())
     }
 }

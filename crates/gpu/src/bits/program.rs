@@ -37,6 +37,12 @@ pub struct StepKernel {
 }
 
 impl StepKernel {
+    /// Its own, and under a rule that alternates, that for odd generations.
+    pub fn programs(self) -> impl Iterator<Item = Program> {
+        let odd = self.rule.base.alternates().then_some(Self { is_odd: true, ..self });
+        [self].into_iter().chain(odd).map(Program::Step)
+    }
+
     /// Whether it is `shaders/step_one.wgsl`, which knows only two states.
     fn looks_ahead(self) -> bool {
         self.shape.depth == 1 && self.rule.transition == Transition::TwoState
@@ -77,6 +83,13 @@ pub enum TileJob {
 }
 
 impl Program {
+    /// All but the step kernels and the soups'.
+    pub fn of_every_world(cell_format: CellFormat) -> impl Iterator<Item = Self> {
+        let jobs = [TileJob::Seam, TileJob::Upload, TileJob::Download, TileJob::Stats, TileJob::Sample];
+        let of_planes = [Self::Link, Self::Vacate, Self::Report].map(|program| program(planes(cell_format)));
+        [Self::Wake].into_iter().chain(of_planes).chain(jobs.map(|job| Self::Job(job, cell_format)))
+    }
+
     pub fn name(self) -> String {
         let name = match self {
             Self::Step(StepKernel { shape, kind, painting: Painting::Nothing, .. }) => format!("step-{kind:?}-{shape}"),

@@ -83,6 +83,7 @@ impl Present<'_> {
         }
         let (job, at_once) =
             if is_patterned { (TileJob::PatternedSoup, PATTERNED_AT_ONCE) } else { (TileJob::Soup, usize::MAX) };
+        self.bit_tiles.kernels.prepare_in_browser([self.program(job)]).await?;
         let recipe = gpu.buffer_from("soup recipe", &[recipe]);
         let job_of = |&Listed { position, slot }: &Listed| {
             let tile = block_rect(tiles[position].1);

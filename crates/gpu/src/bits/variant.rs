@@ -212,8 +212,7 @@ pub enum Family {
     SlowCompiler,
     /// A driver on the CPU. It has few lanes to fill and loads them one by one, so long strips and deep passes win.
     Software,
-    /// WebGPU does not say what the card is, and a page stands still while a shader is compiled. So it keeps to
-    /// the shortest kernel.
+    /// WebGPU does not say what the card or the compiler is. So the shortest kernel runs until a deeper one beats it.
     Browser,
 }
 
@@ -284,9 +283,8 @@ impl Family {
             // lavapipe ends an invocation's loops after 65,535 turns, which the births in a longer strip could take.
             let others = match self {
                 Self::Software => &[variant(1, 2, 32, 32)][..],
-                Self::Browser => &[],
                 Self::SlowCompiler => &[variant(1, 2, 4, 64), variant(1, 2, 8, 64)],
-                Self::ManyRegisters | Self::FewRegisters => &[
+                Self::ManyRegisters | Self::FewRegisters | Self::Browser => &[
                     DEEP_COLOUR,
                     variant(1, 2, 4, 64),
                     variant(1, 2, 8, 64),
@@ -298,19 +296,19 @@ impl Family {
         }
         // Depth, rows and workgroup.
         let shapes: &[[u32; 3]] = match self {
-            Self::Browser => return vec![self.starter(class)],
             Self::ManyRegisters if class.work == Work::States => &[[4, 4, 64], [4, 2, 64], [2, 2, 64]],
             Self::Software if class.work == Work::States => &[[16, 4, 16], [4, 2, 8]],
             Self::Software if class.work == Work::ManyStates => &[[4, 2, 8], [2, 2, 8]],
             _ if matches!(class.work, Work::States | Work::ManyStates) => &[[2, 2, 64], [4, 2, 64]],
             Self::ManyRegisters if class.work == Work::LongCircuit => &[[4, 4, 64], [8, 2, 64], [4, 2, 64]],
             Self::FewRegisters if class.work == Work::LongCircuit => &[[4, 4, 64], [4, 2, 64], [2, 4, 64]],
-            Self::SlowCompiler if class.work == Work::LongCircuit => &[[2, 2, 64], [4, 2, 64]],
+            Self::SlowCompiler | Self::Browser if class.work == Work::LongCircuit => &[[2, 2, 64], [4, 2, 64]],
             Self::Software if class.work == Work::LongCircuit => &[[8, 2, 8], [4, 4, 8]],
             Self::ManyRegisters if class.size == Size::Small => &[[8, 8, 64], [8, 4, 64], [4, 8, 64], [4, 4, 64]],
             Self::ManyRegisters => &[[8, 8, 64], [8, 4, 64], [8, 8, 32]],
             Self::FewRegisters => &[[4, 4, 64], [4, 2, 64], [2, 4, 64], [4, 8, 64], [8, 4, 64]],
             Self::SlowCompiler => &[[4, 4, 64], [2, 2, 64]],
+            Self::Browser => &[[2, 2, 64], [4, 2, 64], [4, 4, 64], [8, 4, 64]],
             Self::Software if class.size == Size::Small => &[[4, 4, 8], [16, 8, 16]],
             Self::Software => &[[16, 8, 16], [4, 4, 8]],
         };

@@ -224,7 +224,7 @@ impl ProgramCache {
             return Ok(programs.clone());
         }
         let sharing = Sharing::of(rule, self.is_software);
-        let programs = Arc::new(self.gpu.allocating(|| Programs::new(&self.gpu, rule, kernel, sharing)).await?);
+        let programs = Arc::new(self.gpu.compiling(|| Programs::new(&self.gpu, rule, kernel, sharing)).await?);
         let mut kept = self.kept.lock();
         kept.push_front((rule.clone(), programs.clone()));
         kept.truncate(Self::LENGTH);

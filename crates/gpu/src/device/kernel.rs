@@ -79,18 +79,27 @@ impl Gpu {
         Kernel { pipeline: self.compute_pipeline(label, source, &whole), own_layout, own_group }
     }
 
-    /// Compiles those that are not yet. If the driver refuses one, the device stays usable.
+    /// Runs calls of `compile`, perhaps twice. If the driver refuses a shader, the device stays usable.
+    pub async fn compiling<T>(&self, compile: impl Fn() -> T) -> Result<T> {
+        super::platform::compiling(self, compile).await
+    }
+
+    /// Compiles those that are not yet.
     pub async fn prepare(&self, shaders: &[&Shader]) -> Result<()> {
         for shader in shaders {
             if !self.kernels.lock().contains_key(shader.name) {
-                self.allocating(|| self.kernel_of(shader)).await?;
+                let kernel = self.compiling(|| self.compile_shader(shader)).await?;
+                self.kernels.lock().insert(shader.name, kernel);
             }
         }
         Ok(())
     }
 
     pub(super) fn kernel_of(&self, shader: &Shader) -> Kernel {
-        let compile = || self.compile(shader.name, shader.source(), None, shader.bindings);
-        self.kernels.lock().entry(shader.name).or_insert_with(compile).clone()
+        self.kernels.lock().entry(shader.name).or_insert_with(|| self.compile_shader(shader)).clone()
+    }
+
+    fn compile_shader(&self, shader: &Shader) -> Kernel {
+        self.compile(shader.name, shader.source(), None, shader.bindings)
     }
 }

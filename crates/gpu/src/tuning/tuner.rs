@@ -1,12 +1,12 @@
 //! Choosing the variant for each batch, and getting better ones ready.
 
 use std::path::PathBuf;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use teralife_core::error::{Error, Result};
+use teralife_core::platform::threads::Job;
 use teralife_engine::planes::PlaneRule;
 
 use super::comparison::{Comparison, TimedBatch};
@@ -39,7 +39,7 @@ impl KernelRequest {
         Self { class: Class { size, work: Work::of(rule, painting) }, kinds, rule, painting }
     }
 
-    fn steps(&self, shape: Shape) -> impl Iterator<Item = StepKernel> {
+    pub fn steps(&self, shape: Shape) -> impl Iterator<Item = StepKernel> {
         let Self { rule, painting, .. } = *self;
         self.kinds.iter().map(move |&kind| StepKernel { shape, kind, rule, is_odd: false, painting })
     }
@@ -84,10 +84,10 @@ struct State {
     racing: Duration,
 }
 
-/// Kernels of one shape that another thread is compiling and checking.
+/// Kernels of one shape that are being compiled and checked in the background.
 struct Preparation {
     steps: Vec<StepKernel>,
-    thread: JoinHandle<Result<Verdict>>,
+    job: Job<Result<Verdict>>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -131,7 +131,7 @@ impl Tuner {
     /// The variant for the next batch. It may still have to be made ready.
     pub fn choose(&self, request: &KernelRequest, may: TunerMay) -> Result<VariantChoice> {
         let mut state = self.state.lock();
-        if state.preparation.as_ref().is_some_and(|preparation| preparation.thread.is_finished()) {
+        if state.preparation.as_ref().is_some_and(|preparation| preparation.job.is_finished()) {
             self.finish_preparation(&mut state)?;
         }
         let family = self.adapter.family;
@@ -216,30 +216,29 @@ impl Tuner {
             let unchecked: Vec<StepKernel> = steps.iter().copied().filter(|&step| !state.is_checked(step)).collect();
             let adapter = self.adapter.clone();
             let to_compile = steps.clone();
-            let thread = std::thread::Builder::new().name("shader compiler".into());
-            let thread = thread.spawn(move || pollster::block_on(prepare(&adapter, &to_compile, &unchecked)))?;
-            state.preparation = Some(Preparation { steps, thread });
+            let job = Job::start("shader compiler", async move || prepare(&adapter, &to_compile, &unchecked).await)?;
+            state.preparation = Some(Preparation { steps, job });
         }
         Ok(())
     }
 
-    /// Waits for the other thread, and takes in what it found.
+    /// Takes in what the job has found. On a desktop it waits for that.
     fn finish_preparation(&self, state: &mut State) -> Result<()> {
-        let Some(Preparation { steps, thread }) = state.preparation.take() else { return Ok(()) };
+        let Some(Preparation { steps, job }) = state.preparation.take() else { return Ok(()) };
         let shape = steps[0].shape;
-        match thread.join() {
-            Ok(Ok(Verdict::Right)) => {
+        match job.outcome() {
+            Some(Ok(Verdict::Right)) => {
                 for &step in &steps {
                     state.note_passed(step);
                 }
                 state.ready.extend(steps);
             }
-            Ok(Ok(Verdict::Miscompiled)) => {
+            Some(Ok(Verdict::Miscompiled)) => {
                 log::warn!("the driver compiles the kernel {shape} wrongly, so it is left out");
                 state.profile.faulty.insert(shape.to_string());
             }
-            Ok(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
-            Ok(Err(_)) | Err(_) => {
+            Some(Ok(Verdict::Erratic)) => return Err(self.distrust(state)),
+            Some(Err(_)) | None => {
                 // Unless the device is lost, the world can go on with the kernel that it has.
                 self.adapter.kernels.gpu.check()?;
                 log::warn!("the kernel {shape} could not be made ready, so it is left out of this run");
@@ -349,9 +348,8 @@ impl State {
 }
 
 async fn prepare(adapter: &Adapter, to_compile: &[StepKernel], to_check: &[StepKernel]) -> Result<Verdict> {
-    for &step in to_compile {
-        // A driver that cannot compile this kernel must not spoil the device for the others.
-        adapter.kernels.gpu.allocating(|| adapter.kernels.get(Program::Step(step))).await?;
+    for program in to_compile.iter().copied().flat_map(StepKernel::programs) {
+        adapter.kernels.prepare(program).await?;
     }
     for &step in to_check {
         if let Some(fault) = first_fault(adapter, step).await? {
