@@ -338,6 +338,8 @@ pub struct Writer {
     rule: Rule,
     has_many_states: bool,
     left: i64,
+    /// The last of the rows that the header states.
+    last_row: i64,
     /// The cell after the last run.
     cursor: Point,
     /// The characters on the present line.
@@ -351,7 +353,14 @@ impl Writer {
         write!(output, "{}", header.notes.lines(["#N ", "#O ", "#C "]))?;
         writeln!(output, "x = {}, y = {}, rule = {}", bounds.width(), bounds.height(), header.rule_with_grid())?;
         let rule = header.rule.clone().unwrap_or_default();
-        Ok(Self { rule, has_many_states: header.has_many_states(), left: bounds.x(), cursor: bounds.min, column: 0 })
+        Ok(Self {
+            rule,
+            has_many_states: header.has_many_states(),
+            left: bounds.x(),
+            last_row: bounds.max.y - 1,
+            cursor: bounds.min,
+            column: 0,
+        })
     }
 
     pub fn add(&mut self, output: &mut impl Write, part: &Pattern) -> io::Result<()> {
@@ -368,6 +377,8 @@ impl Writer {
     }
 
     pub fn finish(mut self, output: &mut impl Write) -> io::Result<()> {
+        // Without its empty rows, a pattern with a margin would seem to have lost some.
+        self.put(output, (self.last_row - self.cursor.y).max(0), b"$")?;
         self.put(output, 1, b"!")?;
         writeln!(output)?;
         self.rule.attached_file().map_or(Ok(()), |file| write!(output, "\n{}", file.text))

@@ -91,11 +91,16 @@ impl TextFormat {
     }
 
     pub fn text_within(self, header: &Header, pattern: &Pattern, task: &Task) -> Result<String> {
+        self.framed_text(header, pattern, None, task)
+    }
+
+    /// Writes `frame` with its empty margins, or else the box around the cells.
+    pub fn framed_text(self, header: &Header, pattern: &Pattern, frame: Option<Rect>, task: &Task) -> Result<String> {
         self.can_list(pattern.block_count())?;
         let pattern = if self.has_states() { pattern.clone() } else { header.live_cells(pattern.clone()) };
         let _claim = task.ledger.claim(pattern.block_count(), 32, "the list of its blocks")?;
         let mut text = ClaimedBytes::new(task);
-        let mut writer = self.writer(&mut text, header, pattern.bounds(), &task.ledger)?;
+        let mut writer = self.writer(&mut text, header, frame.or(pattern.bounds()), &task.ledger)?;
         writer.add(pattern).and_then(|()| writer.finish()).map_err(|error| ClaimedBytes::cause(error.into()))?;
         Ok(String::from_utf8(text.into_bytes()).expect("the writers write text"))
     }

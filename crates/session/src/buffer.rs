@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::geometry::{Grid, Rect};
+use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
-use teralife_format::Content;
+use teralife_core::task::Task;
 use teralife_format::library::{IfSaved, Location, Opened, Saved};
-use teralife_format::{Document, Header, TextFormat};
+use teralife_format::{Cells, Content, Document, Header, TextFormat};
 use teralife_world::{Converted, convert};
 
 use super::{Event, Local, Reshape, Session};
@@ -107,9 +107,17 @@ impl Session {
     }
 
     fn fill_buffer(&mut self, Document { header, cells, notices }: Document) -> Result<()> {
+        let stated =
+            if let Cells::Loose(_, size) = cells { size.map(|size| Rect::at(Point::ZERO, size)) } else { None };
         let cells = cells.place(Grid::Open, self.world.task())?;
+        // A pattern on a grid states the grid's size, which is no margin.
+        let is_margin = |area: &Rect| {
+            header.grid.is_none_or(|grid| grid == Grid::Open)
+                && cells.bounds().is_some_and(|bounds| area.encloses(bounds))
+        };
+        let area = stated.filter(is_margin);
         let claim = self.world.task().ledger.claim(cells.bytes(), 1, "the buffer")?;
-        self.set_buffer(Buffer::new(cells, None, header, claim)?);
+        self.set_buffer(Buffer::new(cells, area, header, claim)?);
         self.events.extend(notices.into_iter().map(Event::Notice));
         Ok(())
     }
@@ -157,8 +165,8 @@ impl Session {
         let buffer = Arc::new(Buffer::new(cells.clone(), Some(area), header.clone(), claim)?);
         if cells.cell_count() <= MOST_CLIPBOARD_CELLS && cells.block_count() <= MOST_CLIPBOARD_BLOCKS {
             // The first line tells where and when the cells were. Those who read a post need that only under B0.
-            let text: String =
-                TextFormat::Rle.text(&header, &cells)?.split_inclusive('\n').skip(usize::from(!is_odd)).collect();
+            let text = TextFormat::Rle.framed_text(&header, &cells, Some(area), &Task::unlimited())?;
+            let text: String = text.split_inclusive('\n').skip(usize::from(!is_odd)).collect();
             self.set_copied(text, buffer);
         } else {
             self.set_buffer(buffer);

@@ -110,19 +110,26 @@ impl World {
     ) -> Result<()> {
         cells.check_on(self.grid())?;
         match mode {
-            PasteMode::Or => self.paste_as(cells, cell_format).await,
+            PasteMode::Or if self.rule().marks().is_none() || cells.last_state() < 2 => {
+                self.paste_as(cells, cell_format).await
+            }
             PasteMode::Copy => self.refill(area, async |world| world.paste_as(cells, cell_format).await).await,
-            PasteMode::Xor | PasteMode::And => {
+            PasteMode::Or | PasteMode::Xor | PasteMode::And => {
                 let (under, _claim) = self.claimed_cells(area).await?;
                 // Trees that share their blocks are about to be gone through one by one.
                 let blocks = under.block_count().saturating_add(cells.block_count());
                 let bytes = self.cell_format().bytes(blocks, under.cell_count().saturating_add(cells.cell_count()));
                 let _room = self.task.ledger.claim(bytes, 1, format!("pasting in the mode {mode}"))?;
+                // A mark on a dead cell neither counts as a cell nor takes a live one's place.
+                let [live_under, live] = [&under, &cells].map(|cells| self.unmarked(cells.clone()));
                 if mode == PasteMode::And {
-                    return self.erase(under.without(&cells)).await;
+                    return self.erase(under.without(&live)).await;
                 }
-                let added = cells.without(&under);
-                self.erase(cells).await?;
+                if mode == PasteMode::Or {
+                    return self.paste_as(cells.without(&live_under.without(&live)), cell_format).await;
+                }
+                let added = cells.without(&live_under);
+                self.erase(live).await?;
                 let outcome = self.paste_as(added, cell_format).await;
                 self.restore_unless_done(outcome, area, under).await
             }
