@@ -80,10 +80,11 @@ pub enum Command {
     FloatToSelection,
     /// Puts a floating paste down where it is.
     Land,
-    /// Pastes with the buffer's origin on this cell.
+    /// Pastes the buffer as the pointer would hold it at this cell.
     PasteAt(Point, PasteMode),
     SetPasteMode(PasteMode),
     NextPasteMode,
+    NextPasteLocation,
 
     /// Enters the index at this place of the present one.
     EnterIndex(usize),
@@ -193,6 +194,11 @@ pub enum ViewCommand {
     /// Sets the scale, in pixels a cell.
     SetScale(f64),
     LookAt(Point),
+    /// Looks at the cell that is so far from the user's origin.
+    GoToCell(Point),
+    /// Counts cells from the one under the pointer, or else from the selection's corner or the middle of the view.
+    SetOrigin,
+    RestoreOrigin,
     /// Sets the degrees by which the world is turned clockwise.
     SetAngle(f64),
     Turn(f64),

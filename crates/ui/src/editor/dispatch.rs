@@ -8,7 +8,7 @@ use web_time::Instant;
 
 use super::link::fragment_of;
 use super::shared::Errand;
-use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, SpeedSetting, Tool, ViewCommand};
+use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, PasteLocation, SpeedSetting, Tool, ViewCommand};
 
 pub(super) const SCRIPT_RUNS: &str = "A script is running. Esc stops it.";
 const DISCARD: &str = "Discard them";
@@ -82,14 +82,22 @@ impl Editor {
                 self.tools.paste_mode =
                     PasteMode::VARIANTS[(self.tools.paste_mode as usize + 1) % PasteMode::VARIANTS.len()];
             }
+            Command::NextPasteLocation => {
+                let next =
+                    PasteLocation::VARIANTS[(self.paste_location() as usize + 1) % PasteLocation::VARIANTS.len()];
+                self.prefer(|preferences| preferences.paste_location = Some(next));
+                self.remark(&format!("The pointer holds a paste by its {next}."));
+            }
+            Command::Escape if self.cancel_gesture() => {}
             Command::Escape if is_waiting => self.cancel(),
             Command::Escape | Command::Send(Request::Undo) if self.tools.floating.is_some() => {
                 self.tools.floating = None;
             }
             Command::Escape if self.tools.has_gollys_habits && self.is_running() => self.apply(Command::ToggleRun),
             Command::Send(Request::Undo) if self.undo_selection() => {}
+            Command::Send(Request::Redo) if self.redo_selection() => {}
             Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
-                floating.origin += way.as_i64vec2();
+                floating.held_at += way.as_i64vec2();
                 floating.nudged += way.as_i64vec2();
             }
             Command::Nudge(way) if self.selection().is_some() => {
@@ -101,7 +109,7 @@ impl Editor {
             }
             Command::Land => {
                 if let Some(floating) = self.tools.floating.take() {
-                    self.enqueue(Command::PasteAt(floating.origin, self.tools.paste_mode));
+                    self.enqueue(Command::PasteAt(floating.held_at, self.tools.paste_mode));
                 }
             }
             Command::PasteText(ref text) if let Some(fragment) = fragment_of(text) => {
@@ -186,8 +194,10 @@ impl Editor {
             }
             _ => {}
         }
-        if !matches!(command, Select(_) | Fit | Send(Request::SelectObject(..))) {
-            self.tools.earlier_selections.clear();
+        match command {
+            Command::Escape | Command::Shrink | Send(Request::FindBounds) => self.note_selection(self.selection()),
+            Select(_) | Fit | Command::FitSelection | Send(Request::SelectObject(..)) => {}
+            _ => (self.tools.earlier_selections, self.tools.undone_selections) = Default::default(),
         }
         // Drawing and looking around do not make a message out of date.
         if !command.is_drawing() && !matches!(command, Select(_) | Fit) {

@@ -53,7 +53,8 @@ pub enum Gesture {
 /// The buffer, while it floats under the cursor until a click puts it down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Floating {
-    pub origin: Point,
+    /// Where its `PasteLocation` is.
+    pub held_at: Point,
     /// It keeps this distance from the cursor.
     pub nudged: Point,
 }
@@ -73,8 +74,10 @@ pub(super) struct ToolState {
     pub hovered: Option<Point>,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
-    /// The selections that the pointer has replaced since anything else was done. Undo brings those back first.
+    /// The selections that have been replaced since anything else was done. Undo brings those back first.
     pub earlier_selections: Vec<Option<Rect>>,
+    /// Those that Undo has replaced since, for Redo.
+    pub undone_selections: Vec<Option<Rect>>,
     /// The cells at which a floating paste lies on live ones, and what the session was last asked about for that.
     pub overlap: Vec<Point>,
     overlap_of: Option<Floated>,
@@ -96,6 +99,7 @@ impl Default for ToolState {
             floating: None,
             paste_mode: PasteMode::Or,
             earlier_selections: Vec::new(),
+            undone_selections: Vec::new(),
             overlap: Vec::new(),
             overlap_of: None,
         }
@@ -109,10 +113,7 @@ impl Editor {
             return;
         }
         let cell = self.view.camera.cell_at(pixel);
-        let has_moved = self.tools.pointer.replace(cell) != Some(cell);
-        if let Some(floating) = self.tools.floating.as_mut().filter(|_| has_moved) {
-            floating.origin = cell + floating.nudged;
-        }
+        let has_moved = self.move_pointer_to(cell);
         match (self.tools.gesture, event) {
             (Gesture::Idle, Pointer::Press) => self.press(cell, pixel, keys),
             (Gesture::Idle, Pointer::Grab) => self.tools.gesture = Gesture::Panning { last: pixel },
@@ -126,6 +127,15 @@ impl Editor {
             (_, Pointer::Release) => self.end_gesture(),
             _ => {}
         }
+    }
+
+    /// Takes any floating paste along. Says whether that is another cell than the last.
+    fn move_pointer_to(&mut self, cell: Point) -> bool {
+        let has_moved = self.tools.pointer.replace(cell) != Some(cell);
+        if let Some(floating) = self.tools.floating.as_mut().filter(|_| has_moved) {
+            floating.held_at = cell + floating.nudged;
+        }
+        has_moved
     }
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
@@ -155,15 +165,32 @@ impl Editor {
             }
         }
         if matches!(self.tools.gesture, Gesture::Selecting { .. }) {
-            self.tools.earlier_selections.push(before);
+            self.note_selection(before);
         }
+    }
+
+    /// Call when the user replaces this selection.
+    pub(super) fn note_selection(&mut self, replaced: Option<Rect>) {
+        self.tools.earlier_selections.push(replaced);
+        self.tools.undone_selections.clear();
     }
 
     /// Brings back the last selection that differs from the present one, and says whether there was one.
     pub(super) fn undo_selection(&mut self) -> bool {
         let now = self.selection();
         let earlier = std::iter::from_fn(|| self.tools.earlier_selections.pop()).find(|&earlier| earlier != now);
+        self.tools.undone_selections.extend(earlier.map(|_| now));
         earlier.map(|earlier| self.apply(Command::Select(earlier))).is_some()
+    }
+
+    pub(super) fn redo_selection(&mut self) -> bool {
+        let later = self.tools.undone_selections.pop();
+        self.tools.earlier_selections.extend(later.map(|_| self.selection()));
+        later.map(|later| self.apply(Command::Select(later))).is_some()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.frame().can_redo || !self.tools.undone_selections.is_empty()
     }
 
     pub fn set_gollys_habits(&mut self, has_gollys_habits: bool) {
@@ -186,8 +213,9 @@ impl Editor {
     pub(super) fn ask_for_overlap(&mut self) {
         let frame = self.frame();
         let floated = self.tools.floating.zip(frame.buffer.as_ref());
-        let floated = floated
-            .map(|(floating, buffer)| (floating.origin, Arc::as_ptr(buffer), frame.generation, frame.population));
+        let floated = floated.map(|(floating, buffer)| {
+            (self.origin_when_held_at(floating.held_at), Arc::as_ptr(buffer), frame.generation, frame.population)
+        });
         if floated != self.tools.overlap_of && self.is_idle() {
             self.tools.overlap_of = floated;
             match floated {
@@ -208,7 +236,10 @@ impl Editor {
     }
 
     pub fn note_pointer(&mut self, cell: Option<Point>) {
-        (self.tools.pointer, self.tools.hovered) = (cell.or(self.tools.pointer), cell);
+        self.tools.hovered = cell;
+        if let Some(cell) = cell {
+            self.move_pointer_to(cell);
+        }
     }
 
     pub(super) fn end_gesture(&mut self) {
@@ -229,12 +260,24 @@ impl Editor {
         }
     }
 
+    /// Takes back a drag that draws, selects or moves cells, and says whether there was one.
+    pub(super) fn cancel_gesture(&mut self) -> bool {
+        let command = match self.tools.gesture {
+            Gesture::Drawing { .. } | Gesture::Dragging { .. } => Command::Send(Request::CancelStroke),
+            Gesture::Selecting { .. } => Command::Select(self.tools.earlier_selections.pop().flatten()),
+            Gesture::Idle | Gesture::Panning { .. } => return false,
+        };
+        self.tools.gesture = Gesture::Idle;
+        self.apply(command);
+        true
+    }
+
     /// Lets the buffer float under the cursor, so that the next click pastes it even if it has yet to be loaded.
     pub(super) fn float_buffer(&mut self) {
         self.end_gesture();
         let middle = self.view.camera.cell_at((self.view.camera.size / 2).as_ivec2());
-        let origin = self.tools.pointer.filter(|&cell| self.view.camera.in_view().contains(cell)).unwrap_or(middle);
-        self.tools.floating = Some(Floating { origin, nudged: Point::ZERO });
+        let held_at = self.tools.pointer.filter(|&cell| self.view.camera.in_view().contains(cell)).unwrap_or(middle);
+        self.tools.floating = Some(Floating { held_at, nudged: Point::ZERO });
     }
 
     fn select(&mut self, anchor: Point, cell: Point) {

@@ -54,7 +54,7 @@ use teralife_session::{
     Activity, Busy, Comparing, Findings, Frame, Handle, Request, RequestId, Session, Study, UnsavedEdits,
 };
 use teralife_world::{PasteMode, WorldOptions};
-pub use tools::{Brush, Stroke, Tool};
+pub use tools::{Brush, PasteLocation, Stroke, Tool};
 use web_time::Instant;
 
 use self::answers::Awaited;
@@ -400,6 +400,25 @@ impl Editor {
     /// The cells at which a floating paste lies on live ones.
     pub fn overlap(&self) -> &[Point] {
         if self.tools.floating.is_some() { &self.tools.overlap } else { &[] }
+    }
+
+    pub fn paste_location(&self) -> PasteLocation {
+        let usual = if self.tools.has_gollys_habits { PasteLocation::TopLeft } else { PasteLocation::Middle };
+        self.preferences().paste_location.unwrap_or(usual)
+    }
+
+    /// Where the buffer's origin is while the pointer holds it at this cell.
+    pub fn origin_when_held_at(&self, cell: Point) -> Point {
+        cell - self
+            .frame()
+            .buffer
+            .as_ref()
+            .map_or(Point::ZERO, |buffer| self.paste_location().cell_of(buffer.cutout.area))
+    }
+
+    /// The cell that the user counts from.
+    pub fn origin(&self) -> Point {
+        self.view.origin
     }
 
     pub fn paste_mode(&self) -> PasteMode {

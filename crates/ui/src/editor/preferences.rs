@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
 
+use super::PasteLocation;
+
 const MOST_REMEMBERED: usize = 10;
 
 /// The lists of what is recent have the newest first.
@@ -19,6 +21,8 @@ pub struct Preferences {
     pub folders: Vec<PathBuf>,
     pub last_script: Option<PathBuf>,
     pub hides_lines: bool,
+    /// Until the user has chosen one, it goes with the set of keys.
+    pub paste_location: Option<PasteLocation>,
     /// Whether the user has answered the offer of Golly's keys.
     pub has_chosen_keys: bool,
 }

@@ -62,9 +62,9 @@ impl Editor {
                 self.tools.floating = None;
                 Request::Paste(origin, self.tools.paste_mode)
             }
-            Command::PasteAt(origin, mode) => {
-                self.await_answer(Awaited::Paste(Floating { origin, nudged: Point::ZERO }));
-                Request::Paste(origin, mode)
+            Command::PasteAt(held_at, mode) => {
+                self.await_answer(Awaited::Paste(Floating { held_at, nudged: Point::ZERO }));
+                Request::Paste(self.origin_when_held_at(held_at), mode)
             }
             Command::PasteText(text) => {
                 self.await_answer(Awaited::Clipboard);
@@ -138,8 +138,9 @@ impl Editor {
                 refuse!("The buffer is empty. Copy a selection, or load a pattern.");
             }
             Command::FloatToSelection => {
-                if let (Some(origin), Some(floating)) = (self.origin_at_selection(), &mut self.tools.floating) {
-                    floating.origin = origin + floating.nudged;
+                let held_at = self.origin_at_selection().map(|origin| origin - self.origin_when_held_at(Point::ZERO));
+                if let (Some(held_at), Some(floating)) = (held_at, &mut self.tools.floating) {
+                    floating.held_at = held_at + floating.nudged;
                 }
             }
             Command::DeleteSaved(name) => {

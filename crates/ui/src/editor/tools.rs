@@ -17,6 +17,34 @@ pub enum Tool {
     Eyedropper,
 }
 
+/// The cell by which the pointer holds a floating paste, in Golly's order.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, strum::Display, strum::VariantArray)]
+pub enum PasteLocation {
+    #[strum(to_string = "top left corner")]
+    TopLeft,
+    #[strum(to_string = "top right corner")]
+    TopRight,
+    #[strum(to_string = "bottom right corner")]
+    BottomRight,
+    #[strum(to_string = "bottom left corner")]
+    BottomLeft,
+    #[strum(to_string = "middle")]
+    Middle,
+}
+
+impl PasteLocation {
+    /// The buffer's rectangle has its origin at about its middle.
+    pub fn cell_of(self, Rect { min, max }: Rect) -> Point {
+        match self {
+            Self::TopLeft => min,
+            Self::TopRight => min.with_x(max.x - 1),
+            Self::BottomRight => max - 1,
+            Self::BottomLeft => min.with_y(max.y - 1),
+            Self::Middle => Point::ZERO,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Brush {
     /// Its diameter, in cells.

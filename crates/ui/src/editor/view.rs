@@ -30,6 +30,8 @@ pub(super) struct Place {
     tracking: Option<Tracking>,
     #[serde(default)]
     is_dark: Option<bool>,
+    #[serde(default)]
+    origin: [i64; 2],
     /// Its corners: the first cell, and the one beyond the last.
     selection: Option<[[i64; 2]; 2]>,
     delay_ms: u16,
@@ -80,6 +82,8 @@ pub(super) struct ViewState {
     /// It is absent until the view has a size.
     pub pixels_per_point: Option<f64>,
     pub tracking: Option<Tracking>,
+    /// The cell that the user counts from. Files and scripts know nothing of it.
+    pub origin: Point,
     /// The scale at which its empty worlds show, if not the usual one.
     pub empty_scale: Option<f64>,
     /// Whether its first world is to have a dark ground, if that is not left to the world.
@@ -109,6 +113,7 @@ impl ViewState {
             camera,
             pixels_per_point: None,
             tracking: None,
+            origin: Point::ZERO,
             empty_scale: None,
             begins_dark: None,
             palette: Palette::DARK,
@@ -146,12 +151,13 @@ impl Editor {
     pub(super) fn place(&self) -> Place {
         let SpeedSetting { delay_ms, stride } = self.speed;
         let selection = self.selection().map(|area| [area.min.into(), area.max.into()]);
-        Place { is_dark: Some(self.is_dark()), selection, delay_ms, stride, ..Place::default() }
-            .seen_from(self.viewpoint())
+        let (is_dark, origin) = (Some(self.is_dark()), self.view.origin.into());
+        Place { is_dark, origin, selection, delay_ms, stride, ..Place::default() }.seen_from(self.viewpoint())
     }
 
     pub(super) fn take_place(&mut self, place: Place) {
-        let Place { centre, within_cell, zoom, angle, tracking, is_dark, selection, delay_ms, stride } = place;
+        let Place { centre, within_cell, zoom, angle, tracking, is_dark, origin, selection, delay_ms, stride } = place;
+        self.view.origin = Point::from(origin).clamp(Rect::EVERYWHERE.min, Rect::EVERYWHERE.max);
         self.choose_palette(is_dark.unwrap_or(self.is_dark()));
         self.set_centre_and_zoom(centre.into(), zoom);
         self.view.camera.look_within(centre.into(), within_cell);
@@ -228,6 +234,16 @@ impl Editor {
             ViewCommand::Pan(eighths) => self.view.camera.pan(eighths * (self.view.camera.size / 8).as_ivec2()),
             ViewCommand::PanByPixels(pixels) => self.view.camera.pan(pixels),
             ViewCommand::LookAt(cell) => self.view.camera.look_at(Rect::spanning(cell, cell)),
+            ViewCommand::GoToCell(cell) => self.change_view(ViewCommand::LookAt(self.view.origin + cell)),
+            ViewCommand::SetOrigin => {
+                let corner = self.selection().map(|area| area.min);
+                self.view.origin = self.tools.hovered.or(corner).unwrap_or(self.view.camera.central_cell());
+                self.remark(&format!(
+                    "Cells now count from the one at {}, {}.",
+                    self.view.origin.x, self.view.origin.y
+                ));
+            }
+            ViewCommand::RestoreOrigin => self.view.origin = Point::ZERO,
             ViewCommand::Zoom(steps) => self.view.camera.zoom_by(steps),
             ViewCommand::ZoomAt(factor, _) if self.is_following() => self.view.camera.zoom_at(factor, centre),
             ViewCommand::ZoomAt(factor, pixel) => self.view.camera.zoom_at(factor, pixel),
@@ -325,7 +341,7 @@ impl Editor {
     }
 
     pub(super) fn show_new_world(&mut self, extent: Option<Rect>) {
-        (self.view.sent_look, self.view.unlinked) = (None, None);
+        (self.view.sent_look, self.view.unlinked, self.view.origin) = (None, None, Point::ZERO);
         self.view.camera.set_angle(0.0);
         self.fit(extent);
         let Some(extent) = extent else { return };

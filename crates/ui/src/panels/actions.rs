@@ -172,6 +172,7 @@ actions! {
         PASTE_CLIPBOARD: "Paste the clipboard", ClipboardPaste, [], "Paste the clipboard, as Ctrl+V does", Effect::PasteClipboard;
         PUT_DOWN: "Put down", Check, [PLAIN Enter], "Put a floating paste down", Do(Command::Land);
         PASTE_MODE: "Next paste mode", Blend, [PLAIN M], "Paste by or, copy, xor or and", Do(Command::NextPasteMode);
+        PASTE_LOCATION: "Next paste location", Anchor, [SHIFT M], "Hold a paste by another corner, or by its middle", Do(Command::NextPasteLocation);
         ROTATE_BUFFER: "Rotate", RotateCw, [PLAIN R], "Turn the buffer clockwise", turn_buffer(Isometry::CLOCKWISE);
         FLIP_BUFFER: "Flip", FlipHorizontal2, [PLAIN F], "Turn the buffer upside down", turn_buffer(Isometry::UPSIDE_DOWN);
         OPEN_BUFFER: "Open as world", Globe, [CTRL Enter], "Make a new world of the buffer", Do(Command::Send(Request::OpenBuffer));
@@ -186,7 +187,9 @@ actions! {
     "View" {
         FOLLOW: "Follow", LocateFixed, [PLAIN L], "Follow the selected ship, or all the cells", Do(Command::ToggleFollow);
         GO_TO_CELL: "Go to cell…", MapPin, [CTRL_SHIFT G], "Go to a cell", Ask(Purpose::GoToCell);
-        GO_TO_ORIGIN: "Go to the origin", Crosshair, [], "Put the cell 0, 0 in the middle", view(ViewCommand::LookAt(Point::ZERO));
+        GO_TO_ORIGIN: "Go to the origin", Crosshair, [], "Put the cell 0, 0 in the middle", view(ViewCommand::GoToCell(Point::ZERO));
+        SET_ORIGIN: "Set the origin", Crosshair, [PLAIN Num0], "Count cells from the pointer, or else from the selection's corner", view(ViewCommand::SetOrigin);
+        RESTORE_ORIGIN: "Restore the origin", Crosshair, [PLAIN Num9], "Count cells as the world does", view(ViewCommand::RestoreOrigin);
         GRID_LINES: "Grid lines", Grid3x3, [], "Lines between the cells, when zoomed in", view(ViewCommand::ToggleLines);
         WATER: "Water", Waves, [PLAIN W], "Rippling water under the cells", Do(Command::Send(Request::ToggleWater));
         ICONS: "Icons", Shapes, [], "A rule file's pictures of its states, when zoomed in", Do(Command::Send(Request::ToggleIcons));
@@ -226,11 +229,20 @@ const fn arrow(name: &'static str, label: &'static str, icon: Icon, key: Key, wa
     Action { name, label, icon, keys: Some(KeyboardShortcut::new(PLAIN, key)), tip, effect: Do(Command::Nudge(way)) }
 }
 
-pub static ARROWS: [Action; 4] = [
+const fn pan(name: &'static str, label: &'static str, icon: Icon, key: Key, way: IVec2) -> Action {
+    let effect = view(ViewCommand::Pan(way));
+    Action { name, label, icon, keys: Some(KeyboardShortcut::new(SHIFT, key)), tip: "Move the view", effect }
+}
+
+pub static ARROWS: [Action; 8] = [
     arrow("LEFT", "Left", Icon::ArrowLeft, Key::ArrowLeft, IVec2::NEG_X),
     arrow("UP", "Up", Icon::ArrowUp, Key::ArrowUp, IVec2::NEG_Y),
     arrow("DOWN", "Down", Icon::ArrowDown, Key::ArrowDown, IVec2::Y),
     arrow("RIGHT", "Right", Icon::ArrowRight, Key::ArrowRight, IVec2::X),
+    pan("PAN_LEFT", "Pan left", Icon::ArrowLeft, Key::ArrowLeft, IVec2::NEG_X),
+    pan("PAN_UP", "Pan up", Icon::ArrowUp, Key::ArrowUp, IVec2::NEG_Y),
+    pan("PAN_DOWN", "Pan down", Icon::ArrowDown, Key::ArrowDown, IVec2::Y),
+    pan("PAN_RIGHT", "Pan right", Icon::ArrowRight, Key::ArrowRight, IVec2::X),
 ];
 
 /// Those of both platforms.
@@ -280,7 +292,8 @@ impl Action {
             Do(Send(StepBack)) => frame.has_run,
             Do(Send(Reset)) => frame.can_reset,
             Do(Send(Undo)) => editor.can_undo(),
-            Do(Send(Redo)) => frame.can_redo,
+            Do(Send(Redo)) => editor.can_redo(),
+            Do(Command::View(ViewCommand::RestoreOrigin)) => editor.origin() != Point::ZERO,
             Do(Command::PlayScript) => frame.stage.is_some(),
             Do(Command::ApplyPalette) => frame.rule.allows_colours() || frame.rule.has_dying_states(),
             Do(Command::RunScript(_)) => editor.preferences().last_script.is_some(),

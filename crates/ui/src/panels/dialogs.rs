@@ -285,7 +285,7 @@ impl Dialog {
             Purpose::GoToGeneration => {
                 Command::Send(Request::GoTo(parse_generation(&self.text, editor.frame().generation)?))
             }
-            Purpose::GoToCell => Command::View(ViewCommand::LookAt(parse_cell(&self.text)?)),
+            Purpose::GoToCell => Command::View(ViewCommand::GoToCell(parse_cell(&self.text)?)),
         }))
     }
 }

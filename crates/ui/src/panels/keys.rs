@@ -71,6 +71,7 @@ const GOLLY: &[(&str, &[&str])] = &[
     ("paste", if IS_BROWSER { &["V"] } else { &["Shift+V"] }),
     ("paste-clipboard", if IS_BROWSER { &[] } else { &["V"] }),
     ("paste-mode", &["Shift+M"]),
+    ("paste-location", &["Shift+L"]),
     ("flip-buffer", &["Shift+R"]),
     ("zoom-in", &["]", "Ctrl+]"]),
     ("zoom-out", &["[", "Ctrl+["]),
@@ -82,11 +83,19 @@ const GOLLY: &[(&str, &[&str])] = &[
     ("zoom-8", &["8"]),
     ("zoom-16", &["6"]),
     ("go-to-origin", &["M", "Ctrl+M"]),
-    ("follow", &["Shift+L"]),
+    ("follow", &["Alt+F"]),
     ("grid-lines", &["L"]),
     ("dark", &["B", "D"]),
     ("hide-controls", &["Shift+H"]),
     ("help", &["H", "?", "F1"]),
+    ("left", &["Shift+Left"]),
+    ("up", &["Shift+Up"]),
+    ("down", &["Shift+Down"]),
+    ("right", &["Shift+Right"]),
+    ("pan-left", &["Left"]),
+    ("pan-up", &["Up"]),
+    ("pan-down", &["Down"]),
+    ("pan-right", &["Right"]),
 ];
 
 #[derive(Clone)]

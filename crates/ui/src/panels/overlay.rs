@@ -151,7 +151,7 @@ impl Overlay {
             self.show_selection(self.outline(image.part));
         }
         if let (Some(floating), Some(buffer)) = (editor.floating(), &editor.frame().buffer) {
-            self.show_paste(editor, floating.origin, buffer, preview);
+            self.show_paste(editor, editor.origin_when_held_at(floating.held_at), buffer, preview);
         } else if let Some((cell, pointer)) = cursor
             && editor.frame().grid.rect().is_none_or(|grid| grid.contains(cell))
             && matches!(editor.gesture(), Gesture::Idle | Gesture::Drawing { .. })

@@ -36,7 +36,12 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
     let frame = controls.editor.frame();
     let selection = controls.editor.selection().map(|area| format!("{}×{}", area.width(), area.height()));
     let overlap = Some(controls.editor.overlap().len()).filter(|&count| count > 0).map(|count| readable(count as u128));
-    let cell = cursor.map(|cell| format!("{}, {}", cell.x, cell.y));
+    let written = |cell: Point| (cell - controls.editor.origin()).to_array().map(|value| value.to_string()).join(", ");
+    let paste = controls.editor.floating().zip(frame.buffer.as_ref()).map(|(floating, buffer)| {
+        written(controls.editor.origin_when_held_at(floating.held_at) + buffer.cutout.area.min)
+    });
+    // The paste's corner says more than the cell under the pointer does, and there is room for only one.
+    let (place_name, place) = if paste.is_some() { ("Corner", paste) } else { ("Cell", cursor.map(written)) };
     let others = others.iter().map(|&(generation, population)| match generation {
         _ if generation == frame.generation || controls.editor.runs_together() => readable(population),
         _ if others.len() > 1 => format!("{} at {}", readable(population), readable(generation.into())),
@@ -68,7 +73,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
         },
         Readout { name: "Selected", value: selection, width: 100.0, on_click: None },
         Readout { name: "Overlap", value: overlap, width: 0.0, on_click: None },
-        Readout { name: "Cell", value: cell, width: 100.0, on_click: Some(&GO_TO_CELL) },
+        Readout { name: place_name, value: place, width: 100.0, on_click: Some(&GO_TO_CELL) },
     ];
     let engine = match frame.journey.filter(|_| !controls.editor.runs_together()) {
         Some(journey) => format!("{}  ·  {}", progress(journey), frame.engine_kind),

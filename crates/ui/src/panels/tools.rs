@@ -6,7 +6,7 @@ use super::actions::*;
 use super::colours::{Colours, paint_swatch};
 use super::theme::{INSET, opaque};
 use super::widgets::{Controls, ICON_BUTTON, card, choice, divider, is_narrow};
-use crate::editor::{Brush, Command, Editor, Gesture, Tool, ViewCommand};
+use crate::editor::{Brush, Command, Editor, Gesture, Tool};
 
 type Bar = fn(&mut Ui, &mut Controls<'_>);
 
@@ -67,7 +67,7 @@ fn show_paste_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     divider(ui);
     controls.icons(ui, &[&ROTATE_ANTICLOCKWISE, &ROTATE_CLOCKWISE, &FLIP_HORIZONTALLY, &FLIP_VERTICALLY, &ADVANCE]);
     divider(ui);
-    controls.icons(ui, &[&DESELECT]);
+    controls.icons(ui, &[&PASTE_LOCATION, &DESELECT]);
 }
 
 fn show_brush_bar(ui: &mut Ui, editor: &mut Editor) {
@@ -88,14 +88,8 @@ fn show_brush_bar(ui: &mut Ui, editor: &mut Editor) {
     }
 }
 
-/// These always pan, while their keys move a selection if there is one.
 fn show_pan_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
-    for arrow in &ARROWS {
-        if let Effect::Do(Command::Nudge(way)) = arrow.effect {
-            let effect = Effect::Do(Command::View(ViewCommand::Pan(way)));
-            controls.icons(ui, &[&arrow.with("Move the view", effect)]);
-        }
-    }
+    controls.icons(ui, &ARROWS.each_ref()[4..]);
 }
 
 /// Shows the one button that is left while the controls are hidden.

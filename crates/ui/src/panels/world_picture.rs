@@ -55,9 +55,9 @@ struct Lines {
 }
 
 impl Lines {
-    fn new(camera: Camera, grid: Grid, corner: UVec2) -> Option<Self> {
+    fn new(camera: Camera, grid: Grid, origin: Point, corner: UVec2) -> Option<Self> {
         let cells = grid.clip(camera.in_view()).filter(|_| camera.shown_lattice() == Lattice::Square)?;
-        let first = cells.min - cells.min.rem_euclid(Point::splat(10));
+        let first = cells.min - (cells.min - origin).rem_euclid(Point::splat(10));
         let [min, max] = [cells.min, cells.max].map(|cell| (cell - first).as_vec2());
         Some(Self {
             to_cells: (camera.to_screen() * camera.scale()).inverse().as_mat2().to_cols_array(),
@@ -164,7 +164,8 @@ impl Layer {
         let has_lines = camera.scale() as f32 >= LINED_CELL * ui.pixels_per_point()
             && !editor.preferences().hides_lines
             && editor.frame().look.is_plain(camera.scale());
-        let lines = Lines::new(camera, editor.frame().grid, corner).filter(|_| has_lines && editor.is_open());
+        let lines =
+            Lines::new(camera, editor.frame().grid, editor.origin(), corner).filter(|_| has_lines && editor.is_open());
         let lines = lines.unwrap_or(Zeroable::zeroed());
         let mut placement = Placement { texels_per_pixel: 1.0, background, tint, lines, ..Zeroable::zeroed() };
         if let Some(picture) = &picture {

@@ -14,6 +14,11 @@ fn go_to(editor: &mut Editor, generation: u64) {
     wait_until(editor, |editor| !editor.is_running() && editor.frame().generation == generation);
 }
 
+fn paste(editor: &mut Editor, text: String, mode: PasteMode) {
+    apply(editor, Command::PasteText(text));
+    apply_all(editor, [Command::SetPasteMode(mode), Command::Land]);
+}
+
 fn states(editor: &mut Editor) -> Vec<u8> {
     cells(editor).cells().map(|(_, cell)| cell.state).collect()
 }
@@ -229,4 +234,97 @@ fn a_traced_object_takes_the_world_back_to_its_reaction_and_further() {
         [Command::Send(Request::Reset), Command::Send(Request::Trace(Traced::InAsh("xs6_356".into())))],
     );
     assert_eq!(formed(&editor), first);
+}
+
+#[test]
+fn a_paste_is_held_by_each_corner_in_turn_and_stays_under_a_pointer_that_rests() {
+    let mut editor = editor("OOO/OOO");
+    editor.set_gollys_habits(true);
+    send(&mut editor, Request::FindBounds);
+    apply_all(&mut editor, [Command::Cut, Command::Select(None)]);
+    for corner in [[10, 20], [8, 20], [8, 19], [10, 19], [9, 19]] {
+        editor.note_pointer(Some(Point::ZERO));
+        apply(&mut editor, Command::Paste);
+        editor.note_pointer(Some(Point::new(10, 20)));
+        apply(&mut editor, Command::Land);
+        assert_eq!(cells(&mut editor), picture("OOO/OOO").moved(corner.into()));
+        apply_all(&mut editor, [Command::Send(Request::Undo), Command::NextPasteLocation]);
+    }
+}
+
+#[test]
+fn the_clipboard_keeps_empty_margins_both_ways() {
+    let mut editor = editor(GLIDER);
+    select(&mut editor, "-1,-2,6,9");
+    apply(&mut editor, Command::Cut);
+    assert_eq!(editor.clipboard.take().unwrap(), "x = 6, y = 9, rule = B3/S23\n2$2bo$3bo$b3o4$!\n");
+    paste(&mut editor, "x = 7, y = 9\n2$2bo$3bo$b3o4$!".into(), PasteMode::Or);
+    assert_eq!(editor.frame().buffer.as_ref().unwrap().cutout.area.size(), Point::new(7, 9));
+    assert_eq!(cells(&mut editor), picture(GLIDER));
+    assert!(editor.message().is_none());
+}
+
+#[test]
+fn under_marks_each_paste_mode_goes_by_the_live_cells() {
+    // The columns have each pair of nothing, a live cell and a trail.
+    let text = |row: &str| format!("x = 9, y = 1, rule = LifeHistory\n{row}!");
+    for (mode, alive) in [
+        (PasteMode::Or, ".O.OOO.O."),
+        (PasteMode::Copy, ".O..O..O."),
+        (PasteMode::Xor, ".O.O.O.O."),
+        (PasteMode::And, "....O...."),
+    ] {
+        let mut editor = editor("");
+        select(&mut editor, "0,0,9,1");
+        paste(&mut editor, text("3.3A3B"), PasteMode::Or);
+        paste(&mut editor, text(".AB.AB.AB"), mode);
+        assert_eq!(cells(&mut editor).without_marks(), picture(alive), "{mode}");
+    }
+}
+
+#[test]
+fn undo_and_redo_go_through_the_selections_of_keys_and_leave_the_cells() {
+    let mut editor = editor(GLIDER);
+    select(&mut editor, "0,0,9,9");
+    apply(&mut editor, Command::Reshape(UPSIDE_DOWN));
+    let (first, flipped) = (editor.selection(), cells(&mut editor));
+    apply(&mut editor, Command::Shrink);
+    let shrunk = editor.selection();
+    apply(&mut editor, Command::Escape);
+    for (request, selection) in
+        [(Request::Undo, shrunk), (Request::Undo, first), (Request::Redo, shrunk), (Request::Redo, None)]
+    {
+        send(&mut editor, request);
+        assert_eq!(editor.selection(), selection);
+    }
+    assert_eq!(cells(&mut editor), flipped);
+}
+
+#[test]
+fn escape_takes_back_a_drag_that_is_under_way() {
+    for (tool, start) in [(Tool::Select, Point::ONE), (Tool::Select, Point::splat(-5)), (Tool::Draw, Point::splat(-5))]
+    {
+        let mut editor = editor(GLIDER);
+        select(&mut editor, "0,0,3,3");
+        apply(&mut editor, Command::SetTool(tool));
+        for (event, way) in [(Pointer::Press, 0), (Pointer::Move, 3), (Pointer::Move, 6), (Pointer::Release, 6)] {
+            editor.point(event, editor.camera().pixel_of(start + Point::X * way).as_ivec2() + 1, NONE);
+            settle(&mut editor);
+            if way == 3 {
+                apply(&mut editor, Command::Escape);
+            }
+        }
+        assert_eq!((cells(&mut editor), editor.selection()), (picture(GLIDER), "0,0,3,3".parse().ok()));
+        assert!(editor.message().is_none());
+    }
+}
+
+#[test]
+fn cells_count_from_the_users_origin_until_another_world_comes() {
+    let mut editor = editor(GLIDER);
+    editor.note_pointer(Some(Point::new(7, -3)));
+    apply_all(&mut editor, [ViewCommand::SetOrigin, ViewCommand::GoToCell(Point::new(100, 1))].map(Command::View));
+    assert_eq!(editor.camera().central_cell(), Point::new(107, -2));
+    apply(&mut editor, Command::New);
+    assert_eq!(editor.origin(), Point::ZERO);
 }

@@ -103,7 +103,7 @@ fn cut_then_paste_puts_cells_back_exactly_and_the_text_has_no_position() {
 
     apply(&mut editor, Command::Cut);
     let text = editor.clipboard.take().unwrap();
-    assert_eq!(text, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+    assert_eq!(text, "x = 12, y = 5, rule = B3/S23\n$5bo$6bo$4b3o$!\n");
     apply(&mut editor, Command::PasteText(text));
     apply(&mut editor, Command::Land);
     assert_eq!(cells(&mut editor), picture(GLIDER));
