@@ -8,9 +8,16 @@ import { ADDRESS, pages, scratch, visitor } from "./visitor.js";
 /** Prints the times between the page's frames during `work`. */
 async function measure(label, page, work) {
   await page.evaluate(() => {
-    window.times = [];
+    const times = [];
+    window.times = times;
     requestAnimationFrame(function note() {
+      if (window.times !== times) {
+        return;
+      }
       window.times.push(performance.now());
+      // The window draws a frame for this, so a wait for the GPU counts too.
+      const place = { clientX: 200 + (window.times.length % 50), clientY: 200, bubbles: true };
+      document.querySelector("canvas#window")?.dispatchEvent(new MouseEvent("mousemove", place));
       requestAnimationFrame(note);
     });
   });
@@ -26,11 +33,39 @@ test("a large file", async (t) => {
   await user.opens("#pattern=block&generation=0");
   const row = `${"2obo2b3ob".repeat(780)}$\n`;
   writeFileSync(join(scratch, "large.rle"), `x = 7800, y = 7200\n${row.repeat(7200)}!`);
-  const [picker] = await Promise.all([user.page.waitForEvent("filechooser"), user.presses("Control+o")]);
   await measure("A 50 MB RLE loads", user.page, async () => {
-    await picker.setFiles(join(scratch, "large.rle"));
+    await user.picks(join(scratch, "large.rle"));
     await user.sees(/population \d{8}, paused/);
+    await user.hasKept((worlds) => worlds[0]?.file);
   });
+  await measure("It goes into the buffer, and is shown there", user.page, async () => {
+    const [picker] = await Promise.all([user.page.waitForEvent("filechooser"), user.presses("Control+Shift+O")]);
+    await picker.setFiles(join(scratch, "large.rle"));
+    await user.sees(/busy/);
+    await user.sees(/paused/);
+    await user.page.waitForTimeout(1000);
+  });
+});
+
+for (const isInBackground of [true, false]) {
+  test("shaders", async (t) => {
+    function compileAsWgpuDoes() {
+      GPUDevice.prototype.createComputePipelineAsync = async function (descriptor) {
+        return GPUDevice.prototype.createComputePipeline.call(this, descriptor);
+      };
+    }
+    const user = await visitor(t, { hasWebGpu: true, inWorker: isInBackground ? [] : [compileAsWgpuDoes] });
+    await user.opens("?engine=gpu#pattern=block&generation=0");
+    await measure(`A new rule's shaders compile${isInBackground ? "" : ", not in the background"}`, user.page, () =>
+      user.opens("?engine=gpu#pattern=glider&rule=B2n3/S23-q&generation=8", /Generation 8,.*paused/),
+    );
+  });
+}
+
+test("nothing", async (t) => {
+  const user = await visitor(t, { hasWebGpu: true });
+  await user.opens("?engine=cpu#pattern=block&generation=0");
+  await measure("Nothing happens, with WebGPU", user.page, () => user.page.waitForTimeout(3000));
 });
 
 test("a census", async (t) => {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ADDRESS, gzippedSize, IS_FIREFOX, native, SITE, scratch, visitor } from "./visitor.js";
+import { ADDRESS, gzippedSize, IS_FIREFOX, native, passForACard, SITE, scratch, visitor } from "./visitor.js";
 
 const GLIDER = "#N <img src=x onerror=alert(1)>\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
 
@@ -38,19 +38,120 @@ testInChromium("soups reach the desktop's digests on WebGPU, and water ripples t
   await user.sees(/Generation 77,.*paused/);
 });
 
-testInChromium("after a lost GPU the page says so, and a reload brings the edits back", async (t) => {
-  const user = await visitor(t, { hasWebGpu: true });
-  await user.page.addInitScript(() => {
-    const { requestDevice } = GPUAdapter.prototype;
-    GPUAdapter.prototype.requestDevice = async function (descriptor) {
-      const device = await requestDevice.call(this, descriptor);
-      // A device that is merely destroyed counts as closed on purpose.
-      const lost = new Promise((resolve) =>
-        addEventListener("lose", () => resolve({ reason: "unknown", message: "reset" })),
-      );
-      return Object.defineProperty(device, "lost", { value: lost });
+testInChromium("a card's pictures reach the page as bitmaps, and look as the CPU's do", async (t) => {
+  const screens = [];
+  for (const engine of ["gpu", "cpu"]) {
+    const user = await visitor(t, { hasWebGpu: true, inWorker: [passForACard] });
+    await user.page.addInitScript(() => {
+      const copy = GPUQueue.prototype.copyExternalImageToTexture;
+      GPUQueue.prototype.copyExternalImageToTexture = function (...values) {
+        window.hasBitmap = true;
+        copy.apply(this, values);
+      };
+    });
+    await user.opens(`?engine=${engine}#seed=7&size=256&scheme=hybrid&view=0,0,4&generation=0`);
+    await user.sees(new RegExp(`on ${engine}`));
+    screens.push(await user.looksAt({ x: 150, y: 120, width: 200, height: 200 }));
+    assert.equal(await user.page.evaluate(() => window.hasBitmap === true), engine === "gpu");
+  }
+  assert.ok(screens[0].equals(screens[1]));
+});
+
+testInChromium("kernels are compiled in the background, and a deeper one joins the run", async (t) => {
+  function notePipelines() {
+    globalThis.calls = { createComputePipeline: [], setPipeline: [] };
+    for (const [name, labels] of Object.entries(calls)) {
+      const { prototype } = name === "setPipeline" ? GPUComputePassEncoder : GPUDevice;
+      const original = prototype[name];
+      prototype[name] = function (value) {
+        labels.push(value.label);
+        return original.call(this, value);
+      };
+    }
+  }
+  const user = await visitor(t, { hasWebGpu: true, inWorker: [notePipelines], viewport: { width: 320, height: 240 } });
+  await user.opens("?engine=gpu#seed=6&size=512&generation=1e9", /Generation [1-9].*running/);
+  const [worker] = user.page.workers();
+  // Its check takes 48 passes, and the rest are on the world.
+  await user.waitsFor(() =>
+    worker.evaluate(() => calls.setPipeline.filter((label) => label.includes("-d4-")).length > 56),
+  );
+  await user.presses("Space");
+  await user.sees(/paused/);
+  assert.deepEqual(await worker.evaluate(() => calls.createComputePipeline), ["tick"]);
+  const [generation] = (await user.page.locator("#status").textContent()).match(/\d+/);
+  assert.equal(await user.digest(), native("--seed", "6", "-g", "512", "-n", generation).digest);
+});
+
+testInChromium("a world starts on the CPU where read-backs lag as Firefox's do, and else on the card", async (t) => {
+  function lag() {
+    const { mapAsync } = GPUBuffer.prototype;
+    GPUBuffer.prototype.mapAsync = async function (...values) {
+      await Promise.all([mapAsync.apply(this, values), new Promise((resolve) => setTimeout(resolve, 100))]);
     };
+  }
+  function answerAtOnce() {
+    // The software adapter's own delays must not count, so the first moments take no time.
+    const now = performance.now.bind(performance);
+    const { mapAsync } = GPUBuffer.prototype;
+    let readBacks = 0;
+    GPUBuffer.prototype.mapAsync = function (...values) {
+      readBacks++;
+      return mapAsync.apply(this, values);
+    };
+    performance.now = () => (readBacks < 2 ? 0 : now());
+  }
+  for (const [speed, engine] of [
+    [lag, /on cpu/],
+    [answerAtOnce, /on gpu/],
+  ]) {
+    const user = await visitor(t, { hasWebGpu: true, inWorker: [passForACard, speed] });
+    await user.opens("#seed=7&size=256&generation=0", /population [1-9].*paused/);
+    await user.sees(engine);
+  }
+});
+
+/** From then on, the event `lose` takes the GPU away. */
+function makeGpuFragile() {
+  const { requestDevice } = GPUAdapter.prototype;
+  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+    const device = await requestDevice.call(this, descriptor);
+    // A device that is merely destroyed counts as closed on purpose.
+    const lost = new Promise((resolve) =>
+      addEventListener("lose", () => resolve({ reason: "unknown", message: "reset" })),
+    );
+    return Object.defineProperty(device, "lost", { value: lost });
+  };
+}
+
+testInChromium("a world whose GPU is lost goes on with its edits on the CPU", async (t) => {
+  const user = await visitor(t, { hasWebGpu: true, inWorker: [makeGpuFragile] });
+  await user.opens("?engine=gpu#pattern=block&generation=0");
+  await user.hasKept((worlds) => worlds.length === 1);
+  const draftIn = (files) => Object.entries(files).find(([path]) => path.endsWith(".tlife"))?.[1];
+  const before = draftIn(await user.stored());
+  await user.page.mouse.click(150, 200);
+  await user.sees(/population 5, paused.*on gpu/);
+  await user.hasKept((_, files) => draftIn(files) !== before);
+  await user.page.workers()[0].evaluate(() => dispatchEvent(new Event("lose")));
+  await user.presses("-");
+  await user.sees(/population 5, paused.*on cpu/);
+  await user.presses("n");
+  await user.sees(/Generation 1, population 4, paused/);
+});
+
+test("a worker that fails is told of", async (t) => {
+  const { page } = await visitor(t, {
+    inWorker: [() => addEventListener("message", () => reportError("it broke"))],
+    expects: /it broke/,
   });
+  await page.goto(ADDRESS);
+  await page.locator("#failure", { hasText: /has stopped.*it broke/ }).waitFor();
+});
+
+testInChromium("after the page's own GPU is lost it says so, and a reload brings the edits back", async (t) => {
+  const user = await visitor(t, { hasWebGpu: true });
+  await user.page.addInitScript(makeGpuFragile);
   await user.opens("?engine=cpu#pattern=block&generation=0");
   await user.page.mouse.click(150, 200);
   await user.sees(/population 5, paused/);
@@ -82,7 +183,7 @@ test("HashLife takes a pattern a billion generations on, and an endless run can 
   await user.sees(/paused/);
 });
 
-test("a search runs in the page, and a click on a find opens its soup", async (t) => {
+test("a search runs beside the world, and a click on a find opens its soup", async (t) => {
   const user = await visitor(t, { viewport: { width: 1280, height: 800 } });
   await user.opens("#pattern=soup:k_teralife0&generation=0", /population 126, paused/);
   // These are the tab, its button, and the first row. A search that a second round stops keeps its rows.
@@ -180,6 +281,21 @@ test("tabs come back with their edits and their runs, and another page leaves th
   }
   await user.does("Close other tabs");
   await user.hasKept((worlds, files) => worlds.length === 1 && Object.keys(files).length === 2);
+});
+
+test("two worlds are compared in the worker, and a copy goes from one to the other", async (t) => {
+  const user = await visitor(t);
+  await user.opens("#pattern=glider&generation=0");
+  await user.presses("Control+a", "Control+c", "Escape");
+  await user.does("What if");
+  await user.sees(/Draw a change/, "message");
+  await user.presses("n", "n");
+  await user.sees(/Generation 2, population 5, paused/);
+  await user.presses("v");
+  await user.page.mouse.click(150, 200);
+  await user.sees(/Generation 2, population 10, paused/);
+  await user.does("Next tab");
+  await user.sees(/Generation 2, population 5, paused/);
 });
 
 test("a pattern that another page saves is listed, and all of them go into one download", async (t) => {
@@ -297,8 +413,7 @@ test("files come by picker and by drop, and pictures and films go as downloads",
   const user = await visitor(t);
   await user.opens("#pattern=block&generation=0");
   const { population, digest } = native("-g", "200", "--seed", "3", "--scheme", "hybrid", "-n", "5", "-o", "a.tlife");
-  const [picker] = await Promise.all([user.page.waitForEvent("filechooser"), user.presses("Control+o")]);
-  await picker.setFiles(join(scratch, "a.tlife"));
+  await user.picks(join(scratch, "a.tlife"));
   await user.sees(new RegExp(`Generation 5, population ${population},`));
   const picture = await user.downloads(() => user.answers("Control+e", "a.png"));
   assert.equal(native(picture, "-n", "0").digest, digest);

@@ -109,9 +109,9 @@ export function passForACard() {
 
 /**
  * A new user, whose test fails on any error in the console and on any request that leaves the site. The functions of
- * `inWorker` run in each worker before the program does.
+ * `inWorker` run in each worker before the program does. Errors that match `expects` are let through.
  */
-export async function visitor(test, { hasWebGpu = false, alsoFetches = [], inWorker = [], ...device } = {}) {
+export async function visitor(test, { hasWebGpu = false, alsoFetches = [], inWorker = [], expects, ...device } = {}) {
   const permissions = IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
   const context = await browser.newContext({ viewport: { width: 800, height: 500 }, permissions, ...device });
   context.setDefaultTimeout(PATIENCE);
@@ -130,7 +130,10 @@ export async function visitor(test, { hasWebGpu = false, alsoFetches = [], inWor
   context.on("dialog", (dialog) => dialog.accept());
   test.after(async () => {
     await context.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(
+      faults.filter((fault) => !expects?.test(fault)),
+      [],
+    );
   });
   return new Visitor(await context.newPage());
 }
@@ -173,6 +176,30 @@ class Visitor {
       }
       assert.ok(Date.now() < start + PATIENCE, JSON.stringify([tabs, Object.keys(files)]));
     }
+  }
+
+  async waitsFor(holds) {
+    for (const start = Date.now(); !(await holds()); await this.page.waitForTimeout(100)) {
+      assert.ok(Date.now() < start + PATIENCE, `it never happened: ${holds}`);
+    }
+  }
+
+  /** Gives a picture of a part of the page, once that has something in it and rests. */
+  async looksAt(clip) {
+    let [last, picture] = [];
+    await this.waitsFor(async () => {
+      [last, picture] = [picture, await this.page.screenshot({ clip })];
+      return picture.length > 2000 && last?.equals(picture);
+    });
+    return picture;
+  }
+
+  async picks(path) {
+    const opened = this.page.waitForEvent("filechooser");
+    // The browser must know first that the picker is to be answered from here.
+    await this.page.evaluate(() => {});
+    await this.presses("Control+o");
+    await (await opened).setFiles(path);
   }
 
   /** Does an action that has no key. */
