@@ -183,6 +183,9 @@ impl eframe::App for App<'_> {
     /// This runs before each frame, and also while the window is hidden.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
         let is_asked_to_close = context.input(|input| input.viewport().close_requested());
+        if is_asked_to_close || self.interrupted.is_requested() {
+            self.panels.finish_typing(self.tabs);
+        }
         if is_asked_to_close && !self.tabs.is_closed() {
             self.tabs.apply(TabCommand::Quit);
         }

@@ -101,6 +101,14 @@ impl World {
         self.restore_unless_done(outcome, area, before).await
     }
 
+    /// Leaves out the marks on dead cells that would take the place of a live one in `under`.
+    pub(super) fn sparing_live_cells(&self, cells: Pattern, under: &Pattern) -> Pattern {
+        if self.rule().marks().is_none() {
+            return cells;
+        }
+        cells.without(&under.without_marks().without(&cells.without_marks()))
+    }
+
     /// See `paste_as` for `cell_format`.
     pub async fn paste_in_mode(
         &mut self,
@@ -120,15 +128,14 @@ impl World {
                 let blocks = under.block_count().saturating_add(cells.block_count());
                 let bytes = self.cell_format().bytes(blocks, under.cell_count().saturating_add(cells.cell_count()));
                 let _room = self.task.ledger.claim(bytes, 1, format!("pasting in the mode {mode}"))?;
-                // A mark on a dead cell neither counts as a cell nor takes a live one's place.
-                let [live_under, live] = [&under, &cells].map(|cells| self.unmarked(cells.clone()));
+                if mode == PasteMode::Or {
+                    return self.paste_as(self.sparing_live_cells(cells, &under), cell_format).await;
+                }
+                let live = self.unmarked(cells.clone());
                 if mode == PasteMode::And {
                     return self.erase(under.without(&live)).await;
                 }
-                if mode == PasteMode::Or {
-                    return self.paste_as(cells.without(&live_under.without(&live)), cell_format).await;
-                }
-                let added = cells.without(&live_under);
+                let added = cells.without(&self.unmarked(under.clone()));
                 self.erase(live).await?;
                 let outcome = self.paste_as(added, cell_format).await;
                 self.restore_unless_done(outcome, area, under).await

@@ -57,12 +57,13 @@ impl World {
 
     /// Moves a selection: restores `uncovered` at the old place, and adds `laid`. Gives the cells that were under `laid`.
     pub async fn carry(&mut self, uncovered: &Cutout, laid: &Cutout) -> Result<(Pattern, Claim)> {
-        let pieces = self.pieces_of(laid)?;
+        self.pieces_of(laid)?;
         let (before, _claim) = self.selected_cells(uncovered.area).await?;
         let steps = async {
             self.replace(uncovered).await?;
             let covered = self.selected_cells(laid.area).await?;
-            for piece in pieces {
+            let cells = self.sparing_live_cells(laid.cells.clone(), &covered.0);
+            for piece in self.pieces_of(&Cutout { cells, area: laid.area })? {
                 self.put(piece.cells).await?;
             }
             Ok(covered)

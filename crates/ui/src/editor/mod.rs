@@ -253,7 +253,10 @@ impl Editor {
     /// the user has agreed to lose them.
     pub fn finish(mut self) -> impl AsyncFnOnce() -> Result<Option<Session>> {
         self.cancel_what_would_be_lost();
-        for (command, _) in std::mem::take(&mut self.queue).into_iter().filter(|(command, _)| command.is_drawing()) {
+        let is_work = |(command, _): &(Command, _)| {
+            command.is_drawing() || matches!(command, Command::Send(Request::SetNotes(_)))
+        };
+        for (command, _) in std::mem::take(&mut self.queue).into_iter().filter(is_work) {
             self.perform(command);
         }
         let Self { session, unsaved_edits, failure, .. } = self;

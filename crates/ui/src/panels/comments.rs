@@ -47,7 +47,7 @@ impl Comments {
                 })
                 .inner;
             if is_applied {
-                editor.apply(Command::Send(Request::SetNotes(self.notes())));
+                self.apply(editor);
             }
             is_closed || is_applied || is_cancelled
         });
@@ -70,6 +70,12 @@ impl Comments {
             let id = ui.add(field).id;
             ui.ctx().accesskit_node_builder(id, |node| node.set_label("The comments"));
         });
+    }
+
+    pub fn apply(&self, editor: &mut Editor) {
+        if self.typed != self.before {
+            editor.apply(Command::Send(Request::SetNotes(self.notes())));
+        }
     }
 
     fn notes(&self) -> Notes {

@@ -228,6 +228,14 @@ impl Panels {
         if let Some(Sheet::Dialog(dialog)) = &self.sheet { dialog.fault.as_ref() } else { None }
     }
 
+    /// Call when the window is about to close, so that comments which are being typed are kept with their world.
+    #[allow(dead_code, reason = "a page is closed without a word")]
+    pub fn finish_typing(&mut self, tabs: &mut Tabs) {
+        if let Some(Sheet::Comments(comments)) = self.sheet.take_if(|sheet| matches!(sheet, Sheet::Comments(_))) {
+            comments.apply(tabs.editor_mut());
+        }
+    }
+
     /// Takes what the user has dropped on the window. One file goes into the buffer, or runs if it is a script, and each of several into a tab.
     pub fn take_files(&mut self, tabs: &mut Tabs, paths: Vec<PathBuf>) {
         let is_alone = paths.len() == 1;

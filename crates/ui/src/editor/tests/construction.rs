@@ -283,6 +283,18 @@ fn under_marks_each_paste_mode_goes_by_the_live_cells() {
 }
 
 #[test]
+fn a_trail_that_is_moved_onto_a_live_cell_leaves_it_alive() {
+    let mut editor = editor("");
+    select(&mut editor, "0,0,3,1");
+    paste(&mut editor, "x = 3, y = 1, rule = LifeHistory\n2BA!".into(), PasteMode::Or);
+    select(&mut editor, "0,0,2,1");
+    apply(&mut editor, Command::Nudge(IVec2::X));
+    assert_eq!(states(&mut editor), [2, 1]);
+    apply(&mut editor, Command::Nudge(IVec2::Y));
+    assert_eq!(states(&mut editor), [1, 2, 2]);
+}
+
+#[test]
 fn undo_and_redo_go_through_the_selections_of_keys_and_leave_the_cells() {
     let mut editor = editor(GLIDER);
     select(&mut editor, "0,0,9,9");

@@ -67,6 +67,20 @@ fn comments_are_edited_and_saved_with_the_world() {
 }
 
 #[test]
+fn comments_that_are_being_typed_are_kept_when_the_window_closes() {
+    let mut window = window("OOO");
+    click(&mut window, "Comments…");
+    window.get_by_label("Author").focus();
+    run(&mut window);
+    window.get_by_label("Author").type_text("Me");
+    run(&mut window);
+    let (panels, tabs, _) = window.state_mut();
+    panels.finish_typing(tabs);
+    run(&mut window);
+    assert_eq!(editor(&mut window).frame().notes.author.as_deref(), Some("Me"));
+}
+
+#[test]
 fn a_folder_is_listed_searched_opened_from_and_unlisted() {
     let mut window = window("");
     let folder = window.state().2.path().join("mine");
