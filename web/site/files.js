@@ -1,11 +1,6 @@
 // The files as the program sees them. It cannot wait for a disk, so the page and its worker each have them in memory,
 // and tell each other of every change.
 
-/** As for a file on a desktop. */
-export const LARGEST_FILE = 2 ** 30;
-/** A larger file that the user has handed over is forgotten when the next ones come. */
-export const LARGEST_KEPT = 2 ** 26;
-
 /**
  * Each has bytes by a path or a name, and a lock's are empty. `locks` are this page's, and `othersLocks` those that
  * other pages had when they were last looked up.

@@ -1,6 +1,6 @@
 // What the page does for the program. Its twin is `crates/core/src/platform/browser/host.rs`.
 
-import { apply, LARGEST_FILE, LARGEST_KEPT } from "./files.js";
+import { apply, tables } from "./files.js";
 import { askToPersist } from "./storage.js";
 import { forWorkers } from "./workers.js";
 
@@ -9,6 +9,9 @@ export { handedFile, isLocked, lock, storedFile, storedPaths, storeFile, unlock 
 export { nextTask, sleep } from "./tasks.js";
 export { postToWorker, startWorker, stopWorker } from "./workers.js";
 
+/** As for a file on a desktop. */
+const LARGEST_FILE = 2 ** 30;
+const LARGEST_KEPT = 2 ** 26;
 const IS_WORKER = !globalThis.document;
 
 /**
@@ -58,6 +61,9 @@ export async function hand(files) {
     apply(["handed", file.name, new Uint8Array(await file.arrayBuffer())]);
     if (file.size > LARGEST_KEPT) {
       largeFiles.push(file.name);
+    } else {
+      // The page reads rule files and thumbnails itself.
+      tables.handed.set(file.name, new Uint8Array(await file.arrayBuffer()));
     }
   }
   const names = files.map((file) => file.name);

@@ -1,6 +1,6 @@
 // The page's end of its workers. `worker.js` is the other.
 
-import { apply, fileListeners, LARGEST_KEPT, tables } from "./files.js";
+import { apply, fileListeners, tables } from "./files.js";
 import { pictures } from "./gpu.js";
 
 /**
@@ -27,8 +27,8 @@ export function startWorker(role, sharesFiles, receive) {
   /** @param {import("./files.js").Change} change */
   function tellOf(change) {
     const [table, name, bytes] = change;
-    // A copy would keep the page waiting, and only the worker reads such a file.
-    if (table === "handed" && bytes && bytes.length > LARGEST_KEPT) {
+    // Copying a file that the user has handed over would keep the page waiting, so the worker takes its bytes.
+    if (table === "handed" && bytes) {
       worker.postMessage({ change }, [bytes.buffer]);
       tables.handed.set(name, new Uint8Array());
     } else {

@@ -3,8 +3,10 @@
 
 use std::sync::Arc;
 
+use bytemuck::pod_collect_to_vec;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
 
 use super::{Block, Content, Node, Pattern, Rows, SIDE};
 use crate::colour::Rgb;
@@ -12,8 +14,9 @@ use crate::geometry::{FARTHEST, Point};
 
 #[derive(Serialize, Deserialize)]
 enum SentNode {
-    /// The rows are those of the cells, and then those of each plane of their states.
-    Leaf { rows: Vec<u128>, colours: Vec<Rgb> },
+    /// The rows are those of the cells, and then those of each plane of their states. Both lists go as they lie in
+    /// memory, because number by number a large buffer would hold up a page.
+    Leaf { rows: ByteBuf, colours: ByteBuf },
     /// The children are given by their places in the list.
     Branch([Option<usize>; 4]),
 }
@@ -25,8 +28,8 @@ fn list(node: &Node, nodes: &mut Vec<SentNode>, places: &mut FxHashMap<*const No
     }
     let sent = match node.content() {
         Content::Leaf(block) => SentNode::Leaf {
-            rows: [block.rows(), block.planes().as_flattened()].concat(),
-            colours: block.colours().into(),
+            rows: ByteBuf::from([block.rows(), block.planes().as_flattened()].map(bytemuck::cast_slice).concat()),
+            colours: ByteBuf::from(bytemuck::cast_slice(block.colours())),
         },
         Content::Branch(children) => {
             SentNode::Branch(children.each_ref().map(|child| Some(list(child.as_ref()?, nodes, places))))
@@ -43,6 +46,7 @@ fn rebuilt(sent: SentNode, earlier: &[Arc<Node>]) -> Option<Arc<Node>> {
     const HIGHEST_LEVEL: u32 = FARTHEST.ilog2() + 2;
     match sent {
         SentNode::Leaf { rows, colours } => {
+            let (rows, colours): (Vec<u128>, Vec<Rgb>) = (pod_collect_to_vec(&rows), pod_collect_to_vec(&colours));
             let ([cells, planes @ ..], []): (&[Rows], _) = rows.as_chunks::<SIDE>() else { return None };
             let population: u32 = cells.iter().map(|row| row.count_ones()).sum();
             let is_sound_row = |y: usize| {

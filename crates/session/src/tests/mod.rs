@@ -356,13 +356,13 @@ fn a_vast_pattern_is_sent_as_its_distinct_nodes_and_a_damaged_one_is_refused() {
     }
     let vast = Pattern::from_tree(node, Point::ONE);
     let text = serde_json::to_string(&vast).unwrap();
-    assert!(text.len() < 2000);
+    assert!(text.len() < 2 * size_of::<teralife_core::pattern::Rows>() + 2000);
     assert_eq!((sent(&vast).population(), sent(&vast).bounds()), (5 << 80, vast.bounds()));
     for (right, wrong) in [
         ("[0,0,0,0]", "[0,0,0,7]"),
         ("[1,1,1,1]", "[1,0,1,1]"),
         ("\"colours\":[]", "\"colours\":[1]"),
-        ("[2,4,7,", "["),
+        ("[2,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,4,", "[4,"),
     ] {
         assert!(serde_json::from_str::<Pattern>(&text.replacen(right, wrong, 1)).is_err(), "{wrong}");
     }
