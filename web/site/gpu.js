@@ -46,7 +46,10 @@ export function supplyPipelines(device, pipelines) {
   };
 }
 
-/** @type {WeakMap<GPUDevice, GPUCanvasContext>} */
+/**
+ * A device has none if the browser cannot make a bitmap of its textures.
+ * @type {WeakMap<GPUDevice, GPUCanvasContext | undefined>}
+ */
 const contexts = new WeakMap();
 let picturesSent = 0;
 
@@ -57,21 +60,42 @@ let picturesSent = 0;
  * @param {number} width
  * @param {number} height
  */
-export function sendPicture(device, texture, width, height) {
-  let context = contexts.get(device);
-  if (!context) {
-    context = /** @type {GPUCanvasContext} */ (new OffscreenCanvas(width, height).getContext("webgpu"));
-    context.configure({ device, format: texture.format, usage: GPUTextureUsage.COPY_DST, alphaMode: "opaque" });
-    contexts.set(device, context);
-  }
+function bitmapOf(device, texture, width, height) {
+  const context = /** @type {GPUCanvasContext} */ (contexts.get(device));
   const canvas = /** @type {OffscreenCanvas} */ (context.canvas);
   if (canvas.width !== width || canvas.height !== height) {
     Object.assign(canvas, { width, height });
   }
+  // Firefox forgets this with each bitmap.
+  context.configure({ device, format: texture.format, usage: GPUTextureUsage.COPY_DST, alphaMode: "opaque" });
   const encoder = device.createCommandEncoder();
   encoder.copyTextureToTexture({ texture }, { texture: context.getCurrentTexture() }, [width, height]);
   device.queue.submit([encoder.finish()]);
-  const bitmap = canvas.transferToImageBitmap();
+  return canvas.transferToImageBitmap();
+}
+
+/**
+ * Where this way does not work, the world would be black without any error. So each device tries a white pixel first.
+ * @param {GPUDevice} device
+ */
+export function canSendPictures(device) {
+  if (!contexts.has(device)) {
+    contexts.set(device, /** @type {GPUCanvasContext} */ (new OffscreenCanvas(1, 1).getContext("webgpu")));
+    const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
+    const texture = device.createTexture({ size: [1, 1], format: "rgba8unorm", usage });
+    device.queue.writeTexture({ texture }, new Uint8Array(4).fill(255), {}, [1, 1]);
+    const reader = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+    reader.drawImage(bitmapOf(device, texture, 1, 1), 0, 0);
+    if (reader.getImageData(0, 0, 1, 1).data[0] < 128) {
+      contexts.set(device, undefined);
+    }
+  }
+  return contexts.get(device) !== undefined;
+}
+
+/** @param {Parameters<typeof bitmapOf>} picture */
+export function sendPicture(...picture) {
+  const bitmap = bitmapOf(...picture);
   postMessage({ picture: [++picturesSent, bitmap] }, { transfer: [bitmap] });
   return picturesSent;
 }

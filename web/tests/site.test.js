@@ -8,7 +8,7 @@ import { ADDRESS, gzippedSize, IS_FIREFOX, native, passForACard, SITE, scratch, 
 
 const GLIDER = "#N <img src=x onerror=alert(1)>\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
 
-/** These need WebGPU, or what only Chromium lets a test do. */
+/** These need what only Chromium lets a test do, or a quick GPU. */
 const testInChromium = IS_FIREFOX ? () => {} : test;
 
 /** Each as a link and as flags. No side ends on a tile's edge. */
@@ -31,14 +31,14 @@ async function checkSoups(user, query, engine) {
   }
 }
 
-testInChromium("soups reach the desktop's digests on WebGPU, and water ripples there", async (t) => {
+test("soups reach the desktop's digests on WebGPU, and water ripples there", async (t) => {
   const user = await visitor(t, { hasWebGpu: true });
   await checkSoups(user, "?engine=gpu", /on gpu/);
   await user.presses("w", "n");
   await user.sees(/Generation 77,.*paused/);
 });
 
-testInChromium("a card's pictures reach the page as bitmaps, and look as the CPU's do", async (t) => {
+test("a card's pictures reach the page as bitmaps, and look as the CPU's do", async (t) => {
   const screens = [];
   for (const engine of ["gpu", "cpu"]) {
     const user = await visitor(t, { hasWebGpu: true, inWorker: [passForACard] });
@@ -83,7 +83,7 @@ testInChromium("kernels are compiled in the background, and a deeper one joins t
   assert.equal(await user.digest(), native("--seed", "6", "-g", "512", "-n", generation).digest);
 });
 
-testInChromium("a world starts on the CPU where read-backs lag as Firefox's do, and else on the card", async (t) => {
+test("a world starts on the CPU where read-backs lag as Firefox's do, and else on the card", async (t) => {
   function lag() {
     const { mapAsync } = GPUBuffer.prototype;
     GPUBuffer.prototype.mapAsync = async function (...values) {
@@ -102,7 +102,7 @@ testInChromium("a world starts on the CPU where read-backs lag as Firefox's do, 
     performance.now = () => (readBacks < 2 ? 0 : now());
   }
   for (const [speed, engine] of [
-    [lag, /on cpu/],
+    [IS_FIREFOX ? () => {} : lag, /on cpu/],
     [answerAtOnce, /on gpu/],
   ]) {
     const user = await visitor(t, { hasWebGpu: true, inWorker: [passForACard, speed] });
@@ -111,20 +111,30 @@ testInChromium("a world starts on the CPU where read-backs lag as Firefox's do, 
   }
 });
 
-/** From then on, the event `lose` takes the GPU away. */
+/** From then on, `losesGpu` takes the GPU away. */
 function makeGpuFragile() {
+  // The blank page before the site has none.
+  if (!globalThis.GPUAdapter) {
+    return;
+  }
+  const channel = new BroadcastChannel("lose");
   const { requestDevice } = GPUAdapter.prototype;
   GPUAdapter.prototype.requestDevice = async function (descriptor) {
     const device = await requestDevice.call(this, descriptor);
     // A device that is merely destroyed counts as closed on purpose.
     const lost = new Promise((resolve) =>
-      addEventListener("lose", () => resolve({ reason: "unknown", message: "reset" })),
+      channel.addEventListener("message", () => resolve({ reason: "unknown", message: "reset" })),
     );
     return Object.defineProperty(device, "lost", { value: lost });
   };
 }
 
-testInChromium("a world whose GPU is lost goes on with its edits on the CPU", async (t) => {
+async function losesGpu({ page }) {
+  await page.evaluate(() => new BroadcastChannel("lose").postMessage(""));
+  await page.waitForTimeout(1000);
+}
+
+test("a world whose GPU is lost goes on with its edits on the CPU", async (t) => {
   const user = await visitor(t, { hasWebGpu: true, inWorker: [makeGpuFragile] });
   await user.opens("?engine=gpu#pattern=block&generation=0");
   await user.hasKept((worlds) => worlds.length === 1);
@@ -133,7 +143,7 @@ testInChromium("a world whose GPU is lost goes on with its edits on the CPU", as
   await user.page.mouse.click(150, 200);
   await user.sees(/population 5, paused.*on gpu/);
   await user.hasKept((_, files) => draftIn(files) !== before);
-  await user.page.workers()[0].evaluate(() => dispatchEvent(new Event("lose")));
+  await losesGpu(user);
   await user.presses("-");
   await user.sees(/population 5, paused.*on cpu/);
   await user.presses("n");
@@ -149,13 +159,13 @@ test("a worker that fails is told of", async (t) => {
   await page.locator("#failure", { hasText: /has stopped.*it broke/ }).waitFor();
 });
 
-testInChromium("after the page's own GPU is lost it says so, and a reload brings the edits back", async (t) => {
+test("after the page's own GPU is lost it says so, and a reload brings the edits back", async (t) => {
   const user = await visitor(t, { hasWebGpu: true });
   await user.page.addInitScript(makeGpuFragile);
   await user.opens("?engine=cpu#pattern=block&generation=0");
   await user.page.mouse.click(150, 200);
   await user.sees(/population 5, paused/);
-  await user.page.evaluate(() => dispatchEvent(new Event("lose")));
+  await losesGpu(user);
   await user.page.mouse.move(200, 200);
   await user.sees(/GPU failed.*Reload the page/, "failure");
   await user.hasKept((worlds) => worlds[0]?.has_unsaved_edits);

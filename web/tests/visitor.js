@@ -72,6 +72,8 @@ async function launchFirefox() {
     env: { ...process.env, DISPLAY: `:${Number(number)}` },
     firefoxUserPrefs: {
       "webgl.force-enabled": true,
+      "dom.webgpu.enabled": true,
+      "gfx.webgpu.ignore-blocklist": true,
       "dom.events.testing.asyncClipboard": true,
       "browser.download.alwaysOpenPanel": false,
     },

@@ -22,6 +22,8 @@ extern "C" {
     fn diverted_pipelines(device: &GpuDevice) -> Promise;
     #[wasm_bindgen(js_name = supplyPipelines)]
     fn supply_pipelines(device: &GpuDevice, pipelines: &JsValue);
+    #[wasm_bindgen(js_name = canSendPictures)]
+    fn can_send_pictures(device: &GpuDevice) -> bool;
     #[wasm_bindgen(js_name = sendPicture)]
     fn send_picture(device: &GpuDevice, texture: &GpuTexture, width: u32, height: u32) -> u32;
     #[wasm_bindgen(js_name = takePicture)]
@@ -73,6 +75,10 @@ pub async fn compiling<T>(gpu: &Gpu, compile: impl Fn() -> T) -> Result<T> {
 pub struct Bitmap(ImageBitmap);
 
 impl Bitmap {
+    pub fn can_come_from(gpu: &Gpu) -> bool {
+        gpu.device.as_webgpu().is_some_and(can_send_pictures)
+    }
+
     /// Posts the corner of a texture to the page, and gives the number by which that must `take` it.
     pub fn send(gpu: &Gpu, texture: &wgpu::Texture, size: UVec2) -> Option<u32> {
         Some(send_picture(gpu.device.as_webgpu()?, texture.as_webgpu()?, size.x, size.y))

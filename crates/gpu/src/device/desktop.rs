@@ -22,6 +22,10 @@ pub async fn compiling<T>(gpu: &Gpu, compile: impl Fn() -> T) -> Result<T> {
 pub enum Bitmap {}
 
 impl Bitmap {
+    pub fn can_come_from(_: &Gpu) -> bool {
+        false
+    }
+
     pub fn send(_: &Gpu, _: &wgpu::Texture, _: UVec2) -> Option<u32> {
         None
     }

@@ -114,6 +114,15 @@ impl Card {
         if gpu.is_software() || gpu.check_limits().is_err() { Self::OfTheSamples } else { Self::OfTheWindow(gpu) }
     }
 
+    /// Whether a front end can show a picture that it has shaded of these, without a read-back.
+    pub(super) fn can_show(&self, samples: &Samples) -> bool {
+        match self {
+            Self::OfTheSamples => as_array(samples).is_some_and(|own| Bitmap::can_come_from(&own.gpu)),
+            Self::OfTheWindow(_) => true,
+            Self::None => false,
+        }
+    }
+
     /// Whether it takes a picture of a world, in one piece.
     pub(crate) fn takes(&self, world: &World, viewport: Viewport) -> bool {
         const MOST_SAMPLES: u64 = 1 << 25;

@@ -22,8 +22,6 @@ use crate::simulation::Simulation;
 const MOST_BLOCKS_IN_A_RACE: u64 = 1 << 16;
 /// A race is won by being this many times as fast, so that noise does not move a world to and fro.
 const MARGIN: f64 = 1.2;
-/// A picture waits so many times for the GPU: for its exposure, and for itself.
-const LAGS_A_PICTURE: u32 = 2;
 /// The world stands still while a GPU that lags is raced, so it must first have been stepped for so many lags.
 const LAGS_BEFORE_A_RACE: u32 = 16;
 /// Tiles can go past the edge of the plane and HashLife cannot, so a world near the edge stays on tiles.
@@ -65,7 +63,8 @@ impl Scheduler {
         task: &Task,
     ) {
         let lag = simulation.backend.lag();
-        self.budget.recent.add(Timing { time: batch.time + LAGS_A_PICTURE * lag.unwrap_or_default(), ..batch });
+        // Each picture waits for such a GPU too.
+        self.budget.recent.add(Timing { time: batch.time + lag.unwrap_or_default(), ..batch });
         // It has won with long batches, and the user now wants shorter ones.
         if lag.is_some() && self.budget.most_at_race.take_if(|then| most < *then / 2).is_some() {
             self.budget.race_soon();
@@ -215,7 +214,7 @@ async fn rate_despite_lag(
     rate_to_beat: f64,
     task: &Task,
 ) -> Result<f64> {
-    let waits = (1 + LAGS_A_PICTURE) * lag;
+    let waits = 2 * lag;
     let wanted = (2.0 * rate_to_beat * waits.as_secs_f64()).ceil() as u64;
     let at_best = Timing { generations: wanted.min(most).min(u64::MAX - simulation.generation()), time: waits };
     if at_best.rate() <= MARGIN * rate_to_beat {
@@ -225,5 +224,5 @@ async fn rate_despite_lag(
     copy.engine.warm_up(most).await?;
     let stop = task.progress.cancel.until(Instant::now() + 2 * waits);
     let batch = BatchSizer::default().run(&mut copy, at_best.generations, None, &stop).await?;
-    Ok(Timing { time: batch.time + LAGS_A_PICTURE * lag, ..batch }.rate())
+    Ok(Timing { time: batch.time + lag, ..batch }.rate())
 }
