@@ -117,7 +117,7 @@ impl Renderer {
             Some((comparison, is_second)) => {
                 Ok(Samples::Host(comparison.sample(sample_grid, self.palette.of_comparison(*is_second))))
             }
-            None => world.sample(sample_grid, &self.palette.states(world.rule())).await,
+            None => world.sample(sample_grid, &self.palette.states_at(world.rule(), sample_grid.shift)).await,
         }
     }
 
@@ -185,7 +185,7 @@ impl Renderer {
     /// Shades a picture for a front end. It stays on the GPU if that is the window's, or a browser can hand it over.
     pub async fn pixels(&mut self, samples: Samples, viewport: Viewport, generation: u64) -> Result<Pixels> {
         #[cfg(feature = "gpu")]
-        if (teralife_core::platform::IS_BROWSER || matches!(self.card, Card::OfTheWindow(_)))
+        if self.card.can_show(&samples)
             && viewport.is_upright()
             && let Some(pixels) = self
                 .try_on_gpu(&samples, async |own, samples| own.shade_on_gpu(samples, viewport, generation).await)
@@ -236,7 +236,7 @@ impl Renderer {
 }
 
 pub fn image_of_pattern(pattern: &Pattern, rule: &Rule, viewport: Viewport, palette: Palette) -> RgbaImage {
-    let samples = sample_pattern(pattern, viewport.sample_grid, &palette.states(rule));
+    let samples = sample_pattern(pattern, viewport.sample_grid, &palette.states_at(rule, viewport.sample_grid.shift));
     let mut renderer = Renderer::new(palette, None);
     renderer.meter(&samples, viewport, 0);
     renderer.shade(&samples, viewport)

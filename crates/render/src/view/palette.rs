@@ -7,6 +7,7 @@ use teralife_core::colour::Rgb;
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::gradient::Gradient;
 use teralife_core::rule::Rule;
+use teralife_core::rule::marks::TRAIL;
 use teralife_engine::StateColours;
 
 /// A ramp's last state has faded this far into the ground.
@@ -127,6 +128,17 @@ impl Palette {
                 f64::from(own[index]) + LAST_FADING * age * (f64::from(ground[index]) - f64::from(own[index]))
             };
             colours.0[usize::from(state)] = Rgb::new([0, 1, 2].map(|index| channel(index).round() as u8));
+        }
+        colours
+    }
+
+    /// The same for samples of 2^`shift` cells a side. From far, a pattern with marks is nearly all dark trail, so that
+    /// takes on some of the live cells' colour.
+    pub fn states_at(self, rule: &Rule, shift: u32) -> StateColours {
+        let mut colours = self.states(rule);
+        if shift >= 2 && rule.marks().is_some() {
+            let [trail, alive] = [colours.0[usize::from(TRAIL)], colours.alive()].map(Rgb::channels);
+            colours.0[usize::from(TRAIL)] = Rgb::new([0, 1, 2].map(|index| trail[index].max(alive[index] / 3 * 2)));
         }
         colours
     }
