@@ -158,6 +158,8 @@ impl Session {
         let is_odd = self.world.rule().is_odd(self.world.generation());
         let header = Header {
             rule: Some(self.world.rule().clone()),
+            // The whole of a world needs its grid to run, and a part of one is for use elsewhere.
+            grid: Some(self.world.grid()).filter(|_| cells.cell_count() == self.world.status().cell_count()),
             generation: is_odd.into(),
             cell_format,
             ..Header::default()
