@@ -81,7 +81,7 @@ impl Session {
         let output = Output::one_file(path).ok().filter(|output| !output.is_picture());
         let takes_saves = is_whole && output.is_some_and(|output| FileKind::of(path) == Some(output.file_kind()));
         let generation = self.world.generation();
-        self.record().set_file(WorldFile { path: path.into(), takes_saves, generation });
+        self.record().set_file(WorldFile { path: path.into(), takes_saves, generation, was_saved: false });
         self.events.push(Event::Filed(path.into()));
     }
 
@@ -138,7 +138,7 @@ impl Session {
         let saved_edit = output.losses(&self.world.header()).is_empty().then_some(self.world.stamp().edit);
         let generation = self.world.generation();
         let record = self.record();
-        record.set_file(WorldFile { path: path.into(), takes_saves: true, generation });
+        record.set_file(WorldFile { path: path.into(), takes_saves: true, generation, was_saved: true });
         if saved_edit.is_some() {
             (record.saved_edit, record.saved_generation) = (saved_edit, generation);
         }

@@ -12,6 +12,7 @@ use teralife_render::view::{Look, Palette, Pixels, Stage, Viewport};
 use teralife_world::Timeline;
 
 use super::overview::Overview;
+use super::unsaved::time_of;
 use super::wire::once;
 use super::{Buffer, Draft, Journey, KeptWorld, Rates, Session, SharedCells, View, WorldFile};
 
@@ -32,6 +33,8 @@ pub struct Frame {
     #[serde(with = "once")]
     pub notes: Arc<Notes>,
     pub file: Option<WorldFile>,
+    /// See `Record::file_time`.
+    file_time: Option<u64>,
     pub seed: Option<u64>,
     /// The palette of the soup that it began as.
     pub soup_palette: Option<Gradient>,
@@ -96,6 +99,13 @@ pub struct Frame {
     pub overview: Option<Arc<Picture>>,
 }
 
+impl Frame {
+    /// Whether another tab or program has written to its file, since it was read or saved.
+    pub fn has_file_changed(&self) -> bool {
+        self.file.as_ref().and_then(|file| time_of(&file.path)).is_some_and(|time| Some(time) != self.file_time)
+    }
+}
+
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Picture {
     pub pixels: Pixels,
@@ -123,6 +133,7 @@ impl Session {
             state: self.drawn_state(),
             world: world.stamp().world,
             file: self.file(),
+            file_time: self.file_time(),
             notes: world.notes().clone(),
             seed: world.seed(),
             soup_palette: world.soup_palette(),

@@ -168,6 +168,14 @@ impl Session {
         if let Some(file) = kept.file.as_ref().filter(|_| file_time.is_some() && file_time != kept.file_time) {
             if !kept.has_unsaved_edits {
                 self.open(&Location::Disk(file.path.clone()), WorldOptions::default()).await?;
+                if file.was_saved {
+                    self.list(draft);
+                    self.tell(format!(
+                        "{} has changed. What this tab had saved there is in Unsaved worlds.",
+                        file.path.display()
+                    ));
+                    return Ok(());
+                }
                 for draft in [draft].into_iter().chain(start) {
                     self.unlist(&draft);
                     draft.remove();

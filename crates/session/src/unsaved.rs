@@ -29,6 +29,9 @@ pub struct WorldFile {
     /// The generation that it holds.
     #[serde(default)]
     pub generation: u64,
+    /// Whether this world was saved there, and not only read from there.
+    #[serde(default)]
+    pub was_saved: bool,
 }
 
 /// What is known of one world.
@@ -125,6 +128,10 @@ impl Session {
 
     pub(super) fn file(&self) -> Option<WorldFile> {
         self.present_record()?.file.clone()
+    }
+
+    pub(super) fn file_time(&self) -> Option<u64> {
+        self.present_record()?.file_time
     }
 
     pub(super) fn has_unsaved_edits(&self) -> bool {
@@ -320,6 +327,12 @@ impl Session {
         self.playback.stop();
         self.events.push(Event::Opened(extent));
         Ok(())
+    }
+
+    /// Puts a draft of an earlier run among the unsaved worlds.
+    pub(super) fn list(&mut self, draft: Draft) {
+        self.unlist(&draft);
+        self.unsaved.left.push(draft);
     }
 
     /// Call when a draft of an earlier run is in use again.

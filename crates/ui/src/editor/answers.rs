@@ -53,6 +53,7 @@ impl Editor {
         for Reply { to, event } in replies {
             self.take_event(event, if to == Some(id) { awaited } else { Awaited::Nothing });
         }
+        self.show_start();
         if world != Some(self.frame().world) {
             self.choose_trails();
         }

@@ -270,6 +270,12 @@ impl Editor {
                 ("The unsaved edits of other worlds will be gone for good.".into(), "Discard")
             }
             Save(path)
+                if self.frame().file.as_ref().is_some_and(|file| file.path == *path)
+                    && self.frame().has_file_changed() =>
+            {
+                (format!("{} has changed since this world was read from it or saved there.", path.display()), "Replace")
+            }
+            Save(path)
             | Command::ExportSaved(path)
             | Command::FilmScript(path, _)
             | Send(Request::Record(path, _) | Request::Export(Export { path, .. }))

@@ -197,6 +197,10 @@ impl Editor {
         self.tools.has_gollys_habits = has_gollys_habits;
     }
 
+    pub fn has_gollys_habits(&self) -> bool {
+        self.tools.has_gollys_habits
+    }
+
     pub fn can_undo(&self) -> bool {
         self.frame().can_undo || self.tools.earlier_selections.iter().any(|&earlier| earlier != self.selection())
     }

@@ -15,8 +15,10 @@ impl Editor {
     pub(super) fn request_for(&mut self, command: Command) -> Result<Option<Request>> {
         let colouring = self.frame().colouring;
         match command {
-            Command::Send(Request::Reset) => self.show_start(),
-            _ if command.moves_in_time() => self.note_start(),
+            Command::Send(Request::Reset | Request::Undo) => self.note_going_back(),
+            Command::Start | Command::Stride | Command::Send(Request::Step | Request::GoTo(_) | Request::Seek(_)) => {
+                self.note_start()
+            }
             _ => {}
         }
         Ok(Some(match command {

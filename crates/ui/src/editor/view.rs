@@ -1,5 +1,7 @@
 //! The camera and the palette, and telling the session what to show.
 
+use std::collections::BTreeMap;
+
 use glam::{IVec2, UVec2};
 use rustc_hash::FxHashMap;
 
@@ -14,6 +16,8 @@ const ROOMY: f64 = 8.0;
 
 /// The tools and the zoom float over this many points along the view's edges.
 const CONTROLS_MARGIN: f64 = 52.0;
+
+const MOST_STARTS: usize = 1000;
 
 /// How a world shows and runs, as far as that goes with it to another tab or another day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -96,8 +100,9 @@ pub(super) struct ViewState {
     pub sent_look: Option<((View, Palette), RequestId)>,
     /// The same for its clones.
     pub sent_clones: (Vec<View>, RequestId),
-    /// The view and the selection when the world last stood at its last edit, with that generation.
-    before_run: Option<(u64, Option<Camera>, Option<Rect>)>,
+    /// The view and the selection when a run last began, by its first generation.
+    before_runs: BTreeMap<u64, (Option<Camera>, Option<Rect>)>,
+    going_back_from: Option<u64>,
     /// Its own view, while it looks where another tab does.
     unlinked: Option<Viewpoint>,
     /// Whether its clones have yet to be turned to a new world.
@@ -121,7 +126,8 @@ impl ViewState {
             theme: None,
             sent_look: None,
             sent_clones: (Vec::new(), 0),
-            before_run: None,
+            before_runs: BTreeMap::new(),
+            going_back_from: None,
             unlinked: None,
             has_left_clones: false,
             of_other_worlds: FxHashMap::default(),
@@ -169,14 +175,30 @@ impl Editor {
 
     /// Call before a request goes out that may start a run.
     pub(super) fn note_start(&mut self) {
-        if !self.frame().has_run && !self.frame().is_running {
-            self.view.before_run = Some((self.frame().generation, Some(self.view.camera), self.selection));
+        if !self.frame().is_running {
+            let generation = self.frame().generation;
+            let starts = &mut self.view.before_runs;
+            starts.insert(generation, (Some(self.view.camera), self.selection));
+            // The first is for Reset, and the last ones are for Undo.
+            if starts.len() > MOST_STARTS
+                && let Some(&second) = starts.keys().nth(1)
+            {
+                starts.remove(&second);
+            }
         }
     }
 
+    /// Call before Reset or Undo goes out.
+    pub(super) fn note_going_back(&mut self) {
+        self.view.going_back_from = self.tools.has_gollys_habits.then_some(self.frame().generation);
+    }
+
+    /// Once that has taken the world to where a run began, this shows it as it was then.
     pub(super) fn show_start(&mut self) {
-        let start = self.view.before_run.filter(|&(generation, ..)| generation == self.frame().timeline.first);
-        if let Some((_, camera, selection)) = start.filter(|_| self.tools.has_gollys_habits && self.frame().has_run) {
+        let now = self.frame().generation;
+        if self.view.going_back_from.take_if(|_| self.session.has_answered()).is_some_and(|left| now < left)
+            && let Some(&(camera, selection)) = self.view.before_runs.get(&now)
+        {
             // A camera that tracks goes back by itself.
             if let Some(camera) = camera.filter(|_| self.view.tracking.is_none()) {
                 self.look_like(camera);
@@ -189,7 +211,7 @@ impl Editor {
     pub(super) fn move_to_viewpoint(&mut self, other: &mut Viewpoint) {
         self.unlink();
         self.swap_viewpoint(other);
-        if let Some((_, camera, _)) = &mut self.view.before_run {
+        for (camera, _) in self.view.before_runs.values_mut() {
             *camera = None;
         }
     }
@@ -334,6 +356,7 @@ impl Editor {
     /// Call when the world in the frame is no longer this one. One that has been seen before is shown as it was then.
     pub(super) fn leave_world(&mut self, world: u64) {
         self.view.of_other_worlds.insert(world, (self.view.camera, self.view.palette));
+        self.view.before_runs.clear();
         if let Some((mut camera, palette)) = self.view.of_other_worlds.remove(&self.session.frame.world) {
             camera.size = self.view.camera.size;
             (self.view.camera, self.view.palette, self.view.tracking) = (camera, palette, None);

@@ -1,14 +1,17 @@
-//! The sheet on which a world's name, author and comments are read and edited.
+//! The small window in which a world's name, author and comments are read and edited.
+
+use std::sync::Arc;
 
 use egui::{Context, TextEdit, Ui};
 use teralife_format::{Notes, plain};
 use teralife_session::Request;
 
 use super::settings::row;
-use super::widgets::{room_on_sheet, sheet, text_field, title};
+use super::theme::INSET;
+use super::widgets::{room_on_sheet, text_field, title};
 use crate::editor::{Command, Editor};
 
-const SIZE: egui::Vec2 = egui::vec2(760.0, 440.0);
+const SIZE: egui::Vec2 = egui::vec2(600.0, 220.0);
 /// The title, the two fields and the buttons take this much of the sheet.
 const OTHER_HEIGHT: f32 = 120.0;
 
@@ -23,6 +26,8 @@ struct Texts {
 pub struct Comments {
     typed: Texts,
     before: Texts,
+    /// What `before` was made of.
+    notes: Arc<Notes>,
 }
 
 impl Comments {
@@ -30,19 +35,30 @@ impl Comments {
         let Notes { name, author, comments, .. } = &*editor.frame().notes;
         let [name, author] = [name, author].map(|text| text.as_deref().map(plain).unwrap_or_default());
         let typed = Texts { name, author, comments: comments.join("\n") };
-        Self { before: typed.clone(), typed }
+        Self { before: typed.clone(), typed, notes: editor.frame().notes.clone() }
     }
 
-    /// Gives itself back for as long as it stays open.
-    pub fn show(mut self, context: &Context, editor: &mut Editor) -> Option<Self> {
+    /// Until they are applied or cancelled, nothing else can be done, so that they stay with their world.
+    pub fn is_edited(&self) -> bool {
+        self.typed != self.before
+    }
+
+    /// Gives itself back for as long as it stays open. `room` is the world's view.
+    pub fn show(mut self, context: &Context, room: egui::Rect, editor: &mut Editor) -> Option<Self> {
+        if !self.is_edited() && editor.is_idle() && !Arc::ptr_eq(&self.notes, &editor.frame().notes) {
+            self = Self::new(editor);
+        }
         let size = SIZE.min(room_on_sheet(context) - egui::vec2(0.0, OTHER_HEIGHT));
-        let shown = sheet(context, "comments").show(context, |ui| {
+        let frame = egui::Frame::popup(&context.global_style()).inner_margin(18);
+        let area = egui::Area::new(egui::Id::unique("comments")).order(egui::Order::Foreground).movable(true);
+        let area = area.pivot(egui::Align2::RIGHT_TOP).default_pos(room.shrink(INSET).right_top());
+        let contents = |ui: &mut Ui| {
             ui.set_width(size.x);
             let is_closed = title(ui, "Comments");
             self.show_fields(ui, size.y);
             let [is_applied, is_cancelled] = ui
                 .horizontal(|ui| {
-                    let apply = ui.add_enabled(self.typed != self.before, egui::Button::new("Apply"));
+                    let apply = ui.add_enabled(self.is_edited(), egui::Button::new("Apply"));
                     [apply.on_hover_text("They are saved with the world").clicked(), ui.button("Cancel").clicked()]
                 })
                 .inner;
@@ -50,10 +66,9 @@ impl Comments {
                 self.apply(editor);
             }
             is_closed || is_applied || is_cancelled
-        });
-        // A stray click must not lose what was typed.
-        let is_dismissed = shown.should_close() && self.typed == self.before;
-        (!shown.inner && !is_dismissed).then_some(self)
+        };
+        let is_closed = area.show(context, |ui| frame.show(ui, contents).inner).inner;
+        (!is_closed).then_some(self)
     }
 
     fn show_fields(&mut self, ui: &mut Ui, height: f32) {
@@ -73,7 +88,7 @@ impl Comments {
     }
 
     pub fn apply(&self, editor: &mut Editor) {
-        if self.typed != self.before {
+        if self.is_edited() {
             editor.apply(Command::Send(Request::SetNotes(self.notes())));
         }
     }

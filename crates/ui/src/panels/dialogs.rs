@@ -351,9 +351,16 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
 
 /// Saves the world to its file, or else gives the dialog that asks for one. A page cannot write to a file again.
 pub fn save(purpose: Purpose, editor: &mut Editor) -> Option<Dialog> {
-    // A pattern must not be replaced unasked by what a run has made of it.
-    let is_of_now = |file: &WorldFile| file.generation == editor.frame().generation;
-    let Some(file) = editor.frame().file.as_ref().filter(|file| file.takes_saves && is_of_now(file) && !IS_BROWSER)
+    // A pattern must not be replaced unasked by what a run has made of it, and nor must what another has saved.
+    let is_of_now =
+        |file: &WorldFile| file.generation == editor.frame().generation && !editor.frame().has_file_changed();
+    // In Golly every save asks, so its users press the key to save a variant under another name.
+    let is_meant = |file: &WorldFile| file.was_saved || !editor.has_gollys_habits();
+    let Some(file) = editor
+        .frame()
+        .file
+        .as_ref()
+        .filter(|file| file.takes_saves && is_of_now(file) && is_meant(file) && !IS_BROWSER)
     else {
         return Some(Dialog::new(purpose, editor));
     };

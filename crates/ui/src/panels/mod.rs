@@ -93,6 +93,7 @@ pub struct Panels {
     limit: Field,
     gallery: Thumbnails,
     sheet: Option<Sheet>,
+    comments: Option<Comments>,
     /// A dialog whose answer the session has yet to take or refuse, and the place of its tab.
     answered: Option<(Dialog, usize)>,
     /// Then there is only the world, and any message.
@@ -109,7 +110,6 @@ pub struct Panels {
 enum Sheet {
     Dialog(Dialog),
     Gallery,
-    Comments(Comments),
     Help(Help),
     Actions(ActionList),
     Prompt(PromptDialog),
@@ -135,6 +135,7 @@ impl Panels {
             was_typing,
             clipboard_asked_in,
             script_asked_in: None,
+            comments: None,
         }
     }
 
@@ -149,7 +150,7 @@ impl Panels {
             self.sheet = self.sheet.take().or_else(|| dialog.settle(tabs.editor_mut()).map(Sheet::Dialog));
         }
         self.attend_to_script(ui, tabs);
-        let is_modal = self.sheet.is_some() || tabs.editor().question().is_some();
+        let is_modal = self.sheet.is_some() || self.has_typed_comments() || tabs.editor().question().is_some();
         // A click that closes a menu does nothing else, even though the menu is gone before the canvas sees it.
         let takes_pointer = !is_modal && !egui::Popup::is_any_open(ui.ctx());
         if !is_modal {
@@ -160,6 +161,9 @@ impl Panels {
             self.take_shortcuts(ui, tabs);
         }
 
+        if self.has_typed_comments() {
+            ui.disable();
+        }
         let mut effects = Vec::new();
         if !self.are_hidden {
             self.show_bars(ui, tabs, &mut effects);
@@ -177,6 +181,8 @@ impl Panels {
                 tools::show_way_back(ui, &mut Controls::new(tabs, &self.keys, &mut effects));
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
+            self.comments =
+                self.comments.take().and_then(|comments| comments.show(ui.ctx(), ui.max_rect(), tabs.editor_mut()));
             if let Some(script) = &tabs.script {
                 effects.extend(messages::show_script(ui, script, tabs.editor()).map(Effect::Do));
             } else {
@@ -194,7 +200,7 @@ impl Panels {
             ui.ctx().request_repaint();
         }
         self.answered = answered.map(|dialog| (dialog, tabs.arrangement().current)).or(self.answered.take());
-        tabs.is_pinned = self.sheet.is_some() || self.answered.is_some();
+        tabs.is_pinned = self.sheet.is_some() || self.has_typed_comments() || self.answered.is_some();
         self.was_typing = ui.ctx().text_edit_focused();
         tabs.send();
         if let Some(due) = tabs.due() {
@@ -203,6 +209,10 @@ impl Panels {
         if let Some(text) = tabs.take_clipboard() {
             copy_text(ui.ctx(), text);
         }
+    }
+
+    fn has_typed_comments(&self) -> bool {
+        self.comments.as_ref().is_some_and(Comments::is_edited)
     }
 
     fn show_bars(&mut self, ui: &mut Ui, tabs: &mut Tabs, effects: &mut Vec<Effect>) {
@@ -231,7 +241,7 @@ impl Panels {
     /// Call when the window is about to close, so that comments which are being typed are kept with their world.
     #[allow(dead_code, reason = "a page is closed without a word")]
     pub fn finish_typing(&mut self, tabs: &mut Tabs) {
-        if let Some(Sheet::Comments(comments)) = self.sheet.take_if(|sheet| matches!(sheet, Sheet::Comments(_))) {
+        if let Some(comments) = self.comments.take() {
             comments.apply(tabs.editor_mut());
         }
     }
@@ -272,7 +282,6 @@ impl Panels {
             }
             Sheet::Traceback(text) => python::show_traceback(context, &text).then_some(Sheet::Traceback(text)),
             Sheet::Gallery => gallery::show(context, tabs.editor_mut(), &mut self.gallery).then_some(Sheet::Gallery),
-            Sheet::Comments(comments) => comments.show(context, tabs.editor_mut()).map(Sheet::Comments),
             Sheet::Help(help) => help.show(context, &mut self.keys).map(Sheet::Help),
             Sheet::Actions(list) => {
                 list.show(context, &mut Controls::new(tabs, &self.keys, effects)).map(Sheet::Actions)
@@ -300,7 +309,7 @@ impl Panels {
             Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, editor))),
             Effect::Save => self.sheet = dialogs::save(Purpose::Save, editor).map(Sheet::Dialog),
             Effect::Gallery => self.sheet = Some(Sheet::Gallery),
-            Effect::Comments => self.sheet = Some(Sheet::Comments(Comments::new(editor))),
+            Effect::Comments => self.comments = self.comments.is_none().then(|| Comments::new(editor)),
             Effect::Help => self.sheet = Some(Sheet::Help(Help::default())),
             Effect::ChooseKeys(set) => {
                 editor.prefer(|preferences| preferences.has_chosen_keys = true);

@@ -49,6 +49,9 @@ impl Panels {
             Event::Key { key: Key::Escape, pressed: true, .. } if self.are_hidden && !editor.can_escape() => {
                 Some(Effect::TogglePanels)
             }
+            Event::Key { key: Key::Escape, pressed: true, .. } if self.comments.is_some() && !editor.can_escape() => {
+                Some(Effect::Comments)
+            }
             Event::Key { key: Key::Escape, pressed: true, .. } if self.colours.is_open && !self.are_hidden => {
                 Some(Effect::ToggleColours)
             }

@@ -475,6 +475,8 @@ fn a_tab_follows_its_file_and_keeps_the_world_if_the_file_has_gone() {
     for name in ["row.rle", "*row.rle"] {
         let tabs = start(folder, None);
         assert_eq!((names(&tabs), tabs.editor().frame().population), (vec![name.into()], 5));
+        // What it had saved is nowhere else.
+        assert_eq!(tabs.editor().frame().drafts.len(), 1);
         quit(tabs);
         _ = std::fs::remove_file(&file);
     }

@@ -340,3 +340,34 @@ fn cells_count_from_the_users_origin_until_another_world_comes() {
     apply(&mut editor, Command::New);
     assert_eq!(editor.origin(), Point::ZERO);
 }
+
+#[test]
+fn with_gollys_habits_going_back_shows_the_world_as_before_its_run() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    let mut cameras = Vec::new();
+    for generation in [8, 16, 24] {
+        cameras.push(editor.camera());
+        go_to(&mut editor, generation);
+        apply(&mut editor, Command::View(ViewCommand::Pan(IVec2::X)));
+    }
+    apply_all(&mut editor, [Command::Select(Some("0,0,9,9".parse().unwrap())), Command::Clear]);
+    send(&mut editor, Request::Undo);
+    assert_ne!(editor.camera(), cameras[2]);
+    for (request, camera) in [(Request::Undo, cameras[2]), (Request::Reset, cameras[0])] {
+        send(&mut editor, request);
+        assert_eq!(editor.camera(), camera);
+    }
+}
+
+#[test]
+fn a_copy_of_all_cells_names_the_grid() {
+    let mut editor = torus(picture("OOO"));
+    for (area, header) in
+        [("0,0,3,1", "x = 3, y = 1, rule = B3/S23:T16,16"), ("0,0,2,1", "x = 2, y = 1, rule = B3/S23")]
+    {
+        select(&mut editor, area);
+        apply(&mut editor, Command::Copy);
+        assert_eq!(editor.clipboard.take().unwrap().lines().next(), Some(header));
+    }
+}

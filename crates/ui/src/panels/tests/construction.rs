@@ -67,6 +67,41 @@ fn comments_are_edited_and_saved_with_the_world() {
 }
 
 #[test]
+fn the_world_steps_beside_its_comments_until_they_are_edited() {
+    let mut window = window("OOO");
+    click(&mut window, "Comments…");
+    press(&mut window, Modifiers::NONE, Key::N);
+    window.get_by_label("Generation 1");
+    window.get_by_label("Author").focus();
+    run(&mut window);
+    window.get_by_label("Author").type_text("Me");
+    run(&mut window);
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    press(&mut window, Modifiers::NONE, Key::N);
+    click(&mut window, "Step");
+    click(&mut window, "Apply");
+    window.get_by_label("Generation 1");
+}
+
+#[test]
+fn a_save_asks_if_the_file_has_changed_and_with_gollys_keys_the_first_time() {
+    let mut window = window("");
+    let path = window.state().2.path().join("row.rle");
+    std::fs::write(&path, "3o!").unwrap();
+    answer(&mut window, Modifiers::COMMAND, Key::O, path.to_str().unwrap());
+    window.state_mut().0.keys = Keymap::default().with_set(KeySet::Golly).unwrap();
+    for question in ["exists", "has changed since"] {
+        press(&mut window, Modifiers::COMMAND, Key::S);
+        press(&mut window, Modifiers::NONE, Key::Enter);
+        window.get_by_label_contains(question);
+        click(&mut window, "Replace");
+        press(&mut window, Modifiers::COMMAND, Key::S);
+        assert!(window.state().0.sheet.is_none());
+        std::fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+}
+
+#[test]
 fn comments_that_are_being_typed_are_kept_when_the_window_closes() {
     let mut window = window("OOO");
     click(&mut window, "Comments…");
