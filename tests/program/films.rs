@@ -4,14 +4,15 @@ use image::{ImageEncoder, Rgb, RgbImage, RgbaImage};
 use serde_json::{Value, json};
 
 use crate::exports::{frames, picture};
-use crate::sandbox::{Sandbox, succeeded};
+use crate::sandbox::Sandbox;
 
 const SOUP: &str = "-g 200x120 --scheme hybrid --seed 1";
 
 fn probe(sandbox: &Sandbox, name: &str) -> Value {
-    let entries = "stream=codec_name,width,height,nb_read_frames,r_frame_rate";
+    let entries =
+        "stream=codec_name,width,height,nb_read_frames,r_frame_rate,color_space,color_primaries,color_transfer";
     let command = format!("ffprobe -v error -count_frames -show_entries {entries} -of json {name}");
-    serde_json::from_str::<Value>(&succeeded(sandbox.shell(&command).output().unwrap())).unwrap()["streams"][0].take()
+    serde_json::from_str::<Value>(&sandbox.other(&command)).unwrap()["streams"][0].take()
 }
 
 /// The corner and the size of the box around the pixels that are darker than white.
@@ -34,6 +35,7 @@ fn a_video_has_its_size_rate_and_frames() {
     ] {
         let expected = json!({
             "codec_name": codec, "width": width, "height": height, "r_frame_rate": rate, "nb_read_frames": count,
+            "color_space": "bt709", "color_primaries": "bt709", "color_transfer": "iec61966-2-1",
         });
         assert_eq!(probe(&sandbox, name), expected);
     }
@@ -43,7 +45,7 @@ fn a_video_has_its_size_rate_and_frames() {
 fn a_video_keeps_its_colours() {
     let sandbox = Sandbox::new();
     sandbox.run("block -n 1 --size 64x64 --region -1,-1,4,4 --alive-colour #e04010 --dead-colour #1030a0 -o a.mp4");
-    succeeded(sandbox.shell("ffmpeg -v error -i a.mp4 -frames:v 1 a.png").output().unwrap());
+    sandbox.other("ffmpeg -v error -i a.mp4 -frames:v 1 a.png");
     let image = picture(&sandbox, "a.png");
     for (place, colour) in [((32, 32), [0xe0, 0x40, 0x10]), ((4, 4), [0x10, 0x30, 0xa0])] {
         assert!((0..3).all(|i| image[place][i].abs_diff(colour[i]) <= 4), "{:?}", image[place]);
@@ -63,6 +65,22 @@ fn an_ffmpeg_that_is_missing_or_fails_is_named_and_leaves_no_film() {
     assert_eq!(failed.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&failed.stderr).contains("a.mp4: ffmpeg failed: No space left"), "{failed:?}");
     assert_eq!(sandbox.files(), ["bin"]);
+}
+
+/// Under Windows, nobody else can write to a file that is locked.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_file_that_ffmpeg_writes_is_not_locked() {
+    let sandbox = Sandbox::new();
+    let ffmpeg = r#"#!/bin/bash
+        [[ $2 == -encoders ]] && echo libx264 && exit
+        file=${!#}
+        cat > /dev/null
+        flock --nonblock "${file#file:}" echo film > "${file#file:}""#;
+    sandbox.write("bin/ffmpeg", ffmpeg);
+    let output = sandbox.shell("chmod +x bin/ffmpeg; PATH=$PWD/bin:$PATH $0 run -g 64 -n 9 -o a.mp4").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!((sandbox.read("a.mp4"), sandbox.files()), ("film\n".into(), vec!["a.mp4".into(), "bin".into()]));
 }
 
 #[cfg(unix)]

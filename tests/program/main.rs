@@ -7,6 +7,7 @@ mod exports;
 mod files;
 mod films;
 mod flags;
+#[cfg(target_os = "linux")]
 mod golly;
 #[cfg(target_os = "linux")]
 mod gpus;

@@ -63,3 +63,19 @@ fn a_pattern_under_b0_keeps_its_parity_or_is_refused() {
     assert!(sandbox.notices("patterns save odd a.rle").contains("its generation, 3"));
     assert_eq!(sandbox.run("odd -n 7")["population"], sandbox.run(&format!("{world} -n 10"))["population"]);
 }
+
+#[cfg(windows)]
+#[test]
+fn an_output_whose_old_file_is_open_elsewhere_gets_another_name() {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const OTHERS_MAY_ONLY_READ: u32 = 1;
+    let sandbox = Sandbox::new();
+    sandbox.run("glider -n 0 -o a.rle");
+    let _viewer =
+        std::fs::File::options().read(true).share_mode(OTHERS_MAY_ONLY_READ).open(sandbox.path("a.rle")).unwrap();
+    let output = sandbox.command("run acorn -n 0 -o a.rle").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("the new one is a-2.rle"), "{output:?}");
+    assert_eq!(["a.rle", "a-2.rle"].map(|name| sandbox.run(&format!("{name} -n 0"))["population"].take()), [5, 7]);
+}

@@ -21,7 +21,7 @@ fn every_released_file_and_command_gives_what_it_did() {
             for engine in if is_vast { ["", "--engine hashlife"] } else { ["", "--engine gpu"] } {
                 let mut command = sandbox.command("run --json");
                 command.args(&arguments).args(engine.split_whitespace());
-                command.current_dir(&folder).env("XDG_DATA_HOME", folder.join("data"));
+                command.current_dir(&folder).env("TERALIFE_DATA_DIR", folder.join("data/teralife"));
                 let report: Value = serde_json::from_str(&succeeded(command.output().unwrap())).unwrap();
                 for (key, expected) in case["json"].as_object().unwrap() {
                     assert_eq!(&report[key], expected, "{key} of {arguments:?} {engine}");

@@ -39,6 +39,14 @@ impl Sandbox {
     /// Keeps the program from the user's own settings and patterns, and their desktop. The cache
     /// is shared, so that the driver compiles each shader once.
     pub fn environment(&self) -> [(&str, PathBuf); 3] {
+        // Only Linux follows the variables of XDG, which also hold for the driver and for Golly's folders.
+        if !cfg!(target_os = "linux") {
+            return [
+                ("TERALIFE_CONFIG_DIR", self.path("config/teralife")),
+                ("TERALIFE_DATA_DIR", self.path("data/teralife")),
+                ("TERALIFE_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache/teralife").into()),
+            ];
+        }
         [
             ("XDG_CONFIG_HOME", self.path("config")),
             ("XDG_DATA_HOME", self.path("data")),
@@ -48,10 +56,19 @@ impl Sandbox {
 
     /// Arguments are parted by spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
+        let emulator = std::env::var("TERALIFE_EMULATOR").unwrap_or_default();
+        let words: Vec<&str> = emulator.split_whitespace().chain([PROGRAM]).collect();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]);
         command.args(arguments.split_whitespace()).current_dir(self.path("")).envs(self.environment());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("XDG_RUNTIME_DIR");
         command
+    }
+
+    /// The standard output of another program, which must succeed.
+    pub fn other(&self, line: &str) -> String {
+        let mut words = line.split(' ');
+        succeeded(Command::new(words.next().unwrap()).args(words).current_dir(self.path("")).output().unwrap())
     }
 
     /// A shell script, in which `$0` is the program.

@@ -168,7 +168,7 @@ pub fn threads(config: Option<&Path>) -> Result<Option<u16>> {
 }
 
 fn usual_path() -> Option<PathBuf> {
-    directories::BaseDirs::new().map(|folders| folders.config_dir().join("teralife/config.toml"))
+    Some(teralife_core::platform::files::config_folder()?.join("config.toml"))
 }
 
 fn path_of(config: Option<&Path>) -> Option<PathBuf> {

@@ -340,20 +340,23 @@ fn tag(hash: u32) -> u8 {
 /// Asks for memory that will soon be read, and does not wait for it.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
-    cfg_select! {
-        target_arch = "x86_64" => {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            const CACHE_LINE: usize = 64;
-            let start: *const i8 = std::ptr::from_ref(value).cast();
-            // It may lie across the end of a line.
-            let last = size_of::<T>() - align_of::<T>();
-            for line in 0..last.div_ceil(CACHE_LINE) + 1 {
+    const CACHE_LINE: usize = 64;
+    // It may lie across the end of a line.
+    let last = size_of::<T>() - align_of::<T>();
+    for line in 0..last.div_ceil(CACHE_LINE) + 1 {
+        let address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(last.min(line * CACHE_LINE));
+        cfg_select! {
+            target_arch = "x86_64" => {
                 // SAFETY: every x86-64 has SSE, and a prefetch changes nothing.
-                unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(last.min(line * CACHE_LINE))) }
+                unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address) }
             }
-        }
-        _ => {
-            let _ = value;
+            target_arch = "aarch64" => {
+                // SAFETY: a prefetch changes nothing. Its intrinsic is not stable.
+                unsafe { std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) }
+            }
+            _ => {
+                let _ = address;
+            }
         }
     }
 }

@@ -14,7 +14,9 @@ mod browser;
 mod desktop;
 mod pages;
 
+use std::ffi::OsStr;
 use std::io::{BufWriter, Write};
+use std::process::Command;
 
 #[cfg(target_arch = "wasm32")]
 pub use browser::*;
@@ -31,5 +33,22 @@ impl AtomicFile {
         write(&mut output)?;
         output.flush()?;
         Ok(self)
+    }
+}
+
+/// Another program, which works for this one through pipes. Under Windows it gets no Ctrl-C and no window of its own.
+pub fn helper(program: impl AsRef<OsStr>) -> Command {
+    cfg_select! {
+        windows => {
+            use std::io::IsTerminal;
+            use std::os::windows::process::CommandExt;
+
+            const NEW_PROCESS_GROUP: u32 = 0x200;
+            const NO_WINDOW: u32 = 0x0800_0000;
+            let mut command = Command::new(program);
+            command.creation_flags(NEW_PROCESS_GROUP | if std::io::stderr().is_terminal() { 0 } else { NO_WINDOW });
+            command
+        }
+        _ => Command::new(program),
     }
 }

@@ -79,7 +79,7 @@ impl Encoder {
     }
 
     pub fn video(path: &Path, size: UVec2, rate: FrameRate, codec: Codec) -> Result<Self> {
-        let destination = AtomicFile::new(path)?;
+        let destination = AtomicFile::lent(path)?;
         let ffmpeg = Ffmpeg::start(destination.temporary_path(), size, rate, codec)?;
         Ok(Self { format: Format::Video(ffmpeg), destination, size, frames: 0 })
     }
@@ -111,7 +111,7 @@ impl Encoder {
             Format::Gif(encoder, _) => drop(encoder),
             Format::Video(mut ffmpeg) => ffmpeg.finish()?,
         }
-        self.destination.finish()
+        self.destination.finish_or_set_aside()
     }
 }
 

@@ -63,7 +63,7 @@ async fn write_file(
         let mut output = BufWriter::new(Cancellable { file: destination.writer()?, cancel: cancel.clone() });
         write(&mut output).await?;
         output.into_inner().map_err(io::Error::from)?;
-        destination.finish()
+        destination.finish_or_set_aside()
     };
     written
         .await

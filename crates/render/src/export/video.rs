@@ -4,16 +4,21 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
 use glam::UVec2;
 use teralife_core::error::{Error, Result, refuse};
-use teralife_core::platform::IS_BROWSER;
+use teralife_core::platform::{IS_BROWSER, helper};
 
 use super::encoder::FrameRate;
 
 /// What both encoders take.
 const LONGEST_SIDE: u32 = 16_384;
+const HOW_TO_GET: &str = cfg_select! {
+    windows => "winget install ffmpeg",
+    target_os = "macos" => "brew install ffmpeg",
+    _ => "in Debian, the package ffmpeg",
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
@@ -44,10 +49,10 @@ impl Codec {
         if IS_BROWSER {
             refuse!("Video needs the desktop program. A browser can record a .gif or an .apng.");
         }
-        let listing = match Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output() {
+        let listing = match helper("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output() {
             Ok(listing) => listing.stdout,
             Err(cause) => {
-                refuse!("video needs the program ffmpeg (in Debian, the package ffmpeg), which cannot be run: {cause}")
+                refuse!("video needs the program ffmpeg ({HOW_TO_GET}), which cannot be run: {cause}")
             }
         };
         if !String::from_utf8_lossy(&listing).split_whitespace().any(|word| word == self.encoder()) {
@@ -76,14 +81,14 @@ impl Ffmpeg {
         let input =
             format!("-f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {}/{} -i -", rate.frames, rate.seconds);
         // Players guess the colour space unless they are told, and the converter has another by default.
-        let colours = "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+        let colours = "-vf scale=out_color_matrix=bt709,format=yuv420p,setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
         let arguments = format!("-loglevel error -y {input} {colours} -c:v {} {}", codec.encoder(), codec.settings());
         // Without the prefix, a colon in a folder's name would make it a protocol.
         let mut output = OsString::from("file:");
         output.push(path);
 
         let log = tempfile::tempfile_in(path.with_file_name(""))?;
-        let mut command = Command::new("ffmpeg");
+        let mut command = helper("ffmpeg");
         command
             .args(arguments.split(' '))
             .arg(output)
@@ -93,11 +98,6 @@ impl Ffmpeg {
         // Ctrl-C is for the run, which then ends the film in good order.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        {
-            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
-        }
         Ok(Self { process: command.spawn()?, log })
     }
 

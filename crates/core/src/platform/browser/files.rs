@@ -21,6 +21,10 @@ pub fn data_folder() -> Option<PathBuf> {
     Some(DATA_FOLDER.into())
 }
 
+pub fn cache_folder() -> Option<PathBuf> {
+    None
+}
+
 fn key(path: &Path) -> Option<&str> {
     path.to_str().filter(|_| path.starts_with(DATA_FOLDER))
 }
@@ -157,7 +161,11 @@ impl AtomicFile {
         Ok(Self { destination: destination.into(), file: FileWriter(Arc::new(Mutex::new(contents))) })
     }
 
-    /// The path for another program to write to, if a page could start one.
+    /// One for another program to write, if a page could start one.
+    pub fn lent(destination: &Path) -> io::Result<Self> {
+        Self::new(destination)
+    }
+
     pub fn temporary_path(&self) -> &Path {
         &self.destination
     }
@@ -181,6 +189,11 @@ impl AtomicFile {
             None => host::download(name(&self.destination), bytes),
         }
         Ok(())
+    }
+
+    /// The browser itself finds a free name for a download.
+    pub fn finish_or_set_aside(self) -> Result<()> {
+        self.finish()
     }
 
     /// Works like `finish`, but fails with `AlreadyExists` rather than replace a file.

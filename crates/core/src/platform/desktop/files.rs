@@ -1,13 +1,16 @@
 //! The file system. A file is written so that a failure leaves the old one whole, and two programs do not both write it.
 //!
 //! Every temporary file is locked for as long as it is in use. So one that can be locked was left by a program
-//! that was killed, and can be removed.
+//! that was killed, and can be removed. Windows lets nobody else write to a locked file, so one that another program
+//! writes has an empty one beside it, which is locked in its place.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
+use directories::BaseDirs;
 use tempfile::TempPath;
 
 use crate::checksum::checksum;
@@ -17,6 +20,8 @@ const PREFIX: &str = ".teralife-";
 /// What follows the prefix is this many random letters, or for an `OutputLock` a checksum and `LOCK_SUFFIX`.
 const RANDOM_LETTERS: usize = 6;
 const LOCK_SUFFIX: &str = ".lock";
+/// The name of a file that another program writes is that of a locked one, with this extension.
+const LENT: &str = "part";
 /// Linux gives up on a path after this many links.
 const MOST_LINKS: usize = 40;
 
@@ -42,9 +47,23 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
-/// Where this user's patterns and rules are kept. A user with no home has none.
+/// Where this user's patterns and rules are kept.
 pub fn data_folder() -> Option<PathBuf> {
-    directories::BaseDirs::new().map(|folders| folders.data_dir().join("teralife"))
+    own_folder("TERALIFE_DATA_DIR", BaseDirs::data_dir)
+}
+
+pub fn config_folder() -> Option<PathBuf> {
+    own_folder("TERALIFE_CONFIG_DIR", BaseDirs::config_dir)
+}
+
+pub fn cache_folder() -> Option<PathBuf> {
+    own_folder("TERALIFE_CACHE_DIR", BaseDirs::cache_dir)
+}
+
+/// A user with no home has none, unless the variable names one.
+fn own_folder(variable: &str, usual: fn(&BaseDirs) -> &Path) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).filter(|path| !path.is_empty());
+    named.map(PathBuf::from).or_else(|| Some(usual(&BaseDirs::new()?).join("teralife")))
 }
 
 /// A temporary file beside its destination. Dropped before `finish`, it leaves no trace.
@@ -54,6 +73,8 @@ pub struct AtomicFile {
     file: File,
     /// The first error that a `FileWriter` met.
     failure: Arc<OnceLock<io::Error>>,
+    /// The file that is locked in place of one that is lent.
+    _stand_in: Option<Box<Self>>,
 }
 
 /// Writes to an `AtomicFile`, which hears of any error. Encoders end their files as they are dropped, and lose it.
@@ -102,10 +123,19 @@ impl AtomicFile {
         if let Some(old) = existing {
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { destination, path, file, failure: Arc::default() })
+        Ok(Self { destination, path, file, failure: Arc::default(), _stand_in: None })
     }
 
-    /// The path for another program to write to.
+    /// One for another program to write, at its `temporary_path`.
+    pub fn lent(destination: &Path) -> io::Result<Self> {
+        let stand_in = Self::new(destination)?;
+        let path = stand_in.path.with_extension(LENT);
+        let (file, path) = (File::create_new(&path)?, TempPath::try_from_path(path)?);
+        file.set_permissions(stand_in.file.metadata()?.permissions())?;
+        let destination = stand_in.destination.clone();
+        Ok(Self { destination, path, file, failure: Arc::default(), _stand_in: Some(Box::new(stand_in)) })
+    }
+
     pub fn temporary_path(&self) -> &Path {
         &self.path
     }
@@ -119,9 +149,36 @@ impl AtomicFile {
         self.failure.get().map_or(Ok(&self.file), |error| Err(copy_of(error)))
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         self.written()?.sync_all()?;
-        self.path.persist(self.destination).map_err(|failure| failure.error.into())
+        Ok(self.replace()?)
+    }
+
+    /// Works like `finish`, for work that the user would miss. If the old file cannot be replaced, as when another
+    /// program has it open under Windows, the new one gets a name beside it, which the error tells.
+    pub fn finish_or_set_aside(mut self) -> Result<()> {
+        const MOST_NAMES: u32 = 1000;
+        self.written()?.sync_all()?;
+        let Err(cause) = self.replace() else { return Ok(()) };
+        let mut names = (2..MOST_NAMES).map(|number| numbered(&self.destination, number));
+        let Some(aside) = names.find(|name| !name.exists()) else { return Err(cause.into()) };
+        self.path.persist_noclobber(&aside).map_err(|_| copy_of(&cause))?;
+        let name = aside.file_name().unwrap_or_default().display();
+        Err(io::Error::new(cause.kind(), format!("it cannot be replaced, so the new one is {name}: {cause}")).into())
+    }
+
+    fn replace(&mut self) -> io::Result<()> {
+        // Under Windows, virus scanners and indexers hold new files for a moment.
+        const RETRIES: u32 = if cfg!(windows) { 10 } else { 0 };
+        let mut outcome = fs::rename(&self.path, &self.destination);
+        for _ in 0..RETRIES {
+            if outcome.is_err() {
+                std::thread::sleep(Duration::from_millis(100));
+                outcome = fs::rename(&self.path, &self.destination);
+            }
+        }
+        self.path.disable_cleanup(outcome.is_ok());
+        outcome
     }
 
     /// Works like `finish`, but fails with `AlreadyExists` rather than replace a file.
@@ -129,6 +186,13 @@ impl AtomicFile {
         self.written()?.sync_all()?;
         self.path.persist_noclobber(self.destination).map_err(|failure| failure.error.into())
     }
+}
+
+/// Gives `life-2.png` for `life.png`.
+fn numbered(path: &Path, number: u32) -> PathBuf {
+    let mut stem = path.file_stem().unwrap_or_default().to_owned();
+    stem.push(format!("-{number}"));
+    path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default())
 }
 
 /// Tells other programs that this one means to write a file, for as long as it is held.
@@ -158,7 +222,7 @@ impl OutputLock {
             if lock(&file, &path) {
                 return Ok(Some(Self { path, _file: file }));
             }
-            std::thread::sleep(std::time::Duration::from_millis(10));
+            std::thread::sleep(Duration::from_millis(10));
         }
         Ok(None)
     }
@@ -199,6 +263,7 @@ pub fn clear_leftovers(output: &Path) {
             && file.try_lock().is_ok()
             && is_at(&file, &entry.path())
         {
+            _ = fs::remove_file(entry.path().with_extension(LENT));
             _ = fs::remove_file(entry.path());
         }
     }
@@ -229,4 +294,53 @@ pub fn write_cache(path: &Path, write: impl FnOnce(&mut BufWriter<FileWriter>) -
         AtomicFile::new(path)?.fill(|file| Ok(write(file)?))?.finish()
     };
     _ = attempt();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(folder: &Path) -> Vec<String> {
+        let mut names: Vec<_> =
+            folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    #[test]
+    fn a_lent_file_is_not_locked_and_yet_is_no_leftover() {
+        let folder = tempfile::tempdir().unwrap();
+        let film = folder.path().join("a.mp4");
+        let lent = AtomicFile::lent(&film).unwrap();
+        let mut other = File::create(lent.temporary_path()).unwrap();
+        other.try_lock().unwrap();
+        other.write_all(b"frames").unwrap();
+        drop(other);
+        clear_leftovers(&film);
+        lent.finish().unwrap();
+        assert_eq!((names(folder.path()), fs::read(&film).unwrap()), (vec!["a.mp4".into()], b"frames".into()));
+    }
+
+    #[test]
+    fn a_lent_file_whose_lender_was_killed_is_cleared() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in [".teralife-abc123", ".teralife-abc123.part", "a.part"] {
+            fs::write(folder.path().join(name), "").unwrap();
+        }
+        clear_leftovers(&folder.path().join("a.mp4"));
+        assert_eq!(names(folder.path()), ["a.part"]);
+    }
+
+    #[test]
+    fn work_that_cannot_take_its_name_is_set_aside() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        fs::write(path("v1.0-2.rle"), "other").unwrap();
+        let file = AtomicFile::new(&path("v1.0.rle")).unwrap().fill(|file| Ok(file.write_all(b"new")?)).unwrap();
+        fs::create_dir_all(path("v1.0.rle/in the way")).unwrap();
+        let message = file.finish_or_set_aside().unwrap_err().to_string();
+        assert!(message.contains("the new one is v1.0-3.rle"), "{message}");
+        assert_eq!(names(folder.path()), ["v1.0-2.rle", "v1.0-3.rle", "v1.0.rle"]);
+        assert_eq!(["v1.0-2.rle", "v1.0-3.rle"].map(|name| fs::read_to_string(path(name)).unwrap()), ["other", "new"]);
+    }
 }

@@ -5,7 +5,9 @@ use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate,
 /// Half of what the machine, this process's control group and `ulimit -v` leave to it.
 pub fn default_limit() -> u64 {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let available = System::new_with_specifics(memory).ok().map(|system| system.available_memory());
+    // On macOS, `available_memory` includes what other programs are using.
+    let system = System::new_with_specifics(memory).ok();
+    let available = system.map(|system| system.total_memory().saturating_sub(system.used_memory()));
     let group = of_this_process(|process| Some(process.cgroup_limits()?.total_memory));
     [available, group, address_space_left()].into_iter().flatten().min().unwrap_or(4 << 30) / 2
 }

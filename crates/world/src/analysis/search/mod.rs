@@ -186,6 +186,6 @@ fn open_haul(path: &Path, options: &SearchOptions) -> Result<(Option<Haul>, Outp
 }
 
 fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<FileWriter>) -> io::Result<()>) -> Result<()> {
-    let written = || AtomicFile::new(path)?.fill(|output| Ok(write(output)?))?.finish();
+    let written = || AtomicFile::new(path)?.fill(|output| Ok(write(output)?))?.finish_or_set_aside();
     written().map_err(|error| error.in_file(path.display()))
 }

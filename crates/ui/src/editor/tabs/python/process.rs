@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::Duration;
@@ -66,7 +66,7 @@ impl Process {
         std::fs::write(module.path().join("__main__.py"), "from golly._window import main\nmain()\n")?;
 
         let python = std::env::var_os("TERALIFE_PYTHON").unwrap_or(USUAL_PYTHON.into());
-        let mut command = Command::new(&python);
+        let mut command = teralife_core::platform::helper(&python);
         command.arg("-u").arg(module.path()).arg(std::path::absolute(script)?);
         // A script that is killed cannot remove its temporary files, so they go with the module.
         command.env("TERALIFE_TEMPORARY", module.path());
