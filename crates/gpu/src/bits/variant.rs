@@ -208,7 +208,7 @@ pub enum Family {
     ManyRegisters,
     /// It may have about 128, as with Apple and Intel.
     FewRegisters,
-    /// DX12, whose compiler FXC takes minutes over a long kernel.
+    /// DX12 with the compiler FXC, which takes minutes over a long kernel.
     SlowCompiler,
     /// A driver on the CPU. It has few lanes to fill and loads them one by one, so long strips and deep passes win.
     Software,
@@ -222,7 +222,7 @@ impl Family {
         let is_integrated = info.device_type == wgpu::DeviceType::IntegratedGpu;
         if info.backend == wgpu::Backend::BrowserWebGpu {
             Self::Browser
-        } else if info.backend == wgpu::Backend::Dx12 {
+        } else if crate::device::has_fxc(&gpu.adapter) {
             Self::SlowCompiler
         } else if gpu.is_software() {
             Self::Software

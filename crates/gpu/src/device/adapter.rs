@@ -1,5 +1,6 @@
 //! Finding the machine's adapters, and picking one.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use teralife_core::error::{Error, Result, refuse};
@@ -33,7 +34,7 @@ pub fn adapters() -> Vec<Adapter> {
     pollster::block_on(find_adapters()).unwrap_or_default()
 }
 
-/// Where a card has both, Vulkan comes before DX12, whose shader compiler is slow.
+/// Where a card has both, DX12 comes before Vulkan, whose windows stutter on Windows. With FXC it comes after.
 pub fn best_first(mut adapters: Vec<Adapter>) -> Vec<Adapter> {
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
@@ -44,9 +45,18 @@ pub fn best_first(mut adapters: Vec<Adapter>) -> Vec<Adapter> {
             DeviceType::Other => 3,
             DeviceType::Cpu => 4,
         };
-        (rank, info.backend == wgpu::Backend::Dx12)
+        (rank, has_fxc(adapter), info.backend != wgpu::Backend::Dx12)
     });
     adapters
+}
+
+/// Whether its shaders go through DX12's slow compiler, as they do unless wgpu finds DXC. Only that has subgroups.
+pub fn has_fxc(adapter: &Adapter) -> bool {
+    adapter.get_info().backend == wgpu::Backend::Dx12 && !adapter.features().contains(wgpu::Features::SUBGROUP)
+}
+
+fn is_same_card(one: &wgpu::AdapterInfo, other: &wgpu::AdapterInfo) -> bool {
+    (one.vendor, one.device) == (other.vendor, other.device)
 }
 
 pub fn is_software(adapter: &Adapter) -> bool {
@@ -67,7 +77,7 @@ fn distinct(adapters: &[wgpu::AdapterInfo]) -> Vec<usize> {
     for (index, info) in adapters.iter().enumerate() {
         let is_twin = kept.iter().any(|&earlier| {
             let earlier = &adapters[earlier];
-            (earlier.vendor, earlier.device) == (info.vendor, info.device) && earlier.backend != info.backend
+            is_same_card(earlier, info) && earlier.backend != info.backend
         });
         let is_needless = has_hardware && info.device_type == DeviceType::Cpu;
         if !is_twin && !is_needless {
@@ -106,6 +116,26 @@ impl AdapterChoice {
             other != first && self.index.is_none() && self.has_name(&infos[other]) && !is_software(&adapters[other])
         };
         Ok([first].into_iter().chain((0..infos.len()).filter(stands_in)).map(|index| adapters[index].clone()).collect())
+    }
+
+    /// All the adapters, in the order in which a window should try to draw with them.
+    pub fn for_window(&self, adapters: &[Adapter], runs_worlds: bool) -> Result<Vec<Adapter>> {
+        let infos: Vec<wgpu::AdapterInfo> = adapters.iter().map(Adapter::get_info).collect();
+        Ok(self.window_order(&infos, runs_worlds)?.into_iter().map(|index| adapters[index].clone()).collect())
+    }
+
+    fn window_order(&self, adapters: &[wgpu::AdapterInfo], runs_worlds: bool) -> Result<Vec<usize>> {
+        let chosen = self.position(adapters)?;
+        let mut order: Vec<usize> = (0..adapters.len()).collect();
+        order.sort_by_key(|&index| {
+            let info = &adapters[index];
+            // A laptop's card can sleep while worlds run on the CPU.
+            let saves_power = !runs_worlds && info.device_type == DeviceType::IntegratedGpu;
+            let (is_dx12, is_chosen_card) =
+                (info.backend == wgpu::Backend::Dx12, is_same_card(info, &adapters[chosen]));
+            Reverse((self.is_explicit() && index == chosen, saves_power, is_chosen_card, is_dx12, index == chosen))
+        });
+        Ok(order)
     }
 
     fn has_name(&self, adapter: &wgpu::AdapterInfo) -> bool {
@@ -165,6 +195,15 @@ mod tests {
     fn twins_and_software_are_left_out_where_there_is_a_card() {
         assert_eq!(distinct(&windows_machine()), [0, 1, 4]);
         assert_eq!(distinct(&windows_machine()[5..]), [0]);
+    }
+
+    #[test]
+    fn a_window_draws_through_dx12_and_spares_a_card_that_runs_no_world() {
+        let first = |index, runs_worlds| {
+            AdapterChoice { index, ..AdapterChoice::default() }.window_order(&windows_machine(), runs_worlds).unwrap()
+                [0]
+        };
+        assert_eq!([first(None, true), first(None, false), first(Some(1), true), first(Some(1), false)], [2, 4, 1, 1]);
     }
 
     #[test]

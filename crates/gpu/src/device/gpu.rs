@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use teralife_core::checksum::checksum;
 use teralife_core::error::{Error, Result};
+use teralife_core::platform::files::cache_folder;
 
 use super::adapter::is_software;
 use super::arrays::Spares;
@@ -184,10 +185,6 @@ impl Gpu {
             None => Ok(created),
         }
     }
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    directories::BaseDirs::new().map(|folders| folders.cache_dir().join("teralife"))
 }
 
 pub fn full_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {

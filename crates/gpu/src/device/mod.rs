@@ -18,7 +18,7 @@ mod submission;
 mod timer;
 
 pub use adapter::{
-    AdapterChoice, adapters, best_first, distinct_adapters, find_adapters, instance_descriptor, is_software,
+    AdapterChoice, adapters, best_first, distinct_adapters, find_adapters, has_fxc, instance_descriptor, is_software,
 };
 pub use advice::{AMD, INTEL, NVIDIA, driver_advice, has_card_without_driver};
 pub use arrays::GpuArray;
@@ -27,7 +27,7 @@ pub use gpu::{Gpu, device_descriptor, full_limits};
 pub use kernel::{
     INPUT, JOB_GROUP, Kernel, OUTPUT, OUTPUT_PIXELS, OUTPUT_WORDS, Shader, UNIFORM, WORDS, layout, storage_texture,
 };
-pub use pipeline::triangle_pipeline;
+pub use pipeline::{shader_descriptor, triangle_pipeline};
 pub use platform::Bitmap;
 pub use prelude::Prelude;
 pub use readback::Readback;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use teralife_core::checksum::checksum;
 use teralife_core::platform::files::write_cache;
 
 use super::gpu::Gpu;
@@ -77,15 +78,22 @@ pub fn triangle_pipeline(
     })
 }
 
+/// `TERALIFE_SHADERS` names a folder to leave each whole text in.
+pub fn shader_descriptor(label: &str, source: String) -> wgpu::ShaderModuleDescriptor<'_> {
+    log::debug!("compiling the shader {label}");
+    if let Some(folder) = std::env::var_os("TERALIFE_SHADERS") {
+        _ = std::fs::write(
+            Path::new(&folder).join(format!("{label}-{:08x}.wgsl", checksum(source.as_bytes()))),
+            &source,
+        );
+    }
+    wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) }
+}
+
 impl Gpu {
-    /// Translates one of our own shaders. `TERALIFE_SHADERS` names a folder to leave the whole text in.
+    /// Translates one of our own shaders.
     fn shader(&self, label: &str, source: String) -> wgpu::ShaderModule {
-        log::debug!("compiling the shader {label}");
-        if let Some(folder) = std::env::var_os("TERALIFE_SHADERS") {
-            _ = std::fs::write(Path::new(&folder).join(format!("{label}.wgsl")), &source);
-        }
-        let descriptor =
-            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let descriptor = shader_descriptor(label, source);
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: every loop in these shaders ends, by a bounded count or by running out of set bits.
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }

@@ -146,8 +146,7 @@ fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, variant: Variant
         colours += &format!("pixel_of(picture{layer}, placements[{layer}], position), ");
     }
     source += &format!("fn colours_at(position: vec2<f32>) -> array<vec3<f32>, LAYERS> {{ return array({colours}); }}");
-    let source = wgpu::ShaderSource::Wgsl(source.into());
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
+    let module = device.create_shader_module(device::shader_descriptor("canvas", source));
     device::triangle_pipeline(device, "canvas", &module, format)
 }
 
