@@ -169,8 +169,8 @@ fn bench_times_films_beside_ffmpeg() {
 
 #[test]
 fn bench_shows_each_instruction_set() {
-    let table = Sandbox::new().shell("$0 bench --quick --engine cpu --only '4096² torus'").output().unwrap().stdout;
-    let table = String::from_utf8(table).unwrap();
+    let table =
+        succeeded(Sandbox::new().command("bench --quick --engine cpu --only").arg("4096² torus").output().unwrap());
     let engines: Vec<&str> =
         table.lines().filter_map(|row| row.strip_prefix("4096² torus")?.split_whitespace().next()).collect();
     assert_eq!(engines[0], "cpu");
@@ -189,6 +189,47 @@ fn check_passes_and_the_lists_are_filled() {
     for command in ["", "run", "bench", "check", "patterns", "adapters", "completions"] {
         assert!(sandbox.stdout(&format!("{command} -h")).contains("Usage:"));
     }
+}
+
+#[test]
+fn a_report_has_its_parts_and_no_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write("letter.txt", "Dear Ann");
+    assert!(sandbox.refusal("report -o letter.txt").contains("is no report"));
+
+    sandbox.write("cache/gpu-vulkan-0.json", "{\n\"champion\": \"d8-r8\"\n}");
+    let mut command = without_gpu(sandbox.command("report -o a.txt"));
+    // The driver's loader names the folders that it looks in.
+    command.env("TERALIFE_CACHE_DIR", sandbox.path("cache")).env("VK_LOADER_DEBUG", "all");
+    succeeded(command.output().unwrap());
+    let report = sandbox.read("a.txt");
+    for part in [env!("CARGO_PKG_VERSION"), "\nMemory ", "d8-r8", "## teralife adapters", "ok      cpu", "² torus"] {
+        assert!(report.contains(part), "{part}: {report}");
+    }
+    let own_folder = sandbox.path("").file_name().unwrap().to_str().unwrap().to_string();
+    assert!(!report.contains(&own_folder) && !report.contains("It ended with"), "{report}");
+    assert!(report.contains("<path>") || !cfg!(target_os = "linux"), "{report}");
+}
+
+#[test]
+fn each_command_has_a_manual_page() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("man-pages .");
+    assert!(
+        sandbox.read("teralife.1").contains("teralife\\-report(1)") && sandbox.read("teralife-run.1").contains("until")
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_start_from_an_icon_shows_its_error_in_a_box() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.rle", "x = 1, y = 1\no?!");
+    sandbox.write("bin/zenity", "#!/bin/sh\necho \"$@\" >> box");
+    let script =
+        "chmod +x bin/zenity; PATH=$PWD/bin; $0 bad.rle; export TERALIFE_FROM_ICON=1; $0 run bad.rle; $0 bad.rle";
+    assert_eq!(sandbox.shell(script).env_remove("DISPLAY").output().unwrap().status.code(), Some(2));
+    assert_eq!(sandbox.read("box").matches("bad.rle: line 2").count(), 1);
 }
 
 #[test]

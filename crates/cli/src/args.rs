@@ -97,6 +97,15 @@ pub enum Command {
     Patterns(PatternsArguments),
     /// List the GPUs and their limits
     Adapters,
+    /// Write a file about this machine, to attach to a bug report; nothing is sent
+    Report {
+        /// The file to write
+        #[arg(short, long, value_name = "FILE", default_value = "teralife-report.txt")]
+        output: PathBuf,
+    },
+    /// Write the pages for `man` to a folder
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -276,7 +285,7 @@ impl AdapterFlags {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Time and colour")]
 pub struct ShowFlags {
-    /// Advance exactly this many generations, as 1000, 1e6 or 2^40 [default: 100; in a window or terminal no end]
+    /// Advance exactly this many generations, as 1000, 1e6 or "2^40" [default: 100; in a window or terminal no end]
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub generations: Option<u64>,
     /// Milliseconds between steps or frames [default: window 0, terminal 200, animation 50]

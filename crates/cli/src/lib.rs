@@ -18,12 +18,15 @@ mod console;
 mod identify;
 mod idle;
 mod key_settings;
+#[cfg(feature = "window")]
+mod launcher;
 mod outputs;
 mod overwriting;
 mod patterns;
 mod pictures;
 mod ranks;
 mod recorder;
+mod report;
 mod run;
 mod schedule;
 mod search;
@@ -109,7 +112,13 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
         None | Some(Command::Identify(_) | Command::Trace(_)) if ranks::launch().is_some() => {
             refuse!("only `teralife run` shares a world among ranks")
         }
-        None => view::view(&Options::new(flags, &arguments.source, Mode::View)?),
+        None => {
+            let view = || view::view(&Options::new(flags, &arguments.source, Mode::View)?);
+            cfg_select! {
+                feature = "window" => launcher::alerting(view),
+                _ => view(),
+            }
+        }
         Some(Command::Run(run)) => run::run(&Options::new(flags, &run.source, Mode::Run)?),
         Some(Command::Identify(own)) => identify::identify(&Options::new(flags, &own.source, Mode::Identify)?, &own),
         Some(Command::Trace(own)) => trace::trace(Options::new(flags, &own.source, Mode::Identify)?, &own),
@@ -118,6 +127,11 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<Exit> {
         Some(Command::Check(gpu)) => check::check(&gpu.choice()),
         Some(Command::Patterns(options)) => patterns::patterns(options),
         Some(Command::Adapters) => adapters::adapters(),
+        Some(Command::Report { output }) => report::report(&output),
+        Some(Command::ManPages { folder }) => {
+            clap_mangen::generate_to(Arguments::command(), folder)?;
+            Ok(Exit::Done)
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);

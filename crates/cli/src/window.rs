@@ -21,6 +21,7 @@ use teralife_world::{Edges, RunLength, World, WorldFactory, WorldOptions};
 use super::Exit;
 use super::args::Frontend;
 use super::console::notice;
+use super::launcher::is_from_icon;
 use super::settings::Options;
 use super::signals::Signals;
 
@@ -53,7 +54,7 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
         let is_asked_for = is_asked_for || handed_over().is_some();
         Launch { first, is_asked_for, blank: Box::new(blank), kept_in: files::data_folder() }
     };
-    let cause = match desktop::show(&options.world.gpu.choice(), keymap(options)?, launch, close_on_signal)? {
+    let cause = match desktop::show(&options.hardware(), keymap(options)?, launch, close_on_signal)? {
         Shown::UntilClosed => return Ok(Some(Exit::Done)),
         Shown::UntilInterrupted => return Ok(Some(Exit::Interrupted)),
         Shown::UntilLost(draft, _) if handed_over().is_none() => return start_again(&draft).map(Some),
@@ -63,6 +64,7 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
         }
         Shown::NoDisplay => return Ok(None),
         Shown::NoDriver(cause) if handed_over().is_some() => Error::NoAdapter(cause),
+        Shown::NoDriver(cause) if is_from_icon() => return Err(Error::NoAdapter(cause)),
         Shown::NoDriver(cause) => {
             notice(format!("a window needs a GPU driver, so this is the terminal view; {cause}"));
             return Ok(None);

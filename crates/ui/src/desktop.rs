@@ -9,9 +9,12 @@ use std::time::{Duration, SystemTime};
 use eframe::egui_wgpu::{RenderState, SurfaceConfig, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use egui::{ViewportBuilder, ViewportCommand};
 use teralife_core::error::{Error, Result};
+use teralife_core::platform::files::data_folder;
 use teralife_core::task::Stop;
-use teralife_gpu::device::{self, AdapterChoice, Failure, Gpu};
+use teralife_engine::EngineKind;
+use teralife_gpu::device::{self, Failure, Gpu};
 use teralife_session::Draft;
+use teralife_world::Hardware;
 use winit::event_loop::EventLoop;
 
 use crate::editor::{Launch, TabCommand, Tabs};
@@ -50,7 +53,7 @@ impl Closer {
 /// Shows the tabs until the window is closed. `launch` gets the window's device. Neither it nor `take_closer` is called
 /// unless there can be a window.
 pub fn show(
-    adapter: &AdapterChoice,
+    hardware: &Hardware,
     keys: Keymap,
     launch: impl FnOnce(Arc<Gpu>) -> Launch,
     take_closer: impl FnOnce(Closer) -> Result<()>,
@@ -80,7 +83,7 @@ pub fn show(
         }
         Ok(Box::new(App::new(context, tabs, Panels::new(keys), failure.clone(), interrupted.clone(), trace)))
     };
-    let mut app = eframe::create_native("teralife", native_options(adapter), Box::new(create), &event_loop);
+    let mut app = eframe::create_native("teralife", native_options(hardware), Box::new(create), &event_loop);
     let mut resizing = Resizing { app: &mut app, gpu: &gpu, failure: &failure, frames_to_hold: 0 };
     let outcome = failure.guard(|| event_loop.run_app(&mut resizing)).and_then(|ended| ended.map_err(cannot_open));
     if outcome.is_ok() {
@@ -101,25 +104,37 @@ pub fn show(
     }
     outcome?;
     // eframe does not say why it had no device to draw with. Most often there is no driver.
-    match adapter.pick(&device::adapters()) {
+    match hardware.adapter.pick(&device::adapters()) {
         Err(Error::NoAdapter(advice)) => Ok(Shown::NoDriver(advice)),
         Err(error) => Err(error),
         Ok(adapter) => Err(cannot_open(format!("{} cannot draw on this display", adapter.get_info().name))),
     }
 }
 
+/// Shows an error in a box of the system's, and waits until that is closed.
+pub fn alert(message: &str) {
+    rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("Teralife").set_description(message).show();
+}
+
 fn cannot_open(cause: impl std::fmt::Display) -> Error {
     std::io::Error::other(format!("cannot open a window: {cause}")).into()
 }
 
-fn native_options(choice: &AdapterChoice) -> eframe::NativeOptions {
-    let choice = choice.clone();
+fn icon() -> egui::IconData {
+    // An empty one leaves the bundle's in the Dock.
+    let own = eframe::icon_data::from_png_bytes(include_bytes!("icon.png")).ok().filter(|_| !cfg!(target_os = "macos"));
+    own.unwrap_or_default()
+}
+
+fn native_options(hardware: &Hardware) -> eframe::NativeOptions {
+    let (choice, runs_worlds) =
+        (hardware.adapter.clone(), matches!(hardware.engine, EngineKind::Auto | EngineKind::Gpu));
     // The world runs on the user's choice, which need not be able to draw on this display.
     let pick = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
         let adapters = device::best_first(adapters.to_vec());
-        let chosen = choice.pick(&adapters).map_err(|error| error.to_string())?;
+        let adapters = choice.for_window(&adapters, runs_worlds).map_err(|error| error.to_string())?;
         let can_draw = |adapter: &wgpu::Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
-        [chosen].into_iter().chain(adapters).find(can_draw).ok_or("no adapter can draw on this display".into())
+        adapters.into_iter().find(can_draw).ok_or("no adapter can draw on this display".into())
     };
     let setup = WgpuSetupCreateNew {
         instance_descriptor: device::instance_descriptor(),
@@ -132,8 +147,8 @@ fn native_options(choice: &AdapterChoice) -> eframe::NativeOptions {
             .with_title("Teralife")
             .with_inner_size(DEFAULT_SIZE)
             .with_min_inner_size(SMALLEST_SIZE)
-            // An empty icon gives the system's own, not eframe's.
-            .with_icon(egui::IconData::default()),
+            .with_icon(icon()),
+        persistence_path: std::env::var_os("TERALIFE_DATA_DIR").and(data_folder()).map(|folder| folder.join("app.ron")),
         wgpu_options: WgpuConfiguration {
             surface: SurfaceConfig::LOW_LATENCY,
             wgpu_setup: WgpuSetup::CreateNew(setup),
