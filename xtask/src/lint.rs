@@ -3,7 +3,7 @@
 use xshell::{Shell, cmd};
 
 use crate::site::{self, BINDGEN};
-use crate::{EVERYTHING, Result, shell, test, tools};
+use crate::{EVERYTHING, Result, platforms, shell, test, tools};
 
 pub fn all() -> Result {
     let shell = shell()?;
@@ -43,6 +43,7 @@ fn rust(shell: &Shell) -> Result {
     shell.set_var("CUSTOM_LIBFUZZER_PATH", "/dev/null");
     clippy(shell, &["--locked", "--manifest-path", ".fuzz/Cargo.toml", "--target-dir", "target"])?;
     clippy(shell, &BINDGEN)?;
+    clippy(shell, &platforms::TRANSLATE)?;
     for [package, profile, _] in site::PROGRAMS {
         let (shell, arguments) = site::for_browser(package, profile)?;
         clippy(&shell, &arguments)?;

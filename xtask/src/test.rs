@@ -4,10 +4,14 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
 use xshell::{Shell, cmd};
 
-use crate::{EVERYTHING, Result, shell, site, tools};
+use crate::{EVERYTHING, Result, package, platforms, shell, site, tools};
 
 /// Where the Python package is put together from the tests' build.
 pub const PYTHON_PATH: &str = "target/python";
+
+/// The tests of the program, and of the crates whose code differs by system or processor.
+pub const PORTABLE: [&str; 11] =
+    ["--locked", "-p", "teralife", "-p", "teralife-core", "-p", "teralife-cpu", "--lib", "--test", "program", "--bins"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
@@ -16,7 +20,7 @@ pub enum Length {
     Long,
 }
 
-fn prepared() -> Result<Shell> {
+pub fn prepared() -> Result<Shell> {
     let shell = shell()?;
     tools::system_packages(&shell)?;
     tools::nextest(&shell)?;
@@ -32,6 +36,12 @@ pub fn some(arguments: &[&str]) -> Result {
         arguments.iter().any(|argument| argument.starts_with("-p") || argument.starts_with("--package"));
     let build = if names_package { &["--locked"][..] } else { &EVERYTHING };
     Ok(cmd!(shell, "cargo nextest run {build...} {arguments...}").run()?)
+}
+
+pub fn portable() -> Result {
+    let shell = shell()?;
+    tools::nextest(&shell)?;
+    Ok(cmd!(shell, "cargo nextest run {PORTABLE...} --profile portable").run()?)
 }
 
 pub fn all(length: Length) -> Result {
@@ -55,6 +65,7 @@ pub fn all(length: Length) -> Result {
         return Ok(());
     }
     cmd!(shell, "npm --prefix web test").env("TERALIFE_BROWSER", "firefox").run()?;
+    platforms::some(&[])?;
     as_users_build(&shell)
 }
 
@@ -74,11 +85,9 @@ pub fn build(shell: &Shell) -> Result {
     )?)
 }
 
-/// Tries what users build, which has other features than the tests' build: the program, the packages and the wheel.
+/// Tries what users build, which has other features than the tests' build: the program, the crates and the packages.
 fn as_users_build(shell: &Shell) -> Result {
     cmd!(shell, "cargo nextest run --locked --test program ranks::the_default_build").run()?;
     cmd!(shell, "cargo package --locked --workspace --allow-dirty").run()?;
-    cmd!(shell, "python3 -m venv --clear target/wheel").run()?;
-    cmd!(shell, "target/wheel/bin/pip install --quiet ./python pytest matplotlib").run()?;
-    Ok(cmd!(shell, "target/wheel/bin/pytest --quiet python/tests").run()?)
+    package::try_out()
 }

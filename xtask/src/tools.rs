@@ -6,6 +6,8 @@ use xshell::{Shell, cmd};
 
 use crate::Result;
 
+pub const SYSTEM_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 const DEBIAN_PACKAGES: &[&[&str]] = &[
     // lavapipe, a GPU in software, and what builds the mock driver on it.
     &["libvulkan1", "mesa-vulkan-drivers", "libvulkan-dev", "gcc"],
@@ -19,7 +21,7 @@ const DEBIAN_PACKAGES: &[&[&str]] = &[
     &["python3-venv", "chromium", "firefox-esr", "libgl1-mesa-dri", "libegl1"],
 ];
 
-fn has(shell: &Shell, program: &str, arguments: &[&str]) -> bool {
+pub fn has(shell: &Shell, program: &str, arguments: &[&str]) -> bool {
     cmd!(shell, "{program} {arguments...}").quiet().ignore_stderr().read().is_ok()
 }
 
@@ -28,6 +30,11 @@ pub fn system_packages(shell: &Shell) -> Result {
     if !has(shell, "npm", &["--version"]) {
         packages.extend(["nodejs", "npm"]);
     }
+    install(shell, packages)
+}
+
+/// Installs those of these Debian packages that are missing.
+pub fn install(shell: &Shell, mut packages: Vec<&str>) -> Result {
     if !has(shell, "dpkg-query", &["--version"]) {
         eprintln!("The tests need this system's equivalents of these Debian packages: {}", packages.join(" "));
         return Ok(());
@@ -58,9 +65,13 @@ pub fn nextest(shell: &Shell) -> Result {
 
 /// Gives the Python of an environment that has the package's dependencies and tools.
 pub fn python(shell: &Shell) -> Result<PathBuf> {
-    let python = shell.current_dir().join("target/venv/bin/python");
+    let python = shell.current_dir().join(if cfg!(windows) {
+        "target/venv/Scripts/python.exe"
+    } else {
+        "target/venv/bin/python"
+    });
     if !python.exists() {
-        cmd!(shell, "python3 -m venv --upgrade-deps target/venv").ignore_stdout().run()?;
+        cmd!(shell, "{SYSTEM_PYTHON} -m venv --upgrade-deps target/venv").ignore_stdout().run()?;
     }
     cmd!(shell, "{python} -m pip install --quiet --group python/pyproject.toml:dev").run()?;
     Ok(python)
