@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::sandbox::{CASES, Sandbox, succeeded};
+use crate::sandbox::{CASES, Sandbox, succeeded, usable};
 
 #[test]
 fn every_case_gives_its_expected_result() {
@@ -33,7 +33,7 @@ fn assert_cases(folder: &str) {
             assert!(sandbox.refusal("run pattern").contains(cause), "{file}");
             continue;
         }
-        for engine in ["cpu", "gpu"] {
+        for engine in usable(["cpu", "gpu"]) {
             let report = sandbox.run(&format!("pattern -n {generations} --engine {engine}"));
             let found = [&report["population"], &report["bounds"]["width"], &report["bounds"]["height"]];
             assert_eq!(found.map(ToString::to_string), [population, width, height], "{file} on {engine}");
@@ -139,4 +139,15 @@ fn an_index_is_listed_and_not_run() {
     sandbox.write("pair.txt", "# description: Two cells\nOO");
     assert_eq!(sandbox.stdout("patterns index"), "Mine\n  Pair                      Two cells\n");
     assert!(sandbox.refusal("run index").contains("is an index"));
+}
+
+#[test]
+fn comments_keep_their_indentation_in_every_format() {
+    let sandbox = Sandbox::new();
+    let comments = "#C Periods:\n#C      p30\n#C   Name: gun\n";
+    sandbox.write("a.rle", format!("{comments}3o!"));
+    for name in ["b.rle", "b.mc", "b.cells", "b.lif", "b.txt", "b.tlife"] {
+        sandbox.run(&format!("a.rle -n 0 -o {name}"));
+        assert!(sandbox.stdout(&format!("run {name} -n 0 -o -")).contains(comments), "{name}");
+    }
 }

@@ -23,13 +23,13 @@ fn fields<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = (usize, &
     lines(text).filter_map(move |(number, line)| {
         let line = line.trim();
         let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-        first.eq_ignore_ascii_case(keyword).then(|| (number, rest.trim()))
+        first.eq_ignore_ascii_case(keyword).then(|| (number, rest))
     })
 }
 
 pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     let mut header = Header::default();
-    let field = |keyword: &'static str| fields(text, keyword).next();
+    let field = |keyword: &'static str| fields(text, keyword).next().map(|(number, rest)| (number, rest.trim()));
     let game = field("#GAME").filter(|(_, game)| !GAMES.iter().any(|known| known.eq_ignore_ascii_case(game)));
     match (field("#GOLLY"), field("#RULE"), game) {
         (Some((number, rule)), ..) | (_, Some((number, rule)), None) => header.adopt_rule(number, rule, hints, task)?,

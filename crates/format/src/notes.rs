@@ -36,6 +36,11 @@ pub fn plain(text: &str) -> String {
     text.replace(|symbol: char| symbol.is_control() || is_layout(symbol), " ").trim_end().into()
 }
 
+/// A comment without the one blank that parts it from its tag. Any more are its indentation.
+fn after_tag(text: &str) -> String {
+    text.strip_prefix([' ', '\t']).unwrap_or(text).trim_end().into()
+}
+
 impl Notes {
     pub fn new(name: Option<String>, author: Option<String>, comments: Vec<String>) -> Self {
         Self { name, author, comments, offered_bytes: 0 }
@@ -72,7 +77,7 @@ impl Notes {
 
     pub(super) fn add_comment(&mut self, text: &str) {
         if self.admit(text) {
-            self.comments.push(text.trim().into());
+            self.comments.push(after_tag(text));
         }
     }
 
@@ -81,10 +86,13 @@ impl Notes {
         if line.starts_with("#@") || !self.admit(line) {
             return;
         }
-        match line.split_at_checked(2).map(|(tag, text)| (tag, text.trim().to_string())) {
-            Some(("#N", name)) if self.name.is_none() => self.name = Some(name).filter(|name| !name.is_empty()),
-            Some(("#O", author)) if self.author.is_none() => self.author = Some(author),
-            Some(("#C" | "#c" | "#D" | "#N" | "#O" | "# ", comment)) => self.comments.push(comment),
+        match line.split_at_checked(2) {
+            Some(("#N", name)) if self.name.is_none() => {
+                self.name = Some(name.trim().to_string()).filter(|name| !name.is_empty());
+            }
+            Some(("#O", author)) if self.author.is_none() => self.author = Some(author.trim().into()),
+            Some(("#C" | "#c" | "#D" | "#N" | "#O", comment)) => self.comments.push(after_tag(comment)),
+            Some(("# ", comment)) => self.comments.push(comment.trim_end().into()),
             _ => {}
         }
     }
@@ -94,11 +102,11 @@ impl Notes {
         if !self.admit(text) {
             return;
         }
-        let labelled = |label: &str| strip_prefix_ignoring_case(text.trim(), label).map(|rest| rest.trim().to_string());
+        let labelled = |label: &str| strip_prefix_ignoring_case(text.trim(), label);
         match (labelled("Name:"), labelled("Author:")) {
-            (Some(name), _) if self.name.is_none() => self.name = Some(name),
-            (_, Some(author)) if self.author.is_none() => self.author = Some(author),
-            _ => self.comments.push(labelled("Comment:").unwrap_or(text.trim().into())),
+            (Some(name), _) if self.name.is_none() => self.name = Some(name.trim().into()),
+            (_, Some(author)) if self.author.is_none() => self.author = Some(author.trim().into()),
+            _ => self.comments.push(after_tag(labelled("Comment:").unwrap_or(text))),
         }
     }
 
@@ -115,7 +123,11 @@ impl Notes {
         let escaped = |text: &str| {
             let start = plain(text).replace(is_invisible, "");
             let has_label = LABELS.iter().any(|label| strip_prefix_ignoring_case(start.trim(), label).is_some());
-            if has_label { format!("Comment: {text}") } else { text.into() }
+            match text {
+                _ if has_label => format!("Comment: {text}"),
+                _ if plain(text).starts_with(' ') && !prefix.ends_with(' ') => format!(" {text}"),
+                _ => text.into(),
+            }
         };
         let comments = self.comments.iter().flat_map(|text| text.split('\n')).map(escaped).collect();
         Self { comments, ..self.clone() }.lines([&format!("{prefix}Name: "), &format!("{prefix}Author: "), prefix])
@@ -123,7 +135,7 @@ impl Notes {
 
     /// The comments as one line, without any script.
     pub fn description(&self) -> String {
-        plain(&script::prose(&self.comments.join("\n")).join(" "))
+        plain(&script::prose(&self.comments.join("\n")).join(" ")).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     pub fn script(&self) -> Option<Script> {

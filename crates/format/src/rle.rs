@@ -160,18 +160,20 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
     }
     let grid_size = reader.header.grid.and_then(Grid::finite_rect).map(Rect::size);
     let rows = reader.cursor.y + 1;
+    let pattern = reader.builder.finish();
+    // Golly writes no empty rows at the foot of a selection. A margin on another side tells of one.
+    let has_margin = pattern.bounds().is_some_and(|bounds| bounds.min != reader.corner.unwrap_or_default());
     // A pattern on a grid often states the grid's size.
     match reader.size.filter(|size| rows < size.y) {
         Some(size) if !ended => {
             notices.push(format!("the pattern may be cut short: it has no `!`, and {rows} of its {} rows", size.y));
         }
-        Some(size) if Some(size) != grid_size => {
+        Some(size) if Some(size) != grid_size && !has_margin => {
             notices
                 .push(format!("the pattern may have lost a line: it has {rows} of the {} rows that it states", size.y));
         }
         _ => {}
     }
-    let pattern = reader.builder.finish();
     let frame = reader.size.zip(pattern.bounds()).and_then(|(size, bounds)| frame(size, bounds, reader.header.grid));
     reader.header.cell_format = pattern.cell_format();
     // Triangles point up or down by their places, so they stay where Golly puts them.

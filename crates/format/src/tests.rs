@@ -580,3 +580,8 @@ fn a_rule_file_in_a_post_ends_with_its_block_of_code() {
         assert_eq!(open(post).unwrap().0.rule, rule);
     }
 }
+
+#[test]
+fn a_selection_that_golly_has_copied_with_its_margins_gets_no_notice() {
+    assert_eq!(notices("x = 7, y = 9, rule = B3/S23\n2$2bo$3bo$b3o!"), [""; 0]);
+}
