@@ -1,6 +1,6 @@
 //! The browser's own dialogs, clipboard and full screen.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use futures_channel::oneshot;
 use teralife_core::error::Result;
@@ -10,7 +10,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::js_sys::Array;
 
 /// Gives nothing if the user cancels. `files::open` can then read them.
-pub fn choose_to_open() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
+pub fn choose_to_open(_: &Path) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
     let (sender, chosen) = oneshot::channel();
     let picked = JsFuture::from(host::pick_files());
     spawn_local(async {
@@ -23,13 +23,13 @@ pub fn choose_to_open() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
 }
 
 /// A page has no folders.
-pub fn choose_folder() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
+pub fn choose_folder(_: &Path) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
     std::future::ready(Ok(Vec::new()))
 }
 
 /// The browser chooses where a download goes.
-pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
-    std::future::ready(Ok(vec![name.into()]))
+pub fn choose_to_save(path: &Path) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
+    std::future::ready(Ok(vec![path.into()]))
 }
 
 pub fn toggle_full_screen(_: &egui::Context) {

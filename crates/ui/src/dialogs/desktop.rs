@@ -1,23 +1,28 @@
 //! The system's own dialogs, clipboard and full screen. A dialog must be begun on the window's thread, and can be awaited on another.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use teralife_core::error::Result;
 
 /// Each gives nothing if the user cancels, or the desktop has no such dialog.
-pub fn choose_to_open() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
-    let chosen = rfd::AsyncFileDialog::new().pick_files();
+pub fn choose_to_open(folder: &Path) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
+    let chosen = dialog_in(folder).pick_files();
     async { Ok(paths(chosen.await.unwrap_or_default())) }
 }
 
-pub fn choose_folder() -> impl Future<Output = Result<Vec<PathBuf>>> + Send {
-    let chosen = rfd::AsyncFileDialog::new().pick_folder();
+pub fn choose_folder(folder: &Path) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
+    let chosen = dialog_in(folder).pick_folder();
     async { Ok(paths(chosen.await)) }
 }
 
-pub fn choose_to_save(name: &str) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
-    let chosen = rfd::AsyncFileDialog::new().set_file_name(name).save_file();
+pub fn choose_to_save(path: &Path) -> impl Future<Output = Result<Vec<PathBuf>>> + Send + use<> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let chosen = dialog_in(path.parent().unwrap_or(path)).set_file_name(name).save_file();
     async { Ok(paths(chosen.await)) }
+}
+
+fn dialog_in(folder: &Path) -> rfd::AsyncFileDialog {
+    rfd::AsyncFileDialog::new().set_directory(std::env::current_dir().unwrap_or_default().join(folder))
 }
 
 fn paths(files: impl IntoIterator<Item = rfd::FileHandle>) -> Vec<PathBuf> {

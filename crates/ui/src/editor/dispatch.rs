@@ -60,14 +60,23 @@ impl Editor {
                 self.session.send(request);
             }
             Command::SetGradient(gradient) => self.soups.gradient = gradient,
-            Command::SetSymmetry(symmetry) => self.soups.symmetry = Some(symmetry),
+            Command::SetSymmetry(symmetry) => {
+                self.soups.symmetry = Some(symmetry);
+                self.prefer(|preferences| preferences.symmetry = Some(symmetry));
+            }
             Command::DismissMessage => self.message = None,
-            Command::Faster => self.set_speed(self.speed.faster()),
+            Command::Faster => self.set_speed(self.speed.faster(self.chosen_stride)),
             Command::Slower => self.set_speed(self.speed.slower()),
             Command::SetDelay(delay_ms) => self.set_speed(SpeedSetting { delay_ms, ..self.speed }),
-            Command::SetStride(stride) => self.set_speed(SpeedSetting { stride, ..self.speed }),
+            Command::SetStride(stride) => {
+                self.chosen_stride = stride;
+                self.set_speed(SpeedSetting { stride, ..self.speed });
+            }
             Command::SetLimit(limit) => self.limit = limit,
-            Command::SetDensity(density) => self.soups.density = density,
+            Command::SetDensity(density) => {
+                self.soups.density = density;
+                self.prefer(|preferences| preferences.density = Some(density));
+            }
             Command::EnterIndex(place) => {
                 if let Err(error) = self.browse(|browser| browser.enter(place)) {
                     self.report(&error);
@@ -77,10 +86,10 @@ impl Editor {
             Command::RemoveFolder(path) => self.remove_folder(&path),
             Command::SetTool(tool) => self.set_tool(tool),
             Command::SetBrush(brush) => self.tools.brush = brush,
-            Command::SetPasteMode(mode) => self.tools.paste_mode = mode,
+            Command::SetPasteMode(mode) => self.prefer(|preferences| preferences.paste_mode = mode),
             Command::NextPasteMode => {
-                self.tools.paste_mode =
-                    PasteMode::VARIANTS[(self.tools.paste_mode as usize + 1) % PasteMode::VARIANTS.len()];
+                let next = PasteMode::VARIANTS[(self.paste_mode() as usize + 1) % PasteMode::VARIANTS.len()];
+                self.apply(Command::SetPasteMode(next));
             }
             Command::NextPasteLocation => {
                 let next =
@@ -109,7 +118,7 @@ impl Editor {
             }
             Command::Land => {
                 if let Some(floating) = self.tools.floating.take() {
-                    self.enqueue(Command::PasteAt(floating.held_at, self.tools.paste_mode));
+                    self.enqueue(Command::PasteAt(floating.held_at, self.paste_mode()));
                 }
             }
             Command::PasteText(ref text) if let Some(fragment) = fragment_of(text) => {
@@ -118,12 +127,18 @@ impl Editor {
             Command::PasteText(_) => {
                 self.float_buffer();
                 self.enqueue(command);
-                self.queue.push_back((Command::FloatToSelection, Instant::now()));
+                if !self.tools.has_gollys_habits {
+                    self.queue.push_back((Command::FloatToSelection, Instant::now()));
+                }
             }
             // The mode shows only while a paste floats, so one from long ago must not decide how these cells go back.
-            Command::Cut | Command::Copy => {
-                self.tools.paste_mode = PasteMode::Or;
+            Command::Cut | Command::Copy if !self.tools.has_gollys_habits => {
+                self.apply(Command::SetPasteMode(PasteMode::Or));
                 self.enqueue(command);
+            }
+            Command::Shrink if self.tools.has_gollys_habits && self.selection().is_some() => {
+                self.enqueue(command);
+                self.enqueue(Command::FitSelection);
             }
             Command::ToggleRun if self.is_running() => self.enqueue(Command::Send(Request::Pause)),
             Command::ToggleRun => self.enqueue(Command::Start),
@@ -179,7 +194,7 @@ impl Editor {
             Start => self.expects_running = Some(true),
             Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
             // The mode shows only while a paste floats, and one that can erase cells must be seen.
-            Paste if self.tools.paste_mode != PasteMode::Or && self.tools.floating.is_none() => {
+            Paste if self.paste_mode() != PasteMode::Or && self.tools.floating.is_none() => {
                 self.float_buffer();
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));
                 return self.send();
@@ -196,7 +211,7 @@ impl Editor {
         }
         match command {
             Command::Escape | Command::Shrink | Send(Request::FindBounds) => self.note_selection(self.selection()),
-            Select(_) | Fit | Command::FitSelection | Send(Request::SelectObject(..)) => {}
+            Select(_) | Fit | Command::Copy | Command::FitSelection | Send(Request::SelectObject(..)) => {}
             _ => (self.tools.earlier_selections, self.tools.undone_selections) = Default::default(),
         }
         // Drawing and looking around do not make a message out of date.

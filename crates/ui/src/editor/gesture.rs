@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::IVec2;
 use teralife_core::geometry::{Isometry, Point, Rect};
 use teralife_session::{Buffer, Ink, Request};
-use teralife_world::PasteMode;
 
 use super::{Brush, Command, Editor, Stroke, Tool, ViewCommand};
 
@@ -73,7 +72,6 @@ pub(super) struct ToolState {
     /// The cell that it is on now.
     pub hovered: Option<Point>,
     pub floating: Option<Floating>,
-    pub paste_mode: PasteMode,
     /// The selections that have been replaced since anything else was done. Undo brings those back first.
     pub earlier_selections: Vec<Option<Rect>>,
     /// Those that Undo has replaced since, for Redo.
@@ -97,7 +95,6 @@ impl Default for ToolState {
             pointer: None,
             hovered: None,
             floating: None,
-            paste_mode: PasteMode::Or,
             earlier_selections: Vec::new(),
             undone_selections: Vec::new(),
             overlap: Vec::new(),
@@ -140,9 +137,9 @@ impl Editor {
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
         let before = self.selection();
-        match (self.tools.tool, self.grip_at(cell)) {
+        match (self.tools.tool, self.grip_at(cell, keys)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
-            _ if keys.command => self.select(cell, cell),
+            (_, None) if keys.command => self.select(cell, cell),
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
             // As in Golly, the nearest corner of the selection comes to the pointer.
             (Tool::Select, _)
@@ -205,9 +202,11 @@ impl Editor {
         self.frame().can_undo || self.tools.earlier_selections.iter().any(|&earlier| earlier != self.selection())
     }
 
-    /// How far a cell of the selection is from its corner. It may show beyond an edge of a torus.
-    pub fn grip_at(&self, cell: Point) -> Option<Point> {
-        let selection = self.selection()?;
+    /// If a drag from this cell would move the selection, how far the cell is from its corner. It may show beyond an edge of a torus.
+    pub fn grip_at(&self, cell: Point, keys: Keys) -> Option<Point> {
+        // In Golly every plain drag selects anew.
+        let can_grip = self.tools.tool == Tool::Select && keys.command == self.tools.has_gollys_habits;
+        let selection = self.selection().filter(|_| can_grip)?;
         let mut images = self.frame().grid.parts_under(selection).into_iter();
         let image = images.find(|image| image.part.contains(cell) && image.isometry == Isometry::IDENTITY)?;
         Some(image.place_of(cell) - selection.min)
@@ -232,8 +231,8 @@ impl Editor {
     /// Takes over the tool in hand, and any floating paste, from the tab that the user comes from.
     pub(super) fn take_tools_from(&mut self, other: &mut Self) {
         other.end_gesture();
-        let ToolState { tool, drawing_tool, brush, paste_mode, .. } = other.tools;
-        self.tools = ToolState { tool, drawing_tool, brush, paste_mode, ..ToolState::default() };
+        let ToolState { tool, drawing_tool, brush, .. } = other.tools;
+        self.tools = ToolState { tool, drawing_tool, brush, ..ToolState::default() };
         if other.tools.floating.take().is_some() {
             self.float_buffer();
         }

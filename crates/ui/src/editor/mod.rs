@@ -26,6 +26,7 @@ mod tools;
 mod view;
 
 use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -118,6 +119,7 @@ pub struct Editor {
     rule_folders: RuleFolders,
     ledger: Ledger,
     speed: SpeedSetting,
+    chosen_stride: u64,
     limit: Option<u64>,
     /// Whether the user has chosen their length. Until then each world gets what suits it.
     has_own_trails: bool,
@@ -155,6 +157,7 @@ impl Editor {
     pub fn new(opening: Opening, shared: Rc<Shared>) -> Result<Self> {
         let Opening { start, ledger, options, palette, rule_folders, generations, delay_ms, paused, has_own_trails } =
             opening;
+        let Preferences { density, symmetry, .. } = *shared.preferences.borrow();
         let mut editor = Self {
             session: start(shared.wake.clone())?,
             queue: VecDeque::new(),
@@ -165,6 +168,7 @@ impl Editor {
             rule_folders,
             ledger,
             speed: SpeedSetting { delay_ms, stride: 1 },
+            chosen_stride: 1,
             limit: generations,
             has_own_trails,
             tools: ToolState::default(),
@@ -178,10 +182,10 @@ impl Editor {
             reopening: None,
             offers_draft: false,
             soups: SoupSettings {
-                symmetry: options.symmetry,
+                symmetry: options.symmetry.or(symmetry),
                 gradient: options.gradient.or(usual_palette().filter(|_| options.seed.is_none())),
                 colour: options.rgb,
-                density: options.density.unwrap_or(0.5),
+                density: options.density.or(density).unwrap_or(0.5),
                 grid_size: options.size.unwrap_or(GridSize::DEFAULT),
             },
             message: None,
@@ -285,6 +289,17 @@ impl Editor {
         let Frame { file, notes, .. } = self.frame();
         let file_name = file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
         file_name.as_deref().or(notes.name.as_deref()).map(plain)
+    }
+
+    /// Where a dialog looks for files: beside the world's own, or else beside the last one that was used.
+    pub fn folder(&self) -> PathBuf {
+        let own = self.frame().file.as_ref().map(|file| file.path.clone());
+        let last = own.or(self.preferences().recent_files.first().cloned());
+        last.as_deref()
+            .and_then(Path::parent)
+            .filter(|folder| !IS_BROWSER && folder.is_dir())
+            .map(PathBuf::from)
+            .unwrap_or_default()
     }
 
     pub fn title(&self) -> String {
@@ -425,7 +440,7 @@ impl Editor {
     }
 
     pub fn paste_mode(&self) -> PasteMode {
-        self.tools.paste_mode
+        self.preferences().paste_mode
     }
 
     /// The cells that the last traced object came from, while the world is at their generation.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
+use teralife_core::symmetry::Symmetry;
+use teralife_world::PasteMode;
 
 use super::PasteLocation;
 
@@ -23,6 +25,10 @@ pub struct Preferences {
     pub hides_lines: bool,
     /// Until the user has chosen one, it goes with the set of keys.
     pub paste_location: Option<PasteLocation>,
+    pub paste_mode: PasteMode,
+    /// What the user last chose for soups.
+    pub density: Option<f64>,
+    pub symmetry: Option<Symmetry>,
     /// Whether the user has answered the offer of Golly's keys.
     pub has_chosen_keys: bool,
 }

@@ -62,7 +62,7 @@ impl Editor {
             Command::Copy => Request::Copy(self.selected()?),
             Command::Paste if let Some(origin) = self.origin_at_selection() => {
                 self.tools.floating = None;
-                Request::Paste(origin, self.tools.paste_mode)
+                Request::Paste(origin, self.paste_mode())
             }
             Command::PasteAt(held_at, mode) => {
                 self.await_answer(Awaited::Paste(Floating { held_at, nudged: Point::ZERO }));
@@ -90,9 +90,12 @@ impl Editor {
                 let states = i32::from(self.frame().rule.last_state());
                 Request::SetState((i32::from(self.frame().state) - 1 + by).rem_euclid(states) as u8 + 1)
             }
-            Command::New if self.tools.has_gollys_habits && self.soups.colour.is_none() => Request::NewEmpty(
-                WorldOptions { scheme: Some(Scheme::Black), ..*self.options_like_this(Grid::Open) }.into(),
-            ),
+            Command::New if self.tools.has_gollys_habits => {
+                // A soup has a torus without having asked for one.
+                let grid = if self.frame().seed.is_some() { Grid::Open } else { self.frame().grid };
+                let scheme = Some(if self.soups.colour.is_none() { Scheme::Black } else { colouring.scheme });
+                Request::NewEmpty(WorldOptions { scheme, ..*self.options_like_this(grid) }.into())
+            }
             Command::New => Request::NewEmpty(self.options_like_this(Grid::Open)),
             Command::RandomFill => match self.selection {
                 Some(area) => Request::RandomFill { area, density: self.soups.density, gradient: self.soups.gradient },
@@ -141,7 +144,8 @@ impl Editor {
             }
             Command::FloatToSelection => {
                 let held_at = self.origin_at_selection().map(|origin| origin - self.origin_when_held_at(Point::ZERO));
-                if let (Some(held_at), Some(floating)) = (held_at, &mut self.tools.floating) {
+                let is_in_view = self.selection.is_some_and(|area| area.overlap(self.camera().in_view()).is_some());
+                if let (Some(held_at), Some(floating), true) = (held_at, &mut self.tools.floating, is_in_view) {
                     floating.held_at = held_at + floating.nudged;
                 }
             }

@@ -23,9 +23,12 @@ impl SpeedSetting {
         }
     }
 
-    /// First shortens the delay, then lengthens the step.
-    pub(super) fn faster(self) -> Self {
+    /// First shortens the delay, then lengthens the step. It stops at the stride that the user has chosen, such as a gun's period.
+    pub(super) fn faster(self, chosen_stride: u64) -> Self {
         match self.delay_ms {
+            0 if (self.stride.saturating_add(1)..self.stride.saturating_mul(2)).contains(&chosen_stride) => {
+                Self { stride: chosen_stride, ..self }
+            }
             0 => Self { stride: self.stride.checked_mul(2).unwrap_or(self.stride), ..self },
             delay => Self { delay_ms: if delay < 64 { 0 } else { delay / 2 }, ..self },
         }

@@ -158,7 +158,8 @@ impl Editor {
         let SpeedSetting { delay_ms, stride } = self.speed;
         let selection = self.selection().map(|area| [area.min.into(), area.max.into()]);
         let (is_dark, origin) = (Some(self.is_dark()), self.view.origin.into());
-        Place { is_dark, origin, selection, delay_ms, stride, ..Place::default() }.seen_from(self.viewpoint())
+        let own = self.view.unlinked.unwrap_or(self.viewpoint());
+        Place { is_dark, origin, selection, delay_ms, stride, ..Place::default() }.seen_from(own)
     }
 
     pub(super) fn take_place(&mut self, place: Place) {
@@ -168,7 +169,7 @@ impl Editor {
         self.set_centre_and_zoom(centre.into(), zoom);
         self.view.camera.look_within(centre.into(), within_cell);
         self.view.camera.set_angle(angle);
-        self.view.tracking = tracking;
+        (self.view.tracking, self.view.unlinked) = (tracking, None);
         self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
         self.set_speed(SpeedSetting { delay_ms, stride });
     }

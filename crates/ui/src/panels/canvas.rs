@@ -260,8 +260,8 @@ impl Canvas {
             (Gesture::Dragging { .. }, _) => CursorIcon::Move,
             (Gesture::Selecting { .. }, _) => CursorIcon::Cell,
             _ if editor.floating().is_some() => CursorIcon::Copy,
+            _ if editor.grip_at(cell, self.keys).is_some() => CursorIcon::Move,
             _ if self.keys.command => CursorIcon::Cell,
-            (_, Tool::Select) if editor.grip_at(cell).is_some() => CursorIcon::Move,
             (_, Tool::Select) => CursorIcon::Cell,
             (_, Tool::Pan) => CursorIcon::Grab,
             // The overlay adds what tells these apart.

@@ -11,7 +11,7 @@ use super::theme::INSET;
 use super::widgets::{room_on_sheet, text_field, title};
 use crate::editor::{Command, Editor};
 
-const SIZE: egui::Vec2 = egui::vec2(600.0, 220.0);
+const SIZE: egui::Vec2 = egui::vec2(660.0, 220.0);
 /// The title, the two fields and the buttons take this much of the sheet.
 const OTHER_HEIGHT: f32 = 120.0;
 
@@ -55,7 +55,7 @@ impl Comments {
         let contents = |ui: &mut Ui| {
             ui.set_width(size.x);
             let is_closed = title(ui, "Comments");
-            self.show_fields(ui, size.y);
+            self.show_fields(ui, size);
             let [is_applied, is_cancelled] = ui
                 .horizontal(|ui| {
                     let apply = ui.add_enabled(self.is_edited(), egui::Button::new("Apply"));
@@ -71,19 +71,20 @@ impl Comments {
         (!is_closed).then_some(self)
     }
 
-    fn show_fields(&mut self, ui: &mut Ui, height: f32) {
+    fn show_fields(&mut self, ui: &mut Ui, size: egui::Vec2) {
         for (label, text) in [("Name", &mut self.typed.name), ("Author", &mut self.typed.author)] {
             row(ui, label, |ui, label| _ = ui.add(text_field(text, f32::INFINITY, "")).labelled_by(label));
         }
         // Comments are often laid out in columns.
         let field = TextEdit::multiline(&mut self.typed.comments).font(egui::TextStyle::Monospace).margin(7);
-        let field = field
-            .hint_text("There are no comments yet.")
-            .desired_width(f32::INFINITY)
-            .min_size(egui::vec2(0.0, height));
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-            let id = ui.add(field).id;
-            ui.ctx().accesskit_node_builder(id, |node| node.set_label("The comments"));
+        let field = field.hint_text("There are no comments yet.").desired_width(f32::INFINITY);
+        let resize = egui::Resize::default().resizable([false, true]).with_stroke(false).default_size(size);
+        resize.min_width(size.x).max_size([size.x, room_on_sheet(ui.ctx()).y - OTHER_HEIGHT]).show(ui, |ui| {
+            let height = ui.available_height();
+            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                let id = ui.add(field.min_size(egui::vec2(0.0, height))).id;
+                ui.ctx().accesskit_node_builder(id, |node| node.set_label("The comments"));
+            });
         });
     }
 

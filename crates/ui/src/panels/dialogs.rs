@@ -54,6 +54,8 @@ pub struct Dialog {
     purpose: Purpose,
     /// A path, a pattern's name, or a place.
     text: String,
+    /// A path that is not absolute begins here.
+    folder: PathBuf,
     description: String,
     export: ExportChoices,
     /// A picture of the buffer that is to be kept.
@@ -76,14 +78,15 @@ pub enum Outcome {
 impl Dialog {
     pub fn new(purpose: Purpose, editor: &Editor) -> Self {
         let notes = editor.frame().buffer.as_ref().map(|buffer| buffer.header.notes.clone()).unwrap_or_default();
+        let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
         let text = match purpose {
             Purpose::Open | Purpose::OpenInTab | Purpose::Load | Purpose::AddFolder => String::new(),
             Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
             Purpose::RunScript => editor.preferences().last_script.clone().unwrap_or_default().to_string_lossy().into(),
             Purpose::SetGeneration => "0".into(),
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
-                Some(file) if file.takes_saves => file.path.to_string_lossy().into(),
-                Some(file) => file.path.with_extension("tlife").to_string_lossy().into(),
+                Some(file) if file.takes_saves => name_of(&file.path),
+                Some(file) => name_of(&file.path.with_extension("tlife")),
                 None => format!("{}.tlife", editor.name().unwrap_or("world".into()).replace(NOT_IN_NAMES, "-")),
             },
             Purpose::Export => "world.png".into(),
@@ -94,6 +97,7 @@ impl Dialog {
         Self {
             purpose,
             text,
+            folder: editor.folder(),
             description: notes.comments.join("\n"),
             export: ExportChoices::new(editor),
             preview: Preview::default(),
@@ -224,6 +228,10 @@ impl Dialog {
             }
             is_entered
         });
+        if can_browse && typed_path(&self.text).is_relative() {
+            let folder: PathBuf = std::env::current_dir().unwrap_or_default().join(&self.folder);
+            ui.weak(format!("In {}", folder.display()));
+        }
         if self.has_browsed {
             ui.weak("If no file chooser appeared, this desktop has none: type the path.");
         }
@@ -249,11 +257,11 @@ impl Dialog {
 
     fn browse(&mut self, context: &Context) {
         self.chooser = Some(if self.purpose.reads_file() {
-            Background::awaiting(context, choose_to_open())
+            Background::awaiting(context, choose_to_open(&self.folder))
         } else if self.purpose == Purpose::AddFolder {
-            Background::awaiting(context, choose_folder())
+            Background::awaiting(context, choose_folder(&self.folder))
         } else {
-            Background::awaiting(context, choose_to_save(&self.text))
+            Background::awaiting(context, choose_to_save(&self.path()))
         });
     }
 
@@ -266,8 +274,12 @@ impl Dialog {
         chosen?
     }
 
+    fn path(&self) -> PathBuf {
+        self.folder.join(typed_path(&self.text))
+    }
+
     fn effect(&self, editor: &Editor) -> Result<Effect> {
-        let path = typed_path(&self.text);
+        let path = self.path();
         let or_with =
             |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
         Ok(Effect::Do(match self.purpose {

@@ -72,7 +72,8 @@ fn hint(ui: &Ui, Controls { editor, keys, shown, .. }: &Controls<'_>) -> Option<
         Gesture::Idle if is_blank && has_touch => "Draw with a finger, and pan and zoom with two.".into(),
         _ if editor.floating().is_some() => {
             let key = keys.name(&PUT_DOWN, ui.ctx()).map_or(String::new(), |key| format!(" or {key}"));
-            format!("A click{key} puts it down, and the arrows nudge it.")
+            let arrows = if editor.has_gollys_habits() { "Shift with the arrows nudges" } else { "the arrows nudge" };
+            format!("A click{key} puts it down, and {arrows} it.")
         }
         Gesture::Idle if is_blank => {
             let help = keys.name(&HELP, ui.ctx()).map_or(String::new(), |key| format!(" {key} shows the keys."));

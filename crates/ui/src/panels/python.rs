@@ -89,11 +89,12 @@ impl PromptDialog {
         if let Some(kind) = self.prompt.chooser
             && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked()
         {
-            let name = Path::new(&self.typed).file_name().unwrap_or_default().to_string_lossy();
+            let path = Path::new(&self.typed);
+            let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
             self.chooser = Some(match kind {
-                Chooser::Open => Background::awaiting(ui.ctx(), choose_to_open()),
-                Chooser::Folder => Background::awaiting(ui.ctx(), choose_folder()),
-                Chooser::Save | Chooser::SaveUnasked => Background::awaiting(ui.ctx(), choose_to_save(&name)),
+                Chooser::Open => Background::awaiting(ui.ctx(), choose_to_open(folder)),
+                Chooser::Folder => Background::awaiting(ui.ctx(), choose_folder(folder)),
+                Chooser::Save | Chooser::SaveUnasked => Background::awaiting(ui.ctx(), choose_to_save(path)),
             });
         }
         is_entered

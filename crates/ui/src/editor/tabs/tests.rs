@@ -344,6 +344,23 @@ fn a_tab_that_was_only_shown_gets_its_view_back() {
 }
 
 #[test]
+fn a_tab_that_was_only_shown_keeps_its_view_through_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    let own = tabs.editor().camera().central_cell();
+    change(&mut tabs, TabCommand::Duplicate);
+    wait_until(&mut tabs, |tabs| tabs.editors().count() == 2);
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::new(900, 0))));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    quit(tabs);
+
+    let mut tabs = start(folder.path(), None);
+    wait_for_the_end(&mut tabs);
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    assert_eq!(tabs.editors().next().unwrap().camera().central_cell(), own);
+}
+
+#[test]
 fn with_gollys_habits_reset_moves_no_clones_view_and_a_camera_that_follows_only_with_its_ship() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));

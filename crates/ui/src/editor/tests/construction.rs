@@ -371,3 +371,33 @@ fn a_copy_of_all_cells_names_the_grid() {
         assert_eq!(editor.clipboard.take().unwrap().lines().next(), Some(header));
     }
 }
+
+#[test]
+fn with_gollys_habits_a_new_world_keeps_the_grid() {
+    let torus = Grid::Wrap(GridSize::square(16));
+    let (mut editor, _folder) = editor_of(torus, picture(GLIDER));
+    editor.set_gollys_habits(true);
+    apply(&mut editor, Command::New);
+    assert_eq!((editor.frame().grid, editor.frame().population), (torus, 0));
+}
+
+#[test]
+fn speeding_up_again_comes_to_the_chosen_step() {
+    let mut editor = editor(GLIDER);
+    apply_all(&mut editor, [Command::SetStride(30), Command::Slower, Command::Slower, Command::Faster]);
+    let strides = [(); 3].map(|()| {
+        editor.apply(Command::Faster);
+        editor.speed().stride
+    });
+    assert_eq!(strides, [28, 30, 60]);
+}
+
+#[test]
+fn a_later_world_has_the_density_and_the_symmetry_that_were_chosen() {
+    let mut first = editor(GLIDER);
+    let symmetry = "D8_1".parse().unwrap();
+    apply_all(&mut first, [Command::SetDensity(0.3), Command::SetSymmetry(symmetry)]);
+    let later =
+        Editor::new(opening_of(world_of(&cpu(), Grid::Open, picture("O")), None), first.shared.clone()).unwrap();
+    assert_eq!((later.density(), later.symmetry()), (0.3, symmetry));
+}

@@ -243,3 +243,19 @@ fn the_controls_keep_their_theme_when_the_world_changes_and_an_empty_buffer_take
     }
     assert_eq!((editor(&mut window).palette().is_dark(), window.ctx.theme()), (true, theme));
 }
+
+#[test]
+fn a_bare_name_is_saved_and_opened_beside_the_last_file() {
+    let mut window = window("");
+    let folder = window.state().2.path().to_owned();
+    std::fs::write(folder.join("row.rle"), "3o!").unwrap();
+    answer(&mut window, Modifiers::COMMAND, Key::O, folder.join("row.rle").to_str().unwrap());
+    for item in ["Menu", "File", "Save as…"] {
+        click(&mut window, item);
+    }
+    enter(&mut window, "File", "variant.rle");
+    assert!(folder.join("variant.rle").exists());
+    press(&mut window, Modifiers::COMMAND, Key::N);
+    answer(&mut window, Modifiers::COMMAND, Key::O, "row.rle");
+    assert_eq!(editor(&mut window).frame().population, 3);
+}
