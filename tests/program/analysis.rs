@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, succeeded};
+use crate::sandbox::{Sandbox, succeeded, usable};
 
 fn identify(sandbox: &Sandbox, arguments: &str) -> Value {
     serde_json::from_str(&sandbox.stdout(&format!("identify {arguments} --json"))).unwrap()
@@ -35,7 +35,7 @@ fn identify_reports_for_scripts_and_for_people() {
 #[test]
 fn a_run_ends_soon_after_it_has_settled_and_writes_that_world() {
     let sandbox = Sandbox::new();
-    for engine in ["cpu", "gpu", "hashlife", "auto"] {
+    for engine in usable(["cpu", "gpu", "hashlife", "auto"]) {
         let found = sandbox.run(&format!("r-pentomino --until settled --engine {engine} -o a.rle --census a.csv"));
         assert_eq!((&found["settled_at"], &found["population"]), (&json!(1103), &json!(116)), "{engine}");
         assert!((1103..1400).contains(&found["generation"].as_u64().unwrap()));
@@ -121,7 +121,8 @@ fn births_and_deaths_lead_to_the_next_population() {
     let levels: String = (4..=30).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     sandbox.write("vast.mc", format!("[M2]\n$.***$\n{levels}"));
     assert_eq!(rows("vast.mc -n 0"), [[0, 3 << 54, 2 << 54, 2 << 54]]);
-    for flags in ["--scheme hybrid --engine gpu", "--rule 345/2/4", "--rule LifeHistory -o a.rle", "--region 5,5,20,20"]
+    for flags in
+        usable(["--scheme hybrid --engine gpu", "--rule 345/2/4", "--rule LifeHistory -o a.rle", "--region 5,5,20,20"])
     {
         let rows = rows(&format!("-g 200 --seed 1 -n 5 {flags}"));
         assert!(rows.windows(2).all(|two| two[0][2] > 0 && two[1][1] == two[0][1] + two[0][2] - two[0][3]), "{flags}");

@@ -1,6 +1,6 @@
 use std::process::Stdio;
 
-use crate::sandbox::{Running, Sandbox, eventually};
+use crate::sandbox::{Running, Sandbox, eventually, usable};
 
 const WORLD: &str = "-g 300x200 --scheme hybrid --seed 4";
 
@@ -97,7 +97,7 @@ fn a_signal_ends_the_run_at_a_whole_generation_with_its_outputs() {
 #[test]
 fn a_world_that_outgrows_its_memory_still_writes_its_outputs() {
     let sandbox = Sandbox::new();
-    for engine in ["gpu", "cpu"] {
+    for engine in usable(["gpu", "cpu"]) {
         let output = sandbox
             .command(&format!("run spacefiller -n 99999 --max-memory 300K --engine {engine} -o {engine}.tlife"))
             .output()

@@ -5,7 +5,7 @@ use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::{AnimationDecoder, Frame, RgbaImage};
 
-use crate::sandbox::{Sandbox, succeeded, without_gpu};
+use crate::sandbox::{Sandbox, succeeded, usable, without_gpu};
 
 pub fn picture(sandbox: &Sandbox, name: &str) -> RgbaImage {
     image::open(sandbox.path(name)).unwrap().into_rgba8()
@@ -77,7 +77,7 @@ fn frames_equal_the_references_and_share_one_region() {
         assert!(
             expected.iter().all(|frame| frame.dimensions() == expected[0].dimensions()) && expected[0] != expected[1]
         );
-        for engine in ["gpu", "cpu"] {
+        for engine in usable(["gpu", "cpu"]) {
             sandbox.run(&format!("{run} --engine {engine} -o a.gif -o a.apng -o found-%d.png"));
             assert!([0, 4, 8, 12].map(|generation| picture(&sandbox, &format!("found-{generation}.png"))) == expected);
             for name in ["a.gif", "a.apng"] {

@@ -1,12 +1,12 @@
 //! Every flag has an effect, or else is refused or gets a notice.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, usable};
 
 #[test]
 fn a_region_crops_patterns_the_census_and_the_statistics() {
     let sandbox = Sandbox::new();
     sandbox.write("a.rle", "x = 13, y = 2\n2o8b3o$2o!");
-    for engine in ["cpu", "gpu", "hashlife"] {
+    for engine in usable(["cpu", "gpu", "hashlife"]) {
         let outputs = "-o b.rle -o b.mc -o b.cells --census c.csv --stats s.csv --stats-columns density,bounds --force";
         assert_eq!(sandbox.run(&format!("a.rle -n 0 --region -1,-1,4,4 --engine {engine} {outputs}"))["population"], 7);
         for name in ["b.rle", "b.mc", "b.cells"] {

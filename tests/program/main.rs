@@ -7,7 +7,6 @@ mod exports;
 mod files;
 mod films;
 mod flags;
-#[cfg(target_os = "linux")]
 mod golly;
 #[cfg(target_os = "linux")]
 mod gpus;
@@ -30,8 +29,8 @@ mod screens;
 mod scripts;
 mod search;
 mod settings;
-#[cfg(unix)]
 mod states;
+#[cfg(unix)]
 mod terminal;
 #[cfg(target_os = "linux")]
 mod window;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, succeeded};
+use crate::sandbox::{Sandbox, succeeded, usable};
 
 #[test]
 fn every_released_file_and_command_gives_what_it_did() {
@@ -18,7 +18,7 @@ fn every_released_file_and_command_gives_what_it_did() {
             let arguments: Vec<String> = serde_json::from_value(case["run"].clone()).unwrap();
             // Only a tree holds a vast world.
             let is_vast = case["json"]["population"].as_u64() > Some(1 << 24);
-            for engine in if is_vast { ["", "--engine hashlife"] } else { ["", "--engine gpu"] } {
+            for engine in usable(["", if is_vast { "--engine hashlife" } else { "--engine gpu" }]) {
                 let mut command = sandbox.command("run --json");
                 command.args(&arguments).args(engine.split_whitespace());
                 command.current_dir(&folder).env("TERALIFE_DATA_DIR", folder.join("data/teralife"));

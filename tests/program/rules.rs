@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::golly::{by_golly, shape};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, usable};
 
 /// Random squares, centred on the origin, and what Golly 5.1 makes of them.
 const KNOWN: &str = include_str!("../rules.tsv");
@@ -18,7 +18,7 @@ fn known_results_hold_on_every_engine() {
             "start.rle",
             format!("#CXRLE Pos={corner},{corner}\nx = {side}, y = {side}, rule = {rule}\n{start}"),
         );
-        for engine in ["reference", "cpu", "gpu", "hashlife"] {
+        for engine in usable(["reference", "cpu", "gpu", "hashlife"]) {
             let job = format!("run start.rle -n {generations} --engine {engine} -o -");
             if engine == "hashlife" && (rule.starts_with('R') || rule.contains(':')) {
                 assert!(sandbox.refusal(&job).contains("HashLife cannot run this world"));
@@ -115,7 +115,7 @@ fn random_generations_and_ranges_evolve_and_are_spelled_as_in_golly() {
         let world = format!("--rule {rule} {grid} --seed {seed} --random 0.2");
         sandbox.run(&format!("{world} -n 0 -o start.rle"));
         let expected = by_golly(&sandbox, &sandbox.path("start.rle"), algorithm, 5);
-        for engine in ["cpu", "gpu"] {
+        for engine in usable(["cpu", "gpu"]) {
             assert!(
                 shape(&sandbox.stdout(&format!("run {world} -n 5 --engine {engine} -o -"))) == expected,
                 "{world} on {engine}"
@@ -135,7 +135,7 @@ fn a_world_under_b0_resumes_from_an_odd_generation() {
     let expected = sandbox.run(&format!("{world} -n 50"));
     sandbox.run(&format!("{world} -n 7 -o a.tlife -o a.rle -o a.mc -o a.png --zoom 1"));
     for name in ["a.tlife", "a.rle", "a.mc", "a.png"] {
-        for engine in ["cpu", "gpu", "hashlife"] {
+        for engine in usable(["cpu", "gpu", "hashlife"]) {
             let found = sandbox.run(&format!("{name} --until 50 --engine {engine}"));
             assert_eq!(found["digest"], expected["digest"], "{name} on {engine}");
         }

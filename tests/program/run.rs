@@ -2,7 +2,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, succeeded, without_gpu};
+use crate::sandbox::{Sandbox, succeeded, usable, without_gpu};
 
 #[test]
 fn json_has_exactly_the_promised_keys() {
@@ -25,7 +25,7 @@ fn a_reported_seed_gives_the_same_world_on_every_engine() {
     let world = "-g 150x97 --scheme hybrid --random 0.37 -n 21";
     let first = sandbox.run(world);
     assert_eq!((&first["grid_size"], &first["topology"]), (&json!({"width": 150, "height": 97}), &json!("wrap")));
-    for engine in ["gpu", "cpu --threads 3", "reference"] {
+    for engine in usable(["gpu", "cpu --threads 3", "reference"]) {
         assert_eq!(
             sandbox.run(&format!("{world} --seed {} --engine {engine}", first["seed"]))["digest"],
             first["digest"]
@@ -98,6 +98,7 @@ fn bad_usage_gets_one_line_that_names_the_cause() {
     assert!(sandbox.refusal("check --json").contains("--json"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn with_no_driver_auto_takes_the_cpu_and_names_the_driver() {
     let sandbox = Sandbox::new();
@@ -232,6 +233,7 @@ fn a_start_from_an_icon_shows_its_error_in_a_box() {
     assert_eq!(sandbox.read("box").matches("bad.rle: line 2").count(), 1);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn with_no_display_and_no_terminal_it_prints_a_frame_and_a_summary() {
     let text = Sandbox::new().stdout("blinker");

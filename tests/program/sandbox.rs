@@ -114,6 +114,12 @@ pub fn succeeded(output: Output) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// Leaves out the flags that ask for the GPU, if `TERALIFE_TEST_NO_GPU` says that this platform has no driver.
+pub fn usable<const N: usize>(flags: [&'static str; N]) -> Vec<&'static str> {
+    let has_gpu = std::env::var_os("TERALIFE_TEST_NO_GPU").is_none();
+    flags.into_iter().filter(|flags| has_gpu || !flags.contains("gpu")).collect()
+}
+
 /// Hides every Vulkan driver.
 pub fn without_gpu(mut command: Command) -> Command {
     command.env("VK_ICD_FILENAMES", "/none").env("VK_DRIVER_FILES", "/none");

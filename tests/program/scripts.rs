@@ -18,7 +18,7 @@ use teralife_world::testing::{cpu, world_of};
 
 use crate::exports::picture;
 use crate::films::ink;
-use crate::sandbox::{Sandbox, succeeded};
+use crate::sandbox::{Sandbox, succeeded, usable};
 
 const BLOCK: &str = "x = 2, y = 2\n2o$2o!";
 
@@ -174,7 +174,7 @@ fn a_palette_colours_a_pattern_and_the_states_of_a_generations_rule() {
     assert!(plain["population"] == painted["population"] && painted["scheme"] == "hybrid" && colours.len() > 8);
 
     sandbox.write("row.rle", "x = 3, y = 1, rule = 345/2/4\nABC!");
-    for engine in ["cpu", "gpu", "hashlife"] {
+    for engine in usable(["cpu", "gpu", "hashlife"]) {
         sandbox.run(&format!(
             "row.rle -n 0 --zoom 1 --palette red,green,blue --dead-colour black --engine {engine} --force -o b.png"
         ));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, usable};
 
 /// A glider, a marked cell, a history cell and a boundary that is far from them.
 const HISTORY: &str = "x = 9, y = 3, rule = LifeHistory\n.A4.D$2.C4.B$3A!";
@@ -52,7 +52,7 @@ fn pictures_show_states_in_their_colours_on_every_engine() {
     let sandbox = Sandbox::new();
     sandbox.write("Cycle.rule", CYCLE);
     sandbox.write("a.rle", "x = 5, y = 1, rule = Cycle\nAB.CC!");
-    for engine in ["cpu", "gpu", "reference"] {
+    for engine in usable(["cpu", "gpu", "reference"]) {
         sandbox.run(&format!("a.rle -n 0 --zoom 1 -o a.png --engine {engine}"));
         let pixels = image::open(sandbox.path("a.png")).unwrap().into_rgb8().into_raw();
         assert_eq!(pixels, [255, 0, 0, 0, 255, 0, 0, 0, 40, 0, 0, 255, 0, 0, 255], "{engine}");
@@ -64,7 +64,7 @@ fn a_black_state_is_drawn_black_and_read_back() {
     let sandbox = Sandbox::new();
     sandbox.write("Cycle.rule", CYCLE.replace("2 0 255 0", "2 0 0 0"));
     sandbox.write("a.rle", "x = 3, y = 1, rule = Cycle\nABC!");
-    for engine in ["cpu", "gpu", "reference"] {
+    for engine in usable(["cpu", "gpu", "reference"]) {
         sandbox.run(&format!("a.rle -n 0 --zoom 1 -o a.png --engine {engine}"));
         let pixels = image::open(sandbox.path("a.png")).unwrap().into_rgb8().into_raw();
         assert_eq!(pixels, [255, 0, 0, 0, 0, 0, 0, 0, 255], "{engine}");
@@ -79,7 +79,7 @@ fn marks_are_kept_and_count_for_nothing() {
     sandbox.write("life.rle", LIFE);
     let life = sandbox.run("life.rle -n 4");
     assert_eq!(life["marks"], Value::Null);
-    for flags in ["", "-o a.rle --engine cpu", "-o a.rle --engine gpu", "-o a.rle --engine reference"] {
+    for flags in usable(["", "-o a.rle --engine cpu", "-o a.rle --engine gpu", "-o a.rle --engine reference"]) {
         let found = sandbox.run(&format!("history.rle -n 4 {flags}"));
         assert_eq!((facts(&found), &found["marks"]), (facts(&life), &"History".into()), "{flags}");
     }
@@ -208,7 +208,7 @@ fn a_rule_that_comes_in_an_rle_file_goes_with_it() {
 fn a_world_of_states_that_outgrows_its_memory_stops_whole() {
     let sandbox = Sandbox::new();
     let world = "--rule /2/3 -g 64 --topology open --seed 1";
-    for engine in ["cpu", "gpu"] {
+    for engine in usable(["cpu", "gpu"]) {
         let flags = format!("run {world} -n 9999 --max-memory 2M --engine {engine} -o a.tlife --force");
         assert_eq!(sandbox.command(&flags).output().unwrap().status.code(), Some(1));
         let stopped = sandbox.run("a.tlife -n 0");

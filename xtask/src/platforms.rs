@@ -153,11 +153,13 @@ fn windows(shell: &Shell) -> Result {
     shell.set_var("WINEPREFIX", &prefix);
     shell.set_var("WINEDEBUG", "-all");
     shell.set_var("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
+    // Wine's DX12 has no compiler for shaders.
+    shell.set_var("WGPU_BACKEND", "vulkan");
     // Otherwise Wine starts anew for each test.
     cmd!(shell, "wineserver --persistent=600").run()?;
     let tried = || {
         furnish_wine(shell, &prefix.join("drive_c/windows/system32"))?;
-        emulated(shell, TARGET, &["wine"], "wine")?;
+        emulated(shell, TARGET, &["wine"], &[test::NEED_DEBIAN, test::NEED_SHELL])?;
         window_runs(shell, &["wine", &format!("target/{TARGET}/debug/teralife.exe")])
     };
     let outcome = tried();
@@ -184,19 +186,24 @@ fn furnish_wine(shell: &Shell, system: &Path) -> Result {
 }
 
 fn arm(shell: &Shell) -> Result {
+    const START_THEMSELVES: &str = "a_report_has";
     let qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"];
     shell.set_var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
-    // Unlike Wine, qemu does not take over the programs that a test starts.
+    // Unlike Wine, qemu does not take over the programs that a test starts, nor those that they start.
     shell.set_var("TERALIFE_EMULATOR", qemu.join(" "));
-    emulated(shell, "aarch64-unknown-linux-gnu", &qemu, "qemu")
+    emulated(
+        shell,
+        "aarch64-unknown-linux-gnu",
+        &qemu,
+        &[test::NEED_DEBIAN, test::NEED_GPU, test::NEED_SHELL, START_THEMSELVES],
+    )
 }
 
-/// Builds the whole program for a target, runs the tests of one of nextest's profiles, and compares digests with ours.
-fn emulated(shell: &Shell, target: &str, emulator: &[&str], profile: &str) -> Result {
+/// Builds the whole program for a target, runs the tests that can run there, and compares digests with ours.
+fn emulated(shell: &Shell, target: &str, emulator: &[&str], unmet_needs: &[&str]) -> Result {
     tools::rust_target(shell, target)?;
     shell.set_var(format!("CARGO_TARGET_{}_RUNNER", target.to_uppercase().replace('-', "_")), emulator.join(" "));
-    let tests = test::PORTABLE;
-    cmd!(shell, "cargo nextest run {tests...} --target {target} --profile {profile}").run()?;
+    test::portable_without(shell, &["--target", target], unmet_needs)?;
 
     let foreign = format!("target/{target}/debug/teralife{}", if target.contains("windows") { ".exe" } else { "" });
     for (seed, world) in WORLDS.into_iter().enumerate() {

@@ -10,8 +10,18 @@ use crate::{EVERYTHING, Result, package, platforms, shell, site, tools};
 pub const PYTHON_PATH: &str = "target/python";
 
 /// The tests of the program, and of the crates whose code differs by system or processor.
-pub const PORTABLE: [&str; 11] =
+const PORTABLE: [&str; 11] =
     ["--locked", "-p", "teralife", "-p", "teralife-core", "-p", "teralife-cpu", "--lib", "--test", "program", "--bins"];
+
+// These are patterns for the names of tests that cannot run everywhere.
+pub const NEED_DEBIAN: &str = "^(golly|gpus|memory|mishaps|screens|window)::|as_in_golly|a_vast_world_is_counted\
+    |a_video_has|lasts_a_duration|ends_a_video|bench_checks";
+pub const NEED_FFMPEG: &str = "a_video_keeps|beside_ffmpeg";
+pub const NEED_GPU: &str = "agree_on_a_difference|equals_an_unbroken_run|a_png_is_the_same|wider_than_any_texture\
+    |makes_the_same_film|promised_keys|bad_usage_gets|bench_lists|check_passes";
+/// These start the program through a shell or a terminal.
+pub const NEED_SHELL: &str = "^(ranks|terminal)::|a_failed_write|a_read_only_folder|an_ffmpeg_that|ffmpeg_writes\
+    |a_session_copies|from_an_icon";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
@@ -41,7 +51,14 @@ pub fn some(arguments: &[&str]) -> Result {
 pub fn portable() -> Result {
     let shell = shell()?;
     tools::nextest(&shell)?;
-    Ok(cmd!(shell, "cargo nextest run {PORTABLE...} --profile portable").run()?)
+    portable_without(&shell, &[], &[NEED_DEBIAN, NEED_FFMPEG, NEED_GPU, NEED_SHELL])
+}
+
+/// Runs the portable tests with these arguments for cargo, except those whose needs are not met.
+pub fn portable_without(shell: &Shell, arguments: &[&str], needs: &[&str]) -> Result {
+    let _no_gpu = needs.contains(&NEED_GPU).then(|| shell.push_env("TERALIFE_TEST_NO_GPU", "1"));
+    let filter = format!("not (binary(program) & test(/{}/))", needs.join("|"));
+    Ok(cmd!(shell, "cargo nextest run {PORTABLE...} {arguments...} -E {filter}").run()?)
 }
 
 pub fn all(length: Length) -> Result {
