@@ -30,6 +30,8 @@ pub struct Frame {
     pub state: u8,
     /// Tells the worlds of a session apart. Edits and runs leave it as it is.
     pub world: u64,
+    /// Rises with each edit, and each time that the world goes back.
+    pub revision: u64,
     #[serde(with = "once")]
     pub notes: Arc<Notes>,
     pub file: Option<WorldFile>,
@@ -145,6 +147,7 @@ impl Session {
             rates: self.playback.rates,
             journey: self.playback.journey(),
             populations: self.playback.populations.iter().copied().collect(),
+            revision: self.edits.revision,
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
             has_run: self.history.has_run(world),

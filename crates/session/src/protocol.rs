@@ -117,6 +117,8 @@ pub enum Request {
     StepBack,
     /// See `History::reset`.
     Reset,
+    /// See `History::unwind_runs`.
+    UnwindRuns,
     /// Goes to a generation of the timeline, as a piece of a drag along it. The pieces up to `EndStroke` are undone as one.
     Seek(u64),
     Undo,
@@ -312,6 +314,7 @@ impl Request {
             | Self::SetState(_)
             | Self::SetBuffers(_)
             | Self::FindOverlap(_)
+            | Self::UnwindRuns
             | Self::Stroke(..)
             | Self::Click(_)
             | Self::EndStroke => return None,

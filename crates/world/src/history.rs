@@ -370,6 +370,13 @@ impl History {
         Ok(())
     }
 
+    /// If the world is back at its last edit, the runs since count as undone. So Undo comes to the edit, and Redo to the last run's end.
+    pub fn unwind_runs(&mut self, world: &World) {
+        let Some(base) = self.base.as_ref().filter(|_| !self.has_run(world)) else { return };
+        let runs = self.past.iter().rev().take_while(|moment| Arc::ptr_eq(&moment.edit, &base.edit)).count();
+        self.future.extend(self.past.split_off(self.past.len() - runs).pop_back());
+    }
+
     /// Goes to a generation of the timeline, in either direction. Gives the moment that it has left, for `push`.
     pub async fn seek(&mut self, world: &mut World, generation: u64) -> Result<Option<Moment>> {
         let moment = self.moment_at(generation.min(self.timeline(world).last));

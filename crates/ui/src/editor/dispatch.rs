@@ -140,6 +140,10 @@ impl Editor {
                 self.enqueue(command);
                 self.enqueue(Command::FitSelection);
             }
+            Command::Send(Request::Reset) if self.tools.has_gollys_habits => {
+                self.enqueue(command);
+                self.enqueue(Command::Send(Request::UnwindRuns));
+            }
             Command::ToggleRun if self.is_running() => self.enqueue(Command::Send(Request::Pause)),
             Command::ToggleRun => self.enqueue(Command::Start),
             // Only a world that is back can tell whether it has edits.
@@ -194,7 +198,12 @@ impl Editor {
             Start => self.expects_running = Some(true),
             Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
             // The mode shows only while a paste floats, and one that can erase cells must be seen.
-            Paste if self.paste_mode() != PasteMode::Or && self.tools.floating.is_none() => {
+            // In Golly every paste floats.
+            Paste
+                if self.tools.floating.is_none()
+                    && (self.paste_mode() != PasteMode::Or
+                        || (self.tools.has_gollys_habits && self.frame().buffer.is_some())) =>
+            {
                 self.float_buffer();
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));
                 return self.send();
@@ -211,8 +220,8 @@ impl Editor {
         }
         match command {
             Command::Escape | Command::Shrink | Send(Request::FindBounds) => self.note_selection(self.selection()),
-            Select(_) | Fit | Command::Copy | Command::FitSelection | Send(Request::SelectObject(..)) => {}
-            _ => (self.tools.earlier_selections, self.tools.undone_selections) = Default::default(),
+            Select(_) | Fit | Command::FitSelection | Send(Request::SelectObject(..)) => {}
+            _ => self.shelve_selections(),
         }
         // Drawing and looking around do not make a message out of date.
         if !command.is_drawing() && !matches!(command, Select(_) | Fit) {

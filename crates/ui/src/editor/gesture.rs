@@ -76,6 +76,8 @@ pub(super) struct ToolState {
     pub earlier_selections: Vec<Option<Rect>>,
     /// Those that Undo has replaced since, for Redo.
     pub undone_selections: Vec<Option<Rect>>,
+    /// Both lists while a command is under way, with the generation and the revision of the world before it.
+    shelved_selections: Option<([Vec<Option<Rect>>; 2], [u64; 2])>,
     /// The cells at which a floating paste lies on live ones, and what the session was last asked about for that.
     pub overlap: Vec<Point>,
     overlap_of: Option<Floated>,
@@ -97,6 +99,7 @@ impl Default for ToolState {
             floating: None,
             earlier_selections: Vec::new(),
             undone_selections: Vec::new(),
+            shelved_selections: None,
             overlap: Vec::new(),
             overlap_of: None,
         }
@@ -170,6 +173,27 @@ impl Editor {
     pub(super) fn note_selection(&mut self, replaced: Option<Rect>) {
         self.tools.earlier_selections.push(replaced);
         self.tools.undone_selections.clear();
+    }
+
+    /// Call for a command that may change the world, since Undo must then take back that first.
+    pub(super) fn shelve_selections(&mut self) {
+        let lists = [&mut self.tools.earlier_selections, &mut self.tools.undone_selections].map(std::mem::take);
+        let world = [self.frame().generation, self.frame().revision];
+        self.tools.shelved_selections.get_or_insert((lists, world));
+    }
+
+    /// Gives the selections back to Undo, if the command has turned out to change nothing.
+    pub(super) fn unshelve_selections(&mut self) {
+        if self.is_idle()
+            && let Some(([earlier, undone], world)) = self.tools.shelved_selections.take()
+            && world == [self.frame().generation, self.frame().revision]
+            && !self.is_running()
+        {
+            if self.tools.earlier_selections.is_empty() {
+                self.tools.undone_selections = undone;
+            }
+            self.tools.earlier_selections.splice(..0, earlier);
+        }
     }
 
     /// Brings back the last selection that differs from the present one, and says whether there was one.

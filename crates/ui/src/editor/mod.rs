@@ -225,6 +225,7 @@ impl Editor {
             self.follow_theme();
             self.take_listings();
             self.take_answers();
+            self.unshelve_selections();
             self.send();
         }
     }

@@ -684,3 +684,16 @@ fn what_if_compares_an_edited_copy_cell_by_cell_as_both_run() {
     change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
     wait_for_difference(&mut tabs, None);
 }
+
+#[test]
+fn with_gollys_habits_undo_after_a_joint_reset_takes_back_the_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    tabs.editor_mut().set_gollys_habits(true);
+    draw(&mut tabs, 20, 20);
+    for request in [Request::GoTo(8), Request::Reset, Request::GoTo(4), Request::Reset, Request::Undo] {
+        apply(&mut tabs, Command::Send(request));
+    }
+    assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![0, 0], 5));
+}

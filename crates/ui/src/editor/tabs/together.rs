@@ -66,8 +66,9 @@ impl Tabs {
             return self.editor_mut().apply_alone(command);
         }
         let (leads, places) = (self.leads(), self.shown());
-        self.stood_before_reset =
-            if command == Command::Send(Request::Reset) { self.stood_at.clone() } else { Vec::new() };
+        let is_reset = command == Command::Send(Request::Reset);
+        let unwinds = is_reset && self.editor().has_gollys_habits();
+        self.stood_before_reset = if is_reset { self.stood_at.clone() } else { Vec::new() };
         let Some((editors, present)) = self.in_step() else { return self.editor_mut().apply_alone(command) };
         // Generations are counted here as the present world has them.
         let (mut first, mut last) = (i128::MIN, i128::MAX);
@@ -103,6 +104,9 @@ impl Tabs {
         };
         for (editor, command) in editors.into_iter().zip(commands) {
             editor.apply_alone(command);
+            if unwinds {
+                editor.apply_alone(Command::Send(Request::UnwindRuns));
+            }
         }
         self.run = (left > 0).then(|| JointRun {
             places,

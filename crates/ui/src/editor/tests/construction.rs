@@ -401,3 +401,17 @@ fn a_later_world_has_the_density_and_the_symmetry_that_were_chosen() {
         Editor::new(opening_of(world_of(&cpu(), Grid::Open, picture("O")), None), first.shared.clone()).unwrap();
     assert_eq!((later.density(), later.symmetry()), (0.3, symmetry));
 }
+
+#[test]
+fn with_gollys_habits_reset_undoes_the_runs_since_the_last_edit() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    send(&mut editor, Request::Click(Point::splat(20)));
+    for request in [Request::GoTo(8), Request::Reset, Request::GoTo(4), Request::GoTo(12), Request::Reset] {
+        send(&mut editor, request);
+    }
+    for (request, state) in [(Request::Undo, (0, 5)), (Request::Redo, (0, 6)), (Request::Redo, (12, 5))] {
+        send(&mut editor, request);
+        assert_eq!((editor.frame().generation, editor.frame().population), state);
+    }
+}

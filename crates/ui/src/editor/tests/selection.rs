@@ -278,12 +278,28 @@ fn with_gollys_habits_shrinking_also_fits_the_view() {
 }
 
 #[test]
-fn undo_after_a_copy_brings_back_the_selection_before() {
-    let mut editor = editor(GLIDER);
-    select(&mut editor, "-5,-5,20,20");
-    let wide = editor.selection();
-    for command in [Command::Shrink, Command::Copy, Command::Send(Request::Undo)] {
-        apply(&mut editor, command);
+fn undo_after_a_command_that_has_changed_nothing_brings_back_the_selection_and_leaves_the_cells() {
+    for idle in [Command::Copy, Command::Clear, Command::Identify] {
+        let mut editor = editor("OO....OO");
+        select(&mut editor, "0,0,1,1");
+        apply(&mut editor, Command::Clear);
+        let before = editor.selection();
+        apply(&mut editor, Command::Escape);
+        select(&mut editor, if idle == Command::Clear { "3,0,2,2" } else { "6,0,2,2" });
+        apply(&mut editor, idle);
+        apply(&mut editor, Command::Send(Request::Undo));
+        assert_eq!((editor.frame().population, editor.selection()), (3, before));
     }
-    assert_eq!(editor.selection(), wide);
+}
+
+#[test]
+fn with_gollys_habits_the_buffer_floats_before_it_is_pasted_at_a_selection() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
+    for (command, population) in [(Command::Paste, 0), (Command::Land, 5)] {
+        apply(&mut editor, command);
+        assert_eq!(editor.frame().population, population);
+    }
+    assert_eq!(cells(&mut editor), picture(GLIDER));
 }
