@@ -297,6 +297,8 @@ def test_a_failure_is_explained_and_replaces_no_file(tmp_path, text, arguments, 
 def test_ctrl_c_ends_a_run_and_lets_the_script_tidy_up():
     text = "g.setrule('B3/S23:T500,500'); g.select([-250, -250, 500, 500]); g.randfill(50)\n"
     text += "try:\n g.show('running'); g.run(10**15)\nfinally:\n g.show(g.getgen() == (g.getrect() and g.getgen()))"
+    # A job that a shell put in the background ignores Ctrl+C, and so would its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command(text), stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout.readline() == "running\n"
         time.sleep(0.5)
