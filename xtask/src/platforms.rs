@@ -105,10 +105,17 @@ fn wayland(shell: &Shell) -> Result {
 
 /// Vulkan's layers find what lavapipe forgives and a card may not, such as a missing barrier.
 fn validation(shell: &Shell) -> Result {
+    const SETTINGS: [&str; 4] = [
+        "enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        "debug_action = VK_DBG_LAYER_ACTION_LOG_MSG",
+        "report_flags = error,warn,info",
+        "log_filename = stdout",
+    ];
+    let folder = shell.create_temp_dir()?;
+    let settings = folder.path().join("vk_layer_settings.txt");
+    shell.write_file(&settings, SETTINGS.map(|setting| format!("khronos_validation.{setting}\n")).concat())?;
+    shell.set_var("VK_LAYER_SETTINGS_PATH", settings);
     shell.set_var("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
-    shell.set_var("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
-    shell.set_var("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true");
-    shell.set_var("VK_KHRONOS_VALIDATION_REPORT_FLAGS", "error,warn,info");
     eprintln!("$ teralife check, under Vulkan's validation layers");
     let log = cmd!(shell, "{PROGRAM} check").read()?;
     // A layer that fails to load says nothing.
@@ -123,7 +130,7 @@ fn shaders(shell: &Shell) -> Result {
     shell.remove_path("target/shaders")?;
     let folder = shell.create_dir("target/shaders")?;
     shell.set_var("TERALIFE_SHADERS", &folder);
-    let users = "package(teralife-gpu) | package(teralife-render) | test(/^run::/) | test(/^screens::/)";
+    let users = "package(teralife-gpu) | package(teralife-render) | binary(engines) | test(/^(gpus|run|screens)::/)";
     cmd!(shell, "cargo nextest run {EVERYTHING...} -E {users}").run()?;
     let composed =
         shell.read_dir(&folder)?.iter().map(|file| shell.read_file(file)).collect::<xshell::Result<String>>()?;
@@ -138,6 +145,9 @@ fn shaders(shell: &Shell) -> Result {
 fn types(shell: &Shell) -> Result {
     for target in ["aarch64-apple-darwin", "x86_64-pc-windows-msvc"] {
         tools::rust_target(shell, target)?;
+        // Nothing is linked, so the little C that dependencies have needs no compiler for the target.
+        shell.set_var(format!("CC_{target}"), "true");
+        shell.set_var(format!("AR_{target}"), "true");
         cmd!(shell, "cargo clippy --locked --target {target} --lib --bins -- -D warnings").run()?;
     }
     Ok(())
