@@ -27,6 +27,8 @@ pub struct Buffer {
     pub header: Header,
     /// Dead cells that have marks do not count.
     pub population: u128,
+    /// Where the corner of its cells was in their file or world, unless it has been reshaped since.
+    home: Option<Point>,
     #[serde(skip)]
     _claim: Option<Arc<Claim>>,
 }
@@ -70,12 +72,23 @@ impl Buffer {
         let Some(bounds) = cells.bounds() else { refuse!("There is no live cell in that.") };
         let population = header.live_cells(cells.clone()).population();
         let cutout = Cutout { cells, area: area.unwrap_or(bounds) }.centred();
-        Ok(Self { cutout, header, population, _claim: Some(claim.into()) })
+        Ok(Self { cutout, header, population, home: Some(bounds.min), _claim: Some(claim.into()) })
     }
 
     /// The box around its live cells.
     pub fn bounds(&self) -> Rect {
         self.cutout.cells.bounds().unwrap_or(self.cutout.area)
+    }
+
+    /// Its cells for a world of their own. On a bounded grid the outcome depends on their place.
+    pub(super) fn cells_alone(&self) -> Cells {
+        let (cells, bounds) = (self.cutout.cells.clone(), self.bounds());
+        let grid = self.header.grid.unwrap_or(Grid::Open).frame(Rect::EVERYWHERE);
+        // A selection may have lain across an edge.
+        match self.home.map(|home| home - bounds.min).filter(|&by| grid.encloses(bounds.moved(by))) {
+            Some(by) => Cells::Placed(cells.moved(by)),
+            None => Cells::Loose(cells, None),
+        }
     }
 
     /// Whether its cells take the scheme's colour when they are pasted.
@@ -109,7 +122,7 @@ impl Session {
     fn fill_buffer(&mut self, Document { header, cells, notices }: Document) -> Result<()> {
         let stated =
             if let Cells::Loose(_, size) = cells { size.map(|size| Rect::at(Point::ZERO, size)) } else { None };
-        let cells = cells.place(Grid::Open, self.world.task())?;
+        let cells = cells.place(header.grid.unwrap_or(Grid::Open), self.world.task())?;
         // A pattern on a grid states the grid's size, which is no margin.
         let is_margin = |area: &Rect| {
             header.grid.is_none_or(|grid| grid == Grid::Open)
@@ -198,6 +211,7 @@ impl Session {
         if buffer.cutout.cells.is_empty() {
             refuse!("All of the buffer would die.");
         }
+        buffer.home = None;
         buffer.population = buffer.header.live_cells(buffer.cutout.cells.clone()).population();
         self.set_buffer(buffer);
         Ok(())

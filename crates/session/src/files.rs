@@ -91,8 +91,8 @@ impl Session {
 
     pub(super) async fn open_buffer(&mut self) -> Result<()> {
         let buffer = self.buffer()?;
-        let cells = Cells::Loose(buffer.cutout.cells.clone(), None);
-        self.open_document(Document::new(buffer.header.clone(), cells), WorldOptions::default()).await.map(drop)
+        let document = Document::new(buffer.header.clone(), buffer.cells_alone());
+        self.open_document(document, WorldOptions::default()).await.map(drop)
     }
 
     /// Says whether the world has all that the document had. The flags were for the first world, so they play no part here.

@@ -24,9 +24,9 @@ fn a_pattern_opens_at_its_scripts_view_and_the_camera_keeps_to_the_generation() 
         open_scripted("THEME Fire STARS X 10 Y -5 Z 4 GPS 5 LABEL 0 0 4 \"At #G\" T 8 X 20 Z 16 ANGLE 30");
     assert!(message(&editor).contains("lacks STARS") && !editor.is_running(), "{}", message(&editor));
     assert_eq!((editor.palette().alive_colour(), editor.speed().delay_ms), (Rgb::of_hex(0xff9000), 200));
-    wait_for_view(&mut editor, ([10, -5], 4.0, 0.0));
+    wait_for_view(&mut editor, ([111, 196], 4.0, 0.0));
     apply(&mut editor, Command::Send(Request::GoTo(4)));
-    wait_for_view(&mut editor, ([15, -5], 8.0, 15.0));
+    wait_for_view(&mut editor, ([116, 196], 8.0, 15.0));
     assert_eq!(
         editor.captions().iter().map(|caption| (&*caption.text, caption.size)).collect::<Vec<_>>(),
         [("At 4", 36.0)]
@@ -42,7 +42,7 @@ fn a_script_starts_stops_and_loops_a_run_and_a_zoom_leaves_its_tracking_on() {
     let (mut editor, _folder) = open_scripted("AUTOSTART STEP 50 STOP 120 TRACK 1/4 1/4 X 0 Y 0 Z 8");
     wait_until(&mut editor, |editor| editor.frame().generation > 0 && !editor.is_running());
     assert_eq!(editor.frame().generation, 120);
-    wait_for_view(&mut editor, ([30, 30], 8.0, 0.0));
+    wait_for_view(&mut editor, ([131, 231], 8.0, 0.0));
     apply(&mut editor, Command::View(ViewCommand::Zoom(1)));
     assert!(matches!(editor.view.tracking, Some(Tracking::Velocity { .. })));
 
