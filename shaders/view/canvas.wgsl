@@ -125,12 +125,26 @@ fn with_lines(colour: vec3<f32>, lines: Lines, position: vec2<f32>) -> vec4<f32>
 // A colour that is this far from the background in some channel is that of a whole cell. A fading trail is nearer.
 const WHOLE_CELL = 0.6;
 
+// The other worlds' cells and marks lie over the first one's at half strength.
+fn blended(pictures: array<vec3<f32>, LAYERS>) -> vec3<f32> {
+    var colours = pictures;
+    var blend = colours[0];
+    for (var layer = 1; layer < LAYERS; layer++) {
+        let is_ground = distance(colours[layer], unpack4x8unorm(placements[layer].background).rgb) < 0.01;
+        blend = mix(blend, colours[layer], select(0.5, 0.0, is_ground));
+    }
+    return blend;
+}
+
 // What all worlds of a stack have is dim. Other cells mix the tints of those that have them.
 @fragment
 fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     var colours = colours_at(position.xy);
     if LAYERS == 1 {
         return with_lines(colours[0], placements[0].lines, position.xy);
+    }
+    if placements[0].tint == 0u {
+        return with_lines(blended(colours), placements[0].lines, position.xy);
     }
     var presences: array<f32, LAYERS>;
     var least = 1.0;

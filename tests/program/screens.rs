@@ -86,6 +86,19 @@ fn two_worlds_side_by_side_and_stacked() {
 }
 
 #[test]
+fn a_blended_stack_shows_the_marks_of_both_worlds() {
+    let desktop = desktop("keys = 'teralife'");
+    let _program = desktop.launch("gosper-glider-gun --rule LifeHistory");
+    desktop.work(&["key ctrl+shift+d"]);
+    desktop.wait_for_tabs();
+    desktop.wait_for("0 36 paused");
+    desktop.work(&["key ctrl+a", "key y", "key Escape", "key bar", "key ctrl+g", "type 60", "key Return"]);
+    desktop.wait_for("60 46 paused");
+    desktop.work(&["key slash", "type blend", "key Return"]);
+    assert_screen(&desktop, "blended");
+}
+
+#[test]
 fn a_paste_across_the_edge_of_a_torus_with_marks_on_the_light_theme() {
     let desktop = desktop("keys = 'teralife'");
     let _program = desktop.launch("pulsar -g 40 --topology wrap");

@@ -15,7 +15,7 @@ use teralife_gpu::device::Gpu;
 use teralife_render::view::{Card, Palette, Renderer};
 use teralife_session::{Draft, Event, Handle, Request, Session};
 use teralife_ui::desktop::{self, Closer, Shown};
-use teralife_ui::{KeySettings, Keymap, Launch, Opening, usual_palette};
+use teralife_ui::{KeySet, KeySettings, Keymap, Launch, Opening, usual_palette};
 use teralife_world::{Edges, RunLength, World, WorldFactory, WorldOptions};
 
 use super::Exit;
@@ -40,9 +40,13 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
     // A wrong script is refused before a window opens.
     options.camera_script()?;
     let factory = options.factory()?;
+    let keymap = keymap(options)?;
+    // Golly opens a file paused.
+    let waits = keymap.set() == KeySet::Golly && !options.is_soup() && !options.is_given("generations");
     let launch = |gpu: Arc<Gpu>| {
         factory.scheduler.share_with_window(gpu.clone());
-        let first = opening(options, factory.clone(), gpu.clone(), Beginning::AsAsked);
+        let mut first = opening(options, factory.clone(), gpu.clone(), Beginning::AsAsked);
+        first.paused |= waits;
         let is_asked_for =
             !options.is_soup() || options.flag_options != WorldOptions::default() || options.is_given("generations");
         let options = options.clone();
@@ -54,7 +58,7 @@ pub fn show(options: &Options) -> Result<Option<Exit>> {
         let is_asked_for = is_asked_for || handed_over().is_some();
         Launch { first, is_asked_for, blank: Box::new(blank), kept_in: files::data_folder() }
     };
-    let cause = match desktop::show(&options.hardware(), keymap(options)?, launch, close_on_signal)? {
+    let cause = match desktop::show(&options.hardware(), keymap, launch, close_on_signal)? {
         Shown::UntilClosed => return Ok(Some(Exit::Done)),
         Shown::UntilInterrupted => return Ok(Some(Exit::Interrupted)),
         Shown::UntilLost(draft, _) if handed_over().is_none() => return start_again(&draft).map(Some),

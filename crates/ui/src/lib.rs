@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use editor::{Launch, Opening, usual_palette};
 use editor::{Shared, Tabs};
-pub use panels::{KeepKeys, KeySettings, Keymap};
+pub use panels::{KeepKeys, KeySet, KeySettings, Keymap};
 use teralife_core::error::Result;
 use teralife_format::golly;
 use teralife_format::library::Saved;

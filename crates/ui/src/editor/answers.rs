@@ -8,7 +8,7 @@ use teralife_world::{Edges, WorldOptions};
 
 use super::shared::Errand;
 use super::view::Place;
-use super::{Browser, Command, Editor, Floating, Scene, Tool};
+use super::{Browser, Command, Editor, Floating, Scene, SpeedSetting, Tool};
 
 /// What the answer to a request decides.
 #[derive(Clone, Copy, Default)]
@@ -117,6 +117,9 @@ impl Editor {
             Event::Opened(extent) => {
                 let is_dark = self.view.begins_dark.take().unwrap_or(self.frame().suits_dark_ground);
                 self.choose_palette(is_dark);
+                if self.tools.has_gollys_habits && self.frame().world != 0 {
+                    self.set_speed(SpeedSetting { stride: 1, ..self.speed });
+                }
                 self.take_new_world(extent, awaited);
             }
             Event::Created(extent) => {
@@ -124,7 +127,14 @@ impl Editor {
                 self.choose_palette(self.is_dark());
                 self.take_new_world(extent, awaited);
             }
-            Event::Filed(path) => self.prefer(|preferences| preferences.remember_file(&path)),
+            Event::Filed(path) => {
+                self.prefer(|preferences| preferences.remember_file(&path));
+                if self.frame().file.as_ref().is_some_and(|file| file.was_saved)
+                    && let Err(error) = self.browse(|browser| browser.note_file(&path))
+                {
+                    self.report(&error);
+                }
+            }
             Event::Extent(extent) => self.fit(extent),
             Event::Selected(area) => self.selection = area,
             Event::Colour(colour) => self.take_picked(Command::SetColour(colour)),
@@ -134,7 +144,7 @@ impl Editor {
                 self.view.camera.look_at(area);
                 self.view.tracking = Some(tracking);
             }
-            Event::Studied(study) => self.study = Some(study),
+            Event::Studied(study) => (self.study, self.studied_revision) = (Some(study), self.frame().revision),
             Event::FoundObject(area) => self.show_object(area),
             Event::Index(index) => self.browse(|browser| browser.enter_other(index)),
             Event::Clipboard(text) => self.clipboard = Some(text),

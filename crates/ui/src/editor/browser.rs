@@ -93,6 +93,17 @@ impl Browser {
         library::search(&self.main, text)
     }
 
+    /// The listed folder that a file is in.
+    pub(super) fn folder_of(&self, file: &Path) -> Option<&Folder> {
+        let file = std::path::absolute(file).ok()?;
+        self.folders.iter().find(|folder| file.starts_with(&folder.path))
+    }
+
+    /// Lists the user's folder anew that a file is in, since that may be new.
+    pub(super) fn note_file(&self, file: &Path) -> Result<()> {
+        self.folder_of(file).filter(|folder| !folder.is_of_golly).map_or(Ok(()), |folder| self.list(folder.clone()))
+    }
+
     /// Reads Saved Patterns again.
     pub fn refresh(&mut self) {
         let (index, place) = (self.saved.index(), self.place_of_first_folder() - 1);

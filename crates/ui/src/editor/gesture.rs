@@ -36,7 +36,8 @@ pub enum Gesture {
         toggles: bool,
     },
     Selecting {
-        anchor: Point,
+        /// The corner or the edge that stays.
+        anchor: Rect,
         /// Without Ctrl, a click selects an object, and not a cell.
         has_begun: bool,
     },
@@ -142,14 +143,16 @@ impl Editor {
         let before = self.selection();
         match (self.tools.tool, self.grip_at(cell, keys)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
-            (_, None) if keys.command => self.select(cell, cell),
+            (_, None) if keys.command => self.select(Rect::spanning(cell, cell), cell),
+            (Tool::Draw, _) if self.tools.has_gollys_habits && self.view.camera.scale() < 1.0 => {
+                self.remark("Zoom in to draw: a pixel has several cells.");
+            }
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
-            // As in Golly, the nearest corner of the selection comes to the pointer.
             (Tool::Select, _)
                 if keys.shift
-                    && let Some(Rect { min, max }) = self.selection() =>
+                    && let Some(area) = self.selection() =>
             {
-                self.select(Point::select((cell - min).cmplt(max - 1 - cell), max - 1, min), cell);
+                self.select(anchor_for_stretching(area, cell), cell);
             }
             (Tool::Select, Some(grip)) => {
                 // The world is paused, or the cells would evolve during the drag.
@@ -158,7 +161,9 @@ impl Editor {
                 }
                 self.tools.gesture = Gesture::Dragging { grip };
             }
-            (Tool::Select, None) => self.tools.gesture = Gesture::Selecting { anchor: cell, has_begun: false },
+            (Tool::Select, None) => {
+                self.tools.gesture = Gesture::Selecting { anchor: Rect::spanning(cell, cell), has_begun: false }
+            }
             (Tool::Pan, _) => self.tools.gesture = Gesture::Panning { last: pixel },
             (Tool::Eyedropper, _) => {
                 self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
@@ -281,7 +286,7 @@ impl Editor {
             Gesture::Selecting { anchor, has_begun: false } => {
                 let slack = (self.in_pixels(CLICK_SLACK) / self.view.camera.scale()).ceil() as i64;
                 self.apply(Command::Select(None));
-                self.apply(Command::Send(Request::SelectObject(anchor, slack)));
+                self.apply(Command::Send(Request::SelectObject(anchor.min, slack)));
             }
             Gesture::Idle | Gesture::Selecting { .. } | Gesture::Panning { .. } => {}
         }
@@ -307,9 +312,9 @@ impl Editor {
         self.tools.floating = Some(Floating { held_at, nudged: Point::ZERO });
     }
 
-    fn select(&mut self, anchor: Point, cell: Point) {
+    fn select(&mut self, anchor: Rect, cell: Point) {
         self.tools.gesture = Gesture::Selecting { anchor, has_begun: true };
-        self.apply(Command::Select(self.frame().grid.clip(Rect::spanning(anchor, cell))));
+        self.apply(Command::Select(self.frame().grid.clip(anchor.union(Rect::spanning(cell, cell)))));
     }
 
     fn stroke(&mut self, from: Option<Point>, to: Point, keys: Keys) {
@@ -334,4 +339,15 @@ impl Editor {
             }
         }
     }
+}
+
+/// As in Golly, an edge comes to a pointer that is beside it or near its middle third, and otherwise a corner.
+fn anchor_for_stretching(area: Rect, cell: Point) -> Rect {
+    let (before, after) = (cell - area.min, area.max - 1 - cell);
+    let depth = before.min(after);
+    let is_outside = depth.cmplt(Point::ZERO);
+    let moves = if is_outside.any() { is_outside } else { depth.cmplt(area.size() / 3) };
+    let moves = if moves.any() { moves } else { depth.cmpeq(Point::splat(depth.min_element())) };
+    let far = Point::select(before.cmplt(after), area.max - 1, area.min);
+    Rect::spanning(Point::select(moves, far, area.min), Point::select(moves, far, area.max - 1))
 }

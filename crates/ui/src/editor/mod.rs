@@ -140,6 +140,7 @@ pub struct Editor {
     offers_draft: bool,
 
     study: Option<Study>,
+    studied_revision: u64,
     soups: SoupSettings,
     message: Option<Message>,
     question: Option<Question>,
@@ -174,6 +175,7 @@ impl Editor {
             tools: ToolState::default(),
             selection: None,
             study: None,
+            studied_revision: 0,
             shared,
             errands: Vec::new(),
             pairing: Pairing::Alone,
@@ -292,10 +294,12 @@ impl Editor {
         file_name.as_deref().or(notes.name.as_deref()).map(plain)
     }
 
-    /// Where a dialog looks for files: beside the world's own, or else beside the last one that was used.
+    /// Where a dialog looks for files: beside the world's own, or else beside the last one that was used. Nobody's work
+    /// belongs among Golly's patterns.
     pub fn folder(&self) -> PathBuf {
         let own = self.frame().file.as_ref().map(|file| file.path.clone());
-        let last = own.or(self.preferences().recent_files.first().cloned());
+        let mut files = own.into_iter().chain(self.preferences().recent_files.clone());
+        let last = files.find(|file| self.browser().folder_of(file).is_none_or(|folder| !folder.is_of_golly));
         last.as_deref()
             .and_then(Path::parent)
             .filter(|folder| !IS_BROWSER && folder.is_dir())
@@ -457,6 +461,11 @@ impl Editor {
     }
 
     /// The last identification, census or trace.
+    /// Whether the world has been edited, or has gone back, since the study.
+    pub fn is_study_old(&self) -> bool {
+        self.studied_revision != self.frame().revision
+    }
+
     pub fn study(&self) -> Option<&Study> {
         self.study.as_ref()
     }

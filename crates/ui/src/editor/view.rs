@@ -101,7 +101,7 @@ pub(super) struct ViewState {
     /// The same for its clones.
     pub sent_clones: (Vec<View>, RequestId),
     /// The view and the selection when a run last began, by its first generation.
-    before_runs: BTreeMap<u64, (Option<Camera>, Option<Rect>)>,
+    before_runs: BTreeMap<u64, (Option<Camera>, Option<Rect>, SpeedSetting)>,
     going_back_from: Option<u64>,
     /// Its own view, while it looks where another tab does.
     unlinked: Option<Viewpoint>,
@@ -179,7 +179,7 @@ impl Editor {
         if !self.frame().is_running {
             let generation = self.frame().generation;
             let starts = &mut self.view.before_runs;
-            starts.insert(generation, (Some(self.view.camera), self.selection));
+            starts.insert(generation, (Some(self.view.camera), self.selection, self.speed));
             // The first is for Reset, and the last ones are for Undo.
             if starts.len() > MOST_STARTS
                 && let Some(&second) = starts.keys().nth(1)
@@ -198,13 +198,14 @@ impl Editor {
     pub(super) fn show_start(&mut self) {
         let now = self.frame().generation;
         if self.view.going_back_from.take_if(|_| self.session.has_answered()).is_some_and(|left| now < left)
-            && let Some(&(camera, selection)) = self.view.before_runs.get(&now)
+            && let Some(&(camera, selection, speed)) = self.view.before_runs.get(&now)
         {
             // A camera that tracks goes back by itself.
             if let Some(camera) = camera.filter(|_| self.view.tracking.is_none()) {
                 self.look_like(camera);
             }
             self.selection = selection;
+            self.set_speed(speed);
         }
     }
 
@@ -212,7 +213,7 @@ impl Editor {
     pub(super) fn move_to_viewpoint(&mut self, other: &mut Viewpoint) {
         self.unlink();
         self.swap_viewpoint(other);
-        for (camera, _) in self.view.before_runs.values_mut() {
+        for (camera, ..) in self.view.before_runs.values_mut() {
             *camera = None;
         }
     }

@@ -115,8 +115,9 @@ actions! {
         PREVIOUS_TAB: "Previous tab", ChevronLeft, [CTRL PageUp], "Go to the tab before", Tabs(TabCommand::Cycle(-1));
         SIDE_BY_SIDE: "Side by side", Columns2, [PLAIN Backslash], "Show this world beside the last one", Tabs(TabCommand::Toggle(Layout::SideBySide));
         STACK: "Stack", Layers2, [PLAIN Pipe], "Lay this world over the last one, and colour what differs", Tabs(TabCommand::Toggle(Layout::Stacked));
+        BLEND: "Blend the stack", Blend, [], "Keep the stacked worlds' own colours and marks", Tabs(TabCommand::ToggleBlending);
         ALL_TABS: "All tabs", Grid2x2, [], "Show all tabs side by side or stacked, and not only two", Tabs(TabCommand::ToggleAllTabs);
-        LINK_VIEWS: "Link the views", Link2, [], "Pan and zoom the worlds that are shown as one", Tabs(TabCommand::ToggleLinkedViews);
+        LINK_VIEWS: "Link the views", Link2, [], "Give the worlds that are shown one view, or take it along from tab to tab", Tabs(TabCommand::ToggleLinkedViews);
         STEP_TOGETHER: "Step together", Combine, [], "Run, step and rewind the worlds that are shown as one", Tabs(TabCommand::ToggleSteppingTogether);
     }
     "Time" {
@@ -325,6 +326,8 @@ impl Action {
         match self.effect {
             Tabs(TabCommand::Toggle(layout)) => arrangement.layout == layout,
             Tabs(TabCommand::ToggleAllTabs) => arrangement.shows_all && arrangement.layout != Layout::Single,
+            Tabs(TabCommand::ToggleBlending) => arrangement.blends,
+            Tabs(TabCommand::ToggleLinkedViews) if arrangement.layout == Layout::Single => arrangement.carries_view,
             Tabs(TabCommand::ToggleLinkedViews) => arrangement.links_views,
             Tabs(TabCommand::ToggleSteppingTogether) => arrangement.steps_together,
             Do(Command::Send(Request::ToggleMarks)) => editor.frame().rule.marks().is_some(),

@@ -32,7 +32,8 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
     let editor = &*controls.editor;
     let Some(study) = editor.study() else { return };
     let subject = study.area.map_or("The world".into(), |area| format!("{}×{} cells", area.width(), area.height()));
-    ui.weak(format!("{subject} at generation {}", readable(study.generation.into())));
+    let since = if editor.is_study_old() { ", before the last change" } else { "" };
+    ui.weak(format!("{subject} at generation {}{since}", readable(study.generation.into())));
     let command = match &study.findings {
         Findings::Identity(identity) => {
             show_identity(ui, identity);

@@ -135,6 +135,9 @@ impl Canvas {
             if tabs.compared().is_some() && tabs.editor().frame().difference.is_some() {
                 stack.truncate(1);
             }
+            if tabs.arrangement().blends {
+                stack.iter_mut().for_each(Layer::drop_tint);
+            }
             world_picture::paint(ui, stack);
         }
         let response = self.show_overlay(&mut own_ui, tabs.editor(), hover);

@@ -61,7 +61,7 @@ pub mod world_picture;
 use std::path::PathBuf;
 
 use egui::Ui;
-pub use keys::{KeepKeys, KeySettings, Keymap};
+pub use keys::{KeepKeys, KeySet, KeySettings, Keymap};
 use teralife_format::library::Location;
 use teralife_session::Request;
 use web_time::Instant;
@@ -73,7 +73,6 @@ use self::colours::Colours;
 use self::comments::Comments;
 use self::dialogs::{Dialog, Outcome, Purpose, is_script};
 use self::help::Help;
-use self::keys::KeySet;
 use self::python::PromptDialog;
 use self::side::{Side, Tab};
 use self::tab_row::TabRow;

@@ -4,7 +4,8 @@ use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
 use teralife_format::plain;
 
 use super::actions::{
-    ALL_TABS, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK, STEP_TOGETHER,
+    ALL_TABS, BLEND, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK,
+    STEP_TOGETHER,
 };
 use super::icon::Icon;
 use super::menu;
@@ -41,8 +42,9 @@ impl TabRow {
                     divider(ui);
                     controls.icons(ui, &[&STEP_TOGETHER]);
                 }
-                if controls.shown.len() > 1 && controls.arrangement.layout == Layout::SideBySide {
-                    controls.icons(ui, &[&LINK_VIEWS]);
+                if controls.shown.len() > 1 || controls.arrangement.carries_view {
+                    let is_stacked = controls.arrangement.layout == Layout::Stacked;
+                    controls.icons(ui, &[if is_stacked { &BLEND } else { &LINK_VIEWS }]);
                 }
                 ui.style_mut().always_scroll_the_only_direction = true;
                 let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;

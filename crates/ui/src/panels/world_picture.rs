@@ -185,6 +185,11 @@ impl Layer {
         }
         Self { slot, picture, placement }
     }
+
+    /// A stack of layers with no tints is blended.
+    pub fn drop_tint(&mut self) {
+        self.placement.tint = [0; 4];
+    }
 }
 
 /// Fills `frame` with the overview's background, and `map` within that with its picture.

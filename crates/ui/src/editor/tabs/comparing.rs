@@ -17,8 +17,8 @@ impl Editor {
 impl Tabs {
     /// The tab whose world the present one is compared with.
     pub fn compared(&self) -> Option<usize> {
-        let shown =
-            Some(self.shown()).filter(|shown| self.arrangement.layout == Layout::Stacked && shown.len() == 2)?;
+        let is_comparing = self.arrangement.layout == Layout::Stacked && !self.arrangement.blends;
+        let shown = Some(self.shown()).filter(|shown| is_comparing && shown.len() == 2)?;
         shown.into_iter().find(|&place| place != self.arrangement.current)
     }
 

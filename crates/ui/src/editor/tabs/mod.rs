@@ -65,6 +65,7 @@ pub enum TabCommand {
     /// Changes to a layout, or back from it to a single world.
     Toggle(Layout),
     ToggleAllTabs,
+    ToggleBlending,
     ToggleLinkedViews,
     ToggleSteppingTogether,
     Quit,
@@ -88,7 +89,11 @@ pub struct Arrangement {
     pub layout: Layout,
     /// Whether the layout has all the tabs, and not only those two.
     pub shows_all: bool,
+    /// Whether stacked worlds keep their own colours, and are not compared.
+    pub blends: bool,
     pub links_views: bool,
+    /// Whether the view goes along from tab to tab, while only one is shown.
+    pub carries_view: bool,
     pub steps_together: bool,
 }
 
@@ -99,7 +104,9 @@ impl Default for Arrangement {
             previous: 0,
             layout: Layout::Single,
             shows_all: false,
+            blends: false,
             links_views: true,
+            carries_view: false,
             steps_together: true,
         }
     }
@@ -467,6 +474,10 @@ impl Tabs {
                 self.arrangement.shows_all ^= true;
                 self.choose_second()?;
             }
+            TabCommand::ToggleBlending => self.arrangement.blends ^= true,
+            TabCommand::ToggleLinkedViews if self.arrangement.layout == Layout::Single => {
+                self.arrangement.carries_view ^= true;
+            }
             TabCommand::ToggleLinkedViews => self.arrangement.links_views ^= true,
             TabCommand::ToggleSteppingTogether => self.arrangement.steps_together ^= true,
             TabCommand::Quit => self.quit(),
@@ -520,6 +531,9 @@ impl Tabs {
         {
             entered.take_tools_from(left);
             entered.update();
+            if self.arrangement.carries_view && self.arrangement.layout == Layout::Single {
+                entered.look_like(left.camera());
+            }
         }
         Ok(())
     }

@@ -697,3 +697,18 @@ fn with_gollys_habits_undo_after_a_joint_reset_takes_back_the_edit() {
     }
     assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![0, 0], 5));
 }
+
+#[test]
+fn a_linked_view_goes_along_from_tab_to_tab() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Duplicate);
+    for is_linked in [false, true] {
+        apply(&mut tabs, Command::View(ViewCommand::PanByPixels(IVec2::new(90, 0))));
+        let left = tabs.editor().camera();
+        change(&mut tabs, TabCommand::Cycle(1));
+        assert_eq!(tabs.editor().camera() == left, is_linked);
+        change(&mut tabs, TabCommand::Cycle(1));
+        change(&mut tabs, TabCommand::ToggleLinkedViews);
+    }
+}

@@ -406,12 +406,67 @@ fn a_later_world_has_the_density_and_the_symmetry_that_were_chosen() {
 fn with_gollys_habits_reset_undoes_the_runs_since_the_last_edit() {
     let mut editor = editor(GLIDER);
     editor.set_gollys_habits(true);
-    send(&mut editor, Request::Click(Point::splat(20)));
-    for request in [Request::GoTo(8), Request::Reset, Request::GoTo(4), Request::GoTo(12), Request::Reset] {
-        send(&mut editor, request);
+    drag(&mut editor, &[([20, 20], NONE)]);
+    for generations in [&[8][..], &[4, 12]] {
+        for &generation in generations {
+            go_to(&mut editor, generation);
+        }
+        send(&mut editor, Request::Reset);
     }
     for (request, state) in [(Request::Undo, (0, 5)), (Request::Redo, (0, 6)), (Request::Redo, (12, 5))] {
         send(&mut editor, request);
         assert_eq!((editor.frame().generation, editor.frame().population), state);
+    }
+}
+
+#[test]
+fn a_pattern_that_runs_from_the_clipboard_or_the_buffer_is_where_its_file_puts_it() {
+    let glider = "rule = B3/S23:P20,20\nbo$2bo$3o!";
+    for (text, corner) in [
+        (format!("#CXRLE Pos=5,-8\nx = 3, y = 3, {glider}"), Point::new(5, -8)),
+        (format!("x = 20, y = 20, {glider}"), Point::splat(-10)),
+        ("#CXRLE Pos=100,200\nx = 3, y = 3\nbo$2bo$3o!".into(), Point::new(100, 200)),
+    ] {
+        let mut editor = editor("O");
+        send(&mut editor, Request::OpenText(text));
+        assert_eq!(cells(&mut editor), picture(GLIDER).moved(corner));
+        apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Copy, Command::Send(Request::OpenBuffer)]);
+        assert_eq!(cells(&mut editor), picture(GLIDER).moved(corner));
+    }
+}
+
+#[test]
+fn shift_moves_one_edge_of_a_selection_from_beside_it() {
+    let mut editor = editor("O");
+    editor.apply(Command::SetTool(Tool::Select));
+    for (cell, stretched) in
+        [([11, 1], "0,0,12,9"), ([4, -2], "0,-2,9,11"), ([7, 4], "0,0,8,9"), ([7, 7], "0,0,8,8"), ([3, 4], "3,0,6,9")]
+    {
+        select(&mut editor, "0,0,9,9");
+        drag(&mut editor, &[(cell, SHIFT)]);
+        assert_eq!(editor.selection(), Some(stretched.parse().unwrap()));
+    }
+}
+
+#[test]
+fn a_study_is_old_after_an_edit_but_not_after_a_run() {
+    let mut editor = editor(GLIDER);
+    apply(&mut editor, Command::Identify);
+    for (request, is_old) in [(Request::Step, false), (Request::Clear("0,0,2,3".parse().unwrap()), true)] {
+        send(&mut editor, request);
+        assert_eq!(editor.is_study_old(), is_old);
+    }
+}
+
+#[test]
+fn with_gollys_habits_reset_and_open_bring_the_step_back() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    for command in [Command::SetStride(4), Command::Send(Request::Step), Command::SetStride(512)] {
+        apply(&mut editor, command);
+    }
+    for (request, stride) in [(Request::Reset, 4), (Request::OpenText("3o!".into()), 1)] {
+        send(&mut editor, request);
+        assert_eq!(editor.speed().stride, stride);
     }
 }
