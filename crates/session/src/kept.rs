@@ -176,10 +176,14 @@ impl Session {
                     ));
                     return Ok(());
                 }
-                for draft in [draft].into_iter().chain(start) {
-                    self.unlist(&draft);
-                    draft.remove();
+                if let Some(start) = start {
+                    self.unlist(&start);
+                    start.remove();
                 }
+                // The list of tabs still names the old draft. No world has this stamp, so it only serves after a crash.
+                self.unlist(&draft);
+                self.keeping.reopened =
+                    Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: Stamp::default() });
                 return Ok(());
             }
             self.tell(format!("{} has changed since these edits were made.", file.path.display()));

@@ -558,6 +558,35 @@ fn colours_that_were_chosen_during_a_run_come_back_in_its_cells() {
     assert!(generations(&tabs) == [23] && colours.contains(&[255, 0, 0]) && colours.contains(&[0, 0, 255]));
 }
 
+fn as_a_crash_leaves(folder: &Path) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    std::fs::create_dir(Draft::folder_in(copy.path())).unwrap();
+    for path in [folder.into(), Draft::folder_in(folder)].iter().flat_map(|folder: &PathBuf| list(folder)) {
+        std::fs::copy(&path, copy.path().join(path.strip_prefix(folder).unwrap())).unwrap();
+    }
+    copy
+}
+
+#[test]
+fn a_tab_that_has_followed_its_file_outlives_a_crash() {
+    let (folder, own) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let path = own.path().join("row.rle");
+    std::fs::write(&path, "3o!").unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Open(teralife_format::library::Location::Disk(path.clone())));
+    quit(tabs);
+    std::fs::write(&path, "7o!").unwrap();
+    std::fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let tabs = start(folder.path(), None);
+    let after_crash = as_a_crash_leaves(folder.path());
+    quit(tabs);
+    for folder in [folder, after_crash] {
+        let tabs = start(folder.path(), None);
+        assert!(tabs.editor().frame().population == 7 && tabs.editor().frame().drafts.is_empty());
+        quit(tabs);
+    }
+}
+
 #[test]
 fn a_tab_outlives_a_crash_and_a_quit_on_its_way_back() {
     let folder = tempfile::tempdir().unwrap();
@@ -566,12 +595,7 @@ fn a_tab_outlives_a_crash_and_a_quit_on_its_way_back() {
     quit(tabs);
     let tabs = start(folder.path(), None);
     assert!(tabs.editor().is_running());
-    let after_crash = tempfile::tempdir().unwrap();
-    std::fs::create_dir(Draft::folder_in(after_crash.path())).unwrap();
-    for path in [folder.path().into(), Draft::folder_in(folder.path())].iter().flat_map(|folder: &PathBuf| list(folder))
-    {
-        std::fs::copy(&path, after_crash.path().join(path.strip_prefix(&folder).unwrap())).unwrap();
-    }
+    let after_crash = as_a_crash_leaves(folder.path());
     quit(tabs);
     for folder in [folder, after_crash] {
         let tabs = start(folder.path(), None);
