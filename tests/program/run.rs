@@ -126,7 +126,8 @@ fn a_closed_pipe_does_not_hide_a_failure() {
     let sandbox = Sandbox::new();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = sandbox.command("run spacefiller -n 9999 --max-memory 100K").stdout(writer).output().unwrap();
+    let output =
+        sandbox.command("run spacefiller -n 9999 --max-memory 100K --engine cpu").stdout(writer).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
 }
 

@@ -197,6 +197,7 @@ fn furnish_wine(shell: &Shell, system: &Path) -> Result {
 
 fn arm(shell: &Shell) -> Result {
     const START_THEMSELVES: &str = "a_report_has";
+    const TOO_SLOW: &str = "a_tree_that_outgrows";
     let qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"];
     shell.set_var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
     // Unlike Wine, qemu does not take over the programs that a test starts, nor those that they start.
@@ -205,7 +206,7 @@ fn arm(shell: &Shell) -> Result {
         shell,
         "aarch64-unknown-linux-gnu",
         &qemu,
-        &[test::NEED_DEBIAN, test::NEED_GPU, test::NEED_SHELL, START_THEMSELVES],
+        &[test::NEED_DEBIAN, test::NEED_GPU, test::NEED_SHELL, START_THEMSELVES, TOO_SLOW],
     )
 }
 
