@@ -196,8 +196,8 @@ impl Editor {
 
     /// Once that has taken the world to where a run began, this shows it as it was then.
     pub(super) fn show_start(&mut self) {
-        let now = self.frame().generation;
-        if self.view.going_back_from.take_if(|_| self.session.has_answered()).is_some_and(|left| now < left)
+        let (now, is_idle) = (self.frame().generation, self.is_idle());
+        if self.view.going_back_from.take_if(|_| is_idle).is_some_and(|left| now < left)
             && let Some(&(camera, selection, speed)) = self.view.before_runs.get(&now)
         {
             // A camera that tracks goes back by itself.

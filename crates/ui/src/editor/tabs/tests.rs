@@ -710,13 +710,17 @@ fn what_if_compares_an_edited_copy_cell_by_cell_as_both_run() {
 }
 
 #[test]
-fn with_gollys_habits_undo_after_a_joint_reset_takes_back_the_edit() {
+fn with_gollys_habits_a_joint_reset_brings_back_the_step_and_undo_then_takes_back_the_edit() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
     change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
     tabs.editor_mut().set_gollys_habits(true);
     draw(&mut tabs, 20, 20);
-    for request in [Request::GoTo(8), Request::Reset, Request::GoTo(4), Request::Reset, Request::Undo] {
+    for command in [Command::SetStride(2), Command::Stride, Command::SetStride(64), Command::Send(Request::Reset)] {
+        apply(&mut tabs, command);
+    }
+    assert_eq!(tabs.editor().speed().stride, 2);
+    for request in [Request::GoTo(4), Request::Reset, Request::Undo] {
         apply(&mut tabs, Command::Send(request));
     }
     assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![0, 0], 5));

@@ -103,8 +103,12 @@ impl Tabs {
             command => (all(command), 0),
         };
         for (editor, command) in editors.into_iter().zip(commands) {
+            if left > 0 {
+                editor.note_start();
+            }
             editor.apply_alone(command);
             if unwinds {
+                editor.note_going_back();
                 editor.apply_alone(Command::Send(Request::UnwindRuns));
             }
         }
