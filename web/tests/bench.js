@@ -5,11 +5,20 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { ADDRESS, pages, scratch, visitor } from "./visitor.js";
 
-/** Prints the times between the page's frames during `work`. */
+/** Prints the times between the page's frames during `work`, and the longest for which its thread took no event. */
 async function measure(label, page, work) {
   await page.evaluate(() => {
     const times = [];
     window.times = times;
+    window.longestWait = 0;
+    let last = performance.now();
+    const timer = setInterval(() => {
+      if (window.times !== times) {
+        return clearInterval(timer);
+      }
+      window.longestWait = Math.max(window.longestWait, performance.now() - last);
+      last = performance.now();
+    }, 10);
     requestAnimationFrame(function note() {
       if (window.times !== times) {
         return;
@@ -25,7 +34,9 @@ async function measure(label, page, work) {
   const times = await page.evaluate(() => [...window.times, performance.now()]);
   const gaps = times.slice(1).map((time, index) => Math.round(time - times[index]));
   gaps.sort((one, other) => one - other);
-  console.log(`${label}: median ${gaps[gaps.length >> 1]} ms, longest ${gaps.at(-1)} ms, of ${gaps.length} frames`);
+  const wait = Math.round(await page.evaluate(() => window.longestWait));
+  const frames = `median ${gaps[gaps.length >> 1]} ms, longest ${gaps.at(-1)} ms, of ${gaps.length} frames`;
+  console.log(`${label}: an event waits up to ${wait} ms; ${frames}`);
 }
 
 test("a large file", async (t) => {
