@@ -169,9 +169,9 @@ impl AtomicFile {
 
     fn replace(&mut self) -> io::Result<()> {
         // Under Windows, virus scanners and indexers hold new files for a moment.
-        const RETRIES: u32 = if cfg!(windows) { 10 } else { 0 };
+        let retries = if cfg!(windows) { 10 } else { 0 };
         let mut outcome = fs::rename(&self.path, &self.destination);
-        for _ in 0..RETRIES {
+        for _ in 0..retries {
             if outcome.is_err() {
                 std::thread::sleep(Duration::from_millis(100));
                 outcome = fs::rename(&self.path, &self.destination);
