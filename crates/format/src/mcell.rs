@@ -23,7 +23,7 @@ fn fields<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = (usize, &
     lines(text).filter_map(move |(number, line)| {
         let line = line.trim();
         let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-        first.eq_ignore_ascii_case(keyword).then(|| (number, rest))
+        first.eq_ignore_ascii_case(keyword).then_some((number, rest))
     })
 }
 

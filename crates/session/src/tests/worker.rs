@@ -32,7 +32,13 @@ impl Page {
                     Session::for_editing(world, Renderer::new(Palette::LIGHT, None), WorldOptions::default()).await
                 })
             });
-        std::thread::spawn(move || from_page.iter().try_for_each(|bytes| server.receive(&bytes)));
+        std::thread::spawn(move || {
+            for bytes in from_page {
+                if server.receive(&bytes).is_err() {
+                    break;
+                }
+            }
+        });
         let (client, count) = (worker.clone(), bytes_received.clone());
         std::thread::spawn(move || {
             for bytes in from_worker {

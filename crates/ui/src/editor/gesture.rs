@@ -74,15 +74,17 @@ pub(super) struct ToolState {
     pub hovered: Option<Point>,
     pub floating: Option<Floating>,
     /// The selections that have been replaced since anything else was done. Undo brings those back first.
-    pub earlier_selections: Vec<Option<Rect>>,
+    pub earlier_selections: Selections,
     /// Those that Undo has replaced since, for Redo.
-    pub undone_selections: Vec<Option<Rect>>,
+    pub undone_selections: Selections,
     /// Both lists while a command is under way, with the generation and the revision of the world before it.
-    shelved_selections: Option<([Vec<Option<Rect>>; 2], [u64; 2])>,
+    shelved_selections: Option<([Selections; 2], [u64; 2])>,
     /// The cells at which a floating paste lies on live ones, and what the session was last asked about for that.
     pub overlap: Vec<Point>,
     overlap_of: Option<Floated>,
 }
+
+type Selections = Vec<Option<Rect>>;
 
 /// All that the overlap depends on: the paste's origin, the buffer, and the world's generation and population.
 type Floated = (Point, *const Buffer, u64, u128);

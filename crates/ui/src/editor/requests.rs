@@ -17,7 +17,7 @@ impl Editor {
         match command {
             Command::Send(Request::Reset | Request::Undo) => self.note_going_back(),
             Command::Start | Command::Stride | Command::Send(Request::Step | Request::GoTo(_) | Request::Seek(_)) => {
-                self.note_start()
+                self.note_start();
             }
             _ => {}
         }

@@ -136,7 +136,9 @@ impl Canvas {
                 stack.truncate(1);
             }
             if tabs.arrangement().blends {
-                stack.iter_mut().for_each(Layer::drop_tint);
+                for layer in &mut stack {
+                    layer.drop_tint();
+                }
             }
             world_picture::paint(ui, stack);
         }
