@@ -27,7 +27,7 @@ pub const TRANSLATE: [&str; 7] =
 const PROGRAM: &str = "target/debug/teralife";
 const DEBIAN_PACKAGES: &[&[&str]] = &[
     &["weston", "vulkan-validationlayers", "desktop-file-utils", "dpkg-dev"],
-    &["wine", "wine64", "gcc-mingw-w64-x86-64-win32"],
+    &["wine", "wine64", "gcc-mingw-w64-x86-64-win32", "llvm"],
     &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
 ];
 
@@ -143,11 +143,13 @@ fn shaders(shell: &Shell) -> Result {
 }
 
 fn types(shell: &Shell) -> Result {
-    for target in ["aarch64-apple-darwin", "x86_64-pc-windows-msvc"] {
+    // Nothing is linked, so any tools will do that get through the little C that dependencies have.
+    for (target, compiler, archiver) in
+        [("aarch64-apple-darwin", "true", "true"), ("x86_64-pc-windows-msvc", "x86_64-w64-mingw32-gcc", "llvm-lib")]
+    {
         tools::rust_target(shell, target)?;
-        // Nothing is linked, so the little C that dependencies have needs no compiler for the target.
-        shell.set_var(format!("CC_{target}"), "true");
-        shell.set_var(format!("AR_{target}"), "true");
+        shell.set_var(format!("CC_{target}"), compiler);
+        shell.set_var(format!("AR_{target}"), archiver);
         cmd!(shell, "cargo clippy --locked --target {target} --lib --bins -- -D warnings").run()?;
     }
     Ok(())

@@ -23,7 +23,7 @@ const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 #[derive(Serialize, Deserialize)]
 enum Role {
     Sessions(EngineKind),
-    Search(Order),
+    Search(Box<Order>),
 }
 
 fn bytes_of(message: &impl Serialize) -> Vec<u8> {
@@ -44,7 +44,7 @@ pub fn for_sessions(engine: EngineKind) -> WorkerClient {
 pub async fn search(order: Order, stop: Stop, tell: impl Fn(Report)) -> Result<()> {
     let (sender, mut reports) = channel();
     let receive = Closure::new(move |bytes: Vec<u8>| _ = sender.send(bytes));
-    let worker = host::start_worker(&bytes_of(&Role::Search(order)), false, &receive);
+    let worker = host::start_worker(&bytes_of(&Role::Search(order.into())), false, &receive);
     let mut outcome = Ok(());
     while !stop.is_requested() && outcome.is_ok() {
         if let Ok(bytes) = reports.receive(Some(Instant::now() + TIME_BETWEEN_LOOKS)).await {
@@ -69,7 +69,7 @@ impl Work {
             Role::Search(order) => {
                 let post = |report: Result<Report>| host::post_to_page(&bytes_of(&report));
                 spawn_local(async move {
-                    if let Err(error) = searching::search(order, Stop::default(), |report| post(Ok(report))).await {
+                    if let Err(error) = searching::search(*order, Stop::default(), |report| post(Ok(report))).await {
                         post(Err(error));
                     }
                 });
