@@ -125,9 +125,12 @@ fn a_glider_is_drawn_evolved_copied_pasted_and_saved() {
         .work(&[&format!("keydown ctrl {} mousedown 1 {} mouseup 1 keyup ctrl", at(-2, -2), at(6, 6)), "key ctrl+c"]);
     assert_eq!(desktop.wait_for_clipboard("!\n"), "x = 9, y = 9, rule = B3/S23\n3$4bo$5bo$3b3o3$!\n");
 
-    desktop.work(&["key ctrl+v", "key r", &format!("{} click 1", at(11, 2)), "key ctrl+a", "key ctrl+c"]);
+    desktop.work(&["key ctrl+v", "key r", &format!("{} click 1", at(11, 2))]);
+    desktop.wait_for("4 10 paused");
+    desktop.work(&["key ctrl+a", "key ctrl+c"]);
     desktop.wait_for_clipboard("\nbo7bo$2bo6bobo$3o6b2o!\n");
-    desktop.work(&["key ctrl+z"]);
+    // The first takes back the selection.
+    desktop.work(&["key ctrl+z", "key ctrl+z"]);
     desktop.wait_for("4 5 paused");
 
     desktop.work(&["key ctrl+l", "type toad", "key Return", "key r", "key ctrl+shift+s", "type Upright", "key Return"]);
