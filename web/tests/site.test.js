@@ -43,6 +43,10 @@ test("a card's pictures reach the page as bitmaps, and look as the CPU's do", as
   for (const engine of ["gpu", "cpu"]) {
     const user = await visitor(t, { hasWebGpu: true, inWorker: [passForACard] });
     await user.page.addInitScript(() => {
+      // Firefox also runs this where there is no WebGPU.
+      if (!("GPUQueue" in globalThis)) {
+        return;
+      }
       const copy = GPUQueue.prototype.copyExternalImageToTexture;
       GPUQueue.prototype.copyExternalImageToTexture = function (...values) {
         window.hasBitmap = true;
