@@ -460,12 +460,12 @@ impl Editor {
         }
     }
 
-    /// The last identification, census or trace.
     /// Whether the world has been edited, or has gone back, since the study.
     pub fn is_study_old(&self) -> bool {
         self.studied_revision != self.frame().revision
     }
 
+    /// The last identification, census or trace.
     pub fn study(&self) -> Option<&Study> {
         self.study.as_ref()
     }
