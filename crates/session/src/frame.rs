@@ -56,6 +56,8 @@ pub struct Frame {
 
     pub can_undo: bool,
     pub can_redo: bool,
+    /// See `History::last_step`.
+    pub last_step: u64,
     /// Whether the world has run on from its last edit, and can go back there.
     pub has_run: bool,
     pub can_reset: bool,
@@ -150,6 +152,7 @@ impl Session {
             revision: self.edits.revision,
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
+            last_step: self.history.last_step(),
             has_run: self.history.has_run(world),
             can_reset: self.history.can_reset(world),
             timeline: self.history.timeline(world),

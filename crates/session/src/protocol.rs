@@ -117,8 +117,8 @@ pub enum Request {
     StepBack,
     /// See `History::reset`.
     Reset,
-    /// See `History::unwind_runs`.
-    UnwindRuns,
+    /// See `History::unwind`.
+    Unwind,
     /// Goes to a generation of the timeline, as a piece of a drag along it. The pieces up to `EndStroke` are undone as one.
     Seek(u64),
     Undo,
@@ -314,7 +314,6 @@ impl Request {
             | Self::SetState(_)
             | Self::SetBuffers(_)
             | Self::FindOverlap(_)
-            | Self::UnwindRuns
             | Self::Stroke(..)
             | Self::Click(_)
             | Self::EndStroke => return None,
@@ -323,9 +322,13 @@ impl Request {
             Self::Trace(_) => Activity::Tracing,
             Self::Pause => Activity::Stopping,
             Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
-            Self::StepBack | Self::Reset | Self::Seek(_) | Self::Undo | Self::Redo | Self::RewindScript => {
-                Activity::Replaying
-            }
+            Self::StepBack
+            | Self::Reset
+            | Self::Unwind
+            | Self::Seek(_)
+            | Self::Undo
+            | Self::Redo
+            | Self::RewindScript => Activity::Replaying,
             Self::LoadText(_)
             | Self::Load(_)
             | Self::OpenBuffer

@@ -27,6 +27,8 @@ pub struct Moment {
     /// If the edit between this moment and the present moved a selection, these are its place at this moment and its
     /// place on the other side of the edit.
     selection: Option<[Rect; 2]>,
+    /// The number of the step between this moment and the present. Later steps have higher ones.
+    step: u64,
 }
 
 /// What leads from a world's last edit to the world as it is.
@@ -71,11 +73,13 @@ pub struct History {
     waypoints: Waypoints,
     /// While there is no base, this has the last checkpoint, and an area that holds all the edits since.
     edited: Option<(Arc<Checkpoint>, Rect)>,
+    /// The highest number that a step has had.
+    steps: u64,
 }
 
 impl Moment {
     fn at(edit: Arc<Checkpoint>) -> Self {
-        Self { checkpoint: edit.clone(), generation: edit.generation, edit, selection: None }
+        Self { checkpoint: edit.clone(), generation: edit.generation, edit, selection: None, step: 0 }
     }
 
     pub fn generation(&self) -> u64 {
@@ -92,9 +96,9 @@ impl Moment {
         world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
     }
 
-    /// Gives `left`, the state being left, with this moment's move of the selection reversed.
+    /// Gives `left`, the state being left, as the other end of this moment's step.
     fn reversed(&self, left: Self) -> Self {
-        Self { selection: self.selection.map(|[here, there]| [there, here]), ..left }
+        Self { selection: self.selection.map(|[here, there]| [there, here]), step: self.step, ..left }
     }
 
     async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {
@@ -108,7 +112,7 @@ impl History {
     /// `ledger` should be a part of the world's.
     pub fn new(ledger: Ledger) -> Self {
         let (past, future, waypoints) = Default::default();
-        Self { ledger, past, future, base: None, waypoints, edited: None }
+        Self { ledger, past, future, base: None, waypoints, edited: None, steps: 0 }
     }
 
     pub fn can_undo(&self) -> bool {
@@ -117,6 +121,11 @@ impl History {
 
     pub fn can_redo(&self) -> bool {
         !self.future.is_empty()
+    }
+
+    /// The number of the step that Undo would take back, or else 0.
+    pub fn last_step(&self) -> u64 {
+        self.past.back().map_or(0, |moment| moment.step)
     }
 
     /// Whether the world has run on from its last edit, and can go back there.
@@ -149,7 +158,7 @@ impl History {
     async fn renew_base(&mut self, world: &mut World) -> Result<bool> {
         let Some(checkpoint) = self.take_checkpoint(world).await? else { return Ok(false) };
         let edit = self.base.as_ref().map_or(&checkpoint, |base| &base.edit).clone();
-        self.set_base(Moment { checkpoint, generation: world.generation(), edit, selection: None });
+        self.set_base(Moment { checkpoint, generation: world.generation(), ..Moment::at(edit) });
         Ok(true)
     }
 
@@ -177,7 +186,7 @@ impl History {
 
     async fn lead_back(&mut self, Run { edit, recolourings }: Run, copy: &mut World) -> Result<()> {
         copy.provenance.recolourings = recolourings;
-        self.set_base(Moment { checkpoint: edit.clone(), generation: copy.generation(), edit, selection: None });
+        self.set_base(Moment { generation: copy.generation(), ..Moment::at(edit) });
         self.renew_base(copy).await.map(drop)
     }
 
@@ -207,6 +216,7 @@ impl History {
                 |old: &Moment| Moment { checkpoint: copy_of(&old.checkpoint), edit: copy_of(&old.edit), ..*old };
             moments.iter().rev().map(copied).collect()
         });
+        self.steps = self.past.iter().chain(&self.future).map(|moment| moment.step).fold(self.steps, u64::max);
         let run = run.map(|run| Run { edit: copy_of(&run.edit), ..run });
         if let Some(run) = run {
             self.lead_back(run, copy).await?;
@@ -264,8 +274,9 @@ impl History {
 
     /// Makes `before`, which `checkpoint_now` gave before a run or an edit, the next thing to be undone.
     pub fn push(&mut self, before: Option<Moment>) {
+        self.steps += 1;
         match before {
-            Some(before) => self.past.push_back(before),
+            Some(before) => self.past.push_back(Moment { step: self.steps, ..before }),
             None => self.past.clear(),
         }
         self.future.clear();
@@ -295,11 +306,18 @@ impl History {
     pub async fn undo(&mut self, world: &mut World) -> Result<Option<Rect>> {
         // Taking a checkpoint can make it forget moments, so that comes first.
         let left = self.checkpoint_now(world, Return::ByReplay).await?;
-        let Some(moment) = self.past.back().cloned() else { return Ok(None) };
-        self.go_to(moment.clone(), left.as_ref(), world).await?;
-        self.past.pop_back();
-        self.future.extend(left.map(|left| moment.reversed(left)));
-        Ok(moment.selection.map(|[here, _]| here))
+        let Some(last) = self.past.len().checked_sub(1) else { return Ok(None) };
+        self.undo_from(last, left, world).await
+    }
+
+    /// Undoes the step at this place of the past, and all after it. `left` is the present.
+    async fn undo_from(&mut self, place: usize, mut left: Option<Moment>, world: &mut World) -> Result<Option<Rect>> {
+        let goal = self.past[place].clone();
+        self.go_to(goal.clone(), left.as_ref(), world).await?;
+        for moment in self.past.split_off(place).into_iter().rev() {
+            self.future.extend(left.replace(moment.clone()).map(|left| moment.reversed(left)));
+        }
+        Ok(goal.selection.map(|[here, _]| here))
     }
 
     pub async fn redo(&mut self, world: &mut World) -> Result<Option<Rect>> {
@@ -370,11 +388,20 @@ impl History {
         Ok(())
     }
 
-    /// If the world is back at its last edit, the runs since count as undone. So Undo comes to the edit, and Redo to the last run's end.
-    pub fn unwind_runs(&mut self, world: &World) {
-        let Some(base) = self.base.as_ref().filter(|_| !self.has_run(world)) else { return };
-        let runs = self.past.iter().rev().take_while(|moment| Arc::ptr_eq(&moment.edit, &base.edit)).count();
-        self.future.extend(self.past.split_off(self.past.len() - runs).pop_back());
+    /// Goes back to the last edit by undoing the runs since, as Golly's Reset does. So Undo comes to the edit, and Redo retraces the runs.
+    pub async fn unwind(&mut self, world: &mut World) -> Result<()> {
+        let Some(left) = self.checkpoint_now(world, Return::ByReplay).await? else { return Ok(()) };
+        let runs = self.past.iter().rev().take_while(|moment| Arc::ptr_eq(&moment.edit, &left.edit)).count();
+        let first = self.past.len() - runs;
+        // The first run has no step if it came with the world, or has been forgotten.
+        if self.has_run(world) && self.past.get(first).is_none_or(|moment| moment.generation > left.edit.generation) {
+            let step = first.checked_sub(1).map_or(0, |edit| self.past[edit].step);
+            self.past.insert(first, Moment { step, ..Moment::at(left.edit.clone()) });
+        }
+        if first < self.past.len() {
+            self.undo_from(first, Some(left), world).await?;
+        }
+        Ok(())
     }
 
     /// Goes to a generation of the timeline, in either direction. Gives the moment that it has left, for `push`.
@@ -407,7 +434,7 @@ impl History {
                 nearest = checkpoint;
             }
         }
-        Some(Moment { checkpoint: nearest.clone(), generation, edit: base.edit.clone(), selection: None })
+        Some(Moment { checkpoint: nearest.clone(), generation, ..Moment::at(base.edit.clone()) })
     }
 
     /// Whether it has a way to the world as it is.
@@ -449,7 +476,7 @@ impl History {
                     self.waypoints.furthest = if is_same_run { furthest } else { 0 };
                     return Ok(());
                 };
-                self.past.push_back(left.clone());
+                self.past.push_back(Moment { step: self.last_step(), ..left.clone() });
                 return Err(match cause {
                     Error::Gpu(_) => cause,
                     _ => Error::Invalid(format!("The world was left on the way, as {cause}. Undo brings it back.")),

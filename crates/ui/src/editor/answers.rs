@@ -38,6 +38,7 @@ impl Editor {
         let world = self.is_open().then_some(self.frame().world);
         let Some(replies) = self.session.receive() else { return };
         self.soups.grid_size = self.frame().grid.size_or(self.soups.grid_size);
+        self.selections.follow(self.session.frame.last_step);
         self.sent_strokes.retain(|&(id, _)| !self.session.is_pictured(id));
         match world.filter(|&world| world != self.frame().world) {
             // A script sets the view and the selection itself, and may be ahead of this frame.

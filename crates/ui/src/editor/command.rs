@@ -46,6 +46,8 @@ pub enum Command {
     SetBrush(Brush),
     Stroke(Stroke),
 
+    /// Lets Undo bring back the selection as it is now.
+    NoteSelection,
     Select(Option<Rect>),
     /// Cancels what the user is waiting for, or else drops a floating paste, or else the selection.
     Escape,

@@ -103,8 +103,6 @@ impl Editor {
                 self.tools.floating = None;
             }
             Command::Escape if self.tools.has_gollys_habits && self.is_running() => self.apply(Command::ToggleRun),
-            Command::Send(Request::Undo) if self.undo_selection() => {}
-            Command::Send(Request::Redo) if self.redo_selection() => {}
             Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
                 floating.held_at += way.as_i64vec2();
                 floating.nudged += way.as_i64vec2();
@@ -139,10 +137,6 @@ impl Editor {
             Command::Shrink if self.tools.has_gollys_habits && self.selection().is_some() => {
                 self.enqueue(command);
                 self.enqueue(Command::FitSelection);
-            }
-            Command::Send(Request::Reset) if self.tools.has_gollys_habits => {
-                self.enqueue(command);
-                self.enqueue(Command::Send(Request::UnwindRuns));
             }
             Command::ToggleRun if self.is_running() => self.enqueue(Command::Send(Request::Pause)),
             Command::ToggleRun => self.enqueue(Command::Start),
@@ -181,7 +175,8 @@ impl Editor {
         self.session.cancel();
         let waiting = self.queue.len();
         self.queue.retain(|(command, _)| {
-            command.is_drawing() || matches!(command, Command::Select(_) | Command::Send(Request::Pause))
+            command.is_drawing()
+                || matches!(command, Command::NoteSelection | Command::Select(_) | Command::Send(Request::Pause))
         });
         if self.queue.len() < waiting {
             self.tell("What was waiting its turn has not been done.");
@@ -218,13 +213,8 @@ impl Editor {
             }
             _ => {}
         }
-        match command {
-            Command::Escape | Command::Shrink | Send(Request::FindBounds) => self.note_selection(self.selection()),
-            Select(_) | Fit | Command::FitSelection | Send(Request::SelectObject(..)) => {}
-            _ => self.shelve_selections(),
-        }
         // Drawing and looking around do not make a message out of date.
-        if !command.is_drawing() && !matches!(command, Select(_) | Fit) {
+        if !command.is_drawing() && !matches!(command, Command::NoteSelection | Select(_) | Fit) {
             self.message = None;
         }
         self.queue.push_back((command, Instant::now()));
@@ -246,7 +236,7 @@ impl Editor {
                 _ if command.is_drawing() => true,
                 Start | Send(Request::Pause) => true,
                 // The answer to Select all must not overtake it.
-                Select(_) => !is_busy,
+                Command::NoteSelection | Select(_) => !is_busy,
                 _ => has_answers,
             };
             let Some((command, _)) = self.queue.pop_front_if(can_go) else { return };

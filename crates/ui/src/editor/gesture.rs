@@ -40,6 +40,8 @@ pub enum Gesture {
         anchor: Rect,
         /// Without Ctrl, a click selects an object, and not a cell.
         has_begun: bool,
+        /// Esc brings this selection back.
+        before: Option<Rect>,
     },
     /// The selection, by the cell that is this far from its corner.
     Dragging {
@@ -73,18 +75,10 @@ pub(super) struct ToolState {
     /// The cell that it is on now.
     pub hovered: Option<Point>,
     pub floating: Option<Floating>,
-    /// The selections that have been replaced since anything else was done. Undo brings those back first.
-    pub earlier_selections: Selections,
-    /// Those that Undo has replaced since, for Redo.
-    pub undone_selections: Selections,
-    /// Both lists while a command is under way, with the generation and the revision of the world before it.
-    shelved_selections: Option<([Selections; 2], [u64; 2])>,
     /// The cells at which a floating paste lies on live ones, and what the session was last asked about for that.
     pub overlap: Vec<Point>,
     overlap_of: Option<Floated>,
 }
-
-type Selections = Vec<Option<Rect>>;
 
 /// All that the overlap depends on: the paste's origin, the buffer, and the world's generation and population.
 type Floated = (Point, *const Buffer, u64, u128);
@@ -100,9 +94,6 @@ impl Default for ToolState {
             pointer: None,
             hovered: None,
             floating: None,
-            earlier_selections: Vec::new(),
-            undone_selections: Vec::new(),
-            shelved_selections: None,
             overlap: Vec::new(),
             overlap_of: None,
         }
@@ -121,7 +112,7 @@ impl Editor {
             (Gesture::Idle, Pointer::Press) => self.press(cell, pixel, keys),
             (Gesture::Idle, Pointer::Grab) => self.tools.gesture = Gesture::Panning { last: pixel },
             (Gesture::Drawing { last, .. }, Pointer::Move) if has_moved => self.stroke(Some(last), cell, keys),
-            (Gesture::Selecting { anchor, .. }, Pointer::Move) if has_moved => self.select(anchor, cell),
+            (Gesture::Selecting { .. }, Pointer::Move) if has_moved => self.select_to(cell),
             (Gesture::Dragging { grip }, Pointer::Move) if has_moved => self.apply(Command::DragTo(cell - grip)),
             (Gesture::Panning { last }, Pointer::Move) => {
                 self.change_view(ViewCommand::PanByPixels(last - pixel));
@@ -142,10 +133,9 @@ impl Editor {
     }
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
-        let before = self.selection();
         match (self.tools.tool, self.grip_at(cell, keys)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
-            (_, None) if keys.command => self.select(Rect::spanning(cell, cell), cell),
+            (_, None) if keys.command => self.begin_selecting(Rect::spanning(cell, cell), Some(cell)),
             (Tool::Draw, _) if self.tools.has_gollys_habits && self.view.camera.scale() < 1.0 => {
                 self.remark("Zoom in to draw: a pixel has several cells.");
             }
@@ -154,7 +144,7 @@ impl Editor {
                 if keys.shift
                     && let Some(area) = self.selection() =>
             {
-                self.select(anchor_for_stretching(area, cell), cell);
+                self.begin_selecting(anchor_for_stretching(area, cell), Some(cell));
             }
             (Tool::Select, Some(grip)) => {
                 // The world is paused, or the cells would evolve during the drag.
@@ -163,62 +153,12 @@ impl Editor {
                 }
                 self.tools.gesture = Gesture::Dragging { grip };
             }
-            (Tool::Select, None) => {
-                self.tools.gesture = Gesture::Selecting { anchor: Rect::spanning(cell, cell), has_begun: false }
-            }
+            (Tool::Select, None) => self.begin_selecting(Rect::spanning(cell, cell), None),
             (Tool::Pan, _) => self.tools.gesture = Gesture::Panning { last: pixel },
             (Tool::Eyedropper, _) => {
                 self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
             }
         }
-        if matches!(self.tools.gesture, Gesture::Selecting { .. }) {
-            self.note_selection(before);
-        }
-    }
-
-    /// Call when the user replaces this selection.
-    pub(super) fn note_selection(&mut self, replaced: Option<Rect>) {
-        self.tools.earlier_selections.push(replaced);
-        self.tools.undone_selections.clear();
-    }
-
-    /// Call for a command that may change the world, since Undo must then take back that first.
-    pub(super) fn shelve_selections(&mut self) {
-        let lists = [&mut self.tools.earlier_selections, &mut self.tools.undone_selections].map(std::mem::take);
-        let world = [self.frame().generation, self.frame().revision];
-        self.tools.shelved_selections.get_or_insert((lists, world));
-    }
-
-    /// Gives the selections back to Undo, if the command has turned out to change nothing.
-    pub(super) fn unshelve_selections(&mut self) {
-        if self.is_idle()
-            && let Some(([earlier, undone], world)) = self.tools.shelved_selections.take()
-            && world == [self.frame().generation, self.frame().revision]
-            && !self.is_running()
-        {
-            if self.tools.earlier_selections.is_empty() {
-                self.tools.undone_selections = undone;
-            }
-            self.tools.earlier_selections.splice(..0, earlier);
-        }
-    }
-
-    /// Brings back the last selection that differs from the present one, and says whether there was one.
-    pub(super) fn undo_selection(&mut self) -> bool {
-        let now = self.selection();
-        let earlier = std::iter::from_fn(|| self.tools.earlier_selections.pop()).find(|&earlier| earlier != now);
-        self.tools.undone_selections.extend(earlier.map(|_| now));
-        earlier.map(|earlier| self.apply(Command::Select(earlier))).is_some()
-    }
-
-    pub(super) fn redo_selection(&mut self) -> bool {
-        let later = self.tools.undone_selections.pop();
-        self.tools.earlier_selections.extend(later.map(|_| self.selection()));
-        later.map(|later| self.apply(Command::Select(later))).is_some()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        self.frame().can_redo || !self.tools.undone_selections.is_empty()
     }
 
     pub fn set_gollys_habits(&mut self, has_gollys_habits: bool) {
@@ -227,10 +167,6 @@ impl Editor {
 
     pub fn has_gollys_habits(&self) -> bool {
         self.tools.has_gollys_habits
-    }
-
-    pub fn can_undo(&self) -> bool {
-        self.frame().can_undo || self.tools.earlier_selections.iter().any(|&earlier| earlier != self.selection())
     }
 
     /// If a drag from this cell would move the selection, how far the cell is from its corner. It may show beyond an edge of a torus.
@@ -285,7 +221,7 @@ impl Editor {
                 self.apply(Command::Send(Request::EndStroke));
             }
             Gesture::Dragging { .. } => self.apply(Command::Send(Request::EndStroke)),
-            Gesture::Selecting { anchor, has_begun: false } => {
+            Gesture::Selecting { anchor, has_begun: false, .. } => {
                 let slack = (self.in_pixels(CLICK_SLACK) / self.view.camera.scale()).ceil() as i64;
                 self.apply(Command::Select(None));
                 self.apply(Command::Send(Request::SelectObject(anchor.min, slack)));
@@ -298,7 +234,7 @@ impl Editor {
     pub(super) fn cancel_gesture(&mut self) -> bool {
         let command = match self.tools.gesture {
             Gesture::Drawing { .. } | Gesture::Dragging { .. } => Command::Send(Request::CancelStroke),
-            Gesture::Selecting { .. } => Command::Select(self.tools.earlier_selections.pop().flatten()),
+            Gesture::Selecting { before, .. } => Command::Select(before),
             Gesture::Idle | Gesture::Panning { .. } => return false,
         };
         self.tools.gesture = Gesture::Idle;
@@ -314,9 +250,20 @@ impl Editor {
         self.tools.floating = Some(Floating { held_at, nudged: Point::ZERO });
     }
 
-    fn select(&mut self, anchor: Rect, cell: Point) {
-        self.tools.gesture = Gesture::Selecting { anchor, has_begun: true };
-        self.apply(Command::Select(self.frame().grid.clip(anchor.union(Rect::spanning(cell, cell)))));
+    fn begin_selecting(&mut self, anchor: Rect, cell: Option<Point>) {
+        self.tools.gesture = Gesture::Selecting { anchor, has_begun: false, before: self.selection() };
+        self.apply(Command::NoteSelection);
+        if let Some(cell) = cell {
+            self.select_to(cell);
+        }
+    }
+
+    fn select_to(&mut self, cell: Point) {
+        if let Gesture::Selecting { anchor, has_begun, .. } = &mut self.tools.gesture {
+            *has_begun = true;
+            let area = anchor.union(Rect::spanning(cell, cell));
+            self.apply(Command::Select(self.frame().grid.clip(area)));
+        }
     }
 
     fn stroke(&mut self, from: Option<Point>, to: Point, keys: Keys) {

@@ -17,6 +17,7 @@ mod messages;
 mod preferences;
 mod requests;
 mod script;
+mod selections;
 mod shared;
 mod speed;
 pub mod tabs;
@@ -60,6 +61,7 @@ use web_time::Instant;
 
 use self::answers::Awaited;
 use self::gesture::ToolState;
+use self::selections::Selections;
 use self::shared::Errand;
 use self::tabs::Reopening;
 use self::view::ViewState;
@@ -126,6 +128,7 @@ pub struct Editor {
 
     tools: ToolState,
     selection: Option<Rect>,
+    selections: Selections,
 
     shared: Rc<Shared>,
     errands: Vec<Errand>,
@@ -174,6 +177,7 @@ impl Editor {
             has_own_trails,
             tools: ToolState::default(),
             selection: None,
+            selections: Selections::default(),
             study: None,
             studied_revision: 0,
             shared,
@@ -227,7 +231,6 @@ impl Editor {
             self.follow_theme();
             self.take_listings();
             self.take_answers();
-            self.unshelve_selections();
             self.send();
         }
     }

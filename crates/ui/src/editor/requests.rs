@@ -15,7 +15,10 @@ impl Editor {
     pub(super) fn request_for(&mut self, command: Command) -> Result<Option<Request>> {
         let colouring = self.frame().colouring;
         match command {
-            Command::Send(Request::Reset | Request::Undo) => self.note_going_back(),
+            Command::Send(Request::Undo) if self.undo_selection() => return Ok(None),
+            Command::Send(Request::Redo) if self.redo_selection() => return Ok(None),
+            Command::Escape | Command::Shrink | Command::Send(Request::FindBounds) => self.note_selection(),
+            Command::Send(Request::Reset | Request::Unwind | Request::Undo) => self.note_going_back(),
             Command::Start | Command::Stride | Command::Send(Request::Step | Request::GoTo(_) | Request::Seek(_)) => {
                 self.note_start();
             }
@@ -30,6 +33,8 @@ impl Editor {
                 self.send_look();
                 request
             }
+            // From the last edit, Reset goes on to the start of the run.
+            Command::Send(Request::Reset) if self.has_gollys_habits() && !self.can_reset_past_edit() => Request::Unwind,
             Command::Send(request) => request,
             Command::PlayScript => self.play_script(None),
             Command::FilmScript(path, size) => self.play_script(Some(Request::Record(path, size))),
@@ -135,6 +140,7 @@ impl Editor {
             Command::ApplyPalette => self.view.chosen_palette.ramp = self.soups.gradient,
             Command::FitSelection => self.fit(Some(self.selected()?)),
             Command::Escape => self.selection = None,
+            Command::NoteSelection => self.note_selection(),
             Command::Select(selection) => self.selection = selection,
             Command::ToggleFollow => self.view.tracking = Some(Tracking::Middle),
             Command::Paste if self.frame().buffer.is_some() => {}
@@ -177,6 +183,10 @@ impl Editor {
             command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),
         }
         Ok(())
+    }
+
+    fn can_reset_past_edit(&self) -> bool {
+        self.frame().can_reset && !self.frame().has_run && !self.frame().is_running
     }
 
     /// Where the buffer's origin is when its corner is on the selection's.

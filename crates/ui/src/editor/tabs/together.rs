@@ -106,11 +106,11 @@ impl Tabs {
             if left > 0 {
                 editor.note_start();
             }
-            editor.apply_alone(command);
+            let is_to_edit = command == Command::Send(Request::GoTo(editor.frame().timeline.first));
             if unwinds {
                 editor.note_going_back();
-                editor.apply_alone(Command::Send(Request::UnwindRuns));
             }
+            editor.apply_alone(if unwinds && is_to_edit { Command::Send(Request::Unwind) } else { command });
         }
         self.run = (left > 0).then(|| JointRun {
             places,

@@ -3,6 +3,8 @@
 use teralife_core::geometry::GridSize;
 use teralife_format::Notes;
 
+use teralife_session::Request::{Redo, Undo};
+
 use super::*;
 
 fn send(editor: &mut Editor, request: Request) {
@@ -413,10 +415,49 @@ fn with_gollys_habits_reset_undoes_the_runs_since_the_last_edit() {
         }
         send(&mut editor, Request::Reset);
     }
-    for (request, state) in [(Request::Undo, (0, 5)), (Request::Redo, (0, 6)), (Request::Redo, (12, 5))] {
+    for (request, state) in [(Undo, (0, 5)), (Redo, (0, 6)), (Redo, (4, 5)), (Redo, (12, 5))] {
         send(&mut editor, request);
         assert_eq!((editor.frame().generation, editor.frame().population), state);
     }
+}
+
+#[test]
+fn with_gollys_habits_reset_keeps_the_redo_of_an_edit_in_the_run() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    go_to(&mut editor, 8);
+    drag(&mut editor, &[([20, 20], NONE)]);
+    for (request, state) in [(Undo, (8, 5)), (Request::Reset, (0, 5)), (Redo, (8, 5)), (Redo, (8, 6))] {
+        send(&mut editor, request);
+        assert_eq!((editor.frame().generation, editor.frame().population), state);
+    }
+}
+
+#[test]
+fn selections_have_their_turns_among_edits_and_runs() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    let [row, cell] = ["0,2,3,1", "9,9,1,1"].map(|area| area.parse().ok());
+    drag(&mut editor, &[([0, 2], CTRL), ([2, 2], CTRL)]);
+    apply(&mut editor, Command::Clear);
+    drag(&mut editor, &[([9, 9], CTRL)]);
+    go_to(&mut editor, 8);
+    apply_all(&mut editor, [Command::Escape, Command::Send(Request::Reset)]);
+    let states = [(cell, 2), (row, 2), (row, 5), (None, 5)];
+    for (request, place) in [(Undo, 1), (Undo, 2), (Undo, 3), (Redo, 2), (Redo, 1), (Redo, 0)] {
+        send(&mut editor, request);
+        assert_eq!((editor.selection(), editor.frame().population), states[place]);
+    }
+}
+
+#[test]
+fn an_edit_ends_the_redo_of_a_selection() {
+    let mut editor = editor(GLIDER);
+    drag(&mut editor, &[([9, 9], CTRL)]);
+    send(&mut editor, Undo);
+    drag(&mut editor, &[([20, 20], NONE)]);
+    apply_all(&mut editor, [Undo, Redo].map(Command::Send));
+    assert_eq!((editor.selection(), editor.frame().population, editor.can_redo()), (None, 6, false));
 }
 
 #[test]

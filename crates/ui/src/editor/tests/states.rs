@@ -41,15 +41,8 @@ fn a_wire_is_drawn_picked_run_moved_and_undone() {
     assert_eq!(cells(&mut editor), states("/3321"));
     apply(&mut editor, Command::Recolour);
     assert_eq!(cells(&mut editor), states("/2222"));
-    apply_all(
-        &mut editor,
-        [
-            Command::Send(Request::Undo),
-            Command::Send(Request::Undo),
-            Command::Send(Request::Undo),
-            Command::Send(Request::Undo),
-        ],
-    );
+    // These are three edits, the selection and the run.
+    apply_all(&mut editor, [(); 5].map(|()| Command::Send(Request::Undo)));
     assert_eq!((cells(&mut editor), editor.frame().generation), (states("2133"), 0));
 }
 
