@@ -114,7 +114,7 @@ impl Camera {
         Zoom(self.scale.log2().round() as i32)
     }
 
-    fn set_scale(&mut self, scale: f64) {
+    pub fn set_scale(&mut self, scale: f64) {
         self.scale = scale.clamp(Zoom::FARTHEST.scale(), Self::CLOSEST);
         for sharp in [self.scale.round(), self.zoom().scale()] {
             if (self.scale / sharp - 1.0).abs() < ROUNDING {

@@ -18,6 +18,8 @@ use teralife_world::{World, WorldFactory};
 use web_time::SystemTime;
 pub(super) use writer::{Content, Writer};
 
+use super::unsaved::time_of;
+
 const WHOLE: &str = "tlife";
 const EDITS: &str = "edits";
 
@@ -45,7 +47,7 @@ impl Draft {
         Self(folder.join(format!("{}-{:04x}-{}", now().as_secs(), fastrand::u16(..), words.trim())))
     }
 
-    /// Those in a folder that no program has open.
+    /// Those in a folder that no program has open, the oldest first.
     pub(super) fn left_in(folder: &Path) -> Vec<Self> {
         let is_draft =
             |path: &PathBuf| path.extension().is_some_and(|extension| extension == WHOLE || extension == EDITS);
@@ -54,6 +56,7 @@ impl Draft {
         drafts.sort();
         drafts.dedup();
         drafts.retain(|draft| !OutputLock::is_held(&draft.0));
+        drafts.sort_by_cached_key(Self::changed);
         drafts
     }
 
@@ -67,7 +70,7 @@ impl Draft {
         self.0.with_added_extension(extension)
     }
 
-    pub(super) fn whole(&self) -> PathBuf {
+    pub fn whole(&self) -> PathBuf {
         self.path(WHOLE)
     }
 
@@ -85,15 +88,21 @@ impl Draft {
         _ = files::remove(&self.whole());
     }
 
+    /// When it was last written, in seconds since 1970. A browser knows only when it was begun.
+    pub fn changed(&self) -> Option<u64> {
+        let begun = self.0.file_name()?.to_str()?.split('-').next()?.parse().ok()?;
+        let written = time_of(&self.path(EDITS)).or_else(|| time_of(&self.whole()));
+        Some(written.map_or(begun, |milliseconds| milliseconds / 1000))
+    }
+
     /// Its world's name and its age, for a person.
     pub fn label(&self) -> String {
         let stem = self.0.file_name().unwrap_or_default().to_string_lossy();
-        let mut parts = stem.splitn(3, '-');
-        let Some(Ok(begun)) = parts.next().map(str::parse::<u64>) else { return stem.into() };
-        let name = parts.nth(1).filter(|name| !name.is_empty()).unwrap_or("Untitled");
+        let Some(changed) = self.changed() else { return stem.into() };
+        let name = stem.splitn(3, '-').nth(2).filter(|name| !name.is_empty()).unwrap_or("Untitled");
         let units = [("day", 86_400), ("hour", 3600), ("minute", 60)];
         match units
-            .map(|(unit, seconds)| (unit, now().as_secs().saturating_sub(begun) / seconds))
+            .map(|(unit, seconds)| (unit, now().as_secs().saturating_sub(changed) / seconds))
             .into_iter()
             .find(|&(_, count)| count > 0)
         {

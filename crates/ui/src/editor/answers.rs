@@ -3,7 +3,7 @@
 use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, Rect};
 use teralife_core::rule::Rule;
-use teralife_session::{Event, Reply, Request, Showing};
+use teralife_session::{Draft, Event, Reply, Request, Showing};
 use teralife_world::{Edges, WorldOptions};
 
 use super::shared::Errand;
@@ -69,7 +69,9 @@ impl Editor {
 
     /// Call once the session is open.
     fn begin(&mut self) {
-        if let Some(draft) = self.frame().drafts.first().filter(|_| self.offers_draft).cloned() {
+        let is_news = |draft: &&Draft| self.offers_draft && self.preferences().offered_draft.as_ref() != Some(&draft.0);
+        if let Some(draft) = self.frame().drafts.first().filter(is_news).cloned() {
+            self.prefer(|preferences| preferences.remember_offer(&draft.0));
             let text = format!("Unsaved edits were kept: {}.", draft.label());
             // A tab that has come back must not be replaced.
             let restore = if self.reopening.is_some() {
@@ -118,7 +120,7 @@ impl Editor {
             Event::Opened(extent) => {
                 let is_dark = self.view.begins_dark.take().unwrap_or(self.frame().suits_dark_ground);
                 self.choose_palette(is_dark);
-                if self.tools.has_gollys_habits && self.frame().world != 0 {
+                if self.has_gollys_habits() && self.frame().world != 0 {
                     self.set_speed(SpeedSetting { stride: 1, ..self.speed });
                 }
                 self.take_new_world(extent, awaited);
@@ -169,8 +171,8 @@ impl Editor {
     }
 
     fn take_picked(&mut self, command: Command) {
-        if self.tools.tool == Tool::Eyedropper {
-            self.tools.tool = self.tools.drawing_tool;
+        if self.tool() == Tool::Eyedropper {
+            self.prefer(|preferences| preferences.hand.tool = preferences.hand.drawing_tool);
         }
         self.do_next(command);
     }

@@ -104,6 +104,11 @@ impl Browser {
         self.folder_of(file).filter(|folder| !folder.is_of_golly).map_or(Ok(()), |folder| self.list(folder.clone()))
     }
 
+    pub(super) fn list_own(&self) -> Result<()> {
+        let mut own = self.folders.iter().filter(|folder| !folder.is_of_golly && folder.path.is_dir());
+        own.try_for_each(|folder| self.list(folder.clone()))
+    }
+
     /// Reads Saved Patterns again.
     pub fn refresh(&mut self) {
         let (index, place) = (self.saved.index(), self.place_of_first_folder() - 1);

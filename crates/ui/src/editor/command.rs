@@ -43,6 +43,7 @@ pub enum Command {
     DismissMessage,
 
     SetTool(Tool),
+    NextTool,
     SetBrush(Brush),
     Stroke(Stroke),
 
@@ -53,6 +54,8 @@ pub enum Command {
     Escape,
     /// Moves a floating paste by a cell, or else the selection, or else pans.
     Nudge(IVec2),
+    /// A floating paste, or else the selection.
+    Move(Point),
     /// A floating paste, or else the selection, or else the buffer.
     Reshape(Reshape),
     /// Takes the selection's corner to this cell, as a piece of a stroke.
@@ -91,6 +94,8 @@ pub enum Command {
     /// Enters the index at this place of the present one.
     EnterIndex(usize),
     LeaveIndex,
+    /// Lists the user's folders anew.
+    ListFolders,
     /// Lists a folder of patterns among the indexes from now on.
     AddFolder(PathBuf),
     RemoveFolder(PathBuf),
@@ -152,6 +157,8 @@ impl Command {
                 | Self::FitSelection
                 | Self::DismissMessage
                 | Self::SetTool(_)
+                | Self::NextTool
+                | Self::ListFolders
                 | Self::CycleState(_)
                 | Self::Send(SetState(_) | SetLook(..) | SetTrails(_) | ToggleIcons | ToggleWater)
         )

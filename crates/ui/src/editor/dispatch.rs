@@ -1,14 +1,15 @@
 //! Taking commands: at once, or in their turn and after asking about those that would lose something.
 
 use strum::VariantArray;
+use teralife_core::geometry::{Point, Rect};
 use teralife_format::plain;
-use teralife_session::{Export, Request, Reshape, UnsavedEdits};
+use teralife_session::{Export, Request, UnsavedEdits};
 use teralife_world::PasteMode;
 use web_time::Instant;
 
 use super::link::fragment_of;
 use super::shared::Errand;
-use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, PasteLocation, SpeedSetting, Tool, ViewCommand};
+use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, PasteLocation, SpeedSetting, ViewCommand};
 
 pub(super) const SCRIPT_RUNS: &str = "A script is running. Esc stops it.";
 const DISCARD: &str = "Discard them";
@@ -82,10 +83,16 @@ impl Editor {
                     self.report(&error);
                 }
             }
+            Command::ListFolders => {
+                if let Err(error) = self.browse(|browser| browser.list_own()) {
+                    self.report(&error);
+                }
+            }
             Command::LeaveIndex => self.browse(Browser::go_up),
             Command::RemoveFolder(path) => self.remove_folder(&path),
-            Command::SetTool(tool) => self.set_tool(tool),
-            Command::SetBrush(brush) => self.tools.brush = brush,
+            Command::SetTool(tool) => self.prefer(|preferences| preferences.hand.take(tool)),
+            Command::NextTool => self.apply(Command::SetTool(self.tool().next())),
+            Command::SetBrush(brush) => self.prefer(|preferences| preferences.hand.brush = brush),
             Command::SetPasteMode(mode) => self.prefer(|preferences| preferences.paste_mode = mode),
             Command::NextPasteMode => {
                 let next = PasteMode::VARIANTS[(self.paste_mode() as usize + 1) % PasteMode::VARIANTS.len()];
@@ -102,13 +109,13 @@ impl Editor {
             Command::Escape | Command::Send(Request::Undo) if self.tools.floating.is_some() => {
                 self.tools.floating = None;
             }
-            Command::Escape if self.tools.has_gollys_habits && self.is_running() => self.apply(Command::ToggleRun),
-            Command::Nudge(way) if let Some(floating) = &mut self.tools.floating => {
-                floating.held_at += way.as_i64vec2();
-                floating.nudged += way.as_i64vec2();
+            Command::Escape if self.has_gollys_habits() && self.is_running() => self.apply(Command::ToggleRun),
+            Command::Nudge(way) if self.tools.floating.is_some() || self.selection().is_some() => {
+                self.apply(Command::Move(way.as_i64vec2()));
             }
-            Command::Nudge(way) if self.selection().is_some() => {
-                self.enqueue(Command::Reshape(Reshape::Move(way.as_i64vec2())));
+            Command::Move(by) if let Some(floating) = &mut self.tools.floating => {
+                let within = |cell: Point| cell.clamp(Rect::EVERYWHERE.min, Rect::EVERYWHERE.max);
+                (floating.held_at, floating.nudged) = (within(floating.held_at + by), within(floating.nudged + by));
             }
             Command::Nudge(way) => self.change_view(ViewCommand::Pan(way)),
             Command::Reshape(how) if self.tools.floating.is_some() => {
@@ -125,16 +132,16 @@ impl Editor {
             Command::PasteText(_) => {
                 self.float_buffer();
                 self.enqueue(command);
-                if !self.tools.has_gollys_habits {
+                if !self.has_gollys_habits() {
                     self.queue.push_back((Command::FloatToSelection, Instant::now()));
                 }
             }
             // The mode shows only while a paste floats, so one from long ago must not decide how these cells go back.
-            Command::Cut | Command::Copy if !self.tools.has_gollys_habits => {
+            Command::Cut | Command::Copy if !self.has_gollys_habits() => {
                 self.apply(Command::SetPasteMode(PasteMode::Or));
                 self.enqueue(command);
             }
-            Command::Shrink if self.tools.has_gollys_habits && self.selection().is_some() => {
+            Command::Shrink if self.has_gollys_habits() && self.selection().is_some() => {
                 self.enqueue(command);
                 self.enqueue(Command::FitSelection);
             }
@@ -155,14 +162,7 @@ impl Editor {
             || self.shared.runs_script.get()
             || self.tools.floating.is_some()
             || self.selection().is_some()
-            || (self.tools.has_gollys_habits && self.is_running())
-    }
-
-    fn set_tool(&mut self, tool: Tool) {
-        self.tools.tool = tool;
-        if matches!(tool, Tool::Draw | Tool::Brush) {
-            self.tools.drawing_tool = tool;
-        }
+            || (self.has_gollys_habits() && self.is_running())
     }
 
     pub(super) fn set_speed(&mut self, speed: SpeedSetting) {
@@ -197,7 +197,7 @@ impl Editor {
             Paste
                 if self.tools.floating.is_none()
                     && (self.paste_mode() != PasteMode::Or
-                        || (self.tools.has_gollys_habits && self.frame().buffer.is_some())) =>
+                        || (self.has_gollys_habits() && self.frame().buffer.is_some())) =>
             {
                 self.float_buffer();
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));

@@ -27,8 +27,9 @@ pub enum Pointer {
     Release,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Gesture {
+    #[default]
     Idle,
     Drawing {
         last: Point,
@@ -61,14 +62,9 @@ pub struct Floating {
     pub nudged: Point,
 }
 
-/// The tools, and what the pointer is doing with them.
+/// What the pointer is doing with the tools.
+#[derive(Default)]
 pub(super) struct ToolState {
-    pub tool: Tool,
-    /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
-    pub drawing_tool: Tool,
-    pub brush: Brush,
-    /// Then a drag of the pencil erases if it begins on a live cell, and so on. `docs/keys.md` has them all.
-    pub has_gollys_habits: bool,
     pub gesture: Gesture,
     /// The cell that the pointer was last on.
     pub pointer: Option<Point>,
@@ -82,23 +78,6 @@ pub(super) struct ToolState {
 
 /// All that the overlap depends on: the paste's origin, the buffer, and the world's generation and population.
 type Floated = (Point, *const Buffer, u64, u128);
-
-impl Default for ToolState {
-    fn default() -> Self {
-        Self {
-            tool: Tool::Draw,
-            drawing_tool: Tool::Draw,
-            brush: Brush::DEFAULT,
-            has_gollys_habits: false,
-            gesture: Gesture::Idle,
-            pointer: None,
-            hovered: None,
-            floating: None,
-            overlap: Vec::new(),
-            overlap_of: None,
-        }
-    }
-}
 
 impl Editor {
     /// `pixel` counts from the corner of the world's view.
@@ -133,10 +112,10 @@ impl Editor {
     }
 
     fn press(&mut self, cell: Point, pixel: IVec2, keys: Keys) {
-        match (self.tools.tool, self.grip_at(cell, keys)) {
+        match (self.tool(), self.grip_at(cell, keys)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
             (_, None) if keys.command => self.begin_selecting(Rect::spanning(cell, cell), Some(cell)),
-            (Tool::Draw, _) if self.tools.has_gollys_habits && self.view.camera.scale() < 1.0 => {
+            (Tool::Draw, _) if self.has_gollys_habits() && self.view.camera.scale() < 1.0 => {
                 self.remark("Zoom in to draw: a pixel has several cells.");
             }
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
@@ -161,18 +140,10 @@ impl Editor {
         }
     }
 
-    pub fn set_gollys_habits(&mut self, has_gollys_habits: bool) {
-        self.tools.has_gollys_habits = has_gollys_habits;
-    }
-
-    pub fn has_gollys_habits(&self) -> bool {
-        self.tools.has_gollys_habits
-    }
-
     /// If a drag from this cell would move the selection, how far the cell is from its corner. It may show beyond an edge of a torus.
     pub fn grip_at(&self, cell: Point, keys: Keys) -> Option<Point> {
         // In Golly every plain drag selects anew.
-        let can_grip = self.tools.tool == Tool::Select && keys.command == self.tools.has_gollys_habits;
+        let can_grip = self.tool() == Tool::Select && keys.command == self.has_gollys_habits();
         let selection = self.selection().filter(|_| can_grip)?;
         let mut images = self.frame().grid.parts_under(selection).into_iter();
         let image = images.find(|image| image.part.contains(cell) && image.isometry == Isometry::IDENTITY)?;
@@ -195,11 +166,10 @@ impl Editor {
         }
     }
 
-    /// Takes over the tool in hand, and any floating paste, from the tab that the user comes from.
-    pub(super) fn take_tools_from(&mut self, other: &mut Self) {
+    /// Takes over any floating paste from the tab that the user comes from.
+    pub(super) fn take_paste_from(&mut self, other: &mut Self) {
         other.end_gesture();
-        let ToolState { tool, drawing_tool, brush, .. } = other.tools;
-        self.tools = ToolState { tool, drawing_tool, brush, ..ToolState::default() };
+        self.tools = ToolState::default();
         if other.tools.floating.take().is_some() {
             self.float_buffer();
         }
@@ -267,14 +237,14 @@ impl Editor {
     }
 
     fn stroke(&mut self, from: Option<Point>, to: Point, keys: Keys) {
-        let ink = match self.tools.tool {
+        let ink = match self.tool() {
             _ if keys.shift => Ink::Erase,
-            Tool::Draw if self.tools.has_gollys_habits => Ink::Toggle,
+            Tool::Draw if self.has_gollys_habits() => Ink::Toggle,
             _ => Ink::Draw,
         };
-        let toggles = from.is_none() && ink == Ink::Draw && self.tools.tool == Tool::Draw;
+        let toggles = from.is_none() && ink == Ink::Draw && self.tool() == Tool::Draw;
         self.tools.gesture = Gesture::Drawing { last: to, toggles };
-        let brush = if self.tools.tool == Tool::Brush { self.tools.brush } else { Brush::PENCIL };
+        let brush = if self.tool() == Tool::Brush { self.brush() } else { Brush::PENCIL };
         match brush.sweep(from, to, ink) {
             Ok(mut cells) => {
                 let grid = self.frame().grid.frame(Rect::EVERYWHERE);

@@ -27,7 +27,7 @@ mod tools;
 mod view;
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ pub use gallery::{SCENES, Scene};
 pub use gesture::{Floating, Gesture, Keys, Pointer};
 pub use look::{palette_called, usual_palette};
 pub use messages::{Message, Weight, sentence};
-pub use preferences::Preferences;
+pub use preferences::{Preferences, SideTab};
 pub use shared::{Shared, Wake};
 pub use speed::SpeedSetting;
 pub use tabs::{Arrangement, Chooser, Label, Launch, Layout, MOST_SHOWN, Prompt, Script, TabCommand, Tabs};
@@ -300,11 +300,10 @@ impl Editor {
     /// Where a dialog looks for files: beside the world's own, or else beside the last one that was used. Nobody's work
     /// belongs among Golly's patterns.
     pub fn folder(&self) -> PathBuf {
-        let own = self.frame().file.as_ref().map(|file| file.path.clone());
-        let mut files = own.into_iter().chain(self.preferences().recent_files.clone());
+        let preferences = self.preferences();
+        let mut files = self.frame().file.iter().map(|file| &file.path).chain(&preferences.recent_files);
         let last = files.find(|file| self.browser().folder_of(file).is_none_or(|folder| !folder.is_of_golly));
-        last.as_deref()
-            .and_then(Path::parent)
+        last.and_then(|file| file.parent())
             .filter(|folder| !IS_BROWSER && folder.is_dir())
             .map(PathBuf::from)
             .unwrap_or_default()
@@ -412,11 +411,11 @@ impl Editor {
     }
 
     pub fn tool(&self) -> Tool {
-        self.tools.tool
+        self.preferences().hand.tool
     }
 
     pub fn brush(&self) -> Brush {
-        self.tools.brush
+        self.preferences().hand.brush
     }
 
     pub fn floating(&self) -> Option<Floating> {
@@ -429,7 +428,7 @@ impl Editor {
     }
 
     pub fn paste_location(&self) -> PasteLocation {
-        let usual = if self.tools.has_gollys_habits { PasteLocation::TopLeft } else { PasteLocation::Middle };
+        let usual = if self.has_gollys_habits() { PasteLocation::TopLeft } else { PasteLocation::Middle };
         self.preferences().paste_location.unwrap_or(usual)
     }
 

@@ -8,6 +8,7 @@ use teralife_core::symmetry::Symmetry;
 use teralife_world::PasteMode;
 
 use super::PasteLocation;
+use super::tools::Hand;
 
 const MOST_REMEMBERED: usize = 10;
 
@@ -23,6 +24,13 @@ pub struct Preferences {
     pub folders: Vec<PathBuf>,
     pub last_script: Option<PathBuf>,
     pub hides_lines: bool,
+    pub hand: Hand,
+    /// Until the user has chosen, the side panel is open unless the window is a phone's.
+    pub shows_side: Option<bool>,
+    pub side_tab: SideTab,
+    pub shows_comments: bool,
+    /// The unsaved world that a start has last offered.
+    pub offered_draft: Option<PathBuf>,
     /// Until the user has chosen one, it goes with the set of keys.
     pub paste_location: Option<PasteLocation>,
     pub paste_mode: PasteMode,
@@ -31,6 +39,15 @@ pub struct Preferences {
     pub symmetry: Option<Symmetry>,
     /// Whether the user has answered the offer of Golly's keys.
     pub has_chosen_keys: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+pub enum SideTab {
+    #[default]
+    Patterns,
+    World,
+    Analysis,
+    Search,
 }
 
 impl Preferences {
@@ -42,6 +59,10 @@ impl Preferences {
 
     pub(super) fn remember_script(&mut self, path: &Path) {
         self.last_script = storable(path);
+    }
+
+    pub(super) fn remember_offer(&mut self, draft: &Path) {
+        self.offered_draft = draft.to_str().map(PathBuf::from);
     }
 
     pub(super) fn remember_folder(&mut self, path: &Path) {

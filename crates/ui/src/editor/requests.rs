@@ -3,7 +3,7 @@
 use teralife_core::colour::{Colouring, Rgb, Scheme};
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, GridSize, Point, Rect};
-use teralife_session::{Link, Request, Traced, Tracking};
+use teralife_session::{Link, Request, Reshape, Traced, Tracking};
 use teralife_world::{Edges, WorldOptions};
 
 use super::answers::Awaited;
@@ -46,6 +46,7 @@ impl Editor {
             Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
 
             Command::Reshape(how) if let Some(area) = self.selection => Request::ReshapeSelection(area, how),
+            Command::Move(by) => Request::ReshapeSelection(self.selected()?, Reshape::Move(by)),
             Command::DragTo(corner) => Request::Drag(self.selected()?, corner - self.selected()?.min),
             Command::AdvanceOutside => Request::AdvanceOutside(self.selected()?),
             Command::Shrink => Request::ShrinkSelection(self.selected()?),
@@ -95,7 +96,7 @@ impl Editor {
                 let states = i32::from(self.frame().rule.last_state());
                 Request::SetState((i32::from(self.frame().state) - 1 + by).rem_euclid(states) as u8 + 1)
             }
-            Command::New if self.tools.has_gollys_habits => {
+            Command::New if self.has_gollys_habits() => {
                 // A soup has a torus without having asked for one.
                 let grid = if self.frame().seed.is_some() { Grid::Open } else { self.frame().grid };
                 let scheme = Some(if self.soups.colour.is_none() { Scheme::Black } else { colouring.scheme });

@@ -20,6 +20,7 @@ pub struct Shared {
     pub(super) browser: RefCell<Browser>,
     pub(super) wake: Wake,
     pub(super) runs_script: Cell<bool>,
+    has_gollys_habits: Cell<bool>,
 }
 
 /// What an editor leaves for the tabs to do.
@@ -47,7 +48,14 @@ impl Shared {
                 browser.list(folder)?;
             }
         }
-        Ok(Rc::new(Self { preferences: preferences.into(), browser: browser.into(), wake, runs_script: false.into() }))
+        let (runs_script, has_gollys_habits) = Default::default();
+        Ok(Rc::new(Self {
+            preferences: preferences.into(),
+            browser: browser.into(),
+            wake,
+            runs_script,
+            has_gollys_habits,
+        }))
     }
 }
 
@@ -58,6 +66,15 @@ impl Editor {
 
     pub fn prefer(&self, change: impl FnOnce(&mut Preferences)) {
         change(&mut self.shared.preferences.borrow_mut());
+    }
+
+    /// Then a drag of the pencil erases if it begins on a live cell, and so on. `docs/keys.md` has them all.
+    pub fn has_gollys_habits(&self) -> bool {
+        self.shared.has_gollys_habits.get()
+    }
+
+    pub fn set_gollys_habits(&self, has_gollys_habits: bool) {
+        self.shared.has_gollys_habits.set(has_gollys_habits);
     }
 
     pub fn browser(&self) -> Ref<'_, Browser> {

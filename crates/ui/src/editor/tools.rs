@@ -1,5 +1,6 @@
 //! The tools, and the cells that the pencil and the brush touch.
 
+use serde::{Deserialize, Serialize};
 use teralife_core::error::{Result, refuse};
 use teralife_core::geometry::{Point, Rect};
 use teralife_core::pattern::{Cell, Pattern};
@@ -8,7 +9,7 @@ use teralife_session::Ink;
 /// Far out, a small move of the hand crosses more cells than anyone means to draw.
 const MOST_STROKE_CELLS: i64 = 1 << 18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tool {
     Draw,
     Brush,
@@ -17,8 +18,44 @@ pub enum Tool {
     Eyedropper,
 }
 
+impl Tool {
+    /// They go round in Golly's order.
+    pub(super) fn next(self) -> Self {
+        match self {
+            Self::Draw | Self::Brush => Self::Eyedropper,
+            Self::Eyedropper => Self::Select,
+            Self::Select => Self::Pan,
+            Self::Pan => Self::Draw,
+        }
+    }
+}
+
+/// What the user holds, in every tab.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hand {
+    pub tool: Tool,
+    /// The pencil or the brush, whichever was used last. The eyedropper hands back to it.
+    pub drawing_tool: Tool,
+    pub brush: Brush,
+}
+
+impl Default for Hand {
+    fn default() -> Self {
+        Self { tool: Tool::Draw, drawing_tool: Tool::Draw, brush: Brush::DEFAULT }
+    }
+}
+
+impl Hand {
+    pub(super) fn take(&mut self, tool: Tool) {
+        self.tool = tool;
+        if matches!(tool, Tool::Draw | Tool::Brush) {
+            self.drawing_tool = tool;
+        }
+    }
+}
+
 /// The cell by which the pointer holds a floating paste, in Golly's order.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, strum::Display, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
 pub enum PasteLocation {
     #[strum(to_string = "top left corner")]
     TopLeft,
@@ -45,7 +82,7 @@ impl PasteLocation {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Brush {
     /// Its diameter, in cells.
     pub size: i64,

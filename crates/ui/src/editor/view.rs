@@ -191,7 +191,7 @@ impl Editor {
 
     /// Call before Reset or Undo goes out.
     pub(super) fn note_going_back(&mut self) {
-        self.view.going_back_from = self.tools.has_gollys_habits.then_some(self.frame().generation);
+        self.view.going_back_from = self.has_gollys_habits().then_some(self.frame().generation);
     }
 
     /// Once that has taken the world to where a run began, this shows it as it was then.
@@ -268,7 +268,10 @@ impl Editor {
                 ));
             }
             ViewCommand::RestoreOrigin => self.view.origin = Point::ZERO,
-            ViewCommand::Zoom(steps) => self.view.camera.zoom_by(steps),
+            ViewCommand::Zoom(steps) => {
+                self.view.camera.zoom_by(steps);
+                self.keep_to_gollys_scales(f64::round);
+            }
             ViewCommand::ZoomAt(factor, _) if self.is_following() => self.view.camera.zoom_at(factor, centre),
             ViewCommand::ZoomAt(factor, pixel) => self.view.camera.zoom_at(factor, pixel),
             ViewCommand::SetScale(scale) => self.view.camera.zoom_at(scale / self.view.camera.scale(), centre),
@@ -342,6 +345,14 @@ impl Editor {
                 .camera
                 .fill(Rect::centred(Point::splat(2)), self.view.empty_scale.unwrap_or(self.in_pixels(ROOMY))),
         }
+        self.keep_to_gollys_scales(f64::floor);
+    }
+
+    /// They are the powers of two. `round` takes an exponent to one of theirs.
+    fn keep_to_gollys_scales(&mut self, round: fn(f64) -> f64) {
+        if self.has_gollys_habits() {
+            self.view.camera.set_scale(round(self.view.camera.scale().log2()).exp2());
+        }
     }
 
     /// Selects it, and comes close enough to see its cells.
@@ -372,6 +383,7 @@ impl Editor {
         let Some(extent) = extent else { return };
         if self.frame().grid.finite_rect().is_none() {
             self.view.camera.fill(extent, self.in_pixels(ROOMY));
+            self.keep_to_gollys_scales(f64::floor);
         } else if self.frame().seed.is_some() {
             self.show_soup(extent);
         }

@@ -139,6 +139,7 @@ actions! {
         SELECT: "Select", SquareDashed, [PLAIN Num3], "Select an area or an object, and drag it", Do(Command::SetTool(Tool::Select));
         PAN: "Pan", Hand, [PLAIN Num4], "Drag the view", Do(Command::SetTool(Tool::Pan));
         EYEDROPPER: "Eyedropper", Pipette, [PLAIN Num5], "Take a cell's colour or state", Do(Command::SetTool(Tool::Eyedropper));
+        NEXT_TOOL: "Next tool", Repeat, [], "Go round the pencil, the eyedropper, Select and Pan", Do(Command::NextTool);
         COLOURS: "Colours", Palette, [PLAIN Num6], "Choose the colour or state of new cells", Effect::ToggleColours;
         PREVIOUS_STATE: "Previous state", ChevronUp, [PLAIN Num7], "Draw in the state before", Do(Command::CycleState(-1));
         NEXT_STATE: "Next state", ChevronDown, [PLAIN Num8], "Draw in the next state", Do(Command::CycleState(1));
@@ -147,6 +148,7 @@ actions! {
         SELECT_ALL: "Select all", SquareDashed, [CTRL A], "Select every live cell", Do(Command::Send(Request::FindBounds));
         DESELECT: "Deselect", X, [PLAIN Escape], "Cancel, or drop the paste or the selection", Do(Command::Escape);
         SHRINK: "Shrink to fit", Shrink, [PLAIN S], "Shrink the selection to its cells", Do(Command::Shrink);
+        MOVE: "Move by…", Move, [SHIFT S], "Move it by so many cells", Ask(Purpose::Move);
         ROTATE_ANTICLOCKWISE: "Rotate anticlockwise", RotateCcw, [SHIFT Comma], "Turn it anticlockwise", turn(Isometry::ANTICLOCKWISE);
         ROTATE_CLOCKWISE: "Rotate clockwise", RotateCw, [SHIFT Period], "Turn it clockwise", turn(Isometry::CLOCKWISE);
         FLIP_HORIZONTALLY: "Flip left to right", FlipVertical2, [PLAIN X], "Flip it left to right", turn(Isometry::MIRRORED);
@@ -222,6 +224,7 @@ actions! {
         ZOOM_4: "Zoom to 4:1", ZoomIn, [], "4 pixels a cell", view(ViewCommand::SetScale(4.0));
         ZOOM_8: "Zoom to 8:1", ZoomIn, [], "8 pixels a cell", view(ViewCommand::SetScale(8.0));
         ZOOM_16: "Zoom to 16:1", ZoomIn, [], "16 pixels a cell", view(ViewCommand::SetScale(16.0));
+        ZOOM_32: "Zoom to 32:1", ZoomIn, [], "32 pixels a cell", view(ViewCommand::SetScale(32.0));
     }
 }
 
@@ -316,6 +319,7 @@ impl Action {
                 | ClearOutside,
             ) => editor.selection().is_some(),
             Do(Paste | Send(ReshapeBuffer(_) | OpenBuffer)) | Ask(Purpose::Keep) => frame.buffer.is_some(),
+            Ask(Purpose::Move) => editor.selection().is_some() || editor.floating().is_some(),
             Do(Command::Reshape(_)) => editor.selection().is_some() || frame.buffer.is_some(),
             _ => true,
         }

@@ -42,6 +42,7 @@ pub enum Purpose {
     GoToGeneration,
     SetGeneration,
     GoToCell,
+    Move,
 }
 
 impl Purpose {
@@ -81,7 +82,7 @@ impl Dialog {
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
         let text = match purpose {
             Purpose::Open | Purpose::OpenInTab | Purpose::Load | Purpose::AddFolder => String::new(),
-            Purpose::GoToGeneration | Purpose::GoToCell => String::new(),
+            Purpose::GoToGeneration | Purpose::GoToCell | Purpose::Move => String::new(),
             Purpose::RunScript => editor.preferences().last_script.clone().unwrap_or_default().to_string_lossy().into(),
             Purpose::SetGeneration => "0".into(),
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
@@ -126,6 +127,7 @@ impl Dialog {
             Purpose::Keep => ("Keep the buffer in Saved Patterns", "Save"),
             Purpose::GoToGeneration => ("Go to a generation, such as 5000, 2^40, +100 or -1", "Go"),
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
+            Purpose::Move => ("Move it so many cells to the right and down, such as 120, -45", "Move"),
         };
         let chosen = match self.take_choice() {
             Ok(chosen) => chosen,
@@ -211,6 +213,7 @@ impl Dialog {
             Purpose::GoToGeneration | Purpose::SetGeneration => "Generation",
             Purpose::AddFolder => "Folder",
             Purpose::GoToCell => "Cell",
+            Purpose::Move => "Distance",
             _ => "File",
         };
         // A browser puts a download where it likes.
@@ -298,6 +301,7 @@ impl Dialog {
                 Command::Send(Request::GoTo(parse_generation(&self.text, editor.frame().generation)?))
             }
             Purpose::GoToCell => Command::View(ViewCommand::GoToCell(parse_cell(&self.text)?)),
+            Purpose::Move => Command::Move(parse_cell(&self.text)?),
         }))
     }
 }
@@ -331,7 +335,7 @@ fn parse_cell(text: &str) -> Result<Point> {
     let words = text.split([',', ' ', '(', ')']).filter(|word| !word.is_empty());
     match words.map(coordinate).collect::<Vec<_>>()[..] {
         [Some(x), Some(y)] if Rect::EVERYWHERE.contains(Point::new(x, y)) => Ok(Point::new(x, y)),
-        _ => refuse!("A cell is two whole numbers within ±2^60, such as 120, -45."),
+        _ => refuse!("This takes two whole numbers within ±2^60, such as 120, -45."),
     }
 }
 

@@ -89,6 +89,10 @@ impl Library {
                 self.search.clear();
                 response.request_focus();
             }
+            // Another program may have added files meanwhile.
+            if response.gained_focus() || ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+                controls.editor.apply(Command::ListFolders);
+            }
             self.find(controls.editor);
             if let Some((_, Entry::Pattern(best))) = self.found.0.first().filter(|_| is_entered(ui, &response)) {
                 controls.editor.apply(Command::Send(Request::Load(best.clone())));

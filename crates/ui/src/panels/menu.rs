@@ -3,17 +3,19 @@
 use egui::{Button, Role, Ui};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
-use teralife_format::plain;
+use teralife_format::{Hints, plain};
 use teralife_session::Request;
 
 use super::actions::{Action, GROUPS};
 use super::icon::Icon;
+use super::thumbnails::{Row, Thumbnails};
 use super::widgets::{Controls, icon, icon_button, is_narrow, named};
 use crate::editor::Command;
 
 const WIDTH: f32 = 230.0;
+const DRAFTS_WIDTH: f32 = 340.0;
 
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnails) {
     let button = icon_button(ui, Icon::Menu, false);
     let button = named(ui.add(button), Role::Button, "Menu");
     popup(&button).show(|ui| {
@@ -23,8 +25,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
         for &(name, actions) in GROUPS {
             ui.menu_button(name, |ui| {
                 ui.set_min_width(group_width);
-                let height = ui.ctx().content_rect().height() - 20.0;
-                egui::ScrollArea::vertical().max_height(height).show(ui, |ui| show_group(ui, controls, actions));
+                scrolled(ui.ctx().content_rect().height() - 20.0).show(ui, |ui| show_group(ui, controls, actions));
             });
         }
         let has_drafts = !controls.editor.frame().drafts.is_empty();
@@ -36,9 +37,14 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
             ui.menu_button("Recent files", |ui| show_recent_files(ui, controls));
         }
         if has_drafts {
-            ui.menu_button("Unsaved worlds", |ui| show_drafts(ui, controls));
+            ui.menu_button("Unsaved worlds", |ui| show_drafts(ui, controls, thumbnails));
         }
     });
+}
+
+/// egui would let a menu grow to only 400 points.
+fn scrolled(height: f32) -> egui::ScrollArea {
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height)
 }
 
 fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, actions: &[&Action]) {
@@ -72,7 +78,7 @@ pub fn show_for_world(clicked: &egui::Response, controls: &mut Controls<'_>) {
         &[
             &[&CUT, &COPY, &PASTE, &CLEAR, &CLEAR_OUTSIDE],
             turns,
-            &[&SHRINK, &FIT_SELECTION, &MARK, &IDENTIFY, &TRACE, &DESELECT],
+            &[&MOVE, &SHRINK, &FIT_SELECTION, &MARK, &IDENTIFY, &TRACE, &DESELECT],
         ]
     } else {
         &[
@@ -116,10 +122,14 @@ fn show_recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
     }
 }
 
-fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>) {
-    egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
+fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnails) {
+    ui.set_width(if is_narrow(ui.ctx()) { WIDTH } else { DRAFTS_WIDTH });
+    scrolled(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
         for draft in controls.editor.frame().drafts.clone() {
-            if ui.button(plain(&draft.label())).clicked() {
+            let (label, whole) = (plain(&draft.label()), Location::Disk(draft.whole()));
+            let row = Row { label: &label, detail: "".into(), is_chosen: false, palette: controls.editor.palette() };
+            let subject = egui::Id::unique((&draft, draft.changed()));
+            if thumbnails.show_row(ui, row, subject, move |task| whole.document(&Hints::default(), task)).clicked() {
                 controls.editor.apply(Command::Send(Request::Restore(draft)));
             }
         }

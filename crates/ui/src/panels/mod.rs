@@ -74,12 +74,12 @@ use self::comments::Comments;
 use self::dialogs::{Dialog, Outcome, Purpose, is_script};
 use self::help::Help;
 use self::python::PromptDialog;
-use self::side::{Side, Tab};
+use self::side::Side;
 use self::tab_row::TabRow;
 use self::thumbnails::Thumbnails;
 use self::timeline::TimelineBar;
 use self::widgets::{Controls, Field, is_low};
-use super::editor::{Arrangement, Command, Layout, TabCommand, Tabs};
+use super::editor::{Arrangement, Command, Editor, Layout, SideTab, TabCommand, Tabs};
 use crate::dialogs::{copy_text, request_paste, toggle_full_screen};
 
 pub struct Panels {
@@ -90,7 +90,8 @@ pub struct Panels {
     side: Side,
     colours: Colours,
     limit: Field,
-    gallery: Thumbnails,
+    /// Those of the gallery and of the unsaved worlds.
+    thumbnails: Thumbnails,
     sheet: Option<Sheet>,
     comments: Option<Comments>,
     /// A dialog whose answer the session has yet to take or refuse, and the place of its tab.
@@ -117,7 +118,7 @@ enum Sheet {
 
 impl Panels {
     pub fn new(keys: Keymap) -> Self {
-        let (canvas, tab_row, timeline, side, colours, limit, gallery) = Default::default();
+        let (canvas, tab_row, timeline, side, colours, limit, thumbnails) = Default::default();
         let (sheet, answered, are_hidden, was_typing, clipboard_asked_in) = Default::default();
         Self {
             keys,
@@ -127,7 +128,7 @@ impl Panels {
             side,
             colours,
             limit,
-            gallery,
+            thumbnails,
             sheet,
             answered,
             are_hidden,
@@ -139,8 +140,8 @@ impl Panels {
     }
 
     pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs) {
+        tabs.editor().set_gollys_habits(self.keys.set() == KeySet::Golly);
         tabs.update();
-        tabs.editor_mut().set_gollys_habits(self.keys.set() == KeySet::Golly);
         theme::apply(ui, tabs.editor().preferences().is_dark);
         self.answered.take_if(|&mut (_, place)| place != tabs.arrangement().current);
         if let Some((dialog, _)) =
@@ -180,8 +181,7 @@ impl Panels {
                 tools::show_way_back(ui, &mut Controls::new(tabs, &self.keys, &mut effects));
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
-            self.comments =
-                self.comments.take().and_then(|comments| comments.show(ui.ctx(), ui.max_rect(), tabs.editor_mut()));
+            self.show_comments(ui, tabs.editor_mut());
             if let Some(script) = &tabs.script {
                 effects.extend(messages::show_script(ui, script, tabs.editor()).map(Effect::Do));
             } else {
@@ -210,6 +210,14 @@ impl Panels {
         }
     }
 
+    fn show_comments(&mut self, ui: &Ui, editor: &mut Editor) {
+        let comments = self.comments.take();
+        if editor.preferences().shows_comments {
+            self.comments = comments.unwrap_or_else(|| Comments::new(editor)).show(ui.ctx(), ui.max_rect(), editor);
+            editor.prefer(|preferences| preferences.shows_comments = self.comments.is_some());
+        }
+    }
+
     fn has_typed_comments(&self) -> bool {
         self.comments.as_ref().is_some_and(Comments::is_edited)
     }
@@ -222,7 +230,7 @@ impl Panels {
         let others = tabs.shown_editors().into_iter().filter(|&(place, _)| place != current && !are_named);
         let others: Vec<_> = others.map(|(_, editor)| (editor.frame().generation, editor.frame().population)).collect();
         let mut controls = Controls::new(tabs, &self.keys, effects);
-        toolbar::show(ui, &mut controls, &mut self.limit, self.side.is_open(ui));
+        toolbar::show(ui, &mut controls, &mut self.limit, &mut self.thumbnails);
         status::show(ui, &mut controls, self.canvas.cursor, &others);
         self.side.show(ui, &mut controls);
         self.tab_row.show(ui, &mut controls, &labels);
@@ -250,13 +258,13 @@ impl Panels {
         let is_alone = paths.len() == 1;
         for path in paths {
             if path.is_dir() {
-                self.open(Tab::Patterns);
+                self.open(SideTab::Patterns, tabs.editor());
                 tabs.editor_mut().apply(Command::AddFolder(path));
             } else if is_alone && is_script(&path) {
                 tabs.editor_mut().apply(Command::RunScript(Some(path)));
             } else if is_alone {
                 self.are_hidden = false;
-                self.side.reveal();
+                side::set_open(tabs.editor(), true);
                 tabs.editor_mut().apply(Command::Send(Request::Load(Location::Disk(path))));
             } else {
                 tabs.apply(TabCommand::Open(Location::Disk(path)));
@@ -280,7 +288,7 @@ impl Panels {
                 tabs.script.as_mut().and_then(|script| dialog.show(context, script)).map(Sheet::Prompt)
             }
             Sheet::Traceback(text) => python::show_traceback(context, &text).then_some(Sheet::Traceback(text)),
-            Sheet::Gallery => gallery::show(context, tabs.editor_mut(), &mut self.gallery).then_some(Sheet::Gallery),
+            Sheet::Gallery => gallery::show(context, tabs.editor_mut(), &mut self.thumbnails).then_some(Sheet::Gallery),
             Sheet::Help(help) => help.show(context, &mut self.keys).map(Sheet::Help),
             Sheet::Actions(list) => {
                 list.show(context, &mut Controls::new(tabs, &self.keys, effects)).map(Sheet::Actions)
@@ -297,7 +305,7 @@ impl Panels {
         match effect {
             Effect::Do(command) => {
                 if matches!(command, Command::Identify | Command::TakeCensus | Command::Trace) {
-                    self.open(Tab::Analysis);
+                    self.open(SideTab::Analysis, editor);
                 }
                 editor.apply(command);
             }
@@ -308,10 +316,14 @@ impl Panels {
             Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, editor))),
             Effect::Save => self.sheet = dialogs::save(Purpose::Save, editor).map(Sheet::Dialog),
             Effect::Gallery => self.sheet = Some(Sheet::Gallery),
-            Effect::Comments => self.comments = self.comments.is_none().then(|| Comments::new(editor)),
+            Effect::Comments => editor.prefer(|preferences| preferences.shows_comments ^= true),
             Effect::Help => self.sheet = Some(Sheet::Help(Help::default())),
             Effect::ChooseKeys(set) => {
-                editor.prefer(|preferences| preferences.has_chosen_keys = true);
+                editor.prefer(|preferences| {
+                    preferences.has_chosen_keys = true;
+                    // Golly's ground is dark under every world.
+                    preferences.is_dark = preferences.is_dark.or(set.map(|_| true));
+                });
                 match set.map(|set| self.keys.with_set(set)) {
                     Some(Ok(keys)) => self.keys = keys,
                     Some(Err(error)) => editor.report(&error),
@@ -325,11 +337,11 @@ impl Panels {
                 request_paste(ui.ctx());
             }
             Effect::Browse(by) => {
-                self.open(Tab::Patterns);
+                self.open(SideTab::Patterns, editor);
                 self.side.library.browse(by, editor);
             }
             Effect::Find => {
-                self.open(Tab::Patterns);
+                self.open(SideTab::Patterns, editor);
                 self.side.library.wants_focus = true;
             }
             Effect::ToggleRecording if editor.frame().recorded.is_some() => {
@@ -337,7 +349,7 @@ impl Panels {
             }
             Effect::ToggleRecording => self.sheet = Some(Sheet::Dialog(Dialog::new(Purpose::Record, editor))),
             Effect::ToggleColours => self.colours.is_open = !self.colours.is_open,
-            Effect::ToggleSide => self.side.toggle(ui),
+            Effect::ToggleSide => side::set_open(editor, !side::is_open(ui, editor)),
             Effect::TogglePanels => {
                 self.are_hidden = !self.are_hidden;
                 editor.apply(Command::DismissMessage);
@@ -350,8 +362,8 @@ impl Panels {
         }
     }
 
-    fn open(&mut self, tab: Tab) {
+    fn open(&mut self, tab: SideTab, editor: &Editor) {
         self.are_hidden = false;
-        self.side.open(tab);
+        editor.prefer(|preferences| (preferences.shows_side, preferences.side_tab) = (Some(true), tab));
     }
 }

@@ -11,25 +11,14 @@ use super::settings::Settings;
 use super::theme::panel_frame;
 use super::thumbnails::Thumbnails;
 use super::widgets::{Controls, is_low, is_narrow};
+use crate::editor::{Editor, SideTab};
 
 const WIDTH: f32 = 288.0;
 /// In a narrow window it is under the world, and takes this share of the height.
 const SHARE_BELOW: f32 = 0.6;
 
-#[derive(Clone, Copy, Default, PartialEq, strum::Display, strum::VariantArray)]
-pub enum Tab {
-    #[default]
-    Patterns,
-    World,
-    Analysis,
-    Search,
-}
-
 #[derive(Default)]
 pub struct Side {
-    /// Until the user chooses, it is open unless the window is a phone's.
-    is_open: Option<bool>,
-    tab: Tab,
     preview: Preview,
     has_shown_buffer: bool,
     pub library: Library,
@@ -39,26 +28,17 @@ pub struct Side {
     search: Search,
 }
 
+pub fn is_open(ui: &Ui, editor: &Editor) -> bool {
+    editor.preferences().shows_side.unwrap_or(!is_narrow(ui.ctx()) && !is_low(ui.ctx()))
+}
+
+pub fn set_open(editor: &Editor, is_open: bool) {
+    editor.prefer(|preferences| preferences.shows_side = Some(is_open));
+}
+
 impl Side {
-    pub fn is_open(&self, ui: &Ui) -> bool {
-        self.is_open.unwrap_or(!is_narrow(ui.ctx()) && !is_low(ui.ctx()))
-    }
-
-    pub fn open(&mut self, tab: Tab) {
-        self.is_open = Some(true);
-        self.tab = tab;
-    }
-
-    pub fn reveal(&mut self) {
-        self.is_open = Some(true);
-    }
-
-    pub fn toggle(&mut self, ui: &Ui) {
-        self.is_open = Some(!self.is_open(ui));
-    }
-
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
-        if !self.is_open(ui) {
+        if !is_open(ui, controls.editor) {
             return;
         }
         let frame = panel_frame(Margin { left: 12, right: 12, top: 8, bottom: 4 });
@@ -69,15 +49,15 @@ impl Side {
         };
         panel.frame(frame).resizable(false).show(ui, |ui| {
             self.show_buffer(ui, controls);
-            self.show_tabs(ui);
+            let tab = show_tabs(ui, controls.editor);
             ui.add_space(2.0);
-            let scrolled = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
-            match self.tab {
-                Tab::Patterns => self.library.show(ui, controls),
+            let scrolled = egui::ScrollArea::vertical().id_salt(tab as u8).auto_shrink(false);
+            match tab {
+                SideTab::Patterns => self.library.show(ui, controls),
                 _ if !controls.editor.is_open() => {}
-                Tab::World => _ = scrolled.show(ui, |ui| self.settings.show(ui, controls)),
-                Tab::Analysis => _ = scrolled.show(ui, |ui| analysis::show(ui, controls, &mut self.objects)),
-                Tab::Search => _ = scrolled.show(ui, |ui| self.search.show(ui, controls.editor)),
+                SideTab::World => _ = scrolled.show(ui, |ui| self.settings.show(ui, controls)),
+                SideTab::Analysis => _ = scrolled.show(ui, |ui| analysis::show(ui, controls, &mut self.objects)),
+                SideTab::Search => _ = scrolled.show(ui, |ui| self.search.show(ui, controls.editor)),
             }
         });
     }
@@ -96,16 +76,19 @@ impl Side {
             super::buffer::show(ui, controls, &buffer, &mut self.preview);
         });
     }
+}
 
-    fn show_tabs(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            let size = vec2(ui.available_width() / Tab::VARIANTS.len() as f32, 28.0);
-            for &tab in Tab::VARIANTS {
-                if ui.add_sized(size, Button::selectable(tab == self.tab, tab.to_string())).clicked() {
-                    self.tab = tab;
-                }
+/// Gives the chosen one.
+fn show_tabs(ui: &mut Ui, editor: &Editor) -> SideTab {
+    let chosen = editor.preferences().side_tab;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let size = vec2(ui.available_width() / SideTab::VARIANTS.len() as f32, 28.0);
+        for &tab in SideTab::VARIANTS {
+            if ui.add_sized(size, Button::selectable(tab == chosen, tab.to_string())).clicked() {
+                editor.prefer(|preferences| preferences.side_tab = tab);
             }
-        });
-    }
+        }
+    });
+    editor.preferences().side_tab
 }

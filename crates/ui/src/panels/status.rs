@@ -2,7 +2,7 @@
 
 use egui::{Button, Label, Margin, RichText, Role, Sense, Ui};
 use teralife_core::count::grouped;
-use teralife_core::geometry::Point;
+use teralife_core::geometry::{Grid, Point};
 use teralife_engine::EngineKind;
 use teralife_format::plain;
 use teralife_session::{Frame, Journey, Rates, Request};
@@ -14,7 +14,7 @@ use crate::editor::Command;
 
 const TEXT_SIZE: f32 = 12.5;
 /// The rule is shown if it is this short, and the window this wide.
-const LONGEST_RULE: usize = 24;
+const LONGEST_RULE: usize = 28;
 const WIDE: f32 = 1000.0;
 const ENGINES: [(EngineKind, &str, &str); 4] = [
     (EngineKind::Auto, "Automatic", "Whichever proves the fastest as the world runs"),
@@ -48,7 +48,9 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
         _ => format!("{} at generation {}", readable(population), readable(generation.into())),
     });
     let others: Vec<String> = others.collect();
-    let rule = Some(frame.rule.to_string()).filter(|rule| rule.len() <= LONGEST_RULE && ui.available_width() >= WIDE);
+    // A soup's seed takes the room that its grid would.
+    let rule = frame.rule.spelled_with(if frame.seed.is_some() { Grid::Open } else { frame.grid });
+    let rule = Some(rule).filter(|rule| rule.len() <= LONGEST_RULE && ui.available_width() >= WIDE);
     let readouts = [
         Readout {
             name: "Generation",

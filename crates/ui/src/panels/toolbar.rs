@@ -10,6 +10,7 @@ use super::actions::{
 use super::icon::Icon;
 use super::status::brief;
 use super::theme::{panel_frame, tones};
+use super::thumbnails::Thumbnails;
 use super::widgets::{Controls, Field, ICON_BUTTON, divider, icon, is_narrow, named};
 use crate::editor::{Command, Editor, SpeedSetting};
 
@@ -20,19 +21,19 @@ const LIMIT_WIDTHS: std::ops::RangeInclusive<f32> = 72.0..=220.0;
 /// A narrower window has only Faster and Slower, in the menu.
 const ROOM_FOR_SPEED: f32 = 350.0;
 
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field, is_side_open: bool) {
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field, thumbnails: &mut Thumbnails) {
     egui::Panel::top("toolbar").frame(panel_frame(Margin::symmetric(10, 6))).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = ICON_BUTTON.y;
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.horizontal(|ui| {
-            super::menu::show(ui, controls);
+            super::menu::show(ui, controls, thumbnails);
             if is_narrow(ui.ctx()) {
                 show_fewest(ui, controls);
             } else {
                 show_all(ui, controls, limit);
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                controls.toggle(ui, &SIDE_PANEL, is_side_open);
+                controls.toggle(ui, &SIDE_PANEL, super::side::is_open(ui, controls.editor));
                 show_right_end(ui, controls);
             });
         });
@@ -112,10 +113,13 @@ fn show_limit(ui: &mut Ui, editor: &mut Editor, field: &mut Field) {
 
 fn show_speed(ui: &mut Ui, editor: &mut Editor) {
     let speed = editor.speed();
-    let button =
-        Button::new((egui::Atom::grow(), format!("{}/s", brief(speed.generations_a_second())), egui::Atom::grow()));
+    let rate = brief(speed.generations_a_second());
+    let is_step = editor.has_gollys_habits() && speed.delay_ms == 0;
+    let text = if is_step { format!("Step {}", spelled(speed.stride)) } else { format!("{rate}/s") };
+    let button = Button::new((egui::Atom::grow(), text, egui::Atom::grow()));
     let button = ui.add(button.gap(0.0).frame_when_inactive(false).min_size(vec2(62.0, 0.0)));
-    let button = named(button, Role::Button, "Speed").on_hover_text("Generations a second, if the machine can");
+    let button =
+        named(button, Role::Button, "Speed").on_hover_text(format!("{rate} generations a second, if the machine can"));
     let popup = egui::Popup::from_toggle_button_response(&button);
     popup.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.spacing_mut().slider_width = if is_narrow(ui.ctx()) { 100.0 } else { 170.0 };

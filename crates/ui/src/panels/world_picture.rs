@@ -21,6 +21,7 @@ use crate::editor::{Editor, MOST_SHOWN};
 
 /// Grid lines show once a cell is this many points wide.
 const LINED_CELL: f32 = 7.0;
+const GOLLYS_LINED_CELL: f32 = 4.0;
 /// How grey the edges of hexagons and triangles are.
 const LINE_STRENGTH: f32 = 0.16;
 
@@ -160,7 +161,8 @@ impl Layer {
     /// view's corner is the window's pixel `corner`.
     pub fn new(ui: &egui::Ui, corner: UVec2, editor: &Editor, picture: Option<Arc<Picture>>, slot: usize) -> Self {
         let (camera, background, tint) = (editor.camera(), editor.background(), STACK_TINTS[slot].to_array());
-        let has_lines = camera.scale() as f32 >= LINED_CELL * ui.pixels_per_point()
+        let lined_cell = if editor.has_gollys_habits() { GOLLYS_LINED_CELL } else { LINED_CELL };
+        let has_lines = camera.scale() as f32 >= lined_cell * ui.pixels_per_point()
             && !editor.preferences().hides_lines
             && editor.frame().look.is_plain(camera.scale());
         let lines =

@@ -466,12 +466,15 @@ impl Tabs {
                 self.arrangement.layout = layout;
                 self.choose_second()?;
             }
-            TabCommand::ToggleAllTabs if self.arrangement.layout == Layout::Single => {
-                self.perform(TabCommand::Toggle(Layout::SideBySide))?;
-                self.arrangement.shows_all = true;
-            }
             TabCommand::ToggleAllTabs => {
+                if self.arrangement.layout == Layout::Single {
+                    (self.arrangement.layout, self.arrangement.shows_all) = (Layout::SideBySide, false);
+                }
                 self.arrangement.shows_all ^= true;
+                if self.arrangement.shows_all && count > MOST_SHOWN {
+                    self.editor_mut()
+                        .remark(&format!("Tabs show {MOST_SHOWN} at a time. Go to another to see its group."));
+                }
                 self.choose_second()?;
             }
             TabCommand::ToggleBlending => self.arrangement.blends ^= true,
@@ -529,7 +532,7 @@ impl Tabs {
         if let Ok([left, entered]) = self.tabs.get_disjoint_mut([current, place])
             && let (Some(left), Some(entered)) = (left.editor_mut(), entered.editor_mut())
         {
-            entered.take_tools_from(left);
+            entered.take_paste_from(left);
             entered.update();
             if self.arrangement.carries_view && self.arrangement.layout == Layout::Single {
                 entered.look_like(left.camera());

@@ -62,7 +62,7 @@ fn the_eyedropper_takes_a_colour_and_hands_back_to_the_brush() {
     for (cell, tool, rgb) in [([5, 5], Tool::Eyedropper, Rgb::RED), ([0, 0], Tool::Brush, BLUE)] {
         drag(&mut editor, &[(cell, NONE)]);
         settle(&mut editor);
-        assert_eq!((editor.tools.tool, editor.frame().colouring.rgb), (tool, rgb));
+        assert_eq!((editor.tool(), editor.frame().colouring.rgb), (tool, rgb));
     }
     assert_eq!(editor.frame().colouring.scheme, Scheme::Hybrid);
 }
