@@ -28,12 +28,12 @@ pub enum PasteMode {
     /// Adds cells, and erases none.
     #[default]
     Or,
-    /// Replaces all that is under the rectangle.
-    Copy,
     /// Leaves alive what is alive in only one of the two.
     Xor,
     /// Within the rectangle, leaves alive what is alive in both.
     And,
+    /// Replaces all that is under the rectangle.
+    Copy,
 }
 
 impl World {
@@ -135,9 +135,14 @@ impl World {
                 if mode == PasteMode::And {
                     return self.erase(under.without(&live)).await;
                 }
-                let added = cells.without(&self.unmarked(under.clone()));
-                self.erase(live).await?;
-                let outcome = self.paste_as(added, cell_format).await;
+                // Marks on dead cells cancel too, so that a pattern on its twin leaves nothing.
+                let (mut erased, mut cancelled) = (live.clone(), self.unmarked(under.clone()));
+                let marks = cells.without(&live);
+                let common_marks = marks.without(&marks.without(&under.without(&cancelled)));
+                erased.paste(&common_marks);
+                cancelled.paste(&common_marks);
+                self.erase(erased).await?;
+                let outcome = self.paste_as(cells.without(&cancelled), cell_format).await;
                 self.restore_unless_done(outcome, area, under).await
             }
         }

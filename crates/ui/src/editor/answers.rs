@@ -92,13 +92,17 @@ impl Editor {
     }
 
     /// Gives the empty world of a new tab the rule and the ground of another, and its scale if cells can be drawn at that.
-    pub(super) fn begin_empty(&mut self, rule: Rule, scale: f64, is_dark: bool) {
-        self.view.begins_dark = Some(is_dark);
+    pub(super) fn begin_empty_like(&mut self, other: &Self) {
+        let (rule, camera) = (other.frame().rule.clone(), other.camera());
+        self.view.begins_dark = Some(other.is_dark());
         if rule != Rule::LIFE {
             let options = WorldOptions { rule: Some(rule), edges: Some(Edges::Like(Grid::Open)), ..Default::default() };
             self.session.send(Request::NewEmpty(options.into()));
         }
-        self.view.empty_scale = Some(scale).filter(|&scale| scale >= self.in_pixels(4.0));
+        self.view.empty_scale = Some(camera.scale()).filter(|&scale| scale >= self.in_pixels(4.0));
+        if self.has_gollys_habits() {
+            self.view.empty_centre = camera.central_cell();
+        }
     }
 
     /// Has the session open a world, which then shows as it did elsewhere.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{IVec2, UVec2};
 use teralife_core::colour::{Rgb, Scheme};
-use teralife_core::geometry::{GridSize, Point, Rect};
+use teralife_core::geometry::{Grid, GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::symmetry::Symmetry;
 use teralife_format::library::Location;
@@ -108,6 +108,8 @@ pub enum Command {
 
     /// Sets the size of the grid, or in an open world of the soups to come.
     SetSize(GridSize),
+    /// See `RuleFolders::typed_rule`. The world gets the grid, if the text has none.
+    SetRule(String, Option<Grid>),
     SetScheme(Scheme),
     /// Sets the colour to draw in.
     SetColour(Rgb),
@@ -193,7 +195,7 @@ impl Command {
 /// What changes only the view, and so never waits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ViewCommand {
-    /// Pans by eighths of the view.
+    /// Pans by presses of the arrows.
     Pan(IVec2),
     PanByPixels(IVec2),
     /// Zooms by powers of two.

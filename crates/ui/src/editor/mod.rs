@@ -44,11 +44,10 @@ pub use speed::SpeedSetting;
 pub use tabs::{Arrangement, Chooser, Label, Launch, Layout, MOST_SHOWN, Prompt, Script, TabCommand, Tabs};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::{Error, Result};
-use teralife_core::geometry::{Grid, GridSize, Point, Rect};
+use teralife_core::geometry::{GridSize, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::memory::Ledger;
 use teralife_core::platform::IS_BROWSER;
-use teralife_core::rule::Rule;
 use teralife_core::symmetry::Symmetry;
 use teralife_format::{RuleFolders, plain};
 use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
@@ -386,11 +385,6 @@ impl Editor {
             0 | 1 => self.drawing_palette().alive.rgba(),
             state => self.state_colours()[usize::from(state) - 1],
         }
-    }
-
-    /// See `RuleFolders::typed_rule`.
-    pub fn typed_rule(&self, text: &str) -> Result<(Rule, Option<Grid>)> {
-        self.rule_folders.typed_rule(text, &self.ledger)
     }
 
     /// The colour of dead cells, or of the water.

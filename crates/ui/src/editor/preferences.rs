@@ -23,6 +23,8 @@ pub struct Preferences {
     /// The folders that the user has added to the Patterns tab.
     pub folders: Vec<PathBuf>,
     pub last_script: Option<PathBuf>,
+    /// Whether the last path was chosen in the system's dialog, and not typed.
+    pub browses: bool,
     pub hides_lines: bool,
     pub hand: Hand,
     /// Until the user has chosen, the side panel is open unless the window is a phone's.

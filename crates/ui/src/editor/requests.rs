@@ -83,6 +83,13 @@ impl Editor {
                 Request::KeepBuffer { saved: self.browser().saved.clone(), name, description }
             }
 
+            Command::SetRule(text, usual_grid) => {
+                let (rule, grid) = self.rule_folders.typed_rule(&text, &self.ledger)?;
+                if let Some(grid) = grid.or(usual_grid).filter(|&grid| grid != self.frame().grid) {
+                    self.do_next(Command::Send(Request::SetGrid(grid)));
+                }
+                Request::SetRule(rule)
+            }
             Command::SetScheme(scheme) => Request::SetColouring(Colouring { scheme, ..colouring }),
             Command::SetColour(rgb) => {
                 self.prefer(|preferences| preferences.remember_colour(rgb));

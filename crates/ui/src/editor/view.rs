@@ -90,6 +90,7 @@ pub(super) struct ViewState {
     pub origin: Point,
     /// The scale at which its empty worlds show, if not the usual one.
     pub empty_scale: Option<f64>,
+    pub empty_centre: Point,
     /// Whether its first world is to have a dark ground, if that is not left to the world.
     pub begins_dark: Option<bool>,
     pub palette: Palette,
@@ -120,6 +121,7 @@ impl ViewState {
             tracking: None,
             origin: Point::ZERO,
             empty_scale: None,
+            empty_centre: Point::ZERO,
             begins_dark: None,
             palette: Palette::DARK,
             chosen_palette,
@@ -255,7 +257,7 @@ impl Editor {
             self.leave_script();
         }
         match command {
-            ViewCommand::Pan(eighths) => self.view.camera.pan(eighths * (self.view.camera.size / 8).as_ivec2()),
+            ViewCommand::Pan(way) => self.view.camera.pan(way * self.arrow_distance()),
             ViewCommand::PanByPixels(pixels) => self.view.camera.pan(pixels),
             ViewCommand::LookAt(cell) => self.view.camera.look_at(Rect::spanning(cell, cell)),
             ViewCommand::GoToCell(cell) => self.change_view(ViewCommand::LookAt(self.view.origin + cell)),
@@ -303,6 +305,17 @@ impl Editor {
         }
     }
 
+    /// The pixels by which an arrow pans. They are whole cells, and the same each way, so that the view keeps to a glider's lane.
+    fn arrow_distance(&self) -> i32 {
+        let (side, scale) = (f64::from(self.view.camera.size.min_element()), self.view.camera.scale());
+        let pixels = match self.has_gollys_habits() {
+            true if scale >= self.in_pixels(ROOMY) => scale,
+            true => side / 20.0,
+            false => side / 6.0,
+        };
+        ((pixels / scale).ceil() * scale).min(side).round() as i32
+    }
+
     pub(super) fn auto_fit(&self) -> Tracking {
         Tracking::Fit { closest: self.in_pixels(2.0 * ROOMY) }
     }
@@ -340,10 +353,10 @@ impl Editor {
         self.view.tracking = None;
         match extent {
             Some(extent) => self.view.camera.fill(extent, Camera::CLOSEST),
-            None => self
-                .view
-                .camera
-                .fill(Rect::centred(Point::splat(2)), self.view.empty_scale.unwrap_or(self.in_pixels(ROOMY))),
+            None => self.view.camera.fill(
+                Rect::centred(Point::splat(2)).moved(self.view.empty_centre),
+                self.view.empty_scale.unwrap_or(self.in_pixels(ROOMY)),
+            ),
         }
         self.keep_to_gollys_scales(f64::floor);
     }

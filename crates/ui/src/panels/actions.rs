@@ -109,6 +109,7 @@ actions! {
         DUPLICATE: "Duplicate", CopyPlus, [CTRL_SHIFT D], "A copy of this world in a new tab", Tabs(TabCommand::Duplicate);
         CLONE: "Clone", Eye, [], "Another view of this world in a new tab", Tabs(TabCommand::Clone);
         WHAT_IF: "What if", GitBranch, [SHIFT W], "Change a copy, and watch the difference spread", Tabs(TabCommand::WhatIf);
+        RENAME: "Rename…", Tag, [], "Give the world a name", Ask(Purpose::Rename);
         CLOSE_TAB: "Close tab", SquareX, [CTRL W], "Close this world's tab", Tabs(TabCommand::Close(None));
         CLOSE_OTHER_TABS: "Close other tabs", SquareX, [], "Close all tabs but this one", Tabs(TabCommand::CloseOthers);
         NEXT_TAB: "Next tab", ChevronRight, [CTRL PageDown], "Go to the next tab", Tabs(TabCommand::Cycle(1));
@@ -129,6 +130,7 @@ actions! {
         FASTER: "Faster", Rabbit, [PLAIN CloseBracket], "Twice as fast", Do(Command::Faster);
         SLOWER: "Slower", Turtle, [PLAIN OpenBracket], "Half as fast", Do(Command::Slower);
         GO_TO_GENERATION: "Go to generation…", FastForward, [CTRL G], "Go to a generation", Ask(Purpose::GoToGeneration);
+        SET_RULE: "Set the rule…", Scale, [], "Type a rule, with a grid if you like", Ask(Purpose::SetRule);
         SET_GENERATION: "Set the generation…", Hash, [], "Give the world as it is another number", Ask(Purpose::SetGeneration);
         UNDO: "Undo", Undo2, [CTRL Z], "Undo an edit or a run", Do(Command::Send(Request::Undo));
         REDO: "Redo", Redo2, [CTRL_SHIFT Z], "Redo what was undone", Do(Command::Send(Request::Redo));
@@ -174,7 +176,7 @@ actions! {
         PASTE: "Paste", ClipboardPaste, [PLAIN V], "Paste at the selection, or by a click", Do(Command::Paste);
         PASTE_CLIPBOARD: "Paste the clipboard", ClipboardPaste, [], "Paste the clipboard, as Ctrl+V does", Effect::PasteClipboard;
         PUT_DOWN: "Put down", Check, [PLAIN Enter], "Put a floating paste down", Do(Command::Land);
-        PASTE_MODE: "Next paste mode", Blend, [PLAIN M], "Paste by or, copy, xor or and", Do(Command::NextPasteMode);
+        PASTE_MODE: "Next paste mode", Blend, [PLAIN M], "Paste by or, xor, and or copy", Do(Command::NextPasteMode);
         PASTE_LOCATION: "Next paste location", Anchor, [SHIFT M], "Hold a paste by another corner, or by its middle", Do(Command::NextPasteLocation);
         ROTATE_BUFFER: "Rotate", RotateCw, [PLAIN R], "Turn the buffer clockwise", turn_buffer(Isometry::CLOCKWISE);
         FLIP_BUFFER: "Flip", FlipHorizontal2, [PLAIN F], "Turn the buffer upside down", turn_buffer(Isometry::UPSIDE_DOWN);
@@ -301,6 +303,7 @@ impl Action {
             Do(Command::PlayScript) => frame.stage.is_some(),
             Do(Command::ApplyPalette) => frame.rule.allows_colours() || frame.rule.has_dying_states(),
             Do(Command::RunScript(_)) => editor.preferences().last_script.is_some(),
+            Ask(Purpose::Rename) => frame.file.is_none(),
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),

@@ -8,7 +8,7 @@ use teralife_session::Request;
 
 use super::settings::row;
 use super::theme::INSET;
-use super::widgets::{room_on_sheet, text_field, title};
+use super::widgets::{is_entered, room_on_sheet, text_field, title};
 use crate::editor::{Command, Editor};
 
 const SIZE: egui::Vec2 = egui::vec2(660.0, 220.0);
@@ -55,25 +55,30 @@ impl Comments {
         let contents = |ui: &mut Ui| {
             ui.set_width(size.x);
             let is_closed = title(ui, "Comments");
-            self.show_fields(ui, size);
+            let is_entered = self.show_fields(ui, size);
             let [is_applied, is_cancelled] = ui
                 .horizontal(|ui| {
                     let apply = ui.add_enabled(self.is_edited(), egui::Button::new("Apply"));
                     [apply.on_hover_text("They are saved with the world").clicked(), ui.button("Cancel").clicked()]
                 })
                 .inner;
-            if is_applied {
+            if is_applied || is_entered {
                 self.apply(editor);
             }
-            is_closed || is_applied || is_cancelled
+            is_closed || is_applied || is_entered || is_cancelled
         };
         let is_closed = area.show(context, |ui| frame.show(ui, contents).inner).inner;
         (!is_closed).then_some(self)
     }
 
-    fn show_fields(&mut self, ui: &mut Ui, size: egui::Vec2) {
+    /// Says whether the name or the author has been left with Enter.
+    fn show_fields(&mut self, ui: &mut Ui, size: egui::Vec2) -> bool {
+        let mut is_done = false;
         for (label, text) in [("Name", &mut self.typed.name), ("Author", &mut self.typed.author)] {
-            row(ui, label, |ui, label| _ = ui.add(text_field(text, f32::INFINITY, "")).labelled_by(label));
+            row(ui, label, |ui, label| {
+                let field = ui.add(text_field(text, f32::INFINITY, "")).labelled_by(label);
+                is_done |= is_entered(ui, &field);
+            });
         }
         // Comments are often laid out in columns.
         let field = TextEdit::multiline(&mut self.typed.comments).font(egui::TextStyle::Monospace).margin(7);
@@ -86,6 +91,7 @@ impl Comments {
                 ui.ctx().accesskit_node_builder(id, |node| node.set_label("The comments"));
             });
         });
+        is_done
     }
 
     pub fn apply(&self, editor: &mut Editor) {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Role, Ui};
 use teralife_core::count::parse_count;
 use teralife_core::error::{Result, refuse, shortened};
-use teralife_core::geometry::{Point, Rect};
+use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
+use teralife_format::{Notes, plain};
 use teralife_session::{Request, WorldFile};
 
 use super::actions::Effect;
@@ -41,6 +42,8 @@ pub enum Purpose {
     Keep,
     GoToGeneration,
     SetGeneration,
+    SetRule,
+    Rename,
     GoToCell,
     Move,
 }
@@ -48,6 +51,10 @@ pub enum Purpose {
 impl Purpose {
     fn reads_file(self) -> bool {
         matches!(self, Self::Open | Self::OpenInTab | Self::Load | Self::RunScript)
+    }
+
+    fn is_only_path(self) -> bool {
+        self.reads_file() || matches!(self, Self::Save | Self::SaveAndClose | Self::AddFolder)
     }
 }
 
@@ -67,6 +74,8 @@ pub struct Dialog {
     /// The system's dialog, while it is open.
     chooser: Option<Background<Result<Vec<PathBuf>>>>,
     has_browsed: bool,
+    /// Whether the system's dialog is yet to open by itself, because the user chose the last file there.
+    browses_first: bool,
 }
 
 pub enum Outcome {
@@ -85,6 +94,8 @@ impl Dialog {
             Purpose::GoToGeneration | Purpose::GoToCell | Purpose::Move => String::new(),
             Purpose::RunScript => editor.preferences().last_script.clone().unwrap_or_default().to_string_lossy().into(),
             Purpose::SetGeneration => "0".into(),
+            Purpose::Rename => editor.frame().notes.name.as_deref().map(plain).unwrap_or_default(),
+            Purpose::SetRule => editor.frame().rule.spelled_with(editor.frame().grid),
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
                 Some(file) if file.takes_saves => name_of(&file.path),
                 Some(file) => name_of(&file.path.with_extension("tlife")),
@@ -106,6 +117,7 @@ impl Dialog {
             fault: None,
             chooser: None,
             has_browsed: false,
+            browses_first: editor.preferences().browses && purpose.is_only_path() && !IS_BROWSER,
         }
     }
 
@@ -115,6 +127,8 @@ impl Dialog {
             Purpose::OpenInTab => ("Open a world or a pattern in a new tab", "Open"),
             Purpose::AddFolder => ("List a folder of patterns in the Patterns tab", "Add"),
             Purpose::SetGeneration => ("Give the world as it is another generation's number", "Set"),
+            Purpose::Rename => ("Give the world a name, which its tab shows", "Rename"),
+            Purpose::SetRule => ("Set the rule, such as B36/S23, LifeHistory or B3/S23:T100,80", "Set"),
             Purpose::RunScript => ("Run a Python script, which can do all that any program can", "Run"),
             Purpose::Load => ("Load a pattern or an index", "Load"),
             Purpose::Save | Purpose::SaveAndClose => {
@@ -129,6 +143,9 @@ impl Dialog {
             Purpose::GoToCell => ("Go to a cell, such as 120, -45", "Go"),
             Purpose::Move => ("Move it so many cells to the right and down, such as 120, -45", "Move"),
         };
+        if std::mem::take(&mut self.browses_first) {
+            self.browse(context);
+        }
         let chosen = match self.take_choice() {
             Ok(chosen) => chosen,
             Err(error) => {
@@ -153,7 +170,11 @@ impl Dialog {
         if let Some(first) = chosen.first() {
             self.text = first.to_string_lossy().into();
         }
-        match (!chosen.is_empty()).then_some(true).or(modal.inner).or(modal.should_close().then_some(false)) {
+        let answer = (!chosen.is_empty()).then_some(true).or(modal.inner).or(modal.should_close().then_some(false));
+        if answer == Some(true) && self.purpose.is_only_path() {
+            controls.editor.prefer(|preferences| preferences.browses = !chosen.is_empty());
+        }
+        match answer {
             None => Outcome::Open(self),
             Some(false) => Outcome::Closed,
             Some(true) if chosen.len() > 1 && self.purpose != Purpose::RunScript => {
@@ -209,9 +230,10 @@ impl Dialog {
     /// Returns whether the user has finished.
     fn show_fields(&mut self, ui: &mut Ui, editor: &Editor) -> bool {
         let name = match self.purpose {
-            Purpose::Keep => "Name",
+            Purpose::Keep | Purpose::Rename => "Name",
             Purpose::GoToGeneration | Purpose::SetGeneration => "Generation",
             Purpose::AddFolder => "Folder",
+            Purpose::SetRule => "Rule",
             Purpose::GoToCell => "Cell",
             Purpose::Move => "Distance",
             _ => "File",
@@ -290,6 +312,12 @@ impl Dialog {
             Purpose::OpenInTab => return Ok(Effect::Tabs(TabCommand::Open(Location::Disk(path)))),
             Purpose::AddFolder => Command::AddFolder(path),
             Purpose::SetGeneration => Command::Send(Request::SetGeneration(parse_count(&self.text)?)),
+            // It shows the grid, so a rule without one asks for the plane, as in Golly.
+            Purpose::SetRule => Command::SetRule(self.text.clone(), Some(Grid::Open)),
+            Purpose::Rename => {
+                let Notes { author, comments, .. } = (*editor.frame().notes).clone();
+                Command::Send(Request::SetNotes(Notes::new(Some(self.text.trim().into()), author, comments)))
+            }
             Purpose::RunScript => Command::RunScript(Some(path)),
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),

@@ -25,6 +25,6 @@ icons! {
     FlipVertical2, FolderOpen, FolderPlus, Footprints, Fullscreen, GitBranch, Globe, Grid2x2, Grid3x3, Hand, Hash, Highlighter, History, Image,
     Layers2, Link, Link2, ListOrdered, LocateFixed, MapPin, Maximize, Menu, MessageSquareText, Minus, Moon, Move, PaintBucket,
     Palette, PanelRight, Pause, Pencil, Pipette, Play, Plus, Power, Rabbit, Rainbow, Redo2, Repeat, Rewind, RotateCcw, RotateCw, Save,
-    SaveAll, ScanSearch, Scissors, Search, Shapes, Shrink, Sparkles, SprayCan, Sprout, SquareDashed, SquareX, StepBack,
-    StepForward, SunMoon, Terminal, Turtle, Undo2, Video, Waves, X, ZoomIn
+    SaveAll, Scale, ScanSearch, Scissors, Search, Shapes, Shrink, Sparkles, SprayCan, Sprout, SquareDashed, SquareX, StepBack,
+    StepForward, SunMoon, Tag, Terminal, Turtle, Undo2, Video, Waves, X, ZoomIn
 }

@@ -85,12 +85,14 @@ impl Library {
             let response = ui.add(text_field(&mut self.search, ui.available_width(), "Find: snark, lwss, p30…"));
             let response = response.on_hover_text(controls.keys.tooltip(&FIND, ui.ctx()));
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("Find a pattern"));
-            if std::mem::take(&mut self.wants_focus) {
+            let is_wanted = std::mem::take(&mut self.wants_focus);
+            if is_wanted {
                 self.search.clear();
                 response.request_focus();
             }
             // Another program may have added files meanwhile.
-            if response.gained_focus() || ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+            let is_back = ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+            if is_wanted || response.gained_focus() || is_back {
                 controls.editor.apply(Command::ListFolders);
             }
             self.find(controls.editor);

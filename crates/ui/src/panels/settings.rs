@@ -182,15 +182,8 @@ impl Settings {
     fn show_rule(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let now = editor.frame().rule.to_string();
         let typed = self.rule.show(ui, "Rule, such as B36/S23", &now, CONTROL_WIDTH, "");
-        match typed.filter(|text| *text != now).map(|text| editor.typed_rule(&text)) {
-            Some(Ok((rule, grid))) => {
-                editor.apply(Command::Send(Request::SetRule(rule)));
-                if let Some(grid) = grid {
-                    editor.apply(Command::Send(Request::SetGrid(grid)));
-                }
-            }
-            Some(Err(error)) => editor.report(&error),
-            None => {}
+        if let Some(text) = typed.filter(|text| *text != now) {
+            editor.apply(Command::SetRule(text, None));
         }
     }
 }

@@ -7,7 +7,7 @@ use teralife_engine::EngineKind;
 use teralife_format::plain;
 use teralife_session::{Frame, Journey, Rates, Request};
 
-use super::actions::{Action, COPY_SEED, GO_TO_CELL, GO_TO_GENERATION};
+use super::actions::{Action, COPY_SEED, GO_TO_CELL, GO_TO_GENERATION, SET_RULE};
 use super::theme::panel_frame;
 use super::widgets::{Controls, is_narrow, named};
 use crate::editor::Command;
@@ -66,7 +66,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, cursor: Option<Point>, oth
             on_click: None,
         },
         Readout { name: "Difference", value: frame.difference.map(readable), width: 110.0, on_click: None },
-        Readout { name: "Rule", value: rule.map(|rule| plain(&rule)), width: 0.0, on_click: None },
+        Readout { name: "Rule", value: rule.map(|rule| plain(&rule)), width: 0.0, on_click: Some(&SET_RULE) },
         Readout {
             name: "Seed",
             value: frame.seed.map(|seed| seed.to_string()),

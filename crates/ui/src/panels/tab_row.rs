@@ -4,7 +4,7 @@ use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
 use teralife_format::plain;
 
 use super::actions::{
-    ALL_TABS, BLEND, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, SIDE_BY_SIDE, STACK,
+    ALL_TABS, BLEND, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, RENAME, SIDE_BY_SIDE, STACK,
     STEP_TOGETHER,
 };
 use super::icon::Icon;
@@ -131,7 +131,7 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
     menu::show_context(
         &tab,
         controls,
-        &[&[&DUPLICATE, &CLONE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&CLOSE_TAB, &CLOSE_OTHER_TABS]],
+        &[&[&DUPLICATE, &CLONE, &SIDE_BY_SIDE, &STACK, &ALL_TABS], &[&RENAME, &CLOSE_TAB, &CLOSE_OTHER_TABS]],
     );
     tab.on_hover_text(label.path.as_ref().map_or(name, |path| plain(&path.to_string_lossy())));
     whole

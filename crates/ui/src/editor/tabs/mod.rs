@@ -437,10 +437,9 @@ impl Tabs {
         match command {
             _ if self.script.is_some() && command != TabCommand::Quit => self.editor_mut().remark(SCRIPT_RUNS),
             TabCommand::New => {
-                let last = self.editor();
-                let (rule, scale, is_dark) = (last.frame().rule.clone(), last.camera().scale(), last.is_dark());
-                self.add()?;
-                self.editor_mut().begin_empty(rule, scale, is_dark);
+                let mut editor = self.new_editor(Some(current))?;
+                editor.begin_empty_like(self.editor());
+                self.add_with(editor)?;
             }
             TabCommand::Open(location) => {
                 self.add()?;
@@ -513,7 +512,10 @@ impl Tabs {
 
     /// Adds a tab with an empty world at the end, and shows it.
     fn add(&mut self) -> Result<()> {
-        let editor = self.new_editor(Some(self.arrangement.current))?;
+        self.add_with(self.new_editor(Some(self.arrangement.current))?)
+    }
+
+    fn add_with(&mut self, editor: Box<Editor>) -> Result<()> {
         self.tabs.push(Tab::new(Content::Open(editor), false));
         self.show(self.tabs.len() - 1)
     }

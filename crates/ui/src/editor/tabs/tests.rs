@@ -740,3 +740,18 @@ fn a_linked_view_goes_along_from_tab_to_tab() {
         change(&mut tabs, TabCommand::ToggleLinkedViews);
     }
 }
+
+#[test]
+fn worlds_that_reset_has_brought_together_stay_so_when_a_selection_is_undone() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Duplicate);
+    apply(&mut tabs, Command::Send(Request::GoTo(12)));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    apply(&mut tabs, Command::Send(Request::Reset));
+    change(&mut tabs, TabCommand::Show(0));
+    for request in [Request::FindBounds, Request::Undo] {
+        apply(&mut tabs, Command::Send(request));
+    }
+    assert_eq!((generations(&tabs), tabs.editor().selection()), (vec![0, 0], None));
+}

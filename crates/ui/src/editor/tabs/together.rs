@@ -125,6 +125,7 @@ impl Tabs {
     /// Once all stand still, has the others follow an undo, or else takes note of where they are.
     fn follow_or_note_generations(&mut self) {
         let (leads, follows, before_reset) = (self.leads(), self.are_others_following, self.stood_before_reset.clone());
+        let stood_at = self.stood_at.clone();
         let Some((editors, present)) = self.in_step() else {
             (self.stood_at, self.are_others_following) = (Vec::new(), false);
             return;
@@ -133,7 +134,8 @@ impl Tabs {
             return;
         }
         let mut generations = generations(&editors);
-        if follows {
+        // The undo of an edit or a selection moves nothing in time.
+        if follows && stood_at.get(present) != Some(&generations[present]) {
             let now = i128::from(generations[present]);
             let has_undone_reset =
                 before_reset.len() == generations.len() && before_reset[present] == generations[present];

@@ -98,7 +98,7 @@ fn marks_are_switched_on_set_cleared_and_switched_off() {
     apply(&mut editor, Command::Mark);
     assert_eq!(states(&mut editor), [1, 1, 1, 3, 1, 1, 1]);
     send(&mut editor, Request::ToggleMarks);
-    assert_eq!((editor.frame().rule.clone(), states(&mut editor)), (Rule::LIFE, vec![1; 7]));
+    assert_eq!((editor.frame().rule.clone(), states(&mut editor)), (teralife_core::rule::Rule::LIFE, vec![1; 7]));
 
     apply_all(&mut editor, [Command::Send(Request::SetRule("/2/3".parse().unwrap())), Command::Mark]);
     assert_eq!(message(&editor), "Only a rule of two states can have marks, and /2/3 has 3.");
@@ -510,4 +510,36 @@ fn with_gollys_habits_reset_and_open_bring_the_step_back() {
         send(&mut editor, request);
         assert_eq!(editor.speed().stride, stride);
     }
+}
+
+#[test]
+fn a_marked_pattern_cancels_its_twin() {
+    let mut editor = editor("");
+    select(&mut editor, "0,0,6,1");
+    for mode in [PasteMode::Or, PasteMode::Xor] {
+        paste(&mut editor, "x = 6, y = 1, rule = LifeHistory\nABCDEF!".into(), mode);
+    }
+    assert_eq!(states(&mut editor), [0; 0]);
+}
+
+#[test]
+fn the_arrows_pan_along_a_diagonal() {
+    let mut editor = editor(GLIDER);
+    for (has_gollys_habits, scale, cells) in [(false, 8.0, 13), (true, 8.0, 1), (true, 4.0, 8), (true, 0.25, 120)] {
+        editor.set_gollys_habits(has_gollys_habits);
+        apply(&mut editor, Command::View(ViewCommand::SetScale(scale)));
+        let before = editor.camera().central_cell();
+        apply_all(&mut editor, [IVec2::X, IVec2::Y].map(Command::Nudge));
+        assert_eq!(editor.camera().central_cell() - before, Point::splat(cells));
+    }
+}
+
+#[test]
+fn with_gollys_habits_fitting_and_zooming_keep_to_powers_of_two() {
+    let mut editor = editor(&"O".repeat(130));
+    editor.set_gollys_habits(true);
+    apply(&mut editor, Command::Fit);
+    assert_eq!(editor.camera().scale(), 4.0);
+    apply_all(&mut editor, [ViewCommand::SetScale(7.0), ViewCommand::Zoom(1)].map(Command::View));
+    assert_eq!(editor.camera().scale(), 16.0);
 }

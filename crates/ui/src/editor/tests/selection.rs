@@ -129,7 +129,7 @@ fn a_floating_paste_is_nudged_turned_and_advanced_and_the_world_waits() {
 
 #[test]
 fn each_paste_mode_combines_cells_as_golly_does() {
-    let expected = ["OOOO.O", "O.OO.O", ".O.O.O", "O.O..O"];
+    let expected = ["OOOO.O", ".O.O.O", "O.O..O", "O.OO.O"];
     for (&mode, rows) in PasteMode::VARIANTS.iter().zip(expected) {
         let mut editor = editor("OOO..O");
         select(&mut editor, "0,0,1,1");

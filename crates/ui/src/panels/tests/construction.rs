@@ -259,3 +259,63 @@ fn a_bare_name_is_saved_and_opened_beside_the_last_file() {
     answer(&mut window, Modifiers::COMMAND, Key::O, "row.rle");
     assert_eq!(editor(&mut window).frame().population, 3);
 }
+
+#[test]
+fn a_selection_moves_by_a_typed_distance_unless_that_leaves_the_plane() {
+    let mut window = window_at(SIZE, 1.0, Grid::Open, "OOO");
+    press(&mut window, Modifiers::COMMAND, Key::A);
+    for distance in ["1e9, -7", "1152921504606846975 0"] {
+        answer(&mut window, Modifiers::SHIFT, Key::S, distance);
+        assert_eq!(cells(editor(&mut window)), picture("OOO").moved(Point::new(1_000_000_000, -7)));
+        if window.query_by_label("Cancel").is_some() {
+            click(&mut window, "Cancel");
+        }
+    }
+}
+
+#[test]
+fn a_click_on_the_rule_sets_it_with_its_grid() {
+    let mut window = window("OOO");
+    for (shown, typed) in [("B3/S23:T64,64", "B36/S23:P20,30"), ("B36/S23:P20,30", "life")] {
+        click(&mut window, &format!("Rule {shown}"));
+        enter(&mut window, "Rule", "nonsense");
+        enter(&mut window, "Rule", typed);
+    }
+    window.get_by_label("Rule B3/S23");
+}
+
+#[test]
+fn new_panels_have_the_tool_and_the_open_panels_of_the_last() {
+    let mut window = window("OOO");
+    for label in ["Select", "World", "Comments…"] {
+        click(&mut window, label);
+    }
+    window.state_mut().0 = Panels::new(Keymap::default());
+    run(&mut window);
+    assert_eq!(editor(&mut window).preferences().hand.tool, Tool::Select);
+    window.get_by_label("Edges");
+    window.get_by_label("The comments");
+}
+
+#[test]
+fn find_sees_a_file_that_another_program_has_added() {
+    let mut window = window("OOO");
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("first.rle"), "3o!").unwrap();
+    editor(&mut window).apply(Command::AddFolder(folder.path().into()));
+    wait_until(editor(&mut window), |editor| !editor.preferences().folders.is_empty());
+    std::fs::write(folder.path().join("newcomer.rle"), "3o!").unwrap();
+    press(&mut window, Modifiers::COMMAND, Key::L);
+    wait_until(editor(&mut window), |editor| editor.browser().search("newcomer").len() == 1);
+}
+
+#[test]
+fn enter_names_a_world_in_the_comments_and_in_the_dialog() {
+    let mut window = window("OOO");
+    click(&mut window, "Comments…");
+    enter(&mut window, "Name", "First");
+    assert_eq!(editor(&mut window).title(), "*First – Teralife");
+    answer(&mut window, Modifiers::NONE, Key::Slash, "rename");
+    enter(&mut window, "Name", "Second");
+    assert_eq!(editor(&mut window).title(), "*Second – Teralife");
+}

@@ -278,6 +278,7 @@ fn the_bars_come_with_a_selection_and_with_a_floating_paste() {
     run(&mut window);
     click(&mut window, "copy");
     press(&mut window, Modifiers::NONE, Key::M);
+    press(&mut window, Modifiers::NONE, Key::M);
     assert_eq!(editor(&mut window).paste_mode(), PasteMode::Xor);
     press(&mut window, Modifiers::NONE, Key::Enter);
     assert_eq!(cells(editor(&mut window)), picture("/..O"));
