@@ -143,7 +143,7 @@ fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     if LAYERS == 1 {
         return with_lines(colours[0], placements[0].lines, position.xy);
     }
-    if placements[0].tint == 0u {
+    if BLENDS {
         return with_lines(blended(colours), placements[0].lines, position.xy);
     }
     var presences: array<f32, LAYERS>;

@@ -47,9 +47,9 @@ pub struct Keeping {
 
 /// A draft that has been read and will not change: of a start, or of a world with no unsaved edits. It lasts as long as the session, in case of a crash.
 struct Reopened {
-    /// It is taken to serve again, if the world still has this stamp.
     draft: Option<Draft>,
-    stamp: Stamp,
+    /// The draft is taken to serve again if the world still has this. Without one, it is only for a crash.
+    stamp: Option<Stamp>,
     _lock: Option<OutputLock>,
 }
 
@@ -109,7 +109,7 @@ impl Session {
     /// Call after `close`. Gives nothing if the session keeps no drafts, or its world is lost.
     pub async fn keep_world(&mut self) -> Result<Option<KeptWorld>> {
         let stamp = self.world.stamp();
-        let draft = match self.keeping.reopened.as_mut().filter(|reopened| reopened.stamp == stamp) {
+        let draft = match self.keeping.reopened.as_mut().filter(|reopened| reopened.stamp == Some(stamp)) {
             Some(reopened) => reopened.draft.take(),
             None if self.has_lost_world => None,
             None => self.write_draft_now().await?,
@@ -156,7 +156,7 @@ impl Session {
         start.set_stamp(stamp);
         self.history.put_start(&mut start).await?;
         self.unlist(&draft);
-        self.keeping.start = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp });
+        self.keeping.start = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: None });
         Ok(())
     }
 
@@ -180,10 +180,9 @@ impl Session {
                     self.unlist(&start);
                     start.remove();
                 }
-                // The list of tabs still names the old draft. No world has this stamp, so it only serves after a crash.
+                // The list of tabs still names the old draft.
                 self.unlist(&draft);
-                self.keeping.reopened =
-                    Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: Stamp::default() });
+                self.keeping.reopened = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: None });
                 return Ok(());
             }
             self.tell(format!("{} has changed since these edits were made.", file.path.display()));
@@ -195,7 +194,8 @@ impl Session {
             self.record().saved_edit = Some(stamp.edit);
             // Edits get a draft of their own, which nothing takes for saved, unless the list of tabs keeps up with them.
             let taken = if self.keeping.is_constant { None } else { self.record().take_draft() };
-            self.keeping.reopened = taken.map(|(draft, lock)| Reopened { draft: Some(draft), stamp, _lock: lock });
+            self.keeping.reopened =
+                taken.map(|(draft, lock)| Reopened { draft: Some(draft), stamp: Some(stamp), _lock: lock });
             if self.world.journal().is_some_and(|journal| journal.origin == Origin::File(draft.whole())) {
                 self.world.start_journal(None);
             }

@@ -16,6 +16,8 @@ pub struct Study {
     /// It is nothing for the whole world.
     pub area: Option<Rect>,
     pub generation: u64,
+    /// See `Frame::revision`.
+    pub revision: u64,
     pub findings: Findings,
 }
 
@@ -47,7 +49,8 @@ impl Session {
     }
 
     fn publish(&mut self, area: Option<Rect>, findings: Findings) {
-        self.events.push(Event::Studied(Study { area, generation: self.world.generation(), findings }));
+        let (generation, revision) = (self.world.generation(), self.edits.revision);
+        self.events.push(Event::Studied(Study { area, generation, revision, findings }));
     }
 
     pub(super) async fn identify(&mut self, area: Option<Rect>) -> Result<()> {

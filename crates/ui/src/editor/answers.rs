@@ -151,7 +151,7 @@ impl Editor {
                 self.view.camera.look_at(area);
                 self.view.tracking = Some(tracking);
             }
-            Event::Studied(study) => (self.study, self.studied_revision) = (Some(study), self.frame().revision),
+            Event::Studied(study) => self.study = Some(study),
             Event::FoundObject(area) => self.show_object(area),
             Event::Index(index) => self.browse(|browser| browser.enter_other(index)),
             Event::Clipboard(text) => self.clipboard = Some(text),

@@ -142,7 +142,6 @@ pub struct Editor {
     offers_draft: bool,
 
     study: Option<Study>,
-    studied_revision: u64,
     soups: SoupSettings,
     message: Option<Message>,
     question: Option<Question>,
@@ -178,7 +177,6 @@ impl Editor {
             selection: None,
             selections: Selections::default(),
             study: None,
-            studied_revision: 0,
             shared,
             errands: Vec::new(),
             pairing: Pairing::Alone,
@@ -458,7 +456,7 @@ impl Editor {
 
     /// Whether the world has been edited, or has gone back, since the study.
     pub fn is_study_old(&self) -> bool {
-        self.studied_revision != self.frame().revision
+        self.study.as_ref().is_some_and(|study| study.revision != self.frame().revision)
     }
 
     /// The last identification, census or trace.

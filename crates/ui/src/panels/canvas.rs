@@ -115,7 +115,7 @@ impl Canvas {
             if layout == Layout::Stacked {
                 return;
             }
-            world_picture::paint(&ui, std::mem::take(&mut stack));
+            world_picture::paint(&ui, std::mem::take(&mut stack), false);
             if editor.is_open() && place != current {
                 let overlay = Overlay::new(&ui, editor, corner);
                 overlay.show(editor, None, &mut Preview::default());
@@ -135,12 +135,7 @@ impl Canvas {
             if tabs.compared().is_some() && tabs.editor().frame().difference.is_some() {
                 stack.truncate(1);
             }
-            if tabs.arrangement().blends {
-                for layer in &mut stack {
-                    layer.drop_tint();
-                }
-            }
-            world_picture::paint(ui, stack);
+            world_picture::paint(ui, stack, tabs.arrangement().blends);
         }
         let response = self.show_overlay(&mut own_ui, tabs.editor(), hover);
         if layout == Layout::SideBySide && places.len() > 1 {

@@ -90,7 +90,11 @@ pub struct Layer {
 }
 
 /// What one frame draws in one place: a picture, or a stack of them with the uppermost first.
-struct Drawing(Vec<Layer>);
+struct Drawing {
+    layers: Vec<Layer>,
+    /// Whether a stack keeps its own colours, and takes no tints.
+    blends: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variant {
@@ -98,16 +102,18 @@ struct Variant {
     has_polygons: bool,
     has_lines: bool,
     is_whole_zoom: bool,
+    blends: bool,
 }
 
 impl Drawing {
     fn variant(&self) -> Variant {
-        let has_polygons = self.0.iter().any(|layer| layer.placement.lattice != Lattice::Square as u32);
+        let has_polygons = self.layers.iter().any(|layer| layer.placement.lattice != Lattice::Square as u32);
         Variant {
-            pictures: self.0.len(),
+            pictures: self.layers.len(),
             has_polygons,
-            has_lines: self.0[0].placement.lines.pixels_per_cell > 0.0,
-            is_whole_zoom: self.0.iter().all(|layer| layer.placement.is_whole_zoom()),
+            has_lines: self.layers[0].placement.lines.pixels_per_cell > 0.0,
+            is_whole_zoom: self.layers.iter().all(|layer| layer.placement.is_whole_zoom()),
+            blends: self.blends,
         }
     }
 }
@@ -137,10 +143,11 @@ pub fn install(state: &RenderState) {
 }
 
 fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, variant: Variant) -> wgpu::RenderPipeline {
-    let Variant { pictures, has_polygons, has_lines, is_whole_zoom } = variant;
+    let Variant { pictures, has_polygons, has_lines, is_whole_zoom, blends } = variant;
     let mut source =
         format!("{}const LAYERS = {pictures};\nconst HAS_POLYGONS = {has_polygons};\n", shaders::view::CANVAS);
-    source += &format!("const HAS_LINES = {has_lines};\nconst IS_WHOLE_ZOOM = {is_whole_zoom};\n");
+    source +=
+        &format!("const HAS_LINES = {has_lines};\nconst IS_WHOLE_ZOOM = {is_whole_zoom};\nconst BLENDS = {blends};\n");
     let mut colours = String::new();
     for layer in 0..pictures {
         source += &format!("@group(0) @binding({}) var picture{layer}: texture_2d<f32>;\n", layer + 1);
@@ -152,8 +159,8 @@ fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, variant: Variant
 }
 
 /// Fills the area with a world's picture, or with a stack of them.
-pub fn paint(ui: &egui::Ui, layers: Vec<Layer>) {
-    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing(layers)));
+pub fn paint(ui: &egui::Ui, layers: Vec<Layer>, blends: bool) {
+    ui.painter().add(Callback::new_paint_callback(ui.max_rect(), Drawing { layers, blends }));
 }
 
 impl Layer {
@@ -187,11 +194,6 @@ impl Layer {
         }
         Self { slot, picture, placement }
     }
-
-    /// A stack of layers with no tints is blended.
-    pub fn drop_tint(&mut self) {
-        self.placement.tint = [0; 4];
-    }
 }
 
 /// Fills `frame` with the overview's background, and `map` within that with its picture.
@@ -205,7 +207,10 @@ pub fn paint_overview(ui: &egui::Ui, frame: egui::Rect, map: egui::Rect, overvie
         to_places: Mat2::IDENTITY.to_cols_array(),
         ..Zeroable::zeroed()
     };
-    let drawing = Drawing(vec![Layer { slot: OVERVIEW_SLOT, picture: Some(overview.clone()), placement }]);
+    let drawing = Drawing {
+        layers: vec![Layer { slot: OVERVIEW_SLOT, picture: Some(overview.clone()), placement }],
+        blends: false,
+    };
     ui.painter().add(Callback::new_paint_callback(frame, drawing));
 }
 
@@ -262,16 +267,16 @@ impl CallbackTrait for Drawing {
             Some(picture) => device::view("picture", layers[*slot].texture_of(device, queue, picture)),
             None => device::view("picture", &layers[*slot].texture),
         };
-        let views: Vec<wgpu::TextureView> = self.0.iter().map(view).collect();
+        let views: Vec<wgpu::TextureView> = self.layers.iter().map(view).collect();
         let placements = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("placements"),
-            contents: bytemuck::cast_slice(&self.0.iter().map(|layer| layer.placement).collect::<Vec<_>>()),
+            contents: bytemuck::cast_slice(&self.layers.iter().map(|layer| layer.placement).collect::<Vec<_>>()),
             usage: wgpu::BufferUsages::UNIFORM,
         });
         let resources =
             [placements.as_entire_binding()].into_iter().chain(views.iter().map(wgpu::BindingResource::TextureView));
         let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        layers[self.0[0].slot].bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
+        layers[self.layers[0].slot].bindings = Some(device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("canvas"),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries.collect::<Vec<_>>(),
@@ -284,7 +289,7 @@ impl CallbackTrait for Drawing {
             && let Some(pipeline) = pipelines.get(&self.variant())
         {
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, layers[self.0[0].slot].bindings.as_ref(), &[]);
+            pass.set_bind_group(0, layers[self.layers[0].slot].bindings.as_ref(), &[]);
             pass.draw(0..3, 0..1);
         }
     }
