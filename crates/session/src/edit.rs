@@ -242,6 +242,14 @@ impl Session {
         self.edit_parts(area, Scope::Population, async |world, part| world.clear_area(part).await).await
     }
 
+    pub(super) async fn clear_outside(&mut self, area: Rect) -> Result<()> {
+        self.edit(Scope::World, async |world| world.clear_outside(area).await).await
+    }
+
+    pub(super) async fn advance_outside(&mut self, area: Rect) -> Result<()> {
+        self.edit(Scope::Cells(Rect::EVERYWHERE), async |world| world.advance_outside(area).await).await
+    }
+
     pub(super) async fn random_fill(&mut self, area: Rect, density: f64, gradient: Option<Gradient>) -> Result<()> {
         self.take_up_pen().await?;
         let fill = async |world: &mut World, part| world.fill_random(part, density, gradient, fastrand::u64(..)).await;
@@ -362,7 +370,8 @@ impl Session {
         }
         self.travel(async |history, world| history.reset(world).await).await?;
         if self.world.stamp().edit != edit {
-            self.set_draft_aside();
+            let draft = self.set_draft_aside();
+            self.events.extend(draft.map(Event::SetAside));
             self.remark("This is before the edits that were made during the run. Undo brings those back.");
         }
         Ok(())

@@ -59,7 +59,6 @@ pub use study::{Findings, Study, Traced};
 use teralife_core::colour::Colouring;
 use teralife_core::count::grouped;
 use teralife_core::error::{Error, Result};
-use teralife_core::geometry::Rect;
 use teralife_core::platform::IS_BROWSER;
 use teralife_core::task::Stop;
 use teralife_format::{Hints, RuleFolders};
@@ -279,9 +278,7 @@ impl Session {
                 self.reshape_selection(area, how).await?;
                 self.end_stroke();
             }
-            Request::AdvanceOutside(area) => {
-                self.edit(Scope::Cells(Rect::EVERYWHERE), async |world| world.advance_outside(area).await).await?;
-            }
+            Request::AdvanceOutside(area) => self.advance_outside(area).await?,
             Request::ShrinkSelection(area) => self.shrink_selection(area).await?,
             Request::Recolour(area) => self.recolour(area).await?,
             Request::Paint(area, gradient) => {
@@ -290,9 +287,7 @@ impl Session {
                 self.pen = None;
             }
             Request::Clear(area) => self.clear(area).await?,
-            Request::ClearOutside(area) => {
-                self.edit(Scope::World, async |world| world.clear_outside(area).await).await?;
-            }
+            Request::ClearOutside(area) => self.clear_outside(area).await?,
             Request::RandomFill { area, density, gradient } => self.random_fill(area, density, gradient).await?,
             Request::SetGrid(grid) => self.set_grid(grid).await?,
             Request::SetRule(rule) => self.set_rule(rule).await?,

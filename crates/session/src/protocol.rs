@@ -253,6 +253,8 @@ pub enum Event {
     /// The buffer has changed, and other sessions should have it too.
     Buffers(Buffers),
     Duplicated(Local<WorldCopy>),
+    /// The user has gone back past the edits in this draft on purpose.
+    SetAside(Draft),
     Colour(Rgb),
     /// What is found in place of a colour under a rule of many states.
     State(u8),

@@ -187,13 +187,13 @@ impl Session {
     }
 
     /// Lists the draft among the unsaved worlds, so that no other state of this world overwrites it.
-    pub(super) fn set_draft_aside(&mut self) {
+    pub(super) fn set_draft_aside(&mut self) -> Option<Draft> {
         let record = self.record();
-        if let Some((draft, edit)) = record.draft.take() {
-            record.lock = None;
-            record.set_aside.push((draft.clone(), edit));
-            self.unsaved.left.push(draft);
-        }
+        let (draft, edit) = record.draft.take()?;
+        record.lock = None;
+        record.set_aside.push((draft.clone(), edit));
+        self.unsaved.left.push(draft.clone());
+        Some(draft)
     }
 
     fn take_back_draft(&mut self) -> Result<()> {

@@ -132,7 +132,13 @@ impl Palette {
         colours
     }
 
-    /// The same for samples of 2^`shift` cells a side. From far, a pattern with marks is nearly all dark trail, so that
+    /// How each of the rule's states shows, from 0 on.
+    pub fn paints(self, rule: &Rule) -> impl Iterator<Item = Paint> {
+        let others = self.states(rule).0.into_iter().take(rule.states().into()).skip(2).map(Paint::from);
+        [self.dead, self.alive].into_iter().chain(others)
+    }
+
+    /// Like `states`, for samples of 2^`shift` cells a side. From far, a pattern with marks is nearly all dark trail, so that
     /// takes on some of the live cells' colour.
     pub fn states_at(self, rule: &Rule, shift: u32) -> StateColours {
         let mut colours = self.states(rule);

@@ -17,7 +17,7 @@ use teralife_core::rule::Rule;
 use teralife_format::library::{self, Location, Saved};
 use teralife_format::{Cells, Notes, golly};
 use teralife_render::export::Output;
-use teralife_render::view::{Paint, Palette, PaletteChoice};
+use teralife_render::view::{Paint, PaletteChoice};
 use teralife_world::{Moment, Return, World, WorldOptions};
 
 pub use self::cells::Area;
@@ -192,16 +192,12 @@ impl Session {
 
             Call::Put(put) => self.put_cells(&put).await?,
             Call::Clear(area) => self.clear(area.into()).await?,
-            Call::ClearOutside(area) => {
-                self.edit(Scope::World, async |world| world.clear_outside(area.into()).await).await?;
-            }
+            Call::ClearOutside(area) => self.clear_outside(area.into()).await?,
             Call::RandomFill(area, density) => self.random_fill(area.into(), density.clamp(0.0, 1.0), None).await?,
             Call::AdvanceInside(area) => {
                 self.edit(Scope::Cells(area.into()), async |world| world.advance_inside(area.into()).await).await?;
             }
-            Call::AdvanceOutside(area) => {
-                self.edit(Scope::World, async |world| world.advance_outside(area.into()).await).await?;
-            }
+            Call::AdvanceOutside(area) => self.advance_outside(area.into()).await?,
             Call::Run(generations) => self.run_for_caller(generations).await?,
             Call::Reset => self.reset_for_caller().await?,
             Call::SetGeneration(generation) => {
@@ -263,9 +259,7 @@ impl Session {
 
     fn state_colours(&self) -> Value {
         let rule = self.world.rule();
-        let palette: Palette = PaletteChoice::default().under(rule, self.renderer.palette);
-        let others = palette.states(rule).0.into_iter().take(rule.states().into()).skip(2).map(Paint::from);
-        let paints = [palette.dead, palette.alive].into_iter().chain(others);
+        let paints = PaletteChoice::default().under(rule, self.renderer.palette).paints(rule);
         Value::Colours(paints.map(Paint::rgba).map(|[red, green, blue, _]| [red, green, blue]).collect())
     }
 

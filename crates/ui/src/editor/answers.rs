@@ -3,7 +3,7 @@
 use teralife_core::error::Error;
 use teralife_core::geometry::{Grid, Rect};
 use teralife_core::rule::Rule;
-use teralife_session::{Draft, Event, Reply, Request, Showing};
+use teralife_session::{Event, Reply, Request, Showing};
 use teralife_world::{Edges, WorldOptions};
 
 use super::shared::Errand;
@@ -69,9 +69,9 @@ impl Editor {
 
     /// Call once the session is open.
     fn begin(&mut self) {
-        let is_news = |draft: &&Draft| self.offers_draft && self.preferences().offered_draft.as_ref() != Some(&draft.0);
-        if let Some(draft) = self.frame().drafts.first().filter(is_news).cloned() {
-            self.prefer(|preferences| preferences.remember_offer(&draft.0));
+        if self.offers_draft
+            && let Some(draft) = self.prefer(|preferences| preferences.take_news(&self.frame().drafts))
+        {
             let text = format!("Unsaved edits were kept: {}.", draft.label());
             // A tab that has come back must not be replaced.
             let restore = if self.reopening.is_some() {
@@ -121,6 +121,7 @@ impl Editor {
             Event::Duplicated(copy) => {
                 self.errands.push(Errand::OpenCopy { copy, is_stacked: matches!(awaited, Awaited::WhatIf) });
             }
+            Event::SetAside(draft) => self.prefer(|preferences| preferences.remember_draft(&draft)),
             Event::Opened(extent) => {
                 let is_dark = self.view.begins_dark.take().unwrap_or(self.frame().suits_dark_ground);
                 self.choose_palette(is_dark);

@@ -9,10 +9,11 @@ use web_time::Instant;
 
 use super::link::fragment_of;
 use super::shared::Errand;
-use super::{Browser, Command, Editor, NOTICEABLE_WAIT, Pairing, PasteLocation, SpeedSetting, ViewCommand};
+use super::{Browser, Command, Editor, NOTICEABLE_WAIT, PasteLocation, SpeedSetting, ViewCommand};
 
 pub(super) const SCRIPT_RUNS: &str = "A script is running. Esc stops it.";
 const DISCARD: &str = "Discard them";
+const REPLACE: &str = "Replace";
 
 /// A command that waits for a yes, because it would lose something.
 pub struct Question {
@@ -26,6 +27,10 @@ impl Question {
     pub fn is_about_closing(&self) -> bool {
         self.command == Command::Close && self.yes == DISCARD
     }
+
+    pub fn is_about_replacing(&self) -> bool {
+        self.yes == REPLACE
+    }
 }
 
 impl Editor {
@@ -36,7 +41,7 @@ impl Editor {
                 Command::Nudge(way) => self.change_view(ViewCommand::Pan(way)),
                 _ => self.remark(SCRIPT_RUNS),
             }
-        } else if self.pairing != Pairing::Alone && command.moves_in_time() {
+        } else if self.steps_together() && command.moves_in_time() {
             self.errands.push(Errand::Together(command));
         } else {
             self.apply_alone(command);
@@ -287,7 +292,7 @@ impl Editor {
                 if self.frame().file.as_ref().is_some_and(|file| file.path == *path)
                     && self.frame().has_file_changed() =>
             {
-                (format!("{} has changed since this world was read from it or saved there.", path.display()), "Replace")
+                (format!("{} has changed since this world was read from it or saved there.", path.display()), REPLACE)
             }
             Save(path)
             | Command::ExportSaved(path)
@@ -295,10 +300,10 @@ impl Editor {
             | Send(Request::Record(path, _) | Request::Export(Export { path, .. }))
                 if path.exists() =>
             {
-                (format!("{} exists.", path.display()), "Replace")
+                (format!("{} exists.", path.display()), REPLACE)
             }
             SavePattern { name, .. } if self.browser().saved.locate(name).is_some() => {
-                (format!("A pattern called {name:?} is saved already."), "Replace")
+                (format!("A pattern called {name:?} is saved already."), REPLACE)
             }
             DeleteSaved(name) => (format!("{name:?} will be gone for good."), "Delete"),
             _ if (is_sweeping || command.replaces_world()) && !self.frame().fits_history => {

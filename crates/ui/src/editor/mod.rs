@@ -340,6 +340,10 @@ impl Editor {
         self.runs_together() || self.expects_running.unwrap_or(self.frame().is_running)
     }
 
+    pub fn steps_together(&self) -> bool {
+        self.pairing != Pairing::Alone
+    }
+
     /// Whether it runs in step with another tab's world.
     pub fn runs_together(&self) -> bool {
         self.pairing == Pairing::Running
@@ -372,9 +376,7 @@ impl Editor {
 
     /// How each of the rule's states shows, from state 1 on.
     pub fn state_colours(&self) -> Vec<[u8; 4]> {
-        let (rule, colours) = (&self.frame().rule, self.palette().states(&self.frame().rule));
-        let others = colours.0.into_iter().take(rule.states().into()).skip(2).map(Paint::from);
-        [self.palette().alive].into_iter().chain(others).map(Paint::rgba).collect()
+        self.palette().paints(&self.frame().rule).skip(1).map(Paint::rgba).collect()
     }
 
     /// How a cell would show if it were drawn now.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use teralife_core::colour::Rgb;
 use teralife_core::symmetry::Symmetry;
+use teralife_session::Draft;
 use teralife_world::PasteMode;
 
 use super::PasteLocation;
@@ -31,8 +32,8 @@ pub struct Preferences {
     pub shows_side: Option<bool>,
     pub side_tab: SideTab,
     pub shows_comments: bool,
-    /// The unsaved world that a start has last offered.
-    pub offered_draft: Option<PathBuf>,
+    /// The unsaved worlds that a start need not offer, because one has, or the user has left them on purpose.
+    pub known_drafts: Vec<PathBuf>,
     /// Until the user has chosen one, it goes with the set of keys.
     pub paste_location: Option<PasteLocation>,
     pub paste_mode: PasteMode,
@@ -63,8 +64,17 @@ impl Preferences {
         self.last_script = storable(path);
     }
 
-    pub(super) fn remember_offer(&mut self, draft: &Path) {
-        self.offered_draft = draft.to_str().map(PathBuf::from);
+    pub(super) fn remember_draft(&mut self, Draft(path): &Draft) {
+        self.known_drafts.extend(path.to_str().map(PathBuf::from));
+    }
+
+    /// Gives the first of all the unsaved worlds that is news to the user. From then on none is.
+    pub(super) fn take_news(&mut self, drafts: &[Draft]) -> Option<Draft> {
+        let known = std::mem::take(&mut self.known_drafts);
+        for draft in drafts {
+            self.remember_draft(draft);
+        }
+        drafts.iter().find(|Draft(path)| !known.contains(path)).cloned()
     }
 
     pub(super) fn remember_folder(&mut self, path: &Path) {

@@ -64,8 +64,8 @@ impl Editor {
         self.shared.preferences.borrow()
     }
 
-    pub fn prefer(&self, change: impl FnOnce(&mut Preferences)) {
-        change(&mut self.shared.preferences.borrow_mut());
+    pub fn prefer<T>(&self, change: impl FnOnce(&mut Preferences) -> T) -> T {
+        change(&mut self.shared.preferences.borrow_mut())
     }
 
     /// Then a drag of the pencil erases if it begins on a live cell, and so on. `docs/keys.md` has them all.

@@ -120,6 +120,7 @@ actions! {
         ALL_TABS: "All tabs", Grid2x2, [], "Show all tabs side by side or stacked, and not only two", Tabs(TabCommand::ToggleAllTabs);
         LINK_VIEWS: "Link the views", Link2, [], "Give the worlds that are shown one view, or take it along from tab to tab", Tabs(TabCommand::ToggleLinkedViews);
         STEP_TOGETHER: "Step together", Combine, [], "Run, step and rewind the worlds that are shown as one", Tabs(TabCommand::ToggleSteppingTogether);
+        LINE_UP: "Line up in time", Equal, [], "Take the worlds that are shown to the same generation", Tabs(TabCommand::LineUp);
     }
     "Time" {
         EVOLVE: "Evolve", Play, [PLAIN Space], "Evolve, or stop", Do(Command::ToggleRun);
@@ -296,7 +297,7 @@ impl Action {
         let frame = editor.frame();
         match self.effect {
             Do(Send(StepBack)) => frame.has_run,
-            Do(Send(Reset)) => frame.can_reset,
+            Do(Send(Reset)) => frame.can_reset || editor.steps_together(),
             Do(Send(Undo)) => editor.can_undo(),
             Do(Send(Redo)) => editor.can_redo(),
             Do(Command::View(ViewCommand::RestoreOrigin)) => editor.origin() != Point::ZERO,

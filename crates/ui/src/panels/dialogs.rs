@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Role, Ui};
+use egui::{Context, Event, Key, Role, Ui};
+use teralife_core::colour::Scheme;
 use teralife_core::count::parse_count;
 use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::geometry::{Grid, Point, Rect};
@@ -24,6 +25,7 @@ pub const WIDTH: f32 = 420.0;
 const DESCRIPTION_HEIGHT: f32 = 160.0;
 /// Some system allows none of these in the name of a file.
 const NOT_IN_NAMES: [char; 9] = ['/', '\\', ':', '*', '?', '"', '<', '>', '|'];
+const MOST_CELLS_FOR_RLE: u128 = 10_000_000;
 const USUAL_FILM: &str = if IS_BROWSER { "gif" } else { "mp4" };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +101,11 @@ impl Dialog {
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
                 Some(file) if file.takes_saves => name_of(&file.path),
                 Some(file) => name_of(&file.path.with_extension("tlife")),
-                None => format!("{}.tlife", editor.name().unwrap_or("world".into()).replace(NOT_IN_NAMES, "-")),
+                None => format!(
+                    "{}.{}",
+                    editor.name().unwrap_or("world".into()).replace(NOT_IN_NAMES, "-"),
+                    usual_format(editor)
+                ),
             },
             Purpose::Export => "world.png".into(),
             Purpose::ExportSaved => "saved-patterns.zip".into(),
@@ -320,7 +326,7 @@ impl Dialog {
             }
             Purpose::RunScript => Command::RunScript(Some(path)),
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
-            Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with("tlife")),
+            Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with(usual_format(editor))),
             Purpose::Export => Command::Send(Request::Export(self.export.export(or_with("png"))?)),
             Purpose::Record => self.export.film(or_with(USUAL_FILM))?,
             Purpose::ExportSaved => Command::ExportSaved(or_with("zip")),
@@ -332,6 +338,13 @@ impl Dialog {
             Purpose::Move => Command::Move(parse_cell(&self.text)?),
         }))
     }
+}
+
+/// Golly's users get a file that Golly opens, unless that would lose colours or be vast.
+fn usual_format(editor: &Editor) -> &'static str {
+    let frame = editor.frame();
+    let suits_rle = frame.colouring.scheme == Scheme::Black && frame.population <= MOST_CELLS_FOR_RLE;
+    if editor.has_gollys_habits() && suits_rle { "rle" } else { "tlife" }
 }
 
 /// Lua is among them, so that it is refused with its reason.
@@ -387,7 +400,12 @@ pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
         });
         answers.inner
     });
-    let yes = modal.inner.or((saves_first || modal.should_close()).then_some(false))?;
+    // A key that is still down from the last dialog answers nothing.
+    let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, .. });
+    let is_entered = question.is_about_replacing()
+        && context.memory(|memory| memory.focused().is_none())
+        && context.input(|input| input.events.iter().any(is_enter));
+    let yes = modal.inner.or(is_entered.then_some(true)).or((saves_first || modal.should_close()).then_some(false))?;
     editor.confirm(yes);
     context.request_repaint();
     saves_first.then(|| save(Purpose::SaveAndClose, editor))?

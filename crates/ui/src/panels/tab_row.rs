@@ -4,8 +4,8 @@ use egui::{Button, Margin, RichText, Role, Sense, Ui, vec2};
 use teralife_format::plain;
 
 use super::actions::{
-    ALL_TABS, BLEND, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINK_VIEWS, RENAME, SIDE_BY_SIDE, STACK,
-    STEP_TOGETHER,
+    ALL_TABS, BLEND, CLONE, CLOSE_OTHER_TABS, CLOSE_TAB, DUPLICATE, Effect, LINE_UP, LINK_VIEWS, RENAME, SIDE_BY_SIDE,
+    STACK, STEP_TOGETHER,
 };
 use super::icon::Icon;
 use super::menu;
@@ -40,7 +40,7 @@ impl TabRow {
                 controls.icons(ui, &[&STACK, &SIDE_BY_SIDE]);
                 if controls.shown.len() > 1 {
                     divider(ui);
-                    controls.icons(ui, &[&STEP_TOGETHER]);
+                    controls.icons(ui, &[&LINE_UP, &STEP_TOGETHER]);
                 }
                 if controls.shown.len() > 1 || controls.arrangement.carries_view {
                     let is_stacked = controls.arrangement.layout == Layout::Stacked;

@@ -68,6 +68,7 @@ pub enum TabCommand {
     ToggleBlending,
     ToggleLinkedViews,
     ToggleSteppingTogether,
+    LineUp,
     Quit,
 }
 
@@ -482,6 +483,7 @@ impl Tabs {
             }
             TabCommand::ToggleLinkedViews => self.arrangement.links_views ^= true,
             TabCommand::ToggleSteppingTogether => self.arrangement.steps_together ^= true,
+            TabCommand::LineUp => self.line_up(),
             TabCommand::Quit => self.quit(),
         }
         Ok(())

@@ -755,3 +755,34 @@ fn worlds_that_reset_has_brought_together_stay_so_when_a_selection_is_undone() {
     }
     assert_eq!((generations(&tabs), tabs.editor().selection()), (vec![0, 0], None));
 }
+
+#[test]
+fn worlds_are_lined_up_at_the_present_generation_or_the_first_that_all_can_reach() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    change(&mut tabs, TabCommand::Duplicate);
+    apply(&mut tabs, Command::Send(Request::GoTo(12)));
+    draw(&mut tabs, 20, 20);
+    apply(&mut tabs, Command::Send(Request::GoTo(20)));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    for command in [TabCommand::Show(0), TabCommand::LineUp] {
+        change(&mut tabs, command);
+    }
+    assert_eq!(generations(&tabs), [12, 12]);
+    apply(&mut tabs, Command::Send(Request::GoTo(30)));
+    assert_eq!(generations(&tabs), [30, 30]);
+}
+
+#[test]
+fn edits_that_reset_has_gone_back_past_are_listed_but_no_news() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Send(Request::GoTo(12)));
+    draw(&mut tabs, 20, 20);
+    apply(&mut tabs, Command::Send(Request::Reset));
+    let crashed = teralife_session::Draft("crashed".into());
+    let drafts = [tabs.editor().frame().drafts[0].clone(), crashed.clone()];
+    for news in [Some(crashed), None] {
+        assert_eq!(tabs.editor().prefer(|preferences| preferences.take_news(&drafts)), news);
+    }
+}

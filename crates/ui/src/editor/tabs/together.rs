@@ -122,6 +122,17 @@ impl Tabs {
         });
     }
 
+    /// Takes the worlds that are shown to the present one's generation, or else to the first that all can reach.
+    pub(super) fn line_up(&mut self) {
+        let now = self.editor().frame().generation;
+        (self.run, self.stood_before_reset) = (None, Vec::new());
+        let editors = self.shown_editors();
+        let goal = editors.iter().map(|(_, editor)| editor.frame().timeline.first).fold(now, u64::max);
+        for (_, editor) in editors {
+            editor.apply_alone(Command::Send(Request::GoTo(goal)));
+        }
+    }
+
     /// Once all stand still, has the others follow an undo, or else takes note of where they are.
     fn follow_or_note_generations(&mut self) {
         let (leads, follows, before_reset) = (self.leads(), self.are_others_following, self.stood_before_reset.clone());

@@ -94,7 +94,7 @@ fn a_save_asks_if_the_file_has_changed_and_with_gollys_keys_the_first_time() {
         press(&mut window, Modifiers::COMMAND, Key::S);
         press(&mut window, Modifiers::NONE, Key::Enter);
         window.get_by_label_contains(question);
-        click(&mut window, "Replace");
+        press(&mut window, Modifiers::NONE, Key::Enter);
         press(&mut window, Modifiers::COMMAND, Key::S);
         assert!(window.state().0.sheet.is_none());
         std::fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
@@ -318,4 +318,17 @@ fn enter_names_a_world_in_the_comments_and_in_the_dialog() {
     answer(&mut window, Modifiers::NONE, Key::Slash, "rename");
     enter(&mut window, "Name", "Second");
     assert_eq!(editor(&mut window).title(), "*Second – Teralife");
+}
+
+#[test]
+fn with_gollys_keys_a_world_without_colours_is_saved_as_rle() {
+    let mut window = window("OOO");
+    window.state_mut().0.keys = Keymap::default().with_set(KeySet::Golly).unwrap();
+    for (scheme, name) in [(Scheme::Black, "plain.rle"), (Scheme::Hybrid, "coloured.tlife")] {
+        editor(&mut window).apply(Command::SetScheme(scheme));
+        let path = window.state().2.path().join(name);
+        answer(&mut window, Modifiers::NONE, Key::Slash, "save as");
+        enter(&mut window, "File", path.with_extension("").to_str().unwrap());
+        assert!(path.is_file(), "{name}");
+    }
 }
