@@ -391,16 +391,9 @@ impl Session {
     }
 
     /// Undoes or redoes.
-    pub(super) async fn revise(
-        &mut self,
-        go: impl AsyncFnOnce(&mut History, &mut World) -> Result<Option<Rect>>,
-    ) -> Result<()> {
+    pub(super) async fn revise(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<()>) -> Result<()> {
         self.pasted_marks = None;
-        if let Some(selection) = self.travel(go).await? {
-            self.events.push(Event::Selected(Some(selection)));
-        }
-
-        Ok(())
+        self.travel(go).await
     }
 
     pub(super) async fn travel<T>(&mut self, go: impl AsyncFnOnce(&mut History, &mut World) -> Result<T>) -> Result<T> {

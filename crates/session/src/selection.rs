@@ -89,14 +89,10 @@ impl Session {
             refuse!("That would take the selection past the edge of the grid.");
         }
         let uncovered = Cutout { cells: carried.covered.clone(), area: from };
-        let revision = self.edits.revision;
         let scope = Scope::Cells(self.around_parts_of(from).union(parts));
         let carry = async |world: &mut World| world.carry(&uncovered, &laid).await;
         let (covered, claim) = self.edit_piece(scope, carry).await?;
         (carried.covered, carried.claims[1]) = (covered, Arc::new(claim));
-        if self.edits.revision != revision {
-            self.history.note_move(from, laid.area);
-        }
         carried.cutout = laid;
         Ok(())
     }

@@ -24,9 +24,6 @@ pub struct Moment {
     generation: u64,
     /// The checkpoint taken after the edit that this follows.
     edit: Arc<Checkpoint>,
-    /// If the edit between this moment and the present moved a selection, these are its place at this moment and its
-    /// place on the other side of the edit.
-    selection: Option<[Rect; 2]>,
     /// The number of the step between this moment and the present. Later steps have higher ones.
     step: u64,
 }
@@ -48,6 +45,8 @@ impl Run {
 #[derive(Clone)]
 pub struct Past {
     moments: [Vec<Moment>; 2],
+    /// The number of the last step before those.
+    forgotten: u64,
     run: Option<Run>,
     stamp: Stamp,
 }
@@ -75,11 +74,13 @@ pub struct History {
     edited: Option<(Arc<Checkpoint>, Rect)>,
     /// The highest number that a step has had.
     steps: u64,
+    /// The number of the last step that is too old to be undone.
+    forgotten: u64,
 }
 
 impl Moment {
     fn at(edit: Arc<Checkpoint>) -> Self {
-        Self { checkpoint: edit.clone(), generation: edit.generation, edit, selection: None, step: 0 }
+        Self { checkpoint: edit.clone(), generation: edit.generation, edit, step: 0 }
     }
 
     pub fn generation(&self) -> u64 {
@@ -96,11 +97,6 @@ impl Moment {
         world.run_to(self.generation, Some(REPLAY_BATCH), &world.task.progress.clone()).await
     }
 
-    /// Gives `left`, the state being left, as the other end of this moment's step.
-    fn reversed(&self, left: Self) -> Self {
-        Self { selection: self.selection.map(|[here, there]| [there, here]), step: self.step, ..left }
-    }
-
     async fn restore(&self, scheduler: &Scheduler, task: Task) -> Result<World> {
         let mut world = self.checkpoint.restore(scheduler, task).await?;
         self.replay(&mut world).await?;
@@ -112,7 +108,7 @@ impl History {
     /// `ledger` should be a part of the world's.
     pub fn new(ledger: Ledger) -> Self {
         let (past, future, waypoints) = Default::default();
-        Self { ledger, past, future, base: None, waypoints, edited: None, steps: 0 }
+        Self { ledger, past, future, base: None, waypoints, edited: None, steps: 0, forgotten: 0 }
     }
 
     pub fn can_undo(&self) -> bool {
@@ -123,9 +119,9 @@ impl History {
         !self.future.is_empty()
     }
 
-    /// The number of the step that Undo would take back, or else 0.
+    /// The number of the last step that was done. It is the same whenever the world is back at this place of its history.
     pub fn last_step(&self) -> u64 {
-        self.past.back().map_or(0, |moment| moment.step)
+        self.past.back().map_or(self.forgotten, |moment| moment.step)
     }
 
     /// Whether the world has run on from its last edit, and can go back there.
@@ -197,13 +193,15 @@ impl History {
             room = room.and_then(|room| room.checked_sub(moment.checkpoint.bytes()));
             room.is_some() && moment.edit.stamp().world == stamp.world
         };
-        let moments =
+        let moments: [Vec<Moment>; 2] =
             [&self.past, &self.future].map(|moments| moments.iter().rev().take_while(&mut fits).cloned().collect());
-        Past { moments, run: self.run_of(world), stamp }
+        let forgotten = self.past.iter().rev().nth(moments[0].len()).map_or(self.forgotten, |moment| moment.step);
+        Past { moments, forgotten, run: self.run_of(world), stamp }
     }
 
     /// Gives a duplicate its original's past. Gives the highest stamp of an edit that it has used for that.
-    pub async fn take_past(&mut self, Past { moments, run, stamp }: Past, copy: &mut World) -> Result<u64> {
+    pub async fn take_past(&mut self, past: Past, copy: &mut World) -> Result<u64> {
+        let Past { moments, forgotten, run, stamp } = past;
         let (own, mut copies) = (copy.stamp(), HashMap::new());
         let mut copy_of = |original: &Arc<Checkpoint>| {
             let edit = original.stamp().edit;
@@ -216,7 +214,8 @@ impl History {
                 |old: &Moment| Moment { checkpoint: copy_of(&old.checkpoint), edit: copy_of(&old.edit), ..*old };
             moments.iter().rev().map(copied).collect()
         });
-        self.steps = self.past.iter().chain(&self.future).map(|moment| moment.step).fold(self.steps, u64::max);
+        let steps = self.past.iter().chain(&self.future).map(|moment| moment.step);
+        (self.steps, self.forgotten) = (steps.fold(forgotten, u64::max), forgotten);
         let run = run.map(|run| Run { edit: copy_of(&run.edit), ..run });
         if let Some(run) = run {
             self.lead_back(run, copy).await?;
@@ -268,7 +267,12 @@ impl History {
     pub fn forget_farthest(&mut self) -> bool {
         // One waypoint keeps a step back past the base's checkpoint short.
         (self.waypoints.checkpoints.len() > 1 && self.waypoints.thin())
-            || self.past.pop_front().or_else(|| self.future.pop_front()).is_some()
+            || self
+                .past
+                .pop_front()
+                .inspect(|moment| self.forgotten = moment.step)
+                .or_else(|| self.future.pop_front())
+                .is_some()
             || self.waypoints.thin()
     }
 
@@ -277,7 +281,7 @@ impl History {
         self.steps += 1;
         match before {
             Some(before) => self.past.push_back(Moment { step: self.steps, ..before }),
-            None => self.past.clear(),
+            None => (self.past, self.forgotten) = (VecDeque::new(), self.steps),
         }
         self.future.clear();
     }
@@ -293,47 +297,36 @@ impl History {
         };
     }
 
-    /// Call after an edit that took a selection along.
-    pub fn note_move(&mut self, from: Rect, to: Rect) {
-        if let Some(before) = self.past.back_mut() {
-            // A drag is one edit of many moves.
-            let start = before.selection.map_or(from, |[start, _]| start);
-            before.selection = Some([start, to]);
-        }
-    }
-
-    /// Gives the selection's place, if that moves too.
-    pub async fn undo(&mut self, world: &mut World) -> Result<Option<Rect>> {
+    pub async fn undo(&mut self, world: &mut World) -> Result<()> {
         // Taking a checkpoint can make it forget moments, so that comes first.
         let left = self.checkpoint_now(world, Return::ByReplay).await?;
-        let Some(last) = self.past.len().checked_sub(1) else { return Ok(None) };
+        let Some(last) = self.past.len().checked_sub(1) else { return Ok(()) };
         self.undo_from(last, left, world).await
     }
 
     /// Undoes the step at this place of the past, and all after it. `left` is the present.
-    async fn undo_from(&mut self, place: usize, mut left: Option<Moment>, world: &mut World) -> Result<Option<Rect>> {
-        let goal = self.past[place].clone();
-        self.go_to(goal.clone(), left.as_ref(), world).await?;
+    async fn undo_from(&mut self, place: usize, mut left: Option<Moment>, world: &mut World) -> Result<()> {
+        self.go_to(self.past[place].clone(), left.as_ref(), world).await?;
         for moment in self.past.split_off(place).into_iter().rev() {
-            self.future.extend(left.replace(moment.clone()).map(|left| moment.reversed(left)));
+            self.future.extend(left.replace(moment.clone()).map(|left| Moment { step: moment.step, ..left }));
         }
-        Ok(goal.selection.map(|[here, _]| here))
+        Ok(())
     }
 
-    pub async fn redo(&mut self, world: &mut World) -> Result<Option<Rect>> {
+    pub async fn redo(&mut self, world: &mut World) -> Result<()> {
         let left = self.checkpoint_now(world, Return::ByReplay).await?;
-        let Some(moment) = self.future.back().cloned() else { return Ok(None) };
+        let Some(moment) = self.future.back().cloned() else { return Ok(()) };
         self.go_to(moment.clone(), left.as_ref(), world).await?;
         self.future.pop_back();
-        self.past.extend(left.map(|left| moment.reversed(left)));
-        Ok(moment.selection.map(|[here, _]| here))
+        self.past.extend(left.map(|left| Moment { step: moment.step, ..left }));
+        Ok(())
     }
 
     /// Takes back the last edit for good.
-    pub async fn cancel(&mut self, world: &mut World) -> Result<Option<Rect>> {
-        let selection = self.undo(world).await?;
+    pub async fn cancel(&mut self, world: &mut World) -> Result<()> {
+        self.undo(world).await?;
         self.future.clear();
-        Ok(selection)
+        Ok(())
     }
 
     /// Goes back to a generation, but not to before the last edit. This can be undone.
@@ -395,7 +388,7 @@ impl History {
         let first = self.past.len() - runs;
         // The first run has no step if it came with the world, or has been forgotten.
         if self.has_run(world) && self.past.get(first).is_none_or(|moment| moment.generation > left.edit.generation) {
-            let step = first.checked_sub(1).map_or(0, |edit| self.past[edit].step);
+            let step = first.checked_sub(1).map_or(self.forgotten, |edit| self.past[edit].step);
             self.past.insert(first, Moment { step, ..Moment::at(left.edit.clone()) });
         }
         if first < self.past.len() {
@@ -465,7 +458,6 @@ impl History {
 
     /// Rebuilds a moment beside the world, so that a failure or a cancel changes nothing.
     async fn go_to(&mut self, moment: Moment, left: Option<&Moment>, world: &mut World) -> Result<()> {
-        let moment = Moment { selection: None, ..moment };
         let furthest = self.timeline(world).last;
         self.waypoints.furthest = furthest;
         match (moment.restore(&world.scheduler, world.task.clone()).await, left) {

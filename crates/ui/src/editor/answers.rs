@@ -36,9 +36,9 @@ impl Editor {
 
     pub(super) fn take_answers(&mut self) {
         let world = self.is_open().then_some(self.frame().world);
+        let step = self.frame().last_step;
         let Some(replies) = self.session.receive() else { return };
         self.soups.grid_size = self.frame().grid.size_or(self.soups.grid_size);
-        self.selections.follow(self.session.frame.last_step);
         self.sent_strokes.retain(|&(id, _)| !self.session.is_pictured(id));
         match world.filter(|&world| world != self.frame().world) {
             // A script sets the view and the selection itself, and may be ahead of this frame.
@@ -48,6 +48,9 @@ impl Editor {
                 (self.selection, self.study, self.limit) = (None, None, None);
             }
             None => self.adopt_tracked_camera(),
+        }
+        if step != self.frame().last_step {
+            self.follow_step();
         }
         self.view.camera.lattice = self.frame().rule.lattice();
         let (id, awaited) = self.awaited;

@@ -178,6 +178,23 @@ impl Command {
         )
     }
 
+    /// A move is among these, because that of a selection with no cells is no edit.
+    pub(super) fn may_change_selection(&self) -> bool {
+        matches!(
+            self,
+            Self::NoteSelection
+                | Self::Escape
+                | Self::Shrink
+                | Self::Move(_)
+                | Self::Reshape(_)
+                | Self::ToggleFollow
+                | Self::FindObject(_)
+                | Self::Trace
+                | Self::RunScript(_)
+                | Self::Send(Request::FindBounds)
+        )
+    }
+
     pub(super) fn replaces_world(&self) -> bool {
         use Request::{OpenBuffer, OpenText, Restore};
         matches!(

@@ -235,6 +235,9 @@ impl Editor {
         use Command::{Select, Send, Start};
         while self.question.is_none() {
             let has_answers = self.session.has_answered();
+            if has_answers && !self.shared.runs_script.get() {
+                self.keep_selection();
+            }
             let is_busy = self.session.busy().is_some();
             let can_go = |(command, _): &mut (Command, Instant)| match command {
                 // What these mean depends on no answer.

@@ -130,6 +130,7 @@ impl Editor {
                 if self.is_running() {
                     self.apply(Command::Send(Request::Pause));
                 }
+                self.apply(Command::NoteSelection);
                 self.tools.gesture = Gesture::Dragging { grip };
             }
             (Tool::Select, None) => self.begin_selecting(Rect::spanning(cell, cell), None),

@@ -17,7 +17,7 @@ impl Editor {
         match command {
             Command::Send(Request::Undo) if self.undo_selection() => return Ok(None),
             Command::Send(Request::Redo) if self.redo_selection() => return Ok(None),
-            Command::Escape | Command::Shrink | Command::Send(Request::FindBounds) => self.note_selection(),
+            _ if command.may_change_selection() => self.note_selection(),
             Command::Send(Request::Reset | Request::Unwind | Request::Undo) => self.note_going_back(),
             Command::Start | Command::Stride | Command::Send(Request::Step | Request::GoTo(_) | Request::Seek(_)) => {
                 self.note_start();
@@ -148,7 +148,7 @@ impl Editor {
             Command::ApplyPalette => self.view.chosen_palette.ramp = self.soups.gradient,
             Command::FitSelection => self.fit(Some(self.selected()?)),
             Command::Escape => self.selection = None,
-            Command::NoteSelection => self.note_selection(),
+            Command::NoteSelection => {}
             Command::Select(selection) => self.selection = selection,
             Command::ToggleFollow => self.view.tracking = Some(Tracking::Middle),
             Command::Paste if self.frame().buffer.is_some() => {}

@@ -1,7 +1,10 @@
 //! Undo and Redo of selections.
 //!
 //! A selection is no part of the world, so making one costs no checkpoint and leaves the world's Redo alone. Each is noted
-//! with the world's last step, and has its turn while that is the last again.
+//! with the world's last step, and has its turn while that is the last again. What a step itself does to the selection, as a
+//! move or a script does, is undone with that step.
+
+use std::collections::BTreeMap;
 
 use teralife_core::geometry::Rect;
 
@@ -10,10 +13,12 @@ use super::Editor;
 const MOST_REMEMBERED: usize = 10_000;
 
 /// Each list has the next to come back at its end.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Selections {
     earlier: Vec<Noted>,
     undone: Vec<Noted>,
+    /// For each step, the selection as it last was before the world left there.
+    left: BTreeMap<u64, Option<Rect>>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,14 +26,6 @@ struct Noted {
     /// See `History::last_step`.
     step: u64,
     area: Option<Rect>,
-}
-
-impl Selections {
-    /// Drops those that the world has passed by, with a Reset or a new edit.
-    pub fn follow(&mut self, step: u64) {
-        self.earlier.retain(|noted| noted.step <= step);
-        self.undone.retain(|noted| noted.step >= step);
-    }
 }
 
 impl Noted {
@@ -48,6 +45,23 @@ impl Noted {
 impl Editor {
     fn present_selection(&self) -> Noted {
         Noted { step: self.frame().last_step, area: self.selection }
+    }
+
+    /// Call while the frame shows the world as it is.
+    pub(super) fn keep_selection(&mut self) {
+        let Noted { step, area } = self.present_selection();
+        self.selections.left.insert(step, area);
+        if self.selections.left.len() > MOST_REMEMBERED {
+            self.selections.left.pop_first();
+        }
+    }
+
+    /// Call when the world has come to another step. Selections that it has passed by, with a Reset or a new edit, are dropped.
+    pub(super) fn follow_step(&mut self) {
+        let step = self.frame().last_step;
+        self.selections.earlier.retain(|noted| noted.step <= step);
+        self.selections.undone.retain(|noted| noted.step >= step);
+        self.selection = self.selections.left.get(&step).copied().unwrap_or(self.selection);
     }
 
     /// Call before the user replaces the selection.

@@ -101,8 +101,8 @@ pub(super) struct ViewState {
     pub sent_look: Option<((View, Palette), RequestId)>,
     /// The same for its clones.
     pub sent_clones: (Vec<View>, RequestId),
-    /// The view and the selection when a run last began, by its first generation.
-    before_runs: BTreeMap<u64, (Option<Camera>, Option<Rect>, SpeedSetting)>,
+    /// The view and the selection when each run began, by its first generation and the history's step before it.
+    before_runs: BTreeMap<[u64; 2], (Option<Camera>, Option<Rect>, SpeedSetting)>,
     going_back_from: Option<u64>,
     /// Its own view, while it looks where another tab does.
     unlinked: Option<Viewpoint>,
@@ -179,9 +179,9 @@ impl Editor {
     /// Call before a request goes out that may start a run.
     pub(super) fn note_start(&mut self) {
         if !self.frame().is_running {
-            let generation = self.frame().generation;
+            let start = [self.frame().generation, self.frame().last_step];
             let starts = &mut self.view.before_runs;
-            starts.insert(generation, (Some(self.view.camera), self.selection, self.speed));
+            starts.insert(start, (Some(self.view.camera), self.selection, self.speed));
             // The first is for Reset, and the last ones are for Undo.
             if starts.len() > MOST_STARTS
                 && let Some(&second) = starts.keys().nth(1)
@@ -200,7 +200,8 @@ impl Editor {
     pub(super) fn show_start(&mut self) {
         let (now, is_idle) = (self.frame().generation, self.is_idle());
         if self.view.going_back_from.take_if(|_| is_idle).is_some_and(|left| now < left)
-            && let Some(&(camera, selection, speed)) = self.view.before_runs.get(&now)
+            && let Some((_, &(camera, selection, speed))) =
+                self.view.before_runs.range([now, 0]..=[now, self.frame().last_step]).next_back()
         {
             // A camera that tracks goes back by itself.
             if let Some(camera) = camera.filter(|_| self.view.tracking.is_none()) {

@@ -380,8 +380,10 @@ impl Tabs {
                     Errand::ShareBuffers(buffers) => self.share(buffers, place),
                     Errand::OpenCopy { .. } if self.is_pinned => postponed.push(errand),
                     Errand::OpenCopy { copy, is_stacked } => {
+                        let selections = self.tabs[place].editor().map(|editor| editor.selections.clone());
                         self.add()?;
                         self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
+                        self.editor_mut().selections = selections.unwrap_or_default();
                         if is_stacked {
                             self.arrangement = Arrangement {
                                 layout: Layout::Stacked,

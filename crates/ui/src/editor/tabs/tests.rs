@@ -786,3 +786,36 @@ fn edits_that_reset_has_gone_back_past_are_listed_but_no_news() {
         assert_eq!(tabs.editor().prefer(|preferences| preferences.take_news(&drafts)), news);
     }
 }
+
+#[test]
+fn a_world_follows_an_undo_to_a_generation_that_it_has_never_had() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for request in [Request::GoTo(12), Request::Reset] {
+        apply(&mut tabs, Command::Send(request));
+    }
+    for command in [TabCommand::New, TabCommand::Toggle(Layout::SideBySide)] {
+        change(&mut tabs, command);
+    }
+    draw(&mut tabs, 0, 0);
+    for x in 0..2 {
+        draw(&mut tabs, x, 1);
+    }
+    change(&mut tabs, TabCommand::Show(0));
+    apply(&mut tabs, Command::Send(Request::Undo));
+    wait_until(&mut tabs, |tabs| generations(tabs) == [12, 12]);
+}
+
+#[test]
+fn a_duplicates_undo_takes_the_selection_back_with_its_cells() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for command in [Command::Send(Request::FindBounds), Command::Nudge(IVec2::X)] {
+        apply(&mut tabs, command);
+    }
+    change(&mut tabs, TabCommand::Duplicate);
+    for selection in ["0,0,3,3".parse().ok(), None] {
+        apply(&mut tabs, Command::Send(Request::Undo));
+        assert_eq!((tabs.editor().selection(), cells(tabs.editor_mut())), (selection, picture(GLIDER)));
+    }
+}

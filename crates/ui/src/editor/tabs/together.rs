@@ -218,6 +218,9 @@ fn as_generation(number: i128) -> u64 {
 }
 
 fn seek(editor: &mut Editor, generation: u64) {
+    if generation > editor.frame().timeline.last {
+        return editor.apply_alone(Command::Send(Request::GoTo(generation)));
+    }
     editor.apply_alone(Command::Send(Request::Seek(generation)));
     editor.apply_alone(Command::EndSeek);
 }

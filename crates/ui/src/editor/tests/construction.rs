@@ -543,3 +543,31 @@ fn with_gollys_habits_fitting_and_zooming_keep_to_powers_of_two() {
     apply_all(&mut editor, [ViewCommand::SetScale(7.0), ViewCommand::Zoom(1)].map(Command::View));
     assert_eq!(editor.camera().scale(), 16.0);
 }
+
+#[test]
+fn after_any_work_redo_takes_back_an_undo_and_undo_leads_to_the_start() {
+    let state = |editor: &mut Editor| (cells(editor), editor.frame().generation, editor.selection());
+    for seed in 0..16 {
+        let (mut editor, mut random) = (editor(GLIDER), fastrand::Rng::with_seed(seed));
+        editor.set_gollys_habits(seed % 2 == 0);
+        for _ in 0..30 {
+            let [from, to] = [(); 2].map(|()| [random.i64(-4..8), random.i64(-4..8)]);
+            let commands = [Command::Escape, Command::Clear, Command::Reshape(CLOCKWISE), Command::Move(to.into())];
+            let requests = [Request::FindBounds, Request::Step, Request::StepBack, Request::Reset, Undo, Redo];
+            match random.usize(..4) {
+                0 => drag(&mut editor, &[(from, if random.bool() { CTRL } else { NONE }), (to, NONE)]),
+                1 => editor.apply(random.choice(commands).unwrap()),
+                _ => editor.apply(Command::Send(random.choice(requests).unwrap())),
+            }
+            let before = state(&mut editor);
+            if editor.can_undo() && random.bool() {
+                apply_all(&mut editor, [Undo, Redo].map(Command::Send));
+                assert!(state(&mut editor) == before, "seed {seed}");
+            }
+        }
+        while editor.can_undo() {
+            send(&mut editor, Undo);
+        }
+        assert!(cells(&mut editor) == picture(GLIDER) && editor.frame().generation == 0, "seed {seed}");
+    }
+}

@@ -224,3 +224,14 @@ fn the_window_has_every_file_of_the_module_but_those_for_the_terminal() {
         assert_eq!(teralife_golly::FILES.iter().any(|&(known, _)| known == name), is_needed, "{name}");
     }
 }
+
+#[test]
+fn one_undo_takes_back_a_scripts_cells_and_its_selection() {
+    let (mut tabs, folder) = glider();
+    apply(&mut tabs, Command::Send(Request::FindBounds));
+    run(&mut tabs, folder.path(), "g.select([5, 5, 1, 1]); g.setcell(5, 5, 1)");
+    for (request, area, population) in [(Request::Undo, "0,0,3,3", 5), (Request::Redo, "5,5,1,1", 6)] {
+        apply(&mut tabs, Command::Send(request));
+        assert_eq!((tabs.editor().selection(), tabs.editor().frame().population), (area.parse().ok(), population));
+    }
+}
