@@ -135,6 +135,8 @@ pub enum Command {
     Save(PathBuf),
     /// Runs this Python script, or else the last one.
     RunScript(Option<PathBuf>),
+    /// Runs the script that is on the clipboard.
+    RunText(String),
     RestoreInTab(Draft),
     /// Asks for a duplicate, to be stacked on the world.
     WhatIf,
@@ -191,6 +193,7 @@ impl Command {
                 | Self::FindObject(_)
                 | Self::Trace
                 | Self::RunScript(_)
+                | Self::RunText(_)
                 | Self::Send(Request::FindBounds)
         )
     }

@@ -277,6 +277,7 @@ impl Editor {
                 | Command::ApplyPalette
                 | Command::ClearHistory
                 | Command::RunScript(_)
+                | Command::RunText(_)
                 | Send(Request::SetGrid(_) | Request::ToggleMarks)
         );
         Some(match command {

@@ -23,7 +23,7 @@ pub struct Preferences {
     pub recent_colours: Vec<[u8; 3]>,
     /// The folders that the user has added to the Patterns tab.
     pub folders: Vec<PathBuf>,
-    pub last_script: Option<PathBuf>,
+    pub recent_scripts: Vec<PathBuf>,
     /// Whether the last path was chosen in the system's dialog, and not typed.
     pub browses: bool,
     pub hides_lines: bool,
@@ -61,7 +61,9 @@ impl Preferences {
     }
 
     pub(super) fn remember_script(&mut self, path: &Path) {
-        self.last_script = storable(path);
+        if let Some(path) = storable(path) {
+            put_first(&mut self.recent_scripts, path);
+        }
     }
 
     pub(super) fn remember_draft(&mut self, Draft(path): &Draft) {

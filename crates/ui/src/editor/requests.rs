@@ -181,11 +181,12 @@ impl Editor {
             }
             Command::RestoreInTab(draft) => self.errands.push(Errand::Restore(draft)),
             Command::RunScript(path) => {
-                let Some(path) = path.or(self.preferences().last_script.clone()) else {
+                let Some(path) = path.or(self.preferences().recent_scripts.first().cloned()) else {
                     refuse!("No script has been run yet.")
                 };
                 self.errands.push(Errand::RunScript(path));
             }
+            Command::RunText(text) => self.errands.push(Errand::RunText(text)),
             Command::Reopen => self.reopen(),
             Command::Close => self.is_closed = true,
             command => debug_assert!(false, "{command:?} is carried out at once, and never queued"),

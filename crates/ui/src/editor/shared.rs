@@ -32,6 +32,7 @@ pub enum Errand {
     },
     Restore(Draft),
     RunScript(PathBuf),
+    RunText(String),
     StopScript,
     /// A command that moves through time, for both of two worlds that step together.
     Together(Command),

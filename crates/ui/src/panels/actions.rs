@@ -20,7 +20,8 @@ pub enum Effect {
     /// Saves to the world's file, or else asks for one.
     Save,
     PasteClipboard,
-    OpenClipboard,
+    /// Asks for the clipboard, and makes a command of its text.
+    UseClipboard(fn(String) -> Command),
     /// Opens the pattern so many after the chosen one in the list.
     Browse(isize),
     Find,
@@ -92,13 +93,14 @@ actions! {
         RANDOM_FILL: "Random fill", Dices, [CTRL D], "A soup in the selection, or a whole new one", Do(Command::RandomFill);
         GALLERY: "Gallery", Sparkles, [PLAIN G], "Worlds worth seeing", Effect::Gallery;
         OPEN: "Open…", FolderOpen, [CTRL O], "Replace the world with a file", Ask(Purpose::Open);
-        OPEN_CLIPBOARD: "Open the clipboard", ClipboardPaste, [], "Replace the world with the clipboard", Effect::OpenClipboard;
+        OPEN_CLIPBOARD: "Open the clipboard", ClipboardPaste, [], "Replace the world with the clipboard", Effect::UseClipboard(|text| Command::Send(Request::OpenText(text)));
         SAVE: "Save", Save, [CTRL S], "Save the world to its file", Effect::Save;
         SAVE_AS: "Save as…", SaveAll, [], "Save the world to another file", Ask(Purpose::Save);
         COMMENTS: "Comments…", MessageSquareText, [CTRL I], "Read or edit the name, author and comments", Effect::Comments;
         EXPORT: "Export PNG…", Image, [CTRL E], "A picture of the view or the world", Ask(Purpose::Export);
         RUN_SCRIPT: "Run a Python script…", FileCode, [CTRL_SHIFT R], "Run one of Golly's Python scripts", Ask(Purpose::RunScript);
         RUN_SCRIPT_AGAIN: "Run it again", Repeat, [ALT R], "Run the last Python script again", Do(Command::RunScript(None));
+        RUN_CLIPBOARD: "Run the clipboard", FileCode, [], "Run the Python script that is on the clipboard", Effect::UseClipboard(Command::RunText);
         COPY_LINK: "Copy link", Link, [PLAIN U], "Copy a link to this world and view", Do(Command::CopyLink);
         COPY_SEED: "Copy the seed", Sprout, [], "Copy the number that makes this soup again", Do(Command::CopySeed);
         QUIT: "Quit", Power, [CTRL Q], "Close the window, and keep its tabs", Tabs(TabCommand::Quit);
@@ -285,7 +287,7 @@ impl Action {
             Tabs(TabCommand::Quit)
             | Do(Command::RunScript(_))
             | Ask(Purpose::AddFolder | Purpose::RunScript)
-            | Effect::OpenClipboard => !IS_BROWSER,
+            | Effect::UseClipboard(_) => !IS_BROWSER,
             _ => true,
         }
     }
@@ -303,7 +305,7 @@ impl Action {
             Do(Command::View(ViewCommand::RestoreOrigin)) => editor.origin() != Point::ZERO,
             Do(Command::PlayScript) => frame.stage.is_some(),
             Do(Command::ApplyPalette) => frame.rule.allows_colours() || frame.rule.has_dying_states(),
-            Do(Command::RunScript(_)) => editor.preferences().last_script.is_some(),
+            Do(Command::RunScript(_)) => !editor.preferences().recent_scripts.is_empty(),
             Ask(Purpose::Rename) => frame.file.is_none(),
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_)) => frame.rule.states() > 2,

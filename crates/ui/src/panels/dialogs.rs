@@ -94,7 +94,9 @@ impl Dialog {
         let text = match purpose {
             Purpose::Open | Purpose::OpenInTab | Purpose::Load | Purpose::AddFolder => String::new(),
             Purpose::GoToGeneration | Purpose::GoToCell | Purpose::Move => String::new(),
-            Purpose::RunScript => editor.preferences().last_script.clone().unwrap_or_default().to_string_lossy().into(),
+            Purpose::RunScript => {
+                editor.preferences().recent_scripts.first().cloned().unwrap_or_default().to_string_lossy().into()
+            }
             Purpose::SetGeneration => "0".into(),
             Purpose::Rename => editor.frame().notes.name.as_deref().map(plain).unwrap_or_default(),
             Purpose::SetRule => editor.frame().rule.spelled_with(editor.frame().grid),
@@ -314,6 +316,10 @@ impl Dialog {
         let or_with =
             |extension: &str| if path.extension().is_some() { path.clone() } else { path.with_extension(extension) };
         Ok(Effect::Do(match self.purpose {
+            Purpose::Open if is_script(&path) && editor.has_gollys_habits() => Command::RunScript(Some(path)),
+            Purpose::Open | Purpose::OpenInTab if is_script(&path) && !IS_BROWSER => {
+                refuse!("That is a script. The File menu can run it.")
+            }
             Purpose::Open => Command::Open(Location::Disk(path)),
             Purpose::OpenInTab => return Ok(Effect::Tabs(TabCommand::Open(Location::Disk(path)))),
             Purpose::AddFolder => Command::AddFolder(path),

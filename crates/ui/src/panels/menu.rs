@@ -1,5 +1,7 @@
 //! The menu, which has every action.
 
+use std::path::PathBuf;
+
 use egui::{Button, Role, Ui};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
@@ -10,7 +12,7 @@ use super::actions::{Action, GROUPS};
 use super::icon::Icon;
 use super::thumbnails::{Row, Thumbnails};
 use super::widgets::{Controls, icon, icon_button, is_narrow, named};
-use crate::editor::Command;
+use crate::editor::{Command, Preferences};
 
 const WIDTH: f32 = 230.0;
 const DRAFTS_WIDTH: f32 = 340.0;
@@ -34,7 +36,15 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
         }
         // A page cannot open a file again by its name.
         if !IS_BROWSER {
-            ui.menu_button("Recent files", |ui| show_recent_files(ui, controls));
+            let Preferences { recent_files, recent_scripts, .. } = controls.editor.preferences().clone();
+            ui.menu_button("Recent files", |ui| {
+                show_recent(ui, controls, recent_files, |path| Command::Open(Location::Disk(path)))
+            });
+            if !recent_scripts.is_empty() {
+                ui.menu_button("Recent scripts", |ui| {
+                    show_recent(ui, controls, recent_scripts, |path| Command::RunScript(Some(path)))
+                });
+            }
         }
         if has_drafts {
             ui.menu_button("Unsaved worlds", |ui| show_drafts(ui, controls, thumbnails));
@@ -43,7 +53,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
 }
 
 /// egui would let a menu grow to only 400 points.
-fn scrolled(height: f32) -> egui::ScrollArea {
+pub fn scrolled(height: f32) -> egui::ScrollArea {
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height)
 }
 
@@ -109,15 +119,14 @@ fn roomy(menu: egui::Popup<'_>) -> egui::Popup<'_> {
     menu.style(style).info(info.with_tag_value(tag, config))
 }
 
-fn show_recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
-    let files = controls.editor.preferences().recent_files.clone();
+fn show_recent(ui: &mut Ui, controls: &mut Controls<'_>, files: Vec<PathBuf>, command: fn(PathBuf) -> Command) {
     if files.is_empty() {
         ui.add_enabled(false, Button::new("None yet"));
     }
     for path in files {
         let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
         if ui.button(name).on_hover_text(plain(&path.to_string_lossy())).clicked() {
-            controls.editor.apply(Command::Open(Location::Disk(path)));
+            controls.editor.apply(command(path));
         }
     }
 }

@@ -74,6 +74,7 @@ use self::comments::Comments;
 use self::dialogs::{Dialog, Outcome, Purpose, is_script};
 use self::help::Help;
 use self::python::PromptDialog;
+use self::shortcuts::ClipboardUse;
 use self::side::Side;
 use self::tab_row::TabRow;
 use self::thumbnails::Thumbnails;
@@ -100,9 +101,8 @@ pub struct Panels {
     are_hidden: bool,
     /// Whether a text field had the focus in the last frame.
     was_typing: bool,
-    /// The frame in which the clipboard was asked for, to be opened.
-    clipboard_asked_in: Option<u64>,
-    /// The same for a script.
+    clipboard_use: Option<ClipboardUse>,
+    /// The frame in which a script asked for it.
     script_asked_in: Option<u64>,
 }
 
@@ -119,7 +119,7 @@ enum Sheet {
 impl Panels {
     pub fn new(keys: Keymap) -> Self {
         let (canvas, tab_row, timeline, side, colours, limit, thumbnails) = Default::default();
-        let (sheet, answered, are_hidden, was_typing, clipboard_asked_in) = Default::default();
+        let (sheet, answered, are_hidden, was_typing, clipboard_use) = Default::default();
         Self {
             keys,
             canvas,
@@ -133,7 +133,7 @@ impl Panels {
             answered,
             are_hidden,
             was_typing,
-            clipboard_asked_in,
+            clipboard_use,
             script_asked_in: None,
             comments: None,
         }
@@ -332,8 +332,8 @@ impl Panels {
             }
             Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
             Effect::PasteClipboard => request_paste(ui.ctx()),
-            Effect::OpenClipboard => {
-                self.clipboard_asked_in = Some(ui.ctx().cumulative_frame_nr());
+            Effect::UseClipboard(command) => {
+                self.clipboard_use = Some(ClipboardUse { asked_in: ui.ctx().cumulative_frame_nr(), command });
                 request_paste(ui.ctx());
             }
             Effect::Browse(by) => {

@@ -2,7 +2,6 @@
 
 use egui::{Event, FocusDirection, Key, Modifiers, Ui};
 use teralife_core::platform::IS_BROWSER;
-use teralife_session::Request;
 
 use super::Panels;
 use super::actions::Effect;
@@ -10,6 +9,13 @@ use crate::editor::{Command, Editor, Tabs};
 
 /// The clipboard that was asked for comes as a paste within this many frames, unless it is empty.
 pub const CLIPBOARD_FRAMES: u64 = 3;
+
+/// What is to be done with the clipboard in place of a paste, and the frame in which it was asked for.
+#[derive(Clone, Copy)]
+pub struct ClipboardUse {
+    pub asked_in: u64,
+    pub command: fn(String) -> Command,
+}
 
 impl Panels {
     /// Takes the keys before any widget sees them, or a focused button would take Space as a click.
@@ -66,11 +72,10 @@ impl Panels {
             Event::Copy => bound(Modifiers::COMMAND, Key::C),
             Event::Cut => bound(Modifiers::COMMAND, Key::X),
             Event::Paste(ref text)
-                if self
-                    .clipboard_asked_in
-                    .is_some_and(|frame| ui.ctx().cumulative_frame_nr() <= frame + CLIPBOARD_FRAMES) =>
+                if let Some(ClipboardUse { asked_in, command }) = self.clipboard_use
+                    && ui.ctx().cumulative_frame_nr() <= asked_in + CLIPBOARD_FRAMES =>
             {
-                Some(Effect::Do(Command::Send(Request::OpenText(text.clone()))))
+                Some(Effect::Do(command(text.clone())))
             }
             Event::Paste(ref text) => Some(Effect::Do(Command::PasteText(text.clone()))),
             _ => None,

@@ -10,13 +10,15 @@ use super::actions::{
 use super::icon::Icon;
 use super::menu;
 use super::theme::{STACK_TINTS, panel_frame, tones};
-use super::widgets::{Controls, ICON_BUTTON, divider, icon, named};
+use super::widgets::{Controls, ICON_BUTTON, divider, icon, icon_button, named};
 use crate::editor::{Label, Layout, TabCommand};
 
 /// Names get shorter as the tabs get more, but for that of the present one.
 const NAME_WIDTHS: egui::Rangef = egui::Rangef { min: 56.0, max: 200.0 };
 /// The room beside a name, for its badge and its cross.
 const PADDING: f32 = 52.0;
+/// More tabs than this have their names cut, and so get a list.
+const MOST_UNLISTED: usize = 5;
 
 #[derive(Default)]
 pub struct TabRow {
@@ -45,6 +47,9 @@ impl TabRow {
                 if controls.shown.len() > 1 || controls.arrangement.carries_view {
                     let is_stacked = controls.arrangement.layout == Layout::Stacked;
                     controls.icons(ui, &[if is_stacked { &BLEND } else { &LINK_VIEWS }]);
+                }
+                if labels.len() > MOST_UNLISTED {
+                    show_list(ui, controls, labels);
                 }
                 ui.style_mut().always_scroll_the_only_direction = true;
                 let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
@@ -135,4 +140,20 @@ fn show_tab(ui: &mut Ui, controls: &mut Controls<'_>, place: usize, label: &Labe
     );
     tab.on_hover_text(label.path.as_ref().map_or(name, |path| plain(&path.to_string_lossy())));
     whole
+}
+
+fn show_list(ui: &mut Ui, controls: &mut Controls<'_>, labels: &[Label]) {
+    let button = icon_button(ui, Icon::ChevronDown, false);
+    let button = named(ui.add(button), Role::Button, "List the tabs").on_hover_text("List the tabs");
+    menu::popup(&button).show(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        menu::scrolled(ui.ctx().content_rect().bottom() - button.rect.bottom() - 20.0).show(ui, |ui| {
+            for (place, label) in labels.iter().enumerate() {
+                let name = format!("{}{label}", if label.has_unsaved_edits { "*" } else { "" });
+                if ui.add(Button::selectable(place == controls.arrangement.current, name)).clicked() {
+                    controls.effects.push(Effect::Tabs(TabCommand::Show(place)));
+                }
+            }
+        });
+    });
 }

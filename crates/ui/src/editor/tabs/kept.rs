@@ -78,7 +78,7 @@ impl Reopening {
 }
 
 pub struct Store {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     drafts: PathBuf,
     /// The drafts of the tabs that this window has taken or written. The list on the disk has them until it writes that
     /// again, in case of a crash.

@@ -401,8 +401,9 @@ impl Tabs {
                         self.editor_mut().apply(Command::Send(Request::Restore(draft)));
                     }
                     Errand::RunScript(path) if self.script.is_none() => self.start_script(path)?,
+                    Errand::RunText(text) if self.script.is_none() => self.start_text(&text)?,
                     Errand::StopScript if let Some(script) = &mut self.script => script.stop(),
-                    Errand::RunScript(_) | Errand::StopScript => {}
+                    Errand::RunScript(_) | Errand::RunText(_) | Errand::StopScript => {}
                     Errand::Together(command) => self.do_together(command),
                 }
             }

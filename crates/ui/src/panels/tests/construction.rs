@@ -332,3 +332,15 @@ fn with_gollys_keys_a_world_without_colours_is_saved_as_rle() {
         assert!(path.is_file(), "{name}");
     }
 }
+
+#[test]
+fn many_tabs_get_a_list() {
+    let mut window = window("OOO");
+    for _ in 0..5 {
+        click(&mut window, "New tab");
+    }
+    click(&mut window, "List the tabs");
+    window.get_all_by_label("Untitled (3)").last().unwrap().click();
+    run(&mut window);
+    assert_eq!(window.state().1.arrangement().current, 2);
+}

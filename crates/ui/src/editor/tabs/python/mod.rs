@@ -34,6 +34,8 @@ const SCRIPT_GRACE: Duration = Duration::from_secs(2);
 const WATCH_PERIOD: Duration = Duration::from_secs(1);
 /// Events beyond this many are dropped, if the script has stopped taking them.
 const MOST_EVENTS: usize = 1024;
+const CLIPBOARD_SCRIPT: &str = "clipboard.py";
+const NO_LUA: &str = "Teralife runs Golly's Python scripts, and not its Lua ones.";
 
 pub struct Script {
     pub name: String,
@@ -143,6 +145,18 @@ impl Script {
 }
 
 impl Tabs {
+    /// The text gets a file, so that it can be run again, and a traceback can quote it.
+    pub(super) fn start_text(&mut self, text: &str) -> Result<()> {
+        if text.lines().any(|line| line.trim_start().starts_with("local ") && line.contains("golly()")) {
+            refuse!("{NO_LUA}");
+        }
+        let Some(store) = &self.store else { refuse!("There is no data folder in which to keep the script.") };
+        let folder = store.path.with_file_name("scripts");
+        std::fs::create_dir_all(&folder)?;
+        std::fs::write(folder.join(CLIPBOARD_SCRIPT), text)?;
+        self.start_script(folder.join(CLIPBOARD_SCRIPT))
+    }
+
     pub(super) fn start_script(&mut self, path: PathBuf) -> Result<()> {
         if IS_BROWSER {
             refuse!("A page cannot run Python. Scripts need the program on a desktop.");
@@ -278,7 +292,7 @@ impl Tabs {
 
 fn check_script(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua")) {
-        refuse!("Teralife runs Golly's Python scripts, and not its Lua ones.");
+        refuse!("{NO_LUA}");
     }
     if !path.is_file() {
         refuse!("There is no script {}.", path.display());

@@ -235,3 +235,15 @@ fn one_undo_takes_back_a_scripts_cells_and_its_selection() {
         assert_eq!((tabs.editor().selection(), tabs.editor().frame().population), (area.parse().ok(), population));
     }
 }
+
+#[test]
+fn a_script_from_the_clipboard_runs_and_runs_again_unless_it_is_lua() {
+    let (mut tabs, _folder) = glider();
+    for command in [Command::RunText("import golly as g\r\ng.run(4)\r\n".into()), Command::RunScript(None)] {
+        apply(&mut tabs, command);
+        wait_for_the_end(&mut tabs);
+    }
+    apply(&mut tabs, Command::RunText("local g = golly()\ng.run(4)".into()));
+    assert_eq!(tabs.editor().frame().generation, 8);
+    assert!(message(tabs.editor()).contains("Lua"));
+}
