@@ -282,8 +282,9 @@ impl Canvas {
             Event::MouseWheel { delta, .. } => {
                 // It stops at whole notches from one pixel a cell, so that it passes through the sharp zooms.
                 let now = editor.camera().scale().log2();
-                let notch = (NOTCHES_A_DOUBLING * (now + self.glide.0)).round() + f64::from(delta.y.signum());
-                self.glide = (notch / NOTCHES_A_DOUBLING - now, fixed);
+                let notches = if editor.has_gollys_habits() { 1.0 } else { NOTCHES_A_DOUBLING };
+                let notch = (notches * (now + self.glide.0)).round() + f64::from(delta.y.signum());
+                self.glide = (notch / notches - now, fixed);
                 return;
             }
             _ => return,
