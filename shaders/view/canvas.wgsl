@@ -107,10 +107,11 @@ fn pixel_of(picture: texture_2d<f32>, placement: Placement, position: vec2<f32>)
 }
 
 // A line is the first pixel of its cell. Turned ones are smooth, and every tenth is stronger.
-fn with_lines(colour: vec3<f32>, lines: Lines, position: vec2<f32>) -> vec4<f32> {
+fn with_lines(colour: vec3<f32>, position: vec2<f32>) -> vec4<f32> {
     if !HAS_LINES {
         return vec4(colour, 1.0);
     }
+    let lines = placements[0].lines;
     let place = mat2x2(lines.to_cells.xy, lines.to_cells.zw) * (position - lines.corner);
     let nearest = round(place);
     let way = (place - nearest) * lines.pixels_per_cell;
@@ -119,7 +120,9 @@ fn with_lines(colour: vec3<f32>, lines: Lines, position: vec2<f32>) -> vec4<f32>
     let is_tenth = abs(nearest - 10.0 * round(nearest / 10.0)) < vec2(0.5);
     let kept = 1.0 - covered * select(vec2(0.1), vec2(0.24), is_tenth);
     let is_on_grid = all(place >= lines.cells.xy) && all(place < lines.cells.zw);
-    return vec4(mix(LINE_GREY, colour, select(1.0, kept.x * kept.y, is_on_grid)), 1.0);
+    // Grey would not show on a live cell, so the ground comes through there, and cells that touch can be counted.
+    let parted = mix(colour, unpack4x8unorm(placements[0].background).rgb, 0.4 * max(covered.x, covered.y));
+    return vec4(select(colour, mix(LINE_GREY, parted, kept.x * kept.y), is_on_grid), 1.0);
 }
 
 // A colour that is this far from the background in some channel is that of a whole cell. A fading trail is nearer.
@@ -141,10 +144,10 @@ fn blended(pictures: array<vec3<f32>, LAYERS>) -> vec3<f32> {
 fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     var colours = colours_at(position.xy);
     if LAYERS == 1 {
-        return with_lines(colours[0], placements[0].lines, position.xy);
+        return with_lines(colours[0], position.xy);
     }
     if BLENDS {
-        return with_lines(blended(colours), placements[0].lines, position.xy);
+        return with_lines(blended(colours), position.xy);
     }
     var presences: array<f32, LAYERS>;
     var least = 1.0;
@@ -160,5 +163,5 @@ fn pixel(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
         tints += (presences[layer] - least) * unpack4x8unorm(placements[layer].tint);
     }
     let dim = mix(unpack4x8unorm(placements[0].background).rgb, colours[0], 1.0 / 3.0);
-    return with_lines(mix(dim, tints.rgb / max(tints.a, 1e-6), most - least), placements[0].lines, position.xy);
+    return with_lines(mix(dim, tints.rgb / max(tints.a, 1e-6), most - least), position.xy);
 }

@@ -80,7 +80,7 @@ impl KeptWorld {
     /// Keeps sessions from listing it among the unsaved worlds. Gives nothing if it is gone, or in use.
     pub fn lock(&self, drafts_folder: &Path) -> Option<Vec<OutputLock>> {
         let (draft, start) = self.drafts_in(drafts_folder);
-        let own = Some(draft).filter(|draft| draft.exists() && !OutputLock::is_held(&draft.0))?.lock()?;
+        let own = Some(draft).filter(|draft| draft.exists() && !draft.is_open())?.lock()?;
         Some([own].into_iter().chain(start.and_then(|start| start.lock())).collect())
     }
 

@@ -55,9 +55,14 @@ impl Draft {
             files::list(folder).into_iter().filter(is_draft).map(|path| Self(path.with_extension(""))).collect();
         drafts.sort();
         drafts.dedup();
-        drafts.retain(|draft| !OutputLock::is_held(&draft.0));
+        drafts.retain(|draft| !draft.is_open());
         drafts.sort_by_cached_key(Self::changed);
         drafts
+    }
+
+    /// Whether some tab has it, for its present world or for one that Undo can bring back.
+    pub fn is_open(&self) -> bool {
+        OutputLock::is_held(&self.0)
     }
 
     /// Keeps other windows from offering it. Gives nothing if one has it open.

@@ -139,7 +139,10 @@ fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbn
             let row = Row { label: &label, detail: "".into(), is_chosen: false, palette: controls.editor.palette() };
             let subject = egui::Id::unique((&draft, draft.changed()));
             if thumbnails.show_row(ui, row, subject, move |task| whole.document(&Hints::default(), task)).clicked() {
-                controls.editor.apply(Command::Send(Request::Restore(draft)));
+                // A tab holds on to the worlds that it has replaced.
+                let restore =
+                    if draft.is_open() { Command::Send(Request::Restore(draft)) } else { Command::RestoreInTab(draft) };
+                controls.editor.apply(restore);
             }
         }
     });

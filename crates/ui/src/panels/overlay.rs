@@ -167,8 +167,13 @@ impl Overlay {
         let area = buffer.cutout.area.moved(origin);
         let mut paint = |painter: &Painter, origin: Point| {
             let Rect { min, max } = self.in_whole_samples(buffer.bounds().moved(origin));
+            // Marks cover so much that the cells which they are to be lined up with would be hidden.
+            let mut painter = painter.clone();
+            if buffer.header.rule.as_ref().is_some_and(|rule| rule.marks().is_some()) {
+                painter.multiply_opacity(0.65);
+            }
             preview.paint(
-                painter,
+                &painter,
                 [min, min.with_x(max.x), min.with_y(max.y)].map(|cell| self.position(cell)),
                 buffer,
                 palette,

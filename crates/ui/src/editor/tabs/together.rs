@@ -19,6 +19,8 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// A round that is later than this is slow to compute, and would only get slower by catching up.
 const MOST_STEPS_AT_ONCE: u32 = 6;
 
+const AT_AN_EDIT: &str = "One of the worlds is at its last edit, so they go back no further.";
+
 /// Each list has a value for each of the worlds, in the order of their tabs.
 pub struct JointRun {
     places: Vec<usize>,
@@ -80,6 +82,7 @@ impl Tabs {
         let go = |request: fn(u64) -> Request, generation: i128| {
             leads.iter().map(|lead| Command::Send(request(as_generation(generation.max(first) + lead)))).collect()
         };
+        let is_too_early = matches!(command, Command::Send(Request::GoTo(goal)) if i128::from(goal) < first);
         let all = |command: Command| vec![command; leads.len()];
         let pause = all(Command::Send(Request::Pause));
         let (commands, left) = match command {
@@ -94,9 +97,7 @@ impl Tabs {
                 commands[present] = command;
                 (commands, 0)
             }
-            Command::Send(Request::StepBack) if now <= first => {
-                return self.editor_mut().remark("One of the worlds is at its last edit, so they go back no further.");
-            }
+            Command::Send(Request::StepBack) if now <= first => return self.editor_mut().remark(AT_AN_EDIT),
             Command::Send(Request::Reset) => (go(Request::GoTo, first), 0),
             Command::Send(Request::GoTo(generation)) => (go(Request::GoTo, generation.into()), 0),
             Command::Send(Request::Seek(generation)) => (go(Request::Seek, last.min(generation.into())), 0),
@@ -111,6 +112,9 @@ impl Tabs {
                 editor.note_going_back();
             }
             editor.apply_alone(if unwinds && is_to_edit { Command::Send(Request::Unwind) } else { command });
+        }
+        if is_too_early {
+            self.editor_mut().remark(AT_AN_EDIT);
         }
         self.run = (left > 0).then(|| JointRun {
             places,
