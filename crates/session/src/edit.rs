@@ -278,7 +278,37 @@ impl Session {
     }
 
     pub(super) async fn set_grid(&mut self, grid: Grid) -> Result<()> {
-        let dropped = self.edit(Scope::World, async |world| world.set_grid(grid).await).await?;
+        self.end_stroke();
+        let outcome = self.set_grid_as_piece(grid).await;
+        self.end_pieces(outcome).await
+    }
+
+    /// Changes both in one edit. The old rule may not run on the new grid, or the new rule on the old, so either can go first.
+    pub(super) async fn set_rule_on(
+        &mut self,
+        rule: Rule,
+        grid: Grid,
+        set_rule: impl AsyncFnOnce(&mut World, Rule) -> Result<Option<String>>,
+    ) -> Result<()> {
+        rule.check_grid(grid)?;
+        self.end_stroke();
+        let pieces = async {
+            if rule.check_grid(self.world.grid()).is_err() {
+                self.set_grid_as_piece(if self.world.rule().check_grid(grid).is_ok() { grid } else { Grid::Open })
+                    .await?;
+            }
+            if rule != *self.world.rule() {
+                let notice = self.edit_piece(Scope::World, async |world| set_rule(world, rule).await).await?;
+                self.events.extend(notice.map(Event::Notice));
+            }
+            if grid == self.world.grid() { Ok(()) } else { self.set_grid_as_piece(grid).await }
+        };
+        let outcome = pieces.await;
+        self.end_pieces(outcome).await
+    }
+
+    async fn set_grid_as_piece(&mut self, grid: Grid) -> Result<()> {
+        let dropped = self.edit_piece(Scope::World, async |world| world.set_grid(grid).await).await?;
         if dropped > 0 {
             let remedy = if self.history.can_undo() { " Undo brings them back." } else { "" };
             self.tell(format!("{} cells fell outside the grid.{remedy}", grouped(dropped)));

@@ -291,6 +291,7 @@ impl Session {
             Request::RandomFill { area, density, gradient } => self.random_fill(area, density, gradient).await?,
             Request::SetGrid(grid) => self.set_grid(grid).await?,
             Request::SetRule(rule) => self.set_rule(rule).await?,
+            Request::SetRuleOn(rule, grid) => self.set_rule_on(rule, grid, World::set_rule).await?,
             Request::SetColouring(colouring) => {
                 let notice = self.edit(Scope::World, async |world| world.set_colouring(colouring).await).await?;
                 self.pen = None;

@@ -149,6 +149,7 @@ pub enum Request {
     },
     SetGrid(Grid),
     SetRule(Rule),
+    SetRuleOn(Rule, Grid),
     SetColouring(Colouring),
     /// Gives the world as it is another generation's number.
     SetGeneration(u64),

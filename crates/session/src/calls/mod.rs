@@ -302,22 +302,10 @@ impl Session {
         Ok(listed)
     }
 
-    /// The old rule may not run on the new grid, or the new rule on the old, so either can go first.
     async fn set_rule_and_grid(&mut self, text: &str) -> Result<()> {
         let (rule, grid) = self.rule_folders.typed_rule(text, &self.world.task().ledger)?;
-        let grid = grid.unwrap_or(Grid::Open);
-        rule.check_grid(grid)?;
-        if rule.check_grid(self.world.grid()).is_err() {
-            self.set_grid(if self.world.rule().check_grid(grid).is_ok() { grid } else { Grid::Open }).await?;
-        }
-        if rule != *self.world.rule() {
-            let notice = self.edit(Scope::World, async |world| world.set_rule_by_numbers(rule).await).await?;
-            self.events.extend(notice.map(Event::Notice));
-        }
-        if grid != self.world.grid() {
-            self.edit(Scope::World, async |world| world.set_grid(grid).await).await?;
-        }
-        Ok(())
+        self.set_rule_on(rule, grid.unwrap_or(Grid::Open), async |world, rule| world.set_rule_by_numbers(rule).await)
+            .await
     }
 
     /// Call when the start is no longer before this generation.

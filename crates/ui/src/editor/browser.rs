@@ -105,8 +105,10 @@ impl Browser {
     }
 
     pub(super) fn list_own(&self) -> Result<()> {
-        let mut own = self.folders.iter().filter(|folder| !folder.is_of_golly && folder.path.is_dir());
-        own.try_for_each(|folder| self.list(folder.clone()))
+        for folder in self.folders.iter().filter(|folder| !folder.is_of_golly && folder.path.is_dir()) {
+            self.list(folder.clone())?;
+        }
+        Ok(())
     }
 
     /// Reads Saved Patterns again.

@@ -278,7 +278,7 @@ impl Editor {
                 | Command::ClearHistory
                 | Command::RunScript(_)
                 | Command::RunText(_)
-                | Send(Request::SetGrid(_) | Request::ToggleMarks)
+                | Send(Request::SetGrid(_) | Request::SetRuleOn(..) | Request::ToggleMarks)
         );
         Some(match command {
             Close if self.frame().has_unsaved_edits => {

@@ -85,10 +85,12 @@ impl Editor {
 
             Command::SetRule(text, usual_grid) => {
                 let (rule, grid) = self.rule_folders.typed_rule(&text, &self.ledger)?;
-                if let Some(grid) = grid.or(usual_grid).filter(|&grid| grid != self.frame().grid) {
-                    self.do_next(Command::Send(Request::SetGrid(grid)));
-                }
-                Request::SetRule(rule)
+                let Some(grid) = grid.or(usual_grid).filter(|&grid| grid != self.frame().grid) else {
+                    return Ok(Some(Request::SetRule(rule)));
+                };
+                // It may have to be confirmed.
+                self.do_next(Command::Send(Request::SetRuleOn(rule, grid)));
+                return Ok(None);
             }
             Command::SetScheme(scheme) => Request::SetColouring(Colouring { scheme, ..colouring }),
             Command::SetColour(rgb) => {

@@ -38,11 +38,11 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
         if !IS_BROWSER {
             let Preferences { recent_files, recent_scripts, .. } = controls.editor.preferences().clone();
             ui.menu_button("Recent files", |ui| {
-                show_recent(ui, controls, recent_files, |path| Command::Open(Location::Disk(path)))
+                show_recent(ui, controls, recent_files, |path| Command::Open(Location::Disk(path)));
             });
             if !recent_scripts.is_empty() {
                 ui.menu_button("Recent scripts", |ui| {
-                    show_recent(ui, controls, recent_scripts, |path| Command::RunScript(Some(path)))
+                    show_recent(ui, controls, recent_scripts, |path| Command::RunScript(Some(path)));
                 });
             }
         }

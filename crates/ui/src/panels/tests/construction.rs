@@ -282,6 +282,8 @@ fn a_click_on_the_rule_sets_it_with_its_grid() {
         enter(&mut window, "Rule", typed);
     }
     window.get_by_label("Rule B3/S23");
+    click(&mut window, "Undo");
+    window.get_by_label("Rule B36/S23:P20,30");
 }
 
 #[test]
