@@ -407,6 +407,13 @@ impl Session {
         Ok(())
     }
 
+    pub(super) async fn unwind(&mut self) -> Result<()> {
+        self.travel(History::unwind).await?;
+        let generation = self.world.generation();
+        self.record().leave_result(generation);
+        Ok(())
+    }
+
     pub(super) async fn seek(&mut self, generation: u64) -> Result<()> {
         let was_seeking = self.edits.is_seeking;
         if generation != self.world.generation()

@@ -136,8 +136,9 @@ impl Session {
         // Any journal may have begun with what was in this file.
         self.world.start_journal((output.kind == OutputKind::World).then_some(path));
         let saved_edit = output.losses(&self.world.header()).is_empty().then_some(self.world.stamp().edit);
-        let generation = self.world.generation();
+        let (generation, has_run) = (self.world.generation(), self.history.has_run(&self.world));
         let record = self.record();
+        record.note_save(path, has_run);
         record.set_file(WorldFile { path: path.into(), takes_saves: true, generation, was_saved: true });
         if saved_edit.is_some() {
             (record.saved_edit, record.saved_generation) = (saved_edit, generation);

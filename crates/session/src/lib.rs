@@ -262,7 +262,7 @@ impl Session {
             }
             Request::StepBack => self.rewind(self.world.generation().saturating_sub(1)).await?,
             Request::Reset => self.reset().await?,
-            Request::Unwind => self.travel(History::unwind).await?,
+            Request::Unwind => self.unwind().await?,
             Request::Seek(generation) => self.seek(generation).await?,
             Request::Undo if self.history.can_undo() => self.revise(History::undo).await?,
             Request::Redo if self.history.can_redo() => self.revise(History::redo).await?,

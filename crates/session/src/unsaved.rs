@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::IS_BROWSER;
-use teralife_core::platform::files::OutputLock;
+use teralife_core::platform::files::{OutputLock, true_path};
 use teralife_render::export::write_world;
 use teralife_world::{Checkpoint, Origin, Return, WorldOptions};
 
@@ -46,6 +46,8 @@ pub struct Record {
     pub saved_edit: Option<u64>,
     /// The generation that was saved. The file has no way to an earlier one.
     pub saved_generation: u64,
+    /// What those were before a later generation of the run was saved under another name.
+    before_result: Option<Box<Self>>,
     /// Its draft, with the stamp of the edit that that holds.
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
@@ -58,6 +60,25 @@ pub struct Record {
 impl Record {
     pub fn set_file(&mut self, file: WorldFile) {
         (self.file_time, self.file) = (time_of(&file.path), Some(file));
+    }
+
+    /// Call before a save. If that is of a run's result, and to another file, the start still belongs to the one that it had.
+    pub fn note_save(&mut self, path: &Path, is_result: bool) {
+        let Self { file_time, saved_edit, saved_generation, .. } = *self;
+        let now = Self { file: self.file.clone(), file_time, saved_edit, saved_generation, ..Self::default() };
+        let start = self.before_result.take().unwrap_or(now.into());
+        let is_replaced = start.file.as_ref().is_some_and(|file| true_path(&file.path) == true_path(path));
+        self.before_result = (is_result && !is_replaced).then_some(start);
+    }
+
+    /// Gives the world the start's file again, if it has gone back to before the result.
+    pub fn leave_result(&mut self, generation: u64) {
+        if let Some(start) =
+            self.before_result.take_if(|_| self.file.as_ref().is_some_and(|file| generation < file.generation))
+        {
+            (self.file, self.file_time) = (start.file, start.file_time);
+            (self.saved_edit, self.saved_generation) = (start.saved_edit, start.saved_generation);
+        }
     }
 
     /// Lets go of its draft, and leaves that on the disk.

@@ -124,6 +124,11 @@ impl History {
         self.past.back().map_or(self.forgotten, |moment| moment.step)
     }
 
+    /// Whether Undo would bring back the world that this one has replaced.
+    pub fn is_at_origin(&self, world: &World) -> bool {
+        self.past.back().is_some_and(|moment| moment.edit.stamp().world != world.stamp().world)
+    }
+
     /// Whether the world has run on from its last edit, and can go back there.
     pub fn has_run(&self, world: &World) -> bool {
         self.base.as_ref().is_some_and(|base| base.edit.generation < world.generation())

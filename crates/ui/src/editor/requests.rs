@@ -16,6 +16,13 @@ impl Editor {
         let colouring = self.frame().colouring;
         match command {
             Command::Send(Request::Undo) if self.undo_selection() => return Ok(None),
+            // Golly's users hold the key to get back to the file. Straight after an Open, it still takes that back.
+            Command::Send(Request::Undo)
+                if self.has_gollys_habits() && self.frame().is_at_origin && self.can_redo() =>
+            {
+                self.remark("This is the world as it began.");
+                return Ok(None);
+            }
             Command::Send(Request::Redo) if self.redo_selection() => return Ok(None),
             _ if command.may_change_selection() => self.note_selection(),
             Command::Send(Request::Reset | Request::Unwind | Request::Undo) => self.note_going_back(),

@@ -61,6 +61,11 @@ impl Panels {
             Event::Key { key: Key::Escape, pressed: true, .. } if self.colours.is_open && !self.are_hidden => {
                 Some(Effect::ToggleColours)
             }
+            Event::Key { key: Key::Escape, pressed: true, .. }
+                if ui.input(|input| input.viewport().fullscreen == Some(true)) && !editor.can_escape() =>
+            {
+                Some(Effect::ToggleFullScreen)
+            }
             // A browser tells of these twice, and a desktop only by the events below.
             Event::Key { key: Key::C | Key::X, modifiers, .. } if IS_BROWSER && modifiers.command => None,
             Event::Key { key, modifiers, pressed: true, repeat, .. }

@@ -571,3 +571,32 @@ fn after_any_work_redo_takes_back_an_undo_and_undo_leads_to_the_start() {
         assert!(cells(&mut editor) == picture(GLIDER) && editor.frame().generation == 0, "seed {seed}");
     }
 }
+
+#[test]
+fn with_gollys_habits_undo_stops_at_the_opened_world_unless_that_was_the_last_step() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    for (steps, population) in [(0, 5), (1, 3)] {
+        send(&mut editor, Request::OpenText("3o!".into()));
+        for request in [vec![Request::Step; steps], vec![Undo; 3]].concat() {
+            send(&mut editor, request);
+        }
+        assert_eq!(editor.frame().population, population);
+    }
+}
+
+#[test]
+fn with_gollys_habits_reset_gives_the_start_its_file_back_and_knows_if_that_has_it() {
+    let (mut editor, folder) = editor_of(Grid::Open, picture(GLIDER));
+    editor.set_gollys_habits(true);
+    let save = |name: &str| Request::Save { path: folder.path().join(name), region: None };
+    send(&mut editor, save("start.rle"));
+    for (names, title) in
+        [(["a.rle", "b.rle"], "start.rle – Teralife"), (["start.rle", "a.rle"], "*start.rle – Teralife")]
+    {
+        for request in [Request::Step, save(names[0]), Request::Step, save(names[1]), Request::Reset] {
+            send(&mut editor, request);
+        }
+        assert_eq!(editor.title(), title);
+    }
+}
