@@ -1,8 +1,8 @@
-//! The windows over the world: paths, names and places to type, and questions.
+//! The windows over the world: paths, names and places to type.
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Event, Key, Role, Ui};
+use egui::{Context, Role, Ui};
 use teralife_core::colour::Scheme;
 use teralife_core::count::parse_count;
 use teralife_core::error::{Result, refuse, shortened};
@@ -386,35 +386,10 @@ fn parse_cell(text: &str) -> Result<Point> {
     }
 }
 
-fn buttons(ui: &mut Ui, yes: &str, enabled: bool) -> Option<bool> {
+pub fn buttons(ui: &mut Ui, yes: &str, enabled: bool) -> Option<bool> {
     let clicked =
         ui.horizontal(|ui| [ui.add_enabled(enabled, egui::Button::new(yes)).clicked(), ui.button("Cancel").clicked()]);
     clicked.inner.contains(&true).then_some(clicked.inner[0])
-}
-
-/// Gives the dialog that the user's answer leads to, if any.
-pub fn show_question(context: &Context, editor: &mut Editor) -> Option<Dialog> {
-    let question = editor.question()?;
-    let mut saves_first = false;
-    let modal = sheet(context, "question").show(context, |ui| {
-        ui.set_max_width(WIDTH.min(room_on_sheet(context).x));
-        ui.label(&question.text);
-        ui.add_space(8.0);
-        let answers = ui.horizontal(|ui| {
-            saves_first = question.is_about_closing() && ui.button("Save").clicked();
-            buttons(ui, question.yes, true)
-        });
-        answers.inner
-    });
-    // A key that is still down from the last dialog answers nothing.
-    let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, .. });
-    let is_entered = question.is_about_replacing()
-        && context.memory(|memory| memory.focused().is_none())
-        && context.input(|input| input.events.iter().any(is_enter));
-    let yes = modal.inner.or(is_entered.then_some(true)).or((saves_first || modal.should_close()).then_some(false))?;
-    editor.confirm(yes);
-    context.request_repaint();
-    saves_first.then(|| save(Purpose::SaveAndClose, editor))?
 }
 
 /// Saves the world to its file, or else gives the dialog that asks for one. A page cannot write to a file again.

@@ -41,6 +41,7 @@ mod navigator;
 mod overlay;
 mod preview;
 mod python;
+mod question;
 mod search;
 mod settings;
 mod shortcuts;
@@ -190,7 +191,7 @@ impl Panels {
                 messages::show(ui, &mut controls);
             }
         });
-        let next_sheet = dialogs::show_question(ui.ctx(), tabs.editor_mut()).map(Sheet::Dialog);
+        let next_sheet = question::show(ui.ctx(), tabs.editor_mut()).map(Sheet::Dialog);
         let answered = self.show_sheet(ui.ctx(), tabs, &mut effects);
         self.sheet = self.sheet.take().or(next_sheet);
 

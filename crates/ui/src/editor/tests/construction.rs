@@ -2,19 +2,9 @@
 
 use teralife_core::geometry::GridSize;
 use teralife_format::Notes;
-
 use teralife_session::Request::{Redo, Undo};
 
 use super::*;
-
-fn send(editor: &mut Editor, request: Request) {
-    apply(editor, Command::Send(request));
-}
-
-fn go_to(editor: &mut Editor, generation: u64) {
-    send(editor, Request::GoTo(generation));
-    wait_until(editor, |editor| !editor.is_running() && editor.frame().generation == generation);
-}
 
 fn paste(editor: &mut Editor, text: String, mode: PasteMode) {
     apply(editor, Command::PasteText(text));
@@ -62,16 +52,6 @@ fn a_second_reset_goes_back_past_the_edits_of_a_run() {
         send(&mut editor, request);
         assert_eq!((editor.frame().generation, editor.frame().population), state);
     }
-}
-
-#[test]
-fn with_gollys_habits_reset_brings_back_the_view_and_the_selection() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    let camera = editor.camera();
-    go_to(&mut editor, 400);
-    apply_all(&mut editor, [Command::Fit, Command::Send(Request::FindBounds), Command::Send(Request::Reset)]);
-    assert_eq!((editor.camera(), editor.selection()), (camera, None));
 }
 
 #[test]
@@ -344,25 +324,6 @@ fn cells_count_from_the_users_origin_until_another_world_comes() {
 }
 
 #[test]
-fn with_gollys_habits_going_back_shows_the_world_as_before_its_run() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    let mut cameras = Vec::new();
-    for generation in [8, 16, 24] {
-        cameras.push(editor.camera());
-        go_to(&mut editor, generation);
-        apply(&mut editor, Command::View(ViewCommand::Pan(IVec2::X)));
-    }
-    apply_all(&mut editor, [Command::Select(Some("0,0,9,9".parse().unwrap())), Command::Clear]);
-    send(&mut editor, Request::Undo);
-    assert_ne!(editor.camera(), cameras[2]);
-    for (request, camera) in [(Request::Undo, cameras[2]), (Request::Reset, cameras[0])] {
-        send(&mut editor, request);
-        assert_eq!(editor.camera(), camera);
-    }
-}
-
-#[test]
 fn a_copy_of_all_cells_names_the_grid() {
     let mut editor = torus(picture("OOO"));
     for (area, header) in
@@ -372,15 +333,6 @@ fn a_copy_of_all_cells_names_the_grid() {
         apply(&mut editor, Command::Copy);
         assert_eq!(editor.clipboard.take().unwrap().lines().next(), Some(header));
     }
-}
-
-#[test]
-fn with_gollys_habits_a_new_world_keeps_the_grid() {
-    let torus = Grid::Wrap(GridSize::square(16));
-    let (mut editor, _folder) = editor_of(torus, picture(GLIDER));
-    editor.set_gollys_habits(true);
-    apply(&mut editor, Command::New);
-    assert_eq!((editor.frame().grid, editor.frame().population), (torus, 0));
 }
 
 #[test]
@@ -402,35 +354,6 @@ fn a_later_world_has_the_density_and_the_symmetry_that_were_chosen() {
     let later =
         Editor::new(opening_of(world_of(&cpu(), Grid::Open, picture("O")), None), first.shared.clone()).unwrap();
     assert_eq!((later.density(), later.symmetry()), (0.3, symmetry));
-}
-
-#[test]
-fn with_gollys_habits_reset_undoes_the_runs_since_the_last_edit() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    drag(&mut editor, &[([20, 20], NONE)]);
-    for generations in [&[8][..], &[4, 12]] {
-        for &generation in generations {
-            go_to(&mut editor, generation);
-        }
-        send(&mut editor, Request::Reset);
-    }
-    for (request, state) in [(Undo, (0, 5)), (Redo, (0, 6)), (Redo, (4, 5)), (Redo, (12, 5))] {
-        send(&mut editor, request);
-        assert_eq!((editor.frame().generation, editor.frame().population), state);
-    }
-}
-
-#[test]
-fn with_gollys_habits_reset_keeps_the_redo_of_an_edit_in_the_run() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    go_to(&mut editor, 8);
-    drag(&mut editor, &[([20, 20], NONE)]);
-    for (request, state) in [(Undo, (8, 5)), (Request::Reset, (0, 5)), (Redo, (8, 5)), (Redo, (8, 6))] {
-        send(&mut editor, request);
-        assert_eq!((editor.frame().generation, editor.frame().population), state);
-    }
 }
 
 #[test]
@@ -500,19 +423,6 @@ fn a_study_is_old_after_an_edit_but_not_after_a_run() {
 }
 
 #[test]
-fn with_gollys_habits_reset_and_open_bring_the_step_back() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    for command in [Command::SetStride(4), Command::Send(Request::Step), Command::SetStride(512)] {
-        apply(&mut editor, command);
-    }
-    for (request, stride) in [(Request::Reset, 4), (Request::OpenText("3o!".into()), 1)] {
-        send(&mut editor, request);
-        assert_eq!(editor.speed().stride, stride);
-    }
-}
-
-#[test]
 fn a_marked_pattern_cancels_its_twin() {
     let mut editor = editor("");
     select(&mut editor, "0,0,6,1");
@@ -532,16 +442,6 @@ fn the_arrows_pan_along_a_diagonal() {
         apply_all(&mut editor, [IVec2::X, IVec2::Y].map(Command::Nudge));
         assert_eq!(editor.camera().central_cell() - before, Point::splat(cells));
     }
-}
-
-#[test]
-fn with_gollys_habits_fitting_and_zooming_keep_to_powers_of_two() {
-    let mut editor = editor(&"O".repeat(130));
-    editor.set_gollys_habits(true);
-    apply(&mut editor, Command::Fit);
-    assert_eq!(editor.camera().scale(), 4.0);
-    apply_all(&mut editor, [ViewCommand::SetScale(7.0), ViewCommand::Zoom(1)].map(Command::View));
-    assert_eq!(editor.camera().scale(), 16.0);
 }
 
 #[test]
@@ -569,34 +469,5 @@ fn after_any_work_redo_takes_back_an_undo_and_undo_leads_to_the_start() {
             send(&mut editor, Undo);
         }
         assert!(cells(&mut editor) == picture(GLIDER) && editor.frame().generation == 0, "seed {seed}");
-    }
-}
-
-#[test]
-fn with_gollys_habits_undo_stops_at_the_opened_world_unless_that_was_the_last_step() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    for (steps, population) in [(0, 5), (1, 3)] {
-        send(&mut editor, Request::OpenText("3o!".into()));
-        for request in [vec![Request::Step; steps], vec![Undo; 3]].concat() {
-            send(&mut editor, request);
-        }
-        assert_eq!(editor.frame().population, population);
-    }
-}
-
-#[test]
-fn with_gollys_habits_reset_gives_the_start_its_file_back_and_knows_if_that_has_it() {
-    let (mut editor, folder) = editor_of(Grid::Open, picture(GLIDER));
-    editor.set_gollys_habits(true);
-    let save = |name: &str| Request::Save { path: folder.path().join(name), region: None };
-    send(&mut editor, save("start.rle"));
-    for (names, title) in
-        [(["a.rle", "b.rle"], "start.rle – Teralife"), (["start.rle", "a.rle"], "*start.rle – Teralife")]
-    {
-        for request in [Request::Step, save(names[0]), Request::Step, save(names[1]), Request::Reset] {
-            send(&mut editor, request);
-        }
-        assert_eq!(editor.title(), title);
     }
 }

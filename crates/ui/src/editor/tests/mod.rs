@@ -1,4 +1,5 @@
 mod construction;
+mod habits;
 mod links;
 mod pictures;
 mod scripts;
@@ -142,6 +143,15 @@ fn apply_all<const N: usize>(editor: &mut Editor, commands: [Command; N]) {
         editor.apply(command);
     }
     settle(editor);
+}
+
+fn send(editor: &mut Editor, request: Request) {
+    apply(editor, Command::Send(request));
+}
+
+fn go_to(editor: &mut Editor, generation: u64) {
+    send(editor, Request::GoTo(generation));
+    wait_until(editor, |editor| !editor.is_running() && editor.frame().generation == generation);
 }
 
 fn select(editor: &mut Editor, area: &str) {

@@ -238,43 +238,11 @@ fn a_scene_keeps_the_chosen_colour() {
 }
 
 #[test]
-fn with_gollys_habits_a_paste_keeps_its_mode_and_floats_at_the_pointer() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    apply_all(&mut editor, [Command::SetPasteMode(PasteMode::Xor), Command::Send(Request::FindBounds), Command::Copy]);
-    editor.note_pointer(Some(Point::new(5, 4)));
-    apply(&mut editor, Command::PasteText("OOO".into()));
-    assert_eq!((editor.paste_mode(), editor.floating().unwrap().held_at), (PasteMode::Xor, Point::new(5, 4)));
-}
-
-#[test]
 fn a_paste_does_not_float_to_a_selection_that_is_out_of_sight() {
     let mut editor = editor(GLIDER);
     select(&mut editor, "9000,0,3,3");
     apply(&mut editor, Command::PasteText("OOO".into()));
     assert!(editor.camera().in_view().contains(editor.floating().unwrap().held_at));
-}
-
-#[test]
-fn with_gollys_habits_only_a_drag_with_ctrl_moves_the_selection() {
-    let mut editor = editor(GLIDER);
-    apply_all(&mut editor, [Command::SetTool(Tool::Select), Command::Send(Request::FindBounds)]);
-    for has_gollys_habits in [false, true] {
-        editor.set_gollys_habits(has_gollys_habits);
-        let grips = [NONE, CTRL].map(|keys| editor.grip_at(Point::ONE, keys).is_some());
-        assert_eq!(grips, [!has_gollys_habits, has_gollys_habits]);
-    }
-}
-
-#[test]
-fn with_gollys_habits_shrinking_also_fits_the_view() {
-    let mut editor = editor("O.........O");
-    editor.set_gollys_habits(true);
-    select(&mut editor, "-50,-50,55,100");
-    let before = editor.camera().in_view();
-    apply(&mut editor, Command::Shrink);
-    let after = editor.camera().in_view();
-    assert!(after.area() < before.area() && after.contains(Point::ZERO));
 }
 
 #[test]
@@ -290,16 +258,4 @@ fn undo_after_a_command_that_has_changed_nothing_brings_back_the_selection_and_l
         apply(&mut editor, Command::Send(Request::Undo));
         assert_eq!((editor.frame().population, editor.selection()), (3, before));
     }
-}
-
-#[test]
-fn with_gollys_habits_the_buffer_floats_before_it_is_pasted_at_a_selection() {
-    let mut editor = editor(GLIDER);
-    editor.set_gollys_habits(true);
-    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
-    for (command, population) in [(Command::Paste, 0), (Command::Land, 5)] {
-        apply(&mut editor, command);
-        assert_eq!(editor.frame().population, population);
-    }
-    assert_eq!(cells(&mut editor), picture(GLIDER));
 }

@@ -1,0 +1,169 @@
+//! What the editor does otherwise with Golly's keys.
+
+use teralife_core::geometry::GridSize;
+use teralife_session::Request::{Redo, Undo};
+
+use super::*;
+
+#[test]
+fn with_gollys_habits_reset_brings_back_the_view_and_the_selection() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    let camera = editor.camera();
+    go_to(&mut editor, 400);
+    apply_all(&mut editor, [Command::Fit, Command::Send(Request::FindBounds), Command::Send(Request::Reset)]);
+    assert_eq!((editor.camera(), editor.selection()), (camera, None));
+}
+
+#[test]
+fn with_gollys_habits_going_back_shows_the_world_as_before_its_run() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    let mut cameras = Vec::new();
+    for generation in [8, 16, 24] {
+        cameras.push(editor.camera());
+        go_to(&mut editor, generation);
+        apply(&mut editor, Command::View(ViewCommand::Pan(IVec2::X)));
+    }
+    apply_all(&mut editor, [Command::Select(Some("0,0,9,9".parse().unwrap())), Command::Clear]);
+    send(&mut editor, Request::Undo);
+    assert_ne!(editor.camera(), cameras[2]);
+    for (request, camera) in [(Request::Undo, cameras[2]), (Request::Reset, cameras[0])] {
+        send(&mut editor, request);
+        assert_eq!(editor.camera(), camera);
+    }
+}
+
+#[test]
+fn with_gollys_habits_a_new_world_keeps_the_grid() {
+    let torus = Grid::Wrap(GridSize::square(16));
+    let (mut editor, _folder) = editor_of(torus, picture(GLIDER));
+    editor.set_gollys_habits(true);
+    apply(&mut editor, Command::New);
+    assert_eq!((editor.frame().grid, editor.frame().population), (torus, 0));
+}
+
+#[test]
+fn with_gollys_habits_reset_undoes_the_runs_since_the_last_edit() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    drag(&mut editor, &[([20, 20], NONE)]);
+    for generations in [&[8][..], &[4, 12]] {
+        for &generation in generations {
+            go_to(&mut editor, generation);
+        }
+        send(&mut editor, Request::Reset);
+    }
+    for (request, state) in [(Undo, (0, 5)), (Redo, (0, 6)), (Redo, (4, 5)), (Redo, (12, 5))] {
+        send(&mut editor, request);
+        assert_eq!((editor.frame().generation, editor.frame().population), state);
+    }
+}
+
+#[test]
+fn with_gollys_habits_reset_keeps_the_redo_of_an_edit_in_the_run() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    go_to(&mut editor, 8);
+    drag(&mut editor, &[([20, 20], NONE)]);
+    for (request, state) in [(Undo, (8, 5)), (Request::Reset, (0, 5)), (Redo, (8, 5)), (Redo, (8, 6))] {
+        send(&mut editor, request);
+        assert_eq!((editor.frame().generation, editor.frame().population), state);
+    }
+}
+
+#[test]
+fn with_gollys_habits_reset_and_open_bring_the_step_back() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    for command in [Command::SetStride(4), Command::Send(Request::Step), Command::SetStride(512)] {
+        apply(&mut editor, command);
+    }
+    for (request, stride) in [(Request::Reset, 4), (Request::OpenText("3o!".into()), 1)] {
+        send(&mut editor, request);
+        assert_eq!(editor.speed().stride, stride);
+    }
+}
+
+#[test]
+fn with_gollys_habits_fitting_and_zooming_keep_to_powers_of_two() {
+    let mut editor = editor(&"O".repeat(130));
+    editor.set_gollys_habits(true);
+    apply(&mut editor, Command::Fit);
+    assert_eq!(editor.camera().scale(), 4.0);
+    apply_all(&mut editor, [ViewCommand::SetScale(7.0), ViewCommand::Zoom(1)].map(Command::View));
+    assert_eq!(editor.camera().scale(), 16.0);
+}
+
+#[test]
+fn with_gollys_habits_undo_stops_at_the_opened_world_unless_that_was_the_last_step() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    for (steps, population) in [(0, 5), (1, 3)] {
+        send(&mut editor, Request::OpenText("3o!".into()));
+        for request in [vec![Request::Step; steps], vec![Undo; 3]].concat() {
+            send(&mut editor, request);
+        }
+        assert_eq!(editor.frame().population, population);
+    }
+}
+
+#[test]
+fn with_gollys_habits_reset_gives_the_start_its_file_back_and_knows_if_that_has_it() {
+    let (mut editor, folder) = editor_of(Grid::Open, picture(GLIDER));
+    editor.set_gollys_habits(true);
+    let save = |name: &str| Request::Save { path: folder.path().join(name), region: None };
+    send(&mut editor, save("start.rle"));
+    for (names, title) in
+        [(["a.rle", "b.rle"], "start.rle – Teralife"), (["start.rle", "a.rle"], "*start.rle – Teralife")]
+    {
+        for request in [Request::Step, save(names[0]), Request::Step, save(names[1]), Request::Reset] {
+            send(&mut editor, request);
+        }
+        assert_eq!(editor.title(), title);
+    }
+}
+
+#[test]
+fn with_gollys_habits_a_paste_keeps_its_mode_and_floats_at_the_pointer() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Command::SetPasteMode(PasteMode::Xor), Command::Send(Request::FindBounds), Command::Copy]);
+    editor.note_pointer(Some(Point::new(5, 4)));
+    apply(&mut editor, Command::PasteText("OOO".into()));
+    assert_eq!((editor.paste_mode(), editor.floating().unwrap().held_at), (PasteMode::Xor, Point::new(5, 4)));
+}
+
+#[test]
+fn with_gollys_habits_only_a_drag_with_ctrl_moves_the_selection() {
+    let mut editor = editor(GLIDER);
+    apply_all(&mut editor, [Command::SetTool(Tool::Select), Command::Send(Request::FindBounds)]);
+    for has_gollys_habits in [false, true] {
+        editor.set_gollys_habits(has_gollys_habits);
+        let grips = [NONE, CTRL].map(|keys| editor.grip_at(Point::ONE, keys).is_some());
+        assert_eq!(grips, [!has_gollys_habits, has_gollys_habits]);
+    }
+}
+
+#[test]
+fn with_gollys_habits_shrinking_also_fits_the_view() {
+    let mut editor = editor("O.........O");
+    editor.set_gollys_habits(true);
+    select(&mut editor, "-50,-50,55,100");
+    let before = editor.camera().in_view();
+    apply(&mut editor, Command::Shrink);
+    let after = editor.camera().in_view();
+    assert!(after.area() < before.area() && after.contains(Point::ZERO));
+}
+
+#[test]
+fn with_gollys_habits_the_buffer_floats_before_it_is_pasted_at_a_selection() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
+    for (command, population) in [(Command::Paste, 0), (Command::Land, 5)] {
+        apply(&mut editor, command);
+        assert_eq!(editor.frame().population, population);
+    }
+    assert_eq!(cells(&mut editor), picture(GLIDER));
+}
