@@ -232,6 +232,8 @@ impl Editor {
     fn select_to(&mut self, cell: Point) {
         if let Gesture::Selecting { anchor, has_begun, .. } = &mut self.tools.gesture {
             *has_begun = true;
+            // An edge that is dragged keeps its length.
+            let cell = Point::select(anchor.size().cmpgt(Point::ONE), anchor.min, cell);
             let area = anchor.union(Rect::spanning(cell, cell));
             self.apply(Command::Select(self.frame().grid.clip(area)));
         }

@@ -44,7 +44,8 @@ pub fn show_square(ui: &mut Ui, buffer: &Arc<Buffer>, palette: Palette, preview:
     ui.painter().rect(square, RADIUS, opaque(palette.dead.rgba()), (1.0, edge), egui::StrokeKind::Inside);
     let cells = buffer.bounds().size().as_vec2();
     let place = centred(ui, square.shrink(6.0), Vec2::new(cells.x, cells.y));
-    preview.paint(ui.painter(), [place.left_top(), place.right_top(), place.left_bottom()], buffer, palette);
+    let corners = [place.left_top(), place.right_top(), place.left_bottom()];
+    preview.paint(ui.painter(), buffer.bounds(), |_| corners, buffer, palette);
     response
 }
 

@@ -7,7 +7,7 @@ use egui::epaint::PathStroke;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Ui, pos2, vec2};
 use glam::{DVec2, UVec2};
 use teralife_core::colour::Rgb;
-use teralife_core::geometry::{Isometry, Lattice, Point, Rect};
+use teralife_core::geometry::{Image, Isometry, Lattice, Point, Rect};
 use teralife_render::view::{Camera, Palette};
 use teralife_session::{Buffer, Ink};
 
@@ -25,6 +25,8 @@ const ORIGIN: Color32 = Color32::from_rgb(255, 150, 0);
 const BEYOND_VIEW: f32 = 8.0;
 /// A dash's length, in points.
 const DASH: f32 = 5.0;
+/// A floating paste is pictured anew after it has moved by two to this power of samples.
+const STRIDE_SHIFT: u32 = 7;
 
 pub struct Overlay {
     painter: Painter,
@@ -165,28 +167,31 @@ impl Overlay {
         let accent = self.tones.accent;
         let palette = Palette { alive: Rgb::new([accent.r(), accent.g(), accent.b()]).into(), ..editor.palette() };
         let area = buffer.cutout.area.moved(origin);
-        let mut paint = |painter: &Painter, origin: Point| {
-            let Rect { min, max } = self.in_whole_samples(buffer.bounds().moved(origin));
+        let images = editor.frame().grid.parts_under(area);
+        let is_drawn = |image: &&Image| image.isometry == Isometry::IDENTITY && self.camera.is_upright();
+        let origin_of = |image: &Image| origin + image.part.min - image.shown.min;
+        let origins = images.iter().filter(is_drawn).map(origin_of).chain([origin]);
+        let part = origins.filter_map(|origin| part_in_view(self.camera, buffer.bounds(), origin)).reduce(Rect::union);
+        let mut paint = |mut painter: Painter, origin: Point| {
             // Marks cover so much that the cells which they are to be lined up with would be hidden.
-            let mut painter = painter.clone();
             if buffer.header.rule.as_ref().is_some_and(|rule| rule.marks().is_some()) {
                 painter.multiply_opacity(0.65);
             }
-            preview.paint(
-                &painter,
-                [min, min.with_x(max.x), min.with_y(max.y)].map(|cell| self.position(cell)),
-                buffer,
-                palette,
-            );
+            let corners = |part: Rect| {
+                let Rect { min, max } = self.in_whole_samples(part.moved(origin));
+                [min, min.with_x(max.x), min.with_y(max.y)].map(|cell| self.position(cell))
+            };
+            if let Some(part) = part {
+                preview.paint(&painter, part, corners, buffer, palette);
+            }
         };
         self.fill([self.outline(area)], accent.gamma_multiply(0.12));
-        paint(&self.painter, origin);
+        paint(self.painter.clone(), origin);
         self.draw_around(self.outline(area), 1.5, accent);
-        let images = editor.frame().grid.parts_under(area);
         for image in images.iter().filter(|image| image.part != image.shown) {
             self.fill([self.outline(image.part)], accent.gamma_multiply(0.12));
-            if image.isometry == Isometry::IDENTITY && self.camera.is_upright() {
-                paint(&self.painter.with_clip_rect(self.place(image.part)), origin + image.part.min - image.shown.min);
+            if is_drawn(&image) {
+                paint(self.painter.with_clip_rect(self.place(image.part)), origin_of(image));
             }
         }
         let on_grid =
@@ -247,4 +252,11 @@ impl Overlay {
         self.fill((0..4).map(side), self.tones.outside);
         self.draw_around(inner.into(), 1.0, self.tones.hovered);
     }
+}
+
+/// The part of a paste's cells that is worth a picture, so that a large one is as sharp as a small one. It changes in long strides.
+pub fn part_in_view(camera: Camera, cells: Rect, origin: Point) -> Option<Rect> {
+    let shift = (camera.zoom().shift() + STRIDE_SHIFT).min(61);
+    let strides = camera.in_view().moved(-origin).coarse(shift);
+    cells.overlap(Rect::new(strides.min << shift, strides.max << shift))
 }

@@ -15,7 +15,7 @@ use teralife_session::Buffer;
 use super::background::Background;
 
 pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
-const LARGEST_SIDE: f32 = 2048.0;
+const LARGEST_SIDE: f32 = 4096.0;
 /// The picture of a buffer with more blocks than this takes longer than a frame.
 const MOST_QUICK_BLOCKS: u64 = 64;
 /// A tiny pattern is no clearer for filling its square, so a cell gets at most this many points.
@@ -24,6 +24,7 @@ const LARGEST_CELL: f32 = 7.0;
 /// What a picture shows.
 struct Subject {
     buffer: Weak<Buffer>,
+    part: Rect,
     zoom: Zoom,
     palette: Palette,
 }
@@ -31,20 +32,25 @@ struct Subject {
 #[derive(Default)]
 pub struct Preview {
     subject: Option<Subject>,
-    texture: Option<TextureHandle>,
-    drawing: Option<Background<ColorImage>>,
+    /// Each comes with the part that it shows.
+    texture: Option<(TextureHandle, Rect)>,
+    drawing: Option<Background<(ColorImage, Rect)>>,
 }
 
 impl Preview {
-    /// Stretches the buffer's live cells between their top left, top right and bottom left corners.
-    pub fn paint(&mut self, painter: &Painter, corners: [egui::Pos2; 3], buffer: &Arc<Buffer>, palette: Palette) {
-        let [across, down] = [corners[1] - corners[0], corners[2] - corners[0]];
-        let pixels = Vec2::new(across.length(), down.length()) * painter.pixels_per_point();
-        let zoom = Zoom::fitting(
-            buffer.bounds(),
-            pixels.ceil().clamp(Vec2::ONE, Vec2::splat(LARGEST_SIDE)).as_uvec2(),
-            Zoom(0),
-        );
+    /// Paints a part of the buffer. `corners` gives where the top left, top right and bottom left corners of any part go.
+    pub fn paint(
+        &mut self,
+        painter: &Painter,
+        part: Rect,
+        corners: impl Fn(Rect) -> [egui::Pos2; 3],
+        buffer: &Arc<Buffer>,
+        palette: Palette,
+    ) {
+        let [first, right, lower] = corners(part);
+        let pixels = Vec2::new(first.distance(right), first.distance(lower)) * painter.pixels_per_point();
+        let largest = LARGEST_SIDE.min(painter.ctx().input(|input| input.max_texture_side) as f32);
+        let zoom = Zoom::fitting(part, pixels.ceil().clamp(Vec2::ONE, Vec2::splat(largest)).as_uvec2(), Zoom(0));
         let is_same_buffer = self.subject.as_ref().is_some_and(|old| old.buffer.as_ptr() == Arc::as_ptr(buffer));
         if !is_same_buffer {
             *self = Self::default();
@@ -55,32 +61,34 @@ impl Preview {
             image = drawn.ok();
             self.drawing = None;
         }
-        let is_current = self.subject.as_ref().is_some_and(|old| (old.zoom, old.palette) == (zoom, palette));
+        let is_current =
+            self.subject.as_ref().is_some_and(|old| (old.part, old.zoom, old.palette) == (part, zoom, palette));
         if !is_current && self.drawing.is_none() {
-            self.subject = Some(Subject { buffer: Arc::downgrade(buffer), zoom, palette });
+            self.subject = Some(Subject { buffer: Arc::downgrade(buffer), part, zoom, palette });
             if buffer.cutout.cells.block_count() <= MOST_QUICK_BLOCKS {
-                image = Some(draw(buffer, zoom, palette));
+                image = Some(draw(buffer, part, zoom, palette));
             } else {
                 let buffer = buffer.clone();
-                self.drawing = Some(Background::start(painter.ctx(), async move || draw(&buffer, zoom, palette)));
+                self.drawing = Some(Background::start(painter.ctx(), async move || draw(&buffer, part, zoom, palette)));
             }
         }
-        if let Some(image) = image {
-            self.texture = Some(painter.ctx().load_texture("buffer", image, TextureOptions::NEAREST));
+        if let Some((image, part)) = image {
+            self.texture = Some((painter.ctx().load_texture("buffer", image, TextureOptions::NEAREST), part));
         }
-        if let Some(texture) = &self.texture {
+        if let Some((texture, part)) = &self.texture {
+            let [first, right, lower] = corners(*part);
             let mut mesh = egui::Mesh::with_texture(texture.id());
             mesh.add_rect_with_uv(WHOLE_TEXTURE, WHOLE_TEXTURE, Color32::WHITE);
             for corner in &mut mesh.vertices {
-                corner.pos = corners[0] + across * corner.uv.x + down * corner.uv.y;
+                corner.pos = first + (right - first) * corner.uv.x + (lower - first) * corner.uv.y;
             }
             painter.add(mesh);
         }
     }
 }
 
-fn draw(buffer: &Buffer, zoom: Zoom, palette: Palette) -> ColorImage {
-    colour_image(&image_of_cells(&buffer.cutout.cells, &buffer.header, buffer.bounds(), zoom, palette))
+fn draw(buffer: &Buffer, part: Rect, zoom: Zoom, palette: Palette) -> (ColorImage, Rect) {
+    (colour_image(&image_of_cells(&buffer.cutout.cells, &buffer.header, part, zoom, palette)), part)
 }
 
 /// Dead cells are clear.

@@ -410,6 +410,8 @@ fn shift_moves_one_edge_of_a_selection_from_beside_it() {
         drag(&mut editor, &[(cell, SHIFT)]);
         assert_eq!(editor.selection(), Some(stretched.parse().unwrap()));
     }
+    drag(&mut editor, &[([11, 4], SHIFT), ([14, 20], SHIFT)]);
+    assert_eq!(editor.selection(), "3,0,12,9".parse().ok());
 }
 
 #[test]

@@ -346,3 +346,12 @@ fn many_tabs_get_a_list() {
     run(&mut window);
     assert_eq!(window.state().1.arrangement().current, 2);
 }
+
+#[test]
+fn of_a_large_paste_only_what_is_near_the_view_is_pictured() {
+    let mut window = window("OOO");
+    editor(&mut window).apply(Command::View(ViewCommand::SetScale(8.0)));
+    let (camera, cells) = (editor(&mut window).camera(), "0,0,1000000,3".parse().unwrap());
+    let part = |x: i64| overlay::part_in_view(camera, cells, Point::new(x, 0));
+    assert_eq!([part(0), part(-128_000), part(9999)], ["0,0,128,3".parse().ok(), "127872,0,256,3".parse().ok(), None]);
+}
