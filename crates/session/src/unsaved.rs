@@ -307,8 +307,7 @@ impl Session {
     /// Gives the world's draft, or a name for one, unless the session keeps none.
     fn own_draft(&mut self) -> Option<Draft> {
         let file_name = self.file().and_then(|file| Some(file.path.file_prefix()?.to_string_lossy().into_owned()));
-        let name = file_name.or_else(|| self.world.notes().name.clone()).unwrap_or_default();
-        let new = Draft::new(self.unsaved.folder.as_ref()?, &name);
+        let new = Draft::new(self.unsaved.folder.as_ref()?, &file_name.unwrap_or_default());
         let record = self.record();
         if let Some((draft, _)) = &record.draft {
             return Some(draft.clone());

@@ -1,7 +1,7 @@
 //! Drafts: the unsaved edits of a world, kept in the user's data folder so that they outlive the program.
 //!
 //! A draft is `NAME.tlife`, which is the world as its last edit left it. For a large world it is `NAME.edits`, which is
-//! its journal, and counts first. The name has the time, and some of the world's name.
+//! its journal, and counts first. The name has the time, and some of the name of the world's file.
 
 mod edits;
 mod writer;
@@ -11,9 +11,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use teralife_core::error::Result;
+use teralife_core::memory::Ledger;
 use teralife_core::platform::files::{self, OutputLock};
-use teralife_format::Hints;
 use teralife_format::library::Location;
+use teralife_format::{Hints, tlife};
 use teralife_world::{World, WorldFactory};
 use web_time::SystemTime;
 pub(super) use writer::{Content, Writer};
@@ -22,6 +23,9 @@ use super::unsaved::time_of;
 
 const WHOLE: &str = "tlife";
 const EDITS: &str = "edits";
+const LONGEST_NAME: usize = 40;
+/// A draft whose notes take more memory than this goes without its name.
+const MOST_NOTES: u64 = 16 << 20;
 
 /// It is known by its path without the extension.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,7 +47,8 @@ impl Draft {
 
     pub(super) fn new(folder: &Path, name: &str) -> Self {
         let is_plain = |symbol: char| symbol.is_alphanumeric() || symbol == '-';
-        let words: String = name.chars().take(40).map(|symbol| if is_plain(symbol) { symbol } else { ' ' }).collect();
+        let words: String =
+            name.chars().take(LONGEST_NAME).map(|symbol| if is_plain(symbol) { symbol } else { ' ' }).collect();
         Self(folder.join(format!("{}-{:04x}-{}", now().as_secs(), fastrand::u16(..), words.trim())))
     }
 
@@ -104,7 +109,8 @@ impl Draft {
     pub fn label(&self) -> String {
         let stem = self.0.file_name().unwrap_or_default().to_string_lossy();
         let Some(changed) = self.changed() else { return stem.into() };
-        let name = stem.splitn(3, '-').nth(2).filter(|name| !name.is_empty()).unwrap_or("Untitled");
+        let file_name = stem.splitn(3, '-').nth(2).filter(|name| !name.is_empty()).map(String::from);
+        let name = file_name.or_else(|| self.own_name()).unwrap_or("Untitled".into());
         let units = [("day", 86_400), ("hour", 3600), ("minute", 60)];
         match units
             .map(|(unit, seconds)| (unit, now().as_secs().saturating_sub(changed) / seconds))
@@ -115,6 +121,12 @@ impl Draft {
             Some((unit, count)) => format!("{name}, from {count} {unit}s ago"),
             None => format!("{name}, from just now"),
         }
+    }
+
+    /// That can change from edit to edit, so it is no part of the draft's name.
+    fn own_name(&self) -> Option<String> {
+        let name = tlife::read_notes(files::open(&self.whole()).ok()?, &Ledger::new(MOST_NOTES)).ok()?.name?;
+        Some(name.chars().take(LONGEST_NAME).collect())
     }
 
     pub(super) async fn open(&self, factory: &WorldFactory) -> Result<World> {

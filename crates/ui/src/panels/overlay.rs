@@ -257,6 +257,6 @@ impl Overlay {
 /// The part of a paste's cells that is worth a picture, so that a large one is as sharp as a small one. It changes in long strides.
 pub fn part_in_view(camera: Camera, cells: Rect, origin: Point) -> Option<Rect> {
     let shift = (camera.zoom().shift() + STRIDE_SHIFT).min(61);
-    let strides = camera.in_view().moved(-origin).coarse(shift);
+    let strides = camera.in_view().overlap(Rect::EVERYWHERE)?.moved(-origin).coarse(shift);
     cells.overlap(Rect::new(strides.min << shift, strides.max << shift))
 }

@@ -774,12 +774,16 @@ fn worlds_are_lined_up_at_the_present_generation_or_the_first_that_all_can_reach
 }
 
 #[test]
-fn edits_that_reset_has_gone_back_past_are_listed_but_no_news() {
+fn edits_that_reset_has_gone_back_past_are_listed_by_their_last_name_but_no_news() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
     apply(&mut tabs, Command::Send(Request::GoTo(12)));
     draw(&mut tabs, 20, 20);
-    apply(&mut tabs, Command::Send(Request::Reset));
+    let notes = teralife_format::Notes::new(Some("Trial".into()), None, Vec::new());
+    for request in [Request::SetNotes(notes), Request::Reset] {
+        apply(&mut tabs, Command::Send(request));
+    }
+    assert!(tabs.editor().frame().drafts[0].label().starts_with("Trial, from "));
     let crashed = teralife_session::Draft("crashed".into());
     let drafts = [tabs.editor().frame().drafts[0].clone(), crashed.clone()];
     for news in [Some(crashed), None] {
