@@ -71,8 +71,8 @@ impl Editor {
                 self.prefer(|preferences| preferences.symmetry = Some(symmetry));
             }
             Command::DismissMessage => self.message = None,
-            Command::Faster => self.set_speed(self.speed.faster(self.chosen_stride)),
-            Command::Slower => self.set_speed(self.speed.slower()),
+            Command::Faster => self.shift_speed(self.speed.faster(self.chosen_stride)),
+            Command::Slower => self.shift_speed(self.speed.slower()),
             Command::SetDelay(delay_ms) => self.set_speed(SpeedSetting { delay_ms, ..self.speed }),
             Command::SetStride(stride) => {
                 self.chosen_stride = stride;
@@ -168,6 +168,10 @@ impl Editor {
             || self.tools.floating.is_some()
             || self.selection().is_some()
             || (self.has_gollys_habits() && self.is_running())
+    }
+
+    fn shift_speed(&mut self, next: SpeedSetting) {
+        self.set_speed(if self.has_gollys_habits() { self.speed.in_powers_of(self.chosen_stride, next) } else { next });
     }
 
     pub(super) fn set_speed(&mut self, speed: SpeedSetting) {

@@ -1,5 +1,6 @@
 //! The speed as the user sets it.
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use teralife_session::Speed;
@@ -39,6 +40,17 @@ impl SpeedSetting {
             1 => Self { delay_ms: self.delay_ms.saturating_mul(2).clamp(32, 60_000), ..self },
             stride => Self { stride: stride / 2, ..self },
         }
+    }
+
+    /// Golly's steps are the powers of a base. This gives the next of those on the way to `plain`.
+    pub(super) fn in_powers_of(self, base: u64, plain: Self) -> Self {
+        let stride = match plain.stride.cmp(&self.stride) {
+            _ if base < 2 => None,
+            Ordering::Greater => base.checked_pow(self.stride.max(1).ilog(base) + 1).or(Some(self.stride)),
+            Ordering::Less => Some(base.pow((self.stride - 1).max(1).ilog(base))),
+            Ordering::Equal => None,
+        };
+        Self { stride: stride.unwrap_or(plain.stride), ..plain }
     }
 
     pub fn generations_a_second(self) -> f64 {

@@ -59,8 +59,9 @@ impl ActionList {
         let wanted = self.text.to_lowercase();
         let has_words = |text: &str| wanted.split_whitespace().all(|word| text.to_lowercase().contains(word));
         let others = actions::all().filter(|&action| *action != ALL_ACTIONS);
-        let mut found: Vec<_> =
-            others.filter(|action| has_words(&format!("{} {}", action.label, action.tip))).collect();
+        let mut found: Vec<_> = others
+            .filter(|action| has_words(&format!("{} {} {}", action.label, action.tip, action.setting())))
+            .collect();
         found.sort_by_key(|action| (!has_words(action.label), action.label.to_lowercase() != wanted.trim()));
         found
     }

@@ -28,13 +28,16 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
     // Those who come by a link have come to see a world.
     let offers_keys =
         !IS_BROWSER && !is_narrow(ui.ctx()) && !controls.keys.is_chosen() && !editor.preferences().has_chosen_keys;
+    let is_low = |pointer: egui::Pos2| pointer.y > ui.max_rect().bottom() - 2.5 * RAISED;
+    // A hint must not hide the paste that it is about.
+    let is_paste_low = editor.floating().is_some() && ui.ctx().pointer_hover_pos().is_some_and(is_low);
     let effect = if let Some(busy) = busy.filter(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT) {
         show_popup(ui, busy.activity.can_be_cancelled(), |ui| show_progress(ui, busy)).map(Effect::Do)
     } else if let Some(message) = editor.message() {
         show_message(ui, message).map(Effect::Do)
     } else if offers_keys && editor.is_open() && editor.floating().is_none() {
         show_popup(ui, true, show_offer_of_keys).map(Effect::ChooseKeys)
-    } else if let Some(hint) = hint(ui, controls) {
+    } else if let Some(hint) = hint(ui, controls).filter(|_| !is_paste_low) {
         show_popup(ui, false, |ui| {
             ui.label(hint);
             None

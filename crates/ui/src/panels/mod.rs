@@ -63,6 +63,7 @@ use std::path::PathBuf;
 
 use egui::Ui;
 pub use keys::{KeepKeys, KeySet, KeySettings, Keymap};
+use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
 use teralife_session::Request;
 use web_time::Instant;
@@ -332,7 +333,9 @@ impl Panels {
                 }
             }
             Effect::ListActions => self.sheet = Some(Sheet::Actions(ActionList::default())),
-            Effect::PasteClipboard => request_paste(ui.ctx()),
+            // A browser may first ask the user, for any length of time.
+            Effect::PasteClipboard if IS_BROWSER => request_paste(ui.ctx()),
+            Effect::PasteClipboard => self.carry_out(ui, tabs, Effect::UseClipboard(Command::PasteText)),
             Effect::UseClipboard(command) => {
                 self.clipboard_use = Some(ClipboardUse { asked_in: ui.ctx().cumulative_frame_nr(), command });
                 request_paste(ui.ctx());

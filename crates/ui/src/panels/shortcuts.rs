@@ -33,6 +33,7 @@ impl Panels {
             let Some(effect) = self.effect_of(event, ui, tabs.editor()) else { return true };
             // Tab and the arrows would also move the focus, and from a field no key would come here again.
             ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+            self.clipboard_use.take_if(|_| matches!(event, Event::Paste(_)));
             self.carry_out(ui, tabs, effect);
             follows_shortcut = true;
             false
@@ -41,6 +42,12 @@ impl Panels {
             tabs.editor_mut().wait_briefly();
         }
         ui.input_mut(|input| input.events = events);
+        let now = ui.ctx().cumulative_frame_nr();
+        if self.clipboard_use.take_if(|asked| now == asked.asked_in + CLIPBOARD_FRAMES).is_some() {
+            tabs.editor_mut().remark("The clipboard has no text.");
+        } else if self.clipboard_use.is_some_and(|asked| now < asked.asked_in + CLIPBOARD_FRAMES) {
+            ui.ctx().request_repaint();
+        }
     }
 
     fn effect_of(&self, event: &Event, ui: &Ui, editor: &Editor) -> Option<Effect> {

@@ -382,6 +382,7 @@ impl Tabs {
                     Errand::OpenCopy { copy, is_stacked } => {
                         let selections = self.tabs[place].editor().map(|editor| editor.selections.clone());
                         self.add()?;
+                        self.move_to(place + 1);
                         self.editor_mut().open_in_place(Request::OpenCopy(copy), view);
                         self.editor_mut().selections = selections.unwrap_or_default();
                         if is_stacked {

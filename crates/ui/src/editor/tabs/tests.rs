@@ -823,3 +823,15 @@ fn a_duplicates_undo_takes_the_selection_back_with_its_cells() {
         assert_eq!((tabs.editor().selection(), cells(tabs.editor_mut())), (selection, picture(GLIDER)));
     }
 }
+
+#[test]
+fn a_duplicate_comes_right_after_its_original() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for command in [TabCommand::New, TabCommand::Show(0), TabCommand::Duplicate, TabCommand::Toggle(Layout::SideBySide)]
+    {
+        change(&mut tabs, command);
+    }
+    let populations: Vec<u128> = tabs.editors().map(|editor| editor.frame().population).collect();
+    assert_eq!((populations, tabs.shown()), (vec![5, 5, 0], vec![0, 1]));
+}

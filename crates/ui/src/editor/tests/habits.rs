@@ -167,3 +167,18 @@ fn with_gollys_habits_the_buffer_floats_before_it_is_pasted_at_a_selection() {
     }
     assert_eq!(cells(&mut editor), picture(GLIDER));
 }
+
+#[test]
+fn with_gollys_habits_a_typed_step_is_the_base_of_faster_and_slower() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    editor.apply(Command::SetStride(30));
+    let strides =
+        [Command::Faster, Command::Slower, Command::Slower, Command::Slower, Command::Faster, Command::Faster].map(
+            |command| {
+                editor.apply(command);
+                (editor.speed().stride, editor.speed().delay_ms)
+            },
+        );
+    assert_eq!(strides, [(900, 0), (30, 0), (1, 0), (1, 32), (1, 0), (30, 0)]);
+}

@@ -355,3 +355,11 @@ fn of_a_large_paste_only_what_is_near_the_view_is_pictured() {
     let part = |x: i64| overlay::part_in_view(camera, cells, Point::new(x, 0));
     assert_eq!([part(0), part(-128_000), part(9999)], ["0,0,128,3".parse().ok(), "127872,0,256,3".parse().ok(), None]);
 }
+
+#[test]
+fn a_paste_of_an_empty_clipboard_says_so() {
+    let mut window = window("OOO");
+    answer(&mut window, Modifiers::NONE, Key::Slash, "paste-clipboard");
+    run(&mut window);
+    window.get_by_label("The clipboard has no text.");
+}
