@@ -383,12 +383,8 @@ fn a_window_whose_card_stays_lost_says_so_at_any_point() {
     Card::Sound.run(&desktop.sandbox, "acorn --engine gpu");
     for after in 1..=16 {
         let program = open_window(&desktop, Card::LostAfter(after), "acorn");
-        // A paused window uses its card only when a key makes it draw. libXi 1.8 can crash on input while it starts.
-        let (status, messages) = ending_with(program, || {
-            if !desktop.sandbox.read("frames").is_empty() {
-                desktop.xdotool("mousemove_relative 1 0 key F24");
-            }
-        });
+        // A paused window uses its card only when it draws.
+        let (status, messages) = ending_with(program, || desktop.nudge());
         assert!(
             status == Some(1) && messages.ends_with("the device was lost\n"),
             "after {after}: {status:?} {messages}"

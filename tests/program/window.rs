@@ -31,6 +31,12 @@ impl Desktop {
         )
     }
 
+    /// Makes any window draw. A key or the mouse would do, but libXi 1.8 can crash on those while a program starts.
+    pub fn nudge(&self) {
+        let arguments = "search --name Teralife windowunmap windowmap".split(' ');
+        _ = Command::new("xdotool").args(arguments).env("DISPLAY", &self.display).output();
+    }
+
     pub fn launch(&self, arguments: &str) -> Running {
         let program = self.spawn(self.sandbox.command(arguments));
         self.focus();

@@ -102,7 +102,8 @@ impl Editor {
             let options = WorldOptions { rule: Some(rule), edges: Some(Edges::Like(Grid::Open)), ..Default::default() };
             self.session.send(Request::NewEmpty(options.into()));
         }
-        self.view.empty_scale = Some(camera.scale()).filter(|&scale| scale >= self.in_pixels(4.0));
+        self.view.empty_scale =
+            Some(camera.scale()).filter(|&scale| scale >= self.in_pixels(4.0) || self.has_gollys_habits());
         if self.has_gollys_habits() {
             self.view.empty_centre = camera.central_cell();
         }

@@ -457,7 +457,7 @@ impl Tabs {
             }
             TabCommand::Clone => {
                 self.add_clone()?;
-                self.arrangement.layout = Layout::SideBySide;
+                self.set_layout(Layout::SideBySide);
             }
             TabCommand::Show(place) => self.show(place)?,
             TabCommand::Cycle(by) => self.show((current as isize + by).rem_euclid(count as isize) as usize)?,
@@ -466,13 +466,12 @@ impl Tabs {
             TabCommand::CloseOthers => self.close_others(),
             TabCommand::Toggle(layout) if layout == self.arrangement.layout => self.arrangement.layout = Layout::Single,
             TabCommand::Toggle(layout) => {
-                self.arrangement.shows_all &= self.arrangement.layout != Layout::Single;
-                self.arrangement.layout = layout;
+                self.set_layout(layout);
                 self.choose_second()?;
             }
             TabCommand::ToggleAllTabs => {
                 if self.arrangement.layout == Layout::Single {
-                    (self.arrangement.layout, self.arrangement.shows_all) = (Layout::SideBySide, false);
+                    self.set_layout(Layout::SideBySide);
                 }
                 self.arrangement.shows_all ^= true;
                 if self.arrangement.shows_all && count > MOST_SHOWN {
@@ -491,6 +490,12 @@ impl Tabs {
             TabCommand::Quit => self.quit(),
         }
         Ok(())
+    }
+
+    /// From a single world it begins with two, whatever it had before.
+    fn set_layout(&mut self, layout: Layout) {
+        self.arrangement.shows_all &= self.arrangement.layout != Layout::Single;
+        self.arrangement.layout = layout;
     }
 
     /// Makes sure that the layout has a second world. One that is alone is compared with its duplicate.

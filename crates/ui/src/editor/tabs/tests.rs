@@ -835,3 +835,15 @@ fn a_duplicate_comes_right_after_its_original() {
     let populations: Vec<u128> = tabs.editors().map(|editor| editor.frame().population).collect();
     assert_eq!((populations, tabs.shown()), (vec![5, 5, 0], vec![0, 1]));
 }
+
+#[test]
+fn a_clone_shows_beside_its_original_alone_although_all_tabs_were_shown_before() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for command in
+        [TabCommand::New, TabCommand::ToggleAllTabs, TabCommand::Toggle(Layout::SideBySide), TabCommand::Clone]
+    {
+        change(&mut tabs, command);
+    }
+    assert_eq!(tabs.shown(), [1, 2]);
+}
