@@ -26,6 +26,9 @@ pub struct KeptWorld {
     pub file: Option<WorldFile>,
     /// See `Record::file_time`.
     file_time: Option<u64>,
+    /// Whether that file was replaced while the world was open, which left this as its only copy.
+    #[serde(default)]
+    has_outlived_file: bool,
     pub has_unsaved_edits: bool,
     generation: u64,
     #[serde(default)]
@@ -136,6 +139,7 @@ impl Session {
         KeptWorld {
             draft: draft.file_name().unwrap_or_default().into(),
             start: start.and_then(|Draft(path)| Some(path.file_name()?.into())),
+            has_outlived_file: file.as_ref().is_some_and(|file| time_of(&file.path) != self.file_time()),
             file: file.filter(|file| file.path.to_str().is_some()),
             recolourings: recolourings
                 .map(|&(generation, Colouring { scheme, rgb })| (generation, scheme, rgb.channels()))
@@ -168,10 +172,10 @@ impl Session {
         if let Some(file) = kept.file.as_ref().filter(|_| file_time.is_some() && file_time != kept.file_time) {
             if !kept.has_unsaved_edits {
                 self.open(&Location::Disk(file.path.clone()), WorldOptions::default()).await?;
-                if file.was_saved {
+                if file.was_saved || kept.has_outlived_file {
                     self.list(draft);
                     self.tell(format!(
-                        "{} has changed. What this tab had saved there is in Unsaved worlds.",
+                        "{} has changed. What this tab had before is in Unsaved worlds.",
                         file.path.display()
                     ));
                     return Ok(());

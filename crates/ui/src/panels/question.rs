@@ -11,7 +11,8 @@ pub fn show(context: &Context, editor: &mut Editor) -> Option<Dialog> {
     let question = editor.question()?;
     let mut saves_first = false;
     let modal = sheet(context, "question").show(context, |ui| {
-        ui.set_max_width(WIDTH.min(room_on_sheet(context).x));
+        // Its buttons stay where they are from one tab's question to the next.
+        ui.set_width(WIDTH.min(room_on_sheet(context).x));
         ui.label(&question.text);
         ui.add_space(8.0);
         let answers = ui.horizontal(|ui| {

@@ -847,3 +847,19 @@ fn a_clone_shows_beside_its_original_alone_although_all_tabs_were_shown_before()
     }
     assert_eq!(tabs.shown(), [1, 2]);
 }
+
+#[test]
+fn a_world_whose_file_is_replaced_while_it_is_open_is_among_the_unsaved_ones_after_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut tabs, path) = (start(folder.path(), Some("")), folder.path().join("row.rle"));
+    std::fs::write(&path, "3o!").unwrap();
+    std::fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    apply(&mut tabs, Command::Open(Location::Disk(path.clone())));
+    std::fs::write(&path, "4o!").unwrap();
+    quit(tabs);
+    let mut tabs = start(folder.path(), None);
+    assert_eq!(tabs.editor().frame().population, 4);
+    let draft = tabs.editor().frame().drafts[0].clone();
+    apply(&mut tabs, Command::Send(Request::Restore(draft)));
+    assert_eq!(tabs.editor().frame().population, 3);
+}
