@@ -400,11 +400,25 @@ impl Session {
         }
         self.travel(async |history, world| history.reset(world).await).await?;
         if self.world.stamp().edit != edit {
-            let draft = self.set_draft_aside();
-            self.events.extend(draft.map(Event::SetAside));
-            self.remark("This is before the edits that were made during the run. Undo brings those back.");
+            self.leave_edits_of_run("Undo");
         }
         Ok(())
+    }
+
+    pub(super) async fn undo(&mut self) -> Result<()> {
+        let edit = self.world.stamp().edit;
+        self.revise(History::undo).await?;
+        // After a restart, one step has all the edits of a run.
+        if self.world.stamp().edit != edit && self.is_at_kept_start() && !self.history.can_undo() {
+            self.leave_edits_of_run("Redo");
+        }
+        Ok(())
+    }
+
+    fn leave_edits_of_run(&mut self, way_back: &str) {
+        let draft = self.set_draft_aside();
+        self.events.extend(draft.map(Event::SetAside));
+        self.remark(format!("This is before the edits that were made during the run. {way_back} brings those back."));
     }
 
     pub(super) async fn unwind(&mut self) -> Result<()> {

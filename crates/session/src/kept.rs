@@ -103,6 +103,11 @@ impl Session {
         self.playback.goal(&self.world).or(broken_off).unwrap_or(now.1)
     }
 
+    /// Whether the world is the start of a run that has come back from an earlier run of the program.
+    pub(super) fn is_at_kept_start(&self) -> bool {
+        self.keeping.start.as_ref().is_some_and(|start| start.stamp == Some(self.world.stamp()))
+    }
+
     pub(super) async fn prepare_to_quit(&mut self) {
         self.keeping.goal = Some((self.goal(), (self.world.stamp(), self.world.generation())));
         self.playback.stop();
@@ -160,7 +165,7 @@ impl Session {
         start.set_stamp(stamp);
         self.history.put_start(&mut start).await?;
         self.unlist(&draft);
-        self.keeping.start = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: None });
+        self.keeping.start = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: Some(stamp) });
         Ok(())
     }
 

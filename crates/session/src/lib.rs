@@ -264,7 +264,7 @@ impl Session {
             Request::Reset => self.reset().await?,
             Request::Unwind => self.unwind().await?,
             Request::Seek(generation) => self.seek(generation).await?,
-            Request::Undo if self.history.can_undo() => self.revise(History::undo).await?,
+            Request::Undo if self.history.can_undo() => self.undo().await?,
             Request::Redo if self.history.can_redo() => self.revise(History::redo).await?,
             Request::Undo | Request::Redo => self.playback.stop(),
 

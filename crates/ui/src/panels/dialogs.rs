@@ -69,7 +69,7 @@ pub struct Dialog {
     description: String,
     export: ExportChoices,
     /// A picture of the buffer that is to be kept.
-    preview: Preview,
+    preview: Box<Preview>,
     is_new: bool,
     /// Why the last answer was not taken.
     pub fault: Option<String>,
@@ -120,7 +120,7 @@ impl Dialog {
             folder: editor.folder(),
             description: notes.comments.join("\n"),
             export: ExportChoices::new(editor),
-            preview: Preview::default(),
+            preview: Box::default(),
             is_new: true,
             fault: None,
             chooser: None,
@@ -194,6 +194,7 @@ impl Dialog {
             Some(true) => match self.effect(controls.editor) {
                 Ok(effect) => {
                     controls.effects.push(effect);
+                    context.data_mut(|data| data.insert_temp(self.id_of_answer(), self.text.clone()));
                     Outcome::Answered(self)
                 }
                 Err(error) => {
@@ -202,6 +203,17 @@ impl Dialog {
                 }
             },
         }
+    }
+
+    /// Offers the last answer again, if it asks for a distance or a place.
+    pub fn repeating(self, context: &Context) -> Self {
+        let is_repeated = matches!(self.purpose, Purpose::GoToGeneration | Purpose::GoToCell | Purpose::Move);
+        let last = context.data(|data| data.get_temp(self.id_of_answer())).filter(|_| is_repeated);
+        Self { text: last.unwrap_or(self.text), ..self }
+    }
+
+    fn id_of_answer(&self) -> egui::Id {
+        egui::Id::unique(("answer", self.purpose as u8))
     }
 
     fn with_fault(self, fault: String) -> Self {
@@ -285,6 +297,8 @@ impl Dialog {
                 });
             });
         }
+        // Enter has taken the focus from a field that is still to be filled.
+        self.is_new |= first.inner && self.text.trim().is_empty();
         (first.inner || is_size_entered) && !self.text.trim().is_empty()
     }
 

@@ -315,7 +315,7 @@ impl Panels {
                 self.answered = None;
                 tabs.apply(command);
             }
-            Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, editor))),
+            Effect::Ask(purpose) => self.sheet = Some(Sheet::Dialog(Dialog::new(purpose, editor).repeating(ui.ctx()))),
             Effect::Save => self.sheet = dialogs::save(Purpose::Save, editor).map(Sheet::Dialog),
             Effect::Gallery => self.sheet = Some(Sheet::Gallery),
             Effect::Comments => editor.prefer(|preferences| preferences.shows_comments ^= true),

@@ -1,11 +1,12 @@
 //! Taking the keys that stand for actions out of a frame's input.
 
 use egui::{Event, FocusDirection, Key, Modifiers, Ui};
+use glam::IVec2;
 use teralife_core::platform::IS_BROWSER;
 
 use super::Panels;
 use super::actions::Effect;
-use crate::editor::{Command, Editor, Tabs};
+use crate::editor::{Command, Editor, Tabs, ViewCommand};
 
 /// The clipboard that was asked for comes as a paste within this many frames, unless it is empty.
 pub const CLIPBOARD_FRAMES: u64 = 3;
@@ -80,6 +81,22 @@ impl Panels {
             {
                 (!repeat).then_some(Effect::Do(Command::RunScript(Some(path))))
             }
+            // Of two arrows that are held, only the last repeats.
+            Event::Key { key, modifiers, pressed: true, repeat: true, .. }
+                if let Some(Effect::Do(command)) = bound(modifiers, key)
+                    && way_of(&command).is_some() =>
+            {
+                let held = ui.input(|input| input.keys_down.clone()).into_iter().filter(|&other| other != key);
+                let others = held.filter_map(|other| match bound(modifiers, other)? {
+                    Effect::Do(command) => way_of(&command),
+                    _ => None,
+                });
+                let way = others.chain(way_of(&command)).sum();
+                Some(Effect::Do(match command {
+                    Command::Nudge(_) => Command::Nudge(way),
+                    _ => Command::View(ViewCommand::Pan(way)),
+                }))
+            }
             Event::Key { key, modifiers, pressed: true, .. } => bound(modifiers, key),
             Event::Copy => bound(Modifiers::COMMAND, Key::C),
             Event::Cut => bound(Modifiers::COMMAND, Key::X),
@@ -92,5 +109,12 @@ impl Panels {
             Event::Paste(ref text) => Some(Effect::Do(Command::PasteText(text.clone()))),
             _ => None,
         }
+    }
+}
+
+fn way_of(command: &Command) -> Option<IVec2> {
+    match *command {
+        Command::Nudge(way) | Command::View(ViewCommand::Pan(way)) => Some(way),
+        _ => None,
     }
 }

@@ -863,3 +863,26 @@ fn a_world_whose_file_is_replaced_while_it_is_open_is_among_the_unsaved_ones_aft
     apply(&mut tabs, Command::Send(Request::Restore(draft)));
     assert_eq!(tabs.editor().frame().population, 3);
 }
+
+#[test]
+fn after_a_restart_an_undo_past_the_edits_of_a_run_leaves_them_among_the_unsaved_worlds() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for generation in [4, 8] {
+        apply(&mut tabs, Command::Send(Request::GoTo(generation)));
+        draw(&mut tabs, 20, 20);
+    }
+    quit(tabs);
+    let mut tabs = start(folder.path(), None);
+    for (request, drafts) in [(Request::Undo, 1), (Request::Redo, 0), (Request::Undo, 1), (Request::Step, 1)] {
+        apply(&mut tabs, Command::Send(request));
+        // Drafts are seen to after a frame has gone out.
+        apply(&mut tabs, Command::Send(Request::Pause));
+        assert_eq!(tabs.editor().frame().drafts.len(), drafts);
+    }
+    quit(tabs);
+    let mut tabs = start(folder.path(), None);
+    let draft = tabs.editor().frame().drafts[0].clone();
+    apply(&mut tabs, Command::Send(Request::Restore(draft)));
+    assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![8], 6));
+}

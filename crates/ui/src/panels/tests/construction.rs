@@ -363,3 +363,27 @@ fn a_paste_of_an_empty_clipboard_says_so() {
     run(&mut window);
     window.get_by_label("The clipboard has no text.");
 }
+
+#[test]
+fn enter_repeats_the_last_way_to_go() {
+    let mut window = window("OOO");
+    press(&mut window, Modifiers::COMMAND, Key::G);
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    window.input_mut().events.push(Event::Text("+3".into()));
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    wait_until(editor(&mut window), |editor| editor.frame().generation == 3 && !editor.is_running());
+    press(&mut window, Modifiers::COMMAND, Key::G);
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    wait_until(editor(&mut window), |editor| editor.frame().generation == 6);
+}
+
+#[test]
+fn two_arrows_that_are_held_move_along_a_diagonal() {
+    let mut window = window("OOO");
+    press(&mut window, Modifiers::COMMAND, Key::A);
+    for key in [Key::ArrowRight, Key::ArrowDown, Key::ArrowDown, Key::ArrowDown] {
+        window.key_down(key);
+        run(&mut window);
+    }
+    assert_eq!(cells(editor(&mut window)), picture("OOO").moved(Point::splat(3)));
+}
