@@ -247,6 +247,8 @@ impl Tabs {
                     script.told_at = Instant::now();
                     self.take_tell(script, tell)?;
                 }
+                // It was on its way when the user stopped the script. Dropping it answers it with the stop.
+                Ok(ForWindow::Ask(..)) if std::mem::take(&mut script.process.board.lock().is_stopped) => {}
                 Ok(ForWindow::Ask(ask, replier)) => script.asked = Some((ask, replier)),
                 Err(end) => {
                     script.is_pipe_closed = end == TryRecvError::Disconnected;
