@@ -25,8 +25,8 @@ impl Cutout {
     /// Turned or mirrored about its middle.
     pub fn transformed(&self, isometry: Isometry) -> Self {
         let size = isometry.of_step(self.area.size()).abs();
-        // Rounding towards zero lets the next quarter turn take back the half cell that this one slips.
-        let area = Rect::at(self.area.min + (self.area.size() - size) / 2, size);
+        // As in Golly, the middle cell stays, and of two that is the first. So the next quarter turn takes back any slip.
+        let area = Rect::at(self.area.min + (self.area.size() - 1) / 2 - (size - 1) / 2, size);
         let Some(bounds) = self.cells.bounds() else { return Self { cells: Pattern::default(), area } };
         let image = |cell: Point| area.min + isometry.within(cell - self.area.min, size);
         let corner = image(bounds.min).min(image(bounds.max - 1));
@@ -68,6 +68,12 @@ mod tests {
         let turned = Cutout { cells: picture("O/O").moved(Point::new(3, -1)), area: "1,-1,3,5".parse().unwrap() };
         assert_eq!(corner.transformed(Isometry::CLOCKWISE), turned);
         assert_eq!(corner.transformed(Isometry::MIRRORED).cells, picture("...OO"));
+    }
+
+    #[test]
+    fn with_one_odd_side_it_turns_to_where_golly_has_it() {
+        let empty = Cutout { cells: Pattern::default(), area: "-7,-4,7,4".parse().unwrap() };
+        assert_eq!(empty.transformed(Isometry::CLOCKWISE).area, "-5,-6,4,7".parse().unwrap());
     }
 
     #[test]
