@@ -46,6 +46,10 @@ impl Notes {
         Self { name, author, comments, offered_bytes: 0 }
     }
 
+    pub fn with_name(&self, name: String) -> Self {
+        Self { name: Some(name), ..self.clone() }
+    }
+
     /// Keeps as much of these as the limit allows.
     pub(super) fn limited(
         name: Option<String>,

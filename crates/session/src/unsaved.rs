@@ -34,6 +34,14 @@ pub struct WorldFile {
     pub was_saved: bool,
 }
 
+/// The fields of a `Record` that a save changes.
+struct Filing {
+    file: Option<WorldFile>,
+    file_time: Option<u64>,
+    saved_edit: Option<u64>,
+    saved_generation: u64,
+}
+
 /// What is known of one world.
 #[derive(Default)]
 pub struct Record {
@@ -47,7 +55,7 @@ pub struct Record {
     /// The generation that was saved. The file has no way to an earlier one.
     pub saved_generation: u64,
     /// What those were before a later generation of the run was saved under another name.
-    before_result: Option<Box<Self>>,
+    before_result: Option<Filing>,
     /// Its draft, with the stamp of the edit that that holds.
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
@@ -65,8 +73,8 @@ impl Record {
     /// Call before a save. If that is of a run's result, and to another file, the start still belongs to the one that it had.
     pub fn note_save(&mut self, path: &Path, is_result: bool) {
         let Self { file_time, saved_edit, saved_generation, .. } = *self;
-        let now = Self { file: self.file.clone(), file_time, saved_edit, saved_generation, ..Self::default() };
-        let start = self.before_result.take().unwrap_or(now.into());
+        let now = Filing { file: self.file.clone(), file_time, saved_edit, saved_generation };
+        let start = self.before_result.take().unwrap_or(now);
         let is_replaced = start.file.as_ref().is_some_and(|file| true_path(&file.path) == true_path(path));
         self.before_result = (is_result && !is_replaced).then_some(start);
     }

@@ -206,10 +206,7 @@ impl Session {
                 self.forget_start_from(earlier);
             }
             Call::SetRule(text) => self.set_rule_and_grid(&text).await?,
-            Call::SetName(name) if self.file().is_none() => {
-                let Notes { author, comments, .. } = Notes::clone(self.world.notes());
-                self.set_notes(Notes::new(Some(name), author, comments)).await?;
-            }
+            Call::SetName(name) if self.file().is_none() => self.set_notes(self.world.notes().with_name(name)).await?,
             Call::SetName(_) => {}
 
             Call::New(name) => {

@@ -98,18 +98,25 @@ impl Draft {
         _ = files::remove(&self.whole());
     }
 
+    /// When it was begun, and what it has of the name of its world's file.
+    fn parts_of_name(&self) -> Option<(u64, &str)> {
+        let mut parts = self.0.file_name()?.to_str()?.splitn(3, '-');
+        Some((parts.next()?.parse().ok()?, parts.nth(1).unwrap_or_default()))
+    }
+
     /// When it was last written, in seconds since 1970. A browser knows only when it was begun.
     pub fn changed(&self) -> Option<u64> {
-        let begun = self.0.file_name()?.to_str()?.split('-').next()?.parse().ok()?;
+        let (begun, _) = self.parts_of_name()?;
         let written = time_of(&self.path(EDITS)).or_else(|| time_of(&self.whole()));
         Some(written.map_or(begun, |milliseconds| milliseconds / 1000))
     }
 
     /// Its world's name and its age, for a person.
     pub fn label(&self) -> String {
-        let stem = self.0.file_name().unwrap_or_default().to_string_lossy();
-        let Some(changed) = self.changed() else { return stem.into() };
-        let file_name = stem.splitn(3, '-').nth(2).filter(|name| !name.is_empty()).map(String::from);
+        let Some(((_, file_name), changed)) = self.parts_of_name().zip(self.changed()) else {
+            return self.0.file_name().unwrap_or_default().to_string_lossy().into();
+        };
+        let file_name = Some(String::from(file_name)).filter(|name| !name.is_empty());
         let name = file_name.or_else(|| self.own_name()).unwrap_or("Untitled".into());
         let units = [("day", 86_400), ("hour", 3600), ("minute", 60)];
         match units

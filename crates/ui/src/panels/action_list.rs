@@ -3,6 +3,7 @@
 use egui::{Button, Context, Key, Modifiers};
 
 use super::actions::{self, ALL_ACTIONS, Action};
+use super::menu::scrolled;
 use super::widgets::{Controls, icon, room_on_sheet, sheet, text_field};
 
 const SIZE: egui::Vec2 = egui::vec2(380.0, 340.0);
@@ -31,8 +32,7 @@ impl ActionList {
 
             let mut is_clicked = false;
             // Its height is fixed, so that the field stays where it is.
-            let scrolled = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(size.y);
-            scrolled.max_height(size.y).show(ui, |ui| {
+            scrolled(size.y).auto_shrink(false).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 for (index, action) in matching.iter().enumerate() {
                     let button = Button::selectable(index == self.chosen, (icon(action.icon), action.label)).gap(8.0);

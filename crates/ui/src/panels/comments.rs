@@ -6,6 +6,7 @@ use egui::{Context, TextEdit, Ui};
 use teralife_format::{Notes, plain};
 use teralife_session::Request;
 
+use super::menu::scrolled;
 use super::settings::row;
 use super::theme::INSET;
 use super::widgets::{is_entered, room_on_sheet, text_field, title};
@@ -86,7 +87,7 @@ impl Comments {
         let resize = egui::Resize::default().resizable([false, true]).with_stroke(false).default_size(size);
         resize.min_width(size.x).max_size([size.x, room_on_sheet(ui.ctx()).y - OTHER_HEIGHT]).show(ui, |ui| {
             let height = ui.available_height();
-            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            scrolled(height).show(ui, |ui| {
                 let id = ui.add(field.min_size(egui::vec2(0.0, height))).id;
                 ui.ctx().accesskit_node_builder(id, |node| node.set_label("The comments"));
             });

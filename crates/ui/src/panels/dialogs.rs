@@ -9,7 +9,7 @@ use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
-use teralife_format::{Notes, plain};
+use teralife_format::plain;
 use teralife_session::{Request, WorldFile};
 
 use super::actions::Effect;
@@ -19,9 +19,10 @@ use super::export::ExportChoices;
 use super::preview::Preview;
 use super::widgets::{Controls, is_entered, named, room_on_sheet, select_all, sheet, text_field};
 use crate::dialogs::{choose_folder, choose_to_open, choose_to_save};
-use crate::editor::{Command, Editor, TabCommand, ViewCommand, sentence};
+use crate::editor::{Chooser, Command, Editor, TabCommand, ViewCommand, sentence};
 
 pub const WIDTH: f32 = 420.0;
+const BROWSE_WIDTH: f32 = 84.0;
 const DESCRIPTION_HEIGHT: f32 = 160.0;
 /// Some system allows none of these in the name of a file.
 const NOT_IN_NAMES: [char; 9] = ['/', '\\', ':', '*', '?', '"', '<', '>', '|'];
@@ -60,6 +61,9 @@ impl Purpose {
     }
 }
 
+/// The system's dialog, and the paths that it will give.
+pub type Choosing = Background<Result<Vec<PathBuf>>>;
+
 pub struct Dialog {
     purpose: Purpose,
     /// A path, a pattern's name, or a place.
@@ -74,7 +78,7 @@ pub struct Dialog {
     /// Why the last answer was not taken.
     pub fault: Option<String>,
     /// The system's dialog, while it is open.
-    chooser: Option<Background<Result<Vec<PathBuf>>>>,
+    chooser: Option<Choosing>,
     has_browsed: bool,
     /// Whether the system's dialog is yet to open by itself, because the user chose the last file there.
     browses_first: bool,
@@ -261,14 +265,9 @@ impl Dialog {
         // A browser puts a download where it likes.
         let can_browse = matches!(name, "File" | "Folder") && !IS_BROWSER;
         let first = ui.horizontal(|ui| {
-            let label = ui.label(name);
-            let mut field =
-                text_field(&mut self.text, ui.available_width() - if can_browse { 84.0 } else { 0.0 }, "").show(ui);
-            if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
-                select_all(ui, &mut field);
-            }
-            let is_entered = is_entered(ui, &field.response.response.labelled_by(label.id));
-            if can_browse && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked() {
+            let label = ui.label(name).id;
+            let is_entered = first_field(ui, &mut self.text, label, &mut self.is_new, can_browse);
+            if can_browse && browse_button(ui, self.chooser.as_ref()) {
                 self.browse(ui.ctx());
             }
             is_entered
@@ -303,13 +302,12 @@ impl Dialog {
     }
 
     fn browse(&mut self, context: &Context) {
-        self.chooser = Some(if self.purpose.reads_file() {
-            Background::awaiting(context, choose_to_open(&self.folder))
-        } else if self.purpose == Purpose::AddFolder {
-            Background::awaiting(context, choose_folder(&self.folder))
-        } else {
-            Background::awaiting(context, choose_to_save(&self.path()))
-        });
+        let kind = match self.purpose {
+            Purpose::AddFolder => Chooser::Folder,
+            purpose if purpose.reads_file() => Chooser::Open,
+            _ => Chooser::Save,
+        };
+        self.chooser = Some(start_choosing(context, kind, &self.folder, &self.path()));
     }
 
     /// Gives the paths that the system's dialog has just given. It gives none where there is no such dialog,
@@ -341,8 +339,7 @@ impl Dialog {
             // It shows the grid, so a rule without one asks for the plane, as in Golly.
             Purpose::SetRule => Command::SetRule(self.text.clone(), Some(Grid::Open)),
             Purpose::Rename => {
-                let Notes { author, comments, .. } = (*editor.frame().notes).clone();
-                Command::Send(Request::SetNotes(Notes::new(Some(self.text.trim().into()), author, comments)))
+                Command::Send(Request::SetNotes(editor.frame().notes.with_name(self.text.trim().into())))
             }
             Purpose::RunScript => Command::RunScript(Some(path)),
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
@@ -397,6 +394,28 @@ fn parse_cell(text: &str) -> Result<Point> {
     match words.map(coordinate).collect::<Vec<_>>()[..] {
         [Some(x), Some(y)] if Rect::EVERYWHERE.contains(Point::new(x, y)) => Ok(Point::new(x, y)),
         _ => refuse!("This takes two whole numbers within ±2^60, such as 120, -45."),
+    }
+}
+
+/// The field that has the focus when its dialog is new. Says whether it has been left with Enter.
+pub fn first_field(ui: &mut Ui, text: &mut String, label: egui::Id, is_new: &mut bool, can_browse: bool) -> bool {
+    let mut field = text_field(text, ui.available_width() - if can_browse { BROWSE_WIDTH } else { 0.0 }, "").show(ui);
+    if !ui.is_sizing_pass() && std::mem::take(is_new) {
+        select_all(ui, &mut field);
+    }
+    is_entered(ui, &field.response.response.labelled_by(label))
+}
+
+pub fn browse_button(ui: &mut Ui, chooser: Option<&Choosing>) -> bool {
+    ui.add_enabled(chooser.is_none(), egui::Button::new("Browse…")).clicked()
+}
+
+/// Opens the system's dialog in a folder, or for a save at the path that it offers.
+pub fn start_choosing(context: &Context, kind: Chooser, folder: &Path, offered: &Path) -> Choosing {
+    match kind {
+        Chooser::Open => Background::awaiting(context, choose_to_open(folder)),
+        Chooser::Folder => Background::awaiting(context, choose_folder(folder)),
+        Chooser::Save | Chooser::SaveUnasked => Background::awaiting(context, choose_to_save(offered)),
     }
 }
 

@@ -10,9 +10,9 @@ use teralife_session::Request;
 
 use super::actions::{Action, GROUPS};
 use super::icon::Icon;
-use super::thumbnails::{Row, Thumbnails};
+use super::thumbnails::{ROW_HEIGHT, Row, Thumbnails};
 use super::widgets::{Controls, icon, icon_button, is_narrow, named};
-use crate::editor::{Command, Preferences};
+use crate::editor::Command;
 
 const WIDTH: f32 = 230.0;
 const DRAFTS_WIDTH: f32 = 340.0;
@@ -36,13 +36,14 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
         }
         // A page cannot open a file again by its name.
         if !IS_BROWSER {
-            let Preferences { recent_files, recent_scripts, .. } = controls.editor.preferences().clone();
             ui.menu_button("Recent files", |ui| {
-                show_recent(ui, controls, recent_files, |path| Command::Open(Location::Disk(path)));
+                let files = controls.editor.preferences().recent_files.clone();
+                show_recent(ui, controls, files, |path| Command::Open(Location::Disk(path)));
             });
-            if !recent_scripts.is_empty() {
+            if !controls.editor.preferences().recent_scripts.is_empty() {
                 ui.menu_button("Recent scripts", |ui| {
-                    show_recent(ui, controls, recent_scripts, |path| Command::RunScript(Some(path)));
+                    let scripts = controls.editor.preferences().recent_scripts.clone();
+                    show_recent(ui, controls, scripts, |path| Command::RunScript(Some(path)));
                 });
             }
         }
@@ -135,9 +136,13 @@ fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbn
     ui.set_width(if is_narrow(ui.ctx()) { WIDTH } else { DRAFTS_WIDTH });
     scrolled(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
         for draft in controls.editor.frame().drafts.clone() {
-            let (label, whole) = (plain(&draft.label()), Location::Disk(draft.whole()));
+            // A label is read from the disk, so only those in view get one.
+            let place = ui.cursor().with_max_y(ui.cursor().top() + ROW_HEIGHT);
+            let (label, changed) =
+                if ui.is_rect_visible(place) { (plain(&draft.label()), draft.changed()) } else { Default::default() };
+            let whole = Location::Disk(draft.whole());
             let row = Row { label: &label, detail: "".into(), is_chosen: false, palette: controls.editor.palette() };
-            let subject = egui::Id::unique((&draft, draft.changed()));
+            let subject = egui::Id::unique((&draft, changed));
             if thumbnails.show_row(ui, row, subject, move |task| whole.document(&Hints::default(), task)).clicked() {
                 // A tab holds on to the worlds that it has replaced.
                 let restore =

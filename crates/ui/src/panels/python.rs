@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Context, Event, Key, Modifiers, PointerButton, Ui};
-use teralife_core::error::Result;
 use teralife_core::geometry::Point;
 use teralife_format::plain;
 
 use super::actions::{Effect, QUIT};
 use super::background::Background;
-use super::dialogs::{WIDTH, typed_path};
+use super::dialogs::{Choosing, WIDTH, browse_button, first_field, start_choosing, typed_path};
 use super::shortcuts::CLIPBOARD_FRAMES;
-use super::widgets::{is_entered, room_on_sheet, select_all, sheet, text_field};
+use super::widgets::{room_on_sheet, sheet};
 use super::{Panels, Sheet, keys};
-use crate::dialogs::{choose_folder, choose_to_open, choose_to_save, request_paste};
+use crate::dialogs::request_paste;
 use crate::editor::{Chooser, Command, Prompt, Script, Tabs};
 
 const TRACEBACK_WIDTH: f32 = 760.0;
@@ -24,7 +23,7 @@ pub struct PromptDialog {
     is_new: bool,
     /// The file that the user has been told is there already.
     warned_of: Option<PathBuf>,
-    chooser: Option<Background<Result<Vec<PathBuf>>>>,
+    chooser: Option<Choosing>,
 }
 
 impl PromptDialog {
@@ -80,22 +79,13 @@ impl PromptDialog {
     }
 
     fn show_field(&mut self, ui: &mut Ui, label: egui::Id) -> bool {
-        let width = ui.available_width() - if self.prompt.chooser.is_some() { 84.0 } else { 0.0 };
-        let mut field = text_field(&mut self.typed, width, "").show(ui);
-        if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
-            select_all(ui, &mut field);
-        }
-        let is_entered = is_entered(ui, &field.response.response.labelled_by(label));
+        let is_entered = first_field(ui, &mut self.typed, label, &mut self.is_new, self.prompt.chooser.is_some());
         if let Some(kind) = self.prompt.chooser
-            && ui.add_enabled(self.chooser.is_none(), egui::Button::new("Browse…")).clicked()
+            && browse_button(ui, self.chooser.as_ref())
         {
             let path = Path::new(&self.typed);
             let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-            self.chooser = Some(match kind {
-                Chooser::Open => Background::awaiting(ui.ctx(), choose_to_open(folder)),
-                Chooser::Folder => Background::awaiting(ui.ctx(), choose_folder(folder)),
-                Chooser::Save | Chooser::SaveUnasked => Background::awaiting(ui.ctx(), choose_to_save(path)),
-            });
+            self.chooser = Some(start_choosing(ui.ctx(), kind, folder, path));
         }
         is_entered
     }
