@@ -28,7 +28,12 @@ pub enum View {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Tracking {
     /// Keeps the live cells filling the view, up to this scale.
-    Fit { closest: f64 },
+    Fit {
+        closest: f64,
+        /// Whether the scale keeps to powers of two.
+        #[serde(default)]
+        halves: bool,
+    },
     /// Goes where the world's script says, and runs at its pace.
     Script,
     /// Keeps their middle at the centre.
@@ -53,9 +58,12 @@ impl Tracking {
             return Ok(());
         }
         let Some(bounds) = world.live_bounds().await? else { return Ok(()) };
-        if let Self::Fit { closest } = *self {
+        if let Self::Fit { closest, halves } = *self {
             let mut fitted = *camera;
             fitted.fill(bounds.grown(WOBBLE), closest);
+            if halves {
+                fitted.round_to_power_of_two(f64::floor);
+            }
             if !camera.in_view().encloses(bounds) || fitted.scale() > WORTH_ZOOMING * camera.scale() {
                 *camera = fitted;
             }

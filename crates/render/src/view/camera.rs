@@ -144,6 +144,11 @@ impl Camera {
         self.look_at(region);
     }
 
+    /// `round` takes the scale's exponent to a whole one.
+    pub fn round_to_power_of_two(&mut self, round: fn(f64) -> f64) {
+        self.set_scale(round(self.scale().log2()).exp2());
+    }
+
     /// Shows as much of `region` as leaves nothing else in view.
     pub fn cover(&mut self, region: Rect) {
         self.set_scale((self.size.as_dvec2() / region.size().as_dvec2()).max_element());

@@ -318,7 +318,7 @@ impl Editor {
     }
 
     pub(super) fn auto_fit(&self) -> Tracking {
-        Tracking::Fit { closest: self.in_pixels(2.0 * ROOMY) }
+        Tracking::Fit { closest: self.in_pixels(2.0 * ROOMY), halves: self.has_gollys_habits() }
     }
 
     /// Whether the ground is dark, or would be if the rule had no colours of its own.
@@ -362,10 +362,9 @@ impl Editor {
         self.keep_to_gollys_scales(f64::floor);
     }
 
-    /// They are the powers of two. `round` takes an exponent to one of theirs.
     fn keep_to_gollys_scales(&mut self, round: fn(f64) -> f64) {
         if self.has_gollys_habits() {
-            self.view.camera.set_scale(round(self.view.camera.scale().log2()).exp2());
+            self.view.camera.round_to_power_of_two(round);
         }
     }
 

@@ -93,6 +93,9 @@ fn with_gollys_habits_fitting_and_zooming_keep_to_powers_of_two() {
     assert_eq!(editor.camera().scale(), 4.0);
     apply_all(&mut editor, [ViewCommand::SetScale(7.0), ViewCommand::Zoom(1)].map(Command::View));
     assert_eq!(editor.camera().scale(), 16.0);
+    apply(&mut editor, Command::View(ViewCommand::ToggleAutoFit));
+    update_until(&mut editor, Editor::update, |editor| editor.camera().scale() != 16.0);
+    assert_eq!(editor.camera().scale(), 4.0);
 }
 
 #[test]
