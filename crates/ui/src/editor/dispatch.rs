@@ -71,8 +71,8 @@ impl Editor {
                 self.prefer(|preferences| preferences.symmetry = Some(symmetry));
             }
             Command::DismissMessage => self.message = None,
-            Command::Faster => self.shift_speed(self.speed.faster(self.chosen_stride)),
-            Command::Slower => self.shift_speed(self.speed.slower()),
+            Command::Faster => self.set_speed(self.speed.faster(self.chosen_stride, self.base_of_steps())),
+            Command::Slower => self.set_speed(self.speed.slower(self.base_of_steps())),
             Command::SetDelay(delay_ms) => self.set_speed(SpeedSetting { delay_ms, ..self.speed }),
             Command::SetStride(stride) => {
                 self.chosen_stride = stride;
@@ -170,8 +170,9 @@ impl Editor {
             || (self.has_gollys_habits() && self.is_running())
     }
 
-    fn shift_speed(&mut self, next: SpeedSetting) {
-        self.set_speed(if self.has_gollys_habits() { self.speed.in_powers_of(self.chosen_stride, next) } else { next });
+    /// Golly's steps are the powers of a base.
+    fn base_of_steps(&self) -> Option<u64> {
+        Some(self.chosen_stride).filter(|&base| base > 1 && self.has_gollys_habits())
     }
 
     pub(super) fn set_speed(&mut self, speed: SpeedSetting) {

@@ -1,6 +1,5 @@
 //! The speed as the user sets it.
 
-use std::cmp::Ordering;
 use std::time::Duration;
 
 use teralife_session::Speed;
@@ -24,33 +23,26 @@ impl SpeedSetting {
         }
     }
 
-    /// First shortens the delay, then lengthens the step. It stops at the stride that the user has chosen, such as a gun's period.
-    pub(super) fn faster(self, chosen_stride: u64) -> Self {
-        match self.delay_ms {
-            0 if (self.stride.saturating_add(1)..self.stride.saturating_mul(2)).contains(&chosen_stride) => {
-                Self { stride: chosen_stride, ..self }
+    /// First shortens the delay, then lengthens the step to the next power of `base`. Without one the step doubles, but
+    /// stops at the stride that the user has chosen, such as a gun's period.
+    pub(super) fn faster(self, chosen_stride: u64, base: Option<u64>) -> Self {
+        let stride = match base {
+            _ if self.delay_ms > 0 => {
+                return Self { delay_ms: if self.delay_ms < 64 { 0 } else { self.delay_ms / 2 }, ..self };
             }
-            0 => Self { stride: self.stride.checked_mul(2).unwrap_or(self.stride), ..self },
-            delay => Self { delay_ms: if delay < 64 { 0 } else { delay / 2 }, ..self },
-        }
-    }
-
-    pub(super) fn slower(self) -> Self {
-        match self.stride {
-            1 => Self { delay_ms: self.delay_ms.saturating_mul(2).clamp(32, 60_000), ..self },
-            stride => Self { stride: stride / 2, ..self },
-        }
-    }
-
-    /// Golly's steps are the powers of a base. This gives the next of those on the way to `plain`.
-    pub(super) fn in_powers_of(self, base: u64, plain: Self) -> Self {
-        let stride = match plain.stride.cmp(&self.stride) {
-            _ if base < 2 => None,
-            Ordering::Greater => base.checked_pow(self.stride.max(1).ilog(base) + 1).or(Some(self.stride)),
-            Ordering::Less => Some(base.pow((self.stride - 1).max(1).ilog(base))),
-            Ordering::Equal => None,
+            Some(base) => base.checked_pow(self.stride.max(1).ilog(base) + 1),
+            None if self.stride < chosen_stride => Some(self.stride.saturating_mul(2).min(chosen_stride)),
+            None => self.stride.checked_mul(2),
         };
-        Self { stride: stride.unwrap_or(plain.stride), ..plain }
+        Self { stride: stride.unwrap_or(self.stride), ..self }
+    }
+
+    pub(super) fn slower(self, base: Option<u64>) -> Self {
+        match (self.stride, base) {
+            (..=1, _) => Self { delay_ms: self.delay_ms.saturating_mul(2).clamp(32, 60_000), ..self },
+            (stride, Some(base)) => Self { stride: base.pow((stride - 1).ilog(base)), ..self },
+            (stride, None) => Self { stride: stride / 2, ..self },
+        }
     }
 
     pub fn generations_a_second(self) -> f64 {
