@@ -238,20 +238,29 @@ const fn arrow(name: &'static str, label: &'static str, icon: Icon, key: Key, wa
     Action { name, label, icon, keys: Some(KeyboardShortcut::new(PLAIN, key)), tip, effect: Do(Command::Nudge(way)) }
 }
 
-const fn pan(name: &'static str, label: &'static str, icon: Icon, key: Key, way: IVec2) -> Action {
-    let effect = view(ViewCommand::Pan(way));
-    Action { name, label, icon, keys: Some(KeyboardShortcut::new(SHIFT, key)), tip: "Move the view", effect }
+const fn pan(
+    name: &'static str,
+    label: &'static str,
+    icon: Icon,
+    keys: Option<KeyboardShortcut>,
+    way: IVec2,
+) -> Action {
+    Action { name, label, icon, keys, tip: label, effect: view(ViewCommand::Pan(way)) }
 }
 
-pub static ARROWS: [Action; 8] = [
+pub static ARROWS: [Action; 12] = [
     arrow("LEFT", "Left", Icon::ArrowLeft, Key::ArrowLeft, IVec2::NEG_X),
     arrow("UP", "Up", Icon::ArrowUp, Key::ArrowUp, IVec2::NEG_Y),
     arrow("DOWN", "Down", Icon::ArrowDown, Key::ArrowDown, IVec2::Y),
     arrow("RIGHT", "Right", Icon::ArrowRight, Key::ArrowRight, IVec2::X),
-    pan("PAN_LEFT", "Pan left", Icon::ArrowLeft, Key::ArrowLeft, IVec2::NEG_X),
-    pan("PAN_UP", "Pan up", Icon::ArrowUp, Key::ArrowUp, IVec2::NEG_Y),
-    pan("PAN_DOWN", "Pan down", Icon::ArrowDown, Key::ArrowDown, IVec2::Y),
-    pan("PAN_RIGHT", "Pan right", Icon::ArrowRight, Key::ArrowRight, IVec2::X),
+    pan("PAN_LEFT", "Pan left", Icon::ArrowLeft, shortcut!(SHIFT ArrowLeft), IVec2::NEG_X),
+    pan("PAN_UP", "Pan up", Icon::ArrowUp, shortcut!(SHIFT ArrowUp), IVec2::NEG_Y),
+    pan("PAN_DOWN", "Pan down", Icon::ArrowDown, shortcut!(SHIFT ArrowDown), IVec2::Y),
+    pan("PAN_RIGHT", "Pan right", Icon::ArrowRight, shortcut!(SHIFT ArrowRight), IVec2::X),
+    pan("PAN_UP_LEFT", "Pan up and left", Icon::ArrowUpLeft, None, IVec2::NEG_ONE),
+    pan("PAN_UP_RIGHT", "Pan up and right", Icon::ArrowUpRight, None, IVec2::new(1, -1)),
+    pan("PAN_DOWN_LEFT", "Pan down and left", Icon::ArrowDownLeft, None, IVec2::new(-1, 1)),
+    pan("PAN_DOWN_RIGHT", "Pan down and right", Icon::ArrowDownRight, None, IVec2::ONE),
 ];
 
 /// Those of both platforms.

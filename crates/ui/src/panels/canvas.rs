@@ -19,7 +19,7 @@ use crate::editor::{
 
 /// The room between two worlds that are side by side, in points.
 const GAP: f32 = 4.0;
-/// While a drag of the Select tool is outside the view, that moves each second by this many times as far as it is outside.
+/// While a drag is outside the view, that moves each second by this many times as far as it is outside.
 const SCROLLING: f32 = 12.0;
 /// How far a touchpad scrolls to double the scale.
 const POINTS_A_DOUBLING: f32 = 120.0;
@@ -78,6 +78,18 @@ pub fn navigator_area(ui: &Ui, Controls { arrangement, shown, .. }: &Controls<'_
         return ui.max_rect();
     }
     areas(ui, arrangement.layout, shown.len())[shown.partition_point(|&place| place < arrangement.current)]
+}
+
+/// Which way a drag pulls the view, and how hard, while it is so many pixels outside.
+fn pull(editor: &Editor, beyond: Vec2) -> Option<Vec2> {
+    match editor.gesture() {
+        Gesture::Selecting { .. } | Gesture::Dragging { .. } => Some(beyond),
+        // Past a corner it goes at 45°, along a glider's lane.
+        Gesture::Panning { .. } if editor.tool() == Tool::Pan && editor.has_gollys_habits() => {
+            Some(-beyond.as_ivec2().signum().as_vec2() * beyond.abs().max_element())
+        }
+        _ => None,
+    }
 }
 
 fn show_name(ui: &Ui, name: &str) {
@@ -223,9 +235,8 @@ impl Canvas {
         }
         self.glide(ui, editor);
         if let Some(pointer) = ui.input(|input| input.pointer.latest_pos()).filter(|&pointer| !area.contains(pointer))
-            && matches!(editor.gesture(), Gesture::Selecting { .. } | Gesture::Dragging { .. })
+            && let Some(beyond) = pull(editor, pixel(pointer) - pixel(area.clamp(pointer)))
         {
-            let beyond = pixel(pointer) - pixel(area.clamp(pointer));
             let way = (beyond * SCROLLING * ui.input(|input| input.stable_dt)).as_ivec2() + beyond.as_ivec2().signum();
             editor.apply(Command::View(ViewCommand::PanByPixels(way)));
             editor.point(Pointer::Move, within(pointer), self.keys);

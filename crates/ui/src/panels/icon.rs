@@ -19,7 +19,7 @@ macro_rules! icons {
 }
 
 icons! {
-    Anchor, ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Blend, Bookmark, BrushCleaning, Check, ChevronDown, ChevronLeft,
+    Anchor, ArrowDown, ArrowDownLeft, ArrowDownRight, ArrowLeft, ArrowRight, ArrowUp, ArrowUpLeft, ArrowUpRight, Blend, Bookmark, BrushCleaning, Check, ChevronDown, ChevronLeft,
     ChevronRight, ChevronUp, ChevronsRight, CircleQuestionMark, CircleStop, Clapperboard, ClipboardPaste, Columns2, Combine, Copy,
     CopyPlus, Crop, Crosshair, Dices, Equal, Eraser, Expand, Eye, EyeOff, FastForward, File, FileCode, FilePlus, Flag, FlipHorizontal2,
     FlipVertical2, FolderOpen, FolderPlus, Footprints, Fullscreen, GitBranch, Globe, Grid2x2, Grid3x3, Hand, Hash, Highlighter, History, Image,

@@ -5,8 +5,12 @@ use egui::{Align2, Button, Ui, vec2};
 use super::actions::*;
 use super::colours::{Colours, paint_swatch};
 use super::theme::{INSET, opaque};
-use super::widgets::{Controls, ICON_BUTTON, card, choice, divider, is_narrow};
+use super::widgets::{Controls, ICON_BUTTON, card, choice, divider, icon_button, is_narrow};
 use crate::editor::{Brush, Command, Editor, Gesture, Tool};
+
+/// In seconds.
+const REPEAT_DELAY: f64 = 0.3;
+const REPEATS_A_SECOND: f64 = 20.0;
 
 type Bar = fn(&mut Ui, &mut Controls<'_>);
 
@@ -89,7 +93,20 @@ fn show_brush_bar(ui: &mut Ui, editor: &mut Editor) {
 }
 
 fn show_pan_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
-    controls.icons(ui, &ARROWS.each_ref()[4..]);
+    for action in &ARROWS[4..] {
+        let button = icon_button(ui, action.icon, false);
+        if controls.add(ui, action, button).is_pointer_button_down_on() {
+            controls.effects.extend(ui.input(is_repeat_due).then(|| action.effect.clone()));
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+/// A button that is held repeats, as a key does.
+fn is_repeat_due(input: &egui::InputState) -> bool {
+    let Some(pressed) = input.pointer.press_start_time() else { return false };
+    let repeats = |time: f64| ((time - pressed - REPEAT_DELAY) * REPEATS_A_SECOND) as u32;
+    repeats(input.time) > repeats(input.time - f64::from(input.unstable_dt))
 }
 
 /// Shows the one button that is left while the controls are hidden.

@@ -387,3 +387,30 @@ fn two_arrows_that_are_held_move_along_a_diagonal() {
     }
     assert_eq!(cells(editor(&mut window)), picture("OOO").moved(Point::splat(3)));
 }
+
+#[test]
+fn a_pan_button_that_is_held_goes_on_along_its_diagonal() {
+    let mut window = window("OOO");
+    click(&mut window, "Pan");
+    let start = editor(&mut window).camera().central_cell();
+    click(&mut window, "Pan down and right");
+    let step = editor(&mut window).camera().central_cell() - start;
+    window.drag_at(window.get_by_label("Pan down and right").rect().center());
+    window.run_steps(8);
+    let moved = editor(&mut window).camera().central_cell() - start;
+    assert!(step.x > 0 && moved.x == moved.y && moved.x > 3 * step.x, "{step} {moved}");
+}
+
+#[test]
+fn with_gollys_keys_the_pan_tool_scrolls_on_at_45_degrees_past_a_corner() {
+    let mut window = window("OOO");
+    window.state_mut().0.keys = Keymap::default().with_set(KeySet::Golly).unwrap();
+    click(&mut window, "Pan");
+    window.drag_at(egui::pos2(400.0, 400.0));
+    window.hover_at(egui::pos2(1270.0, 795.0));
+    run(&mut window);
+    let start = editor(&mut window).camera().central_cell();
+    window.run_steps(4);
+    let moved = editor(&mut window).camera().central_cell() - start;
+    assert!(moved.x < -100 && moved.x.abs_diff(moved.y) <= 1, "{moved}");
+}
