@@ -145,18 +145,19 @@ impl Session {
         scope: fn(Rect) -> Scope,
         change: impl AsyncFn(&mut World, Rect) -> Result<()>,
     ) -> Result<()> {
-        self.end_stroke();
-        let mut outcome = Ok(());
-        for Image { part, .. } in self.world.grid().parts_under(area) {
-            if outcome.is_ok() {
-                outcome = self.edit_piece(scope(part), async |world| change(world, part).await).await;
+        let pieces = async |session: &mut Self| {
+            for Image { part, .. } in session.world.grid().parts_under(area) {
+                session.edit_piece(scope(part), async |world| change(world, part).await).await?;
             }
-        }
-        self.end_pieces(outcome).await
+            Ok(())
+        };
+        self.edit_in_pieces(pieces).await
     }
 
-    /// Ends an edit of several pieces. If one has failed, those before it are taken back.
-    pub(super) async fn end_pieces(&mut self, outcome: Result<()>) -> Result<()> {
+    /// Makes one edit of several pieces. If one fails, those before it are taken back.
+    pub(super) async fn edit_in_pieces(&mut self, pieces: impl AsyncFnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.end_stroke();
+        let outcome = pieces(self).await;
         if self.caller.is_none()
             && self.edits.is_stroking
             && outcome.as_ref().is_err_and(|error| !matches!(error, Error::Gpu(_)))
@@ -179,6 +180,7 @@ impl Session {
         self.is_picture_stale = true;
         let Some(area) = cells.bounds() else { return Ok(()) };
         let ink = match (ink, self.edits.toggled_to) {
+            _ if self.drawn_state() == 0 => Ink::Erase,
             (Ink::Toggle, Some(ink)) => ink,
             (Ink::Toggle, None) => {
                 let is_drawn = self.world.state_at(area.min, 0).await? == Some(self.drawn_state());
@@ -227,6 +229,9 @@ impl Session {
     pub(super) async fn recolour(&mut self, area: Rect) -> Result<()> {
         self.take_up_pen().await?;
         let state = self.drawn_state();
+        if state == 0 {
+            return self.clear(area).await;
+        }
         self.edit_parts(area, Scope::Cells, async |world, part| world.recolour(part, state).await).await
     }
 
@@ -278,9 +283,11 @@ impl Session {
     }
 
     pub(super) async fn set_grid(&mut self, grid: Grid) -> Result<()> {
-        self.end_stroke();
-        let outcome = self.set_grid_as_piece(grid).await;
-        self.end_pieces(outcome).await
+        self.edit_in_pieces(async |session| session.set_grid_as_piece(grid).await).await
+    }
+
+    pub(super) async fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.edit_in_pieces(async |session| session.set_rule_as_piece(rule, World::set_rule).await).await
     }
 
     /// Changes both in one edit. The old rule may not run on the new grid, or the new rule on the old, so either can go first.
@@ -291,20 +298,35 @@ impl Session {
         set_rule: impl AsyncFnOnce(&mut World, Rule) -> Result<Option<String>>,
     ) -> Result<()> {
         rule.check_grid(grid)?;
-        self.end_stroke();
-        let pieces = async {
-            if rule.check_grid(self.world.grid()).is_err() {
-                self.set_grid_as_piece(if self.world.rule().check_grid(grid).is_ok() { grid } else { Grid::Open })
-                    .await?;
+        let pieces = async |session: &mut Self| {
+            if rule.check_grid(session.world.grid()).is_err() {
+                let between = if session.world.rule().check_grid(grid).is_ok() { grid } else { Grid::Open };
+                session.set_grid_as_piece(between).await?;
             }
-            if rule != *self.world.rule() {
-                let notice = self.edit_piece(Scope::World, async |world| set_rule(world, rule).await).await?;
-                self.events.extend(notice.map(Event::Notice));
+            if rule != *session.world.rule() {
+                session.set_rule_as_piece(rule, set_rule).await?;
             }
-            if grid == self.world.grid() { Ok(()) } else { self.set_grid_as_piece(grid).await }
+            if grid == session.world.grid() { Ok(()) } else { session.set_grid_as_piece(grid).await }
         };
-        let outcome = pieces.await;
-        self.end_pieces(outcome).await
+        self.edit_in_pieces(pieces).await
+    }
+
+    async fn set_rule_as_piece(
+        &mut self,
+        rule: Rule,
+        set_rule: impl AsyncFnOnce(&mut World, Rule) -> Result<Option<String>>,
+    ) -> Result<()> {
+        let marks = self.pasted_marks_for(&rule).await?;
+        let change = async |world: &mut World| {
+            let mut notice = set_rule(world, rule).await?;
+            for piece in marks {
+                notice = world.add_cells(piece.cells).await.err().map(|error| error.to_string()).or(notice);
+            }
+            Ok(notice)
+        };
+        let notice = self.edit_piece(Scope::World, change).await?;
+        self.events.extend(notice.map(Event::Notice));
+        Ok(())
     }
 
     async fn set_grid_as_piece(&mut self, grid: Grid) -> Result<()> {

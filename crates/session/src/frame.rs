@@ -58,8 +58,8 @@ pub struct Frame {
     pub can_redo: bool,
     /// See `History::last_step`.
     pub last_step: u64,
-    /// See `History::is_at_origin`.
-    pub is_at_origin: bool,
+    /// See `History::is_as_opened`.
+    pub is_as_opened: bool,
     /// Whether the world has run on from its last edit, and can go back there.
     pub has_run: bool,
     pub can_reset: bool,
@@ -155,7 +155,7 @@ impl Session {
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
             last_step: self.history.last_step(),
-            is_at_origin: self.history.is_at_origin(world),
+            is_as_opened: self.history.is_as_opened(world),
             has_run: self.history.has_run(world),
             can_reset: self.history.can_reset(world),
             timeline: self.history.timeline(world),

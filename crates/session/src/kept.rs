@@ -31,8 +31,14 @@ pub struct KeptWorld {
     has_outlived_file: bool,
     pub has_unsaved_edits: bool,
     generation: u64,
+    /// The end of its timeline.
+    #[serde(default)]
+    furthest: u64,
     #[serde(default)]
     saved_generation: u64,
+    /// The state to draw in.
+    #[serde(default)]
+    state: Option<u8>,
     /// See `World::recolourings`.
     #[serde(default)]
     recolourings: Vec<(u64, Scheme, [u8; 3])>,
@@ -154,6 +160,8 @@ impl Session {
             has_unsaved_edits: self.has_unsaved_edits(),
             // A world that was still on its way back must not lose the rest of its run.
             generation: self.goal(),
+            furthest: self.history.timeline(&self.world).last,
+            state: Some(self.state),
         }
     }
 
@@ -226,6 +234,11 @@ impl Session {
                 self.pen = Some(Colouring { scheme, rgb: Rgb::new(channels) });
                 self.take_up_pen().await?;
             }
+        }
+        self.state = kept.state.unwrap_or(self.state);
+        if kept.furthest > kept.generation {
+            self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;
+            self.history.reach(kept.furthest);
         }
         self.go_to(kept.generation.max(self.world.generation())).await
     }

@@ -231,7 +231,7 @@ impl Session {
             Request::FindExtent => self.events.push(Event::Extent(self.world.find_extent().await?)),
             Request::FindBounds => self.events.push(Event::Selected(self.world.bounds_with_marks().await?)),
             Request::FindColour(cell, shift) if self.world.rule().states() > 2 => {
-                self.events.extend(self.world.state_at(cell, shift).await?.map(Event::State));
+                self.events.push(Event::State(self.world.state_at(cell, shift).await?.unwrap_or(0)));
             }
             Request::FindColour(cell, shift) => {
                 self.events.extend(self.world.colour_at(cell, shift).await?.map(Event::Colour));
@@ -366,7 +366,8 @@ impl Session {
     }
 
     fn drawn_state(&self) -> u8 {
-        if self.state <= self.world.rule().last_state() { self.state.max(1) } else { 1 }
+        // With two states there is none to choose.
+        if self.world.rule().states() > 2 && self.state <= self.world.rule().last_state() { self.state } else { 1 }
     }
 
     fn tell(&mut self, notice: impl Into<String>) {

@@ -4,7 +4,7 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point};
 use teralife_core::pattern::Cutout;
 use teralife_core::rule::Rule;
-use teralife_world::{Converted, PasteMode, World};
+use teralife_world::{Converted, PasteMode};
 
 use super::edit::Scope;
 use super::{Buffer, Event, Session};
@@ -61,9 +61,7 @@ impl Session {
     }
 
     pub(super) async fn paste(&mut self, origin: Point, mode: PasteMode) -> Result<()> {
-        self.end_stroke();
-        let outcome = self.paste_pieces(origin, mode).await;
-        self.end_pieces(outcome).await
+        self.edit_in_pieces(async |session| session.paste_pieces(origin, mode).await).await
     }
 
     async fn paste_pieces(&mut self, origin: Point, mode: PasteMode) -> Result<()> {
@@ -103,26 +101,15 @@ impl Session {
         Ok(())
     }
 
-    pub(super) async fn set_rule(&mut self, rule: Rule) -> Result<()> {
+    /// The marks that the last paste has left out, if they belong to this rule.
+    pub(super) async fn pasted_marks_for(&mut self, rule: &Rule) -> Result<Vec<Cutout>> {
         let now = (self.world.stamp().world, self.world.generation());
-        let pasted = self.pasted_marks.as_ref().filter(|pasted| (&pasted.rule, pasted.when) == (&rule, now));
-        let mut marks = Vec::new();
-        if let Some(Cutout { cells, area }) = pasted.map(|pasted| pasted.cutout.clone()) {
-            // Edits may have come since, so only the marks that agree with the live cells are put back.
-            let (present, _claim) = self.world.selected_cells(area).await?;
-            let (present, live) = (self.world.header().live_cells(present), cells.without_marks());
-            let cells = cells.without(&live.without(&present)).without(&present.without(&live));
-            marks = self.world.pieces_of(&Cutout { cells, area }).unwrap_or_default();
-        }
-        let change = async |world: &mut World| {
-            let mut notice = world.set_rule(rule).await?;
-            for piece in marks {
-                notice = world.add_cells(piece.cells).await.err().map(|error| error.to_string()).or(notice);
-            }
-            Ok(notice)
-        };
-        let notice = self.edit(Scope::World, change).await?;
-        self.events.extend(notice.map(Event::Notice));
-        Ok(())
+        let pasted = self.pasted_marks.as_ref().filter(|pasted| (&pasted.rule, pasted.when) == (rule, now));
+        let Some(Cutout { cells, area }) = pasted.map(|pasted| pasted.cutout.clone()) else { return Ok(Vec::new()) };
+        // Edits may have come since, so only the marks that agree with the live cells are put back.
+        let (present, _claim) = self.world.selected_cells(area).await?;
+        let (present, live) = (self.world.header().live_cells(present), cells.without_marks());
+        let cells = cells.without(&live.without(&present)).without(&present.without(&live));
+        Ok(self.world.pieces_of(&Cutout { cells, area }).unwrap_or_default())
     }
 }

@@ -125,7 +125,7 @@ impl History {
     }
 
     /// Whether Undo would bring back the world that this one has replaced.
-    pub fn is_at_origin(&self, world: &World) -> bool {
+    pub fn is_as_opened(&self, world: &World) -> bool {
         self.past.back().is_some_and(|moment| moment.edit.stamp().world != world.stamp().world)
     }
 
@@ -237,6 +237,11 @@ impl History {
             last: self.waypoints.furthest.max(now),
             checkpoints: checkpoints.map(|checkpoint| checkpoint.generation).collect(),
         }
+    }
+
+    /// Lets the timeline reach this generation, as if the world had been there.
+    pub fn reach(&mut self, generation: u64) {
+        self.waypoints.furthest = generation;
     }
 
     /// Call after a change to the colour of births. It is no edit, so the way back still leads past it.

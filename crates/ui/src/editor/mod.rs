@@ -382,7 +382,8 @@ impl Editor {
     /// How a cell would show if it were drawn now.
     pub fn drawing_colour(&self) -> [u8; 4] {
         match self.frame().state {
-            0 | 1 => self.drawing_palette().alive.rgba(),
+            0 => self.background(),
+            1 => self.drawing_palette().alive.rgba(),
             state => self.state_colours()[usize::from(state) - 1],
         }
     }

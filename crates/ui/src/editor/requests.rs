@@ -18,7 +18,7 @@ impl Editor {
             Command::Send(Request::Undo) if self.undo_selection() => return Ok(None),
             // Golly's users hold the key to get back to the file. Straight after an Open, it still takes that back.
             Command::Send(Request::Undo)
-                if self.has_gollys_habits() && self.frame().is_at_origin && self.can_redo() =>
+                if self.has_gollys_habits() && self.frame().is_as_opened && self.can_redo() =>
             {
                 self.remark("This is the world as it began.");
                 return Ok(None);
@@ -109,8 +109,10 @@ impl Editor {
                 Request::SetColour(rgb)
             }
             Command::CycleState(by) => {
-                let states = i32::from(self.frame().rule.last_state());
-                Request::SetState((i32::from(self.frame().state) - 1 + by).rem_euclid(states) as u8 + 1)
+                let last = i32::from(self.frame().rule.last_state());
+                let first = i32::from(!self.has_gollys_habits());
+                let next = (i32::from(self.frame().state) - first + by).max(-1).rem_euclid(last + 1 - first);
+                Request::SetState((first + next) as u8)
             }
             Command::New if self.has_gollys_habits() => {
                 // A soup has a torus without having asked for one.

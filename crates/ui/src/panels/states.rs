@@ -21,12 +21,13 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     // A name that wrapped would move the swatches under the pointer.
     ui.set_width(WIDTH);
     ui.add(egui::Label::new(title(now)).truncate());
-    let states: Vec<(u8, [u8; 4])> = (1..=u8::MAX).zip(editor.state_colours()).collect();
+    let states: Vec<(u8, [u8; 4])> =
+        (0..=u8::MAX).zip([editor.background()].into_iter().chain(editor.state_colours())).collect();
     for row in states.chunks(SWATCHES_A_ROW) {
         ui.horizontal(|ui| {
             for &(state, colour) in row {
                 let (place, response) = ui.allocate_exact_size(Vec2::splat(SWATCH), Sense::click());
-                match rule.icons().filter(|_| editor.frame().shows_icons) {
+                match rule.icons().filter(|_| editor.frame().shows_icons && state > 0) {
                     Some(icons) => {
                         paint_swatch(ui, place, opaque(editor.background()));
                         paint_icon(ui, place.shrink(2.0), icons, state, colour);

@@ -886,3 +886,18 @@ fn after_a_restart_an_undo_past_the_edits_of_a_run_leaves_them_among_the_unsaved
     apply(&mut tabs, Command::Send(Request::Restore(draft)));
     assert_eq!((generations(&tabs), tabs.editor().frame().population), (vec![8], 6));
 }
+
+#[test]
+fn the_timeline_and_the_state_to_draw_in_outlive_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    for request in [Request::ToggleMarks, Request::SetState(4), Request::GoTo(40), Request::GoTo(8)] {
+        apply(&mut tabs, Command::Send(request));
+    }
+    quit(tabs);
+    let mut tabs = start(folder.path(), None);
+    wait_for_the_end(&mut tabs);
+    assert_eq!((generations(&tabs), tabs.editor().frame().state), (vec![8], 4));
+    apply(&mut tabs, Command::Send(Request::Seek(99)));
+    assert_eq!(generations(&tabs), [40]);
+}

@@ -115,6 +115,39 @@ fn pasted_marks_come_back_when_their_rule_is_taken_and_stay_dead() {
 }
 
 #[test]
+fn pasted_marks_also_come_back_when_their_rule_is_typed_with_a_grid() {
+    let mut editor = editor("....O");
+    paste(&mut editor, "x = 3, y = 1, rule = LifeHistory\nABC!");
+    apply(&mut editor, Command::SetRule("LifeHistory:T40,40".into(), None));
+    assert_eq!(cells(&mut editor), states("123.1"));
+}
+
+#[test]
+fn state_0_is_picked_from_an_empty_cell_and_erases_until_the_rule_has_two_states() {
+    let mut editor = editor("");
+    paste(&mut editor, "x = 4, y = 1, rule = LifeHistory\nABCD!");
+    apply_all(&mut editor, [Command::Escape, Command::SetTool(Tool::Eyedropper)]);
+    for stroke in [&[([9, 9], NONE)][..], &[([0, 0], NONE), ([1, 0], NONE)], &[([5, 0], NONE)]] {
+        drag(&mut editor, stroke);
+        settle(&mut editor);
+    }
+    assert_eq!((cells(&mut editor), editor.frame().state), (states("..34"), 0));
+    apply(&mut editor, Command::Send(Request::ToggleMarks));
+    assert_eq!(editor.frame().state, 1);
+}
+
+#[test]
+fn the_states_go_round_and_with_gollys_habits_through_0() {
+    let mut editor = editor("");
+    set_rule(&mut editor, "WireWorld");
+    for (has_gollys_habits, by, state) in [(true, -1, 0), (false, -1, 3), (true, 1, 0), (false, 1, 1), (false, -1, 3)] {
+        editor.set_gollys_habits(has_gollys_habits);
+        apply(&mut editor, Command::CycleState(by));
+        assert_eq!(editor.frame().state, state);
+    }
+}
+
+#[test]
 fn a_paste_at_the_other_parity_is_refused_under_b0() {
     let mut editor = editor("OO/O");
     set_rule(&mut editor, "B03/S23");
