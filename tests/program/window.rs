@@ -117,6 +117,16 @@ pub fn at(x: i32, y: i32) -> String {
 }
 
 #[test]
+fn a_click_of_a_wheel_that_is_a_button_is_one_notch() {
+    let desktop = Desktop::new();
+    let _program = desktop.launch("block --paused");
+    desktop.work(&["key ctrl+n", &format!("{} click 4", at(0, 0)), "click 4"]);
+    desktop.work(&["sleep 0.5 key F24", &format!("mousedown 1 {} mouseup 1", at(20, 0))]);
+    // Two notches double the scale.
+    desktop.wait_for("0 11 paused");
+}
+
+#[test]
 fn a_glider_is_drawn_evolved_copied_pasted_and_saved() {
     let desktop = Desktop::new();
     let mut program = desktop.launch("-g 64");

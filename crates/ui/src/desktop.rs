@@ -19,7 +19,7 @@ use winit::event_loop::EventLoop;
 
 use crate::editor::{Launch, TabCommand, Tabs};
 use crate::panels::{Keymap, Panels};
-use crate::resizing::Resizing;
+use crate::relay::Relay;
 
 const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
 pub const SMALLEST_SIZE: [f32; 2] = [780.0, 480.0];
@@ -84,8 +84,8 @@ pub fn show(
         Ok(Box::new(App::new(context, tabs, Panels::new(keys), failure.clone(), interrupted.clone(), trace)))
     };
     let mut app = eframe::create_native("teralife", native_options(hardware), Box::new(create), &event_loop);
-    let mut resizing = Resizing { app: &mut app, gpu: &gpu, failure: &failure, frames_to_hold: 0 };
-    let outcome = failure.guard(|| event_loop.run_app(&mut resizing)).and_then(|ended| ended.map_err(cannot_open));
+    let mut relay = Relay::new(&mut app, &gpu, &failure);
+    let outcome = failure.guard(|| event_loop.run_app(&mut relay)).and_then(|ended| ended.map_err(cannot_open));
     if outcome.is_ok() {
         drop(app);
     } else {

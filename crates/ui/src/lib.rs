@@ -6,7 +6,7 @@
 //! `desktop` and `browser` start all that in eframe.
 //!
 //! On a desktop the window shares its device with the session, so that a picture goes from the world's tiles to the
-//! screen without leaving the GPU. `resizing.rs` keeps the two apart where they must be.
+//! screen without leaving the GPU. `relay.rs` keeps the two apart where they must be.
 
 #[cfg(target_arch = "wasm32")]
 mod browser;
@@ -16,7 +16,7 @@ mod dialogs;
 mod editor;
 mod panels;
 #[cfg(not(target_arch = "wasm32"))]
-mod resizing;
+mod relay;
 mod searching;
 
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Keeping the world off the GPU while the window's surface is made anew, which wgpu does only on an idle device.
+//! Passing the window's events on to eframe.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -13,18 +13,29 @@ use winit::window::WindowId;
 /// After a resize, one frame may find that the surface no longer suits, and the next makes it anew.
 const HELD_FRAMES: u8 = 2;
 
-/// Passes events on to eframe. Holding submissions for every frame would stall the world while the window waits for
-/// the screen.
-pub struct Resizing<'a, 'app> {
-    pub app: &'a mut EframeWinitApplication<'app>,
+/// It keeps the world off the GPU while the surface is made anew, which wgpu does only on an idle device. Holding
+/// submissions for every frame would stall the world while the window waits for the screen.
+pub struct Relay<'a, 'app> {
+    app: &'a mut EframeWinitApplication<'app>,
     /// It is there once the window is.
-    pub gpu: &'a OnceCell<Arc<Gpu>>,
-    pub failure: &'a Failure,
-    pub frames_to_hold: u8,
+    gpu: &'a OnceCell<Arc<Gpu>>,
+    failure: &'a Failure,
+    frames_to_hold: u8,
+    /// Under X11 a remote desktop's wheel is a button, and winit takes its release for a second notch.
+    is_wheel_released: bool,
 }
 
-impl ApplicationHandler<UserEvent> for Resizing<'_, '_> {
+impl<'a, 'app> Relay<'a, 'app> {
+    pub fn new(app: &'a mut EframeWinitApplication<'app>, gpu: &'a OnceCell<Arc<Gpu>>, failure: &'a Failure) -> Self {
+        Self { app, gpu, failure, frames_to_hold: 0, is_wheel_released: false }
+    }
+}
+
+impl ApplicationHandler<UserEvent> for Relay<'_, '_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        if matches!(event, WindowEvent::MouseWheel { .. }) && std::mem::take(&mut self.is_wheel_released) {
+            return;
+        }
         let is_resize = matches!(event, WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. });
         if is_resize || self.failure.take_was_busy() {
             self.frames_to_hold = HELD_FRAMES;
@@ -48,6 +59,9 @@ impl ApplicationHandler<UserEvent> for Resizing<'_, '_> {
     }
 
     fn device_event(&mut self, event_loop: &ActiveEventLoop, device: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::Button { button: 4..=7, state } = event {
+            self.is_wheel_released = cfg!(target_os = "linux") && !state.is_pressed();
+        }
         self.app.device_event(event_loop, device, event);
     }
 
