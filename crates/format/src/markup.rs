@@ -180,7 +180,7 @@ fn code_block(text: &str) -> Option<String> {
     None
 }
 
-fn html_tags(text: &str) -> Option<String> {
+pub fn html_tags(text: &str) -> Option<String> {
     let mut changed = String::new();
     let mut rest = text;
     while let Some((before, tag_and_after)) = rest.split_once('<') {

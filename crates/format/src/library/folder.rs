@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 
 use teralife_core::error::{Error, Result, refuse};
 
-use super::{Entry, Index, Location};
+use super::{Entry, Index, Location, lexicon};
 
 /// A folder with more files than this, at all depths, is no collection of patterns.
 const MOST_FILES: usize = 200_000;
 const EXTENSIONS: [&str; 10] = ["cells", "l", "lif", "life", "mc", "mcl", "rle", "tlife", "txt", "zip"];
 
 impl Index {
-    /// Folders come first, and those that have no pattern are left out.
+    /// Folders come first, and those that have no pattern are left out. The Life Lexicon is listed by its terms.
     pub fn of_folder(folder: &Path) -> Result<Self> {
+        if let Some(index) = lexicon::index(folder) {
+            return Ok(index);
+        }
         let index = Walk::default().index(folder).map_err(|error| error.in_file(folder.display()))?;
         if index.entries.is_empty() {
             refuse!("{} has no pattern files", folder.display());

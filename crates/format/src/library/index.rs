@@ -83,7 +83,7 @@ impl Walk {
         let location = match index {
             Location::BuiltIn(_) => Location::BuiltIn(path),
             Location::Disk(_) if files::is_file(&path) => Location::Disk(path),
-            Location::Disk(index) => refuse!("the index {} lists {name:?}, and there is no such file", index.display()),
+            _ => refuse!("the index {} lists {name:?}, and there is no such file", index.path().display()),
         };
         Ok(match location.content(&Hints::of_this_user(), &Task::within(GLANCE)) {
             Ok(Content::Index(listing)) => Entry::Index(self.index(&location, listing)?),

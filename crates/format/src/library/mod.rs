@@ -2,6 +2,7 @@
 
 mod folder;
 mod index;
+mod lexicon;
 mod saved;
 mod search;
 #[cfg(test)]
@@ -25,11 +26,13 @@ use crate::read::Content;
 pub enum Location {
     BuiltIn(PathBuf),
     Disk(PathBuf),
+    /// A page of the Life Lexicon, and the label of one of its patterns.
+    Lexicon(PathBuf, String),
 }
 
 impl Location {
     pub fn path(&self) -> &Path {
-        let (Self::BuiltIn(path) | Self::Disk(path)) = self;
+        let (Self::BuiltIn(path) | Self::Disk(path) | Self::Lexicon(path, _)) = self;
         path
     }
 
@@ -50,6 +53,7 @@ impl Location {
                     None => Err(Error::Invalid(cause.to_string())),
                 },
             },
+            Self::Lexicon(page, label) => lexicon::read(page, label, task),
         };
         content.map_err(|error| error.in_file(self.path().display()))
     }
@@ -184,7 +188,7 @@ pub fn built_in(name: &str) -> Option<Location> {
 fn names(index: &Index) -> impl Iterator<Item = (String, &Location)> {
     index.patterns().into_iter().flat_map(|(label, location)| match location {
         Location::BuiltIn(_) => vec![(label.to_string(), location), (location.stem(), location)],
-        Location::Disk(_) => vec![(label.to_string(), location)],
+        Location::Disk(_) | Location::Lexicon(..) => vec![(label.to_string(), location)],
     })
 }
 

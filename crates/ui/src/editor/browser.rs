@@ -141,7 +141,9 @@ impl Browser {
     pub(super) fn take_listings(&mut self) -> Option<Result<PathBuf>> {
         while let Some(Listing { folder, index, is_update }) = self.listings.1.try_receive() {
             let index = match index {
-                Ok(index) if folder.is_of_golly => Index { title: GOLLY_TITLE.into(), ..index },
+                Ok(index) if folder.is_of_golly && folder.path.ends_with("Patterns") => {
+                    Index { title: GOLLY_TITLE.into(), ..index }
+                }
                 Ok(index) => index,
                 Err(_) if folder.is_of_golly => continue,
                 Err(error) => return Some(Err(error)),

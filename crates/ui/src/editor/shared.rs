@@ -39,10 +39,11 @@ pub enum Errand {
 }
 
 impl Shared {
-    /// `of_golly` is the folder of an installed Golly's patterns.
+    /// `of_golly` is the folder of an installed Golly's patterns, which has its Lexicon beside it.
     pub fn new(saved: Saved, of_golly: Option<PathBuf>, preferences: Preferences, wake: Wake) -> Result<Rc<Self>> {
         let browser = Browser::new(saved, wake.clone())?;
         let own = preferences.folders.iter().map(|path| Folder { path: path.clone(), is_of_golly: false });
+        let of_golly = of_golly.into_iter().flat_map(|patterns| [patterns.with_file_name("Help/Lexicon"), patterns]);
         for folder in own.chain(of_golly.map(|path| Folder { path, is_of_golly: true })) {
             // A disk that is not there today may be back tomorrow.
             if folder.path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
