@@ -389,8 +389,11 @@ impl Session {
             let before =
                 if is_blank { None } else { self.history.checkpoint_now(&mut self.world, Return::AtOnce).await? };
             if self.has_unsaved_edits() {
-                let way_back =
-                    if before.is_some() { "Undo brings it back" } else { "It is in the menu, under Unsaved worlds" };
+                let way_back = match (before.is_some(), self.keeps_edits()) {
+                    (true, true) => "Undo brings it back, and it is in the menu, under Unsaved worlds",
+                    (true, false) => "Undo brings it back",
+                    (false, _) => "It is in the menu, under Unsaved worlds",
+                };
                 self.tell(format!("The last world has edits that are not saved. {way_back}."));
             }
             self.history.push(before);

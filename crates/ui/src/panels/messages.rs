@@ -34,7 +34,7 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
     let effect = if let Some(busy) = busy.filter(|busy| busy.since.elapsed() >= NOTICEABLE_WAIT) {
         show_popup(ui, busy.activity.can_be_cancelled(), |ui| show_progress(ui, busy)).map(Effect::Do)
     } else if let Some(message) = editor.message() {
-        show_message(ui, message).map(Effect::Do)
+        show_message(ui, message, editor.floating().is_some()).map(Effect::Do)
     } else if offers_keys && editor.is_open() && editor.floating().is_none() {
         show_popup(ui, true, show_offer_of_keys).map(Effect::ChooseKeys)
     } else if let Some(hint) = hint(ui, controls).filter(|_| !is_paste_low) {
@@ -110,8 +110,10 @@ fn show_fading<T>(ui: &Ui, has_buttons: bool, opacity: f32, contents: impl FnOnc
     shown.inner
 }
 
-fn show_message(ui: &Ui, message: &Message) -> Option<Command> {
-    let Some(end) = message.end() else { return show_popup(ui, true, |ui| show_text(ui, message)) };
+fn show_message(ui: &Ui, message: &Message, is_floating: bool) -> Option<Command> {
+    // A paste can be put down under a message that offers nothing.
+    let has_buttons = message.offer.is_some() || !is_floating;
+    let Some(end) = message.end() else { return show_popup(ui, has_buttons, |ui| show_text(ui, message, has_buttons)) };
     let left = end.saturating_duration_since(Instant::now());
     ui.ctx().request_repaint_after(left.saturating_sub(FADING));
     show_fading(ui, false, left.div_duration_f32(FADING).min(1.0), |ui| {
@@ -136,7 +138,7 @@ fn show_progress(ui: &mut Ui, busy: Busy) -> Option<Command> {
     ui.button("Cancel").on_hover_text("Esc").clicked().then_some(Command::Escape)
 }
 
-fn show_text(ui: &mut Ui, message: &Message) -> Option<Command> {
+fn show_text(ui: &mut Ui, message: &Message, has_buttons: bool) -> Option<Command> {
     let colour =
         if message.weight == Weight::Error { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() };
     ui.colored_label(colour, &message.text);
@@ -145,5 +147,5 @@ fn show_text(ui: &mut Ui, message: &Message) -> Option<Command> {
     {
         return Some(command.clone());
     }
-    ui.button("OK").clicked().then_some(Command::DismissMessage)
+    (has_buttons && ui.button("OK").clicked()).then_some(Command::DismissMessage)
 }

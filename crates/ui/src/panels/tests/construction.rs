@@ -414,3 +414,13 @@ fn with_gollys_keys_the_pan_tool_scrolls_on_at_45_degrees_past_a_corner() {
     let moved = editor(&mut window).camera().central_cell() - start;
     assert!(moved.x < -100 && moved.x.abs_diff(moved.y) <= 1, "{moved}");
 }
+
+#[test]
+fn a_paste_is_put_down_through_a_message() {
+    let mut window = window_at(SIZE, 1.0, Grid::Open, "O");
+    editor(&mut window).apply(Command::PasteText("3o!".into()));
+    press(&mut window, Modifiers::COMMAND, Key::C);
+    let place = window.get_by_label_contains("Nothing is selected").rect().center();
+    drag(&mut window, place, place);
+    assert_eq!(editor(&mut window).frame().population, 4);
+}
