@@ -40,6 +40,9 @@ pub(super) struct Place {
     selection: Option<[[i64; 2]; 2]>,
     delay_ms: u16,
     stride: u64,
+    /// The last that the user has typed.
+    #[serde(default)]
+    chosen_stride: u64,
 }
 
 fn middle() -> [f64; 2] {
@@ -161,11 +164,12 @@ impl Editor {
         let selection = self.selection().map(|area| [area.min.into(), area.max.into()]);
         let (is_dark, origin) = (Some(self.is_dark()), self.view.origin.into());
         let own = self.view.unlinked.unwrap_or(self.viewpoint());
-        Place { is_dark, origin, selection, delay_ms, stride, ..Place::default() }.seen_from(own)
+        let chosen_stride = self.chosen_stride;
+        Place { is_dark, origin, selection, delay_ms, stride, chosen_stride, ..Place::default() }.seen_from(own)
     }
 
     pub(super) fn take_place(&mut self, place: Place) {
-        let Place { centre, within_cell, zoom, angle, tracking, is_dark, origin, selection, delay_ms, stride } = place;
+        let Place { centre, within_cell, zoom, angle, tracking, is_dark, origin, selection, .. } = place;
         self.view.origin = Point::from(origin).clamp(Rect::EVERYWHERE.min, Rect::EVERYWHERE.max);
         self.choose_palette(is_dark.unwrap_or(self.is_dark()));
         self.set_centre_and_zoom(centre.into(), zoom);
@@ -173,7 +177,8 @@ impl Editor {
         self.view.camera.set_angle(angle);
         (self.view.tracking, self.view.unlinked) = (tracking, None);
         self.selection = selection.map(|[min, max]| Rect::new(min.into(), max.into()));
-        self.set_speed(SpeedSetting { delay_ms, stride });
+        self.set_speed(SpeedSetting { delay_ms: place.delay_ms, stride: place.stride });
+        self.chosen_stride = place.chosen_stride;
     }
 
     /// Call before a request goes out that may start a run.

@@ -888,15 +888,21 @@ fn after_a_restart_an_undo_past_the_edits_of_a_run_leaves_them_among_the_unsaved
 }
 
 #[test]
-fn the_timeline_and_the_state_to_draw_in_outlive_a_restart() {
+fn the_timeline_the_typed_step_and_the_state_to_draw_in_outlive_a_restart() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
     for request in [Request::ToggleMarks, Request::SetState(4), Request::GoTo(40), Request::GoTo(8)] {
         apply(&mut tabs, Command::Send(request));
     }
+    apply(&mut tabs, Command::SetStride(30));
+    apply(&mut tabs, Command::Slower);
+    apply(&mut tabs, Command::Slower);
     quit(tabs);
     let mut tabs = start(folder.path(), None);
-    wait_for_the_end(&mut tabs);
+    for stride in [14, 28, 30] {
+        apply(&mut tabs, Command::Faster);
+        assert_eq!(tabs.editor().speed().stride, stride);
+    }
     assert_eq!((generations(&tabs), tabs.editor().frame().state), (vec![8], 4));
     apply(&mut tabs, Command::Send(Request::Seek(99)));
     assert_eq!(generations(&tabs), [40]);
