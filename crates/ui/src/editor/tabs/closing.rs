@@ -237,9 +237,7 @@ impl Tabs {
         // The sessions hold the locks of their drafts until the tabs are written.
         let mut sessions = Vec::new();
         let is_alone = self.tabs.len() == 1;
-        let mut clones = Vec::new();
-        let (labels, holders): (_, Vec<_>) =
-            (self.labels(), (0..self.tabs.len()).map(|place| self.holder_of(place)).collect());
+        let (labels, clones) = (self.labels(), self.clones_to_keep());
         for (place, (tab, Label { name, number, .. })) in
             std::mem::take(&mut self.tabs).into_iter().zip(labels).enumerate()
         {
@@ -249,8 +247,7 @@ impl Tabs {
                     kept.push(Some(*reopening));
                     continue;
                 }
-                Content::Clone(viewpoint) => {
-                    clones.push((place, *viewpoint, number));
+                Content::Clone(_) => {
                     kept.push(None);
                     continue;
                 }
@@ -286,8 +283,8 @@ impl Tabs {
                 None
             }));
         }
-        for (place, viewpoint, number) in clones {
-            kept[place] = kept[holders[place]].as_mut().map(|holder| holder.clone_at(viewpoint, number));
+        for clone in clones {
+            clone.add_to(&mut kept);
         }
         match self.replaced.take() {
             Some(replaced) if failure.is_some() => kept.push(Some(replaced)),

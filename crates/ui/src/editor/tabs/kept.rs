@@ -64,16 +64,29 @@ impl Reopening {
         self.tab.view = self.tab.view.seen_from(std::mem::replace(other, self.tab.view.viewpoint()));
     }
 
-    /// Gives a clone of it to keep. It must then not give way to a world from the command line.
-    pub(super) fn clone_at(&mut self, viewpoint: Viewpoint, number: Option<usize>) -> Self {
-        self.tab.is_passing = false;
-        KeptTab { number, view: self.tab.view.seen_from(viewpoint), is_clone: true, ..self.tab.clone() }.into()
-    }
-
     /// Lets go of the draft, and gives the request by which a session takes it.
     pub(in crate::editor) fn begin(&mut self) -> (Request, Place) {
         self.locks.clear();
         (Request::Reopen(self.tab.world.clone()), self.tab.view)
+    }
+}
+
+/// A clone is kept as another view of the tab that holds its world.
+pub(super) struct KeptClone {
+    place: usize,
+    holder: usize,
+    viewpoint: Viewpoint,
+    number: Option<usize>,
+}
+
+impl KeptClone {
+    pub fn add_to(self, tabs: &mut [Option<Reopening>]) {
+        let Self { place, holder, viewpoint, number } = self;
+        tabs[place] = tabs[holder].as_mut().map(|Reopening { tab, .. }| {
+            // It must no longer give way to a world from the command line.
+            tab.is_passing = false;
+            KeptTab { number, view: tab.view.seen_from(viewpoint), is_clone: true, ..tab.clone() }.into()
+        });
     }
 }
 
@@ -211,14 +224,20 @@ impl Tabs {
             )
         };
         let mut listed: Vec<_> = self.tabs.iter().zip(&labels).map(kept).collect();
-        for (place, tab) in self.tabs.iter().enumerate() {
-            if let Content::Clone(viewpoint) = &tab.content {
-                let holder = listed[self.holder_of(place)].as_mut();
-                listed[place] = holder.map(|holder| holder.clone_at(**viewpoint, labels[place].number));
-            }
+        for clone in self.clones_to_keep() {
+            clone.add_to(&mut listed);
         }
         let arrangement = self.arrangement;
         self.store.as_mut().map_or(Ok(()), |store| store.put(listed, arrangement))
+    }
+
+    pub(super) fn clones_to_keep(&self) -> Vec<KeptClone> {
+        let clones = self.tabs.iter().enumerate().filter_map(|(place, tab)| {
+            let Content::Clone(viewpoint) = &tab.content else { return None };
+            let (holder, number) = (self.holder_of(place), self.label(place).number);
+            Some(KeptClone { place, holder, viewpoint: **viewpoint, number })
+        });
+        clones.collect()
     }
 
     pub(super) fn discard(&self, kept: &Reopening) {
