@@ -411,6 +411,7 @@ impl Session {
         self.set_trails(self.trail_length() as u32);
         self.playback.restart(&self.world);
         self.view = View::Nothing;
+        self.leave_other_starts()?;
         Ok(extent)
     }
 
@@ -434,7 +435,8 @@ impl Session {
         let edit = self.world.stamp().edit;
         self.revise(History::undo).await?;
         // After a restart, one step has all the edits of a run.
-        if self.world.stamp().edit != edit && self.is_at_kept_start() && !self.history.can_undo() {
+        if self.world.stamp().edit != edit && self.keeping.start == Some(self.world.stamp()) && !self.history.can_undo()
+        {
             self.leave_edits_of_run("Redo");
         }
         Ok(())

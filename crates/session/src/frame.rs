@@ -37,6 +37,8 @@ pub struct Frame {
     pub file: Option<WorldFile>,
     /// See `Record::file_time`.
     file_time: Option<u64>,
+    /// See `Session::name_of_draft`.
+    pub name_of_draft: Option<String>,
     pub seed: Option<u64>,
     /// The palette of the soup that it began as.
     pub soup_palette: Option<Gradient>,
@@ -140,6 +142,7 @@ impl Session {
             world: world.stamp().world,
             file: self.file(),
             file_time: self.file_time(),
+            name_of_draft: self.name_of_draft(),
             notes: world.notes().clone(),
             seed: world.seed(),
             soup_palette: world.soup_palette(),

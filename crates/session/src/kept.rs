@@ -49,12 +49,13 @@ pub struct Keeping {
     /// Whether the world always has a draft, and each frame says how it would come back.
     pub is_constant: bool,
     reopened: Option<Reopened>,
-    start: Option<Reopened>,
+    /// That of the start which has come back from an earlier run of the program.
+    pub(super) start: Option<Stamp>,
     /// The generation that the world was hurrying to when the user quit, and where it stopped.
     goal: Option<(u64, (Stamp, u64))>,
 }
 
-/// A draft that has been read and will not change: of a start, or of a world with no unsaved edits. It lasts as long as the session, in case of a crash.
+/// A draft that has been read and will not change, of a world with no unsaved edits. It lasts as long as the session, in case of a crash.
 struct Reopened {
     draft: Option<Draft>,
     /// The draft is taken to serve again if the world still has this. Without one, it is only for a crash.
@@ -109,11 +110,6 @@ impl Session {
         self.playback.goal(&self.world).or(broken_off).unwrap_or(now.1)
     }
 
-    /// Whether the world is the start of a run that has come back from an earlier run of the program.
-    pub(super) fn is_at_kept_start(&self) -> bool {
-        self.keeping.start.as_ref().is_some_and(|start| start.stamp == Some(self.world.stamp()))
-    }
-
     pub(super) async fn prepare_to_quit(&mut self) {
         self.keeping.goal = Some((self.goal(), (self.world.stamp(), self.world.generation())));
         self.playback.stop();
@@ -129,11 +125,11 @@ impl Session {
             None => self.write_draft_now().await?,
         };
         let Some(draft) = draft else { return Ok(None) };
-        let start = match self.history.start(&self.world) {
-            Some(start) => self.write_extra_draft(start).await?,
-            None => None,
-        };
-        Ok(Some(self.kept_in(&draft, start)))
+        if let Some(start) = self.history.start(&self.world) {
+            self.write_start(start)?;
+            self.unsaved.finish_writing().await?;
+        }
+        Ok(Some(self.kept_in(&draft)))
     }
 
     /// Call for a front end that can be closed without a word, as a page can.
@@ -141,7 +137,7 @@ impl Session {
         self.keeping.is_constant = true;
     }
 
-    pub(super) fn kept_in(&self, Draft(draft): &Draft, start: Option<Draft>) -> KeptWorld {
+    pub(super) fn kept_in(&self, Draft(draft): &Draft) -> KeptWorld {
         let record = self.present_record();
         // The next start may have another working folder. A path that is not Unicode cannot be stored.
         let file =
@@ -149,7 +145,7 @@ impl Session {
         let recolourings = self.world.recolourings().iter();
         KeptWorld {
             draft: draft.file_name().unwrap_or_default().into(),
-            start: start.and_then(|Draft(path)| Some(path.file_name()?.into())),
+            start: record.and_then(|record| Some(record.start.as_ref()?.draft.0.file_name()?.into())),
             has_outlived_file: file.as_ref().is_some_and(|file| time_of(&file.path) != self.file_time()),
             file: file.filter(|file| file.path.to_str().is_some()),
             recolourings: recolourings
@@ -163,18 +159,6 @@ impl Session {
             furthest: self.history.timeline(&self.world).last,
             state: Some(self.state),
         }
-    }
-
-    async fn reopen_start(&mut self, draft: Draft) -> Result<()> {
-        let mut start = draft.open(&self.factory(WorldOptions::default())).await?;
-        start.start_journal(None);
-        self.edits.revision += 1;
-        let stamp = Stamp { edit: self.edits.revision, ..self.world.stamp() };
-        start.set_stamp(stamp);
-        self.history.put_start(&mut start).await?;
-        self.unlist(&draft);
-        self.keeping.start = Some(Reopened { _lock: draft.lock(), draft: Some(draft), stamp: Some(stamp) });
-        Ok(())
     }
 
     pub(super) async fn reopen(&mut self, kept: KeptWorld) -> Result<()> {

@@ -30,6 +30,7 @@ mod rule_files;
 mod script;
 mod selection;
 mod sharing;
+mod start;
 mod study;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::IS_BROWSER;
@@ -13,6 +12,7 @@ use teralife_render::export::write_world;
 use teralife_world::{Checkpoint, Origin, Return, WorldOptions};
 
 use super::drafts::{Content, Draft, Writer};
+use super::start::StartDraft;
 use super::{Event, KeptWorld, Session};
 
 /// A soup that takes more memory than this is kept as its journal. A browser's worlds stand still while it writes one.
@@ -60,9 +60,10 @@ pub struct Record {
     draft: Option<(Draft, u64)>,
     lock: Option<OutputLock>,
     /// Whether that draft has no unsaved edits, and is only for the world's tab.
-    is_draft_spare: bool,
-    /// Earlier drafts, of edits that Reset has gone back past. They are among the unsaved worlds until Undo returns there.
-    set_aside: Vec<(Draft, u64)>,
+    pub is_draft_spare: bool,
+    pub start: Option<StartDraft>,
+    /// Earlier drafts, as of edits that Reset has gone back past. They are among the unsaved worlds until Undo returns there.
+    pub set_aside: Vec<(Draft, u64)>,
 }
 
 impl Record {
@@ -106,20 +107,20 @@ pub struct Unsaved {
     /// A session that has no folder for drafts keeps none.
     folder: Option<PathBuf>,
     writer: Option<Writer>,
-    records: BTreeMap<u64, Record>,
+    pub records: BTreeMap<u64, Record>,
     /// The drafts that earlier runs have left, and those that have been set aside.
     left: Vec<Draft>,
     has_told_of_failure: bool,
 }
 
 impl Unsaved {
-    fn send(&mut self, draft: Draft, content: Content) -> Result<()> {
+    pub fn send(&mut self, draft: Draft, content: Content) -> Result<()> {
         let writer = self.writer.take().map_or_else(Writer::start, Ok)?;
         self.writer.insert(writer).send(draft, content);
         Ok(())
     }
 
-    async fn finish_writing(&mut self) -> Result<()> {
+    pub async fn finish_writing(&mut self) -> Result<()> {
         match self.writer.take() {
             Some(writer) => writer.finish().await,
             None => Ok(()),
@@ -152,11 +153,16 @@ impl Session {
 
     pub(super) fn constantly_kept(&self) -> Option<KeptWorld> {
         let (draft, _) = self.present_record().filter(|_| self.keeping.is_constant)?.draft.as_ref()?;
-        Some(self.kept_in(draft, None))
+        Some(self.kept_in(draft))
     }
 
     pub(super) fn file(&self) -> Option<WorldFile> {
         self.present_record()?.file.clone()
+    }
+
+    /// What the world's draft has of the name of a file, which is all that is known of that after a crash.
+    pub(super) fn name_of_draft(&self) -> Option<String> {
+        self.present_record()?.draft.as_ref()?.0.file_name()
     }
 
     pub(super) fn file_time(&self) -> Option<u64> {
@@ -190,6 +196,8 @@ impl Session {
             self.tell_of_failure(error);
         }
         self.take_back_draft()?;
+        self.leave_other_starts()?;
+        self.keep_start()?;
         let world = self.world.stamp().world;
         let spares =
             self.unsaved.records.iter_mut().filter(|(other, record)| **other != world && record.is_draft_spare);
@@ -227,20 +235,21 @@ impl Session {
 
     fn take_back_draft(&mut self) -> Result<()> {
         let edit = self.world.stamp().edit;
-        let Some((draft, _)) = self.record().set_aside.extract_if(.., |&mut (_, kept)| kept == edit).last() else {
-            return Ok(());
-        };
-        // The user may have discarded it since, or opened it.
-        if self.unsaved.left.contains(&draft)
-            && draft.exists()
-            && let Some(lock) = draft.lock()
-        {
+        if let Some((draft, lock)) = self.take_back(edit) {
             self.drop_draft()?;
-            self.unlist(&draft);
             let record = self.record();
             (record.draft, record.lock) = (Some((draft, edit)), Some(lock));
         }
         Ok(())
+    }
+
+    /// Takes the draft of an edit from among the unsaved worlds, if it was set aside there.
+    pub(super) fn take_back(&mut self, edit: u64) -> Option<(Draft, OutputLock)> {
+        let (draft, _) = self.record().set_aside.extract_if(.., |&mut (_, kept)| kept == edit).last()?;
+        // The user may have discarded it since, or opened it.
+        let lock = (self.unsaved.left.contains(&draft) && draft.exists()).then(|| draft.lock())??;
+        self.unlist(&draft);
+        Some((draft, lock))
     }
 
     fn tell_of_failure(&mut self, error: Error) {
@@ -268,13 +277,10 @@ impl Session {
         Ok(self.record().draft.clone().map(|(draft, _)| draft))
     }
 
-    /// Writes a checkpoint as a draft of its own.
-    pub(super) async fn write_extra_draft(&mut self, checkpoint: Arc<Checkpoint>) -> Result<Option<Draft>> {
-        let Some(draft) = self.drafts_folder().map(|folder| Draft::new(folder, "the start of a run")) else {
-            return Ok(None);
-        };
-        self.unsaved.send(draft.clone(), Content::Whole(checkpoint))?;
-        self.unsaved.finish_writing().await.map(|()| Some(draft))
+    /// Whether a checkpoint of the world is too large to be written, where a seed and some edits say the same.
+    pub(super) fn is_large_soup(&self, whole: &Checkpoint) -> bool {
+        let is_soup = self.world.journal().is_some_and(|journal| matches!(journal.origin, Origin::Soup(_)));
+        is_soup && whole.bytes() > LARGEST_WHOLE_SOUP
     }
 
     pub(super) fn drafts_folder(&self) -> Option<&Path> {
@@ -294,8 +300,8 @@ impl Session {
         match (checkpoint, self.world.journal().cloned()) {
             // A file can change, so a journal that begins with one is the last resort.
             (Some(whole), Some(journal))
-                if matches!(journal.origin, Origin::Soup(_))
-                    && (whole.bytes() > LARGEST_WHOLE_SOUP || journal.patches.is_empty()) =>
+                if self.is_large_soup(&whole)
+                    || (matches!(journal.origin, Origin::Soup(_)) && journal.patches.is_empty()) =>
             {
                 self.unsaved.send(draft.clone(), Content::Edits(journal))?;
             }
@@ -391,6 +397,8 @@ impl Session {
             UnsavedEdits::Keep => self.despite_lost_gpu(Self::keep_draft).await,
             UnsavedEdits::Discard => self.drop_draft(),
         };
+        let is_start_wanted = self.has_lost_world || (edits == UnsavedEdits::Keep && self.has_unsaved_edits());
+        let kept = kept.and(if is_start_wanted { Ok(()) } else { self.drop_start() });
         self.unsaved.finish_writing().await.and(kept).and(recording)
     }
 

@@ -103,7 +103,7 @@ impl Checkpoint {
         Ok(Self { cells, config, params, generation: world.generation(), provenance: world.provenance.clone() })
     }
 
-    pub(super) fn stamp(&self) -> Stamp {
+    pub fn stamp(&self) -> Stamp {
         self.provenance.stamp
     }
 

@@ -104,6 +104,10 @@ impl Draft {
         Some((parts.next()?.parse().ok()?, parts.nth(1).unwrap_or_default()))
     }
 
+    pub(super) fn file_name(&self) -> Option<String> {
+        self.parts_of_name().map(|(_, name)| String::from(name)).filter(|name| !name.is_empty())
+    }
+
     /// When it was last written, in seconds since 1970. A browser knows only when it was begun.
     pub fn changed(&self) -> Option<u64> {
         let (begun, _) = self.parts_of_name()?;
@@ -113,11 +117,10 @@ impl Draft {
 
     /// Its world's name and its age, for a person.
     pub fn label(&self) -> String {
-        let Some(((_, file_name), changed)) = self.parts_of_name().zip(self.changed()) else {
+        let Some(changed) = self.changed() else {
             return self.0.file_name().unwrap_or_default().to_string_lossy().into();
         };
-        let file_name = Some(String::from(file_name)).filter(|name| !name.is_empty());
-        let name = file_name.or_else(|| self.own_name()).unwrap_or("Untitled".into());
+        let name = self.file_name().or_else(|| self.own_name()).unwrap_or("Untitled".into());
         let units = [("day", 86_400), ("hour", 3600), ("minute", 60)];
         match units
             .map(|(unit, seconds)| (unit, now().as_secs().saturating_sub(changed) / seconds))

@@ -183,7 +183,7 @@ fn edits_that_reset_goes_back_past_stay_among_the_unsaved_worlds_until_undo_retu
         let mut expected = Vec::new();
         if is_start_edited {
             draw_and_rest(&mut session, 30, 30);
-            expected.extend((!undoes).then(|| state(&mut session)));
+            expected.push(state(&mut session));
         }
         evolve(&mut session, 20).unwrap();
         draw(&mut session, 40, 40);

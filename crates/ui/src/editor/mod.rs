@@ -289,9 +289,9 @@ impl Editor {
 
     /// The name of its file, or else its own.
     pub fn name(&self) -> Option<String> {
-        let Frame { file, notes, .. } = self.frame();
+        let Frame { file, notes, name_of_draft, .. } = self.frame();
         let file_name = file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
-        file_name.as_deref().or(notes.name.as_deref()).map(plain)
+        file_name.as_deref().or(notes.name.as_deref()).or(name_of_draft.as_deref()).map(plain)
     }
 
     /// Where a dialog looks for files: beside the world's own, or else beside the last one that was used. Nobody's work

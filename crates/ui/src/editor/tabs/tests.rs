@@ -907,3 +907,72 @@ fn the_timeline_the_typed_step_and_the_state_to_draw_in_outlive_a_restart() {
     apply(&mut tabs, Command::Send(Request::Seek(99)));
     assert_eq!(generations(&tabs), [40]);
 }
+
+/// A glider and a drawn cell, which have run to generation 8 and been edited there.
+fn edited_in_its_run(folder: &Path) -> Tabs {
+    let mut tabs = start(folder, Some(GLIDER));
+    draw(&mut tabs, 20, 20);
+    apply(&mut tabs, Command::Send(Request::GoTo(8)));
+    draw(&mut tabs, 30, 30);
+    tabs
+}
+
+/// The generations of the unsaved worlds, each opened in a tab.
+fn unsaved_generations(tabs: &mut Tabs) -> Vec<u64> {
+    let mut found = Vec::new();
+    for draft in tabs.editor().frame().drafts.clone() {
+        apply(tabs, Command::RestoreInTab(draft));
+        found.push(tabs.editor().frame().generation);
+    }
+    found.sort();
+    found
+}
+
+#[test]
+fn the_start_of_a_run_is_among_the_unsaved_worlds_once_its_world_is_replaced() {
+    for restarts_first in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut tabs = edited_in_its_run(folder.path());
+        if restarts_first {
+            quit(tabs);
+            tabs = start(folder.path(), None);
+        }
+        for (command, drafts) in [(Command::New, 2), (Command::Send(Request::Undo), 0), (Command::New, 2)] {
+            apply(&mut tabs, Command::Send(Request::PrepareToQuit));
+            apply(&mut tabs, command);
+            apply(&mut tabs, Command::Send(Request::PrepareToQuit));
+            assert_eq!(tabs.editor().frame().drafts.len(), drafts);
+        }
+        quit(tabs);
+        assert_eq!(unsaved_generations(&mut start(folder.path(), None)), [0, 8]);
+    }
+}
+
+#[test]
+fn the_start_of_a_run_outlives_a_crash_and_goes_when_its_world_is_discarded() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = edited_in_its_run(folder.path());
+    apply(&mut tabs, Command::Send(Request::PrepareToQuit));
+    let crashed = as_a_crash_leaves(folder.path());
+    assert_eq!(unsaved_generations(&mut start(crashed.path(), None)), [0, 8]);
+
+    tabs.apply(TabCommand::Close(None));
+    settle(&mut tabs);
+    tabs.editor_mut().confirm(true);
+    wait_until(&mut tabs, |tabs| tabs.editor().is_open() && !tabs.editor().frame().has_unsaved_edits);
+    quit(tabs);
+    assert!(start(folder.path(), None).editor().frame().drafts.is_empty());
+}
+
+#[test]
+fn a_world_that_comes_back_after_a_crash_goes_by_the_name_of_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Save(folder.path().join("track.rle")));
+    draw(&mut tabs, 20, 20);
+    apply(&mut tabs, Command::Send(Request::PrepareToQuit));
+    let crashed = as_a_crash_leaves(folder.path());
+    let mut tabs = start(crashed.path(), None);
+    unsaved_generations(&mut tabs);
+    assert_eq!(names(&tabs)[1..], ["*track"]);
+}
