@@ -1,5 +1,6 @@
 //! The buffer: the cells that were cut, copied or loaded, and are ready to paste.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,9 +8,10 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{CellFormat, Cutout, Pattern};
+use teralife_core::platform::files::{self, AtomicFile};
 use teralife_core::task::Task;
 use teralife_format::library::{IfSaved, Location, Opened, Saved};
-use teralife_format::{Cells, Content, Document, Header, TextFormat};
+use teralife_format::{Cells, Content, Document, Header, TextFormat, tlife};
 use teralife_world::{Converted, convert};
 
 use super::{Event, Local, Reshape, Session};
@@ -18,6 +20,7 @@ use super::{Event, Local, Reshape, Session};
 const MOST_CLIPBOARD_CELLS: u64 = 20_000_000;
 /// A tree can scatter that many cells over more blocks than are quick to go through.
 const MOST_CLIPBOARD_BLOCKS: u64 = 1 << 20;
+const MOST_KEPT_BYTES: u64 = 16 << 20;
 
 /// It never changes. A changed one takes its place, so a front end can tell by `Arc::ptr_eq`.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -59,6 +62,19 @@ impl Buffers {
 
     pub(super) fn present(&self) -> Option<Arc<Buffer>> {
         self.contents.get()?.present.clone()
+    }
+
+    /// Leaves the buffer's cells in a file for the next start, unless they would hold that up.
+    pub fn keep_in(&self, path: &Path) -> Result<()> {
+        let Some(buffer) = self.present() else { return Ok(()) };
+        if buffer.cutout.cells.bytes() > MOST_KEPT_BYTES {
+            _ = files::remove(path);
+            return Ok(());
+        }
+        let cells = &buffer.cutout.cells;
+        let cell_format = if cells.has_colours() { CellFormat::Coloured } else { buffer.header.cell_format };
+        let header = Header { grid: None, cell_format, ..buffer.header.clone() };
+        AtomicFile::new(path)?.fill(|output| tlife::write(output, &header, cells))?.finish()
     }
 
     fn copied(&self) -> Option<(Arc<str>, Arc<Buffer>)> {

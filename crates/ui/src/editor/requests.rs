@@ -115,6 +115,7 @@ impl Editor {
                 Request::SetState((first + next) as u8)
             }
             Command::New if self.has_gollys_habits() => {
+                self.view.empty_centre = Point::ZERO;
                 // A soup has a torus without having asked for one.
                 let grid = if self.frame().seed.is_some() { Grid::Open } else { self.frame().grid };
                 let scheme = Some(if self.soups.colour.is_none() { Scheme::Black } else { colouring.scheme });

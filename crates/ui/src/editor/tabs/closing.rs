@@ -292,6 +292,7 @@ impl Tabs {
             None => {}
         }
         let written = self.store.as_mut().map_or(Ok(()), |store| store.put(kept, self.arrangement));
+        let written = written.and(self.store.as_ref().map_or(Ok(()), |store| self.buffers.keep_in(&store.buffer())));
         for job in self.closing.jobs {
             job.finish().await;
         }

@@ -110,6 +110,11 @@ impl Store {
         }
     }
 
+    /// Its name becomes that of a buffer that has none.
+    pub fn buffer(&self) -> PathBuf {
+        self.path.with_file_name("Buffer.tlife")
+    }
+
     /// If the list is damaged, its worlds are still among the unsaved ones.
     fn read(&self) -> Listing {
         let read = files::open(&self.path).ok().and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok());

@@ -20,6 +20,7 @@ pub(super) use kept::Reopening;
 pub use python::{Chooser, Prompt, Script};
 use serde::{Deserialize, Serialize};
 use teralife_core::error::Result;
+use teralife_core::platform::files;
 use teralife_format::library::Location;
 use teralife_session::{Buffers, Request};
 
@@ -241,6 +242,9 @@ impl Tabs {
             tabs.open_kept(arrangement.current, None)?;
         }
         tabs.editor_mut().offers_draft = true;
+        if let Some(buffer) = tabs.store.as_ref().map(Store::buffer).filter(|path| files::is_file(path)) {
+            tabs.editor_mut().session.send(Request::Load(Location::Disk(buffer)));
+        }
         Ok(tabs)
     }
 

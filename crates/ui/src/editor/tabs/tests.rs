@@ -976,3 +976,33 @@ fn a_world_that_comes_back_after_a_crash_goes_by_the_name_of_its_file() {
     unsaved_generations(&mut tabs);
     assert_eq!(names(&tabs)[1..], ["*track"]);
 }
+
+#[test]
+fn what_was_cut_can_be_pasted_after_restarts() {
+    for first in [Command::SetColour(Rgb::RED), Command::Send(Request::ToggleMarks), Command::Escape] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut tabs = start(folder.path(), Some(GLIDER));
+        for command in [first, Command::Send(Request::Step), Command::Send(Request::FindBounds), Command::Recolour] {
+            apply(&mut tabs, command);
+        }
+        let before = cells(tabs.editor_mut());
+        apply(&mut tabs, Command::Cut);
+        quit(tabs);
+        quit(start(folder.path(), None));
+        let mut tabs = start(folder.path(), None);
+        apply(&mut tabs, Command::Paste);
+        assert_eq!(cells(tabs.editor_mut()), before);
+    }
+}
+
+#[test]
+fn with_gollys_habits_a_new_tab_looks_where_the_last_did_and_a_new_world_at_the_origin() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    tabs.editor().set_gollys_habits(true);
+    apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::splat(900))));
+    change(&mut tabs, TabCommand::New);
+    assert_eq!(tabs.editor().camera().central_cell(), Point::splat(900));
+    apply(&mut tabs, Command::New);
+    assert_eq!(tabs.editor().camera().central_cell(), Point::ZERO);
+}
