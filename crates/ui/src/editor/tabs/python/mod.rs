@@ -24,7 +24,7 @@ use web_time::Instant;
 
 use self::messages::{Ask, ToScript};
 use self::process::{ForWindow, MOST_WAITING, Process, Replier, TELLING_PERIOD};
-use super::Tabs;
+use super::{Arrangement, Tabs};
 use crate::editor::{Editor, Weight};
 
 /// After a stop, a call gets this long to end by itself, and the script that long.
@@ -50,6 +50,8 @@ pub struct Script {
     added: Vec<u64>,
     /// The view that the newest of those is to have.
     inherited: Option<Camera>,
+    /// The worlds of the tabs, and how they were shown, before it ran.
+    found: (Vec<u64>, Arrangement),
     traceback: Option<String>,
     told_at: Instant,
     stopped_at: Option<Instant>,
@@ -175,6 +177,7 @@ impl Tabs {
             keys: Vec::new(),
             added: Vec::new(),
             inherited: None,
+            found: (self.tabs.iter().map(|tab| tab.world).collect(), self.arrangement),
             traceback: None,
             told_at: Instant::now(),
             stopped_at: None,
@@ -207,6 +210,11 @@ impl Tabs {
             return;
         }
         self.shared.runs_script.set(false);
+        // A script that has only visited the tabs leaves the same two together.
+        let (worlds, found) = &script.found;
+        if self.tabs.iter().map(|tab| &tab.world).eq(worlds) && self.arrangement.current == found.current {
+            self.arrangement.previous = found.previous;
+        }
         if let Some((weight, text)) = script.last_word() {
             self.editor_mut().quote(weight, &text);
         }

@@ -95,6 +95,18 @@ assert g.getpos() == ('1000', '-70') and g.visrect([0, 0, 9, 9]) and not g.visre
 }
 
 #[test]
+fn a_visit_to_every_layer_leaves_the_same_two_shown() {
+    let (mut tabs, folder) = glider();
+    for command in [TabCommand::New, TabCommand::New, TabCommand::Show(1), TabCommand::Show(0)] {
+        tabs.apply(command);
+        settle(&mut tabs);
+    }
+    tabs.apply(TabCommand::Toggle(crate::editor::Layout::Stacked));
+    run(&mut tabs, folder.path(), "for layer in (1, 2, 0): g.setlayer(layer)");
+    assert_eq!(tabs.shown(), [0, 1]);
+}
+
+#[test]
 fn layers_are_tabs() {
     let (mut tabs, folder) = glider();
     tabs.apply(TabCommand::New);
