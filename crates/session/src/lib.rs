@@ -303,6 +303,7 @@ impl Session {
             Request::ToggleMarks => self.toggle_marks().await?,
             Request::ClearHistory(area) => self.clear_history(area).await?,
             Request::Mark(area) => self.mark(area).await?,
+            Request::ReplaceState(cell, area) => self.replace_state(cell, area).await?,
             Request::SetState(state) => self.state = state,
             Request::SetColour(colour) => self.set_colour(colour).await?,
             Request::NewEmpty(options) => {

@@ -1,7 +1,7 @@
 //! The tools for building under a rule with marks, such as LifeHistory.
 
 use teralife_core::error::{Result, refuse};
-use teralife_core::geometry::Rect;
+use teralife_core::geometry::{Point, Rect};
 use teralife_core::rule::marks::{MARKED, TRAIL};
 
 use super::Session;
@@ -26,6 +26,17 @@ impl Session {
         self.edit_parts(area, Scope::Population, async |world, part| world.change_states(part, cleared).await).await
     }
 
+    pub(super) async fn replace_state(&mut self, cell: Point, area: Option<Rect>) -> Result<()> {
+        if self.world.rule().states() == 2 {
+            refuse!("Under {} a cell has no other state to get.", self.world.rule());
+        }
+        let Some(from) = self.world.state_at(cell, 0).await? else {
+            refuse!("Point at a cell in the state to be replaced. That one is empty.")
+        };
+        let Some(area) = area.or(self.world.bounds_with_marks().await?) else { return Ok(()) };
+        self.change_state(area, from, self.drawn_state()).await
+    }
+
     /// It switches the marks on if they are off.
     pub(super) async fn mark(&mut self, area: Rect) -> Result<()> {
         if self.world.rule().marks().is_none() {
@@ -33,6 +44,10 @@ impl Session {
         }
         let (cells, _claim) = self.world.selected_cells(area).await?;
         let [from, to] = if cells.states_present().contains(&1) { [1, MARKED] } else { [MARKED, 1] };
+        self.change_state(area, from, to).await
+    }
+
+    async fn change_state(&mut self, area: Rect, from: u8, to: u8) -> Result<()> {
         let changed = |state: u8| if state == from { to } else { state };
         self.edit_parts(area, Scope::Cells, async |world, part| world.change_states(part, changed).await).await
     }

@@ -160,6 +160,8 @@ pub enum Request {
     ClearHistory(Option<Rect>),
     /// Marks the live cells, or if all of them are marked, takes the marks off.
     Mark(Rect),
+    /// Gives the state to draw in to all cells like this one, in an area or else everywhere.
+    ReplaceState(Point, Option<Rect>),
     /// Sets the state to draw in.
     SetState(u8),
     /// Sets the colour to draw in. A scheme that has no use for it gives way to `rgb`. It is no edit.

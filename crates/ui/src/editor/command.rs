@@ -66,6 +66,8 @@ pub enum Command {
     Clear,
     ClearOutside,
     Mark,
+    /// Gives the state to draw in to all cells like the one under the pointer.
+    ReplaceState,
     /// The selection's, or else the world's.
     ClearHistory,
     /// The selection, or else the world.

@@ -281,6 +281,7 @@ impl Editor {
                 | Recolour
                 | Command::ApplyPalette
                 | Command::ClearHistory
+                | Command::ReplaceState
                 | Command::RunScript(_)
                 | Command::RunText(_)
                 | Send(Request::SetGrid(_) | Request::SetRuleOn(..) | Request::ToggleMarks)

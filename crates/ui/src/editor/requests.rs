@@ -61,6 +61,10 @@ impl Editor {
             Command::Clear => Request::Clear(self.selected()?),
             Command::ClearOutside => Request::ClearOutside(self.selected()?),
             Command::Mark => Request::Mark(self.selected()?),
+            Command::ReplaceState => match self.tools.hovered {
+                Some(cell) => Request::ReplaceState(cell, self.selection),
+                None => refuse!("Point at a cell in the state to be replaced, and press this action's key."),
+            },
             Command::ClearHistory => Request::ClearHistory(self.selection),
             Command::Identify => Request::Identify(self.selection),
             Command::Trace => Request::Trace(Traced::In(self.selected()?)),
@@ -115,7 +119,7 @@ impl Editor {
                 Request::SetState((first + next) as u8)
             }
             Command::New if self.has_gollys_habits() => {
-                self.view.empty_centre = Point::ZERO;
+                (self.view.empty_centre, self.view.empty_scale) = (Point::ZERO, None);
                 // A soup has a torus without having asked for one.
                 let grid = if self.frame().seed.is_some() { Grid::Open } else { self.frame().grid };
                 let scheme = Some(if self.soups.colour.is_none() { Scheme::Black } else { colouring.scheme });

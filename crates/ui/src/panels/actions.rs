@@ -172,6 +172,7 @@ actions! {
         MARKS: "Marks", Footprints, [ALT H], "Switch between the rule and its History form", Do(Command::Send(Request::ToggleMarks));
         MARK: "Mark the selection", Highlighter, [ALT M], "Mark the selected cells, or unmark them", Do(Command::Mark);
         CLEAR_HISTORY: "Clear the history", BrushCleaning, [ALT C], "Erase the history in the selection or the world", Do(Command::ClearHistory);
+        REPLACE_STATE: "Replace a state", PaintBucket, [SHIFT K], "Redraw all cells like the one under the pointer", Do(Command::ReplaceState);
     }
     "Buffer" {
         CUT: "Cut", Scissors, [CTRL X], "Move the selection to the buffer", Do(Command::Cut);
@@ -317,7 +318,7 @@ impl Action {
             Do(Command::RunScript(_)) => !editor.preferences().recent_scripts.is_empty(),
             Ask(Purpose::Rename) => frame.file.is_none(),
             Do(CopySeed) => frame.seed.is_some(),
-            Do(Command::CycleState(_)) => frame.rule.states() > 2,
+            Do(Command::CycleState(_) | Command::ReplaceState) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),
             Do(Send(Request::ToggleMarks)) => frame.rule.without_marks().allows_colours(),
             Do(Command::ClearHistory) => frame.rule.marks().is_some(),

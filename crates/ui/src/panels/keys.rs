@@ -71,6 +71,8 @@ const GOLLY: &[(&str, &[&str])] = &[
     ("identify", &["Shift+I"]),
     ("census", &["Shift+C"]),
     ("marks", &["Alt+H", "Alt+J"]),
+    ("replace-state", &["Alt+K"]),
+    ("apply-palette", &["Alt+P"]),
     ("paste", if IS_BROWSER { &["V"] } else { &["Shift+V"] }),
     ("paste-clipboard", if IS_BROWSER { &[] } else { &["V"] }),
     ("paste-mode", &["Shift+M"]),

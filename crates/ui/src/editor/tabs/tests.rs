@@ -1001,8 +1001,9 @@ fn with_gollys_habits_a_new_tab_looks_where_the_last_did_and_a_new_world_at_the_
     let mut tabs = start(folder.path(), Some(GLIDER));
     tabs.editor().set_gollys_habits(true);
     apply(&mut tabs, Command::View(ViewCommand::LookAt(Point::splat(900))));
+    apply(&mut tabs, Command::View(ViewCommand::SetScale(0.25)));
     change(&mut tabs, TabCommand::New);
     assert_eq!(tabs.editor().camera().central_cell(), Point::splat(900));
     apply(&mut tabs, Command::New);
-    assert_eq!(tabs.editor().camera().central_cell(), Point::ZERO);
+    assert_eq!((tabs.editor().camera().central_cell(), tabs.editor().camera().scale()), (Point::ZERO, 8.0));
 }

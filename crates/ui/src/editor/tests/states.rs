@@ -137,6 +137,20 @@ fn state_0_is_picked_from_an_empty_cell_and_erases_until_the_rule_has_two_states
 }
 
 #[test]
+fn the_state_under_the_pointer_is_replaced_in_the_selection_or_else_everywhere() {
+    let mut editor = editor("");
+    paste(&mut editor, "x = 5, y = 1, rule = LifeHistory\nDBD.D!");
+    select(&mut editor, "0,0,2,1");
+    editor.note_pointer(Some(Point::new(2, 0)));
+    apply(&mut editor, Command::ReplaceState);
+    assert_eq!(cells(&mut editor), states("124.4"));
+    apply_all(&mut editor, [Command::Escape, Command::Send(Request::SetState(0)), Command::ReplaceState]);
+    assert_eq!(cells(&mut editor), states("12"));
+    apply(&mut editor, Command::ReplaceState);
+    assert!(message(&editor).contains("empty"));
+}
+
+#[test]
 fn the_states_go_round_and_with_gollys_habits_through_0() {
     let mut editor = editor("");
     set_rule(&mut editor, "WireWorld");
