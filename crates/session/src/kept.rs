@@ -220,9 +220,11 @@ impl Session {
             }
         }
         self.state = kept.state.unwrap_or(self.state);
-        if kept.furthest > kept.generation {
+        // The timeline has the whole run, even if the user stops the world on its way back.
+        let furthest = kept.furthest.max(kept.generation);
+        if furthest > self.world.generation() {
             self.history.checkpoint_now(&mut self.world, Return::ByReplay).await?;
-            self.history.reach(kept.furthest);
+            self.history.reach(furthest);
         }
         self.go_to(kept.generation.max(self.world.generation())).await
     }

@@ -393,6 +393,7 @@ impl Tabs {
                             self.arrangement = Arrangement {
                                 layout: Layout::Stacked,
                                 shows_all: false,
+                                blends: false,
                                 steps_together: true,
                                 ..self.arrangement
                             };

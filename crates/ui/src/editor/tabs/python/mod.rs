@@ -277,7 +277,8 @@ impl Tabs {
             }
             Some((Ask::Attach(place), _)) => {
                 self.show(place)?;
-                if !self.editor().is_open() || !self.editor().is_idle() {
+                // A tab from an earlier run is first on its way to the generation that it had.
+                if !self.editor().is_open() || !self.editor().is_idle() || self.editor().frame().journey.is_some() {
                     return Ok(());
                 }
                 let (world, editor) = (self.tabs[self.arrangement.current].world, self.editor_mut());

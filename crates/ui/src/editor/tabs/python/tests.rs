@@ -107,6 +107,20 @@ fn a_visit_to_every_layer_leaves_the_same_two_shown() {
 }
 
 #[test]
+fn a_script_finds_a_tab_from_an_earlier_run_at_the_generation_that_it_had() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = tabs_in(folder.path(), Some((Grid::Open, ".OO/OO./.O.")), true);
+    apply(&mut tabs, Command::Send(Request::GoTo(300_000)));
+    update_until(&mut tabs, Tabs::update, |tabs| !tabs.editor().is_running());
+    tabs.apply(TabCommand::New);
+    settle(&mut tabs);
+    quit(tabs);
+    let mut tabs = tabs_in(folder.path(), None, true);
+    run(&mut tabs, folder.path(), "g.setlayer(0); g.show(g.getgen())");
+    assert_eq!(message(tabs.editor()), "300000");
+}
+
+#[test]
 fn layers_are_tabs() {
     let (mut tabs, folder) = glider();
     tabs.apply(TabCommand::New);
