@@ -66,6 +66,8 @@ pub struct Floating {
 #[derive(Default)]
 pub(super) struct ToolState {
     pub gesture: Gesture,
+    /// Whether the run goes on once that ends.
+    holds_run: bool,
     /// The cell that the pointer was last on.
     pub pointer: Option<Point>,
     /// The cell that it is on now.
@@ -117,6 +119,12 @@ impl Editor {
             (_, None) if keys.command => self.begin_selecting(Rect::spanning(cell, cell), Some(cell)),
             (Tool::Draw, _) if self.has_gollys_habits() && self.view.camera.scale() < 1.0 => {
                 self.remark("Zoom in to draw: a pixel has several cells.");
+            }
+            // As in Golly, or each cell would die before the next is drawn.
+            (Tool::Draw, _) if self.has_gollys_habits() && self.is_running() => {
+                self.apply(Command::ToggleRun);
+                self.tools.holds_run = true;
+                self.stroke(None, cell, keys);
             }
             (Tool::Draw | Tool::Brush, _) => self.stroke(None, cell, keys),
             (Tool::Select, _)
@@ -199,6 +207,9 @@ impl Editor {
             }
             Gesture::Idle | Gesture::Selecting { .. } | Gesture::Panning { .. } => {}
         }
+        if std::mem::take(&mut self.tools.holds_run) {
+            self.apply(Command::Start);
+        }
     }
 
     /// Takes back a drag that draws, selects or moves cells, and says whether there was one.
@@ -208,7 +219,7 @@ impl Editor {
             Gesture::Selecting { before, .. } => Command::Select(before),
             Gesture::Idle | Gesture::Panning { .. } => return false,
         };
-        self.tools.gesture = Gesture::Idle;
+        (self.tools.gesture, self.tools.holds_run) = (Gesture::Idle, false);
         self.apply(command);
         true
     }
@@ -255,8 +266,7 @@ impl Editor {
                 self.apply(Command::Stroke(Stroke { cells, ink }));
             }
             Err(error) => {
-                self.tools.gesture = Gesture::Idle;
-                self.apply(Command::Send(Request::CancelStroke));
+                self.cancel_gesture();
                 self.report(&error);
             }
         }

@@ -185,3 +185,16 @@ fn with_gollys_habits_a_typed_step_is_the_base_of_faster_and_slower() {
         );
     assert_eq!(strides, [(900, 0), (30, 0), (1, 0), (1, 32), (1, 0), (30, 0)]);
 }
+
+#[test]
+fn with_gollys_habits_a_run_waits_for_the_end_of_a_stroke() {
+    let mut editor = editor("");
+    editor.set_gollys_habits(true);
+    apply(&mut editor, Command::ToggleRun);
+    for (event, x, is_running) in [(Pointer::Press, 0, false), (Pointer::Move, 2, false), (Pointer::Release, 2, true)] {
+        editor.point(event, editor.camera().pixel_of(Point::new(x, 0)).as_ivec2() + 1, NONE);
+        settle(&mut editor);
+        assert_eq!(editor.is_running(), is_running);
+    }
+    assert_eq!(editor.frame().population, 3);
+}
