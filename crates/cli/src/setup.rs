@@ -111,7 +111,7 @@ impl Options {
         };
         self.check_size_has_effect(world.grid())?;
         world.start_journal(self.unchanged_pattern().filter(|path| path.is_file()));
-        if self.needs_objects() || self.mode == Mode::Identify {
+        if self.needs_objects() {
             world.check_for_analysis(None).block_on()?;
         }
         Ok(NewWorld { world, unseen_marks: choice.unseen_marks, is_whole })

@@ -6,6 +6,7 @@ use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{Block, Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
+use teralife_core::rule::marks::BOUNDARY;
 use teralife_engine::{Edit, EngineConfig, SampleGrid, StateColours, StepParams};
 
 use super::{Provenance, World, WorldSummary, engine_config};
@@ -222,11 +223,17 @@ impl World {
     }
 
     /// A black copy without marks, to experiment on: of the whole world, or of the cells in `area` alone on the plane.
+    /// Boundary cells change the outcome, so a copy that has any keeps its marks.
     pub async fn specimen(&mut self, area: Option<Rect>) -> Result<Self> {
         let _claim =
             self.task.ledger.claim(self.bytes_of_copy(area).min(self.bytes_of_uncoloured_copy()), 1, "a copy")?;
-        let cells = self.live_cells(area).await?;
         let grid = if area.is_some() { Grid::Open } else { self.grid() };
+        let cells = self.uncoloured_cells(area).await?;
+        if self.rule().marks().is_some() && cells.states_present().contains(&BOUNDARY) {
+            let params = StepParams { rule: self.rule().clone(), colouring: Colouring::default() };
+            return self.with_only(cells, EngineConfig { grid, cell_format: self.cell_format() }, params).await;
+        }
+        let cells = self.unmarked(cells);
         let params = StepParams { rule: self.rule().without_marks(), colouring: Colouring::default() };
         self.with_only(cells, EngineConfig { grid, cell_format: CellFormat::Plain }, params).await
     }

@@ -262,14 +262,20 @@ impl World {
 
     /// Refuses cells whose future does not follow from the live ones.
     pub async fn check_for_analysis(&mut self, area: Option<Rect>) -> Result<()> {
-        let rule = self.rule().clone();
+        if self.has_boundary(area).await? { Err(boundary_error("analysis", self.rule())) } else { Ok(()) }
+    }
+
+    /// Whether any block that `area` touches has a boundary cell.
+    pub(super) async fn has_boundary(&mut self, area: Option<Rect>) -> Result<bool> {
         if self.status().marks == 0 {
-            return Ok(());
+            return Ok(false);
         }
+        let mut has_boundary = false;
         let check = |_: TileCoord, block: Block| {
-            let has_boundary = block.last_state() >= BOUNDARY && block.cells().any(|(.., cell)| cell.state == BOUNDARY);
-            if has_boundary { Err(boundary_error("analysis", &rule)) } else { Ok(()) }
+            has_boundary |= block.last_state() >= BOUNDARY && block.cells().any(|(.., cell)| cell.state == BOUNDARY);
+            Ok(())
         };
-        self.read_each(&self.occupied(area), check).await
+        self.read_each(&self.occupied(area), check).await?;
+        Ok(has_boundary)
     }
 }

@@ -12,7 +12,7 @@ use super::growth::{self, Growth};
 use super::moment::Moment;
 use super::names::{name_of_object, name_of_pattern};
 use super::settling::{Fate, Settled, Watch};
-use super::traits;
+use super::{traits, walled};
 use crate::World;
 
 /// How far a pattern is followed. It counts work and not time, so that every machine gives the same answer.
@@ -145,6 +145,9 @@ pub(super) fn speed(shift: Point, period: u64) -> String {
 
 /// Runs the world until it is known what it is, or the effort is spent.
 pub async fn identify(world: &mut World, effort: Effort) -> Result<Identity> {
+    if world.has_boundary(None).await? {
+        return walled::identify(world, effort).await;
+    }
     let start = Moment::of(world).await?;
     let identity = match search(world, &start, effort).await {
         Err(Error::AtTheEdge(_)) => Identity::default(),

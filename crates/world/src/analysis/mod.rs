@@ -22,6 +22,7 @@ mod survey;
 mod tests;
 mod track;
 mod traits;
+mod walled;
 
 pub use census::{Census, CensusRow, Place};
 pub use identity::{Effort, Identity, Kind, identify};

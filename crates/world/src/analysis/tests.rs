@@ -315,3 +315,25 @@ fn the_usual_effort_ends_at_the_same_generation_on_every_engine() {
     });
     assert!(reached[0] == reached[1] && reached[0] < 1000);
 }
+
+#[test]
+fn a_pattern_with_boundary_cells_gets_its_period() {
+    use teralife_core::pattern::Cell;
+    let identity = |mut cells: Pattern, wall: Rect, generation: u64| {
+        let mut world = world_of(&cpu(), Grid::Open, Pattern::default());
+        world.set_rule("LifeHistory".parse().unwrap()).block_on().unwrap();
+        cells.paste(&wall.points().map(|cell| (cell, Cell::in_state(6))).collect());
+        world.add_cells(cells).block_on().unwrap();
+        world.run_for(generation).block_on().unwrap();
+        let mut specimen = world.specimen(None).block_on().unwrap();
+        let found = identify(&mut specimen, Effort::of_generations(500)).block_on().unwrap();
+        (found.kind, found.period, found.generation)
+    };
+    let gun = || together(&[("gosper-glider-gun", [0, 0])]);
+    let (across, beside) = ("0,30,80,1".parse().unwrap(), "-20,0,1,1".parse().unwrap());
+    assert_eq!(identity(gun(), across, 0), (Kind::Oscillator, Some(30), None));
+    assert_eq!(identity(gun(), across, 300), (Kind::Oscillator, Some(30), Some(300)));
+    assert_eq!(identity(gun(), beside, 0), (Kind::Unknown, None, None));
+    assert_eq!(identity(picture("OO/OO"), beside, 0), (Kind::StillLife, Some(1), Some(0)));
+    assert_eq!(identity(picture("OO/OO"), "-1,0,1,2".parse().unwrap(), 0).0, Kind::Dies);
+}
