@@ -75,6 +75,7 @@ pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> 
         };
         found.push((rank, label, location));
     }
-    found.sort_by_key(|&(rank, label, _)| (rank, label.len()));
+    // Of those with just that name, the library's own comes first.
+    found.sort_by_key(|&(rank, label, _)| (rank, if rank == 0 { 0 } else { label.len() }));
     found.into_iter().map(|(_, label, location)| (label, location)).collect()
 }
