@@ -53,7 +53,7 @@ pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle};
 pub use kept::KeptWorld;
 pub use link::{Link, Showing, Start};
-pub use playback::{Journey, Playback, Rates, Speed};
+pub use playback::{Journey, Playback, Rates, Speed, with_another_step};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
 pub use study::{Findings, Study, Traced};
@@ -249,6 +249,8 @@ impl Session {
             Request::FindObject { apgcode, area, after } => self.find_object(&apgcode, area, after).await?,
 
             Request::Start { limit } => self.start(limit).await?,
+            Request::Stride(stride) if self.playback.add_step(stride) => {}
+            Request::Stride(stride) => self.start(Some(stride)).await?,
             Request::GoTo(generation) => self.go_to(generation).await?,
             Request::Play(end) => self.play(end),
             Request::Pause => {

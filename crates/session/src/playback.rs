@@ -1,5 +1,6 @@
 //! Running by the clock, so that speed does not depend on how fast frames are shown.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use web_time::Instant;
 /// many as can be computed in `LONGEST_CATCHING_UP`.
 const MOST_STEPS_OWED: u32 = 8;
 const LONGEST_CATCHING_UP: Duration = Duration::from_millis(50);
+const MOST_STEPS_WAITING: u64 = 4;
 /// The stepping time between checkpoints, which bounds the wait for a step back.
 const REPLAY: Duration = Duration::from_secs(2);
 const RATE_PERIOD: Duration = Duration::from_millis(500);
@@ -159,6 +161,14 @@ impl Playback {
         self.run = (left > 0 && !self.is_finished(world)).then_some(run);
     }
 
+    /// Takes a request for one step into the present run, and says whether there is one.
+    pub(super) fn add_step(&mut self, stride: u64) -> bool {
+        let Some(run) = self.run.as_mut().filter(|run| run.hurry.is_none()) else { return false };
+        run.left = with_another_step(run.left, stride).unwrap_or(if run.owed > 0 { run.owed } else { stride });
+        run.has_end = true;
+        true
+    }
+
     /// Lets the present run go at full speed, but for single steps through its last generations.
     pub(super) fn hurry(&mut self, last_generations: u64) {
         if let Some(run) = &mut self.run {
@@ -274,6 +284,17 @@ impl Playback {
         if self.populations.len() > PLOTTED {
             self.populations.pop_front();
         }
+    }
+}
+
+/// The generations that a run has left once the user has asked for one more step. A key that is held must not pile up
+/// more than a few. Gives nothing for a long run, which that ends.
+pub fn with_another_step(left: u64, stride: u64) -> Option<u64> {
+    match (left / stride.max(1)).cmp(&MOST_STEPS_WAITING) {
+        _ if left > u64::MAX / 2 => None,
+        Ordering::Less => Some(left.saturating_add(stride)),
+        Ordering::Equal => Some(left),
+        Ordering::Greater => None,
     }
 }
 

@@ -114,6 +114,8 @@ pub enum Request {
     Play(Option<u64>),
     Pause,
     Step,
+    /// Goes on by a step of so many generations. A step that is under way is finished first.
+    Stride(u64),
     StepBack,
     /// See `History::reset`.
     Reset,
@@ -326,7 +328,7 @@ impl Request {
             Self::TakeCensus(_) | Self::FindObject { .. } => Activity::Counting,
             Self::Trace(_) => Activity::Tracing,
             Self::Pause => Activity::Stopping,
-            Self::Start { .. } | Self::Play(_) | Self::Step => Activity::Stepping,
+            Self::Start { .. } | Self::Play(_) | Self::Step | Self::Stride(_) => Activity::Stepping,
             Self::StepBack
             | Self::Reset
             | Self::Unwind

@@ -33,7 +33,7 @@ impl Editor {
         }
         Ok(Some(match command {
             Command::Start => Request::Start { limit: self.limit },
-            Command::Stride => Request::Start { limit: Some(self.speed.stride) },
+            Command::Stride => Request::Stride(self.speed.stride),
             Command::EndSeek => Request::EndStroke,
             Command::Send(request @ (Request::AddWaypoint | Request::CopyCommand | Request::Record(..))) => {
                 // These are about the view, so the session must have the latest.

@@ -1007,3 +1007,26 @@ fn with_gollys_habits_a_new_tab_looks_where_the_last_did_and_a_new_world_at_the_
     apply(&mut tabs, Command::New);
     assert_eq!((tabs.editor().camera().central_cell(), tabs.editor().camera().scale()), (Point::ZERO, 8.0));
 }
+
+#[test]
+fn a_slow_step_is_never_cut_short_by_time_or_by_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = tabs_in(folder.path(), Some((Grid::Open, ".OO/OO./.O.")), false);
+    let stride = 100_003;
+    apply(&mut tabs, Command::SetStride(stride));
+    for worlds in [1, 2] {
+        let start = tabs.editor().frame().generation;
+        tabs.editor_mut().apply(Command::Stride);
+        tabs.send();
+        // To worlds that step together, this one has taken long, however fast the machine is.
+        wait_until(&mut tabs, |tabs| tabs.run.as_ref().is_none_or(|run| run.step.is_some()));
+        if let Some((_, since)) = tabs.run.as_mut().and_then(|run| run.step.as_mut()) {
+            *since -= 2 * together::PATIENCE;
+        }
+        tabs.send();
+        wait_until(&mut tabs, |tabs| tabs.editor().frame().generation > start);
+        apply(&mut tabs, Command::Stride);
+        assert_eq!(generations(&tabs), vec![start + 2 * stride; worlds]);
+        change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    }
+}

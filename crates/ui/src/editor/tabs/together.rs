@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use teralife_session::{Picture, Request};
+use teralife_session::{Picture, Request, with_another_step};
 use web_time::Instant;
 
 use super::closing::QUIET_QUITTING;
@@ -14,7 +14,7 @@ use super::{Arrangement, Tabs};
 use crate::editor::{Command, Editor, Pairing};
 
 /// A step that takes longer than this shows as it goes, and a stop breaks it off.
-const PATIENCE: Duration = Duration::from_millis(250);
+pub(super) const PATIENCE: Duration = Duration::from_millis(250);
 
 /// A round that is later than this is slow to compute, and would only get slower by catching up.
 const MOST_STEPS_AT_ONCE: u32 = 6;
@@ -27,7 +27,9 @@ pub struct JointRun {
     /// The generations that are still to be sent out.
     left: u64,
     /// The generations at which the last step ends, and when that was due.
-    step: Option<(Vec<u64>, Instant)>,
+    pub(super) step: Option<(Vec<u64>, Instant)>,
+    /// Whether the user has ended the run. One that ends by itself finishes its last step, however long that takes.
+    is_stopped: bool,
     /// Whether that step has been broken off.
     is_broken_off: bool,
     /// The pictures of the last step that all have finished.
@@ -58,7 +60,11 @@ impl Tabs {
     pub(super) fn do_together(&mut self, command: Command) {
         let (limit, stride) = (self.editor().limit, self.editor().speed.stride);
         if let Some(run) = &mut self.run {
-            run.left = 0;
+            if command == Command::Stride && !run.is_stopped {
+                run.left = with_another_step(run.left, stride).unwrap_or(0);
+                return;
+            }
+            (run.left, run.is_stopped) = (0, true);
             run.waiting.extend(Some(command).filter(|command| *command != Command::ToggleRun));
             return;
         }
@@ -120,6 +126,7 @@ impl Tabs {
             places,
             left,
             step: None,
+            is_stopped: false,
             is_broken_off: false,
             pictures: Vec::new(),
             waiting: Vec::new(),
@@ -244,7 +251,7 @@ impl JointRun {
         let generations = generations(&editors);
         let (ends, last) = self.step.clone().unwrap_or_else(|| (generations.clone(), now));
         if !editors.iter().all(|editor| is_still(editor)) {
-            if self.left == 0 && now > last + PATIENCE && !std::mem::replace(&mut self.is_broken_off, true) {
+            if self.is_stopped && now > last + PATIENCE && !std::mem::replace(&mut self.is_broken_off, true) {
                 for editor in editors {
                     editor.apply_alone(Command::Send(Request::Pause));
                 }
