@@ -5,7 +5,7 @@ use glam::IVec2;
 use teralife_core::platform::IS_BROWSER;
 
 use super::Panels;
-use super::actions::Effect;
+use super::actions::{Effect, PASTE};
 use crate::editor::{Command, Editor, Tabs, ViewCommand};
 
 /// The clipboard that was asked for comes as a paste within this many frames, unless it is empty.
@@ -45,7 +45,9 @@ impl Panels {
         ui.input_mut(|input| input.events = events);
         let now = ui.ctx().cumulative_frame_nr();
         if self.clipboard_use.take_if(|asked| now == asked.asked_in + CLIPBOARD_FRAMES).is_some() {
-            tabs.editor_mut().remark("The clipboard has no text.");
+            let key = self.keys.name(&PASTE, ui.ctx()).filter(|_| tabs.editor().frame().buffer.is_some());
+            let advice = key.map_or(String::new(), |key| format!(" {key} pastes the buffer."));
+            tabs.editor_mut().remark(&format!("The clipboard has no text.{advice}"));
         } else if self.clipboard_use.is_some_and(|asked| now < asked.asked_in + CLIPBOARD_FRAMES) {
             ui.ctx().request_repaint();
         }
