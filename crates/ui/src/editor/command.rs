@@ -52,6 +52,8 @@ pub enum Command {
     Select(Option<Rect>),
     /// Cancels what the user is waiting for, or else drops a floating paste, or else the selection.
     Escape,
+    /// Drops the selection, and nothing else.
+    SelectNothing,
     /// Moves a floating paste by a cell, or else the selection, or else pans.
     Nudge(IVec2),
     /// A floating paste, or else the selection.
@@ -188,6 +190,7 @@ impl Command {
             self,
             Self::NoteSelection
                 | Self::Escape
+                | Self::SelectNothing
                 | Self::Shrink
                 | Self::Move(_)
                 | Self::Reshape(_)

@@ -485,7 +485,7 @@ impl Editor {
         for (command, _) in self.queue.iter().rev() {
             match command {
                 Command::Select(selection) => return *selection,
-                Command::Escape => return None,
+                Command::Escape | Command::SelectNothing => return None,
                 _ => {}
             }
         }

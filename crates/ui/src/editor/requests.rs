@@ -163,7 +163,7 @@ impl Editor {
             }
             Command::ApplyPalette => self.view.chosen_palette.ramp = self.soups.gradient,
             Command::FitSelection => self.fit(Some(self.selected()?)),
-            Command::Escape => self.selection = None,
+            Command::Escape | Command::SelectNothing => self.selection = None,
             Command::NoteSelection => {}
             Command::Select(selection) => self.selection = selection,
             Command::ToggleFollow => self.view.tracking = Some(Tracking::Middle),

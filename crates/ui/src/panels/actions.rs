@@ -152,6 +152,7 @@ actions! {
     "Selection" {
         SELECT_ALL: "Select all", SquareDashed, [CTRL A], "Select every live cell", Do(Command::Send(Request::FindBounds));
         DESELECT: "Deselect", X, [PLAIN Escape], "Cancel, or drop the paste or the selection", Do(Command::Escape);
+        SELECT_NOTHING: "Select nothing", SquareDashed, [], "Drop the selection, and stop nothing", Do(Command::SelectNothing);
         SHRINK: "Shrink to fit", Shrink, [PLAIN S], "Shrink the selection to its cells", Do(Command::Shrink);
         MOVE: "Move by…", Move, [SHIFT S], "Move it by so many cells", Ask(Purpose::Move);
         ROTATE_ANTICLOCKWISE: "Rotate anticlockwise", RotateCcw, [SHIFT Comma], "Turn it anticlockwise", turn(Isometry::ANTICLOCKWISE);

@@ -61,7 +61,7 @@ const GOLLY: &[(&str, &[&str])] = &[
     ("previous-state", &["Alt+["]),
     ("next-state", &["Alt+]"]),
     ("select-all", &["A", "Ctrl+A"]),
-    ("deselect", &["Escape", "K", "Ctrl+K"]),
+    ("select-nothing", &["K", "Ctrl+K"]),
     ("rotate-anticlockwise", &["<"]),
     ("rotate-clockwise", &[">"]),
     ("advance", &["Ctrl+Space"]),

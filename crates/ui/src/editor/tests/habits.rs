@@ -198,3 +198,13 @@ fn with_gollys_habits_a_run_waits_for_the_end_of_a_stroke() {
     }
     assert_eq!(editor.frame().population, 3);
 }
+
+#[test]
+fn with_gollys_habits_selecting_nothing_can_be_undone_and_leaves_a_run_alone() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::SelectNothing, Command::Send(Undo)]);
+    assert!(editor.selection().is_some());
+    apply_all(&mut editor, [Command::ToggleRun, Command::SelectNothing]);
+    assert!(editor.is_running() && editor.selection().is_none());
+}
