@@ -53,7 +53,7 @@ pub use frame::{Frame, Picture};
 pub use handle::{Busy, Handle};
 pub use kept::KeptWorld;
 pub use link::{Link, Showing, Start};
-pub use playback::{Journey, Playback, Rates, Speed, with_another_step};
+pub use playback::{Journey, PATIENCE, Playback, Rates, Speed, with_another_step};
 pub use protocol::{Activity, Event, Ink, Message, Reply, Request, RequestId, Update};
 pub use selection::Reshape;
 pub use study::{Findings, Study, Traced};
@@ -253,11 +253,9 @@ impl Session {
             Request::Stride(stride) => self.start(Some(stride)).await?,
             Request::GoTo(generation) => self.go_to(generation).await?,
             Request::Play(end) => self.play(end),
-            Request::Pause => {
-                self.playback.stop();
-                // The overview may be behind.
-                self.is_picture_stale = true;
-            }
+            Request::Pause => self.pause().await?,
+            // One more generation would take it out of the phase of its steps.
+            Request::Step if self.playback.is_endless() => self.pause().await?,
             Request::Step => self.step().await?,
             Request::StepBack if !self.history.has_run(&self.world) && self.history.can_undo() => {
                 self.playback.stop();
@@ -419,8 +417,16 @@ impl Session {
         Ok(())
     }
 
+    async fn pause(&mut self) -> Result<()> {
+        let before = self.world.generation();
+        // The overview may be behind.
+        self.is_picture_stale = true;
+        self.playback.pause(&mut self.world).await?;
+        if self.world.generation() > before { self.observe().await } else { Ok(()) }
+    }
+
     async fn step(&mut self) -> Result<()> {
-        self.playback.stop();
+        self.pause().await?;
         if !self.playback.is_finished(&self.world) {
             self.push_undo().await?;
             self.run_making_room(1).await?;

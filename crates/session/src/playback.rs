@@ -14,6 +14,10 @@ use web_time::Instant;
 const MOST_STEPS_OWED: u32 = 8;
 const LONGEST_CATCHING_UP: Duration = Duration::from_millis(50);
 const MOST_STEPS_WAITING: u64 = 4;
+/// For so long a step gives way to no request and no picture, so that a gun at a step of its period stands still.
+const UNBROKEN_STEP: Duration = Duration::from_millis(100);
+/// A stop waits so long for the end of a step, and then breaks it off.
+pub const PATIENCE: Duration = Duration::from_millis(250);
 /// The stepping time between checkpoints, which bounds the wait for a step back.
 const REPLAY: Duration = Duration::from_secs(2);
 const RATE_PERIOD: Duration = Duration::from_millis(500);
@@ -61,6 +65,8 @@ struct ActiveRun {
     /// The generations that are due already.
     owed: u64,
     last_step: Option<Instant>,
+    /// When that step was begun, which can be after its beat.
+    begun: Instant,
     /// The time from that step to the next, if it is not that of the speed.
     interval: Option<Duration>,
     measured: Measurement,
@@ -155,6 +161,7 @@ impl Playback {
             hurry: None,
             owed: 0,
             last_step: None,
+            begun: Instant::now(),
             interval: None,
             measured: Measurement::from_now(),
         };
@@ -218,7 +225,7 @@ impl Playback {
         is_due
     }
 
-    /// Computes one batch.
+    /// Computes one batch, and then the rest of its step if that is quick.
     pub(super) async fn advance(&mut self, world: &mut World, now: Instant, stop: &Stop) -> Result<()> {
         let Some(run) = &mut self.run else { return Ok(()) };
         let speed =
@@ -227,7 +234,31 @@ impl Playback {
             if self.catches_up { world.scheduler().generations_in(LONGEST_CATCHING_UP) / speed.stride } else { 1 };
         run.take_due_steps(speed, now, affordable.clamp(1, MOST_STEPS_OWED.into()) as u32);
         run.interval = None;
-        self.compute(world, speed, stop).await
+        let deadline = run.begun + UNBROKEN_STEP;
+        self.compute(world, speed, u64::MAX, stop).await?;
+        self.finish_step(world, deadline).await
+    }
+
+    /// Ends the run, if it can at the end of a step, so that the world is in the phase that the user has chosen.
+    pub(super) async fn pause(&mut self, world: &mut World) -> Result<()> {
+        let outcome = self.finish_step(world, Instant::now() + PATIENCE).await;
+        self.stop();
+        outcome
+    }
+
+    async fn finish_step(&mut self, world: &mut World, deadline: Instant) -> Result<()> {
+        let stop = Stop::default().until(deadline);
+        while self.rest_of_step() > 0 && !stop.is_requested() {
+            self.compute(world, self.speed, self.rest_of_step(), &stop).await?;
+        }
+        Ok(())
+    }
+
+    /// A run has no steps to keep whole if it goes at full speed, or at a script's.
+    fn rest_of_step(&self) -> u64 {
+        let is_paced = |run: &&ActiveRun| run.hurry.is_none() && run.interval.is_none();
+        let run = self.run.as_ref().filter(is_paced).filter(|_| !self.speed.interval.is_zero());
+        run.map_or(0, |run| run.owed % self.speed.stride)
     }
 
     /// The same for a step that something else has measured out, with its time and how long it lasts. It may be empty.
@@ -240,10 +271,10 @@ impl Playback {
     ) -> Result<()> {
         let Some(run) = &mut self.run else { return Ok(()) };
         (run.owed, run.last_step, run.interval) = (stride, Some(now), Some(interval));
-        if stride > 0 { self.compute(world, Speed { interval, stride }, stop).await } else { Ok(()) }
+        if stride > 0 { self.compute(world, Speed { interval, stride }, stride, stop).await } else { Ok(()) }
     }
 
-    async fn compute(&mut self, world: &mut World, speed: Speed, stop: &Stop) -> Result<()> {
+    async fn compute(&mut self, world: &mut World, speed: Speed, most: u64, stop: &Stop) -> Result<()> {
         let Some(run) = &mut self.run else { return Ok(()) };
         let generation = world.generation();
         let updates = world.updates();
@@ -254,7 +285,7 @@ impl Playback {
             _ => Goal::Endless,
         };
         // Several steps at once could go past the one in which the last cell dies.
-        let most = run.owed.min(run.left).min(if self.ends_when_dead { speed.stride } else { u64::MAX });
+        let most = most.min(run.owed).min(run.left).min(if self.ends_when_dead { speed.stride } else { u64::MAX });
         let outcome = world.run_batch(Batch { most, time: Some(self.batch_time), goal }, stop).await;
         self.stepping += started.elapsed();
         let done = world.generation() - generation;
@@ -312,10 +343,11 @@ impl ActiveRun {
                     step_time = last + speed.interval * steps;
                 }
             }
-            self.last_step = Some(step_time);
+            (self.last_step, self.begun) = (Some(step_time), now);
             self.owed = speed.stride.saturating_mul(steps.into());
         }
-        // A change of speed takes effect at once.
-        self.owed = self.owed.min(speed.stride.saturating_mul(most.into()));
+        // A change of speed takes effect at once, but a run that keeps a beat leaves out only whole steps.
+        let rest = if speed.interval.is_zero() { 0 } else { self.owed % speed.stride };
+        self.owed = self.owed.min(speed.stride.saturating_mul(most.into()).saturating_add(rest));
     }
 }

@@ -112,7 +112,9 @@ pub enum Request {
     GoTo(u64),
     /// Runs a new world without end, or to a generation at full speed. Undo takes that back together with the world.
     Play(Option<u64>),
+    /// Stops at the end of a step, unless that is far off.
     Pause,
+    /// Goes on by a generation, or only stops a run that has no end.
     Step,
     /// Goes on by a step of so many generations. A step that is under way is finished first.
     Stride(u64),

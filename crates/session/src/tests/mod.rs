@@ -239,6 +239,44 @@ fn speed_follows_the_clock_not_the_frames() {
 }
 
 #[test]
+fn a_run_is_seen_and_stopped_only_at_the_end_of_a_step() {
+    for request in [Request::Pause, Request::Step] {
+        let mut session = session(GLIDER);
+        // Each batch is then as short as can be.
+        session.playback.batch_time = Duration::ZERO;
+        let interval = Duration::from_millis(20);
+        execute(&mut session, Request::SetSpeed(Speed { interval, stride: 30 }));
+        execute(&mut session, Request::Start { limit: None });
+        // No deadline passes, however slow the machine is.
+        let start = Instant::now() + Duration::from_secs(3600);
+        for late in [0, 1, 5, 6, 20] {
+            session.run_batch(start + interval * late).block_on().unwrap();
+            assert!(session.world.generation().is_multiple_of(30), "{}", session.world.generation());
+        }
+        let before = session.world.generation();
+        execute(&mut session, request);
+        assert_eq!((session.world.generation(), session.playback.is_running()), (before, false));
+        assert!(before >= 5 * 30);
+    }
+}
+
+#[test]
+fn a_stop_finishes_a_step_whose_rest_is_quick_and_breaks_off_another() {
+    for (stride, is_finished) in [(30, true), (1 << 50, false)] {
+        let mut session = session(GLIDER);
+        session.playback.batch_time = Duration::ZERO;
+        // A step at full speed is left after a batch.
+        execute(&mut session, Request::SetSpeed(Speed { interval: Duration::ZERO, stride }));
+        execute(&mut session, Request::Start { limit: None });
+        session.run_batch(Instant::now()).block_on().unwrap();
+        assert!((1..30).contains(&session.world.generation()));
+        execute(&mut session, Request::SetSpeed(Speed { interval: Duration::from_millis(20), stride }));
+        execute(&mut session, Request::Pause);
+        assert_eq!((session.world.generation() == stride, session.playback.is_running()), (is_finished, false));
+    }
+}
+
+#[test]
 fn a_handle_is_answered_and_given_pictures_while_the_world_runs_without_end() {
     let (wake, woken) = channel();
     let task = plenty();

@@ -1021,7 +1021,7 @@ fn a_slow_step_is_never_cut_short_by_time_or_by_the_next() {
         // To worlds that step together, this one has taken long, however fast the machine is.
         wait_until(&mut tabs, |tabs| tabs.run.as_ref().is_none_or(|run| run.step.is_some()));
         if let Some((_, since)) = tabs.run.as_mut().and_then(|run| run.step.as_mut()) {
-            *since -= 2 * together::PATIENCE;
+            *since -= 2 * teralife_session::PATIENCE;
         }
         tabs.send();
         wait_until(&mut tabs, |tabs| tabs.editor().frame().generation > start);

@@ -6,15 +6,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use teralife_session::{Picture, Request, with_another_step};
+use teralife_session::{PATIENCE, Picture, Request, with_another_step};
 use web_time::Instant;
 
 use super::closing::QUIET_QUITTING;
 use super::{Arrangement, Tabs};
 use crate::editor::{Command, Editor, Pairing};
-
-/// A step that takes longer than this shows as it goes, and a stop breaks it off.
-pub(super) const PATIENCE: Duration = Duration::from_millis(250);
 
 /// A round that is later than this is slow to compute, and would only get slower by catching up.
 const MOST_STEPS_AT_ONCE: u32 = 6;
@@ -64,8 +61,10 @@ impl Tabs {
                 run.left = with_another_step(run.left, stride).unwrap_or(0);
                 return;
             }
+            let is_endless = run.left > u64::MAX / 2;
+            let only_stops = command == Command::ToggleRun || (is_endless && command == Command::Send(Request::Step));
             (run.left, run.is_stopped) = (0, true);
-            run.waiting.extend(Some(command).filter(|command| *command != Command::ToggleRun));
+            run.waiting.extend((!only_stops).then_some(command));
             return;
         }
         // These are for the present world alone, and the others follow it to wherever they lead.
