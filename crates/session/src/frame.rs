@@ -1,5 +1,6 @@
 //! All that a front end on another thread can see of a session.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use teralife_core::colour::Colouring;
@@ -56,6 +57,8 @@ pub struct Frame {
     /// Recent generations, with their populations.
     pub populations: Vec<(u64, u128)>,
 
+    /// See `History::names`.
+    pub step_names: [Option<Cow<'static, str>>; 2],
     pub can_undo: bool,
     pub can_redo: bool,
     /// See `History::last_step`.
@@ -155,6 +158,7 @@ impl Session {
             journey: self.playback.journey(),
             populations: self.playback.populations.iter().copied().collect(),
             revision: self.edits.revision,
+            step_names: self.history.names().map(|name| name.map(Cow::from)),
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
             last_step: self.history.last_step(),

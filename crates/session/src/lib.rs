@@ -219,6 +219,7 @@ impl Session {
     /// A request that fails, or is cancelled, leaves the world as it was. The exceptions are where two worlds
     /// do not fit in memory: see `History::go_in_place` and `new_soup`.
     pub async fn execute(&mut self, request: Request) -> Result<()> {
+        self.history.next_name = request.name_of_step();
         match request {
             Request::Look(view, palette) => self.look(view, *palette),
             Request::LookAlso(views) => self.look_also(views),

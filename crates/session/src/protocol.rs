@@ -308,6 +308,36 @@ impl Activity {
 }
 
 impl Request {
+    /// What Undo calls it, after "the".
+    pub(super) fn name_of_step(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Start { .. } => "run",
+            Self::Step | Self::Stride(_) => "step",
+            Self::StepBack => "step back",
+            Self::Reset => "reset",
+            Self::GoTo(_) | Self::Seek(_) | Self::Trace(_) | Self::RewindScript => "change of generation",
+            Self::Stroke(..) | Self::Click(_) => "drawing",
+            Self::Drag(..) | Self::ReshapeSelection(_, Reshape::Move(_)) => "move",
+            Self::ReshapeSelection(_, Reshape::Transform(_)) => "turn or flip",
+            Self::ReshapeSelection(_, Reshape::Advance) | Self::AdvanceOutside(_) => "advance",
+            Self::Recolour(_) | Self::Paint(..) | Self::SetColouring(_) => "colouring",
+            Self::Clear(_) | Self::ClearOutside(_) | Self::ClearHistory(_) => "clearing",
+            Self::RandomFill { .. } => "random fill",
+            Self::SetGrid(_) => "change of grid",
+            Self::SetRule(_) | Self::SetRuleOn(..) | Self::ToggleMarks => "change of rule",
+            Self::SetGeneration(_) => "renumbering",
+            Self::SetNotes(_) | Self::AddWaypoint => "comments",
+            Self::Mark(_) => "marking",
+            Self::ReplaceState(..) => "replacement",
+            Self::Cut(_) => "cut",
+            Self::Paste(..) => "paste",
+            Self::NewEmpty(_) | Self::NewSoup(_) => "new world",
+            Self::OpenBuffer | Self::OpenText(_) | Self::Open(..) | Self::OpenLink(_) | Self::Restore(_) => "opening",
+            Self::BeginCalls | Self::Call(_) => "script",
+            _ => return None,
+        })
+    }
+
     /// Gives nothing for those that a front end can show as done at once.
     pub fn activity(&self) -> Option<Activity> {
         Some(match self {

@@ -26,6 +26,8 @@ pub struct Moment {
     edit: Arc<Checkpoint>,
     /// The number of the step between this moment and the present. Later steps have higher ones.
     step: u64,
+    /// What that step did, if that is known.
+    name: Option<&'static str>,
 }
 
 /// What leads from a world's last edit to the world as it is.
@@ -76,11 +78,18 @@ pub struct History {
     steps: u64,
     /// The number of the last step that is too old to be undone.
     forgotten: u64,
+    /// What the next step will be called, such as "paste".
+    pub next_name: Option<&'static str>,
 }
 
 impl Moment {
     fn at(edit: Arc<Checkpoint>) -> Self {
-        Self { checkpoint: edit.clone(), generation: edit.generation, edit, step: 0 }
+        Self { checkpoint: edit.clone(), generation: edit.generation, edit, step: 0, name: None }
+    }
+
+    /// The same moment, at the other end of that one's step.
+    fn across(self, other: &Self) -> Self {
+        Self { step: other.step, name: other.name, ..self }
     }
 
     pub fn generation(&self) -> u64 {
@@ -108,7 +117,7 @@ impl History {
     /// `ledger` should be a part of the world's.
     pub fn new(ledger: Ledger) -> Self {
         let (past, future, waypoints) = Default::default();
-        Self { ledger, past, future, base: None, waypoints, edited: None, steps: 0, forgotten: 0 }
+        Self { ledger, past, future, base: None, waypoints, edited: None, steps: 0, forgotten: 0, next_name: None }
     }
 
     pub fn can_undo(&self) -> bool {
@@ -117,6 +126,11 @@ impl History {
 
     pub fn can_redo(&self) -> bool {
         !self.future.is_empty()
+    }
+
+    /// The names of the steps that would be undone and redone.
+    pub fn names(&self) -> [Option<&'static str>; 2] {
+        [&self.past, &self.future].map(|moments| moments.back()?.name)
     }
 
     /// The number of the last step that was done. It is the same whenever the world is back at this place of its history.
@@ -290,7 +304,7 @@ impl History {
     pub fn push(&mut self, before: Option<Moment>) {
         self.steps += 1;
         match before {
-            Some(before) => self.past.push_back(Moment { step: self.steps, ..before }),
+            Some(before) => self.past.push_back(Moment { step: self.steps, name: self.next_name, ..before }),
             None => (self.past, self.forgotten) = (VecDeque::new(), self.steps),
         }
         self.future.clear();
@@ -318,7 +332,7 @@ impl History {
     async fn undo_from(&mut self, place: usize, mut left: Option<Moment>, world: &mut World) -> Result<()> {
         self.go_to(self.past[place].clone(), left.as_ref(), world).await?;
         for moment in self.past.split_off(place).into_iter().rev() {
-            self.future.extend(left.replace(moment.clone()).map(|left| Moment { step: moment.step, ..left }));
+            self.future.extend(left.replace(moment.clone()).map(|left| left.across(&moment)));
         }
         Ok(())
     }
@@ -328,7 +342,7 @@ impl History {
         let Some(moment) = self.future.back().cloned() else { return Ok(()) };
         self.go_to(moment.clone(), left.as_ref(), world).await?;
         self.future.pop_back();
-        self.past.extend(left.map(|left| Moment { step: moment.step, ..left }));
+        self.past.extend(left.map(|left| left.across(&moment)));
         Ok(())
     }
 
@@ -399,7 +413,7 @@ impl History {
         // The first run has no step if it came with the world, or has been forgotten.
         if self.has_run(world) && self.past.get(first).is_none_or(|moment| moment.generation > left.edit.generation) {
             let step = first.checked_sub(1).map_or(self.forgotten, |edit| self.past[edit].step);
-            self.past.insert(first, Moment { step, ..Moment::at(left.edit.clone()) });
+            self.past.insert(first, Moment { step, name: Some("run"), ..Moment::at(left.edit.clone()) });
         }
         if first < self.past.len() {
             self.undo_from(first, Some(left), world).await?;
@@ -478,7 +492,7 @@ impl History {
                     self.waypoints.furthest = if is_same_run { furthest } else { 0 };
                     return Ok(());
                 };
-                self.past.push_back(Moment { step: self.last_step(), ..left.clone() });
+                self.past.push_back(Moment { step: self.last_step(), name: None, ..left.clone() });
                 return Err(match cause {
                     Error::Gpu(_) => cause,
                     _ => Error::Invalid(format!("The world was left on the way, as {cause}. Undo brings it back.")),

@@ -84,6 +84,15 @@ impl Editor {
         later.inspect(|later| self.selection = later.area).is_some()
     }
 
+    /// What Undo and Redo would be about, where that has a name.
+    pub fn step_names(&self) -> [Option<&str>; 2] {
+        let name = |selections: &[Noted], way: usize| match self.present_selection().next_in(selections) {
+            Some(_) => Some("selection"),
+            None => self.frame().step_names[way].as_deref(),
+        };
+        [name(&self.selections.earlier, 0), name(&self.selections.undone, 1)]
+    }
+
     pub fn can_undo(&self) -> bool {
         self.frame().can_undo || self.present_selection().next_in(&self.selections.earlier).is_some()
     }

@@ -286,6 +286,12 @@ impl Action {
         self.name.to_lowercase().replace('_', "-")
     }
 
+    /// For Undo and Redo, a label that says what they would do now.
+    pub fn present_label(&self, editor: &Editor) -> Option<String> {
+        let way = [&UNDO, &REDO].iter().position(|&action| action == self)?;
+        Some(format!("{} the {}", self.label, editor.step_names()[way]?))
+    }
+
     /// The same button for something else.
     pub fn with(&self, tip: &'static str, effect: Effect) -> Self {
         Self { tip, effect, ..*self }

@@ -225,7 +225,11 @@ impl Keymap {
     }
 
     pub fn tooltip(&self, action: &Action, context: &egui::Context) -> String {
-        self.name(action, context).map_or(action.tip.into(), |key| format!("{} ({key})", action.tip))
+        self.with_key(action.tip, action, context)
+    }
+
+    pub fn with_key(&self, tip: &str, action: &Action, context: &egui::Context) -> String {
+        self.name(action, context).map_or(tip.into(), |key| format!("{tip} ({key})"))
     }
 }
 

@@ -61,7 +61,8 @@ pub fn scrolled(height: f32) -> egui::ScrollArea {
 fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, actions: &[&Action]) {
     for action in actions.iter().filter(|action| action.is_offered()) {
         let keys = controls.keys.name(action, ui.ctx()).filter(|_| !is_narrow(ui.ctx())).unwrap_or_default();
-        let item = Button::new((icon(action.icon), action.label)).gap(8.0).shortcut_text(keys);
+        let label = action.present_label(controls.editor).unwrap_or_else(|| action.label.into());
+        let item = Button::new((icon(action.icon), label)).gap(8.0).shortcut_text(keys);
         controls.add(ui, action, item.selected(action.is_on(controls)));
     }
 }

@@ -46,7 +46,8 @@ impl<'a> Controls<'a> {
     /// Any button, which does an action, is named after it, and has its tip.
     pub fn add(&mut self, ui: &mut Ui, action: &Action, button: Button<'_>) -> Response {
         let is_enabled = action.is_possible(self.editor);
-        let tip = self.keys.tooltip(action, ui.ctx());
+        let tip =
+            self.keys.with_key(action.present_label(self.editor).as_deref().unwrap_or(action.tip), action, ui.ctx());
         let response = ui.add_enabled(is_enabled, button).on_hover_text(&tip).on_disabled_hover_text(&tip);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, action.label));
         if response.clicked() {

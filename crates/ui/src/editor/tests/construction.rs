@@ -473,3 +473,21 @@ fn after_any_work_redo_takes_back_an_undo_and_undo_leads_to_the_start() {
         assert!(cells(&mut editor) == picture(GLIDER) && editor.frame().generation == 0, "seed {seed}");
     }
 }
+
+#[test]
+fn undo_and_redo_say_what_they_are_about() {
+    use Request::{FindBounds, Redo, Step, Undo};
+    let mut editor = editor(GLIDER);
+    for (command, names) in [
+        (Command::Send(Step), [Some("step"), None]),
+        (Command::Send(FindBounds), [Some("selection"), None]),
+        (Command::Cut, [Some("cut"), None]),
+        (Command::Send(Undo), [Some("selection"), Some("cut")]),
+        (Command::Send(Undo), [Some("step"), Some("selection")]),
+        (Command::Send(Undo), [None, Some("step")]),
+        (Command::Send(Redo), [Some("step"), Some("selection")]),
+    ] {
+        apply(&mut editor, command);
+        assert_eq!(editor.step_names(), names);
+    }
+}
