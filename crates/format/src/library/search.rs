@@ -70,7 +70,7 @@ pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> 
             Some(_) if period.is_some() => continue,
             _ if names.iter().any(|name| name.contains(&wanted)) => 2,
             Some(keywords) if keywords.author.contains(&wanted) => 3,
-            None if folder_of(location).contains(&wanted) => 4,
+            _ if folder_of(location).contains(&wanted) => 4,
             _ => continue,
         };
         found.push((rank, label, location));

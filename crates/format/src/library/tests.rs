@@ -30,6 +30,7 @@ fn a_search_takes_a_part_of_a_name_an_alias_a_period_or_a_discoverer() {
     assert_eq!(found("p30"), ["Eureka", "Buckaroo", "Two-tone gun", "Queen bee shuttle", "Gosper glider gun"]);
     assert_eq!(found("eater")[..2], ["Eater", "Eater 1"]);
     assert_eq!(found("playle"), ["AK-94", "Snark"]);
+    assert!(found("reflectors").contains(&"Snark"));
     assert_eq!(found("p8 bum"), ["P8 bumper"]);
 
     let mut all: Vec<String> = names(&index)

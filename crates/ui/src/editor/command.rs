@@ -27,6 +27,8 @@ pub enum Command {
     Faster,
     Slower,
     /// How many generations a run lasts.
+    /// Names its tab. With no text that goes by its file again.
+    Rename(String),
     SetLimit(Option<u64>),
     SetDelay(u16),
     SetStride(u64),

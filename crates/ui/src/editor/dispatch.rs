@@ -78,6 +78,7 @@ impl Editor {
                 self.chosen_stride = stride;
                 self.set_speed(SpeedSetting { stride, ..self.speed });
             }
+            Command::Rename(name) => self.rename(name),
             Command::SetLimit(limit) => self.limit = limit,
             Command::SetDensity(density) => {
                 self.soups.density = density;

@@ -112,6 +112,8 @@ pub struct Editor {
     queue: VecDeque<(Command, Instant)>,
     /// What the user last asked of the run, until the session has answered.
     expects_running: Option<bool>,
+    /// The name that its tab has in place of this file's.
+    given_name: Option<(PathBuf, String)>,
     /// Strokes that were sent, and that no picture has yet.
     sent_strokes: VecDeque<(RequestId, Stroke)>,
     awaited: (RequestId, Awaited),
@@ -164,6 +166,7 @@ impl Editor {
             session: start(shared.wake.clone())?,
             queue: VecDeque::new(),
             expects_running: None,
+            given_name: None,
             sent_strokes: VecDeque::new(),
             awaited: (0, Awaited::Nothing),
             view: ViewState::new(palette),
@@ -292,6 +295,21 @@ impl Editor {
         let Frame { file, notes, name_of_draft, .. } = self.frame();
         let file_name = file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
         file_name.as_deref().or(notes.name.as_deref()).or(name_of_draft.as_deref()).map(plain)
+    }
+
+    /// What its tab shows.
+    pub fn tab_name(&self) -> Option<String> {
+        let file = self.frame().file.as_ref().map(|file| &file.path);
+        let given = self.given_name.as_ref().filter(|(path, _)| Some(path) == file);
+        given.map(|(_, name)| plain(name)).or_else(|| self.name())
+    }
+
+    /// A world with no file has nothing else to go by, so it takes the name itself.
+    fn rename(&mut self, name: String) {
+        match &self.frame().file {
+            Some(file) => self.given_name = (!name.is_empty()).then(|| (file.path.clone(), name)),
+            None => self.apply(Command::Send(Request::SetNotes(self.frame().notes.with_name(name)))),
+        }
     }
 
     /// Where a dialog looks for files: beside the world's own, or else beside the last one that was used. Nobody's work

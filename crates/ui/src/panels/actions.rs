@@ -111,7 +111,7 @@ actions! {
         DUPLICATE: "Duplicate", CopyPlus, [CTRL_SHIFT D], "A copy of this world in a new tab", Tabs(TabCommand::Duplicate);
         CLONE: "Clone", Eye, [], "Another view of this world in a new tab", Tabs(TabCommand::Clone);
         WHAT_IF: "What if", GitBranch, [SHIFT W], "Change a copy, and watch the difference spread", Tabs(TabCommand::WhatIf);
-        RENAME: "Rename…", Tag, [], "Give the world a name", Ask(Purpose::Rename);
+        RENAME: "Rename…", Tag, [], "Give the tab a name", Ask(Purpose::Rename);
         CLOSE_TAB: "Close tab", SquareX, [CTRL W], "Close this world's tab", Tabs(TabCommand::Close(None));
         CLOSE_OTHER_TABS: "Close other tabs", SquareX, [], "Close all tabs but this one", Tabs(TabCommand::CloseOthers);
         NEXT_TAB: "Next tab", ChevronRight, [CTRL PageDown], "Go to the next tab", Tabs(TabCommand::Cycle(1));
@@ -323,7 +323,6 @@ impl Action {
             Do(Command::PlayScript) => frame.stage.is_some(),
             Do(Command::ApplyPalette) => frame.rule.allows_colours() || frame.rule.has_dying_states(),
             Do(Command::RunScript(_)) => !editor.preferences().recent_scripts.is_empty(),
-            Ask(Purpose::Rename) => frame.file.is_none(),
             Do(CopySeed) => frame.seed.is_some(),
             Do(Command::CycleState(_) | Command::ReplaceState) => frame.rule.states() > 2,
             Do(Land) => editor.floating().is_some(),

@@ -9,7 +9,6 @@ use teralife_core::error::{Result, refuse, shortened};
 use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
-use teralife_format::plain;
 use teralife_session::{Request, WorldFile};
 
 use super::actions::Effect;
@@ -102,7 +101,7 @@ impl Dialog {
                 editor.preferences().recent_scripts.first().cloned().unwrap_or_default().to_string_lossy().into()
             }
             Purpose::SetGeneration => "0".into(),
-            Purpose::Rename => editor.frame().notes.name.as_deref().map(plain).unwrap_or_default(),
+            Purpose::Rename => editor.tab_name().unwrap_or_default(),
             Purpose::SetRule => editor.frame().rule.spelled_with(editor.frame().grid),
             Purpose::Save | Purpose::SaveAndClose => match &editor.frame().file {
                 Some(file) if file.takes_saves => name_of(&file.path),
@@ -139,7 +138,7 @@ impl Dialog {
             Purpose::OpenInTab => ("Open a world or a pattern in a new tab", "Open"),
             Purpose::AddFolder => ("List a folder of patterns in the Patterns tab", "Add"),
             Purpose::SetGeneration => ("Give the world as it is another generation's number", "Set"),
-            Purpose::Rename => ("Give the world a name, which its tab shows", "Rename"),
+            Purpose::Rename => ("Give the tab a name", "Rename"),
             Purpose::SetRule => ("Set the rule, such as B36/S23, LifeHistory or B3/S23:T100,80", "Set"),
             Purpose::RunScript => ("Run a Python script, which can do all that any program can", "Run"),
             Purpose::Load => ("Load a pattern or an index", "Load"),
@@ -338,9 +337,7 @@ impl Dialog {
             Purpose::SetGeneration => Command::Send(Request::SetGeneration(parse_count(&self.text)?)),
             // It shows the grid, so a rule without one asks for the plane, as in Golly.
             Purpose::SetRule => Command::SetRule(self.text.clone(), Some(Grid::Open)),
-            Purpose::Rename => {
-                Command::Send(Request::SetNotes(editor.frame().notes.with_name(self.text.trim().into())))
-            }
+            Purpose::Rename => Command::Rename(self.text.trim().into()),
             Purpose::RunScript => Command::RunScript(Some(path)),
             Purpose::Load => Command::Send(Request::Load(Location::Disk(path))),
             Purpose::Save | Purpose::SaveAndClose => Command::Save(or_with(usual_format(editor))),

@@ -122,6 +122,10 @@ impl Library {
         (label, entry): &(String, Entry),
     ) -> Option<Effect> {
         let (pictured, detail) = match entry {
+            // A folder can have one pattern in several formats.
+            Entry::Pattern(location @ Location::Disk(path)) if !editor.browser().is_in_saved() => {
+                (Some(location.clone()), plain(&path.extension().unwrap_or_default().to_string_lossy()))
+            }
             Entry::Pattern(location) => (Some(location.clone()), String::new()),
             Entry::Index(index) => {
                 let (first, count) = first_and_count(index);

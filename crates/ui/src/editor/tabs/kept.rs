@@ -259,6 +259,7 @@ impl Tabs {
             if let Content::Kept(kept) = std::mem::replace(&mut tab.content, Content::Open(editor))
                 && let Some(editor) = tab.editor_mut()
             {
+                editor.given_name = kept.tab.world.file.as_ref().map(|file| (file.path.clone(), kept.tab.name.clone()));
                 editor.reopening = Some(*kept);
             }
         }

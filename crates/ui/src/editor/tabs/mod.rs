@@ -176,7 +176,7 @@ fn label_of(editor: &Editor) -> Label {
     let frame = editor.frame();
     let unnamed = || frame.seed.map_or("Untitled".into(), |seed| format!("Soup {seed}"));
     Label {
-        name: editor.name().unwrap_or_else(unnamed),
+        name: editor.tab_name().unwrap_or_else(unnamed),
         number: None,
         path: frame.file.as_ref().map(|file| file.path.clone()),
         has_unsaved_edits: frame.has_unsaved_edits,

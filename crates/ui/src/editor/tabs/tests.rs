@@ -1030,3 +1030,33 @@ fn a_slow_step_is_never_cut_short_by_time_or_by_the_next() {
         change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
     }
 }
+
+#[test]
+fn a_tab_with_a_file_keeps_a_name_of_its_own_until_it_has_another_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = start(folder.path(), Some(GLIDER));
+    apply(&mut tabs, Command::Save(folder.path().join("one.rle")));
+    apply(&mut tabs, Command::Rename("Lane 3".into()));
+    assert_eq!(names(&tabs), ["Lane 3"]);
+    quit(tabs);
+    let mut tabs = start(folder.path(), None);
+    wait_for_the_end(&mut tabs);
+    assert_eq!((names(&tabs), tabs.editor().title()), (vec!["Lane 3".into()], "one.rle – Teralife".into()));
+    apply(&mut tabs, Command::Save(folder.path().join("two.rle")));
+    assert_eq!(names(&tabs), ["two.rle"]);
+}
+
+#[test]
+fn a_step_only_stops_worlds_that_run_together() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut tabs = tabs_in(folder.path(), Some((Grid::Open, GLIDER)), false);
+    apply(&mut tabs, Command::SetStride(4));
+    change(&mut tabs, TabCommand::Toggle(Layout::SideBySide));
+    tabs.editor_mut().apply(Command::ToggleRun);
+    wait_until(&mut tabs, |tabs| tabs.editor().frame().generation > 0);
+    // The last step must not count as slow, however slow the machine is.
+    wait_until(&mut tabs, |tabs| tabs.run.as_ref().is_some_and(|run| run.step.is_some()));
+    tabs.run.as_mut().unwrap().step.as_mut().unwrap().1 += std::time::Duration::from_secs(3600);
+    apply(&mut tabs, Command::Send(Request::Step));
+    assert!(generations(&tabs).iter().all(|generation| generation % 4 == 0), "{:?}", generations(&tabs));
+}
