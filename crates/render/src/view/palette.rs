@@ -93,20 +93,38 @@ impl FromStr for Paint {
     }
 }
 
+/// The colours that the user has given to some of a rule's states. It is square because serde takes no longer arrays.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct ChosenColours([[Option<[u8; 3]>; 16]; 16]);
+
+impl ChosenColours {
+    const NONE: Self = Self([[None; 16]; 16]);
+
+    fn of(&self, state: u8) -> Option<Rgb> {
+        self.0.as_flattened()[usize::from(state)].map(Rgb::new)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Palette {
     pub alive: Paint,
     pub dead: Paint,
     /// The colours through which a dying cell goes, from the last to the first, in place of the rule's own.
     pub ramp: Option<Gradient>,
+    /// These come before both, from state 2 on.
+    pub states: ChosenColours,
 }
 
 impl Palette {
-    pub const LIGHT: Self = Self { alive: Paint::Exact(0x000000), dead: Paint::Exact(0xffffff), ramp: None };
-    pub const DARK: Self = Self { alive: Paint::Exact(0xf0f0f0), dead: Paint::Exact(0x101014), ramp: None };
+    pub const LIGHT: Self = Self::of(Paint::Exact(0x000000), Paint::Exact(0xffffff));
+    pub const DARK: Self = Self::of(Paint::Exact(0xf0f0f0), Paint::Exact(0x101014));
     /// The colours of two worlds that are compared, as 0xRRGGBB. Zoomed out they mix to violet, which no cell that is alike has.
     pub const TINTS: [u32; 2] = [0x2f9cff, 0xff3d7f];
-    pub const TERMINAL: Self = Self { alive: Paint::Named(2), dead: Paint::Named(8), ramp: None };
+    pub const TERMINAL: Self = Self::of(Paint::Named(2), Paint::Named(8));
+
+    const fn of(alive: Paint, dead: Paint) -> Self {
+        Self { alive, dead, ramp: None, states: ChosenColours::NONE }
+    }
 
     /// See `World::suits_dark_ground`.
     pub fn on_ground(is_dark: bool) -> Self {
@@ -120,16 +138,34 @@ impl Palette {
     /// The colours of the rule's states, from 1 on.
     pub fn states(self, rule: &Rule) -> StateColours {
         let mut colours = StateColours::of(rule, self.alive_colour());
-        let Some(ramp) = self.ramp else { return colours };
         for state in 2..=rule.last_state() {
             let age = f64::from(state - 1) / f64::from(rule.last_state() - 1);
-            let [own, ground] = [Paint::from(ramp.colour(1.0 - age)), self.dead].map(Paint::rgba);
-            let channel = |index: usize| {
-                f64::from(own[index]) + LAST_FADING * age * (f64::from(ground[index]) - f64::from(own[index]))
-            };
-            colours.0[usize::from(state)] = Rgb::new([0, 1, 2].map(|index| channel(index).round() as u8));
+            if let Some(colour) = self.states.of(state).or_else(|| self.dying(age)) {
+                colours.0[usize::from(state)] = colour;
+            }
         }
         colours
+    }
+
+    /// The ramp's colour for a cell that has come so far, from 0 to 1, on its way to death.
+    fn dying(&self, age: f64) -> Option<Rgb> {
+        let [own, ground] = [Paint::from(self.ramp?.colour(1.0 - age)), self.dead].map(Paint::rgba);
+        let channel = |index: usize| {
+            f64::from(own[index]) + LAST_FADING * age * (f64::from(ground[index]) - f64::from(own[index]))
+        };
+        Some(Rgb::new([0, 1, 2].map(|index| channel(index).round() as u8)))
+    }
+
+    /// The same with other colours for some states.
+    pub fn with(mut self, colours: impl IntoIterator<Item = (u8, [u8; 3])>) -> Self {
+        for (state, colour) in colours {
+            match state {
+                0 => self.dead = Rgb::new(colour).into(),
+                1 => self.alive = Rgb::new(colour).into(),
+                _ => self.states.0.as_flattened_mut()[usize::from(state)] = Some(colour),
+            }
+        }
+        self
     }
 
     /// How each of the rule's states shows, from 0 on.
@@ -142,7 +178,7 @@ impl Palette {
     /// takes on some of the live cells' colour.
     pub fn states_at(self, rule: &Rule, shift: u32) -> StateColours {
         let mut colours = self.states(rule);
-        if shift >= 2 && rule.marks().is_some() {
+        if shift >= 2 && rule.marks().is_some() && self.states.of(TRAIL).is_none() {
             let [trail, alive] = [colours.0[usize::from(TRAIL)], colours.alive()].map(Rgb::channels);
             colours.0[usize::from(TRAIL)] = Rgb::new([0, 1, 2].map(|index| trail[index].max(alive[index] / 3 * 2)));
         }
@@ -185,7 +221,10 @@ impl PaletteChoice {
         let colours = rule.state_colours()?;
         let ramp = self.ramp.filter(|_| rule.has_dying_states());
         let alive = ramp.map_or(colours[1], |ramp| ramp.colour(1.0));
-        Some(Palette { alive: self.alive.unwrap_or(alive.into()), dead: self.dead.unwrap_or(colours[0].into()), ramp })
+        Some(Palette {
+            ramp,
+            ..Palette::of(self.alive.unwrap_or(alive.into()), self.dead.unwrap_or(colours[0].into()))
+        })
     }
 
     /// The rule's colours, if it has any, come before the default.
@@ -202,6 +241,6 @@ impl PaletteChoice {
             Some(_) => Palette::LIGHT.alive,
             None => default.alive,
         };
-        Palette { alive: self.alive.unwrap_or(alive), dead, ramp: None }
+        Palette::of(self.alive.unwrap_or(alive), dead)
     }
 }

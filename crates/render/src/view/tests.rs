@@ -21,7 +21,7 @@ fn every_engine_draws_the_same_pixels() {
     let paints = [Paint::Transparent, Paint::Named(2), Paint::Exact(0x102030), Paint::Exact(0xffffff)];
     for (case, mut random) in seeds(40).enumerate() {
         let pattern = random_pattern(&mut random, Rect::centred(Point::splat(300)), case % 2 == 0);
-        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)], ramp: None };
+        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)], ..Palette::LIGHT };
         let mut camera = Camera::new(Zoom(0), UVec2::new(random.u32(1..200), random.u32(1..200)));
         let cell = pattern.cells().next().unwrap().0;
         camera.fit(Rect::spanning(cell, cell), Zoom(0));
@@ -60,7 +60,7 @@ fn the_gpu_shades_as_the_cpu_does_with_any_look_trails_and_water_under_a_moving_
         if case % 3 == 1 {
             world.set_rule("345/2/4".parse().unwrap()).block_on().unwrap();
         }
-        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)], ramp: None };
+        let palette = Palette { alive: paints[random.usize(..4)], dead: paints[random.usize(..4)], ..Palette::LIGHT };
         let (length, has_water) = (random.u32(0..9), random.bool());
         let glow = if case % 4 == 3 { random.f32() * 2.0 } else { 0.0 };
         let look = Look { cells: [CellShape::Square, CellShape::Round, CellShape::Gap][case / 2 % 3], glow };
@@ -183,7 +183,7 @@ fn a_shape_has_its_area_wherever_it_lies_among_the_pixels_and_a_glow_keeps_the_l
         for glow in [0.0, 0.5] {
             let (scale, centre) = (9.0 + 4.0 * random.f64(), Place::at(Point::ZERO).moved([random.f64(), 0.3].into()));
             let viewport = Shot { centre, scale, lattice: Lattice::Square, angle: 0.0 }.viewport(UVec2::splat(200));
-            let palette = Palette { alive: Paint::Exact(0xc0c0c0), dead: Paint::Exact(0), ramp: None };
+            let palette = Palette { alive: Paint::Exact(0xc0c0c0), dead: Paint::Exact(0), ..Palette::LIGHT };
             let mut renderer = Renderer { look: Look { cells, glow }, ..Renderer::new(palette, None) };
             let pixels = crate::export::draw_frame(&mut world, &mut renderer, viewport).block_on().unwrap();
             let area = pixels.chunks(4).map(|pixel| f64::from(pixel[0]) / 192.0).sum::<f64>();

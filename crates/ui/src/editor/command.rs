@@ -243,6 +243,9 @@ pub enum ViewCommand {
     SetGround(Rgb),
     ToggleAutoFit,
     ToggleLines,
+    ToggleOverview,
+    SetStateColour(u8, Rgb),
+    ForgetStateColours,
     ToggleDark,
     /// Lets each world's scheme choose between light and dark again.
     ForgetTheme,

@@ -214,6 +214,9 @@ impl Editor {
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));
                 return self.send();
             }
+            Send(Request::SetRule(_) | Request::SetRuleOn(..) | Request::ToggleMarks) => {
+                self.view.scripted_colours.clear()
+            }
             Paste if self.selection().is_none() => self.float_buffer(),
             // Of a drag, only the end counts.
             Select(_) => _ = self.queue.pop_back_if(|(last, _)| matches!(last, Select(_))),

@@ -20,6 +20,7 @@ mod script;
 mod selections;
 mod shared;
 mod speed;
+mod state_colours;
 pub mod tabs;
 #[cfg(test)]
 pub mod tests;
@@ -50,7 +51,7 @@ use teralife_core::memory::Ledger;
 use teralife_core::platform::IS_BROWSER;
 use teralife_core::symmetry::Symmetry;
 use teralife_format::{RuleFolders, plain};
-use teralife_render::view::{Camera, Paint, Palette, PaletteChoice};
+use teralife_render::view::{Camera, Palette, PaletteChoice};
 use teralife_session::{
     Activity, Busy, Comparing, Findings, Frame, Handle, Request, RequestId, Session, Study, UnsavedEdits,
 };
@@ -386,15 +387,6 @@ impl Editor {
 
     pub fn camera(&self) -> Camera {
         self.view.camera
-    }
-
-    pub fn palette(&self) -> Palette {
-        self.view.chosen_palette.for_states_of(&self.frame().rule).unwrap_or(self.view.palette)
-    }
-
-    /// How each of the rule's states shows, from state 1 on.
-    pub fn state_colours(&self) -> Vec<[u8; 4]> {
-        self.palette().paints(&self.frame().rule).skip(1).map(Paint::rgba).collect()
     }
 
     /// How a cell would show if it were drawn now.

@@ -1,5 +1,6 @@
 //! What the window remembers from one run to the next, besides its size.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,9 @@ pub struct Preferences {
     /// Whether the last path was chosen in the system's dialog, and not typed.
     pub browses: bool,
     pub hides_lines: bool,
+    pub hides_overview: bool,
+    /// The colours that the user has given to states, by the rule or by its kind of marks.
+    pub state_colours: BTreeMap<String, BTreeMap<u8, [u8; 3]>>,
     pub hand: Hand,
     /// Until the user has chosen, the side panel is open unless the window is a phone's.
     pub shows_side: Option<bool>,

@@ -98,6 +98,8 @@ pub(super) struct ViewState {
     pub begins_dark: Option<bool>,
     pub palette: Palette,
     pub chosen_palette: PaletteChoice,
+    /// What a Python script has made of the colours of states. That ends with the world, the rule or the theme.
+    pub scripted_colours: Vec<(u8, [u8; 3])>,
     /// What `Preferences::is_dark` was when the palette was chosen.
     theme: Option<bool>,
     /// What the session was last told to show, and by which request.
@@ -128,6 +130,7 @@ impl ViewState {
             begins_dark: None,
             palette: Palette::DARK,
             chosen_palette,
+            scripted_colours: Vec::new(),
             theme: None,
             sent_look: None,
             sent_clones: (Vec::new(), 0),
@@ -289,15 +292,19 @@ impl Editor {
                 self.view.chosen_palette.dead = Some(colour.into());
                 self.choose_palette(self.frame().suits_dark_ground);
             }
+            ViewCommand::SetStateColour(state, colour) => self.set_state_colour(state, colour),
+            ViewCommand::ForgetStateColours => self.forget_state_colours(),
+            ViewCommand::ToggleOverview => self.prefer(|preferences| preferences.hides_overview ^= true),
             ViewCommand::ToggleAutoFit => self.view.tracking = (!self.is_auto_fitting()).then(|| self.auto_fit()),
             ViewCommand::ToggleLines => self.prefer(|preferences| preferences.hides_lines ^= true),
             ViewCommand::ToggleDark => {
                 self.view.chosen_palette.dead = None;
+                self.view.scripted_colours.clear();
                 self.view.palette = if self.view.palette.is_dark() { Palette::LIGHT } else { Palette::DARK };
                 self.view.theme = Some(self.view.palette.is_dark());
                 self.prefer(|preferences| preferences.is_dark = self.view.theme);
                 if self.frame().rule.state_colours().is_some() {
-                    self.remark("This rule has colours of its own.");
+                    self.remark("This rule has colours of its own. The list of its states changes them.");
                 }
             }
             ViewCommand::ForgetTheme => {
@@ -344,6 +351,7 @@ impl Editor {
         let theme = self.preferences().is_dark;
         let is_dark = theme.unwrap_or(suits_dark_ground);
         self.view.theme = theme;
+        self.view.scripted_colours.clear();
         let scripted = self.frame().stage.as_ref().map(|stage| stage.palette()).unwrap_or_default();
         self.view.palette = self.view.chosen_palette.or(scripted.or(Palette::on_ground(is_dark)));
     }

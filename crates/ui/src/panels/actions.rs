@@ -201,6 +201,7 @@ actions! {
         SET_ORIGIN: "Set the origin", Crosshair, [PLAIN Num0], "Count cells from the pointer, or else from the selection's corner", view(ViewCommand::SetOrigin);
         RESTORE_ORIGIN: "Restore the origin", Crosshair, [PLAIN Num9], "Count cells as the world does", view(ViewCommand::RestoreOrigin);
         GRID_LINES: "Grid lines", Grid3x3, [], "Lines between the cells, when zoomed in", view(ViewCommand::ToggleLines);
+        OVERVIEW: "Overview map", Map, [], "A map in the corner, when the world is larger than the view", view(ViewCommand::ToggleOverview);
         WATER: "Water", Waves, [PLAIN W], "Rippling water under the cells", Do(Command::Send(Request::ToggleWater));
         ICONS: "Icons", Shapes, [], "A rule file's pictures of its states, when zoomed in", Do(Command::Send(Request::ToggleIcons));
         DARK: "Dark", Moon, [PLAIN D], "A dark or a light background", view(ViewCommand::ToggleDark);
@@ -358,6 +359,7 @@ impl Action {
             Tabs(TabCommand::ToggleSteppingTogether) => arrangement.steps_together,
             Do(Command::Send(Request::ToggleMarks)) => editor.frame().rule.marks().is_some(),
             Do(Command::View(ViewCommand::ToggleLines)) => !editor.preferences().hides_lines,
+            Do(Command::View(ViewCommand::ToggleOverview)) => !editor.preferences().hides_overview,
             Do(Command::SetTool(tool)) => editor.tool() == tool,
             Effect::ToggleRecording => editor.frame().recorded.is_some(),
             Do(Command::PlayScript) => editor.plays_script(),

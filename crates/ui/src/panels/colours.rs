@@ -1,13 +1,14 @@
-//! Choosing the colour of new cells. It is no popup, so it stays open while the user draws.
+//! Choosing the colour of new cells, or of a state. It is no popup, so it stays open while the user draws.
 
 use egui::ecolor::HsvaGamma;
 use egui::{Align2, Color32, Pos2, Role, Sense, StrokeKind, Ui, Vec2, vec2};
 use teralife_core::colour::{Rgb, Scheme};
 use teralife_core::error::Error;
+use teralife_render::view::Paint;
 
 use super::theme::{INSET, tones};
 use super::widgets::{Field, card, named};
-use crate::editor::{Command, Editor};
+use crate::editor::{Command, Editor, ViewCommand};
 
 pub const SWATCH: f32 = 24.0;
 pub const SWATCHES_A_ROW: usize = 8;
@@ -83,7 +84,8 @@ impl Colours {
         ui.spacing_mut().item_spacing = Vec2::splat(GAP);
         ui.spacing_mut().interact_size.y = SWATCH;
         if editor.frame().rule.states() > 2 {
-            return super::states::show(ui, editor);
+            super::states::show(ui, editor);
+            return self.show_state_colour(ui, editor);
         }
         let swatches = SWATCHES.map(Rgb::of_hex);
         let mut chosen = show_swatches(ui, &swatches, now);
@@ -95,17 +97,35 @@ impl Colours {
             chosen = chosen.or(show_swatches(ui, &recent, now));
         }
         ui.add_space(GAP);
-        match self.hex.show(ui, "Colour in hex", &now.hex(), WIDTH, "").map(|text| parse(&text)) {
-            Some(Ok(colour)) => chosen = Some(colour),
-            Some(Err(error)) => editor.report(&error),
-            None => {}
-        }
+        chosen = self.show_hex(ui, editor, now).or(chosen);
         egui::CollapsingHeader::new("Mix a colour").show_unindented(ui, |ui| {
             chosen = chosen.or(self.show_picker(ui, now, editor.is_idle()));
         });
         if let Some(colour) = chosen {
             editor.apply(Command::SetColour(colour));
         }
+    }
+
+    fn show_state_colour(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let state = editor.frame().state;
+        let paint = editor.palette().paints(&editor.frame().rule).nth(state.into());
+        let [red, green, blue, _] = paint.map(Paint::rgba).unwrap_or_default();
+        let now = Rgb::new([red, green, blue]);
+        egui::CollapsingHeader::new("Change its colour").show_unindented(ui, |ui| {
+            if let Some(colour) = self.show_hex(ui, editor, now).or(self.show_picker(ui, now, true)) {
+                editor.apply(Command::View(ViewCommand::SetStateColour(state, colour)));
+            }
+            if ui.add_enabled(editor.has_chosen_state_colours(), egui::Button::new("The rule's own colours")).clicked()
+            {
+                editor.apply(Command::View(ViewCommand::ForgetStateColours));
+            }
+        });
+    }
+
+    fn show_hex(&mut self, ui: &mut Ui, editor: &mut Editor, now: Rgb) -> Option<Rgb> {
+        parse(&self.hex.show(ui, "Colour in hex", &now.hex(), WIDTH, "")?)
+            .inspect_err(|error| editor.report(error))
+            .ok()
     }
 
     /// `now` is out of date unless the editor is idle.

@@ -41,7 +41,9 @@ pub fn show(ui: &Ui, controls: &mut Controls<'_>) {
             }
         });
     });
-    if let Some(overview) = controls.editor.frame().overview.clone() {
+    // It would be in the way of a paste.
+    let is_wanted = !controls.editor.preferences().hides_overview && controls.editor.floating().is_none();
+    if let Some(overview) = controls.editor.frame().overview.clone().filter(|_| is_wanted) {
         let bar = bar.response.rect;
         card(ui, "overview", Align2::RIGHT_BOTTOM, bar.right_top() - vec2(0.0, 6.0), |ui| {
             show_map(ui, controls.editor, &overview, Vec2::new(bar.width() - 10.0, MAP_HEIGHT));

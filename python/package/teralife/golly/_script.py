@@ -77,7 +77,7 @@ class Script:
         self.world.describe()
         if self.world.colours:
             self.world.colours.clear()
-            self.change_view_later("colours", {})
+            self.change_view_later("colours", [])
 
     def change_view(self, name: str, value: object) -> None:
         self.present(self.current)

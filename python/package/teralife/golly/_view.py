@@ -159,7 +159,7 @@ def setcolors(color_list: Sequence[int]) -> None:
                 raise RuntimeError(f"{world.rule} has no state {state}")
             for each in live if state == -1 else [state]:
                 world.colours[each] = [value & 255 for value in colour]
-    running.change_view_later("colours", {"dead": world.colours.get(0), "alive": world.colours.get(1)})
+    running.change_view_later("colours", list(world.colours.items()))
 
 
 def _state_called(name: str) -> int | None:

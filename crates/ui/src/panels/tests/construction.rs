@@ -424,3 +424,28 @@ fn a_paste_is_put_down_through_a_message() {
     drag(&mut window, place, place);
     assert_eq!(editor(&mut window).frame().population, 4);
 }
+
+#[test]
+fn a_state_takes_another_colour_in_all_rules_with_its_marks() {
+    let mut window = window("OOO");
+    let set_rule = |window: &mut Window, rule: &str| {
+        editor(window).apply(Command::Send(Request::SetRule(rule.parse().unwrap())));
+        run(window);
+    };
+    set_rule(&mut window, "LifeHistory");
+    for label in ["Step", "Colours", "State 2", "Change its colour"] {
+        click(&mut window, label);
+    }
+    enter(&mut window, "Colour in hex", "#123456");
+    let is_shown = |editor: &Editor| {
+        let pixels = editor.frame().picture.as_ref().and_then(|picture| picture.pixels.on_host());
+        pixels.is_some_and(|pixels| pixels.pixels().any(|pixel| pixel.0 == [0x12, 0x34, 0x56, 255]))
+    };
+    wait_until(editor(&mut window), is_shown);
+    for (rule, colour) in [("WireWorld", [255; 4]), ("B36/S23History", [0x12, 0x34, 0x56, 255])] {
+        set_rule(&mut window, rule);
+        assert_eq!(editor(&mut window).state_colours()[1], colour);
+    }
+    click(&mut window, "The rule's own colours");
+    assert_eq!(editor(&mut window).state_colours()[1], [0, 0, 0x80, 255]);
+}

@@ -326,6 +326,12 @@ fn go_to_cell_and_the_overview_move_the_view() {
     let quarter = map.lerp_inside(egui::vec2(0.25, 0.75));
     drag(&mut window, map.center(), quarter);
     assert!((centre(&mut window) - Point::new(-250_000, 250_000)).abs().max_element() < 10_000);
+    for command in [Command::View(ViewCommand::ToggleOverview), Command::PasteText("OOO".into())] {
+        editor(&mut window).apply(command);
+        run(&mut window);
+        assert!(window.query_by_label("Overview").is_none());
+        editor(&mut window).prefer(|preferences| preferences.hides_overview = false);
+    }
 }
 
 #[test]

@@ -51,10 +51,8 @@ pub enum Tell {
     #[serde(rename = "drawingstate")]
     DrawingState(u8),
     Toggle(Switch),
-    Colours {
-        dead: Option<[u8; 3]>,
-        alive: Option<[u8; 3]>,
-    },
+    /// All the colours that the script has given to states of the present layer.
+    Colours(Vec<(u8, [u8; 3])>),
 }
 
 #[derive(Deserialize)]

@@ -1,9 +1,7 @@
 //! What a script changes in the window, and what it sees of it.
 
-use teralife_core::colour::Rgb;
 use teralife_core::error::Result;
 use teralife_core::geometry::Rect;
-use teralife_render::view::Paint;
 use teralife_session::{Request, UnsavedEdits};
 
 use super::Script;
@@ -69,12 +67,7 @@ impl Tabs {
             Tell::Toggle(Switch::SyncViews) => self.arrangement.links_views ^= true,
             Tell::Toggle(Switch::StackLayers) => self.toggle_for_all(Layout::Stacked),
             Tell::Toggle(Switch::TileLayers) => self.toggle_for_all(Layout::SideBySide),
-            Tell::Colours { dead, alive } => {
-                editor.choose_palette(editor.is_dark());
-                let palette = &mut editor.view.palette;
-                palette.dead = dead.map_or(palette.dead, |colour| Paint::from(Rgb::new(colour)));
-                palette.alive = alive.map_or(palette.alive, |colour| Paint::from(Rgb::new(colour)));
-            }
+            Tell::Colours(colours) => editor.view.scripted_colours = colours,
         }
         Ok(())
     }

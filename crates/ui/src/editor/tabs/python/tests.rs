@@ -273,3 +273,14 @@ fn a_script_from_the_clipboard_runs_and_runs_again_unless_it_is_lua() {
     assert_eq!(tabs.editor().frame().generation, 8);
     assert!(message(tabs.editor()).contains("Lua"));
 }
+
+#[test]
+fn a_scripts_colours_show_under_any_rule_until_that_changes() {
+    let (mut tabs, folder) = glider();
+    run(&mut tabs, folder.path(), "g.setcolors([1, 9, 8, 7])");
+    assert_eq!(tabs.editor().state_colours(), [[9, 8, 7, 255]]);
+    run(&mut tabs, folder.path(), "g.setrule('WireWorld'); g.setcolors([0, 1, 2, 3, 3, 4, 5, 6])");
+    assert_eq!((tabs.editor().background(), tabs.editor().state_colours()[2]), ([1, 2, 3, 255], [4, 5, 6, 255]));
+    apply(&mut tabs, Command::Send(Request::SetRule("LifeHistory".parse().unwrap())));
+    assert_eq!(tabs.editor().state_colours()[2], [0xd8, 0xff, 0xd8, 255]);
+}
