@@ -63,7 +63,8 @@ impl Comments {
                     [apply.on_hover_text("They are saved with the world").clicked(), ui.button("Cancel").clicked()]
                 })
                 .inner;
-            if is_applied || is_entered {
+            // Undo takes them back, so only Cancel throws away what was typed.
+            if is_applied || is_entered || is_closed {
                 self.apply(editor);
             }
             is_closed || is_applied || is_entered || is_cancelled

@@ -161,6 +161,10 @@ impl Panels {
                 ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect()),
             );
             self.take_shortcuts(ui, tabs);
+        } else if self.has_typed_comments() && self.is_save_pressed(ui) {
+            self.finish_typing(tabs);
+            self.carry_out(ui, tabs, Effect::Comments);
+            self.carry_out(ui, tabs, Effect::Save);
         }
 
         if self.has_typed_comments() {
@@ -247,8 +251,7 @@ impl Panels {
         if let Some(Sheet::Dialog(dialog)) = &self.sheet { dialog.fault.as_ref() } else { None }
     }
 
-    /// Call when the window is about to close, so that comments which are being typed are kept with their world.
-    #[allow(dead_code, reason = "a page is closed without a word")]
+    /// Call before a save or a quit, so that comments which are being typed are kept with their world.
     pub fn finish_typing(&mut self, tabs: &mut Tabs) {
         if let Some(comments) = self.comments.take() {
             comments.apply(tabs.editor_mut());

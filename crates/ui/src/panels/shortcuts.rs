@@ -5,7 +5,7 @@ use glam::IVec2;
 use teralife_core::platform::IS_BROWSER;
 
 use super::Panels;
-use super::actions::{Effect, PASTE};
+use super::actions::{Effect, PASTE, SAVE};
 use crate::editor::{Command, Editor, Tabs, ViewCommand};
 
 /// The clipboard that was asked for comes as a paste within this many frames, unless it is empty.
@@ -51,6 +51,17 @@ impl Panels {
         } else if self.clipboard_use.is_some_and(|asked| now < asked.asked_in + CLIPBOARD_FRAMES) {
             ui.ctx().request_repaint();
         }
+    }
+
+    /// A key that could be typed into a field does not count.
+    pub(super) fn is_save_pressed(&self, ui: &Ui) -> bool {
+        let saves = |event: &Event| match *event {
+            Event::Key { key, modifiers, pressed: true, .. } if modifiers.command => {
+                self.keys.action_for(modifiers, key, false) == Some(&SAVE)
+            }
+            _ => false,
+        };
+        ui.input(|input| input.events.iter().any(saves))
     }
 
     fn effect_of(&self, event: &Event, ui: &Ui, editor: &Editor) -> Option<Effect> {

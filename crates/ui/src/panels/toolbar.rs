@@ -124,6 +124,9 @@ fn show_speed(ui: &mut Ui, editor: &mut Editor) {
     popup.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.spacing_mut().slider_width = if is_narrow(ui.ctx()) { 100.0 } else { 170.0 };
         egui::Grid::new("speed").num_columns(2).show(ui, |ui| show_sliders(ui, editor));
+        if ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            ui.close();
+        }
     });
 }
 

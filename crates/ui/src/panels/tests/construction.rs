@@ -116,6 +116,40 @@ fn comments_that_are_being_typed_are_kept_when_the_window_closes() {
 }
 
 #[test]
+fn typed_comments_are_kept_by_the_cross_and_by_a_save_but_not_by_cancel() {
+    let mut window = window("OOO");
+    let type_author = |window: &mut Window, text: &str| {
+        click(window, "Comments…");
+        window.get_by_label("Author").focus();
+        run(window);
+        window.get_by_label("Author").type_text(text);
+        run(window);
+    };
+    for (button, author) in [("Cancel", None), ("Close", Some("M"))] {
+        type_author(&mut window, "M");
+        click(&mut window, button);
+        assert_eq!(editor(&mut window).frame().notes.author.as_deref(), author);
+    }
+    type_author(&mut window, "M");
+    let path = window.state().2.path().join("row.rle");
+    answer(&mut window, Modifiers::COMMAND, Key::S, path.to_str().unwrap());
+    assert!(std::fs::read_to_string(path).unwrap().contains("#O MM\n"));
+}
+
+#[test]
+fn enter_sets_a_typed_step_and_closes_the_speed() {
+    let mut window = window("OOO");
+    click(&mut window, "Speed");
+    window.get_by_role_and_label(egui::accesskit::Role::SpinButton, "Generations a step").focus();
+    run(&mut window);
+    press(&mut window, Modifiers::COMMAND, Key::A);
+    window.input_mut().events.push(Event::Text("30".into()));
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    assert_eq!(editor(&mut window).speed().stride, 30);
+    assert!(window.query_by_label("Delay between steps").is_none());
+}
+
+#[test]
 fn a_folder_is_listed_searched_opened_from_and_unlisted() {
     let mut window = window("");
     let folder = window.state().2.path().join("mine");
