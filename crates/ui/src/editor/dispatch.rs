@@ -215,7 +215,7 @@ impl Editor {
                 return self.send();
             }
             Send(Request::SetRule(_) | Request::SetRuleOn(..) | Request::ToggleMarks) => {
-                self.view.scripted_colours.clear()
+                self.view.scripted_colours.clear();
             }
             Paste if self.selection().is_none() => self.float_buffer(),
             // Of a drag, only the end counts.
