@@ -22,7 +22,10 @@ pub fn choose_to_save(path: &Path) -> impl Future<Output = Result<Vec<PathBuf>>>
 }
 
 fn dialog_in(folder: &Path) -> rfd::AsyncFileDialog {
-    rfd::AsyncFileDialog::new().set_directory(std::env::current_dir().unwrap_or_default().join(folder))
+    let folder = std::env::current_dir().unwrap_or_default().join(folder).join("");
+    let dialog = rfd::AsyncFileDialog::new().set_directory(&folder);
+    // Where a desktop has no portal, zenity is used, which goes only by the name.
+    if cfg!(target_os = "linux") { dialog.set_file_name(folder.to_string_lossy()) } else { dialog }
 }
 
 fn paths(files: impl IntoIterator<Item = rfd::FileHandle>) -> Vec<PathBuf> {

@@ -53,6 +53,8 @@ impl Comments {
         let frame = egui::Frame::popup(&context.global_style()).inner_margin(18);
         let area = egui::Area::new(egui::Id::unique("comments")).order(egui::Order::Foreground).movable(true);
         let area = area.pivot(egui::Align2::RIGHT_TOP).default_pos(room.shrink(INSET).right_top());
+        // The row of tabs can appear later, and must not be covered.
+        let area = area.constrain_to(context.content_rect().with_min_y(room.top()));
         let contents = |ui: &mut Ui| {
             ui.set_width(size.x);
             let is_closed = title(ui, "Comments");
