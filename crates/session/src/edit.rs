@@ -424,7 +424,9 @@ impl Session {
         if !self.history.has_run(&self.world) {
             self.write_edits_now().await;
         }
-        self.travel(async |history, world| history.reset(world).await).await?;
+        self.edits.revision += 1;
+        let new_edit = self.edits.revision;
+        self.travel(async |history, world| history.reset(world, new_edit).await).await?;
         if self.world.stamp().edit != edit {
             self.leave_edits_of_run("Undo");
         }

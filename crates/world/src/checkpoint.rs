@@ -117,9 +117,10 @@ impl Checkpoint {
         Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
     }
 
-    /// The same with the notes that a world has now.
-    pub(super) fn with_notes_of(&self, world: &World) -> Self {
-        let provenance = Provenance { notes: world.notes().clone(), journal: None, ..self.provenance.clone() };
+    /// The same with the notes that a world has now. If those are other ones, that is an edit, and has this stamp.
+    pub(super) fn with_notes_of(&self, world: &World, edit: u64) -> Self {
+        let stamp = if self.provenance.notes == *world.notes() { self.stamp() } else { Stamp { edit, ..self.stamp() } };
+        let provenance = Provenance { notes: world.notes().clone(), stamp, journal: None, ..self.provenance.clone() };
         Self { cells: self.cells.clone(), params: self.params.clone(), provenance, ..*self }
     }
 

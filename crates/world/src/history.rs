@@ -392,14 +392,15 @@ impl History {
     }
 
     /// Goes back to the last edit, or from there to the `start`, and keeps the notes. This can be undone.
-    pub async fn reset(&mut self, world: &mut World) -> Result<()> {
+    /// `new_edit` is the stamp for a start that has had other notes.
+    pub async fn reset(&mut self, world: &mut World, new_edit: u64) -> Result<()> {
         if self.has_run(world) {
             return self.rewind(world, 0).await;
         }
         if let Some(left) = self.checkpoint_now(world, Return::ByReplay).await?
             && let Some(start) = self.start(world)
         {
-            self.go_to(Moment::at(start.with_notes_of(world).into()), Some(&left), world).await?;
+            self.go_to(Moment::at(start.with_notes_of(world, new_edit).into()), Some(&left), world).await?;
             self.push(Some(left));
         }
         Ok(())

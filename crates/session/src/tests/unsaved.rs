@@ -198,3 +198,20 @@ fn edits_that_reset_goes_back_past_stay_among_the_unsaved_worlds_until_undo_retu
         assert_eq!(offered(folder.path()), expected, "{undoes} {is_start_edited}");
     }
 }
+
+#[test]
+fn comments_that_reset_takes_back_to_a_saved_start_are_unsaved() {
+    for comments in [vec![], vec!["Lane 3".to_string()]] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = keeping_drafts(session(GLIDER), folder.path());
+        evolve(&mut session, 8).unwrap();
+        draw_and_rest(&mut session, 9, 9);
+        let notes = teralife_format::Notes::new(None, None, comments.clone());
+        execute(&mut session, Request::SetNotes(notes));
+        execute(&mut session, Request::Reset);
+        assert_eq!((session.world.generation(), &session.world.notes().comments), (0, &comments));
+        assert_eq!(session.has_unsaved_edits(), !comments.is_empty());
+        close(session, UnsavedEdits::Keep);
+        assert_eq!(offered(folder.path()).iter().any(|state| state.0 == 0), !comments.is_empty());
+    }
+}
