@@ -335,6 +335,7 @@ impl Session {
             Request::Duplicate => self.duplicate().await?,
             Request::OpenCopy(copy) => self.open_copy(&copy).await?,
             Request::PrepareToQuit => self.prepare_to_quit().await,
+            Request::ListDrafts => self.list_drafts().await,
             Request::DiscardDrafts => self.discard_drafts()?,
             Request::MakeLink(showing) => self.make_link(showing).await?,
             Request::Save { path, region } => self.save(&path, region).await?,

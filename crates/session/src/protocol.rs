@@ -206,6 +206,8 @@ pub enum Request {
     OpenCopy(Local<WorldCopy>),
     /// Pauses, and returns once the unsaved edits are on the disk, or `Frame::keeps_edits` says that they cannot be.
     PrepareToQuit,
+    /// Brings `Frame::drafts` up to date with what other sessions have left or taken.
+    ListDrafts,
     /// Removes those that `Frame::drafts` lists.
     DiscardDrafts,
     /// The session fills in the generation.
@@ -352,6 +354,7 @@ impl Request {
             | Self::SetHidden(_)
             | Self::SetState(_)
             | Self::SetBuffers(_)
+            | Self::ListDrafts
             | Self::FindOverlap(_)
             | Self::Stroke(..)
             | Self::Click(_)

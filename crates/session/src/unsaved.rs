@@ -135,6 +135,13 @@ impl Session {
         self.unsaved.folder = folder;
     }
 
+    pub(super) async fn list_drafts(&mut self) {
+        if let Err(error) = self.unsaved.finish_writing().await {
+            self.tell_of_failure(error);
+        }
+        self.keep_drafts_in(self.unsaved.folder.clone());
+    }
+
     pub(super) fn record(&mut self) -> &mut Record {
         let world = self.world.stamp().world;
         self.unsaved.records.entry(world).or_insert_with(|| Record { saved_edit: Some(world), ..Record::default() })

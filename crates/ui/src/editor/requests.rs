@@ -42,6 +42,10 @@ impl Editor {
             }
             // From the last edit, Reset goes on to the start of the run.
             Command::Send(Request::Reset) if self.has_gollys_habits() && !self.can_reset_past_edit() => Request::Unwind,
+            Command::Send(Request::DiscardDrafts) => {
+                self.errands.push(Errand::DiscardDrafts);
+                return Ok(None);
+            }
             Command::Send(request) => request,
             Command::PlayScript => self.play_script(None),
             Command::FilmScript(path, size) => self.play_script(Some(Request::Record(path, size))),

@@ -31,6 +31,7 @@ pub enum Errand {
         is_stacked: bool,
     },
     Restore(Draft),
+    DiscardDrafts,
     RunScript(PathBuf),
     RunText(String),
     StopScript,

@@ -6,20 +6,23 @@ use egui::{Button, Role, Ui};
 use teralife_core::platform::IS_BROWSER;
 use teralife_format::library::Location;
 use teralife_format::{Hints, plain};
-use teralife_session::Request;
+use teralife_session::{Draft, Request};
 
-use super::actions::{Action, GROUPS};
+use super::actions::{Action, Effect, GROUPS};
 use super::icon::Icon;
 use super::thumbnails::{ROW_HEIGHT, Row, Thumbnails};
 use super::widgets::{Controls, icon, icon_button, is_narrow, named};
-use crate::editor::Command;
+use crate::editor::{Command, TabCommand};
 
 const WIDTH: f32 = 230.0;
 const DRAFTS_WIDTH: f32 = 340.0;
 
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnails) {
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, drafts: &[Draft], thumbnails: &mut Thumbnails) {
     let button = icon_button(ui, Icon::Menu, false);
     let button = named(ui.add(button), Role::Button, "Menu");
+    if button.clicked() {
+        controls.effects.push(Effect::Tabs(TabCommand::ListDrafts));
+    }
     popup(&button).show(|ui| {
         // On a phone, a group must fit beside the menu.
         let [width, group_width] = if is_narrow(ui.ctx()) { [108.0, 0.0] } else { [140.0, WIDTH] };
@@ -30,7 +33,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
                 scrolled(ui.ctx().content_rect().height() - 20.0).show(ui, |ui| show_group(ui, controls, actions));
             });
         }
-        let has_drafts = !controls.editor.frame().drafts.is_empty();
+        let has_drafts = !drafts.is_empty();
         if has_drafts || !IS_BROWSER {
             ui.separator();
         }
@@ -48,7 +51,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnail
             }
         }
         if has_drafts {
-            ui.menu_button("Unsaved worlds", |ui| show_drafts(ui, controls, thumbnails));
+            ui.menu_button("Unsaved worlds", |ui| show_drafts(ui, controls, drafts, thumbnails));
         }
     });
 }
@@ -133,22 +136,19 @@ fn show_recent(ui: &mut Ui, controls: &mut Controls<'_>, files: Vec<PathBuf>, co
     }
 }
 
-fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>, thumbnails: &mut Thumbnails) {
+fn show_drafts(ui: &mut Ui, controls: &mut Controls<'_>, drafts: &[Draft], thumbnails: &mut Thumbnails) {
     ui.set_width(if is_narrow(ui.ctx()) { WIDTH } else { DRAFTS_WIDTH });
     scrolled(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
-        for draft in controls.editor.frame().drafts.clone() {
+        for draft in drafts {
             // A label is read from the disk, so only those in view get one.
             let place = ui.cursor().with_max_y(ui.cursor().top() + ROW_HEIGHT);
             let (label, changed) =
                 if ui.is_rect_visible(place) { (plain(&draft.label()), draft.changed()) } else { Default::default() };
             let whole = Location::Disk(draft.whole());
             let row = Row { label: &label, detail: "".into(), is_chosen: false, palette: controls.editor.palette() };
-            let subject = egui::Id::unique((&draft, changed));
+            let subject = egui::Id::unique((draft, changed));
             if thumbnails.show_row(ui, row, subject, move |task| whole.document(&Hints::default(), task)).clicked() {
-                // A tab holds on to the worlds that it has replaced.
-                let restore =
-                    if draft.is_open() { Command::Send(Request::Restore(draft)) } else { Command::RestoreInTab(draft) };
-                controls.editor.apply(restore);
+                controls.editor.apply(Command::RestoreInTab(draft.clone()));
             }
         }
     });

@@ -235,8 +235,9 @@ impl Panels {
         let are_named = layout == Layout::SideBySide && tabs.shown().len() > 2;
         let others = tabs.shown_editors().into_iter().filter(|&(place, _)| place != current && !are_named);
         let others: Vec<_> = others.map(|(_, editor)| (editor.frame().generation, editor.frame().population)).collect();
+        let drafts = tabs.drafts();
         let mut controls = Controls::new(tabs, &self.keys, effects);
-        toolbar::show(ui, &mut controls, &mut self.limit, &mut self.thumbnails);
+        toolbar::show(ui, &mut controls, &mut self.limit, &drafts, &mut self.thumbnails);
         status::show(ui, &mut controls, self.canvas.cursor, &others);
         self.side.show(ui, &mut controls);
         self.tab_row.show(ui, &mut controls, &labels);

@@ -2,6 +2,7 @@
 
 use egui::{Button, Margin, RichText, Role, Ui, vec2};
 use teralife_core::count::{grouped, parse_count};
+use teralife_session::Draft;
 
 use super::actions::{
     BACK, COMMENTS, COPY_LINK, EVOLVE, FASTER, GALLERY, HELP, NEW_TAB, RECORD, REDO, RESET, SIDE_PANEL, SLOWER, STEP,
@@ -21,12 +22,18 @@ const LIMIT_WIDTHS: std::ops::RangeInclusive<f32> = 72.0..=220.0;
 /// A narrower window has only Faster and Slower, in the menu.
 const ROOM_FOR_SPEED: f32 = 350.0;
 
-pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, limit: &mut Field, thumbnails: &mut Thumbnails) {
+pub fn show(
+    ui: &mut Ui,
+    controls: &mut Controls<'_>,
+    limit: &mut Field,
+    drafts: &[Draft],
+    thumbnails: &mut Thumbnails,
+) {
     egui::Panel::top("toolbar").frame(panel_frame(Margin::symmetric(10, 6))).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = ICON_BUTTON.y;
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.horizontal(|ui| {
-            super::menu::show(ui, controls, thumbnails);
+            super::menu::show(ui, controls, drafts, thumbnails);
             if is_narrow(ui.ctx()) {
                 show_fewest(ui, controls);
             } else {

@@ -6,6 +6,7 @@
 mod clones;
 mod closing;
 mod comparing;
+mod drafts;
 mod kept;
 mod python;
 #[cfg(test)]
@@ -55,6 +56,8 @@ pub enum TabCommand {
     Clone,
     /// Stacks a duplicate on the world, to be edited and compared with it.
     WhatIf,
+    /// Brings `Tabs::drafts` up to date.
+    ListDrafts,
     Show(usize),
     /// Shows the tab so many after the present one, going round.
     Cycle(isize),
@@ -402,10 +405,8 @@ impl Tabs {
                                 .remark("Draw a change, and run. What differs from the first world shows in colour.");
                         }
                     }
-                    Errand::Restore(draft) => {
-                        self.add()?;
-                        self.editor_mut().apply(Command::Send(Request::Restore(draft)));
-                    }
+                    Errand::Restore(draft) => self.restore(draft)?,
+                    Errand::DiscardDrafts => self.send_to_all(&Request::DiscardDrafts),
                     Errand::RunScript(path) if self.script.is_none() => self.start_script(path)?,
                     Errand::RunText(text) if self.script.is_none() => self.start_text(&text)?,
                     Errand::StopScript if let Some(script) = &mut self.script => script.stop(),
@@ -445,6 +446,7 @@ impl Tabs {
     fn perform(&mut self, command: TabCommand) -> Result<()> {
         let (current, count) = (self.arrangement.current, self.tabs.len());
         match command {
+            TabCommand::ListDrafts => self.send_to_all(&Request::ListDrafts),
             _ if self.script.is_some() && command != TabCommand::Quit => self.editor_mut().remark(SCRIPT_RUNS),
             TabCommand::New => {
                 let mut editor = self.new_editor(Some(current))?;
