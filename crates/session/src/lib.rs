@@ -231,6 +231,10 @@ impl Session {
             Request::SetHidden(is_hidden) => self.world.scheduler().set_in_background(is_hidden)?,
             Request::SetEngine(engine) => self.world.choose_engine(engine).await?,
             Request::FindExtent => self.events.push(Event::Extent(self.world.find_extent().await?)),
+            Request::FindCells => {
+                let cells = self.world.bounds_with_marks().await?;
+                self.events.push(Event::Extent(cells.or(self.world.grid().finite_rect())));
+            }
             Request::FindBounds => self.events.push(Event::Selected(self.world.bounds_with_marks().await?)),
             Request::FindColour(cell, shift) if self.world.rule().states() > 2 => {
                 self.events.push(Event::State(self.world.state_at(cell, shift).await?.unwrap_or(0)));

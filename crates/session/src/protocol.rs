@@ -84,6 +84,8 @@ pub enum Request {
     /// Moves the world to this engine, and keeps it and the worlds to come there.
     SetEngine(EngineKind),
     FindExtent,
+    /// The same, but a bounded grid counts only if it is empty.
+    FindCells,
     FindBounds,
     /// Finds the colour or the state of the square of 2^this cells a side around a cell.
     FindColour(Point, u32),

@@ -55,10 +55,12 @@ pub(super) fn aliases(location: &Location) -> &'static [String] {
 }
 
 /// The patterns that `text` may mean, with their labels, the likeliest first. It can be a name or a part of one,
-/// a period such as `p30`, a discoverer, or a folder.
+/// a period such as `p30`, a discoverer, a folder, or words from a folder and a name.
 pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> {
     let wanted = simplified(text.trim());
     let period: Option<u64> = wanted.strip_prefix('p').and_then(|digits| digits.parse().ok());
+    let words: Vec<String> = text.split_whitespace().map(simplified).collect();
+    let has_all_words = |place: &str| words.iter().all(|word| place.contains(word));
     let mut found = Vec::new();
     for (label, location) in index.patterns() {
         let mut names = vec![simplified(label)];
@@ -71,6 +73,7 @@ pub fn search<'a>(index: &'a Index, text: &str) -> Vec<(&'a str, &'a Location)> 
             _ if names.iter().any(|name| name.contains(&wanted)) => 2,
             Some(keywords) if keywords.author.contains(&wanted) => 3,
             _ if folder_of(location).contains(&wanted) => 4,
+            _ if words.len() > 1 && has_all_words(&format!("{} {}", folder_of(location), names[0])) => 5,
             _ => continue,
         };
         found.push((rank, label, location));

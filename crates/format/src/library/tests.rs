@@ -157,6 +157,7 @@ fn a_folder_lists_its_patterns_at_every_depth_and_nothing_else() {
     assert_eq!(Vec::from_iter(index.entries.iter().map(|(label, _)| label)), ["guns", "A v1.2", "b"]);
     assert_eq!(search(&index, "p30"), [("p30", &Location::Disk(folder.path().join("guns/p30.rle")))]);
     assert_eq!((index.patterns().len(), search(&index, "guns").len()), (3, 1));
+    assert_eq!(search(&index, "p30 guns"), search(&index, "p30"));
     assert!(Index::of_folder(&folder.path().join("scripts")).unwrap_err().to_string().contains("no pattern files"));
     assert!(Index::of_folder(&folder.path().join("gone")).unwrap_err().to_string().contains("gone"));
 }

@@ -117,6 +117,7 @@ impl Editor {
         match (self.tool(), self.grip_at(cell, keys)) {
             _ if self.tools.floating.is_some() => self.apply(Command::Land),
             (_, None) if keys.command => self.begin_selecting(Rect::spanning(cell, cell), Some(cell)),
+            (Tool::Draw, _) if self.has_gollys_habits() && keys.shift => self.pick(cell),
             (Tool::Draw, _) if self.has_gollys_habits() && self.view.camera.scale() < 1.0 => {
                 self.remark("Zoom in to draw: a pixel has several cells.");
             }
@@ -143,10 +144,12 @@ impl Editor {
             }
             (Tool::Select, None) => self.begin_selecting(Rect::spanning(cell, cell), None),
             (Tool::Pan, _) => self.tools.gesture = Gesture::Panning { last: pixel },
-            (Tool::Eyedropper, _) => {
-                self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
-            }
+            (Tool::Eyedropper, _) => self.pick(cell),
         }
+    }
+
+    fn pick(&mut self, cell: Point) {
+        self.apply(Command::Send(Request::FindColour(cell, self.view.camera.zoom().shift())));
     }
 
     /// If a drag from this cell would move the selection, how far the cell is from its corner. It may show beyond an edge of a torus.

@@ -8,7 +8,7 @@ use teralife_world::{Edges, WorldOptions};
 
 use super::answers::Awaited;
 use super::shared::Errand;
-use super::{Browser, Command, Editor, Floating};
+use super::{Browser, Command, Editor, Floating, SpeedSetting, Tool};
 
 impl Editor {
     /// Does the editor's part of a command from the queue, and gives the session's, if it has one.
@@ -53,6 +53,7 @@ impl Editor {
                 Some(gradient) => Request::Paint(self.selection, gradient),
                 None => refuse!("Patches are only for new soups. Choose a palette in the World tab."),
             },
+            Command::Fit if self.has_gollys_habits() && self.frame().grid.finite_rect().is_some() => Request::FindCells,
             Command::Fit => Request::FindExtent,
             Command::ToggleFollow if let Some(area) = self.selection => Request::FindVelocity(area),
 
@@ -124,6 +125,8 @@ impl Editor {
             }
             Command::New if self.has_gollys_habits() => {
                 (self.view.empty_centre, self.view.empty_scale) = (Point::ZERO, None);
+                self.set_speed(SpeedSetting { stride: 1, ..self.speed });
+                self.apply(Command::SetTool(Tool::Draw));
                 // A soup has a torus without having asked for one.
                 let grid = if self.frame().seed.is_some() { Grid::Open } else { self.frame().grid };
                 let scheme = Some(if self.soups.colour.is_none() { Scheme::Black } else { colouring.scheme });

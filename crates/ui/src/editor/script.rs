@@ -25,7 +25,7 @@ impl Editor {
             self.view.tracking = Some(Tracking::Script);
         }
         // The first world may have been told to run already, or not to.
-        if script.starts_itself && self.frame().world != 0 {
+        if script.starts_itself && self.frame().world != 0 && !self.has_gollys_habits() {
             self.do_next(Command::Start);
         }
         if script.start > 0 {

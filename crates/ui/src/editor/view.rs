@@ -189,6 +189,8 @@ impl Editor {
         if !self.frame().is_running {
             let start = [self.frame().generation, self.frame().last_step];
             let starts = &mut self.view.before_runs;
+            // Those of steps that were undone cannot be redone after this.
+            starts.retain(|&[_, step], _| step <= start[1]);
             starts.insert(start, (Some(self.view.camera), self.selection, self.speed));
             // The first is for Reset, and the last ones are for Undo.
             if starts.len() > MOST_STARTS

@@ -208,3 +208,42 @@ fn with_gollys_habits_selecting_nothing_can_be_undone_and_leaves_a_run_alone() {
     apply_all(&mut editor, [Command::ToggleRun, Command::SelectNothing]);
     assert!(editor.is_running() && editor.selection().is_none());
 }
+
+#[test]
+fn with_gollys_habits_fit_shows_the_cells_of_a_torus_and_a_new_world_starts_afresh() {
+    let (mut editor, _folder) = editor_of(Grid::Wrap(GridSize::square(3000)), picture(GLIDER));
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Command::SetStride(46), Command::SetTool(Tool::Select), Command::Fit]);
+    assert!(editor.camera().scale() >= 32.0);
+    apply_all(&mut editor, [Command::New, Command::Fit]);
+    assert_eq!((editor.speed().stride, editor.tool(), editor.camera().scale()), (1, Tool::Draw, 0.125));
+}
+
+#[test]
+fn with_gollys_habits_shift_and_the_pencil_pick_a_state() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Request::ToggleMarks, Request::SetState(4)].map(Command::Send));
+    drag(&mut editor, &[([1, 0], SHIFT)]);
+    settle(&mut editor);
+    assert_eq!((editor.frame().state, editor.frame().population, editor.tool()), (1, 5, Tool::Draw));
+}
+
+#[test]
+fn with_gollys_habits_reset_brings_back_no_selection_of_an_undone_edit() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    let [go, reset] = [Request::Step, Request::Reset].map(Command::Send);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Move(Point::Y), go.clone(), reset.clone()]);
+    let comment = Command::Send(Request::SetNotes(editor.frame().notes.with_name("Name".into())));
+    apply_all(&mut editor, [Command::Send(Undo), Command::SelectNothing, go, comment, reset]);
+    assert_eq!((editor.frame().generation, editor.selection()), (0, None));
+}
+
+#[test]
+fn with_gollys_habits_a_pattern_opens_paused_whatever_its_script_says() {
+    let mut editor = editor("");
+    editor.set_gollys_habits(true);
+    apply(&mut editor, Command::Send(Request::OpenText("#C [[ AUTOSTART ]]\nx = 3, y = 1\n3o!".into())));
+    assert!(editor.frame().stage.is_some() && !editor.is_running());
+}
