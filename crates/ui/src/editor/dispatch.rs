@@ -206,11 +206,10 @@ impl Editor {
             Start => self.expects_running = Some(true),
             Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
             // The mode shows only while a paste floats, and one that can erase cells must be seen.
-            // In Golly every paste floats.
+            // Golly's users pick a pattern with any old selection left standing.
             Paste
                 if self.tools.floating.is_none()
-                    && (self.paste_mode() != PasteMode::Or
-                        || (self.has_gollys_habits() && self.frame().buffer.is_some())) =>
+                    && (self.paste_mode() != PasteMode::Or || (self.has_gollys_habits() && self.is_buffer_named())) =>
             {
                 self.float_buffer();
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));
@@ -235,6 +234,11 @@ impl Editor {
         }
         self.queue.push_back((command, Instant::now()));
         self.send();
+    }
+
+    /// A pattern from the list or a file has a name, and a copy has none.
+    fn is_buffer_named(&self) -> bool {
+        self.frame().buffer.as_ref().is_some_and(|buffer| buffer.header.notes.name.is_some())
     }
 
     /// Puts a command ahead of all that wait, because it finishes the one before them.

@@ -160,10 +160,13 @@ fn with_gollys_habits_shrinking_also_fits_the_view() {
 }
 
 #[test]
-fn with_gollys_habits_the_buffer_floats_before_it_is_pasted_at_a_selection() {
+fn with_gollys_habits_a_copy_is_pasted_at_the_selection_at_once_and_a_named_pattern_floats_first() {
     let mut editor = editor(GLIDER);
     editor.set_gollys_habits(true);
     apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Cut]);
+    apply(&mut editor, Command::Paste);
+    assert_eq!(cells(&mut editor), picture(GLIDER));
+    apply_all(&mut editor, [Command::Clear, Command::Send(Request::LoadText("#N Glider\nbo$2bo$3o!".into()))]);
     for (command, population) in [(Command::Paste, 0), (Command::Land, 5)] {
         apply(&mut editor, command);
         assert_eq!(editor.frame().population, population);
