@@ -300,12 +300,13 @@ test("tabs come back with their edits and their runs, and another page leaves th
 test("two worlds are compared in the worker, and a copy goes from one to the other", async (t) => {
   const user = await visitor(t);
   await user.opens("#pattern=glider&generation=0");
-  await user.presses("Control+a", "Control+c", "Escape");
+  await user.presses("Control+a", "Control+c");
   await user.does("What if");
   await user.sees(/Draw a change/, "message");
   await user.presses("n", "n");
   await user.sees(/Generation 2, population 5, paused/);
-  await user.presses("v");
+  // An earlier Escape could have cancelled the copy.
+  await user.presses("Escape", "v");
   await user.page.mouse.click(150, 200);
   await user.sees(/Generation 2, population 10, paused/);
   await user.does("Next tab");
@@ -432,7 +433,7 @@ test("files come by picker and by drop, and pictures and films go as downloads",
   const picture = await user.downloads(() => user.answers("Control+e", "a.png"));
   assert.equal(native(picture, "-n", "0").digest, digest);
 
-  await user.answers("Control+Shift+E", "a.mp4");
+  await user.enters("Control+Shift+E", "a.mp4");
   await user.sees(/Video needs the desktop program/, "message");
   // The dialog is back, with the name selected.
   await user.answers("Control+a", "a.apng");

@@ -235,15 +235,20 @@ class Visitor {
     }
   }
 
-  /** Types into the field that a key opens. */
+  /** Types into the field that a key opens, and waits until that has closed. */
   async answers(key, text) {
+    await this.enters(key, text);
+    await this.page.locator("canvas:focus").waitFor();
+  }
+
+  /** A dialog that refuses the text can be back too soon for its closing to be seen. */
+  async enters(key, text) {
     await this.page.bringToFront();
     await this.presses(key);
     await this.page.locator("input:focus").waitFor({ state: "attached" });
     // Playwright has keys only for ASCII.
     await (/^[ -~]*$/.test(text) ? this.page.keyboard.type(text) : this.pastes(text));
     await this.presses("Enter");
-    await this.page.locator("canvas:focus").waitFor();
   }
 
   async pastes(text) {

@@ -1065,26 +1065,27 @@ fn a_step_only_stops_worlds_that_run_together() {
 fn every_tab_lists_all_unsaved_worlds_and_opens_each_once() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
-    let listed = |tabs: &mut Tabs| {
-        change(tabs, TabCommand::ListDrafts);
+    // For a moment, a draft that one tab is removing can be listed by another.
+    let listed = |tabs: &mut Tabs, count: usize| {
+        update_until(tabs, |tabs| change(tabs, TabCommand::ListDrafts), |tabs| tabs.drafts().len() == count);
         tabs.drafts()
     };
     // One tab replaces a world, and another goes back past an edit.
     draw(&mut tabs, 9, 9);
     apply(&mut tabs, Command::New);
     change(&mut tabs, TabCommand::New);
-    let [replaced] = listed(&mut tabs).try_into().unwrap();
+    let [replaced] = listed(&mut tabs, 1).try_into().unwrap();
     draw(&mut tabs, 0, 0);
     apply(&mut tabs, Command::Send(Request::Step));
     draw(&mut tabs, 5, 5);
     apply(&mut tabs, Command::Send(Request::Reset));
     change(&mut tabs, TabCommand::Show(0));
-    let set_aside = listed(&mut tabs).into_iter().find(|draft| *draft != replaced).unwrap();
+    let set_aside = listed(&mut tabs, 2).into_iter().find(|draft| *draft != replaced).unwrap();
 
     apply(&mut tabs, Command::RestoreInTab(set_aside));
-    assert_eq!((generations(&tabs), listed(&mut tabs)), (vec![0, 0, 1], vec![replaced.clone()]));
+    assert_eq!((generations(&tabs), listed(&mut tabs, 1)), (vec![0, 0, 1], vec![replaced.clone()]));
     apply(&mut tabs, Command::RestoreInTab(replaced));
-    assert_eq!((tabs.arrangement.current, tabs.editor().frame().population, listed(&mut tabs)), (0, 6, vec![]));
+    assert_eq!((tabs.arrangement.current, tabs.editor().frame().population, listed(&mut tabs, 0)), (0, 6, vec![]));
 
     apply(&mut tabs, Command::New);
     change(&mut tabs, TabCommand::Show(1));
