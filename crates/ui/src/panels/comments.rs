@@ -98,9 +98,10 @@ impl Comments {
         is_done
     }
 
-    pub fn apply(&self, editor: &mut Editor) {
+    pub fn apply(&mut self, editor: &mut Editor) {
         if self.is_edited() {
             editor.apply(Command::Send(Request::SetNotes(self.notes())));
+            self.before = self.typed.clone();
         }
     }
 

@@ -161,10 +161,6 @@ impl Panels {
                 ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect()),
             );
             self.take_shortcuts(ui, tabs);
-        } else if self.has_typed_comments() && self.is_save_pressed(ui) {
-            self.finish_typing(tabs);
-            self.carry_out(ui, tabs, Effect::Comments);
-            self.carry_out(ui, tabs, Effect::Save);
         }
 
         if self.has_typed_comments() {
@@ -188,6 +184,12 @@ impl Panels {
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
             self.show_comments(ui, tabs.editor_mut());
+            // This comes after them, so that they have what was typed in this frame.
+            let is_asking = self.sheet.is_some() || tabs.editor().question().is_some();
+            if self.comments.is_some() && !is_asking && self.is_save_pressed(ui) {
+                self.finish_typing(tabs);
+                effects.push(Effect::Save);
+            }
             if let Some(script) = &tabs.script {
                 effects.extend(messages::show_script(ui, script, tabs.editor()).map(Effect::Do));
             } else {
@@ -254,7 +256,7 @@ impl Panels {
 
     /// Call before a save or a quit, so that comments which are being typed are kept with their world.
     pub fn finish_typing(&mut self, tabs: &mut Tabs) {
-        if let Some(comments) = self.comments.take() {
+        if let Some(comments) = &mut self.comments {
             comments.apply(tabs.editor_mut());
         }
     }

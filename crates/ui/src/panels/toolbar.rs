@@ -163,6 +163,6 @@ fn spelled(count: u64) -> String {
     match count {
         ..1_000_000 => count.to_string(),
         _ if count.is_power_of_two() => format!("2^{}", count.ilog2()),
-        _ => format!("{count:e}"),
+        _ => std::cmp::min_by_key(count.to_string(), format!("{count:e}"), String::len),
     }
 }

@@ -132,8 +132,14 @@ fn typed_comments_are_kept_by_the_cross_and_by_a_save_but_not_by_cancel() {
     }
     type_author(&mut window, "M");
     let path = window.state().2.path().join("row.rle");
-    answer(&mut window, Modifiers::COMMAND, Key::S, path.to_str().unwrap());
-    assert!(std::fs::read_to_string(path).unwrap().contains("#O MM\n"));
+    // A last letter comes in the same frame as the key.
+    let save =
+        Event::Key { key: Key::S, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::COMMAND };
+    window.input_mut().events.extend([Event::Text("e".into()), save]);
+    run(&mut window);
+    enter(&mut window, "File", path.to_str().unwrap());
+    assert!(std::fs::read_to_string(path).unwrap().contains("#O MMe\n"));
+    window.get_by_label("Author");
 }
 
 #[test]
