@@ -45,7 +45,11 @@ pub fn read(text: &str, task: &Task) -> Result<Document> {
             header.notes.add_labelled(comment);
             continue;
         }
-        if line.starts_with('#') || is_offset(line) {
+        if line.starts_with('#') {
+            header.notes.add_tagged(line);
+            continue;
+        }
+        if is_offset(line) {
             continue;
         }
         let mut x = 0;

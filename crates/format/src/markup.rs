@@ -78,7 +78,7 @@ fn is_plain(text: &str) -> bool {
         Format::Index => true,
         // One line of comment may be a whole pattern that has lost its line breaks.
         _ if lines(text).all(|(_, line)| is_comment(line) || line.trim().is_empty()) => text.trim().contains('\n'),
-        // Prose before the header and after the end is ignored anyway, but a comment can hold the position.
+        // Prose may stand before the header and after the end, but a comment can hold the position.
         Format::Rle => {
             let hides_comment =
                 |line: &str| !is_comment(line) && ["#C", "#N", "#O", "#r"].iter().any(|tag| line.contains(tag));
@@ -101,6 +101,12 @@ fn is_unmistakable(text: &str) -> bool {
 fn is_free_of_markup(line: &str) -> bool {
     let is_mark = |byte: u8| !byte.is_ascii() || matches!(byte, b'<' | b'>' | b'`' | b'~' | b'\\' | b'%' | b';');
     !line.bytes().any(is_mark) && !line.contains("[/") && !line.contains("=3D")
+}
+
+/// Whether a line opens a block of code, as in a post or a web page. Any prose may quote a word in backticks.
+pub fn opens_code(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    !is_comment(&line) && CODE_BLOCKS.iter().any(|&(opening, ..)| opening != "`" && line.contains(opening))
 }
 
 fn is_comment(line: &str) -> bool {

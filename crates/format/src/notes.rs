@@ -41,6 +41,12 @@ fn after_tag(text: &str) -> String {
     text.strip_prefix([' ', '\t']).unwrap_or(text).trim_end().into()
 }
 
+/// Whether a comment was written for people, and is no row of cells or a field for some program.
+pub(super) fn has_words(comment: &str) -> bool {
+    let is_of_word = |letter: char| letter.is_alphabetic() && !letter.is_uppercase() && !"ox".contains(letter);
+    comment.chars().filter(|&letter| is_of_word(letter)).nth(1).is_some()
+}
+
 impl Notes {
     pub fn new(name: Option<String>, author: Option<String>, comments: Vec<String>) -> Self {
         Self { name, author, comments, offered_bytes: 0 }
@@ -85,7 +91,15 @@ impl Notes {
         }
     }
 
-    /// Takes the rest of a line after `#N`, `#O`, `#C` or `#D`. Other tags are not notes.
+    /// Takes a line that has no mark of a comment. A gap before it parts it from earlier ones.
+    pub(super) fn add_prose(&mut self, line: &str, follows_gap: bool) {
+        if !plain(line).is_empty() && self.admit(line) {
+            self.comments.extend((follows_gap && !self.comments.is_empty()).then(String::new));
+            self.comments.push(line.trim_end().into());
+        }
+    }
+
+    /// Takes the rest of a line after `#N`, `#O`, `#C` or `#D`. Other tags are notes only if they have words.
     pub(super) fn add_tagged(&mut self, line: &str) {
         if line.starts_with("#@") || !self.admit(line) {
             return;
@@ -97,6 +111,9 @@ impl Notes {
             Some(("#O", author)) if self.author.is_none() => self.author = Some(author.trim().into()),
             Some(("#C" | "#c" | "#D" | "#N" | "#O", comment)) => self.comments.push(after_tag(comment)),
             Some(("# ", comment)) => self.comments.push(comment.trim_end().into()),
+            _ if has_words(line) && strip_prefix_ignoring_case(line, "#Life 1").is_none() => {
+                self.comments.push(after_tag(&line[1..]));
+            }
             _ => {}
         }
     }

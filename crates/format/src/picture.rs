@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthChar;
 use crate::builder::PatternBuilder;
 use crate::document::{Cells, Document, Format, Header, Hints, LARGEST_FILE};
 use crate::lines::{lines, strip_prefix_ignoring_case};
+use crate::notes::has_words;
 
 /// What people draw live cells with, also several of them in one picture.
 const LIVE_MARKS: &str = "Oo*Xx@+█■●";
@@ -150,8 +151,8 @@ pub fn read(text: &str, dialect: Dialect, hints: &Hints, task: &Task) -> Result<
                 header.notes.add_comment(description);
             } else if ["name:", "author:"].iter().any(|label| strip_prefix_ignoring_case(comment, label).is_some()) {
                 header.notes.add_labelled(comment);
-            } else if !is_literal {
-                header.adopt_labelled_rule(number, comment, hints, task)?;
+            } else if (is_literal || !header.adopt_labelled_rule(number, comment, hints, task)?) && has_words(comment) {
+                header.notes.add_comment(comment);
             }
         }
         // A `#` with only cells after it was probably meant as a cell.

@@ -12,6 +12,7 @@ use teralife_core::task::Task;
 use crate::builder::PatternBuilder;
 use crate::document::{Cells, Document, Header, Hints, SEVERAL_NOTICE};
 use crate::lines::{lines, parse_point, strip_prefix_ignoring_case};
+use crate::markup::opens_code;
 
 const LINE_LENGTH: usize = 70;
 /// The states that have a letter of their own.
@@ -128,25 +129,38 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
         prefix: None,
         stray_letter: None,
     };
-    let mut trimmed = lines(text).map(|(number, line)| (number, line.trim())).peekable();
-    let header_line = trimmed.clone().find(|(_, line)| is_header(line)).map_or(0, |(number, _)| number);
+    let mut numbered = lines(text).peekable();
+    let header_line = numbered.clone().find(|(_, line)| is_header(line.trim())).map_or(0, |(number, _)| number);
     let mut ended = false;
     let mut has_more = false;
     let mut last = 0;
-    while let Some((number, line)) = trimmed.next() {
+    // The prose around the cells is a file's notes, but not if it is a post that has the pattern in it.
+    let is_post = lines(text).take(header_line).any(|(_, line)| opens_code(line));
+    let mut is_blank = false;
+    while let Some((number, whole)) = numbered.next() {
+        let line = whole.trim();
+        let follows_gap = std::mem::replace(&mut is_blank, line.is_empty());
         if line.starts_with('#') && ended {
             reader.header.notes.add_tagged(line);
         } else if line.starts_with('#') {
             reader.comment(number, line)?;
-        } else if ended {
-            has_more |= line.contains('$') && is_bare([line].into_iter());
-        } else if number >= header_line && !line.is_empty() {
+        } else if ended || number < header_line {
+            has_more |= ended && line.contains('$') && is_bare([line].into_iter());
+            if !has_more && !is_post {
+                reader.header.notes.add_prose(whole, follows_gap);
+            }
+        } else if !line.is_empty() {
             let mut line = Cow::Borrowed(line);
-            while let Some((_, rest)) = trimmed.next_if(|(_, next)| number == header_line && is_wrapped(&line, next)) {
-                line = format!("{line} {rest}").into();
+            while let Some((_, rest)) =
+                numbered.next_if(|(_, next)| number == header_line && is_wrapped(&line, next.trim()))
+            {
+                line = format!("{line} {}", rest.trim()).into();
             }
             let cells = if number == header_line { reader.header_line(number, &line)? } else { &line };
             ended = reader.body(number, cells)?;
+            if let Some((_, after_end)) = cells.split_once('!').filter(|_| !is_post) {
+                reader.header.notes.add_prose(after_end.trim_start_matches(['!', ' ', '\t']), false);
+            }
             last = number;
         }
     }

@@ -158,6 +158,26 @@ fn undoing_escapes_keeps_the_notes_and_the_position() {
 }
 
 #[test]
+fn all_that_a_file_says_in_words_is_among_its_comments_and_outlasts_a_save() {
+    for (text, expected) in [
+        (
+            "#C A gun.\nx = 3, y = 1\n3o!\n\n\nIts table:\n  0 1\n\n#C Later.\n\nAsk <a@b.example>\n\n",
+            &["A gun.", "", "Its table:", "  0 1", "Later.", "", "Ask <a@b.example>"][..],
+        ),
+        ("\nFound `by hand`.\nx = 3, y = 1\n3o!! Period 2!\n", &["Found `by hand`.", "Period 2!"]),
+        ("#Found in a soup\n#P 9 9\n#\tin 1970\n3o!\nFirst\no$o!\nSecond", &["Found in a soup", "in 1970", "First"]),
+        ("#Life 1.06\n#Found in a soup\n0 0", &["Found in a soup"]),
+        ("# A blinker\n# rule: Life\n# ----\nOOO", &["A blinker"]),
+        ("Look:\n[code]\nx = 3, y = 1\n3o!\n[/code]\nNice?", &[]),
+        ("```text\nx = 3, y = 1\n3o!\n```", &[]),
+    ] {
+        let (header, cells) = open(text).unwrap();
+        assert_eq!(header.notes.comments, expected, "{text:?}");
+        assert_eq!(open(TextFormat::Rle.text(&header, &cells).unwrap()).unwrap().0.notes, header.notes, "{text:?}");
+    }
+}
+
+#[test]
 fn one_cell_in_a_high_state_costs_planes_only_in_its_own_block() {
     let fits = |others: &str| {
         let text = format!("x = 0, y = 0, rule = LifeSuper\npA{}!", format!("127.{others}").repeat(1000));
