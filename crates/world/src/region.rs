@@ -6,6 +6,7 @@ use teralife_core::geometry::{Grid, Point, Rect};
 use teralife_core::gradient::Gradient;
 use teralife_core::memory::Claim;
 use teralife_core::pattern::{Block, Cell, CellFormat, Cutout, Pattern, SIDE_SHIFT};
+use teralife_core::rule::Rule;
 use teralife_core::rule::marks::BOUNDARY;
 use teralife_engine::{Edit, EngineConfig, SampleGrid, StateColours, StepParams};
 
@@ -29,12 +30,24 @@ pub enum PasteMode {
     /// Adds cells, and erases none.
     #[default]
     Or,
-    /// Leaves alive what is alive in only one of the two.
+    /// Cells that match cancel.
     Xor,
-    /// Within the rectangle, leaves alive what is alive in both.
+    /// Within the rectangle, leaves only the cells that match.
     And,
     /// Replaces all that is under the rectangle.
     Copy,
+}
+
+/// What is left where two cells meet in the mode `xor`: nothing if they match, so that a paste can check a pattern.
+fn exclusive_or(rule: &Rule, old: u8, pasted: u8) -> u8 {
+    let is_alive = |state: u8| state % 2 == 1;
+    match rule.marks() {
+        // Marks do not count, and a live cell outlasts a dead one.
+        Some(_) if is_alive(old) == is_alive(pasted) => 0,
+        Some(_) if is_alive(pasted) => pasted,
+        None if old ^ pasted <= rule.last_state() => old ^ pasted,
+        _ => old,
+    }
 }
 
 impl World {
@@ -132,18 +145,15 @@ impl World {
                 if mode == PasteMode::Or {
                     return self.paste_as(self.sparing_live_cells(cells, &under), cell_format).await;
                 }
-                let live = self.unmarked(cells.clone());
+                let rule = self.rule().clone();
                 if mode == PasteMode::And {
-                    return self.erase(under.without(&live)).await;
+                    let kept = under.combined(&cells, |old, pasted| (exclusive_or(&rule, old, pasted) == 0).into());
+                    return self.erase(under.without(&kept)).await;
                 }
-                // Marks on dead cells cancel too, so that a pattern on its twin leaves nothing.
-                let (mut erased, mut cancelled) = (live.clone(), self.unmarked(under.clone()));
-                let marks = cells.without(&live);
-                let common_marks = marks.without(&marks.without(&under.without(&cancelled)));
-                erased.paste(&common_marks);
-                cancelled.paste(&common_marks);
-                self.erase(erased).await?;
-                let outcome = self.paste_as(cells.without(&cancelled), cell_format).await;
+                let mut added = cells.without(&under);
+                added.paste(&under.combined(&cells, |old, pasted| exclusive_or(&rule, old, pasted)));
+                self.erase(cells).await?;
+                let outcome = self.paste_as(added, cell_format).await;
                 self.restore_unless_done(outcome, area, under).await
             }
         }

@@ -132,6 +132,19 @@ impl Pattern {
         self.map_blocks(|block| block.map(&mut change))
     }
 
+    /// The cells that both have, each in the state that `combine` gives for its two. State 0 leaves no cell.
+    pub fn combined(&self, other: &Self, combine: impl Fn(u8, u8) -> u8) -> Self {
+        let others: FxHashMap<_, _> = other.blocks().into_iter().collect();
+        let combine_block = |(coord, block): (_, Arc<Block>)| {
+            let (theirs, mut states) = (others.get(&coord)?.states(), block.states());
+            for (own, &theirs) in states.as_flattened_mut().iter_mut().zip(theirs.as_flattened()) {
+                *own = if *own > 0 && theirs > 0 { combine(*own, theirs) } else { 0 };
+            }
+            Some((coord, Block::from_states(&states))).filter(|(_, block)| block.population() > 0)
+        };
+        self.blocks().into_iter().filter_map(combine_block).collect()
+    }
+
     pub fn without_marks(&self) -> Self {
         self.map_blocks(Block::without_marks)
     }

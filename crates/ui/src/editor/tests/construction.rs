@@ -265,6 +265,24 @@ fn under_marks_each_paste_mode_goes_by_the_live_cells() {
 }
 
 #[test]
+fn xor_and_and_tell_states_apart_and_treat_equal_marks_as_a_match() {
+    for (rule, [under, pasted], xor, and) in [
+        ("WireWorld", ["ABCC.A", "ACAC2B"], &[1, 2, 2, 3][..], &[1, 3][..]),
+        // The bits of 1 and 2 make a state that this rule lacks.
+        ("B2/S/C3", ["ABA", "BAA"], &[1, 2], &[1]),
+        ("LifeHistory", ["BFACBE", "BFCBC."], &[3, 3, 5], &[2, 6, 1]),
+    ] {
+        for (mode, expected) in [(PasteMode::Xor, xor), (PasteMode::And, and)] {
+            let mut editor = editor("");
+            select(&mut editor, "0,0,6,1");
+            paste(&mut editor, format!("x = 6, y = 1, rule = {rule}\n{under}!"), PasteMode::Or);
+            paste(&mut editor, format!("x = 6, y = 1, rule = {rule}\n{pasted}!"), mode);
+            assert_eq!(states(&mut editor), expected, "{mode} under {rule}");
+        }
+    }
+}
+
+#[test]
 fn a_trail_that_is_moved_onto_a_live_cell_leaves_it_alive() {
     let mut editor = editor("");
     select(&mut editor, "0,0,3,1");
