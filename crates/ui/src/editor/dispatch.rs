@@ -205,12 +205,7 @@ impl Editor {
         match command {
             Start => self.expects_running = Some(true),
             Send(Pause | Step | StepBack | Reset | Undo | Redo) => self.expects_running = Some(false),
-            // The mode shows only while a paste floats, and one that can erase cells must be seen.
-            // Golly's users pick a pattern with any old selection left standing.
-            Paste
-                if self.tools.floating.is_none()
-                    && (self.paste_mode() != PasteMode::Or || (self.has_gollys_habits() && self.is_buffer_named())) =>
-            {
+            Paste if self.tools.floating.is_none() && self.floats_first() => {
                 self.float_buffer();
                 self.queue.push_back((Command::FloatToSelection, Instant::now()));
                 return self.send();
@@ -236,9 +231,15 @@ impl Editor {
         self.send();
     }
 
-    /// A pattern from the list or a file has a name, and a copy has none.
-    fn is_buffer_named(&self) -> bool {
-        self.frame().buffer.as_ref().is_some_and(|buffer| buffer.header.notes.name.is_some())
+    /// Whether a paste at the selection must be seen before it is put down.
+    fn floats_first(&self) -> bool {
+        if self.has_gollys_habits() {
+            // Golly's users pick a pattern with any old selection left standing. It has a name, and a copy has none.
+            self.frame().buffer.as_ref().is_some_and(|buffer| buffer.header.notes.name.is_some())
+        } else {
+            // The mode shows only while a paste floats, and it may erase cells.
+            self.paste_mode() != PasteMode::Or
+        }
     }
 
     /// Puts a command ahead of all that wait, because it finishes the one before them.

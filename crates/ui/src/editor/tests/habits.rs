@@ -138,6 +138,15 @@ fn with_gollys_habits_a_paste_keeps_its_mode_and_floats_at_the_pointer() {
 }
 
 #[test]
+fn with_gollys_habits_one_key_checks_a_copy_against_the_selection() {
+    let mut editor = editor(GLIDER);
+    editor.set_gollys_habits(true);
+    apply_all(&mut editor, [Command::SetPasteMode(PasteMode::Xor), Command::Send(Request::FindBounds), Command::Copy]);
+    apply(&mut editor, Command::Paste);
+    assert!(editor.floating().is_none() && cells(&mut editor).is_empty());
+}
+
+#[test]
 fn with_gollys_habits_only_a_drag_with_ctrl_moves_the_selection() {
     let mut editor = editor(GLIDER);
     apply_all(&mut editor, [Command::SetTool(Tool::Select), Command::Send(Request::FindBounds)]);
