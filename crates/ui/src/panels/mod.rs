@@ -183,6 +183,10 @@ impl Panels {
                 tools::show_way_back(ui, &mut Controls::new(tabs, &self.keys, &mut effects));
             }
             let canvas = self.canvas.show(ui, tabs, takes_pointer);
+            // By itself a menu closes on a click, but would outlast a drag.
+            if canvas.contains_pointer() && ui.input(|input| input.pointer.any_pressed()) {
+                egui::Popup::close_all(ui.ctx());
+            }
             self.show_comments(ui, tabs.editor_mut());
             // This comes after them, so that they have what was typed in this frame.
             let is_asking = self.sheet.is_some() || tabs.editor().question().is_some();

@@ -245,6 +245,18 @@ fn the_click_that_closes_a_menu_draws_nothing() {
 }
 
 #[test]
+fn a_drag_on_the_world_closes_a_popup_and_only_the_next_one_draws() {
+    let mut window = window("OOO");
+    click(&mut window, "Speed");
+    for population in [3, 9] {
+        let [from, to] = [4, 9].map(|x| position_of(&mut window, x, 9));
+        drag(&mut window, from, to);
+        assert!(window.query_by_label("Delay between steps").is_none());
+        assert_eq!(editor(&mut window).frame().population, population);
+    }
+}
+
+#[test]
 fn each_tool_has_a_key_a_button_and_a_cursor() {
     let mut window = window("OOO");
     let position = position_of(&mut window, 9, 9);
