@@ -178,6 +178,13 @@ fn all_that_a_file_says_in_words_is_among_its_comments_and_outlasts_a_save() {
 }
 
 #[test]
+fn the_frames_of_a_timeline_are_not_left_out_in_silence() {
+    let text = "[M2]\n#FRAMES 2 0 2^0\n$***$\n4 0 0 0 1\n#FRAME 0 2\n.*$.*$.*$\n4 0 0 0 3\n#FRAME 1 4\n";
+    assert_eq!(cells(text).placed_at(Point::ZERO), picture("O/O/O"));
+    assert_eq!(notices(text), ["the file holds a timeline, and only one frame was read"]);
+}
+
+#[test]
 fn one_cell_in_a_high_state_costs_planes_only_in_its_own_block() {
     let fits = |others: &str| {
         let text = format!("x = 0, y = 0, rule = LifeSuper\npA{}!", format!("127.{others}").repeat(1000));

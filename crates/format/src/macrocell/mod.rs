@@ -63,13 +63,15 @@ pub fn read(text: &str, hints: &Hints, task: &Task) -> Result<Document> {
         }
     }
     // Only a timeline has other roots than the last node.
-    let mut is_used = vec![lines(text).any(|(_, line)| line.starts_with("#FRAME")); nodes.len()];
+    let is_timeline = lines(text).any(|(_, line)| line.starts_with("#FRAME"));
+    let mut is_used = vec![is_timeline; nodes.len()];
     for child in nodes.iter().filter(|node| node.level > 1).flat_map(|node| node.children) {
         is_used[child] = true;
     }
     let root = nodes[nodes.len() - 1];
     let mut unused = (1..nodes.len() - 1).filter(|&node| !is_used[node]);
-    let mut notices = Vec::new();
+    let mut notices =
+        Vec::from_iter(is_timeline.then(|| "the file holds a timeline, and only one frame was read".into()));
     // A node that is still waiting for its parent when a file ends is never smaller than the last.
     match unused.clone().find(|&node| nodes[node].level >= root.level) {
         Some(waiting) if root.level <= LEAF_LEVEL || !text.trim_end_matches([' ', '\x1a']).ends_with(['\n', '\r']) => {
