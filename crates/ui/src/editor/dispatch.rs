@@ -58,7 +58,7 @@ impl Editor {
         match command {
             Command::View(command) => self.change_view(command),
             Command::Fit if self.frame().grid.finite_rect().is_some() && !self.has_gollys_habits() => {
-                self.fit(self.frame().grid.rect())
+                self.fit(self.frame().grid.rect());
             }
             Command::ToggleFollow if self.is_following() => self.view.tracking = None,
             Command::Send(
