@@ -284,6 +284,8 @@ pub enum Event {
     OtherRule(Rule),
     /// Nothing was pasted, because the cells have states that only this rule has.
     NeedsRule(Rule),
+    /// What was loaded was a rule file, and no pattern. It has the rule, unless the world has taken that.
+    InstalledRule(Option<Rule>),
     SavedPatternsChanged,
     #[serde(skip)]
     Answer(Answer),

@@ -2,7 +2,7 @@
 
 use teralife_core::error::Result;
 
-use super::Session;
+use super::{Event, Session};
 
 impl Session {
     /// A world with cells keeps its rule, because the file is more likely for a pattern that is yet to come.
@@ -11,8 +11,9 @@ impl Session {
         let older = installed.older.map(|path| format!(" The file that had its name is now {}.", path.display()));
         self.tell(format!("Installed the rule {}.{}", installed.rule, older.unwrap_or_default()));
         if self.world.status().cell_count() == 0 {
-            self.set_rule(installed.rule).await?;
+            self.set_rule(installed.rule.clone()).await?;
         }
+        self.events.push(Event::InstalledRule(Some(installed.rule).filter(|rule| rule != self.world.rule())));
         Ok(())
     }
 }

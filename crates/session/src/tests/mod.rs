@@ -415,6 +415,8 @@ fn a_pasted_rule_file_is_installed_and_only_an_empty_world_takes_its_rule() {
         session.rule_folders = RuleFolders::only(folder.path());
         execute(&mut session, Request::LoadText(text.into()));
         assert_eq!(session.world.rule().to_string(), rule);
+        let is_offered = |event: &Event| matches!(event, Event::InstalledRule(Some(_)));
+        assert_eq!(session.events.iter().any(is_offered), rule != "Fade");
         execute(&mut session, Request::LoadText("x = 1, y = 1, rule = Fade\nB!".into()));
     }
 }

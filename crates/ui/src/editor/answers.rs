@@ -167,6 +167,13 @@ impl Editor {
                     format!("This pattern is meant for {rule}, and the world runs {}.", self.frame().rule),
                 );
             }
+            Event::InstalledRule(unused) => {
+                self.take_back(awaited);
+                if let Some(rule) = unused {
+                    let text = format!("The world runs {}.", self.frame().rule);
+                    self.offer(&text, &format!("Use {rule}"), Command::Send(Request::SetRule(rule)));
+                }
+            }
             Event::NeedsRule(rule) => {
                 self.take_back(awaited);
                 self.offer_rule(
