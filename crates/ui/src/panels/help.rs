@@ -4,7 +4,7 @@ use egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, RichText, R
 use teralife_core::error::Result;
 
 use super::actions::{ALL_ACTIONS, ARROWS, Action, GROUPS};
-use super::keys::{Keymap, pressed, printed};
+use super::keys::{KeySet, Keymap, pressed, printed};
 use super::widgets::{choice, heading, named, room_on_sheet, sheet, title};
 use crate::editor::sentence;
 
@@ -15,10 +15,12 @@ const MOST_ON_A_LINE: usize = 16;
 const LINE_HEIGHT: f32 = 19.0;
 const MOST_COLUMNS: usize = 3;
 
+const WITH_SHIFT: &str = "Shift + drag";
+const GOLLYS_SHIFT: &str = "Pick a state, or stretch the selection";
 /// What no action's line tells.
 const MOUSE: [(&str, &str); 9] = [
     ("Click, drag", "Use the tool"),
-    ("Shift + drag", "Erase, or stretch the selection"),
+    (WITH_SHIFT, "Erase, or stretch the selection"),
     ("Ctrl + drag", "Select, with any tool"),
     ("Right click", "A menu of what can be done there"),
     ("Right drag", "Pan; so does the middle button"),
@@ -114,6 +116,7 @@ impl Help {
     fn show_columns(&mut self, columns: &mut [Ui], keys: &Keymap) {
         heading(&mut columns[0], "Mouse");
         for (how, what) in MOUSE {
+            let what = if how == WITH_SHIFT && keys.set() == KeySet::Golly { GOLLYS_SHIFT } else { what };
             show_line(&mut columns[0], what, |ui| _ = ui.strong(how));
         }
         let arrows = ARROWS.each_ref();
