@@ -1,7 +1,6 @@
 //! `teralife search`: rare objects in apgsearch's soups.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use pollster::FutureExt;
@@ -11,7 +10,7 @@ use teralife_core::cpu::Cpu;
 use teralife_core::error::{Result, refuse};
 use teralife_core::platform::files::{self, true_path};
 use teralife_format::FileKind;
-use teralife_format::haul::{Soups, md5};
+use teralife_format::haul::Soups;
 use teralife_world::analysis::search::{Find, Search, SearchOptions};
 
 use super::args::SearchArguments;
@@ -46,7 +45,9 @@ pub fn search(flags: &SearchArguments) -> Result<Exit> {
     if let Some(path) = flags.haul.as_ref().filter(|_| search.haul.searched > end) {
         refuse!("{} has {} soups already, and --soups counts those too", path.display(), count(search.haul.searched));
     }
-    let own_haul = if flags.haul.is_none() { keep_in_data_folder(&mut search, end) } else { None };
+    // A search that has no `--haul` must survive a kill too.
+    let own_haul =
+        files::data_folder().filter(|_| flags.haul.is_none()).and_then(|folder| search.keep_in(&folder, end));
     let first = search.haul.searched;
     if first > 0 {
         notice(format!("the search goes on after the {} soups that it has done", count(first)));
@@ -82,16 +83,6 @@ fn check_census(flags: &SearchArguments) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// A search that has no `--haul` must survive a kill too. It goes without if an earlier one has come further than
-/// this is to go, or the folder cannot be used.
-fn keep_in_data_folder(search: &mut Search, end: u64) -> Option<PathBuf> {
-    let Soups { root, rule, symmetry } = &search.haul.soups;
-    let folder = files::data_folder()?.join("searches");
-    let path = folder.join(format!("{}.haul", md5(&format!("{root} {rule} {symmetry}"))));
-    files::make_folder(&folder).ok()?;
-    search.resume_if_within(&path, end).then_some(path)
 }
 
 fn run(search: &mut Search, flags: &SearchArguments, signals: &Signals, mut advance: Advance) -> Result<()> {

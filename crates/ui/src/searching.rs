@@ -1,5 +1,6 @@
 //! Running the window's soup search.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use teralife_core::error::Result;
 use teralife_core::platform::threads::lower_priority;
 use teralife_core::task::Stop;
 use teralife_format::haul::Haul;
-use teralife_world::analysis::search::{Find, Search, SearchOptions};
+use teralife_world::analysis::search::{Find, Search, SearchOptions, rarest_first};
 use web_time::Instant;
 
 const BATCH_TIME: Duration = Duration::from_millis(100);
@@ -19,6 +20,8 @@ pub struct Order {
     pub options: SearchOptions,
     /// The search goes on from this, if there is one.
     pub earlier: Option<Haul>,
+    /// The haul is kept here, as the command's is.
+    pub data_folder: Option<PathBuf>,
 }
 
 /// How far a search has come.
@@ -26,14 +29,23 @@ pub struct Order {
 pub struct Report {
     pub haul: Haul,
     pub rarest_first: Vec<Find>,
-    pub soups_a_second: f64,
+    pub soups_a_second: Option<f64>,
 }
 
-pub async fn search(Order { options, earlier }: Order, stop: Stop, tell: impl Fn(Report)) -> Result<()> {
+impl From<Haul> for Report {
+    fn from(haul: Haul) -> Self {
+        Self { rarest_first: rarest_first(&haul), haul, soups_a_second: None }
+    }
+}
+
+pub async fn search(Order { options, earlier, data_folder }: Order, stop: Stop, tell: impl Fn(Report)) -> Result<()> {
     lower_priority();
     let root = earlier.as_ref().map(|haul| haul.soups.root.clone()).or(options.root);
     let mut search = Search::new(&SearchOptions { root, ..options }, None, Cpu::open(None)?)?;
-    search.haul = earlier.unwrap_or(search.haul);
+    if let Some(folder) = data_folder {
+        search.keep_in(&folder, u64::MAX);
+    }
+    search.haul = earlier.filter(|earlier| earlier.searched > search.haul.searched).unwrap_or(search.haul);
     let (started, first) = (Instant::now(), search.haul.searched);
     while !stop.is_requested() {
         let until_report = stop.until(Instant::now() + TIME_BETWEEN_REPORTS);
@@ -41,7 +53,10 @@ pub async fn search(Order { options, earlier }: Order, stop: Stop, tell: impl Fn
             search.advance(u64::MAX, BATCH_TIME).await;
         }
         let soups_a_second = (search.haul.searched - first) as f64 / started.elapsed().as_secs_f64();
-        tell(Report { haul: search.haul.clone(), rarest_first: search.rarest_first(), soups_a_second });
+        // What has been shown outlasts a quit.
+        let saved = search.save();
+        tell(Report { soups_a_second: Some(soups_a_second), ..search.haul.clone().into() });
+        saved?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The soup search, which runs beside the world and lists the rarest of what it has found.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use egui::{Button, RichText, Ui};
@@ -10,7 +11,7 @@ use teralife_core::task::{Stop, Task};
 use teralife_format::haul::Soups;
 use teralife_format::{SoupSymmetry, is_apgcode, read_text};
 use teralife_session::{Link, Request, Showing, Start, Traced};
-use teralife_world::analysis::search::{Find, SearchOptions};
+use teralife_world::analysis::search::{Find, SearchOptions, newest_haul};
 use teralife_world::{Edges, WorldOptions};
 
 use super::actions::TRACE;
@@ -48,13 +49,19 @@ pub struct Search {
     symmetry: SoupSymmetry,
     running: Option<Running>,
     report: Option<Report>,
+    was_shown: bool,
     /// The object that was last clicked, and which of its soups that has opened.
     opened: Option<(String, usize)>,
     thumbnails: Thumbnails,
 }
 
 impl Search {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, data_folder: Option<&Path>) {
+        if !std::mem::replace(&mut self.was_shown, true)
+            && let Some(haul) = data_folder.and_then(newest_haul)
+        {
+            (self.symmetry, self.report) = (haul.soups.symmetry, Some(haul.into()));
+        }
         self.take_news(editor);
         ui.weak("Runs random 16×16 soups under the world's rule, and counts what they leave.");
         ui.add_enabled_ui(self.running.is_none(), |ui| self.show_options(ui));
@@ -74,7 +81,8 @@ impl Search {
             } else {
                 let root = Some(self.root.trim().to_string()).filter(|root| !root.is_empty());
                 let options = SearchOptions { root, rule: Some(rule.clone()), symmetry: Some(self.symmetry) };
-                self.running = Some(Running::start(ui.ctx(), Order { options, earlier: earlier.cloned() }));
+                let order = Order { options, earlier: earlier.cloned(), data_folder: data_folder.map(Into::into) };
+                self.running = Some(Running::start(ui.ctx(), order));
             }
         }
         for command in self.show_finds(ui, editor).unwrap_or_default() {
@@ -114,8 +122,8 @@ impl Search {
         let Report { haul, rarest_first, soups_a_second } = self.report.as_ref()?;
         let Soups { root, rule, symmetry } = &haul.soups;
         ui.strong(format!("Soups: {}. Kinds: {}.", grouped(haul.searched.into()), haul.objects.len()));
-        let rate = grouped(*soups_a_second as u128);
-        ui.add(egui::Label::new(RichText::new(format!("{root}, {rule}, {rate} a second")).weak()).selectable(true));
+        let rate = soups_a_second.map(|rate| format!(", {} a second", grouped(rate as u128))).unwrap_or_default();
+        ui.add(egui::Label::new(RichText::new(format!("{root}, {rule}{rate}")).weak()).selectable(true));
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut command = None;
         for Find { apgcode, name, count, seeds, .. } in rarest_first.iter().take(MOST_ROWS) {

@@ -1,5 +1,7 @@
 //! The panel at the right: one of four tabs, and under it the buffer, if that has anything.
 
+use std::path::Path;
+
 use egui::{Button, Margin, Ui, vec2};
 use strum::VariantArray;
 
@@ -37,7 +39,8 @@ pub fn set_open(editor: &Editor, is_open: bool) {
 }
 
 impl Side {
-    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+    /// Searches are kept in `data_folder`.
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, data_folder: Option<&Path>) {
         if !is_open(ui, controls.editor) {
             return;
         }
@@ -57,7 +60,7 @@ impl Side {
                 _ if !controls.editor.is_open() => {}
                 SideTab::World => _ = scrolled.show(ui, |ui| self.settings.show(ui, controls)),
                 SideTab::Analysis => _ = scrolled.show(ui, |ui| analysis::show(ui, controls, &mut self.objects)),
-                SideTab::Search => _ = scrolled.show(ui, |ui| self.search.show(ui, controls.editor)),
+                SideTab::Search => _ = scrolled.show(ui, |ui| self.search.show(ui, controls.editor, data_folder)),
             }
         });
     }

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use teralife_core::error::Result;
@@ -91,7 +91,7 @@ impl KeptClone {
 }
 
 pub struct Store {
-    pub(super) path: PathBuf,
+    path: PathBuf,
     drafts: PathBuf,
     /// The drafts of the tabs that this window has taken or written. The list on the disk has them until it writes that
     /// again, in case of a crash.
@@ -186,6 +186,10 @@ pub(super) fn tabs_of(kept: Vec<Reopening>) -> Vec<Tab> {
 }
 
 impl Tabs {
+    pub fn data_folder(&self) -> Option<&Path> {
+        self.store.as_ref()?.path.parent()
+    }
+
     /// Shows the world that the command line asks for, in the place of the last one from there or else at the end.
     pub(super) fn add_first(&mut self, first: Tab) {
         let is_passing = |tab: &Tab| matches!(&tab.content, Content::Kept(kept) if kept.tab.is_passing);

@@ -20,6 +20,10 @@ type Window = Harness<'static, (Panels, Tabs, tempfile::TempDir)>;
 fn window_at(size: [f32; 2], scale: f32, grid: Grid, rows: &str) -> Window {
     let folder = tempfile::tempdir().unwrap();
     let tabs = tabs_in(folder.path(), Some((grid, rows)), false);
+    window_of(tabs, folder, size, scale)
+}
+
+fn window_of(tabs: Tabs, folder: tempfile::TempDir, size: [f32; 2], scale: f32) -> Window {
     tabs.editor().prefer(|preferences| preferences.has_chosen_keys = true);
     let builder = Harness::builder().with_size(size).with_pixels_per_point(scale).with_max_steps(30);
     let state = (Panels::new(Keymap::default()), tabs, folder);
@@ -440,6 +444,30 @@ fn a_find_of_the_search_opens_its_soup() {
     editor(&mut window).apply(Command::Send(Request::GoTo(0)));
     run(&mut window);
     assert_eq!(editor(&mut window).frame().population, 126);
+}
+
+#[test]
+fn a_search_is_there_after_a_restart_and_goes_on() {
+    let (mut folder, mut searched) = (tempfile::tempdir().unwrap(), 0);
+    for start in ["Start searching", "Search on"] {
+        let mut window = window_of(tabs_in(folder.path(), Some((Grid::Open, "OOO")), true), folder, SIZE, 1.0);
+        click(&mut window, "Search");
+        assert_eq!(window.query_by_label("Block").is_some(), searched > 0);
+        let haul = |window: &Window| teralife_world::analysis::search::newest_haul(window.state().2.path());
+        window.get_by_label(start).click();
+        while haul(&window).is_none_or(|haul| haul.searched <= searched) {
+            window.step();
+        }
+        window.get_by_label("Stop searching").click();
+        while window.query_by_label("Search on").is_none() {
+            window.step();
+        }
+        searched = haul(&window).unwrap().searched;
+        window.get_by_label_contains(&format!("Soups: {}.", teralife_core::count::grouped(searched.into())));
+        folder = window.into_state().2;
+    }
+    let files = std::fs::read_dir(folder.path().join("searches")).unwrap().map(|file| file.unwrap().path());
+    assert_eq!(files.filter(|path| path.extension().is_some_and(|extension| extension == "haul")).count(), 1);
 }
 
 #[test]

@@ -22,12 +22,15 @@ use teralife_core::error::{Error, Result, refuse};
 use teralife_core::platform::files::{self, AtomicFile, FileWriter, OutputLock};
 use teralife_core::rule::Rule;
 use teralife_format::SoupSymmetry;
-use teralife_format::haul::{Haul, Sightings, Soups};
+use teralife_format::haul::{Haul, Sightings, Soups, md5};
 use web_time::Instant;
 
 pub use self::searcher::{Searcher, Tally};
 use super::names::{Name, name_of_object};
 
+/// Where in the data folder the hauls are that the user has named no file for.
+const FOLDER: &str = "searches";
+const EXTENSION: &str = "haul";
 /// A kill loses no more than this.
 const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(2);
 /// A still life, oscillator or ship counts as rare if this many soups have gone by without one.
@@ -96,18 +99,22 @@ impl Search {
         Ok(Self { searcher: Searcher::new(haul.soups.clone(), cpu)?, haul, file, last_save: Instant::now() })
     }
 
-    /// Has a new search keep its haul in a file after all, if that can be used and has not gone past soup `end`.
-    pub fn resume_if_within(&mut self, path: &Path, end: u64) -> bool {
+    /// Has a new search keep its haul in the data folder after all, and go on from one that is there. Gives the file,
+    /// unless that cannot be used or has gone past soup `end`.
+    pub fn keep_in(&mut self, data_folder: &Path, end: u64) -> Option<PathBuf> {
         let Soups { root, rule, symmetry } = self.haul.soups.clone();
+        let folder = data_folder.join(FOLDER);
+        let path = folder.join(md5(&format!("{root} {rule} {symmetry}"))).with_extension(EXTENSION);
+        files::make_folder(&folder).ok()?;
         let options = SearchOptions { root: Some(root), rule: Some(rule), symmetry: Some(symmetry) };
-        let Ok((haul, lock)) = open_haul(path, &options) else { return false };
+        let (haul, lock) = open_haul(&path, &options).ok()?;
         match haul {
-            Some(haul) if haul.searched > end => return false,
+            Some(haul) if haul.searched > end => return None,
             Some(haul) => self.haul = haul,
             None => {}
         }
-        self.file = Some((path.into(), lock));
-        true
+        self.file = Some((path.clone(), lock));
+        Some(path)
     }
 
     /// Searches the next soups, for about this time and up to soup `end`. Gives the rare objects that are new.
@@ -130,17 +137,12 @@ impl Search {
         new.iter().map(|code| Find::new(code, &objects[code], soups)).collect()
     }
 
-    /// A row for each kind of object, the commonest first.
     pub fn finds(&self) -> Vec<Find> {
-        let objects = self.haul.commonest_first().into_iter();
-        objects.map(|(code, sightings)| Find::new(code, sightings, &self.haul.soups)).collect()
+        finds(&self.haul)
     }
 
-    /// Of those that are as rare, still lifes come last, and larger things before smaller ones.
     pub fn rarest_first(&self) -> Vec<Find> {
-        let mut finds = self.finds();
-        finds.sort_by_key(|Find { apgcode, count, .. }| (*count, apgcode.starts_with("xs"), Reverse(apgcode.len())));
-        finds
+        rarest_first(&self.haul)
     }
 
     /// The text that opens a seed's soup as a pattern.
@@ -171,6 +173,26 @@ impl Search {
             Ok(())
         })
     }
+}
+
+/// A row for each kind of object, the commonest first.
+fn finds(haul: &Haul) -> Vec<Find> {
+    haul.commonest_first().into_iter().map(|(code, sightings)| Find::new(code, sightings, &haul.soups)).collect()
+}
+
+/// Of those that are as rare, still lifes come last, and larger things before smaller ones.
+pub fn rarest_first(haul: &Haul) -> Vec<Find> {
+    let mut finds = finds(haul);
+    finds.sort_by_key(|Find { apgcode, count, .. }| (*count, apgcode.starts_with("xs"), Reverse(apgcode.len())));
+    finds
+}
+
+/// The haul that was last written by a search that is kept in the data folder.
+pub fn newest_haul(data_folder: &Path) -> Option<Haul> {
+    let is_haul = |path: &PathBuf| path.extension().is_some_and(|extension| extension == EXTENSION);
+    let hauls = files::list(&data_folder.join(FOLDER)).into_iter().filter(is_haul);
+    let newest = hauls.max_by_key(|path| path.metadata().and_then(|facts| facts.modified()).ok())?;
+    Haul::read(files::open(&newest).ok()?).ok()?
 }
 
 /// Gives no haul if the file is new.

@@ -152,8 +152,10 @@ impl Tabs {
         if text.lines().any(|line| line.trim_start().starts_with("local ") && line.contains("golly()")) {
             refuse!("{NO_LUA}");
         }
-        let Some(store) = &self.store else { refuse!("There is no data folder in which to keep the script.") };
-        let folder = store.path.with_file_name("scripts");
+        let Some(data_folder) = self.data_folder() else {
+            refuse!("There is no data folder in which to keep the script.")
+        };
+        let folder = data_folder.join("scripts");
         std::fs::create_dir_all(&folder)?;
         std::fs::write(folder.join(CLIPBOARD_SCRIPT), text)?;
         self.start_script(folder.join(CLIPBOARD_SCRIPT))
