@@ -407,6 +407,22 @@ fn a_vast_pattern_is_sent_as_its_distinct_nodes_and_a_damaged_one_is_refused() {
 }
 
 #[test]
+fn a_world_with_cells_takes_a_new_version_of_its_rule_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let text =
+        |to: u8| format!("@RULE Turn\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0,{to}\n");
+    let mut session = session(".");
+    session.rule_folders = RuleFolders::only(folder.path());
+    execute(&mut session, Request::LoadText(text(2)));
+    draw(&mut session, 0, 0);
+    for request in [Request::LoadText(text(0)), Request::Step] {
+        assert_eq!(session.world.status().cell_count(), 1);
+        execute(&mut session, request);
+    }
+    assert_eq!(session.world.status().cell_count(), 0);
+}
+
+#[test]
 fn a_pasted_rule_file_is_installed_and_only_an_empty_world_takes_its_rule() {
     let folder = tempfile::tempdir().unwrap();
     let text = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0,2\n";
