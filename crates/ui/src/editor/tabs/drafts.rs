@@ -1,5 +1,7 @@
 //! The unsaved worlds of all tabs. A tab holds on to those that it has replaced, since its Undo leads there.
 
+use std::collections::HashSet;
+
 use teralife_core::error::Result;
 use teralife_session::{Draft, Request};
 
@@ -7,12 +9,12 @@ use super::Tabs;
 use crate::editor::{Command, Editor};
 
 impl Tabs {
-    /// The newest come first.
+    /// Those that other tabs hold come first, and then the present tab's list, which has the last changed first.
     pub fn drafts(&self) -> Vec<Draft> {
-        let mut drafts: Vec<Draft> = self.editors().flat_map(|editor| editor.frame().drafts.clone()).collect();
-        drafts.sort_by(|one, other| other.0.cmp(&one.0));
-        drafts.dedup();
-        drafts
+        let own = &self.editor().frame().drafts;
+        let mut listed: HashSet<&Draft> = own.iter().collect();
+        let held = self.editors().flat_map(|editor| &editor.frame().drafts).filter(|draft| listed.insert(draft));
+        held.chain(own).cloned().collect()
     }
 
     pub(super) fn send_to_all(&mut self, request: &Request) {

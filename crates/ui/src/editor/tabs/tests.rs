@@ -1062,6 +1062,20 @@ fn a_step_only_stops_worlds_that_run_together() {
 }
 
 #[test]
+fn the_unsaved_world_that_was_changed_last_is_listed_first_whenever_it_was_begun() {
+    let folder = tempfile::tempdir().unwrap();
+    let unsaved = Draft::folder_in(folder.path());
+    std::fs::create_dir_all(&unsaved).unwrap();
+    let drafts = [("1-0000-early", 20), ("2-0000-late", 10)].map(|(name, changed)| {
+        let draft = Draft(unsaved.join(name));
+        let changed = std::time::UNIX_EPOCH + std::time::Duration::from_secs(changed);
+        std::fs::File::create(draft.whole()).unwrap().set_modified(changed).unwrap();
+        draft
+    });
+    assert_eq!(start(folder.path(), Some(GLIDER)).drafts(), drafts);
+}
+
+#[test]
 fn every_tab_lists_all_unsaved_worlds_and_opens_each_once() {
     let folder = tempfile::tempdir().unwrap();
     let mut tabs = start(folder.path(), Some(GLIDER));
