@@ -11,7 +11,7 @@ use wasmparser::{
 };
 
 /// Functions of fewer bytes than this are much alike whatever their names, so they are sorted by their bytes alone.
-const SHORT: usize = 128;
+const SHORT: usize = 96;
 
 struct Order {
     /// Imported functions have the first numbers, and keep them.

@@ -40,6 +40,7 @@ mod view;
 mod wire;
 mod worker;
 
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -350,10 +351,10 @@ impl Session {
             Request::CopyCommand => self.copy_command().await?,
             Request::StopRecording => self.stop_recording()?,
 
-            // A page runs no Python, and so is spared the code.
+            // A page runs no Python, and so is spared the code. Of a future, that holds only if its type is hidden.
             Request::BeginCalls | Request::Call(_) if IS_BROWSER => {}
             Request::BeginCalls => self.begin_calls().await?,
-            Request::Call(call) => self.answer(call).await?,
+            Request::Call(call) => (Box::pin(self.answer(call)) as Pin<Box<dyn Future<Output = _>>>).await?,
             Request::EndCalls => self.end_calls(),
             Request::BreakOffCalls => {
                 if self.caller.is_some() && self.edits.is_stroking {

@@ -242,8 +242,7 @@ impl Panels {
         let others = tabs.shown_editors().into_iter().filter(|&(place, _)| place != current && !are_named);
         let others: Vec<_> = others.map(|(_, editor)| (editor.frame().generation, editor.frame().population)).collect();
         let drafts = tabs.drafts();
-        // In a browser a search has a worker of its own, without the files.
-        let data_folder = tabs.data_folder().filter(|_| !IS_BROWSER).map(PathBuf::from);
+        let data_folder = tabs.data_folder().map(PathBuf::from);
         let mut controls = Controls::new(tabs, &self.keys, effects);
         toolbar::show(ui, &mut controls, &mut self.limit, &drafts, &mut self.thumbnails);
         status::show(ui, &mut controls, self.canvas.cursor, &others);

@@ -24,7 +24,7 @@ use crate::browser::worker::search;
 use crate::editor::{Command, Editor};
 #[cfg(not(target_arch = "wasm32"))]
 use crate::searching::search;
-use crate::searching::{Order, Report};
+use crate::searching::{KEEPS_HAULS, Order, Report};
 
 /// A search under some rules finds thousands of kinds.
 const MOST_ROWS: usize = 200;
@@ -57,7 +57,8 @@ pub struct Search {
 
 impl Search {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, data_folder: Option<&Path>) {
-        if !std::mem::replace(&mut self.was_shown, true)
+        if KEEPS_HAULS
+            && !std::mem::replace(&mut self.was_shown, true)
             && let Some(haul) = data_folder.and_then(newest_haul)
         {
             (self.symmetry, self.report) = (haul.soups.symmetry, Some(haul.into()));
