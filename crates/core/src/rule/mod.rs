@@ -165,7 +165,11 @@ impl Rule {
     }
 
     pub fn icons(&self) -> Option<&Icons> {
-        if let Self::File(file) = self { file.icons.as_ref() } else { None }
+        match self {
+            Self::File(file) => file.icons.as_ref(),
+            Self::VonNeumann(_) => Some(&von_neumann::ICONS),
+            _ => None,
+        }
     }
 
     /// Whether cells can have colours of their own. Mixing them needs each birth to have parents.

@@ -266,3 +266,17 @@ fn a_capital_c_with_no_slash_before_it_is_ambiguous() {
     assert!("B2/S345C4".parse::<Rule>().unwrap_err().to_string().contains("write /C4 for states"));
     assert_eq!("B2CE/S3C4".parse::<Rule>().unwrap().to_string(), "B2ce/S3c4");
 }
+
+#[test]
+fn the_icon_of_one_of_von_neumanns_arrows_has_its_head_where_it_points() {
+    use crate::colour::Rgb;
+    let rule: Rule = "JvN29".parse().unwrap();
+    let icons = rule.icons().unwrap().for_side(32.0);
+    // A barb of the arrow to the east, north, west and south.
+    let barbs = [[0.56, 0.2], [0.2, 0.44], [0.44, 0.2], [0.2, 0.56]];
+    for state in 9..=24 {
+        let heading = usize::from(state - 9) % 4;
+        let is_drawn = |heading: usize| icons.at(state, barbs[heading % 4].into(), Rgb::RED).1 > 0;
+        assert!(is_drawn(heading) && !is_drawn(heading + 2), "state {state}");
+    }
+}

@@ -9,6 +9,7 @@ use crate::colour::Rgb;
 
 /// Golly's are 7, 15 and 31 pixels a side.
 const LARGEST_SIDE: usize = 31;
+const RADIUS: i32 = Icons::RADIUS;
 
 /// There is at least one set, and they are in order of size.
 pub struct Icons(Vec<IconSet>);
@@ -22,6 +23,14 @@ pub struct IconSet {
 }
 
 impl Icons {
+    /// The pixels from the middle of a drawn icon to its edge.
+    pub(crate) const RADIUS: i32 = LARGEST_SIDE as i32 / 2;
+
+    /// A shape for each state from 1, which says whether it has a pixel that is so far right of the middle, and below it.
+    pub(crate) fn drawn(shapes: impl Iterator<Item = impl Fn(i32, i32) -> bool>) -> Self {
+        Self(vec![IconSet::drawn(shapes)])
+    }
+
     pub(super) fn read<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Self> {
         let mut lines = lines.map(str::trim).peekable();
         let mut sets: Vec<IconSet> = Vec::new();
@@ -86,7 +95,6 @@ impl IconSet {
 
     /// Golly's hexagons slant, as its hexagonal neighbourhood does. Its triangles are two to a cell, with a bit of the state for each.
     fn of_shape(name: &str) -> Option<Self> {
-        const RADIUS: i32 = LARGEST_SIDE as i32 / 2;
         let shapes: &[fn(i32, i32) -> bool] = match name {
             "circles" => &[|x, y| x * x + y * y < RADIUS * RADIUS],
             "diamonds" => &[|x, y| x.abs() + y.abs() < RADIUS],
@@ -94,9 +102,13 @@ impl IconSet {
             "triangles" => &[|x, y| x < y, |x, y| x > y, |x, y| x != y],
             _ => return None,
         };
+        Some(Self::drawn(shapes.iter()))
+    }
+
+    fn drawn(shapes: impl Iterator<Item = impl Fn(i32, i32) -> bool>) -> Self {
         let places = || (-RADIUS..=RADIUS).flat_map(|y| (-RADIUS..=RADIUS).map(move |x| (x, y)));
-        let shades = shapes.iter().flat_map(|is_in| places().map(|(x, y)| if is_in(x, y) { u8::MAX } else { 0 }));
-        Some(Self { side: LARGEST_SIDE, pixels: shades.map(|shade| Rgb::new([shade; 3])).collect(), is_grey: true })
+        let shades = shapes.flat_map(|is_in| places().map(move |(x, y)| if is_in(x, y) { u8::MAX } else { 0 }));
+        Self { side: LARGEST_SIDE, pixels: shades.map(|shade| Rgb::new([shade; 3])).collect(), is_grey: true }
     }
 }
 

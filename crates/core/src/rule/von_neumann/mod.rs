@@ -6,9 +6,9 @@
 
 mod hutton;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::RuleTree;
+use super::{Icons, RuleTree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
 pub enum VonNeumann {
@@ -57,6 +57,23 @@ impl Arrow {
 
     const fn state(self) -> u8 {
         FIRST_ARROW + self.heading + 4 * self.is_excited as u8 + 8 * self.is_special as u8
+    }
+}
+
+/// The colours of the four headings are nearly the same, so an arrow must show where it points.
+pub(super) static ICONS: LazyLock<Icons> =
+    LazyLock::new(|| Icons::drawn((1..=CROSSING + 3).map(|state| move |x, y| is_in_icon(state, x, y))));
+
+fn is_in_icon(state: u8, x: i32, y: i32) -> bool {
+    const RADIUS: i32 = Icons::RADIUS;
+    match Arrow::of(state) {
+        Some(Arrow { heading, .. }) => {
+            let (along, across) = [(x, y), (-y, x), (-x, y), (y, x)][usize::from(heading)];
+            across.abs() <= if along < 0 { RADIUS / 3 } else { RADIUS - along }
+        }
+        None if state < FIRST_ARROW => x * x + y * y < RADIUS * RADIUS,
+        None if state <= CROSSING => x.abs() + y.abs() <= RADIUS,
+        None => x.abs().min(y.abs()) <= RADIUS / 3,
     }
 }
 
