@@ -105,6 +105,10 @@ impl Editor {
             Command::NextPasteMode => {
                 let next = PasteMode::VARIANTS[(self.paste_mode() as usize + 1) % PasteMode::VARIANTS.len()];
                 self.apply(Command::SetPasteMode(next));
+                // A floating paste has a bar that shows it.
+                if self.tools.floating.is_none() {
+                    self.remark(&format!("The mode of a paste is {next}."));
+                }
             }
             Command::NextPasteLocation => {
                 let next =

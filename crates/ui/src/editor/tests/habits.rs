@@ -141,7 +141,9 @@ fn with_gollys_habits_a_paste_keeps_its_mode_and_floats_at_the_pointer() {
 fn with_gollys_habits_one_key_checks_a_copy_against_the_selection() {
     let mut editor = editor(GLIDER);
     editor.set_gollys_habits(true);
-    apply_all(&mut editor, [Command::SetPasteMode(PasteMode::Xor), Command::Send(Request::FindBounds), Command::Copy]);
+    apply_all(&mut editor, [Command::Send(Request::FindBounds), Command::Copy]);
+    apply(&mut editor, Command::NextPasteMode);
+    assert_eq!(message(&editor), "The mode of a paste is xor.");
     apply(&mut editor, Command::Paste);
     assert!(editor.floating().is_none() && cells(&mut editor).is_empty());
 }
