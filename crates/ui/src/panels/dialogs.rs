@@ -334,7 +334,9 @@ impl Dialog {
             Purpose::Open => Command::Open(Location::Disk(path)),
             Purpose::OpenInTab => return Ok(Effect::Tabs(TabCommand::Open(Location::Disk(path)))),
             Purpose::AddFolder => Command::AddFolder(path),
-            Purpose::SetGeneration => Command::Send(Request::SetGeneration(parse_count(&self.text)?)),
+            Purpose::SetGeneration => {
+                Command::Send(Request::SetGeneration(parse_generation(&self.text, editor.frame().generation)?))
+            }
             // It shows the grid, so a rule without one asks for the plane, as in Golly.
             Purpose::SetRule => Command::SetRule(self.text.clone(), Some(Grid::Open)),
             Purpose::Rename => Command::Rename(self.text.trim().into()),

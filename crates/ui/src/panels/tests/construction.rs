@@ -143,6 +143,16 @@ fn typed_comments_are_kept_by_the_cross_and_by_a_save_but_not_by_cancel() {
 }
 
 #[test]
+fn a_generation_with_a_sign_is_set_from_the_present_one() {
+    let mut window = window("OOO");
+    for (typed, generation) in [("100", 100), ("+20", 120), ("-50", 70)] {
+        answer(&mut window, Modifiers::NONE, Key::Slash, "set-generation");
+        enter(&mut window, "Generation", typed);
+        assert_eq!(editor(&mut window).frame().generation, generation);
+    }
+}
+
+#[test]
 fn enter_sets_a_typed_step_and_closes_the_speed() {
     let mut window = window("OOO");
     click(&mut window, "Speed");
