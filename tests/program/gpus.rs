@@ -96,16 +96,17 @@ fn a_card_that_has_passed_its_check_and_then_drops_work_never_gives_a_wrong_worl
     let sandbox = Sandbox::new();
     for world in ["", "--scheme hybrid", "--rule 345/2/4"] {
         sandbox.run(&format!("-g 256 --seed 1 {world} -n 20 --engine cpu -o start.tlife --force"));
-        let expected = digest_on_the_cpu(&sandbox, "start.tlife -n 1000");
-        Card::Sound.run(&sandbox, "start.tlife -n 1000 --engine gpu");
+        // The run must reach the dispatch that is dropped, even on a kernel of 16 generations a pass.
+        let expected = digest_on_the_cpu(&sandbox, "start.tlife -n 4000");
+        Card::Sound.run(&sandbox, "start.tlife -n 4000 --engine gpu");
         for dispatches in [3, 60, 200] {
             let start = std::fs::read(sandbox.path("start.tlife")).unwrap();
             sandbox.write("w.tlife", &start);
-            let forced = Card::Lying(dispatches).run(&sandbox, "w.tlife -n 1000 -o w.tlife --engine gpu");
+            let forced = Card::Lying(dispatches).run(&sandbox, "w.tlife -n 4000 -o w.tlife --engine gpu");
             assert!(forced.status == 1 && forced.messages.contains("computes wrongly"), "{world}: {forced:?}");
             assert!(std::fs::read(sandbox.path("w.tlife")).unwrap() == start);
 
-            let auto = Card::Lying(dispatches).run(&sandbox, &format!("w.tlife -n 1000 -o w.tlife {ON_THE_CARD}"));
+            let auto = Card::Lying(dispatches).run(&sandbox, &format!("w.tlife -n 4000 -o w.tlife {ON_THE_CARD}"));
             assert!(auto.status == 0 && auto.messages.contains("runs on the CPU"), "{world}: {auto:?}");
             assert_eq!(digest_on_the_cpu(&sandbox, "w.tlife -n 0"), expected);
         }
